@@ -1,0 +1,29 @@
+"""The errors that users see, each as one line: `file:line: cause and remedy`."""
+
+
+class RstError(Exception):
+    """A fault in the user's data, model or config, as opposed to a bug."""
+
+    def __init__(self, cause: str, source: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.source = source
+        self.line = line
+
+    def __str__(self) -> str:
+        if self.source is None:
+            return self.cause
+        place = self.source if self.line is None else f"{self.source}:{self.line}"
+        return f"{place}: {self.cause}"
+
+
+class DataError(RstError):
+    """One document cannot be read, processed or written. Others still can."""
+
+
+class ModelError(RstError):
+    """A model, tokenizer or device cannot be used."""
+
+
+class ConfigError(RstError):
+    """A training config or an argument is wrong."""

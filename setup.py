@@ -1,0 +1,51 @@
+import runpy
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+MODEL_FOLDERS = sorted(folder.name for folder in (HERE / "models").iterdir() if folder.is_dir())
+
+setup(
+    name="rsttools",
+    version=runpy.run_path(str(HERE / "rsttools" / "version.py"))["__version__"],
+    description="Unix filters for discourse analysis in Rhetorical Structure Theory",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.11",
+    packages=[
+        *find_packages(include=["rsttools*"]),
+        "rsttools.models",
+        *(f"rsttools.models.{n}" for n in MODEL_FOLDERS),
+    ],
+    package_dir={"rsttools.models": "models"},
+    package_data={
+        "rsttools": ["py.typed"],
+        "rsttools.render": ["*.css", "*.js"],
+        **{f"rsttools.models.{name}": ["*"] for name in MODEL_FOLDERS},
+    },
+    install_requires=[
+        "click>=8.2,<9",
+        "huggingface_hub>=1,<3",
+        "lxml>=5,<7",
+        "nltk>=3.9,<4",
+        "numpy>=1.26,<3",
+        "peft>=0.18,<1",
+        "safetensors>=0.5,<1",
+        "torch>=2.13,<3",
+        "tqdm>=4.66,<5",
+        "transformers>=5,<6",
+        "ufal.udpipe>=1.3,<2",
+        "wcwidth>=0.2.13,<1",
+    ],
+    extras_require={
+        "papers": ["matplotlib>=3.8,<4"],
+        "test": ["build", "conllu", "hypothesis", "mypy", "pytest", "ruff", "selenium", "types-lxml", "types-tqdm"],
+    },
+    entry_points={
+        "console_scripts": [
+            f"rst-{name} = rsttools.cli.{name}:main" for name in ("tok", "seg", "parse", "eval", "convert", "train")
+        ]
+    },
+)
