@@ -1,0 +1,1 @@
+"""File formats: one module each, to read and to write."""

@@ -1,0 +1,73 @@
+"""Telling a format from a file's name, or from a stream's first bytes."""
+
+import io
+import re
+from typing import BinaryIO
+
+from rsttools.formats.newdoc import NEWDOC
+from rsttools.formats.registry import FORMATS
+
+_TEXT_EXTENSIONS = {"txt", "out"}
+_ALIASES = {"txt": "text", "jsonl": "json", "conll": "conllu"}
+_MAX_LOOKAHEAD = 1 << 20
+
+_SIGNATURES = {
+    "dis": r"\(\s*Root\s*\(\s*(?:span|leaf)\s",
+    "brackets": r"\(\s*(?:[NS]{2,}:\S+\s*\(|EDU\s)",
+    "rs4": r"(?s)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*(?:<!DOCTYPE\s+rst\b|<rst[\s>])",
+    "json": r'\{\s*"(?:format_version|boundaries|edus|id|text|nodes)"\s*:',
+    "rsd": r"\d+\t(?:[^\t\n]*\t){5}\d+\t(?:ROOT|[^\t\n]+_[rm])(?:\t|\r?\n|$)",
+    "conllu": r"\d+(?:[-.]\d+)?\t[^\t\n]*\t[^\t\n]*\t[^\t\n]*\t",
+}
+
+
+def document_id(file_name: str) -> str:
+    """A file's name less `.txt`, `.out` and any format's extension."""
+    stem, dot, extension = file_name.rpartition(".")
+    known = extension.lower() in {*FORMATS, *_ALIASES, *_TEXT_EXTENSIONS}
+    return document_id(stem) if stem and known else file_name
+
+
+def format_by_name(file_name: str) -> str | None:
+    extension = file_name.rpartition(".")[2].lower() if "." in file_name else ""
+    name = _ALIASES.get(extension, extension)
+    return name if name in FORMATS else None
+
+
+def format_by_content(stream: BinaryIO, codec: str) -> tuple[str, BinaryIO]:
+    """The format of a stream, and a stream that gives the same bytes from the start."""
+    head = b""
+    while True:
+        # read1 returns what has arrived, so a slow pipe is not held up.
+        more = stream.read1(1 << 16)  # type: ignore[attr-defined]
+        head += more
+        name = _guess(head.decode(codec, "replace"), complete=not more or len(head) > _MAX_LOOKAHEAD)
+        if name:
+            return name, io.BufferedReader(_Replay(head, stream))
+
+
+def _guess(head: str, complete: bool) -> str | None:
+    comments = re.match(r"(?:\s*#[^\n]*\n)*\s*", head.lstrip("\ufeff"))
+    assert comments
+    body = comments.string[comments.end() :]
+    has_header = any(NEWDOC.match(line) for line in comments.group().splitlines())
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, body):
+            return name if complete or "\n" in body else None
+    if not complete and body.count("\n") < 3:
+        return None
+    if has_header:
+        return "conllu" if not body or re.match(r"\d\S*(?:\t| +\S+(?: +\S+){8}\s*\n)", body) else "edus"
+    return "text"
+
+
+class _Replay(io.RawIOBase):
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self.head = io.BytesIO(head)
+        self.rest = rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: bytearray) -> int:  # type: ignore[override]
+        return self.head.readinto(buffer) or self.rest.readinto1(buffer)  # type: ignore[attr-defined]

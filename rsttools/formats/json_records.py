@@ -1,0 +1,70 @@
+"""The shape of our JSON, version 1. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+FORMAT_VERSION = 1
+
+
+@dataclass(kw_only=True)
+class SentenceRecord:
+    comments: list[str] = field(default_factory=list)
+    rows: list[str]
+    """CoNLL-U lines."""
+    tokens: list[list[int]]
+
+
+@dataclass(kw_only=True)
+class EduRecord:
+    start: int
+    end: int
+    text: str | None = None
+    """For convenience: the offsets are what counts."""
+    probability: float | None = None
+    inner_words: list[int] | None = None
+    """If the EDU starts at a multiword token, those of its words that the source marks as boundaries, from 0."""
+
+
+@dataclass(kw_only=True)
+class NodeRecord:
+    id: int
+    parent: int | None = None
+    first: int
+    last: int
+    role: Literal["root", "nucleus", "satellite"]
+    relation: str | None = None
+    probability: float | None = None
+
+
+@dataclass(kw_only=True)
+class EdgeRecord:
+    source: int
+    target: int
+    relation: str
+
+
+@dataclass(kw_only=True)
+class SignalRecord:
+    source: int
+    target: int | None = None
+    type: str
+    subtype: str
+    tokens: list[list[int]]
+    status: str | None = None
+
+
+@dataclass(kw_only=True)
+class DocumentRecord:
+    format_version: int = FORMAT_VERSION
+    id: str
+    language: str | None = None
+    model: str | None = None
+    text: str
+    paragraphs: list[int] = field(default_factory=list)
+    edus: list[EduRecord] = field(default_factory=list)
+    nodes: list[NodeRecord] = field(default_factory=list)
+    secondary_edges: list[EdgeRecord] = field(default_factory=list)
+    signals: list[SignalRecord] = field(default_factory=list)
+    declared_relations: list[list[str]] = field(default_factory=list)
+    has_sentence_breaks: bool = True
+    sentences: list[SentenceRecord] = field(default_factory=list)

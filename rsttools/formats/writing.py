@@ -1,0 +1,96 @@
+"""Documents to a stream or to a folder of files."""
+
+import logging
+import re
+import unicodedata
+from pathlib import Path
+from typing import BinaryIO
+
+from rsttools.document import Document
+from rsttools.errors import ConfigError
+from rsttools.files import write_atomically
+from rsttools.formats.newdoc import header
+from rsttools.formats.registry import Format
+
+log = logging.getLogger(__name__)
+
+_UNSAFE_IN_NAMES = re.compile(r'^[.\s-]|[/\\:*?"<>|\x00-\x1f\x7f]')
+_MAX_NAME_BYTES = 200
+
+
+def serialize(document: Document, format: Format) -> str:
+    content = format.write(document)
+    # Readers take these for signs of an encoding, so the text would not come back.
+    if format.readable and ("\0" in content or content.startswith("\ufeff") or "\n\ufeff" in content):
+        raise document.error(f"{format.name} cannot hold a NUL, or a byte order mark that starts a line; use --to json")
+    return content
+
+
+class StreamWriter:
+    """Writes each document as it comes. A lone one is plain, so the first waits until we know if it is alone."""
+
+    def __init__(self, stream: BinaryIO, format: Format) -> None:
+        self.stream = stream
+        self.format = format
+        self.held: tuple[str, str] | None = None
+        self.seen = 0
+
+    def write(self, document: Document) -> None:
+        content = serialize(document, self.format)
+        if self.format.stream == "native":
+            self._emit(content)
+        elif self.format.stream and self.seen > 1:
+            self._emit(f"{header(document.id)}\n{content}")
+        elif self.held:
+            raise ConfigError(f"{self.format.name} holds one document, and there are more; write them with -o DIR")
+        else:
+            self.held = document.id, content
+
+    def expect_another(self) -> None:
+        """Call as each document arrives, good or bad."""
+        self.seen += 1
+        if self.held and self.format.stream:
+            (id, content), self.held = self.held, None
+            self._emit(f"{header(id)}\n{content}")
+
+    def close(self) -> None:
+        if self.held:
+            self._emit(self.held[1])
+
+    def _emit(self, content: str) -> None:
+        self.stream.write(content.encode())
+        self.stream.flush()
+
+
+class FolderWriter:
+    def __init__(self, folder: Path, format: Format) -> None:
+        self.folder = folder
+        self.format = format
+        self.taken: set[str] = set()
+
+    def write(self, document: Document) -> None:
+        content = serialize(document, self.format)
+        stem = name = safe_name(document.id)
+        copy = 1
+        while _folded(name) in self.taken:
+            copy += 1
+            name = f"{stem}-{copy}"
+        self.taken.add(_folded(name))
+        if copy > 1:
+            log.warning("two documents would be named %s; the later is %s.%s", stem, name, self.format.name)
+        write_atomically(self.folder / f"{name}.{self.format.name}", content)
+
+    def expect_another(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+def safe_name(id: str) -> str:
+    return _UNSAFE_IN_NAMES.sub("_", id).encode()[:_MAX_NAME_BYTES].decode(errors="ignore") or "_"
+
+
+def _folded(name: str) -> str:
+    """Some file systems take names that differ only in case or composition for one."""
+    return unicodedata.normalize("NFC", name).casefold()
