@@ -1,0 +1,1 @@
+"""Scores: counts by document first, then aggregation."""
