@@ -1,0 +1,1 @@
+"""The networks. Importing this package alone loads no torch; most of its modules do."""

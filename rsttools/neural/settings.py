@@ -1,0 +1,85 @@
+"""What shapes a network. A training config chooses these, and the model's manifest keeps them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rsttools.schema import at_least, fraction
+
+LORA_SCALE = 2
+
+Feature = Literal["word", "ptb", "upos", "hlab", "hhlab", "hdir", "hpos", "htok", "hhtok", "sleft", "sright"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSettings:
+    name: str = "FacebookAI/roberta-base"
+    revision: str | None = None
+    window: int = at_least(0, default=448)
+    """The most subwords read at once; 0 reads the whole document."""
+    context: int = at_least(0, default=32)
+    tuned_layers: int = at_least(0, default=4)
+    tuning: Literal["lora", "full"] = "lora"
+    lora_rank: int = at_least(1, default=16)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmenterSettings:
+    hidden_size: int = at_least(1, default=256)
+    dropout: float = fraction(default=0.1)
+    loss_weight: float = at_least(0, default=1.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParserSettings:
+    edu_encoder: Literal["average", "self-attentive", "gru-attentive"] = "average"
+    document_encoder: Literal["bigru", "transformer", "average"] = "bigru"
+    document_layers: int = at_least(1, default=1)
+    document_size: int = at_least(1, default=192)
+    """Of one direction. EDU vectors and the decoder have twice this."""
+    boundary: Literal["both", "left", "right", "pos", "none"] = "both"
+    boundary_position: Literal["after", "before"] = "after"
+    layer_norm: bool = True
+    paragraphs: bool = True
+    splitter: Literal["mlp", "pointer", "depth-first-pointer"] = "mlp"
+    classifier: Literal["mlp", "biaffine"] = "mlp"
+    hidden_size: int = at_least(1, default=256)
+    dropout: float = fraction(default=0.2)
+    beam: int = at_least(1, default=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BilstmSettings:
+    features: tuple[Feature, ...] = ("word", "upos")
+    level: Literal["document", "sentence"] = "document"
+    word_size: int = at_least(1, default=300)
+    tag_size: int = at_least(1, default=64)
+    supertag_size: int = at_least(1, default=32)
+    layers: int = at_least(1, default=1)
+    hidden_size: int = at_least(1, default=200)
+    mlp_size: int = at_least(1, default=32)
+    dropout: float = fraction(default=0.2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings:
+    architecture: Literal["joint", "parser", "segmenter", "bilstm", "udpipe"] = "joint"
+    """`joint` is a segmenter and a parser on one encoder; `parser` and `segmenter` are either alone."""
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    segmenter: SegmenterSettings = field(default_factory=SegmenterSettings)
+    parser: ParserSettings = field(default_factory=ParserSettings)
+    bilstm: BilstmSettings = field(default_factory=BilstmSettings)
+
+    @property
+    def segments(self) -> bool:
+        return self.architecture in ("joint", "segmenter", "bilstm")
+
+    @property
+    def parses(self) -> bool:
+        return self.architecture in ("joint", "parser")
+
+    @property
+    def sections(self) -> list[str]:
+        """The tables that this architecture reads."""
+        if self.architecture in ("bilstm", "udpipe"):
+            return [self.architecture]
+        return ["encoder", *["segmenter"] * self.segments, *["parser"] * self.parses]

@@ -1,0 +1,147 @@
+"""Running whichever stages a document lacks, with models that load on first use."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from rsttools import shipped
+from rsttools.document import Boundary, Document
+from rsttools.errors import ConfigError, ModelError
+from rsttools.formats.text import paragraph_starts
+from rsttools.manifest import Manifest
+from rsttools.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from rsttools.neural.network import Network
+
+MAX_CHARACTERS = 5_000_000
+"""Memory grows with a document's length. This is half as long again as War and Peace."""
+
+Units = Literal["edu", "sentence"]
+
+
+class Model:
+    """A model folder. Its manifest is checked at once, and its weights load when they are needed."""
+
+    def __init__(self, name_or_path: str | Path, device: str) -> None:
+        self.folder = shipped.model_folder(name_or_path)
+        self.shipped_name = str(name_or_path) if name_or_path in shipped.model_names() else None
+        self.manifest = Manifest.read(self.folder)
+        self.device = device
+        if self.manifest.architecture == "udpipe":
+            raise ModelError("this is a UDPipe model; give it to --tokenizer", str(self.folder))
+        self.segments = self.manifest.architecture != "parser"
+        self.parses = "parser" in self.manifest.settings
+
+    @cached_property
+    def network(self) -> Network:
+        from rsttools.neural.storage import load_network
+
+        return load_network(self.folder, self.manifest, self.device)
+
+
+class Pipeline:
+    """What is not chosen here comes from each document, and then from the defaults for its language."""
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        language: str | None = None,
+        tokenizer: str | Path | None = None,
+        device: str = "auto",
+    ) -> None:
+        self._language = language
+        self._device = device
+        self._models: dict[str, Model] = {}
+        self._tokenizers: dict[str, Tokenizer] = {}
+        self._chosen_model = Model(model, device) if model is not None else None
+        self._chosen_tokenizer = Tokenizer(Path(tokenizer)) if tokenizer is not None else None
+
+    def tokenize(self, document: Document | str) -> Document:
+        """Add tokens if there are none, and tags and parses if a chosen tokenizer can."""
+        document = self._admitted(document)
+        if document.sentences and not self._chosen_tokenizer:
+            return document
+        return self._tokenizer(document).annotate(document)
+
+    def segment(self, document: Document | str) -> Document:
+        """Replace any EDUs with the model's."""
+        document = self._admitted(document)
+        model = self._model(document)
+        if not model.segments:
+            raise ModelError("this model is a parser alone, and cannot segment", str(model.folder))
+        return self._segment_with(model, document)
+
+    def parse(self, document: Document | str, *, beam: int | None = None, units: Units = "edu") -> Document:
+        """Build a binary tree over the document's own EDUs, the model's if it has none, or its sentences."""
+        if beam is not None and beam < 1 or units not in ("edu", "sentence"):
+            raise ConfigError("beam must be at least 1, and units 'edu' or 'sentence'")
+        document = self._admitted(document)
+        model = self._model(document)
+        if not model.parses:
+            raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
+        if units == "sentence":
+            document = self.tokenize(document.with_boundaries([]))
+            document = document.with_boundaries([Boundary(start) for start in self._sentence_starts(document)])
+        elif document.boundaries:
+            document = self.tokenize(document)
+        else:
+            segmenter = model if model.segments else self._shipped(shipped.default_model(self._language_of(document)))
+            document = self._segment_with(segmenter, document)
+        tree = model.network.parse(document, beam or model.network.settings.parser.beam)
+        return replace(document.with_tree(tree), model=model.shipped_name)
+
+    def _segment_with(self, model: Model, document: Document) -> Document:
+        document = self.tokenize(document.with_boundaries([]))
+        return replace(document.with_boundaries(model.network.segment(document)), model=model.shipped_name)
+
+    def _sentence_starts(self, document: Document) -> list[int]:
+        if document.has_sentence_breaks:
+            return [sentence.tokens[0].start for sentence in document.sentences]
+        split = self._tokenizer(document).annotate(replace(document, sentences=[]))
+        found = {sentence.tokens[0].start for sentence in split.sentences}
+        return [token.start for token in document.tokens if token.start in found]
+
+    def _admitted(self, document: Document | str) -> Document:
+        if isinstance(document, str):
+            document = Document("text", document, paragraph_starts(document))
+        if not document.text.strip():
+            raise document.error("it has no text")
+        if len(document.text) > MAX_CHARACTERS:
+            raise document.error(
+                f"it has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it into several"
+            )
+        language = self._language_of(document)
+        # A model that an earlier stage chose for another language no longer applies.
+        return replace(
+            document, language=language, model=document.model if document.language in (None, language) else None
+        )
+
+    def _language_of(self, document: Document) -> str:
+        of_model = self._chosen_model.manifest.language if self._chosen_model else None
+        return self._language or of_model or document.language or shipped.DEFAULT_LANGUAGE
+
+    def _model(self, document: Document) -> Model:
+        if self._chosen_model:
+            return self._chosen_model
+        if document.model and document.model not in shipped.model_names():
+            known = ", ".join(shipped.model_names())
+            raise document.error(f"it asks for the model {document.model!r}, which is none of {known}; give --model")
+        return self._shipped(document.model or shipped.default_model(self._language_of(document)))
+
+    def _shipped(self, name: str) -> Model:
+        if name not in self._models:
+            self._models[name] = Model(name, self._device)
+        return self._models[name]
+
+    def _tokenizer(self, document: Document) -> Tokenizer:
+        if self._chosen_tokenizer:
+            return self._chosen_tokenizer
+        language = self._language_of(document)
+        if language not in self._tokenizers:
+            self._tokenizers[language] = Tokenizer(shipped.tokenizer_file(language))
+        return self._tokenizers[language]

@@ -1,0 +1,41 @@
+"""The models and tokenizers that install with the package."""
+
+from pathlib import Path
+
+from rsttools.errors import ModelError
+
+DEFAULT_LANGUAGE = "en"
+DEFAULT_MODELS = {"en": "en"}
+"""By language."""
+
+_PACKAGE = Path(__file__).resolve().parent
+# An installed package has the folder inside it, and a checkout has it beside.
+FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+
+
+def model_names() -> list[str]:
+    return sorted(manifest.parent.name for manifest in FOLDER.glob("*/manifest.json"))
+
+
+def model_folder(name_or_path: str | Path) -> Path:
+    """A shipped name wins over a folder of that name here, which `./name` reaches."""
+    if name_or_path in model_names():
+        return FOLDER / name_or_path
+    if not Path(name_or_path).is_dir():
+        raise ModelError(f"no model {str(name_or_path)!r}; give a model folder, or one of: {', '.join(model_names())}")
+    return Path(name_or_path)
+
+
+def default_model(language: str) -> str:
+    if language not in DEFAULT_MODELS:
+        raise ModelError(
+            f"no model for the language {language!r}; give --model, or one of: {', '.join(DEFAULT_MODELS)}"
+        )
+    return DEFAULT_MODELS[language]
+
+
+def tokenizer_file(language: str) -> Path:
+    files = {file.stem: file for file in sorted(FOLDER.glob("tokenizers/*.udpipe"))}
+    if language not in files:
+        raise ModelError(f"no tokenizer for the language {language!r}; give --tokenizer, or one of: {', '.join(files)}")
+    return files[language]
