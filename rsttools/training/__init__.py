@@ -1,0 +1,1 @@
+"""Training: configs, corpora, and one loop for every network."""

@@ -1,0 +1,125 @@
+"""Training configs: a TOML file, what it extends, and `--set` overrides."""
+
+import os
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from rsttools import schema
+from rsttools.errors import ConfigError
+from rsttools.manifest import Corpus
+from rsttools.neural.settings import NetworkSettings
+from rsttools.schema import at_least, fraction
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSettings:
+    train: tuple[str, ...]
+    dev: tuple[str, ...] = ()
+    dev_documents: int = at_least(0, default=0)
+    """With no `dev`, how many training documents are held out for it; 0 is a tenth."""
+    text: tuple[str, ...] = ()
+    """The same documents as the model will be given them. The gold analyses are laid over these."""
+    labels: str = "fine"
+    tokenizer: str | None = None
+    format: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings:
+    epochs: int = at_least(1, default=4)
+    batch_size: int = at_least(1, default=1)
+    optimizer: Literal["adamw", "adam"] = "adamw"
+    learning_rate: float = at_least(0, default=1e-3)
+    encoder_learning_rate: float = at_least(0, default=5e-4)
+    weight_decay: float = at_least(0, default=0.01)
+    schedule: Literal["linear", "constant"] = "linear"
+    warmup: float = fraction(default=0.06)
+    clip: float = at_least(0, default=2.0)
+    averaging: float = fraction(default=0.0)
+    """The decay of a moving average of the weights, which is what is scored and saved; 0 is none."""
+    start_from: str | None = None
+    cache: str | None = None
+    checkpoint_minutes: float = at_least(0, default=5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UdpipeSettings:
+    """Each component's options, in UDPipe's own `name=value;…` form. `none` leaves it out."""
+
+    tokenizer: str = "epochs=20"
+    tagger: str = "none"
+    parser: str = "none"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(NetworkSettings):
+    format_version: int = FORMAT_VERSION
+    language: str = "en"
+    seed: int = at_least(0, default=1)
+    corpora: tuple[Corpus, ...] = ()
+    data: DataSettings
+    training: TrainingSettings = field(default_factory=TrainingSettings)
+    udpipe: UdpipeSettings = field(default_factory=UdpipeSettings)
+
+
+def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
+    table = _read_table(path, [])
+    for override in overrides:
+        table = _merged(table, _override(override))
+    if table.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise ConfigError(f"this rsttools reads configs of format_version {FORMAT_VERSION}; upgrade it", str(path))
+    try:
+        return schema.build(Config, table)
+    except schema.SchemaError as error:
+        raise ConfigError(str(error), str(path)) from error
+
+
+def expand_path(path: str) -> str:
+    """Fill in `~` and `$VARIABLES`."""
+    expanded = os.path.expanduser(os.path.expandvars(path))
+    if unset := re.search(r"\$\{?(\w+)", expanded):
+        raise ConfigError(f"the path {path} needs the environment variable {unset[1]}, which is not set")
+    return expanded
+
+
+def _read_table(path: Path, extenders: list[Path]) -> dict[str, Any]:
+    if path.resolve() in extenders:
+        raise ConfigError("the config extends itself", str(path))
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeError as error:
+        raise ConfigError("its encoding is not UTF-8; save it as UTF-8", str(path)) from error
+    except OSError as error:
+        raise ConfigError(error.strerror or str(error), str(path)) from error
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"this is not TOML: {error}", str(path)) from error
+    if base := table.pop("extends", None):
+        return _merged(_read_table(path.parent / str(base), [*extenders, path.resolve()]), table)
+    return table
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: _merged(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }
+
+
+def _override(setting: str) -> dict[str, Any]:
+    key, equals, text = setting.partition("=")
+    if not equals:
+        raise ConfigError(f"--set takes key=value, not {setting!r}")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text  # The shell has taken the quotes off a string.
+    for name in reversed(key.strip().split(".")):
+        value = {name: value}
+    return value

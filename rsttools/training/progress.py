@@ -1,0 +1,75 @@
+"""The state of a run, which is all that it needs to go on after a kill."""
+
+import pickle
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from rsttools.errors import ConfigError
+from rsttools.files import replacing
+from rsttools.neural.network import Network
+from rsttools.training.config import Config, TrainingSettings
+
+
+class Progress:
+    def __init__(self, network: Network, config: Config, example_count: int) -> None:
+        self.weights = network.trained_weights()
+        self.identity = {**asdict(config), "vocabularies": network.vocabularies, "examples": example_count}
+        self.optimizer = _optimizer(self.weights, config.training)
+        self.averages = {name: w.detach().clone() for name, w in self.weights.items() if config.training.averaging}
+        self.step = 0
+        self.epochs_scored = 0
+        self.best_score = -1.0
+
+    @torch.no_grad()
+    def update_averages(self, decay: float) -> None:
+        # The decay starts low, or the random initial weights would linger.
+        share = 1 - min(decay, self.step / (self.step + 9))
+        for name, average in self.averages.items():
+            average.lerp_(self.weights[name], share)
+
+    def swap_averages(self) -> None:
+        for name, average in self.averages.items():
+            self.averages[name], self.weights[name].data = self.weights[name].data, average
+
+    def save(self, path: Path) -> None:
+        state = {
+            "identity": self.identity,
+            "weights": {name: weight.detach() for name, weight in self.weights.items()},
+            "averages": self.averages,
+            "optimizer": self.optimizer.state_dict(),
+            "position": (self.step, self.epochs_scored, self.best_score),
+        }
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            torch.save(state, file)
+
+    @torch.no_grad()
+    def restore(self, path: Path) -> None:
+        try:
+            state = torch.load(path, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
+            raise ConfigError("the checkpoint is damaged; delete it to start again", str(path)) from error
+        if changed := [key for key, value in self.identity.items() if state["identity"].get(key) != value]:
+            raise ConfigError(
+                f"the run began with other {', '.join(changed)}; restore the config, or delete this to start again",
+                str(path),
+            )
+        for ours, theirs in ((self.weights, state["weights"]), (self.averages, state["averages"])):
+            for name, weight in ours.items():
+                weight.copy_(theirs[name])
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.step, self.epochs_scored, self.best_score = state["position"]
+
+
+def _optimizer(weights: dict[str, torch.nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:
+    encoder: list[Tensor] = [weight for name, weight in weights.items() if name.startswith("encoder.")]
+    heads: list[Tensor] = [weight for name, weight in weights.items() if not name.startswith("encoder.")]
+    groups = [
+        {"params": heads, "peak": settings.learning_rate},
+        {"params": encoder, "peak": settings.encoder_learning_rate},
+    ]
+    # Adam's weight decay is the L2 term of a loss; AdamW's is apart from the gradient.
+    kind = torch.optim.Adam if settings.optimizer == "adam" else torch.optim.AdamW
+    return kind(groups, weight_decay=settings.weight_decay, fused=True)
