@@ -1,0 +1,1 @@
+"""Pictures of trees: for a terminal, as SVG, and as HTML pages."""

@@ -1,0 +1,48 @@
+"""Gold and predicted trees side by side, with each difference that original Parseval counts marked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rsttools.document import Document
+from rsttools.metrics.counts import Brackets
+from rsttools.metrics.pairing import Pair
+from rsttools.relations import LabelMap
+from rsttools.render.outline import outline, page, safe
+from rsttools.tree import Node, relabel
+
+
+def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any]) -> str:
+    sections = []
+    for gold, predicted in pairs:
+        ours, theirs = Brackets(gold, labels), Brackets(predicted, labels)
+        scores = report["by_document"][gold.id]
+        figures = {"segmentation": scores["segmentation"], **scores["parseval"]}
+        summary = ", ".join(f"{name} {score['f1']:.1f}" for name, score in figures.items())
+        sections.append(
+            f"<details{' open' * (len(pairs) == 1)}><summary><bdi>{safe(gold.id)}</bdi> <small>{summary}</small></summary>\n"
+            f'<div class="sides"><section><h2>Gold</h2>\n{_side(gold, ours, theirs, labels, "predicted")}</section>\n'
+            f"<section><h2>Predicted</h2>\n{_side(predicted, theirs, ours, labels, 'gold')}</section></div></details>"
+        )
+    header = """<header>
+<h1>Gold and prediction</h1>
+<span class="key"><span class="nucleus">nucleus</span> <span class="satellite">satellite</span>
+<span class="other-span">not in the other tree</span> <span class="other-label">labelled differently</span></span>
+</header>"""
+    body = "\n".join(
+        [header, '<main class="wide">', *sections, f"<small>{safe(report['signature'])}</small>", "</main>"]
+    )
+    return page("Gold and prediction", body)
+
+
+def _side(document: Document, ours: Brackets, theirs: Brackets, labels: LabelMap, other: str) -> str:
+    their_spans = {theirs.extent(node) for node in theirs.tree.walk()}
+
+    def mark(node: Node) -> tuple[str, str]:
+        extent = ours.extent(node)
+        if extent not in (theirs.inner if node.children else their_spans):
+            return "other-span", ""
+        if node.children and ours.inner[extent][:2] != theirs.inner[extent][:2]:
+            return "other-label", f"{other}: {theirs.inner[extent].nuclearity} {theirs.inner[extent].relation}"
+        return "", ""
+
+    return outline(document, relabel(ours.tree, labels), mark)

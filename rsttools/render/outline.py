@@ -1,0 +1,77 @@
+"""What the HTML pages share: a tree as a flat list of rows, and the page around it.
+
+Rows are not nested, since browsers stop nesting elements at a depth that trees can pass.
+"""
+
+from collections.abc import Callable
+from html import escape
+from importlib.resources import files
+
+from rsttools.document import Document
+from rsttools.render.text import is_right_to_left, showable
+from rsttools.tree import SPAN, Node
+
+
+def safe(text: str) -> str:
+    return escape(showable(text))
+
+
+def _salience(tree: Node) -> dict[int, int]:
+    """For each node, how many satellites lie on its path from the root. The most nuclear units have 0."""
+    ranks = {id(tree): 0}
+    for node in tree.walk():
+        ranks |= {id(child): ranks[id(node)] + (not child.nuclear) for child in node.children}
+    return ranks
+
+
+def outline(document: Document, tree: Node, mark: Callable[[Node], tuple[str, str]] = lambda node: ("", "")) -> str:
+    """`mark` gives a node's extra class, and a note to show beside it."""
+    edus = document.edus
+    direction = "rtl" if is_right_to_left(document.text) else "ltr"
+    ranks = _salience(tree)
+    parents = {id(child): node for node in tree.walk() for child in node.children}
+    boundaries = {boundary.offset: boundary.probability for boundary in document.boundaries}
+    starts = [boundaries[start] for start, _ in document.edu_offsets]
+    rows = []
+    for node, depth in tree.walk_with_depth():
+        extra, note = mark(node)
+        classes = f"row {'nucleus' if node.nuclear else 'satellite'} {'inner' if node.children else 'leaf'} {extra}"
+        parts = ['<button class="fold" aria-expanded="true" aria-label="Fold"></button>'] * bool(node.children)
+        number = f"{node.first + 1}–{node.last + 1}" if node.children else str(node.first + 1)
+        doubt = "" if node.children or starts[node.first] is None else f"; starts an EDU: {starts[node.first]:.0%}"
+        parts.append(f'<button class="span" dir="ltr" title="Show the text{doubt}">{number}</button>')
+        if node.relation != SPAN:
+            parts.append(f'<bdi class="relation">{safe(node.relation)}</bdi>')
+            if (probability := parents[id(node)].probability) is not None:
+                low = " low" * (probability < 0.5)
+                parts.append(f'<span class="confidence{low}" title="The model\'s confidence">{probability:.0%}</span>')
+        if note:
+            parts.append(f'<bdi class="note">{safe(note)}</bdi>')
+        parts.append(
+            '<span class="preview"></span>' if node.children else f'<span class="edu">{safe(edus[node.first])}</span>'
+        )
+        place = f'data-first="{node.first}" data-last="{node.last}" data-rank="{ranks[id(node)]}"'
+        rows.append(f'<div class="{classes.strip()}" style="--depth:{depth}" {place}>{"".join(parts)}</div>')
+    deepest = max(depth for _, depth in tree.walk_with_depth())
+    return f'<div class="outline" dir="{direction}" style="--deepest:{deepest + 1}">\n' + "\n".join(rows) + "\n</div>"
+
+
+def page(title: str, body: str) -> str:
+    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    return f"""<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{safe(title)}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{body}
+<aside id="reader" hidden><button id="close" aria-label="Close">×</button><h2></h2><p></p></aside>
+<script>
+{script}</script>
+</body>
+</html>
+"""

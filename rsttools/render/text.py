@@ -1,0 +1,42 @@
+"""Users' text made safe to show, and measured and wrapped in terminal columns."""
+
+import re
+import unicodedata
+
+from wcwidth import wcswidth
+
+# Control characters would steer a terminal, and XML forbids most of them.
+_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_NO_BREAK_BEFORE = "，。、；：！？）》」』”’"
+
+
+def showable(text: str) -> str:
+    return _UNSHOWABLE.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def columns(text: str) -> int:
+    return max(0, int(wcswidth(text)))
+
+
+def is_right_to_left(text: str) -> bool:
+    """By most of its letters, so that a Latin name at the start doesn't turn a Persian text round."""
+    directions = [unicodedata.bidirectional(character) for character in text]
+    return directions.count("R") + directions.count("AL") > directions.count("L")
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Break at spaces, and anywhere in a word too long for a line, such as a run of Chinese."""
+    lines = [""]
+    for word in text.split(" "):
+        if lines[-1] and columns(lines[-1]) + 1 + columns(word) > width:
+            lines.append("")
+        lines[-1] += " " * bool(lines[-1])
+        if columns(word) <= width:
+            lines[-1] += word
+            continue
+        for character in word:
+            if columns(lines[-1] + character) > width:
+                carried = lines[-1][-1] if character in _NO_BREAK_BEFORE and len(lines[-1]) > 1 else ""
+                lines[-1:] = lines[-1].removesuffix(carried), carried
+            lines[-1] += character
+    return lines
