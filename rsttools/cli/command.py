@@ -1,0 +1,85 @@
+"""What every command shares: one-line errors, exit codes, and a quiet stderr."""
+
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import click
+
+from rsttools.errors import RstError
+from rsttools.version import __version__
+
+BAD_DATA, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+
+log = logging.getLogger("rsttools")
+
+
+class _Stderr(logging.Handler):
+    def __init__(self, program: str) -> None:
+        super().__init__()
+        self.program = program
+
+    def emit(self, record: logging.LogRecord) -> None:
+        kind = "warning: " * (record.levelno == logging.WARNING)
+        message = "".join(c if c.isprintable() else repr(c)[1:-1] for c in record.getMessage())
+        # On a terminal, a progress bar may be on this line.
+        click.echo("\r" * sys.stderr.isatty() + f"{self.program}: {kind}{message}", err=True)
+
+
+class Command(click.Command):
+    def main(self, *arguments: Any, **options: Any) -> NoReturn:
+        log.handlers = [_Stderr(str(self.name))]
+        log.propagate = False
+        log.setLevel(logging.INFO)
+        if not sys.warnoptions:
+            warnings.simplefilter("ignore")
+        try:
+            status = super().main(*arguments, **{**options, "prog_name": self.name, "standalone_mode": False})
+        except click.UsageError as error:
+            log.error("%s; see %s --help", " ".join(error.format_message().split()).rstrip("."), self.name)
+            status = BAD_USAGE
+        except (click.Abort, KeyboardInterrupt):
+            status = INTERRUPTED
+        sys.exit(status or 0)
+
+    def invoke(self, context: click.Context) -> Any:
+        # Caught here, before click turns Ctrl-C and a closed pipe into status 1.
+        try:
+            status = super().invoke(context)
+            sys.stdout.flush()
+            return status
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except BrokenPipeError:
+            _discard_stdout()
+            return CLOSED_PIPE
+        except RstError as error:
+            for part in getattr(error, "errors", [error]):
+                log.error("%s", part)
+        except OSError as error:
+            log.error("%s: %s", error.filename or "stdout", error.strerror or error)
+            _discard_stdout()
+        return BAD_DATA
+
+
+def _discard_stdout() -> None:
+    """Python flushes stdout at exit, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _set_quiet(context: click.Context, parameter: click.Parameter, quiet: bool) -> None:
+    if quiet:
+        log.setLevel(logging.ERROR)
+
+
+def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
+    def decorate(function: Callable[..., int | None]) -> click.Command:
+        made = click.command(name, cls=Command, context_settings={"help_option_names": ["-h", "--help"]})(function)
+        quiet_help = "Show only errors."
+        click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_set_quiet, help=quiet_help)(made)
+        return click.version_option(__version__, message="%(prog)s %(version)s")(made)
+
+    return decorate

@@ -1,0 +1,101 @@
+"""Options that several commands take."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rsttools.formats.registry import INPUT_FORMATS
+from rsttools.formats.text import PARAGRAPH_RULES
+
+Decorator = Callable[[Any], Any]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _check_encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode("utf-8" if name is None else name)
+    except (LookupError, UnicodeError) as error:
+        raise click.BadParameter(f"{name!r} is no text encoding; try cp1252 or utf-16") from error
+    return name
+
+
+def _check_device(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise click.BadParameter(f"{name!r} is not auto, cpu, cuda, cuda:N or mps")
+    return name
+
+
+def _check_language(context: click.Context, parameter: click.Parameter, code: str | None) -> str | None:
+    if code is not None and not re.fullmatch(r"[\w-]+", code):
+        raise click.BadParameter(f"{code!r} is no language code, such as en")
+    return code and code.lower()
+
+
+reading = _together(
+    click.option(
+        "--from", "from_format", type=click.Choice(INPUT_FORMATS), help="Default: by extension or by the first bytes."
+    ),
+    click.option("--encoding", metavar="NAME", callback=_check_encoding, help="Of the input. Default: UTF-8."),
+)
+
+
+def filtering(output_formats: Sequence[str], default: str | None) -> Decorator:
+    """The arguments of `streams.run_filter`."""
+    choice: dict[str, Any] = {"default": default, "show_default": True} if default else {"required": True}
+    return _together(
+        click.argument("inputs", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
+        reading,
+        click.option("--to", "to_format", type=click.Choice(output_formats), **choice),
+        click.option(
+            "-o",
+            "--output",
+            metavar="DIR",
+            type=click.Path(file_okay=False, path_type=Path),
+            help="Write one <id>.<format> file a document here.",
+        ),
+        click.option(
+            "--paragraphs",
+            type=click.Choice(PARAGRAPH_RULES),
+            default="auto",
+            show_default=True,
+            help="What parts the paragraphs of plain text: blank lines, or every line.",
+        ),
+    )
+
+
+tokenizing = _together(
+    click.option("--lang", "language", metavar="CODE", callback=_check_language, help="Default: the stream's, or en."),
+    click.option(
+        "--tokenizer",
+        type=click.Path(readable=False),
+        help="A UDPipe model of your own. It adds tags and parses if it can.",
+    ),
+)
+
+device = click.option(
+    "--device", metavar="auto|cpu|cuda[:N]|mps", default="auto", callback=_check_device, help="Default: auto."
+)
+
+modelling = _together(
+    tokenizing,
+    click.option("--model", metavar="NAME|DIR", help="Default: the stream's, or the language's."),
+    device,
+)
+
+labels = click.option(
+    "--labels",
+    metavar="fine|coarse|gum|rstdt|FILE",
+    default="fine",
+    help="Map relations to coarse classes, or by a file of 'label class' lines. Default: fine, as they are.",
+)

@@ -1,0 +1,37 @@
+from typing import Any, Literal
+
+import click
+
+from rsttools import api
+from rsttools.cli import options
+from rsttools.cli.command import command
+from rsttools.cli.streams import run_filter
+from rsttools.formats.registry import FORMATS
+
+
+@command("rst-parse")
+@options.filtering([name for name in FORMATS if name not in ("text", "edus", "tok")], default="dis")
+@options.modelling
+@click.option(
+    "--beam", metavar="K", type=click.IntRange(min=1), help="Search width; 1 is greedy. Default: the model's."
+)
+@click.option(
+    "--units", type=click.Choice(["edu", "sentence"]), default="edu", show_default=True, help="The tree's leaves."
+)
+def main(
+    model: str | None,
+    language: str | None,
+    tokenizer: str | None,
+    device: str,
+    beam: int | None,
+    units: Literal["edu", "sentence"],
+    **stream: Any,
+) -> int:
+    """Build each document's RST tree. Your own EDUs are kept; text without them is segmented first.
+
+    \b
+        rst-parse doc.txt > out.dis
+        rst-seg corpus/*.txt | rst-parse -o pred/
+    """
+    pipeline = api.load(model, language=language, tokenizer=tokenizer, device=device)
+    return run_filter(lambda document: pipeline.parse(document, beam=beam, units=units), **stream)

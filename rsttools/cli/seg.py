@@ -1,0 +1,19 @@
+from typing import Any
+
+from rsttools import api
+from rsttools.cli import options
+from rsttools.cli.command import command
+from rsttools.cli.streams import run_filter
+
+
+@command("rst-seg")
+@options.filtering(["conllu", "tok", "edus", "json"], default="conllu")
+@options.modelling
+def main(model: str | None, language: str | None, tokenizer: str | None, device: str, **stream: Any) -> int:
+    """Cut text into discourse units (EDUs). Your own tokens are kept; old boundaries are replaced.
+
+    \b
+        cat doc.txt | rst-seg | rst-parse > out.dis
+        rst-seg --to edus doc.txt
+    """
+    return run_filter(api.load(model, language=language, tokenizer=tokenizer, device=device).segment, **stream)

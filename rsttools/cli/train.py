@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import click
+
+from rsttools.cli import options
+from rsttools.cli.command import command
+from rsttools.training.config import load_config
+
+
+@command("rst-train")
+@click.argument("config_path", metavar="CONFIG", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Override a key, such as training.epochs=2."
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The model folder to write. Default: runs/<config's name>.",
+)
+@click.option("--resume", is_flag=True, help="Go on from the folder's checkpoint, if it has one.")
+@options.device
+def main(config_path: Path, overrides: tuple[str, ...], output: Path | None, resume: bool, device: str) -> None:
+    """Train a segmenter, a parser, both, or a UDPipe model, from a TOML config.
+
+    \b
+        rst-train my.toml --output my-model
+        rst-parse --model my-model doc.txt
+    """
+    config = load_config(config_path, overrides)
+    output = output or Path("runs", config_path.stem)
+    if config.architecture == "udpipe":
+        from rsttools.training.udpipe import train_udpipe
+
+        train_udpipe(config, output)
+    else:
+        from rsttools.training.loop import train_network
+
+        train_network(config, output, resume, device)
