@@ -80,7 +80,7 @@ def from_nltk(tree: "Tree", id: str = "tree") -> Document:
         is_leaf = branch.label() == LEAF
         if not len(branch) or any(isinstance(child, str) != is_leaf for child in branch):
             raise ValueError(f"each ({LEAF} …), and nothing else, must hold words, and {branch.label()!r} breaks that")
-        stack += [] if is_leaf else branch
+        stack.extend([] if is_leaf else branch)
     texts: list[str] = []
     built: list[Node] = []
     for branch in reversed(order):

@@ -4,6 +4,7 @@ Autograd builds and adds a full-size weight gradient at every step, which is mos
 Here that gradient is one matrix product over all steps.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -44,14 +45,24 @@ class Gru(nn.GRU):
         return [torch.cat(parts, -1) for parts in zip(*outputs, strict=True)]
 
 
+def _repeated_linear(weight: Tensor, bias: Tensor | None, rows: int) -> Callable[[Tensor], Tensor]:
+    """For a few rows at a time, a weight that oneDNN has laid out once is twice as fast as a plain product."""
+    kernels = torch.ops.mkldnn
+    if weight.dtype != torch.float32 or not hasattr(kernels, "_reorder_linear_weight"):
+        return lambda inputs: functional.linear(inputs, weight, bias)
+    packed = kernels._reorder_linear_weight(weight.contiguous(), rows)
+    return lambda inputs: kernels._linear_pointwise(inputs, packed, bias, "none", [], "")
+
+
 class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, state: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         size = state.shape[-1]
         recurrent = torch.empty_like(inputs)  # [steps, batch, 3 * size]: reset, update, new
         states = [state]
+        project = _repeated_linear(weight, bias, len(state))
         for step_input, step in zip(inputs, recurrent, strict=True):
-            torch.addmm(bias, states[-1], weight.T, out=step)
+            step.copy_(project(states[-1]))
             reset, update = torch.sigmoid(step_input[:, : 2 * size] + step[:, : 2 * size]).chunk(2, -1)
             new = torch.addcmul(step_input[:, 2 * size :], reset, step[:, 2 * size :]).tanh_()
             states.append(torch.lerp(new, states[-1], update))
@@ -73,9 +84,10 @@ class _Recurrence(torch.autograd.Function):
 
         to_state = gradients[0].clone()
         carried = torch.zeros_like(previous[0])
+        project_back = _repeated_linear(weight.T, None, len(carried))
         for step in reversed(range(len(previous))):
             total = to_state[step].add_(carried)
-            carried = torch.addmm(total * update[step], (by_recurrent[step] * total[:, None]).flatten(1), weight)
+            carried = project_back((by_recurrent[step] * total[:, None]).flatten(1)).addcmul_(total, update[step])
         to_inputs = (torch.stack([by_reset, by_update, by_new], 2) * to_state[:, :, None]).flatten(2)
         to_recurrent = (by_recurrent * to_state[:, :, None]).flatten(2).flatten(0, 1)
         return to_inputs, carried, to_recurrent.T @ previous.flatten(0, 1), to_recurrent.sum(0)

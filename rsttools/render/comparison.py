@@ -19,7 +19,8 @@ def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, A
         figures = {"segmentation": scores["segmentation"], **scores["parseval"]}
         summary = ", ".join(f"{name} {score['f1']:.1f}" for name, score in figures.items())
         sections.append(
-            f"<details{' open' * (len(pairs) == 1)}><summary><bdi>{safe(gold.id)}</bdi> <small>{summary}</small></summary>\n"
+            f"<details{' open' * (len(pairs) == 1)}>"
+            f"<summary><bdi>{safe(gold.id)}</bdi> <small>{summary}</small></summary>\n"
             f'<div class="sides"><section><h2>Gold</h2>\n{_side(gold, ours, theirs, labels, "predicted")}</section>\n'
             f"<section><h2>Predicted</h2>\n{_side(predicted, theirs, ours, labels, 'gold')}</section></div></details>"
         )

@@ -81,7 +81,8 @@ class _Diagram:
                 f'<g fill="none" stroke="{_INK}">',
                 *lines,
                 "</g>",
-                f'<g font-family="Helvetica, Arial, sans-serif" font-size="{_FONT_SIZE}" text-anchor="middle" fill="{_INK}">',
+                f'<g font-family="Helvetica, Arial, sans-serif" font-size="{_FONT_SIZE}" '
+                f'text-anchor="middle" fill="{_INK}">',
                 *texts,
                 "</g>",
                 "</svg>\n",

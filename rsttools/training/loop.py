@@ -46,6 +46,8 @@ def train_network(config: Config, output: Path, resume: bool = False, device: st
         log.info("%s: this run has finished already", output)
         return
     target = pick_device(device)
+    # Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly.
+    torch.set_flush_denormal(True)
     train, dev = load_corpus(config)
     network = _new_network(config, train, work).to(target)
     examples = [example for document in train for example in network.examples(document)]

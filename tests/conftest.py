@@ -1,0 +1,60 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+import rsttools
+from tests.toy import save_tiny_encoder, toy_documents
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tiny_roberta(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("roberta"), "roberta")
+
+
+@pytest.fixture(scope="session")
+def tiny_xlnet(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("xlnet"), "xlnet")
+
+
+@pytest.fixture(scope="session")
+def toy_treebank(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("treebank")
+    for seed, (split, count) in enumerate({"train": 40, "dev": 6, "test": 10}.items()):
+        for document in toy_documents(count, seed):
+            rsttools.write(document, folder / split / f"{document.id}.rs3")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_config(toy_treebank, tiny_roberta):
+    path = toy_treebank / "toy.toml"
+    path.write_text(f"""
+[data]
+train = "{toy_treebank}/train"
+dev = "{toy_treebank}/dev"
+
+[encoder]
+name = "{tiny_roberta}"
+window = 20
+context = 4
+tuned_layers = 2
+lora_rank = 4
+
+[segmenter]
+hidden_size = 32
+
+[parser]
+document_size = 16
+hidden_size = 32
+dropout = 0.05
+
+[training]
+epochs = 6
+learning_rate = 0.01
+averaging = 0.9
+""")
+    return path

@@ -1,0 +1,70 @@
+import json
+
+import nltk
+import pytest
+
+import rsttools
+from rsttools.errors import DataError
+from rsttools.formats.brackets import from_nltk, to_nltk
+from tests.support import document, read_one, shape
+
+TREE = "(NS:reason (EDU We left -LRB-early-RRB-) (EDU as it rained))"
+
+
+def rsd(*links):
+    return "".join(f"{id}\tword\t_\t_\t_\t_\t{link.replace(' ', chr(9))}\t_\t_\n" for id, link in enumerate(links, 1))
+
+
+def test_rsd_without_heights():
+    tree = read_one(rsd("2 reason_r", "0 ROOT", "2 list_m", "2 list_m", "2 reason_r")).tree
+    assert shape(tree) == "(((1 2) 3 4) 5)"
+
+
+@pytest.mark.parametrize(
+    "links, message",
+    [
+        (["0 ROOT", "3 a_r", "2 a_r"], "input:2: EDU 2 .* cycle"),
+        (["0 ROOT", "0 ROOT"], "input:2: EDU 2 is a second root"),
+        (["0 ROOT", "7 a_r"], "input:2: .* not there"),
+        (["3 a_r", "0 ROOT", "2 a_r"], "input:1: .* gap"),
+    ],
+)
+def test_dependencies_that_are_no_tree(links, message):
+    with pytest.raises(DataError, match=message):
+        read_one(rsd(*links))
+
+
+def test_nltk_reads_our_brackets_and_we_read_its_printing():
+    tree = to_nltk(document(TREE))
+    assert tree == nltk.Tree.fromstring(TREE)
+    assert from_nltk(tree).edus == read_one(tree.pformat(margin=20)).edus == ["We left (early)", "as it rained"]
+
+
+def test_json_is_flat_versioned_and_readable_when_pretty_printed():
+    original = document(TREE)
+    original.tree.probability = 0.75
+    record = json.loads(rsttools.write(original, format="json"))
+    assert record["format_version"] == 1
+    assert record["edus"][1] == {"start": 16, "end": 28, "text": "as it rained"}
+    assert record["nodes"] == [
+        {"id": 1, "parent": None, "first": 1, "last": 2, "role": "root"},
+        {"id": 2, "parent": 1, "first": 1, "last": 1, "role": "nucleus", "relation": "span"},
+        {"id": 3, "parent": 1, "first": 2, "last": 2, "role": "satellite", "relation": "reason", "probability": 0.75},
+    ]
+    again = read_one(json.dumps(record, indent=2))
+    assert (again.tree, again.tree.probability) == (original.tree, 0.75)
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        ({"format_version": 2}, "upgrade"),
+        ({"edus": [{"start": 0, "end": 2}]}, "do not cover"),
+        ({"text": 5}, "text must be a string"),
+        ({"id": "\ud800"}, "surrogate"),
+    ],
+)
+def test_bad_json(change, message):
+    record = json.loads(rsttools.write(document(TREE), format="json"))
+    with pytest.raises(DataError, match=f"input:1: .*{message}"):
+        read_one(json.dumps(record | change), "json")

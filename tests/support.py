@@ -1,0 +1,72 @@
+"""Running the commands as users do, and small builders for documents."""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rsttools.errors import DataError
+from rsttools.formats.reading import ReadOptions, read_stream
+from rsttools.formats.source import Source
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+CORPORA = Path(os.environ.get("CORPORA") or "unset").resolve()
+BIN = Path(sys.executable).parent
+
+needs_corpora = pytest.mark.skipif(not os.environ.get("CORPORA"), reason="CORPORA is not set")
+
+
+def environment(**changes):
+    inherited = {
+        key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MFLAGS", "PYTHONPATH"))
+    }
+    return inherited | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | {k: str(v) for k, v in changes.items()}
+
+
+def run(*arguments, stdin=b"", cwd=None, status=0, **variables):
+    done = subprocess.run(
+        list(map(str, arguments)),
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        cwd=cwd,
+        env=environment(**variables),
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def shell(script, **options):
+    return run("bash", "-o", "pipefail", "-c", script, **options)
+
+
+def make(*arguments, **options):
+    return run("make", "-s", "-o", f"{BIN.parent}/.installed", f"VENV={BIN.parent}", *arguments, cwd=ROOT, **options)
+
+
+def read_items(content, format=None, **options):
+    stream = io.BufferedReader(io.BytesIO(content.encode() if isinstance(content, str) else content))
+    return list(read_stream(Source("input", "doc", stream), format, ReadOptions(**options)))
+
+
+def read_one(content, format=None, **options):
+    (item,) = read_items(content, format, **options)
+    if isinstance(item, DataError):
+        raise item
+    return item
+
+
+def document(brackets):
+    return read_one(brackets, "brackets")
+
+
+def shape(node):
+    return f"({' '.join(map(shape, node.children))})" if node.children else str(node.first + 1)
+
+
+def visible(text):
+    return "".join(text.split())

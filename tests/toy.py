@@ -1,0 +1,64 @@
+"""A made-up treebank that a tiny model can learn in seconds, and tiny encoders to learn it with."""
+
+import random
+
+from tests.support import document
+
+_SUBJECTS = ["the cat", "a farmer", "my aunt", "the old ship", "our guide"]
+_VERBS = ["slept", "left early", "sang", "was late", "came home"]
+_WORDS = f"{' '.join(_SUBJECTS + _VERBS)} because if and , ."
+
+
+def toy_documents(count, seed=0, cause="reason", condition="condition", both="list", then="sequence"):
+    chance = random.Random(seed)
+
+    def clause():
+        return f"{chance.choice(_SUBJECTS)} {chance.choice(_VERBS)}"
+
+    def sentence():
+        return chance.choice(
+            [
+                f"(NS:{cause} (EDU {clause()}) (EDU because {clause()} .))",
+                f"(SN:{condition} (EDU if {clause()} ,) (EDU {clause()} .))",
+                f"(NN:{both} (EDU {clause()}) (EDU and {clause()} .))",
+            ]
+        )
+
+    documents = []
+    for number in range(count):
+        brackets = sentence()
+        for _ in range(chance.randint(1, 2)):
+            brackets = f"(NN:{then} {sentence()} {brackets})"
+        documents.append(document(brackets))
+        documents[-1].id = f"toy_{seed}{number:03}"
+    return documents
+
+
+def save_tiny_encoder(folder, kind):
+    import tokenizers
+    import torch
+    import transformers
+
+    vocabulary = {word: id for id, word in enumerate(["<s>", "<pad>", "</s>", "<unk>", *sorted(set(_WORDS.split()))])}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    template = "<s> $A </s>" if kind == "roberta" else "$A </s> <s>"
+    tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+        template, special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    limit = {"model_max_length": 64} if kind == "roberta" else {}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", **limit).save_pretrained(folder)
+    if kind == "roberta":
+        config = transformers.RobertaConfig(
+            vocab_size=len(vocabulary),
+            hidden_size=32,
+            num_hidden_layers=4,
+            num_attention_heads=2,
+            intermediate_size=32,
+            max_position_embeddings=66,
+        )
+    else:
+        config = transformers.XLNetConfig(vocab_size=len(vocabulary), d_model=32, n_layer=5, n_head=2, d_inner=32)
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return folder
