@@ -72,15 +72,16 @@ GUM = LabelMap("gum", lambda label: _GUM.get(label.lower()))
 RSTDT = LabelMap("rstdt", lambda label: _RSTDT.get(re.sub(r"(-[ens])+$", "", label.lower())))
 
 
-def label_map(name: str, labels: Collection[str] = ()) -> LabelMap:
-    """The map that `--labels` names. `coarse` is whichever table has all of `labels`."""
+def label_map(name: str, labels: Collection[str] = (), preferred: LabelMap = GUM) -> LabelMap:
+    """The map that `--labels` names. `coarse` is whichever table has all of `labels`, and `preferred` if both do."""
     tables = {table.name: table for table in (FINE, GUM, RSTDT)}
     if name in tables:
         return tables[name]
     if name != "coarse":
         return _read_mapping(Path(name))
-    # Labels that both tables have, such as `attribution`, are classes already.
-    nearest = min(GUM, RSTDT, key=lambda table: len(table.unknown(labels)))
+    if any(label != label.lower() for label in labels):
+        preferred = RSTDT  # GUM never capitalises.
+    nearest = min(preferred, GUM, RSTDT, key=lambda table: len(table.unknown(labels)))
     if unknown := nearest.unknown(labels):
         raise DataError(
             f"neither GUM's nor RST-DT's classes fit these labels ({nearest.name} lacks {', '.join(unknown[:5])}); "

@@ -66,6 +66,7 @@ def _convert(hint: Any, value: Any, key: str) -> Any:
         if not isinstance(value, dict):
             raise SchemaError(f"{key} must be a table of keys")
         return {name: _convert(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
-    if type(value) is not hint and (type(value), hint) != (int, float):
+    is_number = type(value) is int or type(value) is float and value.is_integer()
+    if type(value) is not hint and not (is_number and hint in (int, float)):
         raise SchemaError(f"{key} must be {_NAMES[hint]}, not {value!r}")
     return hint(value)

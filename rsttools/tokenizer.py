@@ -24,7 +24,7 @@ class Tokenizer:
         path = path / UDPIPE if path.is_dir() else path
         self.path = path
         self._options = udpipe.Model.TOKENIZER_PRESEGMENTED if presegmented else udpipe.Model.DEFAULT
-        self._model = udpipe.Model.load(str(path)) if path.is_file() else None
+        self._model: udpipe.Model = udpipe.Model.load(str(path)) if path.is_file() else None
         if self._model is None:
             raise ModelError("this is no UDPipe 1 model file", str(path))
 

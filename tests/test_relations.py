@@ -2,6 +2,7 @@ import pytest
 
 from rsttools.errors import ConfigError, DataError
 from rsttools.relations import GUM, RSTDT, label_map
+from tests.support import run
 
 
 @pytest.mark.parametrize(
@@ -42,3 +43,9 @@ def test_a_bad_mapping_names_its_line(tmp_path, content):
     (tmp_path / "map").write_text(content)
     with pytest.raises(ConfigError, match="map:2: "):
         label_map(str(tmp_path / "map"))
+
+
+def test_a_corpus_keeps_to_one_table_where_a_document_fits_both():
+    stream = "".join(f"(NS:{label} (EDU a) (EDU b))\n" for label in ("reason", "elaboration-additional"))
+    converted = run("rst-convert", "--to", "brackets", "--labels", "coarse", stdin=stream).stdout
+    assert "NS:Explanation" in converted and "NS:Elaboration" in converted

@@ -10,7 +10,7 @@ from rsttools.cli.streams import run_filter
 from rsttools.document import Document
 from rsttools.errors import DataError
 from rsttools.formats.registry import FORMATS
-from rsttools.relations import label_map
+from rsttools.relations import LabelMap, label_map
 
 
 @command("rst-convert")
@@ -31,6 +31,7 @@ def main(binarize: bool, nary: bool, labels: str, language: str | None, tokenize
     format = FORMATS[stream["to_format"]]
     fixed_labels = None if labels == "coarse" else label_map(labels)
     pipeline = cache(lambda: api.load(language=language, tokenizer=tokenizer))
+    tables_used: list[LabelMap] = []
     lost: set[str] = set()
     unmapped: set[str] = set()
 
@@ -42,9 +43,10 @@ def main(binarize: bool, nary: bool, labels: str, language: str | None, tokenize
             )
         if labels != "fine":
             try:
-                table = fixed_labels or label_map(labels, conversion.labels_of(document))
+                table = fixed_labels or label_map(labels, conversion.labels_of(document), *tables_used[-1:])
             except DataError as error:
                 raise document.error(error.cause) from error
+            tables_used.extend({table} - set(tables_used))
             unmapped.update(table.unknown(conversion.labels_of(document)))
             document = conversion.with_labels(document, table)
         lost.update(conversion.losses(original, document, format))
@@ -53,6 +55,8 @@ def main(binarize: bool, nary: bool, labels: str, language: str | None, tokenize
     status = run_filter(convert, **stream)
     if lost:
         log.warning("converting to %s dropped the input's %s", format.name, ", ".join(sorted(lost)))
+    if len(tables_used) > 1:
+        log.warning("some documents got GUM's classes and some RST-DT's; --labels gum or rstdt gives all the same")
     if unmapped:
         log.warning("%s has no class for these labels, which stay as they are: %s", labels, ", ".join(sorted(unmapped)))
     return status

@@ -48,7 +48,7 @@ def _plot(axes: Axes, vectors: Tensor, classes: list[str]) -> Result:
     summary = {}
     for kind, (name, colour) in enumerate(_COLOURS.items()):
         if (chosen := kinds == kind).any():
-            axes.scatter(*points[chosen].T.numpy(), s=5, c=colour, label=name, linewidths=0)
+            axes.scatter(points[chosen, 0], points[chosen, 1], s=5, c=colour, label=name, linewidths=0)
             summary[name] = {
                 "points": int(chosen.sum()),
                 "neighbours_alike": round(float(alike[chosen].float().mean()), 4),

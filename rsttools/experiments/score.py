@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from rsttools.cli.command import command
+from rsttools.errors import ConfigError
 from rsttools.experiments.results import counts_table, write_result
 from rsttools.formats.reading import ReadOptions
 from rsttools.manifest import Manifest
@@ -14,7 +15,7 @@ from rsttools.metrics.pairing import pair_documents
 from rsttools.metrics.report import gold_label_map
 from rsttools.neural.network import Network
 from rsttools.neural.storage import load_network
-from rsttools.training.config import Config, load_config
+from rsttools.training.config import load_config
 from rsttools.training.corpus import as_model_input, read_documents
 
 
@@ -42,7 +43,12 @@ def main(
     config_path: Path, overrides: tuple[str, ...], model: Path, test: str, text: str | None, beam: int, output: Path
 ) -> None:
     config = load_config(config_path, overrides)
+    manifest = Manifest.read(model)
     network = load_with_cache(model, config.training.cache)
+    recipe = {key: value for key, value in asdict(config.training).items() if key in manifest.training}
+    same_network = all(getattr(network.settings, name) == getattr(config, name) for name in config.sections)
+    if not same_network or not recipe.items() <= manifest.training.items():
+        raise ConfigError("this model was trained with other settings; give the new ones a new WORK folder", str(model))
     gold = read_documents([test], ReadOptions())
     inputs = as_model_input(gold, [text] if text else [], config)
     if config.parses:
@@ -51,7 +57,6 @@ def main(
         predicted = [document.with_boundaries(network.segment(document.with_boundaries([]))) for document in inputs]
     pairs = pair_documents(gold, predicted)
     labels = gold_label_map(config.data.labels, pairs)
-    manifest = Manifest.read(model)
     run = {
         "seed": config.seed,
         "kept_epoch": manifest.training["kept_epoch"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import click
 
@@ -18,9 +19,13 @@ _TAGS_SHOWN = 6
 
 class Paper:
     def __init__(self, folder: Path) -> None:
-        self.results = {path.stem: read_result(path) for path in folder.glob("*.json")}
+        self.results = {path.stem: read_result(path) for path in sorted(folder.glob("*.json"))}
         ablation = self.results.get("no-boundary")
         self.base = "proposed" if ablation and ablation["config"]["encoder"]["tuned_layers"] else "frozen"
+
+    def trained_rows(self) -> list[tuple[str, Result]]:
+        """Those with a model of their own."""
+        return [(name, result) for name, result in self.results.items() if "runs" in result and "-beam" not in name]
 
     def counts(self, name: str | None, metric: str) -> list[Counts]:
         result = self.results.get((name or "").format(base=self.base))
@@ -64,6 +69,9 @@ def parser_tables(paper: Paper) -> dict[str, str]:
         "parser-boundary-gains": parseval(published.PARSER_BOUNDARY_GAINS),
         "parser-top-split": paper.table(published.PARSER_TOP_SPLIT, ["top_split"], "accuracy"),
     }
+    dev = {name: fmean(run["dev"]["parseval.full"] for run in result["runs"]) for name, result in paper.trained_rows()}
+    ranked = [[f"`{name}`", score] for name, score in sorted(dev.items(), key=lambda item: -item[1])]
+    tables["parser-dev"] = markdown.table(["Row", "Full"], ranked)
     rows = [
         [side, name, group["points"], _percent(group["points"], total), 100 * group["neighbours_alike"]]
         for side, plot in paper.results.get("boundary-vectors", {}).items()

@@ -2,7 +2,7 @@
 
 import io
 import re
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from rsttools.formats.newdoc import NEWDOC
 from rsttools.formats.registry import FORMATS
@@ -69,5 +69,5 @@ class _Replay(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: bytearray) -> int:  # type: ignore[override]
+    def readinto(self, buffer: Any) -> int:
         return self.head.readinto(buffer) or self.rest.readinto1(buffer)  # type: ignore[attr-defined]

@@ -1,8 +1,8 @@
-"""Our JSON: one document a line, with every layer. Nodes are a flat list, so depth is no trouble to any parser."""
+"""Reading our JSON, whose offsets and links are all checked, since users edit it."""
 
 import json
+import logging
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -14,104 +14,31 @@ from rsttools.formats.json_records import (
     FORMAT_VERSION,
     DocumentRecord,
     EdgeRecord,
-    EduRecord,
-    NodeRecord,
-    SentenceRecord,
     SignalRecord,
 )
 from rsttools.formats.source import Line, Source
-from rsttools.tree import SPAN, Node, fault
+from rsttools.tree import Node, fault
 
-
-def write(document: Document) -> str:
-    ids = {node.span: id for id, node in enumerate(document.tree.walk() if document.tree else [], 1)}
-    record = DocumentRecord(
-        id=document.id,
-        language=document.language,
-        model=document.model,
-        text=document.text,
-        paragraphs=document.paragraphs,
-        edus=_edu_records(document),
-        nodes=sorted(_node_records(document.tree, ids), key=lambda node: node.id) if document.tree else [],
-        secondary_edges=[
-            EdgeRecord(source=ids[edge.source], target=ids[edge.target], relation=edge.relation)
-            for edge in document.secondary_edges
-        ],
-        signals=[
-            SignalRecord(
-                source=ids[signal.source],
-                target=ids[signal.target] if signal.target else None,
-                type=signal.type,
-                subtype=signal.subtype,
-                tokens=[list(token) for token in signal.tokens],
-                status=signal.status,
-            )
-            for signal in document.signals
-        ],
-        declared_relations=[list(pair) for pair in document.declared_relations],
-        has_sentence_breaks=document.has_sentence_breaks,
-        sentences=[
-            SentenceRecord(
-                comments=sentence.comments,
-                rows=["\t".join(row) for row in sentence.rows],
-                tokens=[[token.start, token.end] for token in sentence.tokens],
-            )
-            for sentence in document.sentences
-        ],
-    )
-    return json.dumps(record, ensure_ascii=False, default=_present_fields) + "\n"
-
-
-def _present_fields(record: object) -> dict[str, object]:
-    return {key: value for key, value in vars(record).items() if value is not None or key == "parent"}
-
-
-def _rounded(probability: float | None) -> float | None:
-    return None if probability is None else round(probability, 4)
-
-
-def _edu_records(document: Document) -> list[EduRecord]:
-    at = defaultdict(list)
-    for boundary in document.boundaries:
-        at[boundary.offset].append(boundary)
-    return [
-        EduRecord(
-            start=start,
-            end=end,
-            text=text,
-            probability=_rounded(at[start][0].probability),
-            inner_words=[boundary.word for boundary in at[start]] if at[start][-1].word else None,
-        )
-        for (start, end), text in zip(document.edu_offsets, document.edus, strict=True)
-    ]
-
-
-def _node_records(tree: Node, ids: dict[tuple[int, int], int]) -> Iterator[NodeRecord]:
-    yield NodeRecord(id=1, first=1, last=tree.last + 1, role="root")
-    for parent in tree.walk():
-        for node in parent.children:
-            yield NodeRecord(
-                id=ids[node.span],
-                parent=ids[parent.span],
-                first=node.first + 1,
-                last=node.last + 1,
-                role="nucleus" if node.nuclear else "satellite",
-                relation=node.relation,
-                probability=None if node.relation == SPAN else _rounded(parent.probability),
-            )
+log = logging.getLogger(__name__)
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
+    foreign_keys: set[str] = set()
     for number, text in _values(source):
         try:
             table = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
             version = table.get("format_version") if isinstance(table, dict) else None
-            if version is None:
-                raise ValueError("it has no format_version, so it is not rsttools' JSON")
+            if not isinstance(version, int | float):
+                raise ValueError("it has no format_version number, so it is not rsttools' JSON")
             if version != FORMAT_VERSION:
                 raise ValueError(f"format_version {version} is not one that this rsttools reads; upgrade it")
             if "\\ud" in text.lower():
                 json.dumps(table, ensure_ascii=False).encode()  # Half a surrogate pair is no character.
+            for key in sorted(table.keys() - DocumentRecord.__dataclass_fields__.keys()):
+                del table[key]
+                if key not in foreign_keys:
+                    foreign_keys.add(key)
+                    log.warning("%s: the key %r is not ours, so it is dropped", source.name, key)
             yield _document(source, schema.build(DocumentRecord, table), number)
         except json.JSONDecodeError as error:
             yield source.error(f"this is not JSON: {error.msg} at column {error.colno}", number + error.lineno - 1)
@@ -167,7 +94,8 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
 
     nodes = _nodes(record)
     document.tree = next(iter(nodes.values()), None)
-    ends = [id for item in (*record.secondary_edges, *record.signals) for id in (item.source, item.target)]
+    links: list[EdgeRecord | SignalRecord] = [*record.secondary_edges, *record.signals]
+    ends = [id for item in links for id in (item.source, item.target)]
     _require(all(id is None or id in nodes for id in ends), "a secondary edge or signal points at no node")
     for edge in record.secondary_edges:
         relation = " ".join(edge.relation.split())

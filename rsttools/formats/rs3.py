@@ -61,7 +61,7 @@ def _parse(source: Source) -> etree._Element | None:
     if next(root.iter(etree.Entity), None) is not None or declarations is not None and declarations.entities():
         raise source.error("it uses XML entities of its own, which are never expanded; write their text out")
     if root.tag != "rst":
-        raise source.error(f"this is no .rs3 file: its root element is <{root.tag}>, not <rst>", root.sourceline)
+        raise source.error(f"this is no .rs3 file: its root element is <{root.tag!s}>, not <rst>", root.sourceline)
     for body in root.iter("body"):
         for node in [body, *body.iter("group", "segment")]:
             if (node.tail or "").strip() or node.tag != "segment" and (node.text or "").strip():
@@ -75,7 +75,7 @@ def _get(node: etree._Element, attribute: str) -> str:
 
 def _element(source: Source, node: etree._Element) -> Element:
     if not _get(node, "id"):
-        raise source.error(f"the <{node.tag}> has no id", node.sourceline)
+        raise source.error(f"the <{node.tag!s}> has no id", node.sourceline)
     is_segment = node.tag == "segment"
     if is_segment and node.find(".//segment") is not None:
         raise source.error(f"segment {_get(node, 'id')} has another inside it", node.sourceline)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rsttools.formats.source import Source
 from rsttools.tree import SPAN, Node, Span, fault, parent_of, with_one_nuclear_role
@@ -30,7 +30,7 @@ class Graph:
         self.declared = set(declared)
         self.repairs: dict[str, list[str]] = defaultdict(list)
         """The ids that each kind of repair touched."""
-        self.elements = self._distinct(elements)
+        self.elements = self._distinct([self._with_schema_as_span(element) for element in elements])
         self.segments = [element for element in self.elements.values() if element.text.strip()]
         if not self.segments:
             raise source.error("it has no segment with any text")
@@ -40,6 +40,9 @@ class Graph:
         self.full_spans: dict[str, Span] = {}
         self.children: dict[str | None, list[Element]] = defaultdict(list)
         self.tree = self._tree()
+
+    def _with_schema_as_span(self, element: Element) -> Element:
+        return replace(element, relation=SPAN) if (element.relation, "") in self.declared else element
 
     def _distinct(self, elements: Sequence[Element]) -> dict[str, Element]:
         distinct: dict[str, Element] = {}
@@ -89,10 +92,10 @@ class Graph:
 
     def _node(self, element: Element, children: list[tuple[Element, Node]]) -> Node | None:
         nuclei = [Node(edu, edu)] if (edu := self.edu_of.get(element.id)) is not None else []
-        satellites = []
+        satellites: list[Node] = []
         uses = Counter(child.relation for child, _ in children)
         for child, node in sorted(children, key=lambda pair: pair[1].first):
-            node.relation = SPAN if (child.relation, "") in self.declared else child.relation
+            node.relation = child.relation
             node.nuclear = node.relation == SPAN or self._is_multinuclear(child.relation, element, uses)
             (nuclei if node.nuclear else satellites).append(node)
         if not nuclei and not satellites:

@@ -40,9 +40,9 @@ def _declare_relations(
 ) -> set[tuple[str, str]]:
     used = set()
     for node in tree.walk():
-        for child in node.children:
-            if node.multinuclear or not child.nuclear:
-                used.add((child.relation, "multinuc" if node.multinuclear else "rst"))
+        if node.multinuclear:
+            used |= {(child.relation, "multinuc") for child in node.children}
+        used |= {(child.relation, "rst") for child in node.children if not child.nuclear}
     names = {name for name, _ in used}
     if SPAN in names:
         raise document.error("rs3 cannot hold a relation named 'span' that is not a lone nucleus's; use --to json")

@@ -14,6 +14,8 @@ from rsttools.neural.settings import EncoderSettings
 
 log = logging.getLogger(__name__)
 
+# Shown by default to Python callers too, though it is no warning.
+_NOTICE = logging.WARNING + 1
 _SMALL_FILES = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model"]
 _WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
 
@@ -46,11 +48,13 @@ def _snapshot(settings: EncoderSettings, weights: list[str], offline: bool) -> P
 
 
 def _download(settings: EncoderSettings) -> Path:
-    if not huggingface_hub.constants.HF_HUB_OFFLINE:
-        log.warning("downloading the encoder %s from Hugging Face; later runs need no network", settings.name)
-    if sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
-        transformers.logging.enable_progress_bar()
     try:
+        # Asking first means that a machine with no network gets one message, not an announcement and an error.
+        config = huggingface_hub.hf_hub_url(settings.name, "config.json", revision=settings.revision)
+        huggingface_hub.get_hf_file_metadata(config)
+        log.log(_NOTICE, "downloading the encoder %s from Hugging Face; later runs need no network", settings.name)
+        if sys.stderr.isatty() and log.isEnabledFor(_NOTICE):
+            transformers.logging.enable_progress_bar()
         return _snapshot(settings, _WEIGHTS, offline=False)
     except (HfHubHTTPError, HFValidationError) as error:
         raise ModelError(

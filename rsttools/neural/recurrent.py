@@ -16,7 +16,8 @@ from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
 class Gru(nn.GRU):
     def run(self, sequences: list[Tensor], initial: Tensor | None = None) -> list[Tensor]:
         """The top layer's states for each [steps, input] sequence. `initial` is as in `nn.GRU`."""
-        if sequences[0].device.type != "cpu" or not torch.is_grad_enabled():
+        learning = torch.is_grad_enabled() and self.weight_hh_l0.requires_grad
+        if sequences[0].device.type != "cpu" or not learning:
             if len(sequences) == 1:
                 return [self(sequences[0][:, None], initial)[0][:, 0]]
             return unpack_sequence(self(pack_sequence(sequences, enforce_sorted=False), initial)[0])

@@ -43,7 +43,10 @@ def _side(document: Document, ours: Brackets, theirs: Brackets, labels: LabelMap
         if extent not in (theirs.inner if node.children else their_spans):
             return "other-span", ""
         if node.children and ours.inner[extent][:2] != theirs.inner[extent][:2]:
-            return "other-label", f"{other}: {theirs.inner[extent].nuclearity} {theirs.inner[extent].relation}"
+            return (
+                "other-label",
+                f"inside: {' '.join(ours.inner[extent][:2])}; {other}: {' '.join(theirs.inner[extent][:2])}",
+            )
         return "", ""
 
     return outline(document, relabel(ours.tree, labels), mark)

@@ -45,6 +45,7 @@ class _Diagram:
         for node in self.tree.walk():
             for left, right in zip(node.children, node.children[1:], strict=False):
                 label = _LABEL_COLUMN * columns(showable(right.relation if left.nuclear else left.relation))
+                label *= 1.3 if left.nuclear and right.nuclear else 1  # It stands between two slanting lines.
                 for edu in (left.last, right.first):
                     widths[edu] = max(widths[edu], label)
         return widths

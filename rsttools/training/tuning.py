@@ -46,7 +46,8 @@ class CachedLayers:
             for name, part in encoder.model.named_modules()
             if isinstance(part, nn.ModuleList) and len(part) == count
         ]
-        self.path, self.layers = stacks[0] if stacks else ("", nn.ModuleList())
+        self.path: str = stacks[0][0] if stacks else ""
+        self.layers = stacks[0][1] if stacks else nn.ModuleList()
         if settings.tuned_layers > len(self.layers):
             raise ConfigError(f"encoder.tuned_layers is at most {len(self.layers)} for {settings.name}")
         self.frozen = len(self.layers) - settings.tuned_layers

@@ -58,7 +58,7 @@ def test_an_excerpt_keeps_its_edus_and_says_why_it_has_no_tree():
 
 def test_tok_ids_run_through_the_document():
     written = run("rst-tok", "--to", "tok", stdin="I didn't. Go.\n\nNow.").stdout
-    assert [line.split("\t")[0] for line in written.splitlines() if "\t" in line] == "1 2-3 2 3 4 5 6 7 8".split()
+    assert " ".join(line.split("\t")[0] for line in written.splitlines() if "\t" in line) == "1 2-3 2 3 4 5 6 7 8"
     assert rsttools.write(read_one(written), format="text") == "I didn't. Go.\n\nNow.\n"
 
 

@@ -68,3 +68,10 @@ def test_bad_json(change, message):
     record = json.loads(rsttools.write(document(TREE), format="json"))
     with pytest.raises(DataError, match=f"input:1: .*{message}"):
         read_one(json.dumps(record | change), "json")
+
+
+def test_json_that_another_program_rewrote(caplog):
+    written = rsttools.write(document(TREE), format="json")
+    record = json.loads(written, parse_int=float) | {"remarks": "mine"}
+    assert rsttools.write(read_one(json.dumps(record)), format="json") == written
+    assert "'remarks' is not ours" in caplog.text

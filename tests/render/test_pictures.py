@@ -11,7 +11,10 @@ from rsttools.render import terminal
 from rsttools.render.text import columns
 from tests.support import document, run, visible
 
-TREE = "(SN:heading (EDU Bees) (NS:reason (NN:list (EDU They fly) (EDU and sting,)) (NS:detail (EDU as they must,) (EDU daily.))))"
+TREE = (
+    "(SN:heading (EDU Bees) (NS:reason (NN:list (EDU They fly) (EDU and sting,)) "
+    "(NS:detail (EDU as they must,) (EDU daily.))))"
+)
 HOSTILE = '(NS:<i>&" (EDU <script>alert-LRB-1-RRB-</script> R&D) (EDU </style>\x1b[31m <b>x</b>))'
 
 
@@ -76,7 +79,8 @@ def browser():
         pytest.skip("needs chromium and chromedriver")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+    flags = "headless disable-gpu disable-quic no-first-run disable-sync"
+    flags += " disable-background-networking disable-component-update"
     for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:

@@ -1,0 +1,124 @@
+"""The shipped model, through real pipes. The first run downloads its encoder."""
+
+import json
+import socket
+
+import conllu
+import pytest
+
+import rsttools
+from rsttools.relations import GUM
+from tests.support import CASES, CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell, visible
+
+FERRY = CASES / "text/ferry.txt"
+
+
+@pytest.fixture(scope="module")
+def english():
+    pipeline = rsttools.load("en")
+    pipeline.parse("This loads the model, and downloads the encoder if need be.")
+    return pipeline
+
+
+def test_the_readmes_pipeline_prints_the_readmes_tree(english):
+    done = shell("cat examples/texts/library.txt | rst-seg | rst-parse", cwd=ROOT, HF_HUB_OFFLINE=1)
+    assert done.stdout in (ROOT / "README.md").read_text() and len(read_one(done.stdout).edus) == 5
+    assert not done.stderr
+
+
+def test_every_spelling_of_a_text_gives_the_same_tree(english, tmp_path):
+    shell(f"rst-seg {CASES}/text | rst-parse -o {tmp_path}")
+    (tree,) = {path.read_text() for path in tmp_path.glob("ferry*.dis")}
+    assert len(list(tmp_path.iterdir())) == 7
+    assert tree == rsttools.write(english.parse(FERRY.read_text()))
+    ferry = read_one(tree)
+    assert ferry.edus[0] == "Harbour ferry returns to service"
+    assert "although its second engine has not been replaced." in ferry.edus
+    assert {"adversative-concession", "contingency-condition"} <= {node.relation for node in ferry.tree.walk()}
+    assert (tmp_path / "one-unit.dis").read_text() == "( Root (leaf 1) (text _!Closed today._!) )\n"
+    assert visible(read_one((tmp_path / "awkward.dis").read_bytes()).text) == visible(
+        (CASES / "text/awkward.txt").read_text()
+    )
+
+
+def test_a_stream_carries_choices_probabilities_and_trees_past_a_broken_document(english):
+    broken = CASES / "bad/three-documents-one-broken.conllu"
+    done = shell(f"rst-seg {broken} {FERRY} | rst-parse --to conllu --beam 3", status=1)
+    assert len(done.stderr.splitlines()) == 1
+    documents = read_items(done.stdout)
+    assert [(item.id, item.language, item.model) for item in documents] == [
+        (id, "en", "en") for id in ("first", "third", "ferry")
+    ]
+    assert all(item.tree for item in documents)
+    assert all(0.5 <= boundary.probability <= 1 for boundary in documents[2].boundaries)
+    assert len(conllu.parse(done.stdout)) == 7
+
+
+def test_a_users_own_tokens_and_edus_are_kept(english):
+    edus = ["We left because", "it rained. They", "stayed."]
+    assert english.parse(read_one("\n".join(edus), "edus")).edus == edus
+    (kettle,) = rsttools.read(CASES / "conllu/marks-gum.conllu")
+    segmented = read_one(rsttools.write(english.segment(kettle), format="conllu"))
+    assert [row[:9] for row in segmented.sentences[0].rows] == [row[:9] for row in kettle.sentences[0].rows]
+
+
+def test_old_boundaries_and_labels_are_never_read(english):
+    wrong = read_one("We left be\ncause it rained.", "edus")
+    assert english.segment(wrong).boundaries == english.segment(wrong.text).boundaries
+    parsed = english.parse(FERRY.read_text())
+    relabelled = read_one(rsttools.write(parsed, format="json").replace("adversative-concession", "joint-list"))
+    assert english.parse(relabelled).tree == parsed.tree
+
+
+def test_sentences_as_units(english):
+    sentences = read_one(run("rst-parse", "--units", "sentence", FERRY).stdout).edus
+    assert (
+        len(sentences) == 5
+        and sentences[3] == "Because the old pier is closed, passengers must board at the fish market."
+    )
+    unsplit = read_one(run("rst-tok", "--to", "tok", FERRY).stdout, "tok")
+    assert english.parse(unsplit, units="sentence").edus == sentences
+
+
+def test_json_has_each_relations_probability(english):
+    record = json.loads(rsttools.write(english.parse(FERRY.read_text()), format="json"))
+    labelled = [node for node in record["nodes"] if node.get("relation", "span") != "span"]
+    assert labelled and all(0 < node["probability"] <= 1 for node in labelled)
+
+
+def test_the_model_knows_gums_32_labels_and_fits_its_budget():
+    labels = json.loads((ROOT / "models/en/manifest.json").read_text())["vocabularies"]["labels"]
+    relations = {label.split()[1] for label in labels}
+    assert len(relations) == 32 and not GUM.unknown(relations)
+    assert sum(path.stat().st_size for path in (ROOT / "models/en").iterdir()) < 10_000_000
+
+
+def test_with_no_encoder_and_no_network_one_line_says_what_to_do(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        done = run("rst-seg", FERRY, status=1, HF_HOME=tmp_path, HF_HUB_CACHE=tmp_path, HF_ENDPOINT=hub, no_proxy="*")
+    (line,) = done.stderr.splitlines()
+    assert "run once with a network" in line
+
+
+def test_5000_words_with_no_punctuation(english):
+    words = [word.strip(".,").lower() for word in FERRY.read_text().split()]
+    text = " ".join((words * 100)[:5000])
+    parsed = english.parse(text)
+    assert " ".join(parsed.edus) == text and parsed.tree.last + 1 == len(parsed.edus) > 100
+
+
+def test_the_examples_run(english, tmp_path):
+    run(ROOT / "examples/batch.sh", ROOT / "examples/texts", tmp_path)
+    assert [document.id for document in rsttools.read(tmp_path / "dis")] == ["bees", "bread", "library"]
+    assert len(list(tmp_path.glob("html/*.html"))) == 3
+    assert "Original Parseval full" in run("make", "-C", ROOT / "examples/experiment", f"OUT={tmp_path}").stdout
+
+
+@needs_corpora
+def test_accuracy_from_raw_dev_text(english):
+    dev = CORPORA / "eng.gum/dev"
+    gold, texts = (list(rsttools.read(dev / folder))[::3] for folder in ("dis", "text"))
+    report = rsttools.evaluate(gold, map(english.parse, texts), labels="coarse")
+    assert report["segmentation"]["f1"] > 92 and report["parseval"]["full"]["f1"] > 36

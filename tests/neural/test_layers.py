@@ -1,0 +1,115 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn.utils.rnn import pack_sequence, unpack_sequence
+
+import rsttools
+from rsttools.errors import ModelError
+from rsttools.neural import device
+from rsttools.neural.edu_encoder import EduEncoder, Edus
+from rsttools.neural.encoder import Encoder
+from rsttools.neural.recurrent import Gru
+from rsttools.neural.settings import EncoderSettings, ParserSettings
+from rsttools.neural.subwords import _spaced_forms
+from rsttools.neural.windows import plan_windows
+from rsttools.neural.word_features import feature_rows
+from rsttools.training.tuning import prepare_encoder
+from tests.support import read_one
+
+
+def test_our_gru_has_the_outputs_and_gradients_of_torchs():
+    torch.manual_seed(0)
+    gru = Gru(5, 4, 2, bidirectional=True)
+    inputs = [torch.randn(length, 5, requires_grad=True) for length in (3, 7, 1)]
+    initial = torch.randn(4, 3, 4, requires_grad=True)
+    results = []
+    for outputs in (gru.run(inputs, initial), unpack_sequence(gru(pack_sequence(inputs, False), initial)[0])):
+        gradients = torch.autograd.grad(torch.cat(outputs).sin().sum(), [initial, *inputs, *gru.parameters()])
+        results.append([*outputs, *gradients])
+    torch.testing.assert_close(*results)
+
+
+@given(st.integers(1, 3000), st.integers(1, 200), st.integers(0, 40))
+def test_windows_keep_each_subword_once_with_its_context(length, room, context):
+    windows = plan_windows(length, room + 2 * context, context)
+    assert [index for window in windows for index in range(window.keep_start, window.keep_end)] == list(range(length))
+    (size,) = {window.end - window.start for window in windows}
+    assert size <= room + 2 * context
+    for start, end, keep_start, keep_end in windows:
+        assert start == keep_start == 0 or keep_start - start >= context
+        assert end == keep_end == length or end - keep_end >= context
+
+
+def test_tokenised_text_reaches_the_encoder_as_prose():
+    for text in ['He said, "I didn\'t (yet)."', 'He said , " I did n\'t ( yet ) . "', "He said, “I didn’t (yet).”"]:
+        pieces = [token[:2] for token in rsttools.load().tokenize(text).tokens]
+        assert "".join(_spaced_forms(text, pieces)) == ' He said, "I didn\'t (yet)."'
+
+
+@pytest.mark.parametrize("kind, window", [("tiny_roberta", 20), ("tiny_xlnet", 0)])
+def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind, window):
+    ids = torch.randint(4, 20, (150,)).tolist()
+    for tuned in (3, 1, 0):
+        name = str(request.getfixturevalue(kind))
+        encoder = Encoder(EncoderSettings(name=name, window=window, context=4, tuned_layers=tuned, tuning="full"))
+        whole = encoder(ids)
+        prepare_encoder(encoder, tmp_path)
+        for _ in ("computed", "read back"):
+            torch.testing.assert_close(encoder(ids), whole, atol=0.1, rtol=0)
+        assert encoder(ids).requires_grad == bool(tuned)
+    assert len({path.name.split("-")[1] for path in tmp_path.iterdir()}) == 3
+
+
+def test_xlnet_reads_a_whole_document_at_once(tiny_xlnet):
+    encoder = Encoder(EncoderSettings(name=str(tiny_xlnet), window=0))
+    shapes = []
+    encoder.run = lambda ids: shapes.append(ids.shape) or encoder.run_all_layers(ids)
+    assert (encoder([5] * 700).shape, shapes) == ((700, 32), [(1, 702)])
+
+
+@pytest.mark.parametrize("window", [0, 63])
+def test_a_window_that_the_encoder_cannot_read_is_refused(tiny_roberta, window):
+    with pytest.raises(ModelError, match="62 subwords at most"):
+        Encoder(EncoderSettings(name=str(tiny_roberta), window=window))
+
+
+@pytest.mark.parametrize(
+    "boundary, seen", [("both", [1, 0, 1]), ("left", [1, 0, 0]), ("right", [0, 0, 1]), ("none", [0, 0, 0])]
+)
+def test_boundary_settings_choose_the_tokens_that_are_added(boundary, seen):
+    settings = ParserSettings(boundary=boundary, document_size=2, layer_norm=False)
+    subwords = torch.randn(6, 4, requires_grad=True)
+    (encoded,) = EduEncoder(settings, 4, 0).eval()([Edus(subwords, [0, 3], [False] * 2, [])])
+    (gradient,) = torch.autograd.grad(encoded.vectors[0].sum(), subwords)
+    # Averaging treats an EDU's subwords alike, so any that differs from the middle one was added.
+    assert [int(not torch.allclose(row, gradient[1])) for row in gradient[:3]] == seen
+
+
+def test_supertags():
+    words = ["She PRON 2 nsubj", "reads VERB 0 root", "books NOUN 2 obj", "and CCONJ 5 cc", "sings VERB 2 conj"]
+    rows = ["{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n".format(id, *word.split()) for id, word in enumerate(words, 1)]
+    features = ["hlab", "hhlab", "hdir", "hpos", "htok", "hhtok", "sleft", "sright"]
+    assert list(map(" ".join, feature_rows(read_one("".join(rows)).sentences[0], features))) == [
+        "nsubj root RIGHT VERB reads ROOT NONE NOUN_obj",
+        "root NONE ROOT ROOT ROOT NONE NONE NONE",
+        "obj root LEFT VERB reads ROOT NONE VERB_conj",
+        "cc conj RIGHT VERB sings reads NONE NONE",
+        "conj root LEFT VERB reads ROOT NOUN_obj NONE",
+    ]
+
+
+@pytest.mark.parametrize(
+    "capabilities, dtype", [({"avx2": True}, torch.float32), ({"avx512_bf16": True}, torch.bfloat16)]
+)
+def test_precision_follows_the_processor(monkeypatch, tiny_roberta, capabilities, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    encoder = Encoder(EncoderSettings(name=str(tiny_roberta), window=20, context=4))
+    used = set()
+    encoder.model.encoder.layer[0].output.dense.register_forward_hook(lambda _, __, output: used.add(output.dtype))
+    assert (encoder([5] * 30).dtype, used) == (torch.float32, {dtype})
+
+
+def test_a_missing_device_is_named():
+    with pytest.raises(ModelError, match="no cuda:99 device"):
+        device.pick_device("cuda:99")

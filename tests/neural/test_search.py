@@ -1,0 +1,95 @@
+from functools import cache
+
+import pytest
+import torch
+
+from rsttools.neural.edu_encoder import Edus
+from rsttools.neural.parser import Parser
+from rsttools.neural.search import Option, depth_first_search, layerwise_beam_search
+from rsttools.neural.settings import ParserSettings
+from rsttools.neural.spans import Candidates, Splits
+from rsttools.tree import Split, from_splits
+
+LABELS = ["NS reason", "SN reason", "NN list"]
+
+
+@cache
+def all_trees(first, last):
+    """Each as its (first, after, last) splits."""
+    if first == last:
+        return [()]
+    return [
+        ((first, after, last), *left, *right)
+        for after in range(first, last)
+        for left in all_trees(first, after)
+        for right in all_trees(after + 1, last)
+    ]
+
+
+def random_parser(seed, splitter, count):
+    torch.manual_seed(seed)
+    classifier = "mlp" if splitter == "mlp" else "biaffine"
+    settings = ParserSettings(document_size=4, hidden_size=8, splitter=splitter, classifier=classifier)
+    parser = Parser(settings, 6, LABELS, 0).eval()
+    for weight in parser.parameters():
+        torch.nn.init.normal_(weight, std=0.4)
+    return parser, Edus(torch.randn(2 * count, 6), list(range(0, 2 * count, 2)), [False] * count, [])
+
+
+def best_labelled(parser, edus, splits):
+    scores = parser.classifier.bind(parser.edu_encoder([edus])[0])(Splits(*torch.tensor(splits).T))
+    labels = [LABELS[index].split() for index in scores.argmax(1)]
+    chosen = {(first, last): Split(after, *label) for (first, after, last), label in zip(splits, labels, strict=True)}
+    return from_splits(len(edus.starts), chosen)
+
+
+@pytest.mark.parametrize("splitter", ["mlp", "pointer"])
+@torch.no_grad()
+def test_a_wide_beam_finds_the_tree_that_brute_force_finds(splitter):
+    greedy_misses = 0
+    for seed in range(8):
+        parser, edus = random_parser(seed, splitter, 6)
+        trees = [best_labelled(parser, edus, splits) for splits in all_trees(0, 5)]
+        best = min(trees, key=lambda tree: parser.loss([edus], [tree]))
+        assert parser.parse(edus, beam=len(trees)) == best
+        greedy_misses += parser.parse(edus, beam=1) != best
+    assert greedy_misses, "these scores are too easy to tell a beam from greedy search"
+
+
+@torch.no_grad()
+def test_a_narrow_beam_keeps_each_spans_best_options_by_split_and_label():
+    for seed in range(8):
+        parser, edus = random_parser(seed, "pointer", 12)
+        (encoded,) = parser.edu_encoder([edus])
+        narrow, wide = (parser.expander(encoded)(encoded.document, [(0, 7), (8, 11)], width)[1] for width in (2, 99))
+        assert [[o.split.after for o in options] for options in narrow] == [
+            [o.split.after for o in options[:2]] for options in wide
+        ]
+
+
+def test_the_two_decoding_orders():
+    def order(search):
+        seen = []
+
+        def halve(state, spans, width):
+            seen.extend(spans)
+            return state, [[Option(0.0, Split((first + last) // 2, "NN", "list"))] for first, last in spans]
+
+        search(halve)
+        return seen
+
+    assert order(lambda halve: layerwise_beam_search(6, halve, None, 1)) == [(0, 5), (0, 2), (3, 5), (0, 1), (3, 4)]
+    assert order(lambda halve: depth_first_search(6, halve, None)) == [(0, 5), (0, 2), (0, 1), (3, 5), (3, 4)]
+
+
+def test_search_does_not_recurse():
+    def peel(state, spans, width):
+        return state, [[Option(-1.0, Split(first, "NN", "list"))] for first, _ in spans]
+
+    assert len(layerwise_beam_search(20_000, peel, None, 3)) == 19_999
+
+
+def test_scores_are_normalised_within_each_span():
+    scores = torch.tensor([1.0, 2.0, 3.0, 500.0, 501.0])
+    expected = torch.cat([scores[:3].log_softmax(0), scores[3:].log_softmax(0)])
+    assert torch.allclose(Candidates([(0, 3), (4, 6)], scores.device).log_softmax(scores), expected)

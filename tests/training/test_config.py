@@ -1,0 +1,42 @@
+import pytest
+
+from rsttools.errors import ConfigError
+from rsttools.training.config import load_config
+from rsttools.training.corpus import load_corpus
+from tests.support import ROOT
+
+
+def test_every_shipped_config_loads():
+    architectures = {load_config(path).architecture for path in ROOT.glob("examples/configs/**/*.toml")}
+    assert architectures == {"joint", "parser", "bilstm", "udpipe"}
+
+
+def test_extends_and_overrides(tmp_path):
+    (tmp_path / "base.toml").write_text("seed = 3\n[data]\ntrain = 'a'\n[training]\nepochs = 9\nclip = 1\n")
+    (tmp_path / "mine.toml").write_bytes("\ufeffextends = 'base.toml'\r\n[training]\r\nepochs = 2\r\n".encode())
+    config = load_config(tmp_path / "mine.toml", ["data.dev=my trees/", "training.learning_rate=1e-2"])
+    assert (config.seed, config.training.epochs, config.training.clip) == (3, 2, 1.0)
+    assert (config.data.train, config.data.dev, config.training.learning_rate) == (("a",), ("my trees/",), 0.01)
+
+
+@pytest.mark.parametrize(
+    "setting, message",
+    [
+        ("training.epoch=2", "did you mean training.epochs"),
+        ("training.epochs=0", "at least 1"),
+        ("training.epochs=true", "a whole number"),
+        ("parser.dropout=1", "below 1"),
+        ("parser.boundary=top", "one of both, left"),
+        ("format_version=2", "upgrade"),
+        ("data.train=$NO_SUCH_FOLDER/x", "NO_SUCH_FOLDER, which is not set"),
+        ("epochs", "key=value"),
+    ],
+)
+def test_mistakes_name_the_key(toy_config, setting, message):
+    with pytest.raises(ConfigError, match=message):
+        load_corpus(load_config(toy_config, [setting]))
+
+
+def test_with_no_dev_a_tenth_is_held_out(toy_config):
+    train, dev = load_corpus(load_config(toy_config, ["data.dev=[]"]))
+    assert (len(train), len(dev), len({document.id for document in train + dev})) == (36, 4, 40)

@@ -1,0 +1,137 @@
+import json
+import shutil
+import subprocess
+import time
+
+import pytest
+import torch
+
+import rsttools
+from rsttools.errors import ConfigError, DataError, ModelError
+from rsttools.manifest import Manifest
+from rsttools.neural.storage import load_network, save_network
+from rsttools.neural.transformer import TransformerNetwork
+from rsttools.training.config import load_config
+from rsttools.training.loop import train_network
+from rsttools.training.tuning import prepare_encoder
+from tests.support import ROOT, environment, run
+from tests.toy import toy_documents
+
+PAPER_PARSERS = sorted(ROOT.glob("examples/configs/paper-parser/*.toml"))
+
+
+def train(config, output, *settings):
+    train_network(load_config(config, settings), output, device="cpu")
+    return output
+
+
+@pytest.fixture(scope="module")
+def toy_model(toy_config, tmp_path_factory):
+    return train(toy_config, tmp_path_factory.mktemp("model"))
+
+
+def test_a_tiny_model_learns_a_toy_treebank_in_its_own_labels(toy_model, toy_treebank):
+    gold = list(rsttools.read(toy_treebank / "test"))
+    pipeline = rsttools.load(toy_model)
+    report = rsttools.evaluate(gold, [pipeline.parse(document.with_boundaries([])) for document in gold])
+    assert report["segmentation"]["f1"] > 95 and report["parseval"]["full"]["f1"] > 90
+    assert sorted(path.name for path in toy_model.iterdir()) == ["manifest.json", "weights.safetensors"]
+
+
+def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
+    network = TransformerNetwork(load_config(toy_config), {"labels": ["NN list"]})
+    ids = list(range(4, 20))
+    before = network.encoder(ids)
+    prepare_encoder(network.encoder, tmp_path / "cache")
+    for weight in network.trained_weights().values():
+        torch.nn.init.normal_(weight, std=0.1)
+    save_network(network, Manifest(architecture="joint", language="en", sha256=""), tmp_path)
+    loaded = load_network(tmp_path, Manifest.read(tmp_path), "cpu")
+    torch.testing.assert_close(loaded.encoder(ids), network.encoder(ids), atol=0.1, rtol=0)
+    assert (loaded.encoder(ids) - before).abs().max() > 0.5
+
+
+def test_a_50000_word_document_is_parsed_whole(toy_model):
+    text = " ".join(document.text for document in toy_documents(2500))
+    parsed = rsttools.load(toy_model).parse(text)
+    assert len(text.split()) > 50_000 and " ".join(parsed.edus) == text
+    assert parsed.tree.last + 1 == len(parsed.edus) > 5000
+
+
+def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_config, toy_model, tmp_path):
+    arguments = [toy_config, "--output", tmp_path, "--device", "cpu", "--set", "training.checkpoint_minutes=0.002"]
+    with subprocess.Popen(["rst-train", *arguments], env=environment(), stderr=subprocess.DEVNULL) as process:
+        while not (tmp_path / ".training/checkpoint.pt").exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    with pytest.raises(ConfigError, match="--resume"):
+        train(toy_config, tmp_path)
+    with pytest.raises(ConfigError, match="began with other seed"):
+        train_network(load_config(toy_config, [arguments[-1], "seed=2"]), tmp_path, resume=True)
+    done = run("rst-train", *arguments, "--resume")
+    assert "resuming at step" in done.stderr and "epoch 6/6: loss" in done.stderr and not done.stdout
+    assert (tmp_path / "weights.safetensors").read_bytes() == (toy_model / "weights.safetensors").read_bytes()
+
+
+def test_training_can_start_from_a_model(toy_config, toy_model, tmp_path):
+    still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
+    model = train(toy_config, tmp_path, f"training.start_from={toy_model}", *still)
+    assert (model / "weights.safetensors").read_bytes() == (toy_model / "weights.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize("config", PAPER_PARSERS, ids=lambda path: path.stem)
+def test_each_paper_parser_trains_on_a_tiny_xlnet_and_parses(config, tiny_xlnet, tmp_path):
+    documents = [rsttools.load().tokenize(document) for document in toy_documents(12)]
+    for word in (word for document in documents for token in document.tokens for word in token.words):
+        word[4] = "IN" if word[1] in ("if", "because") else "NN"
+    rsttools.write(documents, tmp_path / "toy.conllu")
+    settings = [f"data.train={tmp_path}/toy.conllu", "data.dev=[]", "data.text=[]", "data.labels=fine"]
+    settings += [f"encoder.name={tiny_xlnet}", "parser.document_size=8", "parser.hidden_size=8", "training.epochs=1"]
+    pipeline = rsttools.load(train(config, tmp_path / "model", *settings))
+    tree = pipeline.parse(documents[0]).tree
+    assert sum(len(node.children) == 2 for node in tree.walk()) == len(documents[0].edus) - 1
+    with pytest.raises(ModelError, match="cannot segment"):
+        pipeline.segment("the cat slept")
+    if config.stem == "pos-boundary":
+        with pytest.raises(DataError, match="needs PTB tags"):
+            pipeline.parse(toy_documents(1)[0])
+
+
+@pytest.mark.parametrize("level", ["document", "sentence"])
+def test_the_bilstm_learns_the_toy_boundaries(toy_config, toy_treebank, tmp_path, level):
+    settings = ["architecture=bilstm", "bilstm.features=word", "bilstm.word_size=8", "bilstm.hidden_size=8"]
+    pipeline = rsttools.load(train(toy_config, tmp_path, *settings, f"bilstm.level={level}", "training.batch_size=2"))
+    gold = list(rsttools.read(toy_treebank / "test"))
+    assert rsttools.evaluate(gold, map(pipeline.segment, gold))["segmentation"]["f1"] > 95
+    with pytest.raises(ModelError, match="cannot parse"):
+        pipeline.parse(gold[0])
+
+
+@pytest.mark.parametrize(
+    "damage, message",
+    [
+        (lambda manifest: manifest.update(format_version=2), "newer than this rsttools"),
+        (lambda manifest: manifest.pop("language"), "damaged: language is missing"),
+        (lambda manifest: manifest.update(sha256="0"), "not those in the manifest"),
+        (lambda manifest: manifest["vocabularies"]["labels"].pop(), "does not fit the weights"),
+        (lambda manifest: manifest["settings"]["parser"].update(splitter="pointer"), "does not fit the weights"),
+    ],
+)
+def test_a_damaged_model_is_refused(toy_model, tmp_path, damage, message):
+    folder = shutil.copytree(toy_model, tmp_path / "model")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    damage(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(ModelError, match=message):
+        rsttools.load(folder).parse("the cat slept")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_trains_and_parses(toy_config, toy_treebank, tmp_path):
+    train_network(load_config(toy_config), tmp_path, device="cuda")
+    gold = list(rsttools.read(toy_treebank / "test"))
+    pipeline = rsttools.load(tmp_path, device="cuda")
+    assert (
+        rsttools.evaluate(gold, [pipeline.parse(document, beam=3) for document in gold])["parseval"]["full"]["f1"] > 90
+    )
