@@ -37,5 +37,7 @@ def default_model(language: str) -> str:
 def tokenizer_file(language: str) -> Path:
     files = {file.stem: file for file in sorted(FOLDER.glob("tokenizers/*.udpipe"))}
     if language not in files:
-        raise ModelError(f"no tokenizer for the language {language!r}; give --tokenizer, or one of: {', '.join(files)}")
+        raise ModelError(
+            f"no tokenizer for the language {language!r}; name a UDPipe tokenizer, or one of: {', '.join(files)}"
+        )
     return files[language]

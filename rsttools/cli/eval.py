@@ -60,7 +60,9 @@ def main(
         raise click.UsageError("only one input can be stdin")
     if html and second:
         raise click.UsageError("--html shows one prediction beside gold, so give only one")
-    gold_documents, *predictions = _read([gold, *paths], ReadOptions(format=from_format, encoding=encoding))
+    gold_documents, *predictions = _read(
+        [gold, *paths], ReadOptions(format=from_format, encoding=encoding, extension_wins=STDIN in [gold, *paths])
+    )
     pairings = [pair_documents(gold_documents, documents) for documents in predictions]
     table = gold_label_map(labels, pairings[0])
     _warn_of_unmapped(table, pairings)

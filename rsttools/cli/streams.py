@@ -1,11 +1,9 @@
 """The loop of every filter: read each document, change it, write it, and carry on past a bad one."""
 
-import logging
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
@@ -15,8 +13,7 @@ from rsttools.errors import ConfigError, DataError
 from rsttools.formats.reading import STDIN, ReadOptions, read_all
 from rsttools.formats.registry import FORMATS
 from rsttools.formats.writing import FolderWriter, StreamWriter
-
-T = TypeVar("T")
+from rsttools.progress_bar import with_progress_bar
 
 
 def run_filter(
@@ -35,7 +32,8 @@ def run_filter(
     writer = FolderWriter(output, format) if output else StreamWriter(sys.stdout.buffer, format)
     items = read_all(inputs or [STDIN], ReadOptions(format=from_format, encoding=encoding, paragraphs=paragraphs))
     status = 0
-    for item in _with_progress(items, shown=bool(output) or not sys.stdout.isatty()):
+    # A bar would be mixed up with output that goes to the same terminal.
+    for item in with_progress_bar(items, "done", "documents") if output or not sys.stdout.isatty() else items:
         writer.expect_another()
         try:
             if isinstance(item, DataError):
@@ -50,11 +48,3 @@ def run_filter(
             status = BAD_DATA
     writer.close()
     return status
-
-
-def _with_progress(items: Iterable[T], shown: bool) -> Iterable[T]:
-    if not (shown and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
-        return items
-    from tqdm import tqdm
-
-    return tqdm(items, click.get_current_context().info_name, unit=" documents", leave=False, delay=2)

@@ -1,6 +1,6 @@
 """Scoring one trained model of a paper's table on a test set."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -45,6 +45,7 @@ def main(
     config = load_config(config_path, overrides)
     manifest = Manifest.read(model)
     network = load_with_cache(model, config.training.cache)
+    config = replace(config, encoder=replace(config.encoder, revision=network.settings.encoder.revision))
     recipe = {key: value for key, value in asdict(config.training).items() if key in manifest.training}
     same_network = all(getattr(network.settings, name) == getattr(config, name) for name in config.sections)
     if not same_network or not recipe.items() <= manifest.training.items():

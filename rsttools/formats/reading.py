@@ -23,6 +23,8 @@ class ReadOptions:
     format: str | None = None
     encoding: str | None = None
     paragraphs: str = "auto"
+    extension_wins: bool = False
+    """Let `format` yield to any extension but text's, where inputs in different formats are read together."""
 
 
 def read_all(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document | DataError]:
@@ -65,7 +67,9 @@ def _read_file(file: Path, options: ReadOptions) -> Iterator[Document | DataErro
         stream: BinaryIO
         with file.open("rb") as stream:
             source = Source(name, document_id(Path(name).name), stream)
-            yield from read_stream(source, options.format or format_by_name(file.name), options)
+            named = format_by_name(file.name)
+            trusted = named if options.extension_wins and named != "text" else None
+            yield from read_stream(source, trusted or options.format or named, options)
     except OSError as error:
         yield DataError(error.strerror or str(error), name)
 

@@ -1,13 +1,15 @@
 """The segmenter of Braud, Lacroix and Søgaard: embeddings, a stacked BiLSTM, an MLP, and B or I for each word."""
 
-from collections import Counter
+import math
+import random
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from rsttools.document import Boundary, Document, Sentence
 from rsttools.neural.network import Network, Vocabularies
@@ -68,15 +70,22 @@ class BilstmNetwork(Network):
         ids = [[index.get(value, _UNKNOWN) for index, value in zip(self.indexes, row, strict=True)] for row in rows]
         return torch.tensor(ids, device=self.lstm.weight_ih_l0.device)  # type: ignore[arg-type]
 
-    def forward(self, sequences: list[Tensor]) -> Tensor:  # [words of all sequences, 2]
-        columns = zip(self.embeddings, torch.cat(sequences).unbind(1), strict=True)
+    def forward(self, features: Tensor) -> Tensor:  # [words, sequences, features] to [words, sequences, 2]
+        columns = zip(self.embeddings, features.unbind(-1), strict=True)
         words = self.dropout(torch.cat([embedding(column) for embedding, column in columns], -1))
-        if len(sequences) == 1:
-            states = self.lstm(words)[0]
-        else:
-            packed = pack_sequence(words.split([len(sequence) for sequence in sequences]), enforce_sorted=False)
-            states = torch.cat(unpack_sequence(self.lstm(packed)[0]))
-        return self.mlp(self.dropout(states))
+        return self.mlp(self.dropout(self.lstm(words)[0]))
+
+    def batches(self, examples: list[Example], size: int, chance: random.Random) -> list[list[Example]]:
+        """Each of one length, as packed sequences are slow on a CPU, and with the words of `size` average ones."""
+        words = size * fmean(len(example.labels) for example in examples)
+        by_length = defaultdict(list)
+        for example in chance.sample(examples, len(examples)):
+            by_length[len(example.labels)].append(example)
+        batches = []
+        for length, group in sorted(by_length.items()):
+            count = min(len(group), math.ceil(length * len(group) / words))
+            batches += [group[start::count] for start in range(count)]
+        return chance.sample(batches, len(batches))
 
     def examples(self, document: Document) -> list[Example]:
         starts = {boundary[:2] for boundary in document.boundaries}
@@ -88,13 +97,14 @@ class BilstmNetwork(Network):
         return examples
 
     def loss(self, examples: list[Example]) -> Tensor:
-        scores = self([example.features for example in examples])
-        return functional.cross_entropy(scores, torch.cat([example.labels for example in examples]))
+        features, labels = (torch.stack(parts, 1) for parts in zip(*examples, strict=True))
+        return functional.cross_entropy(self(features).flatten(0, 1), labels.flatten())
 
     def segment(self, document: Document) -> list[Boundary]:
         sequences = self._sequences(document)
         certain = {(sentences[0].tokens[0].start, 0) for sentences in sequences}
-        probabilities = self([self._features(sentences) for sentences in sequences]).softmax(-1)[:, _BEGINS]
+        scores = torch.cat([self(self._features(sentences)[:, None])[:, 0] for sentences in sequences])
+        probabilities = scores.softmax(-1)[:, _BEGINS]
         return [
             Boundary(*place, 1.0 if place in certain else probability)
             for place, probability in zip(_places(document.sentences), probabilities.tolist(), strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from rsttools.neural.device import fast_dtype
 from rsttools.neural.pretrained import load_pretrained
 from rsttools.neural.settings import EncoderSettings
 from rsttools.neural.windows import plan_windows
+from rsttools.progress_bar import with_progress_bar
 
 _WINDOWS_A_BATCH = {"cpu": 4, "cuda": 64}
 
@@ -18,8 +20,8 @@ _WINDOWS_A_BATCH = {"cpu": 4, "cuda": 64}
 class Encoder(nn.Module):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__()
-        self.settings = settings
-        self.model, self.tokenizer = load_pretrained(settings)
+        self.model, self.tokenizer, revision = load_pretrained(settings)
+        self.settings = replace(settings, revision=revision)
         self.model.requires_grad_(False)
         self.size: int = self.model.config.hidden_size
         self.prefix, self.suffix = self._special_ids()
@@ -51,7 +53,7 @@ class Encoder(nn.Module):
         batch_size = _WINDOWS_A_BATCH.get(device.type, 16)
         vectors = torch.empty(len(ids), self.size, device=device)
         with nullcontext() if dtype == torch.float32 else torch.autocast(device.type, dtype):
-            for first in range(0, len(windows), batch_size):
+            for first in with_progress_bar(range(0, len(windows), batch_size), "encoding", "batches"):
                 batch = windows[first : first + batch_size]
                 rows = [self.prefix + ids[window.start : window.end] + self.suffix for window in batch]
                 for window, hidden in zip(batch, self.run(torch.tensor(rows, device=device)), strict=True):

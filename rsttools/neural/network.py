@@ -1,5 +1,6 @@
 """What the training loop and the commands need of any network."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -27,6 +28,11 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def examples(self, document: Document) -> list[Any]:
         """A gold document as items that `loss` takes."""
+
+    def batches(self, examples: list[Any], size: int, chance: random.Random) -> list[list[Any]]:
+        """One epoch, shuffled. Every epoch must have as many batches."""
+        order = chance.sample(examples, len(examples))
+        return [order[start : start + size] for start in range(0, len(order), size)]
 
     @abstractmethod
     def loss(self, examples: list[Any]) -> Tensor: ...

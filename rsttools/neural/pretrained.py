@@ -3,6 +3,7 @@
 import logging
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import huggingface_hub
 import transformers
@@ -20,14 +21,21 @@ _SMALL_FILES = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vo
 _WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
 
 
-def load_pretrained(settings: EncoderSettings) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+class Pretrained(NamedTuple):
+    model: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
+    revision: str | None
+    """The commit that was loaded, so that a model trained on it can name it; None for a folder."""
+
+
+def load_pretrained(settings: EncoderSettings) -> Pretrained:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     folder = Path(settings.name)
     try:
         if folder.is_dir():
-            return _load(folder)
+            return _load(folder)._replace(revision=None)
         try:
             return _load(_snapshot(settings, _WEIGHTS, offline=True))
         except (OSError, ValueError):
@@ -69,5 +77,7 @@ def _download(settings: EncoderSettings) -> Path:
         transformers.logging.disable_progress_bar()
 
 
-def _load(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    return AutoModel.from_pretrained(folder, dtype="float32"), AutoTokenizer.from_pretrained(folder)
+def _load(folder: Path) -> Pretrained:
+    """The cache names each snapshot's folder after its commit."""
+    model = AutoModel.from_pretrained(folder, dtype="float32")
+    return Pretrained(model, AutoTokenizer.from_pretrained(folder), folder.name)

@@ -51,6 +51,7 @@ class TransformerNetwork(Network):
     def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies) -> None:
         super().__init__(settings, vocabularies)
         self.encoder = Encoder(settings.encoder)
+        self.settings = replace(settings, encoder=self.encoder.settings)
         self.tags = {tag: index for index, tag in enumerate(vocabularies.get("tags", []), 1)}
         if settings.segments:
             self.segmenter = SegmenterHead(settings.segmenter, self.encoder.size)

@@ -3,14 +3,12 @@
 import logging
 import random
 import shutil
-import sys
 import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
-from tqdm import tqdm
 
 from rsttools import shipped
 from rsttools.document import Document
@@ -20,6 +18,7 @@ from rsttools.metrics.counts import Counts, count
 from rsttools.neural.device import pick_device
 from rsttools.neural.network import Network
 from rsttools.neural.storage import network_class, read_weights, save_network
+from rsttools.progress_bar import with_progress_bar
 from rsttools.training.config import Config, TrainingSettings, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.progress import Progress
@@ -110,14 +109,12 @@ def _run_epoch(
     network: Network, examples: list[Any], config: Config, progress: Progress, epoch: int, checkpoint: Path
 ) -> float:
     settings = config.training
-    order = random.Random(f"{config.seed} {epoch}").sample(examples, len(examples))
-    batches = [order[start : start + settings.batch_size] for start in range(0, len(order), settings.batch_size)]
+    batches = network.batches(examples, settings.batch_size, random.Random(f"{config.seed} {epoch}"))
     done = progress.step - (epoch - 1) * len(batches)
-    hidden = not sys.stderr.isatty() or not log.isEnabledFor(logging.INFO)
     losses = []
     saved_at = time.monotonic()
     network.train()
-    for batch in tqdm(batches[done:], f"epoch {epoch}", len(batches), leave=False, initial=done, disable=hidden):
+    for batch in with_progress_bar(batches[done:], f"epoch {epoch}", "steps"):
         # Seeding each step makes a resumed run the same as an unbroken one.
         torch.manual_seed(random.Random(f"{config.seed} step {progress.step}").getrandbits(32))
         for group in progress.optimizer.param_groups:

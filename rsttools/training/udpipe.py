@@ -1,6 +1,10 @@
 """Training UDPipe tokenizers, taggers and parsers, which UDPipe does in one call of its own."""
 
-from collections.abc import Sequence
+import logging
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
@@ -14,15 +18,17 @@ from rsttools.manifest import UDPIPE, Manifest
 from rsttools.training.config import Config
 from rsttools.training.corpus import read_documents
 
+log = logging.getLogger(__name__)
+
 
 def train_udpipe(config: Config, output: Path) -> None:
     options = ReadOptions(format="conllu", encoding=config.data.encoding)
     train, dev = _sentences(config.data.train, options), _sentences(config.data.dev, options)
     settings = config.udpipe
     error = udpipe.ProcessingError()
-    model = udpipe.Trainer.train(
-        "morphodita_parsito", train, dev, settings.tokenizer, settings.tagger, settings.parser, error
-    )
+    with _interruptible():
+        components = settings.tokenizer, settings.tagger, settings.parser
+        model = udpipe.Trainer.train("morphodita_parsito", train, dev, *components, error)
     if error.occurred():
         raise ConfigError(f"UDPipe could not train: {error.message}")
     write_atomically(output / UDPIPE, model)
@@ -47,3 +53,18 @@ def _sentences(paths: Sequence[str], options: ReadOptions) -> udpipe.Sentences:
                 raise document.error(f"UDPipe cannot read it: {error.message}")
             sentences.push_back(theirs)
     return sentences
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """UDPipe's call never returns to Python, so Ctrl-C and `--quiet` have to work below it."""
+    handler, stderr = signal.signal(signal.SIGINT, signal.SIG_DFL), os.dup(2)
+    try:
+        if not log.isEnabledFor(logging.INFO):
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+        signal.signal(signal.SIGINT, handler)

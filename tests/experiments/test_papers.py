@@ -30,7 +30,7 @@ udpipe.tokenizer = "epochs=3;dimension=16;batch_size=2"
 udpipe.tagger = "models=1;iterations=3"
 udpipe.parser = "iterations=1;hidden_layer=10"
 """)
-    run("rst-train", "toy.toml", "--output", "model", cwd=folder)
+    assert not run("rst-train", "toy.toml", "--quiet", "--output", "model", cwd=folder).stderr
     return folder / "model"
 
 

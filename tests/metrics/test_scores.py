@@ -130,6 +130,11 @@ def test_lone_documents_pair_whatever_their_ids(folders):
     assert (report["documents"], report["parseval"]["full"]["f1"]) == (1, 100)
 
 
+def test_from_names_the_format_of_stdin_and_not_of_gold(folders):
+    done = run("rst-eval", "--json", "--from", "edus", folders / "gold/1.dis", "-", stdin="a b\nc\nd\n")
+    assert json.loads(done.stdout)["segmentation"]["recall"] == 75
+
+
 @needs_corpora
 @pytest.mark.parametrize(
     "labels, original, marcu",
