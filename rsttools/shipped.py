@@ -38,6 +38,6 @@ def tokenizer_file(language: str) -> Path:
     files = {file.stem: file for file in sorted(FOLDER.glob("tokenizers/*.udpipe"))}
     if language not in files:
         raise ModelError(
-            f"no tokenizer for the language {language!r}; name a UDPipe tokenizer, or one of: {', '.join(files)}"
+            f"no tokenizer for the language {language!r}; name a UDPipe file, or one of: {', '.join(files)}"
         )
     return files[language]

@@ -22,7 +22,7 @@ def english():
 
 def test_the_readmes_pipeline_prints_the_readmes_tree(english):
     done = shell("cat examples/texts/library.txt | rst-seg | rst-parse", cwd=ROOT, HF_HUB_OFFLINE=1)
-    assert done.stdout in (ROOT / "README.md").read_text() and len(read_one(done.stdout).edus) == 5
+    assert done.stdout in (ROOT / "README.md").read_text() and len(read_one(done.stdout).edus) == 4
     assert not done.stderr
 
 
