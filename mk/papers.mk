@@ -39,7 +39,7 @@ UDPIPE ?= $(RUNS)/udpipe-en
 WITH_PATHS := CORPORA=$(CORPORA) RSTDT=$(RSTDT) PREPARED=$(PREPARED)
 
 ABLATIONS := left-boundary right-boundary pos-boundary no-boundary self-attentive gru-attentive document-average \
-	document-transformer boundary-before depth-first mlp-heads
+	document-transformer boundary-before depth-first mlp-heads mlp-heads-before
 BEAM_ROWS := proposed frozen no-boundary
 PARSER_ROWS := proposed frozen $(ABLATIONS) $(addsuffix -beam,$(BEAM_ROWS))
 

@@ -80,7 +80,8 @@ def main(model: Path, test: str, cache: str, output: Path) -> None:
     for index, (side, axes) in enumerate(zip(("left", "right"), figure.subplots(1, 2), strict=True)):
         result[side] = _plot(axes, torch.cat(vectors, 1)[index], [pair[index] for pair in classes])
         axes.set(title=f"{side.capitalize()} boundary vectors", xticks=[], yticks=[])
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, markerscale=3)
+    marks = {dots.get_label(): dots for axes in figure.axes for dots in axes.collections}
+    figure.legend(handles=list(marks.values()), loc="outside lower center", ncols=6, markerscale=3)
     write_result(output, result)
     figure.savefig(output.with_suffix(".png"), dpi=100)
 

@@ -42,10 +42,14 @@ PARSER_ABLATIONS = [
     Row("boundary-before", "Table 6: boundaries before the document encoder", (86.4, 73.0, 59.7, 59.2), BASE),
     Row("depth-first", "Table 2: depth-first, after Lin et al.", (85.0, 70.4, 57.5, 57.1), BASE),
     Row("mlp-heads", "Not in the paper: MLP splitter and classifier", (), BASE),
+    Row("mlp-heads-before", "Not in the paper: those, with boundaries before", (), "mlp-heads"),
 ]
 PARSER_BOUNDARY_GAINS = [
     Row("no-boundary", "No boundary information", (86.0, 72.1, 59.6, 59.2)),
-    *(row._replace(baseline="no-boundary", title=row.title.partition(": ")[2]) for row in PARSER_ABLATIONS[1:4]),
+    *(
+        row._replace(baseline="no-boundary", title=row.title.partition(": ")[2].capitalize())
+        for row in PARSER_ABLATIONS[1:4]
+    ),
 ]
 PARSER_TOP_SPLIT = [
     Row(f"{BASE}-beam", "Boundaries and beam", (47.4,)),

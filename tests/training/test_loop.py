@@ -43,12 +43,13 @@ def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
     ids = list(range(4, 20))
     before = network.encoder(ids)
     prepare_encoder(network.encoder, tmp_path / "cache")
+    torch.manual_seed(0)
     for weight in network.trained_weights().values():
-        torch.nn.init.normal_(weight, std=0.1)
+        torch.nn.init.normal_(weight, std=0.2)
     save_network(network, Manifest(architecture="joint", language="en", sha256=""), tmp_path)
     loaded = load_network(tmp_path, Manifest.read(tmp_path), "cpu")
-    torch.testing.assert_close(loaded.encoder(ids), network.encoder(ids), atol=0.1, rtol=0)
-    assert (loaded.encoder(ids) - before).abs().max() > 0.5
+    adapted = network.encoder(ids)
+    assert (loaded.encoder(ids) - adapted).norm() < 0.1 * (before - adapted).norm()
 
 
 def test_a_50000_word_document_is_parsed_whole(toy_model):
