@@ -31,8 +31,8 @@ setup(
         "lxml>=5,<7",
         "nltk>=3.9,<4",
         "numpy>=1.26,<3",
-        "peft>=0.18,<1",
         "safetensors>=0.5,<1",
+        "tokenizers>=0.22,<1",
         "torch>=2.13,<3",
         "tqdm>=4.66,<5",
         "transformers>=5,<6",
@@ -45,7 +45,8 @@ setup(
     },
     entry_points={
         "console_scripts": [
-            f"rst-{name} = rsttools.cli.{name}:main" for name in ("tok", "seg", "parse", "eval", "convert", "train")
+            f"rst-{name} = rsttools.cli.{name}:main"
+            for name in ("tok", "seg", "parse", "eval", "convert", "train", "serve")
         ]
     },
 )

@@ -88,7 +88,7 @@ segmenter_test = $(strip \
 # $1: paper, $2: config
 define model_rule
 $(WORK)/$1/$2/%/trained: | $(INSTALLED)
-	$$(WITH_PATHS) $(BIN)/rst-train $$(call config_of,$1,$2) --output $$(@D) --resume
+	$$(WITH_PATHS) $(BIN)/rst-train $$(call config_of,$1,$2) --output $$(@D) --resume --precision fp32
 	touch $$@
 endef
 

@@ -2,16 +2,18 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from rsttools.document import Document
-from rsttools.errors import ConfigError, DataError
+from rsttools.errors import ConfigError
 from rsttools.files import write_atomically
 from rsttools.formats.detect import format_by_name
-from rsttools.formats.reading import ReadOptions, read_all
+from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.writing import StreamWriter
+from rsttools.hardware import Hardware
 
 if TYPE_CHECKING:
     from rsttools.pipeline import Pipeline
@@ -25,21 +27,20 @@ def load(
     language: str | None = None,
     tokenizer: str | Path | None = None,
     device: str = "auto",
+    precision: str = "auto",
+    threads: int | None = None,
 ) -> "Pipeline":
     """A pipeline on a shipped model or a model folder, with `tokenize`, `segment` and `parse`."""
     from rsttools.pipeline import Pipeline
 
-    return Pipeline(model, language=language, tokenizer=tokenizer, device=device)
+    return Pipeline(model, language=language, tokenizer=tokenizer, hardware=Hardware(device, precision, threads))
 
 
 def read(
     path: str | Path, format: str | None = None, *, encoding: str | None = None, paragraphs: str = "auto"
 ) -> Iterator[Document]:
     """The documents in a file or folder. A bad one raises DataError."""
-    for item in read_all([path], ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs)):
-        if isinstance(item, DataError):
-            raise item
-        yield item
+    return read_strictly([path], ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs))
 
 
 def write(documents: Document | Iterable[Document], path: str | Path | None = None, format: str | None = None) -> str:
@@ -49,16 +50,17 @@ def write(documents: Document | Iterable[Document], path: str | Path | None = No
         raise ConfigError(f"unknown format {name!r}; use one of {', '.join(FORMATS)}")
     stream = io.BytesIO()
     writer = StreamWriter(stream, FORMATS[name])
+    pipeline = cache(load)
     for document in _listed(documents):
         writer.expect_another()
-        writer.write(with_tokens_for(FORMATS[name], document))
+        writer.write(with_tokens_for(FORMATS[name], document, pipeline))
     writer.close()
     if path is not None:
         write_atomically(Path(path), stream.getvalue())
     return stream.getvalue().decode()
 
 
-def with_tokens_for(format: Format, document: Document, pipeline: "Callable[[], Pipeline]" = load) -> Document:
+def with_tokens_for(format: Format, document: Document, pipeline: "Callable[[], Pipeline]") -> Document:
     """The document, tokenised if the format is made of tokens and it has none."""
     if document.sentences or format.name not in ("conllu", "tok"):
         return document

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -111,6 +111,16 @@ class Document:
     def edus(self) -> list[str]:
         """Each EDU's text, with every run of whitespace as one space."""
         return [" ".join(self.text[start:end].split()) for start, end in self.edu_offsets]
+
+    @property
+    def edu_end_words(self) -> list[tuple[Row, Row]]:
+        """Each EDU's first and last word."""
+        tokens = self.tokens
+        starts = [token.start for token in tokens]
+        return [
+            (tokens[bisect_right(starts, start) - 1].words[0], tokens[bisect_right(starts, end - 1) - 1].words[-1])
+            for start, end in self.edu_offsets
+        ]
 
     @property
     def paragraph_offsets(self) -> list[Offsets]:

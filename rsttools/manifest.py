@@ -13,6 +13,12 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 UDPIPE = "model.udpipe"
+LANGUAGES = "languages"
+"""The vocabulary of a model that was trained on several."""
+
+
+def labels_key(language: str) -> str:
+    return f"labels.{language}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +37,19 @@ class Manifest:
     corpora: tuple[Corpus, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
     """F1 on the dev set, at the epoch that was kept."""
+    calibration: dict[str, list[float]] = field(default_factory=dict)
+    """For each kind of probability, the slope and shift of its log odds that fit the dev set."""
     training: dict[str, Any] = field(default_factory=dict)
     sha256: str
     """Of the weights."""
     vocabularies: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def languages(self) -> list[str]:
+        return self.vocabularies.get(LANGUAGES, [self.language])
+
+    def borrows_labels(self, language: str) -> bool:
+        return LANGUAGES in self.vocabularies and labels_key(language) not in self.vocabularies
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / MANIFEST, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")

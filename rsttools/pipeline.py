@@ -1,46 +1,26 @@
 """Running whichever stages a document lacks, with models that load on first use."""
 
-from __future__ import annotations
-
+import logging
+import threading
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from rsttools import shipped
 from rsttools.document import Boundary, Document
 from rsttools.errors import ConfigError, ModelError
 from rsttools.formats.text import paragraph_starts
+from rsttools.hardware import AUTOMATIC, Hardware
 from rsttools.manifest import Manifest
+from rsttools.model import Model
 from rsttools.tokenizer import Tokenizer
 
-if TYPE_CHECKING:
-    from rsttools.neural.network import Network
+log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 5_000_000
 """Memory grows with a document's length. This is half as long again as War and Peace."""
 
 Units = Literal["edu", "sentence"]
-
-
-class Model:
-    """A model folder. Its manifest is checked at once, and its weights load when they are needed."""
-
-    def __init__(self, name_or_path: str | Path, device: str) -> None:
-        self.folder = shipped.model_folder(name_or_path)
-        self.shipped_name = str(name_or_path) if name_or_path in shipped.model_names() else None
-        self.manifest = Manifest.read(self.folder)
-        self.device = device
-        if self.manifest.architecture == "udpipe":
-            raise ModelError("this is a UDPipe model; give it to --tokenizer", str(self.folder))
-        self.segments = self.manifest.architecture != "parser"
-        self.parses = "parser" in self.manifest.settings
-
-    @cached_property
-    def network(self) -> Network:
-        from rsttools.neural.storage import load_network
-
-        return load_network(self.folder, self.manifest, self.device)
 
 
 class Pipeline:
@@ -52,21 +32,22 @@ class Pipeline:
         *,
         language: str | None = None,
         tokenizer: str | Path | None = None,
-        device: str = "auto",
+        hardware: Hardware = AUTOMATIC,
     ) -> None:
         self._language = language
-        self._device = device
+        self._hardware = hardware
+        self.at_once = hardware.thread_count + (hardware.thread_count > 1)
+        """How many threads should call this to keep every core busy."""
+        self._lock = threading.Lock()
+        self._unscored: set[str] = set()
         self._models: dict[str, Model] = {}
         self._tokenizers: dict[str, Tokenizer] = {}
-        self._chosen_model = Model(model, device) if model is not None else None
+        self._chosen_model = Model(model, hardware) if model is not None else None
         self._chosen_tokenizer = Tokenizer(Path(tokenizer)) if tokenizer is not None else None
 
     def tokenize(self, document: Document | str) -> Document:
         """Add tokens if there are none, and tags and parses if a chosen tokenizer can."""
-        document = self._admitted(document)
-        if document.sentences and not self._chosen_tokenizer:
-            return document
-        return self._tokenizer(document).annotate(document)
+        return self._tokenized(self._admitted(document))
 
     def segment(self, document: Document | str) -> Document:
         """Replace any EDUs with the model's."""
@@ -85,19 +66,33 @@ class Pipeline:
         if not model.parses:
             raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
         if units == "sentence":
-            document = self.tokenize(document.with_boundaries([]))
+            document = self._tokenized(document.with_boundaries([]))
             document = document.with_boundaries([Boundary(start) for start in self._sentence_starts(document)])
         elif document.boundaries:
-            document = self.tokenize(document)
+            document = self._tokenized(document)
         else:
             segmenter = model if model.segments else self._shipped(shipped.default_model(self._language_of(document)))
             document = self._segment_with(segmenter, document)
-        tree = model.network.parse(document, beam or model.network.settings.parser.beam)
+        self._note_if_unscored(model.manifest, self._language_of(document))
+        tree = model.parse(document, beam)
         return replace(document.with_tree(tree), model=model.shipped_name)
 
+    def _tokenized(self, document: Document) -> Document:
+        if document.sentences and not self._chosen_tokenizer:
+            return document
+        return self._tokenizer(document).annotate(document)
+
+    def _note_if_unscored(self, manifest: Manifest, language: str) -> None:
+        with self._lock:
+            if manifest.borrows_labels(language) and language not in self._unscored:
+                self._unscored.add(language)
+                log.warning(
+                    "the model learnt no %s trees, so these borrow another treebank's labels and are unscored", language
+                )
+
     def _segment_with(self, model: Model, document: Document) -> Document:
-        document = self.tokenize(document.with_boundaries([]))
-        return replace(document.with_boundaries(model.network.segment(document)), model=model.shipped_name)
+        document = self._tokenized(document.with_boundaries([]))
+        return replace(document.with_boundaries(model.segment(document)), model=model.shipped_name)
 
     def _sentence_starts(self, document: Document) -> list[int]:
         if document.has_sentence_breaks:
@@ -122,10 +117,21 @@ class Pipeline:
         )
 
     def _language_of(self, document: Document) -> str:
-        of_model = self._chosen_model.manifest.language if self._chosen_model else None
-        return self._language or of_model or document.language or shipped.DEFAULT_LANGUAGE
+        known = self._chosen_model.manifest.languages if self._chosen_model else []
+        if self._language or not known:
+            return self._language or document.language or shipped.DEFAULT_LANGUAGE
+        return document.language if document.language and len(known) > 1 else known[0]
 
     def _model(self, document: Document) -> Model:
+        model = self._named_model(document)
+        known = model.manifest.languages
+        if len(known) > 1 and document.language not in known:
+            raise ModelError(
+                f"this model does not know the language {document.language!r}; it knows {', '.join(known)}"
+            )
+        return model
+
+    def _named_model(self, document: Document) -> Model:
         if self._chosen_model:
             return self._chosen_model
         if document.model and document.model not in shipped.model_names():
@@ -134,9 +140,10 @@ class Pipeline:
         return self._shipped(document.model or shipped.default_model(self._language_of(document)))
 
     def _shipped(self, name: str) -> Model:
-        if name not in self._models:
-            self._models[name] = Model(name, self._device)
-        return self._models[name]
+        with self._lock:
+            if name not in self._models:
+                self._models[name] = Model(name, self._hardware)
+            return self._models[name]
 
     def _tokenizer(self, document: Document) -> Tokenizer:
         if self._chosen_tokenizer:

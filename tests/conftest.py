@@ -1,13 +1,30 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import rsttools
-from tests.toy import save_tiny_encoder, toy_documents
+from tests.toy import save_tiny_bert, save_tiny_encoder, toy_documents, train
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def apart_from_the_users_server_and_cache(tmp_path_factory):
+    os.environ.update(RSTTOOLS_SOCKET="", RSTTOOLS_CACHE=str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return save_tiny_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_config, tmp_path_factory):
+    return train(toy_config, tmp_path_factory.mktemp("model"))
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +68,7 @@ hidden_size = 32
 document_size = 16
 hidden_size = 32
 dropout = 0.05
+beam = 0
 
 [training]
 epochs = 6

@@ -2,6 +2,8 @@
 
 import random
 
+from rsttools.hardware import Hardware
+from rsttools.training.config import load_config
 from tests.support import document
 
 _SUBJECTS = ["the cat", "a farmer", "my aunt", "the old ship", "our guide"]
@@ -62,3 +64,25 @@ def save_tiny_encoder(folder, kind):
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     return folder
+
+
+def save_tiny_bert(folder):
+    import torch
+    import transformers
+
+    letters = [prefix + letter for prefix in ("", "##") for letter in "abcdefghijklmnopqrstuvwxyz"]
+    pieces = ["[PAD]", "[unused0]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *sorted(set(_WORDS.split()) - {"a"})]
+    transformers.BertTokenizer(vocab={piece: id for id, piece in enumerate(pieces)}).save_pretrained(folder)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=32
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return folder
+
+
+def train(config, output, *settings):
+    from rsttools.training.loop import train_network
+
+    train_network(load_config(config, settings), output, hardware=Hardware("cpu"))
+    return output

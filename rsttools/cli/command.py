@@ -3,8 +3,10 @@
 import logging
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
@@ -43,6 +45,11 @@ class Command(click.Command):
             status = BAD_USAGE
         except (click.Abort, KeyboardInterrupt):
             status = INTERRUPTED
+        if threading.active_count() > 1:
+            # Python would wait for workers that may be deep in a document, or reading stdin.
+            with suppress(OSError):
+                sys.stdout.flush()
+            os._exit(status or 0)
         sys.exit(status or 0)
 
     def invoke(self, context: click.Context) -> Any:
@@ -75,9 +82,10 @@ def _set_quiet(context: click.Context, parameter: click.Parameter, quiet: bool) 
         log.setLevel(logging.ERROR)
 
 
-def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
+def command(name: str, **settings: Any) -> Callable[[Callable[..., int | None]], click.Command]:
     def decorate(function: Callable[..., int | None]) -> click.Command:
-        made = click.command(name, cls=Command, context_settings={"help_option_names": ["-h", "--help"]})(function)
+        context_settings = {"help_option_names": ["-h", "--help"], **settings}
+        made = click.command(name, cls=Command, context_settings=context_settings)(function)
         quiet_help = "Show only errors."
         click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_set_quiet, help=quiet_help)(made)
         return click.version_option(__version__, message="%(prog)s %(version)s")(made)

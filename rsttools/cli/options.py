@@ -7,8 +7,10 @@ from typing import Any
 
 import click
 
+from rsttools.errors import ConfigError
 from rsttools.formats.registry import INPUT_FORMATS
 from rsttools.formats.text import PARAGRAPH_RULES
+from rsttools.hardware import PRECISIONS, Hardware
 
 Decorator = Callable[[Any], Any]
 
@@ -31,9 +33,17 @@ def _check_encoding(context: click.Context, parameter: click.Parameter, name: st
 
 
 def _check_device(context: click.Context, parameter: click.Parameter, name: str) -> str:
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
-        raise click.BadParameter(f"{name!r} is not auto, cpu, cuda, cuda:N or mps")
-    return name
+    try:
+        return Hardware(device=name).device
+    except ConfigError as error:
+        raise click.BadParameter(error.cause) from error
+
+
+def _check_shard(context: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter(f"{text!r} is not K/N with K from 1 to N, such as 2/8")
+    return int(match[1]), int(match[2])
 
 
 def _check_language(context: click.Context, parameter: click.Parameter, code: str | None) -> str | None:
@@ -64,6 +74,10 @@ def filtering(output_formats: Sequence[str], default: str | None) -> Decorator:
             type=click.Path(file_okay=False, path_type=Path),
             help="Write one <id>.<format> file a document here.",
         ),
+        click.option("--skip-existing", is_flag=True, help="With -o, leave out documents whose file is there."),
+        click.option(
+            "--shard", metavar="K/N", default="1/1", callback=_check_shard, help="Do every Nth document, from the Kth."
+        ),
         click.option(
             "--paragraphs",
             type=click.Choice(PARAGRAPH_RULES),
@@ -83,14 +97,23 @@ tokenizing = _together(
     ),
 )
 
-device = click.option(
-    "--device", metavar="auto|cpu|cuda[:N]|mps", default="auto", callback=_check_device, help="Default: auto."
+hardware = _together(
+    click.option(
+        "--device", metavar="auto|cpu|cuda[:N]|mps", default="auto", callback=_check_device, help="Default: auto."
+    ),
+    click.option(
+        "--precision",
+        type=click.Choice(PRECISIONS),
+        default="auto",
+        help="Of the encoder. Default: the fastest here; fp32 is exact.",
+    ),
+    click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="CPU cores to use. Default: all, to 16."),
 )
 
 modelling = _together(
     tokenizing,
     click.option("--model", metavar="NAME|DIR", help="Default: the stream's, or the language's."),
-    device,
+    hardware,
 )
 
 labels = click.option(

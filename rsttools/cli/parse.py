@@ -13,7 +13,7 @@ from rsttools.formats.registry import FORMATS
 @options.filtering([name for name in FORMATS if name not in ("text", "edus", "tok")], default="dis")
 @options.modelling
 @click.option(
-    "--beam", metavar="K", type=click.IntRange(min=1), help="Search width; 1 is greedy. Default: the model's."
+    "--beam", metavar="K", type=click.IntRange(min=1), help="Search with a beam; 1 is greedy. Default: the model's."
 )
 @click.option(
     "--units", type=click.Choice(["edu", "sentence"]), default="edu", show_default=True, help="The tree's leaves."
@@ -23,6 +23,8 @@ def main(
     language: str | None,
     tokenizer: str | None,
     device: str,
+    precision: str,
+    threads: int | None,
     beam: int | None,
     units: Literal["edu", "sentence"],
     **stream: Any,
@@ -33,5 +35,7 @@ def main(
         rst-parse doc.txt > out.dis
         rst-seg corpus/*.txt | rst-parse -o pred/
     """
-    pipeline = api.load(model, language=language, tokenizer=tokenizer, device=device)
-    return run_filter(lambda document: pipeline.parse(document, beam=beam, units=units), **stream)
+    pipeline = api.load(
+        model, language=language, tokenizer=tokenizer, device=device, precision=precision, threads=threads
+    )
+    return run_filter(lambda document: pipeline.parse(document, beam=beam, units=units), pipeline.at_once, **stream)

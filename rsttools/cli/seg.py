@@ -9,11 +9,22 @@ from rsttools.cli.streams import run_filter
 @command("rst-seg")
 @options.filtering(["conllu", "tok", "edus", "json"], default="conllu")
 @options.modelling
-def main(model: str | None, language: str | None, tokenizer: str | None, device: str, **stream: Any) -> int:
+def main(
+    model: str | None,
+    language: str | None,
+    tokenizer: str | None,
+    device: str,
+    precision: str,
+    threads: int | None,
+    **stream: Any,
+) -> int:
     """Cut text into discourse units (EDUs). Your own tokens are kept; old boundaries are replaced.
 
     \b
         cat doc.txt | rst-seg | rst-parse > out.dis
         rst-seg --to edus doc.txt
     """
-    return run_filter(api.load(model, language=language, tokenizer=tokenizer, device=device).segment, **stream)
+    pipeline = api.load(
+        model, language=language, tokenizer=tokenizer, device=device, precision=precision, threads=threads
+    )
+    return run_filter(pipeline.segment, pipeline.at_once, **stream)

@@ -4,6 +4,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command
+from rsttools.hardware import Hardware
 from rsttools.training.config import load_config
 
 
@@ -20,8 +21,16 @@ from rsttools.training.config import load_config
     help="The model folder to write. Default: runs/<config's name>.",
 )
 @click.option("--resume", is_flag=True, help="Go on from the folder's checkpoint, if it has one.")
-@options.device
-def main(config_path: Path, overrides: tuple[str, ...], output: Path | None, resume: bool, device: str) -> None:
+@options.hardware
+def main(
+    config_path: Path,
+    overrides: tuple[str, ...],
+    output: Path | None,
+    resume: bool,
+    device: str,
+    precision: str,
+    threads: int | None,
+) -> None:
     """Train a segmenter, a parser, both, or a UDPipe model, from a TOML config.
 
     \b
@@ -37,4 +46,4 @@ def main(config_path: Path, overrides: tuple[str, ...], output: Path | None, res
     else:
         from rsttools.training.loop import train_network
 
-        train_network(config, output, resume, device)
+        train_network(config, output, resume, Hardware(device, precision, threads))

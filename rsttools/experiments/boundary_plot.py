@@ -1,6 +1,5 @@
 """The parser paper's Figure 3: the vectors at the two ends of each EDU, projected by PCA and coloured by word class."""
 
-from bisect import bisect_right
 from pathlib import Path
 
 import click
@@ -69,11 +68,7 @@ def main(model: Path, test: str, cache: str, output: Path) -> None:
     classes: list[tuple[str, str]] = []
     for document in api.read(test):
         vectors.append(torch.stack(network.encode(document).boundary_vectors()))
-        tokens = document.tokens
-        starts = [token.start for token in tokens]
-        for start, end in document.edu_offsets:
-            first, last = (tokens[bisect_right(starts, offset) - 1] for offset in (start, end - 1))
-            classes.append((word_class(first.words[0]), word_class(last.words[-1])))
+        classes += [(word_class(first), word_class(last)) for first, last in document.edu_end_words]
 
     figure = Figure(figsize=(10, 4.6), layout="constrained")
     result = {}

@@ -9,24 +9,23 @@ from rsttools.cli.command import command
 from rsttools.errors import ConfigError
 from rsttools.experiments.results import counts_table, write_result
 from rsttools.formats.reading import ReadOptions
+from rsttools.hardware import Hardware
 from rsttools.manifest import Manifest
 from rsttools.metrics.counts import count
 from rsttools.metrics.pairing import pair_documents
 from rsttools.metrics.report import gold_label_map
 from rsttools.neural.network import Network
 from rsttools.neural.storage import load_network
+from rsttools.neural.transformer import TransformerNetwork
 from rsttools.training.config import load_config
 from rsttools.training.corpus import as_model_input, read_documents
+from rsttools.training.tuning import CachedLayers
 
 
 def load_with_cache(folder: Path, cache: str | None) -> Network:
     """Rows that share a frozen encoder then share its pass over the test set too."""
-    network = load_network(folder, Manifest.read(folder))
-    if cache and "encoder" in network.settings.sections:
-        from rsttools.neural.transformer import TransformerNetwork
-        from rsttools.training.tuning import CachedLayers
-
-        assert isinstance(network, TransformerNetwork)
+    network = load_network(folder, Manifest.read(folder), Hardware(precision="fp32"))
+    if cache and isinstance(network, TransformerNetwork):
         network.encoder.run = CachedLayers(network.encoder, Path(cache)).run
     return network
 
@@ -51,7 +50,7 @@ def main(
     if not same_network or not recipe.items() <= manifest.training.items():
         raise ConfigError("this model was trained with other settings; give the new ones a new WORK folder", str(model))
     gold = read_documents([test], ReadOptions())
-    inputs = as_model_input(gold, [text] if text else [], config)
+    inputs = as_model_input(gold, [text] if text else [], config.data, config.language)
     if config.parses:
         predicted = [document.with_tree(network.parse(document.with_tree(None), beam)) for document in inputs]
     else:

@@ -42,6 +42,14 @@ def read_all(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Docu
             yield from _read_file(file, options)
 
 
+def read_strictly(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document]:
+    """Each document in order, until a bad one raises its DataError."""
+    for item in read_all(paths, options):
+        if isinstance(item, DataError):
+            raise item
+        yield item
+
+
 def files_in(folder: Path, format: str | None = None) -> list[Path]:
     """A folder's documents in name order: no subfolders, hidden files or pictures, and one file for each id."""
 

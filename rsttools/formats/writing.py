@@ -62,15 +62,20 @@ class StreamWriter:
         self.stream.flush()
 
 
-class FolderWriter:
+def write_file(document: Document, format: Format, path: Path) -> None:
+    write_atomically(path, serialize(document, format))
+
+
+class FileNames:
+    """Gives each document a file of its own in a folder."""
+
     def __init__(self, folder: Path, format: Format) -> None:
         self.folder = folder
         self.format = format
         self.taken: set[str] = set()
 
-    def write(self, document: Document) -> None:
-        content = serialize(document, self.format)
-        stem = name = safe_name(document.id)
+    def claim(self, id: str) -> Path:
+        stem = name = safe_name(id)
         copy = 1
         while _folded(name) in self.taken:
             copy += 1
@@ -78,13 +83,7 @@ class FolderWriter:
         self.taken.add(_folded(name))
         if copy > 1:
             log.warning("two documents would be named %s; the later is %s.%s", stem, name, self.format.name)
-        write_atomically(self.folder / f"{name}.{self.format.name}", content)
-
-    def expect_another(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
+        return self.folder / f"{name}.{self.format.name}"
 
 
 def safe_name(id: str) -> str:

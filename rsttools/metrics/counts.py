@@ -82,20 +82,20 @@ def count(gold: Document, predicted: Document, labels: LabelMap = FINE) -> Docum
 
 
 def _segmentation(gold: Document, predicted: Document) -> dict[str, Counts]:
-    ours, theirs = _positions(gold, gold.boundaries), _positions(predicted, predicted.boundaries)
+    ours, theirs = (set[object](positions(document, document.boundaries)) for document in (gold, predicted))
     metrics = {
         "segmentation": Counts.of(ours, theirs),
         "segmentation_document": Counts.of(ours - {(0, 0)}, theirs - {(0, 0)}),
     }
     if gold.sentences and gold.has_sentence_breaks:
-        sentence_starts = _positions(gold, [Boundary(sentence.tokens[0].start) for sentence in gold.sentences])
+        sentence_starts = set(positions(gold, [Boundary(sentence.tokens[0].start) for sentence in gold.sentences]))
         metrics["segmentation_intra_sentential"] = Counts.of(ours - sentence_starts, theirs - sentence_starts)
     return metrics
 
 
-def _positions(document: Document, boundaries: list[Boundary]) -> set[object]:
+def positions(document: Document, boundaries: list[Boundary]) -> list[tuple[int, int]]:
     visible = document.visible_offsets()
-    return {(bisect_left(visible, boundary.offset), boundary.word) for boundary in boundaries}
+    return [(bisect_left(visible, boundary.offset), boundary.word) for boundary in boundaries]
 
 
 class Brackets:
@@ -103,7 +103,7 @@ class Brackets:
 
     def __init__(self, document: Document, labels: LabelMap) -> None:
         visible = document.visible_offsets()
-        self._edus = [
+        self.edus = [
             (bisect_left(visible, start), bisect_left(visible, end) - 1) for start, end in document.edu_offsets
         ]
         self.tree = binarize(document.require_tree())
@@ -121,7 +121,7 @@ class Brackets:
         self.top_split: set[object] = {self.extent(node) for node in self.tree.children[:1]}
 
     def extent(self, node: Node) -> Extent:
-        return self._edus[node.first][0], self._edus[node.last][1]
+        return self.edus[node.first][0], self.edus[node.last][1]
 
 
 def _keys(brackets: dict[Extent, Bracket], aspect: str) -> set[object]:

@@ -100,7 +100,7 @@ class BilstmNetwork(Network):
         features, labels = (torch.stack(parts, 1) for parts in zip(*examples, strict=True))
         return functional.cross_entropy(self(features).flatten(0, 1), labels.flatten())
 
-    def segment(self, document: Document) -> list[Boundary]:
+    def find_boundaries(self, document: Document) -> list[Boundary]:
         sequences = self._sequences(document)
         certain = {(sentences[0].tokens[0].start, 0) for sentences in sequences}
         scores = torch.cat([self(self._features(sentences)[:, None])[:, 0] for sentences in sequences])

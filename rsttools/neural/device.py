@@ -1,17 +1,15 @@
 """The one place that picks the device, and the precision that it does fast."""
 
-import re
-
 import torch
 
 from rsttools.errors import ModelError
+from rsttools.hardware import Hardware
 
 
-def pick_device(name: str = "auto") -> torch.device:
+def pick_device(hardware: Hardware) -> torch.device:
+    name = hardware.device
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    if not re.fullmatch(r"cpu|mps|cuda(:\d{1,2})?", name):
-        raise ModelError(f"unknown device {name!r}; use auto, cpu, cuda, cuda:N or mps")
     device = torch.device(name)
     missing_gpu = device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count()
     if missing_gpu or device.type == "mps" and not torch.backends.mps.is_available():
@@ -19,11 +17,17 @@ def pick_device(name: str = "auto") -> torch.device:
     return device
 
 
-def fast_dtype(device: torch.device) -> torch.dtype:
-    """bf16 where the hardware has it. Emulated, it is a hundred times slower than fp32."""
+def pick_precision(name: str, device: torch.device, is_bert: bool, training: bool = False) -> str:
+    """`auto` is what the hardware has. Emulated, bf16 is a hundred times slower than fp32."""
+    processor = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    has_int8 = is_bert and bool(processor.get("avx2")) and torch.backends.mkldnn.is_available()
+    if name == "int8" and not has_int8:
+        raise ModelError("int8 needs an x86 CPU with AVX2 and a BERT or RoBERTa encoder; use --precision auto")
+    if name == "fp16" and training:
+        raise ModelError("gradients underflow in fp16; train with --precision bf16 or fp32")
+    if name != "auto":
+        return name
     if device.type == "cuda":
-        native = torch.cuda.get_device_capability(device)[0] >= 8
-    else:
-        capabilities = torch.cpu.get_capabilities()
-        native = device.type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-    return torch.bfloat16 if native else torch.float32
+        # fp16 is the more exact of the two, but too narrow for gradients.
+        return "fp16" if not training else "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
+    return "int8" if has_int8 else "bf16" if processor.get("avx512_bf16") or processor.get("amx_bf16") else "fp32"

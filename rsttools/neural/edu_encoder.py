@@ -24,6 +24,8 @@ class Edus:
     opens_paragraph: list[bool]
     tags: list[tuple[int, int]]
     """Of each EDU's first and last word, if the parser reads tags."""
+    label_mask: Tensor | None = None
+    """Added to the labels' scores, to rule out those of other treebanks."""
 
     @property
     def lengths(self) -> list[int]:
@@ -40,6 +42,7 @@ class EncodedEdus:
     vectors: Tensor  # e: [EDUs, size]
     document: Tensor  # [size]
     opens_paragraph: Tensor  # [EDUs]: all 0 if the text has no breaks
+    label_mask: Tensor | None = None
 
 
 class Pooling(nn.Module):
@@ -153,7 +156,10 @@ class EduEncoder(nn.Module):
                 (self._with_boundaries(self.dropout(v), edus), document)
                 for (v, document), edus in zip(self.document(pooled), documents, strict=True)
             ]
-        return [EncodedEdus(e, document, opens) for (e, document), opens in zip(encoded, breaks, strict=True)]
+        return [
+            EncodedEdus(e, document, opens, edus.label_mask)
+            for (e, document), opens, edus in zip(encoded, breaks, documents, strict=True)
+        ]
 
     def _breaks(self, edus: Edus) -> Tensor:
         known = self.settings.paragraphs and any(edus.opens_paragraph[1:])

@@ -8,6 +8,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from rsttools.document import Boundary, Document
+from rsttools.neural.calibration import BOUNDARY, UNCHANGED, Curve, calibrated, relation_curve
 from rsttools.neural.settings import NetworkSettings
 from rsttools.tree import Node
 
@@ -20,6 +21,7 @@ class Network(nn.Module, ABC):
         super().__init__()
         self.settings = settings
         self.vocabularies = vocabularies
+        self.calibration: dict[str, Curve] = {}
 
     @staticmethod
     @abstractmethod
@@ -38,12 +40,32 @@ class Network(nn.Module, ABC):
     def loss(self, examples: list[Any]) -> Tensor: ...
 
     @abstractmethod
-    def segment(self, document: Document) -> list[Boundary]:
+    def find_boundaries(self, document: Document) -> list[Boundary]:
         """The EDU starts of a tokenised document that has none."""
 
-    def parse(self, document: Document, beam: int) -> Node:
-        """A binary tree over a tokenised document's EDUs, if `settings.parses`."""
+    def find_trees(self, document: Document, beams: Sequence[int]) -> list[Node]:
+        """For each search, a binary tree over a tokenised document's EDUs, if `settings.parses`."""
         raise NotImplementedError
+
+    def segment(self, document: Document) -> list[Boundary]:
+        curve = self.calibration.get(BOUNDARY, UNCHANGED)
+        return [
+            found._replace(probability=calibrated(found.probability, curve))
+            if found.probability is not None and found.probability < 1
+            else found
+            for found in self.find_boundaries(document)
+        ]
+
+    def parse(self, document: Document, beam: int) -> Node:
+        """Each node's probability is that both its ends are boundaries, and that its span and label are right."""
+        (tree,) = self.find_trees(document, [beam])
+        curve = self.calibration.get(relation_curve(beam), UNCHANGED)
+        at = {boundary.offset: boundary.probability for boundary in reversed(document.boundaries)}
+        ends = [*(at[start] or 1.0 for start, _ in document.edu_offsets), 1.0]
+        for node in tree.walk():
+            if node.probability is not None:
+                node.probability = calibrated(node.probability, curve) * ends[node.first] * ends[node.last + 1]
+        return tree
 
     def trained_weights(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}

@@ -8,11 +8,16 @@ from torch.nn import functional
 
 from rsttools.errors import ModelError
 from rsttools.neural.edu_encoder import EduEncoder, Edus, EncodedEdus
+from rsttools.neural.expected_tree import expected_tree
 from rsttools.neural.scorers import Biaffine, MlpSplitter, PointerSplitter, SplitMlp, SplitScorer
 from rsttools.neural.search import Expand, Option, depth_first_search, layerwise_beam_search
 from rsttools.neural.settings import ParserSettings
 from rsttools.neural.spans import Candidates, Splits
 from rsttools.tree import Node, Span, Split, from_splits
+
+# Lower floors cost time, and change no score on GUM dev.
+_SPLIT_FLOOR, _SPAN_FLOOR = 0.01, 0.02
+_SPLITS_A_BATCH = 4096
 
 
 def joint_label(node: Node) -> str:
@@ -22,11 +27,18 @@ def joint_label(node: Node) -> str:
 class Parser(nn.Module):
     def __init__(self, settings: ParserSettings, subword_size: int, labels: list[str], tag_count: int) -> None:
         super().__init__()
+        if not settings.beam and settings.splitter != "mlp":
+            raise ModelError('parser.beam = 0 needs parser.splitter = "mlp"')
         self.labels = labels
         self.depth_first = settings.splitter == "depth-first-pointer"
         self.edu_encoder = EduEncoder(settings, subword_size, tag_count)
         self.splitter = MlpSplitter(settings) if settings.splitter == "mlp" else PointerSplitter(settings)
-        self.classifier = (SplitMlp if settings.classifier == "mlp" else Biaffine)(settings, len(labels))
+        self.classifier = (
+            SplitMlp(settings, len(labels), settings.label_dropout)
+            if settings.classifier == "mlp"
+            else Biaffine(settings, len(labels))
+        )
+        self.smoothing = settings.label_smoothing
 
     def loss(self, documents: list[Edus], trees: list[Node]) -> Tensor:
         """Equations 6 and 7, summed over binary trees of two or more EDUs."""
@@ -40,10 +52,17 @@ class Parser(nn.Module):
         ):
             after = torch.tensor([node.children[0].last for node in nodes], device=device)
             labels = torch.tensor([self.labels.index(joint_label(node)) for node in nodes], device=device)
-            label_scores = self.classifier.bind(edus)(Splits(spans.first, after, spans.last))
+            label_scores = self._labeller(edus)(Splits(spans.first, after, spans.last))
             losses.append(-spans.log_softmax(scores)[spans.offsets + after - spans.first].sum())
-            losses.append(functional.cross_entropy(label_scores, labels, reduction="sum"))
+            possible = torch.ones_like(label_scores[0]) if edus.label_mask is None else edus.label_mask.exp()
+            targets = torch.zeros_like(label_scores).scatter_(1, labels[:, None], 1)
+            targets.lerp_(possible / possible.sum(), self.smoothing)
+            losses.append(functional.cross_entropy(label_scores, targets, reduction="sum"))
         return torch.stack(losses).sum()
+
+    def _labeller(self, edus: EncodedEdus) -> SplitScorer:
+        classify, mask = self.classifier.bind(edus), edus.label_mask
+        return classify if mask is None else lambda splits: classify(splits) + mask
 
     def _decoding_order(self, tree: Node) -> list[Node]:
         inner = [(node, depth) for node, depth in tree.walk_with_depth() if node.children]
@@ -52,6 +71,8 @@ class Parser(nn.Module):
     def parse(self, edus: Edus, beam: int) -> Node:
         count = len(edus.starts)
         (encoded,) = self.edu_encoder([edus])
+        if not beam:
+            return from_splits(count, self._expected_splits(encoded))
         expand = self.expander(encoded)
         if not self.depth_first:
             return from_splits(count, layerwise_beam_search(count, expand, encoded.document, beam))
@@ -59,8 +80,32 @@ class Parser(nn.Module):
             raise ModelError("this model decodes depth-first, which has no layers to search; use --beam 1")
         return from_splits(count, depth_first_search(count, expand, encoded.document))
 
+    def _expected_splits(self, edus: EncodedEdus) -> dict[Span, Split]:
+        step, classify, device = self.splitter.bind(edus), self._labeller(edus), edus.vectors.device
+
+        def split_odds(spans: list[Span]) -> list[list[tuple[int, float]]]:
+            candidates = Candidates(spans, device)
+            odds = candidates.log_softmax(step(edus.document, candidates)[1]).exp()
+            likely = (odds > _SPLIT_FLOOR).index_fill_(0, candidates.best(odds, 1), True)
+            options: list[list[tuple[int, float]]] = [[] for _ in spans]
+            columns = (column[likely].tolist() for column in (candidates.owner, candidates.splits.after, odds))
+            for owner, after, probability in zip(*columns, strict=True):
+                options[owner].append((after, probability))
+            return options
+
+        def label_odds(splits: list[tuple[int, int, int]]) -> Tensor:
+            parts = torch.tensor(splits, device=device).split(_SPLITS_A_BATCH)
+            return torch.cat([classify(Splits(*part.T)).softmax(-1) for part in parts])
+
+        choices = expected_tree(len(edus.vectors), split_odds, label_odds, _SPAN_FLOOR)
+        return {span: self._split(*choice) for span, choice in choices.items()}
+
+    def _split(self, after: int, label: int, probability: float) -> Split:
+        nuclearity, _, relation = self.labels[label].partition(" ")
+        return Split(after, nuclearity, relation, probability)
+
     def expander(self, edus: EncodedEdus) -> Expand:
-        step, classify = self.splitter.bind(edus), self.classifier.bind(edus)
+        step, classify = self.splitter.bind(edus), self._labeller(edus)
 
         def expand(state: Any, spans: list[Span], width: int) -> tuple[Any, list[list[Option]]]:
             candidates = Candidates(spans, edus.vectors.device)
@@ -95,6 +140,5 @@ class Parser(nn.Module):
         rows = zip(*(column.tolist() for column in (*columns, label_scores.exp())), strict=True)
         for owner, after, score, label, probability in sorted(rows, key=lambda row: -row[2]):
             if len(options[owner]) < width:
-                nuclearity, _, relation = self.labels[label].partition(" ")
-                options[owner].append(Option(score, Split(after, nuclearity, relation, probability)))
+                options[owner].append(Option(score, self._split(after, label, probability)))
         return options

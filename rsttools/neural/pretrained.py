@@ -1,83 +1,92 @@
-"""Finding a Hugging Face encoder: in a folder, in the cache, or by a download that is announced."""
+"""Loading a pretrained encoder and its tokenizer, from a folder or from Hugging Face."""
 
-import logging
-import sys
+import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import huggingface_hub
-import transformers
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from tokenizers import Tokenizer, models, pre_tokenizers
+from torch import Tensor, nn
 
 from rsttools.errors import ModelError
+from rsttools.neural.bert import Bert, is_bert
 from rsttools.neural.settings import EncoderSettings
-
-log = logging.getLogger(__name__)
-
-# Shown by default to Python callers too, though it is no warning.
-_NOTICE = logging.WARNING + 1
-_SMALL_FILES = ["config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model"]
-_WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
 
 
 class Pretrained(NamedTuple):
-    model: PreTrainedModel
-    tokenizer: PreTrainedTokenizerBase
-    revision: str | None
+    model: nn.Module
+    """From a batch of subword ids to their vectors."""
+    tokenizer: Tokenizer
+    config: dict[str, Any]
+    limit: int
+    """The most subwords that it reads at once."""
+    revision: str | None = None
     """The commit that was loaded, so that a model trained on it can name it; None for a folder."""
 
 
 def load_pretrained(settings: EncoderSettings) -> Pretrained:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
-    folder = Path(settings.name)
     try:
-        if folder.is_dir():
-            return _load(folder)._replace(revision=None)
+        if Path(settings.name).is_dir():
+            return _load(Path(settings.name), settings)
+        from rsttools.neural.hub import snapshot
+
         try:
-            return _load(_snapshot(settings, _WEIGHTS, offline=True))
+            folder = snapshot(settings, offline=True)
+            return _load(folder, settings)._replace(revision=folder.name)
         except (OSError, ValueError):
-            return _load(_download(settings))
-    except (OSError, ValueError) as error:
+            folder = snapshot(settings, offline=False)
+            return _load(folder, settings)._replace(revision=folder.name)
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise ModelError(f"cannot load the encoder {settings.name}: {str(error).splitlines()[0]}") from error
 
 
-def _snapshot(settings: EncoderSettings, weights: list[str], offline: bool) -> Path:
-    for name in weights:
-        patterns = [*_SMALL_FILES, name]
-        folder = huggingface_hub.snapshot_download(
-            settings.name, revision=settings.revision, allow_patterns=patterns, local_files_only=offline
-        )
-        if (Path(folder) / name).exists():
-            return Path(folder)
-    raise FileNotFoundError("it has no PyTorch weights")
+def _load(folder: Path, settings: EncoderSettings) -> Pretrained:
+    config = json.loads((folder / "config.json").read_bytes())
+    weights, tokenizer = folder / "model.safetensors", folder / "tokenizer.json"
+    if not (is_bert(config) and weights.exists() and tokenizer.exists()):
+        return _load_with_transformers(folder, settings)
+    config |= _layer_count(config["num_hidden_layers"], settings)
+    model = Bert(config)
+    model.load_checkpoint(load_file(weights))
+    return Pretrained(model, for_pieces(Tokenizer.from_file(str(tokenizer))), config, len(model.positions))
 
 
-def _download(settings: EncoderSettings) -> Path:
-    try:
-        # Asking first means that a machine with no network gets one message, not an announcement and an error.
-        config = huggingface_hub.hf_hub_url(settings.name, "config.json", revision=settings.revision)
-        huggingface_hub.get_hf_file_metadata(config)
-        log.log(_NOTICE, "downloading the encoder %s from Hugging Face; later runs need no network", settings.name)
-        if sys.stderr.isatty() and log.isEnabledFor(_NOTICE):
-            transformers.logging.enable_progress_bar()
-        return _snapshot(settings, _WEIGHTS, offline=False)
-    except (HfHubHTTPError, HFValidationError) as error:
-        raise ModelError(
-            f"the encoder {settings.name} is no folder, and Hugging Face did not give it: {str(error).splitlines()[0]}"
-        ) from error
-    except Exception as error:  # The hub passes on whatever its HTTP client raises.
-        raise ModelError(
-            f"the encoder {settings.name} is not cached and could not be downloaded; run once with a network, "
-            "or set HF_HOME to a copy of another machine's ~/.cache/huggingface"
-        ) from error
-    finally:
-        transformers.logging.disable_progress_bar()
+def _layer_count(available: int, settings: EncoderSettings) -> dict[str, int]:
+    if settings.layers > available:
+        raise ModelError(f"encoder.layers is at most {available} for {settings.name}")
+    return {"num_hidden_layers": settings.layers or available}
 
 
-def _load(folder: Path) -> Pretrained:
-    """The cache names each snapshot's folder after its commit."""
-    model = AutoModel.from_pretrained(folder, dtype="float32")
-    return Pretrained(model, AutoTokenizer.from_pretrained(folder), folder.name)
+class _LastHiddenState(nn.Module):
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.model(input_ids=ids).last_hidden_state
+
+
+def _load_with_transformers(folder: Path, settings: EncoderSettings) -> Pretrained:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    config = transformers.AutoConfig.from_pretrained(folder)
+    config.update(_layer_count(config.num_hidden_layers, settings))
+    model = transformers.AutoModel.from_pretrained(folder, config=config, dtype="float32")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    shape = {"hidden_size": config.hidden_size, "num_hidden_layers": config.num_hidden_layers}
+    return Pretrained(
+        _LastHiddenState(model), for_pieces(tokenizer.backend_tokenizer), shape, tokenizer.model_max_length
+    )
+
+
+def for_pieces(tokenizer: Tokenizer) -> Tokenizer:
+    """It will be given one token at a time, with the space before it if there is one."""
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    if isinstance(tokenizer.model, models.Unigram):
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
+    return tokenizer

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_sequence, pad_sequence, unpack_sequence
+from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
 
 class Gru(nn.GRU):
@@ -20,7 +20,7 @@ class Gru(nn.GRU):
         if sequences[0].device.type != "cpu" or not learning:
             if len(sequences) == 1:
                 return [self(sequences[0][:, None], initial)[0][:, 0]]
-            return unpack_sequence(self(pack_sequence(sequences, enforce_sorted=False), initial)[0])
+            return self._run_packed(sequences, initial)
         directions = 2 if self.bidirectional else 1
         if initial is None:
             initial = sequences[0].new_zeros(self.num_layers * directions, len(sequences), self.hidden_size)
@@ -29,6 +29,13 @@ class Gru(nn.GRU):
                 sequences = [functional.dropout(sequence, self.dropout, self.training) for sequence in sequences]
             sequences = self._run_layer(sequences, state, [f"l{layer}", f"l{layer}_reverse"][:directions])
         return sequences
+
+    def _run_packed(self, sequences: list[Tensor], initial: Tensor | None) -> list[Tensor]:
+        # Sorted here, since torch's own sort makes a GPU wait for the indexes.
+        order = sorted(range(len(sequences)), key=lambda index: -len(sequences[index]))
+        packed = pack_sequence([sequences[index] for index in order])
+        states = pad_packed_sequence(self(packed, None if initial is None else initial[:, order])[0])[0]
+        return [states[: len(sequence), order.index(index)] for index, sequence in enumerate(sequences)]
 
     def _run_layer(self, sequences: list[Tensor], initial: Tensor, directions: list[str]) -> list[Tensor]:
         lengths = [len(sequence) for sequence in sequences]

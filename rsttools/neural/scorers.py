@@ -18,13 +18,14 @@ _LENGTH_BUCKETS = 12
 class SplitMlp(nn.Module):
     """Scores a split from the EDUs at the four ends of its parts, the parts' means, lengths and paragraphs."""
 
-    def __init__(self, settings: ParserSettings, outputs: int) -> None:
+    def __init__(self, settings: ParserSettings, outputs: int, hidden_dropout: float = 0) -> None:
         super().__init__()
         hidden = settings.hidden_size
         self.dropout = nn.Dropout(settings.dropout)
         self.project = nn.Linear(2 * settings.document_size, 6 * hidden)
         self.shape = nn.EmbeddingBag(2 * _LENGTH_BUCKETS + 32, hidden, mode="sum")
         nn.init.normal_(self.shape.weight, std=0.1)
+        self.hidden_dropout = nn.Dropout(hidden_dropout)
         self.output = nn.Linear(hidden, outputs)
 
     def bind(self, edus: EncodedEdus) -> SplitScorer:
@@ -47,7 +48,7 @@ class SplitMlp(nn.Module):
             hidden = self.shape(torch.stack(shape, 1)) + left_means(first, after) + right_means(after + 1, last)
             for table, index in zip(ends, (first, after, after + 1, last), strict=True):
                 hidden = hidden + table.index_select(0, index)
-            return self.output(functional.gelu(hidden))
+            return self.output(self.hidden_dropout(functional.gelu(hidden)))
 
         return score
 

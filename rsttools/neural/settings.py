@@ -5,8 +5,6 @@ from typing import Literal
 
 from rsttools.schema import at_least, fraction
 
-LORA_SCALE = 2
-
 Feature = Literal["word", "ptb", "upos", "hlab", "hhlab", "hdir", "hpos", "htok", "hhtok", "sleft", "sright"]
 
 
@@ -17,8 +15,15 @@ class EncoderSettings:
     window: int = at_least(0, default=448)
     """The most subwords read at once; 0 reads the whole document."""
     context: int = at_least(0, default=32)
+    layers: int = at_least(0, default=0)
+    """How many of its layers are used, from the bottom; 0 is all."""
+    mixed_layer: int = at_least(0, default=0)
+    """A frozen layer whose output is blended into the top one's; 0 is none."""
     tuned_layers: int = at_least(0, default=4)
-    tuning: Literal["lora", "full"] = "lora"
+    tuning: Literal["lora", "full", "whole"] = "lora"
+    """`whole` trains every weight, embeddings too, and stores the encoder with the model."""
+    vocabulary: int = at_least(0, default=0)
+    """With `whole`, how many subwords are kept; 0 is all."""
     lora_rank: int = at_least(1, default=16)
 
 
@@ -44,7 +49,11 @@ class ParserSettings:
     classifier: Literal["mlp", "biaffine"] = "mlp"
     hidden_size: int = at_least(1, default=256)
     dropout: float = fraction(default=0.2)
-    beam: int = at_least(1, default=1)
+    label_dropout: float = fraction(default=0.0)
+    """Of the `mlp` classifier's hidden layer."""
+    label_smoothing: float = fraction(default=0.0)
+    beam: int = at_least(0, default=1)
+    """The default search. 0 finds the tree with the most expected right nodes, and needs the `mlp` splitter."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +85,10 @@ class NetworkSettings:
     @property
     def parses(self) -> bool:
         return self.architecture in ("joint", "parser")
+
+    @property
+    def bundles_encoder(self) -> bool:
+        return "encoder" in self.sections and self.encoder.tuning == "whole"
 
     @property
     def sections(self) -> list[str]:

@@ -5,73 +5,87 @@ from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 
-import safetensors.torch
 import torch
 from torch import Tensor
 
 from rsttools import schema
 from rsttools.errors import ModelError
 from rsttools.files import write_atomically
+from rsttools.hardware import Hardware
 from rsttools.manifest import MANIFEST, WEIGHTS, Manifest
-from rsttools.neural.device import pick_device
+from rsttools.neural import int8, lora
+from rsttools.neural.bilstm import BilstmNetwork
+from rsttools.neural.bundle import read_bundle, write_bundle
+from rsttools.neural.device import pick_device, pick_precision
 from rsttools.neural.network import Network
-from rsttools.neural.settings import LORA_SCALE, NetworkSettings
-
-_LORA_DOWN, _LORA_UP = ".lora_A.default.weight", ".lora_B.default.weight"
+from rsttools.neural.prepared import prepared_weights
+from rsttools.neural.settings import NetworkSettings
+from rsttools.neural.transformer import TransformerNetwork
+from rsttools.neural.weight_file import pack_weights, read_weights
 
 
 def network_class(settings: NetworkSettings) -> type[Network]:
-    # Imported late, since a BiLSTM has no use for transformers' slow import.
-    if settings.architecture == "bilstm":
-        from rsttools.neural.bilstm import BilstmNetwork
-
-        return BilstmNetwork
-    from rsttools.neural.transformer import TransformerNetwork
-
-    return TransformerNetwork
+    return BilstmNetwork if settings.architecture == "bilstm" else TransformerNetwork
 
 
-def save_network(network: Network, manifest: Manifest, folder: Path) -> None:
-    """Store what was trained, in half precision. `manifest` has the facts that the network doesn't know."""
-    weights = {name: weight.detach().half().contiguous().cpu() for name, weight in network.trained_weights().items()}
-    content = safetensors.torch.save(weights)
+def save_network(network: Network, manifest: Manifest, folder: Path, storage: str = "fp16") -> None:
+    """Store what was trained. `manifest` has the facts that the network doesn't know."""
+    content = pack_weights(network.trained_weights(), storage)
     write_atomically(folder / WEIGHTS, content)
-    settings = {name: asdict(getattr(network.settings, name)) for name in network.settings.sections}
-    digest = sha256(content).hexdigest()
-    replace(manifest, settings=settings, vocabularies=network.vocabularies, sha256=digest).write(folder)
-
-
-def read_weights(folder: Path, manifest: Manifest) -> dict[str, Tensor]:
-    path = folder / WEIGHTS
-    if not path.is_file() or sha256(content := path.read_bytes()).hexdigest() != manifest.sha256:
-        raise ModelError("the weights are missing, or are not those in the manifest; copy the model again", str(path))
-    return safetensors.torch.load(content)
-
-
-def load_network(folder: Path, manifest: Manifest, device: str = "auto") -> Network:
-    target = pick_device(device)
-    weights = read_weights(folder, manifest)
-    try:
-        settings = schema.build(NetworkSettings, {**manifest.settings, "architecture": manifest.architecture})
-        network = network_class(settings)(settings, manifest.vocabularies)
-        _install(network, weights)
-    except (schema.SchemaError, KeyError, RuntimeError) as error:
-        cause = " ".join(str(error).split())[:200]
-        raise ModelError(f"the manifest does not fit the weights: {cause}", str(folder / MANIFEST)) from error
-    return network.requires_grad_(False).to(target).eval()
+    if isinstance(network, TransformerNetwork) and network.settings.bundles_encoder:
+        write_bundle(folder, network.encoder.pretrained)
+    replace(
+        manifest,
+        settings={name: asdict(getattr(network.settings, name)) for name in network.settings.sections},
+        vocabularies=network.vocabularies,
+        calibration={name: list(curve) for name, curve in network.calibration.items()},
+        sha256=sha256(content).hexdigest(),
+    ).write(folder)
 
 
 @torch.no_grad()
+def load_network(folder: Path, manifest: Manifest, hardware: Hardware) -> Network:
+    device = pick_device(hardware)
+    weights = read_weights(folder, manifest)
+    try:
+        settings = schema.build(NetworkSettings, {**manifest.settings, "architecture": manifest.architecture})
+        if settings.bundles_encoder:
+            network: Network = TransformerNetwork(settings, manifest.vocabularies, read_bundle(folder))
+            network.requires_grad_(True)
+        else:
+            network = network_class(settings)(settings, manifest.vocabularies)
+        network.calibration = {name: (slope, shift) for name, (slope, shift) in manifest.calibration.items()}
+        _install(network, weights)
+        network.requires_grad_(False)
+        if isinstance(network, TransformerNetwork):
+            network.encoder.precision = pick_precision(hardware.precision, device, network.encoder.is_bert)
+            _finish_encoder(network, weights, manifest)
+    except (ValueError, KeyError, AttributeError, RuntimeError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise ModelError(f"the manifest does not fit the weights: {cause}", str(folder / MANIFEST)) from error
+    return network.to(device).eval()
+
+
 def _install(network: Network, weights: Mapping[str, Tensor]) -> None:
-    """Load the weights, adding each LoRA pair into the matrix that it adapts so that it costs nothing to run."""
-    parameters = dict(network.named_parameters())
     for name in network.trained_weights().keys() - weights.keys():
         raise KeyError(name)
     for name, weight in weights.items():
-        if name.endswith(_LORA_DOWN):
-            stem = name.removesuffix(_LORA_DOWN)
-            parameters[stem + ".weight"].addmm_(weights[stem + _LORA_UP].float(), weight.float(), alpha=LORA_SCALE)
-        elif not name.endswith(_LORA_UP):
-            if weight.shape != parameters[name].shape:
+        if not lora.is_adapter(name):
+            parameter = network.get_parameter(name)
+            if weight.shape != parameter.shape:
                 raise RuntimeError(f"{name} has another shape")
-            parameters[name].copy_(weight)
+            parameter.data = weight
+
+
+def _finish_encoder(network: TransformerNetwork, weights: Mapping[str, Tensor], manifest: Manifest) -> None:
+    encoder = network.encoder
+    if encoder.precision != "int8":
+        lora.merge(network, weights)
+        return
+
+    def prepare() -> dict[str, Tensor]:
+        lora.merge(network, weights)
+        return encoder.quantise()
+
+    identity = manifest.sha256, encoder.settings, encoder.fingerprints()
+    int8.install(encoder.model, prepared_weights(identity, prepare))

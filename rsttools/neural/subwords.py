@@ -6,7 +6,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
 
-from transformers import PreTrainedTokenizerBase
+from tokenizers import Tokenizer
 
 from rsttools.document import Document, Offsets, cut_at
 
@@ -29,13 +29,15 @@ class Subwords:
         return [self.starts[bisect_left(self.pieces, (offset,))] for offset in offsets]
 
 
-def to_subwords(document: Document, tokenizer: PreTrainedTokenizerBase) -> Subwords:
+def to_subwords(document: Document, tokenizer: Tokenizer) -> Subwords:
     cuts = [start for start, _ in document.edu_offsets]
     pieces = cut_at(((token.start, token.end) for token in document.tokens), cuts)
     forms = _spaced_forms(document.text, pieces)
     distinct = list(set(forms))
-    encoded = tokenizer(distinct, add_special_tokens=False, split_special_tokens=True)["input_ids"]
-    ids_of = {form: ids or [tokenizer.unk_token_id] for form, ids in zip(distinct, encoded, strict=True)}
+    encoded = tokenizer.encode_batch_fast(distinct, add_special_tokens=False)
+    # A tokenizer may drop a control character altogether, and every piece needs a subword.
+    unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
+    ids_of = {form: encoding.ids or [unknown] for form, encoding in zip(distinct, encoded, strict=True)}
     starts = list(accumulate((len(ids_of[form]) for form in forms), initial=0))
     return Subwords([id for form in forms for id in ids_of[form]], pieces, starts)
 

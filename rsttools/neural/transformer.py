@@ -1,6 +1,5 @@
 """A segmenter, a parser or both, on one pass of a pretrained encoder."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,10 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rsttools.document import XPOS, Boundary, Document
+from rsttools.manifest import LANGUAGES
+from rsttools.neural.conventions import Conventions, collect_labels
 from rsttools.neural.edu_encoder import Edus
 from rsttools.neural.encoder import Encoder
 from rsttools.neural.network import Network, Vocabularies
-from rsttools.neural.parser import Parser, joint_label
+from rsttools.neural.parser import Parser
+from rsttools.neural.pretrained import Pretrained
+from rsttools.neural.recent import RecentVectors
 from rsttools.neural.settings import NetworkSettings, SegmenterSettings
 from rsttools.neural.subwords import Subwords, to_subwords
 from rsttools.neural.word_features import require_features
@@ -48,37 +51,37 @@ class Example(NamedTuple):
 
 
 class TransformerNetwork(Network):
-    def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies) -> None:
+    def __init__(
+        self, settings: NetworkSettings, vocabularies: Vocabularies, bundled: Pretrained | None = None
+    ) -> None:
         super().__init__(settings, vocabularies)
-        self.encoder = Encoder(settings.encoder)
+        self.encoder = Encoder(settings.encoder, bundled)
         self.settings = replace(settings, encoder=self.encoder.settings)
         self.tags = {tag: index for index, tag in enumerate(vocabularies.get("tags", []), 1)}
         if settings.segments:
             self.segmenter = SegmenterHead(settings.segmenter, self.encoder.size)
         if settings.parses:
             self.parser = Parser(settings.parser, self.encoder.size, vocabularies["labels"], len(self.tags) + 1)
-        self._segmented: tuple[list[int], Tensor] | None = None
+        self.conventions = Conventions(vocabularies, self.encoder.size) if LANGUAGES in vocabularies else None
+        self.recent = RecentVectors()
 
     @staticmethod
     def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
-        if not settings.parses:
-            return {}
-        nodes = (node for document in documents for node in binarize(document.require_tree()).walk())
-        vocabularies = {"labels": sorted({joint_label(node) for node in nodes if node.children})}
-        if settings.parser.boundary == "pos":
+        vocabularies = collect_labels(documents if settings.parses else [d.with_tree(None) for d in documents])
+        if settings.parses and settings.parser.boundary == "pos":
             words = (word for document in documents for token in document.tokens for word in token.words)
             vocabularies["tags"] = sorted({word[XPOS] for word in words})
         return vocabularies
 
     def examples(self, document: Document) -> list[Example]:
-        tree = binarize(document.require_tree()) if self.settings.parses else None
+        tree = binarize(document.tree) if self.settings.parses and document.tree else None
         if not self.settings.segments and not (tree and tree.children):
             return []
         return [Example(document, to_subwords(document, self.encoder.tokenizer), tree)]
 
     def loss(self, examples: list[Example]) -> Tensor:
         """The loss for each EDU, on average."""
-        self._segmented = None
+        self.recent.clear()
         losses = []
         inputs: list[Edus] = []
         trees: list[Node] = []
@@ -87,7 +90,7 @@ class TransformerNetwork(Network):
             if self.settings.segments:
                 starts = {boundary.offset for boundary in document.boundaries}
                 gold = torch.tensor([float(start in starts) for start, _ in subwords.pieces], device=vectors.device)
-                scores = self.segmenter(vectors, subwords)
+                scores = self._boundary_scores(document, subwords, vectors)
                 loss = functional.binary_cross_entropy_with_logits(scores, gold, reduction="sum")
                 losses.append(self.settings.segmenter.loss_weight * loss)
             if tree and tree.children:
@@ -100,40 +103,43 @@ class TransformerNetwork(Network):
             losses.append(self.parser.loss(inputs, trees * views) / views)
         return torch.stack(losses).sum() / sum(len(example.document.boundaries) for example in examples)
 
-    def segment(self, document: Document) -> list[Boundary]:
-        self._segmented = None
+    def _boundary_scores(self, document: Document, subwords: Subwords, vectors: Tensor) -> Tensor:
+        if self.conventions:
+            vectors = self.conventions.marked(vectors, str(document.language))
+        return self.segmenter(vectors, subwords)
+
+    def find_boundaries(self, document: Document) -> list[Boundary]:
         subwords = to_subwords(document, self.encoder.tokenizer)
         vectors = self.encoder(subwords.ids)
         if self.settings.parses:
-            self._segmented = subwords.ids, vectors
+            self.recent.keep(subwords.ids, vectors)
         certain = {subwords.pieces[0][0], *document.paragraphs}
-        probabilities = self.segmenter(vectors, subwords).sigmoid().tolist()
+        probabilities = self._boundary_scores(document, subwords, vectors).sigmoid().tolist()
         return [
             Boundary(start, probability=1.0 if start in certain else probability)
             for (start, _), probability in zip(subwords.pieces, probabilities, strict=True)
             if probability > 0.5 or start in certain
         ]
 
-    def parse(self, document: Document, beam: int) -> Node:
-        return self.parser.parse(self.encode(document), beam)
+    def find_trees(self, document: Document, beams: Sequence[int]) -> list[Node]:
+        edus = self.encode(document)
+        return [self.parser.parse(edus, beam) for beam in beams]
 
     def encode(self, document: Document) -> Edus:
         """A document for the parser, reusing the encoder's pass if the segmenter has just read the same text."""
         subwords = to_subwords(document, self.encoder.tokenizer)
-        segmented, self._segmented = self._segmented, None
-        vectors = segmented[1] if segmented and segmented[0] == subwords.ids else self.encoder(subwords.ids)
-        return self.edus(document, subwords, vectors)
+        vectors = self.recent.take(subwords.ids)
+        return self.edus(document, subwords, self.encoder(subwords.ids) if vectors is None else vectors)
 
     def edus(self, document: Document, subwords: Subwords, vectors: Tensor) -> Edus:
-        offsets = document.edu_offsets
-        starts = [start for start, _ in offsets]
+        starts = [start for start, _ in document.edu_offsets]
         paragraphs = set(document.paragraphs)
-        tags = []
+        edus = Edus(vectors, subwords.at(starts), [start in paragraphs for start in starts], [])
         if self.tags:
             require_features(document, ["ptb"])
-            tokens = document.tokens
-            token_starts = [token.start for token in tokens]
-            for start, end in offsets:
-                first, last = (tokens[bisect_right(token_starts, offset) - 1] for offset in (start, end - 1))
-                tags.append((self.tags.get(first.words[0][XPOS], 0), self.tags.get(last.words[-1][XPOS], 0)))
-        return Edus(vectors, subwords.at(starts), [start in paragraphs for start in starts], tags)
+            edus.tags = [(self.tags.get(a[XPOS], 0), self.tags.get(b[XPOS], 0)) for a, b in document.edu_end_words]
+        if self.conventions:
+            language = self.conventions.for_trees(str(document.language))
+            edus.subwords = self.conventions.marked(vectors, language)
+            edus.label_mask = self.conventions.label_mask(language)
+        return edus

@@ -29,6 +29,8 @@ class DataSettings:
     tokenizer: str | None = None
     format: str | None = None
     encoding: str | None = None
+    trees: bool = True
+    """False for a corpus that teaches boundaries alone."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +46,7 @@ class TrainingSettings:
     clip: float = at_least(0, default=2.0)
     averaging: float = fraction(default=0.0)
     """The decay of a moving average of the weights, which is what is scored and saved; 0 is none."""
+    storage: Literal["fp16", "int8"] = "fp16"
     start_from: str | None = None
     cache: str | None = None
     checkpoint_minutes: float = at_least(0, default=5)
@@ -65,6 +68,8 @@ class Config(NetworkSettings):
     seed: int = at_least(0, default=1)
     corpora: tuple[Corpus, ...] = ()
     data: DataSettings
+    more_data: dict[str, DataSettings] = field(default_factory=dict)
+    """Treebanks with conventions of their own, by the code that `--lang` will choose them with."""
     training: TrainingSettings = field(default_factory=TrainingSettings)
     udpipe: UdpipeSettings = field(default_factory=UdpipeSettings)
 

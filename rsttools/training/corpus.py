@@ -8,11 +8,11 @@ from pathlib import Path
 
 from rsttools import shipped
 from rsttools.document import Document
-from rsttools.errors import ConfigError, DataError
-from rsttools.formats.reading import ReadOptions, read_all
+from rsttools.errors import ConfigError
+from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.relations import label_map
 from rsttools.tokenizer import Tokenizer
-from rsttools.training.config import Config, expand_path
+from rsttools.training.config import Config, DataSettings, expand_path
 from rsttools.tree import relabel, relations_in
 
 # Every seed holds out the same documents, so that their dev scores compare.
@@ -20,24 +20,28 @@ _SPLIT_SEED = 0
 
 
 def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]:
-    documents = []
-    for item in read_all(map(expand_path, paths), options):
-        if isinstance(item, DataError):
-            raise item
-        documents.append(item)
+    documents = list(read_strictly(map(expand_path, paths), options))
     if paths and not documents:
         raise ConfigError(f"there are no documents in {', '.join(paths)}")
     return documents
 
 
 def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
-    data = config.data
-    options = ReadOptions(format=data.format, encoding=data.encoding)
-    train, dev = read_documents(data.train, options), read_documents(data.dev, options)
-    if not dev:
-        train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
-    documents = _prepared(train + dev, config)
-    return documents[: len(train)], documents[len(train) :]
+    if config.language in config.more_data:
+        raise ConfigError(f"more_data.{config.language} has the code of the main data; give it another")
+    if config.more_data and config.architecture == "bilstm":
+        raise ConfigError("a BiLSTM reads one treebank; leave out more_data")
+    all_train, all_dev = [], []
+    for language, data in ({config.language: config.data} | config.more_data).items():
+        options = ReadOptions(format=data.format, encoding=data.encoding)
+        train, dev = read_documents(data.train, options), read_documents(data.dev, options)
+        if not dev:
+            train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
+        gold = _gold(train + dev, data, config.parses and data.trees)
+        documents = as_model_input(gold, data.text, data, language)
+        all_train += documents[: len(train)]
+        all_dev += documents[len(train) :]
+    return all_train, all_dev
 
 
 def hold_out(documents: list[Document], count: int) -> tuple[list[Document], list[Document]]:
@@ -47,19 +51,17 @@ def hold_out(documents: list[Document], count: int) -> tuple[list[Document], lis
     return [d for index, d in enumerate(documents) if index not in chosen], [documents[i] for i in sorted(chosen)]
 
 
-def _prepared(documents: list[Document], config: Config) -> list[Document]:
-    data = config.data
-    for document in documents:
-        document.require_tree() if config.parses else document.require_edus()
-    if config.parses:
-        labels = label_map(data.labels, {label for d in documents for label in relations_in(d.require_tree())})
-        documents = [replace(document, tree=relabel(document.require_tree(), labels)) for document in documents]
-    return as_model_input(documents, data.text, config)
+def _gold(documents: list[Document], data: DataSettings, trees: bool) -> list[Document]:
+    if not trees:
+        return [document.with_tree(None) for document in documents if document.require_edus()]
+    labels = label_map(data.labels, {label for d in documents for label in relations_in(d.require_tree())})
+    return [replace(document, tree=relabel(document.require_tree(), labels)) for document in documents]
 
 
-def as_model_input(documents: list[Document], text_paths: Sequence[str], config: Config) -> list[Document]:
+def as_model_input(
+    documents: list[Document], text_paths: Sequence[str], data: DataSettings, language: str
+) -> list[Document]:
     """Gold documents with tokens: their own, those of the same documents in `text_paths`, or a tokenizer's."""
-    data = config.data
     if text_paths:
         texts = {text.id: text for text in read_documents(text_paths, ReadOptions(encoding=data.encoding))}
         for document in documents:
@@ -69,8 +71,7 @@ def as_model_input(documents: list[Document], text_paths: Sequence[str], config:
 
     @cache
     def tokenizer() -> Tokenizer:
-        return Tokenizer(
-            Path(expand_path(data.tokenizer)) if data.tokenizer else shipped.tokenizer_file(config.language)
-        )
+        return Tokenizer(Path(expand_path(data.tokenizer)) if data.tokenizer else shipped.tokenizer_file(language))
 
+    documents = [replace(document, language=language) for document in documents]
     return [d if d.sentences and not data.tokenizer else tokenizer().annotate(d) for d in documents]

@@ -1,6 +1,7 @@
 """The one training loop, for every network."""
 
 import logging
+import math
 import random
 import shutil
 import time
@@ -13,15 +14,19 @@ import torch
 from rsttools import shipped
 from rsttools.document import Document
 from rsttools.errors import ConfigError
+from rsttools.hardware import AUTOMATIC, Hardware
 from rsttools.manifest import MANIFEST, Manifest
-from rsttools.metrics.counts import Counts, count
-from rsttools.neural.device import pick_device
+from rsttools.neural.device import pick_device, pick_precision
 from rsttools.neural.network import Network
-from rsttools.neural.storage import network_class, read_weights, save_network
+from rsttools.neural.storage import network_class, save_network
+from rsttools.neural.transformer import TransformerNetwork
 from rsttools.progress_bar import with_progress_bar
 from rsttools.training.config import Config, TrainingSettings, expand_path
 from rsttools.training.corpus import load_corpus
+from rsttools.training.dev import score_and_calibrate
 from rsttools.training.progress import Progress
+from rsttools.training.transfer import start_from
+from rsttools.training.tuning import prepare_encoder
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +41,7 @@ _LOGGED = {
 }
 
 
-def train_network(config: Config, output: Path, resume: bool = False, device: str = "auto") -> None:
+def train_network(config: Config, output: Path, resume: bool = False, hardware: Hardware = AUTOMATIC) -> None:
     work = output / WORK_FOLDER
     checkpoint = work / "checkpoint.pt"
     if checkpoint.exists() and not resume:
@@ -44,11 +49,13 @@ def train_network(config: Config, output: Path, resume: bool = False, device: st
     if resume and not work.exists() and (output / MANIFEST).exists():
         log.info("%s: this run has finished already", output)
         return
-    target = pick_device(device)
+    device = pick_device(hardware)
+    if hardware.threads:
+        torch.set_num_threads(hardware.threads)
     # Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly.
     torch.set_flush_denormal(True)
     train, dev = load_corpus(config)
-    network = _new_network(config, train, work).to(target)
+    network = _new_network(config, train, work, hardware.precision, device)
     examples = [example for document in train for example in network.examples(document)]
     if not examples:
         raise ConfigError("there is nothing to learn: no training tree has more than one EDU")
@@ -64,12 +71,11 @@ def train_network(config: Config, output: Path, resume: bool = False, device: st
         started = time.monotonic()
         loss = _run_epoch(network, examples, config, progress, epoch, checkpoint)
         progress.swap_averages()
-        scores = _dev_scores(network, dev)
-        score = scores[_deciding_metric(config)]
+        scores, score = score_and_calibrate(network, dev)
         improved = score >= progress.best_score
         if improved:
             progress.best_score = score
-            save_network(network, _manifest(config, scores, epoch), output)
+            save_network(network, _manifest(config, scores, epoch), output, config.training.storage)
         progress.swap_averages()
         progress.epochs_scored = epoch
         progress.save(checkpoint)
@@ -79,30 +85,17 @@ def train_network(config: Config, output: Path, resume: bool = False, device: st
     shutil.rmtree(work)
 
 
-def _new_network(config: Config, train: list[Document], work: Path) -> Network:
+def _new_network(config: Config, train: list[Document], work: Path, precision: str, device: torch.device) -> Network:
     torch.manual_seed(config.seed)
     kind = network_class(config)
     network = kind(config, kind.collect_vocabularies(config, train))
-    if "encoder" in config.sections:
-        from rsttools.training.tuning import prepare_encoder
-
+    if isinstance(network, TransformerNetwork):
         cache = Path(expand_path(config.training.cache)) if config.training.cache else work / "cache"
-        prepare_encoder(network.get_submodule("encoder"), cache)  # type: ignore[arg-type]
+        encoder = network.encoder
+        prepare_encoder(encoder, cache, pick_precision(precision, device, encoder.is_bert, training=True))
     if config.training.start_from:
-        _start_from(network, shipped.model_folder(expand_path(config.training.start_from)))
-    return network
-
-
-@torch.no_grad()
-def _start_from(network: Network, folder: Path) -> None:
-    manifest = Manifest.read(folder)
-    ours = network.trained_weights()
-    for name, weight in read_weights(folder, manifest).items():
-        if name.startswith("parser.classifier") and manifest.vocabularies != network.vocabularies:
-            continue  # Other labels need a classifier of their own.
-        if name not in ours or ours[name].shape != weight.shape:
-            raise ConfigError(f"training.start_from needs the same settings as that model, and {name} differs")
-        ours[name].copy_(weight)
+        start_from(network, shipped.model_folder(expand_path(config.training.start_from)))
+    return network.to(device)
 
 
 def _run_epoch(
@@ -119,50 +112,44 @@ def _run_epoch(
         torch.manual_seed(random.Random(f"{config.seed} step {progress.step}").getrandbits(32))
         for group in progress.optimizer.param_groups:
             group["lr"] = group["peak"] * _rate(settings, progress.step, settings.epochs * len(batches))
-        loss = network.loss(batch)
-        if not loss.isfinite():
+        loss = set_gradients(network, batch)
+        if not math.isfinite(loss):
             raise ConfigError(f"the loss diverged at step {progress.step}; lower the learning rates")
-        loss.backward()
         if settings.clip:
             torch.nn.utils.clip_grad_norm_(progress.weights.values(), settings.clip)
         progress.optimizer.step()
         progress.optimizer.zero_grad()
         progress.update_averages(settings.averaging)
         progress.step += 1
-        losses.append(loss.item())
+        losses.append(loss)
         if time.monotonic() - saved_at >= 60 * settings.checkpoint_minutes:
             progress.save(checkpoint)
             saved_at = time.monotonic()
     return sum(losses) / max(1, len(losses))
 
 
+def set_gradients(network: Network, batch: list[Any]) -> float:
+    """Set the gradients and return the loss. A batch that the GPU has no room for is taken in ever smaller parts."""
+    size = len(batch)
+    while size:
+        try:
+            return sum(_backward(network, batch[at : at + size], len(batch)) for at in range(0, len(batch), size))
+        except torch.OutOfMemoryError:
+            network.zero_grad()
+            size //= 2
+    raise ConfigError("one document is too much for the device's memory; tune fewer layers, or use --device cpu")
+
+
+def _backward(network: Network, part: list[Any], batch_size: int) -> float:
+    loss = network.loss(part) * (len(part) / batch_size)
+    loss.backward()
+    return loss.item()
+
+
 def _rate(settings: TrainingSettings, step: int, total: int) -> float:
     rising = (step + 1) / max(1, settings.warmup * total)
     falling = (total - step) / (total * (1 - settings.warmup)) if settings.schedule == "linear" else 1
     return min(1, rising, falling)
-
-
-@torch.no_grad()
-def _dev_scores(network: Network, dev: list[Document]) -> dict[str, float]:
-    """End to end if the network segments, and on gold EDUs if not."""
-    network.eval()
-    all_counts = []
-    for gold in dev:
-        predicted = gold.with_tree(None)
-        if network.settings.segments:
-            predicted = gold.with_boundaries(network.segment(gold.with_boundaries([])))
-        if network.settings.parses:
-            predicted = predicted.with_tree(network.parse(predicted, beam=1))
-        all_counts.append(count(gold, predicted).metrics)
-    names = [name for name in all_counts[0] if network.settings.segments or not name.startswith("segmentation")]
-    return {name: Counts.total(counts.get(name, Counts()) for counts in all_counts).f1 for name in names}
-
-
-def _deciding_metric(config: Config) -> str:
-    if config.parses:
-        return "parseval.full"
-    by_sentence = config.architecture == "bilstm" and config.bilstm.level == "sentence"
-    return "segmentation_intra_sentential" if by_sentence else "segmentation"
 
 
 def _manifest(config: Config, scores: dict[str, float], epoch: int) -> Manifest:

@@ -12,23 +12,29 @@ from torch import Tensor, nn
 
 from rsttools.errors import ConfigError
 from rsttools.files import replacing
+from rsttools.neural import lora
 from rsttools.neural.encoder import Encoder
-from rsttools.neural.settings import LORA_SCALE
 
 
-def prepare_encoder(encoder: Encoder, cache: Path) -> None:
+def prepare_encoder(encoder: Encoder, cache: Path, precision: str) -> None:
     """Make the top layers trainable, as the encoder's settings say, and cache the rest."""
     settings = encoder.settings
+    encoder.precision = precision
+    if settings.tuning == "whole":
+        if not encoder.is_bert:
+            raise ConfigError('encoder.tuning = "whole" needs a BERT or RoBERTa encoder')
+        encoder.requires_grad_(True)
+        return
+    if settings.vocabulary:
+        raise ConfigError('encoder.vocabulary needs encoder.tuning = "whole"')
     layers = CachedLayers(encoder, cache)
-    if settings.tuning == "full":
-        layers.layers[layers.frozen :].requires_grad_(True)
-    elif settings.tuned_layers:
-        from peft import LoraConfig, inject_adapter_in_model
-
-        tuned = set(layers.layers[layers.frozen :].modules())
-        names = [name for name, part in encoder.model.named_modules() if part in tuned and isinstance(part, nn.Linear)]
-        config = LoraConfig(r=settings.lora_rank, lora_alpha=LORA_SCALE * settings.lora_rank, target_modules=names)
-        inject_adapter_in_model(config, encoder.model)
+    for layer in layers.layers[layers.frozen :]:
+        if settings.tuning == "full":
+            layer.requires_grad_(True)
+        else:
+            lora.adapt(layer, settings.lora_rank)
+    if precision == "int8":
+        encoder.quantise()
     encoder.run = layers.run
 
 
@@ -40,7 +46,7 @@ class CachedLayers:
     def __init__(self, encoder: Encoder, folder: Path) -> None:
         self.encoder = encoder
         self.folder = folder
-        settings, count = encoder.settings, encoder.model.config.num_hidden_layers
+        settings, count = encoder.settings, encoder.config["num_hidden_layers"]
         stacks = [
             (name, part)
             for name, part in encoder.model.named_modules()
@@ -51,38 +57,46 @@ class CachedLayers:
         if settings.tuned_layers > len(self.layers):
             raise ConfigError(f"encoder.tuned_layers is at most {len(self.layers)} for {settings.name}")
         self.frozen = len(self.layers) - settings.tuned_layers
-        # Some of its weights tell a local encoder from another that was later saved under the same name.
-        # A pooler is left out: where the checkpoint has none, it is random.
-        weights = (weight for name, weight in encoder.model.named_parameters() if "pooler" not in name)
-        sample = [weight.flatten()[:16].tolist() for weight in weights]
-        self.identity = repr((settings.name, sample))
+        # BERT has nothing after its last layer, so runs that use more or fewer of its layers can share a cache.
+        depth = 0 if encoder.is_bert else count
+        self.identity = repr((settings.name, encoder.fingerprints()[:16], encoder.precision == "int8", depth))
 
     def run(self, ids: Tensor) -> Tensor:
         key = hashlib.sha256(repr((self.identity, ids.tolist())).encode()).hexdigest()[:32]
         paths = [self.folder / f"{key}-{depth}.safetensors" for depth in range(self.frozen + 1)]
-        if not paths[-1].exists():
-            # Another run may have cached fewer layers, which are a head start.
-            depth = max((depth for depth, path in enumerate(paths) if path.exists()), default=0)
-            with torch.no_grad(), self._starting_at(depth, paths[depth], ids):
-                hidden = self._frozen_output(ids)
-            with replacing(paths[-1]) as temporary:
-                save_file({"hidden": hidden.half().contiguous().cpu()}, temporary)
+        mixed = self.encoder.settings.mixed_layer
+        if not self.layers:
+            return self.encoder.model(ids)
+        for depth in (mixed, self.frozen):
+            if depth and not paths[depth].exists():
+                self._cache(ids, paths[: depth + 1])
         if self.frozen == len(self.layers):
-            return _load(paths[-1], ids)
-        with self._starting_at(self.frozen, paths[-1], ids):
-            return self.encoder.run_all_layers(ids)
+            top = _load(paths[-1], ids)
+        else:
+            with self._starting_at(self.frozen, paths[-1], ids):
+                top = self.encoder.model(ids)
+        return self.encoder.mixed(top, _load(paths[mixed], ids)) if mixed else top
 
-    def _frozen_output(self, ids: Tensor) -> Tensor:
-        if self.frozen == len(self.layers):
-            return self.encoder.run_all_layers(ids)
+    @torch.no_grad()
+    def _cache(self, ids: Tensor, paths: list[Path]) -> None:
+        """Write the last of `paths`. Another run may have cached fewer layers, which are a head start."""
+        start = max((depth for depth, path in enumerate(paths) if path.exists()), default=0)
+        with self._starting_at(start, paths[start], ids):
+            hidden = self._output_of(len(paths) - 1, ids)
+        with replacing(paths[-1]) as temporary:
+            save_file({"hidden": hidden.half().contiguous().cpu()}, temporary)
+
+    def _output_of(self, depth: int, ids: Tensor) -> Tensor:
+        if depth == len(self.layers):
+            return self.encoder.model(ids)
         captured = []
 
         def capture(_: nn.Module, arguments: tuple[Any, ...]) -> None:
             captured.append(arguments[0])
             raise _Reached
 
-        with self.layers[self.frozen].register_forward_pre_hook(capture), suppress(_Reached):
-            self.encoder.run_all_layers(ids)
+        with self.layers[depth].register_forward_pre_hook(capture), suppress(_Reached):
+            self.encoder.model(ids)
         return captured[0]
 
     @contextmanager

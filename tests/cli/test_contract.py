@@ -11,7 +11,7 @@ import rsttools
 from tests.support import CASES, ROOT, environment, run, shell
 
 FILTERS = [["rst-tok"], ["rst-seg"], ["rst-parse"], ["rst-convert", "--to", "json"]]
-COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-convert", "rst-eval", "rst-train"]
+COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-convert", "rst-eval", "rst-train", "rst-serve"]
 TREE = CASES / "dis/other-delimiter.dis"
 
 

@@ -6,7 +6,6 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 import rsttools
 from rsttools.errors import ModelError
-from rsttools.neural import device
 from rsttools.neural.edu_encoder import EduEncoder, Edus
 from rsttools.neural.encoder import Encoder
 from rsttools.neural.recurrent import Gru
@@ -28,6 +27,8 @@ def test_our_gru_has_the_outputs_and_gradients_of_torchs():
         gradients = torch.autograd.grad(torch.cat(outputs).sin().sum(), [initial, *inputs, *gru.parameters()])
         results.append([*outputs, *gradients])
     torch.testing.assert_close(*results)
+    with torch.no_grad():
+        torch.testing.assert_close(gru.run(inputs, initial), results[0][:3])
 
 
 @given(st.integers(1, 3000), st.integers(1, 200), st.integers(0, 40))
@@ -47,17 +48,20 @@ def test_tokenised_text_reaches_the_encoder_as_prose():
         assert "".join(_spaced_forms(text, pieces)) == ' He said, "I didn\'t (yet)."'
 
 
-@pytest.mark.parametrize("kind, window", [("tiny_roberta", 20), ("tiny_xlnet", 0)])
-def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind, window):
+@pytest.mark.parametrize(
+    "kind, window, mixed", [("tiny_roberta", 20, 0), ("tiny_roberta", 20, 1), ("tiny_xlnet", 0, 0)]
+)
+def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind, window, mixed):
     ids = torch.randint(4, 20, (150,)).tolist()
     for tuned in (3, 1, 0):
         name = str(request.getfixturevalue(kind))
-        encoder = Encoder(EncoderSettings(name=name, window=window, context=4, tuned_layers=tuned, tuning="full"))
+        settings = {"window": window, "context": 4, "tuned_layers": tuned, "mixed_layer": mixed}
+        encoder = Encoder(EncoderSettings(name=name, tuning="full", **settings))
         whole = encoder(ids)
-        prepare_encoder(encoder, tmp_path)
+        prepare_encoder(encoder, tmp_path, "fp32")
         for _ in ("computed", "read back"):
             torch.testing.assert_close(encoder(ids), whole, atol=0.1, rtol=0)
-        assert encoder(ids).requires_grad == bool(tuned)
+        assert encoder(ids).requires_grad == bool(tuned or mixed)
     assert len({path.name.split("-")[1] for path in tmp_path.iterdir()}) == 3
 
 
@@ -97,19 +101,3 @@ def test_supertags():
         "cc conj RIGHT VERB sings reads NONE NONE",
         "conj root LEFT VERB reads ROOT NOUN_obj NONE",
     ]
-
-
-@pytest.mark.parametrize(
-    "capabilities, dtype", [({"avx2": True}, torch.float32), ({"avx512_bf16": True}, torch.bfloat16)]
-)
-def test_precision_follows_the_processor(monkeypatch, tiny_roberta, capabilities, dtype):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
-    encoder = Encoder(EncoderSettings(name=str(tiny_roberta), window=20, context=4))
-    used = set()
-    encoder.model.encoder.layer[0].output.dense.register_forward_hook(lambda _, __, output: used.add(output.dtype))
-    assert (encoder([5] * 30).dtype, used) == (torch.float32, {dtype})
-
-
-def test_a_missing_device_is_named():
-    with pytest.raises(ModelError, match="no cuda:99 device"):
-        device.pick_device("cuda:99")

@@ -1,9 +1,11 @@
+import math
 from functools import cache
 
 import pytest
 import torch
 
 from rsttools.neural.edu_encoder import Edus
+from rsttools.neural.expected_tree import expected_tree
 from rsttools.neural.parser import Parser
 from rsttools.neural.search import Option, depth_first_search, layerwise_beam_search
 from rsttools.neural.settings import ParserSettings
@@ -93,3 +95,32 @@ def test_scores_are_normalised_within_each_span():
     scores = torch.tensor([1.0, 2.0, 3.0, 500.0, 501.0])
     expected = torch.cat([scores[:3].log_softmax(0), scores[3:].log_softmax(0)])
     assert torch.allclose(Candidates([(0, 3), (4, 6)], scores.device).log_softmax(scores), expected)
+
+
+@torch.no_grad()
+def test_the_expected_tree_is_the_one_that_brute_force_finds():
+    likeliest_misses = 0
+    for seed in range(12):
+        torch.manual_seed(seed)
+        spans = [(first, last) for last in range(6) for first in range(last)]
+        split = {span: torch.randn(span[1] - span[0]).softmax(0).tolist() for span in spans}
+        label = {(a, after, b): (2 * torch.randn(3)).softmax(0) for a, b in spans for after in range(a, b)}
+        chance = {tree: math.prod(split[a, b][after - a] for a, after, b in tree) for tree in all_trees(0, 5)}
+        marginal = {span: torch.zeros(3) for span in spans}
+        for tree in chance:
+            for a, after, b in tree:
+                marginal[a, b] += chance[tree] * label[a, after, b]
+        gain = {node: marginal[node[0], node[2]][odds.argmax()].item() for node, odds in label.items()}
+        best = max(sum(map(gain.get, tree)) for tree in chance)
+
+        odds = (
+            lambda some, split=split: [list(enumerate(split[span], span[0])) for span in some],
+            lambda nodes, label=label: torch.stack([label[node] for node in nodes]),
+        )
+        found = {(a, choice.after, b): choice.probability for (a, b), choice in expected_tree(6, *odds, 0).items()}
+        assert found == pytest.approx({node: gain[node] for node in found}, abs=1e-5)
+        assert sum(found.values()) == pytest.approx(best, abs=2e-3)
+        likeliest_misses += sum(map(gain.get, max(chance, key=chance.get))) < best - 0.01
+        pruned = {(a, choice.after, b) for (a, b), choice in expected_tree(6, *odds, 0.9).items()}
+        assert pruned in map(set, chance)
+    assert likeliest_misses, "these scores are too easy to tell the two trees apart"

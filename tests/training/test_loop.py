@@ -8,6 +8,7 @@ import torch
 
 import rsttools
 from rsttools.errors import ConfigError, DataError, ModelError
+from rsttools.hardware import Hardware
 from rsttools.manifest import Manifest
 from rsttools.neural.storage import load_network, save_network
 from rsttools.neural.transformer import TransformerNetwork
@@ -15,19 +16,9 @@ from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 from rsttools.training.tuning import prepare_encoder
 from tests.support import ROOT, environment, run
-from tests.toy import toy_documents
+from tests.toy import toy_documents, train
 
 PAPER_PARSERS = sorted(ROOT.glob("examples/configs/paper-parser/*.toml"))
-
-
-def train(config, output, *settings):
-    train_network(load_config(config, settings), output, device="cpu")
-    return output
-
-
-@pytest.fixture(scope="module")
-def toy_model(toy_config, tmp_path_factory):
-    return train(toy_config, tmp_path_factory.mktemp("model"))
 
 
 def test_a_tiny_model_learns_a_toy_treebank_in_its_own_labels(toy_model, toy_treebank):
@@ -42,12 +33,12 @@ def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
     network = TransformerNetwork(load_config(toy_config), {"labels": ["NN list"]})
     ids = list(range(4, 20))
     before = network.encoder(ids)
-    prepare_encoder(network.encoder, tmp_path / "cache")
+    prepare_encoder(network.encoder, tmp_path / "cache", "fp32")
     torch.manual_seed(0)
     for weight in network.trained_weights().values():
         torch.nn.init.normal_(weight, std=0.2)
     save_network(network, Manifest(architecture="joint", language="en", sha256=""), tmp_path)
-    loaded = load_network(tmp_path, Manifest.read(tmp_path), "cpu")
+    loaded = load_network(tmp_path, Manifest.read(tmp_path), Hardware("cpu", "fp32"))
     adapted = network.encoder(ids)
     assert (loaded.encoder(ids) - adapted).norm() < 0.1 * (before - adapted).norm()
 
@@ -116,7 +107,10 @@ def test_the_bilstm_learns_the_toy_boundaries(toy_config, toy_treebank, tmp_path
         (lambda manifest: manifest.pop("language"), "damaged: language is missing"),
         (lambda manifest: manifest.update(sha256="0"), "not those in the manifest"),
         (lambda manifest: manifest["vocabularies"]["labels"].pop(), "does not fit the weights"),
-        (lambda manifest: manifest["settings"]["parser"].update(splitter="pointer"), "does not fit the weights"),
+        (
+            lambda manifest: manifest["settings"]["parser"].update(splitter="pointer", beam=1),
+            "does not fit the weights",
+        ),
     ],
 )
 def test_a_damaged_model_is_refused(toy_model, tmp_path, damage, message):
@@ -128,11 +122,28 @@ def test_a_damaged_model_is_refused(toy_model, tmp_path, damage, message):
         rsttools.load(folder).parse("the cat slept")
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_trains_and_parses(toy_config, toy_treebank, tmp_path):
-    train_network(load_config(toy_config), tmp_path, device="cuda")
+def test_a_whole_encoder_is_pruned_and_stored_with_its_model(toy_config, toy_treebank, tiny_bert, tmp_path):
+    encoder = shutil.copytree(tiny_bert, tmp_path / "encoder")
+    settings = [f"encoder.name={encoder}", "encoder.tuning=whole", "encoder.vocabulary=70", "training.storage=int8"]
+    model = train(toy_config, tmp_path / "model", *settings, "training.encoder_learning_rate=0.002")
+    shutil.rmtree(encoder)
+    assert len(json.loads((model / "encoder.json").read_text())["tokenizer"]["model"]["vocab"]) == 70
     gold = list(rsttools.read(toy_treebank / "test"))
-    pipeline = rsttools.load(tmp_path, device="cuda")
-    assert (
-        rsttools.evaluate(gold, [pipeline.parse(document, beam=3) for document in gold])["parseval"]["full"]["f1"] > 90
-    )
+    pipeline = rsttools.load(model)
+    report = rsttools.evaluate(gold, [pipeline.parse(document.with_boundaries([])) for document in gold])
+    assert report["parseval"]["full"]["f1"] > 90
+    (model / "encoder.json").write_text("{}")
+    with pytest.raises(ModelError, match="encoder.json: this file is missing or damaged"):
+        rsttools.load(model).parse("the cat slept")
+
+
+def test_probabilities_are_calibrated_on_dev(toy_config, tmp_path):
+    """Half of these dev labels are wrong, so a model that is sure of itself must learn to say a half."""
+    for document in [*toy_documents(10, 5), *toy_documents(10, 6, *["other"] * 4)]:
+        rsttools.write(document, tmp_path / "dev" / f"{document.id}.rs3")
+    pipeline = rsttools.load(train(toy_config, tmp_path / "model", f"data.dev={tmp_path}/dev"))
+    for beam in (None, 2):
+        nodes = [
+            node for d in toy_documents(5, 7) for node in pipeline.parse(d, beam=beam).tree.walk() if node.children
+        ]
+        assert 0.35 < sum(node.probability for node in nodes) / len(nodes) < 0.65

@@ -1,0 +1,68 @@
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import click
+
+from rsttools.cli import options
+from rsttools.cli.command import command, log
+from rsttools.errors import ConfigError
+from rsttools.hardware import Hardware
+from rsttools.model import Model
+from rsttools.serving.protocol import SOCKET_VARIABLE, socket_path
+
+_CANNOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
+_ENDINGS = ("SIGTERM", "SIGHUP")
+
+
+@command("rst-serve", allow_interspersed_args=False)
+@click.argument("arguments", metavar="[-- COMMAND...]", nargs=-1, type=click.UNPROCESSED)
+@click.option("--model", "models", metavar="NAME|DIR", multiple=True, help="Load this now, and not on first use.")
+@options.hardware
+def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, precision: str, threads: int | None) -> int:
+    """Keep models loaded for rst-seg and rst-parse: while COMMAND runs, or until stopped.
+
+    \b
+        rst-serve -- make -j4 trees
+        rst-serve --model en-large &
+    """
+    if os.name != "posix":
+        raise ConfigError("this system has no Unix sockets")
+    from rsttools.serving.server import Server
+
+    hardware = Hardware(device, precision, threads)
+    # Ending by exception lets the socket be removed.
+    for name in _ENDINGS:
+        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="rsttools-") as private:
+        path = Path(private, "socket") if arguments else socket_path()
+        if path is None:
+            raise ConfigError(f"{SOCKET_VARIABLE} is empty, which turns serving off; unset it")
+        with Server(path, hardware) as server:
+            serving = threading.Thread(target=server.serve_forever, daemon=True)
+            serving.start()
+            for model in (Model(name, hardware) for name in models):
+                server.runner(model.folder, model.manifest, hardware)
+            if arguments:
+                return _run(arguments, path)
+            log.info("listening on %s", path)
+            serving.join()
+    return 0
+
+
+def _run(arguments: tuple[str, ...], path: Path) -> int:
+    """The command's status, as a shell gives it."""
+    try:
+        # Other open files pass on too: make's jobserver is a pair of them.
+        child = subprocess.Popen(arguments, env=os.environ | {SOCKET_VARIABLE: str(path)}, close_fds=False)
+    except OSError as error:
+        log.error("%s: %s", arguments[0], error.strerror)
+        return _NOT_FOUND if isinstance(error, FileNotFoundError) else _CANNOT_RUN
+    for name in (*_ENDINGS, "SIGINT"):
+        signal.signal(getattr(signal, name), lambda number, _: child.send_signal(number))
+    status = child.wait()
+    return status if status >= 0 else _SIGNALLED - status

@@ -1,0 +1,47 @@
+"""Whether probabilities say how often a prediction is right."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rsttools.document import Document
+from rsttools.metrics.counts import Brackets, positions
+from rsttools.relations import FINE
+
+_BINS = 10
+
+
+class Outcome(NamedTuple):
+    probability: float
+    right: bool
+
+
+def boundary_outcomes(gold: Document, predicted: Document) -> list[Outcome]:
+    """Of the boundaries that the model chose, and not those that the layout forced on it."""
+    right = set(positions(gold, gold.boundaries))
+    return [
+        Outcome(boundary.probability, position in right)
+        for boundary, position in zip(predicted.boundaries, positions(predicted, predicted.boundaries), strict=True)
+        if boundary.probability is not None and boundary.probability < 1
+    ]
+
+
+def relation_outcomes(gold: Document, predicted: Document, only_between_gold_ends: bool = False) -> list[Outcome]:
+    """A node is right as in Parseval's Full: in span, nuclearity and relation."""
+    ours, theirs = Brackets(gold, FINE), Brackets(predicted, FINE)
+    starts, ends = map(set, zip(*ours.edus, strict=True))
+    outcomes = []
+    for node in theirs.tree.walk():
+        start, end = extent = theirs.extent(node)
+        if node.probability is not None and (not only_between_gold_ends or start in starts and end in ends):
+            right = extent in ours.inner and ours.inner[extent][:2] == theirs.inner[extent][:2]
+            outcomes.append(Outcome(node.probability, right))
+    return outcomes
+
+
+def calibration_error(outcomes: Sequence[Outcome]) -> float:
+    """The mean gap between probability and accuracy over ten equal bins, in points, each weighed by its size."""
+    gaps: dict[int, float] = defaultdict(float)
+    for probability, right in outcomes:
+        gaps[min(int(probability * _BINS), _BINS - 1)] += probability - right
+    return 100 * sum(map(abs, gaps.values())) / len(outcomes)

@@ -1,0 +1,103 @@
+"""BERT, RoBERTa and XLM-R, read straight from their checkpoints.
+
+`transformers` takes seconds to import, which is longer than most documents take to parse.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+SHAPE_KEYS = [
+    *("model_type", "vocab_size", "pad_token_id", "max_position_embeddings", "layer_norm_eps"),
+    *("hidden_size", "intermediate_size", "num_attention_heads", "num_hidden_layers"),
+]
+"""What `Bert` reads of a Hugging Face config."""
+
+_LAYER_PARTS = {
+    "attended": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "widen": "intermediate.dense",
+    "narrow": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+
+
+def is_bert(config: Mapping[str, Any]) -> bool:
+    return (
+        config.get("model_type") in ("bert", "roberta", "xlm-roberta")
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+def _current_name(name: str) -> str:
+    return name.removeprefix("roberta.").removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
+class _Linear(nn.Linear):
+    def reset_parameters(self) -> None:
+        """A checkpoint supplies every weight."""
+
+
+class Layer(nn.Module):
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        size, wide = config["hidden_size"], config["intermediate_size"]
+        self.heads: int = config["num_attention_heads"]
+        self.attend = _Linear(size, 3 * size)
+        self.attended = _Linear(size, size)
+        self.attention_norm = nn.LayerNorm(size, config["layer_norm_eps"])
+        self.widen = _Linear(size, wide)
+        self.narrow = _Linear(wide, size)
+        self.output_norm = nn.LayerNorm(size, config["layer_norm_eps"])
+
+    def forward(self, hidden: Tensor) -> Tensor:  # [windows, subwords, size]
+        rows = hidden.flatten(0, 1)
+        query, key, value = self.attend(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(rows.shape)
+        rows = self.attention_norm(rows + self.attended(attended))
+        rows = self.output_norm(rows + self.narrow(functional.gelu(self.widen(rows))))
+        return rows.view(hidden.shape)
+
+
+class Bert(nn.Module):
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        size = config["hidden_size"]
+        # RoBERTa counts positions from after its padding id.
+        self.first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        self.words = nn.Parameter(torch.empty(config["vocab_size"], size))
+        self.positions = nn.Parameter(torch.empty(config["max_position_embeddings"] - self.first_position, size))
+        self.norm = nn.LayerNorm(size, config["layer_norm_eps"])
+        self.layers = nn.ModuleList(Layer(config) for _ in range(config["num_hidden_layers"]))
+
+    def load_checkpoint(self, checkpoint: Mapping[str, Tensor]) -> None:
+        """Take Hugging Face's weights as they are, so that those of a mapped file are read only when used."""
+        theirs = {_current_name(name): weight for name, weight in checkpoint.items()}
+        positions = theirs["embeddings.position_embeddings.weight"][self.first_position :]
+        ours = {
+            "words": theirs["embeddings.word_embeddings.weight"],
+            "positions": positions + theirs["embeddings.token_type_embeddings.weight"][0],
+        }
+        for kind in ("weight", "bias"):
+            ours[f"norm.{kind}"] = theirs[f"embeddings.LayerNorm.{kind}"]
+            for index in range(len(self.layers)):
+                stem = f"encoder.layer.{index}"
+                parts = [theirs[f"{stem}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+                ours[f"layers.{index}.attend.{kind}"] = torch.cat(parts)
+                ours |= {f"layers.{index}.{a}.{kind}": theirs[f"{stem}.{b}.{kind}"] for a, b in _LAYER_PARTS.items()}
+        self.load_state_dict({name: weight.float() for name, weight in ours.items()}, assign=True)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.through(self.embed(ids))
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.norm(functional.embedding(ids, self.words) + self.positions[: ids.shape[1]])
+
+    def through(self, hidden: Tensor, start: int = 0, stop: int | None = None) -> Tensor:
+        for layer in list(self.layers)[start:stop]:
+            hidden = layer(hidden)
+        return hidden

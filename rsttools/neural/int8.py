@@ -1,0 +1,127 @@
+"""Linear maps in 8-bit integers, which an x86 processor multiplies two to four times as fast as floats.
+
+Each row of the input has a scale of its own, so a subword's result never depends on the rest of its batch.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+# Transformers keep a few inputs a hundred times larger than the rest. Those are multiplied as floats.
+_EXACT_INPUTS = 30
+# torch's row quantiser ends each row with its scale and minimum, as two floats.
+_ROW_TAIL = 8
+
+
+class Int8Linear(nn.Module):
+    codes: Tensor  # [outputs, inputs + tail]
+    scales: Tensor  # [outputs]
+    exact_inputs: Tensor
+    exact_weights: Tensor  # [exact inputs + 2, outputs]: their weights, the sum of the other weights, and the bias
+
+    def __init__(self, state: Mapping[str, Tensor]) -> None:
+        super().__init__()
+        for name, tensor in state.items():
+            self.register_buffer(name, tensor)
+        self.out_features, self.in_features = len(self.codes), self.codes.shape[1] - _ROW_TAIL
+
+    @classmethod
+    def of(cls, weight: Tensor, bias: Tensor | None, sample: Tensor) -> "Int8Linear":
+        """`sample` is some rows of typical input."""
+        exact = sample.abs().amax(0).topk(min(_EXACT_INPUTS, weight.shape[1] // 4)).indices.sort().values
+        rest = weight.index_fill(1, exact, 0)
+        # Without VNNI, neighbouring products are added in 16 bits, so two weights' sum must fit a byte too.
+        pair_sums = rest[:, :-1:2] + rest[:, 1::2]
+        scales = torch.maximum(rest.abs().amax(1), pair_sums.abs().amax(1)).clamp(min=1e-12) / 127
+        codes = (rest / scales[:, None]).round_()
+        # The bias makes up for what rounding does to the average input.
+        lost = rest.addcmul_(codes, scales[:, None], value=-1) @ sample.mean(0)
+        sums = codes.sum(1) * scales
+        return cls(
+            {
+                "codes": functional.pad(codes.to(torch.int8), (0, _ROW_TAIL)),
+                "scales": scales,
+                "exact_inputs": exact,
+                "exact_weights": torch.vstack([weight[:, exact].T, sums, lost if bias is None else lost + bias]),
+            }
+        )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return _Product.apply(inputs, self) if inputs.requires_grad else self.multiply(inputs)
+
+    def multiply(self, inputs: Tensor) -> Tensor:  # [rows, inputs]
+        rows = torch.ops.quantized.embedding_bag_byte_prepack(inputs.index_fill(1, self.exact_inputs, 0))
+        tails = rows[:, -_ROW_TAIL:].clone(memory_format=torch.contiguous_format)
+        scale, minimum = tails.view(torch.float32).chunk(2, 1)
+        packed, zero_points = self._packed
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            rows, 1.0, 0, packed, self.scales, zero_points, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        exact = torch.cat([inputs.index_select(1, self.exact_inputs), minimum, torch.ones_like(minimum)], 1)
+        return product.mul_(scale).addmm_(exact, self.exact_weights)
+
+    @cached_property
+    def _packed(self) -> tuple[Tensor, Tensor]:
+        packed = torch.ops.onednn.qlinear_prepack(self.codes, [256, self.codes.shape[1]])
+        return packed, torch.zeros(self.out_features, dtype=torch.long)
+
+    @cached_property
+    def transposed(self) -> "Int8Linear":
+        weight = self.codes[:, :-_ROW_TAIL] * self.scales[:, None]
+        weight[:, self.exact_inputs] = self.exact_weights[:-2].T
+        # Gradients average zero, and matter most where the weights are large.
+        sizes = weight.abs().amax(1)
+        return Int8Linear.of(weight.T.contiguous(), None, torch.stack([sizes, -sizes]))
+
+
+class _Product(torch.autograd.Function):
+    """Gradients pass through a frozen map in int8 too, so an adapter trains at nearly twice the speed."""
+
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, linear: Int8Linear) -> Tensor:
+        ctx.linear = linear
+        return linear.multiply(inputs)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        # The row quantiser adds 1e-8 to each range, which would swamp a small gradient.
+        return ctx.linear.transposed.multiply(gradients[0] * 2.0**20).mul_(2.0**-20), None
+
+
+@torch.no_grad()
+def quantise(model: nn.Module, sample: Tensor) -> dict[str, Tensor]:
+    """Replace each frozen linear map of `model`, which is run on `sample` to find the large inputs.
+
+    Returns what `install` needs to do the same again.
+    """
+    frozen = {
+        part: name
+        for name, part in model.named_modules()
+        if isinstance(part, nn.Linear) and not part.weight.requires_grad
+    }
+    state = {}
+
+    def convert(part: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+        assert isinstance(part, nn.Linear)
+        converted = Int8Linear.of(part.weight, part.bias, arguments[0])
+        state.update(converted.state_dict(prefix=frozen[part] + "."))
+
+    hooks = [part.register_forward_pre_hook(convert) for part in frozen]
+    model(sample)
+    for hook in hooks:
+        hook.remove()
+    install(model, state)
+    return state
+
+
+def install(model: nn.Module, state: Mapping[str, Tensor]) -> None:
+    by_module: dict[str, dict[str, Tensor]] = {}
+    for key, tensor in state.items():
+        module, _, name = key.rpartition(".")
+        by_module.setdefault(module, {})[name] = tensor
+    for module, tensors in by_module.items():
+        model.set_submodule(module, Int8Linear(tensors))

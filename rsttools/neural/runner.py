@@ -1,0 +1,29 @@
+"""A loaded network, which any number of threads may use at once."""
+
+from pathlib import Path
+
+from rsttools.document import Boundary, Document
+from rsttools.hardware import Hardware
+from rsttools.manifest import Manifest
+from rsttools.neural.storage import load_network
+from rsttools.neural.transformer import TransformerNetwork
+from rsttools.neural.workers import single_core_workers
+from rsttools.tree import Node
+
+
+class Runner:
+    def __init__(self, folder: Path, manifest: Manifest, hardware: Hardware, waiting_documents: int = 0) -> None:
+        """`waiting_documents` may be segmented and not yet parsed, and still be encoded once."""
+        threads = hardware.thread_count
+        self._documents = single_core_workers(threads)
+        self.network = self._documents.submit(load_network, folder, manifest, hardware).result()
+        if isinstance(self.network, TransformerNetwork):
+            self.network.recent.capacity = threads + waiting_documents
+            if next(self.network.parameters()).is_cpu:
+                self.network.encoder.workers = single_core_workers(threads)
+
+    def segment(self, document: Document) -> list[Boundary]:
+        return self._documents.submit(self.network.segment, document).result()
+
+    def parse(self, document: Document, beam: int | None) -> Node:
+        return self._documents.submit(self.network.parse, document, beam or self.network.settings.parser.beam).result()

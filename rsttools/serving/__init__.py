@@ -1,0 +1,1 @@
+"""`rst-serve`: models that stay loaded behind a Unix socket. Only the server imports torch."""

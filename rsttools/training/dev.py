@@ -1,0 +1,56 @@
+"""What the dev set decides after each epoch: a network's scores, and the calibration of its probabilities."""
+
+from collections import defaultdict
+from statistics import fmean
+
+import torch
+
+from rsttools.document import Document
+from rsttools.metrics.counts import Counts, DocumentCounts, count
+from rsttools.metrics.reliability import Outcome, boundary_outcomes, relation_outcomes
+from rsttools.neural.calibration import BOUNDARY, fit_curve, relation_curve
+from rsttools.neural.network import Network
+from rsttools.neural.settings import NetworkSettings
+
+
+@torch.no_grad()
+def score_and_calibrate(network: Network, dev: list[Document]) -> tuple[dict[str, float], float]:
+    """The F1 of each metric, end to end if the network segments; and the one figure that chooses an epoch."""
+    network.eval()
+    settings = network.settings
+    # The last is scored. A model that was made for a beam is scored greedily, which is quicker.
+    beams = [1, 0] if settings.parser.beam == 0 else [1]
+    outcomes: dict[str, list[Outcome]] = defaultdict(list)
+    by_language: dict[str | None, list[DocumentCounts]] = defaultdict(list)
+    for gold in dev:
+        predicted = gold.with_tree(None)
+        if settings.segments:
+            predicted = gold.with_boundaries(network.find_boundaries(gold.with_boundaries([])))
+            outcomes[BOUNDARY] += boundary_outcomes(gold, predicted)
+        if gold.tree:
+            for beam, tree in zip(beams, network.find_trees(predicted, beams), strict=True):
+                predicted = predicted.with_tree(tree)
+                outcomes[relation_curve(beam)] += relation_outcomes(gold, predicted, only_between_gold_ends=True)
+        by_language[gold.language].append(count(gold, predicted))
+    network.calibration = {name: fit_curve(found) for name, found in outcomes.items()}
+
+    each = {language: _scores(counts, settings) for language, counts in by_language.items()}
+    names = dict.fromkeys(name for scores in each.values() for name in scores)
+    means = {name: fmean(scores[name] for scores in each.values() if name in scores) for name in names}
+    if len(each) == 1:
+        return means, means[_deciding_metric(settings)]
+    deciding = [name for name in ("segmentation", "parseval.full") if name in means]
+    own = {f"{language}.{n}": scores[n] for language, scores in each.items() for n in deciding if n in scores}
+    return means | own, fmean(means[name] for name in deciding)
+
+
+def _scores(documents: list[DocumentCounts], settings: NetworkSettings) -> dict[str, float]:
+    names = [name for name in documents[0].metrics if settings.segments or not name.startswith("segmentation")]
+    return {name: Counts.total(counts.metrics.get(name, Counts()) for counts in documents).f1 for name in names}
+
+
+def _deciding_metric(settings: NetworkSettings) -> str:
+    if settings.parses:
+        return "parseval.full"
+    by_sentence = settings.architecture == "bilstm" and settings.bilstm.level == "sentence"
+    return "segmentation_intra_sentential" if by_sentence else "segmentation"

@@ -1,0 +1,178 @@
+"""The encoder in each precision and on each device."""
+
+import os
+
+import pytest
+import torch
+import transformers
+
+import rsttools
+from rsttools.errors import ConfigError, ModelError
+from rsttools.hardware import Hardware
+from rsttools.neural.device import pick_device, pick_precision
+from rsttools.neural.encoder import Encoder
+from rsttools.neural.int8 import Int8Linear
+from rsttools.neural.settings import EncoderSettings
+from rsttools.neural.transformer import TransformerNetwork
+from rsttools.training import loop
+from rsttools.training.config import load_config
+from tests.support import shell
+from tests.toy import toy_documents
+
+needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs an x86 CPU")
+
+
+def small_encoder(folder, **settings):
+    return Encoder(EncoderSettings(name=str(folder), window=20, context=4, **settings))
+
+
+@pytest.mark.parametrize("kind", ["tiny_roberta", "tiny_bert"])
+def test_our_bert_gives_what_transformers_gives(request, kind):
+    folder = request.getfixturevalue(kind)
+    ids = torch.randint(4, 20, (2, 30))
+    theirs = transformers.AutoModel.from_pretrained(folder).eval()(ids, output_hidden_states=True).hidden_states
+    torch.testing.assert_close(small_encoder(folder).run(ids), theirs[-1])
+    torch.testing.assert_close(small_encoder(folder, layers=1).run(ids), theirs[1])
+
+
+@needs_int8
+def test_int8_is_close_forward_and_backward_despite_a_huge_input():
+    torch.manual_seed(0)
+    exact = torch.nn.Linear(256, 64).requires_grad_(False)
+    inputs = torch.randn(50, 256)
+    inputs[:, 7] *= 300
+    exact.weight[:, 7] /= 300
+    quantised = Int8Linear.of(exact.weight, exact.bias, inputs[:10])
+    gradient = 1e-9 * torch.randn(50, 64)
+    results = []
+    for linear in (exact, quantised):
+        output = linear(inputs.requires_grad_())
+        results.append((output, *torch.autograd.grad(output, inputs, gradient)))
+    for wanted, found in zip(*results, strict=True):
+        assert 0 < (found - wanted).norm() < 0.02 * wanted.norm()
+
+
+@needs_int8
+def test_int8_does_not_overflow_on_the_largest_inputs_and_weights():
+    inputs = torch.ones(3, 256).index_fill_(1, torch.tensor([100]), 0)
+    quantised = Int8Linear.of(torch.ones(4, 256), None, inputs)
+    torch.testing.assert_close(quantised(inputs), torch.full((3, 4), 255.0), rtol=0.01, atol=0)
+
+
+def test_a_tree_depends_on_neither_its_neighbours_nor_the_threads(toy_model, toy_treebank):
+    first = sorted((toy_treebank / "test").iterdir())[0]
+    parse = f"rst-parse --device cpu --model {toy_model} --to json"
+    alone, together = (
+        shell(f"{parse} {rest}").stdout for rest in (f"--threads 1 {first}", f"--threads 3 {first.parent}")
+    )
+    assert together.startswith(alone) and together.count("\n") == 10
+
+
+@needs_int8
+def test_prepared_weights_are_kept_mended_and_never_needed(toy_model, tmp_path, monkeypatch):
+    def parse():
+        return rsttools.write(rsttools.load(toy_model, device="cpu").parse(toy_documents(1)[0]), format="json")
+
+    monkeypatch.setenv("RSTTOOLS_CACHE", str(tmp_path))
+    wanted = parse()
+    (prepared,) = tmp_path.iterdir()
+    content = prepared.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.delattr(Encoder, "quantise")
+        assert parse() == wanted
+    prepared.unlink()
+    prepared.write_bytes(content[:-100])
+    assert parse() == wanted and prepared.read_bytes() == content
+    monkeypatch.setenv("RSTTOOLS_CACHE", str(prepared / "no folder"))
+    assert parse() == wanted
+
+
+@needs_int8
+def test_processes_that_start_together_share_one_prepared_file(toy_model, tmp_path):
+    parse = f"echo 'the cat slept because my aunt sang .' | rst-parse --device cpu --model {toy_model} --to brackets"
+    done = shell(f"for n in 1 2 3; do {parse} & done; wait", RSTTOOLS_CACHE=tmp_path)
+    assert len(set(done.stdout.splitlines())) == 1 and done.stdout.count("NS:reason") == 3
+    assert len(os.listdir(tmp_path)) == 1 and not done.stderr
+
+
+@pytest.mark.parametrize(
+    "capabilities, is_bert, precision",
+    [
+        ({"avx2": True}, True, "int8"),
+        ({"avx2": True}, False, "fp32"),
+        ({"avx2": True, "avx512_bf16": True}, False, "bf16"),
+        ({"neon": True}, True, "fp32"),
+    ],
+)
+def test_precision_follows_the_processor(monkeypatch, capabilities, is_bert, precision):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    cpu = torch.device("cpu")
+    assert pick_precision("auto", cpu, is_bert) == precision and pick_precision("fp32", cpu, is_bert) == "fp32"
+
+
+@pytest.mark.parametrize("precision, dtype", [("fp32", torch.float32), ("bf16", torch.bfloat16)])
+def test_the_chosen_precision_is_the_one_that_runs(tiny_roberta, precision, dtype):
+    encoder = small_encoder(tiny_roberta)
+    encoder.precision = precision
+    used = set()
+    encoder.model.layers[0].narrow.register_forward_hook(lambda _, __, output: used.add(output.dtype))
+    assert (encoder([5] * 30).dtype, used) == (torch.float32, {dtype})
+
+
+def test_what_the_hardware_lacks_is_named():
+    with pytest.raises(ModelError, match="no cuda:99 device"):
+        pick_device(Hardware("cuda:99"))
+    with pytest.raises(ModelError, match="int8 needs"):
+        pick_precision("int8", torch.device("cuda"), True)
+    with pytest.raises(ConfigError, match="unknown precision"):
+        rsttools.load(precision="fp8")
+
+
+def test_every_tensor_of_a_training_step_is_on_the_networks_device(toy_config):
+    """An operation on `meta` refuses a CPU tensor, as one on a GPU does."""
+    documents = [rsttools.load(language="en").tokenize(document) for document in toy_documents(2)]
+    documents[1].language = "other"
+    config = load_config(toy_config)
+    network = TransformerNetwork(config, TransformerNetwork.collect_vocabularies(config, documents)).to("meta")
+    loss = network.loss([example for document in documents for example in network.examples(document)])
+    loss.backward()
+    assert loss.is_meta and network.conventions.marks.grad.is_meta
+
+
+def test_encoding_takes_smaller_batches_when_memory_runs_out(tiny_roberta, monkeypatch):
+    encoder, ids = small_encoder(tiny_roberta), torch.randint(4, 20, (150,)).tolist()
+    wanted = encoder(ids)
+    monkeypatch.setattr("rsttools.neural.encoder._WINDOWS_A_BATCH", {"cpu": 64})
+
+    def run(rows):
+        if len(rows) > room:
+            raise torch.OutOfMemoryError
+        return encoder.run_all_layers(rows)
+
+    encoder.run, room = run, 3
+    torch.testing.assert_close(encoder(ids), wanted)
+    room = 0
+    with pytest.raises(ModelError, match="out of memory"):
+        encoder(ids)
+
+
+def test_training_takes_smaller_batches_when_memory_runs_out():
+    class Cramped(torch.nn.Linear):
+        def loss(self, examples):
+            if len(examples) > 2:
+                raise torch.OutOfMemoryError
+            return self(torch.tensor(examples)[:, None]).mean()
+
+    network = Cramped(1, 1)
+    loop.set_gradients(network, [1.0, 2.0, 3.0, 4.0, 10.0])
+    assert network.weight.grad.item() == pytest.approx(4)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("precision, beam", [("auto", None), ("fp32", 3)])
+def test_a_gpu_trains_and_parses(toy_config, toy_treebank, tmp_path, precision, beam):
+    loop.train_network(load_config(toy_config), tmp_path, hardware=Hardware("cuda", precision))
+    gold = list(rsttools.read(toy_treebank / "test"))
+    pipeline = rsttools.load(tmp_path, device="cuda", precision=precision)
+    predicted = [pipeline.parse(document.with_boundaries([]), beam=beam) for document in gold]
+    assert rsttools.evaluate(gold, predicted)["parseval"]["full"]["f1"] > 90

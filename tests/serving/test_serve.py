@@ -1,0 +1,144 @@
+import json
+import os
+import signal
+import socket
+import stat
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+import rsttools
+from rsttools.hardware import Hardware
+from rsttools.manifest import Manifest
+from rsttools.serving import protocol
+from rsttools.serving.server import Server
+from tests.support import environment, run, shell
+
+TEXT = "if the cat slept , a farmer sang . my aunt left early because our guide was late ."
+
+
+@pytest.fixture
+def path(tmp_path_factory, monkeypatch):
+    """Short, as a socket's must be."""
+    path = tmp_path_factory.mktemp("s") / "s"
+    monkeypatch.setenv("RSTTOOLS_SOCKET", str(path))
+    return path
+
+
+@pytest.fixture
+def server(path):
+    with Server(path, Hardware()) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def direct(toy_model):
+    return parsed(rsttools.load(toy_model))
+
+
+def parsed(pipeline):
+    return rsttools.write(pipeline.parse(TEXT), format="json")
+
+
+@contextmanager
+def connected(path):
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(path))
+        yield connection
+
+
+def test_a_served_pipe_gives_a_direct_runs_bytes_and_loads_no_torch(toy_model, toy_treebank, tmp_path):
+    pipe = f"rst-seg --model {toy_model} {toy_treebank}/test | rst-parse --model {toy_model} --to json"
+    (tmp_path / "torch.py").write_text("raise SystemExit('a filter imported torch')")
+    served = run("rst-serve", "--", "env", f"PYTHONPATH={tmp_path}", "bash", "-o", "pipefail", "-c", pipe)
+    assert served.stdout == shell(pipe).stdout and served.stdout.count("\n") == 10 and not served.stderr
+
+
+def test_a_served_pipe_encodes_a_document_once(server, toy_model):
+    encoder = server.runner(toy_model, Manifest.read(toy_model), Hardware()).network.encoder
+    passes = []
+    encoder.register_forward_hook(lambda *_: passes.append(1))
+    shell(f"rst-seg --model {toy_model} | rst-parse --model {toy_model}", stdin=TEXT)
+    assert len(passes) == 1
+
+
+def test_bad_clients_harm_no_other(server, path, toy_model, direct, caplog):
+    model = {"folder": str(toy_model), "identity": protocol.model_identity(Manifest.read(toy_model))}
+    request = {"code": server.code, "task": "parse", "model": model | {"device": "auto", "precision": "auto"}}
+    with connected(path) as stalled:
+        stalled.sendall(b'{"code"')
+        for garbage in (
+            b"\x80\x04\xff",
+            b"[]",
+            b"[" * 100_000,
+            json.dumps(request | {"document": {"text": 1}}).encode(),
+        ):
+            with connected(path) as connection:
+                connection.sendall(garbage + b"\n")
+                assert "refused" in json.loads(next(filter(bytes.strip, connection.makefile("rb"))))
+            with connected(path) as dying:
+                dying.sendall(garbage)
+        assert parsed(rsttools.load(toy_model)) == direct and not caplog.records
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_server_of_another_version_is_passed_over(server, toy_model, direct, caplog):
+    server.code = "older"
+    assert parsed(rsttools.load(toy_model)) == direct
+    assert len(caplog.records) == 1 and "another version" in caplog.text
+
+
+@pytest.mark.parametrize("state", ["dead", "frozen"])
+def test_a_server_that_does_not_answer_means_a_direct_run(path, toy_model, direct, caplog, monkeypatch, state):
+    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.1)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(path))
+        if state == "frozen":
+            listener.listen()
+        assert parsed(rsttools.load(toy_model)) == direct
+    assert len(caplog.records) == 1 and "running without the server" in caplog.text
+
+
+def test_slow_work_is_waited_for(server, toy_model, direct, caplog, monkeypatch):
+    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(protocol, "HEARTBEAT_SECONDS", 0.01)
+    answer = server.answer
+    server.answer = lambda line: time.sleep(1.2 * (b'"parse"' in line)) or answer(line)
+    assert parsed(rsttools.load(toy_model)) == direct and not caplog.records
+
+
+def test_a_standing_server_replaces_a_stale_socket_refuses_a_twin_and_cleans_up(path):
+    with socket.socket(socket.AF_UNIX) as stale:
+        stale.bind(str(path))
+    with subprocess.Popen(["rst-serve"], env=environment(), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert f"listening on {path}" in process.stderr.readline()
+            assert "listening here already" in run("rst-serve", status=1).stderr
+        finally:
+            process.send_signal(signal.SIGTERM)
+    assert not path.exists()
+
+
+def test_a_file_in_the_sockets_place_is_left_alone(path):
+    path.write_text("notes")
+    assert "cannot listen here" in run("rst-serve", status=1).stderr and path.read_text() == "notes"
+
+
+def test_the_commands_status_and_streams_pass_through():
+    done = run(
+        "rst-serve",
+        "--",
+        "sh",
+        "-c",
+        'test -S "$RSTTOOLS_SOCKET" && cat; echo $RSTTOOLS_SOCKET; exit 7',
+        stdin="in\n",
+        status=7,
+    )
+    echoed, private_socket = done.stdout.splitlines()
+    assert echoed == "in" and not os.path.exists(private_socket)
+    assert "No such file" in run("rst-serve", "--", "no-such-command", status=127).stderr

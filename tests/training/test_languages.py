@@ -1,0 +1,63 @@
+"""One model for several treebanks."""
+
+import pytest
+
+import rsttools
+from rsttools.errors import ModelError
+from rsttools.tree import relations_in
+from tests.support import ROOT, read_one, shell
+from tests.toy import toy_documents, train
+
+OTHER_LABELS = ("grund", "bedingung", "liste", "folge")
+TOKENIZER = ROOT / "models/tokenizers/en.udpipe"
+TEXT = "if the cat slept , a farmer sang . my aunt left early because our guide was late ."
+
+
+def treebank(folder, code, documents, *settings):
+    for document in documents:
+        rsttools.write(document, folder / code / f"{document.id}.json")
+    return [f"more_data.{code}.{key}" for key in (f"train={folder / code}", f"tokenizer={TOKENIZER}", *settings)]
+
+
+@pytest.fixture(scope="module")
+def model(toy_config, tmp_path_factory):
+    """`xx` has its own labels. `yy` has no trees, and never cuts before "because"."""
+    folder = tmp_path_factory.mktemp("languages")
+    uncut = [
+        document.with_boundaries([b for b in document.boundaries if not document.text.startswith("bec", b.offset)])
+        for document in toy_documents(30, 4)
+    ]
+    settings = treebank(folder, "xx", toy_documents(30, 3, *OTHER_LABELS)) + treebank(
+        folder, "yy", uncut, "trees=false"
+    )
+    return train(toy_config, folder / "model", *settings, "training.epochs=4")
+
+
+def parse(model, language):
+    return rsttools.load(model, language=language, tokenizer=TOKENIZER).parse(TEXT)
+
+
+def test_the_language_chooses_labels_and_boundaries(model):
+    assert relations_in(parse(model, None).tree) == {"condition", "reason", "sequence"}
+    assert relations_in(parse(model, "xx").tree) == {"bedingung", "grund", "folge"}
+    assert (len(parse(model, "xx").edus), len(parse(model, "yy").edus)) == (4, 3)
+
+
+def test_the_language_travels_down_the_pipe_and_borrowed_labels_are_noted(model):
+    done = shell(f"rst-seg --lang yy --model {model} --tokenizer {TOKENIZER} | rst-parse --model {model}", stdin=TEXT)
+    assert "condition" in relations_in(read_one(done.stdout).tree)
+    (note,) = done.stderr.splitlines()
+    assert "no yy trees" in note and "unscored" in note
+
+
+def test_an_unknown_language_lists_the_known_ones(model):
+    with pytest.raises(ModelError, match="it knows en, xx, yy"):
+        parse(model, "zz")
+
+
+def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model, toy_config, tmp_path):
+    still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
+    tuned = train(toy_config, tmp_path, f"training.start_from={model}", *still)
+    assert {"condition", "sequence"} <= relations_in(
+        rsttools.load(tuned).parse(read_one(rsttools.write(parse(model, "en")))).tree
+    )
