@@ -1,6 +1,5 @@
 """From a document's tokens to the encoder's subwords, so that no subword crosses a token's edge."""
 
-import re
 import unicodedata
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -9,11 +8,10 @@ from itertools import accumulate
 from tokenizers import Tokenizer
 
 from rsttools.document import Document, Offsets, cut_at
+from rsttools.spacing import respace
 
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_JOINS_LEFT = re.compile(r"[.,;:!?)\]}%”]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
-_JOINS_RIGHT = re.compile(r"[(\[{$£“]")
-_TREEBANK_QUOTES = {"``": "“", "''": "”"}
+# Persian's zero-width non-joiner is often left out when typed, and a word should read the same either way.
+_PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
 
 
 @dataclass
@@ -44,18 +42,4 @@ def to_subwords(document: Document, tokenizer: Tokenizer) -> Subwords:
 
 def _spaced_forms(text: str, pieces: list[Offsets]) -> list[str]:
     """Each piece with the space before it, if ordinary prose has one, so that tokenised text reads like raw."""
-    forms = []
-    previous_end = -1
-    joins_next = in_quotes = False
-    for start, end in pieces:
-        form = unicodedata.normalize("NFC", " ".join(text[start:end].split()))
-        form = _TREEBANK_QUOTES.get(form, form)
-        spaced = start > previous_end
-        if form == '"':
-            spaced_after = not text[end : end + 1].strip()
-            in_quotes = not in_quotes if spaced and spaced_after else spaced
-            form = "“" if in_quotes else "”"
-        spaced = spaced and not joins_next and not _JOINS_LEFT.fullmatch(form)
-        forms.append(" " * spaced + form.translate(_PLAIN_QUOTES))
-        previous_end, joins_next = end, bool(_JOINS_RIGHT.fullmatch(form))
-    return forms
+    return [" " * space + unicodedata.normalize("NFC", form).translate(_PLAIN) for space, form in respace(text, pieces)]

@@ -11,10 +11,13 @@ from pathlib import Path
 
 from ufal import udpipe
 
+from rsttools.document import Document
 from rsttools.errors import ConfigError
 from rsttools.files import write_atomically
+from rsttools.formats import conllu, misc
 from rsttools.formats.reading import ReadOptions
 from rsttools.manifest import UDPIPE, Manifest
+from rsttools.spacing import respace
 from rsttools.training.config import Config
 from rsttools.training.corpus import read_documents
 
@@ -23,8 +26,8 @@ log = logging.getLogger(__name__)
 
 def train_udpipe(config: Config, output: Path) -> None:
     options = ReadOptions(format="conllu", encoding=config.data.encoding)
-    train, dev = _sentences(config.data.train, options), _sentences(config.data.dev, options)
     settings = config.udpipe
+    train, dev = (_sentences(paths, options, settings.detokenize) for paths in (config.data.train, config.data.dev))
     error = udpipe.ProcessingError()
     with _interruptible():
         components = settings.tokenizer, settings.tagger, settings.parser
@@ -41,11 +44,13 @@ def train_udpipe(config: Config, output: Path) -> None:
     ).write(output)
 
 
-def _sentences(paths: Sequence[str], options: ReadOptions) -> udpipe.Sentences:
+def _sentences(paths: Sequence[str], options: ReadOptions, detokenize: bool) -> udpipe.Sentences:
     sentences = udpipe.Sentences()
     reader = udpipe.InputFormat.newConlluInputFormat()
     error = udpipe.ProcessingError()
     for document in read_documents(paths, options):
+        if detokenize:
+            _mark_spacing(document)
         for ours in document.sentences:
             reader.setText("\n".join([*ours.comments, *map("\t".join, ours.rows), "", ""]))
             theirs = udpipe.Sentence()
@@ -53,6 +58,14 @@ def _sentences(paths: Sequence[str], options: ReadOptions) -> udpipe.Sentences:
                 raise document.error(f"UDPipe cannot read it: {error.message}")
             sentences.push_back(theirs)
     return sentences
+
+
+def _mark_spacing(document: Document) -> None:
+    rows = [row for sentence in document.sentences for row in conllu.spelling_rows(sentence)]
+    if not any(misc.value_of(row, "SpaceAfter") for row in rows):
+        _, *following = respace(document.text, [(token.start, token.end) for token in document.tokens])
+        for row, token in zip(rows, following, strict=False):
+            row[:] = misc.with_values(row, {"SpaceAfter": None if token.after_space else "No"})
 
 
 @contextmanager

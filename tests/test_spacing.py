@@ -1,0 +1,19 @@
+import pytest
+
+from rsttools.spacing import detokenized
+
+
+@pytest.mark.parametrize(
+    "tokenised, prose",
+    [
+        ('Er sagte : " Nein " ( leise ) .', 'Er sagte: "Nein" (leise).'),
+        ("Er sagte „ Nein “ und » Doch « dazu .", "Er sagte „Nein“ und »Doch« dazu."),
+        ("Он сказал « нет » — и ушёл .", "Он сказал «нет» — и ушёл."),
+        ("¿ Vienes ? ¡ Claro !", "¿Vienes? ¡Claro!"),
+        ("او نمی\u200cآید ، چرا ؟", "او نمی\u200cآید، چرا؟"),
+        ("因为 下雨 ， 我们 在 New York 住 了 3 天 。", "因为下雨，我们在New York住了3天。"),
+        ("“ We ca n't , ” she said .", "“We can't,” she said."),
+    ],
+)
+def test_tokenised_text_becomes_prose_and_prose_stays(tokenised, prose):
+    assert detokenized(tokenised) == detokenized(prose) == prose
