@@ -43,7 +43,7 @@ class Pipeline:
         self._models: dict[str, Model] = {}
         self._tokenizers: dict[str, Tokenizer] = {}
         self._chosen_model = Model(model, hardware) if model is not None else None
-        self._chosen_tokenizer = Tokenizer(Path(tokenizer)) if tokenizer is not None else None
+        self._chosen_tokenizer = Tokenizer(shipped.tokenizer_path(tokenizer)) if tokenizer is not None else None
 
     def tokenize(self, document: Document | str) -> Document:
         """Add tokens if there are none, and tags and parses if a chosen tokenizer can."""

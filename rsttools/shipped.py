@@ -5,7 +5,7 @@ from pathlib import Path
 from rsttools.errors import ModelError
 
 DEFAULT_LANGUAGE = "en"
-DEFAULT_MODELS = {"en": "en"}
+DEFAULT_MODELS = {"en": "en"} | dict.fromkeys(["de", "es", "eu", "fa", "nl", "pt", "ru", "zh"], "multi")
 """By language."""
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -34,10 +34,17 @@ def default_model(language: str) -> str:
     return DEFAULT_MODELS[language]
 
 
+def _tokenizers() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(FOLDER.glob("tokenizers/*.udpipe"))}
+
+
+def tokenizer_path(language_or_path: str | Path) -> Path:
+    return _tokenizers().get(str(language_or_path), Path(language_or_path))
+
+
 def tokenizer_file(language: str) -> Path:
-    files = {file.stem: file for file in sorted(FOLDER.glob("tokenizers/*.udpipe"))}
-    if language not in files:
-        raise ModelError(
-            f"no tokenizer for the language {language!r}; name a UDPipe file, or one of: {', '.join(files)}"
-        )
-    return files[language]
+    files = _tokenizers()
+    # A treebank's code, such as en-umuc, starts with its language.
+    if file := files.get(language.partition("-")[0]):
+        return file
+    raise ModelError(f"no tokenizer for the language {language!r}; name a UDPipe file, or one of: {', '.join(files)}")

@@ -93,7 +93,7 @@ tokenizing = _together(
     click.option(
         "--tokenizer",
         type=click.Path(readable=False),
-        help="A UDPipe model of your own. It adds tags and parses if it can.",
+        help="A UDPipe model of your own, which adds tags and parses if it can; or a shipped one's language.",
     ),
 )
 

@@ -32,7 +32,7 @@ class Network(nn.Module, ABC):
         """A gold document as items that `loss` takes."""
 
     def batches(self, examples: list[Any], size: int, chance: random.Random) -> list[list[Any]]:
-        """One epoch, shuffled. Every epoch must have as many batches."""
+        """One epoch, shuffled."""
         order = chance.sample(examples, len(examples))
         return [order[start : start + size] for start in range(0, len(order), size)]
 

@@ -1,6 +1,7 @@
 """Loading a pretrained encoder and its tokenizer, from a folder or from Hugging Face."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from torch import Tensor, nn
 from rsttools.errors import ModelError
 from rsttools.neural.bert import Bert, is_bert
 from rsttools.neural.settings import EncoderSettings
+
+_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 
 
 class Pretrained(NamedTuple):
@@ -29,21 +32,33 @@ def load_pretrained(settings: EncoderSettings) -> Pretrained:
     try:
         if Path(settings.name).is_dir():
             return _load(Path(settings.name), settings)
-        from rsttools.neural.hub import snapshot
-
         try:
-            folder = snapshot(settings, offline=True)
+            folder = _pinned_snapshot(settings) or _snapshot(settings, offline=True)
             return _load(folder, settings)._replace(revision=folder.name)
         except (OSError, ValueError):
-            folder = snapshot(settings, offline=False)
+            folder = _snapshot(settings, offline=False)
             return _load(folder, settings)._replace(revision=folder.name)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise ModelError(f"cannot load the encoder {settings.name}: {str(error).splitlines()[0]}") from error
 
 
+def _pinned_snapshot(settings: EncoderSettings) -> Path | None:
+    """Where the hub's cache keeps a commit. Importing the hub's client to ask takes most of a second."""
+    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    cache = Path(os.path.expanduser(os.environ.get("HF_HUB_CACHE") or Path(home, "hub")))
+    folder = cache / f"models--{settings.name.replace('/', '--')}" / "snapshots" / str(settings.revision)
+    return folder if all((folder / name).exists() for name in (_WEIGHTS, _TOKENIZER)) else None
+
+
+def _snapshot(settings: EncoderSettings, offline: bool) -> Path:
+    from rsttools.neural import hub
+
+    return hub.snapshot(settings, offline)
+
+
 def _load(folder: Path, settings: EncoderSettings) -> Pretrained:
     config = json.loads((folder / "config.json").read_bytes())
-    weights, tokenizer = folder / "model.safetensors", folder / "tokenizer.json"
+    weights, tokenizer = folder / _WEIGHTS, folder / _TOKENIZER
     if not (is_bert(config) and weights.exists() and tokenizer.exists()):
         return _load_with_transformers(folder, settings)
     config |= _layer_count(config["num_hidden_layers"], settings)

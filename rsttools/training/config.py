@@ -31,12 +31,16 @@ class DataSettings:
     encoding: str | None = None
     trees: bool = True
     """False for a corpus that teaches boundaries alone."""
+    percent: int = at_least(1, default=100)
+    """How many of its training documents an epoch reads."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
     epochs: int = at_least(1, default=4)
     batch_size: int = at_least(1, default=1)
+    batch_edus: int = at_least(0, default=0)
+    """In place of `batch_size`, a batch takes documents until it has this many EDUs."""
     optimizer: Literal["adamw", "adam"] = "adamw"
     learning_rate: float = at_least(0, default=1e-3)
     encoder_learning_rate: float = at_least(0, default=5e-4)
@@ -59,6 +63,8 @@ class UdpipeSettings:
     tokenizer: str = "epochs=20"
     tagger: str = "none"
     parser: str = "none"
+    detokenize: bool = False
+    """Give the spacing of prose to documents that have no `SpaceAfter`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +78,10 @@ class Config(NetworkSettings):
     """Treebanks with conventions of their own, by the code that `--lang` will choose them with."""
     training: TrainingSettings = field(default_factory=TrainingSettings)
     udpipe: UdpipeSettings = field(default_factory=UdpipeSettings)
+
+    @property
+    def treebanks(self) -> dict[str, DataSettings]:
+        return {self.language: self.data} | self.more_data
 
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:

@@ -4,7 +4,6 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 from rsttools import shipped
 from rsttools.document import Document
@@ -32,7 +31,7 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
     if config.more_data and config.architecture == "bilstm":
         raise ConfigError("a BiLSTM reads one treebank; leave out more_data")
     all_train, all_dev = [], []
-    for language, data in ({config.language: config.data} | config.more_data).items():
+    for language, data in config.treebanks.items():
         options = ReadOptions(format=data.format, encoding=data.encoding)
         train, dev = read_documents(data.train, options), read_documents(data.dev, options)
         if not dev:
@@ -71,7 +70,9 @@ def as_model_input(
 
     @cache
     def tokenizer() -> Tokenizer:
-        return Tokenizer(Path(expand_path(data.tokenizer)) if data.tokenizer else shipped.tokenizer_file(language))
+        if data.tokenizer:
+            return Tokenizer(shipped.tokenizer_path(expand_path(data.tokenizer)))
+        return Tokenizer(shipped.tokenizer_file(language))
 
     documents = [replace(document, language=language) for document in documents]
     return [d if d.sentences and not data.tokenizer else tokenizer().annotate(d) for d in documents]

@@ -7,7 +7,6 @@ import shutil
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -21,10 +20,11 @@ from rsttools.neural.network import Network
 from rsttools.neural.storage import network_class, save_network
 from rsttools.neural.transformer import TransformerNetwork
 from rsttools.progress_bar import with_progress_bar
-from rsttools.training.config import Config, TrainingSettings, expand_path
+from rsttools.training.config import Config, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate
 from rsttools.training.progress import Progress
+from rsttools.training.schedule import Batch, learning_rate_share, plan_epochs
 from rsttools.training.transfer import start_from
 from rsttools.training.tuning import prepare_encoder
 
@@ -56,10 +56,8 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     torch.set_flush_denormal(True)
     train, dev = load_corpus(config)
     network = _new_network(config, train, work, hardware.precision, device)
-    examples = [example for document in train for example in network.examples(document)]
-    if not examples:
-        raise ConfigError("there is nothing to learn: no training tree has more than one EDU")
-    progress = Progress(network, config, len(examples))
+    plan = plan_epochs(network, train, config)
+    progress = Progress(network, config, sum(len(batch) for batch in plan[0]))
     if checkpoint.exists():
         progress.restore(checkpoint)
         log.info("resuming at step %d", progress.step)
@@ -69,7 +67,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
 
     for epoch in range(progress.epochs_scored + 1, config.training.epochs + 1):
         started = time.monotonic()
-        loss = _run_epoch(network, examples, config, progress, epoch, checkpoint)
+        loss = _run_epoch(network, plan, config, progress, epoch, checkpoint)
         progress.swap_averages()
         scores, score = score_and_calibrate(network, dev)
         improved = score >= progress.best_score
@@ -99,19 +97,18 @@ def _new_network(config: Config, train: list[Document], work: Path, precision: s
 
 
 def _run_epoch(
-    network: Network, examples: list[Any], config: Config, progress: Progress, epoch: int, checkpoint: Path
+    network: Network, plan: list[list[Batch]], config: Config, progress: Progress, epoch: int, checkpoint: Path
 ) -> float:
     settings = config.training
-    batches = network.batches(examples, settings.batch_size, random.Random(f"{config.seed} {epoch}"))
-    done = progress.step - (epoch - 1) * len(batches)
+    done = progress.step - sum(map(len, plan[: epoch - 1]))
     losses = []
     saved_at = time.monotonic()
     network.train()
-    for batch in with_progress_bar(batches[done:], f"epoch {epoch}", "steps"):
+    for batch in with_progress_bar(plan[epoch - 1][done:], f"epoch {epoch}", "steps"):
         # Seeding each step makes a resumed run the same as an unbroken one.
         torch.manual_seed(random.Random(f"{config.seed} step {progress.step}").getrandbits(32))
         for group in progress.optimizer.param_groups:
-            group["lr"] = group["peak"] * _rate(settings, progress.step, settings.epochs * len(batches))
+            group["lr"] = group["peak"] * learning_rate_share(settings, progress.step, sum(map(len, plan)))
         loss = set_gradients(network, batch)
         if not math.isfinite(loss):
             raise ConfigError(f"the loss diverged at step {progress.step}; lower the learning rates")
@@ -128,7 +125,7 @@ def _run_epoch(
     return sum(losses) / max(1, len(losses))
 
 
-def set_gradients(network: Network, batch: list[Any]) -> float:
+def set_gradients(network: Network, batch: Batch) -> float:
     """Set the gradients and return the loss. A batch that the GPU has no room for is taken in ever smaller parts."""
     size = len(batch)
     while size:
@@ -140,16 +137,10 @@ def set_gradients(network: Network, batch: list[Any]) -> float:
     raise ConfigError("one document is too much for the device's memory; tune fewer layers, or use --device cpu")
 
 
-def _backward(network: Network, part: list[Any], batch_size: int) -> float:
+def _backward(network: Network, part: Batch, batch_size: int) -> float:
     loss = network.loss(part) * (len(part) / batch_size)
     loss.backward()
     return loss.item()
-
-
-def _rate(settings: TrainingSettings, step: int, total: int) -> float:
-    rising = (step + 1) / max(1, settings.warmup * total)
-    falling = (total - step) / (total * (1 - settings.warmup)) if settings.schedule == "linear" else 1
-    return min(1, rising, falling)
 
 
 def _manifest(config: Config, scores: dict[str, float], epoch: int) -> Manifest:

@@ -5,11 +5,11 @@ import pytest
 import rsttools
 from rsttools.errors import ModelError
 from rsttools.tree import relations_in
-from tests.support import ROOT, read_one, shell
+from tests.support import read_one, shell
 from tests.toy import toy_documents, train
 
 OTHER_LABELS = ("grund", "bedingung", "liste", "folge")
-TOKENIZER = ROOT / "models/tokenizers/en.udpipe"
+TOKENIZER = "en"
 TEXT = "if the cat slept , a farmer sang . my aunt left early because our guide was late ."
 
 

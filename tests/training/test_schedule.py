@@ -1,0 +1,31 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+from rsttools.training.config import load_config
+from rsttools.training.schedule import plan_epochs
+from tests.support import ROOT
+from tests.toy import toy_documents
+
+WHOLE_DOCUMENTS = SimpleNamespace(examples=lambda document: [document])
+
+
+def plan(*settings):
+    documents = [
+        replace(document, language=language)
+        for seed, language in enumerate(("en", "xx"))
+        for document in toy_documents(12, seed)
+    ]
+    settings = "more_data.xx.train=unread", "training.epochs=3", "training.batch_edus=10", *settings
+    return plan_epochs(WHOLE_DOCUMENTS, documents, load_config(ROOT / "examples/configs/en.toml", settings))
+
+
+def test_a_batch_takes_documents_until_it_has_enough_edus():
+    for *batches, _ in plan():
+        sizes = [[len(document.edus) for document in batch] for batch in batches]
+        assert len(sizes) > 5 and all(sum(size[:-1]) < 10 <= sum(size) for size in sizes)
+
+
+def test_epochs_take_turns_through_a_treebank():
+    epochs = [[document for batch in epoch for document in batch] for epoch in plan("data.percent=33")]
+    english = [document.id for epoch in epochs for document in epoch if document.language == "en"]
+    assert [len(epoch) for epoch in epochs] == [4 + 12] * 3 and len(set(english)) == 12
