@@ -11,7 +11,7 @@ EXPERIMENT := $(BIN)/python -m rsttools.experiments
 CONFIGS := examples/configs
 GUM = $(CORPORA)/eng.gum
 
-.PHONY: help install demo test lint en tokenizer
+.PHONY: help install demo test lint
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -29,20 +29,11 @@ demo: $(INSTALLED) ## Parse an example text
 	cat examples/texts/library.txt | $(BIN)/rst-seg | $(BIN)/rst-parse
 
 test: $(INSTALLED) ## Run the tests; those over corpora run when CORPORA is given
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED) ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy rsttools
 
-# A run that was cut short resumes.
-en: $(INSTALLED) ## Rebuild the model en from CORPORA
-	CORPORA=$(CORPORA) $(BIN)/rst-train $(CONFIGS)/en.toml --output $(RUNS)/en $$(test -d $(RUNS)/en/.training && echo --resume)
-	cp $(RUNS)/en/manifest.json $(RUNS)/en/weights.safetensors models/en/
-
-tokenizer: $(INSTALLED) ## Rebuild the English tokenizer from CORPORA
-	CORPORA=$(CORPORA) $(BIN)/rst-train $(CONFIGS)/tokenizer-en.toml --output $(RUNS)/tokenizer-en
-	cp $(RUNS)/tokenizer-en/model.udpipe models/tokenizers/en.udpipe
-
-include mk/data.mk mk/scores.mk mk/papers.mk
+include mk/data.mk mk/models.mk mk/scores.mk mk/languages.mk mk/speed.mk mk/papers.mk

@@ -41,7 +41,10 @@ setup(
     ],
     extras_require={
         "papers": ["matplotlib>=3.8,<4"],
-        "test": ["build", "conllu", "hypothesis", "mypy", "pytest", "ruff", "selenium", "types-lxml", "types-tqdm"],
+        "test": [
+            *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "selenium"),
+            *("mypy", "ruff", "types-lxml", "types-tqdm"),
+        ],
     },
     entry_points={
         "console_scripts": [

@@ -4,24 +4,32 @@ GUM_URL ?= https://github.com/amir-zeldes/gum
 GUM_COMMIT ?= 72ce5ac14978a324c2fd18d49484e65292cbe316
 DISRPT_URL ?= https://github.com/disrpt/latest
 DISRPT_COMMIT ?= 4b108292bfdaa55e7833c7b7f85c6fb320b18b1b
-EWT_URL ?= https://github.com/UniversalDependencies/UD_English-EWT
-EWT_COMMIT ?= master
+UD_URL ?= https://github.com/UniversalDependencies/UD_$*
+UD_COMMIT ?= master
 
 DISRPT_de := deu.rst.pcc
 DISRPT_es := spa.rst.rststb
 DISRPT_pt := por.rst.cstn
+DISRPT_nl := nld.rst.nldt
+DISRPT_eu := eus.rst.ert
+DISRPT_fa := fas.rst.prstc
+DISRPT_zh := zho.rst.gcdt
+DISRPT_LANGUAGES := de pt es nl eu fa zh
+UD_TREEBANKS := English-EWT German-GSD Portuguese-Bosque Spanish-GSD Dutch-Alpino Basque-BDT Persian-Seraji \
+	Chinese-GSDSimp Russian-GSD
 
 .PHONY: data data-gum
 
-data: data-gum $(CORPORA)/ud/English-EWT $(addprefix $(CORPORA)/disrpt/,$(DISRPT_de) $(DISRPT_es) $(DISRPT_pt)) ## Fetch the corpora that training needs
+data: data-gum ## Fetch GUM, and the corpora of DISRPT and Universal Dependencies
+data: $(UD_TREEBANKS:%=$(CORPORA)/ud/%) $(foreach language,$(DISRPT_LANGUAGES),$(CORPORA)/disrpt/$(DISRPT_$(language)))
 
-data-gum: $(GUM) ## Fetch GUM alone, which is all that `make en` needs
+data-gum: $(GUM) ## Fetch GUM alone, which is all that the English models need
 
 $(GUM): | $(INSTALLED)
 	$(EXPERIMENT).fetch $(GUM_URL) $(GUM_COMMIT) $@ --gum
 
-$(CORPORA)/ud/English-EWT: | $(INSTALLED)
-	$(EXPERIMENT).fetch $(EWT_URL) $(EWT_COMMIT) $@
+$(CORPORA)/ud/%: | $(INSTALLED)
+	$(EXPERIMENT).fetch $(UD_URL) $(UD_COMMIT) $@
 
 $(CORPORA)/disrpt/%: | $(INSTALLED)
 	$(EXPERIMENT).fetch $(DISRPT_URL) $(DISRPT_COMMIT) $@ --folder data/$*

@@ -47,7 +47,8 @@ GOLD_TAG_ROWS := ptb-gold words-ptb-gold words-ud-gold
 GOLD_TOKEN_ROWS := words ptb ud stags stags-siblings words-ptb words-ud ud-stags words-ud-stags
 UDPIPE_ROWS := $(addprefix udpipe-,words ud words-ud words-ud-stags)
 DOCUMENT_ROWS := document-words-ud document-words-ud-stags
-DISRPT_ROWS := $(foreach language,de es pt,$(language)-words-ud $(language)-words-ud-stags)
+DISRPT_ROWS := $(foreach language,de es pt,$(language)-words-ud $(language)-words-ud-stags) \
+	$(addsuffix -words-ud,nl eu fa zh)
 SEGMENTER_ROWS := $(GOLD_TOKEN_ROWS) $(UDPIPE_ROWS) $(DOCUMENT_ROWS) $(if $(RSTDT),,$(GOLD_TAG_ROWS) $(DISRPT_ROWS))
 
 .PHONY: paper-parser paper-segmenter paper-tables

@@ -1,31 +1,73 @@
-# The figures in the model card and in docs/scoring.md.
+# The figures in the model cards, docs/accuracy.md and docs/scoring.md.
 
 SCORES := $(RUNS)/scores
-EN := models/en/manifest.json
+ENGLISH := en en-large
+UNSEEN_GENRES := academic court fiction letter
+GENRES := $(RUNS)/genres
 
-.PHONY: scores beam limits agreement
+.PHONY: scores $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
 
-scores: $(addprefix $(SCORES)/,gold-edus.dis end-to-end.dis no-paragraphs.dis) ## Score en on GUM test, into its card
-	$(EXPERIMENT).card $(GUM)/test/dis $(SCORES) models/en/README.md
+scores: $(ENGLISH:%=scores-%) ## Score the English models on GUM test, into their cards
 
-$(SCORES)/gold-edus.dis: $(EN) | $(INSTALLED)
+# The stem is the model.
+$(ENGLISH:%=scores-%): scores-%: $(foreach input,end-to-end no-paragraphs tokenised gold-edus,$(SCORES)/%/$(input).json)
+	$(EXPERIMENT).card $(GUM)/test/dis $(SCORES)/$* models/$*/README.md
+
+PARSE = mkdir -p $(@D) && $(BIN)/rst-parse --model $* --to json
+
+$(SCORES)/%/end-to-end.json: models/%/manifest.json | $(INSTALLED)
 	mkdir -p $(@D)
-	$(BIN)/rst-parse $(GUM)/test/conllu > $@
+	$(BIN)/rst-serve -- sh -c '$(BIN)/rst-seg --model $* $(GUM)/test/text | $(BIN)/rst-parse --to json' > $@
 
-$(SCORES)/end-to-end.dis: $(EN) | $(INSTALLED)
-	mkdir -p $(@D)
-	$(BIN)/rst-seg $(GUM)/test/text | $(BIN)/rst-parse > $@
+$(SCORES)/%/no-paragraphs.json: models/%/manifest.json | $(SCORES)/one-line
+	$(PARSE) $(SCORES)/one-line > $@
 
-$(SCORES)/no-paragraphs.dis: $(EN) | $(INSTALLED)
-	mkdir -p $(@D)/one-line
-	for text in $(GUM)/test/text/*; do tr -s '\n' ' ' < $$text > $(@D)/one-line/$${text##*/}; done
-	$(BIN)/rst-parse $(@D)/one-line > $@
+$(SCORES)/%/tokenised.json: models/%/manifest.json | $(SCORES)/tokenised
+	$(PARSE) $(SCORES)/tokenised > $@
 
-beam: $(INSTALLED) ## Compare greedy search with a beam of 5 on GUM dev
-	PATH="$(BIN):$$PATH" $(MAKE) -C examples/experiment GOLD=$(abspath $(GUM))/dev/conllu OUT=$(abspath $(SCORES))/beam
+$(SCORES)/%/gold-edus.json: models/%/manifest.json | $(INSTALLED)
+	$(PARSE) $(GUM)/test/conllu > $@
 
-limits: $(INSTALLED) ## Measure time and memory on very long documents
-	$(EXPERIMENT).limits $(GUM)/train/text
+$(SCORES)/%/dev.json: models/%/manifest.json | $(INSTALLED)
+	$(PARSE) $(GUM)/dev/conllu > $@
+
+$(SCORES)/%/dev-greedy.json: models/%/manifest.json | $(INSTALLED)
+	$(PARSE) --beam 1 $(GUM)/dev/conllu > $@
+
+$(SCORES)/one-line: | $(INSTALLED)
+	mkdir -p $@
+	for text in $(GUM)/test/text/*; do tr -s '\n' ' ' < $$text > $@/$${text##*/}; done
+
+# GUM's own words with a space between each, as its trees have them, and a blank line between paragraphs.
+$(SCORES)/tokenised: | $(INSTALLED)
+	mkdir -p $@
+	for file in $(GUM)/test/conllu/*; do \
+		awk -F'\t' '/^# newpar( |$$)/ { printf "\n\n" } $$1 ~ /^[0-9]+$$/ { printf "%s ", $$2 }' $$file \
+			> $@/$$(basename $$file .conllu).txt; \
+	done
+
+analysis: $(SCORES)/en/dev.json ## Break down en's errors on GUM dev
+	$(EXPERIMENT).analysis $(GUM)/dev/dis $(GUM)/dev/conllu $< docs/accuracy.md
+
+search: $(SCORES)/en/dev-greedy.json $(SCORES)/en/dev.json ## Compare greedy search with the default on GUM dev
+	$(BIN)/rst-eval --labels coarse $(GUM)/dev/dis $^
+
+unseen-genres: $(GENRES)/unseen.dis ## Train without four genres, and score on them
+	$(BIN)/rst-eval --labels coarse $(GENRES)/unseen/dis $<
+
+$(GENRES)/unseen.dis: $(RUNS)/en-unseen-genres/trained
+	$(BIN)/rst-parse --model $(<D) $(GENRES)/unseen/text > $@
+
+$(RUNS)/en-unseen-genres/trained: | $(GENRES)
+
+$(GENRES):
+	mkdir -p $@/seen $@/unseen/dis $@/unseen/text
+	for split in train dev; do \
+		cp -R $(GUM)/$$split/dis $@/seen/$$split && \
+		for genre in $(UNSEEN_GENRES); do \
+			mv $@/seen/$$split/GUM_$${genre}_* $@/unseen/dis && cp $(GUM)/$$split/text/GUM_$${genre}_* $@/unseen/text; \
+		done; \
+	done
 
 agreement: $(INSTALLED) ## Score RSTmulti's two annotators against each other
 	$(BIN)/rst-eval --quiet $(CORPORA)/eng.rstmulti/all/annotator1 $(CORPORA)/eng.rstmulti/all/annotator2

@@ -1,42 +1,53 @@
-"""Time and peak memory of `rst-parse` on documents far longer than any it was trained on."""
+"""How time and memory grow with a document's length and with a stream's, and what `rst-serve` saves a shell loop."""
 
 import re
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
 
 from rsttools import api
 from rsttools.cli.command import command
-from rsttools.document import Document
+from rsttools.experiments import markdown
+from rsttools.experiments.timing import Cost, cost_of
+
+_LOOP = 'for text in "$1"/*; do rst-seg --model "$0" "$text" | rst-parse --model "$0" || exit; done'
 
 
 def _first_words(text: str, count: int) -> str:
     return text[: list(re.finditer(r"\S+", text))[count - 1].end()]
 
 
+def _row(title: str, cost: Cost, base: Cost) -> list[object]:
+    return [title, cost.seconds, cost.seconds / base.seconds, cost.megabytes]
+
+
 @command("limits")
 @click.argument("texts", type=Path)
-def main(texts: Path) -> None:
-    prose = "\n\n".join(document.text for document in api.read(texts))
-    # Shortest first: the peak that the system reports is over all children so far.
-    documents = {
-        "5,000 words with no punctuation": _first_words(" ".join(re.findall(r"\w+", prose.lower())), 5000),
-        "50,000 words": _first_words(prose, 50_000),
-    }
-    for name, text in documents.items():
-        with tempfile.TemporaryDirectory() as folder:
-            started = time.monotonic()
-            subprocess.run([Path(sys.executable).with_name("rst-parse"), "-o", folder], input=text.encode(), check=True)
-            seconds = time.monotonic() - started
-            (parsed,) = api.read(folder)
-        parsed.require_text_of(Document(name, text))
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        click.echo(f"{name}: {len(parsed.edus):,} EDUs, {seconds:.0f} s, {peak / 1e9:.1f} GB")
+@click.argument("prose", type=Path)
+@click.argument("page", type=Path)
+@click.option("--model", required=True)
+@click.option("--words", default=5000)
+def main(texts: Path, prose: Path, page: Path, model: str, words: int) -> None:
+    """TEXTS make the stream, and PROSE is joined into long documents."""
+    parse = ["rst-parse", "--model", model]
+    joined = "\n\n".join(document.text for document in api.read(prose))
+    with tempfile.TemporaryDirectory() as folder:
+        short, long = Path(folder, "short.txt"), Path(folder, "long.txt")
+        short.write_text(_first_words(joined, words), "utf-8")
+        long.write_text(_first_words(joined, 10 * words), "utf-8")
+        cost_of(*parse, short)
+        one, batch = cost_of(*parse, short), cost_of(*parse, texts)
+        rows = [
+            _row(f"One document of {words:,} words", one, one),
+            _row("Ten times as long", cost_of(*parse, long), one),
+            _row("A folder, in one run", batch, batch),
+            _row("Ten times the documents", cost_of(*parse, *[texts] * 10), batch),
+            _row("A pipeline a file, under `rst-serve`", cost_of("rst-serve", "sh", "-c", _LOOP, model, texts), batch),
+        ]
+    table = markdown.table([f"`{model}`", "Seconds", "Ratio", "Peak MB"], rows)
+    markdown.fill(page, {f"limits-{model}": table})
+    click.echo(table)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from tests.toy import toy_documents
 
 SPLITS = "# Splits\n\n## dev\n\n  * GUM_a_one\n  * GUM_reddit_two\n\n## test\n\n  * GUM_a_three\n\n"
 SPLITS += "## test2\n\n  * GENTLE_a_four\n\n## train\n\n  * GUM_a_five\n"
+DISRPT = "deu.rst.pcc spa.rst.rststb por.rst.cstn nld.rst.nldt eus.rst.ert fas.rst.prstc zho.rst.gcdt"
 COMMIT = "git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test && git rev-parse HEAD"
 
 
@@ -21,13 +22,13 @@ def test_make_data_lays_out_the_pinned_commit(tmp_path):
     for name, document in zip(names, documents, strict=True):
         for file in files:
             rsttools.write(document, upstream / file.format(name))
-    for corpus in ("deu.rst.pcc", "spa.rst.rststb", "por.rst.cstn"):
+    for corpus in DISRPT.split():
         rsttools.write(documents[0], upstream / f"data/{corpus}/{corpus}_dev.conllu")
     (upstream / "splits.md").write_text(SPLITS)
     commit = shell(f"git init -q && {COMMIT}", cwd=upstream).stdout.strip()
     shell(f"git rm -qr dep && {COMMIT}", cwd=upstream)
 
-    sources = [f"{name}_{key}" for name in ("GUM", "EWT", "DISRPT") for key in (f"URL={upstream}", f"COMMIT={commit}")]
+    sources = [f"{name}_{key}" for name in ("GUM", "UD", "DISRPT") for key in (f"URL={upstream}", f"COMMIT={commit}")]
     make("data", f"CORPORA={tmp_path}/corpora", *sources)
     gum = tmp_path / "corpora/eng.gum"
     assert sorted(str(path.relative_to(gum)) for path in gum.rglob("*.dis")) == [

@@ -1,0 +1,33 @@
+"""The time and peak memory of a whole command."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from rsttools.serving.protocol import SOCKET_VARIABLE
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: int
+
+
+def cost_of(*arguments: object) -> Cost:
+    """With this installation's commands first on the path, and none of the user's servers."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    environment = os.environ | {"PATH": path, SOCKET_VARIABLE: ""}
+    started = time.monotonic()
+    with subprocess.Popen(list(map(str, arguments)), env=environment, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
+    return Cost(time.monotonic() - started, round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)))
+
+
+def typical_seconds(*arguments: object) -> float:
+    """For a short command: the median of three runs, after one to warm up."""
+    return median([cost_of(*arguments).seconds for _ in range(4)][1:])
