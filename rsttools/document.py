@@ -138,6 +138,10 @@ class Document:
         """A copy with other EDUs, and so with no tree."""
         return replace(self.with_tree(None), boundaries=boundaries)
 
+    def at_token_starts(self, boundaries: list[Boundary]) -> list[Boundary]:
+        starts = {token.start for token in self.tokens}
+        return [boundary for boundary in boundaries if boundary.offset in starts]
+
     def with_tree(self, tree: Node | None) -> Document:
         """A copy with another tree, and so without what was attached to the old one."""
         return replace(self, tree=tree, secondary_edges=[], signals=[], declared_relations=[], tree_fault=None)

@@ -91,8 +91,13 @@ class Pipeline:
                 )
 
     def _segment_with(self, model: Model, document: Document) -> Document:
-        document = self._tokenized(document.with_boundaries([]))
-        return replace(document.with_boundaries(model.segment(document)), model=model.shipped_name)
+        tokenized = self._tokenized(document.with_boundaries([]))
+        found = model.segment(tokenized)
+        segmented = tokenized.with_boundaries(tokenized.at_token_starts(found))
+        if segmented.boundaries != found and not document.sentences:
+            # A boundary may cut one of our tokens, but never one of the user's.
+            segmented = self._tokenized(document.with_boundaries(found))
+        return replace(segmented, model=model.shipped_name)
 
     def _sentence_starts(self, document: Document) -> list[int]:
         if document.has_sentence_breaks:

@@ -12,7 +12,7 @@ _TREEBANK_QUOTES = {"``": "“", "''": "”"}
 # Which way these face differs between languages.
 _EITHER_WAY_QUOTES = frozenset('"«»„')
 # Han characters, and the full-width punctuation that goes with them.
-_UNSPACED_SCRIPT = re.compile(r"[\u3000-\u303f\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+UNSPACED_SCRIPT = re.compile(r"[\u3000-\u303f\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 
 
 class Spaced(NamedTuple):
@@ -34,9 +34,9 @@ def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
             spaced_after = not text[end : end + 1].strip()
             opens = not open_quote if spaced and spaced_after else spaced
             open_quote, form = (form, "“") if opens else ("", "”")
-        joins = joins_next or _JOINS_LEFT.fullmatch(form) or _UNSPACED_SCRIPT.match(form) and previous_end >= 0
+        joins = joins_next or _JOINS_LEFT.fullmatch(form) or UNSPACED_SCRIPT.match(form) and previous_end >= 0
         yield Spaced(spaced and not joins, form)
-        previous_end, joins_next = end, bool(_JOINS_RIGHT.fullmatch(form) or _UNSPACED_SCRIPT.match(form[-1:]))
+        previous_end, joins_next = end, bool(_JOINS_RIGHT.fullmatch(form) or UNSPACED_SCRIPT.match(form[-1:]))
 
 
 def detokenized(text: str) -> str:

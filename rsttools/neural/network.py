@@ -41,7 +41,7 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def find_boundaries(self, document: Document) -> list[Boundary]:
-        """The EDU starts of a tokenised document that has none."""
+        """The EDU starts of a tokenised document that has none. Some may lie inside its tokens."""
 
     def find_trees(self, document: Document, beams: Sequence[int]) -> list[Node]:
         """For each search, a binary tree over a tokenised document's EDUs, if `settings.parses`."""

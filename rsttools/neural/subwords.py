@@ -8,7 +8,7 @@ from itertools import accumulate
 from tokenizers import Tokenizer
 
 from rsttools.document import Document, Offsets, cut_at
-from rsttools.spacing import respace
+from rsttools.spacing import UNSPACED_SCRIPT, respace
 
 # Persian's zero-width non-joiner is often left out when typed, and a word should read the same either way.
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
@@ -38,6 +38,23 @@ def to_subwords(document: Document, tokenizer: Tokenizer) -> Subwords:
     ids_of = {form: encoding.ids or [unknown] for form, encoding in zip(distinct, encoded, strict=True)}
     starts = list(accumulate((len(ids_of[form]) for form in forms), initial=0))
     return Subwords([id for form in forms for id in ids_of[form]], pieces, starts)
+
+
+def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict[int, int]:
+    """The offsets at which an EDU may start, each with its subword.
+
+    In Chinese these include the subwords inside a token, as a tokenizer often runs two words together.
+    """
+    found = {}
+    for (start, end), first, following in zip(subwords.pieces, subwords.starts, subwords.starts[1:], strict=False):
+        found[start] = first
+        if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
+            alone = tokenizer.encode(text[start:end], add_special_tokens=False)
+            if alone.ids == subwords.ids[first:following]:
+                for index, (offset, _) in enumerate(alone.offsets, first):
+                    if not text[start + offset].isspace():
+                        found.setdefault(start + offset, index)
+    return found
 
 
 def _spaced_forms(text: str, pieces: list[Offsets]) -> list[str]:

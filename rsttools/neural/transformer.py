@@ -18,7 +18,7 @@ from rsttools.neural.parser import Parser
 from rsttools.neural.pretrained import Pretrained
 from rsttools.neural.recent import RecentVectors
 from rsttools.neural.settings import NetworkSettings, SegmenterSettings
-from rsttools.neural.subwords import Subwords, to_subwords
+from rsttools.neural.subwords import Subwords, possible_starts, to_subwords
 from rsttools.neural.word_features import require_features
 from rsttools.tree import Node, binarize
 
@@ -38,8 +38,8 @@ class SegmenterHead(nn.Module):
             nn.Linear(settings.hidden_size, 1),
         )
 
-    def forward(self, vectors: Tensor, subwords: Subwords) -> Tensor:  # [pieces]
-        starts = torch.tensor(subwords.starts[:-1], device=vectors.device)
+    def forward(self, vectors: Tensor, subwords: list[int]) -> Tensor:
+        starts = torch.tensor(subwords, device=vectors.device)
         sides = torch.stack([(starts - 1).clamp(min=0), starts], 1)
         return torch.cat([self.mlp(self.norm(vectors[part]).flatten(1))[:, 0] for part in sides.split(_TOKENS_A_BATCH)])
 
@@ -90,7 +90,7 @@ class TransformerNetwork(Network):
             if self.settings.segments:
                 starts = {boundary.offset for boundary in document.boundaries}
                 gold = torch.tensor([float(start in starts) for start, _ in subwords.pieces], device=vectors.device)
-                scores = self._boundary_scores(document, subwords, vectors)
+                scores = self._boundary_scores(document, subwords.starts[:-1], vectors)
                 loss = functional.binary_cross_entropy_with_logits(scores, gold, reduction="sum")
                 losses.append(self.settings.segmenter.loss_weight * loss)
             if tree and tree.children:
@@ -103,7 +103,7 @@ class TransformerNetwork(Network):
             losses.append(self.parser.loss(inputs, trees * views) / views)
         return torch.stack(losses).sum() / sum(len(example.document.boundaries) for example in examples)
 
-    def _boundary_scores(self, document: Document, subwords: Subwords, vectors: Tensor) -> Tensor:
+    def _boundary_scores(self, document: Document, subwords: list[int], vectors: Tensor) -> Tensor:
         if self.conventions:
             vectors = self.conventions.marked(vectors, str(document.language))
         return self.segmenter(vectors, subwords)
@@ -114,10 +114,11 @@ class TransformerNetwork(Network):
         if self.settings.parses:
             self.recent.keep(subwords.ids, vectors)
         certain = {subwords.pieces[0][0], *document.paragraphs}
-        probabilities = self._boundary_scores(document, subwords, vectors).sigmoid().tolist()
+        starts = possible_starts(document.text, subwords, self.encoder.tokenizer)
+        probabilities = self._boundary_scores(document, list(starts.values()), vectors).sigmoid().tolist()
         return [
             Boundary(start, probability=1.0 if start in certain else probability)
-            for (start, _), probability in zip(subwords.pieces, probabilities, strict=True)
+            for start, probability in zip(starts, probabilities, strict=True)
             if probability > 0.5 or start in certain
         ]
 

@@ -25,14 +25,15 @@ def score_and_calibrate(network: Network, dev: list[Document]) -> tuple[dict[str
     for gold in dev:
         predicted = gold.with_tree(None)
         if settings.segments:
-            predicted = gold.with_boundaries(network.find_boundaries(gold.with_boundaries([])))
+            found = network.find_boundaries(gold.with_boundaries([]))
+            predicted = gold.with_boundaries(gold.at_token_starts(found))
             outcomes[BOUNDARY] += boundary_outcomes(gold, predicted)
         if gold.tree:
             for beam, tree in zip(beams, network.find_trees(predicted, beams), strict=True):
                 predicted = predicted.with_tree(tree)
                 outcomes[relation_curve(beam)] += relation_outcomes(gold, predicted, only_between_gold_ends=True)
         by_language[gold.language].append(count(gold, predicted))
-    network.calibration = {name: fit_curve(found) for name, found in outcomes.items()}
+    network.calibration = {name: fit_curve(some) for name, some in outcomes.items()}
 
     each = {language: _scores(counts, settings) for language, counts in by_language.items()}
     names = dict.fromkeys(name for scores in each.values() for name in scores)
