@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from rsttools.document import Document
 from rsttools.formats.source import Source
+from rsttools.spacing import UNSPACED_SCRIPT
 
 PARAGRAPH_RULES = ("auto", "blank", "line")
 
 _LINE = re.compile(r"\S[^\r\n\x85\u2028\u2029]*")
 _BLANK_LINE = re.compile(r"\u2029|(?:(?:\r\n|\r(?!\n)|[\n\x85\u2028])[^\S\r\n\x85\u2028]*){2}")
-_SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’»)\]]*$")
+_SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’»)\]」』）]*$")
 _WRAP_WIDTHS = range(20, 201)
 
 
@@ -39,6 +40,11 @@ def paragraph_starts(text: str, rule: str = "auto") -> list[int]:
     return [line.start() for index, line in enumerate(lines[1:]) if index not in joined]
 
 
+def _first_word_length(line: str) -> int:
+    """Chinese wraps between any two characters."""
+    return 1 if UNSPACED_SCRIPT.match(line) else min(len(line.split()[0]), 30)
+
+
 def _wrapped_lines(lines: list[str]) -> set[int]:
     """The lines that end only because the margin came, if the text is hard-wrapped."""
     lengths = sorted(map(len, lines))
@@ -49,7 +55,7 @@ def _wrapped_lines(lines: list[str]) -> set[int]:
     full = [
         index
         for index, (line, following) in enumerate(pairwise(lines))
-        if len(line) + 1 + min(len(following.split()[0]), 30) >= 0.75 * width
+        if len(line) + 1 + _first_word_length(following) >= 0.75 * width
     ]
     unfinished = [index for index in full if not _SENTENCE_END.search(lines[index])]
     wrapped = (
