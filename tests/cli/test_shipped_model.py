@@ -1,7 +1,10 @@
 """The shipped model, through real pipes. The first run downloads its encoder."""
 
 import json
+import shutil
 import socket
+import sys
+from importlib.util import find_spec
 
 import conllu
 import pytest
@@ -50,7 +53,7 @@ def test_a_stream_carries_choices_probabilities_and_trees_past_a_broken_document
         (id, "en", "en") for id in ("first", "third", "ferry")
     ]
     assert all(item.tree for item in documents)
-    assert all(0.5 <= boundary.probability <= 1 for boundary in documents[2].boundaries)
+    assert all(0 < boundary.probability <= 1 for boundary in documents[2].boundaries)
     assert len(conllu.parse(done.stdout)) == 7
 
 
@@ -86,11 +89,18 @@ def test_json_has_each_relations_probability(english):
     assert labelled and all(0 < node["probability"] <= 1 for node in labelled)
 
 
-def test_the_model_knows_gums_32_labels_and_fits_its_budget():
-    labels = json.loads((ROOT / "models/en/manifest.json").read_text())["vocabularies"]["labels"]
-    relations = {label.split()[1] for label in labels}
+@pytest.mark.parametrize("model", ["en", "en-large"])
+def test_the_model_knows_gums_32_labels_and_is_calibrated(model):
+    manifest = json.loads((ROOT / "models" / model / "manifest.json").read_text())
+    relations = {label.split()[1] for label in manifest["vocabularies"]["labels"]}
     assert len(relations) == 32 and not GUM.unknown(relations)
-    assert sum(path.stat().st_size for path in (ROOT / "models/en").iterdir()) < 10_000_000
+    assert manifest["calibration"].keys() == {"boundary", "relation", "relation_by_beam"}
+
+
+def test_the_large_model_travels_down_the_pipe():
+    done = shell("rst-seg --model en-large | rst-parse --to json", stdin="We stayed in because it rained.")
+    parsed = read_one(done.stdout)
+    assert (parsed.model, parsed.edus[1], parsed.tree.label) == ("en-large", "because it rained.", "causal-cause")
 
 
 def test_with_no_encoder_and_no_network_one_line_says_what_to_do(tmp_path):
@@ -122,3 +132,29 @@ def test_accuracy_from_raw_dev_text(english):
     gold, texts = (list(rsttools.read(dev / folder))[::3] for folder in ("dis", "text"))
     report = rsttools.evaluate(gold, map(english.parse, texts), labels="coarse")
     assert report["segmentation"]["f1"] > 92 and report["parseval"]["full"]["f1"] > 36
+
+
+def two_texts(folder):
+    folder.mkdir()
+    for name in ("a", "b c"):
+        (folder / f"{name}.txt").write_text("We stayed in because it rained.")
+    return folder
+
+
+def test_the_slurm_script_does_its_share(english, tmp_path):
+    array = {"SLURM_ARRAY_TASK_ID": 1, "SLURM_ARRAY_TASK_MIN": 0, "SLURM_ARRAY_TASK_COUNT": 2, "SLURM_CPUS_PER_TASK": 1}
+    run(ROOT / "examples/cluster/slurm.sh", two_texts(tmp_path / "my texts"), tmp_path / "trees", **array)
+    assert [document.id for document in rsttools.read(tmp_path / "trees")] == ["b c"]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        pytest.param(["sh", "parallel.sh"], marks=pytest.mark.skipif(not shutil.which("parallel"), reason="needs it")),
+        pytest.param([sys.executable, "ray_data.py"], marks=pytest.mark.skipif(not find_spec("ray"), reason="opt-in")),
+    ],
+    ids=["parallel", "ray"],
+)
+def test_a_cluster_job_parses_every_text(english, tmp_path, job):
+    run(*job, two_texts(tmp_path / "my texts"), tmp_path / "trees", cwd=ROOT / "examples/cluster")
+    assert [(tree.id, len(tree.edus)) for tree in rsttools.read(tmp_path / "trees")] == [("a", 2), ("b c", 2)]

@@ -1,0 +1,120 @@
+"""The shipped model `multi` and its tokenizers. The first run downloads its encoder."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import rsttools
+from rsttools import shipped
+from rsttools.relations import GUM
+from rsttools.spacing import detokenized
+from rsttools.tokenizer import Tokenizer
+from rsttools.tree import relations_in
+from tests.support import CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell
+
+# Each is a text, with a bar where an EDU starts.
+TEXTS = {
+    "de": "Die Fähre fährt heute nicht, |weil der Sturm zu stark ist. |Wenn der Wind nachlässt, |legt sie morgen ab.",
+    "pt": "A balsa não sai hoje, |porque o vento está muito forte. |Se o tempo melhorar, |ela partirá amanhã.",
+    "es": "El barco no sale hoy, |porque el viento es muy fuerte. |Si el tiempo mejora, |saldrá mañana.",
+    "nl": "De veerboot vaart vandaag niet, |omdat het te hard waait. |Als de wind gaat liggen, |vertrekt hij morgen.",
+    "eu": "Ontzia ez da gaur aterako, |haizea oso indartsua delako. |Eguraldia hobetzen bada, |bihar aterako da.",
+    "fa": "کشتی امروز حرکت نمی\u200cکند، |زیرا باد بسیار شدید است. |اگر هوا بهتر شود، |فردا حرکت می\u200cکند.",
+    "zh": "因为风太大，|渡轮今天停航。|如果天气好转，|明天就会恢复。",
+    "ru": "Паром сегодня не ходит, |потому что ветер слишком сильный. |Если погода улучшится, |он отправится завтра.",
+}
+UNSCORED = ["pt", "es", "nl", "eu"]
+
+
+def edus(language):
+    return [edu.strip() for edu in TEXTS[language].split("|")]
+
+
+def text(language, id="text"):
+    return replace(read_one(TEXTS[language].replace("|", ""), "text"), id=id, language=language)
+
+
+@pytest.fixture(scope="module")
+def pipeline():
+    pipeline = rsttools.load()
+    pipeline.parse(text("de"))
+    return pipeline
+
+
+@pytest.mark.parametrize("language", TEXTS)
+def test_raw_text_conllu_and_tok_give_the_same_edus(pipeline, language):
+    tokens = pipeline.tokenize(text(language))
+    assert len(tokens.sentences) == 2 and len(tokens.tokens) > 10
+    inputs = [text(language), *(read_one(rsttools.write(tokens, format=name), name) for name in ("conllu", "tok"))]
+    assert [pipeline.segment(document).edus for document in inputs] == [edus(language)] * 3
+
+
+@pytest.mark.parametrize("language", TEXTS)
+def test_trees_have_the_languages_labels_and_keep_every_character(pipeline, language):
+    parsed = read_one(rsttools.write(pipeline.parse(text(language))))
+    relations = relations_in(parsed.tree)
+    own = language in ("de", "fa")
+    assert parsed.edus == edus(language) and (own or not GUM.unknown(relations))
+    if language not in UNSCORED:
+        assert ("condition" if own else "contingency-condition") in relations
+
+
+def test_the_language_travels_down_the_pipe(pipeline):
+    done = shell("rst-seg --lang de | rst-parse", stdin=text("de").text)
+    assert done.stdout == rsttools.write(pipeline.parse(text("de"))) and not done.stderr
+
+
+def test_a_stream_of_many_languages_notes_each_unscored_one_once(pipeline):
+    stream = rsttools.write([text(code, f"{code}{copy}") for code in TEXTS for copy in (1, 2)], format="json")
+    done = run("rst-parse", "--to", "json", stdin=stream)
+    assert [(item.language, item.model) for item in read_items(done.stdout)][::2] == [(code, "multi") for code in TEXTS]
+    assert sorted(line.split(" trees")[0][-2:] for line in done.stderr.splitlines()) == sorted(UNSCORED)
+
+
+@pytest.mark.parametrize("command", ["rst-tok", "rst-seg"])
+def test_an_unknown_language_lists_the_known_ones(command):
+    (line,) = run(command, "--lang", "tlh", stdin="Qapla'.", status=1).stderr.splitlines()
+    assert sorted(line.split("one of: ")[1].split(", ")) == sorted(["en", *TEXTS])
+
+
+def test_a_boundary_cuts_a_chinese_token_of_ours_but_not_the_users(pipeline, monkeypatch):
+    raw = replace(read_one("他表示明天会下雨。", "text"), language="zh")
+    monkeypatch.setattr(Tokenizer, "_split", lambda *_: iter([[((0, 1), []), ((1, 5), []), ((5, 9), [])]]))
+    users = pipeline.tokenize(raw)
+    assert pipeline.segment(users).edus == [raw.text] and pipeline.segment(users).tokens == users.tokens
+    ours = read_one(rsttools.write(pipeline.segment(raw), format="conllu"))
+    assert ours.edus == ["他表示", "明天会下雨。"] and len(ours.tokens) == 4
+
+
+def test_a_non_joiner_changes_no_decision(pipeline):
+    without = replace(text("fa"), text=text("fa").text.replace("\u200c", ""))
+    assert pipeline.parse(without).tree == pipeline.parse(text("fa")).tree
+
+
+def test_the_manuals_new_language(pipeline, tmp_path):
+    folder = shutil.copytree(ROOT / "examples/new-language", tmp_path / "example")
+    script = (ROOT / "docs/languages.md").read_text().split("cd examples/new-language\n")[1].split("```")[0]
+    parsed = read_one(shell(f"set -e\n{script}", cwd=folder).stdout)
+    assert parsed.edus == ["Siamo rimasti a casa", "perché pioveva."] and parsed.tree.label == "causal-cause"
+
+
+def test_the_models_fit_their_budget():
+    sizes = [path.stat().st_size for path in shipped.FOLDER.rglob("*") if path.is_file()]
+    assert sum(sizes) < 58e6 and max(sizes) < 25e6
+
+
+@needs_corpora
+def test_a_translation_is_in_the_same_split_as_its_original():
+    english = {path.stem: path.parts[-3] for path in CORPORA.glob("eng.gum/*/dis/*.dis")}
+    russian = {path.stem.removesuffix("_RU"): path.parts[-2] for path in CORPORA.glob("rus.rrg/*/*.rs3")}
+    both = english.keys() & russian.keys()
+    assert len(both) > 190 and all(english[name] == russian[name] for name in both)
+
+
+@needs_corpora
+def test_accuracy_from_raw_german_dev_text(pipeline):
+    gold = list(rsttools.read(CORPORA / "deu.pcc/dev"))
+    texts = [rsttools.Document(tree.id, detokenized(tree.text), language="de") for tree in gold]
+    report = rsttools.evaluate(gold, map(pipeline.parse, texts))
+    assert report["segmentation"]["f1"] > 92 and report["parseval"]["full"]["f1"] > 18

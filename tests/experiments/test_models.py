@@ -1,0 +1,115 @@
+"""What rebuilds and describes the shipped models."""
+
+import json
+import re
+import sys
+
+import pytest
+
+import rsttools
+from rsttools import schema, shipped
+from rsttools.errors import DataError
+from rsttools.experiments.analysis import tally
+from rsttools.experiments.card import with_wilson_interval
+from rsttools.experiments.teacher import sample, to_record, with_record
+from rsttools.manifest import Manifest
+from rsttools.metrics.counts import Counts
+from rsttools.metrics.reliability import Outcome, calibration_error, relation_outcomes
+from rsttools.neural.settings import NetworkSettings
+from rsttools.training.config import load_config
+from tests.support import ROOT, document, make, read_one, run
+from tests.toy import toy_documents
+
+
+def test_a_teachers_tree_is_stored_without_its_text_and_comes_back_whole():
+    for tree in [*toy_documents(10), document("(EDU alone)")]:
+        record = json.loads(json.dumps(to_record(tree)))
+        restored = with_record(read_one(tree.text.replace(" ", "  "), "text"), record)
+        assert (restored.edus, restored.tree) == (tree.edus, tree.tree) and tree.edus[0] not in json.dumps(record)
+    with pytest.raises(DataError, match="not the text that was labelled"):
+        with_record(read_one("another", "text"), record)
+
+
+def test_genres_take_turns_and_a_larger_sample_extends_a_smaller():
+    texts = [rsttools.Document(id, "two words") for id in ("a-1", "a-2", "a-3", "a-4", "b-1")]
+    few, more = ([text.id for text in sample(texts, words)] for words in (4, 7))
+    assert {id[0] for id in few} == {"a", "b"} and more[:2] == few and len(more) == 4
+
+
+def test_calibration_error():
+    sure, unsure = [Outcome(0.95, True), Outcome(0.95, False)], [Outcome(0.25, True), Outcome(0.25, False)]
+    assert calibration_error(sure + unsure) == pytest.approx((45 + 25) / 2)
+
+
+def test_a_node_is_right_only_in_span_and_label():
+    gold = document("(NS:reason (EDU a) (NN:list (EDU b) (EDU c d)))")
+    predicted = document("(NS:reason (NN:list (EDU a) (EDU b)) (NN:list (EDU c) (EDU d)))")
+    for node in (node for node in predicted.tree.walk() if node.children):
+        node.probability = 0.5
+    assert [outcome.right for outcome in relation_outcomes(gold, predicted)] == [True, False, False]
+    predicted.tree.children[1].relation = "cause"
+    assert not any(outcome.right for outcome in relation_outcomes(gold, predicted))
+
+
+def test_wilsons_interval():
+    assert with_wilson_interval([Counts(8, 10, 10)]) == "80.0 (49.0 to 94.3)"
+
+
+def test_errors_are_sorted_by_the_breaks_that_a_node_crosses():
+    tree = "(NN:joint-list (NN:joint-list (NS:causal-{} (EDU We left) (EDU as it rained.)) (EDU It was {}.)) (EDU Go.))"
+    text = rsttools.load().tokenize("We left as it rained. It was late.\n\nGo.")
+    gold = text.with_analysis_of(document(tree.format("cause", "late")))
+    counts = tally(gold, document(tree.format("result", "late").replace("(NN:joint-list (NN", "(NS:joint-list (NN")))
+    levels = ("Inside a sentence", "Between sentences", "Between paragraphs")
+    assert [[counts[level, key] for key in ("nodes", "span", "full")] for level in levels] == [
+        [1, 1, 1],
+        [1, 1, 1],
+        [1, 1, 0],
+    ]
+
+
+@pytest.mark.parametrize("model", shipped.model_names())
+def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
+    train, *_, copy = make("-n", model, f"RUNS={tmp_path}").stdout.splitlines()
+    assert f"configs/{model}.toml --output {tmp_path}/{model} " in train and copy.endswith(f"models/{model}/")
+    config, manifest = load_config(ROOT / f"examples/configs/{model}.toml"), Manifest.read(ROOT / "models" / model)
+    stored = schema.build(NetworkSettings, manifest.settings)
+    assert all(getattr(stored, table) == getattr(config, table) for table in config.sections)
+    assert (manifest.corpora, manifest.training["epochs"]) == (config.corpora, config.training.epochs)
+
+
+def test_the_benchmark_fills_its_table(toy_model, tmp_path):
+    texts = ROOT / "examples/texts"
+    run(sys.executable, "-m", "rsttools.experiments.bench", texts, texts, tmp_path / "page.md", "--model", toy_model)
+    (row,) = (line for line in (tmp_path / "page.md").read_text().splitlines() if str(toy_model) in line)
+    assert all(float(cell) > 0 for cell in row.split("|")[2:] if cell.strip())
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
+@pytest.mark.parametrize("model", ["en", "en-large"])
+def test_headline_figures_are_the_cards(page, model):
+    def figures(path, title):
+        row = next(line for line in (ROOT / path).read_text().splitlines() if line.startswith(f"| {title} |"))
+        return re.findall(r"(?<=\| )\d+\.\d", row)
+
+    segmentation, *_, coarse, fine = figures(f"models/{model}/README.md", "Raw text")
+    assert figures(page, f"`{model}`") == [segmentation, coarse, fine]
+
+
+def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
+    gold = document("(NS:causal-cause (EDU We left ,) (NN:joint-list (EDU as it rained) (EDU and blew .)))")
+    rsttools.write(gold, tmp_path / "gold.dis")
+    run(sys.executable, "-m", "rsttools.experiments.detokenize", tmp_path / "gold.dis", tmp_path / "de-edus")
+    assert (tmp_path / "de-edus/text/gold.txt").read_text() == "We left, as it rained and blew.\n"
+    raw = document("(NS:causal-result (EDU We left,) (EDU as it rained and blew.))")
+    for name, predicted in {"tokenised.conllu": gold, "raw.conllu": raw, "raw.json": raw}.items():
+        rsttools.write(predicted, tmp_path / "de-edus" / name)
+    for language in ("de", "pt", "es", "nl", "eu", "fa", "zh", "ru"):
+        for kind in ("edus", "trees"):
+            if not (folder := tmp_path / f"{language}-{kind}").exists():
+                folder.symlink_to("de-edus")
+    arguments = tmp_path, ROOT / "docs/results/segmenter", tmp_path / "card.md"
+    run(sys.executable, "-m", "rsttools.experiments.multi_card", *arguments)
+    card = (tmp_path / "card.md").read_text()
+    assert "| Mean of the seven | 100.0 | 80.0 | 92.6 |" in card
+    assert "| `zh` | 80.0 | 66.7 | 66.7 | 0.0 (0.0 to 0.0) | 66.7 | 29.4 | 44.6 |" in card
