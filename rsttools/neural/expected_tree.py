@@ -34,19 +34,18 @@ def expected_tree(edu_count: int, split_odds: SplitOdds, label_odds: LabelOdds, 
     """Spans less likely than `floor` are left out of the chart, which keeps it to a few spans an EDU."""
     tree: dict[Span, Choice] = {}
     options: dict[Span, list[tuple[int, float]]] = {}
-    roots = {(0, edu_count - 1): 1.0} if edu_count > 1 else {}
+    roots = [(0, edu_count - 1)] if edu_count > 1 else []
     while roots:
-        chart = _likely_spans(list(roots), options, split_odds, floor)
-        best, chances = _best_choices(list(roots), chart, options, label_odds)
+        best = _best_choices(roots, _likely_spans(roots, options, split_odds, floor), options, label_odds)
         # The tree may pass through a span that was left out. Each such span roots another round.
-        stack, roots = list(roots.items()), {}
+        stack, roots = list(roots), []
         while stack:
-            span, root_chance = stack.pop()
+            span = stack.pop()
             if span in best:
-                tree[span] = best[span]._replace(probability=best[span].probability * root_chance)
-                stack += [(part, root_chance) for part in _parts(span, best[span].after)]
+                tree[span] = best[span]
+                stack += _parts(span, best[span].after)
             else:
-                roots[span] = root_chance * chances[span]
+                roots.append(span)
     return tree
 
 
@@ -78,15 +77,19 @@ def _likely_spans(
 
 def _best_choices(
     roots: list[Span], chart: list[Span], options: dict[Span, list[tuple[int, float]]], label_odds: LabelOdds
-) -> tuple[dict[Span, Choice], dict[Span, float]]:
-    """Each span's best split by CKY, and each span's probability."""
+) -> dict[Span, Choice]:
+    """Each span's best split, by CKY."""
+    in_chart = set(chart)
     chances = defaultdict(float, dict.fromkeys(roots, 1.0))
     splits, owners, weights = [], [], []
     for owner, span in enumerate(chart):
-        for after, probability in options[span]:
+        # The splits that stay in the chart share the others' probability, or it would drain away with depth.
+        kept = [option for option in options[span] if in_chart.issuperset(_parts(span, option[0]))] or options[span]
+        share = chances[span] / sum(probability for _, probability in kept)
+        for after, probability in kept:
             splits.append((span[0], after, span[1]))
             owners.append(owner)
-            weights.append(chances[span] * probability)
+            weights.append(share * probability)
             for part in _parts(span, after):
                 chances[part] += weights[-1]
     odds = label_odds(splits).cpu()  # [splits, labels]
@@ -102,4 +105,4 @@ def _best_choices(
         total = gain + _TIE_BREAK * weight + totals.get((first, after), 0) + totals.get((after + 1, last), 0)
         if total > totals.get((first, last), -1):
             totals[first, last], best[first, last] = total, Choice(after, label, gain)
-    return best, chances
+    return best

@@ -124,3 +124,12 @@ def test_the_expected_tree_is_the_one_that_brute_force_finds():
         pruned = {(a, choice.after, b) for (a, b), choice in expected_tree(6, *odds, 0.9).items()}
         assert pruned in map(set, chance)
     assert likeliest_misses, "these scores are too easy to tell the two trees apart"
+
+
+@pytest.mark.parametrize("floor", [0.2, 0.9])
+def test_pruning_takes_no_probability_from_a_span_that_every_tree_has(floor):
+    split = {(0, 4): {0: 0.1, 2: 0.9}, (0, 2): {0: 1.0}, (1, 4): {2: 1.0}, (1, 2): {1: 1.0}, (3, 4): {3: 1.0}}
+    tree = expected_tree(
+        5, lambda spans: [list(split[span].items()) for span in spans], lambda nodes: torch.ones(len(nodes), 1), floor
+    )
+    assert [tree[span].probability for span in ((1, 2), (3, 4))] == pytest.approx([1, 1])
