@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from ufal import udpipe
 
@@ -56,21 +57,26 @@ class Tokenizer:
                 yield sentence
 
     def _split(self, text: str, paragraph: Offsets) -> Iterator[list[_Token]]:
-        """A paragraph's sentences. UDPipe sees single spaces only, so line breaks and indents change nothing."""
+        """A paragraph's sentences. UDPipe sees NFC with single spaces, so every spelling of it splits alike."""
         tokenizer = self._model.newTokenizer(self._options)
         if tokenizer is None:
             raise ModelError("this UDPipe model has no tokenizer", str(self.path))
-        tokenizer.setText(_CONTROLS.sub("x", " ".join(text[slice(*paragraph)].split())))
-        visible = [offset for offset in range(*paragraph) if not text[offset].isspace()]
-        used = 0
+        tokenizer.setText(_CONTROLS.sub("x", normalize("NFC", " ".join(text[slice(*paragraph)].split()))))
+        # Lengths are counted in NFD, in which the text and what UDPipe sees are equally long.
+        visible = [at for at in range(*paragraph) if not text[at].isspace() for _ in normalize("NFD", text[at])]
+        used = end = 0
         sentence = udpipe.Sentence()
         while tokenizer.nextSentence(sentence):
             tokens = []
             for form, words in _forms(sentence):
-                length = len("".join(form.split()))
-                tokens.append(((visible[used], visible[used + length - 1] + 1), words))
+                length = len(normalize("NFD", "".join(form.split())))
+                # NFC takes a few characters apart, and the first token to reach one keeps all of it.
+                if own := [at for at in visible[used : used + length] if at >= end]:
+                    end = own[-1] + 1
+                    tokens.append(((own[0], end), words))
                 used += length
-            yield tokens
+            if tokens:
+                yield tokens
         if used != len(visible):
             raise ModelError("this UDPipe model changes the text that it tokenises", str(self.path))
 

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import conllu
 import pytest
 from hypothesis import given
@@ -44,3 +46,19 @@ def test_a_token_is_cut_where_a_given_edu_starts():
 def test_a_file_that_is_no_model_is_named():
     with pytest.raises(rsttools.ModelError, match="ferry.txt: this is no UDPipe"):
         rsttools.load(tokenizer=CASES / "text/ferry.txt")
+
+
+@pytest.mark.parametrize(
+    "language, text",
+    [
+        ("pt", "É às três. Ninguém está cá. Às vezes é assim, não é? Ótimo."),
+        ("en", "Café é. 한국어. \u0958. \u0344 x"),
+    ],
+)
+def test_composed_and_decomposed_letters_split_alike(language, text):
+    def sentences(spelling):
+        tokenized = rsttools.load(language=language).tokenize(spelling)
+        return [[normalize("NFC", spelling[t.start : t.end]) for t in s.tokens] for s in tokenized.sentences]
+
+    assert sentences(normalize("NFD", text)) == sentences(normalize("NFC", text))
+    assert "".join(map("".join, sentences(text))) == visible(normalize("NFC", text))
