@@ -21,13 +21,12 @@ _PARAGRAPH = "The ferry is back in service, although one engine is still out. Bo
 
 def _encoder_seconds(name: str, texts: Path) -> float:
     """The same windows on the same threads as a command, with everything loaded and tokenised beforehand."""
-    from rsttools.neural.subwords import to_subwords
     from rsttools.neural.transformer import TransformerNetwork
 
     network = Model(name, Hardware("cpu")).runner.network
     assert isinstance(network, TransformerNetwork)
     pipeline = api.load(name)
-    documents = [to_subwords(pipeline.tokenize(text), network.encoder.tokenizer).ids for text in api.read(texts)]
+    documents = [network.encoder.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
     network.encoder(documents[0][:10])
     started = time.monotonic()
     with ThreadPoolExecutor(pipeline.at_once) as callers:

@@ -71,6 +71,8 @@ class Bert(nn.Module):
         self.first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         self.words = nn.Parameter(torch.empty(config["vocab_size"], size))
         self.positions = nn.Parameter(torch.empty(config["max_position_embeddings"] - self.first_position, size))
+        self.shapes: nn.Parameter | None = None
+        """If there are any, an id is its subword's plus its shape times the size of the vocabulary."""
         self.norm = nn.LayerNorm(size, config["layer_norm_eps"])
         self.layers = nn.ModuleList(Layer(config) for _ in range(config["num_hidden_layers"]))
 
@@ -95,7 +97,10 @@ class Bert(nn.Module):
         return self.through(self.embed(ids))
 
     def embed(self, ids: Tensor) -> Tensor:
-        return self.norm(functional.embedding(ids, self.words) + self.positions[: ids.shape[1]])
+        vectors = functional.embedding(ids % len(self.words), self.words) + self.positions[: ids.shape[1]]
+        if self.shapes is not None:
+            vectors = vectors + functional.embedding(ids // len(self.words), self.shapes)
+        return self.norm(vectors)
 
     def through(self, hidden: Tensor, start: int = 0, stop: int | None = None) -> Tensor:
         for layer in list(self.layers)[start:stop]:

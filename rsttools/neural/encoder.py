@@ -9,12 +9,14 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from rsttools.document import Document
 from rsttools.errors import ModelError
 from rsttools.neural import int8
 from rsttools.neural.bert import Bert
 from rsttools.neural.bundle import with_vocabulary
 from rsttools.neural.pretrained import Pretrained, load_pretrained
 from rsttools.neural.settings import EncoderSettings
+from rsttools.neural.subwords import SHAPES, Subwords, to_subwords
 from rsttools.neural.windows import Window, plan_windows
 from rsttools.progress_bar import with_progress_bar
 
@@ -37,8 +39,10 @@ class Encoder(nn.Module):
             self.pretrained = with_vocabulary(self.pretrained, settings.vocabulary)
         self.model, self.tokenizer, self.config, limit, revision = self.pretrained
         self.settings = settings if bundled else replace(settings, revision=revision)
-        self.model.requires_grad_(False)
         self.size: int = self.config["hidden_size"]
+        if settings.shapes and isinstance(self.model, Bert):
+            self.model.shapes = nn.Parameter(torch.zeros(SHAPES, self.size))
+        self.model.requires_grad_(False)
         self.precision = "fp32"
         self.workers: Executor | None = None
         self.prefix, self.suffix = self._special_ids()
@@ -69,6 +73,9 @@ class Encoder(nn.Module):
     @property
     def is_bert(self) -> bool:
         return isinstance(self.model, Bert)
+
+    def subwords(self, document: Document) -> Subwords:
+        return to_subwords(document, self.tokenizer, self.config["vocab_size"] if self.settings.shapes else 0)
 
     def quantise(self) -> dict[str, Tensor]:
         ids = self.tokenizer.encode(_SAMPLE, add_special_tokens=False).ids[: self.settings.window]

@@ -24,6 +24,8 @@ class EncoderSettings:
     """`whole` trains every weight, embeddings too, and stores the encoder with the model."""
     vocabulary: int = at_least(0, default=0)
     """With `whole`, how many subwords are kept; 0 is all."""
+    shapes: bool = False
+    """With `whole`, learn whether a token has a capital and a space before it. An uncased WordPiece hides both."""
     lora_rank: int = at_least(1, default=16)
 
 

@@ -13,10 +13,14 @@ from rsttools.spacing import UNSPACED_SCRIPT, respace
 # Persian's zero-width non-joiner is often left out when typed, and a word should read the same either way.
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
 
+SHAPES = 4
+
 
 @dataclass
 class Subwords:
     ids: list[int]
+    plain_ids: list[int]
+    """Without their shapes."""
     pieces: list[Offsets]
     """The tokens, divided where a known EDU starts inside one."""
     starts: list[int]
@@ -27,7 +31,8 @@ class Subwords:
         return [self.starts[bisect_left(self.pieces, (offset,))] for offset in offsets]
 
 
-def to_subwords(document: Document, tokenizer: Tokenizer) -> Subwords:
+def to_subwords(document: Document, tokenizer: Tokenizer, shape_step: int = 0) -> Subwords:
+    """A piece's first id is raised by `shape_step` times its shape."""
     cuts = [start for start, _ in document.edu_offsets]
     pieces = cut_at(((token.start, token.end) for token in document.tokens), cuts)
     forms = _spaced_forms(document.text, pieces)
@@ -37,7 +42,17 @@ def to_subwords(document: Document, tokenizer: Tokenizer) -> Subwords:
     unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
     ids_of = {form: encoding.ids or [unknown] for form, encoding in zip(distinct, encoded, strict=True)}
     starts = list(accumulate((len(ids_of[form]) for form in forms), initial=0))
-    return Subwords([id for form in forms for id in ids_of[form]], pieces, starts)
+    plain_ids = [id for form in forms for id in ids_of[form]]
+    ids = list(plain_ids)
+    if shape_step:
+        for form, first in zip(forms, starts, strict=False):
+            ids[first] += shape_step * _shape(form)
+    return Subwords(ids, plain_ids, pieces, starts)
+
+
+def _shape(form: str) -> int:
+    """0 for the commonest, a lower-case word after a space, which the encoder was pretrained to expect."""
+    return (not form.startswith(" ")) + 2 * form.lstrip()[:1].isupper()
 
 
 def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict[int, int]:
@@ -50,7 +65,7 @@ def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict
         found[start] = first
         if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
             alone = tokenizer.encode(text[start:end], add_special_tokens=False)
-            if alone.ids == subwords.ids[first:following]:
+            if alone.ids == subwords.plain_ids[first:following]:
                 for index, (offset, _) in enumerate(alone.offsets, first):
                     if not text[start + offset].isspace():
                         found.setdefault(start + offset, index)

@@ -18,7 +18,7 @@ from rsttools.neural.parser import Parser
 from rsttools.neural.pretrained import Pretrained
 from rsttools.neural.recent import RecentVectors
 from rsttools.neural.settings import NetworkSettings, SegmenterSettings
-from rsttools.neural.subwords import Subwords, possible_starts, to_subwords
+from rsttools.neural.subwords import Subwords, possible_starts
 from rsttools.neural.word_features import require_features
 from rsttools.tree import Node, binarize
 
@@ -77,7 +77,7 @@ class TransformerNetwork(Network):
         tree = binarize(document.tree) if self.settings.parses and document.tree else None
         if not self.settings.segments and not (tree and tree.children):
             return []
-        return [Example(document, to_subwords(document, self.encoder.tokenizer), tree)]
+        return [Example(document, self.encoder.subwords(document), tree)]
 
     def loss(self, examples: list[Example]) -> Tensor:
         """The loss for each EDU, on average."""
@@ -109,7 +109,7 @@ class TransformerNetwork(Network):
         return self.segmenter(vectors, subwords)
 
     def find_boundaries(self, document: Document) -> list[Boundary]:
-        subwords = to_subwords(document, self.encoder.tokenizer)
+        subwords = self.encoder.subwords(document)
         vectors = self.encoder(subwords.ids)
         if self.settings.parses:
             self.recent.keep(subwords.ids, vectors)
@@ -128,7 +128,7 @@ class TransformerNetwork(Network):
 
     def encode(self, document: Document) -> Edus:
         """A document for the parser, reusing the encoder's pass if the segmenter has just read the same text."""
-        subwords = to_subwords(document, self.encoder.tokenizer)
+        subwords = self.encoder.subwords(document)
         vectors = self.recent.take(subwords.ids)
         return self.edus(document, subwords, self.encoder(subwords.ids) if vectors is None else vectors)
 

@@ -25,8 +25,8 @@ def prepare_encoder(encoder: Encoder, cache: Path, precision: str) -> None:
             raise ConfigError('encoder.tuning = "whole" needs a BERT or RoBERTa encoder')
         encoder.requires_grad_(True)
         return
-    if settings.vocabulary:
-        raise ConfigError('encoder.vocabulary needs encoder.tuning = "whole"')
+    if settings.vocabulary or settings.shapes:
+        raise ConfigError('encoder.vocabulary and encoder.shapes need encoder.tuning = "whole"')
     layers = CachedLayers(encoder, cache)
     for layer in layers.layers[layers.frozen :]:
         if settings.tuning == "full":

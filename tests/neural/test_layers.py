@@ -101,3 +101,15 @@ def test_supertags():
         "cc conj RIGHT VERB sings reads NONE NONE",
         "conj root LEFT VERB reads ROOT NOUN_obj NONE",
     ]
+
+
+def test_shapes_show_an_uncased_encoder_capitals_and_spaces(tiny_bert):
+    def vectors(encoder, text):
+        return encoder(encoder.subwords(rsttools.load().tokenize(text)).ids)
+
+    plain, shaped = (Encoder(EncoderSettings(name=str(tiny_bert), tuning="whole", shapes=on)) for on in (False, True))
+    assert torch.equal(vectors(shaped, "the Cat (slept)"), vectors(plain, "the Cat (slept)"))
+    torch.nn.init.normal_(shaped.model.shapes)
+    for other in ("the cat (slept)", "the Cat(slept)"):
+        assert torch.equal(vectors(plain, other), vectors(plain, "the Cat (slept)"))
+        assert not torch.allclose(vectors(shaped, other), vectors(shaped, "the Cat (slept)"))

@@ -124,8 +124,10 @@ def test_a_damaged_model_is_refused(toy_model, tmp_path, damage, message):
 
 def test_a_whole_encoder_is_pruned_and_stored_with_its_model(toy_config, toy_treebank, tiny_bert, tmp_path):
     encoder = shutil.copytree(tiny_bert, tmp_path / "encoder")
-    settings = [f"encoder.name={encoder}", "encoder.tuning=whole", "encoder.vocabulary=70", "training.storage=int8"]
-    model = train(toy_config, tmp_path / "model", *settings, "training.encoder_learning_rate=0.002")
+    settings = [f"encoder.name={encoder}", "encoder.tuning=whole", "encoder.vocabulary=70", "encoder.shapes=true"]
+    model = train(
+        toy_config, tmp_path / "model", *settings, "training.encoder_learning_rate=0.002", "training.storage=int8"
+    )
     shutil.rmtree(encoder)
     assert len(json.loads((model / "encoder.json").read_text())["tokenizer"]["model"]["vocab"]) == 70
     gold = list(rsttools.read(toy_treebank / "test"))
