@@ -156,5 +156,6 @@ def test_the_slurm_script_does_its_share(english, tmp_path):
     ids=["parallel", "ray"],
 )
 def test_a_cluster_job_parses_every_text(english, tmp_path, job):
-    run(*job, two_texts(tmp_path / "my texts"), tmp_path / "trees", cwd=ROOT / "examples/cluster")
+    local = {"RAY_ADDRESS": "local", "RAY_USAGE_STATS_ENABLED": 0}
+    run(*job, two_texts(tmp_path / "my texts"), tmp_path / "trees", cwd=ROOT / "examples/cluster", **local)
     assert [(tree.id, len(tree.edus)) for tree in rsttools.read(tmp_path / "trees")] == [("a", 2), ("b c", 2)]
