@@ -188,6 +188,8 @@ def cut_at(stretches: Iterable[Offsets], cuts: Sequence[int]) -> list[Offsets]:
     """Divide any stretch that has one of the sorted `cuts` inside it."""
     pieces: list[Offsets] = []
     for start, end in stretches:
-        edges = [start, *cuts[bisect_left(cuts, start + 1) : bisect_left(cuts, end)], end]
-        pieces.extend(zip(edges, edges[1:], strict=False))
+        for cut in cuts[bisect_left(cuts, start + 1) : bisect_left(cuts, end)]:
+            pieces.append((start, cut))
+            start = cut
+        pieces.append((start, end))
     return pieces

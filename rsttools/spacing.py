@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from rsttools.document import Offsets
@@ -21,22 +22,31 @@ class Spaced(NamedTuple):
     """With any double quote as “ if it opens and ” if it closes."""
 
 
+@lru_cache(2**14)
+def _token(written: str) -> tuple[str, bool, bool, bool]:
+    """Its form, and whether it joins the token on its left, is unspaced script, and joins the token on its right."""
+    form = " ".join(written.split())
+    form = _TREEBANK_QUOTES.get(form, form)
+    joins_right = _JOINS_RIGHT.fullmatch(form) or UNSPACED_SCRIPT.match(form[-1:])
+    return form, bool(_JOINS_LEFT.fullmatch(form)), bool(UNSPACED_SCRIPT.match(form)), bool(joins_right)
+
+
 def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
     """It drops spaces and adds none, so a text and its tokenised form come out alike."""
     previous_end = -1
     joins_next = False
     open_quote = ""
     for start, end in tokens:
-        form = " ".join(text[start:end].split())
-        form = _TREEBANK_QUOTES.get(form, form)
+        form, joins_left, unspaced, joins_right = _token(text[start:end])
         spaced = start > previous_end
         if form in _EITHER_WAY_QUOTES or (open_quote, form) == ("„", "“"):
             spaced_after = not text[end : end + 1].strip()
             opens = not open_quote if spaced and spaced_after else spaced
             open_quote, form = (form, "“") if opens else ("", "”")
-        joins = joins_next or _JOINS_LEFT.fullmatch(form) or UNSPACED_SCRIPT.match(form) and previous_end >= 0
+            form, joins_left, unspaced, joins_right = _token(form)
+        joins = joins_next or joins_left or unspaced and previous_end >= 0
         yield Spaced(spaced and not joins, form)
-        previous_end, joins_next = end, bool(_JOINS_RIGHT.fullmatch(form) or UNSPACED_SCRIPT.match(form[-1:]))
+        previous_end, joins_next = end, joins_right
 
 
 def detokenized(text: str) -> str:

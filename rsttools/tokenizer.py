@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from ufal import udpipe
 
@@ -63,7 +63,9 @@ class Tokenizer:
             raise ModelError("this UDPipe model has no tokenizer", str(self.path))
         tokenizer.setText(_CONTROLS.sub("x", normalize("NFC", " ".join(text[slice(*paragraph)].split()))))
         # Lengths are counted in NFD, in which the text and what UDPipe sees are equally long.
-        visible = [at for at in range(*paragraph) if not text[at].isspace() for _ in normalize("NFD", text[at])]
+        visible = [at for at in range(*paragraph) if not text[at].isspace()]
+        if not is_normalized("NFD", text[slice(*paragraph)]):
+            visible = [at for at in visible for _ in normalize("NFD", text[at])]
         used = end = 0
         sentence = udpipe.Sentence()
         while tokenizer.nextSentence(sentence):
@@ -120,7 +122,8 @@ def _cut(tokens: list[_Token], edu_starts: list[int]) -> Iterator[_Token]:
     """Divide tokens where a known EDU starts inside one."""
     for offsets, words in tokens:
         pieces = cut_at([offsets], edu_starts)
-        yield from ((piece, words if len(pieces) == 1 else []) for piece in pieces)
+        for piece in pieces:
+            yield piece, words if len(pieces) == 1 else []
 
 
 def _sentence(text: str, tokens: list[_Token]) -> Sentence:

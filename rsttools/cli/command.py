@@ -1,5 +1,6 @@
 """What every command shares: one-line errors, exit codes, and a quiet stderr."""
 
+import gc
 import logging
 import os
 import sys
@@ -33,6 +34,8 @@ class _Stderr(logging.Handler):
 
 class Command(click.Command):
     def main(self, *arguments: Any, **options: Any) -> NoReturn:
+        # At Python's own rate of garbage collection, importing torch takes a third longer.
+        gc.set_threshold(200_000)
         log.handlers = [_Stderr(str(self.name))]
         log.propagate = False
         log.setLevel(logging.INFO)

@@ -29,20 +29,24 @@ def _row(title: str, cost: Cost, base: Cost) -> list[object]:
 @click.option("--model", required=True)
 @click.option("--words", default=5000)
 def main(texts: Path, prose: Path, page: Path, model: str, words: int) -> None:
-    """TEXTS make the stream, and PROSE is joined into long documents."""
+    """TEXTS is a folder for the shell loop. PROSE is another, which makes the streams and the long documents."""
     parse = ["rst-parse", "--model", model]
     joined = "\n\n".join(document.text for document in api.read(prose))
+    # No document repeats, as a repeat could hide a cache that grows.
+    files = sorted(prose.iterdir())
+    files = files[: len(files) // 10 * 10]
     with tempfile.TemporaryDirectory() as folder:
         short, long = Path(folder, "short.txt"), Path(folder, "long.txt")
         short.write_text(_first_words(joined, words), "utf-8")
         long.write_text(_first_words(joined, 10 * words), "utf-8")
         cost_of(*parse, short)
-        one, batch = cost_of(*parse, short), cost_of(*parse, texts)
+        one, few, batch = cost_of(*parse, short), cost_of(*parse, *files[::10]), cost_of(*parse, texts)
         rows = [
             _row(f"One document of {words:,} words", one, one),
             _row("Ten times as long", cost_of(*parse, long), one),
+            _row(f"A stream of {len(files) // 10} documents", few, few),
+            _row("Ten times as many", cost_of(*parse, *files), few),
             _row("A folder, in one run", batch, batch),
-            _row("Ten times the documents", cost_of(*parse, *[texts] * 10), batch),
             _row("A pipeline a file, under `rst-serve`", cost_of("rst-serve", "sh", "-c", _LOOP, model, texts), batch),
         ]
     table = markdown.table([f"`{model}`", "Seconds", "Ratio", "Peak MB"], rows)

@@ -63,18 +63,18 @@ def with_record(text: Document, record: dict[str, Any]) -> Document:
 @click.argument("texts", type=Path)
 @click.argument("trees", type=Path)
 @click.option("--label-with", "model", help="Write TREES with this model.")
-@click.option("--words", default=0, help="How many to label.")
+@click.option("--words", type=int, required=True, help="How many of the sample to take.")
 @click.option("--output", type=Path, help="Lay TREES over TEXTS, and write the documents here.")
 def main(texts: Path, trees: Path, model: str | None, words: int, output: Path | None) -> None:
+    chosen = list(sample(api.read(texts), words))
     if model:
-        records = map(to_record, map(api.load(model).parse, sample(api.read(texts), words)))
+        records = map(to_record, map(api.load(model).parse, chosen))
         write_atomically(trees, "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))
     if output:
-        by_id = {text.id: text for text in api.read(texts)}
-        stored = [json.loads(line) for line in trees.read_text("utf-8").splitlines()]
-        if missing := [record["id"] for record in stored if record["id"] not in by_id]:
-            raise DataError(f"it lacks {missing[0]}; run make teacher-trees to label the texts that it has", str(texts))
-        api.write((with_record(by_id[record["id"]], record) for record in stored), output)
+        stored = {record["id"]: record for record in map(json.loads, trees.read_text("utf-8").splitlines())}
+        if missing := [text.id for text in chosen if text.id not in stored]:
+            raise DataError(f"{missing[0]} has no tree; run make teacher-trees to label these texts", str(texts))
+        api.write((with_record(text, stored[text.id]) for text in chosen), output)
 
 
 if __name__ == "__main__":

@@ -42,11 +42,20 @@ class _Linear(nn.Linear):
         """A checkpoint supplies every weight."""
 
 
+def _bf16_attention(parts: Tensor) -> Tensor:
+    """Plain products run in oneDNN. On an AMD processor that is twice as fast as torch's fused kernel."""
+    query, key, value = parts.to(torch.bfloat16, memory_format=torch.contiguous_format)
+    # This changes no softmax, and leaves smaller scores to round.
+    key = key - key.mean(-2, keepdim=True)
+    return ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ value
+
+
 class Layer(nn.Module):
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
         size, wide = config["hidden_size"], config["intermediate_size"]
         self.heads: int = config["num_attention_heads"]
+        self.attends_in_bf16 = False
         self.attend = _Linear(size, 3 * size)
         self.attended = _Linear(size, size)
         self.attention_norm = nn.LayerNorm(size, config["layer_norm_eps"])
@@ -56,9 +65,10 @@ class Layer(nn.Module):
 
     def forward(self, hidden: Tensor) -> Tensor:  # [windows, subwords, size]
         rows = hidden.flatten(0, 1)
-        query, key, value = self.attend(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(rows.shape)
-        rows = self.attention_norm(rows + self.attended(attended))
+        parts = self.attend(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        attended = _bf16_attention(parts) if self.attends_in_bf16 else functional.scaled_dot_product_attention(*parts)
+        attended = attended.transpose(1, 2).reshape(rows.shape)
+        rows = self.attention_norm(rows + self.attended(attended.to(rows.dtype)))
         rows = self.output_norm(rows + self.narrow(functional.gelu(self.widen(rows))))
         return rows.view(hidden.shape)
 

@@ -30,4 +30,8 @@ def pick_precision(name: str, device: torch.device, is_bert: bool, training: boo
     if device.type == "cuda":
         # fp16 is the more exact of the two, but too narrow for gradients.
         return "fp16" if not training else "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
-    return "int8" if has_int8 else "bf16" if processor.get("avx512_bf16") or processor.get("amx_bf16") else "fp32"
+    return "int8" if has_int8 else "bf16" if is_bf16_cpu(device) else "fp32"
+
+
+def is_bf16_cpu(device: torch.device) -> bool:
+    return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))

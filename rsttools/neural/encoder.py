@@ -14,9 +14,10 @@ from rsttools.errors import ModelError
 from rsttools.neural import int8
 from rsttools.neural.bert import Bert
 from rsttools.neural.bundle import with_vocabulary
+from rsttools.neural.device import is_bf16_cpu
 from rsttools.neural.pretrained import Pretrained, load_pretrained
 from rsttools.neural.settings import EncoderSettings
-from rsttools.neural.subwords import SHAPES, Subwords, to_subwords
+from rsttools.neural.subwords import SHAPES, Subwords, remembering_speller, to_subwords
 from rsttools.neural.windows import Window, plan_windows
 from rsttools.progress_bar import with_progress_bar
 
@@ -39,6 +40,7 @@ class Encoder(nn.Module):
             self.pretrained = with_vocabulary(self.pretrained, settings.vocabulary)
         self.model, self.tokenizer, self.config, limit, revision = self.pretrained
         self.settings = settings if bundled else replace(settings, revision=revision)
+        self._speller = remembering_speller(self.tokenizer)
         self.size: int = self.config["hidden_size"]
         if settings.shapes and isinstance(self.model, Bert):
             self.model.shapes = nn.Parameter(torch.zeros(SHAPES, self.size))
@@ -74,12 +76,24 @@ class Encoder(nn.Module):
     def is_bert(self) -> bool:
         return isinstance(self.model, Bert)
 
+    def set_precision(self, precision: str, device: torch.device) -> None:
+        self.precision = precision
+        if isinstance(self.model, Bert):
+            for layer in self.model.layers:
+                layer.attends_in_bf16 = precision in ("int8", "bf16") and is_bf16_cpu(device)
+
     def subwords(self, document: Document) -> Subwords:
-        return to_subwords(document, self.tokenizer, self.config["vocab_size"] if self.settings.shapes else 0)
+        return to_subwords(document, self._speller, self.config["vocab_size"] if self.settings.shapes else 0)
 
     def quantise(self) -> dict[str, Tensor]:
         ids = self.tokenizer.encode(_SAMPLE, add_special_tokens=False).ids[: self.settings.window]
         return int8.quantise(self.model, torch.tensor([self.prefix + ids + self.suffix]))
+
+    def round_weights(self) -> None:
+        """In half precision, autocast would otherwise convert each linear map again for every batch."""
+        for part in self.model.modules():
+            if isinstance(part, nn.Linear) and self.precision in _HALF_TYPES:
+                part.to(_HALF_TYPES[self.precision])
 
     def train(self, mode: bool = True) -> "Encoder":
         # The encoder's own dropout stays off: on a CPU it costs 40% of the speed.
@@ -100,6 +114,8 @@ class Encoder(nn.Module):
         windows = plan_windows(len(ids), self.settings.window, self.settings.context)
         vectors = torch.empty(len(ids), self.size, device=device)
         size = _WINDOWS_A_BATCH.get(device.type, 16)
+        if self.settings.tuning == "whole" and next(self.model.parameters()).requires_grad:
+            size = max(size, 16)  # Each batch costs a gradient for every weight, the embeddings too.
         batches = [windows[first : first + size] for first in range(0, len(windows), size)]
         results = (self.workers.map if self.workers else map)(partial(self._read, ids, device), batches)
         for batch, parts in zip(with_progress_bar(batches, "encoding", "batches"), results, strict=True):

@@ -50,7 +50,11 @@ def expected_tree(edu_count: int, split_odds: SplitOdds, label_odds: LabelOdds, 
 
 
 def _parts(span: Span, after: int) -> list[Span]:
-    return [(first, last) for first, last in ((span[0], after), (after + 1, span[1])) if first < last]
+    """Those of more than one EDU."""
+    parts = [(span[0], after)] if span[0] < after else []
+    if after + 1 < span[1]:
+        parts.append((after + 1, span[1]))
+    return parts
 
 
 def _likely_spans(

@@ -58,7 +58,7 @@ def load_network(folder: Path, manifest: Manifest, hardware: Hardware) -> Networ
         _install(network, weights)
         network.requires_grad_(False)
         if isinstance(network, TransformerNetwork):
-            network.encoder.precision = pick_precision(hardware.precision, device, network.encoder.is_bert)
+            network.encoder.set_precision(pick_precision(hardware.precision, device, network.encoder.is_bert), device)
             _finish_encoder(network, weights, manifest)
     except (ValueError, KeyError, AttributeError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:200]
@@ -81,6 +81,7 @@ def _finish_encoder(network: TransformerNetwork, weights: Mapping[str, Tensor], 
     encoder = network.encoder
     if encoder.precision != "int8":
         lora.merge(network, weights)
+        encoder.round_weights()
         return
 
     def prepare() -> dict[str, Tensor]:

@@ -2,18 +2,23 @@
 
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, chain
 
 from tokenizers import Tokenizer
 
 from rsttools.document import Document, Offsets, cut_at
-from rsttools.spacing import UNSPACED_SCRIPT, respace
+from rsttools.spacing import UNSPACED_SCRIPT, Spaced, respace
 
 # Persian's zero-width non-joiner is often left out when typed, and a word should read the same either way.
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
 
 SHAPES = 4
+
+Speller = Callable[[Spaced], list[int]]
+"""Gives a piece's subword ids."""
 
 
 @dataclass
@@ -31,28 +36,33 @@ class Subwords:
         return [self.starts[bisect_left(self.pieces, (offset,))] for offset in offsets]
 
 
-def to_subwords(document: Document, tokenizer: Tokenizer, shape_step: int = 0) -> Subwords:
+def to_subwords(document: Document, speller: Speller, shape_step: int = 0) -> Subwords:
     """A piece's first id is raised by `shape_step` times its shape."""
     cuts = [start for start, _ in document.edu_offsets]
     pieces = cut_at(((token.start, token.end) for token in document.tokens), cuts)
-    forms = _spaced_forms(document.text, pieces)
-    distinct = list(set(forms))
-    encoded = tokenizer.encode_batch_fast(distinct, add_special_tokens=False)
-    # A tokenizer may drop a control character altogether, and every piece needs a subword.
-    unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
-    ids_of = {form: encoding.ids or [unknown] for form, encoding in zip(distinct, encoded, strict=True)}
-    starts = list(accumulate((len(ids_of[form]) for form in forms), initial=0))
-    plain_ids = [id for form in forms for id in ids_of[form]]
+    # With the spacing of ordinary prose, tokenised text reads like raw.
+    forms = list(respace(document.text, pieces))
+    spelled = list(map(speller, forms))
+    starts = list(accumulate(map(len, spelled), initial=0))
+    plain_ids = list(chain.from_iterable(spelled))
     ids = list(plain_ids)
     if shape_step:
-        for form, first in zip(forms, starts, strict=False):
-            ids[first] += shape_step * _shape(form)
+        for (after_space, form), first in zip(forms, starts, strict=False):
+            # 0 is the commonest, a lower-case word after a space, which the encoder was pretrained to expect.
+            ids[first] += shape_step * ((not after_space) + 2 * form[:1].isupper())
     return Subwords(ids, plain_ids, pieces, starts)
 
 
-def _shape(form: str) -> int:
-    """0 for the commonest, a lower-case word after a space, which the encoder was pretrained to expect."""
-    return (not form.startswith(" ")) + 2 * form.lstrip()[:1].isupper()
+def remembering_speller(tokenizer: Tokenizer) -> Speller:
+    # A tokenizer may drop a control character altogether, and every piece needs a subword.
+    unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
+
+    @lru_cache(2**14)
+    def spell(piece: Spaced) -> list[int]:
+        form = " " * piece.after_space + unicodedata.normalize("NFC", piece.form).translate(_PLAIN)
+        return tokenizer.encode(form, add_special_tokens=False).ids or [unknown]
+
+    return spell
 
 
 def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict[int, int]:
@@ -70,8 +80,3 @@ def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict
                     if not text[start + offset].isspace():
                         found.setdefault(start + offset, index)
     return found
-
-
-def _spaced_forms(text: str, pieces: list[Offsets]) -> list[str]:
-    """Each piece with the space before it, if ordinary prose has one, so that tokenised text reads like raw."""
-    return [" " * space + unicodedata.normalize("NFC", form).translate(_PLAIN) for space, form in respace(text, pieces)]

@@ -15,7 +15,7 @@ from rsttools.document import Document
 from rsttools.errors import ConfigError
 from rsttools.hardware import AUTOMATIC, Hardware
 from rsttools.manifest import MANIFEST, Manifest
-from rsttools.neural.device import pick_device, pick_precision
+from rsttools.neural.device import is_bf16_cpu, pick_device, pick_precision
 from rsttools.neural.network import Network
 from rsttools.neural.storage import network_class, save_network
 from rsttools.neural.transformer import TransformerNetwork
@@ -90,7 +90,10 @@ def _new_network(config: Config, train: list[Document], work: Path, precision: s
     if isinstance(network, TransformerNetwork):
         cache = Path(expand_path(config.training.cache)) if config.training.cache else work / "cache"
         encoder = network.encoder
-        prepare_encoder(encoder, cache, pick_precision(precision, device, encoder.is_bert, training=True))
+        encoder.set_precision(pick_precision(precision, device, encoder.is_bert, training=True), device)
+        if config.encoder.tuning == "whole" and precision == "auto" and is_bf16_cpu(device):
+            encoder.set_precision("bf16", device)  # int8 is for frozen weights, and there are none.
+        prepare_encoder(encoder, cache)
     if config.training.start_from:
         start_from(network, shipped.model_folder(expand_path(config.training.start_from)))
     return network.to(device)

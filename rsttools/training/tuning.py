@@ -16,10 +16,9 @@ from rsttools.neural import lora
 from rsttools.neural.encoder import Encoder
 
 
-def prepare_encoder(encoder: Encoder, cache: Path, precision: str) -> None:
+def prepare_encoder(encoder: Encoder, cache: Path) -> None:
     """Make the top layers trainable, as the encoder's settings say, and cache the rest."""
     settings = encoder.settings
-    encoder.precision = precision
     if settings.tuning == "whole":
         if not encoder.is_bert:
             raise ConfigError('encoder.tuning = "whole" needs a BERT or RoBERTa encoder')
@@ -33,7 +32,7 @@ def prepare_encoder(encoder: Encoder, cache: Path, precision: str) -> None:
             layer.requires_grad_(True)
         else:
             lora.adapt(layer, settings.lora_rank)
-    if precision == "int8":
+    if encoder.precision == "int8":
         encoder.quantise()
     encoder.run = layers.run
 

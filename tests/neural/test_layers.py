@@ -6,11 +6,11 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 import rsttools
 from rsttools.errors import ModelError
+from rsttools.neural.bert import _bf16_attention
 from rsttools.neural.edu_encoder import EduEncoder, Edus
 from rsttools.neural.encoder import Encoder
 from rsttools.neural.recurrent import Gru
 from rsttools.neural.settings import EncoderSettings, ParserSettings
-from rsttools.neural.subwords import _spaced_forms
 from rsttools.neural.windows import plan_windows
 from rsttools.neural.word_features import feature_rows
 from rsttools.training.tuning import prepare_encoder
@@ -43,9 +43,18 @@ def test_windows_keep_each_subword_once_with_its_context(length, room, context):
 
 
 def test_tokenised_text_reaches_the_encoder_as_prose():
+    encoder = Encoder(EncoderSettings(layers=1, tuned_layers=0))
     for text in ['He said, "I didn\'t (yet)."', 'He said , " I did n\'t ( yet ) . "', "He said, “I didn’t (yet).”"]:
-        pieces = [token[:2] for token in rsttools.load().tokenize(text).tokens]
-        assert "".join(_spaced_forms(text, pieces)) == ' He said, "I didn\'t (yet)."'
+        ids = encoder.subwords(rsttools.load().tokenize(text)).ids
+        assert encoder.tokenizer.decode(ids) == ' He said, "I didn\'t (yet)."'
+
+
+def test_attention_in_bf16_is_close_to_torchs_even_where_keys_share_a_large_part():
+    torch.manual_seed(0)
+    parts = torch.randn(3, 1, 2, 9, 16)
+    parts[1] += 4
+    exact = torch.nn.functional.scaled_dot_product_attention(*parts)
+    torch.testing.assert_close(_bf16_attention(parts).float(), exact, atol=0.05, rtol=0)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +67,7 @@ def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind
         settings = {"window": window, "context": 4, "tuned_layers": tuned, "mixed_layer": mixed}
         encoder = Encoder(EncoderSettings(name=name, tuning="full", **settings))
         whole = encoder(ids)
-        prepare_encoder(encoder, tmp_path, "fp32")
+        prepare_encoder(encoder, tmp_path)
         for _ in ("computed", "read back"):
             torch.testing.assert_close(encoder(ids), whole, atol=0.1, rtol=0)
         assert encoder(ids).requires_grad == bool(tuned or mixed)

@@ -33,7 +33,7 @@ def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
     network = TransformerNetwork(load_config(toy_config), {"labels": ["NN list"]})
     ids = list(range(4, 20))
     before = network.encoder(ids)
-    prepare_encoder(network.encoder, tmp_path / "cache", "fp32")
+    prepare_encoder(network.encoder, tmp_path / "cache")
     torch.manual_seed(0)
     for weight in network.trained_weights().values():
         torch.nn.init.normal_(weight, std=0.2)
