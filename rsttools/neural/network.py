@@ -14,6 +14,8 @@ from rsttools.tree import Node
 
 Vocabularies = dict[str, list[str]]
 """What a network learns from its training data besides weights: its labels, tags and words."""
+Outputs = dict[str, Tensor]
+"""The vectors and scores behind a loss, which another network can learn to match."""
 
 
 class Network(nn.Module, ABC):

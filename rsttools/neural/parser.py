@@ -9,6 +9,7 @@ from torch.nn import functional
 from rsttools.errors import ModelError
 from rsttools.neural.edu_encoder import EduEncoder, Edus, EncodedEdus
 from rsttools.neural.expected_tree import expected_tree
+from rsttools.neural.network import Outputs
 from rsttools.neural.scorers import Biaffine, MlpSplitter, PointerSplitter, SplitMlp, SplitScorer
 from rsttools.neural.search import Expand, Option, depth_first_search, layerwise_beam_search
 from rsttools.neural.settings import ParserSettings
@@ -40,25 +41,28 @@ class Parser(nn.Module):
         )
         self.smoothing = settings.label_smoothing
 
-    def loss(self, documents: list[Edus], trees: list[Node]) -> Tensor:
+    def loss_and_outputs(self, documents: list[Edus], trees: list[Node]) -> tuple[Tensor, Outputs]:
         """Equations 6 and 7, summed over binary trees of two or more EDUs."""
         encoded = self.edu_encoder(documents)
         device = documents[0].subwords.device
         golds = [self._decoding_order(tree) for tree in trees]
         candidates = [Candidates([node.span for node in nodes], device) for nodes in golds]
-        losses = []
+        losses, all_splits, all_labels = [], [], []
         for edus, nodes, spans, scores in zip(
             encoded, golds, candidates, self.splitter(encoded, candidates), strict=True
         ):
             after = torch.tensor([node.children[0].last for node in nodes], device=device)
             labels = torch.tensor([self.labels.index(joint_label(node)) for node in nodes], device=device)
             label_scores = self._labeller(edus)(Splits(spans.first, after, spans.last))
-            losses.append(-spans.log_softmax(scores)[spans.offsets + after - spans.first].sum())
+            all_splits.append(spans.log_softmax(scores))
+            all_labels.append(label_scores)
+            losses.append(-all_splits[-1][spans.offsets + after - spans.first].sum())
             possible = torch.ones_like(label_scores[0]) if edus.label_mask is None else edus.label_mask.exp()
             targets = torch.zeros_like(label_scores).scatter_(1, labels[:, None], 1)
             targets.lerp_(possible / possible.sum(), self.smoothing)
             losses.append(functional.cross_entropy(label_scores, targets, reduction="sum"))
-        return torch.stack(losses).sum()
+        outputs = {"edus": [edus.vectors for edus in encoded], "splits": all_splits, "labels": all_labels}
+        return torch.stack(losses).sum(), {name: torch.cat(parts) for name, parts in outputs.items()}
 
     def _labeller(self, edus: EncodedEdus) -> SplitScorer:
         classify, mask = self.classifier.bind(edus), edus.label_mask

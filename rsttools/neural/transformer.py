@@ -13,7 +13,7 @@ from rsttools.manifest import LANGUAGES
 from rsttools.neural.conventions import Conventions, collect_labels
 from rsttools.neural.edu_encoder import Edus
 from rsttools.neural.encoder import Encoder
-from rsttools.neural.network import Network, Vocabularies
+from rsttools.neural.network import Network, Outputs, Vocabularies
 from rsttools.neural.parser import Parser
 from rsttools.neural.pretrained import Pretrained
 from rsttools.neural.recent import RecentVectors
@@ -80,9 +80,12 @@ class TransformerNetwork(Network):
         return [Example(document, self.encoder.subwords(document), tree)]
 
     def loss(self, examples: list[Example]) -> Tensor:
+        return self.loss_and_outputs(examples)[0]
+
+    def loss_and_outputs(self, examples: list[Example]) -> tuple[Tensor, Outputs]:
         """The loss for each EDU, on average."""
         self.recent.clear()
-        losses = []
+        losses, tokens, boundaries = [], [], []
         inputs: list[Edus] = []
         trees: list[Node] = []
         for document, subwords, tree in examples:
@@ -93,15 +96,20 @@ class TransformerNetwork(Network):
                 scores = self._boundary_scores(document, subwords.starts[:-1], vectors)
                 loss = functional.binary_cross_entropy_with_logits(scores, gold, reduction="sum")
                 losses.append(self.settings.segmenter.loss_weight * loss)
+                tokens.append(vectors[subwords.starts[:-1]])
+                boundaries.append(scores)
             if tree and tree.children:
                 inputs.append(self.edus(document, subwords, vectors))
                 trees.append(tree)
+        outputs = {"tokens": torch.cat(tokens), "boundaries": torch.cat(boundaries)} if tokens else {}
         if inputs:
             # Pasted text has lost its paragraph breaks, so each document is also learnt without them.
             views = 2 if self.settings.parser.paragraphs else 1
             inputs += [replace(edus, opens_paragraph=[False] * len(edus.starts)) for edus in inputs] * (views - 1)
-            losses.append(self.parser.loss(inputs, trees * views) / views)
-        return torch.stack(losses).sum() / sum(len(example.document.boundaries) for example in examples)
+            loss, parsed = self.parser.loss_and_outputs(inputs, trees * views)
+            losses.append(loss / views)
+            outputs |= parsed
+        return torch.stack(losses).sum() / sum(len(example.document.boundaries) for example in examples), outputs
 
     def _boundary_scores(self, document: Document, subwords: list[int], vectors: Tensor) -> Tensor:
         if self.conventions:

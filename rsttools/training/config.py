@@ -52,6 +52,8 @@ class TrainingSettings:
     """The decay of a moving average of the weights, which is what is scored and saved; 0 is none."""
     storage: Literal["fp16", "int8"] = "fp16"
     start_from: str | None = None
+    teacher: str | None = None
+    """A model whose vectors and probabilities are learnt beside the trees."""
     cache: str | None = None
     checkpoint_minutes: float = at_least(0, default=5)
 

@@ -23,6 +23,7 @@ from rsttools.progress_bar import with_progress_bar
 from rsttools.training.config import Config, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate
+from rsttools.training.distillation import Student
 from rsttools.training.progress import Progress
 from rsttools.training.schedule import Batch, learning_rate_share, plan_epochs
 from rsttools.training.transfer import start_from
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 
 WORK_FOLDER = ".training"
 """Inside the model folder, until the run ends."""
+_PATHS = ("cache", "start_from", "teacher")
 _LOGGED = {
     "segmentation": "segmentation",
     "segmentation_intra_sentential": "inside sentences",
@@ -55,9 +57,14 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     # Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly.
     torch.set_flush_denormal(True)
     train, dev = load_corpus(config)
-    network = _new_network(config, train, work, hardware.precision, device)
+    settings = config.training
+    cache = Path(expand_path(settings.cache)) if settings.cache else work / "cache"
+    network = _new_network(config, train, cache, hardware.precision, device)
+    learner = (
+        Student(network, shipped.model_folder(expand_path(settings.teacher)), cache) if settings.teacher else network
+    )
     plan = plan_epochs(network, train, config)
-    progress = Progress(network, config, sum(len(batch) for batch in plan[0]))
+    progress = Progress(learner.trained_weights(), network.vocabularies, config, sum(len(batch) for batch in plan[0]))
     if checkpoint.exists():
         progress.restore(checkpoint)
         log.info("resuming at step %d", progress.step)
@@ -67,7 +74,8 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
 
     for epoch in range(progress.epochs_scored + 1, config.training.epochs + 1):
         started = time.monotonic()
-        loss = _run_epoch(network, plan, config, progress, epoch, checkpoint)
+        network.train()
+        loss = _run_epoch(learner, plan, config, progress, epoch, checkpoint)
         progress.swap_averages()
         scores, score = score_and_calibrate(network, dev)
         improved = score >= progress.best_score
@@ -83,12 +91,11 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     shutil.rmtree(work)
 
 
-def _new_network(config: Config, train: list[Document], work: Path, precision: str, device: torch.device) -> Network:
+def _new_network(config: Config, train: list[Document], cache: Path, precision: str, device: torch.device) -> Network:
     torch.manual_seed(config.seed)
     kind = network_class(config)
     network = kind(config, kind.collect_vocabularies(config, train))
     if isinstance(network, TransformerNetwork):
-        cache = Path(expand_path(config.training.cache)) if config.training.cache else work / "cache"
         encoder = network.encoder
         encoder.set_precision(pick_precision(precision, device, encoder.is_bert, training=True), device)
         if config.encoder.tuning == "whole" and precision == "auto" and is_bf16_cpu(device):
@@ -100,19 +107,23 @@ def _new_network(config: Config, train: list[Document], work: Path, precision: s
 
 
 def _run_epoch(
-    network: Network, plan: list[list[Batch]], config: Config, progress: Progress, epoch: int, checkpoint: Path
+    learner: Network | Student,
+    plan: list[list[Batch]],
+    config: Config,
+    progress: Progress,
+    epoch: int,
+    checkpoint: Path,
 ) -> float:
     settings = config.training
     done = progress.step - sum(map(len, plan[: epoch - 1]))
     losses = []
     saved_at = time.monotonic()
-    network.train()
     for batch in with_progress_bar(plan[epoch - 1][done:], f"epoch {epoch}", "steps"):
         # Seeding each step makes a resumed run the same as an unbroken one.
         torch.manual_seed(random.Random(f"{config.seed} step {progress.step}").getrandbits(32))
         for group in progress.optimizer.param_groups:
             group["lr"] = group["peak"] * learning_rate_share(settings, progress.step, sum(map(len, plan)))
-        loss = set_gradients(network, batch)
+        loss = set_gradients(learner, batch)
         if not math.isfinite(loss):
             raise ConfigError(f"the loss diverged at step {progress.step}; lower the learning rates")
         if settings.clip:
@@ -128,27 +139,27 @@ def _run_epoch(
     return sum(losses) / max(1, len(losses))
 
 
-def set_gradients(network: Network, batch: Batch) -> float:
+def set_gradients(learner: Network | Student, batch: Batch) -> float:
     """Set the gradients and return the loss. A batch that the GPU has no room for is taken in ever smaller parts."""
     size = len(batch)
     while size:
         try:
-            return sum(_backward(network, batch[at : at + size], len(batch)) for at in range(0, len(batch), size))
+            return sum(_backward(learner, batch[at : at + size], len(batch)) for at in range(0, len(batch), size))
         except torch.OutOfMemoryError:
-            network.zero_grad()
+            learner.zero_grad()
             size //= 2
     raise ConfigError("one document is too much for the device's memory; tune fewer layers, or use --device cpu")
 
 
-def _backward(network: Network, part: Batch, batch_size: int) -> float:
-    loss = network.loss(part) * (len(part) / batch_size)
+def _backward(learner: Network | Student, part: Batch, batch_size: int) -> float:
+    loss = learner.loss(part) * (len(part) / batch_size)
     loss.backward()
     return loss.item()
 
 
 def _manifest(config: Config, scores: dict[str, float], epoch: int) -> Manifest:
     # Paths are the trainer's own business, and a model is made to be shared.
-    recipe = {key: value for key, value in asdict(config.training).items() if key not in ("cache", "start_from")}
+    recipe = {key: value for key, value in asdict(config.training).items() if key not in _PATHS}
     return Manifest(
         architecture=config.architecture,
         language=config.language,

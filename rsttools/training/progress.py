@@ -5,18 +5,20 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rsttools.errors import ConfigError
 from rsttools.files import replacing
-from rsttools.neural.network import Network
+from rsttools.neural.network import Vocabularies
 from rsttools.training.config import Config, TrainingSettings
 
 
 class Progress:
-    def __init__(self, network: Network, config: Config, example_count: int) -> None:
-        self.weights = network.trained_weights()
-        self.identity = {**asdict(config), "vocabularies": network.vocabularies, "examples": example_count}
+    def __init__(
+        self, weights: dict[str, nn.Parameter], vocabularies: Vocabularies, config: Config, example_count: int
+    ) -> None:
+        self.weights = weights
+        self.identity = {**asdict(config), "vocabularies": vocabularies, "examples": example_count}
         self.optimizer = _optimizer(self.weights, config.training)
         self.averages = {name: w.detach().clone() for name, w in self.weights.items() if config.training.averaging}
         self.step = 0
@@ -63,7 +65,7 @@ class Progress:
         self.step, self.epochs_scored, self.best_score = state["position"]
 
 
-def _optimizer(weights: dict[str, torch.nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:
+def _optimizer(weights: dict[str, nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:
     encoder: list[Tensor] = [weight for name, weight in weights.items() if name.startswith("encoder.")]
     heads: list[Tensor] = [weight for name, weight in weights.items() if not name.startswith("encoder.")]
     groups = [

@@ -52,7 +52,7 @@ def test_a_wide_beam_finds_the_tree_that_brute_force_finds(splitter):
     for seed in range(8):
         parser, edus = random_parser(seed, splitter, 6)
         trees = [best_labelled(parser, edus, splits) for splits in all_trees(0, 5)]
-        best = min(trees, key=lambda tree: parser.loss([edus], [tree]))
+        best = min(trees, key=lambda tree: parser.loss_and_outputs([edus], [tree])[0])
         assert parser.parse(edus, beam=len(trees)) == best
         greedy_misses += parser.parse(edus, beam=1) != best
     assert greedy_misses, "these scores are too easy to tell a beam from greedy search"

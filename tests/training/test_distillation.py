@@ -1,0 +1,46 @@
+import pytest
+import torch
+
+import rsttools
+from rsttools.errors import ConfigError
+from rsttools.manifest import Manifest
+from rsttools.neural.transformer import TransformerNetwork
+from rsttools.training.config import load_config
+from rsttools.training.distillation import Student
+from tests.toy import toy_documents, train
+
+
+def test_a_student_with_another_encoder_learns_and_is_saved_alone(
+    toy_config, toy_treebank, toy_model, tiny_bert, tmp_path
+):
+    settings = [f"encoder.name={tiny_bert}", "encoder.tuning=whole", "training.encoder_learning_rate=0.002"]
+    model = train(toy_config, tmp_path, *settings, "parser.document_size=12", f"training.teacher={toy_model}")
+    gold = list(rsttools.read(toy_treebank / "test"))
+    pipeline = rsttools.load(model)
+    report = rsttools.evaluate(gold, [pipeline.parse(document.with_boundaries([])) for document in gold])
+    assert report["parseval"]["full"]["f1"] > 90
+    assert str(toy_model) not in (model / "manifest.json").read_text()
+
+
+def test_training_brings_the_students_vectors_to_the_teachers(toy_config, toy_model, tmp_path):
+    config = load_config(toy_config, ["parser.dropout=0", "segmenter.dropout=0"])
+    documents = [rsttools.load().tokenize(document) for document in toy_documents(1)]
+    network = TransformerNetwork(config, Manifest.read(toy_model).vocabularies)
+    student, examples = Student(network, toy_model, tmp_path), network.examples(documents[0])
+    before = student.loss(examples).item()
+    # Only the maps move, so all of the gain is in the vectors' errors, which start at their weights: 8 and 4.
+    optimizer = torch.optim.Adam(student.maps.parameters(), 0.03)
+    for _ in range(60):
+        student.loss(examples).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    assert 6 < before - student.loss(examples).item() < 12
+
+
+@pytest.mark.parametrize(
+    "setting, message",
+    [("architecture=parser", 'architecture = "joint"'), ("parser.paragraphs=false", "the same labels")],
+)
+def test_a_teacher_that_does_not_fit_is_refused(toy_config, toy_model, tmp_path, setting, message):
+    with pytest.raises(ConfigError, match=message):
+        train(toy_config, tmp_path, f"training.teacher={toy_model}", setting)
