@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from rsttools.document import Document
 from rsttools.errors import ModelError
 from rsttools.neural import int8
-from rsttools.neural.bert import Bert
+from rsttools.neural.bert import Bert, Layer
 from rsttools.neural.bundle import with_vocabulary
 from rsttools.neural.device import is_bf16_cpu
 from rsttools.neural.pretrained import Pretrained, load_pretrained
@@ -78,8 +78,8 @@ class Encoder(nn.Module):
 
     def set_precision(self, precision: str, device: torch.device) -> None:
         self.precision = precision
-        if isinstance(self.model, Bert):
-            for layer in self.model.layers:
+        for layer in self.model.modules():
+            if isinstance(layer, Layer):
                 layer.attends_in_bf16 = precision in ("int8", "bf16") and is_bf16_cpu(device)
 
     def subwords(self, document: Document) -> Subwords:
