@@ -23,7 +23,7 @@ UD_TREEBANKS := English-EWT German-GSD Portuguese-Bosque Spanish-GSD Dutch-Alpin
 data: data-gum ## Fetch GUM, and the corpora of DISRPT and Universal Dependencies
 data: $(UD_TREEBANKS:%=$(CORPORA)/ud/%) $(foreach language,$(DISRPT_LANGUAGES),$(CORPORA)/disrpt/$(DISRPT_$(language)))
 
-data-gum: $(GUM) ## Fetch GUM alone, which is all that the English models need
+data-gum: $(GUM) ## Fetch GUM alone
 
 $(GUM): | $(INSTALLED)
 	$(EXPERIMENT).fetch $(GUM_URL) $(GUM_COMMIT) $@ --gum

@@ -3,16 +3,17 @@
 
 UNLABELLED ?= $(CORPORA)/unlabelled/eng
 TEACHER_TREES := examples/teacher-trees.jsonl
-TEACHER_WORDS ?= 120000
-TOKENIZERS := en de pt es nl eu fa zh ru
+TEACHER_WORDS ?= 600000
+TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
-.PHONY: en en-large multi teacher-trees tokenizers $(TOKENIZERS:%=tokenizer-%)
+.PHONY: en en-large en-fast multi teacher-trees tokenizers $(TOKENIZERS:%=tokenizer-%)
 
-en en-large multi: %: $(RUNS)/%/trained
-	cp $(addprefix $(<D)/,manifest.json weights.safetensors) models/$@/
+en en-large en-fast multi: %: $(RUNS)/%/trained
+	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
 
 en: ## Rebuild the model en
 en-large: ## Rebuild the model en-large
+en-fast: ## Rebuild the model en-fast
 multi: ## Rebuild the model multi
 
 .PRECIOUS: $(RUNS)/%/trained
@@ -20,11 +21,16 @@ $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
 	CORPORA=$(CORPORA) RUNS=$(RUNS) $(BIN)/rst-train $< --output $(@D) --resume $(TRAIN_FLAGS)
 	touch $@
 
+$(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json
+$(RUNS)/en/trained: $(RUNS)/en-stage1/trained
+$(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
+$(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage2/trained
+
 teacher-trees: $(INSTALLED) ## Label the texts in UNLABELLED with en-large
 	$(EXPERIMENT).teacher $(UNLABELLED) $(TEACHER_TREES) --label-with en-large --words $(TEACHER_WORDS)
 
 $(RUNS)/teacher.json: $(TEACHER_TREES) | $(INSTALLED)
-	$(EXPERIMENT).teacher $(UNLABELLED) $< --output $@
+	$(EXPERIMENT).teacher $(UNLABELLED) $< --words $(TEACHER_WORDS) --output $@
 
 tokenizers: $(TOKENIZERS:%=tokenizer-%) ## Rebuild the tokenizers; tokenizer-de rebuilds one
 

@@ -1,7 +1,7 @@
 # The figures in the model cards, docs/accuracy.md and docs/scoring.md.
 
 SCORES := $(RUNS)/scores
-ENGLISH := en en-large
+ENGLISH := en en-large en-fast
 UNSEEN_GENRES := academic court fiction letter
 GENRES := $(RUNS)/genres
 
@@ -54,6 +54,7 @@ search: $(SCORES)/en/dev-greedy.json $(SCORES)/en/dev.json ## Compare greedy sea
 
 unseen-genres: $(GENRES)/unseen.dis ## Train without four genres, and score on them
 	$(BIN)/rst-eval --labels coarse $(GENRES)/unseen/dis $<
+	$(BIN)/rst-eval $(GENRES)/unseen/dis $<
 
 $(GENRES)/unseen.dis: $(RUNS)/en-unseen-genres/trained
 	$(BIN)/rst-parse --model $(<D) $(GENRES)/unseen/text > $@

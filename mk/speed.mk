@@ -1,7 +1,8 @@
 # The figures in docs/speed.md. Run these on an idle machine.
 
-BENCH_MODELS ?= en en-large
-LIMITS_MODEL ?= en
+BENCH_MODELS ?= en-fast en en-large
+# For limits and precision.
+MODEL ?= en
 DIPO := $(RUNS)/dipo
 
 .PHONY: bench limits precision
@@ -15,9 +16,9 @@ $(DIPO)/.installed:
 	touch $@
 
 limits: $(INSTALLED) ## Time long documents, long streams and a shell loop under rst-serve
-	$(EXPERIMENT).limits $(GUM)/dev/text $(GUM)/train/text docs/speed.md --model $(LIMITS_MODEL)
+	$(EXPERIMENT).limits $(GUM)/dev/text $(GUM)/train/text docs/speed.md --model $(MODEL)
 
-precision: $(SCORES)/en/dev-fp32.json $(SCORES)/en/dev.json ## Compare fp32 with the default precision on GUM dev
+precision: $(SCORES)/$(MODEL)/dev-fp32.json $(SCORES)/$(MODEL)/dev.json ## Compare fp32 with the default precision on GUM dev
 	$(BIN)/rst-eval $(GUM)/dev/dis $^
 
 $(SCORES)/%/dev-fp32.json: models/%/manifest.json | $(INSTALLED)
