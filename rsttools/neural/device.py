@@ -1,5 +1,7 @@
 """The one place that picks the device, and the precision that it does fast."""
 
+import os
+
 import torch
 
 from rsttools.errors import ModelError
@@ -7,6 +9,8 @@ from rsttools.hardware import Hardware
 
 
 def pick_device(hardware: Hardware) -> torch.device:
+    # oneDNN compiles kernels for each length of window. The 1,024 that it would keep take hundreds of megabytes.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     name = hardware.device
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"

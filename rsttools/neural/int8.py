@@ -28,6 +28,7 @@ class Int8Linear(nn.Module):
         for name, tensor in state.items():
             self.register_buffer(name, tensor)
         self.out_features, self.in_features = len(self.codes), self.codes.shape[1] - _ROW_TAIL
+        self._packed: tuple[Tensor, Tensor] | None = None
 
     @classmethod
     def of(cls, weight: Tensor, bias: Tensor | None, sample: Tensor) -> "Int8Linear":
@@ -57,17 +58,18 @@ class Int8Linear(nn.Module):
         rows = torch.ops.quantized.embedding_bag_byte_prepack(inputs.index_fill(1, self.exact_inputs, 0))
         tails = rows[:, -_ROW_TAIL:].clone(memory_format=torch.contiguous_format)
         scale, minimum = tails.view(torch.float32).chunk(2, 1)
-        packed, zero_points = self._packed
+        packed, zero_points = self._packed or self.pack()
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             rows, 1.0, 0, packed, self.scales, zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )
         exact = torch.cat([inputs.index_select(1, self.exact_inputs), minimum, torch.ones_like(minimum)], 1)
         return product.mul_(scale).addmm_(exact, self.exact_weights)
 
-    @cached_property
-    def _packed(self) -> tuple[Tensor, Tensor]:
+    def pack(self) -> tuple[Tensor, Tensor]:
+        """Lay the codes out for this processor. oneDNN's layout cannot be saved."""
         packed = torch.ops.onednn.qlinear_prepack(self.codes, [256, self.codes.shape[1]])
-        return packed, torch.zeros(self.out_features, dtype=torch.long)
+        self._packed = packed, torch.zeros(self.out_features, dtype=torch.long)
+        return self._packed
 
     @cached_property
     def transposed(self) -> "Int8Linear":

@@ -5,6 +5,7 @@ from pathlib import Path
 from rsttools.document import Boundary, Document
 from rsttools.hardware import Hardware
 from rsttools.manifest import Manifest
+from rsttools.neural.int8 import Int8Linear
 from rsttools.neural.storage import load_network
 from rsttools.neural.transformer import TransformerNetwork
 from rsttools.neural.workers import single_core_workers
@@ -20,7 +21,9 @@ class Runner:
         if isinstance(self.network, TransformerNetwork):
             self.network.recent.capacity = threads + waiting_documents
             if next(self.network.parameters()).is_cpu:
-                self.network.encoder.workers = single_core_workers(threads)
+                workers = self.network.encoder.workers = single_core_workers(threads)
+                # Left to their first use, the maps would be packed one after another.
+                list(workers.map(Int8Linear.pack, (m for m in self.network.modules() if isinstance(m, Int8Linear))))
 
     def segment(self, document: Document) -> list[Boundary]:
         return self._documents.submit(self.network.segment, document).result()

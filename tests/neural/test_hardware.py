@@ -1,6 +1,7 @@
 """The encoder in each precision and on each device."""
 
 import os
+import sys
 
 import pytest
 import torch
@@ -108,6 +109,26 @@ def test_precision_follows_the_processor(monkeypatch, capabilities, is_bert, pre
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
     cpu = torch.device("cpu")
     assert pick_precision("auto", cpu, is_bert) == precision and pick_precision("fp32", cpu, is_bert) == "fp32"
+
+
+@needs_int8
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_stays_level_as_ever_more_lengths_are_read():
+    script = """
+import resource, torch
+from rsttools.hardware import Hardware
+from rsttools.neural.device import pick_device
+from rsttools.neural.int8 import Int8Linear
+
+pick_device(Hardware("cpu"))
+linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))
+for lengths in (range(700, 600, -1), range(600, 100, -1)):
+    for length in lengths:
+        linear(torch.ones(length, 256))
+    print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() / 1e6)
+"""
+    early, late = map(float, shell("unset ONEDNN_PRIMITIVE_CACHE_CAPACITY; python", stdin=script).stdout.split())
+    assert late - early < 15
 
 
 @pytest.mark.parametrize("precision, dtype", [("fp32", torch.float32), ("bf16", torch.bfloat16)])
