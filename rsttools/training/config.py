@@ -47,6 +47,8 @@ class TrainingSettings:
     weight_decay: float = at_least(0, default=0.01)
     schedule: Literal["linear", "constant"] = "linear"
     warmup: float = fraction(default=0.06)
+    final_share: float = fraction(default=0.0)
+    """The share of the learning rates that a linear schedule falls to."""
     clip: float = at_least(0, default=2.0)
     averaging: float = fraction(default=0.0)
     """The decay of a moving average of the weights, which is what is scored and saved; 0 is none."""

@@ -55,4 +55,4 @@ def _filled(sized: list[tuple[int, Batch]], least: int) -> list[Batch]:
 def learning_rate_share(settings: TrainingSettings, step: int, total: int) -> float:
     rising = (step + 1) / max(1, settings.warmup * total)
     falling = (total - step) / (total * (1 - settings.warmup)) if settings.schedule == "linear" else 1
-    return min(1, rising, falling)
+    return min(1, rising, settings.final_share + (1 - settings.final_share) * falling)

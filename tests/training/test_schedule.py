@@ -1,8 +1,10 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
-from rsttools.training.config import load_config
-from rsttools.training.schedule import plan_epochs
+import pytest
+
+from rsttools.training.config import TrainingSettings, load_config
+from rsttools.training.schedule import learning_rate_share, plan_epochs
 from tests.support import ROOT
 from tests.toy import toy_documents
 
@@ -29,3 +31,9 @@ def test_epochs_take_turns_through_a_treebank():
     epochs = [[document for batch in epoch for document in batch] for epoch in plan("data.percent=33")]
     english = [document.id for epoch in epochs for document in epoch if document.language == "en"]
     assert [len(epoch) for epoch in epochs] == [4 + 12] * 3 and len(set(english)) == 12
+
+
+@pytest.mark.parametrize("final_share, shares", [(0, [0.5, 1, 1, 0.5, 0]), (0.5, [0.5, 1, 1, 0.75, 0.5])])
+def test_the_rate_rises_and_then_falls_to_its_final_share(final_share, shares):
+    settings = TrainingSettings(warmup=0.2, final_share=final_share)
+    assert [learning_rate_share(settings, step, 10) for step in (0, 1, 2, 6, 10)] == shares
