@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,7 +10,7 @@ import click
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.experiments import markdown
-from rsttools.experiments.timing import Cost, cost_of
+from rsttools.experiments.timing import Cost, cost_of, typical_cost
 
 _LOOP = 'for text in "$1"/*; do rst-seg --model "$0" "$text" | rst-parse --model "$0" || exit; done'
 
@@ -28,9 +29,11 @@ def _row(title: str, cost: Cost, base: Cost) -> list[object]:
 @click.argument("page", type=Path)
 @click.option("--model", required=True)
 @click.option("--words", default=5000)
-def main(texts: Path, prose: Path, page: Path, model: str, words: int) -> None:
+@click.option("--runs", default=3)
+def main(texts: Path, prose: Path, page: Path, model: str, words: int, runs: int) -> None:
     """TEXTS is a folder for the shell loop. PROSE is another, which makes the streams and the long documents."""
     parse = ["rst-parse", "--model", model]
+    cost = partial(typical_cost, runs)
     joined = "\n\n".join(document.text for document in api.read(prose))
     # No document repeats, as a repeat could hide a cache that grows.
     files = sorted(prose.iterdir())
@@ -40,14 +43,14 @@ def main(texts: Path, prose: Path, page: Path, model: str, words: int) -> None:
         short.write_text(_first_words(joined, words), "utf-8")
         long.write_text(_first_words(joined, 10 * words), "utf-8")
         cost_of(*parse, short)
-        one, few, batch = cost_of(*parse, short), cost_of(*parse, *files[::10]), cost_of(*parse, texts)
+        one, few, batch = cost(*parse, short), cost(*parse, *files[::10]), cost(*parse, texts)
         rows = [
             _row(f"One document of {words:,} words", one, one),
-            _row("Ten times as long", cost_of(*parse, long), one),
+            _row("Ten times as long", cost(*parse, long), one),
             _row(f"A stream of {len(files) // 10} documents", few, few),
-            _row("Ten times as many", cost_of(*parse, *files), few),
+            _row("Ten times as many", cost(*parse, *files), few),
             _row("A folder, in one run", batch, batch),
-            _row("A pipeline a file, under `rst-serve`", cost_of("rst-serve", "sh", "-c", _LOOP, model, texts), batch),
+            _row("A pipeline a file, under `rst-serve`", cost("rst-serve", "sh", "-c", _LOOP, model, texts), batch),
         ]
     table = markdown.table([f"`{model}`", "Seconds", "Ratio", "Peak MB"], rows)
     markdown.fill(page, {f"limits-{model}": table})

@@ -4,11 +4,15 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from rsttools.serving.protocol import SOCKET_VARIABLE
+
+# A longer measurement evens out a busy machine's noise by itself.
+_ENOUGH_SECONDS = 120
 
 
 class Cost(NamedTuple):
@@ -28,6 +32,13 @@ def cost_of(*arguments: object) -> Cost:
     return Cost(time.monotonic() - started, round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)))
 
 
-def typical_seconds(*arguments: object) -> float:
-    """For a short command: the median of three runs, after one to warm up."""
-    return median([cost_of(*arguments).seconds for _ in range(4)][1:])
+def typical(measure: Callable[[], Cost], runs: int) -> Cost:
+    """The median of up to `runs` measurements."""
+    costs = [measure()]
+    while len(costs) < runs and costs[0].seconds < _ENOUGH_SECONDS:
+        costs.append(measure())
+    return Cost(median(cost.seconds for cost in costs), round(median(cost.megabytes for cost in costs)))
+
+
+def typical_cost(runs: int, *arguments: object) -> Cost:
+    return typical(lambda: cost_of(*arguments), runs)
