@@ -89,7 +89,7 @@ def test_json_has_each_relations_probability(english):
     assert labelled and all(0 < node["probability"] <= 1 for node in labelled)
 
 
-@pytest.mark.parametrize("model", ["en", "en-large"])
+@pytest.mark.parametrize("model", ["en", "en-large", "en-fast"])
 def test_the_model_knows_gums_32_labels_and_is_calibrated(model):
     manifest = json.loads((ROOT / "models" / model / "manifest.json").read_text())
     relations = {label.split()[1] for label in manifest["vocabularies"]["labels"]}
@@ -101,6 +101,21 @@ def test_the_large_model_travels_down_the_pipe():
     done = shell("rst-seg --model en-large | rst-parse --to json", stdin="We stayed in because it rained.")
     parsed = read_one(done.stdout)
     assert (parsed.model, parsed.edus[1], parsed.tree.label) == ("en-large", "because it rained.", "causal-cause")
+
+
+def test_the_fast_model_needs_no_network_and_no_cache(tmp_path):
+    empty = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "RSTTOOLS_CACHE"), tmp_path)
+    pipe = "rst-seg --model en-fast | rst-parse --to json"
+    done = shell(pipe, stdin="We stayed in because it rained.", HF_HUB_OFFLINE=1, **empty)
+    parsed = read_one(done.stdout)
+    assert (parsed.model, parsed.edus[1], parsed.tree.label) == ("en-fast", "because it rained.", "causal-cause")
+    assert not done.stderr
+
+
+def test_the_models_fit_their_budget():
+    sizes = {path: path.stat().st_size for path in (ROOT / "models").glob("*/*")}
+    assert sum(sizes.values()) < 58e6 and max(sizes.values()) < 25e6
+    assert sum(size for path, size in sizes.items() if path.parent.name == "en-fast") < 20e6
 
 
 def test_with_no_encoder_and_no_network_one_line_says_what_to_do(tmp_path):

@@ -36,6 +36,18 @@ def test_genres_take_turns_and_a_larger_sample_extends_a_smaller():
     assert {id[0] for id in few} == {"a", "b"} and more[:2] == few and len(more) == 4
 
 
+def test_the_teachers_trees_are_laid_over_the_texts_that_it_labelled(toy_model, tmp_path):
+    (texts := tmp_path / "texts").mkdir()
+    for name in "abc":
+        (texts / f"{name}.txt").write_text("the cat slept")
+    teacher = [sys.executable, "-m", "rsttools.experiments.teacher", texts, tmp_path / "trees.jsonl"]
+    run(*teacher, "--label-with", toy_model, "--words", 6)
+    run(*teacher, "--words", 6, "--output", tmp_path / "two.json")
+    first, second = rsttools.read(tmp_path / "two.json")
+    assert first.id != second.id and first.tree and second.tree
+    assert "run make teacher-trees" in run(*teacher, "--words", 9, "--output", tmp_path / "all.json", status=1).stderr
+
+
 def test_calibration_error():
     sure, unsure = [Outcome(0.95, True), Outcome(0.95, False)], [Outcome(0.25, True), Outcome(0.25, False)]
     assert calibration_error(sure + unsure) == pytest.approx((45 + 25) / 2)
@@ -70,7 +82,7 @@ def test_errors_are_sorted_by_the_breaks_that_a_node_crosses():
 
 @pytest.mark.parametrize("model", shipped.model_names())
 def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
-    train, *_, copy = make("-n", model, f"RUNS={tmp_path}").stdout.splitlines()
+    *_, train, _, copy = make("-n", model, f"RUNS={tmp_path}").stdout.splitlines()
     assert f"configs/{model}.toml --output {tmp_path}/{model} " in train and copy.endswith(f"models/{model}/")
     config, manifest = load_config(ROOT / f"examples/configs/{model}.toml"), Manifest.read(ROOT / "models" / model)
     stored = schema.build(NetworkSettings, manifest.settings)
@@ -80,13 +92,26 @@ def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
 
 def test_the_benchmark_fills_its_table(toy_model, tmp_path):
     texts = ROOT / "examples/texts"
-    run(sys.executable, "-m", "rsttools.experiments.bench", texts, texts, tmp_path / "page.md", "--model", toy_model)
+    arguments = [texts, texts, tmp_path / "page.md", "--model", toy_model, "--runs", "1"]
+    run(sys.executable, "-m", "rsttools.experiments.bench", *arguments)
     (row,) = (line for line in (tmp_path / "page.md").read_text().splitlines() if str(toy_model) in line)
     assert all(float(cell) > 0 for cell in row.split("|")[2:] if cell.strip())
 
 
+def test_the_limits_fill_their_table(toy_model, tmp_path):
+    for folder, count in (("texts", 1), ("prose", 10)):
+        (tmp_path / folder).mkdir()
+        for number in range(count):
+            (tmp_path / folder / f"{number}.txt").write_text("the cat slept")
+    arguments = ["texts", "prose", "page.md", "--model", toy_model, "--words", "3", "--runs", "1"]
+    (tmp_path / "page.md").write_text(f"<!-- table: limits-{toy_model} -->\n<!-- end -->\n")
+    run(sys.executable, "-m", "rsttools.experiments.limits", *arguments, cwd=tmp_path)
+    rows = [line.split("|")[2:-1] for line in (tmp_path / "page.md").read_text().splitlines()[3:-1]]
+    assert len(rows) == 6 and all(float(cell) > 0 for row in rows for cell in row)
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
-@pytest.mark.parametrize("model", ["en", "en-large"])
+@pytest.mark.parametrize("model", ["en", "en-large", "en-fast"])
 def test_headline_figures_are_the_cards(page, model):
     def figures(path, title):
         row = next(line for line in (ROOT / path).read_text().splitlines() if line.startswith(f"| {title} |"))
