@@ -1,22 +1,39 @@
-"""Atomic writes: a killed job leaves the old file or the new one, never half of one."""
+"""Writing files safely: a killed job leaves the old file or the new one, and no input is replaced by accident."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+FileIdentity = tuple[int, int]
+
+
+def file_identity(file: str | Path | int) -> FileIdentity | None:
+    """The same for every name and link of one file, and for a descriptor open on it. None if there is no file."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to, which becomes `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Yield a hidden path to write to, which becomes `path`, with its permissions, if the block succeeds."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield temporary
+        if path.exists():
+            shutil.copymode(path, temporary)
         os.replace(temporary, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

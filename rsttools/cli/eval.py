@@ -6,6 +6,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command, log
+from rsttools.cli.destinations import refuse_to_replace
 from rsttools.conversion import labels_of
 from rsttools.document import Document
 from rsttools.errors import DataError
@@ -60,6 +61,8 @@ def main(
         raise click.UsageError("only one input can be stdin")
     if html and second:
         raise click.UsageError("--html shows one prediction beside gold, so give only one")
+    if html:
+        refuse_to_replace(html, [gold, *paths], "--html")
     gold_documents, *predictions = _read(
         [gold, *paths], ReadOptions(format=from_format, encoding=encoding, extension_wins=STDIN in [gold, *paths])
     )

@@ -74,6 +74,11 @@ def filtering(output_formats: Sequence[str], default: str | None) -> Decorator:
             type=click.Path(file_okay=False, path_type=Path),
             help="Write one <id>.<format> file a document here.",
         ),
+        click.option(
+            "--in-place",
+            is_flag=True,
+            help="Replace each input file with its result; with -o, let the files written there replace inputs.",
+        ),
         click.option("--skip-existing", is_flag=True, help="With -o, leave out documents whose file is there."),
         click.option(
             "--shard", metavar="K/N", default="1/1", callback=_check_shard, help="Do every Nth document, from the Kth."

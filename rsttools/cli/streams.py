@@ -5,19 +5,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from rsttools.cli.command import BAD_DATA, log
+from rsttools.cli.destinations import Destination, Folder, OwnFiles, Stdout
 from rsttools.document import Document
 from rsttools.errors import ConfigError, DataError
 from rsttools.formats.reading import STDIN, ReadOptions, read_all
 from rsttools.formats.registry import FORMATS
-from rsttools.formats.writing import FileNames, StreamWriter, write_file
 from rsttools.progress_bar import with_progress_bar
 
-_Changed = tuple[Document, Path | None] | None
-"""A document and its file, if it has one. None for a document that this run leaves alone."""
+
+class _Outcome(NamedTuple):
+    source: str | None
+    result: Document | DataError | None
+    """None for a document that this run leaves alone."""
+    path: Path | None = None
 
 
 def run_filter(
@@ -30,51 +35,73 @@ def run_filter(
     paragraphs: str,
     to_format: str,
     output: Path | None,
+    in_place: bool,
     shard: tuple[int, int],
     skip_existing: bool,
 ) -> int:
     if skip_existing and not output:
         raise click.UsageError("--skip-existing needs -o DIR")
-    format = FORMATS[to_format]
-    if to_format == "tree" and not output and sys.stdout.isatty():
-        format = replace(format, writer="render.terminal:write_for_terminal")
-    items = read_all(inputs or [STDIN], ReadOptions(format=from_format, encoding=encoding, paragraphs=paragraphs))
+    inputs = inputs or [STDIN]
+    destination = _destination(to_format, inputs, output, in_place)
+    items = read_all(inputs, ReadOptions(format=from_format, encoding=encoding, paragraphs=paragraphs))
 
-    def changed(item: Document | DataError, path: Path | None) -> _Changed:
-        if isinstance(item, DataError):
-            raise item
-        return change(item), path
+    def changed(item: Document | DataError, path: Path | None) -> _Outcome:
+        try:
+            if isinstance(item, DataError):
+                raise item
+            destination.check(path)
+            return _Outcome(item.source, change(item), path)
+        except DataError as error:
+            return _Outcome(item.source, error)
 
-    def jobs() -> Iterator[Callable[[], _Changed]]:
-        names = FileNames(output, format) if output else None
+    def jobs() -> Iterator[Callable[[], _Outcome]]:
         for index, item in enumerate(items):
             # Every shard names every document, so that they agree on who has which file.
-            path = names.claim(item.id) if names and isinstance(item, Document) else None
+            path = destination.claim(item) if isinstance(item, Document) else None
             wanted = index % shard[1] == shard[0] - 1 and not (skip_existing and path and path.exists())
-            yield partial(changed, item, path) if wanted else lambda: None
+            yield partial(changed, item, path) if wanted else partial(_Outcome, item.source, None)
 
-    results = jobs()
+    outcomes = jobs()
     if at_once > 1:
         from rsttools.cli.ahead import started_ahead
 
-        results = started_ahead(results, at_once)
-    stream = StreamWriter(sys.stdout.buffer, format)
+        outcomes = started_ahead(outcomes, at_once)
     status = 0
     # A bar would be mixed up with output that goes to the same terminal.
-    for result in with_progress_bar(results, "done", "documents") if output or not sys.stdout.isatty() else results:
-        stream.expect_another()
+    to_terminal = isinstance(destination, Stdout) and sys.stdout.isatty()
+    for wait in outcomes if to_terminal else with_progress_bar(outcomes, "done", "documents"):
+        destination.expect_another()
+        outcome = wait()
         try:
-            if done := result():
-                _write(*done, stream)
+            _deliver(outcome, destination)
         except DataError as error:
+            destination.leave_out(outcome.source)
             log.error("%s", error)
             status = BAD_DATA
-    stream.close()
+    for unreplaced in destination.close():
+        log.error("%s", unreplaced)
+        status = BAD_DATA
     return status
 
 
-def _write(document: Document, path: Path | None, stream: StreamWriter) -> None:
+def _destination(to_format: str, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:
+    format = FORMATS[to_format]
+    if output:
+        return Folder(output, format, inputs, in_place)
+    if in_place:
+        return OwnFiles(format, inputs)
+    if to_format == "tree" and sys.stdout.isatty():
+        format = replace(format, writer="render.terminal:write_for_terminal")
+    return Stdout(format)
+
+
+def _deliver(outcome: _Outcome, destination: Destination) -> None:
+    if isinstance(outcome.result, DataError):
+        raise outcome.result
+    if outcome.result is None:
+        destination.leave_out(outcome.source)
+        return
     try:
-        write_file(document, stream.format, path) if path else stream.write(document)
+        destination.write(outcome.result, outcome.path)
     except ConfigError as error:
         raise click.UsageError(str(error)) from error

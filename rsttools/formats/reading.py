@@ -3,12 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from rsttools.document import Document
 from rsttools.errors import DataError
+from rsttools.files import FileIdentity, file_identity
 from rsttools.formats.detect import document_id, format_by_content, format_by_name
 from rsttools.formats.registry import FORMATS, INPUT_FORMATS
 from rsttools.formats.source import Source
@@ -69,8 +71,26 @@ def files_in(folder: Path, format: str | None = None) -> list[Path]:
     return [file for file in files if rank(file) == best[document_id(file.name)]]
 
 
+def input_files(paths: Iterable[str]) -> dict[FileIdentity, str]:
+    """The files that no output may replace, with their names: those given, those in the folders given, and stdin's."""
+    files = {}
+    for path in paths:
+        if path == STDIN:
+            files[file_identity(sys.stdin.fileno())] = "stdin"
+            continue
+        with suppress(OSError):  # Reading reports it.
+            for file in Path(path).iterdir() if os.path.isdir(path) else [Path(path)]:
+                if file == Path(path) or format_by_name(file.name) in _RICHEST_FIRST:
+                    files[file_identity(file)] = source_name(file)
+    return {identity: name for identity, name in files.items() if identity}
+
+
+def source_name(file: Path) -> str:
+    return os.fsencode(file).decode(errors="replace")
+
+
 def _read_file(file: Path, options: ReadOptions) -> Iterator[Document | DataError]:
-    name = os.fsencode(file).decode(errors="replace")
+    name = source_name(file)
     try:
         stream: BinaryIO
         with file.open("rb") as stream:

@@ -13,6 +13,7 @@ import torch
 from rsttools import shipped
 from rsttools.document import Document
 from rsttools.errors import ConfigError
+from rsttools.files import file_identity
 from rsttools.hardware import AUTOMATIC, Hardware
 from rsttools.manifest import MANIFEST, Manifest
 from rsttools.neural.device import is_bf16_cpu, pick_device, pick_precision
@@ -51,6 +52,10 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     if resume and not work.exists() and (output / MANIFEST).exists():
         log.info("%s: this run has finished already", output)
         return
+    for key in ("start_from", "teacher"):
+        model = getattr(config.training, key)
+        if model and file_identity(shipped.model_folder(expand_path(model))) == file_identity(output):
+            raise ConfigError(f"this is the model in training.{key}; give --output another folder", str(output))
     device = pick_device(hardware)
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
