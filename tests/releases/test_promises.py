@@ -1,0 +1,96 @@
+"""Programs and stored files that were made with a release still work. Each folder here is one release's record."""
+
+import dataclasses
+import importlib
+import json
+import pkgutil
+from pathlib import Path
+
+import pytest
+
+import rsttools
+from rsttools.training.config import load_config
+from tests.releases.record import MODELS, TEXT, describe_callable, describe_command
+from tests.toy import train
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/flags.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name, autouse=True)
+def in_the_releases_folder(request, monkeypatch):
+    monkeypatch.chdir(request.param)
+
+
+def table(name):
+    return json.loads(Path(name).read_text())
+
+
+def contains(now, then):
+    """Whether `now` has all that `then` has. A later version may add keys."""
+    if isinstance(then, dict):
+        return all(key == "format_version" or key in now and contains(now[key], then[key]) for key in then)
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(contains, now, then))
+    return now == then
+
+
+def test_every_flag_is_still_taken():
+    for key, then in table("flags.json").items():
+        command, flag = key.split()
+        now = describe_command(importlib.import_module(f"rsttools.cli.{command.removeprefix('rst-')}").main)[flag]
+        assert (now["is_flag"], now["default"]) == (then["is_flag"], then["default"]), key
+        assert not now["choices"] or set(now["choices"]) >= set(then["choices"]), key
+
+
+def test_every_function_and_class_takes_its_old_arguments():
+    for name, then in table("api.json").items():
+        found = pkgutil.resolve_name(name)
+        if then is None:
+            continue
+        now = describe_callable(found)
+        positional = [parameter[:2] for parameter in then if parameter[1] != "KEYWORD_ONLY"]
+        assert [parameter[:2] for parameter in now[: len(positional)]] == positional, name
+        assert {parameter[0] for parameter in then} <= {parameter[0] for parameter in now}, name
+        required_then = {parameter for parameter, _, optional in then if not optional}
+        assert all(optional or "VAR_" in kind or parameter in required_then for parameter, kind, optional in now), name
+
+
+@pytest.mark.parametrize("name", ["predictions.json", "layers.json"])
+def test_stored_json_opens_whole(name):
+    then = [json.loads(line) for line in Path(name).read_text().splitlines()]
+    now = [json.loads(line) for line in rsttools.write(rsttools.read(name), format="json").splitlines()]
+    assert contains(now, then)
+
+
+def test_a_stored_stream_opens_whole():
+    assert (
+        rsttools.write(rsttools.read("predictions.conllu"), format="conllu") == Path("predictions.conllu").read_text()
+    )
+
+
+@pytest.mark.parametrize("name", ["toy", "minimal"])
+def test_a_stored_config_means_what_it_meant(name):
+    now = json.loads(json.dumps(dataclasses.asdict(load_config(Path(f"{name}.toml")))))
+    assert contains(now, table(f"{name}-settings.json"))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_stored_model_gives_what_it_gave(name):
+    (then,) = (document for document in rsttools.read("predictions.json") if document.id == name)
+    pipeline = rsttools.load(Path(name), device="cpu", precision="fp32")
+    now = pipeline.parse(TEXT) if then.tree else pipeline.segment(TEXT)
+    assert (now.edus, now.tree) == (then.edus, then.tree) and len(now.edus) == 4
+    assert probabilities(now) == pytest.approx(probabilities(then), abs=1e-3)
+
+
+def probabilities(document):
+    nodes = [node for node in document.tree.walk() if node.children] if document.tree else []
+    return [part.probability for part in (*document.boundaries, *nodes)]
+
+
+@pytest.mark.parametrize("name", ["lora", "whole"])
+def test_a_stored_model_can_be_tuned_further(name, tmp_path):
+    frozen = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
+    train(Path("toy.toml"), tmp_path, *MODELS[name], *frozen, f"training.start_from={name}")
+    (then,) = (document for document in rsttools.read("predictions.json") if document.id == name)
+    assert rsttools.load(tmp_path, device="cpu", precision="fp32").parse(TEXT).tree == then.tree
