@@ -7,18 +7,18 @@ RUNS ?= runs
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
-EXPERIMENT := $(BIN)/python -m rsttools.experiments
+EXPERIMENT := $(BIN)/python -m experiments
 CONFIGS := examples/configs
 GUM = $(CORPORA)/eng.gum
 
-.PHONY: help install demo test lint
+.PHONY: help install demo test test-fast lint
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
 help:
 	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{ printf "%-18s %s\n", $$1, $$2 }'
 
-$(INSTALLED): setup.py constraints.txt
+$(INSTALLED): setup.py constraints.txt $(wildcard bin/rst-*)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[papers,test]'
 	touch $@
@@ -31,9 +31,14 @@ demo: $(INSTALLED) ## Parse an example text
 test: $(INSTALLED) ## Run the tests; those over corpora run when CORPORA is given
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
+test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in under a minute
+	CORPORA= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
+
 lint: $(INSTALLED) ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy rsttools
+	$(BIN)/mypy rsttools experiments
 
-include mk/data.mk mk/models.mk mk/scores.mk mk/languages.mk mk/speed.mk mk/papers.mk
+# The others use these files' variables.
+SHARED := mk/data.mk mk/models.mk mk/scores.mk
+include $(SHARED) $(filter-out $(SHARED),$(sort $(wildcard mk/*.mk)))

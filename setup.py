@@ -29,8 +29,11 @@ setup(
         "click>=8.2,<9",
         "huggingface_hub>=1,<3",
         "lxml>=5,<7",
+        "markdown-it-py>=3,<5",
         "nltk>=3.9,<4",
         "numpy>=1.26,<3",
+        "py3langid>=0.3,<1",
+        "PyYAML>=6,<7",
         "safetensors>=0.5,<1",
         "tokenizers>=0.22,<1",
         "torch>=2.13,<3",
@@ -48,8 +51,8 @@ setup(
     },
     entry_points={
         "console_scripts": [
-            f"rst-{name} = rsttools.cli.{name}:main"
-            for name in ("tok", "seg", "parse", "eval", "convert", "train", "serve")
+            f"{script.name} = rsttools.cli.{script.name.removeprefix('rst-')}:main"
+            for script in sorted(HERE.glob("bin/rst-*"))
         ]
     },
 )

@@ -1,9 +1,10 @@
 """Discourse segmentation, parsing, conversion and scoring in Rhetorical Structure Theory."""
 
+from rsttools import _old_paths
 from rsttools.api import evaluate, load, read, write
-from rsttools.document import Document
-from rsttools.errors import ConfigError, DataError, ModelError, RstError
-from rsttools.tree import Node
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError, DataError, ModelError, RstError
+from rsttools.core.tree import Node
 from rsttools.version import __version__
 
 __all__ = [
@@ -19,3 +20,9 @@ __all__ = [
     "read",
     "write",
 ]
+
+_old_paths.install()
+
+
+def __getattr__(name: str) -> object:
+    return _old_paths.attribute(__name__, name)

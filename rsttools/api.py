@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from rsttools.document import Document
-from rsttools.errors import ConfigError
-from rsttools.files import write_atomically
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import write_atomically
 from rsttools.formats.detect import format_by_name
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.writing import StreamWriter
-from rsttools.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 
 if TYPE_CHECKING:
     from rsttools.pipeline import Pipeline

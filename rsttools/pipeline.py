@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from rsttools import shipped
-from rsttools.document import Boundary, Document
-from rsttools.errors import ConfigError, ModelError
-from rsttools.formats.text import paragraph_starts
-from rsttools.hardware import AUTOMATIC, Hardware
-from rsttools.manifest import Manifest
-from rsttools.model import Model
-from rsttools.tokenizer import Tokenizer
+from rsttools.core.document import Boundary, Document
+from rsttools.core.errors import ConfigError, ModelError
+from rsttools.runtime import shipped
+from rsttools.runtime.hardware import AUTOMATIC, Hardware
+from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.model import Model
+from rsttools.text.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +107,7 @@ class Pipeline:
 
     def _admitted(self, document: Document | str) -> Document:
         if isinstance(document, str):
-            document = Document("text", document, paragraph_starts(document))
+            document = Document("text", document)
         if not document.text.strip():
             raise document.error("it has no text")
         if len(document.text) > MAX_CHARACTERS:

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from rsttools.document import Document
-from rsttools.tree import SPAN, Node, parent_of
+from rsttools.core.document import Document
+from rsttools.core.tree import SPAN, Node, parent_of
 
 _SYNTAX = [
     "_!",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rsttools.errors import DataError
+from rsttools.core.errors import DataError
 from rsttools.formats.reading import ReadOptions, read_stream
 from rsttools.formats.source import Source
 

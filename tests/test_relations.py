@@ -1,7 +1,7 @@
 import pytest
 
-from rsttools.errors import ConfigError, DataError
-from rsttools.relations import GUM, RSTDT, label_map
+from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.relations import GUM, RSTDT, label_map
 from tests.support import run
 
 

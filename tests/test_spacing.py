@@ -1,6 +1,6 @@
 import pytest
 
-from rsttools.spacing import detokenized
+from rsttools.text.spacing import detokenized
 
 
 @pytest.mark.parametrize(

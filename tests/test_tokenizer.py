@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import rsttools
-from rsttools.document import Document
+from rsttools.core.document import Boundary, Document
 from tests.strategies import texts
 from tests.support import CASES, read_one, run, visible
 
@@ -39,7 +39,7 @@ def test_tokens_hold_every_character(text):
 
 
 def test_a_token_is_cut_where_a_given_edu_starts():
-    document = Document("d", "nevertheless", boundaries=[rsttools.document.Boundary(0), rsttools.document.Boundary(5)])
+    document = Document("d", "nevertheless", boundaries=[Boundary(0), Boundary(5)])
     assert read_one(rsttools.write(document, format="conllu")).edus == ["never", "theless"]
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 import rsttools
-from rsttools.tree import binarize, fault, to_nary
+from rsttools.core.tree import binarize, fault, to_nary
 from tests.strategies import documents
 from tests.support import document, shape
 

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import click
 
-from rsttools.errors import RstError
+from rsttools.core.errors import RstError
 from rsttools.version import __version__
 
 BAD_DATA, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141

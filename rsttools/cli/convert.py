@@ -3,18 +3,20 @@ from typing import Any
 
 import click
 
-from rsttools import api, conversion, tree
+from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command, log
 from rsttools.cli.streams import run_filter
-from rsttools.document import Document
-from rsttools.errors import DataError
-from rsttools.formats.registry import FORMATS
-from rsttools.relations import LabelMap, label_map
+from rsttools.core import tree
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.relations import LabelMap, label_map
+from rsttools.formats import conversion
+from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
 
 
 @command("rst-convert")
-@options.filtering(list(FORMATS), default=None)
+@options.filtering(OUTPUT_FORMATS, default=None)
 @click.option("--binarize", is_flag=True, help="Give every node two children.")
 @click.option("--nary", is_flag=True, help="Merge right-branching chains of one multinuclear relation.")
 @options.labels

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from rsttools.document import Document
-from rsttools.errors import DataError
-from rsttools.files import file_identity, write_atomically
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.files import file_identity, write_atomically
 from rsttools.formats.detect import format_by_name
 from rsttools.formats.reading import STDIN, input_files, source_name
 from rsttools.formats.registry import Format

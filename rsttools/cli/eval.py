@@ -7,15 +7,15 @@ import click
 from rsttools.cli import options
 from rsttools.cli.command import command, log
 from rsttools.cli.destinations import refuse_to_replace
-from rsttools.conversion import labels_of
-from rsttools.document import Document
-from rsttools.errors import DataError
-from rsttools.files import write_atomically
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.files import write_atomically
+from rsttools.core.relations import LabelMap
+from rsttools.formats.conversion import labels_of
 from rsttools.formats.reading import STDIN, ReadOptions, read_all
 from rsttools.metrics import tables
 from rsttools.metrics.pairing import Pair, Unscorable, pair_documents
 from rsttools.metrics.report import Method, Report, compare, evaluate_pairs, gold_label_map
-from rsttools.relations import LabelMap
 
 _PATH = click.Path(allow_dash=True, readable=False)
 

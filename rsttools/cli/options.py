@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from rsttools.errors import ConfigError
+from rsttools.core.errors import ConfigError
+from rsttools.core.paragraphs import PARAGRAPH_RULES
 from rsttools.formats.registry import INPUT_FORMATS
-from rsttools.formats.text import PARAGRAPH_RULES
-from rsttools.hardware import PRECISIONS, Hardware
+from rsttools.runtime.hardware import PRECISIONS, Hardware
 
 Decorator = Callable[[Any], Any]
 

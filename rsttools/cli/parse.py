@@ -6,11 +6,11 @@ from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.streams import run_filter
-from rsttools.formats.registry import FORMATS
+from rsttools.formats.registry import OUTPUT_FORMATS
 
 
 @command("rst-parse")
-@options.filtering([name for name in FORMATS if name not in ("text", "edus", "tok")], default="dis")
+@options.filtering(OUTPUT_FORMATS, default="dis")
 @options.modelling
 @click.option(
     "--beam", metavar="K", type=click.IntRange(min=1), help="Search with a beam; 1 is greedy. Default: the model's."

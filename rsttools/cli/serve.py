@@ -9,10 +9,10 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command, log
-from rsttools.errors import ConfigError
-from rsttools.hardware import Hardware
-from rsttools.model import Model
-from rsttools.serving.protocol import SOCKET_VARIABLE, socket_path
+from rsttools.core.errors import ConfigError
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.model import Model
+from rsttools.runtime.serving.protocol import SOCKET_VARIABLE, socket_path
 
 _CANNOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 _ENDINGS = ("SIGTERM", "SIGHUP")
@@ -31,7 +31,7 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
     """
     if os.name != "posix":
         raise ConfigError("this system has no Unix sockets")
-    from rsttools.serving.server import Server
+    from rsttools.runtime.serving.server import Server
 
     hardware = Hardware(device, precision, threads)
     # Ending by exception lets the socket be removed.

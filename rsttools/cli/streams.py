@@ -11,11 +11,11 @@ import click
 
 from rsttools.cli.command import BAD_DATA, log
 from rsttools.cli.destinations import Destination, Folder, OwnFiles, Stdout
-from rsttools.document import Document
-from rsttools.errors import ConfigError, DataError
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.progress_bar import with_progress_bar
 from rsttools.formats.reading import STDIN, ReadOptions, read_all
 from rsttools.formats.registry import FORMATS
-from rsttools.progress_bar import with_progress_bar
 
 
 class _Outcome(NamedTuple):

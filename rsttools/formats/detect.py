@@ -7,31 +7,26 @@ from typing import Any, BinaryIO
 from rsttools.formats.newdoc import NEWDOC
 from rsttools.formats.registry import FORMATS
 
-_TEXT_EXTENSIONS = {"txt", "out"}
-_ALIASES = {"txt": "text", "jsonl": "json", "conll": "conllu"}
+_BY_EXTENSION = {extension: name for name, format in FORMATS.items() for extension in (name, *format.extensions)}
 _MAX_LOOKAHEAD = 1 << 20
-
+# The richer format has the narrower signature: a row of `rsd` would pass for CoNLL-U.
 _SIGNATURES = {
-    "dis": r"\(\s*Root\s*\(\s*(?:span|leaf)\s",
-    "brackets": r"\(\s*(?:[NS]{2,}:\S+\s*\(|EDU\s)",
-    "rs4": r"(?s)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*(?:<!DOCTYPE\s+rst\b|<rst[\s>])",
-    "json": r'\{\s*"(?:format_version|boundaries|edus|id|text|nodes)"\s*:',
-    "rsd": r"\d+\t(?:[^\t\n]*\t){5}\d+\t(?:ROOT|[^\t\n]+_[rm])(?:\t|\r?\n|$)",
-    "conllu": r"\d+(?:[-.]\d+)?\t[^\t\n]*\t[^\t\n]*\t[^\t\n]*\t",
+    format.name: format.signature
+    for format in sorted(FORMATS.values(), key=lambda format: -format.richness)
+    if format.signature
 }
 
 
 def document_id(file_name: str) -> str:
     """A file's name less `.txt`, `.out` and any format's extension."""
     stem, dot, extension = file_name.rpartition(".")
-    known = extension.lower() in {*FORMATS, *_ALIASES, *_TEXT_EXTENSIONS}
+    known = extension.lower() in {*_BY_EXTENSION, "out"}
     return document_id(stem) if stem and known else file_name
 
 
 def format_by_name(file_name: str) -> str | None:
     extension = file_name.rpartition(".")[2].lower() if "." in file_name else ""
-    name = _ALIASES.get(extension, extension)
-    return name if name in FORMATS else None
+    return _BY_EXTENSION.get(extension)
 
 
 def format_by_content(stream: BinaryIO, codec: str) -> tuple[str, BinaryIO]:

@@ -8,16 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from rsttools.document import Document
-from rsttools.errors import DataError
-from rsttools.files import FileIdentity, file_identity
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.files import FileIdentity, file_identity
 from rsttools.formats.detect import document_id, format_by_content, format_by_name
 from rsttools.formats.registry import FORMATS, INPUT_FORMATS
 from rsttools.formats.source import Source
 
 STDIN = "-"
 # Where files share an id, the first of these wins.
-_RICHEST_FIRST = ["rs4", "rs3", "dis", "rsd", "brackets", "json", "conllu", "tok", "edus", "text", None]
+_RICHEST_FIRST = [
+    *sorted((name for name in FORMATS if FORMATS[name].richness), key=lambda name: -FORMATS[name].richness),
+    None,
+]
 
 
 @dataclass(frozen=True, kw_only=True)

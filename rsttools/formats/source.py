@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from rsttools.errors import DataError
+from rsttools.core.errors import DataError
 
 
 class Line(NamedTuple):

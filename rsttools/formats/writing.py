@@ -6,9 +6,9 @@ import unicodedata
 from pathlib import Path
 from typing import BinaryIO
 
-from rsttools.document import Document
-from rsttools.errors import ConfigError
-from rsttools.files import write_atomically
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import write_atomically
 from rsttools.formats.newdoc import header
 from rsttools.formats.registry import Format
 

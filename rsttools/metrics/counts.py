@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rsttools.document import Boundary, Document
-from rsttools.relations import FINE, LabelMap
-from rsttools.tree import SPAN, Node, binarize
+from rsttools.core.document import Boundary, Document
+from rsttools.core.relations import FINE, LabelMap
+from rsttools.core.tree import SPAN, Node, binarize
 
 ASPECTS = ("span", "nuclearity", "relation", "full")
 NO_SPAN = "(no span)"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rsttools.document import Document
-from rsttools.errors import DataError
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
 
 Pair = tuple[Document, Document]
 

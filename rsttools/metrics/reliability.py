@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rsttools.document import Document
+from rsttools.core.document import Document
+from rsttools.core.relations import FINE
 from rsttools.metrics.counts import Brackets, positions
-from rsttools.relations import FINE
 
 _BINS = 10
 

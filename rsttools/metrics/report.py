@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from rsttools.core.relations import LabelMap, label_map
+from rsttools.core.tree import relations_in
 from rsttools.metrics import resampling
 from rsttools.metrics.counts import ASPECTS, LENGTH_BANDS, Counts, DocumentCounts, count
 from rsttools.metrics.pairing import Pair
 from rsttools.metrics.resampling import Average
-from rsttools.relations import LabelMap, label_map
-from rsttools.tree import relations_in
 from rsttools.version import __version__
 
 Report = dict[str, Any]

@@ -7,10 +7,10 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from rsttools.document import Boundary, Document
+from rsttools.core.document import Boundary, Document
+from rsttools.core.tree import Node
 from rsttools.neural.calibration import BOUNDARY, UNCHANGED, Curve, calibrated, relation_curve
 from rsttools.neural.settings import NetworkSettings
-from rsttools.tree import Node
 
 Vocabularies = dict[str, list[str]]
 """What a network learns from its training data besides weights: its labels, tags and words."""

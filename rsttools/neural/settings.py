@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rsttools.schema import at_least, fraction
+from rsttools.core.schema import at_least, fraction
 
 Feature = Literal["word", "ptb", "upos", "hlab", "hhlab", "hdir", "hpos", "htok", "hhtok", "sleft", "sright"]
 

@@ -8,19 +8,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rsttools.document import XPOS, Boundary, Document
-from rsttools.manifest import LANGUAGES
-from rsttools.neural.conventions import Conventions, collect_labels
-from rsttools.neural.edu_encoder import Edus
-from rsttools.neural.encoder import Encoder
+from rsttools.core.document import XPOS, Boundary, Document
+from rsttools.core.tree import Node, binarize
+from rsttools.neural.baselines.word_features import require_features
+from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.encoding_cache import RecentVectors
+from rsttools.neural.encoders.pretrained import Pretrained
+from rsttools.neural.encoders.subwords import Subwords, possible_starts
+from rsttools.neural.heads.edu_encoder import Edus
+from rsttools.neural.heads.parser import Parser
 from rsttools.neural.network import Network, Outputs, Vocabularies
-from rsttools.neural.parser import Parser
-from rsttools.neural.pretrained import Pretrained
-from rsttools.neural.recent import RecentVectors
 from rsttools.neural.settings import NetworkSettings, SegmenterSettings
-from rsttools.neural.subwords import Subwords, possible_starts
-from rsttools.neural.word_features import require_features
-from rsttools.tree import Node, binarize
+from rsttools.neural.treebank_embeddings import Conventions, collect_labels
+from rsttools.runtime.manifest import LANGUAGES
 
 _TOKENS_A_BATCH = 8192
 

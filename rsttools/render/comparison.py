@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rsttools.document import Document
+from rsttools.core.document import Document
+from rsttools.core.relations import LabelMap
+from rsttools.core.tree import Node, relabel
 from rsttools.metrics.counts import Brackets
 from rsttools.metrics.pairing import Pair
-from rsttools.relations import LabelMap
 from rsttools.render.outline import outline, page, safe
-from rsttools.tree import Node, relabel
 
 
 def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any]) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from html import escape
 from importlib.resources import files
 
-from rsttools.document import Document
+from rsttools.core.document import Document
+from rsttools.core.tree import SPAN, Node
 from rsttools.render.text import is_right_to_left, showable
-from rsttools.tree import SPAN, Node
 
 
 def safe(text: str) -> str:

@@ -1,6 +1,6 @@
 """One tree as a self-contained page: fold subtrees, read a span, and slide to a summary."""
 
-from rsttools.document import Document
+from rsttools.core.document import Document
 from rsttools.render.outline import outline, page, safe
 
 

@@ -2,9 +2,9 @@
 
 from html import escape
 
-from rsttools.document import Document
+from rsttools.core.document import Document
+from rsttools.core.tree import Node, with_one_nuclear_role
 from rsttools.render.text import columns, is_right_to_left, showable, wrap
-from rsttools.tree import Node, with_one_nuclear_role
 
 _FONT_SIZE, _LINE_HEIGHT, _LEVEL_HEIGHT = 12, 15, 58
 # Fonts are the viewer's, so widths are generous estimates for one terminal column.

@@ -5,9 +5,9 @@ import shutil
 
 import click
 
-from rsttools.document import Document
+from rsttools.core.document import Document
+from rsttools.core.tree import SPAN, Node
 from rsttools.render.text import columns, showable, wrap
-from rsttools.tree import SPAN, Node
 
 _MIN_WIDTH = 20
 

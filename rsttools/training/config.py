@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from rsttools import schema
-from rsttools.errors import ConfigError
-from rsttools.manifest import Corpus
+from rsttools.core import schema
+from rsttools.core.errors import ConfigError
+from rsttools.core.schema import at_least, fraction
 from rsttools.neural.settings import NetworkSettings
-from rsttools.schema import at_least, fraction
+from rsttools.runtime.manifest import Corpus
 
 FORMAT_VERSION = 1
 

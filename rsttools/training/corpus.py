@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from rsttools import shipped
-from rsttools.document import Document
-from rsttools.errors import ConfigError
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.relations import label_map
+from rsttools.core.tree import relabel, relations_in
 from rsttools.formats.reading import ReadOptions, read_strictly
-from rsttools.relations import label_map
-from rsttools.tokenizer import Tokenizer
+from rsttools.runtime import shipped
+from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
-from rsttools.tree import relabel, relations_in
 
 # Every seed holds out the same documents, so that their dev scores compare.
 _SPLIT_SEED = 0

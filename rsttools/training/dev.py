@@ -5,7 +5,7 @@ from statistics import fmean
 
 import torch
 
-from rsttools.document import Document
+from rsttools.core.document import Document
 from rsttools.metrics.counts import Counts, DocumentCounts, count
 from rsttools.metrics.reliability import Outcome, boundary_outcomes, relation_outcomes
 from rsttools.neural.calibration import BOUNDARY, fit_curve, relation_curve

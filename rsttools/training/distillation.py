@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rsttools import schema
-from rsttools.errors import ConfigError
-from rsttools.manifest import Manifest
+from rsttools.core import schema
+from rsttools.core.errors import ConfigError
 from rsttools.neural.network import Network, Outputs
 from rsttools.neural.settings import NetworkSettings
 from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.runtime.manifest import Manifest
 from rsttools.training.transfer import start_from
 from rsttools.training.tuning import prepare_encoder
 

@@ -10,17 +10,17 @@ from pathlib import Path
 
 import torch
 
-from rsttools import shipped
-from rsttools.document import Document
-from rsttools.errors import ConfigError
-from rsttools.files import file_identity
-from rsttools.hardware import AUTOMATIC, Hardware
-from rsttools.manifest import MANIFEST, Manifest
-from rsttools.neural.device import is_bf16_cpu, pick_device, pick_precision
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import file_identity
+from rsttools.core.progress_bar import with_progress_bar
 from rsttools.neural.network import Network
-from rsttools.neural.storage import network_class, save_network
 from rsttools.neural.transformer import TransformerNetwork
-from rsttools.progress_bar import with_progress_bar
+from rsttools.runtime import shipped
+from rsttools.runtime.device import is_bf16_cpu, pick_device, pick_precision
+from rsttools.runtime.hardware import AUTOMATIC, Hardware
+from rsttools.runtime.manifest import MANIFEST, Manifest
+from rsttools.runtime.storage import network_class, save_network
 from rsttools.training.config import Config, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate

@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from rsttools.errors import ConfigError
-from rsttools.files import replacing
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import replacing
 from rsttools.neural.network import Vocabularies
 from rsttools.training.config import Config, TrainingSettings
 

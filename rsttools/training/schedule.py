@@ -5,8 +5,8 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from rsttools.document import Document
-from rsttools.errors import ConfigError
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
 from rsttools.neural.network import Network
 from rsttools.training.config import Config, TrainingSettings
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from rsttools.errors import ConfigError
-from rsttools.manifest import LANGUAGES, Manifest
+from rsttools.core.errors import ConfigError
 from rsttools.neural.network import Network
-from rsttools.neural.weight_file import read_weights
+from rsttools.runtime.manifest import LANGUAGES, Manifest
+from rsttools.runtime.weight_file import read_weights
 
 # The weights that have a row, or for the bilinear one a slice, for each entry of a vocabulary.
 _INDEXED = {

@@ -10,10 +10,10 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from rsttools.errors import ConfigError
-from rsttools.files import replacing
-from rsttools.neural import lora
-from rsttools.neural.encoder import Encoder
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import replacing
+from rsttools.neural.encoders import lora
+from rsttools.neural.encoders.encoder import Encoder
 
 
 def prepare_encoder(encoder: Encoder, cache: Path) -> None:

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from ufal import udpipe
 
-from rsttools.document import Document
-from rsttools.errors import ConfigError
-from rsttools.files import write_atomically
-from rsttools.formats import conllu, misc
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import write_atomically
 from rsttools.formats.reading import ReadOptions
-from rsttools.manifest import UDPIPE, Manifest
-from rsttools.spacing import respace
+from rsttools.formats.tokens import conllu, misc
+from rsttools.runtime.manifest import Manifest
+from rsttools.text.spacing import respace
+from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config
 from rsttools.training.corpus import read_documents
 

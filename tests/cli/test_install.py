@@ -12,9 +12,9 @@ from tests.support import ROOT, read_one, run, shell
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("rsttools", "models"):
+    for name in ("bin", "rsttools", "models"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
+    for name in ("setup.py", "MANIFEST.in", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     shell(
         "git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm test", cwd=folder
@@ -35,9 +35,9 @@ def test_an_installed_pipeline_runs(repository, tmp_path, way):
     (packages,) = venv.glob("lib/*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
 
-    assert run(venv / "bin/python", "-c", "import rsttools.shipped as s; print(s.FOLDER)", cwd="/").stdout.startswith(
-        str(venv)
-    )
+    assert run(
+        venv / "bin/python", "-c", "import rsttools.runtime.shipped as s; print(s.FOLDER)", cwd="/"
+    ).stdout.startswith(str(venv))
     pipeline = f"{venv}/bin/rst-seg | {venv}/bin/rst-parse | tee out.dis | {venv}/bin/rst-convert --to html"
     assert "<script>" in shell(pipeline, stdin="We stayed in because it rained.", cwd=tmp_path).stdout
     assert read_one((tmp_path / "out.dis").read_text()).edus == ["We stayed in", "because it rained."]

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 import rsttools
-from rsttools import shipped
-from rsttools.relations import GUM
-from rsttools.spacing import detokenized
-from rsttools.tokenizer import Tokenizer
-from rsttools.tree import relations_in
+from rsttools.core.relations import GUM
+from rsttools.core.tree import relations_in
+from rsttools.runtime import shipped
+from rsttools.text.spacing import detokenized
+from rsttools.text.tokenizer import Tokenizer
 from tests.support import CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell
 
 # Each is a text, with a bar where an EDU starts.

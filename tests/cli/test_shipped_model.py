@@ -10,7 +10,7 @@ import conllu
 import pytest
 
 import rsttools
-from rsttools.relations import GUM
+from rsttools.core.relations import GUM
 from tests.support import CASES, CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell, visible
 
 FERRY = CASES / "text/ferry.txt"

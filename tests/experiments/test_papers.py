@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import rsttools
-from rsttools.experiments import published
-from rsttools.experiments.results import document_counts
+from experiments import published
+from experiments.results import document_counts
 from tests.support import ROOT, make, read_one, run, shell
 from tests.toy import toy_documents
 
@@ -82,7 +82,7 @@ def test_the_papers_protocols_run_on_rstdts_layout(rstdt, udpipe_model, tiny_xln
 
 def test_the_manuals_tables_are_those_of_the_result_files(tmp_path):
     page = shutil.copy(ROOT / "docs/papers.md", tmp_path)
-    run(sys.executable, "-m", "rsttools.experiments.tables", ROOT / "docs/results", page)
+    run(sys.executable, "-m", "experiments.tables", ROOT / "docs/results", page)
     text = (ROOT / "docs/papers.md").read_text()
     assert (tmp_path / "papers.md").read_text() == text
     rows = [*published.PARSER_ABLATIONS, *published.PARSER_TOP_SPLIT, *published.PARSER_MAIN["parseval"]]

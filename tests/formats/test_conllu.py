@@ -4,8 +4,8 @@ import conllu
 import pytest
 
 import rsttools
-from rsttools.document import Boundary
-from rsttools.errors import DataError
+from rsttools.core.document import Boundary
+from rsttools.core.errors import DataError
 from tests.support import CASES, document, read_one, run
 
 

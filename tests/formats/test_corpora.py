@@ -2,7 +2,7 @@ import pytest
 from lxml import etree
 
 import rsttools
-from rsttools.tree import binarize
+from rsttools.core.tree import binarize
 from tests.support import CORPORA, needs_corpora, read_one, visible
 
 pytestmark = needs_corpora

@@ -1,8 +1,8 @@
 import pytest
 
 import rsttools
-from rsttools.errors import DataError
-from rsttools.tree import binarize
+from rsttools.core.errors import DataError
+from rsttools.core.tree import binarize
 from tests.support import CASES, document, read_items, read_one, run, shape
 
 LEAVES = "( Nucleus (leaf 1) (rel2par span) (text _!a_!) ) ( Satellite (leaf 2) (rel2par reason) (text _!b_!) )"

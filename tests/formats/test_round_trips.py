@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rsttools
-from rsttools.document import Document
-from rsttools.errors import DataError
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.tree import Split, from_splits
 from rsttools.formats.registry import FORMATS, INPUT_FORMATS
-from rsttools.tree import Split, from_splits
 from tests.strategies import documents
 from tests.support import CASES, document, read_items, read_one, visible
 

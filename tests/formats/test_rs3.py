@@ -2,7 +2,7 @@ import pytest
 from lxml import etree
 
 import rsttools
-from rsttools.errors import DataError
+from rsttools.core.errors import DataError
 from tests.support import CASES, document, read_one, run
 
 HEADER = '<rel name="reason" type="rst"/><rel name="list" type="multinuc"/><rel name="title"/>'

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 
 import rsttools
-from rsttools.document import Boundary
+from rsttools.core.document import Boundary
+from rsttools.core.tree import Split, from_splits
 from rsttools.metrics import resampling
 from rsttools.metrics.counts import ASPECTS, Counts
-from rsttools.tree import Split, from_splits
 from tests.strategies import documents
 from tests.support import CORPORA, document, needs_corpora, run
 

@@ -8,13 +8,13 @@ import torch
 import transformers
 
 import rsttools
-from rsttools.errors import ConfigError, ModelError
-from rsttools.hardware import Hardware
-from rsttools.neural.device import pick_device, pick_precision
-from rsttools.neural.encoder import Encoder
-from rsttools.neural.int8 import Int8Linear
+from rsttools.core.errors import ConfigError, ModelError
+from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.settings import EncoderSettings
 from rsttools.neural.transformer import TransformerNetwork
+from rsttools.runtime.device import pick_device, pick_precision
+from rsttools.runtime.hardware import Hardware
 from rsttools.training import loop
 from rsttools.training.config import load_config
 from tests.support import shell
@@ -116,9 +116,9 @@ def test_precision_follows_the_processor(monkeypatch, capabilities, is_bert, pre
 def test_memory_stays_level_as_ever_more_lengths_are_read():
     script = """
 import resource, torch
-from rsttools.hardware import Hardware
-from rsttools.neural.device import pick_device
-from rsttools.neural.int8 import Int8Linear
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.device import pick_device
+from rsttools.neural.kernels.int8 import Int8Linear
 
 pick_device(Hardware("cpu"))
 linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))
@@ -163,7 +163,7 @@ def test_every_tensor_of_a_training_step_is_on_the_networks_device(toy_config):
 def test_encoding_takes_smaller_batches_when_memory_runs_out(tiny_roberta, monkeypatch):
     encoder, ids = small_encoder(tiny_roberta), torch.randint(4, 20, (150,)).tolist()
     wanted = encoder(ids)
-    monkeypatch.setattr("rsttools.neural.encoder._WINDOWS_A_BATCH", {"cpu": 64})
+    monkeypatch.setattr("rsttools.neural.encoders.encoder._WINDOWS_A_BATCH", {"cpu": 64})
 
     def run(rows):
         if len(rows) > room:

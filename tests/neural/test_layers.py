@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 import rsttools
-from rsttools.errors import ModelError
-from rsttools.neural.bert import _bf16_attention
-from rsttools.neural.edu_encoder import EduEncoder, Edus
-from rsttools.neural.encoder import Encoder
-from rsttools.neural.recurrent import Gru
+from rsttools.core.errors import ModelError
+from rsttools.neural.baselines.word_features import feature_rows
+from rsttools.neural.encoders.bert import _bf16_attention
+from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.windows import plan_windows
+from rsttools.neural.heads.edu_encoder import EduEncoder, Edus
+from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.settings import EncoderSettings, ParserSettings
-from rsttools.neural.windows import plan_windows
-from rsttools.neural.word_features import feature_rows
 from rsttools.training.tuning import prepare_encoder
 from tests.support import read_one
 

@@ -4,13 +4,13 @@ from functools import cache
 import pytest
 import torch
 
-from rsttools.neural.edu_encoder import Edus
-from rsttools.neural.expected_tree import expected_tree
-from rsttools.neural.parser import Parser
-from rsttools.neural.search import Option, depth_first_search, layerwise_beam_search
+from rsttools.core.tree import Split, from_splits
+from rsttools.decoding.beam_search import Option, depth_first_search, layerwise_beam_search
+from rsttools.decoding.expected_tree import expected_tree
+from rsttools.neural.heads.edu_encoder import Edus
+from rsttools.neural.heads.parser import Parser
+from rsttools.neural.heads.spans import Candidates, Splits
 from rsttools.neural.settings import ParserSettings
-from rsttools.neural.spans import Candidates, Splits
-from rsttools.tree import Split, from_splits
 
 LABELS = ["NS reason", "SN reason", "NN list"]
 

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 import pytest
 
 import rsttools
-from rsttools.hardware import Hardware
-from rsttools.manifest import Manifest
-from rsttools.serving import protocol
-from rsttools.serving.server import Server
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.serving import protocol
+from rsttools.runtime.serving.server import Server
 from tests.support import environment, run, shell
 
 TEXT = "if the cat slept , a farmer sang . my aunt left early because our guide was late ."

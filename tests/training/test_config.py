@@ -1,6 +1,6 @@
 import pytest
 
-from rsttools.errors import ConfigError
+from rsttools.core.errors import ConfigError
 from rsttools.training.config import load_config
 from rsttools.training.corpus import load_corpus
 from tests.support import ROOT

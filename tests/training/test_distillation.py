@@ -2,9 +2,9 @@ import pytest
 import torch
 
 import rsttools
-from rsttools.errors import ConfigError
-from rsttools.manifest import Manifest
+from rsttools.core.errors import ConfigError
 from rsttools.neural.transformer import TransformerNetwork
+from rsttools.runtime.manifest import Manifest
 from rsttools.training.config import load_config
 from rsttools.training.distillation import Student
 from tests.toy import toy_documents, train

@@ -3,8 +3,8 @@
 import pytest
 
 import rsttools
-from rsttools.errors import ModelError
-from rsttools.tree import relations_in
+from rsttools.core.errors import ModelError
+from rsttools.core.tree import relations_in
 from tests.support import read_one, shell
 from tests.toy import toy_documents, train
 

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import rsttools
-from rsttools.errors import ConfigError, DataError, ModelError
-from rsttools.hardware import Hardware
-from rsttools.manifest import Manifest
-from rsttools.neural.storage import load_network, save_network
+from rsttools.core.errors import ConfigError, DataError, ModelError
 from rsttools.neural.transformer import TransformerNetwork
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.storage import load_network, save_network
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 from rsttools.training.tuning import prepare_encoder

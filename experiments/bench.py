@@ -1,0 +1,89 @@
+"""Each model's speed, beside its bare encoder's and a peer parser's."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from experiments import markdown
+from experiments.timing import Cost, cost_of, typical, typical_cost
+from rsttools import api
+from rsttools.cli.command import command
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.model import Model
+
+_PARAGRAPH = "The ferry is back in service, although one engine is still out. Board at the market until it is mended."
+
+
+def _encoder_seconds(name: str, texts: Path, runs: int) -> float:
+    """The same windows on the same threads as a command, with everything loaded and tokenised beforehand."""
+    from rsttools.neural.transformer import TransformerNetwork
+
+    network = Model(name, Hardware("cpu")).runner.network
+    assert isinstance(network, TransformerNetwork)
+    pipeline = api.load(name)
+    documents = [network.encoder.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
+    network.encoder(documents[0][:10])
+
+    def encode() -> Cost:
+        started = time.monotonic()
+        with ThreadPoolExecutor(pipeline.at_once) as callers:
+            list(callers.map(lambda ids: len(network.encoder(ids)), documents))
+        return Cost(time.monotonic() - started, 0)
+
+    return typical(encode, runs).seconds
+
+
+def _machine() -> str:
+    import torch
+
+    found = torch.cpu.get_capabilities()
+    features = list(filter(found.get, ("avx2", "avx512_f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_int8")))
+    return (
+        f"{found.get('cpu_name')} ({', '.join(features) or found['architecture']}), {Hardware().thread_count} threads"
+    )
+
+
+@command("bench")
+@click.argument("texts", type=Path)
+@click.argument("trees", type=Path)
+@click.argument("page", type=Path)
+@click.option("--model", "models", multiple=True, required=True)
+@click.option("--peer", type=Path, help="The Python of an environment that has dipo.")
+@click.option("--runs", default=3)
+def main(texts: Path, trees: Path, page: Path, models: tuple[str, ...], peer: Path | None, runs: int) -> None:
+    """TREES are the same documents as TEXTS, in rs4, for the peer to take its EDUs from."""
+    words = sum(len(text.text.split()) for text in api.read(texts))
+    rows: list[list[object]] = []
+    peer_seconds = None
+    if peer:
+        script = Path(__file__).with_name("dipo_peer.py")
+        peer_seconds = float(subprocess.check_output([peer, "-P", script, trees], text=True).split()[-1])
+        rows.append(["dipo, given its EDUs", round(words / peer_seconds), 1.0, "", "", ""])
+    with tempfile.TemporaryDirectory() as folder:
+        (paragraph := Path(folder, "paragraph.txt")).write_text(_PARAGRAPH)
+        costs = {}
+        # A child's peak memory starts from its parent's, so every command is timed before a model is loaded here.
+        for name in models:
+            parse = ["rst-parse", "--device", "cpu", "--model", name]
+            cost_of(*parse, paragraph)
+            costs[name] = typical_cost(runs, *parse, paragraph).seconds, typical_cost(runs, *parse, texts)
+    import_seconds = typical_cost(runs, sys.executable, "-c", "import torch").seconds
+    for name, (start_up, (seconds, megabytes)) in costs.items():
+        over_peer = peer_seconds / seconds if peer_seconds else ""
+        over_encoder = f"{seconds / _encoder_seconds(name, texts, runs):.2f}"
+        rows.append([f"`{name}`", round(words / seconds), over_peer, over_encoder, start_up, megabytes])
+    header = ["", "Words a second", "Times dipo's", "Time over the bare encoder's", "One paragraph, s", "Peak MB"]
+    table = (
+        f"{markdown.table(header, rows)}\n{_machine()}; {words:,} words; `import torch` takes {import_seconds:.1f} s.\n"
+    )
+    markdown.fill(page, {"bench": table})
+    click.echo(table)
+
+
+if __name__ == "__main__":
+    main()

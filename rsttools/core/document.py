@@ -1,0 +1,224 @@
+"""A text and its layers. Each layer points into the text by character offsets, so none can change it."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+from rsttools.core.errors import DataError
+from rsttools.core.paragraphs import paragraph_starts
+from rsttools.core.tree import Node, Span
+
+Row = list[str]
+"""The ten columns of a CoNLL-U line, as they were read."""
+
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+
+Offsets = tuple[int, int]
+"""Where a stretch of the text starts and ends, as in a slice."""
+
+
+class Token(NamedTuple):
+    """A stretch of the text, and the rows of the one or more syntactic words that it stands for."""
+
+    start: int
+    end: int
+    words: list[Row]
+
+
+@dataclass
+class Sentence:
+    comments: list[str]
+    rows: list[Row]
+    """Words, range lines and empty nodes."""
+    tokens: list[Token]
+
+
+class Boundary(NamedTuple):
+    """The start of an EDU. `word` is above 0 only inside a multiword token, which starts at `offset`."""
+
+    offset: int
+    word: int = 0
+    probability: float | None = None
+
+
+class SecondaryEdge(NamedTuple):
+    source: Span
+    target: Span
+    relation: str
+
+
+class Signal(NamedTuple):
+    """Words that mark the relation of the node `source`, or of the secondary edge from it to `target`."""
+
+    source: Span
+    target: Span | None
+    type: str
+    subtype: str
+    tokens: tuple[Offsets, ...]
+    status: str | None = None
+
+
+BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote"]
+
+
+class Block(NamedTuple):
+    """A part of the text's layout. Blocks nest, and a section starts with its heading."""
+
+    kind: BlockKind
+    start: int
+    end: int
+    lines: tuple[int, int] | None = None
+    """Its first and last line in the source, counted from 1."""
+
+
+_FIND_PARAGRAPHS: Any = None
+
+
+@dataclass
+class Document:
+    id: str
+    text: str
+    paragraphs: list[int] = _FIND_PARAGRAPHS
+    """Where each paragraph after the first starts. Left out, they are found in the text."""
+    sentences: list[Sentence] = field(default_factory=list)
+    has_sentence_breaks: bool = True
+    """False for a `.tok` file, whose tokens stand in one sentence because the real ones are unknown."""
+    boundaries: list[Boundary] = field(default_factory=list)
+    tree: Node | None = None
+    secondary_edges: list[SecondaryEdge] = field(default_factory=list)
+    signals: list[Signal] = field(default_factory=list)
+    declared_relations: list[tuple[str, str]] = field(default_factory=list)
+    """Names and types from an `.rs3` header, used or not: an editor offers no others."""
+    language: str | None = None
+    model: str | None = None
+    """The shipped model that earlier stages used."""
+    source: str | None = field(default=None, compare=False)
+    tree_fault: DataError | None = field(default=None, compare=False)
+    """Why the input's tree marks gave no tree. It matters only to those who need the tree."""
+    meta: dict[str, Any] = field(default_factory=dict)
+    """The input's other fields, such as a record's columns or front matter, as JSON values."""
+    blocks: list[Block] = field(default_factory=list)
+    """In text order, parents first."""
+    fragments: list[Node] = field(default_factory=list, compare=False)
+    """If the input's tree was unfinished, its separate subtrees and loose EDUs, in text order."""
+
+    def __post_init__(self) -> None:
+        if self.paragraphs is _FIND_PARAGRAPHS:
+            self.paragraphs = paragraph_starts(self.text)
+
+    @classmethod
+    def from_edus(cls, id: str, texts: Sequence[str], paragraph_starts: Collection[int] = ()) -> Document:
+        """Join EDUs with spaces, or a blank line before those whose index is in `paragraph_starts`."""
+        document = cls(id, "")
+        parts = []
+        offset = 0
+        for index, text in enumerate(texts):
+            gap = "" if index == 0 else "\n\n" if index in paragraph_starts else " "
+            parts.append(gap + " ".join(text.split()))
+            document.boundaries.append(Boundary(offset + len(gap)))
+            if gap == "\n\n":
+                document.paragraphs.append(offset + len(gap))
+            offset += len(parts[-1])
+        document.text = "".join(parts)
+        return document
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for sentence in self.sentences for token in sentence.tokens]
+
+    @property
+    def edu_offsets(self) -> list[Offsets]:
+        """Each EDU's place in the text. A boundary inside a multiword token moves to the token's start."""
+        return self._stretches(dict.fromkeys(boundary.offset for boundary in self.boundaries))
+
+    @property
+    def edus(self) -> list[str]:
+        """Each EDU's text, with every run of whitespace as one space."""
+        return [" ".join(self.text[start:end].split()) for start, end in self.edu_offsets]
+
+    @property
+    def edu_end_words(self) -> list[tuple[Row, Row]]:
+        """Each EDU's first and last word."""
+        tokens = self.tokens
+        starts = [token.start for token in tokens]
+        return [
+            (tokens[bisect_right(starts, start) - 1].words[0], tokens[bisect_right(starts, end - 1) - 1].words[-1])
+            for start, end in self.edu_offsets
+        ]
+
+    @property
+    def paragraph_offsets(self) -> list[Offsets]:
+        return self._stretches([len(self.text) - len(self.text.lstrip()), *self.paragraphs])
+
+    def _stretches(self, starts: Iterable[int]) -> list[Offsets]:
+        cuts = [*starts, len(self.text)]
+        return [(start, start + len(self.text[start:end].rstrip())) for start, end in zip(cuts, cuts[1:], strict=False)]
+
+    def visible_offsets(self) -> list[int]:
+        """The offset of each non-space character. Two spacings of one text agree on their indexes."""
+        return [offset for offset, character in enumerate(self.text) if not character.isspace()]
+
+    def with_boundaries(self, boundaries: list[Boundary]) -> Document:
+        """A copy with other EDUs, and so with no tree."""
+        return replace(self.with_tree(None), boundaries=boundaries)
+
+    def at_token_starts(self, boundaries: list[Boundary]) -> list[Boundary]:
+        starts = {token.start for token in self.tokens}
+        return [boundary for boundary in boundaries if boundary.offset in starts]
+
+    def with_tree(self, tree: Node | None) -> Document:
+        """A copy with another tree, and so without what was attached to the old one."""
+        return replace(
+            self, tree=tree, secondary_edges=[], signals=[], declared_relations=[], tree_fault=None, fragments=[]
+        )
+
+    def with_analysis_of(self, other: Document) -> Document:
+        """A copy with the EDUs and tree of a document whose text is the same but for spacing."""
+        self.require_text_of(other)
+        ours, theirs = self.visible_offsets(), other.visible_offsets()
+        moved = [boundary._replace(offset=ours[bisect_left(theirs, boundary.offset)]) for boundary in other.boundaries]
+        return self.with_boundaries(moved).with_tree(other.tree)
+
+    def require_text_of(self, other: Document) -> None:
+        ours, theirs = "".join(self.text.split()), "".join(other.text.split())
+        if ours != theirs:
+            pairs = enumerate(zip(ours, theirs, strict=False))
+            at = next((index for index, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
+            raise self.error(
+                f"the text differs from that in {other.source or other.id}: "
+                f"{self._excerpt(at)} against {other._excerpt(at)}"
+            )
+
+    def _excerpt(self, visible_index: int) -> str:
+        offsets = self.visible_offsets()
+        if visible_index >= len(offsets):
+            return "the end of the text"
+        offset = offsets[visible_index]
+        return repr(" ".join(self.text[max(0, offset - 15) : offset + 15].split()))
+
+    def require_edus(self) -> list[str]:
+        if not self.boundaries:
+            raise self.error("it has no EDUs; run rst-seg first, or use --from edus if it has one EDU a line")
+        return self.edus
+
+    def require_tree(self) -> Node:
+        if self.tree is None:
+            raise self.tree_fault or self.error("it has no tree; run rst-parse first")
+        return self.tree
+
+    def error(self, cause: str) -> DataError:
+        return DataError(f"document {self.id}: {cause}", self.source)
+
+
+def cut_at(stretches: Iterable[Offsets], cuts: Sequence[int]) -> list[Offsets]:
+    """Divide any stretch that has one of the sorted `cuts` inside it."""
+    pieces: list[Offsets] = []
+    for start, end in stretches:
+        for cut in cuts[bisect_left(cuts, start + 1) : bisect_left(cuts, end)]:
+            pieces.append((start, cut))
+            start = cut
+        pieces.append((start, end))
+    return pieces

@@ -1,0 +1,1 @@
+"""Searches for a tree over probabilities. They know no network."""

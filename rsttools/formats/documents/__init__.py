@@ -1,0 +1,1 @@
+"""Formats that hold text and no analysis."""

@@ -1,0 +1,47 @@
+"""What there is to know of a format. Each format's own file says it, in a list named `FORMATS`."""
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
+from types import ModuleType
+
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.formats.source import Source
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    module: str
+    """The one that has its `read` and `write`."""
+    holds: str = ""
+    """The layers that survive in it, parted by spaces."""
+    stream: str | None = None
+    """How it holds many documents: `native`, with `headers` between them, or not at all."""
+    readable: bool = True
+    writer: str | None = None
+    """`module:function`, if not this module's `write`."""
+    _: KW_ONLY
+    writable: bool = True
+    extensions: tuple[str, ...] = ()
+    """Besides its name."""
+    signature: str | None = None
+    """A regular expression for how it starts, after any `#` comments."""
+    richness: int = 0
+    """Of a folder's files with one id, the richest is read. A folder's files at 0 are never read."""
+
+    def read(self, source: Source) -> Iterator[Document | DataError]:
+        documents: Iterator[Document | DataError] = _module(self.module).read(source)
+        return documents
+
+    def write(self, document: Document) -> str:
+        module, _, function = (self.writer or f"{self.module}:write").partition(":")
+        return str(getattr(_module(module), function)(document))
+
+    def keeps(self, layer: str) -> bool:
+        return layer in self.holds.split()
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"rsttools.{name.removeprefix('rsttools.')}")

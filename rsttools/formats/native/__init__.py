@@ -1,0 +1,1 @@
+"""Our JSON, which holds every layer."""

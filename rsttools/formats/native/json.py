@@ -1,0 +1,182 @@
+"""Reading our JSON, whose offsets and links are all checked, since users edit it."""
+
+import json
+import logging
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rsttools.core import schema
+from rsttools.core.document import FORM, Boundary, Document, Offsets, SecondaryEdge, Signal, Token
+from rsttools.core.errors import DataError
+from rsttools.core.tree import Node, fault
+from rsttools.formats.format import Format
+from rsttools.formats.native.json_records import (
+    FORMAT_VERSION,
+    DocumentRecord,
+    EdgeRecord,
+    SignalRecord,
+)
+from rsttools.formats.source import Line, Source
+from rsttools.formats.tokens import conllu
+
+FORMATS = [
+    Format(
+        "json",
+        __name__,
+        "paragraphs tokens sentences syntax edus tree edges signals",
+        "native",
+        writer="formats.native.json_writer:write",
+        extensions=("jsonl",),
+        signature=r'\{\s*"(?:format_version|boundaries|edus|id|text|nodes)"\s*:',
+        richness=50,
+    )
+]
+
+log = logging.getLogger(__name__)
+
+
+def read(source: Source) -> Iterator[Document | DataError]:
+    foreign_keys: set[str] = set()
+    for number, text in _values(source):
+        try:
+            table = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+            version = table.get("format_version") if isinstance(table, dict) else None
+            if not isinstance(version, int | float):
+                raise ValueError("it has no format_version number, so it is not rsttools' JSON")
+            if version != FORMAT_VERSION:
+                raise ValueError(f"format_version {version} is not one that this rsttools reads; upgrade it")
+            if "\\ud" in text.lower():
+                json.dumps(table, ensure_ascii=False).encode()  # Half a surrogate pair is no character.
+            for key in sorted(table.keys() - DocumentRecord.__dataclass_fields__.keys()):
+                del table[key]
+                if key not in foreign_keys:
+                    foreign_keys.add(key)
+                    log.warning("%s: the key %r is not ours, so it is dropped", source.name, key)
+            yield _document(source, schema.build(DocumentRecord, table), number)
+        except json.JSONDecodeError as error:
+            yield source.error(f"this is not JSON: {error.msg} at column {error.colno}", number + error.lineno - 1)
+        except (ValueError, RecursionError) as error:
+            yield source.error(str(error), number)
+        except DataError as error:
+            yield error
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a number")
+
+
+def _finite(text: str) -> float:
+    _require(math.isfinite(float(text)), f"{text} is too large")
+    return float(text)
+
+
+def _values(source: Source) -> Iterator[Line]:
+    """One a line, or spread over lines as `jq` prints them."""
+    lines = source.lines()
+    for number, text in lines:
+        if text.strip() == "{":
+            parts = [text]
+            for line in lines:
+                parts.append(line.text)
+                if line.text.rstrip() == "}":
+                    break
+            text = "\n".join(parts)
+        if text.strip():
+            yield Line(number, text)
+
+
+def _require(condition: object, cause: str) -> None:
+    if not condition:
+        raise ValueError(cause)
+
+
+def _document(source: Source, record: DocumentRecord, line: int) -> Document:
+    text = record.text
+    _require(text.strip(), "the text is empty")
+    document = Document(record.id, text, record.paragraphs, language=record.language, model=record.model)
+    _require(all(len(pair) == 2 for pair in record.declared_relations), "a declared relation needs a name and a type")
+    document.declared_relations = [(name, kind) for name, kind in record.declared_relations]
+    document.has_sentence_breaks = record.has_sentence_breaks
+    _require(all(0 < start < len(text) for start in record.paragraphs), "a paragraph starts outside the text")
+    _require_cover(text, document.paragraph_offsets, "paragraphs")
+    if record.edus:
+        _require_cover(text, [(edu.start, edu.end) for edu in record.edus], "edus")
+    for edu in record.edus:
+        document.boundaries += [Boundary(edu.start, word, edu.probability) for word in edu.inner_words or [0]]
+    _read_sentences(source, record, document, line)
+
+    nodes = _nodes(record)
+    document.tree = next(iter(nodes.values()), None)
+    links: list[EdgeRecord | SignalRecord] = [*record.secondary_edges, *record.signals]
+    ends = [id for item in links for id in (item.source, item.target)]
+    _require(all(id is None or id in nodes for id in ends), "a secondary edge or signal points at no node")
+    for edge in record.secondary_edges:
+        relation = " ".join(edge.relation.split())
+        document.secondary_edges.append(SecondaryEdge(nodes[edge.source].span, nodes[edge.target].span, relation))
+    for signal in record.signals:
+        tokens = _offsets(signal.tokens)
+        _require(all(0 <= start < end <= len(text) for start, end in tokens), "a signal's token is outside the text")
+        target = None if signal.target is None else nodes[signal.target].span
+        document.signals.append(
+            Signal(nodes[signal.source].span, target, signal.type, signal.subtype, tuple(tokens), signal.status)
+        )
+    return document
+
+
+def _offsets(pairs: list[list[int]]) -> list[Offsets]:
+    _require(all(len(pair) == 2 for pair in pairs), "a token needs a start and an end")
+    return [(start, end) for start, end in pairs]
+
+
+def _require_cover(text: str, stretches: list[Offsets], what: str) -> None:
+    gaps = [(end, start) for (_, end), (start, _) in pairwise([(0, 0), *stretches, (len(text), 0)])]
+    _require(
+        all(end <= start and not text[end:start].strip() for end, start in gaps)
+        and all(start < end and text[start:end] == text[start:end].strip() for start, end in stretches),
+        f"the offsets of the {what} do not cover the text in order",
+    )
+
+
+def _read_sentences(source: Source, record: DocumentRecord, document: Document, line: int) -> None:
+    for entry in record.sentences:
+        lines = [*entry.comments, *entry.rows]
+        _require(not any("\n" in text or "\r" in text for text in lines), "a CoNLL-U line has a line break in it")
+        sentences = conllu.parse_sentences(source, [Line(line, text) for text in lines])
+        _require(len(sentences) == 1 and len(sentences[0].tokens) == len(entry.tokens), "rows and tokens disagree")
+        sentence, offsets = sentences[0], _offsets(entry.tokens)
+        for row, (start, end) in zip(conllu.spelling_rows(sentence), offsets, strict=True):
+            _require(
+                row[FORM].split() == record.text[start:end].split(), f"the token {row[FORM]!r} is not in its place"
+            )
+        sentence.tokens = [Token(*place, token.words) for place, token in zip(offsets, sentence.tokens, strict=True)]
+        document.sentences.append(sentence)
+    if record.sentences:
+        tokens = document.tokens
+        _require_cover(record.text, [(token.start, token.end) for token in tokens], "tokens")
+        words = {(token.start, index) for token in tokens for index in range(len(token.words))}
+        _require(all(boundary[:2] in words for boundary in document.boundaries), "an EDU starts inside a token")
+
+
+def _nodes(record: DocumentRecord) -> dict[int, Node]:
+    """By id, with the root first."""
+    nodes: dict[int, Node] = {}
+    for entry in sorted(record.nodes, key=lambda entry: (entry.first, -entry.last)):
+        _require(entry.id not in nodes, f"two nodes have the id {entry.id}")
+        node = Node(entry.first - 1, entry.last - 1, nuclear=entry.role != "satellite")
+        if nodes:
+            _require(entry.parent in nodes, f"node {entry.id} has no parent that spans it")
+            node.relation = " ".join((entry.relation or "").split())
+            _require(node.relation, f"node {entry.id} has no relation")
+            parent = nodes[entry.parent or 0]
+            parent.children.append(node)
+            if entry.probability is not None:
+                parent.probability = entry.probability
+        else:
+            whole = entry.parent is None and node.nuclear and node.span == (0, len(record.edus) - 1)
+            _require(whole and record.edus, "no root node spans all the EDUs")
+        nodes[entry.id] = node
+    for id, node in nodes.items():
+        _require(len(node.children) != 1, f"node {id} has one child")
+        _require(not fault(node), f"node {id} {fault(node)}")
+    return nodes

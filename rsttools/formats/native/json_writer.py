@@ -1,0 +1,94 @@
+"""Our JSON: one document a line, with every layer. Nodes are a flat list, so depth is no trouble to any parser."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rsttools.core.document import Document
+from rsttools.core.tree import SPAN, Node
+from rsttools.formats.native.json_records import (
+    DocumentRecord,
+    EdgeRecord,
+    EduRecord,
+    NodeRecord,
+    SentenceRecord,
+    SignalRecord,
+)
+
+
+def write(document: Document) -> str:
+    ids = {node.span: id for id, node in enumerate(document.tree.walk() if document.tree else [], 1)}
+    record = DocumentRecord(
+        id=document.id,
+        language=document.language,
+        model=document.model,
+        text=document.text,
+        paragraphs=document.paragraphs,
+        edus=_edu_records(document),
+        nodes=sorted(_node_records(document.tree, ids), key=lambda node: node.id) if document.tree else [],
+        secondary_edges=[
+            EdgeRecord(source=ids[edge.source], target=ids[edge.target], relation=edge.relation)
+            for edge in document.secondary_edges
+        ],
+        signals=[
+            SignalRecord(
+                source=ids[signal.source],
+                target=ids[signal.target] if signal.target else None,
+                type=signal.type,
+                subtype=signal.subtype,
+                tokens=[list(token) for token in signal.tokens],
+                status=signal.status,
+            )
+            for signal in document.signals
+        ],
+        declared_relations=[list(pair) for pair in document.declared_relations],
+        has_sentence_breaks=document.has_sentence_breaks,
+        sentences=[
+            SentenceRecord(
+                comments=sentence.comments,
+                rows=["\t".join(row) for row in sentence.rows],
+                tokens=[[token.start, token.end] for token in sentence.tokens],
+            )
+            for sentence in document.sentences
+        ],
+    )
+    return json.dumps(record, ensure_ascii=False, default=_present_fields) + "\n"
+
+
+def _present_fields(record: object) -> dict[str, object]:
+    return {key: value for key, value in vars(record).items() if value is not None or key == "parent"}
+
+
+def _rounded(probability: float | None) -> float | None:
+    return None if probability is None else round(probability, 4)
+
+
+def _edu_records(document: Document) -> list[EduRecord]:
+    at = defaultdict(list)
+    for boundary in document.boundaries:
+        at[boundary.offset].append(boundary)
+    return [
+        EduRecord(
+            start=start,
+            end=end,
+            text=text,
+            probability=_rounded(at[start][0].probability),
+            inner_words=[boundary.word for boundary in at[start]] if at[start][-1].word else None,
+        )
+        for (start, end), text in zip(document.edu_offsets, document.edus, strict=True)
+    ]
+
+
+def _node_records(tree: Node, ids: dict[tuple[int, int], int]) -> Iterator[NodeRecord]:
+    yield NodeRecord(id=1, first=1, last=tree.last + 1, role="root")
+    for parent in tree.walk():
+        for node in parent.children:
+            yield NodeRecord(
+                id=ids[node.span],
+                parent=ids[parent.span],
+                first=node.first + 1,
+                last=node.last + 1,
+                role="nucleus" if node.nuclear else "satellite",
+                relation=node.relation,
+                probability=None if node.relation == SPAN else _rounded(parent.probability),
+            )

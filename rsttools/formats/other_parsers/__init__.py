@@ -1,0 +1,1 @@
+"""What other RST parsers write. These are only read."""

@@ -1,0 +1,1 @@
+"""Formats made of tokens or EDUs, one a line."""

@@ -1,0 +1,134 @@
+"""EDU boundaries and trees in CoNLL-U's MISC column."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from urllib.parse import quote, unquote
+
+from rsttools.core.document import Boundary, Document, Row
+from rsttools.core.tree import Node
+from rsttools.formats.tokens import misc
+from rsttools.formats.trees.dependencies import (
+    Dependency,
+    NoTree,
+    from_dependencies,
+    to_dependencies,
+    warn_of_lost_relations,
+)
+
+_DISCOURSE = re.compile(
+    r"(?:ROOT:(?P<root>\d{1,9})|(?P<relation>[^:]+?)(?P<multi>_m)?:(?P<id>\d{1,9})->(?P<head>\d{1,9}))"
+    r"(?::(?P<height>\d{1,9})(?![^:;]))?(?P<more>[:;].*)?"
+)
+
+
+def _words(document: Document) -> Iterator[tuple[int, int, Row]]:
+    return ((token.start, index, word) for token in document.tokens for index, word in enumerate(token.words))
+
+
+def read(document: Document) -> None:
+    document.boundaries = _boundaries(document)
+    try:
+        document.tree = _tree(document)
+    except NoTree as error:
+        document.tree_fault = document.error(f"its Discourse= marks give no tree: {error}")
+
+
+def has_signals(document: Document) -> bool:
+    """Whether `Discourse=` marks go on past the tree, with the signals and secondary edges that GUM has there."""
+    marks = (misc.value_of(word, "Discourse") or "" for _, _, word in _words(document))
+    return any((match := _DISCOURSE.fullmatch(mark)) and (match["more"] or "").strip(":_") for mark in marks)
+
+
+def _boundaries(document: Document) -> list[Boundary]:
+    boundaries = []
+    segmented = False
+    for offset, index, word in _words(document):
+        seg = (misc.value_of(word, "Seg") or "").lower()
+        segmented |= seg == "o"
+        if seg == "b-seg" or misc.value_of(word, "BeginSeg") == "Yes" or misc.value_of(word, "Discourse"):
+            boundaries.append(Boundary(offset, index, _probability(misc.value_of(word, "SegProb"))))
+    first = document.sentences[0].tokens[0].start
+    if (boundaries or segmented) and (not boundaries or boundaries[0][:2] != (first, 0)):
+        boundaries.insert(0, Boundary(first))
+    return boundaries
+
+
+def _probability(text: str | None) -> float | None:
+    try:
+        return number if text and math.isfinite(number := float(text)) else None
+    except ValueError:
+        return None
+
+
+def _tree(document: Document) -> Node | None:
+    marks = [mark for _, _, word in _words(document) if (mark := misc.value_of(word, "Discourse"))]
+    if not marks:
+        return None
+    matches = []
+    for edu, mark in enumerate(marks):
+        if not (match := _DISCOURSE.fullmatch(mark)):
+            raise NoTree(edu, f"has the mark {mark!r}, which is not relation:id->head:height")
+        matches.append(match)
+    if len(marks) != len(document.edu_offsets):
+        raise NoTree(0, f"starts {len(marks)} marks for {len(document.edu_offsets)} EDUs")
+    index_of = {int(match["root"] or match["id"]): edu for edu, match in enumerate(matches)}
+    return from_dependencies(
+        [
+            Dependency(None)
+            if match["root"]
+            else Dependency(
+                index_of.get(int(match["head"]), -1),
+                unquote(match["relation"]),
+                bool(match["multi"]),
+                int(match["height"]) if match["height"] else None,
+            )
+            for match in matches
+        ]
+    )
+
+
+def rewritten_rows(document: Document) -> dict[int, Row]:
+    """The rows whose marks must change, by `id` of the old row. Marks that are still true stay as they were."""
+    same_edus = _boundaries(document) == document.boundaries
+    try:
+        same_tree = same_edus and _tree(document) == document.tree
+    except NoTree:
+        same_tree = document.tree_fault is not None
+    if same_edus and same_tree:
+        return {}
+    boundaries = {boundary[:2]: boundary for boundary in document.boundaries}
+    edu_starts = [start for start, _ in document.edu_offsets]
+    discourse = _discourse_marks(document)
+    rows = {}
+    previous_edu = -1
+    for offset, index, word in _words(document):
+        edu = bisect_right(edu_starts, offset) - 1
+        marks: dict[str, str | None] = {"Discourse": discourse[edu] if discourse and edu != previous_edu else None}
+        previous_edu = edu
+        if not same_edus:
+            marks = {**segment_marks(word, boundaries.get((offset, index))), **marks}
+        rows[id(word)] = misc.with_values(word, marks)
+    return rows
+
+
+def segment_marks(word: Row, boundary: Boundary | None) -> dict[str, str | None]:
+    probability = boundary and boundary.probability
+    return {
+        "Seg": "B-seg" if boundary else "O" if misc.value_of(word, "Seg") == "O" else None,
+        "SegProb": None if probability is None else f"{probability:.4f}",
+        "BeginSeg": None,
+    }
+
+
+def _discourse_marks(document: Document) -> list[str]:
+    if document.tree is None:
+        return []
+    warn_of_lost_relations(document)
+    marks = []
+    for number, (head, relation, multinuclear, height) in enumerate(to_dependencies(document.tree), 1):
+        escaped = re.sub(r"[%|:;=\s]|_(?=m$)", lambda match: quote(match[0], safe="").replace("_", "%5F"), relation)
+        root = f"ROOT:{number}:0"
+        marks.append(root if head is None else f"{escaped}{'_m' * multinuclear}:{number}->{head + 1}:{height}")
+    return marks

@@ -1,0 +1,171 @@
+"""Bracketed `.dis` trees, as in RST-DT and GUM. Nothing in a leaf's text is escaped."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.tree import SPAN, Node, fault, without_unary_nodes
+from rsttools.formats.format import Format
+from rsttools.formats.newdoc import split_at_headers
+from rsttools.formats.source import Line, Source
+
+FORMATS = [Format("dis", __name__, "edus tree", "headers", signature=r"\(\s*Root\s*\(\s*(?:span|leaf)\s", richness=80)]
+
+# Deeper nodes are indented no further, or a file would grow with the square of its depth.
+MAX_INDENT = 40
+
+_ROOT = re.compile(r"\s*\(\s*Root\s*\(\s*(?:span|leaf)\s")
+_OPEN = re.compile(
+    r"\s*\(\s*(?P<role>Root|Nucleus|Satellite)\s*"
+    r"\(\s*(?:leaf\s+(?P<leaf>\d{1,9})|span\s+(?P<first>\d{1,9})\s+(?P<last>\d{1,9}))\s*\)"
+    r"(?:\s*\(\s*rel2par\s+(?P<relation>(?:[^()\n]|\([^()\n]*\))+)\))?"
+    r"(?P<text>\s*\(\s*text\s+_!)?"
+)
+_CLOSE = re.compile(r"\s*\)(?://TT_ERR)?")
+# Text may hold the delimiter, so one counts only where the tree's own syntax follows it.
+_NEXT_NODE = r"\(\s*(?:Root|Nucleus|Satellite)\s*\(\s*(?:leaf|span)\s"
+_TEXT_END = re.compile(rf"(?:_!|!_)\s*\)(?=(?:[ \t)]|//TT_ERR)*(?:\n|\Z|{_NEXT_NODE}))")
+_ANY_NODE = re.compile(rf"\n\s*{_NEXT_NODE}")
+_WRITABLE_RELATION = re.compile(r"(?:[^()\n]|\([^()\n]*\))+")
+_PARAGRAPH_END = "<P>"
+
+
+def read(source: Source) -> Iterator[Document | DataError]:
+    count = 0
+    for id, lines in split_at_headers(source):
+        for index, tree_lines in enumerate(_split_at_roots(lines)):
+            parser = _Parser(source, tree_lines)
+            while not parser.finished:
+                count += 1
+                own_id = id if index == 0 and parser.position == 0 else None
+                try:
+                    yield parser.next_tree(own_id or source.numbered_id(count))
+                except DataError as error:
+                    yield error
+                    break
+
+
+def _split_at_roots(lines: list[Line]) -> Iterator[list[Line]]:
+    """Part trees that `cat` joined, so that a broken one cannot swallow the next."""
+    starts = [index for index, line in enumerate(lines) if _ROOT.match(line.text)]
+    for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
+        if any(line.text.strip() for line in lines[start:end]):
+            yield lines[start:end]
+
+
+class _Parser:
+    def __init__(self, source: Source, lines: list[Line]) -> None:
+        self.source = source
+        self.first_line = lines[0].number
+        self.text = "\n".join(line.text for line in lines).rstrip()
+        self.line_ends = [match.start() for match in re.finditer("\n", self.text)]
+        self.position = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.position >= len(self.text)
+
+    def error(self, cause: str, position: int) -> DataError:
+        position += len(self.text[position:]) - len(self.text[position:].lstrip())
+        return self.source.error(cause, self.first_line + bisect_right(self.line_ends, position - 1))
+
+    def next_tree(self, id: str) -> Document:
+        texts: list[str] = []
+        open_nodes: list[tuple[Node, int]] = []
+        while True:
+            start = self.position
+            if match := _OPEN.match(self.text, start):
+                node = self.open_node(match, texts, is_root=not open_nodes)
+                if open_nodes:
+                    open_nodes[-1][0].children.append(node)
+                open_nodes.append((node, start))
+            elif open_nodes and (match := _CLOSE.match(self.text, start)):
+                self.position = match.end()
+                node, opened_at = open_nodes.pop()
+                if problem := self.node_fault(node, len(texts)):
+                    raise self.error(f"span {node.first + 1} {node.last + 1} {problem}", opened_at)
+                if not open_nodes:
+                    return _document(id, texts, node)
+            elif self.finished:
+                raise self.error("the tree is cut short: it ends with brackets still open", start)
+            else:
+                found = self.text[start:].lstrip().partition("\n")[0][:30]
+                raise self.error(f"expected a .dis node or ')', found {found!r}", start)
+
+    @staticmethod
+    def node_fault(node: Node, edu_count: int) -> str | None:
+        return fault(node) or ("has no text" if node.last >= edu_count else None)
+
+    def open_node(self, match: re.Match[str], texts: list[str], is_root: bool) -> Node:
+        start = match.start()
+        self.position = match.end()
+        if is_root != (match["role"] == "Root"):
+            raise self.error("a tree has one Root node, which comes first", start)
+        relation = " ".join((match["relation"] or "").split())
+        if not is_root and not relation:
+            raise self.error("the node has no (rel2par …)", start)
+        first, last = (int(match["leaf"] or match[end]) - 1 for end in ("first", "last"))
+        if first != len(texts):
+            raise self.error(f"the node starts at EDU {first + 1}, but EDU {len(texts) + 1} comes next", start)
+        if match["leaf"] and match["text"]:
+            texts.append(self.leaf_text(start))
+        elif match["leaf"] or match["text"]:
+            raise self.error("each leaf, and no other node, needs a (text _!…_!)", start)
+        return Node(first, last, nuclear=match["role"] != "Satellite", relation=SPAN if is_root else relation)
+
+    def leaf_text(self, start: int) -> str:
+        end = _TEXT_END.search(self.text, self.position)
+        if end is None or _ANY_NODE.search(self.text, self.position, end.start()):
+            raise self.error("the leaf's text is not closed with _!)", start)
+        text = self.text[self.position : end.start()]
+        if not text.replace(_PARAGRAPH_END, "").strip():
+            raise self.error("the leaf's text is empty", start)
+        self.position = end.end()
+        return text
+
+
+def _document(id: str, texts: list[str], tree: Node) -> Document:
+    paragraph_starts = {index + 1 for index, text in enumerate(texts) if _PARAGRAPH_END in text}
+    document = Document.from_edus(id, [text.replace(_PARAGRAPH_END, " ") for text in texts], paragraph_starts)
+    return document.with_tree(without_unary_nodes(tree))
+
+
+def write(document: Document) -> str:
+    tree = document.require_tree()
+    edus = document.edus
+    lines = []
+    open_depths: list[int] = []
+
+    def close_down_to(depth: int) -> None:
+        while open_depths and open_depths[-1] >= depth:
+            lines.append(_indent(open_depths.pop()) + ")")
+
+    for node, depth in tree.walk_with_depth():
+        close_down_to(depth)
+        role = "Root" if depth == 0 else "Nucleus" if node.nuclear else "Satellite"
+        if not _WRITABLE_RELATION.fullmatch(node.relation):
+            raise document.error(f"dis cannot hold the relation name {node.relation!r}; use --to json")
+        relation = f" (rel2par {node.relation})" if depth else ""
+        if node.children:
+            lines.append(f"{_indent(depth)}( {role} (span {node.first + 1} {node.last + 1}){relation}")
+            open_depths.append(depth)
+        else:
+            text = _writable(document, edus[node.first])
+            lines.append(f"{_indent(depth)}( {role} (leaf {node.first + 1}){relation} (text _!{text}_!) )")
+    close_down_to(0)
+    return "\n".join(lines) + "\n"
+
+
+def _indent(depth: int) -> str:
+    return "  " * min(depth, MAX_INDENT)
+
+
+def _writable(document: Document, text: str) -> str:
+    if _PARAGRAPH_END in text:
+        raise document.error("dis cannot hold the text '<P>', which ends a paragraph there; use --to json")
+    end = _TEXT_END.search(text + "_!) )")
+    if end and end.start() < len(text):
+        raise document.error(f"dis cannot hold the text {text!r}, which looks like its own syntax; use --to json")
+    return text

@@ -1,0 +1,132 @@
+"""Reading `.rs3` (RSTTool, rstWeb) and `.rs4` (eRST)."""
+
+import logging
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from rsttools.core.document import Document, SecondaryEdge, Signal
+from rsttools.core.tree import SPAN
+from rsttools.formats.format import Format
+from rsttools.formats.source import Source
+from rsttools.formats.trees.rs3_graph import Element, Graph
+from rsttools.formats.trees.signals import WordNumbers
+
+FORMATS = [
+    Format("rs3", __name__, "edus tree", writer="formats.trees.rs3_writer:write", richness=90),
+    Format(
+        "rs4",
+        __name__,
+        "edus tree edges signals",
+        writer="formats.trees.rs3_writer:write_rs4",
+        signature=r"(?s)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*(?:<!DOCTYPE\s+rst\b|<rst[\s>])",
+        richness=100,
+    ),
+]
+
+log = logging.getLogger(__name__)
+
+_IDS_SHOWN = 5
+
+
+def read(source: Source) -> Iterator[Document]:
+    root = _parse(source)
+    if root is None:
+        return
+    declared = list(dict.fromkeys((_get(rel, "name"), _get(rel, "type")) for rel in root.iter("rel")))
+    graph = Graph(source, [_element(source, node) for node in root.iter("segment", "group")], declared)
+    document = Document.from_edus(source.id, [segment.text for segment in graph.segments])
+    document.tree = graph.tree
+    document.declared_relations = declared
+    _read_edges_and_signals(source, root, graph, document)
+    if graph.repairs:
+        repairs = (
+            f"{repair} (node {', '.join(ids[:_IDS_SHOWN])}{', …' * (len(ids) > _IDS_SHOWN)})"
+            for repair, ids in graph.repairs.items()
+        )
+        log.warning("%s: repaired: %s", source.name, "; ".join(repairs))
+    yield document
+
+
+def _parse(source: Source) -> etree._Element | None:
+    # Unless the user names an encoding, XML's own declaration does.
+    content = (source.text().encode() if source.encoding else source.stream.read()).lstrip()
+    if not content.removeprefix(b"\xef\xbb\xbf").strip():
+        return None
+    parser = etree.XMLParser(
+        encoding="utf-8" if source.encoding else None,
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        root = etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        if re.search(r"encoding|UTF-8", error.msg, re.IGNORECASE):
+            raise source.encoding_error(error.lineno) from error
+        cause = " ".join(re.sub(r", line \d+, column \d+$", "", error.msg).split())
+        advice = "; write & in text as &amp;" if "ntity" in cause else ""
+        raise source.error(f"this is not well-formed XML: {cause}{advice}", error.lineno) from error
+    declarations = root.getroottree().docinfo.internalDTD
+    if next(root.iter(etree.Entity), None) is not None or declarations is not None and declarations.entities():
+        raise source.error("it uses XML entities of its own, which are never expanded; write their text out")
+    if root.tag != "rst":
+        raise source.error(f"this is no .rs3 file: its root element is <{root.tag!s}>, not <rst>", root.sourceline)
+    for body in root.iter("body"):
+        for node in [body, *body.iter("group", "segment")]:
+            if (node.tail or "").strip() or node.tag != "segment" and (node.text or "").strip():
+                raise source.error("there is text outside any <segment>, which would be lost", node.sourceline)
+    return root
+
+
+def _get(node: etree._Element, attribute: str) -> str:
+    return " ".join(node.get(attribute, "").split())
+
+
+def _element(source: Source, node: etree._Element) -> Element:
+    if not _get(node, "id"):
+        raise source.error(f"the <{node.tag!s}> has no id", node.sourceline)
+    is_segment = node.tag == "segment"
+    if is_segment and node.find(".//segment") is not None:
+        raise source.error(f"segment {_get(node, 'id')} has another inside it", node.sourceline)
+    kind = "segment" if is_segment else "multinuc" if _get(node, "type") == "multinuc" else "span"
+    text = "".join(node.itertext()) if is_segment else ""
+    relation = _get(node, "relname") or SPAN
+    return Element(_get(node, "id"), kind, _get(node, "parent") or None, relation, text, node.sourceline)
+
+
+def _read_edges_and_signals(source: Source, root: etree._Element, graph: Graph, document: Document) -> None:
+    spans = {node.span for node in graph.tree.walk()}
+    edges = {}
+    for node in root.iter("secedge"):
+        start, end = (graph.own_spans.get(_get(node, end)) for end in ("source", "target"))
+        if start in spans and end in spans and start and end:
+            edges[_get(node, "id")] = SecondaryEdge(start, end, _get(node, "relname"))
+            document.secondary_edges.append(edges[_get(node, "id")])
+        else:
+            graph.repairs["dropped a secondary edge that points at nothing"].append(_get(node, "id"))
+
+    signals = list(root.iter("signal"))
+    words = WordNumbers(document) if signals else None
+    for node in signals:
+        owner = _get(node, "source")
+        try:
+            assert words
+            tokens = words.offsets(_get(node, "tokens"))
+        except ValueError as error:
+            cause = f"the signal's tokens {_get(node, 'tokens')!r} are not words of the text"
+            raise source.error(cause, node.sourceline) from error
+        if owner in edges:
+            start, end = edges[owner].source, edges[owner].target
+        elif owner in graph.full_spans:
+            holds_relation = graph.elements[owner].relation != SPAN
+            start, end = (graph.full_spans if holds_relation else graph.own_spans)[owner], None
+        else:
+            graph.repairs["dropped a signal that points at nothing"].append(owner)
+            continue
+        document.signals.append(
+            Signal(start, end, _get(node, "type"), _get(node, "subtype"), tokens, node.get("status"))
+        )

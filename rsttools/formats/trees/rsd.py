@@ -1,0 +1,148 @@
+"""GUM's `.rsd`: one EDU a row, as a dependency, with eRST's secondary edges and signals."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from rsttools.core.document import Document, SecondaryEdge, Signal
+from rsttools.core.errors import DataError
+from rsttools.core.tree import Span, with_one_nuclear_role
+from rsttools.formats.format import Format
+from rsttools.formats.newdoc import split_at_headers
+from rsttools.formats.source import Line, Source
+from rsttools.formats.trees import dependencies
+from rsttools.formats.trees.dependencies import Dependency, NoTree
+from rsttools.formats.trees.signals import WordNumbers
+
+FORMATS = [
+    Format(
+        "rsd",
+        __name__,
+        "edus tree edges signals",
+        "headers",
+        signature=r"\d+\t(?:[^\t\n]*\t){5}\d+\t(?:ROOT|[^\t\n]+_[rm])(?:\t|\r?\n|$)",
+        richness=70,
+    )
+]
+
+ID, TEXT, HEIGHT, HEAD, RELATION, EDGES, SIGNALS = 0, 1, 2, 6, 7, 8, 9
+
+# These give their words where the others give a subtype.
+_MARKER_TYPES = ("dm", "orphan")
+_SIGNAL = re.compile(r"(?P<type>[^-]+)-(?P<subtype>.*?)-(?P<tokens>_|\d[\d,-]*)-(?P<status>[^-\d][^-]*)")
+_EDGE = re.compile(r"(?P<head>\d+):(?P<relation>[^:]+):(?P<source>\d+):(?P<target>\d+)(?::(?P<signals>.*))?")
+
+
+def read(source: Source) -> Iterator[Document | DataError]:
+    count = 0
+    for id, lines in split_at_headers(source):
+        rows = [line for line in lines if line.text.strip() and not line.text.startswith("#")]
+        # Files joined by `cat` start again at EDU 1.
+        starts = [index for index, row in enumerate(rows) if index == 0 or row.text.startswith("1\t")]
+        for start, end in zip(starts, [*starts[1:], len(rows)], strict=False):
+            count += 1
+            try:
+                yield _document(source, id if id and not start else source.numbered_id(count), rows[start:end])
+            except DataError as error:
+                yield error
+
+
+def _document(source: Source, id: str, lines: list[Line]) -> Document:
+    rows = [[column.strip() for column in line.text.rstrip().split("\t")] for line in lines]
+    index_of: dict[str, int] = {}
+    for row, line in zip(rows, lines, strict=True):
+        if not 8 <= len(row) <= 10:
+            raise source.error(f"an .rsd row needs 10 tab-separated columns, and this has {len(row)}", line.number)
+        if not row[TEXT] or not row[RELATION]:
+            raise source.error("the EDU has no text or no relation", line.number)
+        if row[ID] in index_of:
+            raise source.error(f"two EDUs have the id {row[ID]}", line.number)
+        index_of[row[ID]] = len(index_of)
+        row += ["_"] * (10 - len(row))
+    document = Document.from_edus(id, [row[TEXT] for row in rows])
+    try:
+        document.tree = dependencies.from_dependencies([_dependency(row, index_of) for row in rows])
+    except NoTree as error:
+        raise source.error(str(error), lines[error.edu].number) from error
+
+    spans = {position: span for span, position in dependencies.spine_positions(document.tree).items()}
+    tops = {head: spans[head, level] for head, level in sorted(spans)}
+    words = WordNumbers(document)
+    for edu, (row, line) in enumerate(zip(rows, lines, strict=True)):
+        try:
+            document.signals += _signals(row[SIGNALS], tops[edu], None, words)
+            for text in _items(row[EDGES], r"\|(?=\d+:)"):
+                if not (match := _EDGE.fullmatch(text)):
+                    raise ValueError(text)
+                ends = spans[edu, int(match["source"])], spans[index_of[match["head"]], int(match["target"])]
+                document.secondary_edges.append(SecondaryEdge(*ends, match["relation"]))
+                document.signals += _signals(match["signals"] or "_", *ends, words)
+        except (ValueError, KeyError) as error:
+            raise source.error(
+                f"a secondary edge or signal is malformed or points at nothing: {error}", line.number
+            ) from error
+    return document
+
+
+def _dependency(row: list[str], index_of: dict[str, int]) -> Dependency:
+    if row[HEAD] == "0":
+        return Dependency(None)
+    height = int(row[HEIGHT]) if re.fullmatch(r"[0-9]{1,9}", row[HEIGHT]) else None
+    relation = re.sub(r"(?<=.)_[rm]$", "", row[RELATION])
+    return Dependency(index_of.get(row[HEAD], -1), relation, row[RELATION].endswith("_m"), height)
+
+
+def _items(column: str, separator: str) -> list[str]:
+    return [] if column in ("_", "") else re.split(separator, column)
+
+
+def _signals(column: str, source: Span, target: Span | None, words: WordNumbers) -> Iterator[Signal]:
+    for text in _items(column, r";(?=\w+-)"):
+        if not (match := _SIGNAL.fullmatch(text)):
+            raise ValueError(text)
+        subtype = match["type"] if match["type"] in _MARKER_TYPES else match["subtype"]
+        status = None if match["status"] == "_" else match["status"]
+        yield Signal(source, target, match["type"], subtype, words.offsets(match["tokens"]), status)
+
+
+def write(document: Document) -> str:
+    tree = with_one_nuclear_role(document.require_tree())
+    dependencies.warn_of_lost_relations(document)
+    positions = dependencies.spine_positions(tree)
+    words = WordNumbers(document)
+    signals: dict[tuple[Span, Span] | int, list[str]] = defaultdict(list)
+    for signal in document.signals:
+        owner = (signal.source, signal.target) if signal.target else positions[signal.source][0]
+        signals[owner].append(_signal_text(document, signal, words))
+    edges = defaultdict(list)
+    for source, target, relation in document.secondary_edges:
+        if re.search(r"[:|]", relation):
+            raise document.error(f"rsd cannot hold the secondary relation {relation!r}; use --to json")
+        (edu, source_level), (head, target_level) = positions[source], positions[target]
+        marks = ";".join(signals[source, target]) or "_"
+        edges[edu].append(f"{head + 1}:{relation}:{source_level}:{target_level}:{marks}")
+
+    lines = []
+    for edu, (text, link) in enumerate(zip(document.edus, dependencies.to_dependencies(tree), strict=True)):
+        attachment = ("0", "ROOT")
+        if link.head is not None:
+            attachment = str(link.head + 1), link.relation + ("_m" if link.multinuclear else "_r")
+        extras = "|".join(edges[edu]) or "_", ";".join(signals[edu]) or "_"
+        lines.append("\t".join([str(edu + 1), text, str(link.height), *"___", *attachment, *extras]) + "\n")
+    return "".join(lines)
+
+
+def _signal_text(document: Document, signal: Signal, words: WordNumbers) -> str:
+    subtype = signal.subtype
+    if signal.type in _MARKER_TYPES:
+        spelled = " ".join(document.text[start:end] for start, end in signal.tokens).lower()
+        subtype = " ".join(re.sub(r"[;|\d]", " ", spelled).split())
+    numbered = groupby(enumerate(words.numbers(signal)), lambda pair: pair[1] - pair[0])
+    runs = [[number for _, number in run] for _, run in numbered]
+    tokens = ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    text = f"{signal.type}-{subtype}-{tokens or '_'}-{signal.status or '_'}"
+    match = _SIGNAL.fullmatch(text)
+    if not match or (match["type"], match["subtype"]) != (signal.type, subtype) or re.search(r"[;|\t\n]", text):
+        raise document.error(f"rsd cannot hold the signal {text!r}; use --to rs4 or json")
+    return text

@@ -1,0 +1,1 @@
+"""Formats that are written for people to read, and never read back."""

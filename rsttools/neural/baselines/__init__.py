@@ -1,0 +1,1 @@
+"""The networks of the papers that use no pretrained encoder."""

@@ -1,0 +1,1 @@
+"""Pretrained encoders, which give each subword a vector."""

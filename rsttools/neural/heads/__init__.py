@@ -1,0 +1,1 @@
+"""What is predicted from an encoder's vectors."""

@@ -1,0 +1,183 @@
+"""From subword vectors to one vector an EDU: the hierarchical encoder of Shi, Liu and Chen, section 3.1."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_sequence, unpack_sequence
+
+from rsttools.neural.kernels.gru import Gru
+from rsttools.neural.settings import ParserSettings
+
+TAG_SIZE = 30
+_ATTENTION_SIZE = 64
+
+
+@dataclass
+class Edus:
+    """One document, as the parser takes it."""
+
+    subwords: Tensor  # [subwords, size]
+    starts: list[int]
+    """Each EDU's first subword."""
+    opens_paragraph: list[bool]
+    tags: list[tuple[int, int]]
+    """Of each EDU's first and last word, if the parser reads tags."""
+    label_mask: Tensor | None = None
+    """Added to the labels' scores, to rule out those of other treebanks."""
+
+    @property
+    def lengths(self) -> list[int]:
+        return [end - start for start, end in zip(self.starts, [*self.starts[1:], len(self.subwords)], strict=True)]
+
+    def boundary_vectors(self) -> tuple[Tensor, Tensor]:
+        """The two halves of g: each EDU's first and last subword."""
+        starts = torch.tensor(self.starts, device=self.subwords.device)
+        return self.subwords[starts], self.subwords[(starts - 1).roll(-1)]
+
+
+@dataclass
+class EncodedEdus:
+    vectors: Tensor  # e: [EDUs, size]
+    document: Tensor  # [size]
+    opens_paragraph: Tensor  # [EDUs]: all 0 if the text has no breaks
+    label_mask: Tensor | None = None
+
+
+class Pooling(nn.Module):
+    """c: the mean of an EDU's subwords, or their sum weighted by attention."""
+
+    def __init__(self, kind: str, size: int) -> None:
+        super().__init__()
+        self.gru = nn.GRU(size, _ATTENTION_SIZE, bidirectional=True) if kind == "gru-attentive" else None
+        self.attention = None
+        if kind != "average":
+            read_size = 2 * _ATTENTION_SIZE if self.gru else size
+            self.attention = nn.Sequential(
+                nn.Linear(read_size, _ATTENTION_SIZE), nn.Tanh(), nn.Linear(_ATTENTION_SIZE, 1)
+            )
+
+    def forward(self, edus: Edus) -> Tensor:
+        subwords = edus.subwords
+        lengths = torch.tensor(edus.lengths, device=subwords.device)
+        owner = torch.repeat_interleave(lengths, output_size=len(subwords))
+        sums = subwords.new_zeros(len(lengths), subwords.shape[1])
+        if self.attention is None:
+            return sums.index_add(0, owner, subwords) / lengths[:, None]
+        keys = subwords
+        if self.gru:
+            packed = pack_sequence(list(subwords.split(edus.lengths)), enforce_sorted=False)
+            keys = torch.cat(unpack_sequence(self.gru(packed)[0]))
+        # tanh bounds the scores, so exp cannot overflow.
+        weights = self.attention(keys).exp()
+        totals = weights.new_zeros(len(lengths), 1).index_add(0, owner, weights)
+        return sums.index_add(0, owner, subwords * weights) / totals
+
+
+class BiGruDocument(nn.Module):
+    def __init__(self, input_size: int, settings: ParserSettings) -> None:
+        super().__init__()
+        layers = settings.document_layers
+        dropout = settings.dropout if layers > 1 else 0
+        self.gru = Gru(input_size, settings.document_size, layers, dropout=dropout, bidirectional=True)
+
+    def forward(self, documents: list[Tensor]) -> list[tuple[Tensor, Tensor]]:
+        """Each document's v, and its last hidden state."""
+        half = self.gru.hidden_size
+        return [(v, torch.cat([v[-1, :half], v[0, half:]])) for v in self.gru.run(documents)]
+
+
+class AverageDocument(nn.Module):
+    """No context between EDUs. The document is their mean."""
+
+    def __init__(self, input_size: int, settings: ParserSettings) -> None:
+        super().__init__()
+        size = 2 * settings.document_size
+        self.resize = nn.Identity() if input_size == size else nn.Linear(input_size, size)
+
+    def in_context(self, edus: Tensor) -> Tensor:
+        return edus
+
+    def forward(self, documents: list[Tensor]) -> list[tuple[Tensor, Tensor]]:
+        return [(v, v.mean(0)) for v in (self.in_context(self.resize(edus)) for edus in documents)]
+
+
+class TransformerDocument(AverageDocument):
+    def __init__(self, input_size: int, settings: ParserSettings) -> None:
+        super().__init__(input_size, settings)
+        size = 2 * settings.document_size
+        self.layers = nn.Sequential(
+            *(
+                nn.TransformerEncoderLayer(size, math.gcd(size, 8), size, batch_first=True, norm_first=True)
+                for _ in range(settings.document_layers)
+            ),
+            nn.LayerNorm(size),
+        )
+
+    def in_context(self, edus: Tensor) -> Tensor:
+        count, size = edus.shape
+        rates = 10000 ** -torch.linspace(0, 1, size // 2, device=edus.device)
+        angles = torch.arange(count, device=edus.device)[:, None] * rates
+        placed = edus + torch.cat([angles.sin(), angles.cos()], -1)
+        return self.layers(placed[None])[0]
+
+
+_DOCUMENT_ENCODERS = {"bigru": BiGruDocument, "average": AverageDocument, "transformer": TransformerDocument}
+
+
+class EduEncoder(nn.Module):
+    def __init__(self, settings: ParserSettings, subword_size: int, tag_count: int) -> None:
+        super().__init__()
+        self.settings = settings
+        size = 2 * settings.document_size
+        boundary_size = {"both": 2 * subword_size, "pos": 2 * TAG_SIZE, "none": 0}.get(settings.boundary, subword_size)
+        self.norm = nn.LayerNorm(subword_size) if settings.layer_norm else nn.Identity()
+        self.pooling = Pooling(settings.edu_encoder, subword_size)
+        self.tags = nn.Embedding(tag_count, TAG_SIZE) if settings.boundary == "pos" else None
+        # No breaks in the text; or whether the EDU opens and closes a paragraph.
+        self.layout = nn.Embedding(5, 32) if settings.paragraphs else None
+        layout_size = 32 if self.layout else 0
+        if settings.boundary_position == "after":
+            self.document = _DOCUMENT_ENCODERS[settings.document_encoder](subword_size + layout_size, settings)
+            self.compress = nn.Linear(size + boundary_size, size)
+        else:
+            self.compress = nn.Linear(subword_size + layout_size + boundary_size, size)
+            self.document = _DOCUMENT_ENCODERS[settings.document_encoder](size, settings)
+        self.dropout = nn.Dropout(settings.dropout)
+
+    def forward(self, documents: list[Edus]) -> list[EncodedEdus]:
+        breaks = [self._breaks(edus) for edus in documents]
+        pooled = [self._pooled(edus, opens) for edus, opens in zip(documents, breaks, strict=True)]
+        if self.settings.boundary_position == "before":
+            encoded = self.document([self._with_boundaries(*pair) for pair in zip(pooled, documents, strict=True)])
+        else:
+            encoded = [
+                (self._with_boundaries(self.dropout(v), edus), document)
+                for (v, document), edus in zip(self.document(pooled), documents, strict=True)
+            ]
+        return [
+            EncodedEdus(e, document, opens, edus.label_mask)
+            for (e, document), opens, edus in zip(encoded, breaks, documents, strict=True)
+        ]
+
+    def _breaks(self, edus: Edus) -> Tensor:
+        known = self.settings.paragraphs and any(edus.opens_paragraph[1:])
+        opens = [True, *edus.opens_paragraph[1:]] if known else [False] * len(edus.starts)
+        return torch.tensor(opens, device=edus.subwords.device).long()
+
+    def _pooled(self, edus: Edus, opens: Tensor) -> Tensor:
+        pooled: Tensor = self.dropout(self.norm(self.pooling(edus)))
+        if self.layout is None:
+            return pooled
+        return torch.cat([pooled, self.layout(opens[0] + opens + 2 * opens.roll(-1))], -1)
+
+    def _with_boundaries(self, vectors: Tensor, edus: Edus) -> Tensor:
+        """Equation 1."""
+        if self.tags is not None:
+            boundaries = [self.tags(torch.tensor(edus.tags, device=vectors.device)).flatten(1)]
+        else:
+            left, right = edus.boundary_vectors()
+            sides = {"both": [left, right], "left": [left], "right": [right], "none": []}[self.settings.boundary]
+            boundaries = [self.norm(side) for side in sides]
+        return self.compress(torch.cat([vectors, *map(self.dropout, boundaries)], -1))

@@ -1,0 +1,128 @@
+"""The parser's splitters and classifiers. `bind` does a document's shared work once and returns the scorer."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rsttools.neural.heads.edu_encoder import EncodedEdus
+from rsttools.neural.heads.spans import Candidates, SpanMeans, Splits
+from rsttools.neural.kernels.gru import Gru
+from rsttools.neural.settings import ParserSettings
+
+SplitScorer = Callable[[Splits], Tensor]
+_LENGTH_BUCKETS = 12
+
+
+class SplitMlp(nn.Module):
+    """Scores a split from the EDUs at the four ends of its parts, the parts' means, lengths and paragraphs."""
+
+    def __init__(self, settings: ParserSettings, outputs: int, hidden_dropout: float = 0) -> None:
+        super().__init__()
+        hidden = settings.hidden_size
+        self.dropout = nn.Dropout(settings.dropout)
+        self.project = nn.Linear(2 * settings.document_size, 6 * hidden)
+        self.shape = nn.EmbeddingBag(2 * _LENGTH_BUCKETS + 32, hidden, mode="sum")
+        nn.init.normal_(self.shape.weight, std=0.1)
+        self.hidden_dropout = nn.Dropout(hidden_dropout)
+        self.output = nn.Linear(hidden, outputs)
+
+    def bind(self, edus: EncodedEdus) -> SplitScorer:
+        # The first layer is a sum over its inputs, so each EDU is projected once, not once a split.
+        *ends, lefts, rights = (part.contiguous() for part in self.project(self.dropout(edus.vectors)).chunk(6, -1))
+        left_means, right_means = SpanMeans(lefts), SpanMeans(rights)
+        opens = edus.opens_paragraph
+        closes, paragraph = opens.roll(-1), opens.cumsum(0)
+
+        def score(splits: Splits) -> Tensor:
+            first, after, last = splits
+            layout = (
+                opens[first]
+                + 2 * closes[after]
+                + 4 * closes[last]
+                + 8 * (paragraph[after] > paragraph[first])
+                + 16 * (paragraph[last] > paragraph[after + 1])
+            )
+            shape = [_bucket(after + 1 - first), _LENGTH_BUCKETS + _bucket(last - after), 2 * _LENGTH_BUCKETS + layout]
+            hidden = self.shape(torch.stack(shape, 1)) + left_means(first, after) + right_means(after + 1, last)
+            for table, index in zip(ends, (first, after, after + 1, last), strict=True):
+                hidden = hidden + table.index_select(0, index)
+            return self.output(self.hidden_dropout(functional.gelu(hidden)))
+
+        return score
+
+
+def _bucket(lengths: Tensor) -> Tensor:
+    return (1.5 * lengths.float().log2() + 0.01).long().clamp(max=_LENGTH_BUCKETS - 1)
+
+
+class Biaffine(nn.Module):
+    """Equations 4 and 5: nuclearity and relation from the means of the two parts."""
+
+    def __init__(self, settings: ParserSettings, outputs: int) -> None:
+        super().__init__()
+        size, hidden = 2 * settings.document_size, settings.hidden_size
+        self.dropout = nn.Dropout(settings.dropout)
+        self.left = nn.Linear(size, hidden, bias=False)
+        self.right = nn.Linear(size, hidden, bias=False)
+        self.linear = nn.Linear(2 * hidden, outputs)
+        self.bilinear = nn.Parameter(torch.zeros(hidden, outputs, hidden))
+
+    def bind(self, edus: EncodedEdus) -> SplitScorer:
+        left_means, right_means = SpanMeans(self.left(edus.vectors)), SpanMeans(self.right(edus.vectors))
+
+        def score(splits: Splits) -> Tensor:
+            left = self.dropout(functional.elu(left_means(splits.first, splits.after)))
+            right = self.dropout(functional.elu(right_means(splits.after + 1, splits.last)))
+            half_applied = (left @ self.bilinear.flatten(1)).unflatten(1, self.bilinear.shape[1:])
+            paired = (half_applied * right[:, None]).sum(-1)
+            return paired + self.linear(torch.cat([left, right], -1))
+
+        return score
+
+
+Step = Callable[[Tensor, Candidates], tuple[Tensor, Tensor]]
+"""Takes the decoder's state and the next spans; returns the new state and each candidate's score."""
+
+
+class MlpSplitter(nn.Module):
+    """Splits each span on its own, with no state."""
+
+    def __init__(self, settings: ParserSettings) -> None:
+        super().__init__()
+        self.mlp = SplitMlp(settings, 1)
+
+    def bind(self, edus: EncodedEdus) -> Step:
+        score = self.mlp.bind(edus)
+        return lambda state, candidates: (state, score(candidates.splits)[:, 0])
+
+    def forward(self, documents: list[EncodedEdus], candidates: list[Candidates]) -> list[Tensor]:
+        return [self.mlp.bind(edus)(spans.splits)[:, 0] for edus, spans in zip(documents, candidates, strict=True)]
+
+
+class PointerSplitter(nn.Module):
+    """Equation 2: a GRU reads the spans in turn, and points at the EDU that each one splits after."""
+
+    def __init__(self, settings: ParserSettings) -> None:
+        super().__init__()
+        self.gru = Gru(2 * settings.document_size, 2 * settings.document_size)
+
+    def bind(self, edus: EncodedEdus) -> Step:
+        means = SpanMeans(edus.vectors)
+
+        def step(state: Tensor, candidates: Candidates) -> tuple[Tensor, Tensor]:
+            (states,) = self.gru.run([means(candidates.first, candidates.last)], state[None, None])
+            return states[-1], (states[candidates.owner] * edus.vectors[candidates.splits.after]).sum(-1)
+
+        return step
+
+    def forward(self, documents: list[EncodedEdus], candidates: list[Candidates]) -> list[Tensor]:
+        """Score whole gold trees, as one batch."""
+        pairs = list(zip(documents, candidates, strict=True))
+        inputs = [SpanMeans(edus.vectors)(spans.first, spans.last) for edus, spans in pairs]
+        all_states = self.gru.run(inputs, torch.stack([edus.document for edus in documents])[None])
+        return [
+            (states @ edus.vectors.T)[spans.owner, spans.splits.after]
+            for states, (edus, spans) in zip(all_states, pairs, strict=True)
+        ]

@@ -1,0 +1,1 @@
+"""Faster forms of standard layers."""

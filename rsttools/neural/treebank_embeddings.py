@@ -1,0 +1,52 @@
+"""One network for several treebanks, each with its own idea of an EDU and its own labels.
+
+A document's language code names the conventions that it is read by.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from rsttools.core.document import Document
+from rsttools.core.tree import binarize
+from rsttools.neural.heads.parser import joint_label
+from rsttools.neural.network import Vocabularies
+from rsttools.runtime.manifest import LANGUAGES, labels_key
+
+_RULED_OUT = -1e4
+
+
+def collect_labels(documents: Sequence[Document]) -> Vocabularies:
+    """The labels of all the trees; and if there are several languages, their names and each one's labels."""
+    found: dict[str, set[str]] = {}
+    for document in documents:
+        nodes = binarize(document.tree).walk() if document.tree else []
+        found.setdefault(str(document.language), set()).update(joint_label(node) for node in nodes if node.children)
+    vocabularies = {"labels": sorted(set().union(*found.values()))}
+    if len(found) > 1:
+        vocabularies[LANGUAGES] = list(found)
+        vocabularies |= {labels_key(language): sorted(labels) for language, labels in found.items() if labels}
+    return vocabularies
+
+
+class Conventions(nn.Module):
+    def __init__(self, vocabularies: Vocabularies, size: int) -> None:
+        super().__init__()
+        self.languages = vocabularies[LANGUAGES]
+        self.marks = nn.Parameter(torch.zeros(len(self.languages), size))
+        self.masks = {
+            language: [0.0 if label in own else _RULED_OUT for label in vocabularies["labels"]]
+            for language in self.languages
+            if (own := vocabularies.get(labels_key(language)))
+        }
+
+    def marked(self, vectors: Tensor, language: str) -> Tensor:
+        return vectors + self.marks[self.languages.index(language)]
+
+    def for_trees(self, language: str) -> str:
+        """A language that was trained with no trees borrows the conventions of the first that had them."""
+        return language if language in self.masks else next(iter(self.masks))
+
+    def label_mask(self, language: str) -> Tensor:
+        return self.marks.new_tensor(self.masks[language])

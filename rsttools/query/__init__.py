@@ -1,0 +1,1 @@
+"""Searching, counting, pruning and chunking trees."""

@@ -1,0 +1,1 @@
+"""Finding, loading and serving models, and the hardware that they run on."""

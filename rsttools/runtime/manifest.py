@@ -1,0 +1,70 @@
+"""`manifest.json`, which says what a model folder holds. Reading it needs no torch."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rsttools.core import schema
+from rsttools.core.errors import ModelError
+from rsttools.core.files import write_atomically
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+WEIGHTS = "weights.safetensors"
+LANGUAGES = "languages"
+"""The vocabulary of a model that was trained on several."""
+
+
+def labels_key(language: str) -> str:
+    return f"labels.{language}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    name: str
+    terms: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    architecture: str
+    language: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The config tables that shape the network, by name."""
+    corpora: tuple[Corpus, ...] = ()
+    scores: dict[str, float] = field(default_factory=dict)
+    """F1 on the dev set, at the epoch that was kept."""
+    calibration: dict[str, list[float]] = field(default_factory=dict)
+    """For each kind of probability, the slope and shift of its log odds that fit the dev set."""
+    training: dict[str, Any] = field(default_factory=dict)
+    sha256: str
+    """Of the weights."""
+    vocabularies: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def languages(self) -> list[str]:
+        return self.vocabularies.get(LANGUAGES, [self.language])
+
+    def borrows_labels(self, language: str) -> bool:
+        return LANGUAGES in self.vocabularies and labels_key(language) not in self.vocabularies
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / MANIFEST, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            table = json.loads(path.read_bytes())
+            version = table.get("format_version") if isinstance(table, dict) else None
+            if isinstance(version, int) and version > FORMAT_VERSION:
+                raise ModelError(f"format version {version} is newer than this rsttools reads; upgrade it", str(path))
+            if version != FORMAT_VERSION:
+                raise ValueError("it has no known format_version")
+            return schema.build(cls, table)
+        except FileNotFoundError as error:
+            raise ModelError(f"this is no model folder: it has no {MANIFEST}", str(folder)) from error
+        except ValueError as error:
+            raise ModelError(f"the manifest is damaged: {error}", str(path)) from error

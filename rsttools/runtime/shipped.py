@@ -1,0 +1,50 @@
+"""The models and tokenizers that install with the package."""
+
+from pathlib import Path
+
+from rsttools.core.errors import ModelError
+
+DEFAULT_LANGUAGE = "en"
+DEFAULT_MODELS = {"en": "en"} | dict.fromkeys(["de", "es", "eu", "fa", "nl", "pt", "ru", "zh"], "multi")
+"""By language."""
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# An installed package has the folder inside it, and a checkout has it beside.
+FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+
+
+def model_names() -> list[str]:
+    return sorted(manifest.parent.name for manifest in FOLDER.glob("*/manifest.json"))
+
+
+def model_folder(name_or_path: str | Path) -> Path:
+    """A shipped name wins over a folder of that name here, which `./name` reaches."""
+    if name_or_path in model_names():
+        return FOLDER / name_or_path
+    if not Path(name_or_path).is_dir():
+        raise ModelError(f"no model {str(name_or_path)!r}; give a model folder, or one of: {', '.join(model_names())}")
+    return Path(name_or_path)
+
+
+def default_model(language: str) -> str:
+    if language not in DEFAULT_MODELS:
+        raise ModelError(
+            f"no model for the language {language!r}; give --model, or one of: {', '.join(DEFAULT_MODELS)}"
+        )
+    return DEFAULT_MODELS[language]
+
+
+def _tokenizers() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(FOLDER.glob("tokenizers/*.udpipe"))}
+
+
+def tokenizer_path(language_or_path: str | Path) -> Path:
+    return _tokenizers().get(str(language_or_path), Path(language_or_path))
+
+
+def tokenizer_file(language: str) -> Path:
+    files = _tokenizers()
+    # A treebank's code, such as en-umuc, starts with its language.
+    if file := files.get(language.partition("-")[0]):
+        return file
+    raise ModelError(f"no tokenizer for the language {language!r}; name a UDPipe file, or one of: {', '.join(files)}")

@@ -1,0 +1,1 @@
+"""Tokens, spacing and languages."""
