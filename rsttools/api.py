@@ -1,17 +1,19 @@
-"""The Python API: what the commands do, as four functions."""
+"""The Python API: what each command does, as one function."""
 
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from rsttools.core.document import Document
-from rsttools.core.errors import ConfigError
+from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.files import write_atomically
+from rsttools.formats.conversion import Converter as Converter
 from rsttools.formats.detect import format_by_name
-from rsttools.formats.reading import ReadOptions, read_strictly
-from rsttools.formats.registry import FORMATS, Format
+from rsttools.formats.reading import STDIN, ReadOptions, read_all, read_strictly
+from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS, Format
 from rsttools.formats.writing import StreamWriter
 from rsttools.runtime.hardware import Hardware
 
@@ -40,18 +42,19 @@ def read(
     path: str | Path, format: str | None = None, *, encoding: str | None = None, paragraphs: str = "auto"
 ) -> Iterator[Document]:
     """The documents in a file or folder. A bad one raises DataError."""
-    return read_strictly([path], ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs))
+    return read_strictly([_path(path, "path")], ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs))
 
 
 def write(documents: Document | Iterable[Document], path: str | Path | None = None, format: str | None = None) -> str:
     """The documents as text, which also goes to `path` if given. The format defaults to its extension, then `dis`."""
+    path = None if path is None else _path(path, "path")
     name = format or path and format_by_name(Path(path).name) or "dis"
-    if name not in FORMATS:
-        raise ConfigError(f"unknown format {name!r}; use one of {', '.join(FORMATS)}")
+    if name not in OUTPUT_FORMATS:
+        raise ConfigError(f"unknown format {name!r} for output; use one of {', '.join(OUTPUT_FORMATS)}")
     stream = io.BytesIO()
     writer = StreamWriter(stream, FORMATS[name])
     pipeline = cache(load)
-    for document in _listed(documents):
+    for document in each_document(documents):
         writer.expect_another()
         writer.write(with_tokens_for(FORMATS[name], document, pipeline))
     writer.close()
@@ -69,24 +72,77 @@ def with_tokens_for(format: Format, document: Document, pipeline: "Callable[[], 
     return tokenized
 
 
+@overload
+def convert(documents: Document, *, binarize: bool = ..., nary: bool = ..., labels: str | Path = ...) -> Document: ...
+@overload
+def convert(
+    documents: Iterable[Document] | str | Path, *, binarize: bool = ..., nary: bool = ..., labels: str | Path = ...
+) -> Iterator[Document]: ...
+def convert(
+    documents: Documents, *, binarize: bool = False, nary: bool = False, labels: str | Path = "fine"
+) -> Document | Iterator[Document]:
+    """Reshape and relabel trees as `rst-convert` does, for `write`. One Document gives one; others give an iterator."""
+    converter = Converter(binarize=binarize, nary=nary, labels=_path(labels, "labels"))
+    converted = converter.convert_all(each_document(documents))
+    return list(converted)[0] if isinstance(documents, Document) else converted
+
+
 def evaluate(
     gold: Documents,
     predicted: Documents,
+    second: Documents | None = None,
     *,
-    labels: str = "fine",
+    labels: str | Path = "fine",
     average: Literal["micro", "macro"] = "micro",
     bootstrap: int = 1000,
     seed: int = 1,
+    html: str | Path | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
 ) -> dict[str, Any]:
-    """The figures of `rst-eval --json`, for documents or paths."""
-    from rsttools.metrics.pairing import pair_documents
-    from rsttools.metrics.report import Method, evaluate_pairs, gold_label_map
+    """The figures of `rst-eval --json`, for documents or paths. Given a `second` prediction, it compares the two."""
+    from rsttools.metrics.evaluation import Evaluation
+    from rsttools.metrics.report import Method
 
-    pairs = pair_documents(_listed(gold), _listed(predicted))
-    return evaluate_pairs(pairs, gold_label_map(labels, pairs), Method(average=average, draws=bootstrap, seed=seed))[0]
+    if html is not None and second is not None:
+        raise ConfigError("the HTML page shows one prediction beside gold, so give only one")
+    sides = {"gold": gold, "predicted": predicted} | ({} if second is None else {"second": second})
+    paths = [os.fspath(side) if isinstance(side, str | os.PathLike) else None for side in sides.values()]
+    options = ReadOptions(format=format, encoding=encoding, extension_wins=STDIN in paths)
+    items: list[Iterable[Document | DataError]] = [
+        each_document(side, name) if path is None else read_all([path], options)
+        for (name, side), path in zip(sides.items(), paths, strict=True)
+    ]
+    method = Method(average=average, draws=bootstrap, seed=seed)
+    evaluation = Evaluation(items, _path(labels, "labels"), method)
+    report = evaluation.report(paths[1:])
+    if html is not None:
+        from rsttools.render.comparison import comparison_page
+
+        page = comparison_page(evaluation.pairings[0], evaluation.labels, report)
+        write_atomically(Path(_path(html, "html")), page)
+    return report
 
 
-def _listed(documents: Documents) -> list[Document]:
+def each_document(documents: Documents, argument: str = "documents") -> Iterator[Document]:
+    """What the API's functions take, one document at a time. Anything else raises TypeError."""
+    accepted = f"{argument} must be a Document, an iterable of Documents, or the path of a file or folder"
+    if isinstance(documents, str | os.PathLike):
+        return read(documents)
     if isinstance(documents, Document):
-        return [documents]
-    return list(read(documents) if isinstance(documents, str | Path) else documents)
+        return iter([documents])
+    if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict | io.IOBase):
+        raise TypeError(f"{accepted}, not {type(documents).__name__}")
+
+    def checked(item: object) -> Document:
+        if not isinstance(item, Document):
+            raise TypeError(f"{accepted}, but this {type(documents).__name__} holds a {type(item).__name__}")
+        return item
+
+    return map(checked, documents)
+
+
+def _path(path: object, argument: str) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{argument} must be a str or a Path, not {type(path).__name__}")
+    return os.fsdecode(path)

@@ -1,14 +1,70 @@
 """Reshaping and relabelling a document's tree, and knowing what a format would drop."""
 
+import logging
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from rsttools.core import tree as trees
 from rsttools.core.document import HEAD, UPOS, XPOS, Document
-from rsttools.core.relations import LabelMap
+from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.relations import LabelMap, label_map
 from rsttools.core.tree import Node, relabel, relations_in
-from rsttools.formats.registry import Format
+from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.tokens import conllu_marks
 
+log = logging.getLogger(__name__)
+
 SIGNALS, EDGES, SYNTAX = "signals", "secondary edges", "tags and parses"
+
+
+class Converter:
+    """Changes a stream's documents one by one, and gathers what to warn of once at its end."""
+
+    def __init__(
+        self, format: Format | None = None, *, binarize: bool = False, nary: bool = False, labels: str = "fine"
+    ) -> None:
+        if binarize and nary:
+            raise ConfigError("binarize and nary undo each other, so give only one")
+        self.format = format
+        self.reshape = trees.binarize if binarize else trees.to_nary if nary else None
+        self.labels = labels
+        self.fixed_table = None if labels == "coarse" else label_map(labels)
+        self.tables_used: list[LabelMap] = []
+        self.lost: set[str] = set()
+        self.unmapped: set[str] = set()
+
+    def convert(self, original: Document) -> Document:
+        document = original
+        if self.reshape:
+            document = with_shape(document, self.reshape(document.require_tree()))
+        if self.labels != "fine":
+            document = with_labels(document, self._table_for(document))
+        self.lost |= losses(original, document, self.format or FORMATS["json"])
+        return document
+
+    def convert_all(self, documents: Iterable[Document]) -> Iterator[Document]:
+        yield from map(self.convert, documents)
+        self.warn()
+
+    def _table_for(self, document: Document) -> LabelMap:
+        labels = labels_of(document)
+        try:
+            table = self.fixed_table or label_map(self.labels, labels, *self.tables_used[-1:])
+        except DataError as error:
+            raise document.error(error.cause) from error
+        self.tables_used.extend({table} - set(self.tables_used))
+        self.unmapped.update(table.unknown(labels))
+        return table
+
+    def warn(self) -> None:
+        if self.lost:
+            step = f"converting to {self.format.name}" if self.format else "changing the trees"
+            log.warning("%s dropped the input's %s", step, ", ".join(sorted(self.lost)))
+        if len(self.tables_used) > 1:
+            log.warning("some documents got GUM's classes and some RST-DT's; --labels gum or rstdt gives all the same")
+        if self.unmapped:
+            unmapped = ", ".join(sorted(self.unmapped))
+            log.warning("%s has no class for these labels, which stay as they are: %s", self.labels, unmapped)
 
 
 def labels_of(document: Document) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from rsttools.core.errors import DataError
 from rsttools.metrics.counts import ASPECTS, NO_SPAN
 from rsttools.metrics.report import Report
 
@@ -89,3 +90,16 @@ def confusion(report: Report) -> str:
 
 
 BREAKDOWNS = {"relation": by_relation, "document": by_document, "length": by_length, "confusion": confusion}
+
+
+def text(result: Report, breakdowns: Sequence[str]) -> str:
+    """All that `rst-eval` prints for one prediction or two."""
+    if set(breakdowns) - {"document"} and not all("parseval" in report for report in result.get("systems", [result])):
+        raise DataError("that --by table needs trees on both sides, and there are only EDUs")
+    if "systems" not in result:
+        parts = [summary(result), *(BREAKDOWNS[name](result) for name in breakdowns)]
+        return "\n".join([*parts, result["signature"]])
+    a, b = result["systems"]
+    parts = [comparison(a, b, result["comparison"])]
+    parts += [f"{letter}\n{BREAKDOWNS[name](report)}" for name in breakdowns for letter, report in (("A", a), ("B", b))]
+    return "\n".join([*parts, f"A: {a['path']}  {a['signature']}\nB: {b['path']}  {b['signature']}"])

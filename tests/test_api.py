@@ -1,0 +1,48 @@
+import io
+
+import pytest
+
+import rsttools
+from tests.support import CASES, document, run, shape
+
+LIST = "(NN:joint-list (EDU a) (NN:joint-list (EDU b) (EDU c)))"
+
+
+def test_convert_gives_one_document_for_one_and_an_iterator_for_many():
+    merged = rsttools.convert(document(LIST), nary=True, labels="coarse")
+    assert (shape(merged.tree), merged.tree.label) == ("(1 2 3)", "joint")
+    assert shape(next(rsttools.convert([merged, None], binarize=True)).tree) == "(1 (2 3))"
+    with pytest.raises(rsttools.ConfigError, match="undo each other"):
+        rsttools.convert(merged, nary=True, binarize=True)
+
+
+def test_convert_gives_what_the_command_gives():
+    path = CASES / "dis/other-delimiter.dis"
+    printed = run("rst-convert", "--to", "rsd", "--binarize", "--labels", "rstdt", path).stdout
+    assert rsttools.write(rsttools.convert(path, binarize=True, labels="rstdt"), format="rsd") == printed
+
+
+def test_evaluate_compares_two_predictions():
+    report = rsttools.evaluate(document(LIST), document(LIST.replace("list", "other")), document(LIST))
+    assert report["comparison"]["parseval"]["full"]["difference"] == 100
+
+
+@pytest.mark.parametrize("wrong", [None, float("nan"), 3, b"a.dis", ["a.dis"], [None], {"text": "a"}, io.StringIO()])
+def test_a_wrong_type_says_what_is_accepted(wrong):
+    good = document(LIST)
+    calls = {
+        "documents must be a Document": lambda: rsttools.write(wrong),
+        "documents must be a Document,": lambda: list(rsttools.convert(wrong)),
+        "gold must be a Document": lambda: rsttools.evaluate(wrong, good),
+        "predicted must be a Document": lambda: rsttools.evaluate(good, wrong),
+        "path must be a str or a Path": lambda: rsttools.read(wrong),
+        "labels must be a str": lambda: rsttools.evaluate(good, good, labels=wrong),
+    }
+    for message, call in calls.items():
+        with pytest.raises(TypeError, match=message):
+            call()
+
+
+def test_swapped_arguments_write_nothing():
+    with pytest.raises(TypeError, match="path must be a str or a Path, not Document"):
+        rsttools.write("out.dis", document(LIST))
