@@ -70,3 +70,16 @@ def shape(node):
 
 def visible(text):
     return "".join(text.split())
+
+
+def outline(document):
+    """The blocks as indented lines, with the text of those that hold no others."""
+    lines, ends = [], []
+    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
+        ends = [end for end in ends if end > block.start]
+        own_end = min(block.end, following.start) if following else block.end
+        lines.append(
+            f"{'  ' * len(ends)}{block.kind} {' '.join(document.text[block.start : own_end].split())}".rstrip()
+        )
+        ends.append(block.end)
+    return lines

@@ -7,21 +7,22 @@ PARAGRAPH_RULES = ("auto", "blank", "line")
 # Han characters, and the full-width punctuation that goes with them.
 UNSPACED_SCRIPT = re.compile(r"[\u3000-\u303f\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 
-_LINE = re.compile(r"\S[^\r\n\x85\u2028\u2029]*")
+LINE = re.compile(r"\S[^\r\n\x85\u2028\u2029]*")
+LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 _BLANK_LINE = re.compile(r"\u2029|(?:(?:\r\n|\r(?!\n)|[\n\x85\u2028])[^\S\r\n\x85\u2028]*){2}")
-_SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’»)\]」』）]*$")
+SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’»)\]」』）]*$")
 _WRAP_WIDTHS = range(20, 201)
 
 
 def paragraph_starts(text: str, rule: str = "auto") -> list[int]:
     """Where each paragraph after the first starts."""
-    lines = list(_LINE.finditer(text))
+    lines = list(LINE.finditer(text))
     after_blank = [
         line.start() for previous, line in pairwise(lines) if _BLANK_LINE.search(text, previous.end(), line.start())
     ]
     if rule == "blank" or (rule == "auto" and after_blank):
         return after_blank
-    joined = _wrapped_lines([line.group().rstrip() for line in lines]) if rule == "auto" else set()
+    joined = wrapped_lines([line.group().rstrip() for line in lines]) if rule == "auto" else set()
     return [line.start() for index, line in enumerate(lines[1:]) if index not in joined]
 
 
@@ -30,7 +31,7 @@ def _first_word_length(line: str) -> int:
     return 1 if UNSPACED_SCRIPT.match(line) else min(len(line.split()[0]), 30)
 
 
-def _wrapped_lines(lines: list[str]) -> set[int]:
+def wrapped_lines(lines: list[str]) -> set[int]:
     """The lines that end only because the margin came, if the text is hard-wrapped."""
     lengths = sorted(map(len, lines))
     # One long URL must not hide the margin.
@@ -42,7 +43,7 @@ def _wrapped_lines(lines: list[str]) -> set[int]:
         for index, (line, following) in enumerate(pairwise(lines))
         if len(line) + 1 + _first_word_length(following) >= 0.75 * width
     ]
-    unfinished = [index for index in full if not _SENTENCE_END.search(lines[index])]
+    unfinished = [index for index in full if not SENTENCE_END.search(lines[index])]
     wrapped = (
         3 * len(full) >= len(lines) - 1
         and 2 * len(unfinished) >= len(full)

@@ -95,7 +95,7 @@ def with_shape(document: Document, tree: Node) -> Document:
 
 def losses(before: Document, after: Document, format: Format) -> set[str]:
     """The annotation that `before` has and `after`, written in `format`, will not."""
-    if not format.readable:
+    if not format.round_trips:
         return set()
     lost = set()
     if len(before.secondary_edges) > len(after.secondary_edges) * format.keeps("edges"):

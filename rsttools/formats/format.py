@@ -1,6 +1,6 @@
 """What there is to know of a format. Each format's own file says it, in a list named `FORMATS`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from importlib import import_module
 from types import ModuleType
@@ -24,6 +24,10 @@ class Format:
     """`module:function`, if not this module's `write`."""
     _: KW_ONLY
     writable: bool = True
+    stream_writer: str | None = None
+    """`module:factory` for a native stream whose writer has a memory, such as a table with one header row."""
+    writes_view: bool = False
+    """Whether what it writes is a picture or a report, and so another thing than what it reads."""
     extensions: tuple[str, ...] = ()
     """Besides its name."""
     signature: str | None = None
@@ -38,6 +42,18 @@ class Format:
     def write(self, document: Document) -> str:
         module, _, function = (self.writer or f"{self.module}:write").partition(":")
         return str(getattr(_module(module), function)(document))
+
+    def writer_for_stream(self) -> Callable[[Document], str]:
+        if self.stream_writer is None:
+            return self.write
+        module, _, factory = self.stream_writer.partition(":")
+        writer: Callable[[Document], str] = getattr(_module(module), factory)()
+        return writer
+
+    @property
+    def round_trips(self) -> bool:
+        """Whether what it writes is meant to be read back."""
+        return self.readable and not self.writes_view
 
     def keeps(self, layer: str) -> bool:
         return layer in self.holds.split()

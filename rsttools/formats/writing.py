@@ -19,9 +19,12 @@ _MAX_NAME_BYTES = 200
 
 
 def serialize(document: Document, format: Format) -> str:
-    content = format.write(document)
+    return _checked(format.write(document), document, format)
+
+
+def _checked(content: str, document: Document, format: Format) -> str:
     # Readers take these for signs of an encoding, so the text would not come back.
-    if format.readable and ("\0" in content or content.startswith("\ufeff") or "\n\ufeff" in content):
+    if format.round_trips and ("\0" in content or content.startswith("\ufeff") or "\n\ufeff" in content):
         raise document.error(f"{format.name} cannot hold a NUL, or a byte order mark that starts a line; use --to json")
     return content
 
@@ -34,9 +37,10 @@ class StreamWriter:
         self.format = format
         self.held: tuple[str, str] | None = None
         self.seen = 0
+        self.writer = format.writer_for_stream()
 
     def write(self, document: Document) -> None:
-        content = serialize(document, self.format)
+        content = _checked(self.writer(document), document, self.format)
         if self.format.stream == "native":
             self._emit(content)
         elif self.format.stream and self.seen > 1:

@@ -8,13 +8,13 @@ from rsttools.core.errors import DataError
 from rsttools.formats.format import Format
 from rsttools.formats.newdoc import NEWDOC, header
 from rsttools.formats.source import Line, Source
-from rsttools.formats.tokens import conllu_marks, misc
+from rsttools.formats.tokens import conllu_blocks, conllu_marks, conllu_meta, misc
 
 FORMATS = [
     Format(
         "conllu",
         __name__,
-        "paragraphs tokens sentences syntax edus tree",
+        "paragraphs tokens sentences syntax edus tree meta blocks",
         "native",
         extensions=("conll",),
         signature=r"\d+(?:[-.]\d+)?\t[^\t\n]*\t[^\t\n]*\t[^\t\n]*\t",
@@ -127,6 +127,8 @@ def _document(sentences: list[Sentence], source: Source, default_id: str) -> Doc
     # On stdin a `.tok` file has no name to tell it by.
     document.has_sentence_breaks = len(sentences) > 1 or len(sentences[0].tokens) < _LONGEST_SENTENCE
     conllu_marks.read(document)
+    document.meta = conllu_meta.read(sentences[0].comments)
+    document.blocks = conllu_blocks.read(document)
     return document
 
 
@@ -161,8 +163,9 @@ def write(document: Document) -> str:
         raise document.error("it has no tokens; run rst-tok first")
     marked = conllu_marks.rewritten_rows(document)
     lines = []
+    comments = conllu_blocks.rewritten_comments(document)
     for index, sentence in enumerate(document.sentences):
-        lines += sentence.comments if index else _opening_comments(document, sentence.comments)
+        lines += comments[index] if index else _opening_comments(document, comments[0])
         lines += ("\t".join(marked.get(id(row), row)) for row in sentence.rows)
         lines.append("")
     return "\n".join(lines) + "\n"
@@ -175,6 +178,8 @@ def _opening_comments(document: Document, comments: list[str]) -> list[str]:
         at, comments = 0, [header(document.id), *comments]
     elif (match := NEWDOC.match(comments[at])) and match["id"] != document.id:
         comments[at] = header(document.id)
+    comments = conllu_meta.rewritten(comments, document.meta, at + 1)
+    at = next(index for index, comment in enumerate(comments) if NEWDOC.match(comment))
     choices = {"lang": document.language, "model": document.model}
     comments[at + 1 : at + 1] = [f"# rst_{key} = {value}" for key, value in choices.items() if value]
     return comments

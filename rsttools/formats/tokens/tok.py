@@ -9,7 +9,7 @@ from rsttools.formats.format import Format
 from rsttools.formats.source import Source
 from rsttools.formats.tokens import conllu, misc
 
-FORMATS = [Format("tok", __name__, "tokens edus", "native", richness=30)]
+FORMATS = [Format("tok", __name__, "tokens edus meta blocks", "native", richness=30)]
 
 
 def read(source: Source) -> Iterator[Document | DataError]:

@@ -1,0 +1,63 @@
+"""Metadata in CoNLL-U: `# meta::key = value`, as GUM has it.
+
+A value that is no plain one-line string is written as JSON, and `# rst_meta_json` lists the keys of those.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from rsttools.formats.json_values import loads
+
+_META = re.compile(r'#\s*meta::(?P<key>"(?:[^"\\]|\\.)*"(?=\s*=)|[^=]*)\s*=(?P<value>.*)')
+_JSON_KEYS = re.compile(r"#\s*rst_meta_json\s*=(?P<keys>.*)")
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def read(comments: list[str]) -> dict[str, Any]:
+    meta: dict[str, Any] = {}
+    for match in filter(None, map(_META.match, comments)):
+        key = match["key"].strip()
+        meta[str(_decoded(key)) if key.startswith('"') else key] = match["value"].strip()
+    for match in filter(None, map(_JSON_KEYS.match, comments)):
+        keys = _decoded(match["keys"])
+        meta = {
+            key: _decoded(value) if isinstance(keys, list) and key in keys else value for key, value in meta.items()
+        }
+    return meta
+
+
+def _decoded(text: Any) -> Any:
+    """A value that was edited and is JSON no longer stays a string."""
+    with suppress(ValueError, TypeError):
+        return loads(text)
+    return text
+
+
+def rewritten(comments: list[str], meta: dict[str, Any], position: int) -> list[str]:
+    """The comments, untouched if they say `meta` already, or else with new ones at `position`."""
+    if _as_json(read(comments)) == _as_json(meta):
+        return comments
+
+    def others(part: list[str]) -> list[str]:
+        return [comment for comment in part if not _META.match(comment) and not _JSON_KEYS.match(comment)]
+
+    return [*others(comments[:position]), *_comments(meta), *others(comments[position:])]
+
+
+def _comments(meta: dict[str, Any]) -> Iterator[str]:
+    for key, value in meta.items():
+        plain_key = _is_plain(key) and "=" not in key and not key.startswith('"')
+        yield f"# meta::{key if plain_key else _as_json(str(key))} = {value if _is_plain(value) else _as_json(value)}"
+    if keys := [str(key) for key, value in meta.items() if not _is_plain(value)]:
+        yield f"# rst_meta_json = {_as_json(keys)}"
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, str) and value == value.strip() != "" and not _UNSAFE.search(value)
+
+
+def _as_json(value: Any) -> str:
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False, default=str))
