@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import rsttools
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Block, Document
+from rsttools.core.errors import DataError
 from tests.support import CASES, outline, read_one
 
 GO = "1\tGo" + "\t_" * 8 + "\n\n"
@@ -68,3 +69,28 @@ def test_blocks_keep_their_places_and_lines(format):
     document = with_typed_lists(Document("d", (CASES / "text/clauses.txt").read_text()))
     document.blocks.append(Block("quote", document.text.index("Supplier"), document.text.index(" unless")))
     assert again(again(document, format), format).blocks == document.blocks
+
+
+def test_json_keeps_metadata_and_blocks():
+    document = replace(with_typed_lists(Document("d", "- a\n- b")), meta={"stars": 2, "tags": ["x", None]})
+    record = json.loads(rsttools.write(document, format="json"))
+    assert record["meta"] == {"stars": 2, "tags": ["x", None]}
+    assert record["blocks"][2] == {"kind": "item", "start": 4, "end": 7, "lines": [2, 2]}
+    assert again(document, "json") == document
+
+
+def test_json_of_version_1_gets_metadata_and_blocks_from_its_comments():
+    record = json.loads(rsttools.write(read_one(GUM), format="json")) | {"format_version": 1}
+    del record["meta"], record["blocks"]
+    migrated = read_one(json.dumps(record))
+    assert migrated == read_one(GUM)
+    assert rsttools.write(migrated, format="conllu") == GUM
+
+
+@pytest.mark.parametrize(
+    "places, message", [([(0, 99)], "outside the text"), ([(0, 5), (4, 7)], "do not nest"), ([(4, 7), (0, 3)], "order")]
+)
+def test_bad_blocks_in_json(places, message):
+    blocks = [{"kind": "item", "start": start, "end": end} for start, end in places]
+    with pytest.raises(DataError, match=message):
+        read_one(json.dumps({"format_version": 2, "id": "d", "text": "- a\n- b", "blocks": blocks}))

@@ -2,29 +2,31 @@
 
 import json
 import logging
-import math
 from collections.abc import Iterator
 from itertools import pairwise
 
 from rsttools.core import schema
-from rsttools.core.document import FORM, Boundary, Document, Offsets, SecondaryEdge, Signal, Token
+from rsttools.core.blocks import nested
+from rsttools.core.document import FORM, Block, Boundary, Document, Offsets, SecondaryEdge, Signal, Token
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Node, fault
+from rsttools.formats import json_values
 from rsttools.formats.format import Format
 from rsttools.formats.native.json_records import (
     FORMAT_VERSION,
+    BlockRecord,
     DocumentRecord,
     EdgeRecord,
     SignalRecord,
 )
 from rsttools.formats.source import Line, Source
-from rsttools.formats.tokens import conllu
+from rsttools.formats.tokens import conllu, conllu_blocks, conllu_meta
 
 FORMATS = [
     Format(
         "json",
         __name__,
-        "paragraphs tokens sentences syntax edus tree edges signals",
+        "paragraphs tokens sentences syntax edus tree edges signals meta blocks",
         "native",
         writer="formats.native.json_writer:write",
         extensions=("jsonl",),
@@ -40,14 +42,12 @@ def read(source: Source) -> Iterator[Document | DataError]:
     foreign_keys: set[str] = set()
     for number, text in _values(source):
         try:
-            table = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+            table = json_values.loads(text)
             version = table.get("format_version") if isinstance(table, dict) else None
             if not isinstance(version, int | float):
                 raise ValueError("it has no format_version number, so it is not rsttools' JSON")
-            if version != FORMAT_VERSION:
+            if version not in range(1, FORMAT_VERSION + 1):
                 raise ValueError(f"format_version {version} is not one that this rsttools reads; upgrade it")
-            if "\\ud" in text.lower():
-                json.dumps(table, ensure_ascii=False).encode()  # Half a surrogate pair is no character.
             for key in sorted(table.keys() - DocumentRecord.__dataclass_fields__.keys()):
                 del table[key]
                 if key not in foreign_keys:
@@ -56,19 +56,10 @@ def read(source: Source) -> Iterator[Document | DataError]:
             yield _document(source, schema.build(DocumentRecord, table), number)
         except json.JSONDecodeError as error:
             yield source.error(f"this is not JSON: {error.msg} at column {error.colno}", number + error.lineno - 1)
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             yield source.error(str(error), number)
         except DataError as error:
             yield error
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a number")
-
-
-def _finite(text: str) -> float:
-    _require(math.isfinite(float(text)), f"{text} is too large")
-    return float(text)
 
 
 def _values(source: Source) -> Iterator[Line]:
@@ -105,6 +96,10 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     for edu in record.edus:
         document.boundaries += [Boundary(edu.start, word, edu.probability) for word in edu.inner_words or [0]]
     _read_sentences(source, record, document, line)
+    # Version 1 has neither key, but its sentences may have GUM's comments for both.
+    opening_comments = document.sentences[0].comments if document.sentences else []
+    document.meta = conllu_meta.read(opening_comments) if record.meta is None else record.meta
+    document.blocks = conllu_blocks.read(document) if record.blocks is None else _blocks(record.blocks, text)
 
     nodes = _nodes(record)
     document.tree = next(iter(nodes.values()), None)
@@ -122,6 +117,17 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
             Signal(nodes[signal.source].span, target, signal.type, signal.subtype, tuple(tokens), signal.status)
         )
     return document
+
+
+def _blocks(records: list[BlockRecord], text: str) -> list[Block]:
+    blocks = []
+    for record in records:
+        _require(0 <= record.start < record.end <= len(text), "a block is empty or outside the text")
+        lines = record.lines
+        _require(lines is None or len(lines) == 2 and 0 < lines[0] <= lines[1], "a block's lines are not [first, last]")
+        blocks.append(Block(record.kind, record.start, record.end, (lines[0], lines[1]) if lines else None))
+    _require(nested(blocks) == blocks, "the blocks do not nest, in text order with parents first")
+    return blocks
 
 
 def _offsets(pairs: list[list[int]]) -> list[Offsets]:

@@ -1,9 +1,11 @@
-"""The shape of our JSON, version 1. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
+"""The shape of our JSON, version 2. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-FORMAT_VERSION = 1
+from rsttools.core.document import BlockKind
+
+FORMAT_VERSION = 2
 
 
 @dataclass(kw_only=True)
@@ -54,13 +56,24 @@ class SignalRecord:
 
 
 @dataclass(kw_only=True)
+class BlockRecord:
+    kind: BlockKind
+    start: int
+    end: int
+    lines: list[int] | None = None
+    """The first and the last in the source."""
+
+
+@dataclass(kw_only=True)
 class DocumentRecord:
     format_version: int = FORMAT_VERSION
     id: str
     language: str | None = None
     model: str | None = None
+    meta: dict[str, Any] | None = None
     text: str
     paragraphs: list[int] = field(default_factory=list)
+    blocks: list[BlockRecord] | None = None
     edus: list[EduRecord] = field(default_factory=list)
     nodes: list[NodeRecord] = field(default_factory=list)
     secondary_edges: list[EdgeRecord] = field(default_factory=list)

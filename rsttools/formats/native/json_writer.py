@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 
 from rsttools.core.document import Document
 from rsttools.core.tree import SPAN, Node
 from rsttools.formats.native.json_records import (
+    BlockRecord,
     DocumentRecord,
     EdgeRecord,
     EduRecord,
@@ -22,8 +24,15 @@ def write(document: Document) -> str:
         id=document.id,
         language=document.language,
         model=document.model,
+        meta=document.meta,
         text=document.text,
         paragraphs=document.paragraphs,
+        blocks=[
+            BlockRecord(
+                kind=block.kind, start=block.start, end=block.end, lines=list(block.lines) if block.lines else None
+            )
+            for block in document.blocks
+        ],
         edus=_edu_records(document),
         nodes=sorted(_node_records(document.tree, ids), key=lambda node: node.id) if document.tree else [],
         secondary_edges=[
@@ -55,7 +64,9 @@ def write(document: Document) -> str:
     return json.dumps(record, ensure_ascii=False, default=_present_fields) + "\n"
 
 
-def _present_fields(record: object) -> dict[str, object]:
+def _present_fields(record: object) -> object:
+    if not is_dataclass(record):
+        return str(record)  # Metadata given in Python may be a date or the like.
     return {key: value for key, value in vars(record).items() if value is not None or key == "parent"}
 
 
