@@ -96,6 +96,9 @@ def evaluate(
     average: Literal["micro", "macro"] = "micro",
     bootstrap: int = 1000,
     seed: int = 1,
+    by: str | Iterable[str] = (),
+    common: bool = False,
+    diff: bool = False,
     html: str | Path | None = None,
     format: str | None = None,
     encoding: str | None = None,
@@ -104,8 +107,10 @@ def evaluate(
     from rsttools.metrics.evaluation import Evaluation
     from rsttools.metrics.report import Method
 
-    if html is not None and second is not None:
-        raise ConfigError("the HTML page shows one prediction beside gold, so give only one")
+    if second is not None and (diff or html is not None):
+        raise ConfigError("diff and html show one prediction beside gold, so give only one")
+    if average not in ("micro", "macro"):
+        raise ConfigError(f"average must be micro or macro, not {average!r}")
     sides = {"gold": gold, "predicted": predicted} | ({} if second is None else {"second": second})
     paths = [os.fspath(side) if isinstance(side, str | os.PathLike) else None for side in sides.values()]
     options = ReadOptions(format=format, encoding=encoding, extension_wins=STDIN in paths)
@@ -114,8 +119,8 @@ def evaluate(
         for (name, side), path in zip(sides.items(), paths, strict=True)
     ]
     method = Method(average=average, draws=bootstrap, seed=seed)
-    evaluation = Evaluation(items, _path(labels, "labels"), method)
-    report = evaluation.report(paths[1:])
+    evaluation = Evaluation(items, _path(labels, "labels"), method, common)
+    report = evaluation.report(paths[1:], [by] if isinstance(by, str) else list(by), diff)
     if html is not None:
         from rsttools.render.comparison import comparison_page
 

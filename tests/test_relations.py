@@ -1,8 +1,12 @@
+import json
+from dataclasses import replace
+
 import pytest
 
+import rsttools
 from rsttools.core.errors import ConfigError, DataError
-from rsttools.core.relations import GUM, RSTDT, label_map
-from tests.support import run
+from rsttools.core.relations import COMMON, GUM, RSTDT, label_map
+from tests.support import CORPORA, ROOT, document, needs_corpora, run
 
 
 @pytest.mark.parametrize(
@@ -24,8 +28,8 @@ def test_rstdt_classes(label, expected):
 def test_coarse_picks_the_table_that_fits():
     assert label_map("coarse", ["elaboration-additional", "joint-list", "same-unit"]) is GUM
     assert label_map("coarse", ["elaboration-additional", "List"]) is RSTDT
-    with pytest.raises(DataError, match="neither.*preparation"):
-        label_map("coarse", ["reason", "preparation"])
+    with pytest.raises(DataError, match="neither.*digression"):
+        label_map("coarse", ["reason", "digression"])
 
 
 @pytest.mark.parametrize(
@@ -49,3 +53,41 @@ def test_a_corpus_keeps_to_one_table_where_a_document_fits_both():
     stream = "".join(f"(NS:{label} (EDU a) (EDU b))\n" for label in ("reason", "elaboration-additional"))
     converted = run("rst-convert", "--to", "brackets", "--labels", "coarse", stdin=stream).stdout
     assert "NS:Explanation" in converted and "NS:Elaboration" in converted
+
+
+@pytest.mark.parametrize(
+    "expected, labels",
+    [
+        ("adversative", ["adversative-concession", "concession", "concesión", "concesio\u0301n", "kontzesioa"]),
+        ("causal", ["nonvolitional-cause-e", "causemult", "resultado", "kausa"]),
+        ("restatement", ["restatement-mn", "birformulazioa-nn", "summary"]),
+        ("same-unit", ["same", "sameunit", "Same_Unit"]),
+        ("elaboration", ["e-elaboration", "definitu-gabeko elaborazioa", "parenthetical"]),
+    ],
+)
+def test_every_language_gets_gums_classes(expected, labels):
+    assert set(map(COMMON, labels)) == {expected} == {GUM(expected)}
+
+
+def test_coarse_fits_the_labels_of_every_shipped_language():
+    vocabularies = json.loads((ROOT / "models/multi/manifest.json").read_text())["vocabularies"]
+    labels = [name.partition(" ")[2] for name in vocabularies["labels"]]
+    assert len(set(map(label_map("coarse", labels), labels))) == 15
+
+
+def test_a_short_text_in_another_language_is_not_taken_for_rstdt():
+    english = document("(NS:reason (EDU a) (EDU b))")
+    german = replace(english, language="de")
+    from_rs3 = replace(english, declared_relations=[("reason", "rst"), ("e-elaboration", "rst")])
+    classes = [rsttools.convert(d, labels="coarse").tree.label for d in (english, german, from_rs3)]
+    assert classes == ["Explanation", "explanation", "explanation"]
+
+
+@needs_corpora
+def test_every_label_of_the_treebanks_has_a_common_class():
+    tables = [path.read_text().splitlines()[1:] for path in CORPORA.glob("disrpt/*/*.rels")]
+    labels = {line.split("\t")[-2] for table in tables for line in table}
+    assert len(labels) > 80 and not COMMON.unknown(labels)
+    for corpus in ("deu.pcc", "fas.prstc"):
+        classes = [d.tree.label for d in rsttools.convert(CORPORA / corpus / "dev", labels="coarse")]
+        assert classes and not GUM.unknown(classes) and classes == [name.lower() for name in classes]

@@ -21,7 +21,14 @@ _PATH = click.Path(allow_dash=True, readable=False)
 @options.reading
 @options.labels
 @click.option("--average", type=click.Choice(["micro", "macro"]), default="micro", show_default=True)
-@click.option("--by", "breakdowns", type=click.Choice(list(tables.BREAKDOWNS)), multiple=True, help="Add this table.")
+@click.option(
+    "--by",
+    metavar=f"{'|'.join(tables.BREAKDOWNS)}|KEY",
+    multiple=True,
+    help="Add this table. KEY is a metadata key, such as genre.",
+)
+@click.option("--diff", is_flag=True, help="First list each boundary and relation on which the two sides differ.")
+@click.option("--common", is_flag=True, help="Score only the documents that every side has annotated.")
 @click.option(
     "--bootstrap", metavar="N", type=click.IntRange(min=0), default=1000, help="Resamples; 0 for none. Default: 1000."
 )
@@ -33,7 +40,8 @@ def main(
     first: str,
     second: str | None,
     from_format: str | None,
-    breakdowns: tuple[str, ...],
+    by: tuple[str, ...],
+    diff: bool,
     as_json: bool,
     html: Path | None,
     **scoring: Any,
@@ -45,14 +53,15 @@ def main(
     \b
         rst-eval gold/ pred/ --labels coarse --by relation
         rst-eval gold/ a/ b/
+        rst-eval --diff --common annotator1/ annotator2/
     """
     paths = [first, second] if second else [first]
     if [gold, *paths].count(STDIN) > 1:
         raise click.UsageError("only one input can be stdin")
-    if html and second:
-        raise click.UsageError("--html shows one prediction beside gold, so give only one")
+    if second and (html or diff):
+        raise click.UsageError(f"{'--html' if html else '--diff'} shows one prediction beside gold, so give only one")
     if html:
         refuse_to_replace(html, [gold, *paths], "--html")
-    report = api.evaluate(gold, first, second, html=html, format=from_format, **scoring)
-    printed = json.dumps(report, indent=1, ensure_ascii=False) if as_json else tables.text(report, breakdowns)
+    report = api.evaluate(gold, first, second, by=by, diff=diff, html=html, format=from_format, **scoring)
+    printed = json.dumps(report, indent=1, ensure_ascii=False) if as_json else tables.text(report, by)
     click.echo(printed.encode())

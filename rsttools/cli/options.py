@@ -123,7 +123,7 @@ modelling = _together(
 
 labels = click.option(
     "--labels",
-    metavar="fine|coarse|gum|rstdt|FILE",
+    metavar="fine|coarse|gum|rstdt|common|lowercase|FILE",
     default="fine",
     help="Map relations to coarse classes, or by a file of 'label class' lines. Default: fine, as they are.",
 )

@@ -1,57 +1,14 @@
 """Coarse relation classes, and users' own mappings."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
 from rsttools.core.errors import ConfigError, DataError
-
-_GUM_LABELS = {
-    "adversative": "antithesis concession contrast",
-    "attribution": "negative positive",
-    "causal": "cause result",
-    "context": "background circumstance",
-    "contingency": "condition",
-    "elaboration": "additional attribute",
-    "evaluation": "comment",
-    "explanation": "evidence justify motivation",
-    "joint": "disjunction list other sequence",
-    "mode": "manner means",
-    "organization": "heading phatic preparation",
-    "purpose": "attribute goal",
-    "restatement": "partial repetition",
-    "topic": "question solutionhood",
-}
-_GUM = {
-    "same-unit": "same-unit",
-    **{name: name for name in _GUM_LABELS},
-    **{f"{name}-{kind}": name for name, kinds in _GUM_LABELS.items() for kind in kinds.split()},
-}
-
-_RSTDT_LABELS = {
-    "Attribution": "attribution-negative",
-    "Background": "circumstance",
-    "Cause": "result cause-result consequence",
-    "Comparison": "preference analogy proportion",
-    "Condition": "hypothetical contingency otherwise",
-    "Contrast": "concession antithesis",
-    "Elaboration": "elaboration-additional elaboration-general-specific elaboration-part-whole "
-    "elaboration-process-step elaboration-object-attribute elaboration-set-member example definition",
-    "Enablement": "purpose",
-    "Evaluation": "interpretation conclusion comment",
-    "Explanation": "evidence explanation-argumentative reason",
-    "Joint": "list disjunction",
-    "Manner-Means": "manner means",
-    "Topic-Comment": "problem-solution question-answer statement-response comment-topic rhetorical-question",
-    "Summary": "restatement",
-    "Temporal": "temporal-before temporal-after temporal-same-time sequence inverted-sequence",
-    "Topic-Change": "topic-shift topic-drift",
-    "Textual-Organization": "textualorganization",
-    "Same-Unit": "",
-}
-_RSTDT = {label: name for name, labels in _RSTDT_LABELS.items() for label in [name.lower(), *labels.split()]}
+from rsttools.core.relation_classes import COMMON_CLASSES, GUM_CLASSES, RSTDT_CLASSES
 
 
 @dataclass(frozen=True)
@@ -67,21 +24,35 @@ class LabelMap:
         return sorted(label for label in labels if self.lookup(label) is None)
 
 
+def _common_class(label: str) -> str | None:
+    plain = "".join(c for c in unicodedata.normalize("NFD", label.lower()) if not unicodedata.combining(c))
+    return COMMON_CLASSES.get(re.sub(r"(-[ens]|-[mn]n|mult){1,3}$", "", re.sub(r"[\s_]", "-", plain)))
+
+
 FINE = LabelMap("fine", lambda label: label)
-GUM = LabelMap("gum", lambda label: _GUM.get(label.lower()))
-RSTDT = LabelMap("rstdt", lambda label: _RSTDT.get(re.sub(r"(-[ens])+$", "", label.lower())))
+LOWERCASE = LabelMap("lowercase", str.lower)
+GUM = LabelMap("gum", lambda label: GUM_CLASSES.get(label.lower()))
+RSTDT = LabelMap("rstdt", lambda label: RSTDT_CLASSES.get(re.sub(r"(-[ens])+$", "", label.lower())))
+COMMON = LabelMap("common", _common_class)
+"""GUM's classes for the labels of every treebank that we know, so that languages can be compared."""
+TABLES = {table.name: table for table in (FINE, LOWERCASE, GUM, RSTDT, COMMON)}
 
 
-def label_map(name: str, labels: Collection[str] = (), preferred: LabelMap = GUM) -> LabelMap:
-    """The map that `--labels` names. `coarse` is whichever table has all of `labels`, and `preferred` if both do."""
-    tables = {table.name: table for table in (FINE, GUM, RSTDT)}
-    if name in tables:
-        return tables[name]
+def label_map(
+    name: str, labels: Collection[str] = (), preferred: LabelMap = GUM, declared: Collection[str] = ()
+) -> LabelMap:
+    """The map that `--labels` names. `coarse` is a table that has all of `labels`.
+
+    If several do, it is the one that has most of the `declared` labels too, and then `preferred`.
+    """
+    if name in TABLES:
+        return TABLES[name]
     if name != "coarse":
         return _read_mapping(Path(name))
-    if any(label != label.lower() for label in labels):
+    if preferred is GUM and any(label != label.lower() for label in labels):
         preferred = RSTDT  # GUM never capitalises.
-    nearest = min(preferred, GUM, RSTDT, key=lambda table: len(table.unknown(labels)))
+    candidates = (GUM, COMMON) if preferred is COMMON else (preferred, GUM, RSTDT, COMMON)
+    nearest = min(candidates, key=lambda table: (len(table.unknown(labels)), len(table.unknown(declared))))
     if unknown := nearest.unknown(labels):
         raise DataError(
             f"neither GUM's nor RST-DT's classes fit these labels ({nearest.name} lacks {', '.join(unknown[:5])}); "
@@ -97,7 +68,7 @@ def _read_mapping(path: Path) -> LabelMap:
         raise ConfigError("its encoding is not UTF-8; save it as UTF-8", str(path)) from error
     except OSError as error:
         raise ConfigError(
-            f"labels must be fine, coarse, gum, rstdt or a mapping file, and {path}: {error.strerror}"
+            f"labels must be coarse, {', '.join(TABLES)} or a mapping file, and {path}: {error.strerror}"
         ) from error
     mapping: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, lines), 1):

@@ -1,13 +1,13 @@
 """Reshaping and relabelling a document's tree, and knowing what a format would drop."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from rsttools.core import tree as trees
 from rsttools.core.document import HEAD, UPOS, XPOS, Document
 from rsttools.core.errors import ConfigError, DataError
-from rsttools.core.relations import LabelMap, label_map
+from rsttools.core.relations import COMMON, GUM, RSTDT, LabelMap, label_map
 from rsttools.core.tree import Node, relabel, relations_in
 from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.tokens import conllu_marks
@@ -47,21 +47,21 @@ class Converter:
         self.warn()
 
     def _table_for(self, document: Document) -> LabelMap:
-        labels = labels_of(document)
+        preferred = COMMON if COMMON in self.tables_used else self.tables_used[-1] if self.tables_used else GUM
         try:
-            table = self.fixed_table or label_map(self.labels, labels, *self.tables_used[-1:])
+            table = self.fixed_table or label_map_for(self.labels, [document], preferred)
         except DataError as error:
             raise document.error(error.cause) from error
         self.tables_used.extend({table} - set(self.tables_used))
-        self.unmapped.update(table.unknown(labels))
+        self.unmapped.update(table.unknown(labels_of(document)))
         return table
 
     def warn(self) -> None:
         if self.lost:
             step = f"converting to {self.format.name}" if self.format else "changing the trees"
             log.warning("%s dropped the input's %s", step, ", ".join(sorted(self.lost)))
-        if len(self.tables_used) > 1:
-            log.warning("some documents got GUM's classes and some RST-DT's; --labels gum or rstdt gives all the same")
+        if RSTDT in self.tables_used and len(self.tables_used) > 1:
+            log.warning("some documents got GUM's classes and some RST-DT's; --labels common gives all GUM's")
         if self.unmapped:
             unmapped = ", ".join(sorted(self.unmapped))
             log.warning("%s has no class for these labels, which stay as they are: %s", self.labels, unmapped)
@@ -70,6 +70,15 @@ class Converter:
 def labels_of(document: Document) -> set[str]:
     in_tree = relations_in(document.tree) if document.tree else set()
     return in_tree | {edge.relation for edge in document.secondary_edges}
+
+
+def label_map_for(name: str, documents: Sequence[Document], preferred: LabelMap = GUM) -> LabelMap:
+    """The map that `--labels` names. A short German text may use only labels that RST-DT has too, so look further."""
+    labels = {label for document in documents for label in labels_of(document)}
+    declared = {label for document in documents for label, _ in document.declared_relations}
+    if any((document.language or "en").partition("-")[0] != "en" for document in documents):
+        preferred = COMMON
+    return label_map(name, labels, preferred, declared)
 
 
 def with_labels(document: Document, labels: LabelMap) -> Document:

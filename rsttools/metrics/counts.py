@@ -1,19 +1,24 @@
 """What one predicted document gets right. Spans are keyed on non-space characters, so tokenisation doesn't matter."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rsttools.core.document import Boundary, Document
 from rsttools.core.relations import FINE, LabelMap
 from rsttools.core.tree import SPAN, Node, binarize
+from rsttools.formats.trees.dependencies import to_dependencies
 
 ASPECTS = ("span", "nuclearity", "relation", "full")
 NO_SPAN = "(no span)"
 _LENGTH_BANDS = {2: "2", 4: "3-4", 8: "5-8", 16: "9-16", 32: "17-32", 64: "33-64"}
 LENGTH_BANDS = [*_LENGTH_BANDS.values(), "65+"]
+# Scripts that are written without spaces: Thai, kana and Han.
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 
 Extent = tuple[int, int]
 """A span's first and last character, counting non-space characters only."""
@@ -25,7 +30,7 @@ class Counts(NamedTuple):
     predicted: int = 0
 
     @classmethod
-    def of(cls, gold: set[object], predicted: set[object]) -> "Counts":
+    def of(cls, gold: Set[object], predicted: Set[object]) -> "Counts":
         return cls(len(gold & predicted), len(gold), len(predicted))
 
     @classmethod
@@ -63,34 +68,56 @@ class DocumentCounts:
     by_relation: dict[str, Counts] = field(default_factory=dict)
     by_length: dict[str, dict[str, Counts]] = field(default_factory=dict)
     confusion: Counter[tuple[str, str]] = field(default_factory=Counter)
+    by_signal: dict[str, dict[str, Counts]] = field(default_factory=dict)
+    decisions: dict[str, Counter[tuple[str, str]]] = field(default_factory=dict)
+    """For kappa: how often each pair of gold and predicted choices occurs, in boundaries, nuclearity and relations."""
 
 
 def count(gold: Document, predicted: Document, labels: LabelMap = FINE) -> DocumentCounts:
     """Compare segmentations, and trees if both documents have them."""
     predicted.require_text_of(gold)
     counts = DocumentCounts(gold.id, _segmentation(gold, predicted))
+    counts.decisions["boundaries"] = _boundary_decisions(gold, predicted)
     if gold.tree is None or predicted.tree is None:
         return counts
-    ours, theirs = Brackets(gold, labels), Brackets(predicted, labels)
-    for aspect in ASPECTS:
-        counts.metrics[f"parseval.{aspect}"] = Counts.of(_keys(ours.inner, aspect), _keys(theirs.inner, aspect))
-    for aspect in ASPECTS:
-        counts.metrics[f"rst_parseval.{aspect}"] = Counts.of(_keys(ours.child, aspect), _keys(theirs.child, aspect))
-    counts.metrics["top_split"] = Counts.of(ours.top_split, theirs.top_split)
-    _break_down(counts, ours.inner, theirs.inner)
+    in_gold, in_predicted = Brackets(gold, labels), Brackets(predicted, labels)
+    for aspect, matches in _by_aspect(in_gold.inner, in_predicted.inner).items():
+        counts.metrics[f"parseval.{aspect}"] = matches
+    for aspect, matches in _by_aspect(in_gold.child, in_predicted.child).items():
+        counts.metrics[f"rst_parseval.{aspect}"] = matches
+    counts.metrics["top_split"] = Counts.of(in_gold.top_split, in_predicted.top_split)
+    gold_heads, predicted_heads = in_gold.attachments(), in_predicted.attachments()
+    counts.metrics["attachment.uas"] = Counts.of(*({a[:2] for a in side} for side in (gold_heads, predicted_heads)))
+    counts.metrics["attachment.las"] = Counts.of(gold_heads, predicted_heads)
+    shared = [(in_gold.inner[key], in_predicted.inner[key]) for key in in_gold.inner if key in in_predicted.inner]
+    counts.decisions["nuclearity"] = Counter((a.nuclearity, b.nuclearity) for a, b in shared)
+    counts.decisions["relation"] = Counter((a.relation, b.relation) for a, b in shared)
+    _break_down(counts, in_gold.inner, in_predicted.inner)
     return counts
 
 
 def _segmentation(gold: Document, predicted: Document) -> dict[str, Counts]:
-    ours, theirs = (set[object](positions(document, document.boundaries)) for document in (gold, predicted))
+    in_gold, in_predicted = (set[object](positions(document, document.boundaries)) for document in (gold, predicted))
     metrics = {
-        "segmentation": Counts.of(ours, theirs),
-        "segmentation_document": Counts.of(ours - {(0, 0)}, theirs - {(0, 0)}),
+        "segmentation": Counts.of(in_gold, in_predicted),
+        "segmentation_document": Counts.of(in_gold - {(0, 0)}, in_predicted - {(0, 0)}),
     }
     if gold.sentences and gold.has_sentence_breaks:
         sentence_starts = set(positions(gold, [Boundary(sentence.tokens[0].start) for sentence in gold.sentences]))
-        metrics["segmentation_intra_sentential"] = Counts.of(ours - sentence_starts, theirs - sentence_starts)
+        metrics["segmentation_intra_sentential"] = Counts.of(in_gold - sentence_starts, in_predicted - sentence_starts)
     return metrics
+
+
+def _boundary_decisions(gold: Document, predicted: Document) -> Counter[tuple[str, str]]:
+    """A decision for each place but the first where either side starts a word, a token or an EDU."""
+    chosen = [set(positions(document, document.boundaries)) for document in (gold, predicted)]
+    places = chosen[0] | chosen[1]
+    for document in (gold, predicted):
+        starts = {word.start() for word in _WORD.finditer(document.text)} | {token.start for token in document.tokens}
+        visible = document.visible_offsets()
+        places.update((bisect_left(visible, start), 0) for start in starts)
+    names = ("none", "boundary")
+    return Counter((names[place in chosen[0]], names[place in chosen[1]]) for place in places - {(0, 0)})
 
 
 def positions(document: Document, boundaries: list[Boundary]) -> list[tuple[int, int]]:
@@ -106,6 +133,7 @@ class Brackets:
         self.edus = [
             (bisect_left(visible, start), bisect_left(visible, end) - 1) for start, end in document.edu_offsets
         ]
+        self.labels = labels
         self.tree = binarize(document.require_tree())
         self.inner: dict[Extent, Bracket] = {}
         """Original Parseval: every node that has children."""
@@ -122,6 +150,17 @@ class Brackets:
 
     def extent(self, node: Node) -> Extent:
         return self.edus[node.first][0], self.edus[node.last][1]
+
+    def attachments(self) -> set[tuple[Extent, Extent | None, str | None]]:
+        """Each EDU with its head and its relation. The root has neither."""
+        return {
+            (edu, None, None) if link.head is None else (edu, self.edus[link.head], self.labels(link.relation))
+            for edu, link in zip(self.edus, to_dependencies(self.tree), strict=True)
+        }
+
+
+def _by_aspect(gold: dict[Extent, Bracket], predicted: dict[Extent, Bracket]) -> dict[str, Counts]:
+    return {aspect: Counts.of(_keys(gold, aspect), _keys(predicted, aspect)) for aspect in ASPECTS}
 
 
 def _keys(brackets: dict[Extent, Bracket], aspect: str) -> set[object]:
@@ -145,8 +184,8 @@ def _break_down(counts: DocumentCounts, gold: dict[Extent, Bracket], predicted: 
     # A span that both have is as long as gold says, so that a match never falls in two bands.
     bands = {extent: _band(bracket.edu_count) for extent, bracket in (predicted | gold).items()}
     for band in set(bands.values()):
-        ours, theirs = ({key: side[key] for key in side if bands[key] == band} for side in (gold, predicted))
-        counts.by_length[band] = {aspect: Counts.of(_keys(ours, aspect), _keys(theirs, aspect)) for aspect in ASPECTS}
+        in_band = ({key: side[key] for key in side if bands[key] == band} for side in (gold, predicted))
+        counts.by_length[band] = _by_aspect(*in_band)
 
 
 def _band(edu_count: int) -> str:

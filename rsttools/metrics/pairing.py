@@ -1,11 +1,16 @@
-"""Matching gold and predicted documents. Nothing is skipped: any that doesn't match is an error."""
+"""Matching gold and predicted documents. Nothing is skipped unasked: any that doesn't match is an error."""
 
+import logging
 from collections.abc import Sequence
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 
+log = logging.getLogger(__name__)
+
 Pair = tuple[Document, Document]
+
+_REMEDY = "--common scores only the documents that both sides have"
 
 
 class Unscorable(DataError):
@@ -21,10 +26,10 @@ def pair_documents(gold: Sequence[Document], predicted: Sequence[Document]) -> l
     if len(gold) == len(predicted) == 1:
         pairs = [(gold[0], predicted[0])]
     else:
-        ours, theirs = _by_id(gold, errors), _by_id(predicted, errors)
-        errors += [document.error("it has no prediction") for id, document in ours.items() if id not in theirs]
-        errors += [document.error("it is not in gold") for id, document in theirs.items() if id not in ours]
-        pairs = [(document, theirs[id]) for id, document in ours.items() if id in theirs]
+        in_gold, in_predicted = _by_id(gold, errors), _by_id(predicted, errors)
+        errors += [d.error(f"it has no prediction; {_REMEDY}") for id, d in in_gold.items() if id not in in_predicted]
+        errors += [d.error(f"it is not in gold; {_REMEDY}") for id, d in in_predicted.items() if id not in in_gold]
+        pairs = [(document, in_predicted[id]) for id, document in in_gold.items() if id in in_predicted]
     trees_expected = all(any(d.tree or d.tree_fault for d in side) for side in (gold, predicted))
     for pair in pairs:
         try:
@@ -36,6 +41,24 @@ def pair_documents(gold: Sequence[Document], predicted: Sequence[Document]) -> l
     if errors or not pairs:
         raise Unscorable(errors or [DataError("there are no documents to score")])
     return pairs
+
+
+def in_common(sides: Sequence[list[Document]]) -> list[list[Document]]:
+    """For work in progress: each side's documents that every side has, with a tree if trees are being compared."""
+    if all(len(side) == 1 for side in sides):
+        return list(sides)
+    with_edus, with_trees = (
+        set.intersection(*({document.id for document in side if has(document)} for side in sides))
+        for has in (lambda document: document.boundaries, lambda document: document.tree or document.tree_fault)
+    )
+    kept = with_trees or with_edus
+    if not kept:
+        raise DataError("no annotated document has the same id on each side, so there is nothing to score")
+    if left_out := sorted({document.id for side in sides for document in side} - kept):
+        names = ", ".join(left_out[:5]) + ", ..." * (len(left_out) > 5)
+        total = len(kept) + len(left_out)
+        log.warning("left out %d of %d documents, missing or not annotated on a side: %s", len(left_out), total, names)
+    return [[document for document in side if document.id in kept] for side in sides]
 
 
 def _by_id(documents: Sequence[Document], errors: list[DataError]) -> dict[str, Document]:

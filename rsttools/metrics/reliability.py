@@ -28,13 +28,13 @@ def boundary_outcomes(gold: Document, predicted: Document) -> list[Outcome]:
 
 def relation_outcomes(gold: Document, predicted: Document, only_between_gold_ends: bool = False) -> list[Outcome]:
     """A node is right as in Parseval's Full: in span, nuclearity and relation."""
-    ours, theirs = Brackets(gold, FINE), Brackets(predicted, FINE)
-    starts, ends = map(set, zip(*ours.edus, strict=True))
+    in_gold, in_predicted = Brackets(gold, FINE), Brackets(predicted, FINE)
+    starts, ends = map(set, zip(*in_gold.edus, strict=True))
     outcomes = []
-    for node in theirs.tree.walk():
-        start, end = extent = theirs.extent(node)
+    for node in in_predicted.tree.walk():
+        start, end = extent = in_predicted.extent(node)
         if node.probability is not None and (not only_between_gold_ends or start in starts and end in ends):
-            right = extent in ours.inner and ours.inner[extent][:2] == theirs.inner[extent][:2]
+            right = extent in in_gold.inner and in_gold.inner[extent][:2] == in_predicted.inner[extent][:2]
             outcomes.append(Outcome(node.probability, right))
     return outcomes
 

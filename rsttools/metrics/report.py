@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from rsttools.core.relations import LabelMap, label_map
-from rsttools.core.tree import relations_in
-from rsttools.metrics import resampling
+from rsttools.core.relations import LabelMap
+from rsttools.formats.conversion import label_map_for
+from rsttools.metrics import erst, resampling
+from rsttools.metrics.agreement import agreement
 from rsttools.metrics.counts import ASPECTS, LENGTH_BANDS, Counts, DocumentCounts, count
 from rsttools.metrics.pairing import Pair
 from rsttools.metrics.resampling import Average
@@ -26,11 +27,12 @@ class Method:
 
 
 def gold_label_map(labels: str, pairs: Sequence[Pair]) -> LabelMap:
-    return label_map(labels, {label for gold, _ in pairs if gold.tree for label in relations_in(gold.tree)})
+    return label_map_for(labels, [gold for gold, _ in pairs])
 
 
 def evaluate_pairs(pairs: Sequence[Pair], labels: LabelMap, method: Method) -> tuple[Report, list[DocumentCounts]]:
     counts = [count(gold, predicted, labels) for gold, predicted in pairs]
+    erst.add_counts(counts, pairs, labels)
     return summarize(counts, labels.name, method), counts
 
 
@@ -69,20 +71,32 @@ def _signature(documents: Sequence[DocumentCounts], labels: str, method: Method)
     return "|".join([f"metric:{'+'.join(metrics)}", *details, f"version:rsttools-{__version__}"])
 
 
+def overall(documents: Sequence[DocumentCounts], method: Method) -> Report:
+    """Each metric over these documents. One document has no interval, as every resample would be the same."""
+    columns = {name: _column(documents, name) for name in _shared_metrics(documents)}
+    main = {name: scores(column, method.average) for name, column in columns.items()}
+    if method.draws and len(documents) > 1:
+        for name, column in columns.items():
+            main[name]["interval"] = resampling.interval(column, method.average, method.draws, method.seed)
+    return {"documents": len(documents), **_nested(main), "agreement": agreement(documents)}
+
+
 def summarize(documents: Sequence[DocumentCounts], labels: str, method: Method) -> Report:
     names = _shared_metrics(documents)
-    main = {name: scores(_column(documents, name), method.average) for name in names}
-    if method.draws:
-        for name in names:
-            main[name]["interval"] = resampling.interval(
-                _column(documents, name), method.average, method.draws, method.seed
-            )
-    report: Report = {"signature": _signature(documents, labels, method), "documents": len(documents), **_nested(main)}
+    report: Report = {"signature": _signature(documents, labels, method), **overall(documents, method)}
     report["macro"] = _nested({name: scores(_column(documents, name), "macro") for name in names})
     report["by_document"] = {d.id: _nested({name: scores([d.metrics[name]]) for name in names}) for d in documents}
     if "top_split" in report:
         report["top_split"]["accuracy"] = report["top_split"]["recall"]
         report |= _breakdowns(documents)
+    if "signals" in report:
+        report["by_signal"] = {
+            kind: {
+                aspect: scores([d.by_signal[kind][aspect] for d in documents if kind in d.by_signal])
+                for aspect in ("type", "tokens")
+            }
+            for kind in sorted({kind for document in documents for kind in document.by_signal})
+        }
     return report
 
 
@@ -109,12 +123,12 @@ def _breakdowns(documents: Sequence[DocumentCounts]) -> Report:
 def compare(a: Sequence[DocumentCounts], b: Sequence[DocumentCounts], method: Method) -> Report:
     """How much better `b` is than `a` on the same documents, and how sure that is."""
     draws = method.draws or Method().draws
-    differences = {}
+    differences: Report = {}
     for name in _shared_metrics([*a, *b]):
-        ours, theirs = _column(a, name), _column(b, name)
-        differences[name] = {
-            "difference": scores(theirs, method.average)["f1"] - scores(ours, method.average)["f1"],
-            "interval": resampling.difference_interval(ours, theirs, method.average, draws, method.seed),
-            "p_value": resampling.p_value(ours, theirs, method.average, 10 * draws, method.seed),
-        }
+        first, second = _column(a, name), _column(b, name)
+        gap: Report = {"difference": scores(second, method.average)["f1"] - scores(first, method.average)["f1"]}
+        if len(a) > 1:
+            gap["interval"] = resampling.difference_interval(first, second, method.average, draws, method.seed)
+        gap["p_value"] = resampling.p_value(first, second, method.average, 10 * draws, method.seed)
+        differences[name] = gap
     return _nested(differences)

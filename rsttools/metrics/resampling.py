@@ -54,10 +54,10 @@ def difference_interval(
 
 def p_value(a: Sequence[Counts], b: Sequence[Counts], average: Average, draws: int, seed: int) -> float:
     """Two-sided approximate randomisation: how often swapping the systems by document gives as large a gap."""
-    ours, theirs, random = _terms(a, average), _terms(b, average), np.random.default_rng(seed)
-    observed = abs(_f1(theirs.sum(0)) - _f1(ours.sum(0)))
+    first, second, random = _terms(a, average), _terms(b, average), np.random.default_rng(seed)
+    observed = abs(_f1(second.sum(0)) - _f1(first.sum(0)))
     as_large = 0
     for size in _batch_sizes(draws):
-        moved = random.integers(2, size=(size, len(ours))) @ (theirs - ours)
-        as_large += int((abs(_f1(theirs.sum(0) - moved) - _f1(ours.sum(0) + moved)) >= observed - 1e-9).sum())
+        moved = random.integers(2, size=(size, len(first))) @ (second - first)
+        as_large += int((abs(_f1(second.sum(0) - moved) - _f1(first.sum(0) + moved)) >= observed - 1e-9).sum())
     return (as_large + 1) / (draws + 1)

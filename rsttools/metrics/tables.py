@@ -5,32 +5,40 @@ from collections.abc import Iterator, Sequence
 from rsttools.core.errors import DataError
 from rsttools.metrics.counts import ASPECTS, NO_SPAN
 from rsttools.metrics.report import Report
+from rsttools.render.text import columns, showable
 
 _TITLES = {
     "segmentation": "Segmentation",
     "segmentation_document": "  without each document's first",
     "segmentation_intra_sentential": "  without each sentence's first",
-    "parseval": "Original Parseval",
-    "rst_parseval": "RST-Parseval",
+    **{f"parseval.{aspect}": f"Original Parseval {aspect}" for aspect in ASPECTS},
+    **{f"rst_parseval.{aspect}": f"RST-Parseval {aspect}" for aspect in ASPECTS},
     "top_split": "Top split",
+    "attachment.uas": "Attachment UAS",
+    "attachment.las": "Attachment LAS",
+    "signals.connectives": "Connectives",
+    "signals.markers": "Markers with their relation",
+    "signals.type": "Signals by type",
+    "signals.tokens": "Signals by type and tokens",
+    **{f"secondary_edges.{aspect}": f"Secondary edges {aspect}" for aspect in ASPECTS},
 }
 
 
 def _table(rows: Sequence[Sequence[object]]) -> str:
-    cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)
-    return "".join(line.rstrip() + "\n" for line in lines)
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else showable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        padding = [" " * (width - columns(cell)) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join([row[0] + padding[0], *map(str.__add__, padding[1:], row[1:])]).rstrip() + "\n")
+    return "".join(lines)
 
 
 def _metrics(*reports: Report) -> Iterator[tuple[str, list[Report]]]:
-    for key, title in _TITLES.items():
-        if not all(key in report for report in reports):
-            continue
-        if "parseval" in key:
-            yield from ((f"{title} {aspect}", [report[key][aspect] for report in reports]) for aspect in ASPECTS)
-        else:
-            yield title, [report[key] for report in reports]
+    for name, title in _TITLES.items():
+        group, _, aspect = name.partition(".")
+        if all(group in report for report in reports):
+            yield title, [report[group][aspect] if aspect else report[group] for report in reports]
 
 
 def _interval(score: Report, sign: str = "") -> str:
@@ -52,7 +60,22 @@ def comparison(a: Report, b: Report, differences: Report) -> str:
         [title, first["f1"], second["f1"], f"{gap['difference']:+.2f}", _interval(gap, "+"), f"{gap['p_value']:.4f}"]
         for title, (first, second, gap) in _metrics(a, b, differences)
     ]
-    return _table([[f"F1 on {a['documents']} documents", "A", "B", "B - A", "95% interval", "p"], *rows])
+    several = a["documents"] > 1
+    title = f"F1 on {a['documents']} document{'s' * several}"
+    return _table([[title, "A", "B", "B - A", "95% interval" * several, "p"], *rows])
+
+
+def agreement(report: Report) -> str:
+    titles = {
+        "boundaries": "Boundaries",
+        "nuclearity": "Nuclearity of shared spans",
+        "relation": "Relation of shared spans",
+    }
+    rows = [
+        [titles[name], "undefined" if score["kappa"] is None else f"{score['kappa']:.3f}", score["decisions"]]
+        for name, score in report["agreement"].items()
+    ]
+    return _table([["Chance-corrected agreement", "Cohen's kappa", "Decisions"], *rows])
 
 
 def by_relation(report: Report) -> str:
@@ -70,13 +93,32 @@ def by_length(report: Report) -> str:
 
 
 def by_document(report: Report) -> str:
-    aspects = ASPECTS if "parseval" in report else ()
+    return _by_group("Document", report["by_document"])
+
+
+def _by_group(name: str, groups: dict[str, Report]) -> str:
+    first = next(iter(groups.values()))
+    aspects = ASPECTS if "parseval" in first else ()
+    sizes = ["documents"] if "documents" in first else []
     rows = [
-        [id, score["segmentation"]["f1"], *(score["parseval"][aspect]["f1"] for aspect in aspects)]
-        for id, score in report["by_document"].items()
+        [
+            group,
+            score["segmentation"]["f1"],
+            *(score["parseval"][aspect]["f1"] for aspect in aspects),
+            *(score[key] for key in sizes),
+        ]
+        for group, score in groups.items()
     ]
-    title = "Document (original Parseval F1)" if aspects else "Document (F1)"
-    return _table([[title, "Segmentation", *map(str.capitalize, aspects)], *rows])
+    title = f"{name} (original Parseval F1)" if aspects else f"{name} (F1)"
+    return _table([[title, "Segmentation", *map(str.capitalize, [*aspects, *sizes])], *rows])
+
+
+def by_signal(report: Report) -> str:
+    rows = [
+        [kind, score["type"]["f1"], score["tokens"]["f1"], score["type"]["gold"], score["type"]["predicted"]]
+        for kind, score in report["by_signal"].items()
+    ]
+    return _table([["Signal type (F1)", "Without tokens", "With tokens", "Gold", "Predicted"], *rows])
 
 
 def confusion(report: Report) -> str:
@@ -89,17 +131,51 @@ def confusion(report: Report) -> str:
     return _table([["Gold (rows) by predicted", *range(1, len(labels) + 1)], *rows])
 
 
-BREAKDOWNS = {"relation": by_relation, "document": by_document, "length": by_length, "confusion": confusion}
+BREAKDOWNS = {
+    "relation": by_relation,
+    "document": by_document,
+    "length": by_length,
+    "confusion": confusion,
+    "signal": by_signal,
+}
+
+
+def _breakdown(report: Report, name: str) -> str:
+    if name not in BREAKDOWNS:
+        return _by_group(name, report["by_meta"][name])
+    if name == "signal" and "signals" not in report:
+        raise DataError("--by signal needs signals on both sides")
+    if name != "document" and "parseval" not in report:
+        raise DataError("that --by table needs trees on both sides, and there are only EDUs")
+    return BREAKDOWNS[name](report)
+
+
+def _difference(difference: Report) -> str:
+    """A heading, and under it each side's analysis with its text."""
+    sides = {"A": difference["gold"], "B": difference["predicted"]}
+    present = {letter: side for letter, side in sides.items() if side}
+    kind = difference["kind"]
+    heading = f"{kind} only in {next(iter(present))}" if len(present) == 1 else f"different {kind}"
+    lines = [f"{difference['document']}: {heading}"]
+    for letter, side in present.items():
+        first, second = (_numbers(span) for span in side["edus"])
+        label = f"{side['nuclearity']} {side['relation']}  " if "relation" in side else ""
+        lines.append(f"  {letter}  {label}[{first}] {side['texts'][0]} || [{second}] {side['texts'][1]}")
+    return "".join(showable(line) + "\n" for line in lines)
+
+
+def _numbers(span: Sequence[int]) -> str:
+    return "-".join(map(str, dict.fromkeys(span)))
 
 
 def text(result: Report, breakdowns: Sequence[str]) -> str:
     """All that `rst-eval` prints for one prediction or two."""
-    if set(breakdowns) - {"document"} and not all("parseval" in report for report in result.get("systems", [result])):
-        raise DataError("that --by table needs trees on both sides, and there are only EDUs")
     if "systems" not in result:
-        parts = [summary(result), *(BREAKDOWNS[name](result) for name in breakdowns)]
+        parts = [summary(result), agreement(result), *(_breakdown(result, name) for name in breakdowns)]
+        if "differences" in result:
+            parts.insert(0, "".join(map(_difference, result["differences"])) or "No differences.\n")
         return "\n".join([*parts, result["signature"]])
     a, b = result["systems"]
     parts = [comparison(a, b, result["comparison"])]
-    parts += [f"{letter}\n{BREAKDOWNS[name](report)}" for name in breakdowns for letter, report in (("A", a), ("B", b))]
+    parts += [f"{letter}\n{_breakdown(report, name)}" for name in breakdowns for letter, report in (("A", a), ("B", b))]
     return "\n".join([*parts, f"A: {a['path']}  {a['signature']}\nB: {b['path']}  {b['signature']}"])

@@ -14,15 +14,17 @@ from rsttools.render.outline import outline, page, safe
 def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any]) -> str:
     sections = []
     for gold, predicted in pairs:
-        ours, theirs = Brackets(gold, labels), Brackets(predicted, labels)
+        in_gold, in_predicted = Brackets(gold, labels), Brackets(predicted, labels)
         scores = report["by_document"][gold.id]
         figures = {"segmentation": scores["segmentation"], **scores["parseval"]}
         summary = ", ".join(f"{name} {score['f1']:.1f}" for name, score in figures.items())
+        left = _side(gold, in_gold, in_predicted, labels, "predicted")
+        right = _side(predicted, in_predicted, in_gold, labels, "gold")
         sections.append(
             f"<details{' open' * (len(pairs) == 1)}>"
             f"<summary><bdi>{safe(gold.id)}</bdi> <small>{summary}</small></summary>\n"
-            f'<div class="sides"><section><h2>Gold</h2>\n{_side(gold, ours, theirs, labels, "predicted")}</section>\n'
-            f"<section><h2>Predicted</h2>\n{_side(predicted, theirs, ours, labels, 'gold')}</section></div></details>"
+            f'<div class="sides"><section><h2>Gold</h2>\n{left}</section>\n'
+            f"<section><h2>Predicted</h2>\n{right}</section></div></details>"
         )
     header = """<header>
 <h1>Gold and prediction</h1>
@@ -35,18 +37,18 @@ def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, A
     return page("Gold and prediction", body)
 
 
-def _side(document: Document, ours: Brackets, theirs: Brackets, labels: LabelMap, other: str) -> str:
-    their_spans = {theirs.extent(node) for node in theirs.tree.walk()}
+def _side(document: Document, shown: Brackets, opposite: Brackets, labels: LabelMap, other: str) -> str:
+    opposite_spans = {opposite.extent(node) for node in opposite.tree.walk()}
 
     def mark(node: Node) -> tuple[str, str]:
-        extent = ours.extent(node)
-        if extent not in (theirs.inner if node.children else their_spans):
+        extent = shown.extent(node)
+        if extent not in (opposite.inner if node.children else opposite_spans):
             return "other-span", ""
-        if node.children and ours.inner[extent][:2] != theirs.inner[extent][:2]:
+        if node.children and shown.inner[extent][:2] != opposite.inner[extent][:2]:
             return (
                 "other-label",
-                f"inside: {' '.join(ours.inner[extent][:2])}; {other}: {' '.join(theirs.inner[extent][:2])}",
+                f"inside: {' '.join(shown.inner[extent][:2])}; {other}: {' '.join(opposite.inner[extent][:2])}",
             )
         return "", ""
 
-    return outline(document, relabel(ours.tree, labels), mark)
+    return outline(document, relabel(shown.tree, labels), mark)

@@ -6,7 +6,7 @@ from hypothesis import given
 import rsttools
 from rsttools.core.document import Boundary
 from rsttools.core.tree import Split, from_splits
-from rsttools.metrics import resampling
+from rsttools.metrics import resampling, tables
 from rsttools.metrics.counts import ASPECTS, Counts
 from tests.strategies import documents
 from tests.support import CORPORA, document, needs_corpora, run
@@ -54,6 +54,32 @@ def test_end_to_end_spans_are_keyed_on_characters_not_tokens():
     assert "edus:predicted" in report["signature"]
 
 
+def test_attachment_scores_by_hand():
+    # Heads in gold are root, a, d, a; in the prediction b, root, d, b.
+    attachment = rsttools.evaluate(document(GOLD), document(PREDICTED))["attachment"]
+    assert (attachment["uas"]["f1"], attachment["las"]["f1"]) == (25, 0)
+    assert rsttools.evaluate(document(GOLD), document(PREDICTED), labels="coarse")["attachment"]["las"]["f1"] == 25
+
+
+def test_attachment_scores_ignore_the_order_of_attachment():
+    left, right = "(NS:b (SN:a (EDU x) (EDU y)) (EDU z))", "(SN:a (EDU x) (NS:b (EDU y) (EDU z)))"
+    report = rsttools.evaluate(document(left), document(right))
+    assert (report["attachment"]["las"]["f1"], report["parseval"]["full"]["f1"]) == (100, 0)
+
+
+def test_scores_by_a_metadata_key_from_either_side():
+    gold = [named(id, GOLD) for id in "1234"]
+    predicted = [named(id, tree) for id, tree in zip("1234", [GOLD, PREDICTED, GOLD, PREDICTED], strict=True)]
+    gold[0].meta, predicted[0].meta = {"genre": "news"}, {"genre": "overruled"}
+    predicted[1].meta, predicted[2].meta = {"genre": "news"}, {"genre": 2020}
+    report = rsttools.evaluate(gold, predicted, by="genre")
+    groups = {value: group["parseval"]["full"]["f1"] for value, group in report["by_meta"]["genre"].items()}
+    assert groups == {"news": 50, "2020": 100, "(none)": 0}
+    assert "news 100.00 83.33 66.67 66.67 50.00 2" in " ".join(tables.text(report, ["genre"]).split())
+    with pytest.raises(rsttools.ConfigError, match="no document has 'gnere'.*genre"):
+        rsttools.evaluate(gold, predicted, by="gnere")
+
+
 def test_the_three_ways_to_count_boundaries():
     tokens = rsttools.load().tokenize("We left because it rained. They stayed and read.")
     gold, predicted = (
@@ -99,8 +125,8 @@ def folders(tmp_path):
 
 
 def test_the_table_names_each_metric_and_signs_it(folders):
-    tables = [f"--by={name}" for name in ("relation", "document", "length", "confusion")]
-    output = run("rst-eval", "gold", "a", *tables, cwd=folders).stdout
+    flags = [f"--by={name}" for name in ("relation", "document", "length", "confusion")]
+    output = run("rst-eval", "gold", "a", *flags, cwd=folders).stdout
     lines = [" ".join(line.split()) for line in output.splitlines()]
     assert "Original Parseval span 66.67 66.67 66.67 66.7 to 66.7 18" in lines
     assert "reason 100.00 100.00 100.00 6 6" in lines
