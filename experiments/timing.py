@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from rsttools.runtime.serving.protocol import SOCKET_VARIABLE
+from rsttools.runtime.serving.transport import SOCKET_VARIABLE
 
 # A longer measurement evens out a busy machine's noise by itself.
 _ENOUGH_SECONDS = 120

@@ -4,7 +4,7 @@ import logging
 import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ConfigError, ModelError
@@ -12,6 +12,7 @@ from rsttools.runtime import shipped
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.model import Model
+from rsttools.runtime.serving.transport import Message
 from rsttools.text.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
@@ -32,16 +33,19 @@ class Pipeline:
         language: str | None = None,
         tokenizer: str | Path | None = None,
         hardware: Hardware = AUTOMATIC,
+        output: int | None = None,
     ) -> None:
+        """`output` is for `rst-seg`: the descriptor that it writes to, whose reader may run the model for it."""
+        self._output = output
         self._language = language
         self._hardware = hardware
-        self.at_once = hardware.thread_count + (hardware.thread_count > 1)
+        self.at_once = hardware.documents_at_once
         """How many threads should call this to keep every core busy."""
         self._lock = threading.Lock()
         self._unscored: set[str] = set()
         self._models: dict[str, Model] = {}
         self._tokenizers: dict[str, Tokenizer] = {}
-        self._chosen_model = Model(model, hardware) if model is not None else None
+        self._chosen_model = Model(model, hardware, output) if model is not None else None
         self._chosen_tokenizer = Tokenizer(shipped.tokenizer_path(tokenizer)) if tokenizer is not None else None
 
     def tokenize(self, document: Document | str) -> Document:
@@ -75,6 +79,16 @@ class Pipeline:
         self._note_if_unscored(model.manifest, self._language_of(document))
         tree = model.parse(document, beam)
         return replace(document.with_tree(tree), model=model.shipped_name)
+
+    def answer_writer(self, request: Message) -> Any:
+        """For `rst-parse`. With no model chosen, it goes on with whichever shipped one the stream names."""
+        model = self._chosen_model or self._shipped_at(request["model"]["folder"])
+        return model.answer_writer(request)
+
+    def _shipped_at(self, folder: str) -> Model:
+        if Path(folder).name not in shipped.model_names():
+            raise ModelError("this is no shipped model", folder)
+        return self._shipped(Path(folder).name)
 
     def _tokenized(self, document: Document) -> Document:
         if document.sentences and not self._chosen_tokenizer:
@@ -146,7 +160,7 @@ class Pipeline:
     def _shipped(self, name: str) -> Model:
         with self._lock:
             if name not in self._models:
-                self._models[name] = Model(name, self._hardware)
+                self._models[name] = Model(name, self._hardware, self._output)
             return self._models[name]
 
     def _tokenizer(self, document: Document) -> Tokenizer:

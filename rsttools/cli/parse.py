@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any, Literal
 
 import click
@@ -6,7 +7,11 @@ from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.streams import run_filter
+from rsttools.formats.reading import STDIN
 from rsttools.formats.registry import OUTPUT_FORMATS
+from rsttools.runtime.serving.pipe import answering_writers
+
+_STDIN_DESCRIPTOR = 0
 
 
 @command("rst-parse")
@@ -38,4 +43,6 @@ def main(
     pipeline = api.load(
         model, language=language, tokenizer=tokenizer, device=device, precision=precision, threads=threads
     )
-    return run_filter(lambda document: pipeline.parse(document, beam=beam, units=units), pipeline.at_once, **stream)
+    inputs = [_STDIN_DESCRIPTOR if name == STDIN else name for name in stream["inputs"] or [STDIN]]
+    with answering_writers(inputs, pipeline.answer_writer):
+        return run_filter(partial(pipeline.parse, beam=beam, units=units), pipeline.at_once, **stream)

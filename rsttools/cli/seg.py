@@ -1,9 +1,12 @@
 from typing import Any
 
-from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.streams import run_filter
+from rsttools.pipeline import Pipeline
+from rsttools.runtime.hardware import Hardware
+
+_STDOUT = 1
 
 
 @command("rst-seg")
@@ -24,7 +27,7 @@ def main(
         cat doc.txt | rst-seg | rst-parse > out.dis
         rst-seg --to edus doc.txt
     """
-    pipeline = api.load(
-        model, language=language, tokenizer=tokenizer, device=device, precision=precision, threads=threads
-    )
+    hardware = Hardware(device, precision, threads)
+    output = None if stream["output"] or stream["in_place"] else _STDOUT
+    pipeline = Pipeline(model, language=language, tokenizer=tokenizer, hardware=hardware, output=output)
     return run_filter(pipeline.segment, pipeline.at_once, **stream)

@@ -12,7 +12,7 @@ from rsttools.cli.command import command, log
 from rsttools.core.errors import ConfigError
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
-from rsttools.runtime.serving.protocol import SOCKET_VARIABLE, socket_path
+from rsttools.runtime.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_path
 
 _CANNOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 _ENDINGS = ("SIGTERM", "SIGHUP")
@@ -29,7 +29,7 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
         rst-serve -- make -j4 trees
         rst-serve --model en-large &
     """
-    if os.name != "posix":
+    if not has_unix_sockets():
         raise ConfigError("this system has no Unix sockets")
     from rsttools.runtime.serving.server import Server
 

@@ -34,5 +34,10 @@ class Hardware:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return min(cores, _MOST_THREADS)
 
+    @property
+    def documents_at_once(self) -> int:
+        """How many keep every core busy."""
+        return self.thread_count + (self.thread_count > 1)
+
 
 AUTOMATIC = Hardware()

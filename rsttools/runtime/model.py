@@ -1,10 +1,10 @@
-"""A model folder, run by `rst-serve` if there is one and in this process if not."""
+"""A model folder, run by another process if one offers to, and in this process if not."""
 
 from __future__ import annotations
 
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ModelError
@@ -12,7 +12,10 @@ from rsttools.core.tree import Node
 from rsttools.runtime import shipped
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.serving.client import Client
+from rsttools.runtime.serving import protocol
+from rsttools.runtime.serving.client import Client, Link, ServerLink
+from rsttools.runtime.serving.pipe import PipeLink
+from rsttools.runtime.serving.transport import Message, NoAnswer
 
 if TYPE_CHECKING:
     from rsttools.runtime.runner import Runner
@@ -21,7 +24,8 @@ if TYPE_CHECKING:
 class Model:
     """Its manifest is checked at once, and its weights load when they are needed."""
 
-    def __init__(self, name_or_path: str | Path, hardware: Hardware) -> None:
+    def __init__(self, name_or_path: str | Path, hardware: Hardware, output: int | None = None) -> None:
+        """`output` is the descriptor that results go to. An `rst-parse` that reads it may run the model."""
         self.folder = shipped.model_folder(name_or_path)
         self.shipped_name = str(name_or_path) if name_or_path in shipped.model_names() else None
         self.manifest = Manifest.read(self.folder)
@@ -30,15 +34,28 @@ class Model:
         self.segments = self.manifest.architecture != "parser"
         self.parses = "parser" in self.manifest.settings
         self._hardware = hardware
-        self._server = Client(self.folder, self.manifest, hardware)
+        self._description = protocol.describe_model(self.folder, self.manifest, hardware)
+        links: list[Link] = [] if self._description["relative_encoder"] else [ServerLink()]
+        if output is not None:
+            links.append(PipeLink(output, hardware.documents_at_once))
+        self._client = Client(self._description, links)
+        self._waiting_documents = 0
         self._runner: Runner | None = None
         self._loading = threading.Lock()
 
     def segment(self, document: Document) -> list[Boundary]:
-        return self._server.segment(document) or self.runner.segment(document)
+        return self._client.segment(document) or self.runner.segment(document)
 
     def parse(self, document: Document, beam: int | None) -> Node:
-        return self._server.parse(document, beam) or self.runner.parse(document, beam)
+        return self._client.parse(document, beam) or self.runner.parse(document, beam)
+
+    def answer_writer(self, request: Message) -> Any:
+        """Do the work of the `rst-seg` before this process, if the result is the one that it would get itself."""
+        if request["code"] != protocol.code_identity() or request["model"] != self._description:
+            raise NoAnswer("it runs another model")
+        # Each of the two filters holds the documents that it has started, one that it reads and one that it writes.
+        self._waiting_documents = request["documents_at_once"] + self._hardware.documents_at_once + 2 * 2
+        return protocol.perform(request, self)
 
     @property
     def runner(self) -> Runner:
@@ -46,5 +63,5 @@ class Model:
             if self._runner is None:
                 from rsttools.runtime.runner import Runner
 
-                self._runner = Runner(self.folder, self.manifest, self._hardware)
+                self._runner = Runner(self.folder, self.manifest, self._hardware, self._waiting_documents)
             return self._runner

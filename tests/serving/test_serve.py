@@ -13,7 +13,7 @@ import pytest
 import rsttools
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.serving import protocol
+from rsttools.runtime.serving import protocol, transport
 from rsttools.runtime.serving.server import Server
 from tests.support import environment, run, shell
 
@@ -95,7 +95,7 @@ def test_a_server_of_another_version_is_passed_over(server, toy_model, direct, c
 
 @pytest.mark.parametrize("state", ["dead", "frozen"])
 def test_a_server_that_does_not_answer_means_a_direct_run(path, toy_model, direct, caplog, monkeypatch, state):
-    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(transport, "PATIENCE_SECONDS", 0.1)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))
         if state == "frozen":
@@ -105,8 +105,8 @@ def test_a_server_that_does_not_answer_means_a_direct_run(path, toy_model, direc
 
 
 def test_slow_work_is_waited_for(server, toy_model, direct, caplog, monkeypatch):
-    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 1)
-    monkeypatch.setattr(protocol, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(transport, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(transport, "HEARTBEAT_SECONDS", 0.01)
     answer = server.answer
     server.answer = lambda line: time.sleep(1.2 * (b'"parse"' in line)) or answer(line)
     assert parsed(rsttools.load(toy_model)) == direct and not caplog.records

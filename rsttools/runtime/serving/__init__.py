@@ -1,1 +1,5 @@
-"""`rst-serve`: models that stay loaded behind a Unix socket. Only the server imports torch."""
+"""Letting another process run the network: `rst-serve`, or the `rst-parse` at the other end of a pipe.
+
+`protocol` says what is asked and answered, `transport` carries it, `client` asks, and `server` and `pipe` answer.
+Only the process that answers imports torch.
+"""

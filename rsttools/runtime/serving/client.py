@@ -1,37 +1,36 @@
-"""Asking `rst-serve`. Whatever goes wrong, the answer is None, and the caller does the work itself."""
+"""Asking another process to run the network. Whatever goes wrong, the answer is None, and the caller does the work."""
 
-import json
 import logging
 import os
 import socket
 import threading
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
 
 from rsttools.core.document import Boundary, Document
 from rsttools.core.tree import Node
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.serving import protocol
+from rsttools.runtime.serving import protocol, transport
+from rsttools.runtime.serving.transport import Message, NoAnswer
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 
+class Link(Protocol):
+    """A way to a process that may hold the model."""
+
+    def is_open(self) -> bool: ...
+
+    def ask(self, request: Message) -> Any:
+        """The result, or None. A link that fails closes for good."""
+
+
 class Client:
-    def __init__(self, folder: Path, manifest: Manifest, hardware: Hardware) -> None:
-        encoder = Path(str(manifest.settings.get("encoder", {}).get("name")))
-        # The server has its own working folder, where a relative path would name another encoder.
-        self._path = None if encoder.is_dir() and not encoder.is_absolute() else protocol.socket_path()
-        self._giving_up = threading.Lock()
-        self._model = {
-            "folder": str(folder.resolve()),
-            "identity": protocol.model_identity(manifest),
-            "device": hardware.device,
-            "precision": hardware.precision,
-        }
+    def __init__(self, model: Message, links: Sequence[Link]) -> None:
+        """`model` comes from `protocol.describe_model`. The links are tried in order."""
+        self._model = model
+        self._links = links
 
     def segment(self, document: Document) -> list[Boundary] | None:
         return self._ask({"task": "segment"}, document, protocol.unpack_boundaries)
@@ -39,34 +38,40 @@ class Client:
     def parse(self, document: Document, beam: int | None) -> Node | None:
         return self._ask({"task": "parse", "beam": beam}, document, protocol.unpack_tree)
 
-    def _ask(self, task: dict[str, Any], document: Document, unpack: Callable[[Any], T]) -> T | None:
-        path = self._path
-        if path is None or not os.path.exists(path):
-            return None
-        request = {"code": protocol.code_identity(), "model": self._model, "document": protocol.pack_document(document)}
+    def _ask(self, task: Message, document: Document, unpack: Callable[[Any], T]) -> T | None:
+        for link in self._links:
+            if link.is_open():
+                request = task | {"document": protocol.pack_document(document)}
+                result = link.ask(request | {"code": protocol.code_identity(), "model": self._model})
+                # A bad document gets no result. A direct run then names its fault.
+                if result is not None:
+                    return unpack(result)
+        return None
+
+
+class ServerLink:
+    """To `rst-serve`. The user started it on purpose, so its failure is worth one warning."""
+
+    def __init__(self) -> None:
+        self._path = transport.socket_path()
+        self._failed = False
+        self._giving_up = threading.Lock()
+
+    def is_open(self) -> bool:
+        return self._path is not None and not self._failed and os.path.exists(self._path)
+
+    def ask(self, request: Message) -> Any:
         try:
-            if path.stat().st_uid != os.getuid():
-                raise ValueError("it is another user's")
-            reply = _exchange(path, request | task)
-            if "refused" in reply:
-                raise ValueError(reply["refused"])
-            # A bad document gets no result. A direct run then names its fault.
-            return None if reply["result"] is None else unpack(reply["result"])
-        except (OSError, ValueError, LookupError, TypeError) as error:
+            if os.stat(str(self._path)).st_uid != os.getuid():
+                raise NoAnswer("it is another user's")
+            with socket.socket(socket.AF_UNIX) as connection:
+                connection.settimeout(transport.PATIENCE_SECONDS)
+                connection.connect(str(self._path))
+                return transport.ask(connection, request)
+        except (OSError, NoAnswer) as error:
             with self._giving_up:
-                if self._path:
-                    log.warning("running without the server at %s: %s", path, getattr(error, "strerror", 0) or error)
-                self._path = None
+                if not self._failed:
+                    cause = getattr(error, "strerror", None) or error
+                    log.warning("running without the server at %s: %s", self._path, cause)
+                self._failed = True
             return None
-
-
-def _exchange(path: Path, request: dict[str, Any]) -> Any:
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(protocol.PATIENCE_SECONDS)
-        connection.connect(str(path))
-        connection.sendall(json.dumps(request).encode() + b"\n")
-        with connection.makefile("rb") as lines:
-            for line in lines:
-                if line.strip():
-                    return json.loads(line)
-    raise ValueError("it hung up")

@@ -1,32 +1,25 @@
-"""What a filter and the server say: a line of JSON each way, and blank lines while the server works.
+"""What a filter asks of the process that holds the model, and what comes back.
 
-The server does only the network's part. Reading, tokenising and writing stay in the filter, so its output is the same.
+That process only runs the network. Reading, tokenising and writing stay in the filter, so its output is the same.
 """
 
-import os
-import tempfile
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rsttools.core.document import Boundary, Document, Sentence, Token
 from rsttools.core.tree import Node, Split, from_splits
+from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.serving.transport import Message
 
-SOCKET_VARIABLE = "RSTTOOLS_SOCKET"
-HEARTBEAT_SECONDS = 0.5
-PATIENCE_SECONDS = 10
-"""Either side gives up on the other after this much silence."""
-
-
-def socket_path() -> Path | None:
-    """None where there are no Unix sockets, or the variable is set to nothing."""
-    if os.name != "posix" or os.environ.get(SOCKET_VARIABLE) == "":
-        return None
-    folder = Path(os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir())
-    return Path(os.environ.get(SOCKET_VARIABLE) or folder / f"rsttools-{os.getuid()}.sock")
+if TYPE_CHECKING:
+    from rsttools.runtime.model import Model
+    from rsttools.runtime.runner import Runner
 
 
 @cache
@@ -38,6 +31,27 @@ def code_identity() -> str:
 
 def model_identity(manifest: Manifest) -> str:
     return sha256(repr(manifest).encode()).hexdigest()
+
+
+def describe_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Message:
+    """Everything that a result depends on, besides the code and the document."""
+    encoder = Path(str(manifest.settings.get("encoder", {}).get("name")))
+    return {
+        "folder": str(folder.resolve()),
+        "identity": model_identity(manifest),
+        # In another working folder, a relative path would name another encoder.
+        "relative_encoder": str(encoder.resolve()) if encoder.is_dir() and not encoder.is_absolute() else None,
+        "device": hardware.device,
+        "precision": hardware.precision,
+    }
+
+
+def perform(request: Message, runner: Runner | Model) -> Any:
+    """The answering side of `Client.segment` and `Client.parse`."""
+    document = unpack_document(request["document"])
+    if request["task"] == "segment":
+        return runner.segment(document)
+    return pack_tree(runner.parse(document, request["beam"]))
 
 
 def pack_document(document: Document) -> dict[str, Any]:

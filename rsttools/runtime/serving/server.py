@@ -1,6 +1,5 @@
-"""The server: a thread for each request, so that a client that stalls holds up nobody."""
+"""`rst-serve`'s server: a thread for each request, so that a client that stalls holds up nobody."""
 
-import json
 import os
 import socket
 import socketserver
@@ -10,16 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.errors import ConfigError
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.serving import protocol
+from rsttools.runtime.serving import protocol, transport
 
 if TYPE_CHECKING:
     from rsttools.runtime.runner import Runner
 
-# Several times what the longest document that a filter accepts takes.
-_MOST_REQUEST_BYTES = 1 << 30
 # How far `rst-seg` may run ahead of `rst-parse`, in documents, and still share its encoding.
 _WAITING_DOCUMENTS = 64
 
@@ -59,15 +56,10 @@ class Server(socketserver.ThreadingUnixStreamServer):
                 self._runners[key] = identity, Runner(folder, manifest, hardware, _WAITING_DOCUMENTS)
             return self._runners[key][1]
 
-    def answer(self, line: bytes) -> dict[str, Any]:
-        try:
-            return {"result": self._result(json.loads(line))}
-        except DataError:
-            return {"result": None}
-        except Exception as error:  # No request may end the server.
-            return {"refused": str(error) or type(error).__name__}
+    def answer(self, line: bytes) -> transport.Message:
+        return transport.reply_to(line, self._result)
 
-    def _result(self, request: dict[str, Any]) -> Any:
+    def _result(self, request: transport.Message) -> Any:
         if request["code"] != self.code:
             raise ConfigError("it runs another version of rsttools; restart it")
         model = request["model"]
@@ -78,24 +70,21 @@ class Server(socketserver.ThreadingUnixStreamServer):
             getattr(self.hardware, name) if model[name] == "auto" else model[name] for name in ("device", "precision")
         )
         runner = self.runner(Path(model["folder"]), manifest, Hardware(device, precision, self.hardware.threads))
-        document = protocol.unpack_document(request["document"])
-        if request["task"] == "segment":
-            return runner.segment(document)
-        return protocol.pack_tree(runner.parse(document, request["beam"]))
+        return protocol.perform(request, runner)
 
 
 class _Handler(socketserver.StreamRequestHandler):
     server: Server
-    timeout = protocol.PATIENCE_SECONDS
+    timeout = transport.PATIENCE_SECONDS
 
     def handle(self) -> None:
         with suppress(OSError):
-            line = self.rfile.readline(_MOST_REQUEST_BYTES)
-            reply: Future[dict[str, Any]] = Future()
+            line = self.rfile.readline(transport.MOST_REQUEST_BYTES)
+            reply: Future[transport.Message] = Future()
             threading.Thread(target=lambda: reply.set_result(self.server.answer(line)), daemon=True).start()
-            while wait([reply], protocol.HEARTBEAT_SECONDS).not_done:
+            while wait([reply], transport.HEARTBEAT_SECONDS).not_done:
                 self.wfile.write(b"\n")
-            self.wfile.write(json.dumps(reply.result()).encode() + b"\n")
+            self.wfile.write(transport.encode(reply.result()))
 
 
 def _remove_if_stale(path: Path) -> None:
@@ -103,7 +92,7 @@ def _remove_if_stale(path: Path) -> None:
     if not path.is_socket():
         return
     with socket.socket(socket.AF_UNIX) as probe:
-        probe.settimeout(protocol.PATIENCE_SECONDS)
+        probe.settimeout(transport.PATIENCE_SECONDS)
         try:
             probe.connect(str(path))
         except ConnectionRefusedError:

@@ -1,0 +1,153 @@
+"""One model for `rst-seg | rst-parse`: `rst-parse` loads it, and segments for the `rst-seg` that writes into its pipe.
+
+On Linux both ends of a pipe see one inode, so both can derive one socket name from it. The name is abstract: it is no
+file, and it goes when its process does. With another command in between there are two pipes, and no one answers.
+
+The reader holds the model because it always outlasts the writer. A writer that stayed on to parse would deadlock
+`for f in *; do rst-seg "$f"; done | rst-parse`. The text itself still goes through the pipe, and the encoder's output
+is reused only for the very same subwords.
+"""
+
+import importlib
+import os
+import select
+import socket
+import stat
+import struct
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from rsttools.runtime.serving import transport
+from rsttools.runtime.serving.transport import Message, NoAnswer
+
+# The two filters start together, so a reader that is going to listen is seldom later than this.
+_START_UP_SECONDS = 0.1
+_RETRY_SECONDS = 0.01
+# A reader closes its socket a moment before it exits.
+_EXIT_MILLISECONDS = 2000
+
+
+def address_of(file: int | str) -> str | None:
+    """The socket name for a descriptor or a path. None if that is no pipe, or this system has no such names."""
+    if sys.platform != "linux" or not transport.has_unix_sockets() or not hasattr(socket, "SO_PEERCRED"):
+        return None
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return f"\0rsttools-{os.getuid()}-{status.st_dev}-{status.st_ino}" if stat.S_ISFIFO(status.st_mode) else None
+
+
+def _is_same_user(connection: socket.socket) -> bool:
+    """An abstract name has no permissions, so each end asks the kernel who the other is before any byte passes."""
+    credentials = struct.Struct("iII")
+    _, user, _ = credentials.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size))
+    return bool(user == os.getuid())
+
+
+@contextmanager
+def answering_writers(inputs: Iterable[int | str], work: Callable[[Message], Any]) -> Iterator[None]:
+    """While this is open, whoever writes into those inputs that are pipes can have `work` done."""
+    with ExitStack() as stack:
+        for address in filter(None, map(address_of, inputs)):
+            with suppress(OSError):
+                listener = stack.enter_context(socket.socket(socket.AF_UNIX))
+                listener.bind(address)
+                listener.listen(socket.SOMAXCONN)
+                accepting = threading.Thread(target=_accept_all, args=(listener, work), daemon=True)
+                accepting.start()
+                stack.callback(accepting.join)
+                stack.callback(_stop, listener)
+        yield
+
+
+def _stop(listener: socket.socket) -> None:
+    with suppress(OSError):
+        listener.shutdown(socket.SHUT_RDWR)
+
+
+def _accept_all(listener: socket.socket, work: Callable[[Message], Any]) -> None:
+    # However this ends, closing the socket frees the writers that are waiting on it.
+    with suppress(OSError), listener:
+        while True:
+            connection, _ = listener.accept()
+            if _is_same_user(connection):
+                threading.Thread(target=_answer, args=(connection, work), daemon=True).start()
+            else:
+                connection.close()
+
+
+def _answer(connection: socket.socket, work: Callable[[Message], Any]) -> None:
+    with suppress(OSError), connection, connection.makefile("rb") as lines:
+        connection.sendall(transport.encode(transport.reply_to(lines.readline(transport.MOST_REQUEST_BYTES), work)))
+
+
+class PipeLink:
+    """To the `rst-parse` that reads what this process writes to `output`. It fails silently.
+
+    A reply has no time limit. A reader that dies closes the socket, and one that stalls would block the pipe anyway.
+    """
+
+    def __init__(self, output: int, documents_at_once: int) -> None:
+        self._output = output
+        self._documents_at_once = documents_at_once
+        self._address = address_of(output) or ""
+        self._open: bool | None = None if self._address else False
+        """None until the reader has been looked for."""
+        self._finding = threading.Lock()
+
+    def is_open(self) -> bool:
+        with self._finding:
+            if self._open is None:
+                self._open = self._find_reader()
+            return self._open
+
+    def ask(self, request: Message) -> Any:
+        try:
+            with self._connected() as connection:
+                return transport.ask(connection, request | {"documents_at_once": self._documents_at_once})
+        except NoAnswer:
+            pass
+        except OSError:
+            self._stop_if_pipe_closes()
+        self._open = False
+        return None
+
+    def _find_reader(self) -> bool:
+        deadline = time.monotonic() + _START_UP_SECONDS
+        while time.monotonic() < deadline:
+            if self._reader_listens():
+                return True
+            time.sleep(_RETRY_SECONDS)
+        # Working alone begins with this slow import, so a late reader gets that long for nothing.
+        importlib.import_module("rsttools.runtime.runner")
+        return self._reader_listens()
+
+    def _reader_listens(self) -> bool:
+        try:
+            with self._connected():
+                return True
+        except (OSError, NoAnswer):
+            return False
+
+    @contextmanager
+    def _connected(self) -> Iterator[socket.socket]:
+        with socket.socket(socket.AF_UNIX) as connection:
+            # Whoever has the name is unknown as yet, and must not be able to keep this waiting.
+            connection.settimeout(transport.PATIENCE_SECONDS)
+            connection.connect(self._address)
+            if not _is_same_user(connection):
+                raise NoAnswer("it is another user's")
+            connection.settimeout(None)
+            yield connection
+
+    def _stop_if_pipe_closes(self) -> None:
+        """After `| head -1`, loading the model here would only delay the end."""
+        watch = select.poll()
+        watch.register(self._output, select.POLLERR)
+        if watch.poll(_EXIT_MILLISECONDS):
+            raise BrokenPipeError
