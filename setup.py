@@ -34,6 +34,7 @@ setup(
         "numpy>=1.26,<3",
         "py3langid>=0.3,<1",
         "PyYAML>=6,<7",
+        "regex>=2023.10",
         "safetensors>=0.5,<1",
         "tokenizers>=0.22,<1",
         "torch>=2.13,<3",

@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 
 import rsttools
-from rsttools.core.document import Boundary, Document
+from rsttools.core.document import Block, Boundary, Document
+from rsttools.text.clean_copy import clean_copy
+from rsttools.text.spacing import respace
 from tests.strategies import texts
 from tests.support import CASES, read_one, run, visible
 
@@ -62,3 +64,102 @@ def test_composed_and_decomposed_letters_split_alike(language, text):
 
     assert sentences(normalize("NFD", text)) == sentences(normalize("NFC", text))
     assert "".join(map("".join, sentences(text))) == visible(normalize("NFC", text))
+
+
+def forms(text, **fields):
+    tokenized = PIPELINE.tokenize(Document("d", text, **fields))
+    return [[text[token.start : token.end] for token in sentence.tokens] for sentence in tokenized.sentences]
+
+
+def flat(text):
+    return [form for sentence in forms(text) for form in sentence]
+
+
+@pytest.mark.parametrize(
+    "glued",
+    ["failed.|Water", "failed!|Water", "failed?|Water", "(twice).|Water", "1990.|Water", "failed.|I", "café.|Élise"],
+)
+def test_a_missing_space_after_a_sentence_changes_no_token(glued):
+    text = f"The pump {glued} flooded the cellar."
+    assert forms(text.replace("|", "")) == forms(text.replace("|", " "))
+    assert len(forms(text.replace("|", ""))) == 2
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "example.com",
+        "os.path",
+        "java.util.List",
+        "Console.WriteLine",
+        "ASP.NET",
+        "Ph.D.",
+        "ann.Lee@example.org",
+        "www.Example.com",
+    ],
+)
+def test_a_stop_inside_a_name_gets_no_space(name):
+    assert clean_copy(name, (0, len(name))).text == name
+
+
+def test_a_zero_width_space_parts_tokens_and_is_never_one():
+    text = "\u200b\n\nThe gate was shut.\u200bWe wai\xadted outside\u200bbecause \u200b it was early.\n\n\u200b\n\nYes.\ufeff"
+    tokenized = PIPELINE.tokenize(text)
+    read = [" " * after_space + form for after_space, form in respace(text, [t[:2] for t in tokenized.tokens])]
+    assert "".join(read) == " The gate was shut. We waited outside because it was early. Yes."
+    assert len(read) == 15
+    assert tokenized.paragraphs == [text.index("Yes")]
+    assert visible(read_one(rsttools.write(tokenized, format="conllu")).text) == visible(text)
+
+
+def test_a_text_of_invisible_characters_is_refused():
+    with pytest.raises(rsttools.DataError, match="only invisible characters"):
+        PIPELINE.tokenize("\u200b \ufeff")
+
+
+@pytest.mark.parametrize(
+    "emoji",
+    [
+        "👩🏽\u200d🍳",
+        "❤\ufe0f",
+        "👍🏿",
+        "🇳🇴",
+        "1\ufe0f\u20e3",
+        "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f",
+    ],
+)
+def test_an_emoji_is_one_token(emoji):
+    assert flat(f"We won{emoji}{emoji} at last {emoji}.") == ["We", "won", emoji, emoji, "at", "last", emoji, "."]
+
+
+def test_a_model_reads_only_the_start_of_a_huge_token():
+    text = "a" * 20_000
+    assert [len(form) for _, form in respace(text, [(0, len(text))])] == [256]
+
+
+def test_a_lone_surrogate_is_named():
+    with pytest.raises(rsttools.DataError, match=r"character 4 is a lone surrogate \(U\+D83D\)"):
+        PIPELINE.tokenize("We \ud83d won.")
+
+
+def test_each_block_starts_a_sentence_and_no_token_crosses_its_edge():
+    text = "Buy these\n- flour\n2. Then bakebread"
+    items = [Block("item", 10, 17), Block("item", 18, 30)]
+    assert forms(text, paragraphs=[], blocks=items) == [
+        ["Buy", "these"],
+        ["-", "flour"],
+        ["2", ".", "Then", "bake"],
+        ["bread"],
+    ]
+
+
+def test_a_block_with_nothing_to_see_joins_the_one_before():
+    text = "- tea\n\u200b\n- \n\n\ufeff\n\nThen go."
+    blocks = [Block("item", 0, 5), Block("item", 8, 9), Block("paragraph", 12, 13), Block("paragraph", 15, 23)]
+    tokenized = PIPELINE.tokenize(Document("d", text, blocks=blocks))
+    assert [text[block.start : block.end] for block in tokenized.blocks] == [
+        "- tea\n\u200b",
+        "- \n\n\ufeff",
+        "Then go.",
+    ]
+    assert [sentence.tokens[0].start for sentence in tokenized.sentences] == [0, 8, 15]

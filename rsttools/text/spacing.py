@@ -4,40 +4,52 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from rsttools.core.document import Offsets
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.text.characters import ZERO_WIDTH_SPACES, without_invisible
+from rsttools.text.clean_copy import opens_sentence
 
 _JOINS_LEFT = re.compile(r"[.,;:!?)\]}%”،؛؟]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
 _JOINS_RIGHT = re.compile(r"[(\[{$£“¿¡]")
 _TREEBANK_QUOTES = {"``": "“", "''": "”"}
 # Which way these face differs between languages.
 _EITHER_WAY_QUOTES = frozenset('"«»„')
+_STOPS = frozenset(".!?")
+# An encoder's time grows with a token's subwords, and the rest of a hash or an inline image tells it nothing more.
+_MAX_FORM_LENGTH = 256
 
 
 class Spaced(NamedTuple):
     after_space: bool
     form: str
-    """With any double quote as “ if it opens and ” if it closes."""
+    """As a model reads it: accents composed, nothing invisible, a double quote as “ if it opens and ” if it closes."""
 
 
 @lru_cache(2**14)
 def _token(written: str) -> tuple[str, bool, bool, bool]:
     """Its form, and whether it joins the token on its left, is unspaced script, and joins the token on its right."""
-    form = " ".join(written.split())
+    form = normalize("NFC", without_invisible(" ".join(written.split())))
+    if not UNSPACED_SCRIPT.search(form):
+        form = form[:_MAX_FORM_LENGTH]
     form = _TREEBANK_QUOTES.get(form, form)
     joins_right = _JOINS_RIGHT.fullmatch(form) or UNSPACED_SCRIPT.match(form[-1:])
     return form, bool(_JOINS_LEFT.fullmatch(form)), bool(UNSPACED_SCRIPT.match(form)), bool(joins_right)
 
 
 def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
-    """It drops spaces and adds none, so a text and its tokenised form come out alike."""
+    """A text and its tokenised form come out alike. A space is added only for a zero-width one, and after a stop."""
     previous_end = -1
     joins_next = False
-    open_quote = ""
+    open_quote = previous_form = ""
     for start, end in tokens:
         form, joins_left, unspaced, joins_right = _token(text[start:end])
-        spaced = start > previous_end
+        spaced = (
+            start > previous_end
+            or text[start - 1] in ZERO_WIDTH_SPACES
+            or (previous_form in _STOPS and opens_sentence(form))
+        )
         if form in _EITHER_WAY_QUOTES or (open_quote, form) == ("„", "“"):
             spaced_after = not text[end : end + 1].strip()
             opens = not open_quote if spaced and spaced_after else spaced
@@ -45,7 +57,7 @@ def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
             form, joins_left, unspaced, joins_right = _token(form)
         joins = joins_next or joins_left or unspaced and previous_end >= 0
         yield Spaced(spaced and not joins, form)
-        previous_end, joins_next = end, joins_right
+        previous_end, previous_form, joins_next = end, form, joins_right
 
 
 def detokenized(text: str) -> str:

@@ -1,10 +1,12 @@
 """Tokens, and tags and parses where the model has them, from UDPipe."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
-from unicodedata import is_normalized, normalize
+from unicodedata import normalize
 
 from ufal import udpipe
 
@@ -16,6 +18,7 @@ from rsttools.core.document import (
     LEMMA,
     UPOS,
     XPOS,
+    Block,
     Document,
     Offsets,
     Row,
@@ -24,12 +27,14 @@ from rsttools.core.document import (
     cut_at,
 )
 from rsttools.core.errors import ModelError
+from rsttools.text.characters import LONE_SURROGATE, is_visible
+from rsttools.text.clean_copy import CONTROLS, clean_copy
 
 UDPIPE = "model.udpipe"
 """The model's name in a folder from `rst-train`."""
 
-# UDPipe mishandles control characters, so it is shown a letter in their place. Forms come from the text itself.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_NON_SPACE = re.compile(r"\S")
+_ITEM_NUMBER = re.compile(r"\W*(?:[\d.]+|[a-zA-Z]|[ivx]+|[IVX]+)?\W*")
 
 _Token = tuple[Offsets, list[str]]
 """A token's place, and its words' forms if it has several."""
@@ -47,7 +52,9 @@ class Tokenizer:
 
     def annotate(self, document: Document) -> Document:
         """The document with whichever of tokens, tags and parses it lacks and this model can add."""
+        _require_whole_characters(document)
         if not document.sentences:
+            document = _without_invisible_parts(document)
             document = replace(document, sentences=list(self._sentences(document)))
         words = [word for token in document.tokens for word in token.words]
         lacks_tags = all(word[UPOS] == word[XPOS] == "_" for word in words)
@@ -59,43 +66,47 @@ class Tokenizer:
 
     def _sentences(self, document: Document) -> Iterator[Sentence]:
         edu_starts = [start for start, _ in document.edu_offsets]
+        paragraph_starts = {start for start, _ in document.paragraph_offsets}
+        item_starts = {block.start for block in document.blocks if block.kind == "item"}
         count = 0
-        for paragraph in document.paragraph_offsets:
-            for index, tokens in enumerate(self._split(document.text, paragraph)):
+        for stretch in _stretches(document):
+            sentences = list(self._split(document.text, stretch))
+            if stretch[0] in item_starts and _ITEM_NUMBER.fullmatch(_spelled(document.text, sentences[0])):
+                sentences[:2] = [[token for tokens in sentences[:2] for token in tokens]]
+            for index, tokens in enumerate(sentences):
                 count += 1
                 sentence = _sentence(document.text, list(_cut(tokens, edu_starts)))
-                spelled = " ".join(document.text[tokens[0][0][0] : tokens[-1][0][1]].split())
                 sentence.comments = [
-                    *["# newpar"] * (index == 0),
+                    *["# newpar"] * (index == 0 and stretch[0] in paragraph_starts),
                     f"# sent_id = {'_'.join(document.id.split())}-{count}",
-                    f"# text = {spelled}",
+                    f"# text = {_spelled(document.text, tokens)}",
                 ]
                 yield sentence
 
-    def _split(self, text: str, paragraph: Offsets) -> Iterator[list[_Token]]:
-        """A paragraph's sentences. UDPipe sees NFC with single spaces, so every spelling of it splits alike."""
+    def _split(self, text: str, stretch: Offsets) -> Iterator[list[_Token]]:
+        """The sentences of a paragraph or block. Their tokens hold all of its characters but whitespace."""
         tokenizer = self._model.newTokenizer(self._options)
         if tokenizer is None:
             raise ModelError("this UDPipe model has no tokenizer", str(self.path))
-        tokenizer.setText(_CONTROLS.sub("x", normalize("NFC", " ".join(text[slice(*paragraph)].split()))))
-        # Lengths are counted in NFD, in which the text and what UDPipe sees are equally long.
-        visible = [at for at in range(*paragraph) if not text[at].isspace()]
-        if not is_normalized("NFD", text[slice(*paragraph)]):
-            visible = [at for at in visible for _ in normalize("NFD", text[at])]
-        used = end = 0
+        copy = clean_copy(text, stretch)
+        if not copy.ends:
+            yield [(stretch, [])]
+            return
+        tokenizer.setText(copy.text)
+        used, start = 0, stretch[0]
         sentence = udpipe.Sentence()
         while tokenizer.nextSentence(sentence):
             tokens = []
             for form, words in _forms(sentence):
-                length = len(normalize("NFD", "".join(form.split())))
-                # NFC takes a few characters apart, and the first token to reach one keeps all of it.
-                if own := [at for at in visible[used : used + length] if at >= end]:
-                    end = own[-1] + 1
-                    tokens.append(((own[0], end), words))
-                used += length
+                used += len("".join(form.split()))
+                end = copy.ends[min(used, len(copy.ends)) - 1]
+                # Where UDPipe cuts between a letter and its accent, the first token keeps both.
+                if first := _NON_SPACE.search(text, start, end):
+                    tokens.append(((first.start(), end), words))
+                    start = end
             if tokens:
                 yield tokens
-        if used != len(visible):
+        if used != len(copy.ends):
             raise ModelError("this UDPipe model changes the text that it tokenises", str(self.path))
 
     def _can_tag(self) -> bool:
@@ -109,7 +120,7 @@ class Tokenizer:
         rows = [word for token in tokens for word in token.words]
         analysed = udpipe.Sentence()
         for row in rows:
-            word = analysed.addWord(row[FORM])
+            word = analysed.addWord(normalize("NFC", row[FORM]))
             word.lemma, word.upostag, word.xpostag, word.feats = (value.strip("_") for value in row[LEMMA:HEAD])
         tagged = tag and self._model.tag(analysed, udpipe.Model.DEFAULT)
         parsed = parse and self._model.parse(analysed, udpipe.Model.DEFAULT)
@@ -122,6 +133,51 @@ class Tokenizer:
             if parsed:
                 row[HEAD], row[DEPREL] = rows[word.head - 1][ID] if word.head else "0", word.deprel
         return Sentence(sentence.comments, list(copies.values()), tokens)
+
+
+def _require_whole_characters(document: Document) -> None:
+    if found := LONE_SURROGATE.search(document.text):
+        raise document.error(
+            f"character {found.start() + 1} is a lone surrogate (U+{ord(found.group()):04X}), which is left when an "
+            "emoji is cut in half or bytes are decoded wrongly; remove it, or decode the text again"
+        )
+
+
+def _without_invisible_parts(document: Document) -> Document:
+    """A paragraph or block with nothing to see joins its neighbour, as it would otherwise be an EDU."""
+    text = document.text
+    if document.boundaries or all(is_visible(text[start:end]) for start, end in _stretches(document)):
+        return document
+    if not is_visible(text):
+        raise document.error("it has no text, only invisible characters")
+    visible_starts = [start for start, end in _stretches(document) if is_visible(text[start:end])]
+    cuts = [len(text) - len(text.lstrip()), *visible_starts[1:], len(text)]
+    # Each visible stretch grows over the invisible ones that follow it.
+    grown = [(start, start + len(text[start:end].rstrip())) for start, end in pairwise(cuts)]
+
+    def reach(start: int, end: int) -> Offsets:
+        return grown[bisect_left(visible_starts, start)][0], grown[bisect_left(visible_starts, end) - 1][1]
+
+    paragraphs = [reach(*span)[0] for span in document.paragraph_offsets if is_visible(text[slice(*span)])]
+    blocks = [
+        Block(block.kind, *reach(block.start, block.end), block.lines)
+        for block in document.blocks
+        if is_visible(text[block.start : block.end])
+    ]
+    return replace(document, paragraphs=paragraphs[1:], blocks=blocks)
+
+
+def _stretches(document: Document) -> Iterator[Offsets]:
+    """The text cut at the edges of paragraphs and blocks, less the whitespace around each part."""
+    edges = {edge for block in document.blocks for edge in (block.start, block.end)}
+    for start, end in pairwise(sorted({0, *document.paragraphs, *edges, len(document.text)})):
+        part = document.text[start:end]
+        if part.strip():
+            yield end - len(part.lstrip()), start + len(part.rstrip())
+
+
+def _spelled(text: str, tokens: list[_Token]) -> str:
+    return " ".join(text[tokens[0][0][0] : tokens[-1][0][1]].split())
 
 
 def _forms(sentence: udpipe.Sentence) -> Iterator[tuple[str, list[str]]]:
@@ -150,7 +206,7 @@ def _sentence(text: str, tokens: list[_Token]) -> Sentence:
         form = " ".join(text[start:end].split())
         joined = end < len(text) and not text[end].isspace()
         misc = "SpaceAfter=No|" * joined + f"TokenRange={start}:{end}"
-        if word_forms and not _CONTROLS.search(form):
+        if word_forms and not CONTROLS.search(form):
             sentence.rows.append(_row(f"{count + 1}-{count + len(word_forms)}", form, misc))
             words = [_row(str(number), word, "_") for number, word in enumerate(word_forms, count + 1)]
         else:
