@@ -103,7 +103,8 @@ def test_a_stop_inside_a_name_gets_no_space(name):
 
 
 def test_a_zero_width_space_parts_tokens_and_is_never_one():
-    text = "\u200b\n\nThe gate was shut.\u200bWe wai\xadted outside\u200bbecause \u200b it was early.\n\n\u200b\n\nYes.\ufeff"
+    text = "\u200b\n\nThe gate was shut.\u200bWe wai\xadted outside\u200bbecause \u200b it was early."
+    text += "\n\n\u200b\n\nYes.\ufeff"
     tokenized = PIPELINE.tokenize(text)
     read = [" " * after_space + form for after_space, form in respace(text, [t[:2] for t in tokenized.tokens])]
     assert "".join(read) == " The gate was shut. We waited outside because it was early. Yes."
@@ -133,7 +134,8 @@ def test_an_emoji_is_one_token(emoji):
 
 
 def test_a_model_reads_only_the_start_of_a_huge_token():
-    text = "a" * 20_000
+    text = "aB3/+1" * 4000
+    assert flat(f"It is {text}, we think.") == ["It", "is", text, ",", "we", "think", "."]
     assert [len(form) for _, form in respace(text, [(0, len(text))])] == [256]
 
 
