@@ -36,7 +36,9 @@ class Node:
 
     @property
     def label(self) -> str:
-        """The relation that holds between the children of an inner node of a binary tree."""
+        """The relation that holds between the children of an inner node of a binary tree. A leaf's is empty."""
+        if not self.children:
+            return ""
         return next((child for child in self.children if not child.nuclear), self.children[0]).relation
 
     @property

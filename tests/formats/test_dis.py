@@ -47,7 +47,9 @@ def test_a_broken_tree_does_not_swallow_the_next():
 @pytest.mark.parametrize(
     "content, message",
     [
-        (f"( Root (span 1 3) {LEAVES} )", "cover EDUs 1 to 2"),
+        (f"( Root (span 1 3) {LEAVES.replace('leaf 2', 'leaf 3')} )", "starts at EDU 3, but EDU 2 comes next"),
+        (f"( Root (span 1 2) {LEAVES.replace('leaf 2', 'leaf 1')} )", "starts at EDU 1, but EDU 2 comes next"),
+        ("( Root (span 1 1) )", "no children"),
         (f"( Root (span 1 2) {LEAVES.replace('Nucleus', 'Satellite')} )", "no nucleus"),
         (f"( Root (span 1 2) {LEAVES} ) stray", "found 'stray'|not closed"),
         ("( Root (leaf 1) (text _! _!) )", "empty"),
@@ -56,3 +58,23 @@ def test_a_broken_tree_does_not_swallow_the_next():
 def test_refusals(content, message):
     with pytest.raises(DataError, match=message):
         raise read_items(content, "dis")[-1]
+
+
+@pytest.mark.parametrize("inner, root", [("1 2", "1 4"), ("2 2", "1 3"), ("0 9", "7 3")])
+def test_wrong_span_numbers_are_repaired(inner, root, caplog):
+    third = "( Satellite (leaf 3) (rel2par means) (text _!c_!) )"
+    read = read_one(f"( Root (span {root})\n( Nucleus (span {inner}) (rel2par span) {LEAVES} )\n{third} )")
+    assert read.tree == document("(NS:means (NS:reason (EDU a) (EDU b)) (EDU c))").tree
+    (warning,) = caplog.messages
+    assert "repaired: corrected (span " in warning
+
+
+def test_an_excerpt_is_numbered_from_one(caplog):
+    (read,) = rsttools.read(CASES / "dis/excerpt.dis")
+    assert (shape(read.tree), read.edus[0]) == ("(1 (2 3))", "The baker said")
+    (warning,) = caplog.messages
+    assert warning.endswith("excerpt.dis:1: repaired: numbered the leaves from 1, not from 41")
+
+
+def test_a_tree_of_one_edu_has_an_empty_label():
+    assert document("(EDU a)").tree.label == ""

@@ -75,3 +75,13 @@ def test_json_that_another_program_rewrote(caplog):
     record = json.loads(written, parse_int=float) | {"remarks": "mine"}
     assert rsttools.write(read_one(json.dumps(record)), format="json") == written
     assert "'remarks' is not ours" in caplog.text
+
+
+def test_a_short_last_rsd_row_suggests_a_cut(caplog):
+    whole = rsttools.write(document("(NS:reason (EDU a) (EDU b))"), format="rsd")
+    assert read_one(whole.replace("\t_\t_\n", "\n"), "rsd").edus == ["a", "b"]
+    assert not caplog.messages
+    assert read_one(whole[:-9], "rsd").edus == ["a", "b"]
+    assert caplog.messages == ["input:2: the last row of document doc is short, so the input may have been cut off"]
+    with pytest.raises(DataError, match="may have been cut off"):
+        read_one(whole[:-20], "rsd")

@@ -1,5 +1,6 @@
 """Bracketed `.dis` trees, as in RST-DT and GUM. Nothing in a leaf's text is escaped."""
 
+import logging
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.source import Line, Source
 
 FORMATS = [Format("dis", __name__, "edus tree", "headers", signature=r"\(\s*Root\s*\(\s*(?:span|leaf)\s", richness=80)]
+
+log = logging.getLogger(__name__)
 
 # Deeper nodes are indented no further, or a file would grow with the square of its depth.
 MAX_INDENT = 40
@@ -62,31 +65,38 @@ class _Parser:
         self.text = "\n".join(line.text for line in lines).rstrip()
         self.line_ends = [match.start() for match in re.finditer("\n", self.text)]
         self.position = 0
+        self.first_leaf = 1
+        """The number that the file gives the current tree's first leaf."""
 
     @property
     def finished(self) -> bool:
         return self.position >= len(self.text)
 
     def error(self, cause: str, position: int) -> DataError:
+        return self.source.error(cause, self.line_at(position))
+
+    def line_at(self, position: int) -> int:
         position += len(self.text[position:]) - len(self.text[position:].lstrip())
-        return self.source.error(cause, self.first_line + bisect_right(self.line_ends, position - 1))
+        return self.first_line + bisect_right(self.line_ends, position - 1)
 
     def next_tree(self, id: str) -> Document:
         texts: list[str] = []
-        open_nodes: list[tuple[Node, int]] = []
+        open_nodes: list[tuple[Node, re.Match[str]]] = []
+        misnumbered: list[re.Match[str]] = []
         while True:
             start = self.position
             if match := _OPEN.match(self.text, start):
                 node = self.open_node(match, texts, is_root=not open_nodes)
                 if open_nodes:
                     open_nodes[-1][0].children.append(node)
-                open_nodes.append((node, start))
+                open_nodes.append((node, match))
             elif open_nodes and (match := _CLOSE.match(self.text, start)):
                 self.position = match.end()
-                node, opened_at = open_nodes.pop()
-                if problem := self.node_fault(node, len(texts)):
-                    raise self.error(f"span {node.first + 1} {node.last + 1} {problem}", opened_at)
+                node, opening = open_nodes.pop()
+                if not self.close_node(node, opening):
+                    misnumbered.append(opening)
                 if not open_nodes:
+                    self.warn_of_repairs(misnumbered, len(texts), opening)
                     return _document(id, texts, node)
             elif self.finished:
                 raise self.error("the tree is cut short: it ends with brackets still open", start)
@@ -94,9 +104,32 @@ class _Parser:
                 found = self.text[start:].lstrip().partition("\n")[0][:30]
                 raise self.error(f"expected a .dis node or ')', found {found!r}", start)
 
-    @staticmethod
-    def node_fault(node: Node, edu_count: int) -> str | None:
-        return fault(node) or ("has no text" if node.last >= edu_count else None)
+    def close_node(self, node: Node, opening: re.Match[str]) -> bool:
+        """Take a node's span from its children, and say if the file's numbers agree."""
+        if opening["leaf"]:
+            if node.children:
+                raise self.error(f"leaf {opening['leaf']} has a node inside it", opening.start())
+            return True
+        if node.children:
+            node.last = node.children[-1].last
+        if problem := fault(node) if node.children else "has no children":
+            raise self.error(f"span {opening['first']} {opening['last']} {problem}", opening.start())
+        return node.span == (int(opening["first"]) - self.first_leaf, int(opening["last"]) - self.first_leaf)
+
+    def warn_of_repairs(self, misnumbered: list[re.Match[str]], edu_count: int, root: re.Match[str]) -> None:
+        repairs = []
+        if self.first_leaf != 1:
+            repairs.append(f"numbered the leaves from 1, not from {self.first_leaf}")
+        if misnumbered:
+            first = min(misnumbered, key=re.Match.start)
+            others = f" and {len(misnumbered) - 1} more" * (len(misnumbered) > 1)
+            repairs.append(
+                f"corrected (span {first['first']} {first['last']}){others} to the leaves inside, "
+                f"of which the tree has {edu_count}"
+            )
+        if repairs:
+            line = self.line_at((first if misnumbered else root).start())
+            log.warning("%s:%d: repaired: %s", self.source.name, line, "; ".join(repairs))
 
     def open_node(self, match: re.Match[str], texts: list[str], is_root: bool) -> Node:
         start = match.start()
@@ -106,14 +139,18 @@ class _Parser:
         relation = " ".join((match["relation"] or "").split())
         if not is_root and not relation:
             raise self.error("the node has no (rel2par …)", start)
-        first, last = (int(match["leaf"] or match[end]) - 1 for end in ("first", "last"))
-        if first != len(texts):
-            raise self.error(f"the node starts at EDU {first + 1}, but EDU {len(texts) + 1} comes next", start)
+        edu = len(texts)
+        if match["leaf"] and not texts:
+            self.first_leaf = int(match["leaf"])
+        elif match["leaf"] and int(match["leaf"]) != self.first_leaf + edu:
+            raise self.error(
+                f"the node starts at EDU {match['leaf']}, but EDU {self.first_leaf + edu} comes next", start
+            )
         if match["leaf"] and match["text"]:
             texts.append(self.leaf_text(start))
         elif match["leaf"] or match["text"]:
             raise self.error("each leaf, and no other node, needs a (text _!…_!)", start)
-        return Node(first, last, nuclear=match["role"] != "Satellite", relation=SPAN if is_root else relation)
+        return Node(edu, edu, nuclear=match["role"] != "Satellite", relation=SPAN if is_root else relation)
 
     def leaf_text(self, start: int) -> str:
         end = _TEXT_END.search(self.text, self.position)

@@ -1,5 +1,6 @@
 """GUM's `.rsd`: one EDU a row, as a dependency, with eRST's secondary edges and signals."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ FORMATS = [
     )
 ]
 
+log = logging.getLogger(__name__)
+
 ID, TEXT, HEIGHT, HEAD, RELATION, EDGES, SIGNALS = 0, 1, 2, 6, 7, 8, 9
 
 # These give their words where the others give a subtype.
@@ -50,10 +53,19 @@ def read(source: Source) -> Iterator[Document | DataError]:
 
 def _document(source: Source, id: str, lines: list[Line]) -> Document:
     rows = [[column.strip() for column in line.text.rstrip().split("\t")] for line in lines]
+    # Some tools write eight columns throughout, so only a row that is shorter than the others is suspect.
+    if len(rows) > 1 and 8 <= len(rows[-1]) < min(map(len, rows[:-1])):
+        log.warning(
+            "%s:%d: the last row of document %s is short, so the input may have been cut off",
+            *(source.name, lines[-1].number, id),
+        )
     index_of: dict[str, int] = {}
     for row, line in zip(rows, lines, strict=True):
         if not 8 <= len(row) <= 10:
-            raise source.error(f"an .rsd row needs 10 tab-separated columns, and this has {len(row)}", line.number)
+            hint = "; the input may have been cut off" * (line is lines[-1] and len(lines) > 1 and len(row) < 8)
+            raise source.error(
+                f"an .rsd row needs 10 tab-separated columns, and this has {len(row)}{hint}", line.number
+            )
         if not row[TEXT] or not row[RELATION]:
             raise source.error("the EDU has no text or no relation", line.number)
         if row[ID] in index_of:
