@@ -30,6 +30,8 @@ class ReadOptions:
     paragraphs: str = "auto"
     extension_wins: bool = False
     """Let `format` yield to any extension but text's, where inputs in different formats are read together."""
+    keep_structure: bool = False
+    """Expect unfinished trees, which the parser will complete."""
 
 
 def read_all(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document | DataError]:
@@ -109,6 +111,7 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
     source.encoding, source.paragraphs = options.encoding, options.paragraphs
     if format is None:
         format, source.stream = format_by_content(source.stream, source.codec)
+    source.keep_structure = options.keep_structure
     try:
         if format not in INPUT_FORMATS:
             raise source.error(f"{format} is not a format that can be read; --from takes {', '.join(INPUT_FORMATS)}")

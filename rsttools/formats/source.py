@@ -23,6 +23,7 @@ class Source:
     stream: BinaryIO
     encoding: str | None = None
     paragraphs: str = "auto"
+    keep_structure: bool = False
 
     @property
     def codec(self) -> str:

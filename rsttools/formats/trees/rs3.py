@@ -10,7 +10,7 @@ from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN
 from rsttools.formats.format import Format
 from rsttools.formats.source import Source
-from rsttools.formats.trees.rs3_graph import Element, Graph
+from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, JOINED_PARTS, Element, Graph
 from rsttools.formats.trees.signals import WordNumbers
 
 FORMATS = [
@@ -28,30 +28,57 @@ FORMATS = [
 log = logging.getLogger(__name__)
 
 _IDS_SHOWN = 5
+_END_OF_DOCUMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|(?P<end></rst\s*>)", re.DOTALL)
 
 
 def read(source: Source) -> Iterator[Document]:
-    root = _parse(source)
+    root = parse_xml(source)
     if root is None:
         return
-    declared = list(dict.fromkeys((_get(rel, "name"), _get(rel, "type")) for rel in root.iter("rel")))
+    _require_rs3(source, root)
+    declared = declarations_in(root)
     graph = Graph(source, [_element(source, node) for node in root.iter("segment", "group")], declared)
     document = Document.from_edus(source.id, [segment.text for segment in graph.segments])
-    document.tree = graph.tree
+    document.tree, document.fragments = graph.tree, graph.fragments
     document.declared_relations = declared
     _read_edges_and_signals(source, root, graph, document)
-    if graph.repairs:
-        repairs = (
-            f"{repair} (node {', '.join(ids[:_IDS_SHOWN])}{', …' * (len(ids) > _IDS_SHOWN)})"
-            for repair, ids in graph.repairs.items()
-        )
-        log.warning("%s: repaired: %s", source.name, "; ".join(repairs))
+    _warn_of_repairs(source, graph)
     yield document
 
 
-def _parse(source: Source) -> etree._Element | None:
+def declarations_in(root: etree._Element) -> list[tuple[str, str]]:
+    return list(dict.fromkeys((_get(rel, "name"), _get(rel, "type")) for rel in root.iter("rel")))
+
+
+def _warn_of_repairs(source: Source, graph: Graph) -> None:
+    expected = (JOINED_PARTS, ADDED_SPAN_GROUP) if source.keep_structure else ()
+    repairs = [
+        f"{repair} (node {', '.join(ids[:_IDS_SHOWN])}{', …' * (len(ids) > _IDS_SHOWN)})"
+        for repair, ids in graph.repairs.items()
+        if repair not in expected
+    ]
+    if graph.fragments and not source.keep_structure:
+        repairs.append(FINISHING_ADVICE)
+    if repairs:
+        log.warning("%s: repaired: %s", source.name, "; ".join(repairs))
+
+
+def _without_trailing_text(source: Source, content: bytes) -> bytes:
+    end = next((found.end() for found in _END_OF_DOCUMENT.finditer(content) if found["end"]), len(content))
+    trailing = _END_OF_DOCUMENT.sub(b"", content[end:]).strip()
+    line = content.count(b"\n", 0, len(content) - len(content[end:].lstrip())) + 1
+    if re.search(rb"<(?:rst|segment)[\s>]", trailing):
+        raise source.error("there are more segments after </rst>; an .rs3 file holds one document", line)
+    if trailing:
+        log.warning("%s:%d: ignored the text after </rst>", source.name, line)
+    return content[:end]
+
+
+def parse_xml(source: Source) -> etree._Element | None:
+    """The root element, or None for a blank file."""
     # Unless the user names an encoding, XML's own declaration does.
-    content = (source.text().encode() if source.encoding else source.stream.read()).lstrip()
+    content = source.text().encode() if source.encoding else source.stream.read()
+    content = _without_trailing_text(source, content).lstrip()
     if not content.removeprefix(b"\xef\xbb\xbf").strip():
         return None
     parser = etree.XMLParser(
@@ -73,13 +100,16 @@ def _parse(source: Source) -> etree._Element | None:
     declarations = root.getroottree().docinfo.internalDTD
     if next(root.iter(etree.Entity), None) is not None or declarations is not None and declarations.entities():
         raise source.error("it uses XML entities of its own, which are never expanded; write their text out")
+    return root
+
+
+def _require_rs3(source: Source, root: etree._Element) -> None:
     if root.tag != "rst":
         raise source.error(f"this is no .rs3 file: its root element is <{root.tag!s}>, not <rst>", root.sourceline)
     for body in root.iter("body"):
         for node in [body, *body.iter("group", "segment")]:
             if (node.tail or "").strip() or node.tag != "segment" and (node.text or "").strip():
                 raise source.error("there is text outside any <segment>, which would be lost", node.sourceline)
-    return root
 
 
 def _get(node: etree._Element, attribute: str) -> str:
@@ -99,7 +129,9 @@ def _element(source: Source, node: etree._Element) -> Element:
 
 
 def _read_edges_and_signals(source: Source, root: etree._Element, graph: Graph, document: Document) -> None:
-    spans = {node.span for node in graph.tree.walk()}
+    if graph.fragments and not graph.tree:
+        return
+    spans = {node.span for node in graph.tree.walk()} if graph.tree else set()
     edges = {}
     for node in root.iter("secedge"):
         start, end = (graph.own_spans.get(_get(node, end)) for end in ("source", "target"))
@@ -121,7 +153,7 @@ def _read_edges_and_signals(source: Source, root: etree._Element, graph: Graph, 
             raise source.error(cause, node.sourceline) from error
         if owner in edges:
             start, end = edges[owner].source, edges[owner].target
-        elif owner in graph.full_spans:
+        elif graph.tree and owner in graph.full_spans:
             holds_relation = graph.elements[owner].relation != SPAN
             start, end = (graph.full_spans if holds_relation else graph.own_spans)[owner], None
         else:

@@ -3,12 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from rsttools.core.tree import SPAN, Node, Span, fault, parent_of, with_one_nuclear_role
+from rsttools.core.errors import DataError
+from rsttools.core.tree import SPAN, Node, Span, parent_of, with_one_nuclear_role
 from rsttools.formats.source import Source
 
 FILLER_RELATION = "joint"
 """Joins what a file leaves unjoined. It is a class in both GUM's and RST-DT's tables."""
+
+JOINED_PARTS = f"joined unattached parts with '{FILLER_RELATION}'"
+ADDED_SPAN_GROUP = "added a missing span group"
+_MISSING_PARENT = "ignored a parent that is not there"
+FINISHING_ADVICE = "rst-parse --keep-structure keeps what is annotated and attaches the rest"
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,12 @@ class Graph:
         """What each element covers without its satellites."""
         self.full_spans: dict[str, Span] = {}
         self.children: dict[str | None, list[Element]] = defaultdict(list)
+        self.gaps: list[tuple[Span, Element]] = []
+        """The EDUs that an element's span skips."""
+        self.fragments: list[Node] = []
+        """The separate subtrees and loose EDUs of an unfinished tree."""
         self.tree = self._tree()
+        """None if nothing is linked yet, or if a relation skips a part that is still loose."""
 
     def _with_schema_as_span(self, element: Element) -> Element:
         return replace(element, relation=SPAN) if (element.relation, "") in self.declared else element
@@ -54,10 +66,11 @@ class Graph:
             distinct.setdefault(element.id, element)
         return distinct
 
-    def _tree(self) -> Node:
+    def _tree(self) -> Node | None:
         for element in self.elements.values():
-            if element.parent and element.parent not in self.elements:
-                self.repairs["ignored a parent that is not there"].append(element.id)
+            # rstWeb's database gives a node with no parent the parent 0.
+            if element.parent not in (None, "0") and element.parent not in self.elements:
+                self.repairs[_MISSING_PARENT].append(element.id)
             self.children[element.parent if element.parent in self.elements else None].append(element)
         order = list(self.children[None])
         for element in order:
@@ -71,12 +84,30 @@ class Graph:
                 built[element.id] = node
                 self.full_spans[element.id] = node.span
         roots = [(root, built[root.id]) for root in self.children[None] if root.id in built]
+        roots.sort(key=lambda pair: pair[1].first)
+        self._check_gaps([node for _, node in roots])
         if len(roots) == 1:
             return with_one_nuclear_role(roots[0][1])
-        self.repairs[f"joined unattached parts with '{FILLER_RELATION}'"] += [root.id for root, _ in roots]
-        for _, node in roots:
-            node.relation = FILLER_RELATION
-        return with_one_nuclear_role(self._parent([node for _, node in roots], roots[0][0]))
+        if len(roots) == len(self.segments) and _MISSING_PARENT not in self.repairs:
+            return None
+        self.fragments = [with_one_nuclear_role(node) for _, node in roots]
+        if self.gaps:
+            return None
+        self.repairs[JOINED_PARTS] += [root.id for root, _ in roots]
+        return with_one_nuclear_role(parent_of([replace(node, relation=FILLER_RELATION) for _, node in roots]))
+
+    def _check_gaps(self, roots: list[Node]) -> None:
+        """In unfinished work, a relation may skip parts that are attached to nothing. No other gap can be closed."""
+        root_ends = {root.first: root.last for root in roots}
+        for (first, last), element in self.gaps:
+            edu = first
+            while edu <= last:
+                if root_ends.get(edu, last + 1) > last:
+                    raise self._gap_error(element, edu)
+                edu = root_ends[edu] + 1
+        if self.gaps and not self.source.keep_structure:
+            (first, _), element = self.gaps[0]
+            raise self._gap_error(element, first, f"; {FINISHING_ADVICE}")
 
     def _check_cycles(self, rooted: set[str]) -> None:
         for segment in self.segments:
@@ -135,18 +166,23 @@ class Graph:
             if element.kind == "multinuc" or not holds_more and not satellites:
                 self.repairs["removed a group with one child"].append(element.id)
         if satellites and element.relation != SPAN or satellites and not element.parent:
-            self.repairs["added a missing span group"].append(element.id)
+            self.repairs[ADDED_SPAN_GROUP].append(element.id)
 
     def _parent(self, nodes: list[Node], element: Element) -> Node:
         if len(nodes) == 1:
             return nodes[0]
         node = parent_of(sorted(nodes, key=lambda node: node.first))
-        if fault(node):
-            pairs = zip(node.children, node.children[1:], strict=False)
-            missing = next(left.last + 1 for left, right in pairs if left.last + 1 != right.first)
-            raise self.source.error(
-                f"node {element.id} has a gap in its span: it covers text on both sides of segment "
-                f"{self.segments[missing].id}, but not that segment",
-                element.line,
-            )
+        for left, right in pairwise(node.children):
+            if left.last > right.first:
+                skipping = next(owner for (first, last), owner in self.gaps if first <= right.first <= last)
+                raise self._gap_error(skipping, right.first)
+            if left.last + 1 < right.first:
+                self.gaps.append(((left.last + 1, right.first - 1), element))
         return node
+
+    def _gap_error(self, element: Element, missing: int, advice: str = "") -> DataError:
+        return self.source.error(
+            f"node {element.id} has a gap in its span: it covers text on both sides of segment "
+            f"{self.segments[missing].id}, but not that segment{advice}",
+            element.line,
+        )

@@ -8,6 +8,9 @@ from rsttools.core.document import Document
 from rsttools.core.tree import SPAN, Node, Span, with_one_nuclear_role
 from rsttools.formats.trees.signals import WordNumbers
 
+# rstWeb cannot draw a link of a type for which the header declares no relation.
+_DEFAULT_RELATIONS = {"rst": "elaboration", "multinuc": "joint"}
+
 
 def write(document: Document) -> str:
     return _serialized(document, "rs3")
@@ -18,15 +21,20 @@ def write_rs4(document: Document) -> str:
 
 
 def _serialized(document: Document, format: str) -> str:
-    tree = with_one_nuclear_role(document.require_tree())
-    ids = {(edu, edu): str(edu + 1) for edu in range(tree.last + 1)}
-    for node in tree.walk():
+    """EDUs with no tree are written as loose segments, ready for an annotator."""
+    if document.tree or document.tree_fault:
+        parts = [with_one_nuclear_role(document.require_tree())]
+    else:
+        parts = document.fragments or [Node(edu, edu) for edu in range(len(document.require_edus()))]
+    nodes = [node for part in parts for node in part.walk()]
+    ids = {(edu, edu): str(edu + 1) for edu in range(len(document.edu_offsets))}
+    for node in nodes:
         ids.setdefault(node.span, str(len(ids) + 1))
     root = etree.Element("rst")
     header, body = etree.SubElement(root, "header"), etree.SubElement(root, "body")
     try:
-        declared = _declare_relations(header, document, tree, with_edges=format == "rs4")
-        _add_nodes(body, document, tree, ids, declared)
+        declared = _declare_relations(header, document, nodes, with_edges=format == "rs4")
+        _add_nodes(body, document, nodes, ids, declared)
         if format == "rs4":
             _add_edges_and_signals(header, body, document, ids)
     except ValueError as error:
@@ -36,10 +44,10 @@ def _serialized(document: Document, format: str) -> str:
 
 
 def _declare_relations(
-    header: etree._Element, document: Document, tree: Node, with_edges: bool
+    header: etree._Element, document: Document, nodes: list[Node], with_edges: bool
 ) -> set[tuple[str, str]]:
     used = set()
-    for node in tree.walk():
+    for node in nodes:
         if node.multinuclear:
             used |= {(child.relation, "multinuc") for child in node.children}
         used |= {(child.relation, "rst") for child in node.children if not child.nuclear}
@@ -50,6 +58,9 @@ def _declare_relations(
     if with_edges:
         names = {name for name, _ in declared}
         declared |= {(edge.relation, "rst") for edge in document.secondary_edges if edge.relation not in names}
+    for kind, name in _DEFAULT_RELATIONS.items():
+        if all(kind != other for _, other in declared):
+            declared = declared - {(name, "")} | {(name, kind)}
     relations = etree.SubElement(header, "relations")
     for name, kind in sorted(declared):
         etree.SubElement(relations, "rel", {"name": name, "type": kind} if kind else {"name": name})
@@ -57,11 +68,11 @@ def _declare_relations(
 
 
 def _add_nodes(
-    body: etree._Element, document: Document, tree: Node, ids: dict[Span, str], declared: set[tuple[str, str]]
+    body: etree._Element, document: Document, nodes: list[Node], ids: dict[Span, str], declared: set[tuple[str, str]]
 ) -> None:
-    links: dict[Span, dict[str, str]] = {tree.span: {}}
+    links: dict[Span, dict[str, str]] = defaultdict(dict)
     wrappers: list[dict[str, str]] = []
-    for node in tree.walk():
+    for node in nodes:
         if node.multinuclear:
             links |= {child.span: {"parent": ids[node.span], "relname": child.relation} for child in node.children}
         elif node.children:
@@ -78,7 +89,7 @@ def _add_nodes(
 
     for edu, text in enumerate(document.edus):
         etree.SubElement(body, "segment", {"id": ids[edu, edu], **links[edu, edu]}).text = text
-    for node in tree.walk():
+    for node in nodes:
         if node.children:
             kind = "multinuc" if node.multinuclear else "span"
             etree.SubElement(body, "group", {"id": ids[node.span], "type": kind, **links[node.span]})
