@@ -44,14 +44,17 @@ def save_tiny_encoder(folder, kind):
     vocabulary = {word: id for id, word in enumerate(["<s>", "<pad>", "</s>", "<unk>", *sorted(set(_WORDS.split()))])}
     tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    template = "<s> $A </s>" if kind == "roberta" else "$A </s> <s>"
+    template = "$A </s> <s>" if kind == "xlnet" else "<s> $A </s>"
     tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
         template, special_tokens=[("<s>", 0), ("</s>", 2)]
     )
     limit = {"model_max_length": 64} if kind == "roberta" else {}
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", **limit).save_pretrained(folder)
-    if kind == "roberta":
-        config = transformers.RobertaConfig(
+    if kind in ("roberta", "longformer"):
+        windows = {"attention_window": [8] * 4} if kind == "longformer" else {}
+        config = transformers.AutoConfig.for_model(
+            kind,
+            **windows,
             vocab_size=len(vocabulary),
             hidden_size=32,
             num_hidden_layers=4,

@@ -1,20 +1,19 @@
 """Loading a pretrained encoder and its tokenizer, from a folder or from Hugging Face."""
 
+import io
 import json
-import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from safetensors import SafetensorError
+import torch
 from safetensors.torch import load_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 from torch import Tensor, nn
 
 from rsttools.core.errors import ModelError
 from rsttools.neural.encoders.bert import Bert, is_bert
+from rsttools.neural.encoders.hub_cache import CONFIG, PICKLED_WEIGHTS, TOKENIZER, WEIGHTS, has_usual_files, snapshots
 from rsttools.neural.settings import EncoderSettings
-
-_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 
 
 class Pretrained(NamedTuple):
@@ -29,36 +28,52 @@ class Pretrained(NamedTuple):
 
 
 def load_pretrained(settings: EncoderSettings) -> Pretrained:
+    is_local = Path(settings.name).is_dir()
+    folder = Path(settings.name) if is_local else _snapshot(settings)
     try:
-        if Path(settings.name).is_dir():
-            return _load(Path(settings.name), settings)
-        try:
-            folder = _pinned_snapshot(settings) or _snapshot(settings, offline=True)
-            return _load(folder, settings)._replace(revision=folder.name)
-        except (OSError, ValueError):
-            folder = _snapshot(settings, offline=False)
-            return _load(folder, settings)._replace(revision=folder.name)
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
-        raise ModelError(f"cannot load the encoder {settings.name}: {str(error).splitlines()[0]}") from error
+        return _load(folder, settings)._replace(revision=None if is_local else folder.name)
+    except (ModelError, MemoryError):
+        raise
+    except Exception as error:  # `tokenizers` raises nothing narrower, and `transformers` anything.
+        if damaged := next(filter(_is_damaged, sorted(folder.iterdir())), None):
+            remedy = "copy or save the encoder again" if is_local else "delete it, and the next run downloads it again"
+            # In the cache the name is a link, and deleting only the link would bring the same file back.
+            raise ModelError(
+                f"the encoder's {damaged.name} is cut short or damaged; {remedy}", str(damaged.resolve())
+            ) from error
+        cause = (str(error) or type(error).__name__).strip().splitlines()[0]
+        raise ModelError(f"cannot load the encoder {settings.name}: {cause}") from error
 
 
-def _pinned_snapshot(settings: EncoderSettings) -> Path | None:
-    """Where the hub's cache keeps a commit. Importing the hub's client to ask takes most of a second."""
-    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    cache = Path(os.path.expanduser(os.environ.get("HF_HUB_CACHE") or Path(home, "hub")))
-    folder = cache / f"models--{settings.name.replace('/', '--')}" / "snapshots" / str(settings.revision)
-    return folder if all((folder / name).exists() for name in (_WEIGHTS, _TOKENIZER)) else None
-
-
-def _snapshot(settings: EncoderSettings, offline: bool) -> Path:
+def _snapshot(settings: EncoderSettings) -> Path:
+    cached = snapshots(settings)
+    if folder := next(filter(has_usual_files, cached), None):
+        return folder
     from rsttools.neural.encoders import hub
 
-    return hub.snapshot(settings, offline)
+    return next((folder for folder in cached if hub.is_complete(settings.name, folder)), None) or hub.download(settings)
+
+
+def _is_damaged(file: Path) -> bool:
+    try:
+        if file.name == TOKENIZER:
+            Tokenizer.from_buffer(file.read_bytes())
+        elif file.suffix == ".json":
+            json.loads(file.read_bytes())
+        elif file.name == WEIGHTS:
+            load_file(file)
+        elif file.name == PICKLED_WEIGHTS:
+            torch.load(io.BytesIO(file.read_bytes()), map_location="meta", weights_only=True)
+    except (PermissionError, MemoryError):
+        return False
+    except Exception:
+        return True
+    return False
 
 
 def _load(folder: Path, settings: EncoderSettings) -> Pretrained:
-    config = json.loads((folder / "config.json").read_bytes())
-    weights, tokenizer = folder / _WEIGHTS, folder / _TOKENIZER
+    config = json.loads((folder / CONFIG).read_bytes())
+    weights, tokenizer = folder / WEIGHTS, folder / TOKENIZER
     if not (is_bert(config) and weights.exists() and tokenizer.exists()):
         return _load_with_transformers(folder, settings)
     config |= _layer_count(config["num_hidden_layers"], settings)
@@ -88,13 +103,25 @@ def _load_with_transformers(folder: Path, settings: EncoderSettings) -> Pretrain
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     config = transformers.AutoConfig.from_pretrained(folder)
-    config.update(_layer_count(config.num_hidden_layers, settings))
+    available = config.num_hidden_layers
+    config.update(_layer_count(available, settings))
+    # Some settings have a value for each layer, such as Longformer's attention windows.
+    for name, value in list(vars(config).items()):
+        if isinstance(value, list) and len(value) == available:
+            setattr(config, name, value[: config.num_hidden_layers])
     model = transformers.AutoModel.from_pretrained(folder, config=config, dtype="float32")
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     shape = {"hidden_size": config.hidden_size, "num_hidden_layers": config.num_hidden_layers}
-    return Pretrained(
-        _LastHiddenState(model), for_pieces(tokenizer.backend_tokenizer), shape, tokenizer.model_max_length
-    )
+    limit = min(tokenizer.model_max_length, _learnt_positions(model) or tokenizer.model_max_length)
+    return Pretrained(_LastHiddenState(model), for_pieces(tokenizer.backend_tokenizer), shape, limit)
+
+
+def _learnt_positions(model: nn.Module) -> int | None:
+    """Some tokenizers, such as Longformer's, state no limit though their model has one."""
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    if not isinstance(table, nn.Embedding):
+        return None
+    return table.num_embeddings - (0 if table.padding_idx is None else table.padding_idx + 1)
 
 
 def for_pieces(tokenizer: Tokenizer) -> Tokenizer:
