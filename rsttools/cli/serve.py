@@ -3,6 +3,8 @@ import signal
 import subprocess
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -12,7 +14,7 @@ from rsttools.cli.command import command, log
 from rsttools.core.errors import ConfigError
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
-from rsttools.runtime.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_path
+from rsttools.runtime.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_folder, socket_path
 
 _CANNOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 _ENDINGS = ("SIGTERM", "SIGHUP")
@@ -38,8 +40,7 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
     for name in _ENDINGS:
         if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    with tempfile.TemporaryDirectory(prefix="rsttools-") as private:
-        path = Path(private, "socket") if arguments else socket_path()
+    with _private_socket() if arguments else nullcontext(socket_path()) as path:
         if path is None:
             raise ConfigError(f"{SOCKET_VARIABLE} is empty, which turns serving off; unset it")
         with Server(path, hardware) as server:
@@ -52,6 +53,12 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
             log.info("listening on %s", path)
             serving.join()
     return 0
+
+
+@contextmanager
+def _private_socket() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="rsttools-", dir=socket_folder()) as folder:
+        yield Path(folder, "socket")
 
 
 def _run(arguments: tuple[str, ...], path: Path) -> int:

@@ -142,3 +142,11 @@ def test_the_commands_status_and_streams_pass_through():
     echoed, private_socket = done.stdout.splitlines()
     assert echoed == "in" and not os.path.exists(private_socket)
     assert "No such file" in run("rst-serve", "--", "no-such-command", status=127).stderr
+
+
+def test_a_temporary_folder_too_long_for_a_socket_stops_neither_kind_of_server(tmp_path):
+    (long := tmp_path / ("é" * 60)).mkdir()
+    done = run("rst-serve", "--", "sh", "-c", 'test -S "$RSTTOOLS_SOCKET" && echo "$RSTTOOLS_SOCKET"', TMPDIR=long)
+    assert not os.path.exists(os.path.dirname(done.stdout.strip()))
+    assert len(os.fsencode(transport.socket_folder(str(long)) / "rsttools-4294967294.sock")) < 104
+    assert "set RSTTOOLS_SOCKET to another path" in run("rst-serve", RSTTOOLS_SOCKET=long / "s", status=1).stderr

@@ -37,7 +37,8 @@ class Server(socketserver.ThreadingUnixStreamServer):
         try:
             self.server_bind()
         except OSError as error:
-            raise ConfigError(f"cannot listen here: {error.strerror or error}", str(path)) from error
+            remedy = f"; set {transport.SOCKET_VARIABLE} to another path"
+            raise ConfigError(f"cannot listen here: {error.strerror or error}{remedy}", str(path)) from error
         finally:
             os.umask(previous)
         self.server_activate()

@@ -18,6 +18,8 @@ PATIENCE_SECONDS = 10
 """`rst-serve` and a filter give up on each other after this much silence."""
 MOST_REQUEST_BYTES = 1 << 30
 """Several times what the longest document that a filter accepts takes."""
+# A socket's whole path has at most 103 bytes on macOS and 107 on Linux, and its name here takes up to 25.
+_MOST_FOLDER_BYTES = 78
 
 
 class NoAnswer(Exception):
@@ -34,7 +36,13 @@ def socket_path() -> Path | None:
         return None
     if chosen := os.environ.get(SOCKET_VARIABLE):
         return Path(chosen)
-    return Path(os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir(), f"rsttools-{os.getuid()}.sock")
+    return socket_folder(os.environ.get("XDG_RUNTIME_DIR")) / f"rsttools-{os.getuid()}.sock"
+
+
+def socket_folder(preferred: str | None = None) -> Path:
+    """`preferred` or the temporary folder, unless its path leaves no room for a socket's name."""
+    folder = preferred or tempfile.gettempdir()
+    return Path(folder if len(os.fsencode(folder)) <= _MOST_FOLDER_BYTES else "/tmp")
 
 
 def encode(message: Message) -> bytes:
