@@ -32,7 +32,7 @@ setup(
         "markdown-it-py>=3,<5",
         "nltk>=3.9,<4",
         "numpy>=1.26,<3",
-        "py3langid>=0.3,<1",
+        "py3langid>=0.4,<1",
         "PyYAML>=6,<7",
         "regex>=2023.10",
         "safetensors>=0.5,<1",
