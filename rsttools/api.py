@@ -14,7 +14,9 @@ from rsttools.formats.conversion import Converter as Converter
 from rsttools.formats.detect import format_by_name
 from rsttools.formats.reading import STDIN, ReadOptions, read_all, read_strictly
 from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS, Format
+from rsttools.formats.views.pictures import with_figure
 from rsttools.formats.writing import StreamWriter
+from rsttools.render.figure import Figure
 from rsttools.runtime.hardware import Hardware
 
 if TYPE_CHECKING:
@@ -45,14 +47,27 @@ def read(
     return read_strictly([_path(path, "path")], ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs))
 
 
-def write(documents: Document | Iterable[Document], path: str | Path | None = None, format: str | None = None) -> str:
-    """The documents as text, which also goes to `path` if given. The format defaults to its extension, then `dis`."""
+def write(
+    documents: Document | Iterable[Document],
+    path: str | Path | None = None,
+    format: str | None = None,
+    *,
+    span: str | tuple[int, int] | None = None,
+    width: str | float | None = None,
+    numbered: bool = False,
+    black_and_white: bool = False,
+) -> str:
+    """The documents as text, which also goes to `path` if given. The format defaults to its extension, then `dis`.
+
+    The other arguments are `rst-convert`'s options for `svg` and `tex`. A span's EDUs count from 1.
+    """
     path = None if path is None else _path(path, "path")
     name = format or path and format_by_name(Path(path).name) or "dis"
     if name not in OUTPUT_FORMATS:
         raise ConfigError(f"unknown format {name!r} for output; use one of {', '.join(OUTPUT_FORMATS)}")
     stream = io.BytesIO()
-    writer = StreamWriter(stream, FORMATS[name])
+    figure = Figure.from_options(span, width, numbered, black_and_white)
+    writer = StreamWriter(stream, with_figure(FORMATS[name], figure))
     pipeline = cache(load)
     for document in each_document(documents):
         writer.expect_another()

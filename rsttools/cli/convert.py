@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from rsttools import api
-from rsttools.cli import options
+from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.streams import run_filter
 from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
@@ -13,15 +13,17 @@ from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
 @command("rst-convert")
 @options.filtering(OUTPUT_FORMATS, default=None)
 @click.option("--binarize", is_flag=True, help="Give every node two children.")
-@click.option("--nary", is_flag=True, help="Merge right-branching chains of one multinuclear relation.")
+@tree_options.nary
 @options.labels
 @options.tokenizing
+@tree_options.drawing
 def main(binarize: bool, nary: bool, labels: str, language: str | None, tokenizer: str | None, **stream: Any) -> int:
     """Convert between formats, or draw trees.
 
     \b
         rst-convert --to dis --binarize -o trees/ corpus/
         rst-convert --to svg out.dis > out.svg
+        rst-convert --to tex --span 4-10 --width 7.7cm --bw out.dis > figure.tex
     """
     if binarize and nary:
         raise click.UsageError("--binarize and --nary undo each other, so give only one")

@@ -15,7 +15,9 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.progress_bar import with_progress_bar
 from rsttools.formats.reading import STDIN, ReadOptions, read_all
-from rsttools.formats.registry import FORMATS
+from rsttools.formats.registry import FORMATS, Format
+from rsttools.formats.views.pictures import with_figure
+from rsttools.render.figure import Figure
 
 
 class _Outcome(NamedTuple):
@@ -38,11 +40,12 @@ def run_filter(
     in_place: bool,
     shard: tuple[int, int],
     skip_existing: bool,
+    figure: Figure | None = None,
 ) -> int:
     if skip_existing and not output:
         raise click.UsageError("--skip-existing needs -o DIR")
     inputs = inputs or [STDIN]
-    destination = _destination(to_format, inputs, output, in_place)
+    destination = _destination(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
     items = read_all(inputs, ReadOptions(format=from_format, encoding=encoding, paragraphs=paragraphs))
 
     def changed(item: Document | DataError, path: Path | None) -> _Outcome:
@@ -84,13 +87,12 @@ def run_filter(
     return status
 
 
-def _destination(to_format: str, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:
-    format = FORMATS[to_format]
+def _destination(format: Format, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:
     if output:
         return Folder(output, format, inputs, in_place)
     if in_place:
         return OwnFiles(format, inputs)
-    if to_format == "tree" and sys.stdout.isatty():
+    if format.name == "tree" and sys.stdout.isatty():
         format = replace(format, writer="render.terminal:write_for_terminal")
     return Stdout(format)
 

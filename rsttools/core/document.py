@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 from rsttools.core.errors import DataError
@@ -211,6 +212,14 @@ class Document:
 
     def error(self, cause: str) -> DataError:
         return DataError(f"document {self.id}: {cause}", self.source)
+
+    # Jupyter calls these two. They import late, since the rest of the package builds on this module.
+    def _repr_html_(self) -> str:
+        return str(import_module("rsttools.render.notebook").as_html(self))
+
+    def _repr_svg_(self) -> str | None:
+        diagram: str | None = import_module("rsttools.render.notebook").as_svg(self)
+        return diagram
 
 
 def cut_at(stretches: Iterable[Offsets], cuts: Sequence[int]) -> list[Offsets]:

@@ -1,7 +1,7 @@
 """What there is to know of a format. Each format's own file says it, in a list named `FORMATS`."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from importlib import import_module
 from types import ModuleType
 
@@ -34,6 +34,8 @@ class Format:
     """A regular expression for how it starts, after any `#` comments."""
     richness: int = 0
     """Of a folder's files with one id, the richest is read. A folder's files at 0 are never read."""
+    write_options: Mapping[str, object] = field(default_factory=dict, compare=False)
+    """Keyword arguments for its `write`, such as a diagram's `figure`."""
 
     def read(self, source: Source) -> Iterator[Document | DataError]:
         documents: Iterator[Document | DataError] = _module(self.module).read(source)
@@ -41,7 +43,7 @@ class Format:
 
     def write(self, document: Document) -> str:
         module, _, function = (self.writer or f"{self.module}:write").partition(":")
-        return str(getattr(_module(module), function)(document))
+        return str(getattr(_module(module), function)(document, **self.write_options))
 
     def writer_for_stream(self) -> Callable[[Document], str]:
         if self.stream_writer is None:

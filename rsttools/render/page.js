@@ -23,7 +23,27 @@ function refresh(outline) {
   }
 }
 
+function lightSignals(row) {
+  for (const mark of document.querySelectorAll(".lit")) mark.classList.remove("lit");
+  const own = row?.parentElement.querySelectorAll(`mark[data-nodes~="${row.dataset.first}-${row.dataset.last}"]`);
+  for (const mark of own ?? []) mark.classList.add("lit");
+}
+
+function placeEdges(outline) {
+  // All are measured before any is moved, so that the page is laid out once.
+  const places = [...outline.querySelectorAll(".edge")].map((edge) => {
+    const target = outline.children[edge.dataset.row];
+    return [edge, target.hidden, edge.parentElement.offsetTop, target.offsetTop];
+  });
+  for (const [edge, hidden, from, to] of places) {
+    edge.hidden = hidden;
+    edge.classList.toggle("upward", to < from);
+    Object.assign(edge.style, { top: `${Math.min(from, to) + 12}px`, height: `${Math.abs(to - from)}px` });
+  }
+}
+
 function select(row) {
+  lightSignals(row);
   for (const other of document.querySelectorAll(".selected")) other.classList.remove("selected");
   const reader = byId("reader");
   reader.hidden = row === null;
@@ -58,9 +78,17 @@ document.addEventListener("click", ({ target }) => {
     target.setAttribute("aria-expanded", isFolded(target.parentElement));
     refresh(target.closest(".outline"));
   } else if (target.matches(".span")) select(target.parentElement);
+  else if (target.matches(".secondary")) select(target.closest(".outline").children[target.dataset.row]);
   else if (target.id === "close") select(null);
   else if (target.id === "fold-all" || target.id === "unfold-all") foldAll(target.id === "fold-all");
 });
+
+document.addEventListener("mouseover", ({ target }) =>
+  lightSignals(target.closest(".row") ?? document.querySelector(".selected")),
+);
+
+const resized = new ResizeObserver((entries) => entries.forEach((entry) => placeEdges(entry.target)));
+for (const outline of document.querySelectorAll(".outline")) resized.observe(outline);
 
 if (byId("detail")) {
   const deepest = [...document.querySelectorAll(".leaf")].reduce((most, leaf) => Math.max(most, leaf.dataset.rank), 0);

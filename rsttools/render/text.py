@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from wcwidth import wcswidth
 
@@ -24,18 +25,18 @@ def is_right_to_left(text: str) -> bool:
     return directions.count("R") + directions.count("AL") > directions.count("L")
 
 
-def wrap(text: str, width: int) -> list[str]:
+def wrap(text: str, width: float, measure: Callable[[str], float] = columns) -> list[str]:
     """Break at spaces, and anywhere in a word too long for a line, such as a run of Chinese."""
     lines = [""]
     for word in text.split(" "):
-        if lines[-1] and columns(lines[-1]) + 1 + columns(word) > width:
+        if lines[-1] and measure(f"{lines[-1]} {word}") > width:
             lines.append("")
         lines[-1] += " " * bool(lines[-1])
-        if columns(word) <= width:
+        if measure(word) <= width:
             lines[-1] += word
             continue
         for character in word:
-            if columns(lines[-1] + character) > width:
+            if measure(lines[-1] + character) > width:
                 carried = lines[-1][-1] if character in _NO_BREAK_BEFORE and len(lines[-1]) > 1 else ""
                 lines[-1:] = lines[-1].removesuffix(carried), carried
             lines[-1] += character

@@ -1,12 +1,15 @@
 import os
+import re
 import shutil
 
+import click
 import pytest
 from lxml import etree, html
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
 import rsttools
+from rsttools.core.document import SecondaryEdge, Signal
 from rsttools.render import terminal
 from rsttools.render.text import columns
 from tests.support import document, run, visible
@@ -16,6 +19,23 @@ TREE = (
     "(NS:detail (EDU as they must,) (EDU daily.))))"
 )
 HOSTILE = '(NS:<i>&" (EDU <script>alert-LRB-1-RRB-</script> R&D) (EDU </style>\x1b[31m <b>x</b>))'
+
+
+def with_signals():
+    made = document(TREE)
+    made.secondary_edges = [SecondaryEdge((4, 4), (1, 2), "echo")]
+    for source, target, kind, word in [((3, 4), None, "dm", "as"), ((4, 4), (1, 2), "orphan", "daily")]:
+        start = made.text.index(word)
+        made.signals.append(Signal(source, target, kind, kind, ((start, start + len(word)),)))
+    return made
+
+
+def test_the_terminal_names_signals_and_underlines_their_words():
+    plain, coloured = (terminal.draw(with_signals(), 60, colour) for colour in (False, True))
+    assert "S reason [4-5]\n    │ signals: dm “as”\n" in plain
+    assert plain.endswith(" secondary: echo → [2-3], orphan “daily”\n")
+    assert re.findall(r"\x1b\[4m(.*?)\x1b", coloured) == ["as", "daily"]
+    assert click.unstyle(coloured) == plain
 
 
 def test_the_terminal_tree():
@@ -62,14 +82,14 @@ def test_the_comparison_marks_each_kind_of_difference(tmp_path):
         "(SN:title (EDU Bees) (NS:reason (EDU They fly and sting,) (NS:detail (EDU as they must,) (EDU daily.))))"
     )
     run("rst-eval", "--html", tmp_path / "page.html", tmp_path / "gold.dis", "-", stdin=predicted)
-    gold, ours = html.parse(tmp_path / "page.html").xpath("//section")
+    gold, predicted = html.parse(tmp_path / "page.html").xpath("//section")
 
     def marked(side, kind):
         return [row.xpath("string(button[@class='span'])") for row in side.find_class(kind)]
 
     assert (marked(gold, "other-span"), marked(gold, "other-label")) == (["2–3", "2", "3"], ["1–5"])
-    assert (marked(ours, "other-span"), marked(ours, "other-label")) == ([], ["1–4"])
-    assert "gold: SN heading" in ours.text_content()
+    assert (marked(predicted, "other-span"), marked(predicted, "other-label")) == ([], ["1–4"])
+    assert "gold: SN heading" in predicted.text_content()
 
 
 @pytest.fixture
@@ -88,7 +108,7 @@ def browser():
 
 
 def test_clicking_through_the_page(browser, tmp_path):
-    original = document(TREE)
+    original = with_signals()
     original.tree.probability = 0.83
     rsttools.write(original, tmp_path / "page.html")
     browser.get((tmp_path / "page.html").as_uri())
@@ -110,6 +130,15 @@ def test_clicking_through_the_page(browser, tmp_path):
     assert shown() == ["Bees"]
     find("#unfold-all").click()
     assert shown() == original.edus
+    find(f"{span} .span").click()
+    assert [mark.text for mark in browser.find_elements("css selector", ".lit")] == ["as"]
+    edge, source, target = (
+        find(s).rect for s in (".edge.upward", '[data-first="4"]', '[data-first="1"][data-last="2"]')
+    )
+    assert 0 < edge["y"] - target["y"] < target["height"]
+    assert 0 < edge["y"] + edge["height"] - source["y"] < source["height"]
+    find(".secondary").click()
+    assert find("#reader p").text == "They fly and sting,"
     find("#detail").send_keys(Keys.HOME)
     assert (find("#summary").text, find("#kept").text) == ("They fly and sting,", "2 of 5 EDUs")
     find("#detail").send_keys(Keys.RIGHT)

@@ -1,8 +1,22 @@
 """Drawings of a tree."""
 
+from dataclasses import replace
+
+from rsttools.core.errors import ConfigError
 from rsttools.formats.format import Format
+from rsttools.render.figure import Figure
+
+DIAGRAMS = ("svg", "tex")
 
 FORMATS = [
     Format("tree", "render.terminal", stream="headers", readable=False),
-    Format("svg", "render.svg", readable=False),
+    *(Format(name, f"render.{name}", readable=False) for name in DIAGRAMS),
 ]
+
+
+def with_figure(format: Format, figure: Figure | None) -> Format:
+    if figure is None or figure == Figure():
+        return format
+    if format.name not in DIAGRAMS:
+        raise ConfigError(f"span, width, numbered and black and white are for svg and tex, not {format.name}")
+    return replace(format, write_options={"figure": figure})

@@ -1,0 +1,33 @@
+"""Options of the commands that write trees: their shape, the relations that they declare, and how they are drawn."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from rsttools.core.errors import ConfigError
+from rsttools.formats.registry import FORMATS
+from rsttools.formats.views.pictures import with_figure
+from rsttools.render.figure import Figure
+
+nary = click.option("--nary", is_flag=True, help="Merge right-branching chains of one multinuclear relation.")
+
+
+def drawing(function: Callable[..., int]) -> Callable[..., int]:
+    """Adds the diagram's options, and hands them on as `figure`, which `run_filter` takes."""
+
+    @click.option("--span", metavar="FIRST-LAST", help="In svg and tex, draw only these EDUs.")
+    @click.option("--width", metavar="LENGTH", help="In svg and tex, fit this width: pixels, or such as 7.7cm.")
+    @click.option("--numbered", is_flag=True, help="In svg and tex, number the leaves and list their text below.")
+    @click.option("--black-and-white", "--bw", is_flag=True, help="In svg and tex, use no colour.")
+    @wraps(function)
+    def with_options(span: str | None, width: str | None, numbered: bool, black_and_white: bool, **others: Any) -> int:
+        try:
+            figure = Figure.from_options(span, width, numbered, black_and_white)
+            with_figure(FORMATS[others["to_format"]], figure)
+        except ConfigError as error:
+            raise click.UsageError(error.cause) from error
+        return function(figure=figure, **others)
+
+    return with_options
