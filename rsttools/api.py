@@ -88,16 +88,34 @@ def with_tokens_for(format: Format, document: Document, pipeline: "Callable[[], 
 
 
 @overload
-def convert(documents: Document, *, binarize: bool = ..., nary: bool = ..., labels: str | Path = ...) -> Document: ...
+def convert(
+    documents: Document,
+    *,
+    binarize: bool = ...,
+    nary: bool = ...,
+    labels: str | Path = ...,
+    relations: str | Path | None = ...,
+) -> Document: ...
 @overload
 def convert(
-    documents: Iterable[Document] | str | Path, *, binarize: bool = ..., nary: bool = ..., labels: str | Path = ...
+    documents: Iterable[Document] | str | Path,
+    *,
+    binarize: bool = ...,
+    nary: bool = ...,
+    labels: str | Path = ...,
+    relations: str | Path | None = ...,
 ) -> Iterator[Document]: ...
 def convert(
-    documents: Documents, *, binarize: bool = False, nary: bool = False, labels: str | Path = "fine"
+    documents: Documents,
+    *,
+    binarize: bool = False,
+    nary: bool = False,
+    labels: str | Path = "fine",
+    relations: str | Path | None = None,
 ) -> Document | Iterator[Document]:
     """Reshape and relabel trees as `rst-convert` does, for `write`. One Document gives one; others give an iterator."""
-    converter = Converter(binarize=binarize, nary=nary, labels=_path(labels, "labels"))
+    relations = None if relations is None else _path(relations, "relations")
+    converter = Converter(binarize=binarize, nary=nary, labels=_path(labels, "labels"), relations=relations)
     converted = converter.convert_all(each_document(documents))
     return list(converted)[0] if isinstance(documents, Document) else converted
 

@@ -1,9 +1,10 @@
 import io
+from dataclasses import replace
 
 import pytest
 
 import rsttools
-from tests.support import CASES, document, run, shape
+from tests.support import CASES, document, read_one, run, shape
 
 LIST = "(NN:joint-list (EDU a) (NN:joint-list (EDU b) (EDU c)))"
 
@@ -20,6 +21,17 @@ def test_convert_gives_what_the_command_gives():
     path = CASES / "dis/other-delimiter.dis"
     printed = run("rst-convert", "--to", "rsd", "--binarize", "--labels", "rstdt", path).stdout
     assert rsttools.write(rsttools.convert(path, binarize=True, labels="rstdt"), format="rsd") == printed
+
+
+def test_a_list_of_relations_replaces_the_declarations_and_keeps_the_labels_in_use(tmp_path):
+    (tmp_path / "menu.txt").write_text("reason rst\ncontrast multinuc\n")
+    original = replace(document(LIST), declared_relations=[("unused", "rst")])
+    arguments = "rst-convert", "--to", "rs3", "--relations", tmp_path / "menu.txt"
+    done = run(*arguments, stdin=rsttools.write(original, format="rs3"))
+    declared = set(read_one(done.stdout).declared_relations)
+    assert declared == {("reason", "rst"), ("contrast", "multinuc"), ("joint-list", "multinuc")}
+    assert done.stderr.endswith("declared too: joint-list\n")
+    assert rsttools.write(rsttools.convert(original, relations=tmp_path / "menu.txt"), format="rs3") == done.stdout
 
 
 def test_evaluate_compares_two_predictions():

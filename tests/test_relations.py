@@ -79,8 +79,9 @@ def test_a_short_text_in_another_language_is_not_taken_for_rstdt():
     english = document("(NS:reason (EDU a) (EDU b))")
     german = replace(english, language="de")
     from_rs3 = replace(english, declared_relations=[("reason", "rst"), ("e-elaboration", "rst")])
-    classes = [rsttools.convert(d, labels="coarse").tree.label for d in (english, german, from_rs3)]
-    assert classes == ["Explanation", "explanation", "explanation"]
+    unmarked = document("(NS:reason (EDU Wir sind gestern zu Hause geblieben,) (EDU weil es den ganzen Tag regnete.))")
+    classes = [rsttools.convert(d, labels="coarse").tree.label for d in (english, german, from_rs3, unmarked)]
+    assert classes == ["Explanation", "explanation", "explanation", "explanation"]
 
 
 @needs_corpora

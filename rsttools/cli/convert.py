@@ -15,9 +15,18 @@ from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
 @click.option("--binarize", is_flag=True, help="Give every node two children.")
 @tree_options.nary
 @options.labels
+@tree_options.relations
 @options.tokenizing
 @tree_options.drawing
-def main(binarize: bool, nary: bool, labels: str, language: str | None, tokenizer: str | None, **stream: Any) -> int:
+def main(
+    binarize: bool,
+    nary: bool,
+    labels: str,
+    relations: str | None,
+    language: str | None,
+    tokenizer: str | None,
+    **stream: Any,
+) -> int:
     """Convert between formats, or draw trees.
 
     \b
@@ -28,7 +37,7 @@ def main(binarize: bool, nary: bool, labels: str, language: str | None, tokenize
     if binarize and nary:
         raise click.UsageError("--binarize and --nary undo each other, so give only one")
     format = FORMATS[stream["to_format"]]
-    converter = api.Converter(format, binarize=binarize, nary=nary, labels=labels)
+    converter = api.Converter(format, binarize=binarize, nary=nary, labels=labels, relations=relations)
     pipeline = cache(lambda: api.load(language=language, tokenizer=tokenizer))
     status = run_filter(lambda document: api.with_tokens_for(format, converter.convert(document), pipeline), **stream)
     converter.warn()

@@ -13,6 +13,13 @@ from rsttools.render.figure import Figure
 
 nary = click.option("--nary", is_flag=True, help="Merge right-branching chains of one multinuclear relation.")
 
+relations = click.option(
+    "--relations",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    help="Declare these relations in rs3 and rs4, for an editor's menu: an .rs3 or .rel file, or a name a line.",
+)
+
 
 def drawing(function: Callable[..., int]) -> Callable[..., int]:
     """Adds the diagram's options, and hands them on as `figure`, which `run_filter` takes."""

@@ -11,6 +11,8 @@ from rsttools.core.relations import COMMON, GUM, RSTDT, LabelMap, label_map
 from rsttools.core.tree import Node, relabel, relations_in
 from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.tokens import conllu_marks
+from rsttools.formats.trees.relation_lists import read_relations
+from rsttools.text.language import other_language
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,13 @@ class Converter:
     """Changes a stream's documents one by one, and gathers what to warn of once at its end."""
 
     def __init__(
-        self, format: Format | None = None, *, binarize: bool = False, nary: bool = False, labels: str = "fine"
+        self,
+        format: Format | None = None,
+        *,
+        binarize: bool = False,
+        nary: bool = False,
+        labels: str = "fine",
+        relations: str | None = None,
     ) -> None:
         if binarize and nary:
             raise ConfigError("binarize and nary undo each other, so give only one")
@@ -29,6 +37,9 @@ class Converter:
         self.reshape = trees.binarize if binarize else trees.to_nary if nary else None
         self.labels = labels
         self.fixed_table = None if labels == "coarse" else label_map(labels)
+        self.relations_file = relations
+        self.relations = None if relations is None else read_relations(relations)
+        self.undeclared: set[str] = set()
         self.tables_used: list[LabelMap] = []
         self.lost: set[str] = set()
         self.unmapped: set[str] = set()
@@ -39,6 +50,9 @@ class Converter:
             document = with_shape(document, self.reshape(document.require_tree()))
         if self.labels != "fine":
             document = with_labels(document, self._table_for(document))
+        if self.relations is not None:
+            document = replace(document, declared_relations=list(self.relations))
+            self.undeclared |= labels_of(document) - {name for name, _ in self.relations}
         self.lost |= losses(original, document, self.format or FORMATS["json"])
         return document
 
@@ -65,6 +79,11 @@ class Converter:
         if self.unmapped:
             unmapped = ", ".join(sorted(self.unmapped))
             log.warning("%s has no class for these labels, which stay as they are: %s", self.labels, unmapped)
+        if self.undeclared:
+            undeclared = ", ".join(sorted(self.undeclared))
+            log.warning(
+                "%s lacks these labels of the trees, which are declared too: %s", self.relations_file, undeclared
+            )
 
 
 def labels_of(document: Document) -> set[str]:
@@ -76,9 +95,14 @@ def label_map_for(name: str, documents: Sequence[Document], preferred: LabelMap 
     """The map that `--labels` names. A short German text may use only labels that RST-DT has too, so look further."""
     labels = {label for document in documents for label in labels_of(document)}
     declared = {label for document in documents for label, _ in document.declared_relations}
-    if any((document.language or "en").partition("-")[0] != "en" for document in documents):
-        preferred = COMMON
-    return label_map(name, labels, preferred, declared)
+    table = label_map(name, labels, preferred, declared)
+    if name == "coarse" and table is RSTDT and not COMMON.unknown(labels) and not all(map(_is_english, documents)):
+        return COMMON
+    return table
+
+
+def _is_english(document: Document) -> bool:
+    return (document.language or other_language(document.text, "en") or "en").partition("-")[0] == "en"
 
 
 def with_labels(document: Document, labels: LabelMap) -> Document:
