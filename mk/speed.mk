@@ -1,22 +1,40 @@
-# The figures in docs/speed.md. Run these on an idle machine.
+# The figures in docs/speed.md. Run these on an idle machine, without -j. Each target rewrites only its own table.
 
 BENCH_MODELS ?= en-fast en en-large
-# For limits and precision.
+# For bench-pipe, limits-growth and precision.
 MODEL ?= en
+# For bench-records and limits-longest, whose inputs are large.
+FAST_MODEL ?= en-fast
+REPEATS ?= 3
+SPEED_PAGE ?= docs/speed.md
 DIPO := $(RUNS)/dipo
+TIMED = $(SPEED_PAGE) --runs $(REPEATS)
 
-.PHONY: bench limits precision
+.PHONY: bench bench-models bench-pipe bench-records limits limits-growth limits-longest precision
 
-bench: $(INSTALLED) $(DIPO)/.installed ## Time each model on GUM dev, beside dipo
-	$(EXPERIMENT).bench $(GUM)/dev/text $(GUM)/dev/rs4 docs/speed.md $(BENCH_MODELS:%=--model %) --peer $(DIPO)/bin/python
+bench: bench-models bench-pipe bench-records ## Time the models, the pipe and a stream of short records
+
+bench-models: $(INSTALLED) $(DIPO)/.installed ## Time each model on GUM dev, beside dipo
+	$(EXPERIMENT).speed.models $(GUM)/dev/text $(GUM)/dev/rs4 $(TIMED) $(BENCH_MODELS:%=--model %) --peer $(DIPO)/bin/python
+
+bench-pipe: $(INSTALLED) ## Time rst-seg piped into rst-parse, beside rst-parse alone
+	$(EXPERIMENT).speed.pipe $(GUM)/dev/text $(TIMED) --model $(MODEL)
+
+bench-records: $(INSTALLED) ## Time 10,000 one-sentence records, beside long documents
+	$(EXPERIMENT).speed.records $(GUM)/dev/text $(GUM)/train/conllu $(TIMED) --model $(FAST_MODEL)
 
 $(DIPO)/.installed:
 	$(PYTHON) -m venv $(DIPO)
 	$(DIPO)/bin/pip install --quiet --constraint constraints.txt dipo==0.2.1
 	touch $@
 
-limits: $(INSTALLED) ## Time long documents, long streams and a shell loop under rst-serve
-	$(EXPERIMENT).limits $(GUM)/dev/text $(GUM)/train/text docs/speed.md --model $(MODEL)
+limits: limits-growth limits-longest ## Measure how time and memory grow, up to the longest document allowed
+
+limits-growth: $(INSTALLED) ## Time long documents, long streams and a shell loop under rst-serve
+	$(EXPERIMENT).speed.growth $(GUM)/dev/text $(GUM)/train/text $(TIMED) --model $(MODEL)
+
+limits-longest: $(INSTALLED) ## Time one document of 5,000,000 characters
+	$(EXPERIMENT).speed.longest $(GUM)/train/text $(TIMED) --model $(FAST_MODEL)
 
 precision: $(SCORES)/$(MODEL)/dev-fp32.json $(SCORES)/$(MODEL)/dev.json ## Compare fp32 with the default precision on GUM dev
 	$(BIN)/rst-eval $(GUM)/dev/dis $^

@@ -44,6 +44,11 @@ def shell(script, **options):
     return run("bash", "-o", "pipefail", "-c", script, **options)
 
 
+def experiment(module, *arguments, **options):
+    """`experiments` is not installed, so it is found through PYTHONPATH, from any folder."""
+    return run(sys.executable, "-m", f"experiments.{module}", *arguments, PYTHONPATH=ROOT, **options)
+
+
 def make(*arguments, **options):
     return run("make", "-s", "-o", f"{BIN.parent}/.installed", f"VENV={BIN.parent}", *arguments, cwd=ROOT, **options)
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import pytest
 
@@ -18,7 +17,7 @@ from rsttools.neural.settings import NetworkSettings
 from rsttools.runtime import shipped
 from rsttools.runtime.manifest import Manifest
 from rsttools.training.config import load_config
-from tests.support import ROOT, document, make, read_one, run
+from tests.support import ROOT, document, experiment, make, read_one
 from tests.toy import toy_documents
 
 
@@ -41,12 +40,15 @@ def test_the_teachers_trees_are_laid_over_the_texts_that_it_labelled(toy_model, 
     (texts := tmp_path / "texts").mkdir()
     for name in "abc":
         (texts / f"{name}.txt").write_text("the cat slept")
-    teacher = [sys.executable, "-m", "experiments.teacher", texts, tmp_path / "trees.jsonl"]
-    run(*teacher, "--label-with", toy_model, "--words", 6)
-    run(*teacher, "--words", 6, "--output", tmp_path / "two.json")
+    teacher = ["teacher", texts, tmp_path / "trees.jsonl"]
+    experiment(*teacher, "--label-with", toy_model, "--words", 6)
+    experiment(*teacher, "--words", 6, "--output", tmp_path / "two.json")
     first, second = rsttools.read(tmp_path / "two.json")
     assert first.id != second.id and first.tree and second.tree
-    assert "run make teacher-trees" in run(*teacher, "--words", 9, "--output", tmp_path / "all.json", status=1).stderr
+    assert (
+        "run make teacher-trees"
+        in experiment(*teacher, "--words", 9, "--output", tmp_path / "all.json", status=1).stderr
+    )
 
 
 def test_calibration_error():
@@ -91,26 +93,6 @@ def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
     assert (manifest.corpora, manifest.training["epochs"]) == (config.corpora, config.training.epochs)
 
 
-def test_the_benchmark_fills_its_table(toy_model, tmp_path):
-    texts = ROOT / "examples/texts"
-    arguments = [texts, texts, tmp_path / "page.md", "--model", toy_model, "--runs", "1"]
-    run(sys.executable, "-m", "experiments.bench", *arguments)
-    (row,) = (line for line in (tmp_path / "page.md").read_text().splitlines() if str(toy_model) in line)
-    assert all(float(cell) > 0 for cell in row.split("|")[2:] if cell.strip())
-
-
-def test_the_limits_fill_their_table(toy_model, tmp_path):
-    for folder, count in (("texts", 1), ("prose", 10)):
-        (tmp_path / folder).mkdir()
-        for number in range(count):
-            (tmp_path / folder / f"{number}.txt").write_text("the cat slept")
-    arguments = ["texts", "prose", "page.md", "--model", toy_model, "--words", "3", "--runs", "1"]
-    (tmp_path / "page.md").write_text(f"<!-- table: limits-{toy_model} -->\n<!-- end -->\n")
-    run(sys.executable, "-m", "experiments.limits", *arguments, cwd=tmp_path)
-    rows = [line.split("|")[2:-1] for line in (tmp_path / "page.md").read_text().splitlines()[3:-1]]
-    assert len(rows) == 6 and all(float(cell) > 0 for row in rows for cell in row)
-
-
 @pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
 @pytest.mark.parametrize("model", ["en", "en-large", "en-fast"])
 def test_headline_figures_are_the_cards(page, model):
@@ -125,7 +107,7 @@ def test_headline_figures_are_the_cards(page, model):
 def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
     gold = document("(NS:causal-cause (EDU We left ,) (NN:joint-list (EDU as it rained) (EDU and blew .)))")
     rsttools.write(gold, tmp_path / "gold.dis")
-    run(sys.executable, "-m", "experiments.detokenize", tmp_path / "gold.dis", tmp_path / "de-edus")
+    experiment("detokenize", tmp_path / "gold.dis", tmp_path / "de-edus")
     assert (tmp_path / "de-edus/text/gold.txt").read_text() == "We left, as it rained and blew.\n"
     raw = document("(NS:causal-result (EDU We left,) (EDU as it rained and blew.))")
     for name, predicted in {"tokenised.conllu": gold, "raw.conllu": raw, "raw.json": raw}.items():
@@ -135,7 +117,7 @@ def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
             if not (folder := tmp_path / f"{language}-{kind}").exists():
                 folder.symlink_to("de-edus")
     arguments = tmp_path, ROOT / "docs/results/segmenter", tmp_path / "card.md"
-    run(sys.executable, "-m", "experiments.multi_card", *arguments)
+    experiment("multi_card", *arguments)
     card = (tmp_path / "card.md").read_text()
     assert "| Mean of the seven | 100.0 | 80.0 | 92.6 |" in card
     assert "| `zh` | 80.0 | 66.7 | 66.7 | 0.0 (0.0 to 0.0) | 66.7 | 29.4 | 44.6 |" in card

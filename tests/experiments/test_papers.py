@@ -1,13 +1,12 @@
 import json
 import shutil
-import sys
 
 import pytest
 
 import rsttools
 from experiments import published
 from experiments.results import document_counts
-from tests.support import ROOT, make, read_one, run, shell
+from tests.support import ROOT, experiment, make, read_one, run, shell
 from tests.toy import toy_documents
 
 TAGS = {"because": "SCONJ IN", "if": "SCONJ IN", "and": "CCONJ CC", ".": "PUNCT .", ",": "PUNCT ,"}
@@ -82,7 +81,7 @@ def test_the_papers_protocols_run_on_rstdts_layout(rstdt, udpipe_model, tiny_xln
 
 def test_the_manuals_tables_are_those_of_the_result_files(tmp_path):
     page = shutil.copy(ROOT / "docs/papers.md", tmp_path)
-    run(sys.executable, "-m", "experiments.tables", ROOT / "docs/results", page)
+    experiment("tables", ROOT / "docs/results", page)
     text = (ROOT / "docs/papers.md").read_text()
     assert (tmp_path / "papers.md").read_text() == text
     rows = [*published.PARSER_ABLATIONS, *published.PARSER_TOP_SPLIT, *published.PARSER_MAIN["parseval"]]

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from experiments import markdown
-from experiments.timing import Cost, cost_of, typical_cost
+from experiments.speed.timing import Cost, cost_of, publish, typical_cost
 from rsttools import api
 from rsttools.cli.command import command
 
@@ -23,7 +22,7 @@ def _row(title: str, cost: Cost, base: Cost) -> list[object]:
     return [title, cost.seconds, cost.seconds / base.seconds, cost.megabytes]
 
 
-@command("limits")
+@command("limits-growth")
 @click.argument("texts", type=Path)
 @click.argument("prose", type=Path)
 @click.argument("page", type=Path)
@@ -52,9 +51,7 @@ def main(texts: Path, prose: Path, page: Path, model: str, words: int, runs: int
             _row("A folder, in one run", batch, batch),
             _row("A pipeline a file, under `rst-serve`", cost("rst-serve", "sh", "-c", _LOOP, model, texts), batch),
         ]
-    table = markdown.table([f"`{model}`", "Seconds", "Ratio", "Peak MB"], rows)
-    markdown.fill(page, {f"limits-{model}": table})
-    click.echo(table)
+    publish(page, f"limits-{model}", [f"`{model}`", "Seconds", "Ratio", "Peak MB"], rows, runs)
 
 
 if __name__ == "__main__":

@@ -9,14 +9,11 @@ from pathlib import Path
 
 import click
 
-from experiments import markdown
-from experiments.timing import Cost, cost_of, typical, typical_cost
+from experiments.speed.timing import PARAGRAPH, Cost, cost_of, publish, typical, typical_cost
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
-
-_PARAGRAPH = "The ferry is back in service, although one engine is still out. Board at the market until it is mended."
 
 
 def _encoder_seconds(name: str, texts: Path, runs: int) -> float:
@@ -38,17 +35,7 @@ def _encoder_seconds(name: str, texts: Path, runs: int) -> float:
     return typical(encode, runs).seconds
 
 
-def _machine() -> str:
-    import torch
-
-    found = torch.cpu.get_capabilities()
-    features = list(filter(found.get, ("avx2", "avx512_f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_int8")))
-    return (
-        f"{found.get('cpu_name')} ({', '.join(features) or found['architecture']}), {Hardware().thread_count} threads"
-    )
-
-
-@command("bench")
+@command("bench-models")
 @click.argument("texts", type=Path)
 @click.argument("trees", type=Path)
 @click.argument("page", type=Path)
@@ -65,7 +52,7 @@ def main(texts: Path, trees: Path, page: Path, models: tuple[str, ...], peer: Pa
         peer_seconds = float(subprocess.check_output([peer, "-P", script, trees], text=True).split()[-1])
         rows.append(["dipo, given its EDUs", round(words / peer_seconds), 1.0, "", "", ""])
     with tempfile.TemporaryDirectory() as folder:
-        (paragraph := Path(folder, "paragraph.txt")).write_text(_PARAGRAPH)
+        (paragraph := Path(folder, "paragraph.txt")).write_text(PARAGRAPH)
         costs = {}
         # A child's peak memory starts from its parent's, so every command is timed before a model is loaded here.
         for name in models:
@@ -78,11 +65,7 @@ def main(texts: Path, trees: Path, page: Path, models: tuple[str, ...], peer: Pa
         over_encoder = f"{seconds / _encoder_seconds(name, texts, runs):.2f}"
         rows.append([f"`{name}`", round(words / seconds), over_peer, over_encoder, start_up, megabytes])
     header = ["", "Words a second", "Times dipo's", "Time over the bare encoder's", "One paragraph, s", "Peak MB"]
-    table = (
-        f"{markdown.table(header, rows)}\n{_machine()}; {words:,} words; `import torch` takes {import_seconds:.1f} s.\n"
-    )
-    markdown.fill(page, {"bench": table})
-    click.echo(table)
+    publish(page, "bench", header, rows, runs, f"{words:,} words", f"`import torch` takes {import_seconds:.1f} s")
 
 
 if __name__ == "__main__":
