@@ -8,7 +8,7 @@ class Row(NamedTuple):
     title: str
     figures: tuple[float, ...] = ()
     baseline: str | None = None
-    """The row that ours is tested against."""
+    """The row that this one is tested against."""
 
 
 # Shi, Liu and Chen: span, nuclearity, relation and full.

@@ -32,21 +32,21 @@ class Paper:
         return [document.metrics[metric] for document in document_counts(result)] if result else []
 
     def table(self, rows: Sequence[Row], metrics: Sequence[str], heading: str) -> str:
-        """Ours beside the paper's. The last metric is the one that is tested."""
+        """Our figures beside the paper's. The last metric is the one that is tested."""
         lines = []
         for row in rows:
-            if not (ours := self.counts(row.name, metrics[-1])):
+            if not (counts := self.counts(row.name, metrics[-1])):
                 continue
             figures = [Counts.total(self.counts(row.name, metric)).f1 for metric in metrics]
             line = [f"{row.title} (`{row.name.format(base=self.base)}`)", _figures(figures), _figures(row.figures)]
-            if theirs := self.counts(row.baseline, metrics[-1]):
-                gap = Counts.total(ours).f1 - Counts.total(theirs).f1
-                p = resampling.p_value(theirs, ours, "micro", 10 * Method().draws, Method().seed)
+            if baseline := self.counts(row.baseline, metrics[-1]):
+                gap = Counts.total(counts).f1 - Counts.total(baseline).f1
+                p = resampling.p_value(baseline, counts, "micro", 10 * Method().draws, Method().seed)
                 baseline = (row.baseline or "").format(base=self.base)
                 lines.append([*line, f"{gap:+.1f} on `{baseline}`", "<0.001" if p < 0.001 else f"{p:.3f}"])
             else:
                 lines.append([*line, "", ""])
-        return markdown.table(["Row", f"Ours: {heading}", "Paper", "Difference", "p"], lines)
+        return markdown.table(["Row", f"rsttools: {heading}", "Paper", "Difference", "p"], lines)
 
 
 def _figures(figures: Sequence[float]) -> str:
@@ -116,7 +116,7 @@ def _analysis_tables(analysis: Result) -> dict[str, str]:
         ]
         header = ["Group", "Tag", "Words", "% that start an EDU", "% of all boundaries", "% tagged right"]
         tables["segmenter-tags"] = markdown.table(header, rows)
-    return {"segmenter-analysis": markdown.table(["Percentage", "Ours", "Paper"], figures), **tables}
+    return {"segmenter-analysis": markdown.table(["Percentage", "rsttools", "Paper"], figures), **tables}
 
 
 @command("tables")

@@ -13,18 +13,18 @@ from rsttools.core.document import XPOS, Document
 
 def sentence_starts(gold: list[Document], predicted: list[Document]) -> Result:
     counts = {}
-    for ours, theirs in zip(gold, predicted, strict=True):
-        edu_starts = {boundary.offset for boundary in theirs.with_analysis_of(ours).boundaries}
-        starts = [sentence.tokens[0].start for sentence in theirs.sentences]
-        counts[ours.id] = [len(starts), sum(start not in edu_starts for start in starts)]
+    for reference, annotated in zip(gold, predicted, strict=True):
+        edu_starts = {boundary.offset for boundary in annotated.with_analysis_of(reference).boundaries}
+        starts = [sentence.tokens[0].start for sentence in annotated.sentences]
+        counts[reference.id] = [len(starts), sum(start not in edu_starts for start in starts)]
     return {"columns": ["sentence starts", "not EDU starts"], "documents": counts}
 
 
 def by_tag(gold: list[Document], tagged: list[Document]) -> Result:
     counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
-    for ours, theirs in zip(gold, tagged, strict=True):
-        boundaries = {boundary[:2] for boundary in ours.boundaries}
-        for token, other in zip(ours.tokens, theirs.tokens, strict=True):
+    for reference, annotated in zip(gold, tagged, strict=True):
+        boundaries = {boundary[:2] for boundary in reference.boundaries}
+        for token, other in zip(reference.tokens, annotated.tokens, strict=True):
             for index, (word, guess) in enumerate(zip(token.words, other.words, strict=True)):
                 begins, right = (token.start, index) in boundaries, word[XPOS] == guess[XPOS]
                 for column, counted in enumerate((True, right, begins, begins and right)):

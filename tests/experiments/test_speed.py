@@ -1,5 +1,6 @@
 """The code behind docs/speed.md, on tiny inputs. No test here depends on how long anything takes."""
 
+import json
 import re
 import subprocess
 import sys
@@ -13,6 +14,12 @@ from tests.support import ROOT, experiment, make
 
 PAGE = (ROOT / "docs/speed.md").read_text("utf-8")
 MARKED = re.compile(r"<!-- table: (\S+) -->\n(.*?)<!-- end -->", re.DOTALL)
+
+
+def texts_in(path):
+    if path.suffix == ".jsonl":
+        return [json.loads(line)["text"] for line in path.read_text().splitlines()]
+    return [document.text for document in rsttools.read(path)]
 
 
 @pytest.fixture
@@ -32,7 +39,7 @@ def rewritten(tmp_path, monkeypatch):
 
     def cost_of_pipe(*commands):
         paths = [path for command in commands for path in command if hasattr(path, "is_dir")]
-        words = sum(len(document.text.split()) for path in paths for document in rsttools.read(path))
+        words = sum(len(text.split()) for path in paths for text in texts_in(path))
         return Cost(5.0 * len(commands) + words, 100 * len(commands))
 
     def rewrite(module, *inputs, options=()):
