@@ -30,6 +30,7 @@ setup(
         "huggingface_hub>=1,<3",
         "lxml>=5,<7",
         "markdown-it-py>=3,<5",
+        "matplotlib>=3.8,<4",
         "nltk>=3.9,<4",
         "numpy>=1.26,<3",
         "py3langid>=0.4,<1",
@@ -44,7 +45,7 @@ setup(
         "wcwidth>=0.2.13,<1",
     ],
     extras_require={
-        "papers": ["matplotlib>=3.8,<4"],
+        "papers": ["semchunk>=4,<5"],
         "test": [
             *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "selenium"),
             *("mypy", "ruff", "types-lxml", "types-tqdm"),

@@ -1,7 +1,7 @@
 """Discourse segmentation, parsing, conversion and scoring in Rhetorical Structure Theory."""
 
 from rsttools import _old_paths
-from rsttools.api import convert, evaluate, load, read, write
+from rsttools.api import chunk, convert, evaluate, grep, load, prune, read, stats, write
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, ModelError, RstError
 from rsttools.core.tree import Node
@@ -15,10 +15,14 @@ __all__ = [
     "Node",
     "RstError",
     "__version__",
+    "chunk",
     "convert",
     "evaluate",
+    "grep",
     "load",
+    "prune",
     "read",
+    "stats",
     "write",
 ]
 

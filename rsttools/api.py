@@ -21,6 +21,8 @@ from rsttools.runtime.hardware import Hardware
 
 if TYPE_CHECKING:
     from rsttools.pipeline import Pipeline
+    from rsttools.query.chunking import Chunk
+    from rsttools.query.search import Expression, Match
 
 Documents = Document | Iterable[Document] | str | Path
 
@@ -160,6 +162,99 @@ def evaluate(
         page = comparison_page(evaluation.pairings[0], evaluation.labels, report)
         write_atomically(Path(_path(html, "html")), page)
     return report
+
+
+def grep(
+    documents: Documents,
+    label: str = "*",
+    *,
+    nucleus: "Expression | None" = None,
+    satellite: "Expression | None" = None,
+    text: "Expression | None" = None,
+    level: str | Iterable[str] = (),
+    under: str | None = None,
+    min_probability: float | None = None,
+    max_probability: float | None = None,
+    labels: str | Path = "fine",
+) -> "Iterator[Match]":
+    """The relations that `rst-grep` finds, one at a time."""
+    from rsttools.query.search import Search
+
+    search = Search(
+        label,
+        nucleus=nucleus,
+        satellite=satellite,
+        text=text,
+        level=level,
+        under=under,
+        min_probability=min_probability,
+        max_probability=max_probability,
+        labels=_path(labels, "labels"),
+    )
+    return search.all_matches(each_document(documents))
+
+
+def stats(
+    documents: Documents,
+    of: str = "relations",
+    *,
+    by: str | None = None,
+    only: str | None = None,
+    labels: str | Path = "fine",
+    plot: str | Path | None = None,
+) -> dict[str, Any]:
+    """The figures of `rst-stats --to json`. Given the name of a `plot`, it draws them too."""
+    from rsttools.query.statistics import Statistics
+    from rsttools.render.statistics import save_plot
+
+    statistics = Statistics(of, by, only=only, labels=_path(labels, "labels"))
+    for document in each_document(documents):
+        statistics.add(document)
+    report = statistics.report()
+    if plot is not None and report["groups"]:
+        save_plot(report, Path(_path(plot, "plot")))
+    return report
+
+
+@overload
+def prune(
+    documents: Document,
+    *,
+    words: int | None = ...,
+    share: float | None = ...,
+    depth: int | None = ...,
+    drop: str | Iterable[str] = ...,
+) -> Document: ...
+@overload
+def prune(
+    documents: Iterable[Document] | str | Path,
+    *,
+    words: int | None = ...,
+    share: float | None = ...,
+    depth: int | None = ...,
+    drop: str | Iterable[str] = ...,
+) -> Iterator[Document]: ...
+def prune(
+    documents: Documents,
+    *,
+    words: int | None = None,
+    share: float | None = None,
+    depth: int | None = None,
+    drop: str | Iterable[str] = (),
+) -> Document | Iterator[Document]:
+    """Keep the most central EDUs, as `rst-prune` does. One Document gives one; others give an iterator."""
+    from rsttools.query.pruning import Pruning
+
+    pruned = Pruning(words=words, share=share, depth=depth, drop=drop).prune_all(each_document(documents))
+    return list(pruned)[0] if isinstance(documents, Document) else pruned
+
+
+def chunk(documents: Documents, max_words: int = 200) -> "Iterator[Chunk]":
+    """The chunks that `rst-chunk` writes, one at a time."""
+    from rsttools.query.chunking import check_limit, chunks_of
+
+    check_limit(max_words)
+    return (piece for document in each_document(documents) for piece in chunks_of(document, max_words))
 
 
 def each_document(documents: Documents, argument: str = "documents") -> Iterator[Document]:

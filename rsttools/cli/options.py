@@ -1,7 +1,8 @@
 """Options that several commands take."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,17 @@ def _together(*decorators: Decorator) -> Decorator:
         return function
 
     return decorate
+
+
+@contextmanager
+def usage_errors() -> Iterator[None]:
+    """Makes bad usage of what the library finds wrong with a command's options, unless the fault is in a file."""
+    try:
+        yield
+    except ConfigError as error:
+        if error.source:
+            raise
+        raise click.UsageError(error.cause) from error
 
 
 def _check_encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -60,12 +72,23 @@ reading = _together(
 )
 
 
-def filtering(output_formats: Sequence[str], default: str | None) -> Decorator:
+inputs = _together(
+    click.argument("inputs", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
+    reading,
+)
+
+_in_place = click.option(
+    "--in-place",
+    is_flag=True,
+    help="Replace each input file with its result; with -o, let the files written there replace inputs.",
+)
+
+
+def filtering(output_formats: Sequence[str], default: str | None, in_place: bool = True) -> Decorator:
     """The arguments of `streams.run_filter`."""
     choice: dict[str, Any] = {"default": default, "show_default": True} if default else {"required": True}
     return _together(
-        click.argument("inputs", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
-        reading,
+        inputs,
         click.option("--to", "to_format", type=click.Choice(output_formats), **choice),
         click.option(
             "-o",
@@ -74,11 +97,7 @@ def filtering(output_formats: Sequence[str], default: str | None) -> Decorator:
             type=click.Path(file_okay=False, path_type=Path),
             help="Write one <id>.<format> file a document here.",
         ),
-        click.option(
-            "--in-place",
-            is_flag=True,
-            help="Replace each input file with its result; with -o, let the files written there replace inputs.",
-        ),
+        *[_in_place] * in_place,
         click.option("--skip-existing", is_flag=True, help="With -o, leave out documents whose file is there."),
         click.option(
             "--shard", metavar="K/N", default="1/1", callback=_check_shard, help="Do every Nth document, from the Kth."

@@ -34,18 +34,20 @@ def run_filter(
     inputs: Sequence[str],
     from_format: str | None,
     encoding: str | None,
-    paragraphs: str,
     to_format: str,
     output: Path | None,
-    in_place: bool,
-    shard: tuple[int, int],
-    skip_existing: bool,
+    paragraphs: str = "auto",
+    in_place: bool = False,
+    shard: tuple[int, int] = (1, 1),
+    skip_existing: bool = False,
+    destination: Destination | None = None,
     figure: Figure | None = None,
 ) -> int:
+    """`destination` is for a command that writes something other than the changed documents."""
     if skip_existing and not output:
         raise click.UsageError("--skip-existing needs -o DIR")
     inputs = inputs or [STDIN]
-    destination = _destination(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
+    destination = destination or destination_for(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
     items = read_all(inputs, ReadOptions(format=from_format, encoding=encoding, paragraphs=paragraphs))
 
     def changed(item: Document | DataError, path: Path | None) -> _Outcome:
@@ -87,7 +89,7 @@ def run_filter(
     return status
 
 
-def _destination(format: Format, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:
+def destination_for(format: Format, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:
     if output:
         return Folder(output, format, inputs, in_place)
     if in_place:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rsttools.core.errors import DataError
 from rsttools.metrics.counts import ASPECTS, NO_SPAN
 from rsttools.metrics.report import Report
-from rsttools.render.text import columns, showable
+from rsttools.render.text import aligned, showable
 
 _TITLES = {
     "segmentation": "Segmentation",
@@ -25,13 +25,7 @@ _TITLES = {
 
 
 def _table(rows: Sequence[Sequence[object]]) -> str:
-    cells = [[f"{cell:.2f}" if isinstance(cell, float) else showable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
-    lines = []
-    for row in cells:
-        padding = [" " * (width - columns(cell)) for cell, width in zip(row, widths, strict=True)]
-        lines.append("  ".join([row[0] + padding[0], *map(str.__add__, padding[1:], row[1:])]).rstrip() + "\n")
-    return "".join(lines)
+    return aligned([[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in rows])
 
 
 def _metrics(*reports: Report) -> Iterator[tuple[str, list[Report]]]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from wcwidth import wcswidth
 
@@ -17,6 +17,18 @@ def showable(text: str) -> str:
 
 def columns(text: str) -> int:
     return max(0, int(wcswidth(text)))
+
+
+def aligned(rows: Sequence[Sequence[object]], left: int = 1) -> str:
+    """Rows as a plain-text table, whose first `left` columns are flush left and the rest flush right."""
+    cells = [[showable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        padding = [" " * (width - columns(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = [*map(str.__add__, row[:left], padding), *map(str.__add__, padding[left:], row[left:])]
+        lines.append("  ".join(padded).rstrip() + "\n")
+    return "".join(lines)
 
 
 def is_right_to_left(text: str) -> bool:

@@ -1,0 +1,97 @@
+"""`--to csv`: a row for each EDU, with its place in the tree as a dependency."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rsttools.core.document import Document
+from rsttools.core.tree import with_one_nuclear_role
+from rsttools.formats.trees.dependencies import spine_positions
+from rsttools.query.layout import Layout
+from rsttools.query.relations import edu_depths
+from rsttools.render.spreadsheet import csv_text
+
+COLUMNS = (
+    *("document", "edu", "start", "end", "text", "head", "relation", "depth", "role"),
+    *("probability", "boundary_probability", "sentence", "paragraph", "words"),
+)
+OTHER_META = "other_meta"
+
+
+class Table:
+    """CSV for a stream of documents: its own columns, and one for each metadata key of the first document.
+
+    A stream cannot go back to add a column, so keys that only later documents have go into a last one, as JSON.
+    """
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self.columns = columns
+        self.keys: dict[str, None] | None = None
+
+    def lines(self, rows: Iterable[Sequence[object]], meta: Mapping[str, Any]) -> Iterator[str]:
+        """One document's rows, after the header if it is the first."""
+        if self.keys is None:
+            self.keys = dict.fromkeys(meta)
+            yield csv_text([self._header(meta)])
+        others = {key: value for key, value in meta.items() if key not in self.keys}
+        meta_cells = csv_text([["", *(meta.get(key) for key in self.keys), others or None]])
+        for row in rows:
+            yield csv_text([row]).removesuffix("\n") + meta_cells
+
+    def _header(self, keys: Iterable[str]) -> list[str]:
+        names = list(self.columns)
+        for name in keys:
+            while name in names or name == OTHER_META or not name.strip():
+                name = f"meta_{name}"
+            names.append(name)
+        return [*names, OTHER_META]
+
+
+class EduTable:
+    def __init__(self) -> None:
+        self.table = Table(COLUMNS)
+
+    def __call__(self, document: Document) -> str:
+        document.require_edus()
+        if document.tree_fault:
+            raise document.tree_fault
+        return "".join(self.table.lines(_rows(document), document.meta))
+
+
+def write(document: Document) -> str:
+    return EduTable()(document)
+
+
+def rounded(probability: float | None) -> float | None:
+    return None if probability is None else round(probability, 4)
+
+
+def _rows(document: Document) -> Iterator[list[object]]:
+    layout = Layout(document)
+    boundaries = {boundary.offset: boundary.probability for boundary in reversed(document.boundaries)}
+    attachments = _attachments(document) if document.tree else [[None] * 5] * len(layout.offsets)
+    for edu, (start, end) in enumerate(layout.offsets):
+        place = [layout.sentences[edu] + 1, layout.paragraphs[edu] + 1, layout.words[edu]]
+        yield [
+            document.id,
+            edu + 1,
+            start,
+            end,
+            layout.texts[edu],
+            *attachments[edu],
+            rounded(boundaries[start]),
+            *place,
+        ]
+
+
+def _attachments(document: Document) -> Sequence[Sequence[object]]:
+    """Each EDU's head, relation, depth, role and probability. Heads are those of `.rsd`."""
+    tree = with_one_nuclear_role(document.require_tree())
+    positions, depths = spine_positions(tree), edu_depths(tree)
+    rows: list[Sequence[object]] = [(0, "ROOT", 0, "root", None)] * len(depths)
+    for node in tree.walk():
+        head = positions[node.span][0]
+        for child in node.children:
+            if (edu := positions[child.span][0]) != head:
+                role = "nucleus" if child.nuclear else "satellite"
+                rows[edu] = head + 1, child.relation, depths[edu], role, rounded(node.probability)
+    return rows

@@ -1,0 +1,67 @@
+"""What every query means by a relation, an EDU's depth and a label pattern."""
+
+import logging
+import re
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.tree import Node, binarize
+
+log = logging.getLogger(__name__)
+
+_SAME_UNIT = re.compile(r"same[-_ ]?unit", re.IGNORECASE)
+
+
+def binary_tree(document: Document) -> Node:
+    tree = document.require_tree()
+    return binarize(tree) if any(len(node.children) > 2 for node in tree.walk()) else tree
+
+
+def relations(binary: Node) -> Iterator[Node]:
+    """A relation is one inner node of the binarised tree, as the scorer counts them."""
+    return (node for node in binary.walk() if node.children)
+
+
+def edu_depths(tree: Node) -> list[int]:
+    """For each EDU, how many satellites it lies in. The most central have 0, whatever the tree's branching."""
+    depths = []
+    stack = [(tree, 0)]
+    while stack:
+        node, depth = stack.pop()
+        stack += ((child, depth + (not child.nuclear)) for child in reversed(node.children))
+        if not node.children:
+            depths.append(depth)
+    return depths
+
+
+def is_same_unit(label: str) -> bool:
+    return bool(_SAME_UNIT.match(label))
+
+
+class LabelPattern:
+    """Shell patterns, in any case and parted by commas: `causal-*,explanation-evidence`."""
+
+    def __init__(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise TypeError(f"a label pattern must be a str, not {type(text).__name__}")
+        if not text.strip(", "):
+            raise ConfigError("a label pattern cannot be empty; '*' matches every label")
+        self.text = text
+        self.globs = [glob.strip().casefold() for glob in text.split(",") if glob.strip()]
+        self.seen: dict[str, bool] = {}
+
+    def matches(self, label: str) -> bool:
+        if label not in self.seen:
+            folded = label.casefold()
+            self.seen[label] = folded == self.text.casefold() or any(fnmatchcase(folded, glob) for glob in self.globs)
+        return self.seen[label]
+
+    def warn_of_near_misses(self, labels: Collection[str] = ()) -> None:
+        """`concession` finds nothing among GUM's labels, which would pass for a text that never concedes."""
+        known = {*self.seen, *labels}
+        for glob in self.globs:
+            near = sorted(label for label in known if fnmatchcase(label.casefold(), f"*{glob}*"))
+            if near and not any(fnmatchcase(label.casefold(), glob) for label in near):
+                log.warning("no label is %r; '*%s*' would match %s", glob, glob.strip("*"), ", ".join(near[:5]))
