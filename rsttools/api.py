@@ -43,10 +43,19 @@ def load(
 
 
 def read(
-    path: str | Path, format: str | None = None, *, encoding: str | None = None, paragraphs: str = "auto"
+    path: str | Path,
+    format: str | None = None,
+    *,
+    encoding: str | None = None,
+    paragraphs: str = "auto",
+    text_field: str | None = None,
+    id_field: str | None = None,
 ) -> Iterator[Document]:
     """The documents in a file or folder. A bad one raises DataError."""
-    return read_strictly([_path(path, "path")], ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs))
+    return read_strictly(
+        [_path(path, "path")],
+        ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs, text_field=text_field, id_field=id_field),
+    )
 
 
 def write(
@@ -137,6 +146,8 @@ def evaluate(
     html: str | Path | None = None,
     format: str | None = None,
     encoding: str | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
 ) -> dict[str, Any]:
     """The figures of `rst-eval --json`, for documents or paths. Given a `second` prediction, it compares the two."""
     from rsttools.metrics.evaluation import Evaluation
@@ -148,7 +159,9 @@ def evaluate(
         raise ConfigError(f"average must be micro or macro, not {average!r}")
     sides = {"gold": gold, "predicted": predicted} | ({} if second is None else {"second": second})
     paths = [os.fspath(side) if isinstance(side, str | os.PathLike) else None for side in sides.values()]
-    options = ReadOptions(format=format, encoding=encoding, extension_wins=STDIN in paths)
+    options = ReadOptions(
+        format=format, encoding=encoding, text_field=text_field, id_field=id_field, extension_wins=STDIN in paths
+    )
     items: list[Iterable[Document | DataError]] = [
         each_document(side, name) if path is None else read_all([path], options)
         for (name, side), path in zip(sides.items(), paths, strict=True)

@@ -48,12 +48,20 @@ class Command(click.Command):
             status = BAD_USAGE
         except (click.Abort, KeyboardInterrupt):
             status = INTERRUPTED
+        except OSError as error:  # From --help, --version or completion.
+            status = _report(error)
         if threading.active_count() > 1:
             # Python would wait for workers that may be deep in a document, or reading stdin.
             with suppress(OSError):
                 sys.stdout.flush()
             os._exit(status or 0)
         sys.exit(status or 0)
+
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        try:
+            return super().make_context(*arguments, **options)
+        except BrokenPipeError as error:
+            raise click.exceptions.Exit(_report(error)) from error
 
     def invoke(self, context: click.Context) -> Any:
         # Caught here, before click turns Ctrl-C and a closed pipe into status 1.
@@ -63,16 +71,20 @@ class Command(click.Command):
             return status
         except KeyboardInterrupt:
             return INTERRUPTED
-        except BrokenPipeError:
-            _discard_stdout()
-            return CLOSED_PIPE
         except RstError as error:
             for part in getattr(error, "errors", [error]):
                 log.error("%s", part)
         except OSError as error:
-            log.error("%s: %s", error.filename or "stdout", error.strerror or error)
-            _discard_stdout()
+            return _report(error)
         return BAD_DATA
+
+
+def _report(error: OSError) -> int:
+    _discard_stdout()
+    if isinstance(error, BrokenPipeError):
+        return CLOSED_PIPE
+    log.error("%s: %s", error.filename or "stdout", error.strerror or error)
+    return BAD_DATA
 
 
 def _discard_stdout() -> None:

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import click
@@ -111,6 +112,9 @@ class OwnFiles(Destination):
         if path and (format_by_name(path.name) != self.format.name or not path.is_file()):
             remedy = "give --to its own format, or write with -o DIR"
             raise DataError(f"--in-place would put {self.format.name} into this file; {remedy}", source_name(path))
+        if path and (self.format.writes_view or self.format.name == "json" and _holds_records(path)):
+            cause = f"--in-place would replace this source with our own kind of {self.format.name}; write with -o DIR"
+            raise DataError(cause, source_name(path))
 
     def write(self, document: Document, path: Path | None) -> None:
         if str(document.source) not in self.contents:
@@ -129,6 +133,11 @@ class OwnFiles(Destination):
                 stream.close()
                 write_atomically(Path(name).resolve(), content.getvalue())
         return [_not_replaced(name) for name in self.contents if name in self.incomplete]
+
+
+@lru_cache(maxsize=1)
+def _holds_records(path: Path) -> bool:
+    return b'"format_version"' not in path.read_bytes()
 
 
 def _not_replaced(name: str) -> DataError:

@@ -69,6 +69,8 @@ reading = _together(
         "--from", "from_format", type=click.Choice(INPUT_FORMATS), help="Default: by extension or by the first bytes."
     ),
     click.option("--encoding", metavar="NAME", callback=_check_encoding, help="Of the input. Default: UTF-8."),
+    click.option("--text-field", metavar="NAME", help="The field of a JSON or CSV record to read. Default: text."),
+    click.option("--id-field", metavar="NAME", help="The field that names it. Default: id, or else its number."),
 )
 
 

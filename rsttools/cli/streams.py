@@ -36,6 +36,8 @@ def run_filter(
     encoding: str | None,
     to_format: str,
     output: Path | None,
+    text_field: str | None = None,
+    id_field: str | None = None,
     paragraphs: str = "auto",
     in_place: bool = False,
     shard: tuple[int, int] = (1, 1),
@@ -48,7 +50,10 @@ def run_filter(
         raise click.UsageError("--skip-existing needs -o DIR")
     inputs = inputs or [STDIN]
     destination = destination or destination_for(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
-    items = read_all(inputs, ReadOptions(format=from_format, encoding=encoding, paragraphs=paragraphs))
+    options = ReadOptions(
+        format=from_format, encoding=encoding, text_field=text_field, id_field=id_field, paragraphs=paragraphs
+    )
+    items = read_all(inputs, options)
 
     def changed(item: Document | DataError, path: Path | None) -> _Outcome:
         try:

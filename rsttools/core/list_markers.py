@@ -16,7 +16,7 @@ _DASHES = "-–*+·"
 _COUNTER = r"[0-9]{1,3}|[A-Za-z]|[ivx]{2,6}|[IVX]{2,6}"
 MARKER = rf"[{_DASHES}{_BULLETS}]|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{1,5}}\.?|\((?:{_COUNTER})\)|(?:{_COUNTER})[.)]"
 _ITEM_START = re.compile(rf"(?:{MARKER})(?=\s+\S)|[{_BULLETS}](?=\w)")
-_ROMAN = [
+ROMAN_NUMERALS = [
     tens + units
     for tens in ("", "x", "xx", "xxx")
     for units in ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
@@ -98,8 +98,8 @@ def _counts(marker: str) -> list[_Count]:
     counts = []
     if len(counter) == 1:
         counts.append(_Count(marker.replace(counter, first_letter), ord(counter) - ord(first_letter) + 1))
-    if counter.lower() in _ROMAN:
-        counts.append(_Count(marker.replace(counter, first_numeral), _ROMAN.index(counter.lower())))
+    if counter.lower() in ROMAN_NUMERALS:
+        counts.append(_Count(marker.replace(counter, first_numeral), ROMAN_NUMERALS.index(counter.lower())))
     return counts
 
 

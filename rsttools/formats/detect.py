@@ -1,13 +1,17 @@
 """Telling a format from a file's name, or from a stream's first bytes."""
 
-import io
 import re
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from rsttools.formats.newdoc import NEWDOC
 from rsttools.formats.registry import FORMATS
+from rsttools.formats.source import replayed
 
-_BY_EXTENSION = {extension: name for name, format in FORMATS.items() for extension in (name, *format.extensions)}
+_BY_EXTENSION = {
+    extension: name
+    for name, format in FORMATS.items()
+    for extension in (*[name] * format.name_is_extension, *format.extensions)
+}
 _MAX_LOOKAHEAD = 1 << 20
 # The richer format has the narrower signature: a row of `rsd` would pass for CoNLL-U.
 _SIGNATURES = {
@@ -20,7 +24,7 @@ _SIGNATURES = {
 def document_id(file_name: str) -> str:
     """A file's name less `.txt`, `.out` and any format's extension."""
     stem, dot, extension = file_name.rpartition(".")
-    known = extension.lower() in {*_BY_EXTENSION, "out"}
+    known = extension.lower() in {*_BY_EXTENSION, *FORMATS, "out"}
     return document_id(stem) if stem and known else file_name
 
 
@@ -38,7 +42,7 @@ def format_by_content(stream: BinaryIO, codec: str) -> tuple[str, BinaryIO]:
         head += more
         name = _guess(head.decode(codec, "replace"), complete=not more or len(head) > _MAX_LOOKAHEAD)
         if name:
-            return name, io.BufferedReader(_Replay(head, stream))
+            return name, replayed(head, stream)
 
 
 def _guess(head: str, complete: bool) -> str | None:
@@ -47,22 +51,11 @@ def _guess(head: str, complete: bool) -> str | None:
     body = comments.string[comments.end() :]
     has_header = any(NEWDOC.match(line) for line in comments.group().splitlines())
     for name, signature in _SIGNATURES.items():
-        if re.match(signature, body):
+        # Only a stream has comments: in other formats, a first line with `#` is a heading.
+        if re.match(signature, body) and (FORMATS[name].stream or "#" not in comments.group()):
             return name if complete or "\n" in body else None
     if not complete and body.count("\n") < 3:
         return None
     if has_header:
         return "conllu" if not body or re.match(r"\d\S*(?:\t| +\S+(?: +\S+){8}\s*\n)", body) else "edus"
     return "text"
-
-
-class _Replay(io.RawIOBase):
-    def __init__(self, head: bytes, rest: BinaryIO) -> None:
-        self.head = io.BytesIO(head)
-        self.rest = rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self.head.readinto(buffer) or self.rest.readinto1(buffer)  # type: ignore[attr-defined]

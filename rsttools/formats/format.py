@@ -28,6 +28,9 @@ class Format:
     """`module:factory` for a native stream whose writer has a memory, such as a table with one header row."""
     writes_view: bool = False
     """Whether what it writes is a picture or a report, and so another thing than what it reads."""
+    view_signature: bytes | None = None
+    """A regular expression that such a view of ours has near its start or end. A folder's views are not read."""
+    name_is_extension: bool = True
     extensions: tuple[str, ...] = ()
     """Besides its name."""
     signature: str | None = None
@@ -55,7 +58,7 @@ class Format:
     @property
     def round_trips(self) -> bool:
         """Whether what it writes is meant to be read back."""
-        return self.readable and not self.writes_view
+        return self.readable and self.writable and not self.writes_view
 
     def keeps(self, layer: str) -> bool:
         return layer in self.holds.split()

@@ -7,17 +7,18 @@ from typing import Any
 MAX_JSON_DEPTH = 100
 
 
-def loads(text: str) -> Any:
+def loads(text: str, nan_as_null: bool = False) -> Any:
     """As `json.loads`, but ValueError for NaN, for half a surrogate pair, and for nesting past the limit."""
+    constant = (lambda name: None) if nan_as_null else _refuse_constant
     try:
-        value = json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+        value = json.loads(text, parse_constant=constant, parse_float=_finite, strict=False)
     except RecursionError:
         raise _too_deep() from None
-    check(value, text)
+    _check(value, text)
     return value
 
 
-def check(value: Any, text: str) -> None:
+def _check(value: Any, text: str) -> None:
     """Raise ValueError if `value`, which was read from `text`, cannot be written again."""
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):

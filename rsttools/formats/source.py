@@ -2,11 +2,18 @@
 
 import codecs
 import io
+import logging
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import BinaryIO, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, NamedTuple
 
 from rsttools.core.errors import DataError
+
+log = logging.getLogger(__name__)
+
+_HEAD_BYTES = 8192
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Line(NamedTuple):
@@ -24,28 +31,59 @@ class Source:
     encoding: str | None = None
     paragraphs: str = "auto"
     keep_structure: bool = False
+    text_field: str | None = None
+    id_field: str | None = None
+    format_was_named: bool = False
+    noted: set[str] = field(default_factory=set)
 
     @property
     def codec(self) -> str:
         return codecs.lookup(self.encoding or "utf-8").name
 
-    def _decoded_lines(self) -> Iterator[str]:
-        reader = io.TextIOWrapper(self.stream, self.codec, newline="")
+    def head(self) -> bytes:
+        """The first bytes that have arrived, which are still there to be read."""
+        head: bytes = self.stream.read1(_HEAD_BYTES)  # type: ignore[attr-defined]
+        self.stream = replayed(head, self.stream)
+        return head
+
+    def pieces(self, errors: str = "strict", longest: int = 1 << 20) -> Iterator[tuple[int, str, bool]]:
+        """Lines with their line breaks, a long one in several pieces: its number, the piece, and if that starts it.
+
+        With `errors="surrogateescape"` bad bytes come through, for a reader that reports them record by record.
+        """
+        reader = io.TextIOWrapper(self.stream, self.codec, errors, newline="")
+        number, starts_line = 0, True
         try:
-            for number, line in enumerate(reader, 1):
-                if "\0" in line:
-                    raise self.error("has NUL bytes, so it is binary or in another encoding; try --encoding", number)
-                yield line
+            while piece := reader.readline(longest):
+                number += starts_line
+                if "\0" in piece:
+                    raise self.nul_error(number)
+                yield number, piece, starts_line
+                starts_line = piece.endswith(("\n", "\r"))
         except UnicodeError as error:
             raise self.encoding_error() from error
 
     def lines(self) -> Iterator[Line]:
         # Files joined by `cat` can have a byte order mark at the start of any line.
-        for number, line in enumerate(self._decoded_lines(), 1):
+        for number, line, _ in self.pieces(longest=-1):
             yield Line(number, line.removeprefix("\ufeff").rstrip("\r\n"))
 
-    def text(self) -> str:
-        return "".join(self._decoded_lines()).removeprefix("\ufeff")
+    def text(self, limit: int | None = None) -> str:
+        try:
+            text = io.TextIOWrapper(self.stream, self.codec, newline="").read(-1 if limit is None else limit + 1)
+        except UnicodeError as error:
+            raise self.encoding_error() from error
+        if "\0" in text:
+            raise self.nul_error(text.count("\n", 0, text.index("\0")) + 1)
+        if limit is not None and len(text) > limit:
+            raise self.error(f"it is longer than the limit of {limit:,} characters; split it into several")
+        return text.removeprefix("\ufeff")
+
+    def note_once(self, topic: str, message: str, line: int | None = None) -> None:
+        """Warn, unless an earlier input of this run has had a warning on this topic."""
+        if topic not in self.noted:
+            self.noted.add(topic)
+            log.warning("%s", self.error(message, line))
 
     def numbered_id(self, number: int) -> str:
         """An id for the nth document, where several have none."""
@@ -54,7 +92,34 @@ class Source:
     def error(self, cause: str, line: int | None = None) -> DataError:
         return DataError(cause, self.name, line)
 
+    def nul_error(self, line: int) -> DataError:
+        return self.error(
+            "has NUL bytes, so it is binary or in another encoding; convert it to text, or try --encoding utf-16", line
+        )
+
     def encoding_error(self, line: int | None = None) -> DataError:
         return self.error(
             f"its encoding is not {self.codec}; name the right one with --encoding, such as cp1252 or utf-16", line
         )
+
+
+def is_undecodable(text: str) -> bool:
+    """Whether text from `Source.pieces` has bytes that its encoding lacks."""
+    return not text.isascii() and bool(_ESCAPED_BYTE.search(text))
+
+
+def replayed(head: bytes, rest: BinaryIO) -> BinaryIO:
+    """A stream that gives `head` again before the rest."""
+    return io.BufferedReader(_Replay(head, rest))
+
+
+class _Replay(io.RawIOBase):
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self.head = io.BytesIO(head)
+        self.rest = rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self.head.readinto(buffer) or self.rest.readinto1(buffer)  # type: ignore[attr-defined]

@@ -8,16 +8,17 @@ import rsttools
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Split, from_splits
-from rsttools.formats.registry import FORMATS, INPUT_FORMATS
+from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
 from tests.strategies import documents
 from tests.support import CASES, document, read_items, read_one, visible
 
-TREE_FORMATS = [name for name in INPUT_FORMATS if FORMATS[name].keeps("tree")]
+ROUND_TRIP_FORMATS = [name for name, format in FORMATS.items() if format.round_trips]
+TREE_FORMATS = [name for name in ROUND_TRIP_FORMATS if FORMATS[name].keeps("tree")]
 NOT_XML = r"[\x00-\x08\x0e-\x1b\ufffe\uffff]"
 MAY_REFUSE = {"dis": r"<P>|\0|(_!|!_)\s*\)", "rs3": NOT_XML, "rs4": NOT_XML, "json": "(?!)"}
 
 
-@pytest.mark.parametrize("format", INPUT_FORMATS)
+@pytest.mark.parametrize("format", ROUND_TRIP_FORMATS)
 @given(documents())
 def test_any_tree_survives_or_is_refused_for_a_true_reason(format, original):
     try:
@@ -35,7 +36,7 @@ def test_any_tree_survives_or_is_refused_for_a_true_reason(format, original):
         assert read_one(written).tree == original.tree, "told by its first bytes"
 
 
-@pytest.mark.parametrize("format", INPUT_FORMATS)
+@pytest.mark.parametrize("format", ROUND_TRIP_FORMATS)
 def test_awkward_text_survives(format):
     text = (CASES / "text/awkward.txt").read_text("utf-8")
     edus = [paragraph for paragraph in text.split("\n") if paragraph]
@@ -44,7 +45,7 @@ def test_awkward_text_survives(format):
     assert visible(read_one(written, format).text) == visible(text)
 
 
-@pytest.mark.parametrize("format", INPUT_FORMATS)
+@pytest.mark.parametrize("format", ROUND_TRIP_FORMATS)
 @given(data=st.data())
 def test_a_mangled_file_gives_documents_that_convert_or_clear_errors(format, data):
     original = next(rsttools.read(CASES / "rs4/signals.rs4"))
@@ -59,7 +60,7 @@ def test_a_mangled_file_gives_documents_that_convert_or_clear_errors(format, dat
         if isinstance(item, DataError):
             assert str(item).startswith("input") and "\n" not in str(item)
             continue
-        for target in FORMATS:
+        for target in OUTPUT_FORMATS:
             try:
                 assert rsttools.write(item, format=target)
             except DataError as error:
@@ -89,7 +90,7 @@ def test_a_deep_tree_is_drawn_in_linear_size(format):
     assert len(large) < 12 * len(small)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
 def test_one_edu(format):
     written = rsttools.write(document("(EDU Closed today.)"), format=format)
     assert "Closed" in written
@@ -98,7 +99,7 @@ def test_one_edu(format):
         assert (again.edus, again.tree.span) == (["Closed today."], (0, 0))
 
 
-@pytest.mark.parametrize("format", [name for name in INPUT_FORMATS if FORMATS[name].stream])
+@pytest.mark.parametrize("format", [name for name in ROUND_TRIP_FORMATS if FORMATS[name].stream])
 def test_a_stream_keeps_ids_and_order(format):
     originals = [document(f"(NS:reason (EDU {word} one) (EDU two))") for word in ("b", "a")]
     originals[0].id, originals[1].id = "z doc", "a/doc"
@@ -112,7 +113,7 @@ def test_trees_joined_by_cat(format):
     assert [item.id for item in read_items(written + "\ufeff" + written)] == ["doc", "doc-2"]
 
 
-@pytest.mark.parametrize("format", INPUT_FORMATS)
+@pytest.mark.parametrize("format", ROUND_TRIP_FORMATS)
 def test_windows_spellings_give_the_same_document(format):
     written = rsttools.write(document("(NS:reason (EDU Zoë left) (EDU as it rained))"), format=format)
     windows = "\ufeff" + written.replace("\n", "\r\n") + "\r\n"

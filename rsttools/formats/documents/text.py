@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import PARAGRAPH_RULES as PARAGRAPH_RULES
-from rsttools.core.paragraphs import paragraph_starts
+from rsttools.core.paragraphs import close_call, paragraph_starts
+from rsttools.formats.documents import lookalikes
 from rsttools.formats.format import Format
 from rsttools.formats.source import Source
 
@@ -15,7 +16,21 @@ def read(source: Source) -> Iterator[Document]:
     # Files joined by `cat` leave byte order marks at the starts of lines.
     text = source.text().replace("\n\ufeff", "\n ")
     if text.strip():
-        yield Document(source.id, text, paragraph_starts(text, source.paragraphs))
+        advice = list(lookalikes.advice(text, source.format_was_named))
+        for message in advice:
+            source.note_once(message, message)
+        yield (
+            Document(source.id, text, paragraph_starts(text, source.paragraphs))
+            if advice
+            else text_document(source, source.id, text)
+        )
+
+
+def text_document(source: Source, id: str, text: str, line: int | None = None) -> Document:
+    """The text with its paragraphs, and a note if those were hard to tell."""
+    if source.paragraphs == "auto" and (choice := close_call(text)):
+        source.note_once("paragraphs", f"--paragraphs auto was a close call: {choice}", line)
+    return Document(id, text, paragraph_starts(text, source.paragraphs))
 
 
 def write(document: Document) -> str:

@@ -1,9 +1,9 @@
 """Reading our JSON, whose offsets and links are all checked, since users edit it."""
 
 import json
-import logging
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from rsttools.core import schema
 from rsttools.core.blocks import nested
@@ -11,6 +11,7 @@ from rsttools.core.document import FORM, Block, Boundary, Document, Offsets, Sec
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Node, fault
 from rsttools.formats import json_values
+from rsttools.formats.documents.records import Records
 from rsttools.formats.format import Format
 from rsttools.formats.native.json_records import (
     FORMAT_VERSION,
@@ -19,7 +20,8 @@ from rsttools.formats.native.json_records import (
     EdgeRecord,
     SignalRecord,
 )
-from rsttools.formats.source import Line, Source
+from rsttools.formats.native.json_stream import json_texts
+from rsttools.formats.source import Line, Source, is_undecodable
 from rsttools.formats.tokens import conllu, conllu_blocks, conllu_meta
 
 FORMATS = [
@@ -29,52 +31,62 @@ FORMATS = [
         "paragraphs tokens sentences syntax edus tree edges signals meta blocks",
         "native",
         writer="formats.native.json_writer:write",
-        extensions=("jsonl",),
-        signature=r'\{\s*"(?:format_version|boundaries|edus|id|text|nodes)"\s*:',
+        extensions=("jsonl", "ndjson"),
+        signature=r'\{\s*"(?:format_version|blocks|boundaries|edus|id|text|nodes)"\s*:',
         richness=50,
     )
 ]
 
-log = logging.getLogger(__name__)
-
 
 def read(source: Source) -> Iterator[Document | DataError]:
-    foreign_keys: set[str] = set()
-    for number, text in _values(source):
+    return read_values(source, own_keys={"format_version"})
+
+
+def read_values(source: Source, own_keys: set[str]) -> Iterator[Document | DataError]:
+    """A value that has `own_keys` is our JSON. Any other is a record, with a text and metadata."""
+    records = Records(source)
+    for item in json_texts(source):
         try:
-            table = json_values.loads(text)
-            version = table.get("format_version") if isinstance(table, dict) else None
-            if not isinstance(version, int | float):
-                raise ValueError("it has no format_version number, so it is not rsttools' JSON")
-            if version not in range(1, FORMAT_VERSION + 1):
-                raise ValueError(f"format_version {version} is not one that this rsttools reads; upgrade it")
-            for key in sorted(table.keys() - DocumentRecord.__dataclass_fields__.keys()):
-                del table[key]
-                if key not in foreign_keys:
-                    foreign_keys.add(key)
-                    log.warning("%s: the key %r is not ours, so it is dropped", source.name, key)
-            yield _document(source, schema.build(DocumentRecord, table), number)
-        except json.JSONDecodeError as error:
-            yield source.error(f"this is not JSON: {error.msg} at column {error.colno}", number + error.lineno - 1)
-        except ValueError as error:
-            yield source.error(str(error), number)
+            if isinstance(item, DataError):
+                raise item
+            value = _parsed(source, item)
+            if isinstance(value, dict) and own_keys <= value.keys():
+                yield _own_document(source, value, item.number)
+            else:
+                yield from records.read(value, item.number)
         except DataError as error:
-            yield error
+            yield records.bad(error)
+    yield from records.finish()
 
 
-def _values(source: Source) -> Iterator[Line]:
-    """One a line, or spread over lines as `jq` prints them."""
-    lines = source.lines()
-    for number, text in lines:
-        if text.strip() == "{":
-            parts = [text]
-            for line in lines:
-                parts.append(line.text)
-                if line.text.rstrip() == "}":
-                    break
-            text = "\n".join(parts)
-        if text.strip():
-            yield Line(number, text)
+def _parsed(source: Source, item: Line) -> Any:
+    number, text = item
+    if is_undecodable(text):
+        raise source.encoding_error(number)
+    try:
+        # Python writes a missing value in a table as NaN.
+        return json_values.loads(text, nan_as_null=True)
+    except json.JSONDecodeError as error:
+        cause = f"this is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        raise source.error(cause, number + error.lineno - 1) from None
+    except ValueError as error:
+        raise source.error(str(error), number) from None
+
+
+def _own_document(source: Source, table: dict[str, Any], line: int) -> Document:
+    version = table["format_version"]
+    try:
+        _require(
+            isinstance(version, int | float), "its format_version is no number; if it is a record, use --from jsonl"
+        )
+        known = version in range(1, FORMAT_VERSION + 1)
+        _require(known, f"format_version {version} is not one that this rsttools reads; upgrade it")
+        for key in sorted(table.keys() - DocumentRecord.__dataclass_fields__.keys()):
+            del table[key]
+            source.note_once(f"key {key}", f"the key {key!r} is not ours, so it is dropped; put it in meta to keep it")
+        return _document(source, schema.build(DocumentRecord, table), line)
+    except ValueError as error:
+        raise source.error(str(error), line) from None
 
 
 def _require(condition: object, cause: str) -> None:

@@ -1,6 +1,7 @@
 """CoNLL-U and DISRPT's `.tok`. Lines are kept as they were read, so that unknown material passes through."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from rsttools.core.document import FORM, ID, Document, Row, Sentence, Token
@@ -9,6 +10,7 @@ from rsttools.formats.format import Format
 from rsttools.formats.newdoc import NEWDOC, header
 from rsttools.formats.source import Line, Source
 from rsttools.formats.tokens import conllu_blocks, conllu_marks, conllu_meta, misc
+from rsttools.formats.tokens.conllu_gaps import warn_if_incomplete, warn_of_cut
 
 FORMATS = [
     Format(
@@ -16,6 +18,7 @@ FORMATS = [
         __name__,
         "paragraphs tokens sentences syntax edus tree meta blocks",
         "native",
+        stream_writer="formats.tokens.conllu:ConlluStream",
         extensions=("conll",),
         signature=r"\d+(?:[-.]\d+)?\t[^\t\n]*\t[^\t\n]*\t[^\t\n]*\t",
         richness=40,
@@ -33,19 +36,24 @@ _LONGEST_SENTENCE = 300
 
 def read(source: Source) -> Iterator[Document | DataError]:
     count = 0
-    for lines in _split_documents(source):
+    for lines, is_last in _split_documents(source):
         try:
             sentences = parse_sentences(source, lines)
             if sentences:
                 count += 1
-                yield _document(sentences, source, source.numbered_id(count))
+                document = _document(sentences, source, source.numbered_id(count))
+                warn_if_incomplete(source, document, lines, is_last)
+                yield document
+            elif is_last and any(NEWDOC.match(line.text) for line in lines):
+                warn_of_cut(source, lines[-1].number, "it ends in comments, with no sentence after them")
         except DataError as error:
             count += 1
             named = next((match["id"] for line in lines if (match := NEWDOC.match(line.text))), None)
             yield source.error(f"document {named}: {error.cause}", error.line) if named else error
 
 
-def _split_documents(source: Source) -> Iterator[list[Line]]:
+def _split_documents(source: Source) -> Iterator[tuple[list[Line], bool]]:
+    """Each document's lines, and whether it is the last."""
     lines: list[Line] = []
     for line in source.lines():
         if NEWDOC.match(line.text):
@@ -54,10 +62,10 @@ def _split_documents(source: Source) -> Iterator[list[Line]]:
             while cut and lines[cut - 1].text.startswith("#") and not NEWDOC.match(lines[cut - 1].text):
                 cut -= 1
             if any(text.strip() and not text.startswith("#") or NEWDOC.match(text) for _, text in lines):
-                yield lines[:cut]
+                yield lines[:cut], False
                 lines = lines[cut:]
         lines.append(line)
-    yield lines
+    yield lines, True
 
 
 def parse_sentences(source: Source, lines: list[Line]) -> list[Sentence]:
@@ -169,6 +177,23 @@ def write(document: Document) -> str:
         lines += ("\t".join(marked.get(id(row), row)) for row in sentence.rows)
         lines.append("")
     return "\n".join(lines) + "\n"
+
+
+class ConlluStream:
+    """Keeps sentence ids unique where two documents have one id, as `a/x.txt` and `b/x.txt` do."""
+
+    def __init__(self) -> None:
+        self.copies: Counter[str] = Counter()
+
+    def __call__(self, document: Document) -> str:
+        prefix = "_".join(document.id.split())
+        self.copies[prefix] += 1
+        content = write(document)
+        if self.copies[prefix] == 1:
+            return content
+        # Every id of a first copy ends in a hyphen and digits alone, so these can be none of them.
+        sentence_id = re.compile(rf"^(# sent_id = {re.escape(prefix)}-[0-9]+)$", re.MULTILINE)
+        return sentence_id.sub(rf"\1.{self.copies[prefix]}", content)
 
 
 def _opening_comments(document: Document, comments: list[str]) -> list[str]:

@@ -1,0 +1,60 @@
+"""The YAML or TOML that opens a Markdown file."""
+
+import json
+import logging
+import re
+import tomllib
+from typing import Any
+
+import yaml
+
+from rsttools.formats import json_values
+from rsttools.formats.source import Source
+
+log = logging.getLogger(__name__)
+
+MAX_FRONT_MATTER = 100_000
+"""In characters."""
+
+# A rule with prose below it starts the same way, so the first line that counts must look like a key.
+_YAML = re.compile(
+    r"\s*+---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+(?:[^\s:]+|[^\n:]{1,40}):\s(?s:.*?))^(?:---|\.\.\.)[ \t]*$", re.M
+)
+_TOML = re.compile(r"\s*+\+\+\+[ \t]*\n((?s:.*?))^\+\+\+[ \t]*$", re.M)
+
+
+class _Loader(yaml.SafeLoader):
+    """Keeps dates as they were typed, since JSON has none."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+
+
+def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
+    """The front matter's fields, if there is any, and the text with blank lines in its place."""
+    match = _YAML.match(text) or _TOML.match(text)
+    if not match:
+        return None, text
+    if len(match[1]) > MAX_FRONT_MATTER:
+        raise source.error(f"its front matter is longer than the limit of {MAX_FRONT_MATTER:,} characters", 1)
+    try:
+        fields = _as_json(yaml.load(match[1], _Loader) if match.re is _YAML else tomllib.loads(match[1]))
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
+        if re.match(r"[ \t]*\n", match[1]):
+            return None, text
+        cause = "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "problem", error)
+        log.warning("%s: its front matter gives no metadata, as it cannot be read: %s", source.name, cause)
+        fields = {}
+    return fields, "\n" * match.group().count("\n") + text[match.end() :]
+
+
+def _as_json(fields: Any) -> dict[str, Any]:
+    if not isinstance(fields, dict):
+        raise ValueError("it is no table of keys and values")
+    parts, length = [], 0
+    for part in json.JSONEncoder(ensure_ascii=False, default=str).iterencode(fields):
+        parts.append(part)
+        length += len(part)
+        if length > 2 * MAX_FRONT_MATTER:
+            raise ValueError("its aliases make it too long")
+    return dict(json_values.loads("".join(parts).encode().decode(), nan_as_null=True))

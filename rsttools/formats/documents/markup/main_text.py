@@ -1,0 +1,130 @@
+"""Which elements of a page are its text, and which are code, data, navigation or not shown at all."""
+
+import re
+from functools import cached_property
+
+from lxml.etree import _Element as Element
+
+CODE, TABLES, SCRIPTS, MENUS = "code blocks", "tables", "scripts", "menus and footers"
+UNSEEN = "unseen"
+"""Needs no note, since nobody would look for it in the text."""
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_BY_TAG = {
+    **dict.fromkeys(["pre", "xmp", "listing"], CODE),
+    **dict.fromkeys(["script", "style", "noscript"], SCRIPTS),
+    **dict.fromkeys(["title", "template", "svg", "canvas", "video", "audio", "iframe", "noembed", "noframes"], UNSEEN),
+    **dict.fromkeys(["select", "textarea", "datalist", "rt", "rp", "annotation", "annotation-xml"], UNSEEN),
+    "nav": MENUS,
+}
+SILENT_TAGS = {*_BY_TAG, "table", "button", "dialog"}
+"""Those that would take the rest of the text with them if they were left open."""
+
+_MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
+_MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|contents|(?<![a-z])(toc|skip)")
+_FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
+_LONGEST_FOOTER = 1000
+_HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_HIDDEN_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text", "headerlink", "mw-editsection", "katex-mathml"}
+_PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
+_BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
+_SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
+
+
+class MainText:
+    def __init__(self, root: Element, is_whole_page: bool) -> None:
+        """Markdown is all main text, so what marks a page's surroundings means nothing in it."""
+        self._root = root
+        self._is_whole_page = is_whole_page
+        self._tops: set[Element] = set()
+        if is_whole_page:
+            mains = (found for found in root.iter("*") if found.tag == "main" or found.get("role") == "main")
+            self._tops = {main for main in mains if self._lengths[main][0] and not _is_hidden(main)}
+        if self._tops and not any(top.find(".//h1") is not None for top in self._tops):
+            self._tops.update(_title_above(root, self._tops))
+        self._above = {ancestor for top in self._tops for ancestor in top.iterancestors()}
+
+    def is_wrapper(self, element: Element) -> bool:
+        """Whether the main text lies inside this element, whose other content is then its surroundings."""
+        return element in self._above and not self._tops.intersection([element, *element.iterancestors()])
+
+    def why_left_out(self, element: Element, in_wrapper: bool) -> str | None:
+        if element in self._tops or element in self._above or element.tag in ("html", "head", "body"):
+            return None
+        if reason := _BY_TAG.get(str(element.tag)):
+            return reason
+        if _is_hidden(element):
+            return UNSEEN
+        if in_wrapper or self._is_whole_page and self._is_surrounding(element):
+            return MENUS if self._lengths[element][0] else UNSEEN
+        return TABLES if element.tag == "table" and not self._is_for_layout(element) else None
+
+    def _is_surrounding(self, element: Element) -> bool:
+        role = element.get("role")
+        if role in _MENU_ROLES:
+            return True
+        if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
+            in_text = self._tops or next(element.iterancestors("article", "section", "blockquote"), None) is not None
+            holds_title = element.tag != "footer" and element.find(".//h1") is not None
+            if not in_text and not holds_title and (element.tag != "aside" or self._is_mostly_links(element)):
+                return True
+        if element.tag not in _BOXES:
+            return False
+        # A name alone is not enough: `<div class="has-sidebar">` may hold the whole text.
+        names = f"{element.get('class', '')} {element.get('id', '')}".lower()
+        if _FOOTER_NAME.search(names) and element.tag != "section":
+            return self._lengths[element][0] < _LONGEST_FOOTER and element.find(".//h1") is None
+        return bool(_MENU_NAME.search(names)) and self._is_mostly_links(element) and element.find(".//h1") is None
+
+    def _is_mostly_links(self, element: Element) -> bool:
+        length, linked = self._lengths[element]
+        return 2 * linked > length
+
+    def _is_for_layout(self, table: Element) -> bool:
+        """Old pages and e-mails arrange their prose with tables, which have no header cells."""
+        if table.get("role") in ("presentation", "none"):
+            return True
+        if table.xpath("thead | tr/th | tbody/tr/th"):
+            return False
+        if next(table.iterdescendants("table", *HEADINGS), None) is not None:
+            return True
+        cells = [length for cell in table.iter("td") if (length := self._lengths[cell][0])]
+        return len(cells) <= 1 or max(cells) > max(100, sum(cells) / 2)
+
+    @cached_property
+    def _lengths(self) -> dict[Element, tuple[int, int]]:
+        """How many characters each element holds, and how many of those are in links."""
+        lengths: dict[Element, tuple[int, int]] = {}
+        for element in reversed(list(self._root.iter())):
+            if not isinstance(element.tag, str) or element.tag in ("script", "style"):
+                lengths[element] = 0, 0
+                continue
+            length = len((element.text or "").strip())
+            length += sum(lengths[child][0] + len((child.tail or "").strip()) for child in element)
+            is_link = element.tag == "a" and "href" in element.attrib
+            lengths[element] = length, length if is_link else sum(lengths[child][1] for child in element)
+        return lengths
+
+
+def _title_above(root: Element, mains: set[Element]) -> list[Element]:
+    """The last `<h1>` before the main element, unless it is a link, as a site's name is."""
+    title: list[Element] = []
+    for element in root.iter("*"):
+        if element in mains:
+            break
+        if element.tag == "h1" and element.find(".//a[@href]") is None:
+            title = [element] if next(element.iterancestors("nav", "aside", "a"), None) is None else title
+    return title
+
+
+def _is_hidden(element: Element) -> bool:
+    if element.tag == "button":
+        return next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
+    if element.tag == "a" and element.get("href", "").startswith("#") and (element.text or "").strip() in _PERMALINKS:
+        return True
+    return (
+        element.get("hidden") not in (None, "until-found")
+        or (element.tag == "dialog" and element.get("open") is None)
+        or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+        or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+    )

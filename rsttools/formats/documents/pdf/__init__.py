@@ -1,0 +1,1 @@
+"""Undoing what printing on pages did to a text."""

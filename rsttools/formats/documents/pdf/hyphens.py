@@ -1,0 +1,72 @@
+"""Deciding whether a hyphen at the end of a line belongs to the word, from how the rest of the text spells it."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+_HYPHENS = "-\u2010\u00ad"
+_WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010][\w\u0300-\u036f]+)*")
+_CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
+# English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
+_FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three"}
+_LAST_PARTS = {
+    "based",
+    "known",
+    "related",
+    "specific",
+    "oriented",
+    "driven",
+    "free",
+    "term",
+    "scale",
+    "level",
+    "called",
+}
+_NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
+_CLOSED_PREFIXES = {"un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"}
+_CONJUNCTIONS = {"and", "or", "und", "oder"}
+
+
+class Spelling:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.words: set[str] = set()
+        for previous, line in pairwise(["", *lines]):
+            words = _WORD.findall(line.lower())
+            # The halves of a cut word are no evidence.
+            self.words.update(words[ends_in_hyphen(previous) : len(words) - ends_in_hyphen(line)])
+        self.pairs = {pair for word in self.words for pair in pairwise(re.split("[-\u2010]", word))}
+        self.first_parts = {first for first, _ in self.pairs}
+
+    def line_end(self, line: str, following: str) -> str:
+        """What takes the place of the hyphen and line break between two lines."""
+        cut, rest = _CUT_WORD.search(line[-61:]), _WORD.match(following)
+        hyphen = line[-1]
+        if hyphen == "\u00ad":
+            return ""
+        if not cut or not rest:
+            return hyphen
+        before, after = cut[1].rpartition("-")[2], rest.group().partition("-")[0]
+        first, last = before.lower(), after.lower()
+        if (first, last) in self.pairs:
+            return hyphen
+        if first + last in self.words:
+            return ""
+        if after in _CONJUNCTIONS:
+            return f"{hyphen} "  # pre- and post-war
+        is_split_word = before[-1:].isalpha() and (after[0].islower() or before.isupper() and after.isupper())
+        if not is_split_word or len(before) == 1 or before.isupper() and after.islower():
+            return hyphen
+        # Typesetters mostly break a compound at a hyphen that it has.
+        in_compound = "-" in cut[1] + rest.group() and (first in self.words or last in self.words)
+        return hyphen if in_compound or self._is_compound(first, last) else ""
+
+    def _is_compound(self, first: str, last: str) -> bool:
+        if len(last) < 4 or last in _NOT_COMPOUNDS or first in _CLOSED_PREFIXES:
+            return False
+        if first in _FIRST_PARTS or last in _LAST_PARTS:
+            return True
+        return len(first) > 3 and last in self.words and first in self.first_parts
+
+
+def ends_in_hyphen(line: str) -> bool:
+    return len(line) > 1 and line[-1] in _HYPHENS and not line[-2].isspace() and line[-2] not in _HYPHENS

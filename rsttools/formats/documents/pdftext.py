@@ -1,0 +1,112 @@
+"""What `pdftotext` writes: lines as they were printed, and a form feed after each page."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from rsttools.core.blocks import nested, with_typed_lists
+from rsttools.core.document import Block, Document
+from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT, reach
+from rsttools.formats.documents.pdf.hyphens import Spelling, ends_in_hyphen
+from rsttools.formats.documents.pdf.running_heads import running_lines
+from rsttools.formats.format import Format
+from rsttools.formats.source import Line, Source
+
+FORMATS = [Format("pdftext", __name__, writable=False, name_is_extension=False)]
+
+MAX_PDF_TEXT = 10_000_000
+"""In characters."""
+
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+
+
+class _PrintedLine(NamedTuple):
+    number: int
+    text: str
+    width: int
+    """Of a full line on its page."""
+    after_blank: bool
+
+
+def read(source: Source) -> Iterator[Document]:
+    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match.group()), source.text(MAX_PDF_TEXT))
+    pages = _pages(text)
+    running = running_lines(pages)
+    lines = list(_printed_lines([[line for line in page if line not in running] for page in pages]))
+    if running:
+        example = max(sorted(running), key=lambda line: len(line.text)).text
+        source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
+    if lines:
+        yield _document(source, lines)
+    elif "\f" in text:
+        source.note_once(f"no text in {source.name}", "its pages have no text; a scanned PDF needs OCR first")
+
+
+def _pages(text: str) -> list[list[Line]]:
+    """Each page's lines, but for the blank ones."""
+    pages: list[list[Line]] = [[]]
+    for number, line in enumerate(LINE_BREAK.split(text), 1):
+        for index, part in enumerate(line.split("\f")):
+            if index:
+                pages.append([])
+            if part.strip():
+                pages[-1].append(Line(number, " ".join(part.split())))
+    while pages and not pages[-1]:
+        pages.pop()
+    return pages
+
+
+def _printed_lines(pages: list[list[Line]]) -> Iterator[_PrintedLine]:
+    usual_width = _width([line for page in pages for line in page])
+    for page in pages:
+        # A page of a list or a table has no full line.
+        width = _width(page) if len(page) >= 10 and 2 * _width(page) > usual_width else usual_width
+        for previous, line in pairwise(page[:1] + page):
+            yield _PrintedLine(*line, width, line.number > previous.number + 1)
+
+
+def _width(lines: list[Line]) -> int:
+    lengths = sorted(len(line.text) for line in lines)
+    return lengths[len(lengths) * 4 // 5] if lengths else 0
+
+
+def _continues(line: _PrintedLine, following: _PrintedLine, rule: str) -> bool:
+    """Whether two lines are of one paragraph."""
+    is_finished = bool(SENTENCE_END.search(line.text[-20:]))
+    if ends_in_hyphen(line.text) and (following.text[0].islower() or not following.after_blank):
+        return True
+    if rule != "auto":
+        return rule == "blank" and not following.after_blank
+    fullness = reach(line.text, following.text) / line.width
+    if following.text[0].islower():
+        # A column may end in mid-sentence, and leave a blank line.
+        return not following.after_blank or not is_finished and fullness >= 0.5
+    return not following.after_blank and fullness >= (0.9 if is_finished else 0.8)
+
+
+def _document(source: Source, lines: list[_PrintedLine]) -> Document:
+    spelling = Spelling([line.text for line in lines])
+    parts, line_starts, paragraphs = [], [0], []
+    for line, following in pairwise(lines):
+        if not _continues(line, following, source.paragraphs):
+            parts.append(f"{line.text}\n\n")
+            paragraphs.append(line_starts[-1] + len(parts[-1]))
+        elif ends_in_hyphen(line.text):
+            parts.append(line.text[:-1] + spelling.line_end(line.text, following.text))
+        else:
+            is_unspaced = UNSPACED_SCRIPT.match(line.text[-1]) and UNSPACED_SCRIPT.match(following.text)
+            parts.append(line.text if is_unspaced else f"{line.text}\n")
+        line_starts.append(line_starts[-1] + len(parts[-1]))
+    document = with_typed_lists(Document(source.id, "".join([*parts, lines[-1].text]), paragraphs))
+
+    def line_at(offset: int) -> int:
+        return lines[bisect_right(line_starts, offset) - 1].number
+
+    blocks = nested([*document.blocks, *(Block("paragraph", *offsets) for offsets in document.paragraph_offsets)])
+    return replace(
+        document, blocks=[block._replace(lines=(line_at(block.start), line_at(block.end - 1))) for block in blocks]
+    )

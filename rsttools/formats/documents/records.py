@@ -1,0 +1,104 @@
+"""A document from a record, whether that was a JSON object or a row of a table."""
+
+import json
+import logging
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.formats.documents.text import text_document
+from rsttools.formats.source import Source
+
+log = logging.getLogger(__name__)
+
+MAX_RECORD = 20_000_000
+"""In characters, with all of its fields."""
+TOO_LONG = f"the record is longer than the limit of {MAX_RECORD:,} characters"
+
+_MISSING: Any = object()
+_KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
+
+
+def find_field(wanted: str, names: Collection[str]) -> str | None:
+    """The name as it is given, or else in another case or with spaces around it."""
+    if wanted in names:
+        return wanted
+    return next((name for name in names if name.strip().casefold() == wanted.strip().casefold()), None)
+
+
+def no_such_field(wanted: str, names: Collection[str], option: str) -> str:
+    listed = ", ".join(name[:40] for name in list(names)[:30]) + ", …" * (len(names) > 30)
+    return f"there is no field {wanted!r}" + (f"; give {option} one of: {listed}" if names else "")
+
+
+class Records:
+    """Turns one input's records into documents."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.count = 0
+        self.has_had_fields = False
+        self.lacking = 0
+        """How many records at the start lack a field. If all do, the option is wrong, and one message will do."""
+        self.lacking_lines = 0, 0
+
+    def bad(self, error: DataError) -> DataError:
+        """A bad record keeps its number, so that mending it changes no other's id."""
+        self.count += 1
+        return error
+
+    def read(self, record: Any, line: int) -> Iterator[Document | DataError]:
+        self.count += 1
+        source = self.source
+        if not isinstance(record, dict):
+            yield source.error('a record must be an object, such as {"text": "…"}', line)
+            return
+        names = list(record)
+        text_field = source.text_field or "text"
+        id = _take(record, source.id_field or "id", keep=source.id_field == text_field)
+        text = _take(record, text_field)
+        if text is _MISSING:
+            yield from self._lacks(no_such_field(text_field, names, "--text-field"), line)
+            return
+        if id is _MISSING and source.id_field:
+            yield from self._lacks(no_such_field(source.id_field, names, "--id-field"), line)
+            return
+        yield from self.finish()
+        self.has_had_fields = True
+        id = "" if id is _MISSING or id is None else id if isinstance(id, str) else json.dumps(id, ensure_ascii=False)
+        id = " ".join(id.split()) or f"{source.id}-{self.count}"
+        if text is not None and not isinstance(text, str):
+            yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
+        elif text and text.strip():
+            document = text_document(source, id, text, line)
+            document.meta = record
+            yield document
+        else:
+            log.warning("%s:%d: record %s is blank, so it is skipped", source.name, line, id)
+
+    def _lacks(self, cause: str, line: int) -> Iterator[DataError]:
+        if self.has_had_fields or not self.lacking:
+            yield self.source.error(cause, line)
+        if not self.has_had_fields:
+            self.lacking += 1
+            self.lacking_lines = line if self.lacking == 2 else self.lacking_lines[0], line
+
+    def finish(self) -> Iterator[DataError]:
+        """Report the records that lacked a field in silence."""
+        first, last = self.lacking_lines
+        if self.lacking > 2:
+            yield self.source.error(f"{self.lacking - 1:,} more records lack that field, down to line {last}", first)
+        elif self.lacking == 2:
+            yield self.source.error("this record lacks that field too", first)
+        self.lacking = 0
+
+
+def _take(record: dict[str, Any], field: str, keep: bool = False) -> Any:
+    """Remove a field and give its value. `review.body` reaches into an object."""
+    while (name := find_field(field, record)) is None:
+        outer, dot, field = field.partition(".")
+        if not dot or not isinstance(record.get(outer), dict):
+            return _MISSING
+        record = record[outer]
+    return record[name] if keep else record.pop(name)
