@@ -22,10 +22,10 @@ from rsttools.query.relations import binary_tree, is_same_unit, relations
 DEFAULT_MAX_WORDS = 200
 
 # What makes a boundary loose. A cut costs exp(-looseness). The first five were chosen on GUM dev.
-OPENED_WORDS = 0.4
-CLOSED_RELATIONS = 0.7
-BEFORE_HEADING = 1.8
-AFTER_UNPUNCTUATED_LINE = 1.5
+OPENED_WORDS = 0.3
+CLOSED_RELATIONS = 0.6
+BEFORE_HEADING = 2.5
+AFTER_UNPUNCTUATED_LINE = 1.7
 BEFORE_BACK_REFERENCE = -0.55
 AFTER_HEADING = -1.0
 INSIDE_SENTENCE = -4.0
@@ -36,7 +36,7 @@ BEFORE_SECTION = 2.0
 LONGEST_SENTENCE = 60
 
 INSIDE_EDU_COST, INSIDE_EDU_AFTER_PUNCTUATION_COST = 3000.0, 1000.0
-SCRAP_SHARE, SCRAP_COST = 0.125, 0.025
+SCRAP_SHARE, SCRAP_COST = 0.125, 0.05
 
 _HEADING = re.compile(r"heading|textual-?organization", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(r"\W*(?:he|she|it|they|this|that|these|his|her|their|its|but|and|so|also)(?![\w'’])", re.I)

@@ -18,12 +18,12 @@ from rsttools.query.relations import LabelPattern, binary_tree, is_same_unit
 
 log = logging.getLogger(__name__)
 
-# How much less central a unit is than its head, by the class of its relation. Chosen against GUM's summaries.
+# A unit's rank is the cost of the satellites that it lies in, by their class, plus a cost for coming late in the
+# text, less a credit for saying more. The values were chosen against GUM's summaries, on its train and dev sets.
 SATELLITE_COST = 1.0
-NUCLEUS_COST = 0.3
-CLASS_COSTS = {"elaboration": 0.5}
+CLASS_COSTS = {"causal": 0.5, "evaluation": 2.0, "restatement": 2.0}
 POSITION_COST = 0.5
-SHORTNESS_COST = 0.5
+LENGTH_CREDIT = 0.5
 
 
 @dataclass(eq=False)
@@ -100,12 +100,12 @@ class Pruning:
                 dropped = any(pattern.matches(dependent.link.relation) for pattern in self.drop)
                 if not dropped and (self.depth is None or deeper <= self.depth):
                     further = distance + _link_cost(dependent.link)
-                    cost = further + POSITION_COST * log1p(dependent.edus[0]) - SHORTNESS_COST * log1p(dependent.words)
+                    cost = further + POSITION_COST * log1p(dependent.edus[0]) - LENGTH_CREDIT * log1p(dependent.words)
                     heapq.heappush(frontier, (cost, dependent.edus[0], further, deeper, dependent))
 
 
 def _link_cost(link: Dependency) -> float:
-    return NUCLEUS_COST if link.multinuclear else CLASS_COSTS.get(COMMON(link.relation), SATELLITE_COST)
+    return 0.0 if link.multinuclear else CLASS_COSTS.get(COMMON(link.relation), SATELLITE_COST)
 
 
 def _units(dependencies: list[Dependency], words: list[int]) -> _Unit:
