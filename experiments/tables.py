@@ -39,9 +39,9 @@ class Paper:
                 continue
             figures = [Counts.total(self.counts(row.name, metric)).f1 for metric in metrics]
             line = [f"{row.title} (`{row.name.format(base=self.base)}`)", _figures(figures), _figures(row.figures)]
-            if baseline := self.counts(row.baseline, metrics[-1]):
-                gap = Counts.total(counts).f1 - Counts.total(baseline).f1
-                p = resampling.p_value(baseline, counts, "micro", 10 * Method().draws, Method().seed)
+            if baseline_counts := self.counts(row.baseline, metrics[-1]):
+                gap = Counts.total(counts).f1 - Counts.total(baseline_counts).f1
+                p = resampling.p_value(baseline_counts, counts, "micro", 10 * Method().draws, Method().seed)
                 baseline = (row.baseline or "").format(base=self.base)
                 lines.append([*line, f"{gap:+.1f} on `{baseline}`", "<0.001" if p < 0.001 else f"{p:.3f}"])
             else:
