@@ -58,7 +58,7 @@ def in_common(sides: Sequence[list[Document]]) -> list[list[Document]]:
         names = ", ".join(left_out[:5]) + ", ..." * (len(left_out) > 5)
         total = len(kept) + len(left_out)
         log.warning("left out %d of %d documents, missing or not annotated on a side: %s", len(left_out), total, names)
-    return [[document for document in side if document.id in kept] for side in sides]
+    return [[d if with_trees else d.with_tree(None) for d in side if d.id in kept] for side in sides]
 
 
 def _by_id(documents: Sequence[Document], errors: list[DataError]) -> dict[str, Document]:

@@ -37,9 +37,10 @@ _CJK_FONTS = ["Noto Sans CJK SC", "WenQuanYi Micro Hei", "PingFang SC", "Microso
 
 _LATIN_FONTS = r"""\usepackage{iftex}
 \iftutex\else\usepackage[T1]{fontenc}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}\fi"""
-_PAGE = r"""\usepackage{tikz}
-\tracinglostchars=3 % A character that the font lacks is an error, not a gap.
-% The page is as large as the picture.
+_CHECK_FONT = r"""% A character that the font lacks would leave a gap, so make it an error.
+\AtBeginDocument{\normalfont \foreach \code in {CODES} {\iffontchar\font"\code\space\else
+  \errmessage{\textfontname\space lacks the character U+\code; change \string\textfontname}\fi}}"""
+_PAGE = r"""% The page is as large as the picture.
 \newbox\picturebox
 \AddToHook{env/tikzpicture/before}{\setbox\picturebox\hbox\bgroup}
 \AddToHook{env/tikzpicture/after}{\egroup \hoffset=-1in \voffset=-1in
@@ -87,6 +88,7 @@ def write(document: Document, figure: Figure | None = None) -> str:
     return "\n".join(
         [
             r"\documentclass{article}",
+            r"\usepackage{tikz}",
             _fonts(document, shown, right_to_left),
             _PAGE,
             r"\begin{document}",
@@ -112,7 +114,7 @@ def _colour(code: str) -> str:
 
 
 def _fonts(document: Document, shown: str, right_to_left: str | None) -> str:
-    foreign = _BEYOND_PDFLATEX.search(shown)
+    foreign = sorted(set(_BEYOND_PDFLATEX.findall(shown)))
     if not (foreign or right_to_left):
         return _LATIN_FONTS
     log.warning("%s: pdflatex lacks some of its characters; compile it with lualatex", document.id)
@@ -127,4 +129,6 @@ def _fonts(document: Document, shown: str, right_to_left: str | None) -> str:
     ]
     if right_to_left:
         lines += [r"\usepackage[english, bidi=basic]{babel}", rf"\babelprovide[import]{{{right_to_left}}}"]
-    return "\n".join([*lines, r"\babelfont{rm}{\textfontname}" if right_to_left else r"\setmainfont{\textfontname}"])
+    lines.append(r"\babelfont{rm}{\textfontname}" if right_to_left else r"\setmainfont{\textfontname}")
+    codes = ", ".join(f"{ord(c):04X}" for c in foreign if unicodedata.category(c) not in ("Cf", "Mn"))
+    return "\n".join([*lines, _CHECK_FONT.replace("CODES", codes)])

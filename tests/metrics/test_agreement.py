@@ -9,8 +9,9 @@ import rsttools
 from rsttools import Document
 from rsttools.core.tree import Split, from_splits
 from rsttools.metrics import tables
+from tests.manual import run_page
 from tests.metrics.test_scores import GOLD, PREDICTED, named
-from tests.support import document, run
+from tests.support import ROOT, document, run
 
 
 def nltk_kappa(pairs):
@@ -96,6 +97,8 @@ def test_common_leaves_out_what_one_side_has_not_done(caplog):
         rsttools.evaluate(first, second)
     assert list(rsttools.evaluate(first, second, common=True)["by_document"]) == ["a", "b"]
     assert "left out 3 of 5 documents, missing or not annotated on a side: c, d, e" in caplog.text
+    only_edus = rsttools.evaluate([first[0].with_tree(None), first[2]], second, common=True)
+    assert only_edus["documents"] == 2 and "parseval" not in only_edus
     with pytest.raises(rsttools.DataError, match="nothing to score"):
         rsttools.evaluate(first, second[3:], common=True)
 
@@ -112,3 +115,7 @@ def test_one_document_has_no_interval():
     gold, predicted = document(GOLD), document(PREDICTED)
     for report in (rsttools.evaluate(gold, predicted), rsttools.evaluate(gold, predicted, gold)):
         assert "interval" not in repr(report) + tables.text(report, [])
+
+
+def test_the_manuals_example_prints_what_it_shows(tmp_path):
+    assert "different relation" in run_page(ROOT / "docs/scoring.md", tmp_path)[-1].printed

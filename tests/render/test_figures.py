@@ -17,6 +17,7 @@ from rsttools.core.tree import Split, from_splits
 from rsttools.render.diagram import LINE_HEIGHTS, Diagram
 from rsttools.render.figure import Figure
 from rsttools.render.layout import label_width, lanes
+from tests.manual import run_page
 from tests.render.test_pictures import HOSTILE, TREE
 from tests.strategies import documents
 from tests.support import ROOT, document, run, visible
@@ -132,6 +133,9 @@ def test_tex_compiles_to_one_page_of_the_right_width_and_text_stays_text(tmp_pat
 def test_other_scripts_compile_with_lualatex(tmp_path, caplog):
     assert "шёлдождь" in visible(compiled("lualatex", document("(NS:a (EDU Мы дома,) (EDU шёл дождь))"), tmp_path))
     assert "compile it with lualatex" in caplog.text
+    rsttools.write(document("(EDU \U000f0000)"), tmp_path / "gap.tex")
+    failed = run("lualatex", "-interaction=nonstopmode", "-halt-on-error", "gap.tex", cwd=tmp_path, status=1)
+    assert "lacks the character U+F0000" in failed.stdout
 
 
 def test_a_tree_too_large_for_tex_is_refused():
@@ -147,3 +151,12 @@ def test_a_document_draws_whatever_it_has_in_a_notebook():
     assert [part.text for part in html.fromstring(text._repr_html_()).iter("bdi", "p")] == ["<i>", "One <b>.", "Two."]
     assert text._repr_svg_() is None
     assert html.fromstring(chain(40)._repr_html_()).get("srcdoc") == rsttools.write(chain(40), format="html")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not all(map(shutil.which, ["pdflatex", "rsvg-convert"])), reason="needs pdflatex and rsvg-convert")
+def test_the_manuals_commands_make_its_figure(tmp_path):
+    run_page(ROOT / "docs/pictures.md", tmp_path)
+    assert (tmp_path / "figure.svg").read_bytes() == (ROOT / "docs/figure.svg").read_bytes()
+    starts = [(tmp_path / name).read_bytes()[1:4] for name in ("figure.pdf", "figure.png", "bread.pdf")]
+    assert starts == [b"PDF", b"PNG", b"PDF"]
