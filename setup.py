@@ -22,7 +22,7 @@ setup(
     package_dir={"rsttools.models": "models"},
     package_data={
         "rsttools": ["py.typed"],
-        "rsttools.render": ["*.css", "*.js"],
+        "rsttools.render.pages": ["*.css", "*.js"],
         **{f"rsttools.models.{name}": ["*"] for name in MODEL_FOLDERS},
     },
     install_requires=[

@@ -11,6 +11,8 @@ _MOVES = {
     ("rsttools", "rsttools.text"): "tokenizer spacing",
     ("rsttools", "rsttools.formats"): "conversion",
     ("rsttools", "rsttools.runtime"): "hardware manifest model shipped serving",
+    ("rsttools.render", "rsttools.render.diagrams"): "svg",
+    ("rsttools.render", "rsttools.render.pages"): "page outline comparison",
     ("rsttools.serving", "rsttools.runtime.serving"): "client protocol server",
     ("rsttools.formats", "rsttools.formats.documents"): "text",
     ("rsttools.formats", "rsttools.formats.tokens"): "conllu conllu_marks misc tok edus",

@@ -170,7 +170,7 @@ def evaluate(
     evaluation = Evaluation(items, _path(labels, "labels"), method, common)
     report = evaluation.report(paths[1:], [by] if isinstance(by, str) else list(by), diff)
     if html is not None:
-        from rsttools.render.comparison import comparison_page
+        from rsttools.render.pages.comparison import comparison_page
 
         page = comparison_page(evaluation.pairings[0], evaluation.labels, report)
         write_atomically(Path(_path(html, "html")), page)

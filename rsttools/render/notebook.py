@@ -3,9 +3,10 @@
 from html import escape
 
 from rsttools.core.document import Document
-from rsttools.render import page, svg
+from rsttools.render.diagrams import svg
 from rsttools.render.figure import Figure
-from rsttools.render.outline import safe
+from rsttools.render.pages import page
+from rsttools.render.pages.outline import safe
 
 _MOST_EDUS_IN_A_DIAGRAM = 30
 _CELL_WIDTH, _EDUS_THAT_FIT = 900, 5

@@ -14,9 +14,9 @@ import rsttools
 from rsttools import Document
 from rsttools.core.document import SecondaryEdge
 from rsttools.core.tree import Split, from_splits
-from rsttools.render.diagram import LINE_HEIGHTS, Diagram
+from rsttools.render.diagrams.diagram import LINE_HEIGHTS, Diagram
+from rsttools.render.diagrams.layout import label_width, lanes
 from rsttools.render.figure import Figure
-from rsttools.render.layout import label_width, lanes
 from tests.manual import run_page
 from tests.render.test_pictures import HOSTILE, TREE
 from tests.strategies import documents
@@ -133,9 +133,9 @@ def test_tex_compiles_to_one_page_of_the_right_width_and_text_stays_text(tmp_pat
 def test_other_scripts_compile_with_lualatex(tmp_path, caplog):
     assert "шёлдождь" in visible(compiled("lualatex", document("(NS:a (EDU Мы дома,) (EDU шёл дождь))"), tmp_path))
     assert "compile it with lualatex" in caplog.text
-    rsttools.write(document("(EDU \U000f0000)"), tmp_path / "gap.tex")
+    rsttools.write(document("(EDU \U0001f9a9)"), tmp_path / "gap.tex")
     failed = run("lualatex", "-interaction=nonstopmode", "-halt-on-error", "gap.tex", cwd=tmp_path, status=1)
-    assert "lacks the character U+F0000" in failed.stdout
+    assert "lacks the character U+1F9A9" in failed.stdout
 
 
 def test_a_tree_too_large_for_tex_is_refused():

@@ -14,7 +14,7 @@ FORMATS = [
     Format(
         "html",
         __name__,
-        writer="render.page:write",
+        writer="render.pages.page:write",
         writes_view=True,
         view_signature=rb'<aside id="reader" hidden><button id="close"',
         extensions=("htm", "xhtml"),

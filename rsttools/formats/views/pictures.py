@@ -10,7 +10,7 @@ DIAGRAMS = ("svg", "tex")
 
 FORMATS = [
     Format("tree", "render.terminal", stream="headers", readable=False),
-    *(Format(name, f"render.{name}", readable=False) for name in DIAGRAMS),
+    *(Format(name, f"render.diagrams.{name}", readable=False) for name in DIAGRAMS),
 ]
 
 

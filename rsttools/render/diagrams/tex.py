@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from rsttools.core.document import Document
-from rsttools.render.diagram import FONT_SIZES, LINE_HEIGHTS, Diagram, Line, Point, Text
+from rsttools.render.diagrams.diagram import FONT_SIZES, LINE_HEIGHTS, Diagram, Line, Point, Text
 from rsttools.render.figure import Figure
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from rsttools.core.document import Document
 from rsttools.core.tree import Node, with_one_nuclear_role
+from rsttools.render.diagrams.layout import MARGIN, Layout, label_width, lanes, numbers, text_width
 from rsttools.render.figure import Figure
-from rsttools.render.layout import MARGIN, Layout, label_width, lanes, numbers, text_width
 from rsttools.render.text import columns, is_right_to_left, showable, wrap
 
 log = logging.getLogger(__name__)

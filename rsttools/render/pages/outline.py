@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from rsttools.core.document import Document
 from rsttools.core.tree import SPAN, Node, Span
-from rsttools.render.layout import lanes, numbers
+from rsttools.render.diagrams.layout import lanes, numbers
 from rsttools.render.signals import Piece, descriptions, edu_pieces
 from rsttools.render.text import is_right_to_left, showable
 

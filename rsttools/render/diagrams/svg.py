@@ -3,9 +3,9 @@
 from html import escape
 
 from rsttools.core.document import Document
-from rsttools.render.diagram import FONT_SIZES, LINE_HEIGHTS, Diagram, Line, Role, Text
+from rsttools.render.diagrams.diagram import FONT_SIZES, LINE_HEIGHTS, Diagram, Line, Role, Text
+from rsttools.render.diagrams.layout import label_width
 from rsttools.render.figure import Figure
-from rsttools.render.layout import label_width
 from rsttools.render.text import showable
 
 _ARROWS: tuple[Role, ...] = ("relation", "secondary")

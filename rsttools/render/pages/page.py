@@ -1,7 +1,7 @@
 """One tree as a self-contained page: fold subtrees, read a span, and slide to a summary."""
 
 from rsttools.core.document import Document
-from rsttools.render.outline import outline, page, safe
+from rsttools.render.pages.outline import outline, page, safe
 
 
 def write(document: Document) -> str:

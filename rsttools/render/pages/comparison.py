@@ -8,7 +8,7 @@ from rsttools.core.relations import LabelMap
 from rsttools.core.tree import Node, relabel
 from rsttools.metrics.counts import Brackets
 from rsttools.metrics.pairing import Pair
-from rsttools.render.outline import outline, page, safe
+from rsttools.render.pages.outline import outline, page, safe
 
 
 def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any]) -> str:

@@ -1,0 +1,1 @@
+"""The classic RST diagram: one layout, written as SVG or TeX."""

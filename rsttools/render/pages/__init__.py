@@ -1,0 +1,1 @@
+"""HTML pages that show a tree as rows that fold."""
