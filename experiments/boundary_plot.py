@@ -13,6 +13,7 @@ from experiments.score import load_with_cache
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import UPOS, XPOS, Row
+from rsttools.neural.heads.parser import ParserHead
 from rsttools.neural.transformer import TransformerNetwork
 
 _COLOURS = {
@@ -64,10 +65,12 @@ def _plot(axes: Axes, vectors: Tensor, classes: list[str]) -> Result:
 def main(model: Path, test: str, cache: str, output: Path) -> None:
     network = load_with_cache(model, cache)
     assert isinstance(network, TransformerNetwork)
+    parser = network.heads["parser"]
+    assert isinstance(parser, ParserHead)
     vectors = []
     classes: list[tuple[str, str]] = []
     for document in api.read(test):
-        vectors.append(torch.stack(network.encode(document).boundary_vectors()))
+        vectors.append(torch.stack(parser.edus(network.encode(document)).boundary_vectors()))
         classes += [(word_class(first), word_class(last)) for first, last in document.edu_end_words]
 
     figure = Figure(figsize=(10, 4.6), layout="constrained")

@@ -1,33 +1,34 @@
 """Scoring one trained model of a paper's table on a test set."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import click
 
 from experiments.results import counts_table, write_result
 from rsttools.cli.command import command
+from rsttools.core.analysis import Request, Search
 from rsttools.core.errors import ConfigError
 from rsttools.formats.reading import ReadOptions
 from rsttools.metrics.counts import count
 from rsttools.metrics.pairing import pair_documents
 from rsttools.metrics.report import gold_label_map
+from rsttools.neural.encoders.reader import MakeReader, Reader
 from rsttools.neural.network import Network
-from rsttools.neural.transformer import TransformerNetwork
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.device import pick_device
+from rsttools.runtime.hardware import AUTOMATIC
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.storage import load_network
 from rsttools.training.config import load_config
 from rsttools.training.corpus import as_model_input, read_documents
-from rsttools.training.tuning import CachedLayers
+from rsttools.training.tuning import CachingReader
 
 
 def load_with_cache(folder: Path, cache: str | None) -> Network:
     """Rows that share a frozen encoder then share its pass over the test set too."""
-    network = load_network(folder, Manifest.read(folder), Hardware(precision="fp32"))
-    if cache and isinstance(network, TransformerNetwork):
-        network.encoder.run = CachedLayers(network.encoder, Path(cache)).run
-    return network
+    make_reader: MakeReader = partial(CachingReader, folder=Path(cache)) if cache else Reader
+    return load_network(folder, Manifest.read(folder), pick_device(AUTOMATIC), "fp32", make_reader)
 
 
 @command("score")
@@ -52,9 +53,11 @@ def main(
     gold = read_documents([test], ReadOptions())
     inputs = as_model_input(gold, [text] if text else [], config.data, config.language)
     if config.parses:
-        predicted = [document.with_tree(network.parse(document.with_tree(None), beam)) for document in inputs]
+        request = Request("parser", Search("beam", beam))
+        predicted = [d.with_tree(network.analyse(d.with_tree(None), request).tree) for d in inputs]
     else:
-        predicted = [document.with_boundaries(network.segment(document.with_boundaries([]))) for document in inputs]
+        request = Request("segmenter")
+        predicted = [d.with_boundaries(network.analyse(d.with_boundaries([]), request).boundaries) for d in inputs]
     pairs = pair_documents(gold, predicted)
     labels = gold_label_map(config.data.labels, pairs)
     run = {

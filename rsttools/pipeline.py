@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from rsttools.core.analysis import Request, Search
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ConfigError, ModelError
 from rsttools.runtime import shipped
@@ -56,7 +57,7 @@ class Pipeline:
         """Replace any EDUs with the model's."""
         document = self._admitted(document)
         model = self._model(document)
-        if not model.segments:
+        if not model.settings.segments:
             raise ModelError("this model is a parser alone, and cannot segment", str(model.folder))
         return self._segment_with(model, document)
 
@@ -66,7 +67,7 @@ class Pipeline:
             raise ConfigError("beam must be at least 1, and units 'edu' or 'sentence'")
         document = self._admitted(document)
         model = self._model(document)
-        if not model.parses:
+        if not model.settings.parses:
             raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
         if units == "sentence":
             document = self._tokenized(document.with_boundaries([]))
@@ -74,10 +75,14 @@ class Pipeline:
         elif document.boundaries:
             document = self._tokenized(document)
         else:
-            segmenter = model if model.segments else self._shipped(shipped.default_model(self._language_of(document)))
+            segmenter = (
+                model if model.settings.segments else self._shipped(shipped.default_model(self._language_of(document)))
+            )
             document = self._segment_with(segmenter, document)
         self._note_if_unscored(model.manifest, self._language_of(document))
-        tree = model.parse(document, beam)
+        own = model.settings.parser
+        search = Search("beam", beam) if beam else Search(own.decoder, own.beam)
+        tree = model.analyse(document, Request("parser", search)).tree
         return replace(document.with_tree(tree), model=model.shipped_name)
 
     def answer_writer(self, request: Message) -> Any:
@@ -105,7 +110,7 @@ class Pipeline:
 
     def _segment_with(self, model: Model, document: Document) -> Document:
         tokenized = self._tokenized(document.with_boundaries([]))
-        found = model.segment(tokenized)
+        found = model.analyse(tokenized, Request("segmenter")).boundaries
         segmented = tokenized.with_boundaries(tokenized.at_token_starts(found))
         if segmented.boundaries != found and not document.sentences:
             # A boundary may cut one of our tokens, but never one of the user's.

@@ -71,7 +71,7 @@ hidden_size = 32
 document_size = 16
 hidden_size = 32
 dropout = 0.05
-beam = 0
+decoder = "expected"
 
 [training]
 epochs = 6

@@ -12,13 +12,13 @@ _WORDS = f"{' '.join(_SUBJECTS + _VERBS)} because if and , ."
 
 
 def toy_documents(count, seed=0, cause="reason", condition="condition", both="list", then="sequence"):
-    chance = random.Random(seed)
+    generator = random.Random(seed)
 
     def clause():
-        return f"{chance.choice(_SUBJECTS)} {chance.choice(_VERBS)}"
+        return f"{generator.choice(_SUBJECTS)} {generator.choice(_VERBS)}"
 
     def sentence():
-        return chance.choice(
+        return generator.choice(
             [
                 f"(NS:{cause} (EDU {clause()}) (EDU because {clause()} .))",
                 f"(SN:{condition} (EDU if {clause()} ,) (EDU {clause()} .))",
@@ -29,7 +29,7 @@ def toy_documents(count, seed=0, cause="reason", condition="condition", both="li
     documents = []
     for number in range(count):
         brackets = sentence()
-        for _ in range(chance.randint(1, 2)):
+        for _ in range(generator.randint(1, 2)):
             brackets = f"(NN:{then} {sentence()} {brackets})"
         documents.append(document(brackets))
         documents[-1].id = f"toy_{seed}{number:03}"

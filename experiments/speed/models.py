@@ -24,12 +24,12 @@ def _encoder_seconds(name: str, texts: Path, runs: int) -> float:
     assert isinstance(network, TransformerNetwork)
     pipeline = api.load(name)
     documents = [network.encoder.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
-    network.encoder(documents[0][:10])
+    network.reader.read(documents[0][:10])
 
     def encode() -> Cost:
         started = time.monotonic()
         with ThreadPoolExecutor(pipeline.at_once) as callers:
-            list(callers.map(lambda ids: len(network.encoder(ids)), documents))
+            list(callers.map(lambda ids: len(network.reader.read(ids)), documents))
         return Cost(time.monotonic() - started, 0)
 
     return typical(encode, runs).seconds

@@ -1,7 +1,7 @@
 """The tree with the most expected right nodes: minimum Bayes risk decoding, over the likely part of the chart.
 
 The likeliest tree stakes everything below a node on one split. A span that many likely trees share is a safer bet,
-and Parseval pays by the node. Like `search`, this knows probabilities only, and is tested against brute force.
+and Parseval pays by the node. Like `beam_search`, this knows probabilities only, and is tested against brute force.
 """
 
 from collections import defaultdict
@@ -13,14 +13,16 @@ from torch import Tensor
 
 from rsttools.core.tree import Span
 
-SplitOdds = Callable[[list[Span]], list[list[tuple[int, float]]]]
+LikelySplits = Callable[[list[Span]], list[list[tuple[int, float]]]]
 """For each span, the EDUs that it may well split after, each with its probability. There is at least one."""
 
-LabelOdds = Callable[[list[tuple[int, int, int]]], Tensor]
+LabelProbabilities = Callable[[list[tuple[int, int, int]]], Tensor]
 """For each (first, after, last), the probability of every label."""
 
 # Between two splits that gain alike, the likelier wins.
 _TIE_BREAK = 1e-3
+# A lower floor costs time, and changes no score on GUM dev.
+_SPAN_FLOOR = 0.02
 
 
 class Choice(NamedTuple):
@@ -30,13 +32,15 @@ class Choice(NamedTuple):
     """That the tree has this span with this label, however it is split."""
 
 
-def expected_tree(edu_count: int, split_odds: SplitOdds, label_odds: LabelOdds, floor: float) -> dict[Span, Choice]:
+def expected_tree(
+    edu_count: int, likely_splits: LikelySplits, label_probabilities: LabelProbabilities, floor: float = _SPAN_FLOOR
+) -> dict[Span, Choice]:
     """Spans less likely than `floor` are left out of the chart, which keeps it to a few spans an EDU."""
     tree: dict[Span, Choice] = {}
     options: dict[Span, list[tuple[int, float]]] = {}
     roots = [(0, edu_count - 1)] if edu_count > 1 else []
     while roots:
-        best = _best_choices(roots, _likely_spans(roots, options, split_odds, floor), options, label_odds)
+        best = _best_choices(roots, _likely_spans(roots, options, likely_splits, floor), options, label_probabilities)
         # The tree may pass through a span that was left out. Each such span roots another round.
         stack, roots = list(roots), []
         while stack:
@@ -58,7 +62,7 @@ def _parts(span: Span, after: int) -> list[Span]:
 
 
 def _likely_spans(
-    roots: list[Span], options: dict[Span, list[tuple[int, float]]], split_odds: SplitOdds, floor: float
+    roots: list[Span], options: dict[Span, list[tuple[int, float]]], likely_splits: LikelySplits, floor: float
 ) -> list[Span]:
     """Push probability down from the roots, a level at a time, scoring each span once. The longest come first."""
     waiting = defaultdict(float, dict.fromkeys(roots, 1.0))
@@ -66,41 +70,44 @@ def _likely_spans(
     reached: dict[Span, None] = {}
     while ready:
         if new := [span for span in ready if span not in options]:
-            options.update(zip(new, split_odds(new), strict=True))
+            options.update(zip(new, likely_splits(new), strict=True))
         fed: dict[Span, None] = {}
         for span in ready:
             reached[span] = None
-            chance = waiting.pop(span)
+            span_probability = waiting.pop(span)
             for after, probability in options[span]:
                 for part in _parts(span, after):
-                    waiting[part] += chance * probability
+                    waiting[part] += span_probability * probability
                     fed[part] = None
         ready = [span for span in fed if waiting[span] > floor]
     return sorted(reached, key=lambda span: span[0] - span[1])
 
 
 def _best_choices(
-    roots: list[Span], chart: list[Span], options: dict[Span, list[tuple[int, float]]], label_odds: LabelOdds
+    roots: list[Span],
+    chart: list[Span],
+    options: dict[Span, list[tuple[int, float]]],
+    label_probabilities: LabelProbabilities,
 ) -> dict[Span, Choice]:
     """Each span's best split, by CKY."""
     in_chart = set(chart)
-    chances = defaultdict(float, dict.fromkeys(roots, 1.0))
+    span_probabilities = defaultdict(float, dict.fromkeys(roots, 1.0))
     splits, owners, weights = [], [], []
     for owner, span in enumerate(chart):
         # The splits that stay in the chart share the others' probability, or it would drain away with depth.
         kept = [option for option in options[span] if in_chart.issuperset(_parts(span, option[0]))] or options[span]
-        share = chances[span] / sum(probability for _, probability in kept)
+        share = span_probabilities[span] / sum(probability for _, probability in kept)
         for after, probability in kept:
             splits.append((span[0], after, span[1]))
             owners.append(owner)
             weights.append(share * probability)
             for part in _parts(span, after):
-                chances[part] += weights[-1]
-    odds = label_odds(splits).cpu()  # [splits, labels]
-    marginals = odds.new_zeros(len(chart), odds.shape[1])
-    marginals.index_add_(0, torch.tensor(owners), odds * torch.tensor(weights)[:, None])
+                span_probabilities[part] += weights[-1]
+    by_label = label_probabilities(splits).cpu()  # [splits, labels]
+    marginals = by_label.new_zeros(len(chart), by_label.shape[1])
+    marginals.index_add_(0, torch.tensor(owners), by_label * torch.tensor(weights)[:, None])
     # A node takes the label that suits its own split, so that the relation holds between the parts shown.
-    labels = odds.argmax(1)
+    labels = by_label.argmax(1)
     rows = zip(splits, weights, labels.tolist(), marginals[torch.tensor(owners), labels].tolist(), strict=True)
 
     totals: dict[Span, float] = {}

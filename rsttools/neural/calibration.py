@@ -1,9 +1,13 @@
-"""Platt scaling: a line on the log odds that makes a probability say how often the model is right."""
+"""Platt scaling: a line on the logit that makes a probability say how often the model is right."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import torch
+
+from rsttools.core.analysis import Analysis, Search
+from rsttools.core.document import Boundary, Document
 
 Curve = tuple[float, float]
 """The line's slope and shift."""
@@ -12,25 +16,48 @@ UNCHANGED: Curve = (1.0, 0.0)
 BOUNDARY = "boundary"
 
 
-def relation_curve(beam: int) -> str:
+def relation_curve(search: Search) -> str:
     """The two kinds of search give different raw probabilities."""
-    return "relation_by_beam" if beam else "relation"
+    return "relation_by_beam" if search.decoder == "beam" else "relation"
 
 
-def _log_odds(probability: float) -> float:
+def _logit(probability: float) -> float:
     bounded = min(max(probability, 1e-6), 1 - 1e-6)
     return math.log(bounded / (1 - bounded))
 
 
 def calibrated(probability: float, curve: Curve) -> float:
     """Rounded as our formats write it, so that a pipe gives what one command gives."""
-    log_odds = curve[0] * _log_odds(probability) + curve[1]
-    return max(round(0.5 + 0.5 * math.tanh(log_odds / 2), 4), 0.0001)
+    logit = curve[0] * _logit(probability) + curve[1]
+    return max(round(0.5 + 0.5 * math.tanh(logit / 2), 4), 0.0001)
+
+
+def calibrate(analysis: Analysis, document: Document, search: Search, curves: Mapping[str, Curve]) -> Analysis:
+    """A node's probability becomes that both its ends are boundaries, and that its span and label are right."""
+    if analysis.tree:
+        curve = curves.get(relation_curve(search), UNCHANGED)
+        at = {boundary.offset: boundary.probability for boundary in reversed(document.boundaries)}
+        ends = [*(at[start] or 1.0 for start, _ in document.edu_offsets), 1.0]
+        for node in analysis.tree.walk():
+            if node.probability is not None:
+                node.probability = calibrated(node.probability, curve) * ends[node.first] * ends[node.last + 1]
+    curve = curves.get(BOUNDARY, UNCHANGED)
+    return replace(
+        analysis,
+        boundaries=[_calibrated_boundary(boundary, curve) for boundary in analysis.boundaries],
+        rejected_boundaries=[_calibrated_boundary(boundary, curve) for boundary in analysis.rejected_boundaries],
+    )
+
+
+def _calibrated_boundary(boundary: Boundary, curve: Curve) -> Boundary:
+    if boundary.probability is None or boundary.probability == 1:
+        return boundary
+    return boundary._replace(probability=calibrated(boundary.probability, curve))
 
 
 def fit_curve(outcomes: Sequence[tuple[float, bool]]) -> Curve:
     """Logistic regression by Newton's method, held to `UNCHANGED` where there are few outcomes."""
-    features = torch.tensor([[_log_odds(probability), 1] for probability, _ in outcomes]).double().view(-1, 2)
+    features = torch.tensor([[_logit(probability), 1] for probability, _ in outcomes]).double().view(-1, 2)
     right = torch.tensor([is_right for _, is_right in outcomes]).double()
     prior = torch.tensor(UNCHANGED).double()
     # From a flat line, Newton's steps fall short rather than overshoot.

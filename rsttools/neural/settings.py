@@ -1,11 +1,21 @@
 """What shapes a network. A training config chooses these, and the model's manifest keeps them."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
+from rsttools.core.analysis import Decoder
 from rsttools.core.schema import at_least, fraction
 
 Feature = Literal["word", "ptb", "upos", "hlab", "hhlab", "hdir", "hpos", "htok", "hhtok", "sleft", "sright"]
+
+Vocabularies = dict[str, list[str]]
+"""What a network learns from its training data besides weights: its labels, tags and words."""
+LANGUAGES = "languages"
+"""The vocabulary of a model that was trained on several."""
+
+
+def labels_key(language: str) -> str:
+    return f"labels.{language}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +64,9 @@ class ParserSettings:
     label_dropout: float = fraction(default=0.0)
     """Of the `mlp` classifier's hidden layer."""
     label_smoothing: float = fraction(default=0.0)
-    beam: int = at_least(0, default=1)
-    """The default search. 0 finds the tree with the most expected right nodes, and needs the `mlp` splitter."""
+    decoder: Decoder = "beam"
+    """The default search. `expected` needs the `mlp` splitter."""
+    beam: int = at_least(1, default=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +100,7 @@ class NetworkSettings:
         return self.architecture in ("joint", "parser")
 
     @property
-    def bundles_encoder(self) -> bool:
+    def embeds_encoder(self) -> bool:
         return "encoder" in self.sections and self.encoder.tuning == "whole"
 
     @property
@@ -98,3 +109,13 @@ class NetworkSettings:
         if self.architecture in ("bilstm", "udpipe"):
             return [self.architecture]
         return ["encoder", *["segmenter"] * self.segments, *["parser"] * self.parses]
+
+
+def with_named_decoder(tables: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 of configs and manifests chose the decoder by `parser.beam`, where 0 meant the expected tree."""
+    parser = tables.get("parser")
+    if not isinstance(parser, dict) or "beam" not in parser:
+        return tables
+    if type(parser["beam"]) in (int, float) and parser["beam"] == 0:
+        return tables | {"parser": parser | {"decoder": "expected", "beam": 1}}
+    return tables | {"parser": {"decoder": "beam"} | parser}

@@ -21,16 +21,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RSTTOOLS_CACHE") or Path(root, "rsttools"))
 
 
-def prepared_weights(identity: object, prepare: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
-    """Processes that start together may each prepare them. They write the same file, and write it atomically."""
+def quantised_weights(identity: object, quantise: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
+    """Processes that start together may each quantise them. They write the same file, and write it atomically."""
     path = cache_folder() / f"{sha256(repr((__version__, identity)).encode()).hexdigest()[:32]}.safetensors"
     try:
         return load_file(path)
     except (OSError, SafetensorError):
-        weights = prepare()
+        weights = quantise()
     try:
         with replacing(path) as temporary:
             save_file(weights, temporary)
     except (OSError, SafetensorError) as error:
-        log.debug("the prepared weights are not kept: %s", error)
+        log.debug("the quantised weights are not kept: %s", error)
     return weights

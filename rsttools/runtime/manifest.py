@@ -1,23 +1,18 @@
 """`manifest.json`, which says what a model folder holds. Reading it needs no torch."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from rsttools.core import schema
 from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
+from rsttools.neural.settings import LANGUAGES, NetworkSettings, labels_key, with_named_decoder
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
-LANGUAGES = "languages"
-"""The vocabulary of a model that was trained on several."""
-
-
-def labels_key(language: str) -> str:
-    return f"labels.{language}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +32,7 @@ class Manifest:
     scores: dict[str, float] = field(default_factory=dict)
     """F1 on the dev set, at the epoch that was kept."""
     calibration: dict[str, list[float]] = field(default_factory=dict)
-    """For each kind of probability, the slope and shift of its log odds that fit the dev set."""
+    """For each kind of probability, the slope and shift of its logit that fit the dev set."""
     training: dict[str, Any] = field(default_factory=dict)
     sha256: str
     """Of the weights."""
@@ -49,6 +44,9 @@ class Manifest:
 
     def borrows_labels(self, language: str) -> bool:
         return LANGUAGES in self.vocabularies and labels_key(language) not in self.vocabularies
+
+    def network_settings(self) -> NetworkSettings:
+        return schema.build(NetworkSettings, {**self.settings, "architecture": self.architecture})
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / MANIFEST, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
@@ -63,7 +61,10 @@ class Manifest:
                 raise ModelError(f"format version {version} is newer than this rsttools reads; upgrade it", str(path))
             if version != FORMAT_VERSION:
                 raise ValueError("it has no known format_version")
-            return schema.build(cls, table)
+            manifest = schema.build(cls, table)
+            manifest = replace(manifest, settings=with_named_decoder(manifest.settings))
+            manifest.network_settings()
+            return manifest
         except FileNotFoundError as error:
             raise ModelError(f"this is no model folder: it has no {MANIFEST}", str(folder)) from error
         except ValueError as error:

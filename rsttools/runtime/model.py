@@ -6,9 +6,9 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rsttools.core.document import Boundary, Document
+from rsttools.core.analysis import Analysis, Request
+from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
-from rsttools.core.tree import Node
 from rsttools.runtime import shipped
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
@@ -31,8 +31,7 @@ class Model:
         self.manifest = Manifest.read(self.folder)
         if self.manifest.architecture == "udpipe":
             raise ModelError("this is a UDPipe model; give it to --tokenizer", str(self.folder))
-        self.segments = self.manifest.architecture != "parser"
-        self.parses = "parser" in self.manifest.settings
+        self.settings = self.manifest.network_settings()
         self._hardware = hardware
         self._description = protocol.describe_model(self.folder, self.manifest, hardware)
         links: list[Link] = [] if self._description["relative_encoder"] else [ServerLink()]
@@ -43,11 +42,8 @@ class Model:
         self._runner: Runner | None = None
         self._loading = threading.Lock()
 
-    def segment(self, document: Document) -> list[Boundary]:
-        return self._client.segment(document) or self.runner.segment(document)
-
-    def parse(self, document: Document, beam: int | None) -> Node:
-        return self._client.parse(document, beam) or self.runner.parse(document, beam)
+    def analyse(self, document: Document, request: Request) -> Analysis:
+        return self._client.analyse(document, request) or self.runner.analyse(document, request)
 
     def answer_writer(self, request: Message) -> Any:
         """Do the work of the `rst-seg` before this process, if the result is the one that it would get itself."""

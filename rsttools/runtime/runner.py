@@ -2,31 +2,34 @@
 
 from pathlib import Path
 
-from rsttools.core.document import Boundary, Document
-from rsttools.core.tree import Node
-from rsttools.neural.kernels.int8 import Int8Linear
-from rsttools.neural.transformer import TransformerNetwork
+from rsttools.core.analysis import Analysis, Request
+from rsttools.core.document import Document
+from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.reader import Reader
+from rsttools.neural.memory import reporting_memory_errors
+from rsttools.runtime.device import pick_device
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.readers import CpuReader, GpuReader
 from rsttools.runtime.storage import load_network
-from rsttools.runtime.workers import single_core_workers
+from rsttools.runtime.workers import workers_for
 
 
 class Runner:
     def __init__(self, folder: Path, manifest: Manifest, hardware: Hardware, waiting_documents: int = 0) -> None:
         """`waiting_documents` may be segmented and not yet parsed, and still be encoded once."""
-        threads = hardware.thread_count
-        self._documents = single_core_workers(threads)
-        self.network = self._documents.submit(load_network, folder, manifest, hardware).result()
-        if isinstance(self.network, TransformerNetwork):
-            self.network.recent.capacity = threads + waiting_documents
-            if next(self.network.parameters()).is_cpu:
-                workers = self.network.encoder.workers = single_core_workers(threads)
-                # Left to their first use, the maps would be packed one after another.
-                list(workers.map(Int8Linear.pack, (m for m in self.network.modules() if isinstance(m, Int8Linear))))
+        device, threads = pick_device(hardware), hardware.thread_count
+        waiting = threads + waiting_documents
 
-    def segment(self, document: Document) -> list[Boundary]:
-        return self._documents.submit(self.network.segment, document).result()
+        def make_reader(encoder: Encoder, precision: str) -> Reader:
+            if device.type == "cpu":
+                return CpuReader(encoder, precision, waiting, threads)
+            return GpuReader(encoder, precision, waiting)
 
-    def parse(self, document: Document, beam: int | None) -> Node:
-        return self._documents.submit(self.network.parse, document, beam or self.network.settings.parser.beam).result()
+        self._workers = workers_for(device, threads)
+        loading = self._workers.submit(load_network, folder, manifest, device, hardware.precision, make_reader)
+        self.network = loading.result()
+
+    def analyse(self, document: Document, request: Request) -> Analysis:
+        with reporting_memory_errors():
+            return self._workers.submit(self.network.analyse, document, request).result()

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from rsttools.core.errors import ModelError
-
-DEFAULT_LANGUAGE = "en"
-DEFAULT_MODELS = {"en": "en"} | dict.fromkeys(["de", "es", "eu", "fa", "nl", "pt", "ru", "zh"], "multi")
-"""By language."""
+from rsttools.runtime.choice import DEFAULT_LANGUAGE as DEFAULT_LANGUAGE
+from rsttools.runtime.choice import DEFAULT_MODELS as DEFAULT_MODELS
+from rsttools.runtime.choice import default_model as default_model
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # An installed package has the folder inside it, and a checkout has it beside.
@@ -24,14 +23,6 @@ def model_folder(name_or_path: str | Path) -> Path:
     if not Path(name_or_path).is_dir():
         raise ModelError(f"no model {str(name_or_path)!r}; give a model folder, or one of: {', '.join(model_names())}")
     return Path(name_or_path)
-
-
-def default_model(language: str) -> str:
-    if language not in DEFAULT_MODELS:
-        raise ModelError(
-            f"no model for the language {language!r}; give --model, or one of: {', '.join(DEFAULT_MODELS)}"
-        )
-    return DEFAULT_MODELS[language]
 
 
 def _tokenizers() -> dict[str, Path]:

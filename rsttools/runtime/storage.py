@@ -1,4 +1,4 @@
-"""The one place that builds, saves and loads networks."""
+"""Saving a network as a model folder, and loading one for inference."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -6,35 +6,31 @@ from hashlib import sha256
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from rsttools.core import schema
 from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
-from rsttools.neural.baselines.bilstm import BilstmNetwork
+from rsttools.neural.building import build_network
 from rsttools.neural.encoders import lora
-from rsttools.neural.encoders.embedded import read_bundle, write_bundle
+from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.reader import MakeReader, Reader
 from rsttools.neural.kernels import int8
+from rsttools.neural.memory import reporting_memory_errors
 from rsttools.neural.network import Network
-from rsttools.neural.settings import NetworkSettings
-from rsttools.neural.transformer import TransformerNetwork
-from rsttools.runtime.device import pick_device, pick_precision
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.int8_cache import prepared_weights
+from rsttools.runtime.device import is_bf16_cpu, pick_precision
+from rsttools.runtime.int8_cache import quantised_weights
 from rsttools.runtime.manifest import MANIFEST, WEIGHTS, Manifest
 from rsttools.runtime.weight_file import pack_weights, read_weights
 
-
-def network_class(settings: NetworkSettings) -> type[Network]:
-    return BilstmNetwork if settings.architecture == "bilstm" else TransformerNetwork
+_ENCODER = "encoder."
 
 
 def save_network(network: Network, manifest: Manifest, folder: Path, storage: str = "fp16") -> None:
     """Store what was trained. `manifest` has the facts that the network doesn't know."""
     content = pack_weights(network.trained_weights(), storage)
     write_atomically(folder / WEIGHTS, content)
-    if isinstance(network, TransformerNetwork) and network.settings.bundles_encoder:
-        write_bundle(folder, network.encoder.pretrained)
+    for name, text in network.extra_files().items():
+        write_atomically(folder / name, text)
     replace(
         manifest,
         settings={name: asdict(getattr(network.settings, name)) for name in network.settings.sections},
@@ -45,49 +41,61 @@ def save_network(network: Network, manifest: Manifest, folder: Path, storage: st
 
 
 @torch.no_grad()
-def load_network(folder: Path, manifest: Manifest, hardware: Hardware) -> Network:
-    device = pick_device(hardware)
+def load_network(
+    folder: Path, manifest: Manifest, device: torch.device, precision: str = "auto", make_reader: MakeReader = Reader
+) -> Network:
     weights = read_weights(folder, manifest)
+    encoder_weights = {name.removeprefix(_ENCODER): weights.pop(name) for name in list(weights) if _is_encoders(name)}
+
+    def prepare(encoder: Encoder) -> Reader:
+        encoder.model.requires_grad_(encoder.settings.tuning == "whole")
+        _install(encoder, encoder_weights)
+        chosen = pick_precision(precision, device, encoder.is_bert)
+        _convert(encoder, encoder_weights, chosen, manifest)
+        encoder.attend_in_bf16(chosen in ("int8", "bf16") and is_bf16_cpu(device))
+        return make_reader(encoder, chosen)
+
     try:
-        settings = schema.build(NetworkSettings, {**manifest.settings, "architecture": manifest.architecture})
-        if settings.bundles_encoder:
-            network: Network = TransformerNetwork(settings, manifest.vocabularies, read_bundle(folder))
-            network.requires_grad_(True)
-        else:
-            network = network_class(settings)(settings, manifest.vocabularies)
-        network.calibration = {name: (slope, shift) for name, (slope, shift) in manifest.calibration.items()}
-        _install(network, weights)
-        network.requires_grad_(False)
-        if isinstance(network, TransformerNetwork):
-            network.encoder.set_precision(pick_precision(hardware.precision, device, network.encoder.is_bert), device)
-            _finish_encoder(network, weights, manifest)
+        with reporting_memory_errors():
+            network = build_network(manifest.network_settings(), manifest.vocabularies, prepare, folder)
+            _install(network, weights)
     except (ValueError, KeyError, AttributeError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:200]
         raise ModelError(f"the manifest does not fit the weights: {cause}", str(folder / MANIFEST)) from error
-    return network.to(device).eval()
+    network.calibration = {name: (slope, shift) for name, (slope, shift) in manifest.calibration.items()}
+    with reporting_memory_errors():
+        return network.to(device).eval()
 
 
-def _install(network: Network, weights: Mapping[str, Tensor]) -> None:
-    for name in network.trained_weights().keys() - weights.keys():
-        raise KeyError(name)
+def _is_encoders(name: str) -> bool:
+    return name.startswith(_ENCODER)
+
+
+def _install(module: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    """Give every trainable weight its stored value, and freeze it."""
+    for name, parameter in module.named_parameters():
+        if parameter.requires_grad and name not in weights:
+            raise KeyError(name)
     for name, weight in weights.items():
         if not lora.is_adapter(name):
-            parameter = network.get_parameter(name)
+            parameter = module.get_parameter(name)
             if weight.shape != parameter.shape:
                 raise RuntimeError(f"{name} has another shape")
             parameter.data = weight
+    module.requires_grad_(False)
 
 
-def _finish_encoder(network: TransformerNetwork, weights: Mapping[str, Tensor], manifest: Manifest) -> None:
-    encoder = network.encoder
-    if encoder.precision != "int8":
-        lora.merge(network, weights)
-        encoder.round_weights()
+def _convert(encoder: Encoder, weights: Mapping[str, Tensor], precision: str, manifest: Manifest) -> None:
+    """Merge the adapters, and give the linear layers the precision that they will run in."""
+    if precision != "int8":
+        lora.merge(encoder, weights)
+        encoder.round_weights(precision)
         return
 
-    def prepare() -> dict[str, Tensor]:
-        lora.merge(network, weights)
+    def quantise() -> dict[str, Tensor]:
+        lora.merge(encoder, weights)
         return encoder.quantise()
 
-    identity = manifest.sha256, encoder.settings, encoder.fingerprints()
-    int8.install(encoder.model, prepared_weights(identity, prepare))
+    layers = [name for name, _ in encoder.model.named_modules()]
+    identity = manifest.sha256, encoder.settings, encoder.fingerprints(), layers
+    int8.install(encoder.model, quantised_weights(identity, quantise))

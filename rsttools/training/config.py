@@ -11,7 +11,8 @@ from typing import Any, Literal
 from rsttools.core import schema
 from rsttools.core.errors import ConfigError
 from rsttools.core.schema import at_least, fraction
-from rsttools.neural.settings import NetworkSettings
+from rsttools.neural.settings import NetworkSettings, with_named_decoder
+from rsttools.runtime import shipped
 from rsttools.runtime.manifest import Corpus
 
 FORMAT_VERSION = 1
@@ -87,11 +88,16 @@ class Config(NetworkSettings):
     def treebanks(self) -> dict[str, DataSettings]:
         return {self.language: self.data} | self.more_data
 
+    def model_folder(self, key: str) -> Path | None:
+        """Of the model that a key of `training` names."""
+        name = getattr(self.training, key)
+        return shipped.model_folder(expand_path(name)) if name else None
+
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     table = _read_table(path, [])
     for override in overrides:
-        table = _merged(table, _override(override))
+        table = _merged(table, with_named_decoder(_override(override)))
     if table.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise ConfigError(f"this rsttools reads configs of format_version {FORMAT_VERSION}; upgrade it", str(path))
     try:
@@ -112,7 +118,7 @@ def _read_table(path: Path, extenders: list[Path]) -> dict[str, Any]:
     if path.resolve() in extenders:
         raise ConfigError("the config extends itself", str(path))
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        table = with_named_decoder(tomllib.loads(path.read_text("utf-8-sig")))
     except UnicodeError as error:
         raise ConfigError("its encoding is not UTF-8; save it as UTF-8", str(path)) from error
     except OSError as error:

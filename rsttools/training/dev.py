@@ -5,6 +5,7 @@ from statistics import fmean
 
 import torch
 
+from rsttools.core.analysis import EXPECTED_TREE, GREEDY, Request
 from rsttools.core.document import Document
 from rsttools.metrics.counts import Counts, DocumentCounts, count
 from rsttools.metrics.reliability import Outcome, boundary_outcomes, relation_outcomes
@@ -19,19 +20,20 @@ def score_and_calibrate(network: Network, dev: list[Document]) -> tuple[dict[str
     network.eval()
     settings = network.settings
     # The last is scored. A model that was made for a beam is scored greedily, which is quicker.
-    beams = [1, 0] if settings.parser.beam == 0 else [1]
+    searches = [GREEDY, EXPECTED_TREE] if settings.parser.decoder == "expected" else [GREEDY]
     outcomes: dict[str, list[Outcome]] = defaultdict(list)
     by_language: dict[str | None, list[DocumentCounts]] = defaultdict(list)
     for gold in dev:
         predicted = gold.with_tree(None)
         if settings.segments:
-            found = network.find_boundaries(gold.with_boundaries([]))
-            predicted = gold.with_boundaries(gold.at_token_starts(found))
+            (found,) = network.predict(gold.with_boundaries([]), [Request("segmenter")])
+            predicted = gold.with_boundaries(gold.at_token_starts(found.boundaries))
             outcomes[BOUNDARY] += boundary_outcomes(gold, predicted)
         if gold.tree:
-            for beam, tree in zip(beams, network.find_trees(predicted, beams), strict=True):
-                predicted = predicted.with_tree(tree)
-                outcomes[relation_curve(beam)] += relation_outcomes(gold, predicted, only_between_gold_ends=True)
+            analyses = network.predict(predicted, [Request("parser", search) for search in searches])
+            for search, analysis in zip(searches, analyses, strict=True):
+                predicted = predicted.with_tree(analysis.tree)
+                outcomes[relation_curve(search)] += relation_outcomes(gold, predicted, only_between_gold_ends=True)
         by_language[gold.language].append(count(gold, predicted))
     network.calibration = {name: fit_curve(some) for name, some in outcomes.items()}
 

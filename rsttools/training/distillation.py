@@ -1,91 +1,88 @@
 """Learning from another model's vectors and probabilities, which say more of a document than its tree does."""
 
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rsttools.core import schema
 from rsttools.core.errors import ConfigError
-from rsttools.neural.network import Network, Outputs
-from rsttools.neural.settings import NetworkSettings
-from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.neural.building import build_network
+from rsttools.neural.heads.head import Outputs
+from rsttools.neural.network import Network
+from rsttools.neural.transformer import Example, Preparation, TransformerNetwork
 from rsttools.runtime.manifest import Manifest
 from rsttools.training.transfer import start_from
-from rsttools.training.tuning import prepare_encoder
 
 # Of the mean squared errors, beside a loss of about 4 for the tree.
 _VECTOR_WEIGHTS = {"tokens": 8.0, "edus": 4.0}
 
 
 class Student(nn.Module):
-    """A network, with the linear maps from its vectors to the teacher's. Only the network is saved."""
+    """A network, with linear projections from its vectors to the teacher's. Only the network is saved."""
 
-    def __init__(self, network: Network, folder: Path, cache: Path) -> None:
+    def __init__(self, network: Network, folder: Path, prepare: Preparation) -> None:
         super().__init__()
         manifest = Manifest.read(folder)
-        theirs = schema.build(NetworkSettings, {**manifest.settings, "architecture": manifest.architecture})
-        ours = network.settings
-        if not (isinstance(network, TransformerNetwork) and ours.architecture == theirs.architecture == "joint"):
+        own, teachers = network.settings, manifest.network_settings()
+        if not own.architecture == teachers.architecture == "joint":
             raise ConfigError('training.teacher needs architecture = "joint" in both models')
-        same_trees = (ours.parser.splitter, ours.parser.paragraphs) == (
-            theirs.parser.splitter,
-            theirs.parser.paragraphs,
-        )
+        same_trees = all(getattr(own.parser, k) == getattr(teachers.parser, k) for k in ("splitter", "paragraphs"))
         if not same_trees or manifest.vocabularies != network.vocabularies:
             raise ConfigError(
                 "training.teacher needs a model with the same labels, parser.splitter and parser.paragraphs"
             )
-        self.network = network
-        device = next(network.parameters()).device
+        self.network = cast(TransformerNetwork, network)
         # Set up as for training, the teacher finds its frozen layers' output in the cache that its own run left.
-        self.teacher = TransformerNetwork(theirs, manifest.vocabularies)
-        self.teacher.encoder.set_precision(network.encoder.precision, device)
-        prepare_encoder(self.teacher.encoder, cache)
+        self.teacher = cast(TransformerNetwork, build_network(teachers, manifest.vocabularies, prepare, folder))
         start_from(self.teacher, folder)
         self.teacher.requires_grad_(False).eval()
-        self.maps = nn.ModuleDict(
+        self.projections = nn.ModuleDict(
             {
-                "tokens": nn.Linear(network.encoder.size, self.teacher.encoder.size),
-                "edus": nn.Linear(2 * ours.parser.document_size, 2 * theirs.parser.document_size),
+                "tokens": nn.Linear(self.network.encoder.size, self.teacher.encoder.size),
+                "edus": nn.Linear(2 * own.parser.document_size, 2 * teachers.parser.document_size),
             }
         )
-        # From zero, the maps are learnt before they pull on the network.
-        for weight in self.maps.parameters():
+        # From zero, the projections are learnt before they pull on the network.
+        for weight in self.projections.parameters():
             nn.init.zeros_(weight)
-        self._lessons: dict[int, Outputs] = {}
-        self.to(device)
+        self._targets: dict[int, Outputs] = {}
 
     def trained_weights(self) -> dict[str, nn.Parameter]:
-        return self.network.trained_weights() | dict(self.maps.named_parameters("maps"))
+        return self.network.trained_weights() | dict(self.projections.named_parameters("projections"))
 
     def loss(self, examples: list[Example]) -> Tensor:
         return torch.stack([self._loss(example) for example in examples]).mean()
 
+    def loss_terms(self, examples: list[Example]) -> int:
+        return len(examples)
+
     def _loss(self, example: Example) -> Tensor:
-        loss, ours = self.network.loss_and_outputs([example])
-        theirs = {name: tensor.to(loss.device, torch.float32) for name, tensor in self._lesson(example).items()}
+        loss, outputs = self.network.loss_and_outputs([example])
+        targets = {
+            name: tensor.to(loss.device, torch.float32) for name, tensor in self._teacher_outputs(example).items()
+        }
         soft = self.network.settings.segmenter.loss_weight * functional.binary_cross_entropy_with_logits(
-            ours["boundaries"], theirs["boundaries"].sigmoid(), reduction="sum"
+            outputs["boundaries"], targets["boundaries"].sigmoid(), reduction="sum"
         )
         loss = loss + soft / len(example.document.boundaries)
-        if "splits" in ours:
-            soft = functional.cross_entropy(ours["labels"], theirs["labels"].softmax(-1), reduction="sum")
-            loss = loss + (soft - theirs["splits"].exp() @ ours["splits"]) / len(ours["edus"])
-        for name in sorted(_VECTOR_WEIGHTS.keys() & ours.keys()):
-            mapped = self.maps[name](functional.layer_norm(ours[name], ours[name].shape[1:]))
-            loss = loss + _VECTOR_WEIGHTS[name] * functional.mse_loss(mapped, _standardised(theirs[name]))
+        if "splits" in outputs:
+            soft = functional.cross_entropy(outputs["labels"], targets["labels"].softmax(-1), reduction="sum")
+            loss = loss + (soft - targets["splits"].exp() @ outputs["splits"]) / len(outputs["edus"])
+        for name in sorted(_VECTOR_WEIGHTS.keys() & outputs.keys()):
+            projected = self.projections[name](functional.layer_norm(outputs[name], outputs[name].shape[1:]))
+            loss = loss + _VECTOR_WEIGHTS[name] * functional.mse_loss(projected, _standardised(targets[name]))
         return loss
 
     @torch.no_grad()
-    def _lesson(self, example: Example) -> Outputs:
+    def _teacher_outputs(self, example: Example) -> Outputs:
         """The teacher reads each document once."""
         key = id(example.document)
-        if key not in self._lessons:
+        if key not in self._targets:
             _, outputs = self.teacher.loss_and_outputs(self.teacher.examples(example.document))
-            self._lessons[key] = {name: tensor.half().cpu() for name, tensor in outputs.items()}
-        return self._lessons[key]
+            self._targets[key] = {name: tensor.half().cpu() for name, tensor in outputs.items()}
+        return self._targets[key]
 
 
 def _standardised(vectors: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ import random
 import shutil
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,13 +15,14 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
 from rsttools.core.progress_bar import with_progress_bar
+from rsttools.neural.building import build_network, collect_vocabularies
+from rsttools.neural.encoders.embedded import ENCODER_FILE
+from rsttools.neural.memory import OutOfMemory, reporting_memory_errors
 from rsttools.neural.network import Network
-from rsttools.neural.transformer import TransformerNetwork
-from rsttools.runtime import shipped
-from rsttools.runtime.device import is_bf16_cpu, pick_device, pick_precision
+from rsttools.runtime.device import pick_device
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.runtime.manifest import MANIFEST, Manifest
-from rsttools.runtime.storage import network_class, save_network
+from rsttools.runtime.storage import save_network
 from rsttools.training.config import Config, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate
@@ -28,7 +30,7 @@ from rsttools.training.distillation import Student
 from rsttools.training.progress import Progress
 from rsttools.training.schedule import Batch, learning_rate_share, plan_epochs
 from rsttools.training.transfer import start_from
-from rsttools.training.tuning import prepare_encoder
+from rsttools.training.tuning import prepare_for_training
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,7 @@ _LOGGED = {
 }
 
 
+@reporting_memory_errors()
 def train_network(config: Config, output: Path, resume: bool = False, hardware: Hardware = AUTOMATIC) -> None:
     work = output / WORK_FOLDER
     checkpoint = work / "checkpoint.pt"
@@ -53,8 +56,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
         log.info("%s: this run has finished already", output)
         return
     for key in ("start_from", "teacher"):
-        model = getattr(config.training, key)
-        if model and file_identity(shipped.model_folder(expand_path(model))) == file_identity(output):
+        if (model := config.model_folder(key)) and file_identity(model) == file_identity(output):
             raise ConfigError(f"this is the model in training.{key}; give --output another folder", str(output))
     device = pick_device(hardware)
     if hardware.threads:
@@ -64,10 +66,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     train, dev = load_corpus(config)
     settings = config.training
     cache = Path(expand_path(settings.cache)) if settings.cache else work / "cache"
-    network = _new_network(config, train, cache, hardware.precision, device)
-    learner = (
-        Student(network, shipped.model_folder(expand_path(settings.teacher)), cache) if settings.teacher else network
-    )
+    network, learner = _new_learner(config, train, cache, hardware.precision, device)
     plan = plan_epochs(network, train, config)
     progress = Progress(learner.trained_weights(), network.vocabularies, config, sum(len(batch) for batch in plan[0]))
     if checkpoint.exists():
@@ -96,19 +95,18 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     shutil.rmtree(work)
 
 
-def _new_network(config: Config, train: list[Document], cache: Path, precision: str, device: torch.device) -> Network:
+def _new_learner(
+    config: Config, train: list[Document], cache: Path, precision: str, device: torch.device
+) -> tuple[Network, Network | Student]:
+    """The network that will be saved, and what computes its loss."""
     torch.manual_seed(config.seed)
-    kind = network_class(config)
-    network = kind(config, kind.collect_vocabularies(config, train))
-    if isinstance(network, TransformerNetwork):
-        encoder = network.encoder
-        encoder.set_precision(pick_precision(precision, device, encoder.is_bert, training=True), device)
-        if config.encoder.tuning == "whole" and precision == "auto" and is_bf16_cpu(device):
-            encoder.set_precision("bf16", device)  # int8 is for frozen weights, and there are none.
-        prepare_encoder(encoder, cache)
-    if config.training.start_from:
-        start_from(network, shipped.model_folder(expand_path(config.training.start_from)))
-    return network.to(device)
+    prepare = partial(prepare_for_training, cache=cache, precision=precision, device=device)
+    start, teacher = (config.model_folder(key) for key in ("start_from", "teacher"))
+    embedding = start if start and (start / ENCODER_FILE).exists() else None
+    network = build_network(config, collect_vocabularies(config, train), prepare, embedding)
+    if start:
+        start_from(network, start)
+    return network, (Student(network, teacher, prepare) if teacher else network).to(device)
 
 
 def _run_epoch(
@@ -146,18 +144,19 @@ def _run_epoch(
 
 def set_gradients(learner: Network | Student, batch: Batch) -> float:
     """Set the gradients and return the loss. A batch that the GPU has no room for is taken in ever smaller parts."""
-    size = len(batch)
+    size, terms = len(batch), learner.loss_terms(batch)
     while size:
         try:
-            return sum(_backward(learner, batch[at : at + size], len(batch)) for at in range(0, len(batch), size))
-        except torch.OutOfMemoryError:
+            with reporting_memory_errors():
+                return sum(_backward(learner, batch[at : at + size], terms) for at in range(0, len(batch), size))
+        except OutOfMemory:
             learner.zero_grad()
             size //= 2
     raise ConfigError("one document is too much for the device's memory; tune fewer layers, or use --device cpu")
 
 
-def _backward(learner: Network | Student, part: Batch, batch_size: int) -> float:
-    loss = learner.loss(part) * (len(part) / batch_size)
+def _backward(learner: Network | Student, part: Batch, batch_terms: int) -> float:
+    loss = learner.loss(part) * (learner.loss_terms(part) / batch_terms)
     loss.backward()
     return loss.item()
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
-from rsttools.neural.network import Vocabularies
+from rsttools.neural.settings import Vocabularies
 from rsttools.training.config import Config, TrainingSettings
 
 
@@ -58,9 +58,9 @@ class Progress:
                 f"the run began with other {', '.join(changed)}; restore the config, or delete this to start again",
                 str(path),
             )
-        for ours, theirs in ((self.weights, state["weights"]), (self.averages, state["averages"])):
-            for name, weight in ours.items():
-                weight.copy_(theirs[name])
+        for current, stored in ((self.weights, state["weights"]), (self.averages, state["averages"])):
+            for name, weight in current.items():
+                weight.copy_(stored[name])
         self.optimizer.load_state_dict(state["optimizer"])
         self.step, self.epochs_scored, self.best_score = state["position"]
 

@@ -19,13 +19,13 @@ def plan_epochs(network: Network, documents: Sequence[Document], config: Config)
         raise ConfigError("there is nothing to learn: no training tree has more than one EDU")
     settings, plan = config.training, []
     for epoch in range(settings.epochs):
-        chance = random.Random(f"{config.seed} {epoch + 1}")
+        shuffler = random.Random(f"{config.seed} {epoch + 1}")
         chosen = [index for index in _read_in(epoch, documents, config) if examples[index]]
         if settings.batch_edus:
             sized = [(len(documents[index].boundaries), examples[index]) for index in chosen]
-            plan.append(_filled(chance.sample(sized, len(sized)), settings.batch_edus))
+            plan.append(_filled(shuffler.sample(sized, len(sized)), settings.batch_edus))
         else:
-            plan.append(network.batches([item for i in chosen for item in examples[i]], settings.batch_size, chance))
+            plan.append(network.batches([item for i in chosen for item in examples[i]], settings.batch_size, shuffler))
     return plan
 
 

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from rsttools.core.errors import ConfigError
 from rsttools.neural.network import Network
-from rsttools.runtime.manifest import LANGUAGES, Manifest
+from rsttools.neural.settings import LANGUAGES
+from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.weight_file import read_weights
 
 # The weights that have a row, or for the bilinear one a slice, for each entry of a vocabulary.
@@ -15,27 +16,27 @@ _INDEXED = {
     "parser.classifier.output.": ("labels", 0),
     "parser.classifier.linear.": ("labels", 0),
     "parser.classifier.bilinear": ("labels", 1),
-    "conventions.marks": (LANGUAGES, 0),
+    "treebanks.embeddings": (LANGUAGES, 0),
 }
 
 
 @torch.no_grad()
 def start_from(network: Network, folder: Path) -> None:
     manifest = Manifest.read(folder)
-    ours = network.trained_weights()
+    fresh = network.trained_weights()
     for name, weight in read_weights(folder, manifest).items():
         key, axis = next((place for start, place in _INDEXED.items() if name.startswith(start)), ("", 0))
-        if key == LANGUAGES and name not in ours:
-            continue  # A network of one language needs no marks.
-        if name in ours and key:
-            weight = _reindexed(weight, manifest.vocabularies[key], ours[name], network.vocabularies[key], axis)
-        if name not in ours or ours[name].shape != weight.shape:
+        if key == LANGUAGES and name not in fresh:
+            continue  # A network of one language has no treebank embeddings.
+        if name in fresh and key:
+            weight = _reindexed(weight, manifest.vocabularies[key], fresh[name], network.vocabularies[key], axis)
+        if name not in fresh or fresh[name].shape != weight.shape:
             raise ConfigError(f"training.start_from needs the same settings as that model, and {name} differs")
-        ours[name].copy_(weight)
+        fresh[name].copy_(weight)
 
 
-def _reindexed(theirs: Tensor, their_names: list[str], ours: Tensor, our_names: list[str], axis: int) -> Tensor:
-    if theirs.select(axis, 0).shape != ours.select(axis, 0).shape:
-        return theirs
-    known = dict(zip(their_names, theirs.unbind(axis), strict=True))
-    return torch.stack([known.get(name, row) for name, row in zip(our_names, ours.unbind(axis), strict=True)], axis)
+def _reindexed(stored: Tensor, stored_names: list[str], fresh: Tensor, names: list[str], axis: int) -> Tensor:
+    if stored.select(axis, 0).shape != fresh.select(axis, 0).shape:
+        return stored
+    known = dict(zip(stored_names, stored.unbind(axis), strict=True))
+    return torch.stack([known.get(name, row) for name, row in zip(names, fresh.unbind(axis), strict=True)], axis)

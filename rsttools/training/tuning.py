@@ -14,36 +14,51 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
 from rsttools.neural.encoders import lora
 from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.reader import Reader
+from rsttools.runtime.device import is_bf16_cpu, pick_precision
 
 
-def prepare_encoder(encoder: Encoder, cache: Path) -> None:
+def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: torch.device) -> Reader:
     """Make the top layers trainable, as the encoder's settings say, and cache the rest."""
     settings = encoder.settings
+    chosen = pick_precision(precision, device, encoder.is_bert, training=True)
+    if settings.tuning == "whole" and precision == "auto" and is_bf16_cpu(device):
+        chosen = "bf16"  # int8 is for frozen weights, and there are none.
+    encoder.attend_in_bf16(chosen in ("int8", "bf16") and is_bf16_cpu(device))
     if settings.tuning == "whole":
         if not encoder.is_bert:
             raise ConfigError('encoder.tuning = "whole" needs a BERT or RoBERTa encoder')
         encoder.requires_grad_(True)
-        return
+        return WholeEncoderReader(encoder, chosen)
     if settings.vocabulary or settings.shapes:
         raise ConfigError('encoder.vocabulary and encoder.shapes need encoder.tuning = "whole"')
-    layers = CachedLayers(encoder, cache)
-    for layer in layers.layers[layers.frozen :]:
+    reader = CachingReader(encoder, chosen, cache)
+    for layer in reader.layers[reader.frozen :]:
         if settings.tuning == "full":
             layer.requires_grad_(True)
         else:
             lora.adapt(layer, settings.lora_rank)
-    if encoder.precision == "int8":
+    if chosen == "int8":
         encoder.quantise()
-    encoder.run = layers.run
+    return reader
+
+
+class WholeEncoderReader(Reader):
+    """Takes large batches even on a CPU, since each costs a gradient for every weight, the embeddings too."""
+
+    def windows_a_batch(self) -> int:
+        return max(super().windows_a_batch(), 16)
 
 
 class _Reached(Exception):
     """Ends a forward pass early: Hugging Face models have no common way to run only some layers."""
 
 
-class CachedLayers:
-    def __init__(self, encoder: Encoder, folder: Path) -> None:
-        self.encoder = encoder
+class CachingReader(Reader):
+    """Runs only the tuned layers, over the frozen layers' output as `folder` keeps it."""
+
+    def __init__(self, encoder: Encoder, precision: str, folder: Path) -> None:
+        super().__init__(encoder, precision)
         self.folder = folder
         settings, count = encoder.settings, encoder.config["num_hidden_layers"]
         stacks = [
@@ -58,9 +73,10 @@ class CachedLayers:
         self.frozen = len(self.layers) - settings.tuned_layers
         # BERT has nothing after its last layer, so runs that use more or fewer of its layers can share a cache.
         depth = 0 if encoder.is_bert else count
-        self.identity = repr((settings.name, encoder.fingerprints()[:16], encoder.precision == "int8", depth))
+        self.identity = repr((settings.name, encoder.fingerprints()[:16], precision == "int8", depth))
 
-    def run(self, ids: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, attention_mask: Tensor | None) -> Tensor:
+        """The windows of one document have one length, so there is no mask."""
         key = hashlib.sha256(repr((self.identity, ids.tolist())).encode()).hexdigest()[:32]
         paths = [self.folder / f"{key}-{depth}.safetensors" for depth in range(self.frozen + 1)]
         mixed = self.encoder.settings.mixed_layer
@@ -68,7 +84,7 @@ class CachedLayers:
             return self.encoder.model(ids)
         for depth in (mixed, self.frozen):
             if depth and not paths[depth].exists():
-                self._cache(ids, paths[: depth + 1])
+                self._store(ids, paths[: depth + 1])
         if self.frozen == len(self.layers):
             top = _load(paths[-1], ids)
         else:
@@ -77,7 +93,7 @@ class CachedLayers:
         return self.encoder.mixed(top, _load(paths[mixed], ids)) if mixed else top
 
     @torch.no_grad()
-    def _cache(self, ids: Tensor, paths: list[Path]) -> None:
+    def _store(self, ids: Tensor, paths: list[Path]) -> None:
         """Write the last of `paths`. Another run may have cached fewer layers, which are a head start."""
         start = max((depth for depth, path in enumerate(paths) if path.exists()), default=0)
         with self._starting_at(start, paths[start], ids):

@@ -9,13 +9,13 @@ import transformers
 
 import rsttools
 from rsttools.core.errors import ConfigError, ModelError
+from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.settings import EncoderSettings
-from rsttools.neural.transformer import TransformerNetwork
 from rsttools.runtime.device import pick_device, pick_precision
 from rsttools.runtime.hardware import Hardware
-from rsttools.training import loop
 from rsttools.training.config import load_config
 from tests.support import shell
 from tests.toy import toy_documents
@@ -31,9 +31,9 @@ def small_encoder(folder, **settings):
 def test_our_bert_gives_what_transformers_gives(request, kind):
     folder = request.getfixturevalue(kind)
     ids = torch.randint(4, 20, (2, 30))
-    theirs = transformers.AutoModel.from_pretrained(folder).eval()(ids, output_hidden_states=True).hidden_states
-    torch.testing.assert_close(small_encoder(folder).run(ids), theirs[-1])
-    torch.testing.assert_close(small_encoder(folder, layers=1).run(ids), theirs[1])
+    expected = transformers.AutoModel.from_pretrained(folder).eval()(ids, output_hidden_states=True).hidden_states
+    torch.testing.assert_close(small_encoder(folder)(ids), expected[-1])
+    torch.testing.assert_close(small_encoder(folder, layers=1)(ids), expected[1])
 
 
 @needs_int8
@@ -134,10 +134,9 @@ for lengths in (range(700, 600, -1), range(600, 100, -1)):
 @pytest.mark.parametrize("precision, dtype", [("fp32", torch.float32), ("bf16", torch.bfloat16)])
 def test_the_chosen_precision_is_the_one_that_runs(tiny_roberta, precision, dtype):
     encoder = small_encoder(tiny_roberta)
-    encoder.precision = precision
     used = set()
-    encoder.model.layers[0].narrow.register_forward_hook(lambda _, __, output: used.add(output.dtype))
-    assert (encoder([5] * 30).dtype, used) == (torch.float32, {dtype})
+    encoder.model.layers[0].down_projection.register_forward_hook(lambda _, __, output: used.add(output.dtype))
+    assert (Reader(encoder, precision).read([5] * 30).dtype, used) == (torch.float32, {dtype})
 
 
 def test_what_the_hardware_lacks_is_named():
@@ -154,46 +153,7 @@ def test_every_tensor_of_a_training_step_is_on_the_networks_device(toy_config):
     documents = [rsttools.load(language="en").tokenize(document) for document in toy_documents(2)]
     documents[1].language = "other"
     config = load_config(toy_config)
-    network = TransformerNetwork(config, TransformerNetwork.collect_vocabularies(config, documents)).to("meta")
+    network = build_network(config, collect_vocabularies(config, documents), Reader).to("meta")
     loss = network.loss([example for document in documents for example in network.examples(document)])
     loss.backward()
-    assert loss.is_meta and network.conventions.marks.grad.is_meta
-
-
-def test_encoding_takes_smaller_batches_when_memory_runs_out(tiny_roberta, monkeypatch):
-    encoder, ids = small_encoder(tiny_roberta), torch.randint(4, 20, (150,)).tolist()
-    wanted = encoder(ids)
-    monkeypatch.setattr("rsttools.neural.encoders.encoder._WINDOWS_A_BATCH", {"cpu": 64})
-
-    def run(rows):
-        if len(rows) > room:
-            raise torch.OutOfMemoryError
-        return encoder.run_all_layers(rows)
-
-    encoder.run, room = run, 3
-    torch.testing.assert_close(encoder(ids), wanted)
-    room = 0
-    with pytest.raises(ModelError, match="out of memory"):
-        encoder(ids)
-
-
-def test_training_takes_smaller_batches_when_memory_runs_out():
-    class Cramped(torch.nn.Linear):
-        def loss(self, examples):
-            if len(examples) > 2:
-                raise torch.OutOfMemoryError
-            return self(torch.tensor(examples)[:, None]).mean()
-
-    network = Cramped(1, 1)
-    loop.set_gradients(network, [1.0, 2.0, 3.0, 4.0, 10.0])
-    assert network.weight.grad.item() == pytest.approx(4)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("precision, beam", [("auto", None), ("fp32", 3)])
-def test_a_gpu_trains_and_parses(toy_config, toy_treebank, tmp_path, precision, beam):
-    loop.train_network(load_config(toy_config), tmp_path, hardware=Hardware("cuda", precision))
-    gold = list(rsttools.read(toy_treebank / "test"))
-    pipeline = rsttools.load(tmp_path, device="cuda", precision=precision)
-    predicted = [pipeline.parse(document.with_boundaries([]), beam=beam) for document in gold]
-    assert rsttools.evaluate(gold, predicted)["parseval"]["full"]["f1"] > 90
+    assert loss.is_meta and network.treebanks.embeddings.grad.is_meta

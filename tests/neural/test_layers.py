@@ -9,11 +9,12 @@ from rsttools.core.errors import ModelError
 from rsttools.neural.baselines.word_features import feature_rows
 from rsttools.neural.encoders.bert import _bf16_attention
 from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.encoders.windows import plan_windows
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus
 from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.settings import EncoderSettings, ParserSettings
-from rsttools.training.tuning import prepare_encoder
+from rsttools.training.tuning import prepare_for_training
 from tests.support import read_one
 
 
@@ -66,19 +67,19 @@ def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind
         name = str(request.getfixturevalue(kind))
         settings = {"window": window, "context": 4, "tuned_layers": tuned, "mixed_layer": mixed}
         encoder = Encoder(EncoderSettings(name=name, tuning="full", **settings))
-        whole = encoder(ids)
-        prepare_encoder(encoder, tmp_path)
+        whole = Reader(encoder).read(ids)
+        caching = prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
         for _ in ("computed", "read back"):
-            torch.testing.assert_close(encoder(ids), whole, atol=0.1, rtol=0)
-        assert encoder(ids).requires_grad == bool(tuned or mixed)
+            torch.testing.assert_close(caching.read(ids), whole, atol=0.1, rtol=0)
+        assert caching.read(ids).requires_grad == bool(tuned or mixed)
     assert len({path.name.split("-")[1] for path in tmp_path.iterdir()}) == 3
 
 
 def test_xlnet_reads_a_whole_document_at_once(tiny_xlnet):
     encoder = Encoder(EncoderSettings(name=str(tiny_xlnet), window=0))
     shapes = []
-    encoder.run = lambda ids: shapes.append(ids.shape) or encoder.run_all_layers(ids)
-    assert (encoder([5] * 700).shape, shapes) == ((700, 32), [(1, 702)])
+    encoder.register_forward_pre_hook(lambda _, given: shapes.append(given[0].shape))
+    assert (Reader(encoder).read([5] * 700).shape, shapes) == ((700, 32), [(1, 702)])
 
 
 @pytest.mark.parametrize("window", [0, 63])
@@ -114,7 +115,7 @@ def test_supertags():
 
 def test_shapes_show_an_uncased_encoder_capitals_and_spaces(tiny_bert):
     def vectors(encoder, text):
-        return encoder(encoder.subwords(rsttools.load().tokenize(text)).ids)
+        return Reader(encoder).read(encoder.subwords(rsttools.load().tokenize(text)).ids)
 
     plain, shaped = (Encoder(EncoderSettings(name=str(tiny_bert), tuning="whole", shapes=on)) for on in (False, True))
     assert torch.equal(vectors(shaped, "the Cat (slept)"), vectors(plain, "the Cat (slept)"))

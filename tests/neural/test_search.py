@@ -3,14 +3,19 @@ from functools import cache
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
+from rsttools.core.analysis import EXPECTED_TREE, Request, Search
 from rsttools.core.tree import Split, from_splits
 from rsttools.decoding.beam_search import Option, depth_first_search, layerwise_beam_search
 from rsttools.decoding.expected_tree import expected_tree
+from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.neural.heads.edu_encoder import Edus
-from rsttools.neural.heads.parser import Parser
+from rsttools.neural.heads.parser import ParserHead
+from rsttools.neural.heads.runners_up import runners_up
 from rsttools.neural.heads.spans import Candidates, Splits
-from rsttools.neural.settings import ParserSettings
+from rsttools.neural.settings import NetworkSettings, ParserSettings
 
 LABELS = ["NS reason", "SN reason", "NN list"]
 
@@ -32,10 +37,15 @@ def random_parser(seed, splitter, count):
     torch.manual_seed(seed)
     classifier = "mlp" if splitter == "mlp" else "biaffine"
     settings = ParserSettings(document_size=4, hidden_size=8, splitter=splitter, classifier=classifier)
-    parser = Parser(settings, 6, LABELS, 0).eval()
+    parser = ParserHead(NetworkSettings(parser=settings), {"labels": LABELS}, 6).eval()
     for weight in parser.parameters():
         torch.nn.init.normal_(weight, std=0.4)
     return parser, Edus(torch.randn(2 * count, 6), list(range(0, 2 * count, 2)), [False] * count, [])
+
+
+def parse(parser, edus, search, subtrees=()):
+    request = Request("parser", search, subtrees)
+    return parser.search(parser.chart(edus, request), request)
 
 
 def best_labelled(parser, edus, splits):
@@ -52,9 +62,9 @@ def test_a_wide_beam_finds_the_tree_that_brute_force_finds(splitter):
     for seed in range(8):
         parser, edus = random_parser(seed, splitter, 6)
         trees = [best_labelled(parser, edus, splits) for splits in all_trees(0, 5)]
-        best = min(trees, key=lambda tree: parser.loss_and_outputs([edus], [tree])[0])
-        assert parser.parse(edus, beam=len(trees)) == best
-        greedy_misses += parser.parse(edus, beam=1) != best
+        best = min(trees, key=lambda tree: parser.tree_loss([edus], [tree])[0])
+        assert parse(parser, edus, Search("beam", len(trees))) == best
+        greedy_misses += parse(parser, edus, Search("beam")) != best
     assert greedy_misses, "these scores are too easy to tell a beam from greedy search"
 
 
@@ -62,8 +72,8 @@ def test_a_wide_beam_finds_the_tree_that_brute_force_finds(splitter):
 def test_a_narrow_beam_keeps_each_spans_best_options_by_split_and_label():
     for seed in range(8):
         parser, edus = random_parser(seed, "pointer", 12)
-        (encoded,) = parser.edu_encoder([edus])
-        narrow, wide = (parser.expander(encoded)(encoded.document, [(0, 7), (8, 11)], width)[1] for width in (2, 99))
+        chart = parser.chart(edus, Request("parser"))
+        narrow, wide = (chart.expand(chart.initial_state, [(0, 7), (8, 11)], width)[1] for width in (2, 99))
         assert [[o.split.after for o in options] for options in narrow] == [
             [o.split.after for o in options[:2]] for options in wide
         ]
@@ -105,24 +115,24 @@ def test_the_expected_tree_is_the_one_that_brute_force_finds():
         spans = [(first, last) for last in range(6) for first in range(last)]
         split = {span: torch.randn(span[1] - span[0]).softmax(0).tolist() for span in spans}
         label = {(a, after, b): (2 * torch.randn(3)).softmax(0) for a, b in spans for after in range(a, b)}
-        chance = {tree: math.prod(split[a, b][after - a] for a, after, b in tree) for tree in all_trees(0, 5)}
+        probability = {tree: math.prod(split[a, b][after - a] for a, after, b in tree) for tree in all_trees(0, 5)}
         marginal = {span: torch.zeros(3) for span in spans}
-        for tree in chance:
+        for tree in probability:
             for a, after, b in tree:
-                marginal[a, b] += chance[tree] * label[a, after, b]
-        gain = {node: marginal[node[0], node[2]][odds.argmax()].item() for node, odds in label.items()}
-        best = max(sum(map(gain.get, tree)) for tree in chance)
+                marginal[a, b] += probability[tree] * label[a, after, b]
+        gain = {node: marginal[node[0], node[2]][by_label.argmax()].item() for node, by_label in label.items()}
+        best = max(sum(map(gain.get, tree)) for tree in probability)
 
-        odds = (
+        by_label = (
             lambda some, split=split: [list(enumerate(split[span], span[0])) for span in some],
             lambda nodes, label=label: torch.stack([label[node] for node in nodes]),
         )
-        found = {(a, choice.after, b): choice.probability for (a, b), choice in expected_tree(6, *odds, 0).items()}
+        found = {(a, choice.after, b): choice.probability for (a, b), choice in expected_tree(6, *by_label, 0).items()}
         assert found == pytest.approx({node: gain[node] for node in found}, abs=1e-5)
         assert sum(found.values()) == pytest.approx(best, abs=2e-3)
-        likeliest_misses += sum(map(gain.get, max(chance, key=chance.get))) < best - 0.01
-        pruned = {(a, choice.after, b) for (a, b), choice in expected_tree(6, *odds, 0.9).items()}
-        assert pruned in map(set, chance)
+        likeliest_misses += sum(map(gain.get, max(probability, key=probability.get))) < best - 0.01
+        pruned = {(a, choice.after, b) for (a, b), choice in expected_tree(6, *by_label, 0.9).items()}
+        assert pruned in map(set, probability)
     assert likeliest_misses, "these scores are too easy to tell the two trees apart"
 
 
@@ -133,3 +143,48 @@ def test_pruning_takes_no_probability_from_a_span_that_every_tree_has(floor):
         5, lambda spans: [list(split[span].items()) for span in spans], lambda nodes: torch.ones(len(nodes), 1), floor
     )
     assert [tree[span].probability for span in ((1, 2), (3, 4))] == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize(
+    "splitter, search",
+    [
+        ("mlp", EXPECTED_TREE),
+        ("mlp", Search("beam")),
+        ("pointer", Search("beam", 4)),
+        ("depth-first-pointer", Search("beam")),
+    ],
+)
+@torch.no_grad()
+def test_every_search_keeps_the_subtrees_that_it_is_given(splitter, search):
+    subtrees, unaided = ((1, 8), (2, 4), (3, 4), (6, 7), (9, 10)), 0
+    for seed in range(8):
+        parser, edus = random_parser(seed, splitter, 12)
+        assert {node.span for node in parse(parser, edus, search, subtrees).walk()}.issuperset(subtrees)
+        unaided += {node.span for node in parse(parser, edus, search).walk()}.issuperset(subtrees)
+    assert not unaided
+
+
+@given(st.lists(st.tuples(st.sampled_from(all_trees(0, 6)), st.sets(st.integers(0, 5))), max_size=3))
+def test_a_later_subtree_is_dropped_only_if_it_crosses_an_earlier_one(choices):
+    tiers = [[tree[index][::2] for index in indexes] for tree, indexes in choices]
+    wanted = set()
+    for tier in tiers:
+        wanted |= {(a, b) for a, b in tier if not any(a < c <= b < d or c < a <= d < b for c, d in wanted)}
+    assert set(compatible_subtrees(7, *tiers)) == wanted - {(0, 6)}
+
+
+@pytest.mark.parametrize("splitter", ["mlp", "pointer"])
+@torch.no_grad()
+def test_a_runner_up_is_another_label_or_another_split(splitter):
+    kinds = set()
+    for seed in range(8):
+        parser, edus = random_parser(seed, splitter, 8)
+        chart = parser.chart(edus, request := Request("parser", Search("beam")))
+        nodes = parser._decoding_order(parser.search(chart, request))
+        made = {(node.first, node.children[0].last, node.last): f"{node.nuclearity} {node.label}" for node in nodes}
+        for node, second in zip(nodes, runners_up(chart, nodes), strict=True):
+            kinds.add(second.in_doubt)
+            assert second.span == node.span and 0 < second.probability <= 0.5
+            assert (second.split in made) == (second.in_doubt == "label")
+            assert made.get(second.split) != f"{second.nuclearity} {second.relation}"
+    assert kinds == {"span", "label"}

@@ -71,7 +71,10 @@ def test_a_stored_stream_opens_whole():
 @pytest.mark.parametrize("name", ["toy", "minimal"])
 def test_a_stored_config_means_what_it_meant(name):
     now = json.loads(json.dumps(dataclasses.asdict(load_config(Path(f"{name}.toml")))))
-    assert contains(now, table(f"{name}-settings.json"))
+    then = table(f"{name}-settings.json")
+    # The first release wrote the expected tree as a beam of 0.
+    then["parser"] |= {"decoder": "beam"} if then["parser"]["beam"] else {"decoder": "expected", "beam": 1}
+    assert contains(now, then)
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -13,7 +13,7 @@ import torch
 import rsttools
 from rsttools.cli import parse, seg
 from rsttools.neural.encoders import encoding_cache
-from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.reader import Reader
 from rsttools.pipeline import Pipeline
 from rsttools.runtime import runner
 from rsttools.runtime.hardware import Hardware
@@ -32,9 +32,9 @@ DEADLINE = 120
 def counts(monkeypatch):
     """Of the models loaded and the documents encoded in this process."""
     loads, encodings = [], []
-    load, encode = runner.Runner.__init__, Encoder.__call__
+    load, encode = runner.Runner.__init__, Reader.read
     monkeypatch.setattr(runner.Runner, "__init__", lambda *arguments: loads.append(1) or load(*arguments))
-    monkeypatch.setattr(Encoder, "__call__", lambda *arguments: encodings.append(1) or encode(*arguments))
+    monkeypatch.setattr(Reader, "read", lambda *arguments: encodings.append(1) or encode(*arguments))
     return lambda: (len(loads), len(encodings))
 
 
@@ -143,7 +143,7 @@ def test_a_pipe_full_of_short_and_repeated_records_encodes_none_twice(toy_model,
 
 def test_encodings_that_are_never_parsed_stay_bounded(monkeypatch):
     monkeypatch.setattr(encoding_cache, "_SUBWORDS_IN_A_PIPE", 100)
-    waiting = encoding_cache.RecentVectors(capacity=2)
+    waiting = encoding_cache.EncodingCache(capacity=2)
     short, long = [[n] * 10 for n in range(50)], [[n] * 1000 for n in range(2)]
     for ids in short + long:
         waiting.keep(ids, torch.zeros(1))

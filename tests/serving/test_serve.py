@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 import rsttools
+from rsttools.core.analysis import Request
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.serving import protocol, transport
@@ -69,7 +70,11 @@ def test_a_served_pipe_encodes_a_document_once(server, toy_model):
 
 def test_bad_clients_harm_no_other(server, path, toy_model, direct, caplog):
     model = {"folder": str(toy_model), "identity": protocol.model_identity(Manifest.read(toy_model))}
-    request = {"code": server.code, "task": "parse", "model": model | {"device": "auto", "precision": "auto"}}
+    request = {
+        "code": server.code,
+        "request": vars(Request("parser")),
+        "model": model | {"device": "auto", "precision": "auto"},
+    }
     with connected(path) as stalled:
         stalled.sendall(b'{"code"')
         for garbage in (

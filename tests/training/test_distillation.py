@@ -1,12 +1,16 @@
+from functools import partial
+
 import pytest
 import torch
 
 import rsttools
 from rsttools.core.errors import ConfigError
-from rsttools.neural.transformer import TransformerNetwork
+from rsttools.neural.building import build_network
+from rsttools.neural.encoders.reader import Reader
 from rsttools.runtime.manifest import Manifest
 from rsttools.training.config import load_config
 from rsttools.training.distillation import Student
+from rsttools.training.tuning import prepare_for_training
 from tests.toy import toy_documents, train
 
 
@@ -25,11 +29,12 @@ def test_a_student_with_another_encoder_learns_and_is_saved_alone(
 def test_training_brings_the_students_vectors_to_the_teachers(toy_config, toy_model, tmp_path):
     config = load_config(toy_config, ["parser.dropout=0", "segmenter.dropout=0"])
     documents = [rsttools.load().tokenize(document) for document in toy_documents(1)]
-    network = TransformerNetwork(config, Manifest.read(toy_model).vocabularies)
-    student, examples = Student(network, toy_model, tmp_path), network.examples(documents[0])
+    network = build_network(config, Manifest.read(toy_model).vocabularies, Reader)
+    prepare = partial(prepare_for_training, cache=tmp_path, precision="fp32", device=torch.device("cpu"))
+    student, examples = Student(network, toy_model, prepare), network.examples(documents[0])
     before = student.loss(examples).item()
-    # Only the maps move, so all of the gain is in the vectors' errors, which start at their weights: 8 and 4.
-    optimizer = torch.optim.Adam(student.maps.parameters(), 0.03)
+    # Only the projections move, so all of the gain is in the vectors' errors, which start at their weights: 8 and 4.
+    optimizer = torch.optim.Adam(student.projections.parameters(), 0.03)
     for _ in range(60):
         student.loss(examples).backward()
         optimizer.step()

@@ -2,19 +2,19 @@ import json
 import shutil
 import subprocess
 import time
+from functools import partial
 
 import pytest
 import torch
 
 import rsttools
 from rsttools.core.errors import ConfigError, DataError, ModelError
-from rsttools.neural.transformer import TransformerNetwork
-from rsttools.runtime.hardware import Hardware
+from rsttools.neural.building import build_network
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.storage import load_network, save_network
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
-from rsttools.training.tuning import prepare_encoder
+from rsttools.training.tuning import prepare_for_training
 from tests.support import ROOT, environment, run
 from tests.toy import toy_documents, train
 
@@ -30,17 +30,18 @@ def test_a_tiny_model_learns_a_toy_treebank_in_its_own_labels(toy_model, toy_tre
 
 
 def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
-    network = TransformerNetwork(load_config(toy_config), {"labels": ["NN list"]})
+    cpu = torch.device("cpu")
+    prepare = partial(prepare_for_training, cache=tmp_path / "cache", precision="fp32", device=cpu)
+    network = build_network(load_config(toy_config), {"labels": ["NN list"]}, prepare)
     ids = list(range(4, 20))
-    before = network.encoder(ids)
-    prepare_encoder(network.encoder, tmp_path / "cache")
+    before = network.reader.read(ids)
     torch.manual_seed(0)
     for weight in network.trained_weights().values():
         torch.nn.init.normal_(weight, std=0.2)
     save_network(network, Manifest(architecture="joint", language="en", sha256=""), tmp_path)
-    loaded = load_network(tmp_path, Manifest.read(tmp_path), Hardware("cpu", "fp32"))
-    adapted = network.encoder(ids)
-    assert (loaded.encoder(ids) - adapted).norm() < 0.1 * (before - adapted).norm()
+    loaded = load_network(tmp_path, Manifest.read(tmp_path), cpu, "fp32")
+    adapted = network.reader.read(ids)
+    assert (loaded.reader.read(ids) - adapted).norm() < 0.1 * (before - adapted).norm()
 
 
 def test_a_50000_word_document_is_parsed_whole(toy_model):
@@ -103,12 +104,12 @@ def test_the_bilstm_learns_the_toy_boundaries(toy_config, toy_treebank, tmp_path
 @pytest.mark.parametrize(
     "damage, message",
     [
-        (lambda manifest: manifest.update(format_version=2), "newer than this rsttools"),
+        (lambda manifest: manifest.update(format_version=3), "newer than this rsttools"),
         (lambda manifest: manifest.pop("language"), "damaged: language is missing"),
         (lambda manifest: manifest.update(sha256="0"), "not those in the manifest"),
         (lambda manifest: manifest["vocabularies"]["labels"].pop(), "does not fit the weights"),
         (
-            lambda manifest: manifest["settings"]["parser"].update(splitter="pointer", beam=1),
+            lambda manifest: manifest["settings"]["parser"].update(splitter="pointer", decoder="beam"),
             "does not fit the weights",
         ),
     ],

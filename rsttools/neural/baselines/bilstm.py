@@ -11,10 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Boundary, Document, Sentence
 from rsttools.neural.baselines.word_features import WORD_FEATURES, feature_rows, require_features
-from rsttools.neural.network import Network, Vocabularies
-from rsttools.neural.settings import Feature, NetworkSettings
+from rsttools.neural.heads.segmenter import decide_boundaries
+from rsttools.neural.kernels.cudnn import allowing_steps
+from rsttools.neural.network import Network
+from rsttools.neural.settings import BilstmSettings, Feature, NetworkSettings, Vocabularies
 
 _UNKNOWN = 0
 _INSIDE, _BEGINS = 0, 1
@@ -25,7 +28,18 @@ class Example(NamedTuple):
     labels: Tensor  # [words]
 
 
+def collect_vocabularies(settings: BilstmSettings, documents: Sequence[Document]) -> Vocabularies:
+    rows = [row for document in documents for s in document.sentences for row in feature_rows(s, settings.features)]
+    # Values seen once count as unknown, so that the unknown embedding is trained.
+    return {
+        name: sorted(value for value, count in Counter(values).items() if count > 1)
+        for name, values in zip(settings.features, zip(*rows, strict=True), strict=True)
+    }
+
+
 class BilstmNetwork(Network):
+    """A segmenter that learns from words, tags and supertags, with no pretrained encoder."""
+
     def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies) -> None:
         super().__init__(settings, vocabularies)
         self.own = settings.bilstm
@@ -47,16 +61,6 @@ class BilstmNetwork(Network):
             return self.own.word_size
         return self.own.tag_size if feature in ("ptb", "upos") else self.own.supertag_size
 
-    @staticmethod
-    def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
-        features = settings.bilstm.features
-        rows = [row for document in documents for s in document.sentences for row in feature_rows(s, features)]
-        # Values seen once count as unknown, so that the unknown embedding is trained.
-        return {
-            name: sorted(value for value, count in Counter(values).items() if count > 1)
-            for name, values in zip(features, zip(*rows, strict=True), strict=True)
-        }
-
     def _sequences(self, document: Document) -> list[list[Sentence]]:
         require_features(document, self.own.features)
         if self.own.level == "document":
@@ -73,19 +77,20 @@ class BilstmNetwork(Network):
     def forward(self, features: Tensor) -> Tensor:  # [words, sequences, features] to [words, sequences, 2]
         columns = zip(self.embeddings, features.unbind(-1), strict=True)
         words = self.dropout(torch.cat([embedding(column) for embedding, column in columns], -1))
-        return self.mlp(self.dropout(self.lstm(words)[0]))
+        with allowing_steps(len(words)):
+            return self.mlp(self.dropout(self.lstm(words)[0]))
 
-    def batches(self, examples: list[Example], size: int, chance: random.Random) -> list[list[Example]]:
+    def batches(self, examples: list[Example], size: int, shuffler: random.Random) -> list[list[Example]]:
         """Each of one length, as packed sequences are slow on a CPU, and with the words of `size` average ones."""
         words = size * fmean(len(example.labels) for example in examples)
         by_length = defaultdict(list)
-        for example in chance.sample(examples, len(examples)):
+        for example in shuffler.sample(examples, len(examples)):
             by_length[len(example.labels)].append(example)
         batches = []
         for length, group in sorted(by_length.items()):
             count = min(len(group), math.ceil(length * len(group) / words))
             batches += [group[start::count] for start in range(count)]
-        return chance.sample(batches, len(batches))
+        return shuffler.sample(batches, len(batches))
 
     def examples(self, document: Document) -> list[Example]:
         starts = {boundary[:2] for boundary in document.boundaries}
@@ -100,16 +105,19 @@ class BilstmNetwork(Network):
         features, labels = (torch.stack(parts, 1) for parts in zip(*examples, strict=True))
         return functional.cross_entropy(self(features).flatten(0, 1), labels.flatten())
 
-    def find_boundaries(self, document: Document) -> list[Boundary]:
+    def loss_terms(self, examples: list[Example]) -> int:
+        return sum(len(example.labels) for example in examples)
+
+    def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         sequences = self._sequences(document)
         certain = {(sentences[0].tokens[0].start, 0) for sentences in sequences}
-        scores = torch.cat([self(self._features(sentences)[:, None])[:, 0] for sentences in sequences])
-        probabilities = scores.softmax(-1)[:, _BEGINS]
-        return [
+        logits = torch.cat([self(self._features(sentences)[:, None])[:, 0] for sentences in sequences])
+        probabilities = logits.softmax(-1)[:, _BEGINS]
+        candidates = [
             Boundary(*place, 1.0 if place in certain else probability)
             for place, probability in zip(_places(document.sentences), probabilities.tolist(), strict=True)
-            if probability > 0.5 or place in certain
         ]
+        return [decide_boundaries(candidates, request) for request in requests]
 
 
 def _places(sentences: list[Sentence]) -> list[tuple[int, int]]:

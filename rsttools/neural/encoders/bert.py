@@ -17,10 +17,10 @@ SHAPE_KEYS = [
 """What `Bert` reads of a Hugging Face config."""
 
 _LAYER_PARTS = {
-    "attended": "attention.output.dense",
+    "attention_output": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
-    "widen": "intermediate.dense",
-    "narrow": "output.dense",
+    "up_projection": "intermediate.dense",
+    "down_projection": "output.dense",
     "output_norm": "output.LayerNorm",
 }
 
@@ -38,42 +38,53 @@ def _current_name(name: str) -> str:
 
 
 class _Linear(nn.Linear):
+    """A linear layer that skips the random initialisation."""
+
     def reset_parameters(self) -> None:
         """A checkpoint supplies every weight."""
 
 
-def _bf16_attention(parts: Tensor) -> Tensor:
+def _bf16_attention(qkv: Tensor) -> Tensor:
     """Plain products run in oneDNN. On an AMD processor that is twice as fast as torch's fused kernel."""
-    query, key, value = parts.to(torch.bfloat16, memory_format=torch.contiguous_format)
-    # This changes no softmax, and leaves smaller scores to round.
+    query, key, value = qkv.to(torch.bfloat16, memory_format=torch.contiguous_format)
+    # This changes no softmax, and leaves smaller logits to round.
     key = key - key.mean(-2, keepdim=True)
     return ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ value
 
 
 class Layer(nn.Module):
+    """Self-attention and a feed-forward block, each with a residual connection and then a layer norm."""
+
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
-        size, wide = config["hidden_size"], config["intermediate_size"]
+        size, intermediate_size = config["hidden_size"], config["intermediate_size"]
         self.heads: int = config["num_attention_heads"]
         self.attends_in_bf16 = False
-        self.attend = _Linear(size, 3 * size)
-        self.attended = _Linear(size, size)
+        self.qkv_projection = _Linear(size, 3 * size)
+        self.attention_output = _Linear(size, size)
         self.attention_norm = nn.LayerNorm(size, config["layer_norm_eps"])
-        self.widen = _Linear(size, wide)
-        self.narrow = _Linear(wide, size)
+        self.up_projection = _Linear(size, intermediate_size)
+        self.down_projection = _Linear(intermediate_size, size)
         self.output_norm = nn.LayerNorm(size, config["layer_norm_eps"])
 
-    def forward(self, hidden: Tensor) -> Tensor:  # [windows, subwords, size]
+    def forward(self, hidden: Tensor, attention_mask: Tensor | None) -> Tensor:
+        """`hidden` is [windows, subwords, size]. The mask is [windows, subwords], and false for padding."""
         rows = hidden.flatten(0, 1)
-        parts = self.attend(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        attended = _bf16_attention(parts) if self.attends_in_bf16 else functional.scaled_dot_product_attention(*parts)
-        attended = attended.transpose(1, 2).reshape(rows.shape)
-        rows = self.attention_norm(rows + self.attended(attended.to(rows.dtype)))
-        rows = self.output_norm(rows + self.narrow(functional.gelu(self.widen(rows))))
+        # [3, windows, heads, subwords, head size]
+        qkv = self.qkv_projection(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        if attention_mask is not None:
+            context = functional.scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], attention_mask[:, None, None])
+        else:
+            context = _bf16_attention(qkv) if self.attends_in_bf16 else functional.scaled_dot_product_attention(*qkv)
+        context = context.transpose(1, 2).reshape(rows.shape)
+        rows = self.attention_norm(rows + self.attention_output(context.to(rows.dtype)))
+        rows = self.output_norm(rows + self.down_projection(functional.gelu(self.up_projection(rows))))
         return rows.view(hidden.shape)
 
 
 class Bert(nn.Module):
+    """From subword ids, [windows, subwords], to their vectors, [windows, subwords, size]."""
+
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
         size = config["hidden_size"]
@@ -88,23 +99,23 @@ class Bert(nn.Module):
 
     def load_checkpoint(self, checkpoint: Mapping[str, Tensor]) -> None:
         """Take Hugging Face's weights as they are, so that those of a mapped file are read only when used."""
-        theirs = {_current_name(name): weight for name, weight in checkpoint.items()}
-        positions = theirs["embeddings.position_embeddings.weight"][self.first_position :]
-        ours = {
-            "words": theirs["embeddings.word_embeddings.weight"],
-            "positions": positions + theirs["embeddings.token_type_embeddings.weight"][0],
+        stored = {_current_name(name): weight for name, weight in checkpoint.items()}
+        positions = stored["embeddings.position_embeddings.weight"][self.first_position :]
+        weights = {
+            "words": stored["embeddings.word_embeddings.weight"],
+            "positions": positions + stored["embeddings.token_type_embeddings.weight"][0],
         }
         for kind in ("weight", "bias"):
-            ours[f"norm.{kind}"] = theirs[f"embeddings.LayerNorm.{kind}"]
+            weights[f"norm.{kind}"] = stored[f"embeddings.LayerNorm.{kind}"]
             for index in range(len(self.layers)):
                 stem = f"encoder.layer.{index}"
-                parts = [theirs[f"{stem}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
-                ours[f"layers.{index}.attend.{kind}"] = torch.cat(parts)
-                ours |= {f"layers.{index}.{a}.{kind}": theirs[f"{stem}.{b}.{kind}"] for a, b in _LAYER_PARTS.items()}
-        self.load_state_dict({name: weight.float() for name, weight in ours.items()}, assign=True)
+                parts = [stored[f"{stem}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+                weights[f"layers.{index}.qkv_projection.{kind}"] = torch.cat(parts)
+                weights |= {f"layers.{index}.{a}.{kind}": stored[f"{stem}.{b}.{kind}"] for a, b in _LAYER_PARTS.items()}
+        self.load_state_dict({name: weight.float() for name, weight in weights.items()}, assign=True)
 
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.through(self.embed(ids))
+    def forward(self, ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
+        return self.run_layers(self.embed(ids), attention_mask)
 
     def embed(self, ids: Tensor) -> Tensor:
         vectors = functional.embedding(ids % len(self.words), self.words) + self.positions[: ids.shape[1]]
@@ -112,7 +123,9 @@ class Bert(nn.Module):
             vectors = vectors + functional.embedding(ids // len(self.words), self.shapes)
         return self.norm(vectors)
 
-    def through(self, hidden: Tensor, start: int = 0, stop: int | None = None) -> Tensor:
+    def run_layers(
+        self, hidden: Tensor, attention_mask: Tensor | None, start: int = 0, stop: int | None = None
+    ) -> Tensor:
         for layer in list(self.layers)[start:stop]:
-            hidden = layer(hidden)
+            hidden = layer(hidden, attention_mask)
         return hidden

@@ -7,27 +7,26 @@ from tokenizers import Tokenizer
 from torch import nn
 
 from rsttools.core.errors import ModelError
-from rsttools.core.files import write_atomically
 from rsttools.neural.encoders.bert import SHAPE_KEYS, Bert
 from rsttools.neural.encoders.pretrained import Pretrained, for_pieces
 
-BUNDLE = "encoder.json"
+ENCODER_FILE = "encoder.json"
 """Its shape and tokenizer. Its weights are among the model's."""
 
 
-def write_bundle(folder: Path, pretrained: Pretrained) -> None:
+def describe_encoder(pretrained: Pretrained) -> str:
     config = {key: pretrained.config[key] for key in SHAPE_KEYS}
-    bundle = {"config": config, "tokenizer": json.loads(pretrained.tokenizer.to_str())}
-    write_atomically(folder / BUNDLE, json.dumps(bundle, ensure_ascii=False, separators=(",", ":")) + "\n")
+    description = {"config": config, "tokenizer": json.loads(pretrained.tokenizer.to_str())}
+    return json.dumps(description, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def read_bundle(folder: Path) -> Pretrained:
+def read_embedded_encoder(folder: Path) -> Pretrained:
     try:
-        bundle = json.loads((folder / BUNDLE).read_bytes())
-        model, tokenizer = Bert(bundle["config"]), Tokenizer.from_str(json.dumps(bundle["tokenizer"]))
+        description = json.loads((folder / ENCODER_FILE).read_bytes())
+        model, tokenizer = Bert(description["config"]), Tokenizer.from_str(json.dumps(description["tokenizer"]))
     except Exception as error:  # `tokenizers` raises nothing narrower.
-        raise ModelError("this file is missing or damaged; copy the model again", str(folder / BUNDLE)) from error
-    return Pretrained(model, for_pieces(tokenizer), bundle["config"], len(model.positions))
+        raise ModelError("this file is missing or damaged; copy the model again", str(folder / ENCODER_FILE)) from error
+    return Pretrained(model, for_pieces(tokenizer), description["config"], len(model.positions))
 
 
 def with_vocabulary(pretrained: Pretrained, size: int) -> Pretrained:

@@ -10,7 +10,7 @@ from torch import Tensor
 _SUBWORDS_IN_A_PIPE = 32_768
 
 
-class RecentVectors:
+class EncodingCache:
     """Has room for `capacity` documents of any length, and for as much text again as can wait in a pipe.
 
     A full pipe stops its writer, so only documents that will never be parsed overflow this. The oldest go first.
@@ -42,11 +42,6 @@ class RecentVectors:
                 if not self._copies[key]:
                     self._drop(key)
             return vectors
-
-    def clear(self) -> None:
-        with self._lock:
-            self._kept.clear()
-            self._copies.clear()
 
     def _overflows(self) -> bool:
         lengths = list(map(len, self._kept))

@@ -1,4 +1,4 @@
-"""Low-rank adapters (Hu et al. 2022), over a linear map in floats or in int8."""
+"""Low-rank adapters (Hu et al. 2022), over a linear layer in floats or in int8."""
 
 from collections.abc import Mapping
 
@@ -10,6 +10,8 @@ _DOWN, _UP = ".lora_down", ".lora_up"
 
 
 class Adapted(nn.Module):
+    """A frozen linear layer, plus a trained product of two thin matrices."""
+
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
         self.base = base
@@ -36,6 +38,6 @@ def is_adapter(name: str) -> bool:
 
 @torch.no_grad()
 def merge(network: nn.Module, weights: Mapping[str, Tensor]) -> None:
-    """Add each adapter in `weights` into the map that it adapts, so that it costs nothing to run."""
+    """Add each adapter in `weights` into the layer that it adapts, so that it costs nothing to run."""
     for stem in (name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)):
         network.get_parameter(stem + ".weight").addmm_(weights[stem + _UP], weights[stem + _DOWN], alpha=_SCALE)

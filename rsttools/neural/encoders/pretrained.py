@@ -93,8 +93,9 @@ class _LastHiddenState(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.model(input_ids=ids).last_hidden_state
+    def forward(self, ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
+        mask = None if attention_mask is None else attention_mask.long()
+        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state
 
 
 def _load_with_transformers(folder: Path, settings: EncoderSettings) -> Pretrained:

@@ -18,12 +18,14 @@ _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
 
 SHAPES = 4
 
-Speller = Callable[[Spaced], list[int]]
+EncodePiece = Callable[[Spaced], list[int]]
 """Gives a piece's subword ids."""
 
 
 @dataclass
 class Subwords:
+    """A document as the encoder reads it."""
+
     ids: list[int]
     plain_ids: list[int]
     """Without their shapes."""
@@ -31,42 +33,43 @@ class Subwords:
     """The tokens, divided where a known EDU starts inside one."""
     starts: list[int]
     """Each piece's first subword, and then the number of subwords."""
+    tokenizer: Tokenizer
 
     def at(self, offsets: list[int]) -> list[int]:
         """The subword at which each of these piece starts falls."""
         return [self.starts[bisect_left(self.pieces, (offset,))] for offset in offsets]
 
 
-def to_subwords(document: Document, speller: Speller, shape_step: int = 0) -> Subwords:
+def to_subwords(document: Document, tokenizer: Tokenizer, encode_piece: EncodePiece, shape_step: int = 0) -> Subwords:
     """A piece's first id is raised by `shape_step` times its shape."""
     cuts = [start for start, _ in document.edu_offsets]
     pieces = cut_at(((token.start, token.end) for token in document.tokens), cuts)
     # With the spacing of ordinary prose, tokenised text reads like raw.
     forms = list(respace(document.text, pieces))
-    spelled = list(map(speller, forms))
-    starts = list(accumulate(map(len, spelled), initial=0))
-    plain_ids = list(chain.from_iterable(spelled))
+    encoded = list(map(encode_piece, forms))
+    starts = list(accumulate(map(len, encoded), initial=0))
+    plain_ids = list(chain.from_iterable(encoded))
     ids = list(plain_ids)
     if shape_step:
         for (after_space, form), first in zip(forms, starts, strict=False):
             # 0 is the commonest, a lower-case word after a space, which the encoder was pretrained to expect.
             ids[first] += shape_step * ((not after_space) + 2 * form[:1].isupper())
-    return Subwords(ids, plain_ids, pieces, starts)
+    return Subwords(ids, plain_ids, pieces, starts, tokenizer)
 
 
-def remembering_speller(tokenizer: Tokenizer) -> Speller:
+def piece_encoder(tokenizer: Tokenizer) -> EncodePiece:
     # A tokenizer may drop a control character altogether, and every piece needs a subword.
     unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
 
     @lru_cache(2**14)
-    def spell(piece: Spaced) -> list[int]:
+    def encode_piece(piece: Spaced) -> list[int]:
         form = " " * piece.after_space + unicodedata.normalize("NFC", piece.form).translate(_PLAIN)
         return tokenizer.encode(form, add_special_tokens=False).ids or [unknown]
 
-    return spell
+    return encode_piece
 
 
-def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict[int, int]:
+def possible_starts(text: str, subwords: Subwords) -> dict[int, int]:
     """The offsets at which an EDU may start, each with its subword.
 
     In Chinese these include the subwords inside a token, as a tokenizer often runs two words together.
@@ -75,7 +78,7 @@ def possible_starts(text: str, subwords: Subwords, tokenizer: Tokenizer) -> dict
     for (start, end), first, following in zip(subwords.pieces, subwords.starts, subwords.starts[1:], strict=False):
         found[start] = first
         if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
-            alone = tokenizer.encode(text[start:end], add_special_tokens=False)
+            alone = subwords.tokenizer.encode(text[start:end], add_special_tokens=False)
             if alone.ids == subwords.plain_ids[first:following]:
                 for index, (offset, _) in enumerate(alone.offsets, first):
                     if not text[start + offset].isspace():

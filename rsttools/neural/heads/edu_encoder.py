@@ -12,6 +12,7 @@ from rsttools.neural.settings import ParserSettings
 
 TAG_SIZE = 30
 _ATTENTION_SIZE = 64
+_SUBWORDS_A_BATCH = 2**15
 
 
 @dataclass
@@ -24,29 +25,37 @@ class Edus:
     opens_paragraph: list[bool]
     tags: list[tuple[int, int]]
     """Of each EDU's first and last word, if the parser reads tags."""
-    label_mask: Tensor | None = None
-    """Added to the labels' scores, to rule out those of other treebanks."""
+    label_mask: Tensor | None = None  # [labels]
+    """Added to the labels' logits, to rule out those of other treebanks."""
+    treebank_embedding: Tensor | None = None  # [size]
+
+    def vectors(self, index: Tensor | slice) -> Tensor:
+        """Of some subwords. A long document has too many to copy at once."""
+        vectors = self.subwords[index].float()
+        return vectors if self.treebank_embedding is None else vectors + self.treebank_embedding
 
     @property
     def lengths(self) -> list[int]:
         return [end - start for start, end in zip(self.starts, [*self.starts[1:], len(self.subwords)], strict=True)]
 
-    def boundary_vectors(self) -> tuple[Tensor, Tensor]:
-        """The two halves of g: each EDU's first and last subword."""
+    def boundary_vectors(self) -> tuple[Tensor, Tensor]:  # each [EDUs, size]
+        """The vectors of each EDU's first and last subword."""
         starts = torch.tensor(self.starts, device=self.subwords.device)
-        return self.subwords[starts], self.subwords[(starts - 1).roll(-1)]
+        return self.vectors(starts), self.vectors((starts - 1).roll(-1))
 
 
 @dataclass
 class EncodedEdus:
-    vectors: Tensor  # e: [EDUs, size]
+    """One document, as the splitter and the classifier take it."""
+
+    vectors: Tensor  # [EDUs, size]
     document: Tensor  # [size]
     opens_paragraph: Tensor  # [EDUs]: all 0 if the text has no breaks
     label_mask: Tensor | None = None
 
 
 class Pooling(nn.Module):
-    """c: the mean of an EDU's subwords, or their sum weighted by attention."""
+    """The mean of an EDU's subwords, or their sum weighted by attention."""
 
     def __init__(self, kind: str, size: int) -> None:
         super().__init__()
@@ -58,24 +67,28 @@ class Pooling(nn.Module):
                 nn.Linear(read_size, _ATTENTION_SIZE), nn.Tanh(), nn.Linear(_ATTENTION_SIZE, 1)
             )
 
-    def forward(self, edus: Edus) -> Tensor:
-        subwords = edus.subwords
-        lengths = torch.tensor(edus.lengths, device=subwords.device)
-        owner = torch.repeat_interleave(lengths, output_size=len(subwords))
-        sums = subwords.new_zeros(len(lengths), subwords.shape[1])
+    def forward(self, edus: Edus) -> Tensor:  # [EDUs, size]
+        lengths = torch.tensor(edus.lengths, device=edus.subwords.device)
+        owner = torch.repeat_interleave(lengths, output_size=len(edus.subwords))  # [subwords]
+        sums = edus.subwords.new_zeros(len(lengths), edus.subwords.shape[1], dtype=torch.float32)
         if self.attention is None:
-            return sums.index_add(0, owner, subwords) / lengths[:, None]
-        keys = subwords
+            for start in range(0, len(owner), _SUBWORDS_A_BATCH):
+                batch = slice(start, start + _SUBWORDS_A_BATCH)
+                sums.index_add_(0, owner[batch], edus.vectors(batch))
+            return sums / lengths[:, None]
+        keys = subwords = edus.vectors(slice(None))
         if self.gru:
             packed = pack_sequence(list(subwords.split(edus.lengths)), enforce_sorted=False)
             keys = torch.cat(unpack_sequence(self.gru(packed)[0]))
-        # tanh bounds the scores, so exp cannot overflow.
+        # tanh bounds the logits, so exp cannot overflow.
         weights = self.attention(keys).exp()
         totals = weights.new_zeros(len(lengths), 1).index_add(0, owner, weights)
         return sums.index_add(0, owner, subwords * weights) / totals
 
 
 class BiGruDocument(nn.Module):
+    """Gives EDUs their context with a bidirectional GRU."""
+
     def __init__(self, input_size: int, settings: ParserSettings) -> None:
         super().__init__()
         layers = settings.document_layers
@@ -83,9 +96,9 @@ class BiGruDocument(nn.Module):
         self.gru = Gru(input_size, settings.document_size, layers, dropout=dropout, bidirectional=True)
 
     def forward(self, documents: list[Tensor]) -> list[tuple[Tensor, Tensor]]:
-        """Each document's v, and its last hidden state."""
+        """Each document's EDUs in context, [EDUs, size], and the last hidden states, [size]."""
         half = self.gru.hidden_size
-        return [(v, torch.cat([v[-1, :half], v[0, half:]])) for v in self.gru.run(documents)]
+        return [(states, torch.cat([states[-1, :half], states[0, half:]])) for states in self.gru.run(documents)]
 
 
 class AverageDocument(nn.Module):
@@ -100,10 +113,12 @@ class AverageDocument(nn.Module):
         return edus
 
     def forward(self, documents: list[Tensor]) -> list[tuple[Tensor, Tensor]]:
-        return [(v, v.mean(0)) for v in (self.in_context(self.resize(edus)) for edus in documents)]
+        return [(states, states.mean(0)) for states in (self.in_context(self.resize(edus)) for edus in documents)]
 
 
 class TransformerDocument(AverageDocument):
+    """Gives EDUs their context with self-attention over sinusoidal positions."""
+
     def __init__(self, input_size: int, settings: ParserSettings) -> None:
         super().__init__(input_size, settings)
         size = 2 * settings.document_size
@@ -127,6 +142,8 @@ _DOCUMENT_ENCODERS = {"bigru": BiGruDocument, "average": AverageDocument, "trans
 
 
 class EduEncoder(nn.Module):
+    """Pools each EDU's subwords, puts the EDUs in context, and adds the vectors of their first and last subwords."""
+
     def __init__(self, settings: ParserSettings, subword_size: int, tag_count: int) -> None:
         super().__init__()
         self.settings = settings
@@ -153,12 +170,12 @@ class EduEncoder(nn.Module):
             encoded = self.document([self._with_boundaries(*pair) for pair in zip(pooled, documents, strict=True)])
         else:
             encoded = [
-                (self._with_boundaries(self.dropout(v), edus), document)
-                for (v, document), edus in zip(self.document(pooled), documents, strict=True)
+                (self._with_boundaries(self.dropout(states), edus), document)
+                for (states, document), edus in zip(self.document(pooled), documents, strict=True)
             ]
         return [
-            EncodedEdus(e, document, opens, edus.label_mask)
-            for (e, document), opens, edus in zip(encoded, breaks, documents, strict=True)
+            EncodedEdus(vectors, document, opens, edus.label_mask)
+            for (vectors, document), opens, edus in zip(encoded, breaks, documents, strict=True)
         ]
 
     def _breaks(self, edus: Edus) -> Tensor:

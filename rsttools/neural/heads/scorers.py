@@ -12,7 +12,9 @@ from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.settings import ParserSettings
 
 SplitScorer = Callable[[Splits], Tensor]
+"""Gives logits: [splits, outputs]."""
 _LENGTH_BUCKETS = 12
+_SPLITS_A_BATCH = 2**14
 
 
 class SplitMlp(nn.Module):
@@ -33,7 +35,7 @@ class SplitMlp(nn.Module):
         *ends, lefts, rights = (part.contiguous() for part in self.project(self.dropout(edus.vectors)).chunk(6, -1))
         left_means, right_means = SpanMeans(lefts), SpanMeans(rights)
         opens = edus.opens_paragraph
-        closes, paragraph = opens.roll(-1), opens.cumsum(0)
+        closes, paragraph = opens.roll(-1), opens.cumsum(0)  # [EDUs]
 
         def score(splits: Splits) -> Tensor:
             first, after, last = splits
@@ -47,7 +49,7 @@ class SplitMlp(nn.Module):
             shape = [_bucket(after + 1 - first), _LENGTH_BUCKETS + _bucket(last - after), 2 * _LENGTH_BUCKETS + layout]
             hidden = self.shape(torch.stack(shape, 1)) + left_means(first, after) + right_means(after + 1, last)
             for table, index in zip(ends, (first, after, after + 1, last), strict=True):
-                hidden = hidden + table.index_select(0, index)
+                hidden = hidden + table.index_select(0, index)  # [splits, hidden]
             return self.output(self.hidden_dropout(functional.gelu(hidden)))
 
         return score
@@ -75,6 +77,7 @@ class Biaffine(nn.Module):
         def score(splits: Splits) -> Tensor:
             left = self.dropout(functional.elu(left_means(splits.first, splits.after)))
             right = self.dropout(functional.elu(right_means(splits.after + 1, splits.last)))
+            # [splits, outputs, hidden]
             half_applied = (left @ self.bilinear.flatten(1)).unflatten(1, self.bilinear.shape[1:])
             paired = (half_applied * right[:, None]).sum(-1)
             return paired + self.linear(torch.cat([left, right], -1))
@@ -83,7 +86,7 @@ class Biaffine(nn.Module):
 
 
 Step = Callable[[Tensor, Candidates], tuple[Tensor, Tensor]]
-"""Takes the decoder's state and the next spans; returns the new state and each candidate's score."""
+"""Takes the decoder's state and the next spans; returns the new state and each candidate's logit."""
 
 
 class MlpSplitter(nn.Module):
@@ -95,7 +98,12 @@ class MlpSplitter(nn.Module):
 
     def bind(self, edus: EncodedEdus) -> Step:
         score = self.mlp.bind(edus)
-        return lambda state, candidates: (state, score(candidates.splits)[:, 0])
+
+        def step(state: Tensor, candidates: Candidates) -> tuple[Tensor, Tensor]:
+            batches = zip(*(column.split(_SPLITS_A_BATCH) for column in candidates.splits), strict=True)
+            return state, torch.cat([score(Splits(*batch))[:, 0] for batch in batches])
+
+        return step
 
     def forward(self, documents: list[EncodedEdus], candidates: list[Candidates]) -> list[Tensor]:
         return [self.mlp.bind(edus)(spans.splits)[:, 0] for edus, spans in zip(documents, candidates, strict=True)]

@@ -12,15 +12,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
+from rsttools.neural.kernels.cudnn import allowing_steps
+
+_WEIGHT_KINDS = ("weight_ih", "bias_ih", "weight_hh", "bias_hh")
+
 
 class Gru(nn.GRU):
+    """torch's GRU and weights, run on a list of sequences."""
+
     def run(self, sequences: list[Tensor], initial: Tensor | None = None) -> list[Tensor]:
         """The top layer's states for each [steps, input] sequence. `initial` is as in `nn.GRU`."""
         learning = torch.is_grad_enabled() and self.weight_hh_l0.requires_grad
         if sequences[0].device.type != "cpu" or not learning:
-            if len(sequences) == 1:
-                return [self(sequences[0][:, None], initial)[0][:, 0]]
-            return self._run_packed(sequences, initial)
+            with allowing_steps(max(map(len, sequences))):
+                if len(sequences) == 1:
+                    return [self(sequences[0][:, None], initial)[0][:, 0]]
+                return self._run_packed(sequences, initial)
         directions = 2 if self.bidirectional else 1
         if initial is None:
             initial = sequences[0].new_zeros(self.num_layers * directions, len(sequences), self.hidden_size)
@@ -42,9 +49,7 @@ class Gru(nn.GRU):
         inputs = torch.cat(sequences)
         outputs = []
         for backward, name in enumerate(directions):
-            weight_in, bias_in, weight, bias = (
-                getattr(self, f"{kind}_{name}") for kind in ("weight_ih", "bias_ih", "weight_hh", "bias_hh")
-            )
+            weight_in, bias_in, weight, bias = (getattr(self, f"{kind}_{name}") for kind in _WEIGHT_KINDS)
             projected = functional.linear(inputs, weight_in, bias_in).split(lengths)
             padded = pad_sequence([steps.flip(0) if backward else steps for steps in projected])
             states = _Recurrence.apply(padded, initial[backward], weight, bias).unbind(1)
@@ -63,6 +68,8 @@ def _repeated_linear(weight: Tensor, bias: Tensor | None, rows: int) -> Callable
 
 
 class _Recurrence(torch.autograd.Function):
+    """One layer and direction, over inputs that are already projected: [steps, batch, 3 * size]."""
+
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, state: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         size = state.shape[-1]

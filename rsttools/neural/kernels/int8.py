@@ -1,4 +1,4 @@
-"""Linear maps in 8-bit integers, which an x86 processor multiplies two to four times as fast as floats.
+"""Linear layers in 8-bit integers, which an x86 processor multiplies two to four times as fast as floats.
 
 Each row of the input has a scale of its own, so a subword's result never depends on the rest of its batch.
 """
@@ -18,6 +18,8 @@ _ROW_TAIL = 8
 
 
 class Int8Linear(nn.Module):
+    """A frozen linear layer with int8 weights."""
+
     codes: Tensor  # [outputs, inputs + tail]
     scales: Tensor  # [outputs]
     exact_inputs: Tensor
@@ -81,7 +83,7 @@ class Int8Linear(nn.Module):
 
 
 class _Product(torch.autograd.Function):
-    """Gradients pass through a frozen map in int8 too, so an adapter trains at nearly twice the speed."""
+    """Gradients pass through a frozen layer in int8 too, so an adapter trains at nearly twice the speed."""
 
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, linear: Int8Linear) -> Tensor:
@@ -95,8 +97,20 @@ class _Product(torch.autograd.Function):
 
 
 @torch.no_grad()
+def kernel_fault() -> str | None:
+    """Why int8 cannot run, if it can't. The operators that it calls are private, and any torch may change them."""
+    weight = torch.linspace(-1, 1, 4 * 8).view(4, 8)
+    inputs = weight[:2].flip(1)
+    try:
+        product = Int8Linear.of(weight, None, inputs)(inputs)
+        return None if torch.allclose(product, inputs @ weight.T, atol=0.1) else "they give wrong products"
+    except (AttributeError, RuntimeError, TypeError) as error:
+        return str(error).partition("\n")[0] or type(error).__name__
+
+
+@torch.no_grad()
 def quantise(model: nn.Module, sample: Tensor) -> dict[str, Tensor]:
-    """Replace each frozen linear map of `model`, which is run on `sample` to find the large inputs.
+    """Replace each frozen linear layer of `model`, which is run on `sample` to find the large inputs.
 
     Returns what `install` needs to do the same again.
     """

@@ -4,17 +4,15 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Sequence
+from typing import Any, Protocol
 
-from rsttools.core.document import Boundary, Document
-from rsttools.core.tree import Node
+from rsttools.core.analysis import Analysis, Request
+from rsttools.core.document import Document
 from rsttools.runtime.serving import protocol, transport
 from rsttools.runtime.serving.transport import Message, NoAnswer
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 class Link(Protocol):
@@ -32,20 +30,14 @@ class Client:
         self._model = model
         self._links = links
 
-    def segment(self, document: Document) -> list[Boundary] | None:
-        return self._ask({"task": "segment"}, document, protocol.unpack_boundaries)
-
-    def parse(self, document: Document, beam: int | None) -> Node | None:
-        return self._ask({"task": "parse", "beam": beam}, document, protocol.unpack_tree)
-
-    def _ask(self, task: Message, document: Document, unpack: Callable[[Any], T]) -> T | None:
+    def analyse(self, document: Document, request: Request) -> Analysis | None:
         for link in self._links:
             if link.is_open():
-                request = task | {"document": protocol.pack_document(document)}
-                result = link.ask(request | {"code": protocol.code_identity(), "model": self._model})
+                sender = {"code": protocol.code_identity(), "model": self._model}
+                result = link.ask(sender | protocol.pack_request(document, request))
                 # A bad document gets no result. A direct run then names its fault.
                 if result is not None:
-                    return unpack(result)
+                    return protocol.unpack_analysis(result)
         return None
 
 

@@ -5,12 +5,13 @@ That process only runs the network. Reading, tokenising and writing stay in the 
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rsttools.core.analysis import Alternative, Analysis, Request, Search
 from rsttools.core.document import Boundary, Document, Sentence, Token
 from rsttools.core.tree import Node, Split, from_splits
 from rsttools.runtime.hardware import Hardware
@@ -46,12 +47,25 @@ def describe_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Mess
     }
 
 
-def perform(request: Message, runner: Runner | Model) -> Any:
-    """The answering side of `Client.segment` and `Client.parse`."""
-    document = unpack_document(request["document"])
-    if request["task"] == "segment":
-        return runner.segment(document)
-    return pack_tree(runner.parse(document, request["beam"]))
+def pack_request(document: Document, request: Request) -> Message:
+    return {"document": pack_document(document), "request": asdict(request)}
+
+
+def perform(message: Message, runner: Runner | Model) -> Any:
+    """The answering side of `Client.analyse`."""
+    asked = message["request"]
+    request = Request(**asked | {"search": Search(*asked["search"]), "subtrees": tuple(map(tuple, asked["subtrees"]))})
+    analysis = runner.analyse(unpack_document(message["document"]), request)
+    return vars(analysis) | {"tree": analysis.tree and pack_tree(analysis.tree)}
+
+
+def unpack_analysis(packed: Message) -> Analysis:
+    return Analysis(
+        unpack_boundaries(packed["boundaries"]),
+        unpack_boundaries(packed["rejected_boundaries"]),
+        None if packed["tree"] is None else unpack_tree(packed["tree"]),
+        [Alternative(tuple(span), kind, tuple(split), *rest) for span, kind, split, *rest in packed["alternatives"]],
+    )
 
 
 def pack_document(document: Document) -> dict[str, Any]:

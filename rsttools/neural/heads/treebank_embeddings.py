@@ -1,6 +1,6 @@
 """One network for several treebanks, each with its own idea of an EDU and its own labels.
 
-A document's language code names the conventions that it is read by.
+A document's language code names the treebank whose conventions apply to it.
 """
 
 from collections.abc import Sequence
@@ -9,12 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from rsttools.core.document import Document
-from rsttools.core.tree import binarize
-from rsttools.neural.heads.parser import joint_label
-from rsttools.neural.network import Vocabularies
-from rsttools.runtime.manifest import LANGUAGES, labels_key
+from rsttools.core.tree import Node, binarize
+from rsttools.neural.settings import LANGUAGES, Vocabularies, labels_key
 
 _RULED_OUT = -1e4
+
+
+def joint_label(node: Node) -> str:
+    """Nuclearity and relation, which the parser predicts as one class."""
+    return f"{node.nuclearity} {node.label}"
 
 
 def collect_labels(documents: Sequence[Document]) -> Vocabularies:
@@ -30,23 +33,25 @@ def collect_labels(documents: Sequence[Document]) -> Vocabularies:
     return vocabularies
 
 
-class Conventions(nn.Module):
+class TreebankEmbeddings(nn.Module):
+    """For each treebank, a vector that the heads add to every subword's, and a mask of the others' labels."""
+
     def __init__(self, vocabularies: Vocabularies, size: int) -> None:
         super().__init__()
         self.languages = vocabularies[LANGUAGES]
-        self.marks = nn.Parameter(torch.zeros(len(self.languages), size))
+        self.embeddings = nn.Parameter(torch.zeros(len(self.languages), size))
         self.masks = {
             language: [0.0 if label in own else _RULED_OUT for label in vocabularies["labels"]]
             for language in self.languages
             if (own := vocabularies.get(labels_key(language)))
         }
 
-    def marked(self, vectors: Tensor, language: str) -> Tensor:
-        return vectors + self.marks[self.languages.index(language)]
+    def embedding(self, language: str) -> Tensor:  # [size]
+        return self.embeddings[self.languages.index(language)]
 
     def for_trees(self, language: str) -> str:
         """A language that was trained with no trees borrows the conventions of the first that had them."""
         return language if language in self.masks else next(iter(self.masks))
 
-    def label_mask(self, language: str) -> Tensor:
-        return self.marks.new_tensor(self.masks[language])
+    def label_mask(self, language: str) -> Tensor:  # [labels]
+        return self.embeddings.new_tensor(self.masks[language])

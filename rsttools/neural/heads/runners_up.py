@@ -1,0 +1,56 @@
+"""For each node of a predicted tree, whether its span or its label is the less sure, and what came second."""
+
+from rsttools.core.analysis import Alternative
+from rsttools.core.tree import Node, Span
+from rsttools.neural.heads.chart import Chart
+from rsttools.neural.heads.spans import Candidates
+from rsttools.neural.heads.treebank_embeddings import joint_label
+
+_NODES_A_BATCH = 256
+
+
+def runners_up(chart: Chart, nodes: list[Node]) -> list[Alternative]:
+    """`nodes` are the inner ones, in the order of decoding. Probabilities are given the nodes above."""
+    if not nodes:
+        return []
+    rivals = _rival_splits(chart, nodes)
+    parents = {child.span: node.span for node in nodes for child in node.children}
+    own_splits = [(node.first, node.children[0].last, node.last) for node in nodes]
+    labels = chart.label_probabilities(own_splits + [split for split, _, _ in rivals.values()]).cpu()
+    rival_labels = dict(zip(rivals, labels[len(nodes) :].argmax(1).tolist(), strict=True))
+    alternatives = []
+    for node, split, probabilities in zip(nodes, own_splits, labels, strict=False):
+        chosen = chart.labels.index(joint_label(node))
+        label_probability = probabilities[chosen].item()
+        # The span is wrong if it is split elsewhere, or if its parent is.
+        near = [span for span in (node.span, parents.get(node.span)) if span in rivals]
+        doubtful = min(near, key=lambda span: rivals[span][2], default=None)
+        if doubtful and rivals[doubtful][2] < label_probability:
+            rival, probability, _ = rivals[doubtful]
+            _, nuclearity, relation, _ = chart.labelled(0, rival_labels[doubtful], probability)
+            alternatives.append(Alternative(node.span, "span", rival, nuclearity, relation, probability))
+        elif len(chart.labels) > 1:
+            probabilities[chosen] = -1
+            _, nuclearity, relation, _ = chart.labelled(0, int(probabilities.argmax()), 0)
+            probability = probabilities.max().item()
+            alternatives.append(Alternative(node.span, "label", split, nuclearity, relation, probability))
+    return alternatives
+
+
+def _rival_splits(chart: Chart, nodes: list[Node]) -> dict[Span, tuple[tuple[int, int, int], float, float]]:
+    """For each span that could split elsewhere: the likeliest such split, its probability, and the chosen one's."""
+    rivals = {}
+    state = chart.initial_state
+    for start in range(0, len(nodes), _NODES_A_BATCH):
+        batch = nodes[start : start + _NODES_A_BATCH]
+        candidates = Candidates([node.span for node in batch], chart.device)
+        state, scores = chart.split_log_probabilities(state, candidates)
+        by_node = scores.exp().cpu().split([node.last - node.first for node in batch])
+        for node, probabilities in zip(batch, by_node, strict=True):
+            position = node.children[0].last - node.first
+            chosen = probabilities[position].item()
+            probabilities[position] = 0
+            if probabilities.max() > 0:
+                split = node.first, node.first + int(probabilities.argmax()), node.last
+                rivals[node.span] = split, probabilities.max().item(), chosen
+    return rivals
