@@ -10,7 +10,7 @@ from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
 from rsttools.neural.settings import LANGUAGES, NetworkSettings, labels_key, with_named_decoder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 
@@ -59,10 +59,11 @@ class Manifest:
             version = table.get("format_version") if isinstance(table, dict) else None
             if isinstance(version, int) and version > FORMAT_VERSION:
                 raise ModelError(f"format version {version} is newer than this rsttools reads; upgrade it", str(path))
-            if version != FORMAT_VERSION:
+            if version not in (1, FORMAT_VERSION):
                 raise ValueError("it has no known format_version")
             manifest = schema.build(cls, table)
-            manifest = replace(manifest, settings=with_named_decoder(manifest.settings))
+            if version == 1:
+                manifest = replace(manifest, format_version=2, settings=with_named_decoder(manifest.settings))
             manifest.network_settings()
             return manifest
         except FileNotFoundError as error:
