@@ -46,22 +46,28 @@ class Source:
         self.stream = replayed(head, self.stream)
         return head
 
-    def pieces(self, errors: str = "strict", longest: int = 1 << 20) -> Iterator[tuple[int, str, bool]]:
+    def pieces(self, unchecked: bool = False, longest: int = 1 << 20) -> Iterator[tuple[int, str, bool]]:
         """Lines with their line breaks, a long one in several pieces: its number, the piece, and if that starts it.
 
-        With `errors="surrogateescape"` bad bytes come through, for a reader that reports them record by record.
+        `unchecked` lets bad bytes through, for a reader that finds them with `check_record` and reads on.
         """
-        reader = io.TextIOWrapper(self.stream, self.codec, errors, newline="")
+        reader = io.TextIOWrapper(self.stream, self.codec, "surrogateescape" if unchecked else "strict", newline="")
         number, starts_line = 0, True
         try:
             while piece := reader.readline(longest):
                 number += starts_line
-                if "\0" in piece:
+                if not unchecked and "\0" in piece:
                     raise self.nul_error(number)
                 yield number, piece, starts_line
                 starts_line = piece.endswith(("\n", "\r"))
         except UnicodeError as error:
             raise self.encoding_error() from error
+
+    def check_record(self, text: str, line: int) -> None:
+        if "\0" in text:
+            raise self.nul_error(line)
+        if not text.isascii() and _ESCAPED_BYTE.search(text):
+            raise self.encoding_error(line)
 
     def lines(self) -> Iterator[Line]:
         # Files joined by `cat` can have a byte order mark at the start of any line.
@@ -101,11 +107,6 @@ class Source:
         return self.error(
             f"its encoding is not {self.codec}; name the right one with --encoding, such as cp1252 or utf-16", line
         )
-
-
-def is_undecodable(text: str) -> bool:
-    """Whether text from `Source.pieces` has bytes that its encoding lacks."""
-    return not text.isascii() and bool(_ESCAPED_BYTE.search(text))
 
 
 def replayed(head: bytes, rest: BinaryIO) -> BinaryIO:

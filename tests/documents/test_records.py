@@ -70,7 +70,9 @@ def test_a_bad_element_of_an_array_costs_no_other_and_a_cut_array_is_reported():
 
 
 @pytest.mark.parametrize(
-    "bad", [b'2,"open', b"2,one, two", b"2", b"2,caf\xe9", b'2,"say "no" twice", ok'], ids=lambda bad: str(bad)
+    "bad",
+    [b'2,"open', b"2,one, two", b"2", b"2,caf\xe9", b"2,nul\0", b'2,"say "no" twice", ok'],
+    ids=lambda bad: str(bad),
 )
 def test_a_bad_row_costs_no_other(bad):
     assert results(b"id,text\n1,a\n" + bad + b'\n3,"c"\n4,d', "csv") == ["a", 3, "c", "d"]

@@ -43,5 +43,6 @@ def refuse_binary(source: Source) -> None:
             file = "FILE" if source.name == "stdin" else shlex.quote(re.sub("^-", "./-", source.name))
             pipe = "" if piped is None else " | rst-parse" + f" --from {piped}" * bool(piped)
             raise source.error(f"this is {what}, not text; convert it: {command.format(file=file, kind=kind)}{pipe}")
-    if b"\0" in head and not source.encoding and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    # A stray NUL is left to the reader, where it may cost only one record.
+    if 20 * head.count(b"\0") > len(head) and not source.encoding and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise source.nul_error(head.count(b"\n", 0, head.index(b"\0")) + 1)

@@ -12,7 +12,7 @@ from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.records import MAX_RECORD, TOO_LONG, Records, find_field, no_such_field
 from rsttools.formats.format import Format
-from rsttools.formats.source import Line, Source, is_undecodable
+from rsttools.formats.source import Line, Source
 
 FORMATS = [
     Format(
@@ -57,15 +57,12 @@ def read(source: Source) -> Iterator[Document | DataError]:
             # Files joined by `cat` repeat the header.
             if not any(map(str.strip, row)) or row == header and width > 1:
                 continue
-            if any(map(is_undecodable, row)):
-                raise source.encoding_error(line)
+            source.check_record("".join(row), line)
             counts = f"the row has {len(row)} cell{'s' * (len(row) > 1)} and the header has {len(header)}"
             if any(map(str.strip, row[len(header) :])):
                 raise source.error(f"{counts}; put quotes around a cell that holds {delimiter!r}", line)
             if len(row) <= text_column:
                 raise source.error(f"{counts}, so it has no text", line)
-        except _Unreadable as error:
-            raise error.fault from None
         except DataError as error:
             yield records.bad(error)
             continue
@@ -76,19 +73,12 @@ def read(source: Source) -> Iterator[Document | DataError]:
         yield from records.read({name: cell for name, title, cell in named if cell or title.strip()}, line)
 
 
-class _Unreadable(Exception):
-    """A fault of the whole input, not of one row."""
-
-    def __init__(self, fault: DataError) -> None:
-        self.fault = fault
-
-
 class _Lines:
     """Lines for `csv.reader`, which can be handed back if they turn out to be more than one row's."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.rest = source.pieces(errors="surrogateescape")
+        self.rest = source.pieces(unchecked=True)
         self.waiting: deque[Line] = deque()
         self.taken: list[Line] = []
         self.length = 0
@@ -105,15 +95,12 @@ class _Lines:
 
     def _read_line(self) -> Line:
         parts, length = [], 0
-        try:
-            for number, piece, _ in self.rest:  # noqa: B007
-                if length <= MAX_RECORD:
-                    parts.append(piece)
-                    length += len(piece)
-                if piece.endswith(("\n", "\r")):
-                    break
-        except DataError as fault:
-            raise _Unreadable(fault) from None
+        for number, piece, _ in self.rest:  # noqa: B007
+            if length <= MAX_RECORD:
+                parts.append(piece)
+                length += len(piece)
+            if piece.endswith(("\n", "\r")):
+                break
         if not parts:
             raise StopIteration
         return Line(number, "".join(parts).removeprefix("\ufeff"))
@@ -137,8 +124,7 @@ def _header(source: Source, lines: _Lines) -> tuple[list[str], str] | None:
     above: list[Line] = []
     try:
         for text in islice(lines, _MAX_LINES_ABOVE_HEADER):
-            if is_undecodable(text):
-                raise source.encoding_error(lines.taken[0].number)
+            source.check_record(text, lines.taken[0].number)
             readings = [(_cells([text], delimiter) or [], delimiter) for delimiter in _NO_DELIMITER + DELIMITERS]
             for cells, delimiter in readings:
                 if find_field(wanted, cells):
@@ -157,8 +143,6 @@ def _header(source: Source, lines: _Lines) -> tuple[list[str], str] | None:
                 if len(widest) < 2:
                     widest = max(([cell.strip() for cell in cells if cell.strip()] for cells, _ in readings), key=len)
             lines.start_row()
-    except _Unreadable as error:
-        raise error.fault from None
     except csv.Error:
         raise source.error(TOO_LONG, lines.taken[0].number) from None
     if above:

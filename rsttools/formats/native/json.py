@@ -21,7 +21,7 @@ from rsttools.formats.native.json_records import (
     SignalRecord,
 )
 from rsttools.formats.native.json_stream import json_texts
-from rsttools.formats.source import Line, Source, is_undecodable
+from rsttools.formats.source import Line, Source
 from rsttools.formats.tokens import conllu, conllu_blocks, conllu_meta
 
 FORMATS = [
@@ -61,8 +61,7 @@ def read_values(source: Source, own_keys: set[str]) -> Iterator[Document | DataE
 
 def _parsed(source: Source, item: Line) -> Any:
     number, text = item
-    if is_undecodable(text):
-        raise source.encoding_error(number)
+    source.check_record(text, number)
     try:
         # Python writes a missing value in a table as NaN.
         return json_values.loads(text, nan_as_null=True)

@@ -16,7 +16,7 @@ def json_texts(source: Source) -> Iterator[Line | DataError]:
     """Each value's first line and text. They may be one a line, spread over lines, or the elements of an array."""
     splitter = _Splitter(source)
     line = 0
-    for line, piece, starts_line in source.pieces(errors="surrogateescape"):
+    for line, piece, starts_line in source.pieces(unchecked=True):
         yield from splitter.feed(piece.removeprefix("\ufeff") if starts_line else piece, line, starts_line)
     yield from splitter.flush()
     if splitter.in_array:

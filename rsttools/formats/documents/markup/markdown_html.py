@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from html import escape
+from itertools import zip_longest
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -16,7 +17,7 @@ MAX_MARKDOWN_DEPTH = 40
 MAX_PARAGRAPH = 200_000
 """In characters. The time to find a paragraph's links and emphasis grows faster than its length."""
 
-# What GitHub, MkDocs, Docusaurus, Jekyll and Pandoc add to CommonMark.
+# What GitHub, MkDocs, Docusaurus, Jekyll, MyST and Pandoc add to CommonMark.
 _FOOTNOTE = re.compile(r"^ {0,3}\[\^([^\]\s]{1,100})\]:[ \t]*", re.M)
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\]\s]{1,100})\]")
 _ADMONITION = re.compile(r'^(?:!!!|\?\?\?\+?) [\w -]+(?:"(.*)")?[ \t]*\n((?:(?:(?: {4}|\t).*|[ \t]*)\n)*+)', re.M)
@@ -25,6 +26,9 @@ _OPENING_MARK = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]
 _CHECKBOX = re.compile(r"\[[ xX]\](?:\s|$)")
 _ATTRIBUTES = re.compile(r"\{(?::|\s?[#.][A-Za-z])[^{}\n]{0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
+# Typed by accident with Option or AltGr still held, and never meant as text there.
+_NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0", re.M)
+_ROLE = re.compile(r"(?<![^\s(])\{[a-z][\w:-]{1,30}\}$")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
 
 
@@ -40,7 +44,7 @@ def _parser() -> MarkdownIt:
 def as_html(source: Source, text: str) -> str:
     footnotes = set(_FOOTNOTE.findall(text))
     text = _ADMONITION.sub(_as_quote, _FOOTNOTE.sub("1.  ", text + "\n"))
-    text = _COLON_FENCE.sub(r"\1", text)
+    text = _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", _COLON_FENCE.sub(r"\1", text))
     parser = _parser()
     tokens: list[Token] = []
     references: dict[str, object] = {}
@@ -68,7 +72,7 @@ def as_html(source: Source, text: str) -> str:
 
 
 def _as_quote(admonition: re.Match[str]) -> str:
-    """Its indented text would be taken for code."""
+    """Its indented text would be taken for code. The tags end its title without taking a line."""
     body = admonition[2].rstrip()
     quoted = re.sub(r"(?m)^(?: {4}|\t)?", "> ", body) if body else ""
     return f"> {admonition[1] or ''}<wbr><hr>\n{quoted}{admonition[2][len(body) :]}"
@@ -106,9 +110,11 @@ def _without_marks(content: str, starts_item: bool) -> str:
 def _inline(tokens: list[Token], footnotes: set[str]) -> Iterator[str]:
     tags = {token.content: _TAG.match(token.content) for token in tokens if token.type == "html_inline"}
     closed = {tag[2].lower() for tag in tags.values() if tag and tag[1]}
-    for token in tokens:
+    for token, following in zip_longest(tokens, tokens[1:]):
         if token.type == "text":
             text = _FOOTNOTE_MARK.sub(lambda mark: "" if mark[1] in footnotes else mark.group(), token.content)
+            if following and following.type == "code_inline":
+                text = _ROLE.sub("", text)
             yield escape(_TEMPLATE_TAG.sub("", text), quote=False)
         elif token.type in ("code_inline", "text_special"):
             yield escape(token.content.replace("\n", " "), quote=False)
