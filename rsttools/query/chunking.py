@@ -1,7 +1,7 @@
 """Cutting a text into pieces of limited length, where its tree is loosest.
 
 Each place between two words gets a cost, and dynamic programming finds the cuts that cost least in all. Every cut
-costs something, so no two neighbouring chunks would fit into one.
+but one between sections costs something, so no two neighbours in a section would fit into one chunk.
 """
 
 import re
@@ -23,7 +23,7 @@ DEFAULT_MAX_WORDS = 200
 
 # What makes a boundary loose. A cut costs exp(-looseness). The first five were chosen on GUM dev.
 OPENED_WORDS = 0.3
-CLOSED_RELATIONS = 0.6
+CLOSED_RELATIONS = 0.7
 BEFORE_HEADING = 2.5
 AFTER_UNPUNCTUATED_LINE = 1.7
 BEFORE_BACK_REFERENCE = -0.55
@@ -31,12 +31,13 @@ AFTER_HEADING = -1.0
 INSIDE_SENTENCE = -4.0
 INSIDE_SAME_UNIT = -1.0
 BEFORE_PARAGRAPH = 2.0
-BEFORE_SECTION = 2.0
 # A sentence seldom has more words, so a larger relation joins sentences even where punctuation doesn't show it.
 LONGEST_SENTENCE = 60
 
 INSIDE_EDU_COST, INSIDE_EDU_AFTER_PUNCTUATION_COST = 3000.0, 1000.0
-SCRAP_SHARE, SCRAP_COST = 0.125, 0.05
+SCRAP_SHARE, SCRAP_COST = 0.25, 0.03
+# A cut between sections is worth making for its own sake, but not at the price of a scrap.
+SECTION_COST = -0.02
 
 _HEADING = re.compile(r"heading|textual-?organization", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(r"\W*(?:he|she|it|they|this|that|these|his|her|their|its|but|and|so|also)(?![\w'’])", re.I)
@@ -106,10 +107,10 @@ def _boundary_costs(document: Document, words: Sequence[int]) -> dict[int, float
             looseness += AFTER_HEADING
         else:
             looseness += BEFORE_HEADING * opens_heading[edu]
-            looseness += BEFORE_PARAGRAPH * new_paragraph + BEFORE_SECTION * (start in sections)
+            looseness += BEFORE_PARAGRAPH * new_paragraph
         looseness += BEFORE_BACK_REFERENCE * bool(_BACK_REFERENCE.match(right))
         looseness += INSIDE_SAME_UNIT * is_same_unit(node.label)
-        costs[before[edu]] = exp(-looseness)
+        costs[before[edu]] = SECTION_COST if start in sections and not follows_heading else exp(-looseness)
     return costs
 
 

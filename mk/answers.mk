@@ -1,0 +1,32 @@
+# The figures in docs/answers.md. Run answers-scale on an idle machine.
+
+ANSWERS := $(RUNS)/answers
+ANSWERS_PAGE ?= docs/answers.md
+
+.PHONY: answers answers-counts answers-chunks answers-summaries answers-scale
+
+answers: answers-counts answers-chunks answers-summaries answers-scale ## Every figure for rst-grep, rst-stats, rst-prune and rst-chunk
+
+answers-counts: $(ANSWERS)/dev.json ## Check that the commands count alike, and compare parsed counts with gold ones
+	$(EXPERIMENT).answers.counts $(GUM)/dev $< $(ANSWERS_PAGE)
+
+answers-chunks: $(ANSWERS)/dev-one-line.json $(ANSWERS)/test-one-line.json ## Score rst-chunk beside sentences and semchunk
+	$(EXPERIMENT).answers.chunks $(GUM)/dev/text $(ANSWERS)/dev-one-line.json $(ANSWERS_PAGE) chunks-dev
+	$(EXPERIMENT).answers.chunks $(GUM)/test/text $(ANSWERS)/test-one-line.json $(ANSWERS_PAGE) chunks-test
+
+answers-summaries: $(ANSWERS)/dev.json $(ANSWERS)/test.json ## Score rst-prune against GUM's summaries
+	$(EXPERIMENT).answers.summaries $(GUM)/dev/conllu $(ANSWERS)/dev.json $(ANSWERS_PAGE) summaries-dev
+	$(EXPERIMENT).answers.summaries $(GUM)/test/conllu $(ANSWERS)/test.json $(ANSWERS_PAGE) summaries-test
+
+answers-scale: $(INSTALLED) ## Time the query commands on a long stream and a deep tree
+	$(EXPERIMENT).answers.scale $(GUM)/dev/dis $(GUM)/train/dis $(ANSWERS_PAGE)
+
+# The stem is the split.
+$(ANSWERS)/dev.json $(ANSWERS)/test.json: $(ANSWERS)/%.json: models/en/manifest.json | $(INSTALLED)
+	mkdir -p $(@D)
+	$(BIN)/rst-parse --model en --to json $(GUM)/$*/text > $@
+
+$(ANSWERS)/%-one-line.json: models/en/manifest.json | $(INSTALLED)
+	mkdir -p $(basename $@)
+	for text in $(GUM)/$*/text/*; do tr -s '\n' ' ' < $$text > $(basename $@)/$${text##*/}; done
+	$(BIN)/rst-parse --model en --to json $(basename $@) > $@
