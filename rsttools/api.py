@@ -91,7 +91,7 @@ def write(
 
 def with_tokens_for(format: Format, document: Document, pipeline: "Callable[[], Pipeline]") -> Document:
     """The document, tokenised if the format is made of tokens and it has none."""
-    if document.sentences or format.name not in ("conllu", "tok"):
+    if document.sentences or format.name not in ("conllu", "tok", "rels"):
         return document
     tokenized = pipeline().tokenize(document)
     tokenized.language = document.language  # Converting says nothing new about the language.
