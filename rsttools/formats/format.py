@@ -33,6 +33,8 @@ class Format:
     name_is_extension: bool = True
     extensions: tuple[str, ...] = ()
     """Besides its name."""
+    companions: tuple[str, ...] = ()
+    """Extensions of the files beside it, with its name, that hold the rest of its documents."""
     signature: str | None = None
     """A regular expression for how it starts, after any `#` comments."""
     richness: int = 0

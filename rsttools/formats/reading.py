@@ -48,7 +48,9 @@ class ReadOptions:
 
 def read_all(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document | DataError]:
     """Each document in order, or in its place the reason that it cannot be read."""
-    for path in map(str, paths):
+    paths = list(map(str, paths))
+    read_with_another = {companion for path in paths for companion in _companions(Path(path))}
+    for path in (str(path) for path in paths if Path(path) not in read_with_another):
         if path == STDIN:
             yield from read_stream(Source("stdin", "stdin", sys.stdin.buffer), options.format, options)
             continue
@@ -82,13 +84,19 @@ def files_in(folder: Path, format: str | None = None) -> list[Path]:
         id = document_id(file.name)
         best[id] = min(best.get(id, len(_RICHEST_FIRST)), rank(file))
     chosen = [file for file in files if rank(file) == best[document_id(file.name)]]
+    used = {*chosen, *(companion for file in chosen for companion in _companions(file))}
     # Files that lost to the format that was asked for are no surprise.
-    if skipped := [file for file in sorted(set(files) - set(chosen)) if best[document_id(file.name)] >= 0]:
+    if skipped := [file for file in sorted(set(files) - used) if best[document_id(file.name)] >= 0]:
         winner = next(file for file in chosen if document_id(file.name) == document_id(skipped[0].name))
         others = f", and {len(skipped) - 1} more likewise" if len(skipped) > 1 else ""
         message = "%s is skipped for %s, which has the same id%s; to choose, name the files or give --from"
         log.warning(message, source_name(skipped[0]), source_name(Path(winner.name)), others)
     return chosen
+
+
+def _companions(file: Path) -> list[Path]:
+    name = format_by_name(file.name)
+    return [file.with_suffix(f".{extension}") for extension in FORMATS[name].companions] if name else []
 
 
 def _is_document(file: Path) -> bool:
@@ -114,7 +122,7 @@ def input_files(paths: Iterable[str]) -> dict[FileIdentity, str]:
         with suppress(OSError):  # Reading reports it.
             for file in Path(path).iterdir() if os.path.isdir(path) else [Path(path)]:
                 if file == Path(path) or _is_document(file):
-                    files[file_identity(file)] = source_name(file)
+                    files |= {file_identity(part): source_name(part) for part in (file, *_companions(file))}
     return {identity: name for identity, name in files.items() if identity}
 
 

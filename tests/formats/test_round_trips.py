@@ -12,7 +12,7 @@ from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
 from tests.strategies import documents
 from tests.support import CASES, document, read_items, read_one, visible
 
-ROUND_TRIP_FORMATS = [name for name, format in FORMATS.items() if format.round_trips]
+ROUND_TRIP_FORMATS = [name for name, format in FORMATS.items() if format.round_trips and not format.companions]
 TREE_FORMATS = [name for name in ROUND_TRIP_FORMATS if FORMATS[name].keeps("tree")]
 NOT_XML = r"[\x00-\x08\x0e-\x1b\ufffe\uffff]"
 MAY_REFUSE = {"dis": r"<P>|\0|(_!|!_)\s*\)", "rs3": NOT_XML, "rs4": NOT_XML, "json": "(?!)"}

@@ -12,6 +12,7 @@ from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node, fault, parent_of
 from rsttools.formats.format import Format
 from rsttools.formats.newdoc import split_at_headers
+from rsttools.formats.other_parsers import dplp
 from rsttools.formats.source import Line, Source
 
 FORMATS = [
@@ -117,6 +118,10 @@ def _inner_node(label: str, children: list[Node]) -> Node:
 def read(source: Source) -> Iterator[Document | DataError]:
     count = 0
     for id, lines in split_at_headers(source):
+        # DPLP gives its own files this extension.
+        if re.match(dplp.BRACKET, next(line.text.strip() for line in lines if line.text.strip())):
+            yield dplp.read_brackets(source, "\n".join(line.text for line in lines))
+            continue
         for index, (number, text) in enumerate(_trees(lines)):
             count += 1
             try:

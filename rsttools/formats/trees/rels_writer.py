@@ -65,7 +65,10 @@ class _Words:
         first_words = list(accumulate((len(token.words) for token in tokens), initial=0))
         word_in_token = {boundary.offset: boundary.word for boundary in reversed(document.boundaries)}
         self.edu_starts = [
-            *(first_words[bisect_right(token_starts, start) - 1] + word_in_token[start] for start, _ in self.edu_offsets),
+            *(
+                first_words[bisect_right(token_starts, start) - 1] + word_in_token[start]
+                for start, _ in self.edu_offsets
+            ),
             len(self.forms),
         ]
         lengths = (sum(len(token.words) for token in sentence.tokens) for sentence in document.sentences)

@@ -1,0 +1,126 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+
+import rsttools
+from rsttools.core.errors import DataError
+from rsttools.core.tree import binarize
+from rsttools.formats.reading import ReadOptions, read_all
+from tests.strategies import documents
+from tests.support import CORPORA, document, needs_corpora, read_one, run, shape
+
+INTERRUPTED = (
+    "(NS:causal-cause (NN:same-unit (NS:elaboration-attribute (EDU The ferry) (EDU we booked)) (EDU didn't sail)) "
+    "(NN:joint-list (EDU as it rained) (EDU and it blew) (EDU and it snowed.)))"
+)
+
+
+def saved(folder, *trees, words="conllu"):
+    """The path of a `.rels` file, with the words and no EDUs beside it."""
+    pipeline = rsttools.load()
+    tokenized = [pipeline.tokenize(replace(document(tree), id=f"d{n}")) for n, tree in enumerate(trees, 1)]
+    rsttools.write([each.with_boundaries([]) for each in tokenized], folder / f"x.{words}")
+    rsttools.write(tokenized, folder / "x.rels")
+    return folder / "x.rels"
+
+
+def test_the_rows():
+    header, *rows = (line.split("\t") for line in rsttools.write(document(INTERRUPTED), format="rels").splitlines())
+    sentence = "The ferry we booked did n't sail as it rained and it blew and it snowed ."
+    assert dict(zip(header, rows[1], strict=True)) == {
+        "doc": "doc",
+        "unit1_toks": "1-2,5-7",
+        "unit2_toks": "8-10",
+        "unit1_txt": "The ferry <*> did n't sail",
+        "unit2_txt": "as it rained",
+        "u1_raw": "The ferry <*> didn't sail",
+        "u2_raw": "as it rained",
+        "s1_toks": "1-17",
+        "s2_toks": "1-17",
+        "unit1_sent": sentence,
+        "unit2_sent": sentence,
+        "dir": "1<2",
+        "rel_type": "none",
+        "orig_label": "causal-cause",
+        "label": "causal",
+    }
+    assert [row[1:3] for row in rows] == [["1-2,5-7", "3-4"], ["1-2,5-7", "8-10"], ["8-10", "11-13"], ["8-10", "14-17"]]
+
+
+@pytest.mark.parametrize("words", ["conllu", "tok"])
+def test_trees_come_back(words, tmp_path):
+    trees = [INTERRUPTED, "(EDU Closed.)", "(SN:condición (EDU Si llueve,) (NN:lista (EDU leo) (EDU y duermo.)))"]
+    path = saved(tmp_path, *trees, words=words)
+    assert path.read_text("utf-8").count("unit1_toks") == 1
+    for inputs in ([path], [tmp_path], sorted(tmp_path.iterdir())):
+        read = [(each.edus, each.tree) for each in read_all(inputs, ReadOptions())]
+        assert read == [(document(tree).edus, document(tree).tree) for tree in trees]
+
+
+@pytest.mark.parametrize(
+    "edus, expected",
+    [
+        (("If it rains,", "we stay.", "We like it."), "((1 2) 3)"),
+        (("It rains.", "We stay,", "as we like it."), "(1 (2 3))"),
+        (("It rains.", "We stay.", "We like it."), "(1 (2 3))"),
+    ],
+)
+def test_what_shares_the_heads_sentence_attaches_first(edus, expected, tmp_path):
+    (read,) = rsttools.read(saved(tmp_path, "(SNS:reason (EDU {}) (EDU {}) (EDU {}))".format(*edus)))
+    assert shape(binarize(read.tree)) == expected
+
+
+@given(documents())
+def test_any_tree_is_written_in_rows_of_fifteen_columns(original):
+    if "\0" not in original.text:
+        assert {line.count("\t") for line in rsttools.write(original, format="rels").split("\n")[:-1]} == {14}
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("d1\t1-2,5-7\t3-4", "d1\t1-2,5-7\t3-40", ":2: '3-40' is no range of the 17 words in x.conllu"),
+        ("d1\t1-2,5-7\t3-4", "d1\t1-2,5-7\t3", ":2: unit2_txt is not what words 3 are"),
+        ("1<2\tnone\telab", "left\tnone\telab", ":2: dir must be"),
+        ("\tnone\telab", "\telab", ":2: the row does not have the header's number"),
+        ("1<2\tnone\tcausal", "1>2\tnone\tcausal", None),
+    ],
+)
+def test_a_bad_row_costs_only_its_document(old, new, message, tmp_path):
+    path = saved(tmp_path, INTERRUPTED, "(NS:reason (EDU We left) (EDU as it snowed.))")
+    path.write_text(path.read_text().replace(old, new))
+    first, second = read_all([path], ReadOptions())
+    assert message in str(first) if message else first.tree.nuclearity == "SN"
+    assert second.tree.label == "reason"
+
+
+def test_a_missing_row_leaves_edus_and_no_tree(tmp_path):
+    path = saved(tmp_path, INTERRUPTED)
+    path.write_text("".join(line for line in path.read_text().splitlines(True) if "causal-cause" not in line))
+    (read,) = rsttools.read(path)
+    assert len(read.edus) == 6
+    with pytest.raises(DataError, match="its relations give no tree: EDU 4 is a second root"):
+        read.require_tree()
+
+
+def test_the_words_must_be_beside_it(tmp_path):
+    path = saved(tmp_path, INTERRUPTED)
+    with pytest.raises(DataError, match=r"with the \.conllu or \.tok of that name beside it"):
+        read_one(path.read_text())
+    path.write_text(path.read_text().replace("d1\t", "other\t"))
+    assert "x.rels:2: document other is not in x.conllu" in str(list(read_all([path], ReadOptions()))[-1])
+
+
+def test_the_file_beside_it_is_an_input_too(tmp_path):
+    path = saved(tmp_path, INTERRUPTED)
+    (tmp_path / "x.conllu").write_text((tmp_path / "x.conllu").read_text().replace("d1", "x"))
+    path.write_text(path.read_text().replace("d1\t", "x\t"))
+    assert "--in-place" in run("rst-convert", "--to", "conllu", "-o", tmp_path, path, status=1).stderr
+
+
+@needs_corpora
+@pytest.mark.parametrize("corpus", ["nld.rst.nldt", "spa.rst.rststb"])
+def test_disrpts_own_files_come_back_byte_for_byte(corpus):
+    path = CORPORA / "disrpt" / corpus / f"{corpus}_dev.rels"
+    assert rsttools.write(rsttools.read(path), format="rels").strip() == path.read_text("utf-8").strip()
