@@ -47,7 +47,7 @@ setup(
     extras_require={
         "papers": ["semchunk>=4,<5"],
         "test": [
-            *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "selenium"),
+            *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "selenium", "udtools"),
             *("mypy", "ruff", "types-lxml", "types-tqdm"),
         ],
     },

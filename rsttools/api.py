@@ -74,6 +74,7 @@ def write(
     """
     path = None if path is None else _path(path, "path")
     name = format or path and format_by_name(Path(path).name) or "dis"
+    name = "tree" if name == "feng-hirst" and not format else name  # We read `.tree` as that, and draw in it.
     if name not in OUTPUT_FORMATS:
         raise ConfigError(f"unknown format {name!r} for output; use one of {', '.join(OUTPUT_FORMATS)}")
     stream = io.BytesIO()

@@ -31,7 +31,7 @@ class CleanCopy(NamedTuple):
 
 
 def clean_copy(text: str, stretch: Offsets) -> CleanCopy:
-    parts = []
+    parts: list[str] = []
     ends: list[int] = []
     for run in _RUN.finditer(text, *stretch):
         if len(run.group()) > _MAX_WORD_LENGTH and run.group().isascii():

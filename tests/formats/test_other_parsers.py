@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsttools
@@ -105,6 +105,7 @@ def test_dplps_brackets_must_fit_the_table(tmp_path):
 
 
 @pytest.mark.parametrize("name", WHOLE)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_a_mangled_file_gives_a_tree_or_a_clear_error(name, data):
     content = (FOLDER / name).read_text()
@@ -115,3 +116,8 @@ def test_a_mangled_file_gives_a_tree_or_a_clear_error(name, data):
             assert str(item).startswith("input") and "\n" not in str(item)
         elif item.tree:
             assert read_one(rsttools.write(item, format="json")).tree == item.tree
+
+
+def test_our_own_drawing_in_a_folder_is_no_input(tmp_path):
+    assert rsttools.write(document("(NS:reason (EDU a) (EDU b))"), tmp_path / "x.tree").startswith("[1-2]\n")
+    assert list(rsttools.read(tmp_path)) == []

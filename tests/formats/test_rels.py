@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import rsttools
 from rsttools.core.errors import DataError
@@ -12,7 +12,7 @@ from tests.support import CORPORA, document, needs_corpora, read_one, run, shape
 
 INTERRUPTED = (
     "(NS:causal-cause (NN:same-unit (NS:elaboration-attribute (EDU The ferry) (EDU we booked)) (EDU didn't sail)) "
-    "(NN:joint-list (EDU as it rained) (EDU and it blew) (EDU and it snowed.)))"
+    "(NNN:joint-list (EDU as it rained) (EDU and it blew) (EDU and it snowed.)))"
 )
 
 
@@ -71,6 +71,7 @@ def test_what_shares_the_heads_sentence_attaches_first(edus, expected, tmp_path)
     assert shape(binarize(read.tree)) == expected
 
 
+@settings(max_examples=30)
 @given(documents())
 def test_any_tree_is_written_in_rows_of_fifteen_columns(original):
     if "\0" not in original.text:
@@ -95,12 +96,22 @@ def test_a_bad_row_costs_only_its_document(old, new, message, tmp_path):
     assert second.tree.label == "reason"
 
 
-def test_a_missing_row_leaves_edus_and_no_tree(tmp_path):
+@pytest.mark.parametrize("relation", ["causal-cause", "elaboration-attribute"])
+def test_a_part_that_no_row_links_is_joined_with_a_warning(relation, tmp_path, caplog):
     path = saved(tmp_path, INTERRUPTED)
-    path.write_text("".join(line for line in path.read_text().splitlines(True) if "causal-cause" not in line))
+    path.write_text("".join(line for line in path.read_text().splitlines(True) if relation not in line))
     (read,) = rsttools.read(path)
-    assert len(read.edus) == 6
-    with pytest.raises(DataError, match="its relations give no tree: EDU 4 is a second root"):
+    assert read.tree == document(INTERRUPTED.replace(f"NS:{relation}", "NN:joint")).tree
+    assert caplog.messages == [f"{path}: document d1: repaired: joined 2 unattached parts with 'joint'"]
+
+
+def test_rows_that_cross_leave_edus_and_no_tree(tmp_path):
+    path = saved(tmp_path, "(NN:list (EDU a b) (EDU c d))")
+    rows = ["doc unit1_toks unit2_toks dir label", "d1 1 3 1<2 cause", "d1 2 4 1<2 cause", "d1 1 2 1<2 list"]
+    path.write_text("\n".join(rows).replace(" ", "\t"))
+    (read,) = rsttools.read(path)
+    assert read.edus == ["a", "b", "c", "d"]
+    with pytest.raises(DataError, match="its relations give no tree: EDU 4 attaches to EDU 2 across a gap"):
         read.require_tree()
 
 

@@ -21,6 +21,7 @@ from rsttools.formats.native.json_records import (
     SignalRecord,
 )
 from rsttools.formats.native.json_stream import json_texts
+from rsttools.formats.other_parsers import rstfinder
 from rsttools.formats.source import Line, Source
 from rsttools.formats.tokens import conllu, conllu_blocks, conllu_meta
 
@@ -45,13 +46,15 @@ def read(source: Source) -> Iterator[Document | DataError]:
 def read_values(source: Source, own_keys: set[str]) -> Iterator[Document | DataError]:
     """A value that has `own_keys` is our JSON. Any other is a record, with a text and metadata."""
     records = Records(source)
-    for item in json_texts(source):
+    for count, item in enumerate(json_texts(source), 1):
         try:
             if isinstance(item, DataError):
                 raise item
             value = _parsed(source, item)
             if isinstance(value, dict) and own_keys <= value.keys():
                 yield _own_document(source, value, item.number)
+            elif rstfinder.is_record(value):
+                yield rstfinder.from_record(source, value, count, item.number)
             else:
                 yield from records.read(value, item.number)
         except DataError as error:

@@ -16,6 +16,7 @@ FORMATS = [
         "edus tree",
         writable=False,
         extensions=("tree",),
+        view_signature=rb"\A(?:# newdoc[^\n]*\n)?\[1[-\]]",
         signature=r"\(\s*[^\s()\[]+\[[NS]\]\[[NS]\]\s",
         richness=63,
     )

@@ -13,7 +13,7 @@ MAX_CHARACTERS = 100_000_000
 
 _PENN_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _PENN_ESCAPE = re.compile("|".join(_PENN_ESCAPES))
-_LABEL = re.compile(r"(?P<before>[NS]{2,})-(?P<name>.+)|(?P<relation>[^\[]+)(?P<after>(?:\[[NS]\]){2,})")
+_LABEL = re.compile(r"(?P<before>[NS]{2,})-(?P<name>\S.*)|(?P<relation>[^\s\[][^\[]*)(?P<after>(?:\[[NS]\]){2,})")
 _LAYOUT_MARK = re.compile(r"<[sSpP]>")
 _PARAGRAPH_MARK = re.compile(r"<[pP]>")
 
@@ -38,9 +38,10 @@ def labelled_node(branch: Branch) -> Node:
     roles = re.sub(r"[\[\]]", "", label["before"] or label["after"]) if label else ""
     if not label or len(roles) != len(branch.children):
         raise ValueError(f"the label {branch.label[:60]!r} needs a relation, and an N or S for each child")
+    relation = " ".join((label["name"] or label["relation"]).split())
     for child, role in zip(branch.children, roles, strict=True):
         child.nuclear = role == "N"
-        child.relation = SPAN if child.nuclear and "S" in roles else label["name"] or label["relation"]
+        child.relation = SPAN if child.nuclear and "S" in roles else relation
     return checked_parent(branch.children)
 
 

@@ -43,10 +43,18 @@ def read(source: Source) -> Iterator[Document | DataError]:
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too deeply nested or too large"
             raise source.error(f"this is not JSON: {cause}", getattr(error, "lineno", line)) from error
-        try:
-            yield _document(record, source.numbered_id(count))
-        except ValueError as error:
-            yield source.error(f"this is no rstfinder tree: {error}", line)
+        yield from_record(source, record, count, line)
+
+
+def is_record(value: Any) -> bool:
+    return isinstance(value, dict) and "scored_rst_trees" in value
+
+
+def from_record(source: Source, record: Any, count: int, line: int) -> Document | DataError:
+    try:
+        return _document(record, source.numbered_id(count))
+    except ValueError as error:
+        return source.error(f"this is no rstfinder tree: {error}", line)
 
 
 def _document(record: Any, default_id: str) -> Document:

@@ -1,5 +1,6 @@
 """Reading DISRPT's `.rels`: a discourse dependency a row, over the words of the `.conllu` or `.tok` beside it."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from pathlib import Path
 
 from rsttools.core.document import FORM, Boundary, Document
 from rsttools.core.errors import DataError
-from rsttools.core.tree import Node
 from rsttools.formats.format import Format
 from rsttools.formats.source import Source
 from rsttools.formats.tokens import conllu, tok
@@ -16,6 +16,7 @@ from rsttools.formats.trees.companions import file_beside
 from rsttools.formats.trees.dependencies import NoTree
 from rsttools.formats.trees.rels_labels import is_multinuclear
 from rsttools.formats.trees.rels_tree import Relation, Unit, build_tree
+from rsttools.formats.trees.rs3_graph import FILLER_RELATION
 
 FORMATS = [
     Format(
@@ -30,6 +31,8 @@ FORMATS = [
         companions=("conllu", "tok"),
     )
 ]
+
+log = logging.getLogger(__name__)
 
 GAP = "<*>"
 """Stands in a unit's text for what interrupts it."""
@@ -54,7 +57,7 @@ def read(source: Source) -> Iterator[Document | DataError]:
         words_source = Source(str(path), source.id, stream, source.encoding)
         for item in (tok if path.suffix == ".tok" else conllu).read(words_source):
             try:
-                yield item if isinstance(item, DataError) else _with_tree(source, path, item, rows.pop(item.id, []))
+                yield item if isinstance(item, DataError) else _annotated(source, path, item, rows.pop(item.id, []))
             except DataError as error:
                 yield error
     for id, ((number, _), *_) in rows.items():
@@ -79,7 +82,7 @@ def _rows_by_document(source: Source) -> dict[str, list[Row]] | None:
     return rows if header else None
 
 
-def _with_tree(source: Source, path: Path, document: Document, rows: list[Row]) -> Document:
+def _annotated(source: Source, path: Path, document: Document, rows: list[Row]) -> Document:
     words = [(token.start, index, word) for token in document.tokens for index, word in enumerate(token.words)]
     forms = [word[FORM] for _, _, word in words]
     relations = [_relation(source, path, row, forms) for row in rows]
@@ -96,10 +99,14 @@ def _with_tree(source: Source, path: Path, document: Document, rows: list[Row]) 
         return [(edu_of[start], edu_of[end]) for start, end in unit if edu_of[start] < edu_of[end]]
 
     relations = [r._replace(dependent=in_edus(r.dependent), head=in_edus(r.head)) for r in relations]
+    if not rows and len(edu_at) > 1:
+        return replace(document, tree_fault=document.error("it has no rows"))
     try:
-        document.tree = build_tree(document, relations) if len(edu_at) > 1 else Node(0, 0)
+        document.tree, loose = build_tree(document, relations)
     except NoTree as error:
-        document.tree_fault = document.error(f"its relations give no tree: {error}")
+        return replace(document, tree_fault=document.error(f"its relations give no tree: {error}"))
+    if loose:
+        log.warning("%s", document.error(f"repaired: joined {loose + 1} unattached parts with '{FILLER_RELATION}'"))
     return document
 
 

@@ -9,6 +9,7 @@ from rsttools.core.document import Document
 from rsttools.core.tree import Node
 from rsttools.formats.trees.dependencies import Dependency, NoTree, from_dependencies
 from rsttools.formats.trees.rels_labels import SAME_UNIT
+from rsttools.formats.trees.rs3_graph import FILLER_RELATION
 
 Unit = list[tuple[int, int]]
 """The stretches of a discourse unit, as in slices. It has several if something interrupts it."""
@@ -21,10 +22,34 @@ class Relation(NamedTuple):
     multinuclear: bool
 
 
-def build_tree(document: Document, relations: Sequence[Relation]) -> Node:
-    """Raises NoTree if an EDU is left out, has two heads, or attaches across a gap."""
+def build_tree(document: Document, relations: Sequence[Relation]) -> tuple[Node, int]:
+    """The tree, and how many unattached parts were joined to it. Raises NoTree if the rows cross or conflict."""
     dependencies = _dependencies(len(document.edu_offsets), relations)
-    return from_dependencies(_with_heights(dependencies, _distance_in(document)))
+    loose = _heads_for_loose_parts(dependencies)
+    for root, head in loose.items():
+        dependencies[root] = Dependency(head, FILLER_RELATION, True)
+    return from_dependencies(_with_heights(dependencies, _distance_in(document))), len(loose)
+
+
+def _heads_for_loose_parts(dependencies: list[Dependency]) -> dict[int, int]:
+    """Each root but the first joins the first. One whose part lies inside another joins the EDU before that part."""
+    dependents = defaultdict(list)
+    for edu, dependency in enumerate(dependencies):
+        dependents[dependency.head].append(edu)
+    parts = []
+    for root in dependents[None]:
+        edus = [root]
+        for edu in edus:
+            edus += dependents[edu]
+        parts.append((min(edus), max(edus), root))
+    parts.sort()
+    heads = {}
+    reached = 0
+    for first, last, root in parts:
+        if root != parts[0][2]:
+            heads[root] = first - 1 if first < reached else parts[0][2]
+        reached = max(reached, last)
+    return heads
 
 
 def _dependencies(edu_count: int, relations: Sequence[Relation]) -> list[Dependency]:

@@ -9,7 +9,7 @@ from rsttools.render.figure import Figure
 DIAGRAMS = ("svg", "tex")
 
 FORMATS = [
-    Format("tree", "render.terminal", stream="headers", readable=False),
+    Format("tree", "render.terminal", stream="headers", readable=False, name_is_extension=False),
     *(Format(name, f"render.diagrams.{name}", readable=False) for name in DIAGRAMS),
 ]
 

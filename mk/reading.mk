@@ -1,11 +1,14 @@
-# The table of language detection in docs/languages.md.
+# The tables of language detection in docs/languages.md, and of attachment order in docs/formats.md.
 
 DETECTED := de=deu.rst.pcc es=spa.rst.rststb pt=por.rst.cstn nl=nld.rst.nldt eu=eus.rst.ert fr=fra.sdrt.annodis \
 	fa=fas.rst.prstc zh=zho.rst.gcdt
 test_tok = $(word 1,$1)=$(CORPORA)/disrpt/$(word 2,$1)/$(word 2,$1)_test.tok
 
-.PHONY: language-detection
+.PHONY: language-detection attachment-order
 
 language-detection: $(INSTALLED) ## Score --lang auto on the corpora's test documents, into docs/languages.md
 	$(EXPERIMENT).language_detection docs/languages.md en=$(GUM)/test/text ru=$(CORPORA)/rus.rrg/test \
 		$(foreach pair,$(DETECTED),$(call test_tok,$(subst =, ,$(pair))))
+
+attachment-order: $(INSTALLED) ## Score trees that went through .rels against the originals, into docs/formats.md
+	$(EXPERIMENT).attachment_order docs/formats.md "German (PCC):de:$(CORPORA)/deu.pcc/test" "English (GUM):en:$(GUM)/test/conllu"
