@@ -11,11 +11,11 @@ from rsttools.core.paragraphs import LINE, SENTENCE_END, wrapped_lines
 MAX_LIST_DEPTH = 20
 
 # Word's bullets come out of a PDF as private-use characters.
-_BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤✓✔☐☑・\uf0b7\uf0a7"
+BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤✓✔☐☑・\uf0b7\uf0a7"
 _DASHES = "-–*+·"
 _COUNTER = r"[0-9]{1,3}|[A-Za-z]|[ivx]{2,6}|[IVX]{2,6}"
-MARKER = rf"[{_DASHES}{_BULLETS}]|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{1,5}}\.?|\((?:{_COUNTER})\)|(?:{_COUNTER})[.)]"
-_ITEM_START = re.compile(rf"(?:{MARKER})(?=\s+\S)|[{_BULLETS}](?=\w)")
+MARKER = rf"[{_DASHES}{BULLETS}]|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{1,5}}\.?|\((?:{_COUNTER})\)|(?:{_COUNTER})[.)]"
+_ITEM_START = re.compile(rf"(?:{MARKER})(?=\s+\S)|[{BULLETS}](?=\w)")
 ROMAN_NUMERALS = [
     tens + units
     for tens in ("", "x", "xx", "xxx")
@@ -67,7 +67,7 @@ def typed_items(text: str, paragraphs: Sequence[int]) -> list[TypedItem]:
             depth, opens_list = _place(line, open_items)
             open_items[depth:] = [line]
             items.append(TypedItem(line.start, end, next_start, depth, opens_list))
-        elif open_items and _continues(line, open_items[-1], lines[index - 1], index - 1 in wrapped):
+        elif open_items and _continues(lines, index, open_items[-1], index - 1 in wrapped):
             items[-1] = items[-1]._replace(end=end, next_start=next_start)
         else:
             open_items = []
@@ -81,7 +81,7 @@ def _lines(text: str, paragraphs: set[int]) -> Iterator[_Line]:
         line = match.group().rstrip()
         found = _ITEM_START.match(line)
         # `* * *` is a rule, not an item.
-        marker = found.group() if found and line[found.end() :].strip(f"{_DASHES}{_BULLETS} \t") else None
+        marker = found.group() if found and line[found.end() :].strip(f"{_DASHES}{BULLETS} \t") else None
         opens_paragraph = not end or match.start() in paragraphs
         yield _Line(match.start(), line, len(indent) - 1, opens_paragraph, marker, _counts(marker) if marker else [])
         end = match.end()
@@ -111,7 +111,7 @@ def _choose_items(lines: list[_Line], wrapped: set[int]) -> None:
             continue
         after_break = line.opens_paragraph or previous.text.endswith((":", ";")) or SENTENCE_END.search(previous.text)
         in_mid_sentence = not after_break and (index - 1 in wrapped or _is_prose(previous))
-        if line.marker[0] in _BULLETS:
+        if line.marker[0] in BULLETS:
             line.is_item = True
         elif line.marker in _DASHES:
             line.is_item = not in_mid_sentence or _has_twin(lines, index)
@@ -170,16 +170,30 @@ def _place(line: _Line, open_items: list[_Line]) -> tuple[int, bool]:
             line.counts = [count for count in line.counts if any(count.style == old.style for old in item.counts)]
             return depth, False
     depth = sum(item.indent <= line.indent for item in open_items)
+    if number := _outline_number(line):
+        # `2.` and `2.1` are not inside `1.4`.
+        outer = [_outline_number(item) for item in open_items[:depth]]
+        depth = next((at for at, other in enumerate(outer) if len(other) > 1 and other != number[: len(other)]), depth)
     # A bullet holds a list of another style only by indenting it, while `7.1` or `(a)` needs no indent.
     if depth and open_items[depth - 1].indent == line.indent and not any(n for _, n in open_items[depth - 1].counts):
         depth -= 1
     return min(depth, MAX_LIST_DEPTH - 1), True
 
 
-def _continues(line: _Line, item: _Line, previous: _Line, after_full_line: bool) -> bool:
+def _outline_number(line: _Line) -> list[str]:
+    """`7.1` as its parts."""
+    parts = (line.marker or "").rstrip(".").split(".")
+    return parts if parts[0].isdigit() else []
+
+
+def _continues(lines: list[_Line], index: int, item: _Line, after_full_line: bool) -> bool:
     """Whether a line with no marker is part of the item above it."""
+    previous, line, following = lines[index - 1], lines[index], lines[min(index + 1, len(lines) - 1)]
     if line.indent > item.indent:
-        return True
+        # Prose may indent only a paragraph's first line.
+        return (
+            not line.opens_paragraph or following.opens_paragraph or following.is_item or following.indent > item.indent
+        )
     if line.opens_paragraph:
         return False
     return after_full_line or line.text[0].islower() or _is_unfinished(previous)

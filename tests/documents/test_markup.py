@@ -1,5 +1,7 @@
 """Markdown and HTML: the text is what a reader sees."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -153,7 +155,7 @@ def test_one_note_a_run_says_what_was_left_out(tmp_path, caplog):
     for name in "ab":
         (tmp_path / f"{name}.md").write_text("Text.\n\n    code")
     assert len(list(rsttools.read(tmp_path))) == 2
-    assert len(caplog.messages) == 1 and "a.md: left out its code blocks" in caplog.text
+    assert len(caplog.messages) == 1 and re.search("a.md: .*left out: code blocks", caplog.text)
 
 
 def test_a_page_with_no_text_says_so(caplog):

@@ -69,3 +69,9 @@ def test_lists_keep_their_lines():
         *("list", "item", "paragraph • a warm coat", "item", "paragraph • a map")
     ]
     assert document.blocks[1].lines == (4, 6)
+
+
+def test_what_ends_a_paragraph():
+    full = "The river was high all through the spring, said the"
+    text = f"{full}\n\nKeeper, and so we could not cross it on any day.\n\f2 Summer\n•\n\nIt fell.\n"
+    assert paragraphs(text) == [f"{full} Keeper, and so we could not cross it on any day.", "2 Summer", "• It fell."]

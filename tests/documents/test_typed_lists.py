@@ -51,6 +51,8 @@ def test_clauses_nest_by_their_numbers():
             "a) x\ni) y\nii) z\nb) w",
             ["list", "  item a) x", "    list", "      item i) y", "      item ii) z", "  item b) w"],
         ),
+        ("1.4 End\n2. Next", ["list", "  item 1.4 End", "list", "  item 2. Next"]),
+        ("- a\n\n  Prose that\nruns on.", ["list", "  item - a"]),
         ("A. Tea\r\nB. Milk", ["list", "  item A. Tea", "  item B. Milk"]),
         ("Note\n\n- only one", ["list", "  item - only one"]),
     ],

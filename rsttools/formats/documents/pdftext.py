@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rsttools.core.blocks import nested, with_typed_lists
 from rsttools.core.document import Block, Document
+from rsttools.core.list_markers import BULLETS
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT, reach
 from rsttools.formats.documents.pdf.hyphens import Spelling, ends_in_hyphen
 from rsttools.formats.documents.pdf.running_heads import running_lines
@@ -22,6 +23,8 @@ MAX_PDF_TEXT = 10_000_000
 """In characters."""
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+# A comma, or a short word such as an article or a preposition.
+_MID_SENTENCE = re.compile(r"(?:,| [a-z]{1,3})$")
 
 
 class _PrintedLine(NamedTuple):
@@ -85,14 +88,23 @@ def _continues(line: _PrintedLine, following: _PrintedLine, rule: str) -> bool:
     if following.text[0].islower():
         # A column may end in mid-sentence, and leave a blank line.
         return not following.after_blank or not is_finished and fullness >= 0.5
-    return not following.after_blank and fullness >= (0.9 if is_finished else 0.8)
+    if fullness >= 0.6 and _MID_SENTENCE.search(line.text[-5:]):
+        return True
+    if following.after_blank:
+        return False
+    if not is_finished:
+        return fullness >= 0.8
+    is_heading = len(following.text) < 0.6 * following.width and following.text[-1].isalnum()
+    return fullness >= 0.9 and not is_heading
 
 
 def _document(source: Source, lines: list[_PrintedLine]) -> Document:
     spelling = Spelling([line.text for line in lines])
     parts, line_starts, paragraphs = [], [0], []
     for line, following in pairwise(lines):
-        if not _continues(line, following, source.paragraphs):
+        if line.text in BULLETS:  # pdftotext often puts one on a line of its own.
+            parts.append(f"{line.text} ")
+        elif following.text in BULLETS or not _continues(line, following, source.paragraphs):
             parts.append(f"{line.text}\n\n")
             paragraphs.append(line_starts[-1] + len(parts[-1]))
         elif ends_in_hyphen(line.text):

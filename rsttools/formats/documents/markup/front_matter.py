@@ -27,7 +27,7 @@ class _Loader(yaml.SafeLoader):
     """Keeps dates as they were typed, since JSON has none."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:

@@ -49,15 +49,15 @@ def read_page(
     title = next((title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None), None)
     if is_whole_page and title is not None and (title.text or "").strip():
         document.meta["title"] = " ".join((title.text or "").split())
-    left_out = ", ".join([*["front matter"] * (front_matter is not None), *sorted(walker.left_out - {UNSEEN})])
+    parts = sorted(walker.left_out - {UNSEEN})
+    if front_matter is not None:
+        parts.append("front matter (kept as metadata)" if front_matter else "front matter")
+    left_out = ", ".join(parts)
     if not document.text:
         log.warning("%s: it has no text%s", source.name, f" besides its {left_out}" if left_out else "")
         return
     if left_out:
-        source.note_once(
-            "markup",
-            f"left out its {left_out}; in every Markdown or HTML input, only the prose that a reader sees is analysed",
-        )
+        source.note_once("markup", f"only prose is analysed, here and in later inputs; left out: {left_out}")
     yield document
 
 
