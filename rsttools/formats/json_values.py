@@ -18,6 +18,12 @@ def loads(text: str, nan_as_null: bool = False) -> Any:
     return value
 
 
+def writable(meta: dict[str, Any]) -> dict[str, Any]:
+    """Metadata as JSON values. Given in Python, it may hold NumPy's numbers, NaN for a missing value, or dates."""
+    text = json.dumps(meta, default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
+    return dict(json.loads(text, parse_constant=lambda name: None))
+
+
 def _check(value: Any, text: str) -> None:
     """Raise ValueError if `value`, which was read from `text`, cannot be written again."""
     level = [value]

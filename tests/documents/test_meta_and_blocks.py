@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,6 +59,14 @@ def test_gums_comments_give_metadata_and_blocks_and_stay_as_they_are():
         *("  section", "    heading Tips", "    paragraph Rest"),
     ]
     assert rsttools.write(document, format="conllu") == GUM
+
+
+@pytest.mark.parametrize("format", ["json", "conllu"])
+def test_metadata_from_a_data_frame(format):
+    meta = {"n": numpy.int64(2), "missing": float("nan"), "day": numpy.datetime64("2024-05-01"), 7: "x"}
+    written = rsttools.write(replace(read_one(GO), meta=meta), format=format)
+    assert "NaN" not in written
+    assert read_one(written).meta == {"n": 2, "missing": None, "day": "2024-05-01", "7": "x"}
 
 
 def test_changed_metadata_replaces_the_old():

@@ -3,10 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import is_dataclass
 
 from rsttools.core.document import Document
 from rsttools.core.tree import SPAN, Node
+from rsttools.formats import json_values
 from rsttools.formats.native.json_records import (
     BlockRecord,
     DocumentRecord,
@@ -24,7 +24,7 @@ def write(document: Document) -> str:
         id=document.id,
         language=document.language,
         model=document.model,
-        meta=document.meta,
+        meta=json_values.writable(document.meta),
         text=document.text,
         paragraphs=document.paragraphs,
         blocks=[
@@ -64,9 +64,7 @@ def write(document: Document) -> str:
     return json.dumps(record, ensure_ascii=False, default=_present_fields) + "\n"
 
 
-def _present_fields(record: object) -> object:
-    if not is_dataclass(record):
-        return str(record)  # Metadata given in Python may be a date or the like.
+def _present_fields(record: object) -> dict[str, object]:
     return {key: value for key, value in vars(record).items() if value is not None or key == "parent"}
 
 

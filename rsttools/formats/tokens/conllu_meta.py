@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from rsttools.formats.json_values import loads
+from rsttools.formats.json_values import loads, writable
 
 _META = re.compile(r'#\s*meta::(?P<key>"(?:[^"\\]|\\.)*"(?=\s*=)|[^=]*)\s*=(?P<value>.*)')
 _JSON_KEYS = re.compile(r"#\s*rst_meta_json\s*=(?P<keys>.*)")
@@ -38,6 +38,7 @@ def _decoded(text: Any) -> Any:
 
 def rewritten(comments: list[str], meta: dict[str, Any], position: int) -> list[str]:
     """The comments, untouched if they say `meta` already, or else with new ones at `position`."""
+    meta = writable(meta)
     if _as_json(read(comments)) == _as_json(meta):
         return comments
 
@@ -50,8 +51,8 @@ def rewritten(comments: list[str], meta: dict[str, Any], position: int) -> list[
 def _comments(meta: dict[str, Any]) -> Iterator[str]:
     for key, value in meta.items():
         plain_key = _is_plain(key) and "=" not in key and not key.startswith('"')
-        yield f"# meta::{key if plain_key else _as_json(str(key))} = {value if _is_plain(value) else _as_json(value)}"
-    if keys := [str(key) for key, value in meta.items() if not _is_plain(value)]:
+        yield f"# meta::{key if plain_key else _as_json(key)} = {value if _is_plain(value) else _as_json(value)}"
+    if keys := [key for key, value in meta.items() if not _is_plain(value)]:
         yield f"# rst_meta_json = {_as_json(keys)}"
 
 
@@ -60,4 +61,4 @@ def _is_plain(value: Any) -> bool:
 
 
 def _as_json(value: Any) -> str:
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False, default=str))
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
