@@ -1,21 +1,26 @@
 """Training configs: a TOML file, what it extends, and `--set` overrides."""
 
+import logging
 import os
 import re
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_type_hints
 
 from rsttools.core import schema
-from rsttools.core.errors import ConfigError
+from rsttools.core.errors import ConfigError, RstError
 from rsttools.core.schema import at_least, fraction
 from rsttools.neural.settings import NetworkSettings, with_named_decoder
 from rsttools.runtime import shipped
-from rsttools.runtime.manifest import Corpus
+from rsttools.runtime.manifest import Corpus, Manifest
+from rsttools.training import recipes
 
-FORMAT_VERSION = 1
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 2
+"""A config that names no version is of version 1, whose defaults are those of the classes here."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +44,8 @@ class DataSettings:
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
     epochs: int = at_least(1, default=4)
+    min_steps: int = at_least(0, default=0)
+    """More epochs are run if that is needed to reach this many steps."""
     batch_size: int = at_least(1, default=1)
     batch_edus: int = at_least(0, default=0)
     """In place of `batch_size`, a batch takes documents until it has this many EDUs."""
@@ -98,12 +105,41 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     table = _read_table(path, [])
     for override in overrides:
         table = _merged(table, with_named_decoder(_override(override)))
-    if table.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise ConfigError(f"this rsttools reads configs of format_version {FORMAT_VERSION}; upgrade it", str(path))
+    _check_placement(table, path)
+    version = table.get("format_version", 1)
+    if version not in (1, FORMAT_VERSION):
+        raise ConfigError(f"this rsttools reads configs up to format_version {FORMAT_VERSION}; upgrade it", str(path))
     try:
-        return schema.build(Config, table)
+        return schema.build(Config, _merged(_defaults(table, version), table) | {"format_version": FORMAT_VERSION})
     except schema.SchemaError as error:
         raise ConfigError(str(error), str(path)) from error
+
+
+def _check_placement(table: dict[str, Any], path: Path) -> None:
+    """A key that is typed below the wrong heading, or above all, lands in another table than was meant."""
+    own = {"": Config, **{f"{name}.": kind for name, kind in get_type_hints(Config).items() if is_dataclass(kind)}}
+    keys = {prefix: {field.name for field in fields(kind)} for prefix, kind in own.items()}
+    for prefix, known in keys.items():
+        section = table.get(prefix[:-1]) if prefix else table
+        for key in section.keys() - known if isinstance(section, dict) else ():
+            if homes := [home + key if home else f"{key}, above the first table" for home in keys if key in keys[home]]:
+                raise ConfigError(f"unknown key {prefix}{key}; did you mean {' or '.join(homes)}?", str(path))
+
+
+def _defaults(table: dict[str, Any], version: int) -> dict[str, Any]:
+    as_written = schema.build(Config, table)
+    if not as_written.training.start_from:
+        if "format_version" not in table and "encoder" in as_written.sections and "encoder" not in table:
+            log.info("this config has the defaults of version 1; for the recipe of `en`, add format_version = 2")
+        return recipes.shipped_recipe(table) if version > 1 else {}
+    try:
+        model = Manifest.read(shipped.model_folder(expand_path(as_written.training.start_from)))
+    except RstError:
+        return {}  # It may be a stage that is yet to be trained. Training reports it if not.
+    # Version 1 took no settings from the model, so a config that worked without them keeps its meaning.
+    if version == 1 and not recipes.differences(as_written, model.network_settings()):
+        return {}
+    return recipes.inherited_from(model, table)
 
 
 def expand_path(path: str) -> str:

@@ -76,7 +76,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     weight_count = sum(weight.numel() for weight in progress.weights.values())
     log.info("training %s weights on %d documents; %d more are for dev", f"{weight_count:,}", len(train), len(dev))
 
-    for epoch in range(progress.epochs_scored + 1, config.training.epochs + 1):
+    for epoch in range(progress.epochs_scored + 1, len(plan) + 1):
         started = time.monotonic()
         network.train()
         loss = _run_epoch(learner, plan, config, progress, epoch, checkpoint)
@@ -91,7 +91,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
         progress.save(checkpoint)
         shown = ", ".join(f"{name} {scores[key]:.1f}" for key, name in _LOGGED.items() if key in scores)
         summary = f"loss {loss:.3f}; dev {shown}; {time.monotonic() - started:.0f} s{'; saved' * improved}"
-        log.info("epoch %d/%d: %s", epoch, config.training.epochs, summary)
+        log.info("epoch %d/%d: %s", epoch, len(plan), summary)
     shutil.rmtree(work)
 
 
@@ -164,10 +164,13 @@ def _backward(learner: Network | Student, part: Batch, batch_terms: int) -> floa
 def _manifest(config: Config, scores: dict[str, float], epoch: int) -> Manifest:
     # Paths are the trainer's own business, and a model is made to be shared.
     recipe = {key: value for key, value in asdict(config.training).items() if key not in _PATHS}
+    start = config.model_folder("start_from")
+    # Its weights live on in these, and so do the terms of what it learnt from.
+    inherited = Manifest.read(start).corpora if start else ()
     return Manifest(
         architecture=config.architecture,
         language=config.language,
-        corpora=config.corpora,
+        corpora=tuple(dict.fromkeys(inherited + config.corpora)),
         scores={name: round(score, 2) for name, score in scores.items()},
         training={**recipe, "seed": config.seed, "kept_epoch": epoch},
         sha256="",

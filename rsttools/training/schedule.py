@@ -17,8 +17,9 @@ def plan_epochs(network: Network, documents: Sequence[Document], config: Config)
     examples = [network.examples(document) for document in documents]
     if not any(examples):
         raise ConfigError("there is nothing to learn: no training tree has more than one EDU")
-    settings, plan = config.training, []
-    for epoch in range(settings.epochs):
+    settings = config.training
+    plan: list[list[Batch]] = []
+    while (epoch := len(plan)) < settings.epochs or sum(map(len, plan)) < settings.min_steps:
         shuffler = random.Random(f"{config.seed} {epoch + 1}")
         chosen = [index for index in _read_in(epoch, documents, config) if examples[index]]
         if settings.batch_edus:

@@ -10,6 +10,7 @@ from rsttools.neural.network import Network
 from rsttools.neural.settings import LANGUAGES
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.weight_file import read_weights
+from rsttools.training.recipes import differences
 
 # The weights that have a row, or for the bilinear one a slice, for each entry of a vocabulary.
 _INDEXED = {
@@ -31,7 +32,9 @@ def start_from(network: Network, folder: Path) -> None:
         if name in fresh and key:
             weight = _reindexed(weight, manifest.vocabularies[key], fresh[name], network.vocabularies[key], axis)
         if name not in fresh or fresh[name].shape != weight.shape:
-            raise ConfigError(f"training.start_from needs the same settings as that model, and {name} differs")
+            causes = "; ".join(differences(network.settings, manifest.network_settings()))
+            remedy = f"{causes}. Leave these keys out" if causes else "the words or tags in data.train differ"
+            raise ConfigError(f"the model in training.start_from does not fit this config: {remedy}")
         fresh[name].copy_(weight)
 
 

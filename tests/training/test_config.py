@@ -27,9 +27,12 @@ def test_extends_and_overrides(tmp_path):
         ("training.epochs=true", "a whole number"),
         ("parser.dropout=1", "below 1"),
         ("parser.boundary=top", "one of both, left"),
-        ("format_version=2", "upgrade"),
+        ("format_version=3", "upgrade"),
         ("data.train=$NO_SUCH_FOLDER/x", "NO_SUCH_FOLDER, which is not set"),
         ("epochs", "key=value"),
+        ("data.start_from=en", "unknown key data.start_from; did you mean training.start_from"),
+        ("start_from=en", "did you mean training.start_from"),
+        ("training.language=de", "did you mean language, above the first table"),
     ],
 )
 def test_mistakes_name_the_key(toy_config, setting, message):

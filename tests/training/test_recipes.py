@@ -1,0 +1,82 @@
+"""What a config gets for the keys that it leaves out."""
+
+import logging
+from dataclasses import asdict
+
+import pytest
+
+import rsttools
+from rsttools.core.errors import ConfigError
+from rsttools.core.tree import relations_in
+from rsttools.runtime.manifest import Manifest
+from rsttools.training.config import load_config
+from tests.support import ROOT
+from tests.toy import toy_documents, train
+
+
+@pytest.fixture
+def bare(tmp_path):
+    (tmp_path / "bare.toml").write_text('data.train = "trees"\n')
+    return tmp_path / "bare.toml"
+
+
+def test_version_2_has_the_recipe_that_en_is_shipped_with(bare):
+    config, shipped = load_config(bare, ["format_version=2"]), Manifest.read(ROOT / "models/en").network_settings()
+    assert all(getattr(config, section) == getattr(shipped, section) for section in shipped.sections)
+
+
+def test_a_config_with_no_version_keeps_its_defaults_and_is_told_of_the_new(bare, caplog):
+    caplog.set_level(logging.INFO, "rsttools")
+    config = load_config(bare)
+    assert (config.encoder.tuned_layers, config.parser.decoder, config.training.min_steps) == (4, "beam", 0)
+    assert "format_version = 2" in caplog.text
+
+
+def test_the_recipe_gives_way_to_choices_that_it_does_not_suit(bare):
+    choices = ["encoder.name=another", "encoder.tuning=full", "parser.splitter=pointer", "training.epochs=1"]
+    config = load_config(bare, ["format_version=2", *choices])
+    assert (config.encoder.revision, config.encoder.mixed_layer, config.parser.decoder) == (None, 0, "beam")
+    assert (config.training.encoder_learning_rate, config.training.min_steps) == (5e-4, 0)
+
+
+@pytest.mark.parametrize("setting, search", [("parser.beam=0", ("expected", 1)), ("parser.beam=3", ("beam", 3))])
+def test_a_beam_still_chooses_the_decoder(bare, setting, search):
+    for version in (1, 2):
+        parser = load_config(bare, [f"format_version={version}", setting]).parser
+        assert (parser.decoder, parser.beam) == search
+
+
+@pytest.mark.parametrize("model", ["en", "en-fast", "en-large", "multi"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_start_from_brings_the_models_settings(bare, model, version):
+    config = load_config(bare, [f"format_version={version}", f"training.start_from={model}", "parser.dropout=0.5"])
+    manifest = Manifest.read(ROOT / "models" / model)
+    assert config.encoder == manifest.network_settings().encoder
+    assert asdict(config.parser) == manifest.settings["parser"] | {"dropout": 0.5}
+    assert config.training.encoder_learning_rate == manifest.training["encoder_learning_rate"]
+
+
+def test_a_version_1_config_that_fitted_its_model_keeps_its_meaning(bare):
+    fitting = ["training.start_from=en", "encoder.tuned_layers=6", "encoder.mixed_layer=6"]
+    assert load_config(bare, fitting).parser == load_config(bare).parser
+
+
+@pytest.mark.slow
+def test_fine_tuning_needs_only_the_trees_and_the_models_name(tmp_path, monkeypatch):
+    monkeypatch.setattr("rsttools.neural.encoders.encoder.load_pretrained", None)
+    monkeypatch.setattr("rsttools.training.recipes._MIN_STEPS", 24)
+    rsttools.write(toy_documents(9), tmp_path / "trees.json")
+    (tmp_path / "my.toml").write_text(f'data.train = "{tmp_path}/trees.json"\ntraining.start_from = "en-fast"\n')
+    model = train(tmp_path / "my.toml", tmp_path / "model", 'corpora=[{name="Mine"}]')
+    parsed = rsttools.load(model).parse(
+        "the cat slept because my aunt sang . if a farmer sang , our guide left early ."
+    )
+    assert relations_in(parsed.tree) == {"reason", "condition", "sequence"}
+    *inherited, own = Manifest.read(model).corpora
+    assert (tuple(inherited), own.name) == (Manifest.read(ROOT / "models/en-fast").corpora, "Mine")
+
+
+@pytest.mark.slow
+def test_a_setting_that_does_not_fit_the_model_is_named(toy_config, toy_model, tmp_path):
+    with pytest.raises(ConfigError, match="parser.hidden_size is 8 here and 32 there. Leave these keys out"):
+        train(toy_config, tmp_path, f"training.start_from={toy_model}", "parser.hidden_size=8")
