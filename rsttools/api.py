@@ -50,11 +50,19 @@ def read(
     paragraphs: str = "auto",
     text_field: str | None = None,
     id_field: str | None = None,
+    keep_structure: bool = False,
 ) -> Iterator[Document]:
-    """The documents in a file or folder. A bad one raises DataError."""
+    """The documents in a file or folder. A bad one raises DataError. `keep_structure` expects unfinished trees."""
     return read_strictly(
         [_path(path, "path")],
-        ReadOptions(format=format, encoding=encoding, paragraphs=paragraphs, text_field=text_field, id_field=id_field),
+        ReadOptions(
+            format=format,
+            encoding=encoding,
+            paragraphs=paragraphs,
+            text_field=text_field,
+            id_field=id_field,
+            keep_structure=keep_structure,
+        ),
     )
 
 

@@ -1,27 +1,32 @@
 """Running whichever stages a document lacks, with models that load on first use."""
 
-import logging
-import threading
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from rsttools.core.analysis import Request, Search
+from rsttools.core.admission import MAX_CHARACTERS as MAX_CHARACTERS
+from rsttools.core.admission import as_document
+from rsttools.core.alignment import laid_over
+from rsttools.core.analysis import Analysis, Request
+from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Boundary, Document
-from rsttools.core.errors import ConfigError, ModelError
-from rsttools.runtime import shipped
+from rsttools.core.errors import DataError, ModelError
+from rsttools.core.tree import Node, Span
+from rsttools.decoding import layout, structure
+from rsttools.decoding.subtrees import compatible_subtrees
+from rsttools.query.doubts import find_doubts
+from rsttools.runtime.choice import Choice, default_model
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.languages import LanguageCheck
 from rsttools.runtime.model import Model
-from rsttools.runtime.serving.transport import Message
-from rsttools.text.tokenizer import Tokenizer
+from rsttools.runtime.models import Models
+from rsttools.runtime.parse_options import DecoderName, ParseOptions
+from rsttools.runtime.parse_options import Units as Units
 
-log = logging.getLogger(__name__)
-
-MAX_CHARACTERS = 5_000_000
-"""Memory grows with a document's length. This is half as long again as War and Peace."""
-
-Units = Literal["edu", "sentence"]
+Meta = Mapping[str, Any]
 
 
 class Pipeline:
@@ -37,141 +42,157 @@ class Pipeline:
         output: int | None = None,
     ) -> None:
         """`output` is for `rst-seg`: the descriptor that it writes to, whose reader may run the model for it."""
-        self._output = output
-        self._language = language
-        self._hardware = hardware
         self.at_once = hardware.documents_at_once
         """How many threads should call this to keep every core busy."""
-        self._lock = threading.Lock()
-        self._unscored: set[str] = set()
-        self._models: dict[str, Model] = {}
-        self._tokenizers: dict[str, Tokenizer] = {}
-        self._chosen_model = Model(model, hardware, output) if model is not None else None
-        self._chosen_tokenizer = Tokenizer(shipped.tokenizer_path(tokenizer)) if tokenizer is not None else None
+        self._models = Models(model, tokenizer, hardware, output)
+        self._languages = LanguageCheck(language, self._models.asked_languages)
+        self.answer_writer = self._models.answer_writer
 
-    def tokenize(self, document: Document | str) -> Document:
+    def tokenize(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
         """Add tokens if there are none, and tags and parses if a chosen tokenizer can."""
-        return self._tokenized(self._admitted(document))
+        return self._tokenized(*self._admitted(document, id, meta))
 
-    def segment(self, document: Document | str) -> Document:
+    def segment(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
         """Replace any EDUs with the model's."""
-        document = self._admitted(document)
-        model = self._model(document)
+        given, choice = self._admitted(document, id, meta)
+        model = self._model(given, choice, builds_trees=False)
         if not model.settings.segments:
             raise ModelError("this model is a parser alone, and cannot segment", str(model.folder))
-        return self._segment_with(model, document)
+        return _signed(self._segmented(given, choice, model)[0], given, model)
 
-    def parse(self, document: Document | str, *, beam: int | None = None, units: Units = "edu") -> Document:
-        """Build a binary tree over the document's own EDUs, the model's if it has none, or its sentences."""
-        if beam is not None and beam < 1 or units not in ("edu", "sentence"):
-            raise ConfigError("beam must be at least 1, and units 'edu' or 'sentence'")
-        document = self._admitted(document)
-        model = self._model(document)
+    def parse(
+        self,
+        document: Document | str,
+        *,
+        beam: int | None = None,
+        units: Units = "edu",
+        decoder: DecoderName | None = None,
+        keep: layout.Kept | Collection[layout.Kept] = (),
+        keep_structure: bool = False,
+        doubts: bool = False,
+        text: Document | str | None = None,
+        id: str | None = None,
+        meta: Meta | None = None,
+    ) -> Document:
+        """Build a tree over the document's own EDUs, the model's if it has none, or its sentences.
+
+        The tree is binary, but for what `keep_structure` keeps of the document's own. `text` is the same document
+        as it was written, for its paragraphs.
+        """
+        kept = frozenset([keep] if isinstance(keep, str) else keep)
+        options = ParseOptions(decoder, beam, units, kept, keep_structure, doubts)
+        if text is not None:
+            document = laid_over(as_document(document), with_typed_lists(as_document(text)))
+        given, choice = self._admitted(document, id, meta)
+        model = self._model(given, choice, builds_trees=True)
         if not model.settings.parses:
             raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
-        if units == "sentence":
-            document = self._tokenized(document.with_boundaries([]))
-            document = document.with_boundaries([Boundary(start) for start in self._sentence_starts(document)])
-        elif document.boundaries:
-            document = self._tokenized(document)
-        else:
-            segmenter = (
-                model if model.settings.segments else self._shipped(shipped.default_model(self._language_of(document)))
-            )
-            document = self._segment_with(segmenter, document)
-        self._note_if_unscored(model.manifest, self._language_of(document))
-        own = model.settings.parser
-        search = Search("beam", beam) if beam else Search(own.decoder, own.beam)
-        tree = model.analyse(document, Request("parser", search)).tree
-        return replace(document.with_tree(tree), model=model.shipped_name)
+        segmented, rejected = self._with_leaves(given, choice, model, units, doubts)
+        parts = structure.built_parts(given) if keep_structure else []
+        subtrees = self._subtrees(segmented, choice, parts, options.keep)
+        analysis = model.analyse(segmented, Request("parser", options.search(model.settings.parser), subtrees, doubts))
+        assert analysis.tree
+        parsed = segmented.with_tree(structure.with_parts(analysis.tree, parts) if parts else analysis.tree)
+        if keep_structure:
+            parsed = replace(parsed, secondary_edges=given.secondary_edges, signals=given.signals)
+        if doubts:
+            parsed.doubts = find_doubts(parsed, rejected, analysis.alternatives)
+        return _signed(parsed, given, model)
 
-    def answer_writer(self, request: Message) -> Any:
-        """For `rst-parse`. With no model chosen, it goes on with whichever shipped one the stream names."""
-        model = self._chosen_model or self._shipped_at(request["model"]["folder"])
-        return model.answer_writer(request)
+    def parse_many(self, documents: Iterable[Document | str], **options: Any) -> Iterator[Document]:
+        """`parse` with these options, lazily and in order, on every core. A str's id is its position, from 1."""
+        if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
+            raise TypeError(f"parse_many takes an iterable of str or Documents, not {type(documents).__name__}")
+        return self._parsed_ahead(documents, options)
 
-    def _shipped_at(self, folder: str) -> Model:
-        if Path(folder).name not in shipped.model_names():
-            raise ModelError("this is no shipped model", folder)
-        return self._shipped(Path(folder).name)
+    def _parsed_ahead(self, documents: Iterable[Document | str], options: dict[str, Any]) -> Iterator[Document]:
+        started: deque[Future[Document]] = deque()
+        workers = ThreadPoolExecutor(self.at_once)
+        try:
+            try:
+                for number, document in enumerate(documents, 1):
+                    own: dict[str, Any] = {"id": str(number)} if isinstance(document, str) else {}
+                    started.append(workers.submit(self.parse, document, **own | options))
+                    if len(started) > self.at_once:
+                        yield started[0].result()
+                        started.popleft()
+            except DataError:
+                # The documents before one that cannot be read still come out.
+                yield from map(Future.result, started)
+                raise
+            yield from map(Future.result, started)
+        finally:
+            workers.shutdown(wait=False, cancel_futures=True)
 
-    def _tokenized(self, document: Document) -> Document:
-        if document.sentences and not self._chosen_tokenizer:
+    def _admitted(self, given: Document | str, id: str | None, meta: Meta | None) -> tuple[Document, Choice]:
+        document = with_typed_lists(as_document(given, id, meta))
+        choice = self._models.choose(document, self._languages.wanted(document))
+        model = document.model if document.model == choice.model else None
+        return replace(document, language=choice.language, model=model), choice
+
+    def _model(self, document: Document, choice: Choice, builds_trees: bool) -> Model:
+        model = self._models.model(document, choice)
+        self._languages.check_model(model.manifest, str(choice.language), builds_trees)
+        # A stream that names its model has been through this check in an earlier filter.
+        if not document.model:
+            self._languages.check_text(document, str(choice.language))
+        return model
+
+    def _tokenized(self, document: Document, choice: Choice) -> Document:
+        if document.sentences and not self._models.asked_tokenizer:
             return document
-        return self._tokenizer(document).annotate(document)
+        return self._models.tokenizer(choice).annotate(document)
 
-    def _note_if_unscored(self, manifest: Manifest, language: str) -> None:
-        with self._lock:
-            if manifest.borrows_labels(language) and language not in self._unscored:
-                self._unscored.add(language)
-                log.warning(
-                    "the model learnt no %s trees, so these borrow another treebank's labels and are unscored", language
-                )
-
-    def _segment_with(self, model: Model, document: Document) -> Document:
-        tokenized = self._tokenized(document.with_boundaries([]))
-        found = model.analyse(tokenized, Request("segmenter")).boundaries
+    def _segmented(
+        self, document: Document, choice: Choice, model: Model, alternatives: bool = False
+    ) -> tuple[Document, Analysis]:
+        tokenized = self._tokenized(document.with_boundaries([]), choice)
+        analysis = model.analyse(tokenized, Request("segmenter", alternatives=alternatives))
+        found = layout.following_blocks(tokenized, analysis.boundaries)
         segmented = tokenized.with_boundaries(tokenized.at_token_starts(found))
         if segmented.boundaries != found and not document.sentences:
             # A boundary may cut one of our tokens, but never one of the user's.
-            segmented = self._tokenized(document.with_boundaries(found))
-        return replace(segmented, model=model.shipped_name)
+            segmented = self._tokenized(document.with_boundaries(found), choice)
+        return segmented, analysis
 
-    def _sentence_starts(self, document: Document) -> list[int]:
+    def _with_leaves(
+        self, document: Document, choice: Choice, model: Model, units: Units, doubts: bool
+    ) -> tuple[Document, list[Boundary]]:
+        """The tokenised document with the units to parse, and for `doubts` the boundaries that were nearly made."""
+        if units == "sentence":
+            tokenized = self._tokenized(document.with_boundaries([]), choice)
+            return tokenized.with_boundaries(list(map(Boundary, self._sentence_starts(tokenized, choice)))), []
+        # Only a model's boundaries have probabilities, and a person's are not in doubt.
+        if document.boundaries and not (doubts and any(boundary.probability for boundary in document.boundaries)):
+            return self._tokenized(document, choice), []
+        segmenter = model if model.settings.segments else self._models.shipped(default_model(str(choice.language)))
+        segmented, analysis = self._segmented(document, choice, segmenter, doubts)
+        return self._tokenized(document, choice) if document.boundaries else segmented, analysis.rejected_boundaries
+
+    def _sentence_starts(self, document: Document, choice: Choice) -> list[int]:
         if document.has_sentence_breaks:
             return [sentence.tokens[0].start for sentence in document.sentences]
-        split = self._tokenizer(document).annotate(replace(document, sentences=[]))
+        split = self._models.tokenizer(choice).annotate(replace(document, sentences=[]))
         found = {sentence.tokens[0].start for sentence in split.sentences}
         return [token.start for token in document.tokens if token.start in found]
 
-    def _admitted(self, document: Document | str) -> Document:
-        if isinstance(document, str):
-            document = Document("text", document)
-        if not document.text.strip():
-            raise document.error("it has no text")
-        if len(document.text) > MAX_CHARACTERS:
-            raise document.error(
-                f"it has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it into several"
-            )
-        language = self._language_of(document)
-        # A model that an earlier stage chose for another language no longer applies.
-        return replace(
-            document, language=language, model=document.model if document.language in (None, language) else None
-        )
+    def _subtrees(
+        self, document: Document, choice: Choice, parts: list[Node], keep: Collection[str]
+    ) -> tuple[Span, ...]:
+        """Where they cross, the annotator's work wins over `keep`, and that over the blocks."""
+        tiers: list[Iterable[Span]] = [structure.spans_in(parts)]
+        if "paragraphs" in keep:
+            tiers.append(layout.spans_from(document, set(document.paragraphs)))
+        if "sentences" in keep:
+            tiers.append(layout.spans_from(document, set(self._sentence_starts(document, choice))))
+        return compatible_subtrees(len(document.edu_offsets), *tiers, layout.block_spans(document))
 
-    def _language_of(self, document: Document) -> str:
-        known = self._chosen_model.manifest.languages if self._chosen_model else []
-        if self._language or not known:
-            return self._language or document.language or shipped.DEFAULT_LANGUAGE
-        return document.language if document.language and len(known) > 1 else known[0]
 
-    def _model(self, document: Document) -> Model:
-        model = self._named_model(document)
-        known = model.manifest.languages
-        if len(known) > 1 and document.language not in known:
-            raise ModelError(
-                f"this model does not know the language {document.language!r}; it knows {', '.join(known)}"
-            )
-        return model
-
-    def _named_model(self, document: Document) -> Model:
-        if self._chosen_model:
-            return self._chosen_model
-        if document.model and document.model not in shipped.model_names():
-            known = ", ".join(shipped.model_names())
-            raise document.error(f"it asks for the model {document.model!r}, which is none of {known}; give --model")
-        return self._shipped(document.model or shipped.default_model(self._language_of(document)))
-
-    def _shipped(self, name: str) -> Model:
-        with self._lock:
-            if name not in self._models:
-                self._models[name] = Model(name, self._hardware, self._output)
-            return self._models[name]
-
-    def _tokenizer(self, document: Document) -> Tokenizer:
-        if self._chosen_tokenizer:
-            return self._chosen_tokenizer
-        language = self._language_of(document)
-        if language not in self._tokenizers:
-            self._tokenizers[language] = Tokenizer(shipped.tokenizer_file(language))
-        return self._tokenizers[language]
+def _signed(result: Document, given: Document, model: Model) -> Document:
+    """With the model's name and inventory of relations, and the input's own declarations."""
+    return replace(
+        result,
+        model=model.shipped_name,
+        model_relations=model.manifest.relations(str(result.language)),
+        declared_relations=given.declared_relations,
+    )

@@ -115,7 +115,13 @@ def filtering(output_formats: Sequence[str], default: str | None, in_place: bool
 
 
 tokenizing = _together(
-    click.option("--lang", "language", metavar="CODE", callback=_check_language, help="Default: the stream's, or en."),
+    click.option(
+        "--lang",
+        "language",
+        metavar="CODE",
+        callback=_check_language,
+        help="Or auto, to detect it. Default: the stream's, or en.",
+    ),
     click.option(
         "--tokenizer",
         type=click.Path(readable=False),

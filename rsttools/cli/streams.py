@@ -44,6 +44,7 @@ def run_filter(
     skip_existing: bool = False,
     destination: Destination | None = None,
     figure: Figure | None = None,
+    keep_structure: bool = False,
 ) -> int:
     """`destination` is for a command that writes something other than the changed documents."""
     if skip_existing and not output:
@@ -51,7 +52,12 @@ def run_filter(
     inputs = inputs or [STDIN]
     destination = destination or destination_for(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
     options = ReadOptions(
-        format=from_format, encoding=encoding, text_field=text_field, id_field=id_field, paragraphs=paragraphs
+        format=from_format,
+        encoding=encoding,
+        text_field=text_field,
+        id_field=id_field,
+        paragraphs=paragraphs,
+        keep_structure=keep_structure,
     )
     items = read_all(inputs, options)
 

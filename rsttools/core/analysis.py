@@ -39,9 +39,8 @@ class Alternative(NamedTuple):
     in_doubt: Literal["span", "label"]
     split: tuple[int, int, int]
     """The runner-up's first EDU, the last of its left part, and its last."""
-    nuclearity: str
-    relation: str
-    probability: float
+    label: str
+    """Its nuclearity and relation."""
 
 
 @dataclass

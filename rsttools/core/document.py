@@ -75,6 +75,19 @@ class Block(NamedTuple):
     """Its first and last line in the source, counted from 1."""
 
 
+class Doubt(NamedTuple):
+    """One of a model's choices, about a boundary or a relation between the text at `left` and at `right`."""
+
+    probability: float
+    """That the choice is right."""
+    kind: Literal["boundary", "span", "label"]
+    edus: Span
+    left: Offsets
+    right: Offsets
+    choice: str
+    runner_up: str
+
+
 _FIND_PARAGRAPHS: Any = None
 
 
@@ -105,6 +118,10 @@ class Document:
     """In text order, parents first."""
     fragments: list[Node] = field(default_factory=list, compare=False)
     """If the input's tree was unfinished, its separate subtrees and loose EDUs, in text order."""
+    model_relations: list[tuple[str, str]] = field(default_factory=list, compare=False, repr=False)
+    """The model's whole inventory, which an `.rs3` header declares beside `declared_relations`."""
+    doubts: list[Doubt] | None = field(default=None, compare=False, repr=False)
+    """The least sure first, if the parser was asked for them."""
 
     def __post_init__(self) -> None:
         if self.paragraphs is _FIND_PARAGRAPHS:
@@ -173,21 +190,28 @@ class Document:
     def with_tree(self, tree: Node | None) -> Document:
         """A copy with another tree, and so without what was attached to the old one."""
         return replace(
-            self, tree=tree, secondary_edges=[], signals=[], declared_relations=[], tree_fault=None, fragments=[]
+            self,
+            tree=tree,
+            secondary_edges=[],
+            signals=[],
+            declared_relations=[],
+            tree_fault=None,
+            fragments=[],
+            doubts=None,
         )
 
     def with_analysis_of(self, other: Document) -> Document:
         """A copy with the EDUs and tree of a document whose text is the same but for spacing."""
         self.require_text_of(other)
-        ours, theirs = self.visible_offsets(), other.visible_offsets()
-        moved = [boundary._replace(offset=ours[bisect_left(theirs, boundary.offset)]) for boundary in other.boundaries]
+        own, others = self.visible_offsets(), other.visible_offsets()
+        moved = [boundary._replace(offset=own[bisect_left(others, boundary.offset)]) for boundary in other.boundaries]
         return self.with_boundaries(moved).with_tree(other.tree)
 
     def require_text_of(self, other: Document) -> None:
-        ours, theirs = "".join(self.text.split()), "".join(other.text.split())
-        if ours != theirs:
-            pairs = enumerate(zip(ours, theirs, strict=False))
-            at = next((index for index, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
+        own, others = "".join(self.text.split()), "".join(other.text.split())
+        if own != others:
+            pairs = enumerate(zip(own, others, strict=False))
+            at = next((index for index, (a, b) in pairs if a != b), min(len(own), len(others)))
             raise self.error(
                 f"the text differs from that in {other.source or other.id}: "
                 f"{self._excerpt(at)} against {other._excerpt(at)}"

@@ -51,7 +51,7 @@ class Converter:
         if self.labels != "fine":
             document = with_labels(document, self._table_for(document))
         if self.relations is not None:
-            document = replace(document, declared_relations=list(self.relations))
+            document = replace(document, declared_relations=list(self.relations), model_relations=[])
             self.undeclared |= labels_of(document) - {name for name, _ in self.relations}
         self.lost |= losses(original, document, self.format or FORMATS["json"])
         return document
@@ -112,6 +112,7 @@ def with_labels(document: Document, labels: LabelMap) -> Document:
         tree=relabel(document.require_tree(), labels),
         secondary_edges=[edge._replace(relation=labels(edge.relation)) for edge in document.secondary_edges],
         declared_relations=list(dict.fromkeys(declared)),
+        model_relations=[(labels(name), kind) for name, kind in document.model_relations],
     )
 
 

@@ -184,7 +184,7 @@ def test_a_runner_up_is_another_label_or_another_split(splitter):
         made = {(node.first, node.children[0].last, node.last): f"{node.nuclearity} {node.label}" for node in nodes}
         for node, second in zip(nodes, runners_up(chart, nodes), strict=True):
             kinds.add(second.in_doubt)
-            assert second.span == node.span and 0 < second.probability <= 0.5
+            assert second.span == node.span
             assert (second.split in made) == (second.in_doubt == "label")
-            assert made.get(second.split) != f"{second.nuclearity} {second.relation}"
+            assert made.get(second.split) != second.label
     assert kinds == {"span", "label"}

@@ -55,6 +55,8 @@ def _declare_relations(
     if SPAN in names:
         raise document.error("rs3 cannot hold a relation named 'span' that is not a lone nucleus's; use --to json")
     declared = used | {(name, kind) for name, kind in document.declared_relations if kind or name not in names}
+    declared |= set(document.model_relations)
+    declared -= {(name, "") for name, _ in document.model_relations}
     if with_edges:
         names = {name for name, _ in declared}
         declared |= {(edge.relation, "rst") for edge in document.secondary_edges if edge.relation not in names}

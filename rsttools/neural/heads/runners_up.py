@@ -1,5 +1,7 @@
 """For each node of a predicted tree, whether its span or its label is the less sure, and what came second."""
 
+from typing import NamedTuple
+
 from rsttools.core.analysis import Alternative
 from rsttools.core.tree import Node, Span
 from rsttools.neural.heads.chart import Chart
@@ -9,36 +11,39 @@ from rsttools.neural.heads.treebank_embeddings import joint_label
 _NODES_A_BATCH = 256
 
 
+class _Rival(NamedTuple):
+    """A span's second likeliest split, beside the probability of the one that was chosen."""
+
+    split: tuple[int, int, int]
+    chosen_probability: float
+
+
 def runners_up(chart: Chart, nodes: list[Node]) -> list[Alternative]:
     """`nodes` are the inner ones, in the order of decoding. Probabilities are given the nodes above."""
     if not nodes:
         return []
-    rivals = _rival_splits(chart, nodes)
+    rivals = _rivals(chart, nodes)
     parents = {child.span: node.span for node in nodes for child in node.children}
     own_splits = [(node.first, node.children[0].last, node.last) for node in nodes]
-    labels = chart.label_probabilities(own_splits + [split for split, _, _ in rivals.values()]).cpu()
-    rival_labels = dict(zip(rivals, labels[len(nodes) :].argmax(1).tolist(), strict=True))
+    labels = chart.label_probabilities(own_splits + [rival.split for rival in rivals.values()]).cpu()
+    rival_labels = {span: chart.labels[row.argmax()] for span, row in zip(rivals, labels[len(nodes) :], strict=True)}
     alternatives = []
     for node, split, probabilities in zip(nodes, own_splits, labels, strict=False):
         chosen = chart.labels.index(joint_label(node))
         label_probability = probabilities[chosen].item()
         # The span is wrong if it is split elsewhere, or if its parent is.
         near = [span for span in (node.span, parents.get(node.span)) if span in rivals]
-        doubtful = min(near, key=lambda span: rivals[span][2], default=None)
-        if doubtful and rivals[doubtful][2] < label_probability:
-            rival, probability, _ = rivals[doubtful]
-            _, nuclearity, relation, _ = chart.labelled(0, rival_labels[doubtful], probability)
-            alternatives.append(Alternative(node.span, "span", rival, nuclearity, relation, probability))
-        elif len(chart.labels) > 1:
+        doubtful = min(near, key=lambda span: rivals[span].chosen_probability, default=None)
+        if doubtful and rivals[doubtful].chosen_probability < label_probability:
+            alternatives.append(Alternative(node.span, "span", rivals[doubtful].split, rival_labels[doubtful]))
+        else:
             probabilities[chosen] = -1
-            _, nuclearity, relation, _ = chart.labelled(0, int(probabilities.argmax()), 0)
-            probability = probabilities.max().item()
-            alternatives.append(Alternative(node.span, "label", split, nuclearity, relation, probability))
+            alternatives.append(Alternative(node.span, "label", split, chart.labels[probabilities.argmax()]))
     return alternatives
 
 
-def _rival_splits(chart: Chart, nodes: list[Node]) -> dict[Span, tuple[tuple[int, int, int], float, float]]:
-    """For each span that could split elsewhere: the likeliest such split, its probability, and the chosen one's."""
+def _rivals(chart: Chart, nodes: list[Node]) -> dict[Span, _Rival]:
+    """Of each span that could split elsewhere."""
     rivals = {}
     state = chart.initial_state
     for start in range(0, len(nodes), _NODES_A_BATCH):
@@ -51,6 +56,5 @@ def _rival_splits(chart: Chart, nodes: list[Node]) -> dict[Span, tuple[tuple[int
             chosen = probabilities[position].item()
             probabilities[position] = 0
             if probabilities.max() > 0:
-                split = node.first, node.first + int(probabilities.argmax()), node.last
-                rivals[node.span] = split, probabilities.max().item(), chosen
+                rivals[node.span] = _Rival((node.first, node.first + int(probabilities.argmax()), node.last), chosen)
     return rivals

@@ -64,7 +64,7 @@ def unpack_analysis(packed: Message) -> Analysis:
         unpack_boundaries(packed["boundaries"]),
         unpack_boundaries(packed["rejected_boundaries"]),
         None if packed["tree"] is None else unpack_tree(packed["tree"]),
-        [Alternative(tuple(span), kind, tuple(split), *rest) for span, kind, split, *rest in packed["alternatives"]],
+        [Alternative(tuple(span), kind, tuple(split), label) for span, kind, split, label in packed["alternatives"]],
     )
 
 

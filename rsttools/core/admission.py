@@ -1,0 +1,52 @@
+"""What a pipeline takes as a document, and what it refuses."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rsttools.core.document import Document
+
+MAX_CHARACTERS = 5_000_000
+"""Memory grows with a document's length. This is half as long again as War and Peace."""
+
+
+def as_document(given: object, id: object = None, meta: Mapping[str, Any] | None = None) -> Document:
+    """`id` replaces a Document's own, and `meta` adds to its own."""
+    if isinstance(given, str):
+        given = Document("text", given)
+    if not isinstance(given, Document):
+        raise TypeError(f"a document must be a str or a Document, not {_described(given)}")
+    if meta is not None and not hasattr(meta, "items"):
+        raise TypeError(f"meta must be a dict, not {type(meta).__name__}")
+    added = {} if meta is None else {str(key): _json_value(value) for key, value in meta.items()}
+    document = replace(given, id=given.id if id is None else str(id), meta=given.meta | added)
+    if not document.text.strip():
+        raise document.error("it has no text")
+    if len(document.text) > MAX_CHARACTERS:
+        raise document.error(
+            f"it has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it into several"
+        )
+    return document
+
+
+def _described(given: object) -> str:
+    if given is None or isinstance(given, float) and given != given:
+        return f"{'None' if given is None else 'NaN'}; drop the empty cells first"
+    if isinstance(given, bytes):
+        return "bytes; decode them first"
+    name = type(given).__name__
+    if hasattr(given, "__fspath__"):
+        return f"{name}; rsttools.read gives a file's documents"
+    return f"{name}; for several, use parse_many" if hasattr(given, "__iter__") else name
+
+
+def _json_value(value: Any) -> Any:
+    """A data frame's row holds NumPy's numbers, timestamps and NaN, which JSON has no way to write."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {str(key): _json_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_json_value, value))
+    if isinstance(value, float):
+        return value if abs(value) < float("inf") else None
+    return value if value is None or isinstance(value, str | int) else str(value)
