@@ -48,7 +48,7 @@ setup(
         "papers": ["semchunk>=4,<5"],
         "test": [
             *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "selenium", "udtools"),
-            *("mypy", "ruff", "types-lxml", "types-tqdm"),
+            *("mypy", "ruff", "types-lxml", "types-PyYAML", "types-regex", "types-tqdm"),
         ],
     },
     entry_points={

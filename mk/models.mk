@@ -2,8 +2,9 @@
 # delete its folder in $(RUNS) to train it again.
 
 UNLABELLED ?= $(CORPORA)/unlabelled/eng
-TEACHER_TREES := examples/teacher-trees.jsonl
-TEACHER_WORDS ?= 600000
+TEACHER_TREES := examples/teacher-trees
+TEACHER ?= en
+TEACHER_WORDS ?= 320000
 TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
 .PHONY: en en-large en-fast multi teacher-trees tokenizers $(TOKENIZERS:%=tokenizer-%)
@@ -26,11 +27,11 @@ $(RUNS)/en/trained: $(RUNS)/en-stage1/trained
 $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
 $(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage2/trained
 
-teacher-trees: $(INSTALLED) ## Label the texts in UNLABELLED with en-large
-	$(EXPERIMENT).teacher $(UNLABELLED) $(TEACHER_TREES) --label-with en-large --words $(TEACHER_WORDS)
+teacher-trees: $(INSTALLED) ## Have TEACHER label more of the texts in UNLABELLED, as a new part
+	$(EXPERIMENT).teacher.label $(UNLABELLED) $(TEACHER_TREES) --model $(TEACHER) --words $(TEACHER_WORDS)
 
-$(RUNS)/teacher.json: $(TEACHER_TREES) | $(INSTALLED)
-	$(EXPERIMENT).teacher $(UNLABELLED) $< --words $(TEACHER_WORDS) --output $@
+$(RUNS)/teacher.json: $(TEACHER_TREES)/01-en-large.jsonl.xz | $(INSTALLED)
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --output $@
 
 tokenizers: $(TOKENIZERS:%=tokenizer-%) ## Rebuild the tokenizers; tokenizer-de rebuilds one
 

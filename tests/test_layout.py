@@ -22,8 +22,6 @@ LAYERS = [
     {"cli", "__init__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
-# A notebook asks the document itself for a picture.
-ALLOWED = {("core/document.py", "render")}
 
 
 def imported_parts(path):
@@ -41,7 +39,7 @@ def test_no_module_imports_a_later_layer():
         for part in imported_parts(path)
         if LEVEL[part] > LEVEL[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
     }
-    assert upward == ALLOWED
+    assert not upward
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("bin/rst-*")), ids=lambda path: path.name)

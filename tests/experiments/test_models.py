@@ -8,7 +8,7 @@ import pytest
 import rsttools
 from experiments.analysis import tally
 from experiments.card import with_wilson_interval
-from experiments.teacher import sample, to_record, with_record
+from experiments.teacher.records import sample, to_record, with_record
 from rsttools.core import schema
 from rsttools.core.errors import DataError
 from rsttools.metrics.counts import Counts
@@ -40,15 +40,14 @@ def test_the_teachers_trees_are_laid_over_the_texts_that_it_labelled(toy_model, 
     (texts := tmp_path / "texts").mkdir()
     for name in "abc":
         (texts / f"{name}.txt").write_text("the cat slept")
-    teacher = ["teacher", texts, tmp_path / "trees.jsonl"]
-    experiment(*teacher, "--label-with", toy_model, "--words", 6)
-    experiment(*teacher, "--words", 6, "--output", tmp_path / "two.json")
-    first, second = rsttools.read(tmp_path / "two.json")
-    assert first.id != second.id and first.tree and second.tree
-    assert (
-        "run make teacher-trees"
-        in experiment(*teacher, "--words", 9, "--output", tmp_path / "all.json", status=1).stderr
-    )
+    label = ["teacher.label", texts, tmp_path / "trees", "--model", toy_model, "--words", 6]
+    parts = [experiment(*label).stdout.strip() for _ in range(2)]
+    assert "every text has a tree" in experiment(*label, status=1).stderr
+    for count, ids in ((1, 2), (2, 3)):
+        experiment("teacher.restore", texts, *parts[:count], "--output", tmp_path / "trees.json")
+        assert len({document.id for document in rsttools.read(tmp_path / "trees.json") if document.tree}) == ids
+    (texts / "a.txt").unlink()
+    assert "such as a" in experiment("teacher.restore", texts, *parts, "--output", tmp_path / "x", status=1).stderr
 
 
 def test_calibration_error():

@@ -63,7 +63,9 @@ def test_a_block_that_cuts_one_of_the_users_edus_is_no_subtree():
 
 def test_blocks_travel_down_the_pipe(fast):
     done = shell(f"rst-seg -q --model en-fast {CASES}/documents/kiln.md | rst-parse --to json")
-    assert done.stdout == rsttools.write(fast.parse(next(rsttools.read(CASES / "documents/kiln.md"))), format="json")
+    piped, direct = read_one(done.stdout, "json"), fast.parse(next(rsttools.read(CASES / "documents/kiln.md")))
+    assert piped.blocks and (piped.text, piped.blocks, piped.meta) == (direct.text, direct.blocks, direct.meta)
+    assert rsttools.write(piped) == rsttools.write(direct)
 
 
 @pytest.mark.parametrize("keep", ["sentences", "paragraphs"])
@@ -138,6 +140,7 @@ def test_rs3_declares_the_models_whole_inventory_or_the_users(fast, tmp_path):
 
 def test_doubts_list_every_choice_with_the_least_sure_first(fast):
     text = BEES + '\n=1+1 is what "Ana said to Lee about the plan to leave early after all.'
+    text += "\nbest guess so far no rain today maybe tomorrow we go down by the river to look at boats for sale cheap"
     parsed = fast.parse(text, doubts=True)
     assert parsed.tree == fast.parse(text).tree
     rows = list(csv.DictReader(io.StringIO(rsttools.write(parsed, format="doubts")), delimiter="\t"))

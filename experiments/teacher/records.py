@@ -1,20 +1,18 @@
-"""Model-labelled trees for unlabelled text. They are stored as offsets, so the text stays out of the repository."""
+"""A teacher's trees as offsets, so that the text stays out of the repository. A folder holds them in numbered parts."""
 
 import json
+import lzma
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import accumulate, pairwise, zip_longest
 from pathlib import Path
 from typing import Any
 
-import click
-
-from rsttools import api
-from rsttools.cli.command import command
 from rsttools.core.document import Boundary, Document
-from rsttools.core.errors import DataError
 from rsttools.core.files import write_atomically
 from rsttools.core.tree import Split, from_splits
+
+Record = dict[str, Any]
 
 
 def _digest(text: str) -> str:
@@ -33,7 +31,7 @@ def sample(texts: Iterable[Document], words: int) -> Iterator[Document]:
         yield text
 
 
-def to_record(parsed: Document) -> dict[str, Any]:
+def to_record(parsed: Document) -> Record:
     """EDU lengths count non-space characters. Nodes are in preorder, each as its left part's size and its label."""
     inner = (node for node in parsed.require_tree().walk() if node.children)
     return {
@@ -44,9 +42,9 @@ def to_record(parsed: Document) -> dict[str, Any]:
     }
 
 
-def with_record(text: Document, record: dict[str, Any]) -> Document:
+def with_record(text: Document, record: Record) -> Document:
     if _digest(text.text) != record["text"]:
-        raise text.error("this is not the text that was labelled; run make teacher-trees")
+        raise text.error("this is not the text that was labelled")
     visible = text.visible_offsets()
     starts = accumulate(record["edus"][:-1], initial=0)
     count = len(record["edus"])
@@ -59,23 +57,18 @@ def with_record(text: Document, record: dict[str, Any]) -> Document:
     return text.with_boundaries([Boundary(visible[start]) for start in starts]).with_tree(from_splits(count, splits))
 
 
-@command("teacher")
-@click.argument("texts", type=Path)
-@click.argument("trees", type=Path)
-@click.option("--label-with", "model", help="Write TREES with this model.")
-@click.option("--words", type=int, required=True, help="How many of the sample to take.")
-@click.option("--output", type=Path, help="Lay TREES over TEXTS, and write the documents here.")
-def main(texts: Path, trees: Path, model: str | None, words: int, output: Path | None) -> None:
-    chosen = list(sample(api.read(texts), words))
-    if model:
-        records = map(to_record, map(api.load(model).parse, chosen))
-        write_atomically(trees, "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))
-    if output:
-        stored = {record["id"]: record for record in map(json.loads, trees.read_text("utf-8").splitlines())}
-        if missing := [text.id for text in chosen if text.id not in stored]:
-            raise DataError(f"{missing[0]} has no tree; run make teacher-trees to label these texts", str(texts))
-        api.write((with_record(text, stored[text.id]) for text in chosen), output)
+def parts_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.jsonl.xz"))
 
 
-if __name__ == "__main__":
-    main()
+def read_parts(parts: Iterable[Path]) -> dict[str, Record]:
+    """By document id. A later part's tree replaces an earlier one's."""
+    lines = (line for part in parts for line in lzma.decompress(part.read_bytes()).splitlines())
+    return {record["id"]: record for record in map(json.loads, lines)}
+
+
+def add_part(folder: Path, teacher: str, records: Iterable[Record]) -> Path:
+    lines = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+    part = folder / f"{len(parts_in(folder)) + 1:02}-{teacher}.jsonl.xz"
+    write_atomically(part, lzma.compress(lines.encode()))
+    return part

@@ -1,0 +1,28 @@
+"""Labelling the next texts that have no tree, into a new part."""
+
+from pathlib import Path
+
+import click
+
+from experiments.teacher.records import add_part, parts_in, read_parts, sample, to_record
+from rsttools import api
+from rsttools.cli.command import command
+from rsttools.core.errors import DataError
+
+
+@command("label")
+@click.argument("texts", type=Path)
+@click.argument("trees", type=Path)
+@click.option("--model", required=True, help="The teacher.")
+@click.option("--words", type=int, required=True, help="How many to label.")
+@click.option("--threads", type=int)
+def main(texts: Path, trees: Path, model: str, words: int, threads: int | None) -> None:
+    labelled = read_parts(parts_in(trees))
+    chosen = list(sample((text for text in api.read(texts) if text.id not in labelled), words))
+    if not chosen:
+        raise DataError(f"every text has a tree in {trees}", str(texts))
+    click.echo(add_part(trees, Path(model).name, map(to_record, api.load(model, threads=threads).parse_many(chosen))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+"""Laying stored trees over their texts, for `data.train`."""
+
+from pathlib import Path
+
+import click
+
+from experiments.teacher.records import read_parts, with_record
+from rsttools import api
+from rsttools.cli.command import command
+from rsttools.core.errors import DataError
+
+
+@command("restore")
+@click.argument("texts", type=Path)
+@click.argument("parts", type=Path, nargs=-1, required=True)
+@click.option("--output", type=Path, required=True)
+def main(texts: Path, parts: tuple[Path, ...], output: Path) -> None:
+    records = read_parts(parts)
+    found = {text.id: text for text in api.read(texts) if text.id in records}
+    if missing := sorted(records.keys() - found.keys()):
+        raise DataError(f"it lacks {len(missing)} of the texts that were labelled, such as {missing[0]}", str(texts))
+    api.write((with_record(found[id], record) for id, record in records.items()), output)
+
+
+if __name__ == "__main__":
+    main()
