@@ -39,6 +39,8 @@ class DataSettings:
     """False for a corpus that teaches boundaries alone."""
     percent: int = at_least(1, default=100)
     """How many of its training documents an epoch reads."""
+    noise: float = fraction(default=0.0)
+    """The share of training documents that are also learnt in lower case or without punctuation."""
 
 
 @dataclass(frozen=True, kw_only=True)

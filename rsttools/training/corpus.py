@@ -13,6 +13,7 @@ from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.runtime import shipped
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
+from rsttools.training.noise import noisy_copies
 
 # Every seed holds out the same documents, so that their dev scores compare.
 _SPLIT_SEED = 0
@@ -38,7 +39,7 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
             train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
         gold = _gold(train + dev, data, config.parses and data.trees)
         documents = as_model_input(gold, data.text, data, language)
-        all_train += documents[: len(train)]
+        all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
         all_dev += documents[len(train) :]
     return all_train, all_dev
 
