@@ -10,7 +10,7 @@ SPEED_PAGE ?= docs/speed.md
 DIPO := $(RUNS)/dipo
 TIMED = $(SPEED_PAGE) --runs $(REPEATS)
 
-.PHONY: bench bench-models bench-pipe bench-records limits limits-growth limits-longest precision
+.PHONY: bench bench-models bench-pipe bench-records limits limits-growth limits-longest precision gpu-check
 
 bench: bench-models bench-pipe bench-records ## Time the models, the pipe and a stream of short records
 
@@ -35,6 +35,10 @@ limits-growth: $(INSTALLED) ## Time long documents, long streams and a shell loo
 
 limits-longest: $(INSTALLED) ## Time one document of 5,000,000 characters
 	$(EXPERIMENT).speed.longest $(GUM)/train/text $(TIMED) --model $(FAST_MODEL)
+
+gpu-check: $(INSTALLED) ## Run the CUDA tests, and compare en-fast on a GPU with the CPU
+	$(BIN)/python -m pytest --quiet tests/gpu
+	$(EXPERIMENT).speed.gpu examples/texts examples/tutorial/corpus $(SPEED_PAGE)
 
 precision: $(SCORES)/$(MODEL)/dev-fp32.json $(SCORES)/$(MODEL)/dev.json ## Compare fp32 with the default precision on GUM dev
 	$(BIN)/rst-eval $(GUM)/dev/dis $^
