@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -87,3 +88,10 @@ def test_the_manuals_tables_are_those_of_the_result_files(tmp_path):
     rows = [*published.PARSER_ABLATIONS, *published.PARSER_TOP_SPLIT, *published.PARSER_MAIN["parseval"]]
     rows += [*published.SEGMENTER_SENTENCES, *published.SEGMENTER_DOCUMENTS]
     assert [row.name for row in rows if f"(`{row.name.format(base='frozen')}`)" not in text] == []
+
+
+def test_the_equations_are_where_the_page_says():
+    rows = re.findall(r"^\| .* \| `(\S+\.py)` \| (.*) \|$", (ROOT / "docs/papers.md").read_text(), re.MULTILINE)
+    assert len(rows) == 10
+    for file, names in rows:
+        assert set(re.findall(r"\w+", names)) <= set(re.findall(r"\w+", (ROOT / "rsttools" / file).read_text())), file

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import torch
@@ -182,7 +183,7 @@ def test_a_reader_that_would_give_other_results_is_passed_over(toy_model, counts
     ):
         writer = Pipeline(toy_model, output=writing)
         assert writer.segment(TEXT).boundaries == expected
-    assert writer._chosen_model._runner and counts()[0] == 2 and not caplog.records
+    assert writer._models.asked_model._runner and counts()[0] == 2 and not caplog.records
 
 
 def test_a_reader_with_no_model_of_its_own_runs_the_shipped_one_that_the_stream_names(counts):
@@ -199,6 +200,20 @@ def test_a_reader_that_starts_late_is_found_after_importing_torch(monkeypatch):
         link = pipe.PipeLink(writing, 1)
         assert link.is_open() and link.ask({}) == "answer"
         listening.__exit__(None, None, None)
+
+
+@pytest.mark.parametrize(
+    "name, work, expected",
+    [("rst-parse", "while :; do :; done", True), ("rst-parse", "read", False), ("other", "while :; do :; done", False)],
+)
+def test_only_an_rst_parse_that_is_busy_starting_is_waited_for(name, work, expected):
+    with started(f"exec bash -c 'echo; {work}' {name}") as reader:
+        reader.stdout.readline()
+        while work == "read" and ") S " not in Path(f"/proc/{reader.pid}/stat").read_text():
+            pass
+        assert pipe._rst_parse_is_starting(reader.stdin.fileno()) == expected
+        with both_ends() as (_, another_pipe):
+            assert not pipe._rst_parse_is_starting(another_pipe)
 
 
 def test_another_user_gets_no_answer(monkeypatch):

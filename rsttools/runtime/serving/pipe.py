@@ -10,6 +10,7 @@ is reused only for the very same subwords.
 
 import importlib
 import os
+import re
 import select
 import socket
 import stat
@@ -19,14 +20,16 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from rsttools.runtime.serving import transport
 from rsttools.runtime.serving.transport import Message, NoAnswer
 
-# The two filters start together, so a reader that is going to listen is seldom later than this.
+# The two filters start together, so a reader that is going to listen is later than this only on a busy machine.
 _START_UP_SECONDS = 0.1
-_RETRY_SECONDS = 0.01
+_RETRY_SECONDS = 0.02
+_RST_PARSE = re.compile(rb"rst-parse|rsttools\.cli\.parse")
 # A reader closes its socket a moment before it exits.
 _EXIT_MILLISECONDS = 2000
 
@@ -86,6 +89,17 @@ def _answer(connection: socket.socket, work: Callable[[Message], Any]) -> None:
         connection.sendall(transport.encode(transport.reply_to(lines.readline(transport.MOST_REQUEST_BYTES), work)))
 
 
+def _rst_parse_is_starting(pipe: int) -> bool:
+    """Whether an `rst-parse` has this pipe as its stdin and is not asleep, which it would be once it waits to read."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.readlink(process / "fd/0") == f"pipe:[{os.fstat(pipe).st_ino}]":
+                state = (process / "stat").read_bytes().rpartition(b")")[2].split()[0]
+                if state in (b"R", b"D") and _RST_PARSE.search((process / "cmdline").read_bytes()):
+                    return True
+    return False
+
+
 class PipeLink:
     """To the `rst-parse` that reads what this process writes to `output`. It fails silently.
 
@@ -118,11 +132,15 @@ class PipeLink:
         return None
 
     def _find_reader(self) -> bool:
-        deadline = time.monotonic() + _START_UP_SECONDS
-        while time.monotonic() < deadline:
+        started = time.monotonic()
+        while (waited := time.monotonic() - started) < _START_UP_SECONDS or (
+            waited < transport.PATIENCE_SECONDS and _rst_parse_is_starting(self._output)
+        ):
             if self._reader_listens():
                 return True
             time.sleep(_RETRY_SECONDS)
+        if self._reader_listens():
+            return True
         # Working alone begins with this slow import, so a late reader gets that long for nothing.
         importlib.import_module("rsttools.runtime.runner")
         return self._reader_listens()
