@@ -3,7 +3,7 @@
 ANSWERS := $(RUNS)/answers
 ANSWERS_PAGE ?= docs/answers.md
 
-.PHONY: answers answers-counts answers-chunks answers-summaries answers-scale
+.PHONY: answers answers-counts answers-chunks answers-summaries answers-scale tutorial-plot
 
 answers: answers-counts answers-chunks answers-summaries answers-scale ## Every figure for rst-grep, rst-stats, rst-prune and rst-chunk
 
@@ -30,3 +30,7 @@ $(ANSWERS)/%-one-line.json: models/en/manifest.json | $(INSTALLED)
 	mkdir -p $(basename $@)
 	for text in $(GUM)/$*/text/*; do tr -s '\n' ' ' < $$text > $(basename $@)/$${text##*/}; done
 	$(BIN)/rst-parse --model en --to json $(basename $@) > $@
+
+tutorial-plot: $(INSTALLED) ## Redraw the tutorial's plot
+	$(BIN)/rst-parse --model en-fast --to json examples/tutorial/corpus \
+		| $(BIN)/rst-stats --by genre --only '*concession' --plot docs/concessions.svg

@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import click
 
 from experiments import markdown
 from rsttools import api
 from rsttools.cli.command import command
-from rsttools.core.document import Document
+from rsttools.core.document import Document, Offsets
 from rsttools.query.layout import count_words
 
 Chunker = Callable[[Document, int], list[int]]
@@ -36,9 +37,11 @@ def by_sentences(document: Document, limit: int) -> list[int]:
 
 
 def by_semchunk(document: Document, limit: int) -> list[int]:
-    import semchunk
+    from semchunk.semchunk import chunk
 
-    _, offsets = semchunk.chunk(document.text, limit, count_words, memoize=False, offsets=True)
+    _, offsets = cast(
+        tuple[list[str], list[Offsets]], chunk(document.text, limit, count_words, memoize=False, offsets=True)
+    )
     return [start for start, _ in offsets[1:]]
 
 

@@ -12,6 +12,9 @@ from tests.support import CASES, ROOT, environment, run, shell
 
 FILTERS = [["rst-tok"], ["rst-seg"], ["rst-parse"], ["rst-convert", "--to", "json"]]
 COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-convert", "rst-eval", "rst-train", "rst-serve"]
+QUERIES = [["rst-grep", "*"], ["rst-stats"], ["rst-prune", "--depth", "0"], ["rst-chunk"]]
+FILTERS += QUERIES
+COMMANDS += [query[0] for query in QUERIES]
 TREE = CASES / "dis/other-delimiter.dis"
 
 
@@ -35,6 +38,14 @@ def test_the_light_commands_never_import_torch():
     assert not imports_torch("rst-tok", TREE)
     assert not imports_torch("rst-convert", "--to", "conllu", TREE)
     assert not imports_torch("rst-eval", TREE, TREE)
+    assert not any(imports_torch(*query, TREE) for query in QUERIES)
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_a_query_carries_on_past_a_document_without_a_tree(query):
+    done = run(*query, CASES / "text/one-unit.txt", TREE, status=1)
+    (line,) = done.stderr.splitlines()
+    assert "run rst-parse first" in line and ("stayed in" in done.stdout or "explanation" in done.stdout)
 
 
 @pytest.mark.parametrize("command", FILTERS)

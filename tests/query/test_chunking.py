@@ -1,0 +1,110 @@
+import csv
+import io
+import random
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rsttools
+from rsttools import Document
+from rsttools.core.document import Block, Boundary
+from rsttools.query import chunking
+from rsttools.query.layout import count_words
+from tests.query.samples import game, json_lines
+from tests.strategies import documents
+from tests.support import document, run
+
+
+def texts(source, limit):
+    return [chunk.text.strip() for chunk in rsttools.chunk(source, limit)]
+
+
+def test_the_tree_decides_the_cut():
+    a, b, c = (f"(EDU {name} went home early.)" for name in ("Ann", "Bob", "Cy"))
+    assert texts(document(f"(NN:x (NS:y {a} {b}) {c})"), 8)[1] == "Cy went home early."
+    assert texts(document(f"(NN:x {a} (NS:y {b} {c}))"), 8)[0] == "Ann went home early."
+
+
+def test_sentences_and_paragraphs_stay_whole_if_they_fit():
+    assert [text.split()[0] for text in texts(game(), 20)] == ["Although", "Fans"]
+    assert [text.split()[0] for text in texts(game(), 10)] == ["Although", "They", "Fans"]
+
+
+def test_an_edu_over_the_limit_is_cut_after_punctuation_and_no_word_is_cut():
+    assert texts(document("(EDU one two three, four five six seven)"), 5) == ["one two three,", "four five six seven"]
+    tree = document("(NS:x (EDU a) (EDU b))").tree
+    assert texts(Document("d", "a b—c d", boundaries=[Boundary(0), Boundary(4)], tree=tree), 1) == ["a", "b—c", "d"]
+    assert texts(document("(EDU 我们走了，因为下雨)"), 5) == ["我们走了，", "因为下雨"]
+
+
+def manual():
+    edus = ["Guide", "Read this first, please.", "Fire", "Keep the door shut.", "Call for help now.", "End", "Bye."]
+    one, two, three, four, five, six, seven = (f"(EDU {edu})" for edu in edus)
+    tree = f"(SN:h {one} (NNN:list {two} (SN:h {three} (NN:list {four} {five})) (SN:h {six} {seven})))"
+    source = Document.from_edus("manual", edus, {1, 2, 3, 5, 6}).with_tree(document(tree).tree)
+    at = source.edu_offsets
+    for heading, last in ((0, 6), (2, 4), (5, 6)):
+        source.blocks += Block("section", at[heading][0], at[last][1]), Block("heading", *at[heading])
+    return source
+
+
+def test_chunks_follow_sections_and_name_them():
+    found = [(chunk.text.split()[0], chunk.headings) for chunk in rsttools.chunk(manual(), 6)]
+    assert found == [
+        ("Guide", ["Guide"]),
+        ("Fire", ["Guide", "Fire"]),
+        ("Call", ["Guide", "Fire"]),
+        ("End", ["Guide", "End"]),
+    ]
+    # The last section is a scrap now, and joins its neighbour.
+    assert [text.split()[0] for text in texts(manual(), 16)] == ["Guide", "Fire"]
+
+
+@settings(max_examples=100)
+@given(documents(), st.integers(1, 12), st.sampled_from(["", "\n "]))
+def test_chunks_cover_the_text_and_none_could_join_another(source, limit, margin):
+    boundaries = [Boundary(boundary.offset + len(margin)) for boundary in source.boundaries]
+    source = replace(source, text=margin + source.text + margin, boundaries=boundaries)
+    chunks = list(rsttools.chunk(source, limit))
+    assert "".join(chunk.text for chunk in chunks) == source.text
+    assert all(source.text[chunk.start : chunk.end] == chunk.text for chunk in chunks)
+    assert all(0 < len(chunk.text.split()) <= count_words(chunk.text) <= limit for chunk in chunks)
+    assert all(count_words(first.text + second.text) > limit for first, second in pairwise(chunks))
+
+
+def test_the_search_finds_the_cheapest_cuts():
+    draw = random.Random(1)
+    for _ in range(50):
+        costs = {place: draw.uniform(-0.02, 0.1) for place in [8, 16, *draw.sample(range(1, 24), 6)]}
+
+        def total(cuts, costs=costs):
+            sizes = [end - start for start, end in pairwise([0, *cuts, 24])]
+            scraps = sum(size < chunking.SCRAP_SHARE * 12 for size in sizes)
+            return sum(map(costs.get, cuts)) + chunking.SCRAP_COST * scraps + 99 * (max(sizes) > 12)
+
+        best = min(total(cuts) for count in range(9) for cuts in combinations(sorted(costs), count))
+        assert total(chunking._cheapest_cuts(costs, 24, 12)) == pytest.approx(best)
+
+
+def test_the_command_writes_json_lines_csv_and_files(tmp_path):
+    source = game(stars=4)
+    source.text = source.text.replace("the team", "the\u2028team")
+    stream = rsttools.write([source, manual()], format="json")
+    records = json_lines(run("rst-chunk", "--max-words", "20", stdin=stream).stdout)
+    assert records[0] == {
+        **{"id": "game-1", "document": "game", "start": 0, "end": source.paragraphs[0]},
+        **{"text": source.text[: source.paragraphs[0]], "headings": [], "meta": {"stars": 4}},
+    }
+    table = run("rst-chunk", "--max-words", "20", "--to", "csv", stdin=stream).stdout
+    assert [row["text"] for row in csv.DictReader(io.StringIO(table))] == [record["text"] for record in records]
+    run("rst-chunk", "--max-words", "20", "-o", tmp_path, stdin=stream)
+    assert json_lines((tmp_path / "game.jsonl").read_text("utf-8")) == records[:2]
+
+
+def test_an_input_is_not_replaced_by_its_chunks(tmp_path):
+    content = rsttools.write(game(), tmp_path / "game.jsonl", "json")
+    assert "is an input" in run("rst-chunk", "-o", tmp_path, tmp_path, status=1).stderr
+    assert (tmp_path / "game.jsonl").read_text() == content
