@@ -11,7 +11,7 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.files import write_atomically
 from rsttools.formats.conversion import Converter as Converter
-from rsttools.formats.detect import format_by_name
+from rsttools.formats.detect import output_format_by_name
 from rsttools.formats.reading import STDIN, ReadOptions, read_all, read_strictly
 from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS, Format
 from rsttools.formats.views.pictures import with_figure
@@ -81,8 +81,7 @@ def write(
     The other arguments are `rst-convert`'s options for `svg` and `tex`. A span's EDUs count from 1.
     """
     path = None if path is None else _path(path, "path")
-    name = format or path and format_by_name(Path(path).name) or "dis"
-    name = "tree" if name == "feng-hirst" and not format else name  # We read `.tree` as that, and draw in it.
+    name = format or path and output_format_by_name(Path(path).name) or "dis"
     if name not in OUTPUT_FORMATS:
         raise ConfigError(f"unknown format {name!r} for output; use one of {', '.join(OUTPUT_FORMATS)}")
     stream = io.BytesIO()

@@ -10,6 +10,7 @@ from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
 from rsttools.formats.reading import STDIN
 from rsttools.metrics import tables
+from rsttools.metrics.evaluation import UnknownBreakdown
 
 _PATH = click.Path(allow_dash=True, readable=False)
 
@@ -62,6 +63,9 @@ def main(
         raise click.UsageError(f"{'--html' if html else '--diff'} shows one prediction beside gold, so give only one")
     if html:
         refuse_to_replace(html, [gold, *paths], "--html")
-    report = api.evaluate(gold, first, second, by=by, diff=diff, html=html, format=from_format, **scoring)
+    try:
+        report = api.evaluate(gold, first, second, by=by, diff=diff, html=html, format=from_format, **scoring)
+    except UnknownBreakdown as error:
+        raise click.UsageError(error.cause) from error
     printed = json.dumps(report, indent=1, ensure_ascii=False) if as_json else tables.text(report, by)
     click.echo(printed.encode())

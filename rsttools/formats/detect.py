@@ -4,7 +4,7 @@ import re
 from typing import BinaryIO
 
 from rsttools.formats.newdoc import NEWDOC
-from rsttools.formats.registry import FORMATS
+from rsttools.formats.registry import FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 from rsttools.formats.source import replayed
 
 _BY_EXTENSION = {
@@ -24,13 +24,22 @@ _SIGNATURES = {
 def document_id(file_name: str) -> str:
     """A file's name less `.txt`, `.out` and any format's extension."""
     stem, dot, extension = file_name.rpartition(".")
-    known = extension.lower() in {*_BY_EXTENSION, *FORMATS, "out"}
+    known = extension.lower() in {*_BY_EXTENSION, *INPUT_FORMATS, "out"}
     return document_id(stem) if stem and known else file_name
 
 
 def format_by_name(file_name: str) -> str | None:
-    extension = file_name.rpartition(".")[2].lower() if "." in file_name else ""
-    return _BY_EXTENSION.get(extension)
+    return _BY_EXTENSION.get(_extension(file_name))
+
+
+def output_format_by_name(file_name: str) -> str | None:
+    """We write `.tree` and `.tex` as pictures, but read such files as something else."""
+    extension = _extension(file_name)
+    return extension if extension in OUTPUT_FORMATS else format_by_name(file_name)
+
+
+def _extension(file_name: str) -> str:
+    return file_name.rpartition(".")[2].lower() if "." in file_name else ""
 
 
 def format_by_content(stream: BinaryIO, codec: str) -> tuple[str, BinaryIO]:

@@ -13,7 +13,7 @@ from typing import BinaryIO
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import FileIdentity, file_identity
-from rsttools.formats.detect import document_id, format_by_content, format_by_name
+from rsttools.formats.detect import document_id, format_by_content, format_by_name, output_format_by_name
 from rsttools.formats.documents.binary import refuse_binary
 from rsttools.formats.registry import FORMATS, INPUT_FORMATS
 from rsttools.formats.source import Source
@@ -103,6 +103,7 @@ def _is_document(file: Path) -> bool:
     name = format_by_name(file.name)
     if file.is_dir() or name not in _RICHEST_FIRST:
         return False
+    name = name or output_format_by_name(file.name)
     signature = name and FORMATS[name].view_signature
     if signature and file.is_file():
         with suppress(OSError), file.open("rb") as stream:  # Reading reports it.

@@ -19,6 +19,10 @@ log = logging.getLogger(__name__)
 _NO_VALUE = "(none)"
 
 
+class UnknownBreakdown(ConfigError):
+    """`by` names neither a table nor a metadata key."""
+
+
 class Evaluation:
     def __init__(
         self, sides: Sequence[Iterable[Document | DataError]], labels: str, method: Method, common: bool = False
@@ -82,7 +86,7 @@ class Evaluation:
             found = (
                 f"the keys are {', '.join(sorted(known))}" if known else "there is no metadata; json and conllu hold it"
             )
-            raise ConfigError(
+            raise UnknownBreakdown(
                 f"--by takes {', '.join(BREAKDOWNS)} or a metadata key; no document has {key!r} ({found})"
             )
         groups = defaultdict(list)

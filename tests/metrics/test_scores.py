@@ -9,7 +9,7 @@ from rsttools.core.tree import Split, from_splits
 from rsttools.metrics import resampling, tables
 from rsttools.metrics.counts import ASPECTS, Counts
 from tests.strategies import documents
-from tests.support import CORPORA, document, needs_corpora, run
+from tests.support import CASES, CORPORA, document, needs_corpora, run
 
 GOLD = "(NS:reason (NN:list (EDU a) (EDU b)) (SN:cause (EDU c) (EDU d)))"
 PREDICTED = "(SN:reason (EDU a) (NS:list (EDU b) (SN:result (EDU c) (EDU d))))"
@@ -78,6 +78,11 @@ def test_scores_by_a_metadata_key_from_either_side():
     assert "news 100.00 83.33 66.67 66.67 50.00 2" in " ".join(tables.text(report, ["genre"]).split())
     with pytest.raises(rsttools.ConfigError, match="no document has 'gnere'.*genre"):
         rsttools.evaluate(gold, predicted, by="gnere")
+
+
+def test_a_mistyped_breakdown_is_bad_usage():
+    tree = CASES / "dis/other-delimiter.dis"
+    assert "--by takes" in run("rst-eval", "--by", "relatoin", tree, tree, status=2).stderr
 
 
 def test_the_three_ways_to_count_boundaries():

@@ -10,7 +10,15 @@ DIAGRAMS = ("svg", "tex")
 
 FORMATS = [
     Format("tree", "render.terminal", stream="headers", readable=False, name_is_extension=False),
-    *(Format(name, f"render.diagrams.{name}", readable=False) for name in DIAGRAMS),
+    Format("svg", "render.diagrams.svg", readable=False),
+    # Most `.tex` files are somebody's paper, and are read as text.
+    Format(
+        "tex",
+        "render.diagrams.tex",
+        readable=False,
+        name_is_extension=False,
+        view_signature=rb"\\begin\{tikzpicture\}\[x=1pt, y=-1pt, inner sep=0pt,",
+    ),
 ]
 
 
