@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,9 @@ from rsttools.core.tree import Node, Span
 from rsttools.decoding import layout, structure
 from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.query.doubts import find_doubts
+from rsttools.runtime.ahead import Job, Workers
 from rsttools.runtime.choice import Choice, default_model
-from rsttools.runtime.hardware import AUTOMATIC, Hardware
+from rsttools.runtime.hardware import AUTOMATIC, Hardware, is_short
 from rsttools.runtime.languages import LanguageCheck
 from rsttools.runtime.model import Model
 from rsttools.runtime.models import Models
@@ -106,23 +108,25 @@ class Pipeline:
         return self._parsed_ahead(documents, options)
 
     def _parsed_ahead(self, documents: Iterable[Document | str], options: dict[str, Any]) -> Iterator[Document]:
-        started: deque[Future[Document]] = deque()
-        workers = ThreadPoolExecutor(self.at_once)
+        started: deque[tuple[Future[Document], int]] = deque()
+        workers = Workers(self.at_once)
         try:
             try:
                 for number, document in enumerate(documents, 1):
                     own: dict[str, Any] = {"id": str(number)} if isinstance(document, str) else {}
-                    started.append(workers.submit(self.parse, document, **own | options))
-                    if len(started) > self.at_once:
-                        yield started[0].result()
+                    short = isinstance(document, str | Document) and is_short(document)
+                    job = Job(partial(self.parse, document, **own | options), short)
+                    started.append((workers.start(job), workers.size(job)))
+                    while sum(size for _, size in started) > workers.room:
+                        yield started[0][0].result()
                         started.popleft()
             except DataError:
                 # The documents before one that cannot be read still come out.
-                yield from map(Future.result, started)
+                yield from (result.result() for result, _ in started)
                 raise
-            yield from map(Future.result, started)
+            yield from (result.result() for result, _ in started)
         finally:
-            workers.shutdown(wait=False, cancel_futures=True)
+            workers.stop()
 
     def _admitted(self, given: Document | str, id: str | None, meta: Meta | None) -> tuple[Document, Choice]:
         document = with_typed_lists(as_document(given, id, meta))

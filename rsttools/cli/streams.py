@@ -18,6 +18,8 @@ from rsttools.formats.reading import STDIN, ReadOptions, read_all
 from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.views.pictures import with_figure
 from rsttools.render.figure import Figure
+from rsttools.runtime.ahead import Job, started_ahead
+from rsttools.runtime.hardware import is_short
 
 
 class _Outcome(NamedTuple):
@@ -70,18 +72,15 @@ def run_filter(
         except DataError as error:
             return _Outcome(item.source, error)
 
-    def jobs() -> Iterator[Callable[[], _Outcome]]:
+    def jobs() -> Iterator[Job[_Outcome]]:
         for index, item in enumerate(items):
             # Every shard names every document, so that they agree on who has which file.
             path = destination.claim(item) if isinstance(item, Document) else None
             wanted = index % shard[1] == shard[0] - 1 and not (skip_existing and path and path.exists())
-            yield partial(changed, item, path) if wanted else partial(_Outcome, item.source, None)
+            work = partial(changed, item, path) if wanted else partial(_Outcome, item.source, None)
+            yield Job(work, not wanted or isinstance(item, DataError) or is_short(item))
 
-    outcomes = jobs()
-    if at_once > 1:
-        from rsttools.cli.ahead import started_ahead
-
-        outcomes = started_ahead(outcomes, at_once)
+    outcomes = started_ahead(jobs(), at_once) if at_once > 1 else (job.work for job in jobs())
     status = 0
     # A bar would be mixed up with output that goes to the same terminal.
     to_terminal = isinstance(destination, Stdout) and sys.stdout.isatty()

@@ -1,6 +1,8 @@
 """A pretrained encoder, and the heads that share one pass of it."""
 
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +20,10 @@ from rsttools.neural.heads.head import Encoding, Head, Outputs
 from rsttools.neural.heads.treebank_embeddings import TreebankEmbeddings
 from rsttools.neural.network import Network
 from rsttools.neural.settings import LANGUAGES, NetworkSettings, Vocabularies
+
+# A short text's heads are all Python, so threads that ran them at once would only fight over the interpreter.
+_SHORT_TEXTS_TURN = threading.Lock()
+_SHORT_TEXT_SUBWORDS = 128
 
 Preparation = Callable[[Encoder], Reader]
 """Readies an encoder for training or for inference, and returns what will run it."""
@@ -71,7 +77,8 @@ class TransformerNetwork(Network):
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         encoding = self.encode(document, for_next_head=requests[-1].head != list(self.heads)[-1])
-        return [self.heads[request.head].predict(encoding, request) for request in requests]
+        with _SHORT_TEXTS_TURN if len(encoding.vectors) < _SHORT_TEXT_SUBWORDS else nullcontext():
+            return [self.heads[request.head].predict(encoding, request) for request in requests]
 
     def encode(self, document: Document, for_next_head: bool = False) -> Encoding:
         """With `for_next_head`, the vectors also wait for the next request about the same text."""

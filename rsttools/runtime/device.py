@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 def pick_device(hardware: Hardware) -> torch.device:
     # oneDNN compiles kernels for each length of window. The 1,024 that it would keep take hundreds of megabytes.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
     if hardware.device == "auto":
         return _automatic_device()
     kind, _, number = hardware.device.partition(":")

@@ -4,11 +4,19 @@ import os
 import re
 from dataclasses import dataclass
 
+from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 
 PRECISIONS = ("auto", "fp32", "bf16", "fp16", "int8")
 # Python runs one thread's own code at a time, so more would mostly wait.
 _MOST_THREADS = 16
+_SHORT_TEXT = 500
+SHORT_TEXTS_A_DOCUMENT = 16
+"""So many short texts are worked on in place of one long document, so that they can be encoded together."""
+
+
+def is_short(document: Document | str) -> bool:
+    return len(document if isinstance(document, str) else document.text) <= _SHORT_TEXT
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.memory import reporting_memory_errors
 from rsttools.runtime.device import pick_device
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT, Hardware, is_short
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.readers import CpuReader, GpuReader
 from rsttools.runtime.storage import load_network
@@ -27,9 +27,11 @@ class Runner:
             return GpuReader(encoder, precision, waiting)
 
         self._workers = workers_for(device, threads)
+        self._short_text_workers = workers_for(device, hardware.documents_at_once * SHORT_TEXTS_A_DOCUMENT)
         loading = self._workers.submit(load_network, folder, manifest, device, hardware.precision, make_reader)
         self.network = loading.result()
 
     def analyse(self, document: Document, request: Request) -> Analysis:
+        workers = self._short_text_workers if is_short(document) else self._workers
         with reporting_memory_errors():
-            return self._workers.submit(self.network.analyse, document, request).result()
+            return workers.submit(self.network.analyse, document, request).result()

@@ -153,9 +153,9 @@ def test_a_gpu_encodes_waiting_documents_in_one_batch_as_it_would_each_alone(req
     batches, batching = [], GpuReader(encoder, "fp32", 1)
     encoder.register_forward_pre_hook(lambda _, given: batches.append(len(given[0])))
     with ThreadPoolExecutor(len(documents)) as callers:
-        with batching._turn:
+        with batching._batcher._turn:
             results = callers.map(batching.read, documents)
-            while len(batching._waiting) < len(documents):
+            while len(batching._batcher._waiting) < len(documents):
                 pass
         torch.testing.assert_close(list(results), wanted, atol=1e-4, rtol=0)
     assert batches == [6]

@@ -8,6 +8,7 @@ import numpy
 import pytest
 
 import rsttools
+from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT
 from tests.support import CASES
 
 pytestmark = pytest.mark.slow
@@ -23,11 +24,12 @@ def test_parse_many_gives_what_parse_gives_in_order(fast):
     assert [document.tree for document in parsed] == [fast.parse(d, decoder="greedy").tree for d in documents]
 
 
-def test_parse_many_reads_only_a_little_ahead(fast):
+@pytest.mark.parametrize("text, each", [("Closed today. " * 40, 1), ("Closed today.", SHORT_TEXTS_A_DOCUMENT)])
+def test_parse_many_reads_only_a_little_ahead(fast, text, each):
     taken = itertools.count()
-    results = fast.parse_many(TEXTS[1] for _ in taken)
+    results = fast.parse_many(text for _ in taken)
     assert next(taken) == 0
-    assert next(results).edus == [TEXTS[1]] and next(taken) <= fast.at_once + 2
+    assert next(results).text == text and next(taken) <= each * fast.at_once + 2
 
 
 def test_the_documents_before_a_bad_one_come_out(fast):

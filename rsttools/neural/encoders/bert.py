@@ -16,6 +16,9 @@ SHAPE_KEYS = [
 ]
 """What `Bert` reads of a Hugging Face config."""
 
+AttentionMask = Tensor | list[int] | None
+"""[windows, subwords], and false for padding; or the lengths of the texts that one window holds end to end."""
+
 _LAYER_PARTS = {
     "attention_output": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -67,12 +70,14 @@ class Layer(nn.Module):
         self.down_projection = _Linear(intermediate_size, size)
         self.output_norm = nn.LayerNorm(size, config["layer_norm_eps"])
 
-    def forward(self, hidden: Tensor, attention_mask: Tensor | None) -> Tensor:
-        """`hidden` is [windows, subwords, size]. The mask is [windows, subwords], and false for padding."""
+    def forward(self, hidden: Tensor, attention_mask: AttentionMask) -> Tensor:  # [windows, subwords, size]
         rows = hidden.flatten(0, 1)
         # [3, windows, heads, subwords, head size]
         qkv = self.qkv_projection(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        if attention_mask is not None:
+        if isinstance(attention_mask, list):
+            texts = zip(*(part.split(attention_mask, 2) for part in qkv), strict=True)
+            context = torch.cat([functional.scaled_dot_product_attention(*text) for text in texts], 2)
+        elif attention_mask is not None:
             context = functional.scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], attention_mask[:, None, None])
         else:
             context = _bf16_attention(qkv) if self.attends_in_bf16 else functional.scaled_dot_product_attention(*qkv)
@@ -114,17 +119,19 @@ class Bert(nn.Module):
                 weights |= {f"layers.{index}.{a}.{kind}": stored[f"{stem}.{b}.{kind}"] for a, b in _LAYER_PARTS.items()}
         self.load_state_dict({name: weight.float() for name, weight in weights.items()}, assign=True)
 
-    def forward(self, ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
-        return self.run_layers(self.embed(ids), attention_mask)
+    def forward(self, ids: Tensor, attention_mask: AttentionMask = None) -> Tensor:
+        return self.run_layers(self.embed(ids, attention_mask), attention_mask)
 
-    def embed(self, ids: Tensor) -> Tensor:
-        vectors = functional.embedding(ids % len(self.words), self.words) + self.positions[: ids.shape[1]]
+    def embed(self, ids: Tensor, attention_mask: AttentionMask) -> Tensor:
+        lengths = attention_mask if isinstance(attention_mask, list) else [ids.shape[1]]
+        positions = torch.cat([self.positions[:length] for length in lengths])
+        vectors = functional.embedding(ids % len(self.words), self.words) + positions
         if self.shapes is not None:
             vectors = vectors + functional.embedding(ids // len(self.words), self.shapes)
         return self.norm(vectors)
 
     def run_layers(
-        self, hidden: Tensor, attention_mask: Tensor | None, start: int = 0, stop: int | None = None
+        self, hidden: Tensor, attention_mask: AttentionMask, start: int = 0, stop: int | None = None
     ) -> Tensor:
         for layer in list(self.layers)[start:stop]:
             hidden = layer(hidden, attention_mask)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
-from rsttools.neural.encoders.bert import Bert, Layer
+from rsttools.neural.encoders.bert import AttentionMask, Bert, Layer
 from rsttools.neural.encoders.embedded import with_vocabulary
 from rsttools.neural.encoders.pretrained import Pretrained, load_pretrained
 from rsttools.neural.encoders.subwords import SHAPES, Subwords, piece_encoder, to_subwords
@@ -93,12 +93,12 @@ class Encoder(nn.Module):
         # The encoder's own dropout stays off: on a CPU it costs 40% of the speed.
         return super().train(False)
 
-    def forward(self, ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
+    def forward(self, ids: Tensor, attention_mask: AttentionMask = None) -> Tensor:
         """From [windows, subwords] to [windows, subwords, size]."""
         if not (depth := self.settings.mixed_layer):
             return self.model(ids, attention_mask)
         assert isinstance(self.model, Bert)
-        lower = self.model.run_layers(self.model.embed(ids), attention_mask, stop=depth)
+        lower = self.model.run_layers(self.model.embed(ids, attention_mask), attention_mask, stop=depth)
         return self.mixed(self.model.run_layers(lower, attention_mask, start=depth), lower)
 
     def mixed(self, top: Tensor, lower: Tensor) -> Tensor:

@@ -109,6 +109,8 @@ class ParserHead(Head):
         return [node for node, _ in (inner if self.depth_first else sorted(inner, key=lambda entry: entry[1]))]
 
     def predict(self, encoding: Encoding, request: Request) -> Analysis:
+        if len(encoding.document.edu_offsets) == 1:
+            return Analysis(tree=from_splits(1, {}))
         chart = self.chart(self.edus(encoding), request)
         tree = self.search(chart, request)
         alternatives = runners_up(chart, self._decoding_order(tree)) if request.alternatives else []
