@@ -1,4 +1,4 @@
-# The figures in docs/answers.md. Run answers-scale on an idle machine.
+# The figures in docs/answers.md.
 
 ANSWERS := $(RUNS)/answers
 ANSWERS_PAGE ?= docs/answers.md

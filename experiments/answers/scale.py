@@ -1,11 +1,13 @@
 """The query commands on a long stream and on a deep tree, and the time of counting beside that of converting."""
 
+import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import click
 
-from experiments.speed.timing import Cost, cost_of, publish, typical_cost
+from experiments.speed.timing import Cost, cost_of, publish, typical
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.errors import DataError
@@ -27,6 +29,15 @@ def deep_tree(depth: int) -> str:
     return f"{nuclei}(EDU That is all.){')' * depth}\n"
 
 
+def cpu_cost(line: str, path: Path) -> Cost:
+    """Each command is one thread, so its CPU time is what it takes on an idle machine."""
+    before = os.times()
+    cost = cost_of(*line.split(), path)
+    after = os.times()
+    spent = after.children_user + after.children_system - before.children_user - before.children_system
+    return cost._replace(seconds=spent)
+
+
 def _shown(cost: Cost) -> str:
     return f"{cost.seconds:.1f} s, {cost.megabytes} MB"
 
@@ -45,8 +56,10 @@ def main(dev: Path, train: Path, page: Path, copies: int, depth: int, runs: int)
         with many.open("w", encoding="utf-8") as file:
             file.writelines([stream] * copies)
         deep.write_text(deep_tree(depth))
-        costs = {line: [cost_of(*line.split(), path) for path in (once, many, deep)] for line in COMMANDS}
-    counting, converting = (typical_cost(runs, *line.split(), train) for line in ("rst-stats", "rst-convert --to dis"))
+        costs = {line: [cpu_cost(line, path) for path in (once, many, deep)] for line in COMMANDS}
+    counting, converting = (
+        typical(partial(cpu_cost, line, train), runs) for line in ("rst-stats", "rst-convert --to dis")
+    )
     rows = [["`{}`".format(line.replace("*", "'*'")), *map(_shown, row)] for line, row in costs.items()]
     fact = f"over GUM train, `rst-stats` takes {counting.seconds:.1f} s"
     fact += f" and `rst-convert --to dis` {converting.seconds:.1f} s (medians of {runs})"
