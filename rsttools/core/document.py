@@ -124,6 +124,8 @@ class Document:
     """The least sure first, if the parser was asked for them."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise TypeError(f"a Document's text must be a str, not {type(self.text).__name__}")
         if self.paragraphs is _FIND_PARAGRAPHS:
             self.paragraphs = paragraph_starts(self.text)
 

@@ -72,6 +72,12 @@ def test_the_kiln(name, meta, lines):
         ("## Setup {#setup}\n\n$$\nx^2\n$$\n\n{% include a.html %}\n\n    code\n\nGo.", ["Setup", "Go."]),
         ("---\nNot front matter.\n\n---\n\nText.", ["Not front matter.", "Text."]),
         ("One\r\ntwo  \r\nthree\r\n\r\nFour", ["One two three", "Four"]),
+        ("See {ref}`the guide <a:b>` and `List <T>`.", ["See the guide and List <T>."]),
+        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Do this.", "b"]),
+        (
+            "- ````{admonition} Title\n  a\n  ```{tip} b\n  c\n  ```\n  ```\n  code\n  ```\n  ````",
+            ["Title", "a", "b c"],
+        ),
     ],
 )
 def test_markdown(markdown, expected):

@@ -79,3 +79,8 @@ def test_a_tex_file_is_text_unless_we_drew_it(tmp_path):
     assert rsttools.write(document("(EDU Hello)"), tmp_path / "figure.tex").count("tikzpicture")
     for path in (tmp_path, tmp_path / "paper.tex"):
         assert [(read.id, read.text) for read in rsttools.read(path)] == [("paper.tex", "We \\emph{left}.")]
+
+
+def test_a_mistyped_paragraph_rule_is_refused():
+    with pytest.raises(rsttools.ConfigError, match="auto, blank, line, not 'Blank'"):
+        read_one("Hello.", paragraphs="Blank")

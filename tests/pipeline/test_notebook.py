@@ -59,6 +59,8 @@ def test_anything_else_is_a_type_error_that_says_what_is_taken(fast, given, advi
             stage(given)
     with pytest.raises(TypeError, match="iterable of str or Documents, not str"):
         fast.parse_many(TEXTS[1])
+    with pytest.raises(TypeError, match="text must be a str"):
+        rsttools.Document("a", given)
 
 
 def test_text_in_another_language_gets_one_warning_that_names_the_flag(caplog):

@@ -29,6 +29,15 @@ _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}
 # Typed by accident with Option or AltGr still held, and never meant as text there.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0", re.M)
 _ROLE = re.compile(r"(?<![^\s(])\{[a-z][\w:-]{1,30}\}$")
+_ROLE_TARGET = re.compile(r"(?<=\S) <[^<>]+>$")
+_PROSE_DIRECTIVE = re.compile(
+    r"\s*\{(?:(?P<titled>admonition|deprecated|dropdown|topic|versionadded|versionchanged)"
+    r"|attention|caution|danger|error|hint|important|note|seealso|tip|warning)\}(?P<rest>.*)"
+)
+_DIRECTIVE_OPTION = re.compile(r"\s*:[\w-]+:(?:\s|$)")
+_MAX_DIRECTIVE_DEPTH = 3
+# These tags end a paragraph without taking a line.
+_PARAGRAPH_END = "<wbr><hr>"
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
 
 
@@ -46,9 +55,12 @@ def as_html(source: Source, text: str) -> str:
     text = _ADMONITION.sub(_as_quote, _FOOTNOTE.sub("1.  ", text + "\n"))
     text = _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", _COLON_FENCE.sub(r"\1", text))
     parser = _parser()
-    tokens: list[Token] = []
     references: dict[str, object] = {}
-    parser.block.parse(text, parser, references, tokens)
+    for _ in range(_MAX_DIRECTIVE_DEPTH + 1):
+        tokens: list[Token] = []
+        parser.block.parse(text, parser, references, tokens)
+        if text == (text := _without_directive_fences(text, tokens)):
+            break
     _check_limits(source, tokens)
     parts = []
     line = 0
@@ -72,10 +84,25 @@ def as_html(source: Source, text: str) -> str:
 
 
 def _as_quote(admonition: re.Match[str]) -> str:
-    """Its indented text would be taken for code. The tags end its title without taking a line."""
+    """Its indented text would be taken for code."""
     body = admonition[2].rstrip()
     quoted = re.sub(r"(?m)^(?: {4}|\t)?", "> ", body) if body else ""
-    return f"> {admonition[1] or ''}<wbr><hr>\n{quoted}{admonition[2][len(body) :]}"
+    return f"> {admonition[1] or ''}{_PARAGRAPH_END}\n{quoted}{admonition[2][len(body) :]}"
+
+
+def _without_directive_fences(text: str, tokens: list[Token]) -> str:
+    """MyST fences a note or a warning like code. Every line keeps its number."""
+    lines = text.split("\n")
+    for token in tokens:
+        if token.type == "fence" and token.map and (directive := _PROSE_DIRECTIVE.match(token.info)):
+            first, last = token.map[0], token.map[1] - 1
+            margin, rest = lines[first].partition(token.markup)[0], directive["rest"].strip()
+            lines[first] = margin + (rest and _PARAGRAPH_END + rest + _PARAGRAPH_END * bool(directive["titled"]))
+            if last > first and lines[last].strip(" \t>").startswith(token.markup):
+                lines[last] = lines[last].partition(token.markup)[0]
+            while (first := first + 1) < last and _DIRECTIVE_OPTION.match(lines[first]):
+                lines[first] = ""
+    return "\n".join(lines)
 
 
 def _check_limits(source: Source, tokens: list[Token]) -> None:
@@ -113,7 +140,8 @@ def _inline(tokens: list[Token], footnotes: set[str]) -> Iterator[str]:
     for token, following in zip_longest(tokens, tokens[1:]):
         if token.type == "text":
             text = _FOOTNOTE_MARK.sub(lambda mark: "" if mark[1] in footnotes else mark.group(), token.content)
-            if following and following.type == "code_inline":
+            if following and following.type == "code_inline" and _ROLE.search(text):
+                following.content = _ROLE_TARGET.sub("", following.content)
                 text = _ROLE.sub("", text)
             yield escape(_TEMPLATE_TAG.sub("", text), quote=False)
         elif token.type in ("code_inline", "text_special"):
