@@ -19,17 +19,17 @@ _LEVELS = ("Inside a sentence", "Between sentences", "Between paragraphs")
 
 def tally(gold: Document, predicted: Document) -> Counter[tuple[str, str]]:
     """For each level, its gold nodes and those found with the right span and in full. `gold` has the layout."""
-    ours, theirs = Brackets(gold, GUM), Brackets(predicted, GUM)
+    gold_nodes, predicted_nodes = Brackets(gold, GUM), Brackets(predicted, GUM)
     edus = gold.edu_offsets
     sentences = [sentence.tokens[0].start for sentence in gold.sentences]
     counts: Counter[tuple[str, str]] = Counter()
-    for node in (node for node in ours.tree.walk() if node.children):
-        first, last, extent = edus[node.first][0], edus[node.last][0], ours.extent(node)
+    for node in (node for node in gold_nodes.tree.walk() if node.children):
+        first, last, extent = edus[node.first][0], edus[node.last][0], gold_nodes.extent(node)
         crossed = sum(bisect_right(cuts, first) < bisect_right(cuts, last) for cuts in (sentences, gold.paragraphs))
         counts[_LEVELS[crossed], "nodes"] += 1
-        if extent in theirs.inner:
+        if extent in predicted_nodes.inner:
             counts[_LEVELS[crossed], "span"] += 1
-            counts[_LEVELS[crossed], "full"] += ours.inner[extent][:2] == theirs.inner[extent][:2]
+            counts[_LEVELS[crossed], "full"] += gold_nodes.inner[extent][:2] == predicted_nodes.inner[extent][:2]
     return counts
 
 

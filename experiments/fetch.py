@@ -12,7 +12,7 @@ from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.errors import DataError
 
-# Ours, theirs, and the extension.
+# The folder here, the folder in GUM, and the extension.
 _GUM_FOLDERS = [("dis", "rst/lisp_binary", "dis"), ("conllu", "dep", "conllu"), ("rs4", "rst/rstweb", "rs4")]
 _GUM_DEV_FOLDERS = [("dis-nary", "rst/lisp_nary", "dis"), ("rsd", "rst/dependencies", "rsd")]
 
@@ -49,9 +49,9 @@ def lay_out_gum(checkout: Path, target: Path) -> None:
     if not splits:
         raise DataError("splits.md lists no documents under train, dev or test headings")
     for name, split in splits.items():
-        for ours, theirs, extension in _GUM_FOLDERS + _GUM_DEV_FOLDERS * (split == "dev"):
-            (target / split / ours).mkdir(parents=True, exist_ok=True)
-            shutil.copy(checkout / theirs / f"{name}.{extension}", target / split / ours)
+        for folder, upstream, extension in _GUM_FOLDERS + _GUM_DEV_FOLDERS * (split == "dev"):
+            (target / split / folder).mkdir(parents=True, exist_ok=True)
+            shutil.copy(checkout / upstream / f"{name}.{extension}", target / split / folder)
         api.write(api.read(checkout / "dep" / f"{name}.conllu"), target / split / "text" / f"{name}.txt")
     for licence in checkout.glob("LICENSE*"):
         shutil.copy(licence, target)
@@ -69,7 +69,7 @@ def main(url: str, commit: str, target: Path, gum: bool, folder: str) -> None:
         checkout, laid_out = Path(scratch, "checkout"), Path(scratch, "laid-out")
         checkout.mkdir()
         if gum:
-            folders = [f"/{theirs}/" for _, theirs, _ in _GUM_FOLDERS + _GUM_DEV_FOLDERS]
+            folders = [f"/{upstream}/" for _, upstream, _ in _GUM_FOLDERS + _GUM_DEV_FOLDERS]
             check_out(url, commit, ["/splits.md", "/LICENSE*", *folders], checkout)
             lay_out_gum(checkout, laid_out)
         else:

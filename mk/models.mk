@@ -3,11 +3,12 @@
 
 UNLABELLED ?= $(CORPORA)/unlabelled/eng
 TEACHER_TREES := examples/teacher-trees
-TEACHER ?= en
+TEACHER_PARTS = $(sort $(wildcard $(TEACHER_TREES)/*.jsonl.xz))
+TEACHER ?= en en-large
 TEACHER_WORDS ?= 320000
 TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
-.PHONY: en en-large en-fast multi teacher-trees tokenizers $(TOKENIZERS:%=tokenizer-%)
+.PHONY: en en-large en-fast multi teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
 
 en en-large en-fast multi: %: $(RUNS)/%/trained
 	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
@@ -28,9 +29,15 @@ $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1
 $(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage2/trained
 
 teacher-trees: $(INSTALLED) ## Have TEACHER label more of the texts in UNLABELLED, as a new part
-	$(EXPERIMENT).teacher.label $(UNLABELLED) $(TEACHER_TREES) --model $(TEACHER) --words $(TEACHER_WORDS)
+	$(EXPERIMENT).teacher.label $(UNLABELLED) $(TEACHER_TREES) $(TEACHER:%=--model %) --words $(TEACHER_WORDS)
 
-$(RUNS)/teacher.json: $(TEACHER_TREES)/01-en-large.jsonl.xz | $(INSTALLED)
+teacher-score: $(INSTALLED) ## Score TEACHER on the raw text of GUM dev
+	rm -rf $(RUNS)/teacher-dev
+	$(EXPERIMENT).teacher.label $(GUM)/dev/text $(RUNS)/teacher-dev $(TEACHER:%=--model %) --words $(TEACHER_WORDS)
+	$(EXPERIMENT).teacher.restore $(GUM)/dev/text $(RUNS)/teacher-dev/01-* --output $(RUNS)/teacher-dev/trees.json
+	$(BIN)/rst-eval --labels coarse $(GUM)/dev/dis $(RUNS)/teacher-dev/trees.json
+
+$(RUNS)/teacher.json: $(firstword $(TEACHER_PARTS)) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --output $@
 
 tokenizers: $(TOKENIZERS:%=tokenizer-%) ## Rebuild the tokenizers; tokenizer-de rebuilds one

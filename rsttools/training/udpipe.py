@@ -52,12 +52,12 @@ def _sentences(paths: Sequence[str], options: ReadOptions, detokenize: bool) -> 
     for document in read_documents(paths, options):
         if detokenize:
             _mark_spacing(document)
-        for ours in document.sentences:
-            reader.setText("\n".join([*ours.comments, *map("\t".join, ours.rows), "", ""]))
-            theirs = udpipe.Sentence()
-            if not reader.nextSentence(theirs, error):
+        for sentence in document.sentences:
+            reader.setText("\n".join([*sentence.comments, *map("\t".join, sentence.rows), "", ""]))
+            converted = udpipe.Sentence()
+            if not reader.nextSentence(converted, error):
                 raise document.error(f"UDPipe cannot read it: {error.message}")
-            sentences.push_back(theirs)
+            sentences.push_back(converted)
     return sentences
 
 

@@ -8,6 +8,7 @@ import pytest
 import rsttools
 from experiments.analysis import tally
 from experiments.card import with_wilson_interval
+from experiments.teacher.ensemble import Ensemble
 from experiments.teacher.records import sample, to_record, with_record
 from rsttools.core import schema
 from rsttools.core.errors import DataError
@@ -15,10 +16,11 @@ from rsttools.metrics.counts import Counts
 from rsttools.metrics.reliability import Outcome, calibration_error, relation_outcomes
 from rsttools.neural.settings import NetworkSettings
 from rsttools.runtime import shipped
+from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
 from rsttools.training.config import load_config
 from tests.support import ROOT, document, experiment, make, read_one
-from tests.toy import toy_documents
+from tests.toy import toy_documents, train
 
 
 def test_a_teachers_tree_is_stored_without_its_text_and_comes_back_whole():
@@ -48,6 +50,15 @@ def test_the_teachers_trees_are_laid_over_the_texts_that_it_labelled(toy_model, 
         assert len({document.id for document in rsttools.read(tmp_path / "trees.json") if document.tree}) == ids
     (texts / "a.txt").unlink()
     assert "such as a" in experiment("teacher.restore", texts, *parts, "--output", tmp_path / "x", status=1).stderr
+
+
+def test_an_ensemble_follows_the_mean_of_its_models(toy_model, toy_config, tmp_path):
+    texts = [rsttools.Document(gold.id, gold.text) for gold in toy_documents(10, seed=5)]
+    untrained = train(toy_config, tmp_path, "training.epochs=1", "training.learning_rate=0")
+    wanted = [rsttools.write(rsttools.load(toy_model).parse(text)) for text in texts]
+    for models in ([toy_model, toy_model], [untrained, toy_model, toy_model]):
+        ensemble = Ensemble(list(map(str, models)), Hardware("cpu"))
+        assert sum(rsttools.write(ensemble.parse(text)) == tree for text, tree in zip(texts, wanted, strict=True)) >= 8
 
 
 def test_calibration_error():
