@@ -36,7 +36,7 @@ def load(
     precision: str = "auto",
     threads: int | None = None,
 ) -> "Pipeline":
-    """A pipeline on a shipped model or a model folder, with `tokenize`, `segment` and `parse`."""
+    """A pipeline on a shipped model or a model folder, with `tokenize`, `segment`, `parse` and `signal`."""
     from rsttools.pipeline import Pipeline
 
     return Pipeline(model, language=language, tokenizer=tokenizer, hardware=Hardware(device, precision, threads))
@@ -196,6 +196,8 @@ def grep(
     under: str | None = None,
     min_probability: float | None = None,
     max_probability: float | None = None,
+    signal: str | None = None,
+    unmarked: bool = False,
     labels: str | Path = "fine",
 ) -> "Iterator[Match]":
     """The relations that `rst-grep` finds, one at a time."""
@@ -210,6 +212,8 @@ def grep(
         under=under,
         min_probability=min_probability,
         max_probability=max_probability,
+        signal=signal,
+        unmarked=unmarked,
         labels=_path(labels, "labels"),
     )
     return search.all_matches(each_document(documents))

@@ -15,7 +15,7 @@ from rsttools.core.analysis import Analysis, Request
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import DataError, ModelError
-from rsttools.core.tree import Node, Span
+from rsttools.core.tree import Node, Span, relations_in
 from rsttools.decoding import layout, structure
 from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.query.doubts import find_doubts
@@ -27,6 +27,9 @@ from rsttools.runtime.model import Model
 from rsttools.runtime.models import Models
 from rsttools.runtime.parse_options import DecoderName, ParseOptions
 from rsttools.runtime.parse_options import Units as Units
+from rsttools.runtime.serving.pipe import Output
+from rsttools.runtime.serving.transport import Message
+from rsttools.runtime.signalling import Signaller
 
 Meta = Mapping[str, Any]
 
@@ -41,14 +44,20 @@ class Pipeline:
         language: str | None = None,
         tokenizer: str | Path | None = None,
         hardware: Hardware = AUTOMATIC,
-        output: int | None = None,
+        output: int | Output | None = None,
     ) -> None:
-        """`output` is for `rst-seg`: the descriptor that it writes to, whose reader may run the model for it."""
+        """`output` is for a filter: the descriptor that it writes to, whose reader may run the model for it."""
         self.at_once = hardware.documents_at_once
         """How many threads should call this to keep every core busy."""
         self._models = Models(model, tokenizer, hardware, output)
         self._languages = LanguageCheck(language, self._models.asked_languages)
+        self._signaller = Signaller()
         self.answer_writer = self._models.answer_writer
+
+    def answer_writer_of_trees(self, message: Message) -> Any:
+        """As `answer_writer`, but the vectors behind each tree wait for `signal`."""
+        asked = message["request"]
+        return self.answer_writer(message | {"request": asked | {"followed": asked["head"] == "parser"}})
 
     def tokenize(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
         """Add tokens if there are none, and tags and parses if a chosen tokenizer can."""
@@ -72,6 +81,7 @@ class Pipeline:
         keep: layout.Kept | Collection[layout.Kept] = (),
         keep_structure: bool = False,
         doubts: bool = False,
+        signals: bool = False,
         text: Document | str | None = None,
         id: str | None = None,
         meta: Meta | None = None,
@@ -79,7 +89,7 @@ class Pipeline:
         """Build a tree over the document's own EDUs, the model's if it has none, or its sentences.
 
         The tree is binary, but for what `keep_structure` keeps of the document's own. `text` is the same document
-        as it was written, for its paragraphs.
+        as it was written, for its paragraphs. With `signals`, the result is that of `signal`.
         """
         kept = frozenset([keep] if isinstance(keep, str) else keep)
         options = ParseOptions(decoder, beam, units, kept, keep_structure, doubts)
@@ -89,17 +99,34 @@ class Pipeline:
         model = self._model(given, choice, builds_trees=True)
         if not model.settings.parses:
             raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
+        if signals:
+            self._signaller.check(model)
         segmented, rejected = self._with_leaves(given, choice, model, units, doubts)
         parts = structure.built_parts(given) if keep_structure else []
         subtrees = self._subtrees(segmented, choice, parts, options.keep)
-        analysis = model.analyse(segmented, Request("parser", options.search(model.settings.parser), subtrees, doubts))
+        search = options.search(model.settings.parser)
+        analysis = model.analyse(segmented, Request("parser", search, subtrees, doubts, followed=signals))
         assert analysis.tree
         parsed = segmented.with_tree(structure.with_parts(analysis.tree, parts) if parts else analysis.tree)
         if keep_structure:
             parsed = replace(parsed, secondary_edges=given.secondary_edges, signals=given.signals)
         if doubts:
             parsed.doubts = find_doubts(parsed, rejected, analysis.alternatives)
-        return _signed(parsed, given, model)
+        return _signed(self._signaller.add_signals(parsed, model) if signals else parsed, given, model)
+
+    def signal(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
+        """Replace any signals and secondary edges with the model's. A document with no tree is parsed first."""
+        given, choice = self._admitted(document, id, meta)
+        if given.tree is None and not given.tree_fault:
+            return self.parse(document, signals=True, id=id, meta=meta)
+        labels = relations_in(given.require_tree())
+        model = self._model(given, choice, builds_trees=False)
+        self._signaller.check(model, labels)
+        bare = replace(self._tokenized(given, choice), signals=[], secondary_edges=[])
+        signalled = self._signaller.add_signals(bare, model)
+        signed = _signed(signalled, given, model)
+        # A tree in another scheme has no use for the model's inventory.
+        return signed if labels <= {name for name, _ in signed.model_relations} else signalled
 
     def parse_many(self, documents: Iterable[Document | str], **options: Any) -> Iterator[Document]:
         """`parse` with these options, lazily and in order, on every core. A str's id is its position, from 1."""

@@ -56,6 +56,36 @@ class Stdout(Destination):
         return []
 
 
+class OneOrMany(Stdout):
+    """Stdout, in a format for a lone document or in another for a stream. The first waits until we know which."""
+
+    def __init__(self, one: Format, many: Format) -> None:
+        super().__init__(many)
+        self.one = one
+        self.held: Document | None = None
+
+    def expect_another(self) -> None:
+        super().expect_another()
+        if self.held:
+            held, self.held = self.held, None
+            super().write(held, None)
+
+    def write(self, document: Document, path: Path | None) -> None:
+        if self.stream.seen > 1:
+            super().write(document, path)
+        else:
+            self.held = document
+
+    def close(self) -> list[DataError]:
+        try:
+            if self.held:
+                self.stream = StreamWriter(self.stream.stream, self.one)
+                self.stream.write(self.held)
+        except DataError as error:
+            return [error]
+        return super().close()
+
+
 class Folder(Destination):
     """A file a document. With `in_place`, an input is replaced at the end, if all of its documents came out."""
 

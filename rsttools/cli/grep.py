@@ -33,6 +33,8 @@ _PROBABILITY = click.FloatRange(0, 1)
 @click.option("--text", metavar="RE", help="A regular expression to find on either side.")
 @click.option("--level", type=click.Choice(LEVELS), multiple=True, help="How far the relation spans; may be repeated.")
 @click.option("--under", metavar="LABEL", help="Only relations that lie, at any depth, under one with this label.")
+@click.option("--signal", metavar="PATTERN", help="Only relations with such a signal: its words, type or subtype.")
+@click.option("--unmarked", is_flag=True, help="Only relations with no signal; with --signal, with no such signal.")
 @click.option("--min-probability", metavar="P", type=_PROBABILITY, help="Needs rst-parse --to json.")
 @click.option("--max-probability", metavar="P", type=_PROBABILITY, help="Needs rst-parse --to json.")
 @options.labels
@@ -58,7 +60,7 @@ def main(label: str, count: bool, width: int | None, **stream: Any) -> int:
         raise click.UsageError("--count prints one number, so it takes neither --to nor -o")
     conditions = ("nucleus", "satellite", "text", "level", "under", "min_probability", "max_probability", "labels")
     with options.usage_errors():
-        search = Search(label, **{name: stream.pop(name) for name in conditions})
+        search = Search(label, **{name: stream.pop(name) for name in (*conditions, "signal", "unmarked")})
     found: Counter[str] = Counter()
     counter = Tally(lambda document: found.update(match.label for match in search.matches(document)))
     destination = counter if count else _destination(search, width, stream)
@@ -75,7 +77,8 @@ def _destination(search: Search, width: int | None, stream: dict[str, Any]) -> D
         width = _CSV_WIDTH if to_format == "csv" else _CONCORDANCE_WIDTH
 
     def concordance(document: Document) -> Iterator[str]:
-        return (match.concordance_line(width) for match in search.matches(document))
+        with_signals = search.signal is not None and not search.unmarked
+        return (match.concordance_line(width, with_signals) for match in search.matches(document))
 
     def new_table() -> LineWriter:
         table = Table(MATCH_COLUMNS)

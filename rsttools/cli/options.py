@@ -86,9 +86,11 @@ _in_place = click.option(
 )
 
 
-def filtering(output_formats: Sequence[str], default: str | None, in_place: bool = True) -> Decorator:
+def filtering(
+    output_formats: Sequence[str], default: str | None, in_place: bool = True, shown_default: str | bool = True
+) -> Decorator:
     """The arguments of `streams.run_filter`."""
-    choice: dict[str, Any] = {"default": default, "show_default": True} if default else {"required": True}
+    choice: dict[str, Any] = {"default": default, "show_default": shown_default} if default else {"required": True}
     return _together(
         inputs,
         click.option("--to", "to_format", type=click.Choice(output_formats), **choice),

@@ -5,16 +5,15 @@ import click
 from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.streams import run_filter
+from rsttools.cli.streams import STDOUT_DESCRIPTOR, input_descriptors, run_filter
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.decoding.layout import Kept
-from rsttools.formats.reading import STDIN
 from rsttools.formats.registry import OUTPUT_FORMATS
+from rsttools.pipeline import Pipeline
+from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
-from rsttools.runtime.serving.pipe import answering_writers
-
-_STDIN_DESCRIPTOR = 0
+from rsttools.runtime.serving.pipe import Output, answering_writers
 
 
 @command("rst-parse")
@@ -38,6 +37,7 @@ _STDIN_DESCRIPTOR = 0
     type=click.Path(readable=False),
     help="The same documents as they were written, for the paragraphs that rs3 cannot hold. They pair by id.",
 )
+@click.option("--signals", is_flag=True, help="Add signals and secondary edges, and write rs4, as rst-signal does.")
 @tree_options.nary
 @tree_options.relations
 @tree_options.drawing
@@ -54,6 +54,7 @@ def main(
     keep: tuple[Kept, ...],
     keep_structure: bool,
     texts: str | None,
+    signals: bool,
     nary: bool,
     relations: str | None,
     **stream: Any,
@@ -64,24 +65,26 @@ def main(
         rst-parse doc.txt > out.dis
         rst-seg corpus/*.txt | rst-parse -o pred/
     """
+    if signals:
+        stream |= tree_options.signal_output(stream["to_format"])
     try:
         chosen = ParseOptions(decoder, beam, units, frozenset(keep), keep_structure, stream["to_format"] == "doubts")
     except ConfigError as error:
         raise click.UsageError(error.cause) from error
     converter = api.Converter(nary=nary, relations=relations)
     originals = None if texts is None else {text.id: text for text in api.read(texts, **_reading(stream))}
-    pipeline = api.load(
-        model, language=language, tokenizer=tokenizer, device=device, precision=precision, threads=threads
-    )
+    # An rst-signal that reads the trees may hold the model.
+    output = None if signals or stream["output"] or stream["in_place"] else Output(STDOUT_DESCRIPTOR, waits=False)
+    hardware = Hardware(device, precision, threads)
+    pipeline = Pipeline(model, language=language, tokenizer=tokenizer, hardware=hardware, output=output)
 
     def parse(document: Document) -> Document:
         if originals is not None and document.id not in originals:
             raise document.error(f"{texts} has no text with this id")
         text = None if originals is None else originals[document.id]
-        return converter.convert(pipeline.parse(document, text=text, **vars(chosen)))
+        return converter.convert(pipeline.parse(document, text=text, signals=signals, **vars(chosen)))
 
-    inputs = [_STDIN_DESCRIPTOR if name == STDIN else name for name in stream["inputs"] or [STDIN]]
-    with answering_writers(inputs, pipeline.answer_writer):
+    with answering_writers(input_descriptors(stream["inputs"]), pipeline.answer_writer):
         status = run_filter(parse, pipeline.at_once, keep_structure=keep_structure, **stream)
     converter.warn()
     return status

@@ -3,11 +3,9 @@ from typing import Any
 from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.streams import run_filter
+from rsttools.cli.streams import STDOUT_DESCRIPTOR, run_filter
 from rsttools.pipeline import Pipeline
 from rsttools.runtime.hardware import Hardware
-
-_STDOUT = 1
 
 
 @command("rst-seg")
@@ -32,6 +30,6 @@ def main(
     """
     converter = api.Converter(relations=relations)
     hardware = Hardware(device, precision, threads)
-    output = None if stream["output"] or stream["in_place"] else _STDOUT
+    output = None if stream["output"] or stream["in_place"] else STDOUT_DESCRIPTOR
     pipeline = Pipeline(model, language=language, tokenizer=tokenizer, hardware=hardware, output=output)
     return run_filter(lambda document: converter.convert(pipeline.segment(document)), pipeline.at_once, **stream)

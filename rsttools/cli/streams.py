@@ -10,7 +10,7 @@ from typing import NamedTuple
 import click
 
 from rsttools.cli.command import BAD_DATA, log
-from rsttools.cli.destinations import Destination, Folder, OwnFiles, Stdout
+from rsttools.cli.destinations import Destination, Folder, OneOrMany, OwnFiles, Stdout
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.progress_bar import with_progress_bar
@@ -20,6 +20,9 @@ from rsttools.formats.views.pictures import with_figure
 from rsttools.render.figure import Figure
 from rsttools.runtime.ahead import Job, started_ahead
 from rsttools.runtime.hardware import is_short
+
+STDOUT_DESCRIPTOR = 1
+_STDIN_DESCRIPTOR = 0
 
 
 class _Outcome(NamedTuple):
@@ -47,12 +50,18 @@ def run_filter(
     destination: Destination | None = None,
     figure: Figure | None = None,
     keep_structure: bool = False,
+    stream_format: str | None = None,
 ) -> int:
-    """`destination` is for a command that writes something other than the changed documents."""
+    """`destination` is for a command that writes something other than the changed documents.
+
+    `stream_format` takes the place of `to_format` if several documents go to stdout.
+    """
     if skip_existing and not output:
         raise click.UsageError("--skip-existing needs -o DIR")
     inputs = inputs or [STDIN]
     destination = destination or destination_for(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
+    if stream_format and isinstance(destination, Stdout):
+        destination = OneOrMany(FORMATS[to_format], FORMATS[stream_format])
     options = ReadOptions(
         format=from_format,
         encoding=encoding,
@@ -97,6 +106,11 @@ def run_filter(
         log.error("%s", unreplaced)
         status = BAD_DATA
     return status
+
+
+def input_descriptors(inputs: Sequence[str]) -> list[int | str]:
+    """The inputs as `os.stat` takes them."""
+    return [_STDIN_DESCRIPTOR if name == STDIN else name for name in inputs or [STDIN]]
 
 
 def destination_for(format: Format, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:

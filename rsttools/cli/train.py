@@ -31,7 +31,7 @@ def main(
     precision: str,
     threads: int | None,
 ) -> None:
-    """Train a segmenter, a parser, both, or a UDPipe model, from a TOML config.
+    """Train a segmenter, a parser, both, a signal head, or a UDPipe model, from a TOML config.
 
     \b
         rst-train my.toml --output my-model

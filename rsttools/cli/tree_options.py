@@ -11,6 +11,9 @@ from rsttools.formats.registry import FORMATS
 from rsttools.formats.views.pictures import with_figure
 from rsttools.render.figure import Figure
 
+SIGNAL_FORMATS = ["rs4", "json", "rsd", "conllu", "csv", "tree", "html", "svg", "tex"]
+"""Those that hold or show signals or secondary edges."""
+
 nary = click.option("--nary", is_flag=True, help="Merge right-branching chains of one multinuclear relation.")
 
 relations = click.option(
@@ -19,6 +22,15 @@ relations = click.option(
     type=click.Path(readable=False),
     help="Declare these relations in rs3 and rs4, for an editor's menu: an .rs3 or .rel file, or a name a line.",
 )
+
+
+def signal_output(to_format: str) -> dict[str, str]:
+    """`run_filter`'s arguments for documents with signals. By default they are rs4, which holds only one."""
+    if click.get_current_context().get_parameter_source("to_format") is click.core.ParameterSource.DEFAULT:
+        return {"to_format": "rs4", "stream_format": "json"}
+    if to_format not in SIGNAL_FORMATS:
+        raise click.UsageError(f"{to_format} has no place for signals; give --to one of {', '.join(SIGNAL_FORMATS)}")
+    return {}
 
 
 def drawing(function: Callable[..., int]) -> Callable[..., int]:

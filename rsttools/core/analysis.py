@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rsttools.core.document import Boundary
+from rsttools.core.document import Boundary, SecondaryEdge, Signal
 from rsttools.core.tree import Node, Span
 
-HeadName = Literal["segmenter", "parser"]
+HeadName = Literal["segmenter", "parser", "signals"]
 
 Decoder = Literal["expected", "beam"]
 """`expected` finds the tree with the most expected right nodes, and `beam` looks for the likeliest tree."""
@@ -30,6 +30,8 @@ class Request:
     """Spans of EDUs that the tree must have. No two of them cross."""
     alternatives: bool = False
     """Whether to say what the model nearly chose."""
+    followed: bool = False
+    """Whether another head will be asked about the same text, so that the encoder's vectors should wait."""
 
 
 class Alternative(NamedTuple):
@@ -53,3 +55,6 @@ class Analysis:
     """Those that were nearly made."""
     tree: Node | None = None
     alternatives: list[Alternative] = field(default_factory=list)
+    signals: list[Signal] = field(default_factory=list)
+    """In a list, a signal's source is one member, even if the tree groups it with those that follow."""
+    secondary_edges: list[SecondaryEdge] = field(default_factory=list)

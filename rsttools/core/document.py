@@ -49,6 +49,7 @@ class SecondaryEdge(NamedTuple):
     source: Span
     target: Span
     relation: str
+    probability: float | None = None
 
 
 class Signal(NamedTuple):
@@ -60,6 +61,7 @@ class Signal(NamedTuple):
     subtype: str
     tokens: tuple[Offsets, ...]
     status: str | None = None
+    probability: float | None = None
 
 
 BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote"]

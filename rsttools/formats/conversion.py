@@ -10,7 +10,6 @@ from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.relations import COMMON, GUM, RSTDT, LabelMap, label_map
 from rsttools.core.tree import Node, relabel, relations_in
 from rsttools.formats.registry import FORMATS, Format
-from rsttools.formats.tokens import conllu_marks
 from rsttools.formats.trees.relation_lists import read_relations
 from rsttools.text.language import other_language
 
@@ -119,11 +118,16 @@ def with_labels(document: Document, labels: LabelMap) -> Document:
 def with_shape(document: Document, tree: Node) -> Document:
     """The document with its tree reshaped, less the edges and signals of any node that has gone."""
     spans = {None, *(node.span for node in tree.walk())}
+    # When a list is flattened, the signal of its later members together passes to the first of them.
+    heirs = {
+        n.span: n.children[0].span for n in document.require_tree().walk() if n.multinuclear and n.span not in spans
+    }
+    signals = (s if s.target else s._replace(source=heirs.get(s.source, s.source)) for s in document.signals)
     return replace(
         document,
         tree=tree,
         secondary_edges=[edge for edge in document.secondary_edges if {edge.source, edge.target} <= spans],
-        signals=[signal for signal in document.signals if {signal.source, signal.target} <= spans],
+        signals=[signal for signal in signals if {signal.source, signal.target} <= spans],
     )
 
 
@@ -135,8 +139,6 @@ def losses(before: Document, after: Document, format: Format) -> set[str]:
     if len(before.secondary_edges) > len(after.secondary_edges) * format.keeps("edges"):
         lost.add(EDGES)
     if len(before.signals) > len(after.signals) * format.keeps("signals"):
-        lost.add(SIGNALS)
-    if (not format.keeps("syntax") or before.tree != after.tree) and conllu_marks.has_signals(before):
         lost.add(SIGNALS)
     words = (word for token in before.tokens for word in token.words)
     if not format.keeps("syntax") and any(word[column] != "_" for word in words for column in (UPOS, XPOS, HEAD)):

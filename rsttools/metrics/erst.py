@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.relations import LabelMap
+from rsttools.core.signals import CONNECTIVES, MARKER, marked_relations
 from rsttools.core.tree import Node, Span
 from rsttools.metrics.counts import ASPECTS, Brackets, Counts, DocumentCounts, Extent
 from rsttools.metrics.pairing import Pair
-
-_MARKER, _ORPHAN = "dm", "orphan"
 
 
 class _Edge(NamedTuple):
@@ -61,9 +60,9 @@ def _count_signals(counts: DocumentCounts, gold: list[_Signal], predicted: list[
     def of_type(kind: str, key: Callable[[_Signal], object]) -> Counts:
         return _matches(*((key(signal) for signal in side if signal.type == kind) for side in (gold, predicted)))
 
-    connectives = ({s.characters for s in side if s.type in (_MARKER, _ORPHAN)} for side in (gold, predicted))
+    connectives = ({s.characters for s in side if s.type in CONNECTIVES} for side in (gold, predicted))
     counts.metrics["signals.connectives"] = Counts.of(*connectives)
-    counts.metrics["signals.markers"] = of_type(_MARKER, lambda signal: (signal.relation, signal.characters))
+    counts.metrics["signals.markers"] = of_type(MARKER, lambda signal: (signal.relation, signal.characters))
     for kind in {signal.type for signal in gold + predicted}:
         counts.by_signal[kind] = {
             "type": of_type(kind, lambda signal: (signal.relation, signal.subtype)),
@@ -78,7 +77,7 @@ class _Layers:
         self.labels = labels
         self.visible = document.visible_offsets()
         self.brackets = Brackets(document, labels)
-        self.parents = {child.span: node for node in self.brackets.tree.walk() for child in node.children}
+        self.marked = marked_relations(self.brackets.tree)
         edges = {
             edge: _Edge(self._extent(edge.source), self._extent(edge.target), labels(edge.relation))
             for edge in document.secondary_edges
@@ -100,12 +99,5 @@ class _Layers:
     def _relation(self, signal: Signal) -> object:
         if signal.target:
             return self.edge_between.get((signal.source, signal.target))
-        node = self.parents.get(signal.source)
-        if node is None:
-            return None
-        # In a list (a (b c)), b's signal marks its link to a, whether the list was flat or already binary.
-        above = self.parents.get(node.span)
-        in_chain = above and above.multinuclear and node.multinuclear and above.label == node.label
-        if above and in_chain and above.children[1] is node and node.children[0].span == signal.source:
-            node = above
-        return self.brackets.extent(node), self.labels(node.label)
+        node = self.marked.get(signal.source)
+        return node and (self.brackets.extent(node), self.labels(node.label))

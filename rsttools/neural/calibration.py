@@ -7,18 +7,24 @@ from dataclasses import replace
 import torch
 
 from rsttools.core.analysis import Analysis, Search
-from rsttools.core.document import Boundary, Document
+from rsttools.core.document import Boundary, Document, Signal
+from rsttools.core.signals import CONNECTIVES
 
 Curve = tuple[float, float]
 """The line's slope and shift."""
 
 UNCHANGED: Curve = (1.0, 0.0)
 BOUNDARY = "boundary"
+EDGE = "secondary_edge"
 
 
 def relation_curve(search: Search) -> str:
     """The two kinds of search give different raw probabilities."""
     return "relation_by_beam" if search.decoder == "beam" else "relation"
+
+
+def signal_curve(signal: Signal) -> str:
+    return signal.type if signal.type in CONNECTIVES else "signal"
 
 
 def _logit(probability: float) -> float:
@@ -41,11 +47,20 @@ def calibrate(analysis: Analysis, document: Document, search: Search, curves: Ma
         for node in analysis.tree.walk():
             if node.probability is not None:
                 node.probability = calibrated(node.probability, curve) * ends[node.first] * ends[node.last + 1]
-    curve = curves.get(BOUNDARY, UNCHANGED)
+    curve, of_edges = (curves.get(name, UNCHANGED) for name in (BOUNDARY, EDGE))
     return replace(
         analysis,
         boundaries=[_calibrated_boundary(boundary, curve) for boundary in analysis.boundaries],
         rejected_boundaries=[_calibrated_boundary(boundary, curve) for boundary in analysis.rejected_boundaries],
+        signals=[
+            signal._replace(
+                probability=calibrated(signal.probability or 0, curves.get(signal_curve(signal), UNCHANGED))
+            )
+            for signal in analysis.signals
+        ],
+        secondary_edges=[
+            edge._replace(probability=calibrated(edge.probability or 0, of_edges)) for edge in analysis.secondary_edges
+        ],
     )
 
 

@@ -70,6 +70,20 @@ class ParserSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SignalSettings:
+    hidden_size: int = at_least(1, default=160)
+    pair_size: int = at_least(1, default=96)
+    """Of the vector for a token beside a relation."""
+    dropout: float = fraction(default=0.2)
+    unknown_rate: float = fraction(default=0.08)
+    """The share of words and labels that training hides."""
+    threshold: float = fraction(default=0.4)
+    """The least probability of a signal that is no connective."""
+    edge_threshold: float = fraction(default=0.25)
+    """The least probability of a secondary edge that has no connective."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class BilstmSettings:
     features: tuple[Feature, ...] = ("word", "upos")
     level: Literal["document", "sentence"] = "document"
@@ -84,11 +98,15 @@ class BilstmSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings:
-    architecture: Literal["joint", "parser", "segmenter", "bilstm", "udpipe"] = "joint"
-    """`joint` is a segmenter and a parser on one encoder; `parser` and `segmenter` are either alone."""
+    architecture: Literal["joint", "parser", "segmenter", "signals", "bilstm", "udpipe"] = "joint"
+    """`joint` is a segmenter and a parser on one encoder; `parser` and `segmenter` are either alone.
+
+    `signals` is a head that is added to a finished model.
+    """
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
     segmenter: SegmenterSettings = field(default_factory=SegmenterSettings)
     parser: ParserSettings = field(default_factory=ParserSettings)
+    signals: SignalSettings = field(default_factory=SignalSettings)
     bilstm: BilstmSettings = field(default_factory=BilstmSettings)
 
     @property
@@ -106,7 +124,7 @@ class NetworkSettings:
     @property
     def sections(self) -> list[str]:
         """The tables that this architecture reads."""
-        if self.architecture in ("bilstm", "udpipe"):
+        if self.architecture in ("signals", "bilstm", "udpipe"):
             return [self.architecture]
         return ["encoder", *["segmenter"] * self.segments, *["parser"] * self.parses]
 

@@ -35,7 +35,7 @@ class Example(NamedTuple):
 
 
 class TransformerNetwork(Network):
-    """Each head is a submodule, under the name that it has in `HEADS`."""
+    """Each head is a submodule, under the name that it has in `HEADS`. A signal head joins them when needed."""
 
     def __init__(
         self, settings: NetworkSettings, vocabularies: Vocabularies, encoder: Encoder, prepare: Preparation
@@ -76,7 +76,12 @@ class TransformerNetwork(Network):
         return torch.stack(losses).sum() / self.loss_terms(examples), outputs
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
-        encoding = self.encode(document, for_next_head=requests[-1].head != list(self.heads)[-1])
+        last = requests[-1]
+        if last.followed:
+            subwords = self.encoder.subwords(document)
+            encoding = Encoding(document, subwords, self.reader.take_or_read_and_keep(subwords.ids), self.treebanks)
+        else:
+            encoding = self.encode(document, for_next_head=last.head == "segmenter" and self.settings.parses)
         with _SHORT_TEXTS_TURN if len(encoding.vectors) < _SHORT_TEXT_SUBWORDS else nullcontext():
             return [self.heads[request.head].predict(encoding, request) for request in requests]
 

@@ -1,9 +1,11 @@
 """`--to csv`: a row for each EDU, with its place in the tree as a dependency."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from rsttools.core.document import Document
+from rsttools.core.document import Document, Signal
+from rsttools.core.signals import CONNECTIVES, described, words_of
 from rsttools.core.tree import with_one_nuclear_role
 from rsttools.formats.trees.dependencies import spine_positions
 from rsttools.query.layout import Layout
@@ -13,6 +15,7 @@ from rsttools.render.spreadsheet import csv_text
 COLUMNS = (
     *("document", "edu", "start", "end", "text", "head", "relation", "depth", "role"),
     *("probability", "boundary_probability", "sentence", "paragraph", "words"),
+    *("connective", "signals", "secondary_edges"),
 )
 OTHER_META = "other_meta"
 
@@ -69,6 +72,7 @@ def _rows(document: Document) -> Iterator[list[object]]:
     layout = Layout(document)
     boundaries = {boundary.offset: boundary.probability for boundary in reversed(document.boundaries)}
     attachments = _attachments(document) if document.tree else [[None] * 5] * len(layout.offsets)
+    marks = _signals_and_edges(document)
     for edu, (start, end) in enumerate(layout.offsets):
         place = [layout.sentences[edu] + 1, layout.paragraphs[edu] + 1, layout.words[edu]]
         yield [
@@ -80,7 +84,33 @@ def _rows(document: Document) -> Iterator[list[object]]:
             *attachments[edu],
             rounded(boundaries[start]),
             *place,
+            *marks[edu],
         ]
+
+
+def signal_cells(signals: Sequence[Signal], document: Document) -> list[str | None]:
+    """A relation's connectives, and all its signals."""
+    connectives = (words_of(signal, document) for signal in signals if signal.type in CONNECTIVES)
+    return ["; ".join(items) or None for items in (connectives, (described(signal, document) for signal in signals))]
+
+
+def _signals_and_edges(document: Document) -> dict[int, list[str | None]]:
+    """For each EDU, the signals of its `relation`, and the secondary edges that start at a node that it heads."""
+    cells: dict[int, list[str | None]] = defaultdict(lambda: [None] * 3)
+    if not document.signals and not document.secondary_edges:
+        return cells
+    positions = spine_positions(with_one_nuclear_role(document.require_tree()))
+    owned: dict[object, list[Signal]] = defaultdict(list)
+    for signal in document.signals:
+        owned[signal[:2] if signal.target else positions[signal.source][0]].append(signal)
+    edges = defaultdict(list)
+    for edge in document.secondary_edges:
+        _, signals = signal_cells(owned[edge[:2]], document)
+        text = f"{edge.relation} → {positions[edge.target][0] + 1}" + f" ({signals})" * bool(signals)
+        edges[positions[edge.source][0]].append(text)
+    for edu in range(len(document.boundaries)):
+        cells[edu] = [*signal_cells(owned[edu], document), "; ".join(edges[edu]) or None]
+    return cells
 
 
 def _attachments(document: Document) -> Sequence[Sequence[object]]:

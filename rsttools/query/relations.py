@@ -11,6 +11,7 @@ from rsttools.core.tree import Node, binarize
 
 log = logging.getLogger(__name__)
 
+NO_SIGNALS = "no document has signals; put rst-signal before this, and keep them in rs4, json, rsd or conllu"
 _SAME_UNIT = re.compile(r"same[-_ ]?unit", re.IGNORECASE)
 
 

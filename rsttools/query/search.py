@@ -1,4 +1,4 @@
-"""Finding relations by their label, text, level, ancestors and probability."""
+"""Finding relations by their label, text, level, signals, ancestors and probability."""
 
 import logging
 import re
@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from rsttools.core.document import Document, Offsets
+from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.errors import ConfigError
-from rsttools.core.tree import Node
+from rsttools.core.signals import described, signals_by_relation, words_of
+from rsttools.core.tree import Node, Span
 from rsttools.formats.conversion import Converter
-from rsttools.query.edu_table import rounded
+from rsttools.query.edu_table import rounded, signal_cells
 from rsttools.query.excerpts import Excerpts
 from rsttools.query.layout import LEVELS, Layout
-from rsttools.query.relations import LabelPattern, binary_tree
+from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree
 from rsttools.render.text import showable
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ Expression = str | re.Pattern[str]
 
 MATCH_COLUMNS = (
     *("document", "first_edu", "last_edu", "start", "end", "label", "nuclearity", "level", "probability"),
-    *("nucleus", "satellite", "second_nucleus"),
+    *("nucleus", "satellite", "second_nucleus", "connective", "signals"),
 )
 
 
@@ -33,6 +34,10 @@ class _Text(Layout):
     @cached_property
     def excerpts(self) -> Excerpts:
         return Excerpts(self.document)
+
+    @cached_property
+    def signals(self) -> dict[Span, list[Signal]]:
+        return signals_by_relation(self.document.signals, binary_tree(self.document)) if self.document.signals else {}
 
     @cached_property
     def _line(self) -> tuple[str, list[int]]:
@@ -93,15 +98,20 @@ class Match:
     def satellite(self) -> str | None:
         return next((self._text.of(child) for child in self.node.children if not child.nuclear), None)
 
+    @property
+    def signals(self) -> list[Signal]:
+        return self._text.signals.get(self.node.span, [])
+
     def excerpt(self) -> Document:
         """The relation and all that lies under it, as a document of its own."""
         first, last = self.node.span
         return self._text.excerpts.cut(f"{self.document.id}_{first + 1}-{last + 1}", self.node, range(first, last + 1))
 
-    def concordance_line(self, width: int) -> str:
+    def concordance_line(self, width: int, with_signals: bool = False) -> str:
         roles = zip(self.nuclearity, self.node.children, strict=True)
         sides = (f"{role}: {self._text.of(child, width)}" for role, child in roles)
-        fields = self.document.id, f"{self.node.first + 1}-{self.node.last + 1}", self.label, *sides
+        fields = [self.document.id, f"{self.node.first + 1}-{self.node.last + 1}", self.label, *sides]
+        fields += ["; ".join(described(signal, self.document) for signal in self.signals)] * with_signals
         return "\t".join(map(showable, fields)) + "\n"
 
     def row(self, width: int) -> list[object]:
@@ -111,7 +121,8 @@ class Match:
         )
         place = [self.document.id, self.node.first + 1, self.node.last + 1, *self.offsets]
         sides = [nucleus, None, other] if self.node.multinuclear else [nucleus, other, None]
-        return [*place, self.label, self.nuclearity, self.level, rounded(self.probability), *sides]
+        signals = signal_cells(self.signals, self.document)
+        return [*place, self.label, self.nuclearity, self.level, rounded(self.probability), *sides, *signals]
 
 
 class Search:
@@ -129,7 +140,12 @@ class Search:
         min_probability: float | None = None,
         max_probability: float | None = None,
         labels: str = "fine",
+        signal: str | None = None,
+        unmarked: bool = False,
     ) -> None:
+        """`signal` is a pattern for a signal's words, type or subtype. `unmarked` asks for no such signal."""
+        self.signal = LabelPattern("*" if signal is None else signal) if unmarked or signal is not None else None
+        self.unmarked = unmarked
         self.label = LabelPattern(label)
         self.under = None if under is None else LabelPattern(under)
         sides = [("nucleus", nucleus, "N"), ("satellite", satellite, "S"), ("text", text, "NS")]
@@ -143,7 +159,7 @@ class Search:
             if not 0 <= self.probabilities[0] <= self.probabilities[1] <= 1:
                 raise ConfigError("probabilities lie from 0 to 1, and the minimum cannot pass the maximum")
         self.converter = Converter(labels=labels)
-        self.documents = self.with_paragraphs = 0
+        self.documents = self.with_paragraphs = self.with_signals = 0
 
     def matches(self, document: Document) -> Iterator[Match]:
         """In text order, and a relation before those under it. A bad document raises at once."""
@@ -153,6 +169,7 @@ class Search:
             raise document.error("its tree has no probabilities; of the formats, only rst-parse --to json keeps them")
         self.documents += 1
         self.with_paragraphs += bool(document.paragraphs)
+        self.with_signals += bool(document.signals)
         text = _Text(document)
         return (Match(node, text) for node in self._labelled(tree) if self._accepts(node, text))
 
@@ -165,6 +182,8 @@ class Search:
         self.converter.warn()
         for pattern in filter(None, (self.label, self.under)):
             pattern.warn_of_near_misses()
+        if self.signal and self.documents and not self.with_signals:
+            log.warning(NO_SIGNALS)
         if self.levels & set(LEVELS[1:]) and self.documents and not self.with_paragraphs:
             log.warning(
                 "no document has a paragraph break, so no relation is inter-paragraph; json and conllu keep them"
@@ -188,6 +207,11 @@ class Search:
                 return False
         if self.levels and text.level(node) not in self.levels:
             return False
+        if self.signal:
+            signals = text.signals.get(node.span, [])
+            names = (name for s in signals for name in (s.type, s.subtype, words_of(s, text.document)))
+            if any(map(self.signal.matches, names)) == self.unmarked:
+                return False
         sides = list(zip(node.nuclearity, node.children, strict=True))
         return all(
             any(role in roles and expression.search(text.of(child)) for role, child in sides)

@@ -8,14 +8,16 @@ from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.signals import CONNECTIVES, words_of
 from rsttools.formats.conversion import Converter
 from rsttools.query.intervals import Interval, Ratio, Sums
 from rsttools.query.layout import LEVELS, Layout, count_words
-from rsttools.query.relations import LabelPattern, binary_tree, edu_depths, relations
+from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree, edu_depths, relations
 
 log = logging.getLogger(__name__)
 
-SUBJECTS = ("relations", "nuclearity", "depth", "edus", "signals")
+SUBJECTS = ("relations", "nuclearity", "depth", "edus", "signals", "subtypes", "connectives")
+SIGNAL_SUBJECTS = SUBJECTS[-3:]
 NUMERIC_SUBJECTS = ("depth", "edus")
 NO_VALUE = "(none)"
 
@@ -99,9 +101,11 @@ class Statistics:
             return [count_words(edu) for edu in document.require_edus()]
         if self.of == "depth":
             return [*edu_depths(document.require_tree())]
-        if self.of == "signals":
+        if self.of in SIGNAL_SUBJECTS:
             document.require_tree()
-            return [signal.type for signal in document.signals]
+            if self.of == "connectives":
+                return [words_of(s, document).lower() for s in document.signals if s.type in CONNECTIVES and s.tokens]
+            return [signal.type if self.of == "signals" else signal.subtype for signal in document.signals]
         nodes = relations(binary_tree(document))
         return [node.label if self.of == "relations" else node.nuclearity for node in nodes]
 
@@ -152,8 +156,8 @@ class Statistics:
         self.converter.warn()
         if self.only:
             self.only.warn_of_near_misses()
-        if self.of == "signals" and self.groups and not found:
-            log.warning("no document has signals; rs4, rsd and json hold them")
+        if self.of in SIGNAL_SUBJECTS and self.groups and not found:
+            log.warning(NO_SIGNALS)
 
 
 def _group_name(value: object) -> str:

@@ -5,13 +5,13 @@ from collections import defaultdict
 from itertools import groupby
 
 from rsttools.core.document import Document, Signal
+from rsttools.core.signals import words_of
 from rsttools.core.tree import Span
 
 Piece = tuple[str, list[Signal]]
 """A stretch of an EDU, and the signals that it is a part of."""
 
 _LONGEST_QUOTE = 40
-_VISIBLE = re.compile(r"\S")
 
 
 def edu_pieces(document: Document) -> list[list[Piece]]:
@@ -36,18 +36,7 @@ def descriptions(document: Document) -> dict[tuple[Span, Span | None], list[str]
     """Such as `dm “because”`, for each node (with no target) and each secondary edge."""
     found = defaultdict(list)
     for signal in document.signals:
-        words = _words(document.text, signal)
+        words = words_of(signal, document)
         quote = words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"
         found[signal.source, signal.target].append((signal.subtype or signal.type) + f" “{quote}”" * bool(quote))
     return dict(found)
-
-
-def _words(text: str, signal: Signal) -> str:
-    """With an ellipsis for each gap, as in `if … then`."""
-    parts, previous = [], None
-    for start, end in sorted(signal.tokens):
-        if previous is not None and previous < start:
-            parts.append(" … " if _VISIBLE.search(text, previous, start) else " ")
-        parts.append(text[start:end])
-        previous = end
-    return " ".join("".join(parts).split())

@@ -28,6 +28,8 @@ _NAMES = {
     "depth": ("Depth", "EDU"),
     "edus": ("Words in EDU", "EDU"),
     "signals": ("Signal", "signal"),
+    "subtypes": ("Signal", "signal"),
+    "connectives": ("Connective", "connective"),
 }
 _ESTIMATES = [f"{name}{bound}" for name in ("percent", "per_1000_words") for bound in ("", "_low", "_high")]
 

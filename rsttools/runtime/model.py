@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,9 @@ from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.serving import protocol
 from rsttools.runtime.serving.client import Client, Link, ServerLink
-from rsttools.runtime.serving.pipe import PipeLink
+from rsttools.runtime.serving.pipe import Output, PipeLink
 from rsttools.runtime.serving.transport import Message, NoAnswer
+from rsttools.runtime.signal_files import SignalManifest
 
 if TYPE_CHECKING:
     from rsttools.runtime.runner import Runner
@@ -24,8 +26,8 @@ if TYPE_CHECKING:
 class Model:
     """Its manifest is checked at once, and its weights load when they are needed."""
 
-    def __init__(self, name_or_path: str | Path, hardware: Hardware, output: int | None = None) -> None:
-        """`output` is the descriptor that results go to. An `rst-parse` that reads it may run the model."""
+    def __init__(self, name_or_path: str | Path, hardware: Hardware, output: int | Output | None = None) -> None:
+        """`output` is the descriptor that results go to. A filter that reads it may run the model."""
         self.folder = shipped.model_folder(name_or_path)
         self.shipped_name = str(name_or_path) if name_or_path in shipped.model_names() else None
         self.manifest = Manifest.read(self.folder)
@@ -42,15 +44,20 @@ class Model:
         self._runner: Runner | None = None
         self._loading = threading.Lock()
 
+    @cached_property
+    def signal_manifest(self) -> SignalManifest:
+        """Raises ModelError if the model has no signal head, or one that was trained on other weights."""
+        return SignalManifest.read(self.folder, self.manifest)
+
     def analyse(self, document: Document, request: Request) -> Analysis:
         return self._client.analyse(document, request) or self.runner.analyse(document, request)
 
     def answer_writer(self, request: Message) -> Any:
-        """Do the work of the `rst-seg` before this process, if the result is the one that it would get itself."""
+        """Do the work of the filter before this process, if the result is the one that it would get itself."""
         if request["code"] != protocol.code_identity() or request["model"] != self._description:
             raise NoAnswer("it runs another model")
-        # Each of the two filters holds the documents that it has started, one that it reads and one that it writes.
-        self._waiting_documents = request["documents_at_once"] + self._hardware.documents_at_once + 2 * 2
+        # Each of up to three filters holds the documents that it has started, one that it reads and one that it writes.
+        self._waiting_documents = 2 * request["documents_at_once"] + self._hardware.documents_at_once + 3 * 2
         return protocol.perform(request, self)
 
     @property

@@ -10,13 +10,14 @@ from rsttools.runtime import shipped
 from rsttools.runtime.choice import Choice, choose, default_model
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
+from rsttools.runtime.serving.pipe import Output
 from rsttools.runtime.serving.transport import Message
 from rsttools.text.tokenizer import Tokenizer
 
 
 class Models:
     def __init__(
-        self, model: str | Path | None, tokenizer: str | Path | None, hardware: Hardware, output: int | None
+        self, model: str | Path | None, tokenizer: str | Path | None, hardware: Hardware, output: int | Output | None
     ) -> None:
         """Those that the user has named are checked at once."""
         self._hardware, self._output = hardware, output
@@ -62,7 +63,7 @@ class Models:
             return self._tokenizers[language]
 
     def answer_writer(self, request: Message) -> Any:
-        """With no model named, `rst-parse` goes on with whichever shipped one `rst-seg` uses."""
+        """With no model named, a filter goes on with whichever shipped one its writer uses."""
         folder = Path(request["model"]["folder"])
         if not self.asked_model and folder.name not in self._shipped and folder.name not in shipped.model_names():
             raise ModelError("this is no shipped model", str(folder))

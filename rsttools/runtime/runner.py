@@ -1,5 +1,6 @@
 """A loaded network, which any number of threads may use at once."""
 
+import threading
 from pathlib import Path
 
 from rsttools.core.analysis import Analysis, Request
@@ -11,7 +12,8 @@ from rsttools.runtime.device import pick_device
 from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT, Hardware, is_short
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.readers import CpuReader, GpuReader
-from rsttools.runtime.storage import load_network
+from rsttools.runtime.signal_files import signal_identity
+from rsttools.runtime.storage import add_signal_head, load_network
 from rsttools.runtime.workers import workers_for
 
 
@@ -30,8 +32,21 @@ class Runner:
         self._short_text_workers = workers_for(device, hardware.documents_at_once * SHORT_TEXTS_A_DOCUMENT)
         loading = self._workers.submit(load_network, folder, manifest, device, hardware.precision, make_reader)
         self.network = loading.result()
+        self._folder, self._manifest = folder, manifest
+        self._signal_head: str | None = None
+        self._adding_head = threading.Lock()
 
     def analyse(self, document: Document, request: Request) -> Analysis:
         workers = self._short_text_workers if is_short(document) else self._workers
         with reporting_memory_errors():
+            if request.head == "signals":
+                self._add_signal_head()
             return workers.submit(self.network.analyse, document, request).result()
+
+    def _add_signal_head(self) -> None:
+        """On first use, and again if it has been trained anew while a server runs."""
+        with self._adding_head:
+            identity = signal_identity(self._folder)
+            if identity is None or identity != self._signal_head:
+                self._workers.submit(add_signal_head, self.network, self._folder, self._manifest).result()
+                self._signal_head = identity

@@ -14,13 +14,17 @@ from rsttools.neural.building import build_network
 from rsttools.neural.encoders import lora
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import MakeReader, Reader
+from rsttools.neural.heads.signals.head import SignalHead
 from rsttools.neural.kernels import int8
 from rsttools.neural.memory import reporting_memory_errors
 from rsttools.neural.network import Network
+from rsttools.neural.settings import NetworkSettings
+from rsttools.neural.transformer import TransformerNetwork
 from rsttools.runtime.device import is_bf16_cpu, pick_precision
 from rsttools.runtime.int8_cache import quantised_weights
 from rsttools.runtime.manifest import MANIFEST, WEIGHTS, Manifest
-from rsttools.runtime.weight_file import pack_weights, read_weights
+from rsttools.runtime.signal_files import SIGNAL_MANIFEST, SIGNAL_WEIGHTS, SignalManifest
+from rsttools.runtime.weight_file import pack_weights, read_weight_file, read_weights
 
 _ENCODER = "encoder."
 
@@ -65,6 +69,20 @@ def load_network(
     network.calibration = {name: (slope, shift) for name, (slope, shift) in manifest.calibration.items()}
     with reporting_memory_errors():
         return network.to(device).eval()
+
+
+@torch.no_grad()
+def add_signal_head(network: Network, folder: Path, manifest: Manifest) -> None:
+    assert isinstance(network, TransformerNetwork)
+    stored = SignalManifest.read(folder, manifest)
+    weights = read_weight_file(folder / SIGNAL_WEIGHTS, stored.sha256)
+    try:
+        head = SignalHead(NetworkSettings(signals=stored.settings), stored.vocabularies, network.encoder.size)
+        _install(head, weights)
+    except (KeyError, AttributeError, RuntimeError) as error:
+        raise ModelError(f"the manifest does not fit the weights: {error}", str(folder / SIGNAL_MANIFEST)) from error
+    network.calibration |= {name: (slope, shift) for name, (slope, shift) in stored.calibration.items()}
+    network.heads["signals"] = head.to(network.encoder.device).eval()
 
 
 def _is_encoders(name: str) -> bool:

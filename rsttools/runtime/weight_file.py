@@ -41,8 +41,11 @@ def pack_weights(weights: Mapping[str, Tensor], storage: str) -> bytes:
 
 
 def read_weights(folder: Path, manifest: Manifest) -> dict[str, Tensor]:
-    path = folder / WEIGHTS
-    if not path.is_file() or sha256(content := path.read_bytes()).hexdigest() != manifest.sha256:
+    return read_weight_file(folder / WEIGHTS, manifest.sha256)
+
+
+def read_weight_file(path: Path, checksum: str) -> dict[str, Tensor]:
+    if not path.is_file() or sha256(content := path.read_bytes()).hexdigest() != checksum:
         raise ModelError("the weights are missing, or are not those in the manifest; copy the model again", str(path))
     packed = safetensors.torch.load(content)
     return {

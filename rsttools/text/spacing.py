@@ -60,6 +60,11 @@ def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
         previous_end, previous_form, joins_next = end, form, joins_right
 
 
+def is_tokenized(text: str) -> bool:
+    """Whether commas and stops mostly stand apart from their words, as in a treebank."""
+    return len(re.findall(r"(?<!\S)[.,](?!\S)", text)) > len(re.findall(r"\S[.,](?!\S)", text))
+
+
 def detokenized(text: str) -> str:
     """Text with spaces between its tokens as prose, in one paragraph."""
     tokens = [match.span() for match in re.finditer(r"\S+", text)]

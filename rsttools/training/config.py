@@ -130,6 +130,8 @@ def _check_placement(table: dict[str, Any], path: Path) -> None:
 
 def _defaults(table: dict[str, Any], version: int) -> dict[str, Any]:
     as_written = schema.build(Config, table)
+    if as_written.architecture == "signals":
+        return recipes.signal_recipe(table)
     if not as_written.training.start_from:
         if "format_version" not in table and "encoder" in as_written.sections and "encoder" not in table:
             log.info("this config has the defaults of version 1; for the recipe of `en`, add format_version = 2")

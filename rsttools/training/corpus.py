@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from rsttools.core.alignment import laid_over
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map
-from rsttools.core.tree import relabel, relations_in
+from rsttools.core.tree import relations_in
+from rsttools.formats.conversion import with_labels
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.runtime import shipped
 from rsttools.text.tokenizer import Tokenizer
@@ -37,7 +39,7 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
         train, dev = read_documents(data.train, options), read_documents(data.dev, options)
         if not dev:
             train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
-        gold = _gold(train + dev, data, config.parses and data.trees)
+        gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)
         documents = as_model_input(gold, data.text, data, language)
         all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
         all_dev += documents[len(train) :]
@@ -55,7 +57,7 @@ def _gold(documents: list[Document], data: DataSettings, trees: bool) -> list[Do
     if not trees:
         return [document.with_tree(None) for document in documents if document.require_edus()]
     labels = label_map(data.labels, {label for d in documents for label in relations_in(d.require_tree())})
-    return [replace(document, tree=relabel(document.require_tree(), labels)) for document in documents]
+    return [with_labels(document, labels) for document in documents]
 
 
 def as_model_input(
@@ -67,7 +69,7 @@ def as_model_input(
         for document in documents:
             if document.id not in texts:
                 raise document.error("data.text has no document with this id")
-        documents = [texts[document.id].with_analysis_of(document) for document in documents]
+        documents = [laid_over(document, texts[document.id]) for document in documents]
 
     @cache
     def tokenizer() -> Tokenizer:

@@ -29,6 +29,7 @@ from rsttools.training.dev import score_and_calibrate
 from rsttools.training.distillation import Student
 from rsttools.training.progress import Progress
 from rsttools.training.schedule import Batch, learning_rate_share, plan_epochs
+from rsttools.training.signals import SignalNetwork
 from rsttools.training.transfer import start_from
 from rsttools.training.tuning import prepare_for_training
 
@@ -43,6 +44,11 @@ _LOGGED = {
     "parseval.span": "span",
     "parseval.nuclearity": "nuclearity",
     "parseval.full": "full",
+    "signals.connectives": "connectives",
+    "signals.markers": "markers",
+    "signals.type": "signals",
+    "signals.tokens": "with words",
+    "secondary_edges.full": "secondary edges",
 }
 
 
@@ -67,6 +73,10 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     settings = config.training
     cache = Path(expand_path(settings.cache)) if settings.cache else work / "cache"
     network, learner = _new_learner(config, train, cache, hardware.precision, device)
+    if isinstance(network, SignalNetwork):
+        evaluate, save = network.score_and_calibrate, network.save
+    else:
+        evaluate, save = partial(score_and_calibrate, network), partial(save_network, network)
     plan = plan_epochs(network, train, config)
     progress = Progress(learner.trained_weights(), network.vocabularies, config, sum(len(batch) for batch in plan[0]))
     if checkpoint.exists():
@@ -81,11 +91,11 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
         network.train()
         loss = _run_epoch(learner, plan, config, progress, epoch, checkpoint)
         progress.swap_averages()
-        scores, score = score_and_calibrate(network, dev)
+        scores, score = evaluate(dev)
         improved = score >= progress.best_score
         if improved:
             progress.best_score = score
-            save_network(network, _manifest(config, scores, epoch), output, config.training.storage)
+            save(_manifest(config, scores, epoch), output, config.training.storage)
         progress.swap_averages()
         progress.epochs_scored = epoch
         progress.save(checkpoint)
@@ -99,6 +109,9 @@ def _new_learner(
     config: Config, train: list[Document], cache: Path, precision: str, device: torch.device
 ) -> tuple[Network, Network | Student]:
     """The network that will be saved, and what computes its loss."""
+    if config.architecture == "signals":
+        head = SignalNetwork(config, train, cache, precision, device)
+        return head, head
     torch.manual_seed(config.seed)
     prepare = partial(prepare_for_training, cache=cache, precision=precision, device=device)
     start, teacher = (config.model_folder(key) for key in ("start_from", "teacher"))
@@ -166,7 +179,7 @@ def _manifest(config: Config, scores: dict[str, float], epoch: int) -> Manifest:
     recipe = {key: value for key, value in asdict(config.training).items() if key not in _PATHS}
     start = config.model_folder("start_from")
     # Its weights live on in these, and so do the terms of what it learnt from.
-    inherited = Manifest.read(start).corpora if start else ()
+    inherited = Manifest.read(start).corpora if start and config.architecture != "signals" else ()
     return Manifest(
         architecture=config.architecture,
         language=config.language,

@@ -41,6 +41,7 @@ def without_punctuation(document: Document) -> Document:
     return replace(
         document,
         text="".join(text),
+        signals=[signal for signal in document.signals if dropped.isdisjoint(start for start, _ in signal.tokens)],
         sentences=[sentence for sentence in sentences if sentence.tokens],
         boundaries=[Boundary(moved.get(offset, offset), word) for offset, word, _ in document.boundaries],
         paragraphs=[moved.get(start, start) for start in document.paragraphs],

@@ -10,6 +10,7 @@ Table = dict[str, Any]
 
 # With fewer, a handful of documents teaches next to nothing.
 _MIN_STEPS = 60
+_SIGNAL_STEPS = 300
 _FINE_TUNING_EPOCHS = 2
 _INHERITED_TRAINING = ("encoder_learning_rate", "averaging")
 _ROBERTA_REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
@@ -43,6 +44,12 @@ def shipped_recipe(given: Table) -> Table:
     if parser.get("splitter", "mlp") == "mlp":
         recipe["parser"]["decoder"] = "expected"
     return recipe
+
+
+def signal_recipe(given: Table) -> Table:
+    """How the shipped signal heads learn."""
+    training = {"epochs": 10, "learning_rate": 3e-3, "weight_decay": 0.1, "averaging": 0.99, "storage": "int8"}
+    return {"training": training | ({} if "epochs" in _section(given, "training") else {"min_steps": _SIGNAL_STEPS})}
 
 
 def inherited_from(model: Manifest, given: Table) -> Table:

@@ -10,8 +10,8 @@ import pytest
 import rsttools
 from tests.support import CASES, ROOT, environment, run, shell
 
-FILTERS = [["rst-tok"], ["rst-seg"], ["rst-parse"], ["rst-convert", "--to", "json"]]
-COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-convert", "rst-eval", "rst-train", "rst-serve"]
+FILTERS = [["rst-tok"], ["rst-seg"], ["rst-parse"], ["rst-signal"], ["rst-convert", "--to", "json"]]
+COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-signal", "rst-convert", "rst-eval", "rst-train", "rst-serve"]
 QUERIES = [["rst-grep", "*"], ["rst-stats"], ["rst-prune", "--depth", "0"], ["rst-chunk"]]
 FILTERS += QUERIES
 COMMANDS += [query[0] for query in QUERIES]

@@ -211,9 +211,9 @@ def test_only_an_rst_parse_that_is_busy_starting_is_waited_for(name, work, expec
         reader.stdout.readline()
         while work == "read" and ") S " not in Path(f"/proc/{reader.pid}/stat").read_text():
             pass
-        assert pipe._rst_parse_is_starting(reader.stdin.fileno()) == expected
+        assert pipe._listener_is_starting(reader.stdin.fileno()) == expected
         with both_ends() as (_, another_pipe):
-            assert not pipe._rst_parse_is_starting(another_pipe)
+            assert not pipe._listener_is_starting(another_pipe)
 
 
 def test_another_user_gets_no_answer(monkeypatch):

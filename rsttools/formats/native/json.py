@@ -23,7 +23,7 @@ from rsttools.formats.native.json_records import (
 from rsttools.formats.native.json_stream import json_texts
 from rsttools.formats.other_parsers import rstfinder
 from rsttools.formats.source import Line, Source
-from rsttools.formats.tokens import conllu, conllu_blocks, conllu_meta
+from rsttools.formats.tokens import conllu, conllu_blocks, conllu_marks, conllu_meta
 
 FORMATS = [
     Format(
@@ -122,14 +122,16 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     _require(all(id is None or id in nodes for id in ends), "a secondary edge or signal points at no node")
     for edge in record.secondary_edges:
         relation = " ".join(edge.relation.split())
-        document.secondary_edges.append(SecondaryEdge(nodes[edge.source].span, nodes[edge.target].span, relation))
+        start, end = nodes[edge.source].span, nodes[edge.target].span
+        document.secondary_edges.append(SecondaryEdge(start, end, relation, edge.probability))
     for signal in record.signals:
         tokens = _offsets(signal.tokens)
         _require(all(0 <= start < end <= len(text) for start, end in tokens), "a signal's token is outside the text")
         target = None if signal.target is None else nodes[signal.target].span
-        document.signals.append(
-            Signal(nodes[signal.source].span, target, signal.type, signal.subtype, tuple(tokens), signal.status)
-        )
+        start, kind = nodes[signal.source].span, (signal.type, signal.subtype)
+        document.signals.append(Signal(start, target, *kind, tuple(tokens), signal.status, signal.probability))
+    if record.format_version == 1 and not links:
+        conllu_marks.read_signals(document)
     return document
 
 

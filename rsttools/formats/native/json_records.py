@@ -43,6 +43,7 @@ class EdgeRecord:
     source: int
     target: int
     relation: str
+    probability: float | None = None
 
 
 @dataclass(kw_only=True)
@@ -53,6 +54,7 @@ class SignalRecord:
     subtype: str
     tokens: list[list[int]]
     status: str | None = None
+    probability: float | None = None
 
 
 @dataclass(kw_only=True)

@@ -36,7 +36,12 @@ def write(document: Document) -> str:
         edus=_edu_records(document),
         nodes=sorted(_node_records(document.tree, ids), key=lambda node: node.id) if document.tree else [],
         secondary_edges=[
-            EdgeRecord(source=ids[edge.source], target=ids[edge.target], relation=edge.relation)
+            EdgeRecord(
+                source=ids[edge.source],
+                target=ids[edge.target],
+                relation=edge.relation,
+                probability=_rounded(edge.probability),
+            )
             for edge in document.secondary_edges
         ],
         signals=[
@@ -47,6 +52,7 @@ def write(document: Document) -> str:
                 subtype=signal.subtype,
                 tokens=[list(token) for token in signal.tokens],
                 status=signal.status,
+                probability=_rounded(signal.probability),
             )
             for signal in document.signals
         ],

@@ -16,7 +16,7 @@ FORMATS = [
     Format(
         "conllu",
         __name__,
-        "paragraphs tokens sentences syntax edus tree meta blocks",
+        "paragraphs tokens sentences syntax edus tree edges signals meta blocks",
         "native",
         stream_writer="formats.tokens.conllu:ConlluStream",
         extensions=("conll",),

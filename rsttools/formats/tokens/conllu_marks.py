@@ -1,14 +1,15 @@
-"""EDU boundaries and trees in CoNLL-U's MISC column."""
+"""EDU boundaries, trees and signals in CoNLL-U's MISC column."""
 
+import logging
 import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
-from rsttools.core.document import Boundary, Document, Row
+from rsttools.core.document import Boundary, Document, Row, SecondaryEdge, Signal
 from rsttools.core.tree import Node
-from rsttools.formats.tokens import misc
+from rsttools.formats.tokens import conllu_signals, misc
 from rsttools.formats.trees.dependencies import (
     Dependency,
     NoTree,
@@ -16,6 +17,8 @@ from rsttools.formats.trees.dependencies import (
     to_dependencies,
     warn_of_lost_relations,
 )
+
+log = logging.getLogger(__name__)
 
 _DISCOURSE = re.compile(
     r"(?:ROOT:(?P<root>\d{1,9})|(?P<relation>[^:]+?)(?P<multi>_m)?:(?P<id>\d{1,9})->(?P<head>\d{1,9}))"
@@ -33,12 +36,34 @@ def read(document: Document) -> None:
         document.tree = _tree(document)
     except NoTree as error:
         document.tree_fault = document.error(f"its Discourse= marks give no tree: {error}")
+    read_signals(document)
 
 
-def has_signals(document: Document) -> bool:
-    """Whether `Discourse=` marks go on past the tree, with the signals and secondary edges that GUM has there."""
-    marks = (misc.value_of(word, "Discourse") or "" for _, _, word in _words(document))
-    return any((match := _DISCOURSE.fullmatch(mark)) and (match["more"] or "").strip(":_") for mark in marks)
+def read_signals(document: Document) -> None:
+    """If the marks' tree is the document's."""
+    try:
+        document.secondary_edges, document.signals = _edges_and_signals(document)
+    except NoTree:
+        pass
+    except ValueError as error:
+        log.warning("%s: its signals are not read, as this in Discourse= points at nothing: %s", document.id, error)
+
+
+def _edges_and_signals(document: Document) -> tuple[list[SecondaryEdge], list[Signal]]:
+    matches = _matches(document)
+    tails = [match["more"] or "" for match in matches]
+    if not any(tails) or document.tree is None or _tree(document) != document.tree:
+        return [], []
+    return conllu_signals.read(document, document.tree, tails, _edu_numbers(matches))
+
+
+def _has_own_signals(document: Document) -> bool:
+    """Whether the marks say what the document does. Those that cannot be read pass through."""
+    try:
+        edges, signals = _edges_and_signals(document)
+    except ValueError:
+        edges, signals = [], []
+    return (edges, signals) == (document.secondary_edges, document.signals)
 
 
 def _boundaries(document: Document) -> list[Boundary]:
@@ -62,18 +87,26 @@ def _probability(text: str | None) -> float | None:
         return None
 
 
-def _tree(document: Document) -> Node | None:
+def _matches(document: Document) -> list[re.Match[str]]:
     marks = [mark for _, _, word in _words(document) if (mark := misc.value_of(word, "Discourse"))]
-    if not marks:
-        return None
     matches = []
     for edu, mark in enumerate(marks):
         if not (match := _DISCOURSE.fullmatch(mark)):
             raise NoTree(edu, f"has the mark {mark!r}, which is not relation:id->head:height")
         matches.append(match)
-    if len(marks) != len(document.edu_offsets):
+    if marks and len(marks) != len(document.edu_offsets):
         raise NoTree(0, f"starts {len(marks)} marks for {len(document.edu_offsets)} EDUs")
-    index_of = {int(match["root"] or match["id"]): edu for edu, match in enumerate(matches)}
+    return matches
+
+
+def _edu_numbers(matches: list[re.Match[str]]) -> dict[int, int]:
+    return {int(match["root"] or match["id"]): edu for edu, match in enumerate(matches)}
+
+
+def _tree(document: Document) -> Node | None:
+    if not (matches := _matches(document)):
+        return None
+    index_of = _edu_numbers(matches)
     return from_dependencies(
         [
             Dependency(None)
@@ -96,7 +129,7 @@ def rewritten_rows(document: Document) -> dict[int, Row]:
         same_tree = same_edus and _tree(document) == document.tree
     except NoTree:
         same_tree = document.tree_fault is not None
-    if same_edus and same_tree:
+    if same_edus and same_tree and _has_own_signals(document):
         return {}
     boundaries = {boundary[:2]: boundary for boundary in document.boundaries}
     edu_starts = [start for start, _ in document.edu_offsets]
@@ -126,9 +159,17 @@ def _discourse_marks(document: Document) -> list[str]:
     if document.tree is None:
         return []
     warn_of_lost_relations(document)
+    tails = conllu_signals.write(document, _escaped)
     marks = []
     for number, (head, relation, multinuclear, height) in enumerate(to_dependencies(document.tree), 1):
-        escaped = re.sub(r"[%|:;=\s]|_(?=m$)", lambda match: quote(match[0], safe="").replace("_", "%5F"), relation)
-        root = f"ROOT:{number}:0"
-        marks.append(root if head is None else f"{escaped}{'_m' * multinuclear}:{number}->{head + 1}:{height}")
+        edge = (
+            f"ROOT:{number}:0"
+            if head is None
+            else f"{_escaped(relation)}{'_m' * multinuclear}:{number}->{head + 1}:{height}"
+        )
+        marks.append(edge + tails[number - 1])
     return marks
+
+
+def _escaped(relation: str) -> str:
+    return re.sub(r"[%|:;=\s]|_(?=m$)", lambda match: quote(match[0], safe="").replace("_", "%5F"), relation)

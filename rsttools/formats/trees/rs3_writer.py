@@ -34,7 +34,8 @@ def _serialized(document: Document, format: str) -> str:
     header, body = etree.SubElement(root, "header"), etree.SubElement(root, "body")
     try:
         declared = _declare_relations(header, document, nodes, with_edges=format == "rs4")
-        _add_nodes(body, document, nodes, ids, declared)
+        words = WordNumbers(document) if format == "rs4" and document.signals else None
+        _add_nodes(body, words.edus() if words else document.edus, nodes, ids, declared)
         if format == "rs4":
             _add_edges_and_signals(header, body, document, ids)
     except ValueError as error:
@@ -70,7 +71,7 @@ def _declare_relations(
 
 
 def _add_nodes(
-    body: etree._Element, document: Document, nodes: list[Node], ids: dict[Span, str], declared: set[tuple[str, str]]
+    body: etree._Element, edus: list[str], nodes: list[Node], ids: dict[Span, str], declared: set[tuple[str, str]]
 ) -> None:
     links: dict[Span, dict[str, str]] = defaultdict(dict)
     wrappers: list[dict[str, str]] = []
@@ -89,7 +90,7 @@ def _add_nodes(
                 links[nucleus.span] = {"parent": target, "relname": SPAN}
             links |= {child.span: {"parent": target, "relname": child.relation} for child in satellites}
 
-    for edu, text in enumerate(document.edus):
+    for edu, text in enumerate(edus):
         etree.SubElement(body, "segment", {"id": ids[edu, edu], **links[edu, edu]}).text = text
     for node in nodes:
         if node.children:

@@ -4,7 +4,6 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.errors import DataError
@@ -31,9 +30,6 @@ log = logging.getLogger(__name__)
 
 ID, TEXT, HEIGHT, HEAD, RELATION, EDGES, SIGNALS = 0, 1, 2, 6, 7, 8, 9
 
-# These give their words where the others give a subtype.
-_MARKER_TYPES = ("dm", "orphan")
-_SIGNAL = re.compile(r"(?P<type>[^-]+)-(?P<subtype>.*?)-(?P<tokens>_|\d[\d,-]*)-(?P<status>[^-\d][^-]*)")
 _EDGE = re.compile(r"(?P<head>\d+):(?P<relation>[^:]+):(?P<source>\d+):(?P<target>\d+)(?::(?P<signals>.*))?")
 
 
@@ -110,12 +106,7 @@ def _items(column: str, separator: str) -> list[str]:
 
 
 def _signals(column: str, source: Span, target: Span | None, words: WordNumbers) -> Iterator[Signal]:
-    for text in _items(column, r";(?=\w+-)"):
-        if not (match := _SIGNAL.fullmatch(text)):
-            raise ValueError(text)
-        subtype = match["type"] if match["type"] in _MARKER_TYPES else match["subtype"]
-        status = None if match["status"] == "_" else match["status"]
-        yield Signal(source, target, match["type"], subtype, words.offsets(match["tokens"]), status)
+    return (words.read(text, source, target) for text in _items(column, r";(?=\w+-)"))
 
 
 def write(document: Document) -> str:
@@ -126,9 +117,9 @@ def write(document: Document) -> str:
     signals: dict[tuple[Span, Span] | int, list[str]] = defaultdict(list)
     for signal in document.signals:
         owner = (signal.source, signal.target) if signal.target else positions[signal.source][0]
-        signals[owner].append(_signal_text(document, signal, words))
+        signals[owner].append(words.write(signal, "rsd", ";|"))
     edges = defaultdict(list)
-    for source, target, relation in document.secondary_edges:
+    for source, target, relation, _ in document.secondary_edges:
         if re.search(r"[:|]", relation):
             raise document.error(f"rsd cannot hold the secondary relation {relation!r}; use --to json")
         (edu, source_level), (head, target_level) = positions[source], positions[target]
@@ -136,25 +127,10 @@ def write(document: Document) -> str:
         edges[edu].append(f"{head + 1}:{relation}:{source_level}:{target_level}:{marks}")
 
     lines = []
-    for edu, (text, link) in enumerate(zip(document.edus, dependencies.to_dependencies(tree), strict=True)):
+    for edu, (text, link) in enumerate(zip(words.edus(), dependencies.to_dependencies(tree), strict=True)):
         attachment = ("0", "ROOT")
         if link.head is not None:
             attachment = str(link.head + 1), link.relation + ("_m" if link.multinuclear else "_r")
         extras = "|".join(edges[edu]) or "_", ";".join(signals[edu]) or "_"
         lines.append("\t".join([str(edu + 1), text, str(link.height), *"___", *attachment, *extras]) + "\n")
     return "".join(lines)
-
-
-def _signal_text(document: Document, signal: Signal, words: WordNumbers) -> str:
-    subtype = signal.subtype
-    if signal.type in _MARKER_TYPES:
-        spelled = " ".join(document.text[start:end] for start, end in signal.tokens).lower()
-        subtype = " ".join(re.sub(r"[;|\d]", " ", spelled).split())
-    numbered = groupby(enumerate(words.numbers(signal)), lambda pair: pair[1] - pair[0])
-    runs = [[number for _, number in run] for _, run in numbered]
-    tokens = ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    text = f"{signal.type}-{subtype}-{tokens or '_'}-{signal.status or '_'}"
-    match = _SIGNAL.fullmatch(text)
-    if not match or (match["type"], match["subtype"]) != (signal.type, subtype) or re.search(r"[;|\t\n]", text):
-        raise document.error(f"rsd cannot hold the signal {text!r}; use --to rs4 or json")
-    return text

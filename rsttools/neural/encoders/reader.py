@@ -48,6 +48,11 @@ class Reader:
         self._cache.keep(ids, vectors)
         return vectors
 
+    def take_or_read_and_keep(self, ids: list[int]) -> Tensor:
+        vectors = self.take_or_read(ids)
+        self._cache.keep(ids, vectors)
+        return vectors
+
     def take_or_read(self, ids: list[int]) -> Tensor:
         vectors = self._cache.take(ids)
         return self.read(ids) if vectors is None else vectors

@@ -5,4 +5,4 @@ from rsttools.neural.heads.parser import ParserHead
 from rsttools.neural.heads.segmenter import SegmenterHead
 
 HEADS: dict[str, type[Head]] = {"segmenter": SegmenterHead, "parser": ParserHead}
-"""By the name of each one's table in a config."""
+"""By the name of each one's table in a config. The one in `signals` is trained later, and stored apart."""

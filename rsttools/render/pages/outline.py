@@ -9,6 +9,7 @@ from html import escape
 from importlib.resources import files
 
 from rsttools.core.document import Document
+from rsttools.core.signals import CONNECTIVES
 from rsttools.core.tree import SPAN, Node, Span
 from rsttools.render.diagrams.layout import lanes, numbers
 from rsttools.render.signals import Piece, descriptions, edu_pieces
@@ -68,7 +69,7 @@ def _marked(piece: Piece) -> str:
         return safe(text)
     nodes = " ".join(dict.fromkeys(f"{signal.source[0]}-{signal.source[1]}" for signal in signals))
     title = safe(", ".join(dict.fromkeys(signal.subtype or signal.type for signal in signals)))
-    kind = ' class="connective"' * any(signal.type in ("dm", "orphan") for signal in signals)
+    kind = ' class="connective"' * any(signal.type in CONNECTIVES for signal in signals)
     return f'<mark{kind} data-nodes="{nodes}" title="{title}">{safe(text)}</mark>'
 
 

@@ -6,6 +6,8 @@ file, and it goes when its process does. With another command in between there a
 The reader holds the model because it always outlasts the writer. A writer that stayed on to parse would deadlock
 `for f in *; do rst-seg "$f"; done | rst-parse`. The text itself still goes through the pipe, and the encoder's output
 is reused only for the very same subwords.
+
+In `rst-seg | rst-parse | rst-signal` the last holds the model, and `rst-parse` passes on what `rst-seg` asks of it.
 """
 
 import importlib
@@ -21,7 +23,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rsttools.runtime.serving import transport
 from rsttools.runtime.serving.transport import Message, NoAnswer
@@ -29,9 +31,17 @@ from rsttools.runtime.serving.transport import Message, NoAnswer
 # The two filters start together, so a reader that is going to listen is later than this only on a busy machine.
 _START_UP_SECONDS = 0.1
 _RETRY_SECONDS = 0.02
-_RST_PARSE = re.compile(rb"rst-parse|rsttools\.cli\.parse")
+_LISTENING_FILTER = re.compile(rb"(?:rst-|rsttools\.cli\.)(?:parse|signal)")
 # A reader closes its socket a moment before it exits.
 _EXIT_MILLISECONDS = 2000
+
+
+class Output(NamedTuple):
+    """The descriptor that a filter writes to."""
+
+    descriptor: int
+    waits: bool = True
+    """Whether to give any reader time to start. Few of `rst-parse`'s ever listen, so that would be time lost."""
 
 
 def address_of(file: int | str) -> str | None:
@@ -89,27 +99,27 @@ def _answer(connection: socket.socket, work: Callable[[Message], Any]) -> None:
         connection.sendall(transport.encode(transport.reply_to(lines.readline(transport.MOST_REQUEST_BYTES), work)))
 
 
-def _rst_parse_is_starting(pipe: int) -> bool:
-    """Whether an `rst-parse` has this pipe as its stdin and is not asleep, which it would be once it waits to read."""
+def _listener_is_starting(pipe: int) -> bool:
+    """Whether a filter that listens has this pipe as its stdin and is not asleep, as it is once it waits to read."""
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if os.readlink(process / "fd/0") == f"pipe:[{os.fstat(pipe).st_ino}]":
                 state = (process / "stat").read_bytes().rpartition(b")")[2].split()[0]
-                if state in (b"R", b"D") and _RST_PARSE.search((process / "cmdline").read_bytes()):
+                if state in (b"R", b"D") and _LISTENING_FILTER.search((process / "cmdline").read_bytes()):
                     return True
     return False
 
 
 class PipeLink:
-    """To the `rst-parse` that reads what this process writes to `output`. It fails silently.
+    """To the filter that reads what this process writes to `output`. It fails silently.
 
     A reply has no time limit. A reader that dies closes the socket, and one that stalls would block the pipe anyway.
     """
 
-    def __init__(self, output: int, documents_at_once: int) -> None:
-        self._output = output
+    def __init__(self, output: int | Output, documents_at_once: int) -> None:
+        self._output, self._waits = Output(output) if isinstance(output, int) else output
         self._documents_at_once = documents_at_once
-        self._address = address_of(output) or ""
+        self._address = address_of(self._output) or ""
         self._open: bool | None = None if self._address else False
         """None until the reader has been looked for."""
         self._finding = threading.Lock()
@@ -133,8 +143,8 @@ class PipeLink:
 
     def _find_reader(self) -> bool:
         started = time.monotonic()
-        while (waited := time.monotonic() - started) < _START_UP_SECONDS or (
-            waited < transport.PATIENCE_SECONDS and _rst_parse_is_starting(self._output)
+        while (waited := time.monotonic() - started) < _START_UP_SECONDS * self._waits or (
+            waited < transport.PATIENCE_SECONDS and _listener_is_starting(self._output)
         ):
             if self._reader_listens():
                 return True

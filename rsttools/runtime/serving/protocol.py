@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rsttools.core.analysis import Alternative, Analysis, Request, Search
-from rsttools.core.document import Boundary, Document, Sentence, Token
-from rsttools.core.tree import Node, Split, from_splits
+from rsttools.core.document import Boundary, Document, SecondaryEdge, Sentence, Signal, Token
+from rsttools.core.tree import Node, Split, binarize, from_splits
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.manifest import Manifest
 from rsttools.runtime.serving.transport import Message
@@ -48,14 +48,17 @@ def describe_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Mess
 
 
 def pack_request(document: Document, request: Request) -> Message:
-    return {"document": pack_document(document), "request": asdict(request)}
+    tree = pack_tree(binarize(document.require_tree())) if request.head == "signals" else None
+    return {"document": pack_document(document), "tree": tree, "request": asdict(request)}
 
 
 def perform(message: Message, runner: Runner | Model) -> Any:
     """The answering side of `Client.analyse`."""
     asked = message["request"]
     request = Request(**asked | {"search": Search(*asked["search"]), "subtrees": tuple(map(tuple, asked["subtrees"]))})
-    analysis = runner.analyse(unpack_document(message["document"]), request)
+    document = unpack_document(message["document"])
+    document.tree = None if message["tree"] is None else unpack_tree(message["tree"])
+    analysis = runner.analyse(document, request)
     return vars(analysis) | {"tree": analysis.tree and pack_tree(analysis.tree)}
 
 
@@ -65,6 +68,11 @@ def unpack_analysis(packed: Message) -> Analysis:
         unpack_boundaries(packed["rejected_boundaries"]),
         None if packed["tree"] is None else unpack_tree(packed["tree"]),
         [Alternative(tuple(span), kind, tuple(split), label) for span, kind, split, label in packed["alternatives"]],
+        [
+            Signal(tuple(source), target and tuple(target), kind, subtype, tuple(map(tuple, tokens)), *rest)
+            for source, target, kind, subtype, tokens, *rest in packed["signals"]
+        ],
+        [SecondaryEdge(tuple(source), tuple(target), *rest) for source, target, *rest in packed["secondary_edges"]],
     )
 
 

@@ -1,0 +1,58 @@
+"""Which relation a signal marks. A signal hangs on a child, and a relation is an inner node of the binarised tree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+
+from rsttools.core.document import FORM, Document, Offsets, Signal, Token
+from rsttools.core.tree import Node, Span
+
+MARKER, ORPHAN = "dm", "orphan"
+CONNECTIVES = (MARKER, ORPHAN)
+"""The types of a connective on a relation of the tree, and on a secondary edge."""
+_VISIBLE = re.compile(r"\S")
+
+
+def marked_relations(binary: Node) -> dict[Span, Node]:
+    """For each node that can be a signal's source, the relation that the signal marks."""
+    marked = {child.span: node for node in binary.walk() for child in node.children}
+    for node in binary.walk():
+        # In a list (a (b c)), b's signal marks its link to a, whether the list was flat or already binary.
+        if node.multinuclear and (rest := node.children[1]).multinuclear and rest.label == node.label:
+            marked[rest.children[0].span] = node
+    return marked
+
+
+def signals_by_relation(signals: Iterable[Signal], binary: Node) -> dict[Span, list[Signal]]:
+    """By the span of the relation's node. Those of secondary edges are left out."""
+    marked = marked_relations(binary)
+    found = defaultdict(list)
+    for signal in signals:
+        if not signal.target and signal.source in marked:
+            found[marked[signal.source].span].append(signal)
+    return dict(found)
+
+
+def word_offsets(token: Token, text: str) -> list[Offsets]:
+    """Where each of its words is. Words that don't spell it, as `de le` for `du`, each have all of it."""
+    forms = [word[FORM] for word in token.words]
+    if len(forms) > 1 and "".join(forms) == text[token.start : token.end]:
+        return list(pairwise(accumulate(map(len, forms), initial=token.start)))
+    return [(token.start, token.end)] * len(forms)
+
+
+def described(signal: Signal, document: Document) -> str:
+    """Such as `dm: because`, or `layout`."""
+    return ": ".join(filter(None, [signal.subtype or signal.type, words_of(signal, document)]))
+
+
+def words_of(signal: Signal, document: Document) -> str:
+    """With an ellipsis for each gap, as in `if … then`."""
+    parts, previous = [], None
+    for start, end in sorted(set(signal.tokens)):
+        if previous is not None and previous < start:
+            parts.append(" … " if _VISIBLE.search(document.text, previous, start) else " ")
+        parts.append(document.text[start:end])
+        previous = end
+    return " ".join("".join(parts).split())

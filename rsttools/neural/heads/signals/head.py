@@ -1,0 +1,136 @@
+"""Finds the connectives, attaches those that fit the tree, gives the rest an edge, and then adds the other signals."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import torch
+from torch import Tensor
+
+from rsttools.core.analysis import Analysis, Request
+from rsttools.core.document import Document, SecondaryEdge, Signal
+from rsttools.core.signals import MARKER, ORPHAN
+from rsttools.core.tree import Node, Span
+from rsttools.neural.heads.head import Encoding, Head, Outputs
+from rsttools.neural.heads.signals import inventory
+from rsttools.neural.heads.signals.connectives import Connective, Connectives
+from rsttools.neural.heads.signals.edges import EdgeScorer, EdgeScores, Question
+from rsttools.neural.heads.signals.inputs import Pairs, Tokens
+from rsttools.neural.heads.signals.layers import LinkScores, SignalLayers, TokenVectors
+from rsttools.neural.heads.signals.links import Link
+from rsttools.neural.heads.signals.loss import Gold
+from rsttools.neural.heads.signals.words import choose_words
+from rsttools.neural.settings import NetworkSettings, Vocabularies
+
+_LINKS_A_BATCH = 1024
+
+
+class SignalHead(Head):
+    """It is trained after the other heads, on their frozen encoder, so it cannot change EDUs or trees."""
+
+    def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies, size: int) -> None:
+        super().__init__(settings, vocabularies, size)
+        self.settings, self.vocabularies = settings.signals, vocabularies
+        self.layers = SignalLayers(settings.signals, vocabularies, size)
+        self.edges = EdgeScorer(settings.signals, vocabularies["edges"])
+        self.word_rows, self.feature_rows = (
+            {name: row for row, name in enumerate(vocabularies[key], 1)} for key in ("words", "features")
+        )
+
+    @staticmethod
+    def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
+        return inventory.collect(documents)
+
+    def learns_from(self, gold: Document) -> bool:
+        return bool(gold.signals and gold.tree and gold.tree.children)
+
+    def _tokens(self, encoding: Encoding) -> Tokens:
+        document, subwords, vectors, _ = encoding
+        return Tokens(document, subwords, self.word_rows, self.feature_rows, vectors.device)
+
+    def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
+        losses = []
+        for encoding in encodings:
+            tokens = self._tokens(encoding)
+            gold = Gold(encoding.document, tokens, self.vocabularies)
+            losses.append(gold.loss(self.layers, self.edges, self.layers.read(encoding, tokens)))
+        return torch.stack(losses).sum(), {}
+
+    def predict(self, encoding: Encoding, request: Request) -> Analysis:
+        tokens = self._tokens(encoding)
+        links = tokens.links.at_gaps
+        if not links:
+            return Analysis()
+        vectors = self.layers.read(encoding, tokens)
+        connectives = Connectives(tokens, self.layers.tagger(vectors.tokens))
+        others: list[Signal] = []
+        link_vectors = []
+        for pairs in _batches(tokens, links):
+            scores = self.layers.score_links(vectors, pairs)
+            connectives.consider(pairs, scores.attachments)
+            others += self._other_signals(tokens, pairs, scores)
+            link_vectors.append(scores.vectors)
+
+        attached = list(connectives.attached(self.vocabularies["discontinuous"], bool(self.vocabularies["edges"])))
+        markers = [connective for connective in attached if not connective.is_orphan]
+        signals = [_signal(tokens, links[c.gap], MARKER, MARKER, c.words, c.probability) for c in markers]
+        orphans = [connective for connective in attached if connective.is_orphan]
+        edges: dict[tuple[Span, Span], tuple[Link, float]] = {}
+        for words, edge, probability in self._edges(tokens, vectors, torch.cat(link_vectors), orphans):
+            edge, _ = edges.setdefault((edge.left.span, edge.right.span), (edge, probability))
+            signals += [_signal(tokens, edge, ORPHAN, ORPHAN, words, probability)] * bool(words)
+        for pairs in _batches(tokens, [edge for edge, _ in edges.values()]):
+            others += self._other_signals(tokens, pairs, self.layers.score_links(vectors, pairs))
+
+        signals = sorted(signals + others, key=lambda signal: (signal.source, signal.target or ()))
+        # In eRST a secondary edge stands only where something signals it.
+        signalled = {signal[:2] for signal in signals}
+        found = [SecondaryEdge(e.source, e.target, e.relation, p) for e, p in edges.values() if e.target]
+        return Analysis(signals=signals, secondary_edges=sorted(edge for edge in found if edge[:2] in signalled))
+
+    def _edges(
+        self, tokens: Tokens, vectors: TokenVectors, link_vectors: Tensor, orphans: list[Connective]
+    ) -> Iterator[tuple[list[int], Link, float]]:
+        """Each orphan's words with its edge, and then the edges that have no connective."""
+        links, names = tokens.links.at_gaps, self.vocabularies["edges"]
+        if not names:
+            return
+        questions = [Question(orphan.gap, orphan.words[0]) for orphan in orphans]
+        scores: EdgeScores = self.edges(
+            tokens, vectors, link_vectors, questions + list(map(Question, range(len(links))))
+        )
+        chances, labels = scores.labels.softmax(1)[:, :-1].max(1)
+        for index, chance in enumerate(chances.tolist()):
+            if index < len(orphans) or chance >= self.settings.edge_threshold:
+                words, gap, _, prior = orphans[index] if index < len(orphans) else ([], index - len(orphans), True, 1)
+                ends = scores.ends[index].softmax(1).tolist()
+                (p_left, left), (p_right, right) = (_likeliest(ends[side], links[gap].ends(side)) for side in (0, 1))
+                name = names[labels[index]]
+                yield words, Link(left, right, name[:2], name[2:], None), prior * chance * p_left * p_right
+
+    def _other_signals(self, tokens: Tokens, pairs: Pairs, scores: LinkScores) -> Iterator[Signal]:
+        counts = scores.counts.sigmoid().cummin(2).values
+        present = (counts[:, :, 0] >= self.settings.threshold).nonzero()  # [signals, 2]
+        word_odds = scores.words.T.sigmoid().cpu().numpy()  # [kinds, pairs]
+        sides = pairs.side.tolist()
+        for (link, kind), chances in zip(present.tolist(), counts[present.unbind(1)].tolist(), strict=True):
+            start, end = pairs.starts[link : link + 2]
+            name, subtype, shape = (self.vocabularies[key][kind] for key in ("types", "subtypes", "shapes"))
+            right_start = bisect_left(sides, 1, start, end) - start
+            choices = choose_words(shape, pairs.token_list[start:end], word_odds[kind, start:end].tolist(), right_start)
+            likely = sum(chance >= self.settings.threshold for chance in chances)
+            for words, chance in zip(islice(choices, likely), chances, strict=False):
+                yield _signal(tokens, pairs.links[link], name, subtype, words, chance)
+
+
+def _likeliest(chances: list[float], nodes: list[Node | None]) -> tuple[float, Node]:
+    return max(((chance, node) for chance, node in zip(chances, nodes, strict=True) if node), key=lambda end: end[0])
+
+
+def _batches(tokens: Tokens, links: list[Link]) -> Iterator[Pairs]:
+    return (Pairs(tokens, links[first : first + _LINKS_A_BATCH]) for first in range(0, len(links), _LINKS_A_BATCH))
+
+
+def _signal(tokens: Tokens, link: Link, kind: str, subtype: str, words: list[int], probability: float) -> Signal:
+    offsets = tuple(tokens.pieces[word] for word in words)
+    return Signal(link.source, link.target, kind, subtype, offsets, probability=probability)

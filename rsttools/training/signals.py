@@ -1,0 +1,138 @@
+"""Training a signal head on a finished model. Each document is encoded once, and its vectors are kept on disk."""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from rsttools.core.analysis import Analysis, Request
+from rsttools.core.document import Document, Signal
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import replacing, write_atomically
+from rsttools.core.relations import label_map
+from rsttools.core.signals import CONNECTIVES, marked_relations
+from rsttools.core.tree import binarize
+from rsttools.metrics import erst
+from rsttools.metrics.counts import Counts, count
+from rsttools.metrics.reliability import Outcome
+from rsttools.neural.calibration import EDGE, fit_curve, signal_curve
+from rsttools.neural.encoders.embedded import ENCODER_FILE
+from rsttools.neural.encoders.subwords import Subwords
+from rsttools.neural.heads.head import Encoding
+from rsttools.neural.heads.signals.head import SignalHead
+from rsttools.neural.network import Network
+from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.runtime.manifest import MANIFEST, WEIGHTS, Manifest
+from rsttools.runtime.signal_files import SIGNAL_WEIGHTS, SignalManifest
+from rsttools.runtime.storage import load_network
+from rsttools.runtime.weight_file import pack_weights
+from rsttools.training.config import Config
+
+_DECIDING = ("signals.markers", "signals.type", "signals.tokens")
+
+
+class FrozenModel:
+    """The model whose vectors the head reads. It is no module, so that training leaves it alone."""
+
+    def __init__(self, folder: Path, cache: Path, precision: str, device: torch.device) -> None:
+        self.folder, self.manifest, self.device = folder, Manifest.read(folder), device
+        if not self.manifest.network_settings().parses:
+            raise ConfigError("a signal head needs a model that parses in training.start_from", str(folder))
+        network = load_network(folder, self.manifest, device, precision)
+        assert isinstance(network, TransformerNetwork)
+        self.encoder, self.reader = network.encoder, network.reader
+        self.cache = cache / f"{self.manifest.sha256[:16]}-{self.reader.precision}"
+
+    def encoding(self, document: Document, subwords: Subwords) -> Encoding:
+        path = self.cache / f"{sha256(repr(subwords.ids).encode()).hexdigest()[:32]}.safetensors"
+        if not path.exists():
+            self.cache.mkdir(parents=True, exist_ok=True)
+            with torch.no_grad(), replacing(path) as temporary:
+                save_file({"vectors": self.reader.read(subwords.ids).half()}, temporary)
+        return Encoding(document, subwords, load_file(path)["vectors"].to(self.device), None)
+
+
+class SignalNetwork(Network):
+    def __init__(self, config: Config, train: list[Document], cache: Path, precision: str, device: torch.device):
+        folder = config.model_folder("start_from")
+        if folder is None:
+            raise ConfigError('a signal head is added to a model; name one, as in training.start_from = "en"')
+        if not any(document.signals for document in train):
+            raise ConfigError("there is nothing to learn: no document in data.train has signals, as rs4 files do")
+        super().__init__(config, SignalHead.collect_vocabularies(config, train))
+        self.model = FrozenModel(folder, cache, precision, device)
+        torch.manual_seed(config.seed)
+        self.head = SignalHead(config, self.vocabularies, self.model.encoder.size).to(device)
+
+    def examples(self, document: Document) -> list[Example]:
+        return [Example(document, self.model.encoder.subwords(document))] if self.head.learns_from(document) else []
+
+    def loss(self, examples: list[Example]) -> Tensor:
+        loss, _ = self.head.loss_and_outputs([self.model.encoding(*example) for example in examples])
+        return loss / self.loss_terms(examples)
+
+    def loss_terms(self, examples: list[Example]) -> int:
+        return sum(len(example.document.boundaries) for example in examples)
+
+    def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
+        encoding = self.model.encoding(document, self.model.encoder.subwords(document))
+        return [self.head.predict(encoding, request) for request in requests]
+
+    @torch.no_grad()
+    def score_and_calibrate(self, dev: list[Document]) -> tuple[dict[str, float], float]:
+        """The F1 of each metric, given gold trees; and the one figure that chooses an epoch."""
+        self.eval()
+        pairs = []
+        outcomes: dict[str, list[Outcome]] = defaultdict(list)
+        for gold in dev:
+            (found,) = self.predict(gold, [Request("signals")])
+            pairs.append((gold, replace(gold, signals=found.signals, secondary_edges=found.secondary_edges)))
+            _add_outcomes(outcomes, *pairs[-1])
+        self.calibration = {name: fit_curve(some) for name, some in outcomes.items()}
+        counts = [count(gold, gold) for gold in dev]
+        erst.add_counts(counts, pairs, label_map("fine", set()))
+        names = [name for name in counts[0].metrics if name.startswith(("signals.", "secondary_edges."))]
+        scores = {name: Counts.total(document.metrics[name] for document in counts).f1 for name in names}
+        return scores, fmean(scores.get(name, 0) for name in _DECIDING)
+
+    def save(self, facts: Manifest, folder: Path, storage: str) -> None:
+        """The model's own files are copied unchanged. `facts` says how the head was trained."""
+        for name in (WEIGHTS, ENCODER_FILE, MANIFEST):
+            if (self.model.folder / name).exists():
+                with replacing(folder / name) as temporary:
+                    shutil.copyfile(self.model.folder / name, temporary)
+        content = pack_weights(dict(self.head.named_parameters()), storage)
+        write_atomically(folder / SIGNAL_WEIGHTS, content)
+        SignalManifest(
+            model_sha256=self.model.manifest.sha256,
+            sha256=sha256(content).hexdigest(),
+            settings=self.settings.signals,
+            corpora=facts.corpora,
+            scores=facts.scores,
+            calibration={name: list(curve) for name, curve in self.calibration.items()},
+            training=facts.training,
+            vocabularies=self.vocabularies,
+        ).write(folder)
+
+
+def _add_outcomes(outcomes: dict[str, list[Outcome]], gold: Document, predicted: Document) -> None:
+    """A connective is right with its words and its relation, and another signal with its kind and its relation."""
+    marked = marked_relations(binarize(gold.require_tree()))
+
+    def key(signal: Signal) -> object:
+        relation = signal[:2] if signal.target or signal.source not in marked else marked[signal.source].span
+        return relation, signal.type, signal.subtype, signal.type in CONNECTIVES and signal.tokens
+
+    unmatched = Counter(map(key, gold.signals))
+    for signal in predicted.signals:
+        outcomes[signal_curve(signal)].append(Outcome(signal.probability or 0, unmatched[key(signal)] > 0))
+        unmatched[key(signal)] -= 1
+    edges = {edge[:3] for edge in gold.secondary_edges}
+    outcomes[EDGE] += (Outcome(edge.probability or 0, edge[:3] in edges) for edge in predicted.secondary_edges)
