@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import re
+import sys
 from pathlib import Path
 
 import numpy
@@ -9,7 +11,7 @@ import pytest
 
 import rsttools
 from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT
-from tests.support import CASES
+from tests.support import CASES, ROOT, run
 
 pytestmark = pytest.mark.slow
 
@@ -81,3 +83,10 @@ def test_a_model_that_lacks_the_language_says_so(caplog):
 def test_auto_picks_each_documents_language():
     pipeline = rsttools.load(language="auto")
     assert [pipeline.tokenize(text).language for text in (GERMAN, TEXTS[0], "42")] == ["de", "en", "en"]
+
+
+def test_the_manuals_example_runs(tmp_path):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    printed = run(sys.executable, "-c", code, cwd=tmp_path).stdout
+    assert printed.startswith("['We stayed in', 'because it rained.'] NS causal-cause\n1 [(0, 8), (9, 25)]\n")
