@@ -5,13 +5,16 @@ ENGLISH := en en-large en-fast
 UNSEEN_GENRES := academic court fiction letter
 GENRES := $(RUNS)/genres
 
-.PHONY: scores $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
+.PHONY: scores scores-dev $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
 
 scores: $(ENGLISH:%=scores-%) ## Score the English models on GUM test, into their cards
 
 # The stem is the model.
 $(ENGLISH:%=scores-%): scores-%: $(foreach input,end-to-end no-paragraphs tokenised gold-edus,$(SCORES)/%/$(input).json)
 	$(EXPERIMENT).card $(GUM)/test/dis $(SCORES)/$* models/$*/README.md
+
+scores-dev: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Score the English models on GUM dev, into docs/accuracy.md
+	$(EXPERIMENT).dev_scores $(GUM)/dev/dis docs/accuracy.md $^
 
 PARSE = mkdir -p $(@D) && $(BIN)/rst-parse --model $* --to json
 
@@ -30,6 +33,9 @@ $(SCORES)/%/gold-edus.json: models/%/manifest.json | $(INSTALLED)
 
 $(SCORES)/%/dev.json: models/%/manifest.json | $(INSTALLED)
 	$(PARSE) $(GUM)/dev/conllu > $@
+
+$(SCORES)/%/dev-text.json: models/%/manifest.json | $(INSTALLED)
+	$(PARSE) $(GUM)/dev/text > $@
 
 $(SCORES)/%/dev-greedy.json: models/%/manifest.json | $(INSTALLED)
 	$(PARSE) --beam 1 $(GUM)/dev/conllu > $@
