@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import paragraph_starts
@@ -45,23 +45,53 @@ class Boundary(NamedTuple):
     probability: float | None = None
 
 
-class SecondaryEdge(NamedTuple):
+class _WithProbability:
+    """A named tuple's probability is an attribute and not an item, as users' programs unpack these tuples."""
+
+    probability: float | None = None
+
+    def _replace(self: Any, /, **changes: Any) -> Any:
+        return type(self)(**self._asdict() | {"probability": self.probability} | changes)
+
+
+class _EdgeItems(NamedTuple):
     source: Span
     target: Span
     relation: str
-    probability: float | None = None
 
 
-class Signal(NamedTuple):
-    """Words that mark the relation of the node `source`, or of the secondary edge from it to `target`."""
+class SecondaryEdge(_WithProbability, _EdgeItems):
+    def __new__(cls, source: Span, target: Span, relation: str, probability: float | None = None) -> Self:
+        edge = super().__new__(cls, source, target, relation)
+        edge.probability = probability
+        return edge
 
+
+class _SignalItems(NamedTuple):
     source: Span
     target: Span | None
     type: str
     subtype: str
     tokens: tuple[Offsets, ...]
-    status: str | None = None
-    probability: float | None = None
+    status: str | None
+
+
+class Signal(_WithProbability, _SignalItems):
+    """Words that mark the relation of the node `source`, or of the secondary edge from it to `target`."""
+
+    def __new__(
+        cls,
+        source: Span,
+        target: Span | None,
+        type: str,
+        subtype: str,
+        tokens: tuple[Offsets, ...],
+        status: str | None = None,
+        probability: float | None = None,
+    ) -> Self:
+        signal = super().__new__(cls, source, target, type, subtype, tokens, status)
+        signal.probability = probability
+        return signal
 
 
 BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote"]

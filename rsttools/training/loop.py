@@ -5,6 +5,8 @@ import math
 import random
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -52,6 +54,17 @@ _LOGGED = {
 }
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_flushing_denormals()
 @reporting_memory_errors()
 def train_network(config: Config, output: Path, resume: bool = False, hardware: Hardware = AUTOMATIC) -> None:
     work = output / WORK_FOLDER
@@ -67,8 +80,6 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     device = pick_device(hardware)
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
-    # Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly.
-    torch.set_flush_denormal(True)
     train, dev = load_corpus(config)
     settings = config.training
     cache = Path(expand_path(settings.cache)) if settings.cache else work / "cache"

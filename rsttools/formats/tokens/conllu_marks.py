@@ -49,6 +49,12 @@ def read_signals(document: Document) -> None:
         log.warning("%s: its signals are not read, as this in Discourse= points at nothing: %s", document.id, error)
 
 
+def has_signals(document: Document) -> bool:
+    """Whether `Discourse=` marks go on past the tree, with the signals and secondary edges that GUM has there."""
+    marks = (misc.value_of(word, "Discourse") or "" for _, _, word in _words(document))
+    return any((match := _DISCOURSE.fullmatch(mark)) and (match["more"] or "").strip(":_") for mark in marks)
+
+
 def _edges_and_signals(document: Document) -> tuple[list[SecondaryEdge], list[Signal]]:
     matches = _matches(document)
     tails = [match["more"] or "" for match in matches]

@@ -59,7 +59,11 @@ def perform(message: Message, runner: Runner | Model) -> Any:
     document = unpack_document(message["document"])
     document.tree = None if message["tree"] is None else unpack_tree(message["tree"])
     analysis = runner.analyse(document, request)
-    return vars(analysis) | {"tree": analysis.tree and pack_tree(analysis.tree)}
+    return vars(analysis) | {
+        "tree": analysis.tree and pack_tree(analysis.tree),
+        "signals": [(*signal, signal.probability) for signal in analysis.signals],
+        "secondary_edges": [(*edge, edge.probability) for edge in analysis.secondary_edges],
+    }
 
 
 def unpack_analysis(packed: Message) -> Analysis:
