@@ -83,6 +83,6 @@ def _machine() -> str:
 
     found = torch.cpu.get_capabilities()
     features = list(filter(found.get, ("avx2", "avx512_f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_int8")))
-    return (
-        f"{found.get('cpu_name')} ({', '.join(features) or found['architecture']}), {Hardware().thread_count} threads"
-    )
+    threads = Hardware().thread_count
+    processor = f"{found.get('cpu_name')} ({', '.join(features) or found['architecture']})"
+    return f"{processor}, {threads} thread{'s' * (threads > 1)}"

@@ -9,6 +9,8 @@ import rsttools
 from tests.support import environment, read_items, run
 from tests.toy import toy_documents
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def stream(tmp_path):

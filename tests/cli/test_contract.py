@@ -10,6 +10,7 @@ import pytest
 import rsttools
 from tests.support import CASES, ROOT, environment, run, shell
 
+pytestmark = pytest.mark.slow
 FILTERS = [["rst-tok"], ["rst-seg"], ["rst-parse"], ["rst-signal"], ["rst-convert", "--to", "json"]]
 COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-signal", "rst-convert", "rst-eval", "rst-train", "rst-serve"]
 QUERIES = [["rst-grep", "*"], ["rst-stats"], ["rst-prune", "--depth", "0"], ["rst-chunk"]]

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import ROOT, read_one, run, shell
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):

@@ -13,6 +13,7 @@ from rsttools.text.spacing import detokenized
 from rsttools.text.tokenizer import Tokenizer
 from tests.support import CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell
 
+pytestmark = pytest.mark.slow
 # Each is a text, with a bar where an EDU starts.
 TEXTS = {
     "de": "Die Fähre fährt heute nicht, |weil der Sturm zu stark ist. |Wenn der Wind nachlässt, |legt sie morgen ab.",

@@ -8,6 +8,7 @@ import pytest
 import rsttools
 from tests.support import CASES, run, shell
 
+pytestmark = pytest.mark.slow
 NARY = "(NNN:list (EDU a) (EDU b) (EDU c))\n"
 BINARY = "(NN:list (EDU a) (NN:list (EDU b) (EDU c)))\n"
 BINARIZE = ["rst-convert", "--to", "brackets", "--binarize"]

@@ -13,6 +13,7 @@ import rsttools
 from rsttools.core.relations import GUM
 from tests.support import CASES, CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell, visible
 
+pytestmark = pytest.mark.slow
 FERRY = CASES / "text/ferry.txt"
 
 

@@ -1,7 +1,10 @@
+import pytest
+
 import rsttools
 from tests.support import make, shell
 from tests.toy import toy_documents
 
+pytestmark = pytest.mark.slow
 SPLITS = "# Splits\n\n## dev\n\n  * GUM_a_one\n  * GUM_reddit_two\n\n## test\n\n  * GUM_a_three\n\n"
 SPLITS += "## test2\n\n  * GENTLE_a_four\n\n## train\n\n  * GUM_a_five\n"
 DISRPT = "deu.rst.pcc spa.rst.rststb por.rst.cstn nld.rst.nldt eus.rst.ert fas.rst.prstc zho.rst.gcdt"

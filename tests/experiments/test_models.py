@@ -22,6 +22,8 @@ from rsttools.training.config import load_config
 from tests.support import ROOT, document, experiment, make, read_one
 from tests.toy import toy_documents, train
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_teachers_tree_is_stored_without_its_text_and_comes_back_whole():
     for tree in [*toy_documents(10), document("(EDU alone)")]:

@@ -10,6 +10,7 @@ from experiments.results import document_counts
 from tests.support import ROOT, experiment, make, read_one, run, shell
 from tests.toy import toy_documents
 
+pytestmark = pytest.mark.slow
 TAGS = {"because": "SCONJ IN", "if": "SCONJ IN", "and": "CCONJ CC", ".": "PUNCT .", ",": "PUNCT ,"}
 
 

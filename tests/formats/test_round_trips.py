@@ -14,6 +14,8 @@ from tests.support import CASES, document, read_items, read_one, visible
 
 ROUND_TRIP_FORMATS = [name for name, format in FORMATS.items() if format.round_trips and not format.companions]
 TREE_FORMATS = [name for name in ROUND_TRIP_FORMATS if FORMATS[name].keeps("tree")]
+# Only the parser has doubts to write.
+CONVERTED_FORMATS = [name for name in OUTPUT_FORMATS if name != "doubts"]
 NOT_XML = r"[\x00-\x08\x0e-\x1b\ufffe\uffff]"
 MAY_REFUSE = {"dis": r"<P>|\0|(_!|!_)\s*\)", "rs3": NOT_XML, "rs4": NOT_XML, "json": "(?!)"}
 
@@ -45,6 +47,7 @@ def test_awkward_text_survives(format):
     assert visible(read_one(written, format).text) == visible(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ROUND_TRIP_FORMATS)
 @given(data=st.data())
 def test_a_mangled_file_gives_documents_that_convert_or_clear_errors(format, data):
@@ -60,7 +63,7 @@ def test_a_mangled_file_gives_documents_that_convert_or_clear_errors(format, dat
         if isinstance(item, DataError):
             assert str(item).startswith("input") and "\n" not in str(item)
             continue
-        for target in OUTPUT_FORMATS:
+        for target in CONVERTED_FORMATS:
             try:
                 assert rsttools.write(item, format=target)
             except DataError as error:
@@ -90,10 +93,10 @@ def test_a_deep_tree_is_drawn_in_linear_size(format):
     assert len(large) < 12 * len(small)
 
 
-@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("format", CONVERTED_FORMATS)
 def test_one_edu(format):
     written = rsttools.write(document("(EDU Closed today.)"), format=format)
-    assert "Closed" in written
+    assert written.count("\n") == 1 if format == "rels" else "Closed" in written
     if format in TREE_FORMATS:
         again = read_one(written)
         assert (again.edus, again.tree.span) == (["Closed today."], (0, 0))

@@ -120,6 +120,7 @@ from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.device import pick_device
 from rsttools.neural.kernels.int8 import Int8Linear
 
+pytestmark = pytest.mark.slow
 pick_device(Hardware("cpu"))
 linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))
 for lengths in (range(700, 600, -1), range(600, 100, -1)):

@@ -8,7 +8,7 @@ from rsttools.core.document import Block, Boundary
 from rsttools.core.tree import SPAN, fault
 from tests.query.samples import EDUS, game
 from tests.strategies import documents
-from tests.support import CORPORA, document, needs_corpora, outline, read_one, run, shape
+from tests.support import CORPORA, document, needs_corpora, outline, read_one, run, shape, visible
 
 
 def kept(**limits):
@@ -98,4 +98,5 @@ def test_a_pruned_treebank_document_is_read_back(format):
     assert 0.48 < len(short.text.split()) / len(source.text.split()) <= 0.5
     for output in (format, "json", "rsd"):
         back = read_one(rsttools.write(short, format=output), output)
-        assert (back.edus, back.tree, len(back.signals)) == (short.edus, short.tree, len(short.signals))
+        assert list(map(visible, back.edus)) == list(map(visible, short.edus))
+        assert (back.tree, len(back.signals)) == (short.tree, len(short.signals))

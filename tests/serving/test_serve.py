@@ -18,6 +18,7 @@ from rsttools.runtime.serving import protocol, transport
 from rsttools.runtime.serving.server import Server
 from tests.support import environment, run, shell
 
+pytestmark = pytest.mark.slow
 TEXT = "if the cat slept , a farmer sang . my aunt left early because our guide was late ."
 
 

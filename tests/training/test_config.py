@@ -8,7 +8,7 @@ from tests.support import ROOT
 
 def test_every_shipped_config_loads():
     architectures = {load_config(path).architecture for path in ROOT.glob("examples/configs/**/*.toml")}
-    assert architectures == {"joint", "parser", "bilstm", "udpipe"}
+    assert architectures == {"joint", "parser", "bilstm", "udpipe", "signals"}
 
 
 def test_extends_and_overrides(tmp_path):

@@ -13,6 +13,8 @@ from rsttools.training.distillation import Student
 from rsttools.training.tuning import prepare_for_training
 from tests.toy import toy_documents, train
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_student_with_another_encoder_learns_and_is_saved_alone(
     toy_config, toy_treebank, toy_model, tiny_bert, tmp_path

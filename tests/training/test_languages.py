@@ -8,6 +8,7 @@ from rsttools.core.tree import relations_in
 from tests.support import read_one, shell
 from tests.toy import toy_documents, train
 
+pytestmark = pytest.mark.slow
 OTHER_LABELS = ("grund", "bedingung", "liste", "folge")
 TOKENIZER = "en"
 TEXT = "if the cat slept , a farmer sang . my aunt left early because our guide was late ."

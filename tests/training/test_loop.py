@@ -18,6 +18,7 @@ from rsttools.training.tuning import prepare_for_training
 from tests.support import ROOT, environment, run
 from tests.toy import toy_documents, train
 
+pytestmark = pytest.mark.slow
 PAPER_PARSERS = sorted(ROOT.glob("examples/configs/paper-parser/*.toml"))
 
 
