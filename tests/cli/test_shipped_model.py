@@ -146,9 +146,9 @@ def test_the_examples_run(english, tmp_path):
 @pytest.mark.parametrize(
     "model, language, treebank, segmentation, full",
     [
-        ("en", "en", "eng.gum/dev/conllu", 0, 0),
-        ("en-large", "en", "eng.gum/dev/conllu", 0, 0),
-        ("en-fast", "en", "eng.gum/dev/conllu", 0, 0),
+        ("en", "en", "eng.gum/dev/conllu", 96, 43),
+        ("en-large", "en", "eng.gum/dev/conllu", 95.5, 42),
+        ("en-fast", "en", "eng.gum/dev/conllu", 94, 36),
         ("multi", "de", "deu.pcc/dev", 0, 0),
     ],
 )
