@@ -14,7 +14,8 @@ DISRPT_nl := nld.rst.nldt
 DISRPT_eu := eus.rst.ert
 DISRPT_fa := fas.rst.prstc
 DISRPT_zh := zho.rst.gcdt
-DISRPT_LANGUAGES := de pt es nl eu fa zh
+DISRPT_fr := fra.sdrt.annodis
+DISRPT_LANGUAGES := de pt es nl eu fa zh fr
 UD_TREEBANKS := English-EWT German-GSD Portuguese-Bosque Spanish-GSD Dutch-Alpino Basque-BDT Persian-Seraji \
 	Chinese-GSDSimp Russian-GSD
 

@@ -25,6 +25,7 @@ $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
 
 $(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json
 $(RUNS)/en/trained: $(RUNS)/en-stage1/trained
+$(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained
 $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
 $(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage2/trained
 

@@ -163,8 +163,8 @@ class Pipeline:
 
     def _model(self, document: Document, choice: Choice, builds_trees: bool) -> Model:
         model = self._models.model(document, choice)
-        self._languages.check_model(model.manifest, str(choice.language), builds_trees)
-        # A stream that names its model has been through this check in an earlier filter.
+        # A stream that names its model has been through these checks in an earlier filter.
+        self._languages.check_model(model.manifest, str(choice.language), builds_trees, bool(document.model))
         if not document.model:
             self._languages.check_text(document, str(choice.language))
         return model

@@ -8,7 +8,7 @@ from rsttools.core.errors import ConfigError
 
 PARAGRAPH_RULES = ("auto", "blank", "line")
 # Han characters, and the full-width punctuation that goes with them.
-UNSPACED_SCRIPT = re.compile(r"[\u3000-\u303f\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 
 LINE = re.compile(r"\S[^\r\n\x85\u2028\u2029]*")
 LINE_BREAK = re.compile(r"\r\n|[\r\n]")

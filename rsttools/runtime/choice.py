@@ -1,13 +1,15 @@
 """Which language, model and tokenizer a document gets. The user's word comes first, then the stream's, then ours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rsttools.core.errors import ModelError
+from rsttools.runtime import transfer_languages
 
 DEFAULT_LANGUAGE = "en"
-DEFAULT_MODELS = {"en": "en"} | dict.fromkeys(["de", "es", "eu", "fa", "nl", "pt", "ru", "zh"], "multi")
-"""By language."""
+DEFAULT_MODELS = {"en": "en"} | dict.fromkeys(["de", "es", "eu", "fa", "fr", "nl", "pt", "ru", "zh"], "multi")
+"""By language, for those that a shipped model has learnt."""
+_TRANSFER_MODEL = "multi"
 
 
 class Choice(NamedTuple):
@@ -29,11 +31,18 @@ def choose(asked: Choice, stream: Choice, asked_model_languages: Sequence[str] =
     streams_model = stream.model if stream.language in (None, language) else None
     # A treebank's code, such as en-umuc, starts with its language.
     tokenizer = asked.tokenizer or language.partition("-")[0]
-    return Choice(language, asked.model or streams_model or DEFAULT_MODELS.get(language), tokenizer)
+    return Choice(language, asked.model or streams_model or shipped_model(language), tokenizer)
+
+
+def shipped_model(language: str) -> str | None:
+    return DEFAULT_MODELS.get(language, _TRANSFER_MODEL if language in transfer_languages.LANGUAGES else None)
 
 
 def default_model(language: str) -> str:
-    if language not in DEFAULT_MODELS:
-        known = ", ".join(DEFAULT_MODELS)
-        raise ModelError(f"no model for the language {language!r}; give --model, or one of: {known}")
-    return DEFAULT_MODELS[language]
+    if model := shipped_model(language):
+        return model
+    raise ModelError(f"no model for the language {language!r}; give --model, {code_advice(DEFAULT_MODELS)}")
+
+
+def code_advice(learnt: Iterable[str]) -> str:
+    return f"the two-letter code of a language that XLM-R knows, or one of: {', '.join(learnt)}"

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Sequence
 
 from rsttools.core.document import Document
-from rsttools.runtime.choice import DEFAULT_MODELS
+from rsttools.runtime import transfer_languages
+from rsttools.runtime.choice import DEFAULT_MODELS, shipped_model
 from rsttools.runtime.manifest import Manifest
 from rsttools.text.language import detect_language, other_language
 
@@ -19,7 +20,7 @@ class LanguageCheck:
 
     def __init__(self, asked: str | None, model_languages: Sequence[str]) -> None:
         self._asked = asked
-        self._candidates = [code for code in model_languages if "-" not in code] or list(DEFAULT_MODELS)
+        self._candidates = [code for code in model_languages if "-" not in code] or transfer_languages.LANGUAGES
         self._said: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
 
@@ -27,13 +28,13 @@ class LanguageCheck:
         """The language that the user wants for this document, if they have said."""
         if self._asked != AUTO:
             return self._asked
-        return document.language or detect_language(document.text, self._candidates)
+        return document.language or detect_language(document.text, self._candidates, DEFAULT_MODELS)
 
     def check_text(self, document: Document, language: str) -> None:
         found = other_language(document.text, language.partition("-")[0], DEFAULT_MODELS)
         if found is None:
             return
-        if found not in DEFAULT_MODELS:
+        if not shipped_model(found):
             remedy = "no shipped model knows that language, so expect poor results; see --lang and --model"
         elif self._asked == AUTO:
             remedy = f"the model doesn't know {found}; leave out --model"
@@ -42,12 +43,16 @@ class LanguageCheck:
         cause = document.error(f"its language seems to be {found}, but it is read as {language}; {remedy}")
         self._warn_once(("text", found), str(cause))
 
-    def check_model(self, manifest: Manifest, language: str, builds_trees: bool) -> None:
+    def check_model(self, manifest: Manifest, language: str, builds_trees: bool, warned_upstream: bool) -> None:
         own = manifest.language.partition("-")[0]
         if len(manifest.languages) == 1 and own != language.partition("-")[0]:
             name = "English" if own == "en" else own
             self._warn_once(("model", language), f"the model knows only {name}, so expect poor results in {language}")
-        if builds_trees and manifest.borrows_labels(language):
+        elif len(manifest.languages) > 1 and language not in manifest.languages:
+            if not warned_upstream:
+                transfer = f"the model learnt no {language}, so its EDUs and trees come by transfer and are unscored"
+                self._warn_once(("model", language), f"{transfer}; they follow its {own} treebank")
+        elif builds_trees and manifest.borrows_labels(language):
             borrowed = (
                 f"the model learnt no {language} trees, so these borrow another treebank's labels and are unscored"
             )

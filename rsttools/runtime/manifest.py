@@ -9,6 +9,7 @@ from rsttools.core import schema
 from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
 from rsttools.neural.settings import LANGUAGES, NetworkSettings, labels_key, with_named_decoder
+from rsttools.runtime import transfer_languages
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -41,6 +42,13 @@ class Manifest:
     @property
     def languages(self) -> list[str]:
         return self.vocabularies.get(LANGUAGES, [self.language])
+
+    @property
+    def readable_languages(self) -> list[str]:
+        """Its own, and then those that a model of several languages can read by transfer."""
+        encoder = self.settings.get("encoder", {}).get("name", "")
+        transfers = len(self.languages) > 1 and transfer_languages.ENCODER in encoder
+        return list(dict.fromkeys(self.languages + transfer_languages.LANGUAGES * transfers))
 
     def borrows_labels(self, language: str) -> bool:
         return LANGUAGES in self.vocabularies and labels_key(language) not in self.vocabularies

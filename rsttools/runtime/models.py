@@ -27,7 +27,7 @@ class Models:
         self.asked_model = None if model is None else Model(model, hardware, output)
         self.asked_tokenizer = None if tokenizer is None else Tokenizer(shipped.tokenizer_path(tokenizer))
         self._asked = Choice(None, *(None if name is None else str(name) for name in (model, tokenizer)))
-        self.asked_languages = self.asked_model.manifest.languages if self.asked_model else []
+        self.asked_languages = self.asked_model.manifest.readable_languages if self.asked_model else []
 
     def choose(self, document: Document, language: str | None) -> Choice:
         asked = self._asked._replace(language=language)
@@ -36,7 +36,7 @@ class Models:
     def model(self, document: Document, choice: Choice) -> Model:
         model = self.asked_model or self._named_by_stream(document, choice)
         known = model.manifest.languages
-        if len(known) > 1 and choice.language not in known:
+        if len(known) > 1 and choice.language not in model.manifest.readable_languages:
             raise ModelError(f"this model does not know the language {choice.language!r}; it knows {', '.join(known)}")
         return model
 

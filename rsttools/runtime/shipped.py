@@ -5,7 +5,9 @@ from pathlib import Path
 from rsttools.core.errors import ModelError
 from rsttools.runtime.choice import DEFAULT_LANGUAGE as DEFAULT_LANGUAGE
 from rsttools.runtime.choice import DEFAULT_MODELS as DEFAULT_MODELS
+from rsttools.runtime.choice import code_advice
 from rsttools.runtime.choice import default_model as default_model
+from rsttools.runtime.transfer_languages import borrowed_tokenizer
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # An installed package has the folder inside it, and a checkout has it beside.
@@ -36,6 +38,7 @@ def tokenizer_path(language_or_path: str | Path) -> Path:
 def tokenizer_file(language: str) -> Path:
     files = _tokenizers()
     # A treebank's code, such as en-umuc, starts with its language.
-    if file := files.get(language.partition("-")[0]):
+    code = language.partition("-")[0]
+    if file := files.get(code) or files.get(borrowed_tokenizer(code) or code):
         return file
-    raise ModelError(f"no tokenizer for the language {language!r}; name a UDPipe file, or one of: {', '.join(files)}")
+    raise ModelError(f"no tokenizer for the language {language!r}; give a UDPipe file, {code_advice(files)}")

@@ -38,8 +38,10 @@ _PREFERENCE = 4.0
 _CLEARLY = 100.0
 
 _NO_LANGUAGE = "zxx"
-# XLM-R has one code for Chinese and one for Norwegian.
-_SAME_AS = {"wuu": "zh", "yue": "zh", "nn": "no", "nb": "no"}
+# XLM-R has one code for Chinese, one for Norwegian and one for Arabic.
+_SAME_AS = {"wuu": "zh", "yue": "zh", "nn": "no", "nb": "no", "ary": "ar", "arz": "ar"}
+# Too alike for the detector to overrule the user.
+_ALIKE = ({"bs", "hr", "sr"}, {"id", "ms"})
 _WORD = re.compile(r"[^\W\d_]+")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
@@ -67,7 +69,7 @@ def other_language(text: str, expected: str, preferred: Collection[str] = ()) ->
         return None
     weights = _weights(sample, preferred)
     likeliest = max(weights, key=weights.__getitem__)
-    if expected not in weights or likeliest == _NO_LANGUAGE:
+    if expected not in weights or likeliest == _NO_LANGUAGE or any({expected, likeliest} <= s for s in _ALIKE):
         return None
     return likeliest if weights[likeliest] > _CLEARLY * weights[expected] else None
 

@@ -13,6 +13,9 @@ from rsttools.text.clean_copy import opens_sentence
 
 _JOINS_LEFT = re.compile(r"[.,;:!?)\]}%”،؛؟]+|n['’]t|['’](?:s|re|ve|ll|d|m)", re.IGNORECASE)
 _JOINS_RIGHT = re.compile(r"[(\[{$£“¿¡]")
+# French drops a vowel before another, as in l'école. English has "rock n' roll", so the next word decides.
+_ELIDED = re.compile(r"(?:[cdjlmnst]|\w*qu)['’]", re.IGNORECASE)
+_VOWEL = re.compile(r"[aeiouyhàâæéèêëîïôœùû]", re.IGNORECASE)
 _TREEBANK_QUOTES = {"``": "“", "''": "”"}
 # Which way these face differs between languages.
 _EITHER_WAY_QUOTES = frozenset('"«»„')
@@ -55,7 +58,8 @@ def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
             opens = not open_quote if spaced and spaced_after else spaced
             open_quote, form = (form, "“") if opens else ("", "”")
             form, joins_left, unspaced, joins_right = _token(form)
-        joins = joins_next or joins_left or unspaced and previous_end >= 0
+        elided = _ELIDED.fullmatch(previous_form) and _VOWEL.match(form)
+        joins = joins_next or joins_left or elided or unspaced and previous_end >= 0
         yield Spaced(spaced and not joins, form)
         previous_end, previous_form, joins_next = end, form, joins_right
 

@@ -31,6 +31,8 @@ class DataSettings:
     """With no `dev`, how many training documents are held out for it; 0 is a tenth."""
     text: tuple[str, ...] = ()
     """The same documents as the model will be given them. The gold analyses are laid over these."""
+    leave_out: tuple[str, ...] = ()
+    """The ids of training documents to do without, such as one whose tree is broken."""
     labels: str = "fine"
     tokenizer: str | None = None
     format: str | None = None

@@ -37,6 +37,7 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
     for language, data in config.treebanks.items():
         options = ReadOptions(format=data.format, encoding=data.encoding)
         train, dev = read_documents(data.train, options), read_documents(data.dev, options)
+        train = _without(train, data.leave_out)
         if not dev:
             train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)
@@ -44,6 +45,12 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
         all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
         all_dev += documents[len(train) :]
     return all_train, all_dev
+
+
+def _without(documents: list[Document], ids: Sequence[str]) -> list[Document]:
+    if unknown := set(ids) - {document.id for document in documents}:
+        raise ConfigError(f"leave_out names {', '.join(sorted(unknown))}, but no training document has such an id")
+    return [document for document in documents if document.id not in ids]
 
 
 def hold_out(documents: list[Document], count: int) -> tuple[list[Document], list[Document]]:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from rsttools.core.errors import ConfigError
+from rsttools.formats.trees.rels_labels import english_label
 from rsttools.neural.network import Network
 from rsttools.neural.settings import LANGUAGES
 from rsttools.runtime.manifest import Manifest
@@ -42,4 +43,11 @@ def _reindexed(stored: Tensor, stored_names: list[str], fresh: Tensor, names: li
     if stored.select(axis, 0).shape != fresh.select(axis, 0).shape:
         return stored
     known = dict(zip(stored_names, stored.unbind(axis), strict=True))
-    return torch.stack([known.get(name, row) for name, row in zip(names, fresh.unbind(axis), strict=True)], axis)
+    rows = zip(names, fresh.unbind(axis), strict=True)
+    return torch.stack([known.get(name, known.get(_in_english(name), row)) for name, row in rows], axis)
+
+
+def _in_english(name: str) -> str:
+    """So that a new `NS propósito` starts from what is known of `NS purpose`."""
+    nuclearity, _, relation = name.partition(" ")
+    return f"{nuclearity} {english_label(relation)}"

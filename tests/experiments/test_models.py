@@ -124,7 +124,7 @@ def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
     raw = document("(NS:causal-result (EDU We left,) (EDU as it rained and blew.))")
     for name, predicted in {"tokenised.conllu": gold, "raw.conllu": raw, "raw.json": raw}.items():
         rsttools.write(predicted, tmp_path / "de-edus" / name)
-    for language in ("de", "pt", "es", "nl", "eu", "fa", "zh", "ru"):
+    for language in ("de", "pt", "es", "nl", "eu", "fa", "zh", "ru", "fr"):
         for kind in ("edus", "trees"):
             if not (folder := tmp_path / f"{language}-{kind}").exists():
                 folder.symlink_to("de-edus")
@@ -133,3 +133,5 @@ def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
     card = (tmp_path / "card.md").read_text()
     assert "| Mean of the seven | 100.0 | 80.0 | 92.6 |" in card
     assert "| `zh` | 80.0 | 66.7 | 66.7 | 0.0 (0.0 to 0.0) | 66.7 | 29.4 | 44.6 |" in card
+    # We find only the root. The baseline also gets one of the two labels, of which neither is commoner.
+    assert "| `es` | 40.0 | 40.0 (40.0 to 40.0) | 66.7 |" in card

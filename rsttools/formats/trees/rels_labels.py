@@ -55,6 +55,11 @@ def is_same_unit(label: str) -> bool:
     return re.fullmatch(r"same(?:[-_ ]?unit)?", label, re.IGNORECASE) is not None
 
 
+def english_label(label: str) -> str:
+    """The English for a Spanish or Basque label; any other is unchanged."""
+    return _IN_ENGLISH.get(label, label)
+
+
 def disrpt_label(label: str) -> str:
     """GUM's class, the English for a Spanish or Basque label, or else the label in lower case."""
     plain = normalize("NFC", label.lower())

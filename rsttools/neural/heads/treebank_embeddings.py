@@ -47,7 +47,8 @@ class TreebankEmbeddings(nn.Module):
         }
 
     def embedding(self, language: str) -> Tensor:  # [size]
-        return self.embeddings[self.languages.index(language)]
+        """A language that was not trained on borrows the first treebank's."""
+        return self.embeddings[self.languages.index(language) if language in self.languages else 0]
 
     def for_trees(self, language: str) -> str:
         """A language that was trained with no trees borrows the conventions of the first that had them."""
