@@ -1,4 +1,4 @@
-# The tables of language detection in docs/languages.md, and of attachment order in docs/formats.md.
+# The tables of language detection and of attachment order, in docs/languages.md.
 
 DETECTED := de=deu.rst.pcc es=spa.rst.rststb pt=por.rst.cstn nl=nld.rst.nldt eu=eus.rst.ert fr=fra.sdrt.annodis \
 	fa=fas.rst.prstc zh=zho.rst.gcdt
@@ -10,5 +10,5 @@ language-detection: $(INSTALLED) ## Score --lang auto on the corpora's test docu
 	$(EXPERIMENT).language_detection docs/languages.md en=$(GUM)/test/text ru=$(CORPORA)/rus.rrg/test \
 		$(foreach pair,$(DETECTED),$(call test_tok,$(subst =, ,$(pair))))
 
-attachment-order: $(INSTALLED) ## Score trees that went through .rels against the originals, into docs/formats.md
-	$(EXPERIMENT).attachment_order docs/formats.md "German (PCC):de:$(CORPORA)/deu.pcc/test" "English (GUM):en:$(GUM)/test/conllu"
+attachment-order: $(INSTALLED) ## Score trees that went through .rels against the originals, into docs/languages.md
+	$(EXPERIMENT).attachment_order docs/languages.md "German (PCC):de:$(CORPORA)/deu.pcc/test" "English (GUM):en:$(GUM)/test/conllu"

@@ -37,6 +37,11 @@ def test_the_expected_language_needs_no_library(code, monkeypatch):
     assert other_language(TEXTS[code], code) is None
 
 
+def test_a_near_twin_of_the_expected_language_is_not_objected_to():
+    croatian = "Ostali smo kod kuće jer je cijeli tjedan padala kiša, a vlak nije vozio prema kolodvoru."
+    assert [other_language(croatian, code) for code in ("bs", "sr", "pl")] == [None, None, "hr"]
+
+
 def test_only_candidates_are_returned():
     assert detect_language(TEXTS["pt"], ["en", "es"]) == "es"
 

@@ -2,12 +2,12 @@
 
 ENCODER = "xlm-roberta"
 
-LANGUAGES = (
+_PRETRAINED_ON = (
     "af am ar as az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he hi hr hu hy id is it "
     "ja jv ka kk km kn ko ku ky la lo lt lv mg mk ml mn mr ms my ne nl no om or pa pl ps pt ro ru sa sd si sk sl so sq "
     "sr su sv sw ta te th tl tr ug uk ur uz vi xh yi zh"
-).split()
-"""Those that XLM-R was pretrained on."""
+)
+LANGUAGES = _PRETRAINED_ON.split()
 
 # A tokenizer goes by characters, so it is the script that matters, and for Italian and Catalan the apostrophe.
 _BORROWERS = {"ru": "be bg kk ky mk mn sr uk", "fa": "ar ps sd ug ur", "fr": "ca it"}

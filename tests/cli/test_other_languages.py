@@ -6,9 +6,8 @@ from dataclasses import replace
 import pytest
 
 import rsttools
-from rsttools.core.relations import GUM
 from rsttools.core.tree import relations_in
-from rsttools.runtime import shipped
+from rsttools.runtime import shipped, transfer_languages
 from rsttools.text.spacing import detokenized
 from rsttools.text.tokenizer import Tokenizer
 from tests.support import CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell
@@ -24,16 +23,24 @@ TEXTS = {
     "fa": "کشتی امروز حرکت نمی\u200cکند، |زیرا باد بسیار شدید است. |اگر هوا بهتر شود، |فردا حرکت می\u200cکند.",
     "zh": "因为风太大，|渡轮今天停航。|如果天气好转，|明天就会恢复。",
     "ru": "Паром сегодня не ходит, |потому что ветер слишком сильный. |Если погода улучшится, |он отправится завтра.",
+    "fr": "Le bac ne part pas, |parce que l'orage est trop fort. |S'il fait beau, |il partira.",
 }
-UNSCORED = ["pt", "es", "nl", "eu"]
+CONDITION = {"es": "condición", "eu": "baldintza"} | dict.fromkeys(["zh", "ru", "fr"], "contingency-condition")
+BY_TRANSFER = {
+    "it": "Il traghetto oggi non parte, |perché c'è troppo vento. |Se il tempo migliora, |partirà domani.",
+    "pl": "Prom dziś nie płynie, |ponieważ wiatr jest zbyt silny. |Jeśli pogoda się poprawi, |wypłynie jutro.",
+    "uk": "Пором сьогодні не ходить, |бо вітер надто сильний. |Якщо погода покращиться, |він вирушить завтра.",
+    "hi": "नाव आज नहीं चलेगी, |क्योंकि हवा बहुत तेज़ है। |अगर मौसम सुधरा, |तो वह कल चलेगी।",
+    "ja": "風が強すぎるので、|フェリーは今日は出ません。|天気が良くなれば、|明日出発します。",
+}
 
 
 def edus(language):
-    return [edu.strip() for edu in TEXTS[language].split("|")]
+    return [edu.strip() for edu in (TEXTS | BY_TRANSFER)[language].split("|")]
 
 
 def text(language, id="text"):
-    return replace(read_one(TEXTS[language].replace("|", ""), "text"), id=id, language=language)
+    return replace(read_one((TEXTS | BY_TRANSFER)[language].replace("|", ""), "text"), id=id, language=language)
 
 
 @pytest.fixture(scope="module")
@@ -54,11 +61,26 @@ def test_raw_text_conllu_and_tok_give_the_same_edus(pipeline, language):
 @pytest.mark.parametrize("language", TEXTS)
 def test_trees_have_the_languages_labels_and_keep_every_character(pipeline, language):
     parsed = read_one(rsttools.write(pipeline.parse(text(language))))
-    relations = relations_in(parsed.tree)
-    own = language in ("de", "fa")
-    assert parsed.edus == edus(language) and (own or not GUM.unknown(relations))
-    if language not in UNSCORED:
-        assert ("condition" if own else "contingency-condition") in relations
+    assert parsed.edus == edus(language) and CONDITION.get(language, "condition") in relations_in(parsed.tree)
+    assert "contingency" in relations_in(rsttools.convert(parsed, labels="coarse").tree)
+
+
+@pytest.mark.parametrize("language", BY_TRANSFER)
+def test_other_languages_get_gums_trees_and_one_warning(pipeline, language, caplog):
+    parsed, _ = pipeline.parse_many([text(language)] * 2)
+    assert parsed.edus == edus(language) and "contingency-condition" in relations_in(parsed.tree)
+    (warning,) = caplog.messages
+    assert f"no {language}," in warning and "unscored" in warning
+
+
+def test_a_pipe_detects_another_language_and_warns_once(pipeline):
+    done = shell("rst-seg --lang auto | rst-parse --to json", stdin=text("pl").text)
+    (warning,) = done.stderr.splitlines()
+    assert read_one(done.stdout).language == "pl" and "by transfer" in warning
+
+
+def test_every_language_of_the_encoder_has_a_tokenizer():
+    assert all(shipped.tokenizer_file(code).is_file() for code in transfer_languages.LANGUAGES)
 
 
 def test_the_language_travels_down_the_pipe(pipeline):
@@ -70,7 +92,7 @@ def test_a_stream_of_many_languages_notes_each_unscored_one_once(pipeline):
     stream = rsttools.write([text(code, f"{code}{copy}") for code in TEXTS for copy in (1, 2)], format="json")
     done = run("rst-parse", "--to", "json", stdin=stream)
     assert [(item.language, item.model) for item in read_items(done.stdout)][::2] == [(code, "multi") for code in TEXTS]
-    assert sorted(line.split(" trees")[0][-2:] for line in done.stderr.splitlines()) == sorted(UNSCORED)
+    assert [line.split(" trees")[0][-2:] for line in done.stderr.splitlines()] == ["fr"]
 
 
 @pytest.mark.parametrize("command", ["rst-tok", "rst-seg"])

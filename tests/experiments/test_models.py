@@ -102,7 +102,9 @@ def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
     config, manifest = load_config(ROOT / f"examples/configs/{model}.toml"), Manifest.read(ROOT / "models" / model)
     stored = schema.build(NetworkSettings, manifest.settings)
     assert all(getattr(stored, table) == getattr(config, table) for table in config.sections)
-    assert (manifest.corpora, manifest.training["epochs"]) == (config.corpora, config.training.epochs)
+    # A stage names the corpora that it adds, after those of the model that it starts from.
+    assert manifest.corpora[-len(config.corpora) :] == config.corpora
+    assert manifest.training["epochs"] == config.training.epochs
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
@@ -135,3 +137,13 @@ def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
     assert "| `zh` | 80.0 | 66.7 | 66.7 | 0.0 (0.0 to 0.0) | 66.7 | 29.4 | 44.6 |" in card
     # We find only the root. The baseline also gets one of the two labels, of which neither is commoner.
     assert "| `es` | 40.0 | 40.0 (40.0 to 40.0) | 66.7 |" in card
+
+
+def test_a_left_out_language_stands_beside_the_shipped_models_score(tmp_path):
+    gold = document("(NS:cause (EDU We left ,) (NN:list (EDU as it rained) (EDU and blew .)))")
+    trial = document("(NS:causal-cause (EDU We left ,) (EDU as it rained and blew .))")
+    for name, written in {"gold": gold, "raw": gold, "trial": trial}.items():
+        rsttools.write(written, tmp_path / "de-trees" / f"{name}.json")
+    page = tmp_path / "page.md"
+    experiment("multi_trials", "left-out", page, ROOT / "models/en", tmp_path / "de-trees/trial.json")
+    assert "| `de` | Left out | 80.0 / 100.0 | 66.7 / 100.0 | 66.7 / 100.0 |" in page.read_text()

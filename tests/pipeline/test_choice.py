@@ -26,6 +26,7 @@ NOTHING = Choice()
         (Choice(None, "multi"), Choice("de"), ["en", "de"], ("de", "multi", "de")),
         (Choice("en-umuc", "./mine"), NOTHING, ["en", "en-umuc"], ("en-umuc", "./mine", "en")),
         (Choice("de", None, "my.udpipe"), NOTHING, [], ("de", "multi", "my.udpipe")),
+        (Choice("pl"), NOTHING, [], ("pl", "multi", "pl")),
         (Choice("xx"), NOTHING, [], ("xx", None, "xx")),
     ],
 )

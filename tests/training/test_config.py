@@ -43,3 +43,11 @@ def test_mistakes_name_the_key(toy_config, setting, message):
 def test_with_no_dev_a_tenth_is_held_out(toy_config):
     train, dev = load_corpus(load_config(toy_config, ["data.dev=[]"]))
     assert (len(train), len(dev), len({document.id for document in train + dev})) == (36, 4, 40)
+
+
+def test_named_documents_are_left_out(toy_config):
+    first, *others = (document.id for document in load_corpus(load_config(toy_config))[0])
+    train, _ = load_corpus(load_config(toy_config, [f"data.leave_out=['{first}']"]))
+    assert [document.id for document in train] == others
+    with pytest.raises(ConfigError, match="leave_out names misspelt"):
+        load_corpus(load_config(toy_config, ["data.leave_out=['misspelt']"]))

@@ -5,6 +5,8 @@ import pytest
 import rsttools
 from rsttools.core.errors import ModelError
 from rsttools.core.tree import relations_in
+from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.weight_file import read_weights
 from tests.support import read_one, shell
 from tests.toy import toy_documents, train
 
@@ -51,9 +53,29 @@ def test_the_language_travels_down_the_pipe_and_borrowed_labels_are_noted(model)
     assert "no yy trees" in note and "unscored" in note
 
 
-def test_an_unknown_language_lists_the_known_ones(model):
+@pytest.mark.parametrize("language", ["zz", "it"])
+def test_an_encoder_of_one_language_refuses_others_and_lists_the_known_ones(model, language):
     with pytest.raises(ModelError, match="it knows en, xx, yy"):
-        parse(model, "zz")
+        parse(model, language)
+
+
+def test_a_later_stage_finds_treebanks_and_labels_by_name(model, toy_config, tmp_path):
+    """A new Spanish treebank comes before `xx`, and its labels start from their English translations."""
+    settings = treebank(tmp_path, "es", toy_documents(9, 5, "causa", "condición", "lista", "secuencia"))
+    settings += treebank(tmp_path, "xx", toy_documents(9, 3, *OTHER_LABELS))
+    still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
+    later = train(toy_config, tmp_path / "later", f"training.start_from={model}", *settings, *still)
+
+    def rows(folder, weight, vocabulary):
+        manifest = Manifest.read(folder)
+        return dict(
+            zip(manifest.vocabularies[vocabulary], read_weights(folder, manifest)[weight].tolist(), strict=True)
+        )
+
+    before, after = (rows(folder, "treebanks.embeddings", "languages") for folder in (model, later))
+    assert after["xx"] == before["xx"] and any(after["xx"]) and not any(after["es"])
+    before, after = (rows(folder, "parser.classifier.output.weight", "labels") for folder in (model, later))
+    assert (after["NN folge"], after["NN secuencia"]) == (before["NN folge"], before["NN sequence"])
 
 
 def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model, toy_config, tmp_path):
