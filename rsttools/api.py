@@ -17,7 +17,7 @@ from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS, Format
 from rsttools.formats.views.pictures import with_figure
 from rsttools.formats.writing import StreamWriter
 from rsttools.render.figure import Figure
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 
 if TYPE_CHECKING:
     from rsttools.pipeline import Pipeline

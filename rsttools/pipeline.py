@@ -19,9 +19,9 @@ from rsttools.core.tree import Node, Span, relations_in
 from rsttools.decoding import layout, structure
 from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.query.doubts import find_doubts
-from rsttools.runtime.ahead import Job, Workers
 from rsttools.runtime.choice import Choice, default_model
-from rsttools.runtime.hardware import AUTOMATIC, Hardware, is_short
+from rsttools.runtime.execution.ahead import Job, Workers
+from rsttools.runtime.execution.hardware import AUTOMATIC, Hardware, is_short
 from rsttools.runtime.languages import LanguageCheck
 from rsttools.runtime.model import Model
 from rsttools.runtime.models import Models

@@ -12,7 +12,7 @@ import click
 from experiments.speed.timing import PARAGRAPH, Cost, cost_of, publish, typical, typical_cost
 from rsttools import api
 from rsttools.cli.command import command
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.model import Model
 
 

@@ -16,7 +16,7 @@ from rsttools.neural.heads.segmenter import SegmenterHead, decide_boundaries
 from rsttools.neural.heads.spans import Candidates
 from rsttools.neural.transformer import TransformerNetwork
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.model import Model
 
 

@@ -11,7 +11,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.decoding.layout import Kept
 from rsttools.formats.registry import OUTPUT_FORMATS
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
 from rsttools.runtime.serving.pipe import Output, answering_writers
 

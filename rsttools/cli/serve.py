@@ -12,7 +12,7 @@ import click
 from rsttools.cli import options
 from rsttools.cli.command import command, log
 from rsttools.core.errors import ConfigError
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.model import Model
 from rsttools.runtime.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_folder, socket_path
 

@@ -18,8 +18,8 @@ from rsttools.formats.reading import STDIN, ReadOptions, read_all
 from rsttools.formats.registry import FORMATS, Format
 from rsttools.formats.views.pictures import with_figure
 from rsttools.render.figure import Figure
-from rsttools.runtime.ahead import Job, started_ahead
-from rsttools.runtime.hardware import is_short
+from rsttools.runtime.execution.ahead import Job, started_ahead
+from rsttools.runtime.execution.hardware import is_short
 
 STDOUT_DESCRIPTOR = 1
 _STDIN_DESCRIPTOR = 0

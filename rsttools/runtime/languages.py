@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rsttools.core.document import Document
 from rsttools.runtime import transfer_languages
 from rsttools.runtime.choice import DEFAULT_MODELS, shipped_model
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.text.language import detect_language, other_language
 
 log = logging.getLogger(__name__)

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any
 from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
-from rsttools.runtime import shipped
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.model_files import shipped
+from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.runtime.model_files.signal_files import SignalManifest
 from rsttools.runtime.serving import protocol
 from rsttools.runtime.serving.client import Client, Link, ServerLink
 from rsttools.runtime.serving.pipe import Output, PipeLink
 from rsttools.runtime.serving.transport import Message, NoAnswer
-from rsttools.runtime.signal_files import SignalManifest
 
 if TYPE_CHECKING:
-    from rsttools.runtime.runner import Runner
+    from rsttools.runtime.execution.runner import Runner
 
 
 class Model:
@@ -64,7 +64,7 @@ class Model:
     def runner(self) -> Runner:
         with self._loading:
             if self._runner is None:
-                from rsttools.runtime.runner import Runner
+                from rsttools.runtime.execution.runner import Runner
 
                 self._runner = Runner(self.folder, self.manifest, self._hardware, self._waiting_documents)
             return self._runner

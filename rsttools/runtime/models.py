@@ -6,10 +6,10 @@ from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
-from rsttools.runtime import shipped
 from rsttools.runtime.choice import Choice, choose, default_model
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.model import Model
+from rsttools.runtime.model_files import shipped
 from rsttools.runtime.serving.pipe import Output
 from rsttools.runtime.serving.transport import Message
 from rsttools.text.tokenizer import Tokenizer

@@ -13,8 +13,8 @@ from rsttools.core import schema
 from rsttools.core.errors import ConfigError, RstError
 from rsttools.core.schema import at_least, fraction
 from rsttools.neural.settings import NetworkSettings, with_named_decoder
-from rsttools.runtime import shipped
-from rsttools.runtime.manifest import Corpus, Manifest
+from rsttools.runtime.model_files import shipped
+from rsttools.runtime.model_files.manifest import Corpus, Manifest
 from rsttools.training import recipes
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from rsttools.core.relations import label_map
 from rsttools.core.tree import relations_in
 from rsttools.formats.conversion import with_labels
 from rsttools.formats.reading import ReadOptions, read_strictly
-from rsttools.runtime import shipped
+from rsttools.runtime.model_files import shipped
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
 from rsttools.training.noise import noisy_copies

@@ -12,7 +12,7 @@ from rsttools.neural.building import build_network
 from rsttools.neural.heads.head import Outputs
 from rsttools.neural.network import Network
 from rsttools.neural.transformer import Example, Preparation, TransformerNetwork
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.training.transfer import start_from
 
 # Of the mean squared errors, beside a loss of about 4 for the tree.

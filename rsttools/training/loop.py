@@ -21,10 +21,10 @@ from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.encoders.embedded import ENCODER_FILE
 from rsttools.neural.memory import OutOfMemory, reporting_memory_errors
 from rsttools.neural.network import Network
-from rsttools.runtime.device import pick_device
-from rsttools.runtime.hardware import AUTOMATIC, Hardware
-from rsttools.runtime.manifest import MANIFEST, Manifest
-from rsttools.runtime.storage import save_network
+from rsttools.runtime.execution.device import pick_device
+from rsttools.runtime.execution.hardware import AUTOMATIC, Hardware
+from rsttools.runtime.model_files.manifest import MANIFEST, Manifest
+from rsttools.runtime.model_files.storage import save_network
 from rsttools.training.config import Config, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from rsttools.neural.settings import NetworkSettings
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.model_files.manifest import Manifest
 
 Table = dict[str, Any]
 

@@ -29,10 +29,10 @@ from rsttools.neural.heads.head import Encoding
 from rsttools.neural.heads.signals.head import SignalHead
 from rsttools.neural.network import Network
 from rsttools.neural.transformer import Example, TransformerNetwork
-from rsttools.runtime.manifest import MANIFEST, WEIGHTS, Manifest
-from rsttools.runtime.signal_files import SIGNAL_WEIGHTS, SignalManifest
-from rsttools.runtime.storage import load_network
-from rsttools.runtime.weight_file import pack_weights
+from rsttools.runtime.model_files.manifest import MANIFEST, WEIGHTS, Manifest
+from rsttools.runtime.model_files.signal_files import SIGNAL_WEIGHTS, SignalManifest
+from rsttools.runtime.model_files.storage import load_network
+from rsttools.runtime.model_files.weight_file import pack_weights
 from rsttools.training.config import Config
 
 _DECIDING = ("signals.markers", "signals.type", "signals.tokens")

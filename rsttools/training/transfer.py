@@ -9,8 +9,8 @@ from rsttools.core.errors import ConfigError
 from rsttools.formats.trees.rels_labels import english_label
 from rsttools.neural.network import Network
 from rsttools.neural.settings import LANGUAGES
-from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.weight_file import read_weights
+from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.runtime.model_files.weight_file import read_weights
 from rsttools.training.recipes import differences
 
 # The weights that have a row, or for the bilinear one a slice, for each entry of a vocabulary.

@@ -15,7 +15,7 @@ from rsttools.core.files import replacing
 from rsttools.neural.encoders import lora
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
-from rsttools.runtime.device import is_bf16_cpu, pick_precision
+from rsttools.runtime.execution.device import is_bf16_cpu, pick_precision
 
 
 def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: torch.device) -> Reader:

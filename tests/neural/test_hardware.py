@@ -14,8 +14,8 @@ from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.settings import EncoderSettings
-from rsttools.runtime.device import pick_device, pick_precision
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.device import pick_device, pick_precision
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.training.config import load_config
 from tests.support import shell
 from tests.toy import toy_documents
@@ -116,8 +116,8 @@ def test_precision_follows_the_processor(monkeypatch, capabilities, is_bert, pre
 def test_memory_stays_level_as_ever_more_lengths_are_read():
     script = """
 import resource, torch
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.device import pick_device
+from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.execution.device import pick_device
 from rsttools.neural.kernels.int8 import Int8Linear
 
 pytestmark = pytest.mark.slow

@@ -18,9 +18,9 @@ from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.network import Network
 from rsttools.neural.settings import EncoderSettings
-from rsttools.runtime import device, runner
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.readers import GpuReader
+from rsttools.runtime.execution import device, runner
+from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.execution.readers import GpuReader
 from rsttools.training import loop
 from rsttools.training.config import load_config
 from tests.neural.test_hardware import needs_int8, small_encoder

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import rsttools
-from rsttools.runtime.readers import Batcher
+from rsttools.runtime.execution.readers import Batcher
 from tests.neural.test_hardware import small_encoder
 from tests.support import ROOT
 

@@ -16,8 +16,8 @@ from rsttools.cli import parse, seg
 from rsttools.neural.encoders import encoding_cache
 from rsttools.neural.encoders.reader import Reader
 from rsttools.pipeline import Pipeline
-from rsttools.runtime import runner
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution import runner
+from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.serving import pipe, transport
 from tests.support import environment, shell
 from tests.toy import toy_documents

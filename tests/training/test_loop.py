@@ -10,8 +10,8 @@ import torch
 import rsttools
 from rsttools.core.errors import ConfigError, DataError, ModelError
 from rsttools.neural.building import build_network
-from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.storage import load_network, save_network
+from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.runtime.model_files.storage import load_network, save_network
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 from rsttools.training.tuning import prepare_for_training

@@ -8,7 +8,7 @@ import pytest
 import rsttools
 from rsttools.core.errors import ConfigError
 from rsttools.core.tree import relations_in
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.training.config import load_config
 from tests.support import ROOT
 from tests.toy import toy_documents, train

@@ -152,7 +152,7 @@ class PipeLink:
         if self._reader_listens():
             return True
         # Working alone begins with this slow import, so a late reader gets that long for nothing.
-        importlib.import_module("rsttools.runtime.runner")
+        importlib.import_module("rsttools.runtime.execution.runner")
         return self._reader_listens()
 
     def _reader_listens(self) -> bool:

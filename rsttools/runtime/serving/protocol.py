@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any
 from rsttools.core.analysis import Alternative, Analysis, Request, Search
 from rsttools.core.document import Boundary, Document, SecondaryEdge, Sentence, Signal, Token
 from rsttools.core.tree import Node, Split, binarize, from_splits
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.runtime.serving.transport import Message
 
 if TYPE_CHECKING:
+    from rsttools.runtime.execution.runner import Runner
     from rsttools.runtime.model import Model
-    from rsttools.runtime.runner import Runner
 
 
 @cache

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rsttools.core.errors import ConfigError
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.manifest import Manifest
+from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.runtime.serving import protocol, transport
 
 if TYPE_CHECKING:
-    from rsttools.runtime.runner import Runner
+    from rsttools.runtime.execution.runner import Runner
 
 # How far `rst-seg` may run ahead of `rst-parse`, in documents, and still share its encoding.
 _WAITING_DOCUMENTS = 64
@@ -48,7 +48,7 @@ class Server(socketserver.ThreadingUnixStreamServer):
         self.path.unlink(missing_ok=True)
 
     def runner(self, folder: Path, manifest: Manifest, hardware: Hardware) -> "Runner":
-        from rsttools.runtime.runner import Runner
+        from rsttools.runtime.execution.runner import Runner
 
         key, identity = (folder.resolve(), hardware), protocol.model_identity(manifest)
         with self._locks.setdefault(key, threading.Lock()):

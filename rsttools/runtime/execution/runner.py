@@ -8,13 +8,13 @@ from rsttools.core.document import Document
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.memory import reporting_memory_errors
-from rsttools.runtime.device import pick_device
-from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT, Hardware, is_short
-from rsttools.runtime.manifest import Manifest
-from rsttools.runtime.readers import CpuReader, GpuReader
-from rsttools.runtime.signal_files import signal_identity
-from rsttools.runtime.storage import add_signal_head, load_network
-from rsttools.runtime.workers import workers_for
+from rsttools.runtime.execution.device import pick_device
+from rsttools.runtime.execution.hardware import SHORT_TEXTS_A_DOCUMENT, Hardware, is_short
+from rsttools.runtime.execution.readers import CpuReader, GpuReader
+from rsttools.runtime.execution.workers import workers_for
+from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.runtime.model_files.signal_files import signal_identity
+from rsttools.runtime.model_files.storage import add_signal_head, load_network
 
 
 class Runner:

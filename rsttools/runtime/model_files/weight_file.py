@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from rsttools.core.errors import ModelError
-from rsttools.runtime.manifest import WEIGHTS, Manifest
+from rsttools.runtime.model_files.manifest import WEIGHTS, Manifest
 
 _SCALES = ".row_scales"
 # Model files keep the names that the first release gave these weights.

@@ -6,7 +6,7 @@ from queue import Queue
 from threading import Semaphore
 from typing import Generic, NamedTuple, TypeVar
 
-from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT
+from rsttools.runtime.execution.hardware import SHORT_TEXTS_A_DOCUMENT
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from rsttools.runtime.choice import code_advice
 from rsttools.runtime.choice import default_model as default_model
 from rsttools.runtime.transfer_languages import borrowed_tokenizer
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parents[2]
 # An installed package has the folder inside it, and a checkout has it beside.
 FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 

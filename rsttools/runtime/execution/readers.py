@@ -12,7 +12,7 @@ from torch import Tensor
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader, Rows
 from rsttools.neural.kernels.int8 import Int8Linear
-from rsttools.runtime.workers import single_core_workers
+from rsttools.runtime.execution.workers import single_core_workers
 
 _MOST_PACKED_SUBWORDS = 256
 _LONGEST_PACKED_WINDOW = 128

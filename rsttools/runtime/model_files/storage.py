@@ -20,11 +20,11 @@ from rsttools.neural.memory import reporting_memory_errors
 from rsttools.neural.network import Network
 from rsttools.neural.settings import NetworkSettings
 from rsttools.neural.transformer import TransformerNetwork
-from rsttools.runtime.device import is_bf16_cpu, pick_precision
-from rsttools.runtime.int8_cache import quantised_weights
-from rsttools.runtime.manifest import MANIFEST, WEIGHTS, Manifest
-from rsttools.runtime.signal_files import SIGNAL_MANIFEST, SIGNAL_WEIGHTS, SignalManifest
-from rsttools.runtime.weight_file import pack_weights, read_weight_file, read_weights
+from rsttools.runtime.execution.device import is_bf16_cpu, pick_precision
+from rsttools.runtime.model_files.int8_cache import quantised_weights
+from rsttools.runtime.model_files.manifest import MANIFEST, WEIGHTS, Manifest
+from rsttools.runtime.model_files.signal_files import SIGNAL_MANIFEST, SIGNAL_WEIGHTS, SignalManifest
+from rsttools.runtime.model_files.weight_file import pack_weights, read_weight_file, read_weights
 
 _ENCODER = "encoder."
 

@@ -10,7 +10,7 @@ from rsttools.core import schema
 from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
 from rsttools.neural.settings import SignalSettings
-from rsttools.runtime.manifest import FORMAT_VERSION, Corpus, Manifest
+from rsttools.runtime.model_files.manifest import FORMAT_VERSION, Corpus, Manifest
 
 SIGNAL_MANIFEST = "signals.json"
 SIGNAL_WEIGHTS = "signals.safetensors"

@@ -9,7 +9,7 @@ import torch
 
 from rsttools.core.errors import ModelError
 from rsttools.neural.kernels import int8
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.execution.hardware import Hardware
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""Running a loaded network: the device, the precision and the threads."""

@@ -1,0 +1,1 @@
+"""Model folders: where they are, what they hold, and saving and loading them."""
