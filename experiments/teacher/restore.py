@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from experiments.teacher.citations import surnames_in, with_citations
 from experiments.teacher.records import read_parts, with_record
 from rsttools import api
 from rsttools.cli.command import command
@@ -14,12 +15,17 @@ from rsttools.core.errors import DataError
 @click.argument("texts", type=Path)
 @click.argument("parts", type=Path, nargs=-1, required=True)
 @click.option("--output", type=Path, required=True)
-def main(texts: Path, parts: tuple[Path, ...], output: Path) -> None:
+@click.option("--citations", is_flag=True, help="Put narrative citations in place of a few pronouns.")
+def main(texts: Path, parts: tuple[Path, ...], output: Path, citations: bool) -> None:
     records = read_parts(parts)
     found = {text.id: text for text in api.read(texts) if text.id in records}
     if missing := sorted(records.keys() - found.keys()):
         raise DataError(f"it lacks {len(missing)} of the texts that were labelled, such as {missing[0]}", str(texts))
-    api.write((with_record(found[id], record) for id, record in records.items()), output)
+    parsed = [with_record(found[id], record) for id, record in records.items()]
+    if citations:
+        surnames = surnames_in(parsed)
+        parsed = [with_citations(document, surnames) for document in parsed]
+    api.write(parsed, output)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,10 @@ class EncoderSettings:
     """With `whole`, how many subwords are kept; 0 is all."""
     shapes: bool = False
     """With `whole`, learn whether a token has a capital and a space before it. An uncased WordPiece hides both."""
+    dropout: float = fraction(default=0.0)
+    """With `whole`, of each layer's attention and feed-forward output."""
+    word_dropout: float = fraction(default=0.0)
+    """With `whole`, the share of subwords that training hides."""
     lora_rank: int = at_least(1, default=16)
 
 

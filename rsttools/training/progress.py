@@ -29,12 +29,15 @@ class Progress:
     def update_averages(self, decay: float) -> None:
         # The decay starts low, or the random initial weights would linger.
         share = 1 - min(decay, self.step / (self.step + 9))
-        for name, average in self.averages.items():
-            average.lerp_(self.weights[name], share)
+        if self.averages:
+            torch._foreach_lerp_(list(self.averages.values()), [self.weights[name] for name in self.averages], share)
 
+    @torch.no_grad()
     def swap_averages(self) -> None:
+        # In place, since cuDNN keeps a GRU's weights in one block of memory.
         for name, average in self.averages.items():
-            self.averages[name], self.weights[name].data = self.weights[name].data, average
+            self.averages[name] = self.weights[name].detach().clone()
+            self.weights[name].copy_(average)
 
     def save(self, path: Path) -> None:
         state = {

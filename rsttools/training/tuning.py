@@ -9,12 +9,15 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.nn import functional
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
 from rsttools.neural.encoders import lora
+from rsttools.neural.encoders.bert import Layer
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
+from rsttools.neural.encoders.subwords import unknown_id
 from rsttools.runtime.execution.device import is_bf16_cpu, pick_precision
 
 
@@ -30,8 +33,9 @@ def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: 
             raise ConfigError('encoder.tuning = "whole" needs a BERT or RoBERTa encoder')
         encoder.requires_grad_(True)
         return WholeEncoderReader(encoder, chosen)
-    if settings.vocabulary or settings.shapes:
-        raise ConfigError('encoder.vocabulary and encoder.shapes need encoder.tuning = "whole"')
+    for key in ("vocabulary", "shapes", "dropout", "word_dropout"):
+        if getattr(settings, key):
+            raise ConfigError(f'encoder.{key} needs encoder.tuning = "whole"')
     reader = CachingReader(encoder, chosen, cache)
     for layer in reader.layers[reader.frozen :]:
         if settings.tuning == "full":
@@ -44,10 +48,28 @@ def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: 
 
 
 class WholeEncoderReader(Reader):
-    """Takes large batches even on a CPU, since each costs a gradient for every weight, the embeddings too."""
+    """Runs every layer, with the encoder's dropout whenever there is a gradient to compute."""
+
+    def __init__(self, encoder: Encoder, precision: str) -> None:
+        super().__init__(encoder, precision)
+        for layer in encoder.model.modules():
+            if isinstance(layer, Layer) and encoder.settings.dropout:
+                layer.attention_output.register_forward_hook(self._drop_outputs)
+                layer.down_projection.register_forward_hook(self._drop_outputs)
+
+    def _drop_outputs(self, _: nn.Module, __: tuple[Any, ...], output: Tensor) -> Tensor:
+        return functional.dropout(output, self.encoder.settings.dropout, torch.is_grad_enabled())
 
     def windows_a_batch(self) -> int:
+        # Large even on a CPU, since each batch costs a gradient for every weight, the embeddings too.
         return max(super().windows_a_batch(), 16)
+
+    def forward(self, ids: Tensor, attention_mask: Tensor | None) -> Tensor:
+        if (share := self.encoder.settings.word_dropout) and torch.is_grad_enabled():
+            # An id is a subword's plus a multiple of the vocabulary's size for its shape, which stays.
+            unknown = ids - ids % self.encoder.config["vocab_size"] + unknown_id(self.encoder.tokenizer)
+            ids = torch.where(torch.rand(ids.shape, device=ids.device) < share, unknown, ids)
+        return super().forward(ids, attention_mask)
 
 
 class _Reached(Exception):

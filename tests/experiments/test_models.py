@@ -8,6 +8,7 @@ import pytest
 import rsttools
 from experiments.analysis import tally
 from experiments.card import with_wilson_interval
+from experiments.teacher.citations import surnames_in, with_citations
 from experiments.teacher.ensemble import Ensemble
 from experiments.teacher.records import sample, to_record, with_record
 from rsttools.core import schema
@@ -52,6 +53,17 @@ def test_the_teachers_trees_are_laid_over_the_texts_that_it_labelled(toy_model, 
         assert len({document.id for document in rsttools.read(tmp_path / "trees.json") if document.tree}) == ids
     (texts / "a.txt").unlink()
     assert "such as a" in experiment("teacher.restore", texts, *parts, "--output", tmp_path / "x", status=1).stderr
+
+
+def test_a_citation_takes_a_pronouns_place_inside_its_edu():
+    edus = ["She disagreed,", "as they knew Dr. Marsh.", "The rest left."]
+    parsed = rsttools.Document.from_edus("a", edus, [2]).with_tree(
+        document("(NS:a (EDU a) (NN:b (EDU b) (EDU c)))").tree
+    )
+    cited = with_citations(parsed, surnames_in([parsed]), share=1)
+    citation = r"Marsh( and Marsh| & Marsh| et al\.)? \(\d{4}\)"
+    assert [re.sub(citation, "X", edu) for edu in cited.edus] == ["X disagreed,", "as X knew Dr. Marsh.", edus[2]]
+    assert (cited.tree, cited.paragraphs) == (parsed.tree, [cited.text.index("The rest")])
 
 
 def test_an_ensemble_follows_the_mean_of_its_models(toy_model, toy_config, tmp_path):

@@ -10,6 +10,8 @@ import torch
 import rsttools
 from rsttools.core.errors import ConfigError, DataError, ModelError
 from rsttools.neural.building import build_network
+from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.settings import EncoderSettings
 from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.runtime.model_files.storage import load_network, save_network
 from rsttools.training.config import load_config
@@ -139,6 +141,20 @@ def test_a_whole_encoder_is_pruned_and_stored_with_its_model(toy_config, toy_tre
     (model / "encoder.json").write_text("{}")
     with pytest.raises(ModelError, match="encoder.json: this file is missing or damaged"):
         rsttools.load(model).parse("the cat slept")
+
+
+@pytest.mark.parametrize("key", ["dropout", "word_dropout"])
+def test_a_whole_encoders_dropout_acts_in_training_alone(tiny_bert, tmp_path, key):
+    def reader(**settings):
+        encoder = Encoder(EncoderSettings(name=str(tiny_bert), window=20, context=4, **settings))
+        return prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
+
+    ids, plain, noisy = list(range(10, 28)), reader(tuning="whole"), reader(tuning="whole", **{key: 0.5})
+    assert not torch.allclose(noisy.read(ids), plain.read(ids))
+    with torch.no_grad():
+        assert torch.equal(noisy.read(ids), plain.read(ids))
+    with pytest.raises(ConfigError, match=f'encoder.{key} needs encoder.tuning = "whole"'):
+        reader(**{key: 0.5})
 
 
 def test_probabilities_are_calibrated_on_dev(toy_config, tmp_path):

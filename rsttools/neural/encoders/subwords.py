@@ -57,9 +57,13 @@ def to_subwords(document: Document, tokenizer: Tokenizer, encode_piece: EncodePi
     return Subwords(ids, plain_ids, pieces, starts, tokenizer)
 
 
+def unknown_id(tokenizer: Tokenizer) -> int:
+    return int(tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0)
+
+
 def piece_encoder(tokenizer: Tokenizer) -> EncodePiece:
     # A tokenizer may drop a control character altogether, and every piece needs a subword.
-    unknown = tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0
+    unknown = unknown_id(tokenizer)
 
     @lru_cache(2**14)
     def encode_piece(piece: Spaced) -> list[int]:
