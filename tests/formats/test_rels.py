@@ -135,3 +135,10 @@ def test_the_file_beside_it_is_an_input_too(tmp_path):
 def test_disrpts_own_files_come_back_byte_for_byte(corpus):
     path = CORPORA / "disrpt" / corpus / f"{corpus}_dev.rels"
     assert rsttools.write(rsttools.read(path), format="rels").strip() == path.read_text("utf-8").strip()
+
+
+def test_what_follows_a_unit_and_depends_on_a_later_part_attaches_to_its_last_part(tmp_path):
+    inner = "(NS:restatement (NN:same-unit (NS:circumstance (EDU c) (EDU d)) (EDU e)) (EDU f))"
+    (read,) = rsttools.read(saved(tmp_path, f"(NN:same-unit (EDU a) (SN:condition (EDU b) {inner}))"))
+    satellites = {node.span: node.relation for node in read.require_tree().walk() if not node.nuclear}
+    assert satellites == {(1, 1): "condition", (3, 3): "circumstance", (5, 5): "restatement"}

@@ -70,9 +70,10 @@ def _dependencies(edu_count: int, relations: Sequence[Relation]) -> list[Depende
             raise NoTree(dependent, "depends on itself")
         if dependencies[dependent].head is not None:
             raise NoTree(dependent, "depends on two units")
-        # What interrupts a unit attaches to the part before it.
-        if head in parts and head < dependent < parts[head][-1]:
-            head = parts[head][bisect_right(parts[head], dependent) - 1]
+        # What interrupts a unit, or follows the later part that it depends on, attaches to the part before it.
+        unit = parts[first_part[head]]
+        if head < dependent and (dependent < unit[-1] or head != unit[0]):
+            head = unit[bisect_right(unit, dependent) - 1]
         dependencies[dependent] = Dependency(head, relation.label, relation.multinuclear)
     return dependencies
 
