@@ -139,6 +139,7 @@ def test_disrpts_own_files_come_back_byte_for_byte(corpus):
 
 def test_what_follows_a_unit_and_depends_on_a_later_part_attaches_to_its_last_part(tmp_path):
     inner = "(NS:restatement (NN:same-unit (NS:circumstance (EDU c) (EDU d)) (EDU e)) (EDU f))"
-    (read,) = rsttools.read(saved(tmp_path, f"(NN:same-unit (EDU a) (SN:condition (EDU b) {inner}))"))
+    unit = f"(NN:same-unit (EDU a) (SN:condition (EDU b) {inner}))"
+    (read,) = rsttools.read(saved(tmp_path, f"(NN:list {unit} (EDU g))"))
     satellites = {node.span: node.relation for node in read.require_tree().walk() if not node.nuclear}
     assert satellites == {(1, 1): "condition", (3, 3): "circumstance", (5, 5): "restatement"}
