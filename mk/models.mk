@@ -41,6 +41,9 @@ teacher-score: $(INSTALLED) ## Score TEACHER on the raw text of GUM dev
 $(RUNS)/teacher.json: $(firstword $(TEACHER_PARTS)) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --output $@
 
+$(RUNS)/teacher-all.json: $(TEACHER_PARTS) | $(INSTALLED)
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations --output $@
+
 tokenizers: $(TOKENIZERS:%=tokenizer-%) ## Rebuild the tokenizers; tokenizer-de rebuilds one
 
 $(TOKENIZERS:%=tokenizer-%): tokenizer-%: $(RUNS)/tokenizers/%/trained

@@ -13,6 +13,7 @@ from rsttools.neural.settings import ParserSettings
 TAG_SIZE = 30
 _ATTENTION_SIZE = 64
 _SUBWORDS_A_BATCH = 2**15
+_EDUS_A_BATCH = 2**12
 
 
 @dataclass
@@ -38,10 +39,10 @@ class Edus:
     def lengths(self) -> list[int]:
         return [end - start for start, end in zip(self.starts, [*self.starts[1:], len(self.subwords)], strict=True)]
 
-    def boundary_vectors(self) -> tuple[Tensor, Tensor]:  # each [EDUs, size]
+    def boundary_vectors(self, batch: slice = slice(None)) -> tuple[Tensor, Tensor]:  # each [EDUs, size]
         """The vectors of each EDU's first and last subword."""
         starts = torch.tensor(self.starts, device=self.subwords.device)
-        return self.vectors(starts), self.vectors((starts - 1).roll(-1))
+        return self.vectors(starts[batch]), self.vectors((starts - 1).roll(-1)[batch])
 
 
 @dataclass
@@ -75,7 +76,7 @@ class Pooling(nn.Module):
             for start in range(0, len(owner), _SUBWORDS_A_BATCH):
                 batch = slice(start, start + _SUBWORDS_A_BATCH)
                 sums.index_add_(0, owner[batch], edus.vectors(batch))
-            return sums / lengths[:, None]
+            return sums.div_(lengths[:, None])
         keys = subwords = edus.vectors(slice(None))
         if self.gru:
             packed = pack_sequence(list(subwords.split(edus.lengths)), enforce_sorted=False)
@@ -190,11 +191,15 @@ class EduEncoder(nn.Module):
         return torch.cat([pooled, self.layout(opens[0] + opens + 2 * opens.roll(-1))], -1)
 
     def _with_boundaries(self, vectors: Tensor, edus: Edus) -> Tensor:
+        batches = (slice(first, first + _EDUS_A_BATCH) for first in range(0, len(vectors), _EDUS_A_BATCH))
+        return torch.cat([self._compressed(vectors[batch], edus, batch) for batch in batches])
+
+    def _compressed(self, vectors: Tensor, edus: Edus, batch: slice) -> Tensor:
         """Equation 1."""
         if self.tags is not None:
-            boundaries = [self.tags(torch.tensor(edus.tags, device=vectors.device)).flatten(1)]
+            boundaries = [self.tags(torch.tensor(edus.tags[batch], device=vectors.device)).flatten(1)]
         else:
-            left, right = edus.boundary_vectors()
+            left, right = edus.boundary_vectors(batch)
             sides = {"both": [left, right], "left": [left], "right": [right], "none": []}[self.settings.boundary]
             boundaries = [self.norm(side) for side in sides]
         return self.compress(torch.cat([vectors, *map(self.dropout, boundaries)], -1))

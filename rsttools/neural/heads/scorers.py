@@ -1,6 +1,8 @@
 """The parser's splitters and classifiers. `bind` does a document's shared work once and returns the scorer."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
 
 import torch
 from torch import Tensor, nn
@@ -32,8 +34,11 @@ class SplitMlp(nn.Module):
 
     def bind(self, edus: EncodedEdus) -> SplitScorer:
         # The first layer is a sum over its inputs, so each EDU is projected once, not once a split.
-        *ends, lefts, rights = (part.contiguous() for part in self.project(self.dropout(edus.vectors)).chunk(6, -1))
-        left_means, right_means = SpanMeans(lefts), SpanMeans(rights)
+        # The six tables are made one at a time, since a long document has no room for a copy of them all.
+        parts = self.project.weight.chunk(6), self.project.bias.chunk(6)
+        tables = map(partial(functional.linear, self.dropout(edus.vectors)), *parts)  # each [EDUs, hidden]
+        ends = list(islice(tables, 4))
+        left_means, right_means = map(SpanMeans, tables)
         opens = edus.opens_paragraph
         closes, paragraph = opens.roll(-1), opens.cumsum(0)  # [EDUs]
 

@@ -29,11 +29,11 @@ class Connectives:
         self.is_inside = probabilities[:, OUTSIDE] < 0.5
         self.found: list[tuple[list[int], float]] = []
         inside = self.is_inside.nonzero()[:, 0]
-        for word, odds in zip(inside.tolist(), probabilities[inside].tolist(), strict=True):
-            if self.found and self.found[-1][0][-1] == word - 1 and odds[CONTINUES] > odds[BEGINS]:
+        for word, tags in zip(inside.tolist(), probabilities[inside].tolist(), strict=True):
+            if self.found and self.found[-1][0][-1] == word - 1 and tags[CONTINUES] > tags[BEGINS]:
                 self.found[-1][0].append(word)
             else:
-                self.found.append(([word], 1 - odds[OUTSIDE]))
+                self.found.append(([word], 1 - tags[OUTSIDE]))
         self.choices: dict[int, list[tuple[float, int, bool]]] = defaultdict(list)
 
     def consider(self, pairs: Pairs, logits: Tensor) -> None:

@@ -99,32 +99,37 @@ class SignalHead(Head):
         scores: EdgeScores = self.edges(
             tokens, vectors, link_vectors, questions + list(map(Question, range(len(links))))
         )
-        chances, labels = scores.labels.softmax(1)[:, :-1].max(1)
-        for index, chance in enumerate(chances.tolist()):
-            if index < len(orphans) or chance >= self.settings.edge_threshold:
+        probabilities, labels = scores.labels.softmax(1)[:, :-1].max(1)
+        for index, probability in enumerate(probabilities.tolist()):
+            if index < len(orphans) or probability >= self.settings.edge_threshold:
                 words, gap, _, prior = orphans[index] if index < len(orphans) else ([], index - len(orphans), True, 1)
                 ends = scores.ends[index].softmax(1).tolist()
                 (p_left, left), (p_right, right) = (_likeliest(ends[side], links[gap].ends(side)) for side in (0, 1))
                 name = names[labels[index]]
-                yield words, Link(left, right, name[:2], name[2:], None), prior * chance * p_left * p_right
+                yield words, Link(left, right, name[:2], name[2:], None), prior * probability * p_left * p_right
 
     def _other_signals(self, tokens: Tokens, pairs: Pairs, scores: LinkScores) -> Iterator[Signal]:
         counts = scores.counts.sigmoid().cummin(2).values
         present = (counts[:, :, 0] >= self.settings.threshold).nonzero()  # [signals, 2]
-        word_odds = scores.words.T.sigmoid().cpu().numpy()  # [kinds, pairs]
+        word_probabilities = scores.words.T.sigmoid().cpu().numpy()  # [kinds, pairs]
         sides = pairs.side.tolist()
-        for (link, kind), chances in zip(present.tolist(), counts[present.unbind(1)].tolist(), strict=True):
+        for (link, kind), probabilities in zip(present.tolist(), counts[present.unbind(1)].tolist(), strict=True):
             start, end = pairs.starts[link : link + 2]
             name, subtype, shape = (self.vocabularies[key][kind] for key in ("types", "subtypes", "shapes"))
             right_start = bisect_left(sides, 1, start, end) - start
-            choices = choose_words(shape, pairs.token_list[start:end], word_odds[kind, start:end].tolist(), right_start)
-            likely = sum(chance >= self.settings.threshold for chance in chances)
-            for words, chance in zip(islice(choices, likely), chances, strict=False):
-                yield _signal(tokens, pairs.links[link], name, subtype, words, chance)
+            choices = choose_words(
+                shape, pairs.token_list[start:end], word_probabilities[kind, start:end].tolist(), right_start
+            )
+            likely = sum(probability >= self.settings.threshold for probability in probabilities)
+            for words, probability in zip(islice(choices, likely), probabilities, strict=False):
+                yield _signal(tokens, pairs.links[link], name, subtype, words, probability)
 
 
-def _likeliest(chances: list[float], nodes: list[Node | None]) -> tuple[float, Node]:
-    return max(((chance, node) for chance, node in zip(chances, nodes, strict=True) if node), key=lambda end: end[0])
+def _likeliest(probabilities: list[float], nodes: list[Node | None]) -> tuple[float, Node]:
+    return max(
+        ((probability, node) for probability, node in zip(probabilities, nodes, strict=True) if node),
+        key=lambda end: end[0],
+    )
 
 
 def _batches(tokens: Tokens, links: list[Link]) -> Iterator[Pairs]:
