@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from rsttools.core.analysis import Analysis, Request
@@ -42,6 +43,7 @@ class Network(nn.Module, ABC):
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         """An answer to each request about a tokenised document, with the network's raw probabilities."""
 
+    @torch.inference_mode()
     def analyse(self, document: Document, request: Request) -> Analysis:
         (analysis,) = self.predict(document, [request])
         return calibrate(analysis, document, request.search, self.calibration)

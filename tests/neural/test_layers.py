@@ -11,11 +11,13 @@ from rsttools.neural.encoders.bert import _bf16_attention
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.encoders.windows import plan_windows
+from rsttools.neural.heads import edu_encoder, scorers
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus
 from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.settings import EncoderSettings, ParserSettings
 from rsttools.training.tuning import prepare_for_training
 from tests.support import read_one
+from tests.toy import toy_documents
 
 
 def test_our_gru_has_the_outputs_and_gradients_of_torchs():
@@ -123,3 +125,11 @@ def test_shapes_show_an_uncased_encoder_capitals_and_spaces(tiny_bert):
     for other in ("the cat (slept)", "the Cat(slept)"):
         assert torch.equal(vectors(plain, other), vectors(plain, "the Cat (slept)"))
         assert not torch.allclose(vectors(shaped, other), vectors(shaped, "the Cat (slept)"))
+
+
+def test_a_long_documents_batches_and_half_precision_tables_keep_its_tree(toy_model, monkeypatch):
+    text = " ".join(document.text for document in toy_documents(3))
+    wanted = rsttools.write(rsttools.load(toy_model).parse(text))
+    monkeypatch.setattr(edu_encoder, "_EDUS_A_BATCH", 2)
+    monkeypatch.setattr(scorers, "_MOST_EDUS_IN_FP32", 2)
+    assert rsttools.write(rsttools.load(toy_model).parse(text)) == wanted

@@ -17,6 +17,8 @@ SplitScorer = Callable[[Splits], Tensor]
 """Gives logits: [splits, outputs]."""
 _LENGTH_BUCKETS = 12
 _SPLITS_A_BATCH = 2**14
+# Past this, the tables of a split's ends are a tenth of a run's memory.
+_MOST_EDUS_IN_FP32 = 2**15
 
 
 class SplitMlp(nn.Module):
@@ -37,7 +39,7 @@ class SplitMlp(nn.Module):
         # The six tables are made one at a time, since a long document has no room for a copy of them all.
         parts = self.project.weight.chunk(6), self.project.bias.chunk(6)
         tables = map(partial(functional.linear, self.dropout(edus.vectors)), *parts)  # each [EDUs, hidden]
-        ends = list(islice(tables, 4))
+        ends = [table.half() if len(table) > _MOST_EDUS_IN_FP32 else table for table in islice(tables, 4)]
         left_means, right_means = map(SpanMeans, tables)
         opens = edus.opens_paragraph
         closes, paragraph = opens.roll(-1), opens.cumsum(0)  # [EDUs]
