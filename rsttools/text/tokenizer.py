@@ -29,6 +29,7 @@ from rsttools.core.document import (
 from rsttools.core.errors import ModelError
 from rsttools.text.characters import LONE_SURROGATE, is_visible
 from rsttools.text.clean_copy import CONTROLS, clean_copy
+from rsttools.text.japanese import split_at_japanese_marks
 
 UDPIPE = "model.udpipe"
 """The model's name in a folder from `rst-train`."""
@@ -104,8 +105,7 @@ class Tokenizer:
                 if first := _NON_SPACE.search(text, start, end):
                     tokens.append(((first.start(), end), words))
                     start = end
-            if tokens:
-                yield tokens
+            yield from split_at_japanese_marks(text, tokens)
         if used != len(copy.ends):
             raise ModelError("this UDPipe model changes the text that it tokenises", str(self.path))
 

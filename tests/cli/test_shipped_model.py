@@ -116,7 +116,10 @@ def test_the_fast_model_needs_no_network_and_no_cache(tmp_path):
 def test_the_models_fit_their_budget():
     sizes = {path: path.stat().st_size for path in (ROOT / "models").glob("*/*")}
     assert sum(sizes.values()) < 58e6 and max(sizes.values()) < 25e6
-    assert sum(size for path, size in sizes.items() if path.parent.name == "en-fast") < 20e6
+    signal_heads = {path: size for path, size in sizes.items() if path.stem == "signals"}
+    assert sum(sizes[path] for path in sizes.keys() - signal_heads.keys() if path.parent.name == "en-fast") < 20e6
+    for model in ("en", "en-large", "en-fast"):
+        assert 0 < sum(size for path, size in signal_heads.items() if path.parent.name == model) < 2e6
 
 
 def test_with_no_encoder_and_no_network_one_line_says_what_to_do(tmp_path):

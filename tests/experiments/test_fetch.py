@@ -7,7 +7,7 @@ from tests.toy import toy_documents
 pytestmark = pytest.mark.slow
 SPLITS = "# Splits\n\n## dev\n\n  * GUM_a_one\n  * GUM_reddit_two\n\n## test\n\n  * GUM_a_three\n\n"
 SPLITS += "## test2\n\n  * GENTLE_a_four\n\n## train\n\n  * GUM_a_five\n"
-DISRPT = "deu.rst.pcc spa.rst.rststb por.rst.cstn nld.rst.nldt eus.rst.ert fas.rst.prstc zho.rst.gcdt"
+DISRPT = "deu.rst.pcc spa.rst.rststb por.rst.cstn nld.rst.nldt eus.rst.ert fas.rst.prstc zho.rst.gcdt fra.sdrt.annodis"
 COMMIT = "git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test && git rev-parse HEAD"
 
 

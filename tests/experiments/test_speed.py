@@ -12,6 +12,8 @@ from experiments.speed import growth, longest, pipe, records, timing
 from experiments.speed.timing import Cost
 from tests.support import ROOT, experiment, make
 
+pytestmark = pytest.mark.slow
+
 PAGE = (ROOT / "docs/speed.md").read_text("utf-8")
 MARKED = re.compile(r"<!-- table: (\S+) -->\n(.*?)<!-- end -->", re.DOTALL)
 
@@ -59,8 +61,6 @@ def test_a_pipes_memory_is_the_sum_of_its_commands_and_a_failure_is_raised():
     script = """
 import sys
 from experiments.speed.timing import cost_of_pipe
-
-pytestmark = pytest.mark.slow
 filling = [sys.executable, "-c", "block = b'x' * 100_000_000; print('text')"]
 reading = [sys.executable, "-c", "block = b'x' * 100_000_000; assert input() == 'text'"]
 print(cost_of_pipe(filling, reading).megabytes)"""

@@ -20,6 +20,8 @@ from rsttools.training.config import load_config
 from tests.support import shell
 from tests.toy import toy_documents
 
+pytestmark = pytest.mark.slow
+
 needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs an x86 CPU")
 
 
@@ -119,8 +121,6 @@ import resource, torch
 from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.execution.device import pick_device
 from rsttools.neural.kernels.int8 import Int8Linear
-
-pytestmark = pytest.mark.slow
 pick_device(Hardware("cpu"))
 linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))
 for lengths in (range(700, 600, -1), range(600, 100, -1)):
