@@ -31,7 +31,7 @@ demo: $(INSTALLED) ## Parse an example text
 test: $(INSTALLED) ## Run the tests; those over corpora run when CORPORA is given
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in under a minute
+test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in about a minute
 	CORPORA= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
 
 lint: $(INSTALLED) ## Run ruff and mypy
