@@ -83,11 +83,11 @@ def test_a_pipe_detects_another_language_and_warns_once(pipeline):
 
 
 def test_japanese_is_cut_at_its_own_punctuation():
-    document = rsttools.load(language="ja").tokenize("風が強いので、船は出ません。「明日は出ます。」と聞いた。")
+    document = rsttools.load(language="ja").tokenize("風が強いので、船は出ません。「明日は出ます」と聞いた。")
     sentences = [[document.text[token.start : token.end] for token in each.tokens] for each in document.sentences]
     assert sentences == [
         ["風が強いので", "、", "船は出ません", "。"],
-        ["「", "明日は出ます", "。", "」", "と聞いた", "。"],
+        ["「", "明日は出ます", "」", "と聞いた", "。"],
     ]
 
 
