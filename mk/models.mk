@@ -42,7 +42,11 @@ $(RUNS)/teacher.json: $(firstword $(TEACHER_PARTS)) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --output $@
 
 $(RUNS)/teacher-all.json: $(TEACHER_PARTS) | $(INSTALLED)
-	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations --output $@
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.03 --output $@
+
+# A last stage reads this beside GUM, which alone would teach it to cut these phrases again.
+$(RUNS)/teacher-phrases.json: $(word 2,$(TEACHER_PARTS)) | $(INSTALLED)
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.25 --references 0.7 --formulae 0.2 --output $@
 
 tokenizers: $(TOKENIZERS:%=tokenizer-%) ## Rebuild the tokenizers; tokenizer-de rebuilds one
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from experiments.teacher.citations import surnames_in, with_citations
+from experiments.teacher.phrases import surnames_in, with_citations, with_formulae, with_references
 from experiments.teacher.records import read_parts, with_record
 from rsttools import api
 from rsttools.cli.command import command
@@ -15,8 +15,12 @@ from rsttools.core.errors import DataError
 @click.argument("texts", type=Path)
 @click.argument("parts", type=Path, nargs=-1, required=True)
 @click.option("--output", type=Path, required=True)
-@click.option("--citations", is_flag=True, help="Put narrative citations in place of a few pronouns.")
-def main(texts: Path, parts: tuple[Path, ...], output: Path, citations: bool) -> None:
+@click.option("--citations", default=0.0, help="The share of subject pronouns that become narrative citations.")
+@click.option("--references", default=0.0, help="The share of object pronouns that become legal references.")
+@click.option("--formulae", default=0.0, help="The share of numbers that become formulae.")
+def main(
+    texts: Path, parts: tuple[Path, ...], output: Path, citations: float, references: float, formulae: float
+) -> None:
     records = read_parts(parts)
     found = {text.id: text for text in api.read(texts) if text.id in records}
     if missing := sorted(records.keys() - found.keys()):
@@ -24,7 +28,11 @@ def main(texts: Path, parts: tuple[Path, ...], output: Path, citations: bool) ->
     parsed = [with_record(found[id], record) for id, record in records.items()]
     if citations:
         surnames = surnames_in(parsed)
-        parsed = [with_citations(document, surnames) for document in parsed]
+        parsed = [with_citations(document, surnames, citations) for document in parsed]
+    if references:
+        parsed = [with_references(document, references) for document in parsed]
+    if formulae:
+        parsed = [with_formulae(document, formulae) for document in parsed]
     api.write(parsed, output)
 
 

@@ -8,8 +8,8 @@ import pytest
 import rsttools
 from experiments.analysis import tally
 from experiments.card import with_wilson_interval
-from experiments.teacher.citations import surnames_in, with_citations
 from experiments.teacher.ensemble import Ensemble
+from experiments.teacher.phrases import surnames_in, with_citations, with_formulae, with_references
 from experiments.teacher.records import sample, to_record, with_record
 from rsttools.core import schema
 from rsttools.core.errors import DataError
@@ -64,6 +64,29 @@ def test_a_citation_takes_a_pronouns_place_inside_its_edu():
     citation = r"Marsh( and Marsh| & Marsh| et al\.)? \(\d{4}\)"
     assert [re.sub(citation, "X", edu) for edu in cited.edus] == ["X disagreed,", "as X knew Dr. Marsh.", edus[2]]
     assert (cited.tree, cited.paragraphs) == (parsed.tree, [cited.text.index("The rest")])
+
+
+@pytest.mark.parametrize(
+    ("insert", "phrase", "expected"),
+    [
+        (
+            with_references,
+            r"\S+ \d+(\(\w+\))*(?=,)",
+            ["We rely on X,", "as in this case, where we paid 20.", "The end."],
+        ),
+        (
+            with_formulae,
+            r"\w(\(\w\))? [=<>≤] [^,.]+",
+            ["We rely on X,", "as in this case, where we paid X.", "The end."],
+        ),
+    ],
+)
+def test_references_and_formulae_stay_inside_an_edu(insert, phrase, expected):
+    edus = ["We rely on it,", "as in this case, where we paid 20.", "The end."]
+    parsed = rsttools.Document.from_edus("a", edus, []).with_tree(
+        document("(NS:a (EDU a) (NN:b (EDU b) (EDU c)))").tree
+    )
+    assert [re.sub(phrase, "X", edu) for edu in insert(parsed, share=1).edus] == expected
 
 
 def test_an_ensemble_follows_the_mean_of_its_models(toy_model, toy_config, tmp_path):
