@@ -1,5 +1,6 @@
 """Starting a network from another model's weights, keeping what it knows of the labels that they share."""
 
+import re
 from pathlib import Path
 
 import torch
@@ -20,6 +21,7 @@ _INDEXED = {
     "parser.classifier.bilinear": ("labels", 1),
     "treebanks.embeddings": (LANGUAGES, 0),
 }
+_ENCODER_LAYER = re.compile(r"encoder\.model\.layers\.(\d+)\.")
 
 
 @torch.no_grad()
@@ -30,6 +32,8 @@ def start_from(network: Network, folder: Path) -> None:
         key, axis = next((place for start, place in _INDEXED.items() if name.startswith(start)), ("", 0))
         if key == LANGUAGES and name not in fresh:
             continue  # A network of one language has no treebank embeddings.
+        if _is_above(name, network.settings.encoder.layers):
+            continue
         if name in fresh and key:
             weight = _reindexed(weight, manifest.vocabularies[key], fresh[name], network.vocabularies[key], axis)
         if name not in fresh or fresh[name].shape != weight.shape:
@@ -37,6 +41,12 @@ def start_from(network: Network, folder: Path) -> None:
             remedy = f"{causes}. Leave these keys out" if causes else "the words or tags in data.train differ"
             raise ConfigError(f"the model in training.start_from does not fit this config: {remedy}")
         fresh[name].copy_(weight)
+
+
+def _is_above(weight_name: str, layers: int) -> bool:
+    """A network may leave out the model's top layers, for speed."""
+    found = _ENCODER_LAYER.match(weight_name)
+    return found is not None and 0 < layers <= int(found[1])
 
 
 def _reindexed(stored: Tensor, stored_names: list[str], fresh: Tensor, names: list[str], axis: int) -> Tensor:

@@ -14,6 +14,7 @@ from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.settings import EncoderSettings
 from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.runtime.model_files.storage import load_network, save_network
+from rsttools.runtime.model_files.weight_file import read_weights
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 from rsttools.training.tuning import prepare_for_training
@@ -74,6 +75,16 @@ def test_training_can_start_from_a_model(toy_config, toy_model, tmp_path):
     still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
     model = train(toy_config, tmp_path, f"training.start_from={toy_model}", *still)
     assert (model / "weights.safetensors").read_bytes() == (toy_model / "weights.safetensors").read_bytes()
+
+
+def test_training_can_start_from_a_models_lower_layers(toy_config, tmp_path):
+    deep = train(toy_config, tmp_path / "deep", "training.epochs=1", "encoder.layers=4", "encoder.tuned_layers=2")
+    still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
+    shape = [f"training.start_from={deep}", "encoder.layers=3", "encoder.tuned_layers=1"]
+    shallow = train(toy_config, tmp_path / "shallow", *shape, *still)
+    before, after = (read_weights(model, Manifest.read(model)) for model in (deep, shallow))
+    assert after.keys() == {name for name in before if ".layers.3." not in name} != before.keys()
+    assert all(torch.equal(weight, before[name]) for name, weight in after.items())
 
 
 @pytest.mark.parametrize("config", PAPER_PARSERS, ids=lambda path: path.stem)
