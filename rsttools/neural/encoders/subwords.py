@@ -82,9 +82,12 @@ def possible_starts(text: str, subwords: Subwords) -> dict[int, int]:
     for (start, end), first, following in zip(subwords.pieces, subwords.starts, subwords.starts[1:], strict=False):
         found[start] = first
         if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
-            alone = subwords.tokenizer.encode(text[start:end], add_special_tokens=False)
+            # A document's first token is encoded with a space before it.
+            space = " " * (first == 0)
+            alone = subwords.tokenizer.encode(space + text[start:end], add_special_tokens=False)
             if alone.ids == subwords.plain_ids[first:following]:
                 for index, (offset, _) in enumerate(alone.offsets, first):
-                    if not text[start + offset].isspace():
-                        found.setdefault(start + offset, index)
+                    place = start + max(0, offset - len(space))
+                    if not text[place].isspace():
+                        found.setdefault(place, index)
     return found
