@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import click
 
-from rsttools.core.errors import RstError
+from rsttools.core.errors import RstError, one_line
 from rsttools.version import __version__
 
 BAD_DATA, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
@@ -27,7 +27,7 @@ class _Stderr(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         kind = "warning: " * (record.levelno == logging.WARNING)
-        message = "".join(c if c.isprintable() else repr(c)[1:-1] for c in record.getMessage())
+        message = one_line(record.getMessage())
         # On a terminal, a progress bar may be on this line.
         click.echo("\r" * sys.stderr.isatty() + f"{self.program}: {kind}{message}", err=True)
 

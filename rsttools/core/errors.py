@@ -1,6 +1,11 @@
 """The errors that users see, each as one line: `file:line: cause and remedy`."""
 
 
+def one_line(message: str) -> str:
+    """With line breaks and terminal controls escaped, since a message may quote the user's text."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in message)
+
+
 class RstError(Exception):
     """A fault in the user's data, model or config, as opposed to a bug."""
 
@@ -12,9 +17,9 @@ class RstError(Exception):
 
     def __str__(self) -> str:
         if self.source is None:
-            return self.cause
+            return one_line(self.cause)
         place = self.source if self.line is None else f"{self.source}:{self.line}"
-        return f"{place}: {self.cause}"
+        return one_line(f"{place}: {self.cause}")
 
 
 class DataError(RstError):

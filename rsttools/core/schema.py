@@ -34,7 +34,7 @@ def build(kind: type[T], table: Any, path: str = "") -> T:
         if key not in fields:
             close = difflib.get_close_matches(key, fields, 1)
             advice = f"did you mean {path}{close[0]}?" if close else f"the keys there are {', '.join(fields)}"
-            raise SchemaError(f"unknown key {path}{key if key.isprintable() else repr(key)}; {advice}")
+            raise SchemaError(f"unknown key {path}{key}; {advice}")
         values[key] = _convert(hints[key], value, path + key)
         limits = fields[key].metadata
         if "minimum" in limits and not value >= limits["minimum"]:

@@ -10,13 +10,13 @@ _STOPS = frozenset("。！？")
 _MARK = re.compile(r"[、。！？」』）]")
 _PIECE = re.compile(r"[、。！？「」『』（）]|[^\s、。！？「」『』（）]+")
 
-Tokens = list[tuple[Offsets, list[str]]]
-"""Each token's place, and its words' forms if it has several."""
+SplitToken = tuple[Offsets, list[str]]
+"""A token's place, and its words' forms if it has several."""
 
 
-def split_at_japanese_marks(text: str, tokens: Tokens) -> Iterator[Tokens]:
+def split_at_japanese_marks(text: str, tokens: list[SplitToken]) -> Iterator[list[SplitToken]]:
     """The sentences in what the tokenizer took for one. Only tokens with a kana are cut."""
-    sentence: Tokens = []
+    sentence: list[SplitToken] = []
     for (start, end), words in tokens:
         if not _KANA.search(text, start, end):
             sentence.append(((start, end), words))

@@ -29,16 +29,13 @@ from rsttools.core.document import (
 from rsttools.core.errors import ModelError
 from rsttools.text.characters import LONE_SURROGATE, is_visible
 from rsttools.text.clean_copy import CONTROLS, clean_copy
-from rsttools.text.japanese import split_at_japanese_marks
+from rsttools.text.japanese import SplitToken, split_at_japanese_marks
 
 UDPIPE = "model.udpipe"
 """The model's name in a folder from `rst-train`."""
 
 _NON_SPACE = re.compile(r"\S")
 _ITEM_NUMBER = re.compile(r"\W*(?:[\d.]+|[a-zA-Z]|[ivx]+|[IVX]+)?\W*")
-
-_Token = tuple[Offsets, list[str]]
-"""A token's place, and its words' forms if it has several."""
 
 
 class Tokenizer:
@@ -84,7 +81,7 @@ class Tokenizer:
                 ]
                 yield sentence
 
-    def _split(self, text: str, stretch: Offsets) -> Iterator[list[_Token]]:
+    def _split(self, text: str, stretch: Offsets) -> Iterator[list[SplitToken]]:
         """The sentences of a paragraph or block. Their tokens hold all of its characters but whitespace."""
         tokenizer = self._model.newTokenizer(self._options)
         if tokenizer is None:
@@ -176,7 +173,7 @@ def _stretches(document: Document) -> Iterator[Offsets]:
             yield end - len(part.lstrip()), start + len(part.rstrip())
 
 
-def _spelled(text: str, tokens: list[_Token]) -> str:
+def _spelled(text: str, tokens: list[SplitToken]) -> str:
     return " ".join(text[tokens[0][0][0] : tokens[-1][0][1]].split())
 
 
@@ -190,7 +187,7 @@ def _forms(sentence: udpipe.Sentence) -> Iterator[tuple[str, list[str]]]:
         index = last + 1
 
 
-def _cut(tokens: list[_Token], edu_starts: list[int]) -> Iterator[_Token]:
+def _cut(tokens: list[SplitToken], edu_starts: list[int]) -> Iterator[SplitToken]:
     """Divide tokens where a known EDU starts inside one."""
     for offsets, words in tokens:
         pieces = cut_at([offsets], edu_starts)
@@ -198,7 +195,7 @@ def _cut(tokens: list[_Token], edu_starts: list[int]) -> Iterator[_Token]:
             yield piece, words if len(pieces) == 1 else []
 
 
-def _sentence(text: str, tokens: list[_Token]) -> Sentence:
+def _sentence(text: str, tokens: list[SplitToken]) -> Sentence:
     sentence = Sentence([], [], [])
     count = 0
     for (start, end), word_forms in tokens:

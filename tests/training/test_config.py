@@ -51,3 +51,9 @@ def test_named_documents_are_left_out(toy_config):
     assert [document.id for document in train] == others
     with pytest.raises(ConfigError, match="leave_out names misspelt"):
         load_corpus(load_config(toy_config, ["data.leave_out=['misspelt']"]))
+
+
+def test_an_unknown_key_with_a_line_break_is_reported_on_one_line(tmp_path):
+    (tmp_path / "my.toml").write_text('"odd\\nkey" = 1\ndata.train = "trees"\n')
+    with pytest.raises(ConfigError, match=r"unknown key odd\\nkey;"):
+        load_config(tmp_path / "my.toml")

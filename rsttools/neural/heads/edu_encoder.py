@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
@@ -41,8 +42,15 @@ class Edus:
 
     def boundary_vectors(self, batch: slice = slice(None)) -> tuple[Tensor, Tensor]:  # each [EDUs, size]
         """The vectors of each EDU's first and last subword."""
-        starts = torch.tensor(self.starts, device=self.subwords.device)
-        return self.vectors(starts[batch]), self.vectors((starts - 1).roll(-1)[batch])
+        return self.vectors(self._first_subwords[batch]), self.vectors(self._last_subwords[batch])
+
+    @cached_property
+    def _first_subwords(self) -> Tensor:
+        return torch.tensor(self.starts, device=self.subwords.device)
+
+    @cached_property
+    def _last_subwords(self) -> Tensor:
+        return (self._first_subwords - 1).roll(-1)
 
 
 @dataclass
