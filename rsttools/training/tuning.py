@@ -44,6 +44,7 @@ def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: 
             lora.adapt(layer, settings.lora_rank)
     if chosen == "int8":
         encoder.quantise()
+    encoder.round_weights(chosen)
     return reader
 
 

@@ -113,6 +113,13 @@ def test_precision_follows_the_processor(monkeypatch, capabilities, is_bert, pre
     assert pick_precision("auto", cpu, is_bert) == precision and pick_precision("fp32", cpu, is_bert) == "fp32"
 
 
+@pytest.mark.parametrize("instructions, precision", [("amx_bf16", "bf16"), ("avx512_bf16", "int8")])
+def test_only_amx_makes_bf16_the_precision_for_training_adapters(monkeypatch, instructions, precision):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, instructions: True})
+    assert pick_precision("auto", torch.device("cpu"), True, training=True) == precision
+    assert pick_precision("auto", torch.device("cpu"), True) == "int8"
+
+
 @needs_int8
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_memory_stays_level_as_ever_more_lengths_are_read():

@@ -52,7 +52,9 @@ def test_tokenised_text_reaches_the_encoder_as_prose():
         assert encoder.tokenizer.decode(ids) == ' He said, "I didn\'t (yet)."'
 
 
-def test_attention_in_bf16_is_close_to_torchs_even_where_keys_share_a_large_part():
+@pytest.mark.parametrize("has_amx", [False, True])
+def test_attention_in_bf16_is_close_to_torchs_even_where_keys_share_a_large_part(monkeypatch, has_amx):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": has_amx})
     torch.manual_seed(0)
     parts = torch.randn(3, 1, 2, 9, 16)
     parts[1] += 4

@@ -48,7 +48,9 @@ class _Linear(nn.Linear):
 
 
 def _bf16_attention(qkv: Tensor) -> Tensor:
-    """Plain products run in oneDNN. On an AMD processor that is twice as fast as torch's fused kernel."""
+    """torch's fused kernel is twice as fast as plain products with AMX, and half as fast without it or backward."""
+    if not qkv.requires_grad and torch.cpu.get_capabilities().get("amx_bf16"):
+        return functional.scaled_dot_product_attention(*qkv.to(torch.bfloat16))
     query, key, value = qkv.to(torch.bfloat16, memory_format=torch.contiguous_format)
     # This changes no softmax, and leaves smaller logits to round.
     key = key - key.mean(-2, keepdim=True)

@@ -84,9 +84,9 @@ class Encoder(nn.Module):
         return int8.quantise(self.model, torch.tensor([self.prefix + ids + self.suffix]))
 
     def round_weights(self, precision: str) -> None:
-        """In half precision, autocast would otherwise convert each linear layer again for every batch."""
+        """In half precision, autocast would otherwise convert each frozen linear layer again for every batch."""
         for part in self.model.modules():
-            if isinstance(part, nn.Linear) and precision in HALF_TYPES:
+            if isinstance(part, nn.Linear) and not part.weight.requires_grad and precision in HALF_TYPES:
                 part.to(HALF_TYPES[precision])
 
     def train(self, mode: bool = True) -> "Encoder":

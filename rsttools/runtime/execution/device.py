@@ -57,6 +57,8 @@ def pick_precision(name: str, device: torch.device, is_bert: bool, training: boo
         raise ModelError("int8 needs an x86 CPU with AVX2 and a BERT or RoBERTa encoder; use --precision auto")
     if name == "fp16" and training:
         raise ModelError("gradients underflow in fp16; train with --precision bf16 or fp32")
+    if name == "auto" and training and processor.get("amx_bf16"):
+        return "bf16"  # With AMX, quantising each row and each gradient costs more than int8 saves.
     if has_int8 and name in ("auto", "int8"):
         return "int8" if _int8_works() else "fp32"
     if name != "auto":
