@@ -20,6 +20,9 @@ class Unscorable(DataError):
         super().__init__("\n".join(map(str, errors)))
         self.errors = errors
 
+    def __str__(self) -> str:
+        return self.cause  # A line for each reason.
+
 
 def pair_documents(gold: Sequence[Document], predicted: Sequence[Document]) -> list[Pair]:
     errors: list[DataError] = []

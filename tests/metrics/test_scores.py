@@ -5,6 +5,7 @@ from hypothesis import given
 
 import rsttools
 from rsttools.core.document import Boundary
+from rsttools.core.errors import DataError
 from rsttools.core.tree import Split, from_splits
 from rsttools.metrics import resampling, tables
 from rsttools.metrics.counts import ASPECTS, Counts
@@ -154,6 +155,13 @@ def test_nothing_is_skipped_silently(folders):
     causes = ["1: it has no prediction", "7: it is not in gold", "2: the text differs", "3: it has no tree"]
     assert not done.stdout
     assert all(cause in line for cause, line in zip(causes, done.stderr.splitlines(), strict=True))
+
+
+def test_in_python_each_reason_that_documents_do_not_pair_has_its_line():
+    gold = [named(id, GOLD) for id in "abc"]
+    with pytest.raises(DataError) as raised:
+        rsttools.evaluate(gold, gold[:1])
+    assert len(str(raised.value).splitlines()) == 2
 
 
 def test_lone_documents_pair_whatever_their_ids(folders):
