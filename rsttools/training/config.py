@@ -50,6 +50,8 @@ class TrainingSettings:
     epochs: int = at_least(1, default=4)
     min_steps: int = at_least(0, default=0)
     """More epochs are run if that is needed to reach this many steps."""
+    max_steps: int = at_least(0, default=0)
+    """The run ends here, with the learning rates of the whole run until then; 0 is no limit."""
     batch_size: int = at_least(1, default=1)
     batch_edus: int = at_least(0, default=0)
     """In place of `batch_size`, a batch takes documents until it has this many EDUs."""

@@ -30,7 +30,7 @@ from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate
 from rsttools.training.distillation import Student
 from rsttools.training.progress import Progress
-from rsttools.training.schedule import Batch, learning_rate_share, plan_epochs
+from rsttools.training.schedule import Batch, cut_short, learning_rate_share, plan_epochs
 from rsttools.training.signals import SignalNetwork
 from rsttools.training.transfer import start_from
 from rsttools.training.tuning import prepare_for_training
@@ -97,7 +97,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     weight_count = sum(weight.numel() for weight in progress.weights.values())
     log.info("training %s weights on %d documents; %d more are for dev", f"{weight_count:,}", len(train), len(dev))
 
-    for epoch in range(progress.epochs_scored + 1, len(plan) + 1):
+    for epoch in range(progress.epochs_scored + 1, len(cut_short(plan, settings.max_steps)) + 1):
         started = time.monotonic()
         network.train()
         loss = _run_epoch(learner, plan, config, progress, epoch, checkpoint)
@@ -145,7 +145,7 @@ def _run_epoch(
     done = progress.step - sum(map(len, plan[: epoch - 1]))
     losses = []
     saved_at = time.monotonic()
-    for batch in with_progress_bar(plan[epoch - 1][done:], f"epoch {epoch}", "steps"):
+    for batch in with_progress_bar(cut_short(plan, settings.max_steps)[epoch - 1][done:], f"epoch {epoch}", "steps"):
         # Seeding each step makes a resumed run the same as an unbroken one.
         torch.manual_seed(random.Random(f"{config.seed} step {progress.step}").getrandbits(32))
         for group in progress.optimizer.param_groups:

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from rsttools.core.document import Document
@@ -28,6 +29,13 @@ def plan_epochs(network: Network, documents: Sequence[Document], config: Config)
         else:
             plan.append(network.batches([item for i in chosen for item in examples[i]], settings.batch_size, shuffler))
     return plan
+
+
+def cut_short(plan: list[list[Batch]], max_steps: int) -> list[list[Batch]]:
+    if not max_steps:
+        return plan
+    starts = accumulate(map(len, plan), initial=0)
+    return [epoch[: max_steps - start] for epoch, start in zip(plan, starts, strict=False) if start < max_steps]
 
 
 def _read_in(epoch: int, documents: Sequence[Document], config: Config) -> list[int]:

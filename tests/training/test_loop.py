@@ -17,6 +17,7 @@ from rsttools.runtime.model_files.storage import load_network, save_network
 from rsttools.runtime.model_files.weight_file import read_weights
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
+from rsttools.training.progress import Progress
 from rsttools.training.tuning import prepare_for_training
 from tests.support import ROOT, environment, run
 from tests.toy import toy_documents, train
@@ -69,6 +70,13 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_config, toy_
     done = run("rst-train", *arguments, "--resume")
     assert "resuming at step" in done.stderr and "epoch 6/6: loss" in done.stderr and not done.stdout
     assert (tmp_path / "weights.safetensors").read_bytes() == (toy_model / "weights.safetensors").read_bytes()
+
+
+def test_max_steps_ends_a_run_inside_an_epoch(toy_config, tmp_path, monkeypatch):
+    steps = []
+    monkeypatch.setattr(Progress, "update_averages", lambda progress, _: steps.append(progress.step))
+    model = train(toy_config, tmp_path, "training.max_steps=3")
+    assert steps == [0, 1, 2] and Manifest.read(model).training["kept_epoch"] == 1
 
 
 def test_training_can_start_from_a_model(toy_config, toy_model, tmp_path):
