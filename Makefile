@@ -16,7 +16,7 @@ GUM = $(CORPORA)/eng.gum
 .SUFFIXES:
 
 help:
-	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{ printf "%-18s %s\n", $$1, $$2 }'
+	@grep -h '^[a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{ printf "%-18s %s\n", $$1, $$2 }'
 
 $(INSTALLED): setup.py constraints.txt $(wildcard bin/rst-*)
 	$(PYTHON) -m venv $(VENV)

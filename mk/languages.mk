@@ -3,6 +3,7 @@
 SPLIT ?= test
 CARD ?= models/multi/README.md
 MULTI := $(SCORES)/multi/$(SPLIT)
+MULTI_MODELS := models/multi/manifest.json models/multi-stage1/manifest.json
 
 TREES_de := deu.pcc
 TREES_fa := fas.prstc
@@ -14,23 +15,32 @@ treebank = $(if $(TREES_$1),$(CORPORA)/$(TREES_$1)/$(SPLIT),$(basename $(call di
 # DISRPT has no Russian corpus of ours.
 segmented = $(if $(DISRPT_$1),$(call disrpt_tok,$1),$(call treebank,$1))
 
-.PHONY: scores-multi left-out self-training
+.PHONY: scores-multi left-out self-training german-stages
 
 scores-multi: ## Score multi in its nine languages, into its card
 scores-multi: $(foreach language,$(DISRPT_LANGUAGES) ru,$(MULTI)/$(language)-edus/done) $(foreach language,de fa zh ru es pt nl eu,$(MULTI)/$(language)-trees/done)
 	$(EXPERIMENT).multi_card $(MULTI) docs/results/segmenter $(CARD)
 
 # Each folder gets the gold documents, their detokenised text, and what the model makes of them.
-$(MULTI)/%-edus/done: models/multi/manifest.json | $(INSTALLED)
+$(MULTI)/%-edus/done: $(MULTI_MODELS) | $(INSTALLED)
 	$(EXPERIMENT).detokenize $(call segmented,$*) $(@D)
 	$(BIN)/rst-seg --quiet --lang $* $(call segmented,$*) > $(@D)/tokenised.conllu
 	$(BIN)/rst-seg --lang $* $(@D)/text > $(@D)/raw.conllu
 	touch $@
 
-$(MULTI)/%-trees/done: models/multi/manifest.json | $(INSTALLED)
+$(MULTI)/%-trees/done: $(MULTI_MODELS) | $(INSTALLED)
 	$(EXPERIMENT).detokenize $(call treebank,$*) $(@D)
 	$(BIN)/rst-parse --lang $* --to json $(@D)/text > $(@D)/raw.json
 	touch $@
+
+german-stages: $(SCORES)/multi-stage1/de-dev.json $(SCORES)/multi/de-dev.json ## Compare multi's stages on German dev
+	$(BIN)/rst-eval $(SCORES)/de-dev/gold.json $^
+
+$(SCORES)/%/de-dev.json: models/%/manifest.json | $(SCORES)/de-dev
+	$(PARSE) --lang de $(SCORES)/de-dev/text > $@
+
+$(SCORES)/de-dev: | $(INSTALLED)
+	$(EXPERIMENT).detokenize $(CORPORA)/$(TREES_de)/dev $@
 
 TRIALS := $(RUNS)/multi-trials
 LEFT_OUT := $(foreach language,nl de es eu zh,$(MULTI)/$(language)-trees/left-out.json) $(MULTI)/fr-edus/left-out.conllu

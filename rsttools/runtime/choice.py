@@ -7,7 +7,12 @@ from rsttools.core.errors import ModelError
 from rsttools.runtime import transfer_languages
 
 DEFAULT_LANGUAGE = "en"
-DEFAULT_MODELS = {"en": "en"} | dict.fromkeys(["de", "es", "eu", "fa", "fr", "nl", "pt", "ru", "zh"], "multi")
+DEFAULT_MODELS = {
+    "en": "en",
+    # The second stage of `multi` scores lower on German dev.
+    "de": "multi-stage1",
+    **dict.fromkeys(["es", "eu", "fa", "fr", "nl", "pt", "ru", "zh"], "multi"),
+}
 """By language, for those that a shipped model has learnt."""
 _TRANSFER_MODEL = "multi"
 

@@ -103,7 +103,8 @@ def test_the_language_travels_down_the_pipe(pipeline):
 def test_a_stream_of_many_languages_notes_each_unscored_one_once(pipeline):
     stream = rsttools.write([text(code, f"{code}{copy}") for code in TEXTS for copy in (1, 2)], format="json")
     done = run("rst-parse", "--to", "json", stdin=stream)
-    assert [(item.language, item.model) for item in read_items(done.stdout)][::2] == [(code, "multi") for code in TEXTS]
+    models = dict.fromkeys(TEXTS, "multi") | {"de": "multi-stage1"}
+    assert [(item.language, item.model) for item in read_items(done.stdout)][::2] == list(models.items())
     assert [line.split(" trees")[0][-2:] for line in done.stderr.splitlines()] == ["fr"]
 
 

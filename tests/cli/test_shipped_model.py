@@ -152,7 +152,8 @@ def test_the_examples_run(english, tmp_path):
         ("en", "en", "eng.gum/dev/conllu", 96, 43),
         ("en-large", "en", "eng.gum/dev/conllu", 95.5, 42),
         ("en-fast", "en", "eng.gum/dev/conllu", 94, 36),
-        ("multi", "de", "deu.pcc/dev", 91, 22),
+        ("multi", "fa", "fas.prstc/dev", 91, 35),
+        ("multi-stage1", "de", "deu.pcc/dev", 91, 28),
     ],
 )
 def test_each_model_keeps_its_accuracy_on_a_few_dev_documents(model, language, treebank, segmentation, full):
