@@ -4,8 +4,9 @@ SCORES := $(RUNS)/scores
 ENGLISH := en en-large en-fast
 UNSEEN_GENRES := academic court fiction letter
 GENRES := $(RUNS)/genres
+OTHER_GENRES := $(SCORES)/other-genres
 
-.PHONY: scores scores-dev $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
+.PHONY: scores scores-dev scores-other-genres $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
 
 scores: $(ENGLISH:%=scores-%) ## Score the English models on GUM test, into their cards
 
@@ -15,6 +16,10 @@ $(ENGLISH:%=scores-%): scores-%: $(foreach input,end-to-end no-paragraphs tokeni
 
 scores-dev: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Score the English models on GUM dev, into docs/accuracy.md
 	$(EXPERIMENT).dev_scores $(GUM)/dev/dis docs/accuracy.md $^
+
+scores-other-genres: ## Score the English models on two other treebanks, into docs/accuracy.md
+scores-other-genres: $(foreach treebank,oll umuc,$(ENGLISH:%=$(OTHER_GENRES)/$(treebank)/%.json))
+	$(EXPERIMENT).other_genres $(OTHER_GENRES) docs/accuracy.md $(ENGLISH)
 
 PARSE = mkdir -p $(@D) && $(BIN)/rst-parse --model $* --to json
 
@@ -39,6 +44,18 @@ $(SCORES)/%/dev-text.json: models/%/manifest.json | $(INSTALLED)
 
 $(SCORES)/%/dev-greedy.json: models/%/manifest.json | $(INSTALLED)
 	$(PARSE) --beam 1 $(GUM)/dev/conllu > $@
+
+$(OTHER_GENRES)/oll/%.json: models/%/manifest.json | $(OTHER_GENRES)/oll/text
+	$(PARSE) $(@D)/text > $@
+
+$(OTHER_GENRES)/umuc/%.json: models/%/manifest.json | $(OTHER_GENRES)/umuc/text
+	$(PARSE) $(@D)/text > $@
+
+.PRECIOUS: $(OTHER_GENRES)/%/text
+$(OTHER_GENRES)/%/text: | $(INSTALLED)
+	mkdir -p $(@D)
+	$(BIN)/rst-convert --quiet --to json $$(LC_ALL=C ls $(CORPORA)/eng.$*/all/*.rs3 | awk 'NR % 4 == 1') > $(@D)/sample.json
+	$(EXPERIMENT).detokenize $(@D)/sample.json $(@D)
 
 $(SCORES)/one-line: | $(INSTALLED)
 	mkdir -p $@

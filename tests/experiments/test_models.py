@@ -182,3 +182,15 @@ def test_a_left_out_language_stands_beside_the_shipped_models_score(tmp_path):
     page = tmp_path / "page.md"
     experiment("multi_trials", "left-out", page, ROOT / "models/en", tmp_path / "de-trees/trial.json")
     assert "| `de` | Left out | 80.0 / 100.0 | 66.7 / 100.0 | 66.7 / 100.0 |" in page.read_text()
+
+
+def test_other_genres_are_scored_on_segmentation_and_spans_whatever_the_labels(tmp_path):
+    gold = document("(NS:cause (EDU We left,) (NN:list (EDU as it rained) (EDU and blew.)))")
+    relabelled = document("(NS:causal-cause (EDU We left,) (NN:joint-list (EDU as it rained) (EDU and blew.)))")
+    joined = document("(NS:causal-cause (EDU We left,) (EDU as it rained and blew.))")
+    for treebank, predicted in {"oll": relabelled, "umuc": joined}.items():
+        rsttools.write(gold, tmp_path / treebank / "gold.json")
+        rsttools.write(predicted, tmp_path / treebank / "en.json")
+    assert (
+        "| `en` | 100.0 | 100.0 | 80.0 | 66.7 |" in experiment("other_genres", tmp_path, tmp_path / "a.md", "en").stdout
+    )
