@@ -8,15 +8,16 @@ TEACHER ?= en en-large
 TEACHER_WORDS ?= 320000
 TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
-.PHONY: en en-large en-fast multi teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
+.PHONY: en en-large en-fast multi multi-stage1 teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
 
-en en-large en-fast multi: %: $(RUNS)/%/trained
+en en-large en-fast multi multi-stage1: %: $(RUNS)/%/trained
 	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
 
 en: ## Rebuild the model en
 en-large: ## Rebuild the model en-large
 en-fast: ## Rebuild the model en-fast
 multi: ## Rebuild the model multi
+multi-stage1: ## Rebuild the model multi-stage1, which German uses
 
 .PRECIOUS: $(RUNS)/%/trained
 $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
@@ -27,7 +28,11 @@ $(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json
 $(RUNS)/en/trained: $(RUNS)/en-stage1/trained
 $(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained
 $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
-$(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage2/trained
+$(RUNS)/en-fast-stage3/trained: $(RUNS)/en-fast-stage2/trained
+$(RUNS)/en-fast-stage4/trained: $(RUNS)/en-fast-stage3/trained $(RUNS)/teacher-all.json
+$(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage4/trained $(RUNS)/teacher-phrases.json
+$(RUNS)/en-large-stage2/trained: $(RUNS)/en-large-stage1/trained $(RUNS)/teacher-by-en.json
+$(RUNS)/en-large/trained: $(RUNS)/en-large-stage2/trained $(RUNS)/teacher-phrases.json
 
 teacher-trees: $(INSTALLED) ## Have TEACHER label more of the texts in UNLABELLED, as a new part
 	$(EXPERIMENT).teacher.label $(UNLABELLED) $(TEACHER_TREES) $(TEACHER:%=--model %) --words $(TEACHER_WORDS)
@@ -43,6 +48,9 @@ $(RUNS)/teacher.json: $(firstword $(TEACHER_PARTS)) | $(INSTALLED)
 
 $(RUNS)/teacher-all.json: $(TEACHER_PARTS) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.03 --output $@
+
+$(RUNS)/teacher-by-en.json: $(wordlist 3,4,$(TEACHER_PARTS)) | $(INSTALLED)
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.04 --references 0.1 --formulae 0.02 --output $@
 
 # A last stage reads this beside GUM, which alone would teach it to cut these phrases again.
 $(RUNS)/teacher-phrases.json: $(word 2,$(TEACHER_PARTS)) | $(INSTALLED)

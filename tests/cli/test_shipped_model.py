@@ -113,6 +113,17 @@ def test_the_fast_model_needs_no_network_and_no_cache(tmp_path):
     assert not done.stderr
 
 
+@pytest.mark.parametrize("model", ["en-fast", "en-large"])
+def test_citations_formulae_and_legal_references_are_not_cut(model):
+    sentences = [
+        "Marsh (2003) disagreed.",
+        "The energy is E = m(c + v) / 2 for every particle.",
+        "Personal data is defined in Art. 4(2) of the Regulation.",
+    ]
+    pipeline = rsttools.load(model)
+    assert [pipeline.segment(sentence).edus for sentence in sentences] == [[sentence] for sentence in sentences]
+
+
 def test_the_models_fit_their_budget():
     sizes = {path: path.stat().st_size for path in (ROOT / "models").glob("*/*")}
     assert sum(sizes.values()) < 58e6 and max(sizes.values()) < 25e6
