@@ -1,7 +1,8 @@
 """Several joint models as one teacher, which averages their boundary, split and label probabilities."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from itertools import chain
 from typing import cast
 
 import torch
@@ -44,8 +45,11 @@ class Ensemble:
     def parse(self, text: Document) -> Document:
         tokenized = self._tokenize(text.with_boundaries([]))
         encodings = [network.encode(tokenized) for network in self._networks]
-        opinions = zip(*map(SegmenterHead.candidates, self._segmenters, encodings), strict=True)
-        candidates = [Boundary(same[0].offset, 0, fmean(b.probability or 0 for b in same)) for same in opinions]
+        # Encoders cut Chinese words in different places, so a model may have no opinion of an offset.
+        totals: dict[int, float] = defaultdict(float)
+        for boundary in chain.from_iterable(map(SegmenterHead.candidates, self._segmenters, encodings)):
+            totals[boundary.offset] += boundary.probability or 0
+        candidates = [Boundary(offset, 0, total / len(encodings)) for offset, total in sorted(totals.items())]
         segmented = tokenized.with_boundaries(decide_boundaries(candidates, Request("segmenter")).boundaries)
         charts = [
             parser.chart(parser.edus(encoding._replace(document=segmented)), Request("parser"))

@@ -28,7 +28,7 @@ class EncoderSettings:
     layers: int = at_least(0, default=0)
     """How many of its layers are used, from the bottom; 0 is all."""
     mixed_layer: int = at_least(0, default=0)
-    """A frozen layer whose output is blended into the top one's; 0 is none."""
+    """A lower layer whose output is blended into the top one's; 0 is none."""
     tuned_layers: int = at_least(0, default=4)
     tuning: Literal["lora", "full", "whole"] = "lora"
     """`whole` trains every weight, embeddings too, and stores the encoder with the model."""

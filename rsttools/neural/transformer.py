@@ -56,24 +56,24 @@ class TransformerNetwork(Network):
         return [Example(document, self.encoder.subwords(document))]
 
     def loss(self, examples: list[Example]) -> Tensor:
-        return self.loss_and_outputs(examples)[0]
+        return self.loss_and_outputs(self.encode_together(examples))[0] / self.loss_terms(examples)
 
     def loss_terms(self, examples: list[Example]) -> int:
         return sum(len(example.document.boundaries) for example in examples)
 
-    def loss_and_outputs(self, examples: list[Example]) -> tuple[Tensor, Outputs]:
-        """The heads' summed loss for each EDU, on average."""
-        encodings = [
-            Encoding(document, subwords, self.reader.read(subwords.ids), self.treebanks)
-            for document, subwords in examples
-        ]
+    def encode_together(self, examples: list[Example]) -> list[Encoding]:
+        vectors = self.reader.read_together([example.subwords.ids for example in examples])
+        return [Encoding(*example, own, self.treebanks) for example, own in zip(examples, vectors, strict=True)]
+
+    def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
+        """The loss is a sum over the heads and the EDUs."""
         losses, outputs = [], {}
         for head in self.heads.values():
             if own := [encoding for encoding in encodings if head.learns_from(encoding.document)]:
                 loss, own_outputs = head.loss_and_outputs(own)
                 losses.append(loss)
                 outputs.update(own_outputs)
-        return torch.stack(losses).sum() / self.loss_terms(examples), outputs
+        return torch.stack(losses).sum(), outputs
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         last = requests[-1]

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.neural.building import build_network
-from rsttools.neural.heads.head import Outputs
+from rsttools.neural.heads.head import Encoding, Outputs
 from rsttools.neural.network import Network
 from rsttools.neural.transformer import Example, Preparation, TransformerNetwork
 from rsttools.runtime.model_files.manifest import Manifest
@@ -53,20 +54,19 @@ class Student(nn.Module):
         return self.network.trained_weights() | dict(self.projections.named_parameters("projections"))
 
     def loss(self, examples: list[Example]) -> Tensor:
-        return torch.stack([self._loss(example) for example in examples]).mean()
+        self._ask_teacher([example.document for example in examples if id(example.document) not in self._targets])
+        return torch.stack([self._loss(encoding) for encoding in self.network.encode_together(examples)]).mean()
 
     def loss_terms(self, examples: list[Example]) -> int:
         return len(examples)
 
-    def _loss(self, example: Example) -> Tensor:
-        loss, outputs = self.network.loss_and_outputs([example])
-        targets = {
-            name: tensor.to(loss.device, torch.float32) for name, tensor in self._teacher_outputs(example).items()
-        }
+    def _loss(self, encoding: Encoding) -> Tensor:
+        loss, outputs = self.network.loss_and_outputs([encoding])
+        targets = {name: kept.to(loss.device).float() for name, kept in self._targets[id(encoding.document)].items()}
         soft = self.network.settings.segmenter.loss_weight * functional.binary_cross_entropy_with_logits(
             outputs["boundaries"], targets["boundaries"].sigmoid(), reduction="sum"
         )
-        loss = loss + soft / len(example.document.boundaries)
+        loss = (loss + soft) / len(encoding.document.boundaries)
         if "splits" in outputs:
             soft = functional.cross_entropy(outputs["labels"], targets["labels"].softmax(-1), reduction="sum")
             loss = loss + (soft - targets["splits"].exp() @ outputs["splits"]) / len(outputs["edus"])
@@ -76,13 +76,12 @@ class Student(nn.Module):
         return loss
 
     @torch.no_grad()
-    def _teacher_outputs(self, example: Example) -> Outputs:
+    def _ask_teacher(self, documents: list[Document]) -> None:
         """The teacher reads each document once."""
-        key = id(example.document)
-        if key not in self._targets:
-            _, outputs = self.teacher.loss_and_outputs(self.teacher.examples(example.document))
-            self._targets[key] = {name: tensor.half().cpu() for name, tensor in outputs.items()}
-        return self._targets[key]
+        examples = [example for document in documents for example in self.teacher.examples(document)]
+        for encoding in self.teacher.encode_together(examples):
+            _, outputs = self.teacher.loss_and_outputs([encoding])
+            self._targets[id(encoding.document)] = {name: tensor.half().cpu() for name, tensor in outputs.items()}
 
 
 def _standardised(vectors: Tensor) -> Tensor:

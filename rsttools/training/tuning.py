@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -14,7 +14,7 @@ from torch.nn import functional
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
 from rsttools.neural.encoders import lora
-from rsttools.neural.encoders.bert import Layer
+from rsttools.neural.encoders.bert import Bert, Layer
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.encoders.subwords import unknown_id
@@ -36,8 +36,12 @@ def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: 
     for key in ("vocabulary", "shapes", "dropout", "word_dropout"):
         if getattr(settings, key):
             raise ConfigError(f'encoder.{key} needs encoder.tuning = "whole"')
-    reader = CachingReader(encoder, chosen, cache)
-    for layer in reader.layers[reader.frozen :]:
+    _, layers = _layer_stack(encoder)
+    if settings.tuned_layers > len(layers):
+        raise ConfigError(f"encoder.tuned_layers is at most {len(layers)} for {settings.name}")
+    # A CUDA GPU computes the frozen layers sooner than a disk returns them.
+    reader = Reader(encoder, chosen) if device.type == "cuda" else CachingReader(encoder, chosen, cache)
+    for layer in layers[len(layers) - settings.tuned_layers :]:
         if settings.tuning == "full":
             layer.requires_grad_(True)
         else:
@@ -46,6 +50,14 @@ def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: 
         encoder.quantise()
     encoder.round_weights(chosen)
     return reader
+
+
+def _layer_stack(encoder: Encoder) -> tuple[str, nn.ModuleList]:
+    """Its name and its layers. An encoder that shares one layer, as ALBERT does, has none."""
+    count = encoder.config["num_hidden_layers"]
+    parts = encoder.model.named_modules()
+    stacks = ((name, part) for name, part in parts if isinstance(part, nn.ModuleList) and len(part) == count)
+    return next(stacks, ("", nn.ModuleList()))
 
 
 class WholeEncoderReader(Reader):
@@ -84,30 +96,30 @@ class CachingReader(Reader):
         super().__init__(encoder, precision)
         self.folder = folder
         settings, count = encoder.settings, encoder.config["num_hidden_layers"]
-        stacks = [
-            (name, part)
-            for name, part in encoder.model.named_modules()
-            if isinstance(part, nn.ModuleList) and len(part) == count
-        ]
-        self.path: str = stacks[0][0] if stacks else ""
-        self.layers = stacks[0][1] if stacks else nn.ModuleList()
-        if settings.tuned_layers > len(self.layers):
-            raise ConfigError(f"encoder.tuned_layers is at most {len(self.layers)} for {settings.name}")
+        self.path, self.layers = _layer_stack(encoder)
         self.frozen = len(self.layers) - settings.tuned_layers
         # BERT has nothing after its last layer, so runs that use more or fewer of its layers can share a cache.
         depth = 0 if encoder.is_bert else count
         self.identity = repr((settings.name, encoder.fingerprints()[:16], precision == "int8", depth))
 
+    def read_together(self, documents: list[list[int]]) -> list[Tensor]:
+        """The cache knows a batch by its ids, so each document keeps its own."""
+        return list(map(self.read, documents))
+
     def forward(self, ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         """The windows of one document have one length, so there is no mask."""
+        if not self.frozen:
+            return self.encoder(ids)
         key = hashlib.sha256(repr((self.identity, ids.tolist())).encode()).hexdigest()[:32]
         paths = [self.folder / f"{key}-{depth}.safetensors" for depth in range(self.frozen + 1)]
         mixed = self.encoder.settings.mixed_layer
-        if not self.layers:
-            return self.encoder.model(ids)
         for depth in (mixed, self.frozen):
-            if depth and not paths[depth].exists():
+            if 0 < depth <= self.frozen and not paths[depth].exists():
                 self._store(ids, paths[: depth + 1])
+        if mixed > self.frozen:
+            bert = cast(Bert, self.encoder.model)
+            lower = bert.run_layers(_load(paths[-1], ids), None, self.frozen, mixed)
+            return self.encoder.mixed(bert.run_layers(lower, None, mixed), lower)
         if self.frozen == len(self.layers):
             top = _load(paths[-1], ids)
         else:

@@ -45,8 +45,8 @@ class Encoder(nn.Module):
         if 0 < settings.window <= 2 * settings.context:
             raise ModelError("encoder.window must be more than twice encoder.context")
         if settings.mixed_layer:
-            if not self.is_bert or settings.mixed_layer > self.config["num_hidden_layers"] - settings.tuned_layers:
-                raise ModelError("encoder.mixed_layer must be a frozen layer of a BERT or RoBERTa encoder")
+            if not self.is_bert or settings.mixed_layer > self.config["num_hidden_layers"]:
+                raise ModelError("encoder.mixed_layer must be a layer of a BERT or RoBERTa encoder")
             self.layer_weights = nn.Parameter(torch.tensor([[1.0], [0.4]]).repeat(1, self.size))
 
     def fingerprints(self) -> list[list[float]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -9,7 +10,7 @@ from torch import Tensor
 from rsttools.core.progress_bar import with_progress_bar
 from rsttools.neural.encoders.encoder import HALF_TYPES, Encoder
 from rsttools.neural.encoders.encoding_cache import EncodingCache
-from rsttools.neural.encoders.windows import plan_windows
+from rsttools.neural.encoders.windows import Window, plan_windows
 from rsttools.neural.memory import OutOfMemory, reporting_memory_errors
 
 # On a CPU one window already fills the matrix kernels, and more would leave the cache.
@@ -36,12 +37,25 @@ class Reader:
         vectors = torch.empty(len(ids), encoder.size, device=encoder.device, dtype=dtype)
         size = self.windows_a_batch()
         batches = [windows[first : first + size] for first in range(0, len(windows), size)]
-        rows = ([encoder.prefix + ids[w.start : w.end] + encoder.suffix for w in batch] for batch in batches)
+        rows = ([self._row(ids, window) for window in batch] for batch in batches)
         for batch, hidden in zip(with_progress_bar(batches, "encoding", "batches"), self.run_each(rows), strict=True):
-            starts = (len(encoder.prefix) + w.keep_start - w.start for w in batch)
-            kept = [row[at : at + w.keep_end - w.keep_start] for w, row, at in zip(batch, hidden, starts, strict=True)]
-            vectors[batch[0].keep_start : batch[-1].keep_end] = torch.cat(kept)
+            vectors[batch[0].keep_start : batch[-1].keep_end] = torch.cat(list(map(self._kept, batch, hidden)))
         return vectors
+
+    def read_together(self, documents: list[list[int]]) -> list[Tensor]:
+        """The documents' windows share batches. Those of one alone leave a GPU waiting for Python."""
+        settings, size = self.encoder.settings, self.windows_a_batch()
+        plans = [plan_windows(len(ids), settings.window, settings.context) for ids in documents]
+        rows = [self._row(ids, window) for ids, windows in zip(documents, plans, strict=True) for window in windows]
+        hidden = chain.from_iterable(self.run_each(rows[first : first + size] for first in range(0, len(rows), size)))
+        return [torch.cat([self._kept(window, next(hidden)) for window in windows]).float() for windows in plans]
+
+    def _row(self, ids: list[int], window: Window) -> list[int]:
+        return self.encoder.prefix + ids[window.start : window.end] + self.encoder.suffix
+
+    def _kept(self, window: Window, hidden: Tensor) -> Tensor:
+        shift = len(self.encoder.prefix) - window.start
+        return hidden[window.keep_start + shift : window.keep_end + shift]
 
     def read_and_keep(self, ids: list[int]) -> Tensor:
         vectors = self.read(ids)
