@@ -5,7 +5,7 @@ import math
 import random
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
@@ -97,10 +97,13 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     weight_count = sum(weight.numel() for weight in progress.weights.values())
     log.info("training %s weights on %d documents; %d more are for dev", f"{weight_count:,}", len(train), len(dev))
 
-    for epoch in range(progress.epochs_scored + 1, len(cut_short(plan, settings.max_steps)) + 1):
+    epochs, planned_steps = cut_short(plan, settings.max_steps), sum(map(len, plan))
+    for epoch in range(progress.epochs_scored + 1, len(epochs) + 1):
         started = time.monotonic()
         network.train()
-        loss = _run_epoch(learner, plan, config, progress, epoch, checkpoint)
+        done = progress.step - sum(map(len, epochs[: epoch - 1]))
+        batches = with_progress_bar(epochs[epoch - 1][done:], f"epoch {epoch}", "steps")
+        loss = _run_steps(learner, batches, planned_steps, config, progress, checkpoint)
         progress.swap_averages()
         scores, score = evaluate(dev)
         improved = score >= progress.best_score
@@ -133,23 +136,22 @@ def _new_learner(
     return network, (Student(network, teacher, prepare) if teacher else network).to(device)
 
 
-def _run_epoch(
+def _run_steps(
     learner: Network | Student,
-    plan: list[list[Batch]],
+    batches: Iterable[Batch],
+    planned_steps: int,
     config: Config,
     progress: Progress,
-    epoch: int,
     checkpoint: Path,
 ) -> float:
     settings = config.training
-    done = progress.step - sum(map(len, plan[: epoch - 1]))
     losses = []
     saved_at = time.monotonic()
-    for batch in with_progress_bar(cut_short(plan, settings.max_steps)[epoch - 1][done:], f"epoch {epoch}", "steps"):
+    for batch in batches:
         # Seeding each step makes a resumed run the same as an unbroken one.
         torch.manual_seed(random.Random(f"{config.seed} step {progress.step}").getrandbits(32))
         for group in progress.optimizer.param_groups:
-            group["lr"] = group["peak"] * learning_rate_share(settings, progress.step, sum(map(len, plan)))
+            group["lr"] = group["peak"] * learning_rate_share(settings, progress.step, planned_steps)
         loss = set_gradients(learner, batch)
         if not math.isfinite(loss):
             raise ConfigError(f"the loss diverged at step {progress.step}; lower the learning rates")

@@ -51,6 +51,8 @@ def test_the_teachers_trees_are_laid_over_the_texts_that_it_labelled(toy_model, 
     for count, ids in ((1, 2), (2, 3)):
         experiment("teacher.restore", texts, *parts[:count], "--output", tmp_path / "trees.json")
         assert len({document.id for document in rsttools.read(tmp_path / "trees.json") if document.tree}) == ids
+    experiment("teacher.restore", texts, *parts, "--words", 3, "--output", tmp_path / "trees.json")
+    assert len(list(rsttools.read(tmp_path / "trees.json"))) == 1
     (texts / "a.txt").unlink()
     assert "such as a" in experiment("teacher.restore", texts, *parts, "--output", tmp_path / "x", status=1).stderr
 

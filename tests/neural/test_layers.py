@@ -9,7 +9,7 @@ from rsttools.core.errors import ModelError
 from rsttools.neural.baselines.word_features import feature_rows
 from rsttools.neural.encoders.bert import _bf16_attention
 from rsttools.neural.encoders.encoder import Encoder
-from rsttools.neural.encoders.reader import Reader
+from rsttools.neural.encoders.reader import WINDOWS_A_BATCH, Reader
 from rsttools.neural.encoders.windows import plan_windows
 from rsttools.neural.heads import edu_encoder, scorers
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus
@@ -77,6 +77,26 @@ def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind
             torch.testing.assert_close(caching.read(ids), whole, atol=0.1, rtol=0)
         assert caching.read(ids).requires_grad == bool(tuned or mixed)
     assert len({path.name.split("-")[1] for path in tmp_path.iterdir()}) == 3
+
+
+@pytest.mark.parametrize("tuned", [3, 4])
+def test_a_tuned_layer_can_be_the_mixed_one(tiny_roberta, tmp_path, tuned):
+    ids = torch.randint(4, 20, (50,)).tolist()
+    settings = {"window": 20, "context": 4, "tuned_layers": tuned, "mixed_layer": 2}
+    encoder = Encoder(EncoderSettings(name=str(tiny_roberta), tuning="full", **settings))
+    caching = prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
+    before = caching.read(ids)
+    encoder.model.layers[1].output_norm.bias.data += 1
+    torch.testing.assert_close(caching.read(ids), Reader(encoder).read(ids), atol=0.02, rtol=0)
+    assert not torch.allclose(caching.read(ids), before, atol=0.2)
+
+
+def test_documents_that_share_batches_get_their_own_vectors(tiny_roberta, monkeypatch):
+    documents = [torch.randint(4, 20, (length,)).tolist() for length in (50, 3, 21)]
+    reader = Reader(Encoder(EncoderSettings(name=str(tiny_roberta), window=20, context=4, tuned_layers=0)))
+    alone = list(map(reader.read, documents))
+    monkeypatch.setitem(WINDOWS_A_BATCH, "cpu", 3)
+    torch.testing.assert_close(reader.read_together(documents), alone)
 
 
 def test_xlnet_reads_a_whole_document_at_once(tiny_xlnet):
