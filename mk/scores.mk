@@ -4,6 +4,7 @@ SCORES := $(RUNS)/scores
 ENGLISH := en en-large en-fast
 UNSEEN_GENRES := academic court fiction letter
 GENRES := $(RUNS)/genres
+OTHER_TREEBANKS := oll umuc
 OTHER_GENRES := $(SCORES)/other-genres
 
 .PHONY: scores scores-dev scores-other-genres $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
@@ -18,7 +19,7 @@ scores-dev: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Score the English models o
 	$(EXPERIMENT).dev_scores $(GUM)/dev/dis docs/accuracy.md $^
 
 scores-other-genres: ## Score the English models on two other treebanks, into docs/accuracy.md
-scores-other-genres: $(foreach treebank,oll umuc,$(ENGLISH:%=$(OTHER_GENRES)/$(treebank)/%.json))
+scores-other-genres: $(foreach treebank,$(OTHER_TREEBANKS),$(ENGLISH:%=$(OTHER_GENRES)/$(treebank)/%.json))
 	$(EXPERIMENT).other_genres $(OTHER_GENRES) docs/accuracy.md $(ENGLISH)
 
 PARSE = mkdir -p $(@D) && $(BIN)/rst-parse --model $* --to json
@@ -45,11 +46,11 @@ $(SCORES)/%/dev-text.json: models/%/manifest.json | $(INSTALLED)
 $(SCORES)/%/dev-greedy.json: models/%/manifest.json | $(INSTALLED)
 	$(PARSE) --beam 1 $(GUM)/dev/conllu > $@
 
-$(OTHER_GENRES)/oll/%.json: models/%/manifest.json | $(OTHER_GENRES)/oll/text
-	$(PARSE) $(@D)/text > $@
-
-$(OTHER_GENRES)/umuc/%.json: models/%/manifest.json | $(OTHER_GENRES)/umuc/text
-	$(PARSE) $(@D)/text > $@
+define parse_treebank
+$(OTHER_GENRES)/$1/%.json: models/%/manifest.json | $(OTHER_GENRES)/$1/text
+	$$(PARSE) $$(@D)/text > $$@
+endef
+$(foreach treebank,$(OTHER_TREEBANKS),$(eval $(call parse_treebank,$(treebank))))
 
 .PRECIOUS: $(OTHER_GENRES)/%/text
 $(OTHER_GENRES)/%/text: | $(INSTALLED)
