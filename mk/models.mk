@@ -6,6 +6,7 @@ TEACHER_TREES := examples/teacher-trees
 TEACHER_PARTS = $(sort $(wildcard $(TEACHER_TREES)/*.jsonl.xz))
 TEACHER ?= en en-large
 TEACHER_WORDS ?= 320000
+FEW_PHRASES := --citations 0.04 --references 0.1 --formulae 0.02
 TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
 .PHONY: en en-large en-fast multi multi-stage1 teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
@@ -25,7 +26,9 @@ $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
 	touch $@
 
 $(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json
-$(RUNS)/en/trained: $(RUNS)/en-stage1/trained
+$(RUNS)/en-stage2/trained: $(RUNS)/en-stage1/trained
+$(RUNS)/en-stage3/trained: $(RUNS)/en-stage2/trained $(RUNS)/teacher-sample.json
+$(RUNS)/en/trained: $(RUNS)/en-stage3/trained $(RUNS)/teacher-phrases.json
 $(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained
 $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
 $(RUNS)/en-fast-stage3/trained: $(RUNS)/en-fast-stage2/trained
@@ -50,7 +53,10 @@ $(RUNS)/teacher-all.json: $(TEACHER_PARTS) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.03 --output $@
 
 $(RUNS)/teacher-by-en.json: $(wordlist 3,4,$(TEACHER_PARTS)) | $(INSTALLED)
-	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.04 --references 0.1 --formulae 0.02 --output $@
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ $(FEW_PHRASES) --output $@
+
+$(RUNS)/teacher-sample.json: $(TEACHER_PARTS) | $(INSTALLED)
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --words 800000 $(FEW_PHRASES) --output $@
 
 # A last stage reads this beside GUM, which alone would teach it to cut these phrases again.
 $(RUNS)/teacher-phrases.json: $(word 2,$(TEACHER_PARTS)) | $(INSTALLED)

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 """A config that names no version is of version 1, whose defaults are those of the classes here."""
+_ROBERTA_LAYERS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +117,8 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     if version not in (1, FORMAT_VERSION):
         raise ConfigError(f"this rsttools reads configs up to format_version {FORMAT_VERSION}; upgrade it", str(path))
     try:
+        if version == 1:
+            table = _within_layers_of_en(table)
         return schema.build(Config, _merged(_defaults(table, version), table) | {"format_version": FORMAT_VERSION})
     except schema.SchemaError as error:
         raise ConfigError(str(error), str(path)) from error
@@ -132,13 +135,29 @@ def _check_placement(table: dict[str, Any], path: Path) -> None:
                 raise ConfigError(f"unknown key {prefix}{key}; did you mean {' or '.join(homes)}?", str(path))
 
 
+def _within_layers_of_en(table: dict[str, Any]) -> dict[str, Any]:
+    """A config of version 1 may take `en` to have every layer of its encoder."""
+    as_written = schema.build(Config, table)
+    try:
+        start = as_written.model_folder("start_from")
+    except RstError:
+        return table  # Training reports it.
+    if not start or start.resolve() != shipped.model_folder("en").resolve():
+        return table
+    if as_written.architecture == "signals" or as_written.encoder.layers not in (0, _ROBERTA_LAYERS):
+        return table
+    layers = Manifest.read(start).network_settings().encoder.layers
+    too_many = {"tuned_layers": layers} if as_written.encoder.tuned_layers > layers else {}
+    return _merged(table, {"encoder": {"layers": layers} | too_many})
+
+
 def _defaults(table: dict[str, Any], version: int) -> dict[str, Any]:
     as_written = schema.build(Config, table)
     if as_written.architecture == "signals":
         return recipes.signal_recipe(table)
     if not as_written.training.start_from:
         if "format_version" not in table and "encoder" in as_written.sections and "encoder" not in table:
-            log.info("this config has the defaults of version 1; for the recipe of `en`, add format_version = 2")
+            log.info("this config has the defaults of version 1; for the recommended recipe, add format_version = 2")
         return recipes.shipped_recipe(table) if version > 1 else {}
     try:
         model = Manifest.read(shipped.model_folder(expand_path(as_written.training.start_from)))

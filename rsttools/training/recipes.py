@@ -25,7 +25,7 @@ _SHAPING = {
 
 
 def shipped_recipe(given: Table) -> Table:
-    """How `en` learns from a treebank. A part is left out where it doesn't suit what the config has chosen."""
+    """How `en` first learns. A part is left out where it doesn't suit what the config has chosen."""
     encoder, parser, training = (_section(given, name) for name in ("encoder", "parser", "training"))
     if given.get("architecture") in ("bilstm", "udpipe"):
         return {}

@@ -113,7 +113,7 @@ def test_the_fast_model_needs_no_network_and_no_cache(tmp_path):
     assert not done.stderr
 
 
-@pytest.mark.parametrize("model", ["en-fast", "en-large"])
+@pytest.mark.parametrize("model", ["en", "en-fast", "en-large"])
 def test_citations_formulae_and_legal_references_are_not_cut(model):
     sentences = [
         "Marsh (2003) disagreed.",

@@ -1,7 +1,7 @@
 """What a config gets for the keys that it leaves out."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -10,6 +10,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.tree import relations_in
 from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.training.config import load_config
+from rsttools.training.recipes import differences
 from tests.support import ROOT
 from tests.toy import toy_documents, train
 
@@ -20,8 +21,9 @@ def bare(tmp_path):
     return tmp_path / "bare.toml"
 
 
-def test_version_2_has_the_recipe_that_en_is_shipped_with(bare):
+def test_version_2_has_the_recipe_that_en_is_shipped_with_but_every_layer(bare):
     config, shipped = load_config(bare, ["format_version=2"]), Manifest.read(ROOT / "models/en").network_settings()
+    shipped = replace(shipped, encoder=replace(shipped.encoder, layers=0, tuned_layers=6))
     assert all(getattr(config, section) == getattr(shipped, section) for section in shipped.sections)
 
 
@@ -59,6 +61,16 @@ def test_start_from_brings_the_models_settings(bare, model, version):
 def test_a_version_1_config_that_fitted_its_model_keeps_its_meaning(bare):
     fitting = ["training.start_from=en", "encoder.tuned_layers=6", "encoder.mixed_layer=6"]
     assert load_config(bare, fitting).parser == load_config(bare).parser
+
+
+@pytest.mark.parametrize("folder", ["en", ROOT / "models/en"])
+@pytest.mark.parametrize("layers, tuned", [(None, 6), (0, 6), (12, 8), (None, 12)])
+def test_a_version_1_config_for_twelve_layers_of_en_still_fits_it(bare, folder, layers, tuned):
+    keys = [f"training.start_from={folder}", f"encoder.tuned_layers={tuned}", "encoder.mixed_layer=6"]
+    config = load_config(bare, keys + ([] if layers is None else [f"encoder.layers={layers}"]))
+    model = Manifest.read(ROOT / "models/en").network_settings()
+    assert differences(config, model) == []
+    assert config.encoder.tuned_layers == min(tuned, model.encoder.layers)
 
 
 @pytest.mark.slow

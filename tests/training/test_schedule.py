@@ -18,7 +18,7 @@ def plan(*settings):
         for document in toy_documents(12, seed)
     ]
     settings = "more_data.xx.train=unread", "training.epochs=3", "training.batch_edus=10", *settings
-    return plan_epochs(WHOLE_DOCUMENTS, documents, load_config(ROOT / "examples/configs/en.toml", settings))
+    return plan_epochs(WHOLE_DOCUMENTS, documents, load_config(ROOT / "examples/configs/en-stage2.toml", settings))
 
 
 def test_a_batch_takes_documents_until_it_has_enough_edus():
