@@ -135,8 +135,10 @@ for lengths in (range(700, 600, -1), range(600, 100, -1)):
         linear(torch.ones(length, 256))
     print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() / 1e6)
 """
-    early, late = map(float, shell("unset ONEDNN_PRIMITIVE_CACHE_CAPACITY; python", stdin=script).stdout.split())
-    assert late - early < 15
+    # With malloc's threshold fixed, freed tensors go back to the system and do not blur the figure.
+    done = shell("unset ONEDNN_PRIMITIVE_CACHE_CAPACITY; python", stdin=script, MALLOC_MMAP_THRESHOLD_=65536)
+    early, late = map(float, done.stdout.split())
+    assert late - early < 7
 
 
 @pytest.mark.parametrize("precision, dtype", [("fp32", torch.float32), ("bf16", torch.bfloat16)])
