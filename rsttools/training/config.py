@@ -11,6 +11,7 @@ from typing import Any, Literal, get_type_hints
 
 from rsttools.core import schema
 from rsttools.core.errors import ConfigError, RstError
+from rsttools.core.files import file_identity
 from rsttools.core.schema import at_least, fraction
 from rsttools.neural.settings import NetworkSettings, with_named_decoder
 from rsttools.runtime.model_files import shipped
@@ -142,7 +143,7 @@ def _within_layers_of_en(table: dict[str, Any]) -> dict[str, Any]:
         start = as_written.model_folder("start_from")
     except RstError:
         return table  # Training reports it.
-    if not start or start.resolve() != shipped.model_folder("en").resolve():
+    if not start or file_identity(start) != file_identity(shipped.model_folder("en")):
         return table
     if as_written.architecture == "signals" or as_written.encoder.layers not in (0, _ROBERTA_LAYERS):
         return table
