@@ -1,10 +1,10 @@
 """Discourse segmentation, parsing, conversion and scoring in Rhetorical Structure Theory."""
 
-from rsttools import _old_paths
 from rsttools.api import chunk, convert, evaluate, grep, load, prune, read, stats, write
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, ModelError, RstError
 from rsttools.core.tree import Node
+from rsttools.render import notebook
 from rsttools.version import __version__
 
 __all__ = [
@@ -26,8 +26,6 @@ __all__ = [
     "write",
 ]
 
-_old_paths.install()
-
-
-def __getattr__(name: str) -> object:
-    return _old_paths.attribute(__name__, name)
+# Jupyter's hooks are set here, since the renderers build on Document.
+Document._repr_html_ = notebook.as_html  # type: ignore[attr-defined]
+Document._repr_svg_ = notebook.as_svg  # type: ignore[attr-defined]

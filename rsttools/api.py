@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.files import write_atomically
-from rsttools.formats.conversion import Converter as Converter
 from rsttools.formats.detect import output_format_by_name
+from rsttools.formats.format import Format
 from rsttools.formats.reading import STDIN, ReadOptions, read_all, read_strictly
-from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS, Format
-from rsttools.formats.views.pictures import with_figure
+from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
+from rsttools.formats.views import with_figure
 from rsttools.formats.writing import StreamWriter
+from rsttools.query.conversion import Converter as Converter
 from rsttools.render.figure import Figure
 from rsttools.runtime.execution.hardware import Hardware
 

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rsttools.core.admission import MAX_CHARACTERS as MAX_CHARACTERS
 from rsttools.core.admission import as_document
 from rsttools.core.alignment import laid_over
 from rsttools.core.analysis import Analysis, Request
@@ -25,8 +24,7 @@ from rsttools.runtime.execution.hardware import AUTOMATIC, Hardware, is_short
 from rsttools.runtime.languages import LanguageCheck
 from rsttools.runtime.model import Model
 from rsttools.runtime.models import Models
-from rsttools.runtime.parse_options import DecoderName, ParseOptions
-from rsttools.runtime.parse_options import Units as Units
+from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
 from rsttools.runtime.serving.pipe import Output
 from rsttools.runtime.serving.transport import Message
 from rsttools.runtime.signalling import Signaller

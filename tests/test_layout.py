@@ -10,7 +10,7 @@ from tests.support import ROOT, run
 PACKAGE = ROOT / "rsttools"
 # Each may import itself and those before it. Those on one line may import each other.
 LAYERS = [
-    {"version", "_old_paths"},
+    {"version"},
     {"core"},
     {"text"},
     {"formats", "metrics", "query", "render"},

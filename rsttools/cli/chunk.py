@@ -10,7 +10,7 @@ from rsttools.cli.command import command
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
 from rsttools.query.chunking import DEFAULT_MAX_WORDS, chunks_of
-from rsttools.query.edu_table import Table
+from rsttools.render.edu_table import Table
 
 _COLUMNS = ("id", "document", "start", "end", "text", "headings")
 # JSON allows these in a string, but many readers of lines end a line there.

@@ -12,8 +12,8 @@ from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import file_identity, write_atomically
 from rsttools.formats.detect import format_by_name
+from rsttools.formats.format import Format
 from rsttools.formats.reading import STDIN, input_files, source_name
-from rsttools.formats.registry import Format
 from rsttools.formats.writing import FileNames, StreamWriter, serialize, write_file
 
 
@@ -136,7 +136,7 @@ class OwnFiles(Destination):
         self.incomplete: set[str | None] = set()
 
     def claim(self, document: Document) -> Path:
-        return Path(str(document.source))
+        return Path(str(document.read_from))
 
     def check(self, path: Path | None) -> None:
         if path and (format_by_name(path.name) != self.format.name or not path.is_file()):
@@ -147,10 +147,10 @@ class OwnFiles(Destination):
             raise DataError(cause, source_name(path))
 
     def write(self, document: Document, path: Path | None) -> None:
-        if str(document.source) not in self.contents:
+        if str(document.read_from) not in self.contents:
             content = io.BytesIO()
-            self.contents[str(document.source)] = content, StreamWriter(content, self.format)
-        _, stream = self.contents[str(document.source)]
+            self.contents[str(document.read_from)] = content, StreamWriter(content, self.format)
+        _, stream = self.contents[str(document.read_from)]
         stream.expect_another()
         stream.write(document)
 

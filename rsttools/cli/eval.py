@@ -9,8 +9,8 @@ from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
 from rsttools.formats.reading import STDIN
-from rsttools.metrics import tables
 from rsttools.metrics.evaluation import UnknownBreakdown
+from rsttools.render import scores
 
 _PATH = click.Path(allow_dash=True, readable=False)
 
@@ -24,7 +24,7 @@ _PATH = click.Path(allow_dash=True, readable=False)
 @click.option("--average", type=click.Choice(["micro", "macro"]), default="micro", show_default=True)
 @click.option(
     "--by",
-    metavar=f"{'|'.join(tables.BREAKDOWNS)}|KEY",
+    metavar=f"{'|'.join(scores.BREAKDOWNS)}|KEY",
     multiple=True,
     help="Add this table. KEY is a metadata key, such as genre.",
 )
@@ -67,5 +67,5 @@ def main(
         report = api.evaluate(gold, first, second, by=by, diff=diff, html=html, format=from_format, **scoring)
     except UnknownBreakdown as error:
         raise click.UsageError(error.cause) from error
-    printed = json.dumps(report, indent=1, ensure_ascii=False) if as_json else tables.text(report, by)
+    printed = json.dumps(report, indent=1, ensure_ascii=False) if as_json else scores.text(report, by)
     click.echo(printed.encode())

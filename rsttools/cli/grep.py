@@ -15,9 +15,9 @@ from rsttools.cli.streams import destination_for, run_filter
 from rsttools.core.document import Document
 from rsttools.formats.reading import STDIN
 from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
-from rsttools.query.edu_table import Table
 from rsttools.query.layout import LEVELS
 from rsttools.query.search import MATCH_COLUMNS, Search
+from rsttools.render.edu_table import Table
 
 _CONCORDANCE_WIDTH = 100
 # A spreadsheet's cell holds 32,767 UTF-16 units, and a character may take two.

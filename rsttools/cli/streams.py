@@ -14,10 +14,12 @@ from rsttools.cli.destinations import Destination, Folder, OneOrMany, OwnFiles, 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.progress_bar import with_progress_bar
+from rsttools.formats.format import Format
 from rsttools.formats.reading import STDIN, ReadOptions, read_all
-from rsttools.formats.registry import FORMATS, Format
-from rsttools.formats.views.pictures import with_figure
+from rsttools.formats.registry import FORMATS
+from rsttools.formats.views import with_figure
 from rsttools.render.figure import Figure
+from rsttools.render.terminal import write_for_terminal
 from rsttools.runtime.execution.ahead import Job, started_ahead
 from rsttools.runtime.execution.hardware import is_short
 
@@ -77,16 +79,16 @@ def run_filter(
             if isinstance(item, DataError):
                 raise item
             destination.check(path)
-            return _Outcome(item.source, change(item), path)
+            return _Outcome(_origin(item), change(item), path)
         except DataError as error:
-            return _Outcome(item.source, error)
+            return _Outcome(_origin(item), error)
 
     def jobs() -> Iterator[Job[_Outcome]]:
         for index, item in enumerate(items):
             # Every shard names every document, so that they agree on who has which file.
             path = destination.claim(item) if isinstance(item, Document) else None
             wanted = index % shard[1] == shard[0] - 1 and not (skip_existing and path and path.exists())
-            work = partial(changed, item, path) if wanted else partial(_Outcome, item.source, None)
+            work = partial(changed, item, path) if wanted else partial(_Outcome, _origin(item), None)
             yield Job(work, not wanted or isinstance(item, DataError) or is_short(item))
 
     outcomes = started_ahead(jobs(), at_once) if at_once > 1 else (job.work for job in jobs())
@@ -119,7 +121,7 @@ def destination_for(format: Format, inputs: Sequence[str], output: Path | None, 
     if in_place:
         return OwnFiles(format, inputs)
     if format.name == "tree" and sys.stdout.isatty():
-        format = replace(format, writer="render.terminal:write_for_terminal")
+        format = replace(format, write=write_for_terminal)
     return Stdout(format)
 
 
@@ -133,3 +135,7 @@ def _deliver(outcome: _Outcome, destination: Destination) -> None:
         destination.write(outcome.result, outcome.path)
     except ConfigError as error:
         raise click.UsageError(str(error)) from error
+
+
+def _origin(item: Document | DataError) -> str | None:
+    return item.read_from if isinstance(item, Document) else item.source

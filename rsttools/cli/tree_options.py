@@ -8,7 +8,7 @@ import click
 
 from rsttools.core.errors import ConfigError
 from rsttools.formats.registry import FORMATS
-from rsttools.formats.views.pictures import with_figure
+from rsttools.formats.views import with_figure
 from rsttools.render.figure import Figure
 
 SIGNAL_FORMATS = ["rs4", "json", "rsd", "conllu", "csv", "tree", "html", "svg", "tex"]

@@ -17,7 +17,7 @@ def laid_over(annotated: Document, original: Document) -> Document:
     return replace(
         moved,
         id=annotated.id,
-        source=annotated.source,
+        read_from=annotated.read_from,
         language=annotated.language or original.language,
         meta=original.meta | annotated.meta,
         fragments=annotated.fragments,

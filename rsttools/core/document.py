@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from typing import Any, Literal, NamedTuple, Self
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import paragraph_starts
@@ -45,56 +45,28 @@ class Boundary(NamedTuple):
     probability: float | None = None
 
 
-class _WithProbability:
-    """A named tuple's probability is an attribute and not an item, as users' programs unpack these tuples."""
-
-    probability: float | None = None
-
-    def _replace(self: Any, /, **changes: Any) -> Any:
-        return type(self)(**self._asdict() | {"probability": self.probability} | changes)
-
-
-class _EdgeItems(NamedTuple):
+class SecondaryEdge(NamedTuple):
     source: Span
     target: Span
     relation: str
+    probability: float | None = None
 
 
-class SecondaryEdge(_WithProbability, _EdgeItems):
-    def __new__(cls, source: Span, target: Span, relation: str, probability: float | None = None) -> Self:
-        edge = super().__new__(cls, source, target, relation)
-        edge.probability = probability
-        return edge
+class Signal(NamedTuple):
+    """Words that mark the relation of the node `source`, or of the secondary edge from it to `target`."""
 
-
-class _SignalItems(NamedTuple):
     source: Span
     target: Span | None
     type: str
     subtype: str
     tokens: tuple[Offsets, ...]
-    status: str | None
+    status: str | None = None
+    probability: float | None = None
 
 
-class Signal(_WithProbability, _SignalItems):
-    """Words that mark the relation of the node `source`, or of the secondary edge from it to `target`."""
-
-    def __new__(
-        cls,
-        source: Span,
-        target: Span | None,
-        type: str,
-        subtype: str,
-        tokens: tuple[Offsets, ...],
-        status: str | None = None,
-        probability: float | None = None,
-    ) -> Self:
-        signal = super().__new__(cls, source, target, type, subtype, tokens, status)
-        signal.probability = probability
-        return signal
-
-
-BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote"]
+BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote", "code", "table", "formula", "caption"]
+ASIDES = ("code", "table", "formula", "caption")
+"""The kinds of block that are in the text but not in the prose: no token, EDU, paragraph or tree includes them."""
 
 
 class Block(NamedTuple):
@@ -105,6 +77,8 @@ class Block(NamedTuple):
     end: int
     lines: tuple[int, int] | None = None
     """Its first and last line in the source, counted from 1."""
+    pages: tuple[int, int] | None = None
+    """Its first and last page, in a source that has pages."""
 
 
 class Doubt(NamedTuple):
@@ -142,6 +116,9 @@ class Document:
     model: str | None = None
     """The shipped model that earlier stages used."""
     source: str | None = field(default=None, compare=False)
+    """The path of the file that the text first came from, as it was given. It travels in JSON and CoNLL-U."""
+    read_from: str | None = field(default=None, compare=False)
+    """The file or stream that this run read it from, which errors name."""
     tree_fault: DataError | None = field(default=None, compare=False)
     """Why the input's tree marks gave no tree. It matters only to those who need the tree."""
     meta: dict[str, Any] = field(default_factory=dict)
@@ -178,6 +155,20 @@ class Document:
         return document
 
     @property
+    def asides(self) -> list[Block]:
+        """The code blocks, tables, display formulae and captions. They hold no other blocks."""
+        return [block for block in self.blocks if block.kind in ASIDES]
+
+    @property
+    def prose(self) -> str:
+        """The text with spaces in place of its asides, and so with the same offsets."""
+        parts, done = [], 0
+        for aside in self.asides:
+            parts += [self.text[done : aside.start], " " * (aside.end - aside.start)]
+            done = aside.end
+        return "".join([*parts, self.text[done:]]) if parts else self.text
+
+    @property
     def tokens(self) -> list[Token]:
         return [token for sentence in self.sentences for token in sentence.tokens]
 
@@ -189,7 +180,8 @@ class Document:
     @property
     def edus(self) -> list[str]:
         """Each EDU's text, with every run of whitespace as one space."""
-        return [" ".join(self.text[start:end].split()) for start, end in self.edu_offsets]
+        prose = self.prose
+        return [" ".join(prose[start:end].split()) for start, end in self.edu_offsets]
 
     @property
     def edu_end_words(self) -> list[tuple[Row, Row]]:
@@ -203,15 +195,16 @@ class Document:
 
     @property
     def paragraph_offsets(self) -> list[Offsets]:
-        return self._stretches([len(self.text) - len(self.text.lstrip()), *self.paragraphs])
+        words = self.prose.lstrip()
+        return self._stretches([len(self.text) - len(words), *self.paragraphs]) if words else []
 
     def _stretches(self, starts: Iterable[int]) -> list[Offsets]:
-        cuts = [*starts, len(self.text)]
-        return [(start, start + len(self.text[start:end].rstrip())) for start, end in zip(cuts, cuts[1:], strict=False)]
+        prose = self.prose
+        return [(start, start + len(prose[start:end].rstrip())) for start, end in pairwise([*starts, len(prose)])]
 
     def visible_offsets(self) -> list[int]:
         """The offset of each non-space character. Two spacings of one text agree on their indexes."""
-        return [offset for offset, character in enumerate(self.text) if not character.isspace()]
+        return [offset for offset, character in enumerate(self.prose) if not character.isspace()]
 
     def with_boundaries(self, boundaries: list[Boundary]) -> Document:
         """A copy with other EDUs, and so with no tree."""
@@ -242,12 +235,12 @@ class Document:
         return self.with_boundaries(moved).with_tree(other.tree)
 
     def require_text_of(self, other: Document) -> None:
-        own, others = "".join(self.text.split()), "".join(other.text.split())
+        own, others = "".join(self.prose.split()), "".join(other.prose.split())
         if own != others:
             pairs = enumerate(zip(own, others, strict=False))
             at = next((index for index, (a, b) in pairs if a != b), min(len(own), len(others)))
             raise self.error(
-                f"the text differs from that in {other.source or other.id}: "
+                f"the text differs from that in {other.read_from or other.id}: "
                 f"{self._excerpt(at)} against {other._excerpt(at)}"
             )
 
@@ -269,15 +262,7 @@ class Document:
         return self.tree
 
     def error(self, cause: str) -> DataError:
-        return DataError(f"document {self.id}: {cause}", self.source)
-
-    # Jupyter calls these two. They import late, since the rest of the package builds on this module.
-    def _repr_html_(self) -> str:
-        return str(import_module("rsttools.render.notebook").as_html(self))
-
-    def _repr_svg_(self) -> str | None:
-        diagram: str | None = import_module("rsttools.render.notebook").as_svg(self)
-        return diagram
+        return DataError(f"document {self.id}: {cause}", self.read_from)
 
 
 def cut_at(stretches: Iterable[Offsets], cuts: Sequence[int]) -> list[Offsets]:

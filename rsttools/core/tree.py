@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 SPAN = "span"
+UNATTACHED = "unattached"
+"""Holds the parts of a forest together where one tree is needed. It is no relation."""
 
 Span = tuple[int, int]
 """The first and last EDU of a node, counted from 0."""
@@ -24,6 +26,8 @@ class Node:
     relation: str = SPAN
     probability: float | None = None
     """The parser's confidence in `label` and `nuclearity`."""
+    label_probabilities: Mapping[str, float] | None = field(default=None, repr=False)
+    """The parser's distribution over the relations that may join the children, supposing that they are right."""
 
     @property
     def span(self) -> Span:
@@ -75,6 +79,7 @@ class Split(NamedTuple):
     nuclearity: str
     relation: str
     probability: float | None = None
+    label_probabilities: Mapping[str, float] | None = None
 
 
 def parent_of(children: list[Node]) -> Node:
@@ -94,7 +99,7 @@ def from_splits(edu_count: int, splits: Mapping[Span, Split]) -> Node:
     for first, last in sorted(splits, key=lambda span: span[1] - span[0]):
         split = splits[first, last]
         node = join(nodes[first, split.after], nodes[split.after + 1, last], split.nuclearity, split.relation)
-        node.probability = split.probability
+        node.probability, node.label_probabilities = split.probability, split.label_probabilities
         nodes[first, last] = node
     return nodes[0, edu_count - 1]
 
@@ -184,10 +189,14 @@ def to_nary(tree: Node) -> Node:
 
 def relabel(tree: Node, rename: Callable[[str], str]) -> Node:
     def build(node: Node, children: list[Node]) -> Node:
-        return replace(node, children=children, relation=SPAN if node.relation == SPAN else rename(node.relation))
+        relation = node.relation if node.relation in (SPAN, UNATTACHED) else rename(node.relation)
+        merged: dict[str, float] = {}
+        for label, probability in (node.label_probabilities or {}).items():
+            merged[rename(label)] = merged.get(rename(label), 0) + probability
+        return replace(node, children=children, relation=relation, label_probabilities=merged or None)
 
     return rebuild(tree, build)
 
 
 def relations_in(tree: Node) -> set[str]:
-    return {node.relation for node in tree.walk()} - {SPAN}
+    return {node.relation for node in tree.walk()} - {SPAN, UNATTACHED}

@@ -1,7 +1,1 @@
-"""File formats: one module each, to read and to write."""
-
-from rsttools import _old_paths
-
-
-def __getattr__(name: str) -> object:
-    return _old_paths.attribute(__name__, name)
+"""File formats. Each folder has a `catalog` of its own, and `registry` gathers them."""

@@ -1,9 +1,7 @@
-"""What there is to know of a format. Each format's own file says it, in a list named `FORMATS`."""
+"""What there is to know of a format. Each folder's `catalog` says it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
@@ -13,19 +11,15 @@ from rsttools.formats.source import Source
 @dataclass(frozen=True)
 class Format:
     name: str
-    module: str
-    """The one that has its `read` and `write`."""
     holds: str = ""
     """The layers that survive in it, parted by spaces."""
     stream: str | None = None
     """How it holds many documents: `native`, with `headers` between them, or not at all."""
-    readable: bool = True
-    writer: str | None = None
-    """`module:function`, if not this module's `write`."""
     _: KW_ONLY
-    writable: bool = True
-    stream_writer: str | None = None
-    """`module:factory` for a native stream whose writer has a memory, such as a table with one header row."""
+    read: Callable[[Source], Iterator[Document | DataError]] | None = None
+    write: Callable[[Document], str] | None = None
+    stream_writer: Callable[[], Callable[[Document], str]] | None = None
+    """Makes the writer of a native stream that has a memory, such as a table with one header row."""
     writes_view: bool = False
     """Whether what it writes is a picture or a report, and so another thing than what it reads."""
     view_signature: bytes | None = None
@@ -39,32 +33,15 @@ class Format:
     """A regular expression for how it starts, after any `#` comments."""
     richness: int = 0
     """Of a folder's files with one id, the richest is read. A folder's files at 0 are never read."""
-    write_options: Mapping[str, object] = field(default_factory=dict, compare=False)
-    """Keyword arguments for its `write`, such as a diagram's `figure`."""
-
-    def read(self, source: Source) -> Iterator[Document | DataError]:
-        documents: Iterator[Document | DataError] = _module(self.module).read(source)
-        return documents
-
-    def write(self, document: Document) -> str:
-        module, _, function = (self.writer or f"{self.module}:write").partition(":")
-        return str(getattr(_module(module), function)(document, **self.write_options))
 
     def writer_for_stream(self) -> Callable[[Document], str]:
-        if self.stream_writer is None:
-            return self.write
-        module, _, factory = self.stream_writer.partition(":")
-        writer: Callable[[Document], str] = getattr(_module(module), factory)()
-        return writer
+        assert self.write
+        return self.stream_writer() if self.stream_writer else self.write
 
     @property
     def round_trips(self) -> bool:
         """Whether what it writes is meant to be read back."""
-        return self.readable and self.writable and not self.writes_view
+        return bool(self.read and self.write) and not self.writes_view
 
     def keeps(self, layer: str) -> bool:
         return layer in self.holds.split()
-
-
-def _module(name: str) -> ModuleType:
-    return import_module(f"rsttools.{name.removeprefix('rsttools.')}")

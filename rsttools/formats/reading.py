@@ -155,10 +155,18 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
             format, source.stream = format_by_content(source.stream, source.codec)
             # A table has no signature, but whoever names a field has one.
             format = "csv" if format == "text" and (options.text_field or options.id_field) else format
-        if format not in INPUT_FORMATS:
+        elif format == "feng-hirst":
+            # Many tools name their output `.tree`, so its first bytes decide.
+            found, source.stream = format_by_content(source.stream, source.codec)
+            format = found if FORMATS[found].keeps("tree") else format
+        read = FORMATS[format].read if format in FORMATS else None
+        if read is None:
             raise source.error(f"{format} is not a format that can be read; --from takes {', '.join(INPUT_FORMATS)}")
-        for item in FORMATS[format].read(source):
-            item.source = source.name
+        for item in read(source):
+            if isinstance(item, DataError):
+                item.source = source.name
+            else:
+                item.read_from = source.name
             yield item
     except DataError as error:
         yield error

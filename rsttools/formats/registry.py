@@ -1,19 +1,23 @@
-"""The formats by name, gathered from the files in this package's folders."""
+"""The formats by name."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+from rsttools.formats import views
+from rsttools.formats.documents import catalog as documents
+from rsttools.formats.native import catalog as native
+from rsttools.formats.other_parsers import catalog as other_parsers
+from rsttools.formats.tokens import catalog as tokens
+from rsttools.formats.trees import catalog as trees
 
-from rsttools.formats.format import Format as Format
-
-_FOLDERS = ("documents", "tokens", "trees", "native", "other_parsers", "views")
-
-
-def _gathered() -> dict[str, Format]:
-    packages = (import_module(f"rsttools.formats.{folder}") for folder in _FOLDERS)
-    files = (found.name for package in packages for found in iter_modules(package.__path__, f"{package.__name__}."))
-    return {format.name: format for file in files for format in getattr(import_module(file), "FORMATS", [])}
-
-
-FORMATS = _gathered()
-INPUT_FORMATS = [name for name, format in FORMATS.items() if format.readable]
-OUTPUT_FORMATS = [name for name, format in FORMATS.items() if format.writable]
+FORMATS = {
+    format.name: format
+    for catalog in (
+        documents.FORMATS,
+        tokens.FORMATS,
+        trees.FORMATS,
+        native.FORMATS,
+        other_parsers.FORMATS,
+        views.FORMATS,
+    )
+    for format in catalog
+}
+INPUT_FORMATS = [name for name, format in FORMATS.items() if format.read]
+OUTPUT_FORMATS = [name for name, format in FORMATS.items() if format.write]

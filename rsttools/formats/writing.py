@@ -9,8 +9,8 @@ from typing import BinaryIO
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import write_atomically
+from rsttools.formats.format import Format
 from rsttools.formats.newdoc import header
-from rsttools.formats.registry import Format
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +19,7 @@ _MAX_NAME_BYTES = 200
 
 
 def serialize(document: Document, format: Format) -> str:
+    assert format.write
     return _checked(format.write(document), document, format)
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rsttools.core.dependencies import to_dependencies
 from rsttools.core.document import Boundary, Document
 from rsttools.core.relations import FINE, LabelMap
 from rsttools.core.tree import SPAN, Node, binarize
-from rsttools.formats.trees.dependencies import to_dependencies
 
 ASPECTS = ("span", "nuclearity", "relation", "full")
 NO_SPAN = "(no span)"

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
-from rsttools.formats.conversion import labels_of
 from rsttools.metrics.counts import DocumentCounts
 from rsttools.metrics.differences import differences
 from rsttools.metrics.pairing import Pair, Unscorable, in_common, pair_documents
 from rsttools.metrics.report import Method, Report, compare, evaluate_pairs, gold_label_map, overall
-from rsttools.metrics.tables import BREAKDOWNS
+from rsttools.query.conversion import labels_of
+from rsttools.render.scores import BREAKDOWNS
 
 log = logging.getLogger(__name__)
 

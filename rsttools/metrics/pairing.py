@@ -68,6 +68,6 @@ def _by_id(documents: Sequence[Document], errors: list[DataError]) -> dict[str, 
     by_id: dict[str, Document] = {}
     for document in documents:
         if document.id in by_id:
-            errors.append(document.error(f"another document in {by_id[document.id].source} has this id"))
+            errors.append(document.error(f"another document in {by_id[document.id].read_from} has this id"))
         by_id.setdefault(document.id, document)
     return by_id

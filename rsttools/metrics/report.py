@@ -7,12 +7,12 @@ from statistics import fmean
 from typing import Any
 
 from rsttools.core.relations import LabelMap
-from rsttools.formats.conversion import label_map_for
 from rsttools.metrics import erst, resampling
 from rsttools.metrics.agreement import agreement
 from rsttools.metrics.counts import ASPECTS, LENGTH_BANDS, Counts, DocumentCounts, count
 from rsttools.metrics.pairing import Pair
 from rsttools.metrics.resampling import Average
+from rsttools.query.conversion import label_map_for
 from rsttools.version import __version__
 
 Report = dict[str, Any]

@@ -11,11 +11,11 @@ from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.errors import ConfigError
 from rsttools.core.signals import described, signals_by_relation, words_of
 from rsttools.core.tree import Node, Span
-from rsttools.formats.conversion import Converter
-from rsttools.query.edu_table import rounded, signal_cells
+from rsttools.query.conversion import Converter
 from rsttools.query.excerpts import Excerpts
 from rsttools.query.layout import LEVELS, Layout
 from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree
+from rsttools.render.edu_table import rounded, signal_cells
 from rsttools.render.text import showable
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from typing import Any
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.signals import CONNECTIVES, words_of
-from rsttools.formats.conversion import Converter
+from rsttools.query.conversion import Converter
 from rsttools.query.intervals import Interval, Ratio, Sums
 from rsttools.query.layout import LEVELS, Layout, count_words
 from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree, edu_depths, relations

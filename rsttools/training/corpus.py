@@ -10,8 +10,8 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map
 from rsttools.core.tree import relations_in
-from rsttools.formats.conversion import with_labels
 from rsttools.formats.reading import ReadOptions, read_strictly
+from rsttools.query.conversion import with_labels
 from rsttools.runtime.model_files import shipped
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path

@@ -5,7 +5,7 @@ import pytest
 
 import rsttools
 from rsttools.core.errors import DataError
-from rsttools.formats.trees.brackets import from_nltk, to_nltk
+from rsttools.formats.brackets import from_nltk, to_nltk
 from tests.support import document, read_one, shape
 
 TREE = "(NS:reason (EDU We left -LRB-early-RRB-) (EDU as it rained))"

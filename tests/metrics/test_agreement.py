@@ -8,7 +8,7 @@ from nltk.metrics.agreement import AnnotationTask
 import rsttools
 from rsttools import Document
 from rsttools.core.tree import Split, from_splits
-from rsttools.metrics import tables
+from rsttools.render import scores as tables
 from tests.manual import run_page
 from tests.metrics.test_scores import GOLD, PREDICTED, named
 from tests.support import ROOT, document, run

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import rsttools
 from rsttools.core.document import SecondaryEdge, Signal
-from rsttools.metrics import tables
 from rsttools.metrics.counts import ASPECTS
+from rsttools.render import scores as tables
 from tests.support import document
 
 TREE = "(NS:reason (NNN:list (EDU We ran) (EDU and hid) (EDU or slept ,)) (EDU since it did n't stop))"

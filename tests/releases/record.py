@@ -2,16 +2,13 @@
 
 import dataclasses
 import importlib
-import inspect
 import json
 import os
-import pkgutil
 import sys
 from pathlib import Path
 
 import rsttools
 
-MODULES = ["api", "pipeline", "document", "tree", "errors", "relations", "hardware", "formats"]
 TEXT = "the cat slept because my aunt sang . if a farmer left early , our guide was late ."
 # What each recorded model changes in toy.toml.
 MODELS = {
@@ -35,35 +32,7 @@ def describe_command(command):
     }
 
 
-def describe_callable(function):
-    """Each parameter's name, kind, and whether it may be left out."""
-    parameters = inspect.signature(function).parameters.values()
-    return [[parameter.name, parameter.kind.name, parameter.default is not parameter.empty] for parameter in parameters]
-
-
-def _public_names(module):
-    for name, value in vars(module).items():
-        defined_here = getattr(value, "__module__", None) == module.__name__ or name in getattr(module, "__all__", [])
-        if name.startswith("_") or not defined_here or not (inspect.isfunction(value) or inspect.isclass(value)):
-            continue
-        yield f"{module.__name__}:{name}", describe_callable(value) if not _is_plain_error(value) else None
-        fields = {field.name for field in dataclasses.fields(value)} if dataclasses.is_dataclass(value) else set()
-        for member in vars(value) if inspect.isclass(value) else []:
-            if not member.startswith("_") and member not in fields:
-                found = getattr(value, member)
-                yield f"{module.__name__}:{name}.{member}", describe_callable(found) if callable(found) else None
-
-
-def _is_plain_error(value):
-    return inspect.isclass(value) and issubclass(value, Exception) and not inspect.isfunction(value.__init__)
-
-
-def record_interfaces():
-    modules = [rsttools, *(importlib.import_module(f"rsttools.{name}") for name in MODULES)]
-    formats = pkgutil.walk_packages(rsttools.formats.__path__, "rsttools.formats.")
-    modules += [importlib.import_module(found.name) for found in formats]
-    names = (entry for module in modules for entry in _public_names(module))
-    _write_table("api.json", dict(names))
+def record_flags():
     commands = {path.name: path.name.removeprefix("rst-") for path in Path(rsttools.__file__).parent.glob("../bin/*")}
     mains = {name: importlib.import_module(f"rsttools.cli.{module}").main for name, module in sorted(commands.items())}
     flags = {f"{name} {flag}": facts for name, main in mains.items() for flag, facts in describe_command(main).items()}
@@ -98,5 +67,5 @@ def _write_table(name, table):
 
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
-    record_interfaces()
+    record_flags()
     record_stored_files()

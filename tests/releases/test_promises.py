@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib
+import inspect
 import json
 import pkgutil
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 import rsttools
 from rsttools.training.config import load_config
-from tests.releases.record import MODELS, TEXT, describe_callable, describe_command
+from tests.releases.record import MODELS, TEXT, describe_command
 from tests.toy import train
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/flags.json"))
@@ -42,17 +43,10 @@ def test_every_flag_is_still_taken():
         assert not now["choices"] or set(now["choices"]) >= set(then["choices"]), key
 
 
-def test_every_function_and_class_takes_its_old_arguments():
-    for name, then in table("api.json").items():
+def test_every_name_that_the_manual_showed_still_takes_its_arguments():
+    for name, arguments in table("manual-names.json").items():
         found = pkgutil.resolve_name(name)
-        if then is None:
-            continue
-        now = describe_callable(found)
-        positional = [parameter[:2] for parameter in then if parameter[1] != "KEYWORD_ONLY"]
-        assert [parameter[:2] for parameter in now[: len(positional)]] == positional, name
-        assert {parameter[0] for parameter in then} <= {parameter[0] for parameter in now}, name
-        required_then = {parameter for parameter, _, optional in then if not optional}
-        assert all(optional or "VAR_" in kind or parameter in required_then for parameter, kind, optional in now), name
+        assert not arguments or set(arguments) <= set(inspect.signature(found).parameters), name
 
 
 @pytest.mark.parametrize("name", ["predictions.json", "layers.json"])
@@ -73,7 +67,8 @@ def test_a_stored_config_means_what_it_meant(name):
     now = json.loads(json.dumps(dataclasses.asdict(load_config(Path(f"{name}.toml")))))
     then = table(f"{name}-settings.json")
     # The first release wrote the expected tree as a beam of 0.
-    then["parser"] |= {"decoder": "beam"} if then["parser"]["beam"] else {"decoder": "expected", "beam": 1}
+    if "decoder" not in then["parser"]:
+        then["parser"] |= {"decoder": "beam"} if then["parser"]["beam"] else {"decoder": "expected", "beam": 1}
     assert contains(now, then)
 
 

@@ -11,22 +11,7 @@ from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.records import MAX_RECORD, TOO_LONG, Records, find_field, no_such_field
-from rsttools.formats.format import Format
 from rsttools.formats.source import Line, Source
-
-FORMATS = [
-    Format(
-        "csv",
-        __name__,
-        stream="native",
-        writer="query.edu_table:write",
-        stream_writer="query.edu_table:EduTable",
-        writes_view=True,
-        view_signature=rb"\A(?:\xef\xbb\xbf)?document,edu,start,end,text,",
-        extensions=("tsv",),
-        richness=5,
-    )
-]
 
 log = logging.getLogger(__name__)
 

@@ -7,22 +7,7 @@ from contextlib import suppress
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK
-from rsttools.formats.format import Format
 from rsttools.formats.source import Source
-
-FORMATS = [
-    Format(
-        "html",
-        __name__,
-        writer="render.pages.page:write",
-        writes_view=True,
-        view_signature=rb'<aside id="reader" hidden><button id="close"',
-        extensions=("htm", "xhtml"),
-        signature=r"(?is)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+html"
-        r"|(?:html|head|body|meta|title|script|style|main|article|section|header|nav|div|h[1-6]|p|ul|ol)[\s>])",
-        richness=12,
-    )
-]
 
 MAX_HTML = 20_000_000
 """In characters."""

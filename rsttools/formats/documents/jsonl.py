@@ -4,20 +4,10 @@ from collections.abc import Iterator
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.native import json
 from rsttools.formats.source import Source
 
 # `.jsonl` files may hold our own JSON, so that format has the extension, and hands on what is not its own.
-FORMATS = [
-    Format(
-        "jsonl",
-        __name__,
-        writable=False,
-        name_is_extension=False,
-        signature=r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\]\s*$',
-    )
-]
 
 
 def read(source: Source) -> Iterator[Document | DataError]:

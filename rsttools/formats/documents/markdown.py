@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK
-from rsttools.formats.format import Format
 from rsttools.formats.source import Source
-
-FORMATS = [Format("markdown", __name__, writable=False, extensions=("md",), richness=14)]
 
 MAX_MARKDOWN = 5_000_000
 """In characters."""

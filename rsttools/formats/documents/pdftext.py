@@ -14,10 +14,7 @@ from rsttools.core.list_markers import BULLETS
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT, reach
 from rsttools.formats.documents.pdf.hyphens import Spelling, ends_in_hyphen
 from rsttools.formats.documents.pdf.running_heads import running_lines
-from rsttools.formats.format import Format
 from rsttools.formats.source import Line, Source
-
-FORMATS = [Format("pdftext", __name__, writable=False, name_is_extension=False)]
 
 MAX_PDF_TEXT = 10_000_000
 """In characters."""

@@ -3,13 +3,9 @@
 from collections.abc import Iterator
 
 from rsttools.core.document import Document
-from rsttools.core.paragraphs import PARAGRAPH_RULES as PARAGRAPH_RULES
 from rsttools.core.paragraphs import close_call, paragraph_starts
 from rsttools.formats.documents import lookalikes
-from rsttools.formats.format import Format
 from rsttools.formats.source import Source
-
-FORMATS = [Format("text", __name__, "paragraphs", extensions=("txt",), richness=10)]
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -12,7 +12,6 @@ from rsttools.core.errors import DataError
 from rsttools.core.tree import Node, fault
 from rsttools.formats import json_values
 from rsttools.formats.documents.records import Records
-from rsttools.formats.format import Format
 from rsttools.formats.native.json_records import (
     FORMAT_VERSION,
     BlockRecord,
@@ -24,19 +23,6 @@ from rsttools.formats.native.json_stream import json_texts
 from rsttools.formats.other_parsers import rstfinder
 from rsttools.formats.source import Line, Source
 from rsttools.formats.tokens import conllu, conllu_blocks, conllu_marks, conllu_meta
-
-FORMATS = [
-    Format(
-        "json",
-        __name__,
-        "paragraphs tokens sentences syntax edus tree edges signals meta blocks",
-        "native",
-        writer="formats.native.json_writer:write",
-        extensions=("jsonl", "ndjson"),
-        signature=r'\{\s*"(?:format_version|blocks|boundaries|edus|id|text|nodes)"\s*:',
-        richness=50,
-    )
-]
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
@@ -98,22 +84,25 @@ def _require(condition: object, cause: str) -> None:
 
 def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     text = record.text
-    _require(text.strip(), "the text is empty")
     document = Document(record.id, text, record.paragraphs, language=record.language, model=record.model)
+    document.source = record.source
+    document.blocks = _blocks(record.blocks or [], text)
+    prose = document.prose
     _require(all(len(pair) == 2 for pair in record.declared_relations), "a declared relation needs a name and a type")
     document.declared_relations = [(name, kind) for name, kind in record.declared_relations]
     document.has_sentence_breaks = record.has_sentence_breaks
     _require(all(0 < start < len(text) for start in record.paragraphs), "a paragraph starts outside the text")
-    _require_cover(text, document.paragraph_offsets, "paragraphs")
+    _require_cover(prose, document.paragraph_offsets, "paragraphs")
     if record.edus:
-        _require_cover(text, [(edu.start, edu.end) for edu in record.edus], "edus")
+        _require_cover(prose, [(edu.start, edu.end) for edu in record.edus], "edus")
     for edu in record.edus:
         document.boundaries += [Boundary(edu.start, word, edu.probability) for word in edu.inner_words or [0]]
     _read_sentences(source, record, document, line)
     # Version 1 has neither key, but its sentences may have GUM's comments for both.
     opening_comments = document.sentences[0].comments if document.sentences else []
     document.meta = conllu_meta.read(opening_comments) if record.meta is None else record.meta
-    document.blocks = conllu_blocks.read(document) if record.blocks is None else _blocks(record.blocks, text)
+    if record.blocks is None:
+        document.blocks = conllu_blocks.read(document)
 
     nodes = _nodes(record)
     document.tree = next(iter(nodes.values()), None)
@@ -139,11 +128,15 @@ def _blocks(records: list[BlockRecord], text: str) -> list[Block]:
     blocks = []
     for record in records:
         _require(0 <= record.start < record.end <= len(text), "a block is empty or outside the text")
-        lines = record.lines
-        _require(lines is None or len(lines) == 2 and 0 < lines[0] <= lines[1], "a block's lines are not [first, last]")
-        blocks.append(Block(record.kind, record.start, record.end, (lines[0], lines[1]) if lines else None))
+        lines, pages = _first_and_last(record.lines, "lines"), _first_and_last(record.pages, "pages")
+        blocks.append(Block(record.kind, record.start, record.end, lines, pages))
     _require(nested(blocks) == blocks, "the blocks do not nest, in text order with parents first")
     return blocks
+
+
+def _first_and_last(pair: list[int] | None, name: str) -> tuple[int, int] | None:
+    _require(pair is None or len(pair) == 2 and 0 < pair[0] <= pair[1], f"a block's {name} are not [first, last]")
+    return (pair[0], pair[1]) if pair else None
 
 
 def _offsets(pairs: list[list[int]]) -> list[Offsets]:
@@ -175,7 +168,7 @@ def _read_sentences(source: Source, record: DocumentRecord, document: Document, 
         document.sentences.append(sentence)
     if record.sentences:
         tokens = document.tokens
-        _require_cover(record.text, [(token.start, token.end) for token in tokens], "tokens")
+        _require_cover(document.prose, [(token.start, token.end) for token in tokens], "tokens")
         words = {(token.start, index) for token in tokens for index in range(len(token.words))}
         _require(all(boundary[:2] in words for boundary in document.boundaries), "an EDU starts inside a token")
 
@@ -186,6 +179,10 @@ def _nodes(record: DocumentRecord) -> dict[int, Node]:
     for entry in sorted(record.nodes, key=lambda entry: (entry.first, -entry.last)):
         _require(entry.id not in nodes, f"two nodes have the id {entry.id}")
         node = Node(entry.first - 1, entry.last - 1, nuclear=entry.role != "satellite")
+        if shares := entry.label_thousandths:
+            labels = record.labels or []
+            _require(len(shares) == len(labels) and min(shares) >= 0, f"node {entry.id} needs a share for each label")
+            node.label_probabilities = {label: n / 1000 for label, n in zip(labels, shares, strict=True) if n}
         if nodes:
             _require(entry.parent in nodes, f"node {entry.id} has no parent that spans it")
             node.relation = " ".join((entry.relation or "").split())

@@ -1,11 +1,11 @@
-"""The shape of our JSON, version 2. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
+"""The shape of our JSON, version 3. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rsttools.core.document import BlockKind
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(kw_only=True)
@@ -36,6 +36,8 @@ class NodeRecord:
     role: Literal["root", "nucleus", "satellite"]
     relation: str | None = None
     probability: float | None = None
+    label_thousandths: list[int] | None = None
+    """For each of the document's `labels`, the probability that it joins this node's children."""
 
 
 @dataclass(kw_only=True)
@@ -64,12 +66,14 @@ class BlockRecord:
     end: int
     lines: list[int] | None = None
     """The first and the last in the source."""
+    pages: list[int] | None = None
 
 
 @dataclass(kw_only=True)
 class DocumentRecord:
     format_version: int = FORMAT_VERSION
     id: str
+    source: str | None = None
     language: str | None = None
     model: str | None = None
     meta: dict[str, Any] | None = None
@@ -77,6 +81,7 @@ class DocumentRecord:
     paragraphs: list[int] = field(default_factory=list)
     blocks: list[BlockRecord] | None = None
     edus: list[EduRecord] = field(default_factory=list)
+    labels: list[str] | None = None
     nodes: list[NodeRecord] = field(default_factory=list)
     secondary_edges: list[EdgeRecord] = field(default_factory=list)
     signals: list[SignalRecord] = field(default_factory=list)

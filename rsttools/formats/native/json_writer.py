@@ -19,9 +19,12 @@ from rsttools.formats.native.json_records import (
 
 
 def write(document: Document) -> str:
-    ids = {node.span: id for id, node in enumerate(document.tree.walk() if document.tree else [], 1)}
+    nodes = list(document.tree.walk()) if document.tree else []
+    ids = {node.span: id for id, node in enumerate(nodes, 1)}
+    labels = sorted({label for node in nodes for label in node.label_probabilities or ()})
     record = DocumentRecord(
         id=document.id,
+        source=document.source,
         language=document.language,
         model=document.model,
         meta=json_values.writable(document.meta),
@@ -29,12 +32,17 @@ def write(document: Document) -> str:
         paragraphs=document.paragraphs,
         blocks=[
             BlockRecord(
-                kind=block.kind, start=block.start, end=block.end, lines=list(block.lines) if block.lines else None
+                kind=block.kind,
+                start=block.start,
+                end=block.end,
+                lines=list(block.lines) if block.lines else None,
+                pages=list(block.pages) if block.pages else None,
             )
             for block in document.blocks
         ],
         edus=_edu_records(document),
-        nodes=sorted(_node_records(document.tree, ids), key=lambda node: node.id) if document.tree else [],
+        labels=labels or None,
+        nodes=sorted(_node_records(document.tree, ids, labels), key=lambda node: node.id) if document.tree else [],
         secondary_edges=[
             EdgeRecord(
                 source=ids[edge.source],
@@ -94,8 +102,12 @@ def _edu_records(document: Document) -> list[EduRecord]:
     ]
 
 
-def _node_records(tree: Node, ids: dict[tuple[int, int], int]) -> Iterator[NodeRecord]:
-    yield NodeRecord(id=1, first=1, last=tree.last + 1, role="root")
+def _node_records(tree: Node, ids: dict[tuple[int, int], int], labels: list[str]) -> Iterator[NodeRecord]:
+    def thousandths(node: Node) -> list[int] | None:
+        probabilities = node.label_probabilities
+        return [round(1000 * probabilities.get(label, 0)) for label in labels] if probabilities else None
+
+    yield NodeRecord(id=1, first=1, last=tree.last + 1, role="root", label_thousandths=thousandths(tree))
     for parent in tree.walk():
         for node in parent.children:
             yield NodeRecord(
@@ -106,4 +118,5 @@ def _node_records(tree: Node, ids: dict[tuple[int, int], int]) -> Iterator[NodeR
                 role="nucleus" if node.nuclear else "satellite",
                 relation=node.relation,
                 probability=None if node.relation == SPAN else _rounded(parent.probability),
+                label_thousandths=thousandths(node),
             )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from rsttools.core.document import Document
 from rsttools.core.tree import Node, fault, without_unary_nodes
-from rsttools.formats.format import Format
 from rsttools.formats.other_parsers.nested import document_of, next_tree, whole_text
 from rsttools.formats.source import Source
 from rsttools.formats.trees.companions import file_beside
@@ -13,18 +12,6 @@ from rsttools.formats.trees.companions import file_beside
 BRACKET = r"\(\((\d{1,9}), *(\d{1,9})\), *u?'(Nucleus|Satellite)', *u?'([^']+)'\)"
 """A line of a `.brackets` file: a node's first and last EDU, its role and its relation."""
 
-FORMATS = [
-    Format(
-        "dplp",
-        __name__,
-        "edus tree",
-        writable=False,
-        extensions=("merge",),
-        signature=rf"0\t1\t(?:[^\t\n]*\t){{7}}\d+\s|{BRACKET}",
-        richness=65,
-        companions=("brackets",),
-    )
-]
 
 _WORD, _EDU = 2, 9
 _TREE_START = re.compile(r"^\s*(?:Parented)?Tree\(", re.MULTILINE)

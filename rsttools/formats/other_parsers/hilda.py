@@ -7,11 +7,8 @@ from contextlib import suppress
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.other_parsers.nested import read_trees
 from rsttools.formats.source import Source
-
-FORMATS = [Format("hilda", __name__, "edus tree", writable=False, signature=r"ParseTree\(\s*u?['\"]", richness=62)]
 
 _SYNTAX = re.compile(
     r"""[\s,]*(?:(?:Parse)?Tree\(\s*u?['"](?P<open>[^'"]*)['"]\s*,\s*\["""

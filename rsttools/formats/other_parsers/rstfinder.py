@@ -8,21 +8,8 @@ from typing import Any
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node
-from rsttools.formats.format import Format
 from rsttools.formats.other_parsers.nested import Branch, checked_parent, document_of, next_tree, whole_text
 from rsttools.formats.source import Source
-
-FORMATS = [
-    Format(
-        "rstfinder",
-        __name__,
-        "edus tree",
-        writable=False,
-        extensions=("hs2015",),
-        signature=r'\{\s*(?:"doc_id"\s*:\s*"[^"\n]*"\s*,\s*)?"(?:edu_tokens|scored_rst_trees)"\s*:',
-        richness=61,
-    )
-]
 
 _SYNTAX = re.compile(r"\s*(?:\(\s*text\s+(?P<leaf>[0-9]{1,9})\s*\)|\(\s*(?P<open>[^\s()]+)|(?P<close>\)))")
 _LABEL = re.compile(r"ROOT|(?P<role>nucleus|satellite):(?P<relation>.+)")

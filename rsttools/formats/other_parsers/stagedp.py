@@ -5,20 +5,8 @@ from collections.abc import Iterator
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.other_parsers.nested import read_trees
 from rsttools.formats.source import Source
-
-FORMATS = [
-    Format(
-        "stagedp",
-        __name__,
-        "edus tree",
-        writable=False,
-        signature=r"\(\s*(?:[NS]{2}-\S+\s+\(|EDU\s+_!<[PS]>_)",
-        richness=64,
-    )
-]
 
 _SYNTAX = re.compile(
     r"\s*(?:\(\s*EDU\s+_!(?P<leaf>.*?)(?:!_|_!)\s*\)|\(\s*(?P<open>(?!EDU\s)[^\s()]+)|(?P<close>\)))", re.DOTALL

@@ -6,24 +6,10 @@ from collections.abc import Iterator
 
 from rsttools.core.document import FORM, ID, Document, Row, Sentence, Token
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.newdoc import NEWDOC, header
 from rsttools.formats.source import Line, Source
 from rsttools.formats.tokens import conllu_blocks, conllu_marks, conllu_meta, misc
 from rsttools.formats.tokens.conllu_gaps import warn_if_incomplete, warn_of_cut
-
-FORMATS = [
-    Format(
-        "conllu",
-        __name__,
-        "paragraphs tokens sentences syntax edus tree edges signals meta blocks",
-        "native",
-        stream_writer="formats.tokens.conllu:ConlluStream",
-        extensions=("conll",),
-        signature=r"\d+(?:[-.]\d+)?\t[^\t\n]*\t[^\t\n]*\t[^\t\n]*\t",
-        richness=40,
-    )
-]
 
 NEWPAR = re.compile(r"#\s*newpar(?:\s|$)")
 _CHOICE = re.compile(r"#\s*rst_(?P<key>lang|model)\s*=\s*(?P<value>\S+)\s*$")
@@ -125,7 +111,7 @@ def spelling_rows(sentence: Sentence) -> Iterator[Row]:
 
 
 def _document(sentences: list[Sentence], source: Source, default_id: str) -> Document:
-    document = Document(default_id, "", sentences=sentences, source=source.name)
+    document = Document(default_id, "", sentences=sentences, read_from=source.name)
     for comment in sentences[0].comments:
         if match := NEWDOC.match(comment):
             document.id = match["id"] or default_id

@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
+from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.signals import word_offsets
 from rsttools.core.tree import Node, Span, with_one_nuclear_role
-from rsttools.formats.trees.dependencies import spine_positions
 from rsttools.formats.trees.signals import WordNumbers
 
 _EDGE = re.compile(
@@ -102,7 +102,7 @@ def write(document: Document, escaped: Callable[[str], str]) -> list[str]:
 
     root = positions[document.require_tree().span][0]
     tails = [f":{listed(owned[edu])}" if owned[edu] or edu != root else "" for edu in range(len(tails))]
-    for source, target, relation in document.secondary_edges:
+    for source, target, relation, _ in document.secondary_edges:
         (edu, source_level), (head, target_level) = positions[source], positions[target]
         ends = f"{edu + 1}->{head + 1}:{source_level}:{target_level}"
         tails[edu] += f";{escaped(relation)}:{ends}:{listed(owned[source, target])}"

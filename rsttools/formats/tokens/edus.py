@@ -4,11 +4,8 @@ from collections.abc import Iterator
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.newdoc import NEWDOC, split_at_headers
 from rsttools.formats.source import Source
-
-FORMATS = [Format("edus", __name__, "edus", "headers", richness=20)]
 
 
 def read(source: Source) -> Iterator[Document | DataError]:

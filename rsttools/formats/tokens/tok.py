@@ -5,11 +5,8 @@ from dataclasses import replace
 
 from rsttools.core.document import FORM, Document, Row, Sentence, Token
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.source import Source
 from rsttools.formats.tokens import conllu, misc
-
-FORMATS = [Format("tok", __name__, "tokens edus meta blocks", "native", richness=30)]
 
 
 def read(source: Source) -> Iterator[Document | DataError]:

@@ -10,14 +10,9 @@ from typing import TYPE_CHECKING
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node, fault, parent_of
-from rsttools.formats.format import Format
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.other_parsers import dplp
 from rsttools.formats.source import Line, Source
-
-FORMATS = [
-    Format("brackets", __name__, "edus tree", "headers", signature=r"\(\s*(?:[NS]{2,}:\S+\s*\(|EDU\s)", richness=60)
-]
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -61,11 +56,7 @@ def write(document: Document) -> str:
     return "".join(parts) + ")" * open_count + "\n"
 
 
-def to_nltk(document: Document) -> "Tree":
-    return _parse(write(document))
-
-
-def _parse(text: str) -> "Tree":
+def parse(text: str) -> "Tree":
     from nltk.tree import tree
 
     # nltk bounds the depth for the sake of its recursive methods, which we don't call.
@@ -77,8 +68,8 @@ def _parse(text: str) -> "Tree":
         tree.MAX_TREE_DEPTH = limit
 
 
-def from_nltk(tree: "Tree", id: str = "tree") -> Document:
-    """The reverse of `to_nltk`. Raises ValueError for a tree of another kind."""
+def document_of(tree: "Tree", id: str) -> Document:
+    """Raises ValueError for a tree of another kind."""
     order = []
     stack = [tree]
     while stack:
@@ -125,7 +116,7 @@ def read(source: Source) -> Iterator[Document | DataError]:
         for index, (number, text) in enumerate(_trees(lines)):
             count += 1
             try:
-                yield from_nltk(_parse(text), id if id and not index else source.numbered_id(count))
+                yield document_of(parse(text), id if id and not index else source.numbered_id(count))
             except ValueError as error:
                 cause = str(error).removeprefix("Tree.read(): ").splitlines()[0]
                 yield source.error(f"this is no bracketed RST tree: {cause}", number)

@@ -8,11 +8,8 @@ from collections.abc import Iterator
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node, fault, without_unary_nodes
-from rsttools.formats.format import Format
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.source import Line, Source
-
-FORMATS = [Format("dis", __name__, "edus tree", "headers", signature=r"\(\s*Root\s*\(\s*(?:span|leaf)\s", richness=80)]
 
 log = logging.getLogger(__name__)
 

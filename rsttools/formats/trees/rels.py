@@ -7,30 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from rsttools.core.dependencies import NoTree
 from rsttools.core.document import FORM, Boundary, Document
 from rsttools.core.errors import DataError
-from rsttools.formats.format import Format
 from rsttools.formats.source import Source
 from rsttools.formats.tokens import conllu, tok
 from rsttools.formats.trees.companions import file_beside
-from rsttools.formats.trees.dependencies import NoTree
 from rsttools.formats.trees.rels_labels import is_multinuclear
 from rsttools.formats.trees.rels_tree import Relation, Unit, build_tree
 from rsttools.formats.trees.rs3_graph import FILLER_RELATION
-
-FORMATS = [
-    Format(
-        "rels",
-        __name__,
-        "edus tree",
-        "native",
-        writer="formats.trees.rels_writer:write",
-        stream_writer="formats.trees.rels_writer:RelsStream",
-        signature=r"doc\tunit1_toks\t",
-        richness=45,
-        companions=("conllu", "tok"),
-    )
-]
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +74,7 @@ def _annotated(source: Source, path: Path, document: Document, rows: list[Row]) 
     cuts = {0, *(edge for relation in relations for part in (*relation.dependent, *relation.head) for edge in part)}
     boundaries = {words[cut][:2]: Boundary(*words[cut][:2]) for cut in cuts - {len(words)}}
     boundaries |= {boundary[:2]: boundary for boundary in document.boundaries}
-    document = replace(document.with_boundaries([boundaries[key] for key in sorted(boundaries)]), source=source.name)
+    document = replace(document.with_boundaries([boundaries[key] for key in sorted(boundaries)]), read_from=source.name)
 
     # A boundary inside a multiword token moves to the token's start.
     edu_at = {start: edu for edu, (start, _) in enumerate(document.edu_offsets)}

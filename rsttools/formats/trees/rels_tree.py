@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rsttools.core.dependencies import Dependency, NoTree, from_dependencies
 from rsttools.core.document import Document
 from rsttools.core.tree import Node
-from rsttools.formats.trees.dependencies import Dependency, NoTree, from_dependencies
 from rsttools.formats.trees.rels_labels import SAME_UNIT
 from rsttools.formats.trees.rs3_graph import FILLER_RELATION
 

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
 
+from rsttools.core import dependencies
 from rsttools.core.document import FORM, Document
-from rsttools.formats.trees import dependencies
 from rsttools.formats.trees.rels import GAP
 from rsttools.formats.trees.rels_labels import disrpt_label, is_same_unit
 

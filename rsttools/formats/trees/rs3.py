@@ -8,22 +8,9 @@ from lxml import etree
 
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN
-from rsttools.formats.format import Format
 from rsttools.formats.source import Source
 from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, JOINED_PARTS, Element, Graph
 from rsttools.formats.trees.signals import WordNumbers
-
-FORMATS = [
-    Format("rs3", __name__, "edus tree", writer="formats.trees.rs3_writer:write", richness=90),
-    Format(
-        "rs4",
-        __name__,
-        "edus tree edges signals",
-        writer="formats.trees.rs3_writer:write_rs4",
-        signature=r"(?s)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*(?:<!DOCTYPE\s+rst\b|<rst[\s>])",
-        richness=100,
-    ),
-]
 
 log = logging.getLogger(__name__)
 

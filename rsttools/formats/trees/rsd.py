@@ -5,26 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from rsttools.core import dependencies
+from rsttools.core.dependencies import Dependency, NoTree
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Span, with_one_nuclear_role
-from rsttools.formats.format import Format
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.source import Line, Source
-from rsttools.formats.trees import dependencies
-from rsttools.formats.trees.dependencies import Dependency, NoTree
 from rsttools.formats.trees.signals import WordNumbers
-
-FORMATS = [
-    Format(
-        "rsd",
-        __name__,
-        "edus tree edges signals",
-        "headers",
-        signature=r"\d+\t(?:[^\t\n]*\t){5}\d+\t(?:ROOT|[^\t\n]+_[rm])(?:\t|\r?\n|$)",
-        richness=70,
-    )
-]
 
 log = logging.getLogger(__name__)
 
@@ -119,7 +107,7 @@ def write(document: Document) -> str:
         owner = (signal.source, signal.target) if signal.target else positions[signal.source][0]
         signals[owner].append(words.write(signal, "rsd", ";|"))
     edges = defaultdict(list)
-    for source, target, relation in document.secondary_edges:
+    for source, target, relation, _ in document.secondary_edges:
         if re.search(r"[:|]", relation):
             raise document.error(f"rsd cannot hold the secondary relation {relation!r}; use --to json")
         (edu, source_level), (head, target_level) = positions[source], positions[target]

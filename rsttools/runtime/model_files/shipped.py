@@ -3,10 +3,7 @@
 from pathlib import Path
 
 from rsttools.core.errors import ModelError
-from rsttools.runtime.choice import DEFAULT_LANGUAGE as DEFAULT_LANGUAGE
-from rsttools.runtime.choice import DEFAULT_MODELS as DEFAULT_MODELS
 from rsttools.runtime.choice import code_advice
-from rsttools.runtime.choice import default_model as default_model
 from rsttools.runtime.transfer_languages import borrowed_tokenizer
 
 _PACKAGE = Path(__file__).resolve().parents[2]

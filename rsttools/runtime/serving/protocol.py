@@ -61,8 +61,6 @@ def perform(message: Message, runner: Runner | Model) -> Any:
     analysis = runner.analyse(document, request)
     return vars(analysis) | {
         "tree": analysis.tree and pack_tree(analysis.tree),
-        "signals": [(*signal, signal.probability) for signal in analysis.signals],
-        "secondary_edges": [(*edge, edge.probability) for edge in analysis.secondary_edges],
     }
 
 

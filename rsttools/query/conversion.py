@@ -9,7 +9,8 @@ from rsttools.core.document import HEAD, UPOS, XPOS, Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.relations import COMMON, GUM, RSTDT, LabelMap, label_map
 from rsttools.core.tree import Node, relabel, relations_in
-from rsttools.formats.registry import FORMATS, Format
+from rsttools.formats.format import Format
+from rsttools.formats.registry import FORMATS
 from rsttools.formats.trees.relation_lists import read_relations
 from rsttools.text.language import other_language
 

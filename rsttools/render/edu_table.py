@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import CONNECTIVES, described, words_of
 from rsttools.core.tree import with_one_nuclear_role
-from rsttools.formats.trees.dependencies import spine_positions
 from rsttools.query.layout import Layout
 from rsttools.query.relations import edu_depths
 from rsttools.render.spreadsheet import csv_text

@@ -1,11 +1,8 @@
 """A table of a model's choices, the least sure first in each document, with tabs between its columns."""
 
 from rsttools.core.document import Document, Doubt
-from rsttools.formats.format import Format
 from rsttools.query.doubts import edu_range
 from rsttools.render.spreadsheet import safe_cell
-
-FORMATS = [Format("doubts", __name__, stream="native", readable=False, stream_writer="formats.views.doubts:Table")]
 
 COLUMNS = "document", "probability", "doubt", "edus", "choice", "runner_up", "left", "right"
 _WORDS_A_SIDE = 16

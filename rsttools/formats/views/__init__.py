@@ -1,1 +1,0 @@
-"""Formats that are written for people to read, and never read back."""
