@@ -23,7 +23,7 @@ def tally(gold: Document, predicted: Document) -> Counter[tuple[str, str]]:
     edus = gold.edu_offsets
     sentences = [sentence.tokens[0].start for sentence in gold.sentences]
     counts: Counter[tuple[str, str]] = Counter()
-    for node in (node for node in gold_nodes.tree.walk() if node.children):
+    for node in gold_nodes.nodes.values():
         first, last, extent = edus[node.first][0], edus[node.last][0], gold_nodes.extent(node)
         crossed = sum(bisect_right(cuts, first) < bisect_right(cuts, last) for cuts in (sentences, gold.paragraphs))
         counts[_LEVELS[crossed], "nodes"] += 1

@@ -13,8 +13,9 @@ from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
+from rsttools.core.tree import relation_nodes
 from rsttools.query.layout import Layout
-from rsttools.query.relations import binary_tree, relations
+from rsttools.query.relations import binary_tree
 
 FORMATS = ("dis", "dis-nary", "rs4", "rsd")
 
@@ -71,7 +72,7 @@ def levels_without_sentences(gold: Sequence[Document]) -> str:
     same: Counter[bool] = Counter()
     for document in gold:
         known, guessed = Layout(document), Layout(replace(document, sentences=[], paragraphs=[]))
-        levels = ((known.level(node), guessed.level(node)) for node in relations(binary_tree(document)))
+        levels = ((known.level(node), guessed.level(node)) for node in relation_nodes(binary_tree(document)))
         same.update((true == "intra-sentence") == (guess == "intra-sentence") for true, guess in levels)
     share = same[True] / same.total()
     return f"On GUM dev, punctuation alone tells `intra-sentence` from the rest for {share:.1%} of relations.\n"

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.signals import CONNECTIVES, MARKER, ORPHAN, signals_by_relation, words_of
-from rsttools.core.tree import Node, binarize
+from rsttools.core.tree import Node, binarize, relation_nodes
 from rsttools.formats.trees.signals import WordNumbers
-from rsttools.query.relations import relations
 
 _LONGEST_CONNECTIVE = 4
 _USUAL = 0.4
@@ -39,7 +38,7 @@ class Baseline:
         for document in train:
             tree = binarize(document.require_tree())
             signals = signals_by_relation(document.signals, tree)
-            for node in relations(tree):
+            for node in relation_nodes(tree):
                 own = signals.get(node.span, [])
                 nodes[node.label] += 1
                 kinds[node.label].update({(s.type, s.subtype) for s in own if s.type != MARKER})
@@ -49,7 +48,7 @@ class Baseline:
 
     def predict(self, document: Document) -> Document:
         tree = binarize(document.require_tree())
-        nodes = list(relations(tree))
+        nodes = list(relation_nodes(tree))
         signals = [Signal(_source(n), None, *kind, ()) for n in nodes for kind in self.usual.get(n.label, [])]
         starts = [start for start, _ in document.edu_offsets]
         done = 0

@@ -21,6 +21,8 @@ def laid_over(annotated: Document, original: Document) -> Document:
         language=annotated.language or original.language,
         meta=original.meta | annotated.meta,
         fragments=annotated.fragments,
+        crossing_dependencies=annotated.crossing_dependencies,
+        tree_fault=annotated.tree_fault,
         declared_relations=annotated.declared_relations,
         secondary_edges=annotated.secondary_edges,
         signals=[s._replace(tokens=tuple(place(*token) for token in s.tokens)) for s in annotated.signals],

@@ -6,27 +6,23 @@ The later nuclei of a multinuclear node all depend on the first, at one height.
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rsttools.core.document import Document
-from rsttools.core.tree import SPAN, Node, Span, fault, parent_of, with_one_nuclear_role
+from rsttools.core.tree import SPAN, UNATTACHED, Dependency, Node, Span, fault, parent_of, with_one_nuclear_role
 
 log = logging.getLogger(__name__)
-
-
-class Dependency(NamedTuple):
-    head: int | None
-    """None for the root."""
-    relation: str = SPAN
-    multinuclear: bool = False
-    height: int | None = 0
 
 
 class NoTree(ValueError):
     def __init__(self, edu: int, cause: str) -> None:
         super().__init__(f"EDU {edu + 1} {cause}")
         self.edu = edu
+
+
+class Crossing(NoTree):
+    pass
 
 
 def spine_positions(tree: Node) -> dict[Span, tuple[int, int]]:
@@ -49,6 +45,52 @@ def to_dependencies(tree: Node) -> list[Dependency]:
             if (dependent := positions[child.span][0]) != head:
                 dependencies[dependent] = Dependency(head, child.relation, child.nuclear, level - 1)
     return dependencies
+
+
+def dependencies_of(document: Document) -> list[Dependency]:
+    """Its relations, whether or not they make a tree. Each part of a forest has a root."""
+    links = document.crossing_dependencies or to_dependencies(document.require_tree())
+    return [Dependency(None) if link.relation == UNATTACHED else link for link in links]
+
+
+def with_dependencies(
+    document: Document,
+    links: list[Dependency],
+    ordered: Callable[[list[Dependency]], list[Dependency]] = list,
+) -> Document:
+    """The document with the tree or forest that these make, or with the links themselves if they cross.
+
+    `ordered` may give the links their heights. Raises NoTree if their heads form a cycle.
+    """
+    joined = list(links)
+    for root, head in _heads_for_loose_parts(links).items():
+        joined[root] = Dependency(head, UNATTACHED, True, links[root].height)
+    try:
+        return replace(document, tree=from_dependencies(ordered(joined)))
+    except Crossing as error:
+        fault = document.error(f"its relations cross, so they give no tree ({error}); rels and json hold them")
+        return replace(document, crossing_dependencies=links, tree_fault=fault)
+
+
+def _heads_for_loose_parts(dependencies: list[Dependency]) -> dict[int, int]:
+    """Each root but the first joins the first. One whose part lies inside another joins the EDU before that part."""
+    dependents = defaultdict(list)
+    for edu, dependency in enumerate(dependencies):
+        dependents[dependency.head].append(edu)
+    parts = []
+    for root in dependents[None]:
+        edus = [root]
+        for edu in edus:
+            edus += dependents[edu]
+        parts.append((min(edus), max(edus), root))
+    parts.sort()
+    heads = {}
+    reached = 0
+    for first, last, root in parts:
+        if root != parts[0][2]:
+            heads[root] = first - 1 if first < reached else parts[0][2]
+        reached = max(reached, last)
+    return heads
 
 
 def warn_of_lost_relations(document: Document) -> None:
@@ -85,7 +127,7 @@ def from_dependencies(dependencies: Sequence[Dependency]) -> Node:
             node.relation = next((child.relation for child in attached if child.nuclear), SPAN)
             node = parent_of(sorted([node, *attached], key=lambda child: child.first))
             if fault(node):
-                raise NoTree(group[0], f"attaches to EDU {head + 1} across a gap, which no tree can")
+                raise Crossing(group[0], f"attaches to EDU {head + 1} across a gap, which no tree can")
         subtrees[head] = node
     return subtrees[order[0]]
 

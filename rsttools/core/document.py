@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import paragraph_starts
-from rsttools.core.tree import Node, Span
+from rsttools.core.tree import Dependency, Node, Span
 
 Row = list[str]
 """The ten columns of a CoNLL-U line, as they were read."""
@@ -126,7 +126,11 @@ class Document:
     blocks: list[Block] = field(default_factory=list)
     """In text order, parents first."""
     fragments: list[Node] = field(default_factory=list, compare=False)
-    """If the input's tree was unfinished, its separate subtrees and loose EDUs, in text order."""
+    """In place of a tree, the parts of unfinished work in which a relation skips EDUs that are still loose."""
+    crossing_dependencies: list[Dependency] = field(default_factory=list)
+    """In place of a tree, each EDU's link, if the links cross."""
+    rels_rows: list[dict[str, str]] = field(default_factory=list, compare=False, repr=False)
+    """The rows of the `.rels` file that its relations are from, by column. DISRPT's scorer needs them as they were."""
     model_relations: list[tuple[str, str]] = field(default_factory=list, compare=False, repr=False)
     """The model's whole inventory, which an `.rs3` header declares beside `declared_relations`."""
     doubts: list[Doubt] | None = field(default=None, compare=False, repr=False)
@@ -224,6 +228,8 @@ class Document:
             declared_relations=[],
             tree_fault=None,
             fragments=[],
+            crossing_dependencies=[],
+            rels_rows=[],
             doubts=None,
         )
 
@@ -255,6 +261,11 @@ class Document:
         if not self.boundaries:
             raise self.error("it has no EDUs; run rst-seg first, or use --from edus if it has one EDU a line")
         return self.edus
+
+    @property
+    def has_relations(self) -> bool:
+        """Whether it has a tree or a forest, or relations that make none."""
+        return bool(self.tree or self.tree_fault)
 
     def require_tree(self) -> Node:
         if self.tree is None:

@@ -45,6 +45,29 @@ _RSTDT_LABELS = {
 }
 RSTDT_CLASSES = {label: name for name, labels in _RSTDT_LABELS.items() for label in [name.lower(), *labels.split()]}
 
+# Liu and Zeldes (2023), "Why Can't Discourse Parsing Generalize?". A label that is not listed goes with its class.
+GUM_IN_RSTDT = {
+    "adversative": "Contrast",
+    "attribution": "Attribution",
+    "causal": "Cause",
+    "context": "Background",
+    "contingency": "Condition",
+    "elaboration": "Elaboration",
+    "evaluation": "Evaluation",
+    "explanation": "Explanation",
+    "joint": "Joint",
+    "joint-other": "Topic-Change",
+    "joint-sequence": "Temporal",
+    "mode": "Manner-Means",
+    "organization": "Textual-Organization",
+    "organization-phatic": "Topic-Comment",
+    "purpose": "Enablement",
+    "purpose-attribute": "Elaboration",
+    "restatement": "Summary",
+    "same-unit": "Same-Unit",
+    "topic": "Topic-Comment",
+}
+
 # Other treebanks' labels under GUM's classes, in lower case and without accents or nuclearity suffixes.
 # Mann and Thompson's, with what the German, Dutch and Portuguese treebanks and some English ones add.
 _CLASSICAL = {
@@ -79,6 +102,13 @@ _RSTDT_AND_PERSIAN = {
     "same-unit": "same",
     "topic": _RSTDT_LABELS["Topic-Comment"] + " topic-comment topicomment",
 }
+_SCIDTB = {
+    "causal": "cause-effect",
+    "context": "bg-compare bg-general bg-goal",
+    "elaboration": "elab-addition elab-aspect elab-definition elab-enumember elab-example elab-process-step "
+    "progression",
+    "explanation": "exp-evidence exp-reason",
+}
 _SPANISH = {
     "adversative": "antitesis concesion contraste",
     "causal": "causa resultado",
@@ -111,7 +141,7 @@ _BASQUE = {
 }
 COMMON_CLASSES = GUM_CLASSES | {
     label: name
-    for table in (_CLASSICAL, _RSTDT_AND_PERSIAN, _SPANISH, _BASQUE)
+    for table in (_CLASSICAL, _RSTDT_AND_PERSIAN, _SCIDTB, _SPANISH, _BASQUE)
     for name, labels in table.items()
     for label in labels.split()
 }

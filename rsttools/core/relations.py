@@ -2,23 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
 from rsttools.core.errors import ConfigError, DataError
-from rsttools.core.relation_classes import COMMON_CLASSES, GUM_CLASSES, RSTDT_CLASSES
+from rsttools.core.relation_classes import COMMON_CLASSES, GUM_CLASSES, GUM_IN_RSTDT, RSTDT_CLASSES
 
 
 @dataclass(frozen=True)
 class LabelMap:
     name: str
     lookup: Callable[[str], str | None]
+    spellings: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def __call__(self, label: str) -> str:
         """The label's class. A label that the map lacks stays as it is."""
-        return self.lookup(label) or label
+        name = self.lookup(label) or label
+        return self.spellings.get(name.lower(), name)
 
     def unknown(self, labels: Collection[str]) -> list[str]:
         return sorted(label for label in labels if self.lookup(label) is None)
@@ -29,36 +31,49 @@ def _common_class(label: str) -> str | None:
     return COMMON_CLASSES.get(re.sub(r"(-[ens]|-[mn]n|mult){1,3}$", "", re.sub(r"[\s_]", "-", plain)))
 
 
+def _own_rstdt_class(label: str) -> str | None:
+    return RSTDT_CLASSES.get(re.sub(r"(-[ens])+$", "", label.lower()))
+
+
+def _rstdt_class(label: str) -> str | None:
+    return _own_rstdt_class(label) or GUM_IN_RSTDT.get(label.lower()) or GUM_IN_RSTDT.get(_common_class(label) or "")
+
+
 FINE = LabelMap("fine", lambda label: label)
 LOWERCASE = LabelMap("lowercase", str.lower)
 GUM = LabelMap("gum", lambda label: GUM_CLASSES.get(label.lower()))
-RSTDT = LabelMap("rstdt", lambda label: RSTDT_CLASSES.get(re.sub(r"(-[ens])+$", "", label.lower())))
+RSTDT = LabelMap("rstdt", _rstdt_class)
+"""RST-DT's classes, for its own labels, for GUM's, and through GUM's classes for any other treebank's."""
+_RSTDT_ALONE = LabelMap("rstdt", _own_rstdt_class)
 COMMON = LabelMap("common", _common_class)
 """GUM's classes for the labels of every treebank that we know, so that languages can be compared."""
 TABLES = {table.name: table for table in (FINE, LOWERCASE, GUM, RSTDT, COMMON)}
 
 
-def label_map(
-    name: str, labels: Collection[str] = (), preferred: LabelMap = GUM, declared: Collection[str] = ()
-) -> LabelMap:
+def label_map(name: str, labels: Collection[str] = (), declared: Collection[str] = ()) -> LabelMap:
     """The map that `--labels` names. `coarse` is a table that has all of `labels`.
 
-    If several do, it is the one that has most of the `declared` labels too, and then `preferred`.
+    If several do, it is the one that has most of the `declared` labels too.
     """
     if name in TABLES:
         return TABLES[name]
     if name != "coarse":
         return _read_mapping(Path(name))
-    if preferred is GUM and any(label != label.lower() for label in labels):
-        preferred = RSTDT  # GUM never capitalises.
-    candidates = (GUM, COMMON) if preferred is COMMON else (preferred, GUM, RSTDT, COMMON)
-    nearest = min(candidates, key=lambda table: (len(table.unknown(labels)), len(table.unknown(declared))))
+    # Where both fit, they give the same classes but for case, and GUM never capitalises.
+    candidates = (_RSTDT_ALONE, GUM) if any(label != label.lower() for label in labels) else (GUM, _RSTDT_ALONE)
+    nearest = min(*candidates, COMMON, key=lambda table: (len(table.unknown(labels)), len(table.unknown(declared))))
     if unknown := nearest.unknown(labels):
         raise DataError(
             f"neither GUM's nor RST-DT's classes fit these labels ({nearest.name} lacks {', '.join(unknown[:5])}); "
             "give --labels a mapping file"
         )
-    return nearest
+    return TABLES[nearest.name]
+
+
+def with_one_spelling(table: LabelMap, labels: Collection[str]) -> LabelMap:
+    """`table`, with one name for classes that differ only by case: the lower-case one, if that is among them."""
+    spellings = {name.lower(): name for name in sorted(map(table, labels))}
+    return LabelMap(table.name, table.lookup, spellings)
 
 
 def _read_mapping(path: Path) -> LabelMap:
@@ -73,7 +88,7 @@ def _read_mapping(path: Path) -> LabelMap:
     mapping: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, lines), 1):
         fields = re.split(r"[\t,;]" if re.search(r"[\t,;]", line) else r"\s+", line)
-        fields = [field for field in (field.strip().strip('"').strip() for field in fields) if field]
+        fields = [cell for cell in (cell.strip().strip('"').strip() for cell in fields) if cell]
         if not fields or fields[0].startswith("#"):
             continue
         if len(fields) != 2:

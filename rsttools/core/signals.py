@@ -11,6 +11,21 @@ from rsttools.core.tree import Node, Span
 MARKER, ORPHAN = "dm", "orphan"
 CONNECTIVES = (MARKER, ORPHAN)
 """The types of a connective on a relation of the tree, and on a secondary edge."""
+SIGNAL_TYPES = {
+    MARKER: MARKER,
+    ORPHAN: ORPHAN,
+    "graphical": "colon dash items_in_sequence layout parentheses question_mark quotation_marks semicolon",
+    "lexical": "alternate_expression indicative_phrase indicative_word",
+    "morphological": "mood tense",
+    "numerical": "same_count",
+    "reference": "comparative_reference demonstrative_reference personal_reference propositional_reference",
+    "semantic": "antonymy attribution_source lexical_chain meronymy negation repetition synonymy",
+    "syntactic": "infinitival_clause interrupted_matrix_clause modified_head nominal_modifier "
+    "parallel_syntactic_construction past_participial_clause present_participial_clause relative_clause "
+    "reported_speech subject_auxiliary_inversion",
+    "unsure": "unsure",
+}
+"""The inventory of eRST: each type's subtypes."""
 _VISIBLE = re.compile(r"\S")
 
 

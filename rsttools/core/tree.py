@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 SPAN = "span"
 UNATTACHED = "unattached"
@@ -49,6 +50,11 @@ class Node:
     def multinuclear(self) -> bool:
         return len(self.children) > 1 and all(child.nuclear for child in self.children)
 
+    @property
+    def is_filler(self) -> bool:
+        """Whether it only holds parts of a forest together."""
+        return self.label == UNATTACHED
+
     def walk(self) -> Iterator[Node]:
         """Every node, parents first and left to right."""
         return (node for node, _ in self.walk_with_depth())
@@ -66,6 +72,29 @@ class Node:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and _outline(self) == _outline(other)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickled and copied as a flat list, since both would otherwise recurse."""
+        return _unflattened, ([(n.first, n.last, len(n.children), *_annotation(n)) for n in self.walk_up()],)
+
+
+_annotation = attrgetter("nuclear", "relation", "probability", "label_probabilities")
+
+
+def _unflattened(rows: list[tuple[Any, ...]]) -> Node:
+    stack: list[Node] = []
+    for first, last, child_count, *annotation in rows:
+        stack.append(Node(first, last, [stack.pop() for _ in range(child_count)], *annotation))
+    return stack[0]
+
+
+class Dependency(NamedTuple):
+    """An EDU's link to its head, which is None for a root."""
+
+    head: int | None
+    relation: str = SPAN
+    multinuclear: bool = False
+    height: int | None = 0
 
 
 def _outline(tree: Node) -> list[tuple[Span, bool, str]]:
@@ -92,6 +121,30 @@ def join(left: Node, right: Node, nuclearity: str, relation: str) -> Node:
         child.nuclear = role == "N"
         child.relation = relation if role == "S" or nuclearity == "NN" else SPAN
     return parent_of([left, right])
+
+
+def forest_of(parts: list[Node]) -> Node:
+    """One tree that stands for neighbouring trees with no relation between them."""
+    if len(parts) == 1:
+        return parts[0]
+    return parent_of([replace(part, nuclear=True, relation=UNATTACHED) for part in parts])
+
+
+def parts_of(tree: Node) -> list[Node]:
+    """The trees of a forest, in text order. A finished tree has one part."""
+    parts, stack = [], [tree]
+    while stack:
+        node = stack.pop()
+        if node.is_filler:
+            stack += reversed(node.children)
+        else:
+            parts.append(replace(node, relation=SPAN) if node.relation == UNATTACHED else node)
+    return parts
+
+
+def relation_nodes(tree: Node) -> Iterator[Node]:
+    """The nodes that relate their children, parents first."""
+    return (node for node in tree.walk() if node.children and not node.is_filler)
 
 
 def from_splits(edu_count: int, splits: Mapping[Span, Split]) -> Node:

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rsttools.core.dependencies import to_dependencies
+from rsttools.core.dependencies import dependencies_of
 from rsttools.core.document import Boundary, Document
 from rsttools.core.relations import FINE, LabelMap
-from rsttools.core.tree import SPAN, Node, binarize
+from rsttools.core.tree import SPAN, UNATTACHED, Node, binarize, parts_of, relation_nodes
 
 ASPECTS = ("span", "nuclearity", "relation", "full")
 NO_SPAN = "(no span)"
@@ -78,17 +78,24 @@ def count(gold: Document, predicted: Document, labels: LabelMap = FINE) -> Docum
     predicted.require_text_of(gold)
     counts = DocumentCounts(gold.id, _segmentation(gold, predicted))
     counts.decisions["boundaries"] = _boundary_decisions(gold, predicted)
-    if gold.tree is None or predicted.tree is None:
+    if not (gold.has_relations and predicted.has_relations):
         return counts
-    in_gold, in_predicted = Brackets(gold, labels), Brackets(predicted, labels)
+    in_gold = Brackets(gold, labels)
+    in_predicted = Brackets(predicted, labels, in_gold)
+    gold_heads, predicted_heads = in_gold.attachments(), in_predicted.attachments()
+    attachments = {
+        "attachment.uas": Counts.of(*({a[:2] for a in side} for side in (gold_heads, predicted_heads))),
+        "attachment.las": Counts.of(gold_heads, predicted_heads),
+    }
+    if gold.crossing_dependencies or predicted.crossing_dependencies:
+        counts.metrics |= attachments
+        return counts
     for aspect, matches in _by_aspect(in_gold.inner, in_predicted.inner).items():
         counts.metrics[f"parseval.{aspect}"] = matches
     for aspect, matches in _by_aspect(in_gold.child, in_predicted.child).items():
         counts.metrics[f"rst_parseval.{aspect}"] = matches
     counts.metrics["top_split"] = Counts.of(in_gold.top_split, in_predicted.top_split)
-    gold_heads, predicted_heads = in_gold.attachments(), in_predicted.attachments()
-    counts.metrics["attachment.uas"] = Counts.of(*({a[:2] for a in side} for side in (gold_heads, predicted_heads)))
-    counts.metrics["attachment.las"] = Counts.of(gold_heads, predicted_heads)
+    counts.metrics |= attachments
     shared = [(in_gold.inner[key], in_predicted.inner[key]) for key in in_gold.inner if key in in_predicted.inner]
     counts.decisions["nuclearity"] = Counter((a.nuclearity, b.nuclearity) for a, b in shared)
     counts.decisions["relation"] = Counter((a.relation, b.relation) for a, b in shared)
@@ -113,7 +120,7 @@ def _boundary_decisions(gold: Document, predicted: Document) -> Counter[tuple[st
     chosen = [set(positions(document, document.boundaries)) for document in (gold, predicted)]
     places = chosen[0] | chosen[1]
     for document in (gold, predicted):
-        starts = {word.start() for word in _WORD.finditer(document.text)} | {token.start for token in document.tokens}
+        starts = {word.start() for word in _WORD.finditer(document.prose)} | {token.start for token in document.tokens}
         visible = document.visible_offsets()
         places.update((bisect_left(visible, start), 0) for start in starts)
     names = ("none", "boundary")
@@ -126,36 +133,57 @@ def positions(document: Document, boundaries: list[Boundary]) -> list[tuple[int,
 
 
 class Brackets:
-    """A binarised tree as the two Parsevals see it."""
+    """A binarised tree as the two Parsevals see it. The filler between a forest's parts is no bracket."""
 
-    def __init__(self, document: Document, labels: LabelMap) -> None:
+    def __init__(self, document: Document, labels: LabelMap, gold: "Brackets | None" = None) -> None:
+        """A node that only joins whole parts of a `gold` forest is neither right nor wrong, and is left out too."""
         visible = document.visible_offsets()
         self.edus = [
             (bisect_left(visible, start), bisect_left(visible, end) - 1) for start, end in document.edu_offsets
         ]
         self.labels = labels
-        self.tree = binarize(document.require_tree())
+        self._document = document
+        self.nodes: dict[Extent, Node] = {}
         self.inner: dict[Extent, Bracket] = {}
         """Original Parseval: every node that has children."""
         self.child: dict[Extent, Bracket] = {}
         """RST-Parseval: every node that has a parent."""
-        for node in self.tree.walk():
-            size = node.last - node.first + 1
-            if node.children:
-                self.inner[self.extent(node)] = Bracket(node.nuclearity, labels(node.label), size)
-            if node is not self.tree:
-                relation = SPAN if node.relation == SPAN else labels(node.relation)
-                self.child[self.extent(node)] = Bracket("N" if node.nuclear else "S", relation, size)
-        self.top_split: set[object] = {self.extent(node) for node in self.tree.children[:1]}
+        self.parts: list[Extent] = []
+        if document.crossing_dependencies:
+            return
+        tree = binarize(document.require_tree())
+        if gold and len(gold.parts) > 1:
+            self._unattach(tree, gold.parts)
+        self._document = replace(document, tree=tree)
+        for node in relation_nodes(tree):
+            self.nodes[self.extent(node)] = node
+            self.inner[self.extent(node)] = Bracket(node.nuclearity, labels(node.label), node.last - node.first + 1)
+            for child in node.children:
+                relation = SPAN if child.relation == SPAN else labels(child.relation)
+                size = child.last - child.first + 1
+                self.child[self.extent(child)] = Bracket("N" if child.nuclear else "S", relation, size)
+        parts = parts_of(tree)
+        self.parts = list(map(self.extent, parts))
+        self.top_split: set[object] = {self.extent(part.children[0]) for part in parts if part.children}
+
+    def _unattach(self, tree: Node, parts: list[Extent]) -> None:
+        starts, ends = map(set, zip(*parts, strict=True))
+        for node in tree.walk():
+            if all(start in starts and end in ends for start, end in map(self.extent, node.children)):
+                for child in node.children:
+                    child.nuclear, child.relation = True, UNATTACHED
 
     def extent(self, node: Node) -> Extent:
         return self.edus[node.first][0], self.edus[node.last][1]
 
     def attachments(self) -> set[tuple[Extent, Extent | None, str | None]]:
-        """Each EDU with its head and its relation. The root has neither."""
+        """Each EDU with its head and its relation. A root has neither, and a loose EDU is left out."""
+        links = dependencies_of(self._document)
+        heads = {link.head for link in links}
         return {
             (edu, None, None) if link.head is None else (edu, self.edus[link.head], self.labels(link.relation))
-            for edu, link in zip(self.edus, to_dependencies(self.tree), strict=True)
+            for index, (edu, link) in enumerate(zip(self.edus, links, strict=True))
+            if link.head is not None or index in heads or len(links) == 1
         }
 
 

@@ -17,7 +17,9 @@ _EXCERPT_CHARACTERS = 120
 
 def differences(gold: Document, predicted: Document, labels: LabelMap) -> Iterator[Difference]:
     """Boundaries in text order, and then nodes in the order that they end, so that each comes after its parts."""
-    sides = _Side(gold, labels), _Side(predicted, labels)
+    in_gold = Brackets(gold, labels) if gold.tree else None
+    in_predicted = Brackets(predicted, labels, in_gold) if predicted.tree else None
+    sides = _Side(gold, labels, in_gold), _Side(predicted, labels, in_predicted)
 
     def difference(kind: str, parts: list[dict[str, Any] | None]) -> Difference:
         return {"document": gold.id, "kind": kind, "gold": parts[0], "predicted": parts[1]}
@@ -35,16 +37,13 @@ def differences(gold: Document, predicted: Document, labels: LabelMap) -> Iterat
 
 
 class _Side:
-    def __init__(self, document: Document, labels: LabelMap) -> None:
+    def __init__(self, document: Document, labels: LabelMap, brackets: Brackets | None) -> None:
         self.text = document.text
         self.edus = document.edu_offsets
         self.starts = [start for start, _ in self.edus]
         self.labels = labels
         self.boundaries = dict(zip(positions(document, document.boundaries), document.boundaries, strict=True))
-        self.nodes = {}
-        if document.tree:
-            brackets = Brackets(document, labels)
-            self.nodes = {brackets.extent(node): node for node in brackets.tree.walk() if node.children}
+        self.nodes = brackets.nodes if brackets else {}
 
     def boundary_at(self, position: tuple[int, int]) -> dict[str, Any] | None:
         if position not in self.boundaries:

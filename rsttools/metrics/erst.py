@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.relations import LabelMap
 from rsttools.core.signals import CONNECTIVES, MARKER, marked_relations
-from rsttools.core.tree import Node, Span
+from rsttools.core.tree import Node, Span, binarize
 from rsttools.metrics.counts import ASPECTS, Brackets, Counts, DocumentCounts, Extent
 from rsttools.metrics.pairing import Pair
 
@@ -77,7 +77,7 @@ class _Layers:
         self.labels = labels
         self.visible = document.visible_offsets()
         self.brackets = Brackets(document, labels)
-        self.marked = marked_relations(self.brackets.tree)
+        self.marked = marked_relations(binarize(document.require_tree()))
         edges = {
             edge: _Edge(self._extent(edge.source), self._extent(edge.target), labels(edge.relation))
             for edge in document.secondary_edges

@@ -34,7 +34,7 @@ class Evaluation:
         documents = [[item for item in side if isinstance(item, Document)] for side in items]
         gold, *predictions = in_common(documents) if common else documents
         self.pairings = [pair_documents(gold, predicted) for predicted in predictions]
-        self.labels = gold_label_map(labels, self.pairings[0])
+        self.labels = gold_label_map(labels, [pair for pairs in self.pairings for pair in pairs])
         self.method = method
         # Every pairing is in gold's order, so each of these is one text: gold's document, and then the predictions.
         self.versions = [
@@ -47,11 +47,6 @@ class Evaluation:
             log.warning(
                 "%s has no class for these labels, which are scored as they are: %s", self.labels.name, unmapped
             )
-        spellings = defaultdict(list)
-        for label in sorted(set(map(self.labels, labels))):
-            spellings[label.lower()].append(label)
-        if twins := ", ".join(" and ".join(names) for names in spellings.values() if len(names) > 1):
-            log.warning("labels that differ only by case count as different: %s; --labels lowercase joins them", twins)
 
     def report(self, paths: Sequence[str | None], by: Sequence[str] = (), diff: bool = False) -> Report:
         """`paths` says where each prediction was read from, if it was."""

@@ -33,12 +33,13 @@ def pair_documents(gold: Sequence[Document], predicted: Sequence[Document]) -> l
         errors += [d.error(f"it has no prediction; {_REMEDY}") for id, d in in_gold.items() if id not in in_predicted]
         errors += [d.error(f"it is not in gold; {_REMEDY}") for id, d in in_predicted.items() if id not in in_gold]
         pairs = [(document, in_predicted[id]) for id, document in in_gold.items() if id in in_predicted]
-    trees_expected = all(any(d.tree or d.tree_fault for d in side) for side in (gold, predicted))
+    trees_expected = all(any(d.has_relations for d in side) for side in (gold, predicted))
     for pair in pairs:
         try:
             pair[1].require_text_of(pair[0])
             for document in pair:
-                document.require_tree() if trees_expected else document.require_edus()
+                needs_tree = trees_expected and not document.crossing_dependencies
+                document.require_tree() if needs_tree else document.require_edus()
         except DataError as error:
             errors.append(error)
     if errors or not pairs:
@@ -52,7 +53,7 @@ def in_common(sides: Sequence[list[Document]]) -> list[list[Document]]:
         return list(sides)
     with_edus, with_trees = (
         set.intersection(*({document.id for document in side if has(document)} for side in sides))
-        for has in (lambda document: document.boundaries, lambda document: document.tree or document.tree_fault)
+        for has in (lambda document: document.boundaries, lambda document: document.has_relations)
     )
     kept = with_trees or with_edus
     if not kept:

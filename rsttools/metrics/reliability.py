@@ -28,10 +28,11 @@ def boundary_outcomes(gold: Document, predicted: Document) -> list[Outcome]:
 
 def relation_outcomes(gold: Document, predicted: Document, only_between_gold_ends: bool = False) -> list[Outcome]:
     """A node is right as in Parseval's Full: in span, nuclearity and relation."""
-    in_gold, in_predicted = Brackets(gold, FINE), Brackets(predicted, FINE)
+    in_gold = Brackets(gold, FINE)
+    in_predicted = Brackets(predicted, FINE, in_gold)
     starts, ends = map(set, zip(*in_gold.edus, strict=True))
     outcomes = []
-    for node in in_predicted.tree.walk():
+    for node in in_predicted.nodes.values():
         start, end = extent = in_predicted.extent(node)
         if node.probability is not None and (not only_between_gold_ends or start in starts and end in ends):
             right = extent in in_gold.inner and in_gold.inner[extent][:2] == in_predicted.inner[extent][:2]

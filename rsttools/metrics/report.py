@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from rsttools.core.relations import LabelMap
+from rsttools.core.relations import LabelMap, with_one_spelling
 from rsttools.metrics import erst, resampling
 from rsttools.metrics.agreement import agreement
 from rsttools.metrics.counts import ASPECTS, LENGTH_BANDS, Counts, DocumentCounts, count
 from rsttools.metrics.pairing import Pair
 from rsttools.metrics.resampling import Average
-from rsttools.query.conversion import label_map_for
+from rsttools.query.conversion import label_map_for, labels_of
 from rsttools.version import __version__
 
 Report = dict[str, Any]
@@ -27,7 +27,8 @@ class Method:
 
 
 def gold_label_map(labels: str, pairs: Sequence[Pair]) -> LabelMap:
-    return label_map_for(labels, [gold for gold, _ in pairs])
+    used = {label for pair in pairs for document in pair for label in labels_of(document)}
+    return with_one_spelling(label_map_for(labels, [gold for gold, _ in pairs]), used)
 
 
 def evaluate_pairs(pairs: Sequence[Pair], labels: LabelMap, method: Method) -> tuple[Report, list[DocumentCounts]]:
@@ -64,8 +65,8 @@ def _signature(documents: Sequence[DocumentCounts], labels: str, method: Method)
     same_edus = all(document.metrics["segmentation"].f1 == 100 for document in documents)
     metrics = ["segmentation"]
     details = []
-    if "parseval.span" in documents[0].metrics:
-        metrics += ["original-parseval", "rst-parseval"]
+    if "attachment.las" in (shared := _shared_metrics(documents)):
+        metrics += ["original-parseval", "rst-parseval"] if "parseval.span" in shared else ["attachment"]
         details = [f"labels:{labels}", f"edus:{'gold' if same_edus else 'predicted'}"]
     details += [f"average:{method.average}", f"bootstrap:{method.draws}", f"seed:{method.seed}"]
     return "|".join([f"metric:{'+'.join(metrics)}", *details, f"version:rsttools-{__version__}"])

@@ -15,9 +15,9 @@ from typing import Any
 
 from rsttools.core.document import Block, Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.tree import Node
+from rsttools.core.tree import Node, relation_nodes
 from rsttools.query.layout import Layout, punctuation_ends_sentence, word_starts
-from rsttools.query.relations import binary_tree, is_same_unit, relations
+from rsttools.query.relations import binary_tree, is_same_unit
 
 DEFAULT_MAX_WORDS = 200
 
@@ -83,12 +83,12 @@ def _boundary_costs(document: Document, words: Sequence[int]) -> dict[int, float
     closing, opens_heading = [0] * len(before), [False] * len(before)
     sections = {block.start for block in document.blocks if block.kind == "section"}
     heading_ends = {block.end for block in document.blocks if block.kind == "heading"}
-    for node in relations(tree):
+    for node in relation_nodes(tree):
         closing[node.last + 1] += 1
         opens_heading[node.first] |= _is_heading(node)
 
     costs = {}
-    for node in relations(tree):
+    for node in relation_nodes(tree):
         edu = node.children[1].first
         start, left, right = layout.offsets[edu][0], layout.texts[edu - 1], layout.texts[edu]
         if before[edu] == len(words) or words[before[edu]] != start:

@@ -36,11 +36,10 @@ class Converter:
         self.format = format
         self.reshape = trees.binarize if binarize else trees.to_nary if nary else None
         self.labels = labels
-        self.fixed_table = None if labels == "coarse" else label_map(labels)
+        self.table = None if labels == "coarse" else label_map(labels)
         self.relations_file = relations
         self.relations = None if relations is None else read_relations(relations)
         self.undeclared: set[str] = set()
-        self.tables_used: list[LabelMap] = []
         self.lost: set[str] = set()
         self.unmapped: set[str] = set()
 
@@ -61,12 +60,13 @@ class Converter:
         self.warn()
 
     def _table_for(self, document: Document) -> LabelMap:
-        preferred = COMMON if COMMON in self.tables_used else self.tables_used[-1] if self.tables_used else GUM
+        """The first document with any labels chooses the run's table. Both sets of classes take every known label."""
         try:
-            table = self.fixed_table or label_map_for(self.labels, [document], preferred)
+            table = self.table or label_map_for(self.labels, [document])
         except DataError as error:
             raise document.error(error.cause) from error
-        self.tables_used.extend({table} - set(self.tables_used))
+        if not self.table and labels_of(document):
+            self.table = table = COMMON if table is GUM else table
         self.unmapped.update(table.unknown(labels_of(document)))
         return table
 
@@ -74,8 +74,6 @@ class Converter:
         if self.lost:
             step = f"converting to {self.format.name}" if self.format else "changing the trees"
             log.warning("%s dropped the input's %s", step, ", ".join(sorted(self.lost)))
-        if RSTDT in self.tables_used and len(self.tables_used) > 1:
-            log.warning("some documents got GUM's classes and some RST-DT's; --labels common gives all GUM's")
         if self.unmapped:
             unmapped = ", ".join(sorted(self.unmapped))
             log.warning("%s has no class for these labels, which stay as they are: %s", self.labels, unmapped)
@@ -88,14 +86,15 @@ class Converter:
 
 def labels_of(document: Document) -> set[str]:
     in_tree = relations_in(document.tree) if document.tree else set()
-    return in_tree | {edge.relation for edge in document.secondary_edges}
+    crossing = {link.relation for link in document.crossing_dependencies if link.head is not None}
+    return in_tree | crossing | {edge.relation for edge in document.secondary_edges}
 
 
-def label_map_for(name: str, documents: Sequence[Document], preferred: LabelMap = GUM) -> LabelMap:
+def label_map_for(name: str, documents: Sequence[Document]) -> LabelMap:
     """The map that `--labels` names. A short German text may use only labels that RST-DT has too, so look further."""
     labels = {label for document in documents for label in labels_of(document)}
     declared = {label for document in documents for label, _ in document.declared_relations}
-    table = label_map(name, labels, preferred, declared)
+    table = label_map(name, labels, declared)
     if name == "coarse" and table is RSTDT and not COMMON.unknown(labels) and not all(map(_is_english, documents)):
         return COMMON
     return table
@@ -109,7 +108,11 @@ def with_labels(document: Document, labels: LabelMap) -> Document:
     declared = ((labels(name), kind) for name, kind in document.declared_relations)
     return replace(
         document,
-        tree=relabel(document.require_tree(), labels),
+        tree=None if document.crossing_dependencies else relabel(document.require_tree(), labels),
+        crossing_dependencies=[
+            link._replace(relation=labels(link.relation)) for link in document.crossing_dependencies
+        ],
+        rels_rows=[row | {"orig_label": labels(row.get("orig_label") or row["label"])} for row in document.rels_rows],
         secondary_edges=[edge._replace(relation=labels(edge.relation)) for edge in document.secondary_edges],
         declared_relations=list(dict.fromkeys(declared)),
         model_relations=[(labels(name), kind) for name, kind in document.model_relations],

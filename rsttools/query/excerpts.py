@@ -85,7 +85,7 @@ class Excerpts:
             signals=signals,
             meta=dict(source.meta),
             blocks=_remaining_blocks(source.blocks, cutting),
-            fragments=[],
+            rels_rows=[],
         )
 
     def _sentences(self, cutting: _Cutting, id: str) -> Iterator[Sentence]:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import floor, log1p
 
-from rsttools.core.dependencies import Dependency, to_dependencies
+from rsttools.core.dependencies import to_dependencies
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import COMMON
-from rsttools.core.tree import with_one_nuclear_role
+from rsttools.core.tree import Dependency, with_one_nuclear_role
 from rsttools.query.excerpts import Excerpts
 from rsttools.query.layout import Layout, count_words
 from rsttools.query.relations import LabelPattern, binary_tree, is_same_unit

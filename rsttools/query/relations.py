@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 from rsttools.core.document import Document
@@ -18,11 +18,6 @@ _SAME_UNIT = re.compile(r"same[-_ ]?unit", re.IGNORECASE)
 def binary_tree(document: Document) -> Node:
     tree = document.require_tree()
     return binarize(tree) if any(len(node.children) > 2 for node in tree.walk()) else tree
-
-
-def relations(binary: Node) -> Iterator[Node]:
-    """A relation is one inner node of the binarised tree, as the scorer counts them."""
-    return (node for node in binary.walk() if node.children)
 
 
 def edu_depths(tree: Node) -> list[int]:

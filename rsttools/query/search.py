@@ -194,7 +194,7 @@ class Search:
         while stack:
             node, is_under = stack.pop()
             if node.children:
-                if self.label.matches(node.label) and is_under:
+                if self.label.matches(node.label) and is_under and not node.is_filler:
                     yield node
                 is_under = is_under or self.under is not None and self.under.matches(node.label)
                 stack += ((child, is_under) for child in reversed(node.children))

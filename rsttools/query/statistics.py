@@ -9,10 +9,11 @@ from typing import Any
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.signals import CONNECTIVES, words_of
+from rsttools.core.tree import relation_nodes
 from rsttools.query.conversion import Converter
 from rsttools.query.intervals import Interval, Ratio, Sums
 from rsttools.query.layout import LEVELS, Layout, count_words
-from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree, edu_depths, relations
+from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree, edu_depths
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +93,9 @@ class Statistics:
         self.has_paragraphs |= bool(document.paragraphs)
         if self.by == "level" and self.of in ("relations", "nuclearity"):
             layout = Layout(document)
-            levels = list(zip(map(layout.level, relations(binary_tree(document))), self._labels(document), strict=True))
+            levels = list(
+                zip(map(layout.level, relation_nodes(binary_tree(document))), self._labels(document), strict=True)
+            )
             for level in LEVELS:
                 self.levels[level].add(Counter(label for at, label in levels if at == level), words)
 
@@ -106,7 +109,7 @@ class Statistics:
             if self.of == "connectives":
                 return [words_of(s, document).lower() for s in document.signals if s.type in CONNECTIVES and s.tokens]
             return [signal.type if self.of == "signals" else signal.subtype for signal in document.signals]
-        nodes = relations(binary_tree(document))
+        nodes = relation_nodes(binary_tree(document))
         return [node.label if self.of == "relations" else node.nuclearity for node in nodes]
 
     def _group_names(self, document: Document) -> list[str | None]:

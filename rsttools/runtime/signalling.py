@@ -34,7 +34,7 @@ class Signaller:
         tree = document.require_tree()
         analysis = model.analyse(document, Request("signals"))
         marked = marked_relations(binarize(tree))
-        spans = {node.span for node in tree.walk()}
+        spans = {node.span for node in tree.walk() if not node.is_filler}
         taken = {marked[s.source].span for s in document.signals if not s.target and s.source in marked}
         old_edges = {edge[:2] for edge in document.secondary_edges}
         edges = [edge for edge in analysis.secondary_edges if spans >= set(edge[:2]) and edge[:2] not in old_edges]
@@ -42,7 +42,7 @@ class Signaller:
 
         signals = [signal for signal in analysis.signals if signal[:2] in new_edges]
         for signal in analysis.signals:
-            if not signal.target and (relation := marked[signal.source]).span not in taken:
+            if not signal.target and (relation := marked[signal.source]).span not in taken and not relation.is_filler:
                 # If the tree groups a list's later members, it is the group that carries the relation.
                 later = relation.children[1].span
                 source = later if relation.multinuclear and later in spans else signal.source
@@ -50,7 +50,12 @@ class Signaller:
         if is_tokenized(document.text):
             signals = _on_whole_words(signals, document)
         signals.sort(key=lambda signal: (signal.source, signal.target or ()))
-        return replace(document, signals=document.signals + signals, secondary_edges=document.secondary_edges + edges)
+        return replace(
+            document,
+            signals=document.signals + signals,
+            secondary_edges=document.secondary_edges + edges,
+            rels_rows=[] if edges else document.rels_rows,
+        )
 
 
 def _on_whole_words(signals: list[Signal], document: Document) -> list[Signal]:

@@ -66,7 +66,9 @@ def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
 
 def is_tokenized(text: str) -> bool:
     """Whether commas and stops mostly stand apart from their words, as in a treebank."""
-    return len(re.findall(r"(?<!\S)[.,](?!\S)", text)) > len(re.findall(r"\S[.,](?!\S)", text))
+    apart = re.findall(r"(?<!\S)[.,。，،](?!\S)", text)
+    # A stop after a short word may be an abbreviation's, which a treebank leaves on it too.
+    return len(apart) > len(re.findall(r"(?:\S[,。，،]|[^\W\d]{4}\.)(?!\S)|\S\.\s*\Z", text))
 
 
 def detokenized(text: str) -> str:

@@ -1,10 +1,10 @@
 """Tokens, and tags and parses where the model has them, from UDPipe."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from unicodedata import normalize
 
@@ -30,10 +30,12 @@ from rsttools.core.errors import ModelError
 from rsttools.text.characters import LONE_SURROGATE, is_visible
 from rsttools.text.clean_copy import CONTROLS, clean_copy
 from rsttools.text.japanese import SplitToken, split_at_japanese_marks
+from rsttools.text.spacing import is_tokenized
 
 UDPIPE = "model.udpipe"
 """The model's name in a folder from `rst-train`."""
 
+_WORD = re.compile(r"\S+")
 _NON_SPACE = re.compile(r"\S")
 _ITEM_NUMBER = re.compile(r"\W*(?:[\d.]+|[a-zA-Z]|[ivx]+|[IVX]+)?\W*")
 
@@ -66,9 +68,13 @@ class Tokenizer:
         edu_starts = [start for start, _ in document.edu_offsets]
         paragraph_starts = {start for start, _ in document.paragraph_offsets}
         item_starts = {block.start for block in document.blocks if block.kind == "item"}
+        is_treebank = bool(document.boundaries) and document.boundaries[0].probability is None
+        has_own_tokens = is_treebank and is_tokenized(document.text)
         count = 0
         for stretch in _stretches(document):
             sentences = list(self._split(document.text, stretch))
+            if has_own_tokens:
+                sentences = _between_spaces(document.text, stretch, sentences)
             if stretch[0] in item_starts and _ITEM_NUMBER.fullmatch(_spelled(document.text, sentences[0])):
                 sentences[:2] = [[token for tokens in sentences[:2] for token in tokens]]
             for index, tokens in enumerate(sentences):
@@ -171,6 +177,13 @@ def _stretches(document: Document) -> Iterator[Offsets]:
         part = document.text[start:end]
         if part.strip():
             yield end - len(part.lstrip()), start + len(part.rstrip())
+
+
+def _between_spaces(text: str, stretch: Offsets, sentences: list[list[SplitToken]]) -> list[list[SplitToken]]:
+    """The same sentences, with a token for each run of characters between spaces."""
+    starts = [tokens[0][0][0] for tokens in sentences]
+    words = groupby(_WORD.finditer(text, *stretch), lambda word: bisect_right(starts, word.start()))
+    return [[(word.span(), []) for word in sentence] for _, sentence in words]
 
 
 def _spelled(text: str, tokens: list[SplitToken]) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 from rsttools.core.alignment import laid_over
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.relations import label_map
+from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import relations_in
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.query.conversion import with_labels
@@ -63,7 +63,8 @@ def hold_out(documents: list[Document], count: int) -> tuple[list[Document], lis
 def _gold(documents: list[Document], data: DataSettings, trees: bool) -> list[Document]:
     if not trees:
         return [document.with_tree(None) for document in documents if document.require_edus()]
-    labels = label_map(data.labels, {label for d in documents for label in relations_in(d.require_tree())})
+    used = {label for document in documents for label in relations_in(document.require_tree())}
+    labels = with_one_spelling(label_map(data.labels, used), used)
     return [with_labels(document, labels) for document in documents]
 
 

@@ -6,7 +6,7 @@ from rsttools.formats.native import json, json_writer
 FORMATS = [
     Format(
         "json",
-        "paragraphs tokens sentences syntax edus tree edges signals meta blocks",
+        "paragraphs tokens sentences syntax edus tree edges signals meta blocks dependencies",
         "native",
         read=json.read,
         write=json_writer.write,

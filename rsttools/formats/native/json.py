@@ -7,9 +7,10 @@ from typing import Any
 
 from rsttools.core import schema
 from rsttools.core.blocks import nested
+from rsttools.core.dependencies import with_dependencies
 from rsttools.core.document import FORM, Block, Boundary, Document, Offsets, SecondaryEdge, Signal, Token
 from rsttools.core.errors import DataError
-from rsttools.core.tree import Node, fault
+from rsttools.core.tree import UNATTACHED, Dependency, Node, fault, parent_of
 from rsttools.formats import json_values
 from rsttools.formats.documents.records import Records
 from rsttools.formats.native.json_records import (
@@ -104,8 +105,14 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     if record.blocks is None:
         document.blocks = conllu_blocks.read(document)
 
-    nodes = _nodes(record)
-    document.tree = next(iter(nodes.values()), None)
+    nodes, document.tree = _nodes(record)
+    if record.dependencies:
+        _require(len(record.dependencies) == len(record.edus) and not nodes, "dependencies need an entry for each EDU")
+        heads = [
+            Dependency(d.head - 1 if d.head else None, d.relation, d.multinuclear, None) for d in record.dependencies
+        ]
+        document = with_dependencies(document, heads)
+    document.rels_rows = record.rels_rows or []
     links: list[EdgeRecord | SignalRecord] = [*record.secondary_edges, *record.signals]
     ends = [id for item in links for id in (item.source, item.target)]
     _require(all(id is None or id in nodes for id in ends), "a secondary edge or signal points at no node")
@@ -173,9 +180,10 @@ def _read_sentences(source: Source, record: DocumentRecord, document: Document, 
         _require(all(boundary[:2] in words for boundary in document.boundaries), "an EDU starts inside a token")
 
 
-def _nodes(record: DocumentRecord) -> dict[int, Node]:
-    """By id, with the root first."""
+def _nodes(record: DocumentRecord) -> tuple[dict[int, Node], Node | None]:
+    """The nodes by id, and the tree. A forest has a root for each of its parts."""
     nodes: dict[int, Node] = {}
+    roots: list[Node] = []
     for entry in sorted(record.nodes, key=lambda entry: (entry.first, -entry.last)):
         _require(entry.id not in nodes, f"two nodes have the id {entry.id}")
         node = Node(entry.first - 1, entry.last - 1, nuclear=entry.role != "satellite")
@@ -183,7 +191,7 @@ def _nodes(record: DocumentRecord) -> dict[int, Node]:
             labels = record.labels or []
             _require(len(shares) == len(labels) and min(shares) >= 0, f"node {entry.id} needs a share for each label")
             node.label_probabilities = {label: n / 1000 for label, n in zip(labels, shares, strict=True) if n}
-        if nodes:
+        if roots and node.first <= roots[-1].last:
             _require(entry.parent in nodes, f"node {entry.id} has no parent that spans it")
             node.relation = " ".join((entry.relation or "").split())
             _require(node.relation, f"node {entry.id} has no relation")
@@ -192,10 +200,16 @@ def _nodes(record: DocumentRecord) -> dict[int, Node]:
             if entry.probability is not None:
                 parent.probability = entry.probability
         else:
-            whole = entry.parent is None and node.nuclear and node.span == (0, len(record.edus) - 1)
-            _require(whole and record.edus, "no root node spans all the EDUs")
+            follows = node.first == (roots[-1].last + 1 if roots else 0)
+            _require(entry.parent is None and node.nuclear and follows, "no root node spans all the EDUs")
+            roots.append(node)
         nodes[entry.id] = node
     for id, node in nodes.items():
         _require(len(node.children) != 1, f"node {id} has one child")
         _require(not fault(node), f"node {id} {fault(node)}")
-    return nodes
+    _require(not roots or roots[-1].last == len(record.edus) - 1 >= 0, "no root node spans all the EDUs")
+    if len(roots) < 2:
+        return nodes, roots[0] if roots else None
+    for root in roots:
+        root.relation = UNATTACHED
+    return nodes, parent_of(roots)

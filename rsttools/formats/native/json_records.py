@@ -41,6 +41,14 @@ class NodeRecord:
 
 
 @dataclass(kw_only=True)
+class DependencyRecord:
+    head: int
+    """0 for a root."""
+    relation: str
+    multinuclear: bool = False
+
+
+@dataclass(kw_only=True)
 class EdgeRecord:
     source: int
     target: int
@@ -83,6 +91,9 @@ class DocumentRecord:
     edus: list[EduRecord] = field(default_factory=list)
     labels: list[str] | None = None
     nodes: list[NodeRecord] = field(default_factory=list)
+    dependencies: list[DependencyRecord] | None = None
+    """One for each EDU, in place of nodes, if the relations cross."""
+    rels_rows: list[dict[str, str]] | None = None
     secondary_edges: list[EdgeRecord] = field(default_factory=list)
     signals: list[SignalRecord] = field(default_factory=list)
     declared_relations: list[list[str]] = field(default_factory=list)

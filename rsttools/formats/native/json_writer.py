@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rsttools.core.document import Document
-from rsttools.core.tree import SPAN, Node
+from rsttools.core.tree import SPAN, Node, parts_of
 from rsttools.formats import json_values
 from rsttools.formats.native.json_records import (
     BlockRecord,
+    DependencyRecord,
     DocumentRecord,
     EdgeRecord,
     EduRecord,
@@ -19,7 +20,8 @@ from rsttools.formats.native.json_records import (
 
 
 def write(document: Document) -> str:
-    nodes = list(document.tree.walk()) if document.tree else []
+    parts = parts_of(document.tree) if document.tree else []
+    nodes = [node for part in parts for node in part.walk()]
     ids = {node.span: id for id, node in enumerate(nodes, 1)}
     labels = sorted({label for node in nodes for label in node.label_probabilities or ()})
     record = DocumentRecord(
@@ -42,7 +44,13 @@ def write(document: Document) -> str:
         ],
         edus=_edu_records(document),
         labels=labels or None,
-        nodes=sorted(_node_records(document.tree, ids, labels), key=lambda node: node.id) if document.tree else [],
+        nodes=sorted((node for part in parts for node in _node_records(part, ids, labels)), key=lambda node: node.id),
+        dependencies=[
+            DependencyRecord(head=0 if head is None else head + 1, relation=relation, multinuclear=multinuclear)
+            for head, relation, multinuclear, _ in document.crossing_dependencies
+        ]
+        or None,
+        rels_rows=document.rels_rows or None,
         secondary_edges=[
             EdgeRecord(
                 source=ids[edge.source],
@@ -107,7 +115,9 @@ def _node_records(tree: Node, ids: dict[tuple[int, int], int], labels: list[str]
         probabilities = node.label_probabilities
         return [round(1000 * probabilities.get(label, 0)) for label in labels] if probabilities else None
 
-    yield NodeRecord(id=1, first=1, last=tree.last + 1, role="root", label_thousandths=thousandths(tree))
+    yield NodeRecord(
+        id=ids[tree.span], first=tree.first + 1, last=tree.last + 1, role="root", label_thousandths=thousandths(tree)
+    )
     for parent in tree.walk():
         for node in parent.children:
             yield NodeRecord(

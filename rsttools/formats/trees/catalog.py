@@ -1,7 +1,7 @@
 """The treebanks' formats."""
 
 from rsttools.formats.format import Format
-from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd
+from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd, scidtb
 
 FORMATS = [
     Format(
@@ -13,6 +13,7 @@ FORMATS = [
         signature=r"\(\s*(?:[NS]{2,}:\S+\s*\(|EDU\s)",
         richness=60,
     ),
+    Format("dep", "edus tree", read=scidtb.read, signature=r'\{\s*"root"\s*:\s*\[', richness=55),
     Format(
         "dis",
         "edus tree",
@@ -24,7 +25,7 @@ FORMATS = [
     ),
     Format(
         "rels",
-        "edus tree",
+        "edus tree edges dependencies",
         "native",
         read=rels.read,
         write=rels_writer.write,

@@ -1,23 +1,18 @@
 """Reading DISRPT's `.rels`: a discourse dependency a row, over the words of the `.conllu` or `.tok` beside it."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from rsttools.core.dependencies import NoTree
 from rsttools.core.document import FORM, Boundary, Document
 from rsttools.core.errors import DataError
 from rsttools.formats.source import Source
 from rsttools.formats.tokens import conllu, tok
 from rsttools.formats.trees.companions import file_beside
 from rsttools.formats.trees.rels_labels import is_multinuclear
-from rsttools.formats.trees.rels_tree import Relation, Unit, build_tree
-from rsttools.formats.trees.rs3_graph import FILLER_RELATION
-
-log = logging.getLogger(__name__)
+from rsttools.formats.trees.rels_tree import Relation, Unit, with_relations
 
 GAP = "<*>"
 """Stands in a unit's text for what interrupts it."""
@@ -86,13 +81,11 @@ def _annotated(source: Source, path: Path, document: Document, rows: list[Row]) 
     relations = [r._replace(dependent=in_edus(r.dependent), head=in_edus(r.head)) for r in relations]
     if not rows and len(edu_at) > 1:
         return replace(document, tree_fault=document.error("it has no rows"))
+    document.rels_rows = [{column: cell for column, cell in cells.items() if column != "doc"} for _, cells in rows]
     try:
-        document.tree, loose = build_tree(document, relations)
-    except NoTree as error:
+        return with_relations(document, relations)
+    except ValueError as error:
         return replace(document, tree_fault=document.error(f"its relations give no tree: {error}"))
-    if loose:
-        log.warning("%s", document.error(f"repaired: joined {loose + 1} unattached parts with '{FILLER_RELATION}'"))
-    return document
 
 
 def _relation(source: Source, path: Path, row: Row, forms: list[str]) -> Relation:
@@ -115,4 +108,4 @@ def _relation(source: Source, path: Path, row: Row, forms: list[str]) -> Relatio
     label = cells.get("orig_label") or cells["label"]
     dependent, head = units if cells["dir"] == "1>2" else reversed(units)
     multinuclear = dependent > head and (is_multinuclear(label) or is_multinuclear(cells["label"]))
-    return Relation(dependent, head, label, multinuclear)
+    return Relation(dependent, head, label, multinuclear, cells.get("rel_type") == "explicit")

@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-from rsttools.core.relations import GUM
+from rsttools.core.relations import COMMON
 
 SAME_UNIT = "same-unit"
 
@@ -60,7 +60,35 @@ def english_label(label: str) -> str:
     return _IN_ENGLISH.get(label, label)
 
 
+# The 17 labels of DISRPT 2025, each with the treebanks' labels that it stands for, less their nuclearity suffixes.
+_DISRPT_2025 = {
+    "alternation": "alternative disjunction joint-disjunction",
+    "attribution": "attribution-negative attribution-positive",
+    "causal": "causation effect causal-cause causal-result cause cause-effect cause-result consequence result "
+    "nonvolitional-cause nonvolitional-result volitional-cause volitional-result",
+    "comment": "comment-topic evaluation evaluation-comment interpretation interpretation-evaluation topic-comment",
+    "concession": "adversative-concession comparison",
+    "condition": "contingency contingency-condition hypothetical otherwise unconditional alderantzizko-baldintza",
+    "conjunction": "joint joint-list joint-other list topic-change topic-drift topic-shift",
+    "contrast": "adversative adversative-antithesis adversative-contrast antithesis unless",
+    "elaboration": "definition example parenthetical elab-addition elab-aspect elab-definition elab-enumember "
+    "elab-example elab-process_step",
+    "explanation": "evidence exp-evidence exp-reason justify motivation reason",
+    "frame": "background bg-compare bg-general bg-goal context context-background",
+    "mode": "analogy manner manner-means means preference proportion",
+    "organization": "preparation progression summary textual-organization textualorganization",
+    "purpose": "enablement",
+    "query": "problem-solution question-answer rhetorical-question solutionhood statement-response topic",
+    "reformulation": "conclusion restatement",
+    "temporal": "circumstance context-circumstance inverted-sequence joint-sequence sequence temporal-after "
+    "temporal-before temporal-same-time",
+}
+_DISRPT_LABEL = {label: name for name, labels in _DISRPT_2025.items() for label in [name, *labels.split()]}
+
+
 def disrpt_label(label: str) -> str:
-    """GUM's class, the English for a Spanish or Basque label, or else the label in lower case."""
+    """One of the 17, by the label or else by its class. A label of no known scheme stays, in lower case."""
     plain = normalize("NFC", label.lower())
-    return _IN_ENGLISH.get(plain) or GUM(plain)
+    bare = re.sub(r"(-[ensm]|-[mn]n|mult)+$", "", plain)
+    candidates = (plain, english_label(plain), bare, COMMON(bare))
+    return next((_DISRPT_LABEL[name] for name in candidates if name in _DISRPT_LABEL), plain)

@@ -3,13 +3,15 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from rsttools.core.dependencies import Dependency, NoTree, from_dependencies
-from rsttools.core.document import Document
-from rsttools.core.tree import Node
+from rsttools.core.dependencies import with_dependencies
+from rsttools.core.document import Document, SecondaryEdge
+from rsttools.core.tree import Dependency
+from rsttools.formats.trees.rels_edges import tree_arcs
 from rsttools.formats.trees.rels_labels import SAME_UNIT
-from rsttools.formats.trees.rs3_graph import FILLER_RELATION
 
 Unit = list[tuple[int, int]]
 """The stretches of a discourse unit, as in slices. It has several if something interrupts it."""
@@ -20,40 +22,26 @@ class Relation(NamedTuple):
     head: Unit
     label: str
     multinuclear: bool
+    explicit: bool
 
 
-def build_tree(document: Document, relations: Sequence[Relation]) -> tuple[Node, int]:
-    """The tree, and how many unattached parts were joined to it. Raises NoTree if the rows cross or conflict."""
-    dependencies = _dependencies(len(document.edu_offsets), relations)
-    loose = _heads_for_loose_parts(dependencies)
-    for root, head in loose.items():
-        dependencies[root] = Dependency(head, FILLER_RELATION, True)
-    return from_dependencies(_with_heights(dependencies, _distance_in(document))), len(loose)
+def with_relations(document: Document, relations: Sequence[Relation]) -> Document:
+    """Rows that a tree has no room for, as they give a unit a second head or close a cycle, are secondary edges."""
+    relations = [relation for relation in relations if relation.dependent and relation.head]
+    first_part = _first_parts(len(document.edu_offsets), relations)
+    arcs = [(first_part[relation.dependent[0][0]], first_part[relation.head[0][0]]) for relation in relations]
+    in_tree = tree_arcs(arcs, [relation.explicit for relation in relations])
+    links = _dependencies(first_part, [relation for index, relation in enumerate(relations) if index in in_tree])
+    related = with_dependencies(document, links, partial(_with_heights, distance=_distance_in(document)))
+    edges = [
+        SecondaryEdge((dependent[0][0],) * 2, (head[0][0],) * 2, label)
+        for index, (dependent, head, label, *_) in enumerate(relations)
+        if index not in in_tree
+    ]
+    return replace(related, secondary_edges=edges if related.tree else [])
 
 
-def _heads_for_loose_parts(dependencies: list[Dependency]) -> dict[int, int]:
-    """Each root but the first joins the first. One whose part lies inside another joins the EDU before that part."""
-    dependents = defaultdict(list)
-    for edu, dependency in enumerate(dependencies):
-        dependents[dependency.head].append(edu)
-    parts = []
-    for root in dependents[None]:
-        edus = [root]
-        for edu in edus:
-            edus += dependents[edu]
-        parts.append((min(edus), max(edus), root))
-    parts.sort()
-    heads = {}
-    reached = 0
-    for first, last, root in parts:
-        if root != parts[0][2]:
-            heads[root] = first - 1 if first < reached else parts[0][2]
-        reached = max(reached, last)
-    return heads
-
-
-def _dependencies(edu_count: int, relations: Sequence[Relation]) -> list[Dependency]:
-    first_part = _first_parts(edu_count, relations)
+def _dependencies(first_part: list[int], relations: Sequence[Relation]) -> list[Dependency]:
     parts = defaultdict(list)
     for edu, first in enumerate(first_part):
         parts[first].append(edu)
@@ -61,15 +49,9 @@ def _dependencies(edu_count: int, relations: Sequence[Relation]) -> list[Depende
         Dependency(None) if first == edu else Dependency(first, SAME_UNIT, True) for edu, first in enumerate(first_part)
     ]
     for relation in relations:
-        if not relation.dependent or not relation.head:
-            continue
         dependent, head = first_part[relation.dependent[0][0]], relation.head[0][0]
         if len(relation.head) > 1:
             head = first_part[head]
-        if dependent == first_part[head]:
-            raise NoTree(dependent, "depends on itself")
-        if dependencies[dependent].head is not None:
-            raise NoTree(dependent, "depends on two units")
         # What interrupts a unit, or follows the later part that it depends on, attaches to the part before it.
         unit = parts[first_part[head]]
         if head < dependent and (dependent < unit[-1] or head != unit[0]):

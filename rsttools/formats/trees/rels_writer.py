@@ -1,5 +1,6 @@
 """Writing DISRPT's `.rels`, in the columns of its 2024 and 2025 releases."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
@@ -9,11 +10,24 @@ from rsttools.core.document import FORM, Document
 from rsttools.formats.trees.rels import GAP
 from rsttools.formats.trees.rels_labels import disrpt_label, is_same_unit
 
-_COLUMNS = (
-    "doc unit1_toks unit2_toks unit1_txt unit2_txt u1_raw u2_raw s1_toks s2_toks unit1_sent unit2_sent "
-    "dir rel_type orig_label label"
-)
-_HEADER = _COLUMNS.replace(" ", "\t") + "\n"
+_COLUMNS = [
+    "doc",
+    "unit1_toks",
+    "unit2_toks",
+    "unit1_txt",
+    "unit2_txt",
+    "u1_raw",
+    "u2_raw",
+    "s1_toks",
+    "s2_toks",
+    "unit1_sent",
+    "unit2_sent",
+    "dir",
+    "rel_type",
+    "orig_label",
+    "label",
+]
+_HEADER = "\t".join(_COLUMNS) + "\n"
 
 
 def write(document: Document) -> str:
@@ -33,7 +47,17 @@ class RelsStream:
 
 
 def _rows(document: Document) -> str:
-    links = dependencies.to_dependencies(document.require_tree())
+    rows = document.rels_rows or _new_rows(document)
+    words = _Words(document) if any(not row.keys() >= set(_COLUMNS[1:]) for row in rows) else None
+    return "".join(_line({"doc": document.id, **(words.completed(row) if words else row)}) for row in rows)
+
+
+def _line(row: dict[str, str]) -> str:
+    return "\t".join(re.sub(r"[\t\r\n]", " ", row.get(column, "_")) for column in _COLUMNS) + "\n"
+
+
+def _new_rows(document: Document) -> list[dict[str, str]]:
+    links = dependencies.dependencies_of(document)
     # The parts of a same-unit are one unit, and have no row between them.
     first_part: list[int] = []
     parts = defaultdict(list)
@@ -42,15 +66,18 @@ def _rows(document: Document) -> str:
         first_part.append(first_part[link.head] if joins and link.head is not None else edu)
         parts[first_part[edu]].append(edu)
     words = _Words(document)
+    arcs = [(edu, link.head, link.relation) for edu, link in enumerate(links) if first_part[edu] == edu]
+    if document.secondary_edges:
+        heads = dependencies.spine_positions(document.require_tree())
+        arcs += [(first_part[heads[a][0]], heads[b][0], relation) for a, b, relation, _ in document.secondary_edges]
     rows = []
-    for edu, link in enumerate(links):
-        if link.head is not None and first_part[edu] == edu:
-            first, second = (words.cells(parts.get(end, [end])) for end in sorted((edu, link.head)))
-            units = [cell for pair in zip(first, second, strict=True) for cell in pair]
-            direction = "1>2" if edu < link.head else "1<2"
-            row = [document.id, *units, direction, "none", link.relation, disrpt_label(link.relation)]
-            rows.append("\t".join(" ".join(cell.split()) for cell in row) + "\n")
-    return "".join(rows)
+    for edu, head, relation in arcs:
+        if head is not None:
+            first, second = (words.cells(parts.get(end, [end])) for end in sorted((edu, head)))
+            units = [" ".join(cell.split()) for pair in zip(first, second, strict=True) for cell in pair]
+            cells = [*units, "1>2" if edu < head else "1<2", "none", relation, disrpt_label(relation)]
+            rows.append(dict(zip(_COLUMNS[1:], cells, strict=True)))
+    return rows
 
 
 class _Words:
@@ -73,6 +100,22 @@ class _Words:
         ]
         lengths = (sum(len(token.words) for token in sentence.tokens) for sentence in document.sentences)
         self.sentence_starts = list(accumulate(lengths, initial=0)) if document.has_sentence_breaks else self.edu_starts
+
+    def completed(self, row: dict[str, str]) -> dict[str, str]:
+        """A row of an earlier release, with the columns that it lacks."""
+        units = []
+        for column in ("unit1_toks", "unit2_toks"):
+            stretches = (stretch.split("-") for stretch in row.get(column, "1").split(","))
+            ends = [
+                [bisect_right(self.edu_starts[:-1], int(word) - 1) - 1 for word in stretch] for stretch in stretches
+            ]
+            units.append(self.cells([edu for end in ends for edu in range(max(0, end[0]), end[-1] + 1)] or [0]))
+        cells = [" ".join(cell.split()) for pair in zip(*units, strict=True) for cell in pair]
+        return (
+            dict(zip(_COLUMNS[1:], cells, strict=False))
+            | {"rel_type": "none", "orig_label": row.get("label", "_")}
+            | row
+        )
 
     def cells(self, edus: list[int]) -> tuple[str, str, str, str, str]:
         """A unit's word numbers, words and raw text, and its sentence's word numbers and words."""

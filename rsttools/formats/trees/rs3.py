@@ -9,7 +9,7 @@ from lxml import etree
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN
 from rsttools.formats.source import Source
-from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, JOINED_PARTS, Element, Graph
+from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, Element, Graph
 from rsttools.formats.trees.signals import WordNumbers
 
 log = logging.getLogger(__name__)
@@ -38,16 +38,19 @@ def declarations_in(root: etree._Element) -> list[tuple[str, str]]:
 
 
 def _warn_of_repairs(source: Source, graph: Graph) -> None:
-    expected = (JOINED_PARTS, ADDED_SPAN_GROUP) if source.keep_structure else ()
+    expected = (ADDED_SPAN_GROUP,) if source.keep_structure else ()
     repairs = [
         f"{repair} (node {', '.join(ids[:_IDS_SHOWN])}{', …' * (len(ids) > _IDS_SHOWN)})"
         for repair, ids in graph.repairs.items()
         if repair not in expected
     ]
-    if graph.fragments and not source.keep_structure:
-        repairs.append(FINISHING_ADVICE)
-    if repairs:
-        log.warning("%s: repaired: %s", source.name, "; ".join(repairs))
+    notes = [f"repaired: {'; '.join(repairs)}"] if repairs else []
+    if graph.undeclared:
+        notes.append(f"the header does not declare {', '.join(sorted(graph.undeclared))}")
+    if graph.loose_roots and not source.keep_structure:
+        notes.append(f"it is a forest of {len(graph.loose_roots)} unattached parts; {FINISHING_ADVICE}")
+    if notes:
+        log.warning("%s: %s", source.name, "; ".join(notes))
 
 
 def _without_trailing_text(source: Source, content: bytes) -> bytes:
@@ -116,7 +119,7 @@ def _element(source: Source, node: etree._Element) -> Element:
 
 
 def _read_edges_and_signals(source: Source, root: etree._Element, graph: Graph, document: Document) -> None:
-    if graph.fragments and not graph.tree:
+    if graph.fragments:
         return
     spans = {node.span for node in graph.tree.walk()} if graph.tree else set()
     edges = {}

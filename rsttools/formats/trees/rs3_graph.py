@@ -3,16 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from itertools import pairwise
 
 from rsttools.core.errors import DataError
-from rsttools.core.tree import SPAN, Node, Span, parent_of, with_one_nuclear_role
+from rsttools.core.tree import SPAN, UNATTACHED, Node, Span, forest_of, parent_of, with_one_nuclear_role
 from rsttools.formats.source import Source
 
-FILLER_RELATION = "joint"
-"""Joins what a file leaves unjoined. It is a class in both GUM's and RST-DT's tables."""
-
-JOINED_PARTS = f"joined unattached parts with '{FILLER_RELATION}'"
+_LIKE_A_SLIP = 0.8
 ADDED_SPAN_GROUP = "added a missing span group"
 _MISSING_PARENT = "ignored a parent that is not there"
 FINISHING_ADVICE = "rst-parse --keep-structure keeps what is annotated and attaches the rest"
@@ -37,7 +35,9 @@ class Graph:
         self.declared = set(declared)
         self.repairs: dict[str, list[str]] = defaultdict(list)
         """The ids that each kind of repair touched."""
-        self.elements = self._distinct([self._with_schema_as_span(element) for element in elements])
+        self._spellings = {name.lower(): name for name, _ in sorted(declared)}
+        self.undeclared: set[str] = set()
+        self.elements = self._distinct([self._with_declared_relation(element) for element in elements])
         self.segments = [element for element in self.elements.values() if element.text.strip()]
         if not self.segments:
             raise source.error("it has no segment with any text")
@@ -49,12 +49,25 @@ class Graph:
         self.gaps: list[tuple[Span, Element]] = []
         """The EDUs that an element's span skips."""
         self.fragments: list[Node] = []
-        """The separate subtrees and loose EDUs of an unfinished tree."""
+        """The separate subtrees and loose EDUs, if a relation skips some of them."""
+        self.loose_roots: list[str] = []
         self.tree = self._tree()
         """None if nothing is linked yet, or if a relation skips a part that is still loose."""
 
-    def _with_schema_as_span(self, element: Element) -> Element:
-        return replace(element, relation=SPAN) if (element.relation, "") in self.declared else element
+    def _with_declared_relation(self, element: Element) -> Element:
+        """A schema is a span. A name that is nearly a declared one is a slip, and no new relation."""
+        name = element.relation
+        is_declared = any((name, kind) in self.declared for kind in ("rst", "multinuc", ""))
+        if self.declared and element.parent and not is_declared and name not in (SPAN, UNATTACHED):
+            if name.lower() in (SPAN, *self._spellings):
+                name = self._spellings.get(name.lower(), SPAN)
+            elif nearest := get_close_matches(name.lower(), [SPAN, *self._spellings], 1, _LIKE_A_SLIP):
+                meant = self._spellings.get(nearest[0], SPAN)
+                cause = f"the header does not declare the relation {name}; correct it to {meant}, or declare it"
+                raise self.source.error(cause, element.line)
+            else:
+                self.undeclared.add(name)
+        return replace(element, relation=SPAN if (name, "") in self.declared else name)
 
     def _distinct(self, elements: Sequence[Element]) -> dict[str, Element]:
         distinct: dict[str, Element] = {}
@@ -90,11 +103,12 @@ class Graph:
             return with_one_nuclear_role(roots[0][1])
         if len(roots) == len(self.segments) and _MISSING_PARENT not in self.repairs:
             return None
-        self.fragments = [with_one_nuclear_role(node) for _, node in roots]
+        parts = [with_one_nuclear_role(node) for _, node in roots]
         if self.gaps:
+            self.fragments = parts
             return None
-        self.repairs[JOINED_PARTS] += [root.id for root, _ in roots]
-        return with_one_nuclear_role(parent_of([replace(node, relation=FILLER_RELATION) for _, node in roots]))
+        self.loose_roots = [root.id for root, _ in roots]
+        return forest_of(parts)
 
     def _check_gaps(self, roots: list[Node]) -> None:
         """In unfinished work, a relation may skip parts that are attached to nothing. No other gap can be closed."""
@@ -137,7 +151,7 @@ class Graph:
             nuclei.append(satellites.pop(0))
         self._note_untidiness(element, nuclei, satellites)
 
-        filler = next((node.relation for node in nuclei if node.relation != SPAN), FILLER_RELATION)
+        filler = next((node.relation for node in nuclei if node.relation != SPAN), UNATTACHED)
         for node in nuclei:
             node.nuclear = True
             node.relation = SPAN if len(nuclei) == 1 else filler if node.relation == SPAN else node.relation

@@ -5,7 +5,8 @@ from collections import defaultdict
 from lxml import etree
 
 from rsttools.core.document import Document
-from rsttools.core.tree import SPAN, Node, Span, with_one_nuclear_role
+from rsttools.core.signals import SIGNAL_TYPES
+from rsttools.core.tree import SPAN, Node, Span, parts_of, with_one_nuclear_role
 from rsttools.formats.trees.signals import WordNumbers
 
 # rstWeb cannot draw a link of a type for which the header declares no relation.
@@ -23,7 +24,7 @@ def write_rs4(document: Document) -> str:
 def _serialized(document: Document, format: str) -> str:
     """EDUs with no tree are written as loose segments, ready for an annotator."""
     if document.tree or document.tree_fault:
-        parts = [with_one_nuclear_role(document.require_tree())]
+        parts = parts_of(with_one_nuclear_role(document.require_tree()))
     else:
         parts = document.fragments or [Node(edu, edu) for edu in range(len(document.require_edus()))]
     nodes = [node for part in parts for node in part.walk()]
@@ -49,7 +50,7 @@ def _declare_relations(
 ) -> set[tuple[str, str]]:
     used = set()
     for node in nodes:
-        if node.multinuclear:
+        if node.multinuclear and not node.is_filler:
             used |= {(child.relation, "multinuc") for child in node.children}
         used |= {(child.relation, "rst") for child in node.children if not child.nuclear}
     names = {name for name, _ in used}
@@ -76,7 +77,9 @@ def _add_nodes(
     links: dict[Span, dict[str, str]] = defaultdict(dict)
     wrappers: list[dict[str, str]] = []
     for node in nodes:
-        if node.multinuclear:
+        if node.is_filler:
+            links |= {child.span: {"parent": ids[node.span], "relname": SPAN} for child in node.children}
+        elif node.multinuclear:
             links |= {child.span: {"parent": ids[node.span], "relname": child.relation} for child in node.children}
         elif node.children:
             nucleus = next(child for child in node.children if child.nuclear)
@@ -94,7 +97,7 @@ def _add_nodes(
         etree.SubElement(body, "segment", {"id": ids[edu, edu], **links[edu, edu]}).text = text
     for node in nodes:
         if node.children:
-            kind = "multinuc" if node.multinuclear else "span"
+            kind = "multinuc" if node.multinuclear and not node.is_filler else "span"
             etree.SubElement(body, "group", {"id": ids[node.span], "type": kind, **links[node.span]})
     for attributes in wrappers:
         etree.SubElement(body, "group", attributes)
@@ -103,7 +106,8 @@ def _add_nodes(
 def _add_edges_and_signals(
     header: etree._Element, body: etree._Element, document: Document, ids: dict[Span, str]
 ) -> None:
-    subtypes = defaultdict(set)
+    # rstWeb lets an annotator add only the kinds that the header lists.
+    subtypes = defaultdict(set, {name: set(kinds.split()) for name, kinds in SIGNAL_TYPES.items()})
     for signal in document.signals:
         subtypes[signal.type].add(signal.subtype)
     types = etree.SubElement(header, "sigtypes")

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rsttools.core import dependencies
-from rsttools.core.dependencies import Dependency, NoTree
+from rsttools.core.dependencies import NoTree
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.errors import DataError
-from rsttools.core.tree import Span, with_one_nuclear_role
+from rsttools.core.tree import Dependency, Span, with_one_nuclear_role
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.source import Line, Source
 from rsttools.formats.trees.signals import WordNumbers

@@ -10,7 +10,7 @@ from torch.nn import functional
 from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import XPOS, Document
 from rsttools.core.errors import ModelError
-from rsttools.core.tree import Node, binarize, from_splits
+from rsttools.core.tree import Node, binarize, from_splits, relation_nodes
 from rsttools.decoding.beam_search import depth_first_search, layerwise_beam_search
 from rsttools.decoding.expected_tree import expected_tree
 from rsttools.neural.baselines.word_features import require_features
@@ -22,6 +22,10 @@ from rsttools.neural.heads.scorers import Biaffine, MlpSplitter, PointerSplitter
 from rsttools.neural.heads.spans import Candidates, SplitMask, Splits
 from rsttools.neural.heads.treebank_embeddings import joint_label
 from rsttools.neural.settings import NetworkSettings, Vocabularies
+
+
+def _has_known_split(node: Node) -> bool:
+    return not (node.is_filler and any(child.is_filler for child in node.children))
 
 
 class ParserHead(Head):
@@ -65,7 +69,7 @@ class ParserHead(Head):
         return edus
 
     def learns_from(self, gold: Document) -> bool:
-        return gold.tree is not None and gold.tree.last > 0
+        return gold.tree is not None and any(relation_nodes(gold.tree))
 
     def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
         documents = [self.edus(encoding) for encoding in encodings]
@@ -88,15 +92,19 @@ class ParserHead(Head):
             encoded, golds, candidates, self.splitter(encoded, candidates), strict=True
         ):
             after = torch.tensor([node.children[0].last for node in nodes], device=device)  # [nodes]
-            labels = torch.tensor([self.labels.index(joint_label(node)) for node in nodes], device=device)
+            # A filler has no label to learn. Its split is known only where it has just the two parts.
+            related = torch.tensor([not node.is_filler for node in nodes], device=device)
+            known = torch.tensor([_has_known_split(node) for node in nodes], device=device)
+            indexes = [0 if node.is_filler else self.labels.index(joint_label(node)) for node in nodes]
+            labels = torch.tensor(indexes, device=device)
             label_logits = self._labeller(edus)(Splits(spans.first, after, spans.last))  # [nodes, labels]
             all_splits.append(spans.log_softmax(split_logits))  # [candidates]
             all_labels.append(label_logits)
-            losses.append(-all_splits[-1][spans.offsets + after - spans.first].sum())
+            losses.append(-all_splits[-1][spans.offsets + after - spans.first][known].sum())
             possible = torch.ones_like(label_logits[0]) if edus.label_mask is None else edus.label_mask.exp()
             targets = torch.zeros_like(label_logits).scatter_(1, labels[:, None], 1)
             targets.lerp_(possible / possible.sum(), self.settings.label_smoothing)
-            losses.append(functional.cross_entropy(label_logits, targets, reduction="sum"))
+            losses.append(functional.cross_entropy(label_logits[related], targets[related], reduction="sum"))
         outputs = {"edus": [edus.vectors for edus in encoded], "splits": all_splits, "labels": all_labels}
         return torch.stack(losses).sum(), {name: torch.cat(parts) for name, parts in outputs.items()}
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from rsttools.core.document import Document
-from rsttools.core.tree import Node, binarize
+from rsttools.core.tree import Node, binarize, relation_nodes
 from rsttools.neural.settings import LANGUAGES, Vocabularies, labels_key
 
 _RULED_OUT = -1e4
@@ -24,8 +24,8 @@ def collect_labels(documents: Sequence[Document]) -> Vocabularies:
     """The labels of all the trees; and if there are several languages, their names and each one's labels."""
     found: dict[str, set[str]] = {}
     for document in documents:
-        nodes = binarize(document.tree).walk() if document.tree else []
-        found.setdefault(str(document.language), set()).update(joint_label(node) for node in nodes if node.children)
+        nodes = relation_nodes(binarize(document.tree)) if document.tree else []
+        found.setdefault(str(document.language), set()).update(joint_label(node) for node in nodes)
     vocabularies = {"labels": sorted(set().union(*found.values()))}
     if len(found) > 1:
         vocabularies[LANGUAGES] = list(found)

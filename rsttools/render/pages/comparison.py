@@ -5,7 +5,7 @@ from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.relations import LabelMap
-from rsttools.core.tree import Node, relabel
+from rsttools.core.tree import Node, binarize, relabel
 from rsttools.metrics.counts import Brackets
 from rsttools.metrics.pairing import Pair
 from rsttools.render.pages.outline import outline, page, safe
@@ -14,9 +14,10 @@ from rsttools.render.pages.outline import outline, page, safe
 def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any]) -> str:
     sections = []
     for gold, predicted in pairs:
-        in_gold, in_predicted = Brackets(gold, labels), Brackets(predicted, labels)
+        in_gold = Brackets(gold, labels)
+        in_predicted = Brackets(predicted, labels, in_gold)
         scores = report["by_document"][gold.id]
-        figures = {"segmentation": scores["segmentation"], **scores["parseval"]}
+        figures = {"segmentation": scores["segmentation"], **scores.get("parseval", {})}
         summary = ", ".join(f"{name} {score['f1']:.1f}" for name, score in figures.items())
         left = _side(gold, in_gold, in_predicted, labels, "predicted")
         right = _side(predicted, in_predicted, in_gold, labels, "gold")
@@ -38,10 +39,12 @@ def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, A
 
 
 def _side(document: Document, shown: Brackets, opposite: Brackets, labels: LabelMap, other: str) -> str:
-    opposite_spans = {opposite.extent(node) for node in opposite.tree.walk()}
+    opposite_spans = {*opposite.nodes, *opposite.edus}
 
     def mark(node: Node) -> tuple[str, str]:
         extent = shown.extent(node)
+        if node.children and extent not in shown.inner:
+            return "", ""
         if extent not in (opposite.inner if node.children else opposite_spans):
             return "other-span", ""
         if node.children and shown.inner[extent][:2] != opposite.inner[extent][:2]:
@@ -51,4 +54,4 @@ def _side(document: Document, shown: Brackets, opposite: Brackets, labels: Label
             )
         return "", ""
 
-    return outline(document, relabel(shown.tree, labels), mark)
+    return outline(document, relabel(binarize(document.require_tree()), labels), mark)
