@@ -7,12 +7,10 @@ can take a pronoun's or a number's place in any tree.
 
 import random
 import re
-from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import accumulate
 
-from rsttools.core.document import Boundary, Document
+from experiments.cues.editing import Edit, edited
+from rsttools.core.document import Document
 
 _SUBJECT = re.compile(r"(?<!\S)(?:[Hh]e|[Ss]he|[Tt]hey)(?= [a-z])")
 _OBJECT = re.compile(r"(?:(?<= (?:in|of|by|to|on) )|(?<= (?:with|from) )|(?<= under ))(?:it|them|this(?! ))(?=[ ,.])")
@@ -74,21 +72,5 @@ def _formula(drawing: random.Random) -> str:
 def _replaced(parsed: Document, slot: re.Pattern[str], draw: Draw, share: float) -> Document:
     """The EDUs and the tree stay."""
     drawing = random.Random(parsed.id)
-    starts, growth = [], []
-
-    def fill(found: re.Match[str]) -> str:
-        if drawing.random() >= share:
-            return found[0]
-        phrase = draw(drawing)
-        starts.append(found.start())
-        growth.append(len(phrase) - len(found[0]))
-        return phrase
-
-    text = slot.sub(fill, parsed.text)
-    shifts = list(accumulate(growth, initial=0))
-
-    def moved(offset: int) -> int:
-        return offset + shifts[bisect_left(starts, offset)]
-
-    boundaries = [Boundary(moved(boundary.offset)) for boundary in parsed.boundaries]
-    return replace(parsed, text=text, boundaries=boundaries, paragraphs=list(map(moved, parsed.paragraphs)), blocks=[])
+    chosen = (found for found in slot.finditer(parsed.text) if drawing.random() < share)
+    return edited(parsed, [Edit(*found.span(), draw(drawing)) for found in chosen])

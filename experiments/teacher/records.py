@@ -10,7 +10,7 @@ from typing import Any
 
 from rsttools.core.document import Boundary, Document
 from rsttools.core.files import write_atomically
-from rsttools.core.tree import Split, from_splits
+from rsttools.core.tree import Node, Split, from_splits
 
 Record = dict[str, Any]
 
@@ -47,14 +47,18 @@ def with_record(text: Document, record: Record) -> Document:
         raise text.error("this is not the text that was labelled")
     visible = text.visible_offsets()
     starts = accumulate(record["edus"][:-1], initial=0)
-    count = len(record["edus"])
-    splits, unsplit = {}, [(0, count - 1)]
-    for size, nuclearity, relation in (node.split() for node in record["nodes"].split(",") if node):
+    segmented = text.with_boundaries([Boundary(visible[start]) for start in starts])
+    return segmented.with_tree(tree_from(record["nodes"], len(record["edus"])))
+
+
+def tree_from(nodes: str, edu_count: int) -> Node:
+    splits, unsplit = {}, [(0, edu_count - 1)]
+    for size, nuclearity, relation in (node.split() for node in nodes.split(",") if node):
         first, last = unsplit.pop()
         splits[first, last] = Split(first + int(size) - 1, nuclearity, relation)
         parts = [(start, end - 1) for start, end in pairwise([first, first + int(size), last + 1])]
         unsplit += [part for part in reversed(parts) if part[0] < part[1]]
-    return text.with_boundaries([Boundary(visible[start]) for start in starts]).with_tree(from_splits(count, splits))
+    return from_splits(edu_count, splits)
 
 
 def parts_in(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from torch import Tensor
 from rsttools.core.errors import ConfigError
 from rsttools.formats.trees.rels_labels import english_label
 from rsttools.neural.network import Network
-from rsttools.neural.settings import LANGUAGES
+from rsttools.neural.settings import LANGUAGES, Vocabularies
 from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.runtime.model_files.weight_file import read_weights
 from rsttools.training.recipes import differences
@@ -29,13 +29,12 @@ def start_from(network: Network, folder: Path) -> None:
     manifest = Manifest.read(folder)
     fresh = network.trained_weights()
     for name, weight in read_weights(folder, manifest).items():
-        key, axis = next((place for start, place in _INDEXED.items() if name.startswith(start)), ("", 0))
-        if key == LANGUAGES and name not in fresh:
+        if name.startswith("treebanks.") and name not in fresh:
             continue  # A network of one language has no treebank embeddings.
         if _is_above(name, network.settings.encoder.layers):
             continue
-        if name in fresh and key:
-            weight = _reindexed(weight, manifest.vocabularies[key], fresh[name], network.vocabularies[key], axis)
+        if name in fresh:
+            weight = aligned(name, weight, manifest.vocabularies, fresh[name], network.vocabularies)
         if name not in fresh or fresh[name].shape != weight.shape:
             causes = "; ".join(differences(network.settings, manifest.network_settings()))
             remedy = f"{causes}. Leave these keys out" if causes else "the words or tags in data.train differ"
@@ -49,12 +48,14 @@ def _is_above(weight_name: str, layers: int) -> bool:
     return found is not None and 0 < layers <= int(found[1])
 
 
-def _reindexed(stored: Tensor, stored_names: list[str], fresh: Tensor, names: list[str], axis: int) -> Tensor:
-    if stored.select(axis, 0).shape != fresh.select(axis, 0).shape:
+def aligned(name: str, stored: Tensor, stored_names: Vocabularies, fresh: Tensor, names: Vocabularies) -> Tensor:
+    """A stored weight in the order of other vocabularies. Entries that are new take the values of `fresh`."""
+    key, axis = next((place for start, place in _INDEXED.items() if name.startswith(start)), ("", 0))
+    if not key or stored.select(axis, 0).shape != fresh.select(axis, 0).shape:
         return stored
-    known = dict(zip(stored_names, stored.unbind(axis), strict=True))
-    rows = zip(names, fresh.unbind(axis), strict=True)
-    return torch.stack([known.get(name, known.get(_in_english(name), row)) for name, row in rows], axis)
+    known = dict(zip(stored_names[key], stored.unbind(axis), strict=True))
+    rows = zip(names[key], fresh.unbind(axis), strict=True)
+    return torch.stack([known.get(entry, known.get(_in_english(entry), row)) for entry, row in rows], axis)
 
 
 def _in_english(name: str) -> str:

@@ -7,8 +7,9 @@ import rsttools
 from rsttools.core.document import Boundary
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Split, from_splits
-from rsttools.metrics import resampling, tables
+from rsttools.metrics import resampling
 from rsttools.metrics.counts import ASPECTS, Counts
+from rsttools.render import scores as tables
 from tests.strategies import documents
 from tests.support import CASES, CORPORA, document, needs_corpora, run
 

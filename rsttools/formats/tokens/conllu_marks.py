@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
 from rsttools.core.dependencies import (
-    Dependency,
     NoTree,
     from_dependencies,
     to_dependencies,
     warn_of_lost_relations,
 )
 from rsttools.core.document import Boundary, Document, Row, SecondaryEdge, Signal
-from rsttools.core.tree import Node
+from rsttools.core.tree import Dependency, Node
 from rsttools.formats.tokens import conllu_signals, misc
 
 log = logging.getLogger(__name__)

@@ -1,0 +1,32 @@
+"""The mean of a model's weights and those of an earlier stage of it, which undoes some of what it has over-learnt."""
+
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+import click
+
+from rsttools.cli.command import command
+from rsttools.core.files import write_atomically
+from rsttools.runtime.model_files.manifest import WEIGHTS, Manifest
+from rsttools.runtime.model_files.weight_file import pack_weights, read_weights
+from rsttools.training.transfer import aligned
+
+
+@command("average")
+@click.argument("earlier", type=Path)
+@click.argument("later", type=Path)
+@click.argument("output", type=Path)
+@click.option("--share", default=0.5, help="Of the earlier stage.")
+def main(earlier: Path, later: Path, output: Path, share: float) -> None:
+    old, new = Manifest.read(earlier), Manifest.read(later)
+    weights = read_weights(later, new)
+    for name, weight in read_weights(earlier, old).items():
+        weights[name].lerp_(aligned(name, weight, old.vocabularies, weights[name], new.vocabularies), share)
+    content = pack_weights(weights, "fp16")
+    write_atomically(output / WEIGHTS, content)
+    replace(new, sha256=sha256(content).hexdigest(), scores={}).write(output)
+
+
+if __name__ == "__main__":
+    main()
