@@ -11,7 +11,7 @@ from rsttools.core.document import Boundary, Document
 
 _CHOICE = re.compile(r"<([^<>]*)>")
 _SLOT = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
-_SENTENCE_START = re.compile(r'(?:^"?|[.!?\]] \|?|\n\|)[a-z]')
+_SENTENCE_START = re.compile(r'(?:^"?|(?<!i\.e|e\.g| al)[.!?] \|?|\.\S*\] \|?|\n\|)[a-z]')
 _AFTER_SEMICOLON = re.compile(r"; \|[A-Z](?=[a-z])")
 _PRONOUNS = {"Tomas": "he", "Leila": "she", "my aunt": "she", "the nurse": "she", "the thief": "he"}
 _SPEAKERS = "he/she/the minister/my brother/the report/our doctor/Ms Okafor/the author/the spokesman/Daniel/her boss"
