@@ -8,8 +8,9 @@ import click
 
 from rsttools.cli.command import command
 from rsttools.core.files import write_atomically
-from rsttools.runtime.model_files.manifest import WEIGHTS, Manifest
-from rsttools.runtime.model_files.weight_file import pack_weights, read_weights
+from rsttools.model_files.manifest import WEIGHTS, Manifest
+from rsttools.model_files.weight_file import read_weights
+from rsttools.neural.storage import as_tensors, pack_tensors
 from rsttools.training.transfer import aligned
 
 
@@ -20,10 +21,10 @@ from rsttools.training.transfer import aligned
 @click.option("--share", default=0.5, help="Of the earlier stage.")
 def main(earlier: Path, later: Path, output: Path, share: float) -> None:
     old, new = Manifest.read(earlier), Manifest.read(later)
-    weights = read_weights(later, new)
-    for name, weight in read_weights(earlier, old).items():
+    weights = as_tensors(read_weights(later, new))
+    for name, weight in as_tensors(read_weights(earlier, old)).items():
         weights[name].lerp_(aligned(name, weight, old.vocabularies, weights[name], new.vocabularies), share)
-    content = pack_weights(weights, "fp16")
+    content = pack_tensors(weights, "fp16")
     write_atomically(output / WEIGHTS, content)
     replace(new, sha256=sha256(content).hexdigest(), scores={}).write(output)
 

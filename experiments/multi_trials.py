@@ -7,7 +7,7 @@ import click
 from experiments import markdown
 from experiments.multi_card import counted, f1
 from rsttools.core.relations import COMMON
-from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.model_files.manifest import Manifest
 
 _METRICS = ("segmentation", "parseval.span", "parseval.full")
 

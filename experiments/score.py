@@ -14,12 +14,12 @@ from rsttools.formats.reading import ReadOptions
 from rsttools.metrics.counts import count
 from rsttools.metrics.pairing import pair_documents
 from rsttools.metrics.report import gold_label_map
+from rsttools.model_files.manifest import Manifest
+from rsttools.neural.device import pick_device
 from rsttools.neural.encoders.reader import MakeReader, Reader
 from rsttools.neural.network import Network
-from rsttools.runtime.execution.device import pick_device
-from rsttools.runtime.execution.hardware import AUTOMATIC
-from rsttools.runtime.model_files.manifest import Manifest
-from rsttools.runtime.model_files.storage import load_network
+from rsttools.neural.storage import load_network
+from rsttools.runtime.hardware import AUTOMATIC
 from rsttools.training.config import load_config
 from rsttools.training.corpus import as_model_input, read_documents
 from rsttools.training.tuning import CachingReader

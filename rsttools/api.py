@@ -18,7 +18,7 @@ from rsttools.formats.views import with_figure
 from rsttools.formats.writing import StreamWriter
 from rsttools.query.conversion import Converter as Converter
 from rsttools.render.figure import Figure
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 
 if TYPE_CHECKING:
     from rsttools.pipeline import Pipeline
@@ -39,8 +39,10 @@ def load(
 ) -> "Pipeline":
     """A pipeline on a shipped model or a model folder, with `tokenize`, `segment`, `parse` and `signal`."""
     from rsttools.pipeline import Pipeline
+    from rsttools.runtime.analyser import LocalAnalyser
 
-    return Pipeline(model, language=language, tokenizer=tokenizer, hardware=Hardware(device, precision, threads))
+    analyser = LocalAnalyser(Hardware(device, precision, threads))
+    return Pipeline(model, language=language, tokenizer=tokenizer, analyser=analyser)
 
 
 def read(

@@ -2,7 +2,7 @@
 
 import random
 
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from tests.support import document
 

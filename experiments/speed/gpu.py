@@ -13,7 +13,7 @@ from experiments import markdown
 from rsttools.cli.command import command
 from rsttools.core.document import Document
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 

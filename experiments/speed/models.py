@@ -12,7 +12,7 @@ import click
 from experiments.speed.timing import PARAGRAPH, Cost, cost_of, publish, typical, typical_cost
 from rsttools import api
 from rsttools.cli.command import command
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
 
 
@@ -23,7 +23,7 @@ def _encoder_seconds(name: str, texts: Path, runs: int) -> float:
     network = Model(name, Hardware("cpu")).runner.network
     assert isinstance(network, TransformerNetwork)
     pipeline = api.load(name)
-    documents = [network.encoder.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
+    documents = [network.encoder.tokenizer.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
     network.reader.read(documents[0][:10])
 
     def encode() -> Cost:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import click
 
 from experiments import markdown
-from rsttools.runtime.execution.hardware import Hardware
-from rsttools.runtime.serving.transport import SOCKET_VARIABLE
+from rsttools.runtime.hardware import Hardware
+from rsttools.serving.transport import SOCKET_VARIABLE
 
 PARAGRAPH = "The ferry is back in service, although one engine is still out. Board at the market until it is mended."
 # A longer measurement evens out a busy machine's noise by itself.

@@ -2,57 +2,65 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
-from typing import cast
+from typing import Any, cast
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from rsttools.core.analysis import Request
+from rsttools.core.analysis import EXPECTED_TREE, Request
+from rsttools.core.arrays import Array
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ModelError
-from rsttools.neural.heads.chart import Chart
-from rsttools.neural.heads.parser import ParserHead
-from rsttools.neural.heads.segmenter import SegmenterHead, decide_boundaries
-from rsttools.neural.heads.spans import Candidates
-from rsttools.neural.transformer import TransformerNetwork
+from rsttools.core.tree import Node
+from rsttools.decoding.boundaries import decide_boundaries
+from rsttools.decoding.chart import Chart
+from rsttools.decoding.splits import Candidates, Splits
+from rsttools.decoding.trees import best_trees
+from rsttools.engines.engine import EncodedText, Engine, one_by_one
+from rsttools.engines.prediction import boundary_candidates
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.loading import load_engine
 from rsttools.runtime.model import Model
 
 
-class MeanChart(Chart):
+class MeanScorer:
+    initial_state: Any = None
+
     def __init__(self, charts: Sequence[Chart]) -> None:
-        vars(self).update(vars(charts[0]))
         self._charts = charts
 
-    def split_probabilities(self, candidates: Candidates) -> Tensor:
-        return torch.stack([chart.split_probabilities(candidates) for chart in self._charts]).mean(0)
+    def split_logits(self, state: None, candidates: Candidates) -> tuple[None, Array]:
+        each = [chart.split_log_probabilities(None, candidates)[1] for chart in self._charts]
+        return None, np.logaddexp.reduce(each)
 
-    def label_probabilities(self, splits: list[tuple[int, int, int]]) -> Tensor:
-        return torch.stack([chart.label_probabilities(splits) for chart in self._charts]).mean(0)
+    def label_logits(self, splits: Splits) -> Array:
+        return np.log(
+            np.mean([chart.label_probabilities(list(zip(*splits, strict=True))) for chart in self._charts], 0)
+        )
 
 
 class Ensemble:
     def __init__(self, models: Sequence[str], hardware: Hardware) -> None:
         self._tokenize = Pipeline(models[0]).tokenize
-        self._networks = [cast(TransformerNetwork, Model(model, hardware).runner.network) for model in models]
-        self._segmenters = [cast(SegmenterHead, network.heads["segmenter"]) for network in self._networks]
-        self._parsers = [cast(ParserHead, network.heads["parser"]) for network in self._networks]
-        if any(parser.labels != self._parsers[0].labels for parser in self._parsers):
+        self._engines = [cast(Engine, load_engine(Model(model), hardware)) for model in models]
+        self._labels = self._engines[0].labels
+        if any(engine.labels != self._labels for engine in self._engines):
             raise ModelError("the models of one teacher must have the same labels")
 
     def parse(self, text: Document) -> Document:
         tokenized = self._tokenize(text.with_boundaries([]))
-        encodings = [network.encode(tokenized) for network in self._networks]
+        encoded = {}
         # Encoders cut Chinese words in different places, so a model may have no opinion of an offset.
         totals: dict[int, float] = defaultdict(float)
-        for boundary in chain.from_iterable(map(SegmenterHead.candidates, self._segmenters, encodings)):
-            totals[boundary.offset] += boundary.probability or 0
-        candidates = [Boundary(offset, 0, total / len(encodings)) for offset, total in sorted(totals.items())]
+        for engine in self._engines:
+            subwords = engine.tokenizer.subwords(tokenized)
+            encoded[engine] = EncodedText(tokenized, subwords, engine.encode([subwords.ids], one_by_one)[0])
+            for boundary in boundary_candidates(engine, [encoded[engine]])[0]:
+                totals[boundary.offset] += boundary.probability or 0
+        candidates = [Boundary(offset, 0, total / len(encoded)) for offset, total in sorted(totals.items())]
         segmented = tokenized.with_boundaries(decide_boundaries(candidates, Request("segmenter")).boundaries)
-        charts = [
-            parser.chart(parser.edus(encoding._replace(document=segmented)), Request("parser"))
-            for parser, encoding in zip(self._parsers, encodings, strict=True)
-        ]
-        return segmented.with_tree(self._parsers[0].search(MeanChart(charts), Request("parser")))
+        if not (last := len(segmented.edu_offsets) - 1):
+            return segmented.with_tree(Node(0, 0))
+        scorers = (engine.scorer([own._replace(document=segmented)]) for engine, own in encoded.items())
+        chart = Chart(MeanScorer([Chart(scorer, self._labels) for scorer in scorers]), self._labels)
+        return segmented.with_tree(best_trees(chart, [(0, last)], EXPECTED_TREE)[0])

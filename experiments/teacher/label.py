@@ -9,7 +9,7 @@ from experiments.teacher.records import add_part, parts_in, read_parts, sample, 
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.errors import DataError
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 
 
 @command("label")

@@ -11,7 +11,7 @@ import click
 from rsttools.core.errors import ConfigError
 from rsttools.core.paragraphs import PARAGRAPH_RULES
 from rsttools.formats.registry import INPUT_FORMATS
-from rsttools.runtime.execution.hardware import PRECISIONS, Hardware
+from rsttools.runtime.hardware import PRECISIONS, Hardware
 
 Decorator = Callable[[Any], Any]
 

@@ -8,12 +8,12 @@ from rsttools.cli.command import command
 from rsttools.cli.streams import STDOUT_DESCRIPTOR, input_descriptors, run_filter
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.decoding.layout import Kept
+from rsttools.decoding.block_constraints import Kept
 from rsttools.formats.registry import OUTPUT_FORMATS
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
-from rsttools.runtime.serving.pipe import Output, answering_writers
+from rsttools.serving.pipe import Output, answering_writers
 
 
 @command("rst-parse")

@@ -5,7 +5,7 @@ from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.streams import STDOUT_DESCRIPTOR, run_filter
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 
 
 @command("rst-seg")

@@ -12,9 +12,9 @@ import click
 from rsttools.cli import options
 from rsttools.cli.command import command, log
 from rsttools.core.errors import ConfigError
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
-from rsttools.runtime.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_folder, socket_path
+from rsttools.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_folder, socket_path
 
 _CANNOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 _ENDINGS = ("SIGTERM", "SIGHUP")
@@ -33,7 +33,7 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
     """
     if not has_unix_sockets():
         raise ConfigError("this system has no Unix sockets")
-    from rsttools.runtime.serving.server import Server
+    from rsttools.serving.server import Server
 
     hardware = Hardware(device, precision, threads)
     # Ending by exception lets the socket be removed.
@@ -46,8 +46,8 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
         with Server(path, hardware) as server:
             serving = threading.Thread(target=server.serve_forever, daemon=True)
             serving.start()
-            for model in (Model(name, hardware) for name in models):
-                server.runner(model.folder, model.manifest, hardware)
+            for name in models:
+                server.load(Model(name))
             if arguments:
                 return _run(arguments, path)
             log.info("listening on %s", path)

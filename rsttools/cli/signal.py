@@ -4,7 +4,7 @@ from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.streams import input_descriptors, run_filter
-from rsttools.runtime.serving.pipe import answering_writers
+from rsttools.serving.pipe import answering_writers
 
 
 @command("rst-signal")

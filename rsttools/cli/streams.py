@@ -21,7 +21,7 @@ from rsttools.formats.views import with_figure
 from rsttools.render.figure import Figure
 from rsttools.render.terminal import write_for_terminal
 from rsttools.runtime.execution.ahead import Job, started_ahead
-from rsttools.runtime.execution.hardware import is_short
+from rsttools.runtime.hardware import is_short
 
 STDOUT_DESCRIPTOR = 1
 _STDIN_DESCRIPTOR = 0

@@ -4,7 +4,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 
 

@@ -20,8 +20,6 @@ def as_document(given: object, id: object = None, meta: Mapping[str, Any] | None
         raise TypeError(f"meta must be a dict, not {type(meta).__name__}")
     added = {} if meta is None else {str(key): _json_value(value) for key, value in meta.items()}
     document = replace(given, id=given.id if id is None else str(id), meta=given.meta | added)
-    if not document.text.strip():
-        raise document.error("it has no text")
     if len(document.text) > MAX_CHARACTERS:
         raise document.error(
             f"it has {len(document.text):,} characters, and the limit is {MAX_CHARACTERS:,}; split it into several"
@@ -29,9 +27,14 @@ def as_document(given: object, id: object = None, meta: Mapping[str, Any] | None
     return document
 
 
+def is_blank_cell(given: object) -> bool:
+    """As data frames have them: None, NaN, or pandas' NA."""
+    return given is None or isinstance(given, float) and given != given or type(given).__name__ == "NAType"
+
+
 def _described(given: object) -> str:
-    if given is None or isinstance(given, float) and given != given:
-        return f"{'None' if given is None else 'NaN'}; drop the empty cells first"
+    if is_blank_cell(given):
+        return f"{'None' if given is None else 'NaN'}; parse_many takes a column that has empty cells"
     if isinstance(given, bytes):
         return "bytes; decode them first"
     name = type(given).__name__

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rsttools.core.document import Boundary, SecondaryEdge, Signal
+from rsttools.core.document import Boundary, Document, SecondaryEdge, Signal
 from rsttools.core.tree import Node, Span
 
 HeadName = Literal["segmenter", "parser", "signals"]
@@ -32,6 +32,11 @@ class Request:
     """Whether to say what the model nearly chose."""
     followed: bool = False
     """Whether another head will be asked about the same text, so that the encoder's vectors should wait."""
+
+
+class Question(NamedTuple):
+    document: Document
+    request: Request
 
 
 class Alternative(NamedTuple):

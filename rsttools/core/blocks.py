@@ -30,6 +30,16 @@ def nested(blocks: Iterable[Block]) -> list[Block]:
     return result
 
 
+def prose_blocks(document: Document) -> list[Block]:
+    """The blocks that have any prose, each cut to where that starts and ends."""
+    prose, trimmed = document.prose, []
+    for block in document.blocks:
+        if words := prose[block.start : block.end].lstrip():
+            start = block.end - len(words)
+            trimmed.append(block._replace(start=start, end=start + len(words.rstrip())))
+    return trimmed
+
+
 def with_sections(blocks: Sequence[Block], levels: Mapping[int, int], text: str) -> list[Block]:
     """Nested blocks, with a section for each heading, whose level `levels` gives by its start.
 

@@ -1,5 +1,8 @@
 """The errors that users see, each as one line: `file:line: cause and remedy`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 def one_line(message: str) -> str:
     """With line breaks and terminal controls escaped, since a message may quote the user's text."""
@@ -32,3 +35,12 @@ class ModelError(RstError):
 
 class ConfigError(RstError):
     """A training config or an argument is wrong."""
+
+
+@contextmanager
+def needing(package: str, purpose: str) -> Iterator[None]:
+    """Around the imports of a package that an install may lack."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ConfigError(f"{purpose} needs {package}, which is not installed; run pip install {package}") from error

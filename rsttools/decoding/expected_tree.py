@@ -5,18 +5,18 @@ and Parseval pays by the node. Like `beam_search`, this knows probabilities only
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from rsttools.core.arrays import Array
 from rsttools.core.tree import Span
 
 LikelySplits = Callable[[list[Span]], list[list[tuple[int, float]]]]
 """For each span, the EDUs that it may well split after, each with its probability. There is at least one."""
 
-LabelProbabilities = Callable[[list[tuple[int, int, int]]], Tensor]
+LabelProbabilities = Callable[[list[tuple[int, int, int]]], Array]
 """For each (first, after, last), the probability of every label."""
 
 # Between two splits that gain alike, the likelier wins.
@@ -25,7 +25,7 @@ _TIE_BREAK = 1e-3
 _SPAN_FLOOR = 0.02
 
 
-class Choice(NamedTuple):
+class BestSplit(NamedTuple):
     after: int
     label: int
     probability: float
@@ -33,14 +33,20 @@ class Choice(NamedTuple):
 
 
 def expected_tree(
-    edu_count: int, likely_splits: LikelySplits, label_probabilities: LabelProbabilities, floor: float = _SPAN_FLOOR
-) -> dict[Span, Choice]:
-    """Spans less likely than `floor` are left out of the chart, which keeps it to a few spans an EDU."""
-    tree: dict[Span, Choice] = {}
+    documents: Iterable[Span],
+    likely_splits: LikelySplits,
+    label_probabilities: LabelProbabilities,
+    floor: float = _SPAN_FLOOR,
+) -> dict[Span, BestSplit]:
+    """The inner nodes of each document's tree. The documents lie end to end, so that they share the network's calls.
+
+    Spans less likely than `floor` are left out of the chart, which keeps it to a few spans an EDU.
+    """
+    tree: dict[Span, BestSplit] = {}
     options: dict[Span, list[tuple[int, float]]] = {}
-    roots = [(0, edu_count - 1)] if edu_count > 1 else []
+    roots = [(first, last) for first, last in documents if first < last]
     while roots:
-        best = _best_choices(roots, _likely_spans(roots, options, likely_splits, floor), options, label_probabilities)
+        best = _best_splits(roots, _likely_spans(roots, options, likely_splits, floor), options, label_probabilities)
         # The tree may pass through a span that was left out. Each such span roots another round.
         stack, roots = list(roots), []
         while stack:
@@ -83,12 +89,12 @@ def _likely_spans(
     return sorted(reached, key=lambda span: span[0] - span[1])
 
 
-def _best_choices(
+def _best_splits(
     roots: list[Span],
     chart: list[Span],
     options: dict[Span, list[tuple[int, float]]],
     label_probabilities: LabelProbabilities,
-) -> dict[Span, Choice]:
+) -> dict[Span, BestSplit]:
     """Each span's best split, by CKY."""
     in_chart = set(chart)
     span_probabilities = defaultdict(float, dict.fromkeys(roots, 1.0))
@@ -103,17 +109,16 @@ def _best_choices(
             weights.append(share * probability)
             for part in _parts(span, after):
                 span_probabilities[part] += weights[-1]
-    by_label = label_probabilities(splits).cpu()  # [splits, labels]
-    marginals = by_label.new_zeros(len(chart), by_label.shape[1])
-    marginals.index_add_(0, torch.tensor(owners), by_label * torch.tensor(weights)[:, None])
+    by_label = label_probabilities(splits)  # [splits, labels]
+    marginals = np.add.reduceat(by_label * np.array(weights)[:, None], np.searchsorted(owners, range(len(chart))))
     # A node takes the label that suits its own split, so that the relation holds between the parts shown.
     labels = by_label.argmax(1)
-    rows = zip(splits, weights, labels.tolist(), marginals[torch.tensor(owners), labels].tolist(), strict=True)
+    rows = zip(splits, weights, labels.tolist(), marginals[owners, labels].tolist(), strict=True)
 
     totals: dict[Span, float] = {}
-    best: dict[Span, Choice] = {}
+    best: dict[Span, BestSplit] = {}
     for (first, after, last), weight, label, gain in reversed(list(rows)):
         total = gain + _TIE_BREAK * weight + totals.get((first, after), 0) + totals.get((after + 1, last), 0)
         if total > totals.get((first, last), -1):
-            totals[first, last], best[first, last] = total, Choice(after, label, gain)
+            totals[first, last], best[first, last] = total, BestSplit(after, label, gain)
     return best

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rsttools.core.document import Document
+from rsttools.model_files.settings import NetworkSettings, Vocabularies
 from rsttools.neural.baselines import bilstm
 from rsttools.neural.encoders.embedded import read_embedded_encoder
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.heads import HEADS
 from rsttools.neural.heads.treebank_embeddings import collect_labels
 from rsttools.neural.network import Network
-from rsttools.neural.settings import NetworkSettings, Vocabularies
 from rsttools.neural.transformer import Preparation, TransformerNetwork
 
 

@@ -5,13 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
 from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Document
-from rsttools.neural.calibration import Curve, calibrate
-from rsttools.neural.settings import NetworkSettings, Vocabularies
+from rsttools.decoding.calibration import Curve
+from rsttools.model_files.settings import NetworkSettings, Vocabularies
 
 
 class Network(nn.Module, ABC):
@@ -42,11 +41,6 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         """An answer to each request about a tokenised document, with the network's raw probabilities."""
-
-    @torch.inference_mode()
-    def analyse(self, document: Document, request: Request) -> Analysis:
-        (analysis,) = self.predict(document, [request])
-        return calibrate(analysis, document, request.search, self.calibration)
 
     def trained_weights(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}

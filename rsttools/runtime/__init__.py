@@ -1,1 +1,1 @@
-"""Finding, loading and serving models, and the hardware that they run on."""
+"""Choosing a model, loading it on the right engine, and keeping the cores busy with documents."""

@@ -1,18 +1,13 @@
 """Which language, model and tokenizer a document gets. The user's word comes first, then the stream's, then ours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rsttools.core.errors import ModelError
-from rsttools.runtime import transfer_languages
+from rsttools.model_files import transfer_languages
 
 DEFAULT_LANGUAGE = "en"
-DEFAULT_MODELS = {
-    "en": "en",
-    # The second stage of `multi` scores lower on German dev.
-    "de": "multi-stage1",
-    **dict.fromkeys(["es", "eu", "fa", "fr", "nl", "pt", "ru", "zh"], "multi"),
-}
+DEFAULT_MODELS = {"en": "en", **dict.fromkeys(["de", "es", "eu", "fa", "fr", "nl", "pt", "ru", "zh"], "multi")}
 """By language, for those that a shipped model has learnt."""
 _TRANSFER_MODEL = "multi"
 
@@ -46,8 +41,6 @@ def shipped_model(language: str) -> str | None:
 def default_model(language: str) -> str:
     if model := shipped_model(language):
         return model
-    raise ModelError(f"no model for the language {language!r}; give --model, {code_advice(DEFAULT_MODELS)}")
-
-
-def code_advice(learnt: Iterable[str]) -> str:
-    return f"the two-letter code of a language that XLM-R knows, or one of: {', '.join(learnt)}"
+    raise ModelError(
+        f"no model for the language {language!r}; give --model, {transfer_languages.code_advice(DEFAULT_MODELS)}"
+    )

@@ -1,13 +1,14 @@
-"""Finding a document's language for `--lang auto`, and warning when a model doesn't suit it."""
+"""Finding a document's language and warning when a model doesn't suit it."""
 
 import logging
 import threading
 from collections.abc import Sequence
 
 from rsttools.core.document import Document
-from rsttools.runtime import transfer_languages
-from rsttools.runtime.choice import DEFAULT_MODELS, shipped_model
-from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.core.errors import DataError
+from rsttools.model_files import transfer_languages
+from rsttools.model_files.manifest import Manifest
+from rsttools.runtime.choice import DEFAULT_LANGUAGE, DEFAULT_MODELS, shipped_model
 from rsttools.text.language import detect_language, other_language
 
 log = logging.getLogger(__name__)
@@ -28,10 +29,26 @@ class LanguageCheck:
         """The language that the user wants for this document, if they have said."""
         if self._asked != AUTO:
             return self._asked
-        return document.language or detect_language(document.text, self._candidates, DEFAULT_MODELS)
+        return document.language or detect_language(document.prose, self._candidates, DEFAULT_MODELS)
+
+    def evident(self, document: Document) -> str | None:
+        """The language of a text that is clearly not English, where nobody has named a language or a model."""
+        if self._asked or document.language or document.model:
+            return None
+        found = other_language(document.prose, DEFAULT_LANGUAGE, DEFAULT_MODELS)
+        if found and not shipped_model(found):
+            raise self.unavailable(document, found, "no shipped model knows that")
+        if found:
+            cause = f"its language is {found}, so it and any like it are read as that; to choose, give --lang"
+            self._warn_once(("evident", found), str(document.error(cause)))
+        return found
+
+    @staticmethod
+    def unavailable(document: Document, language: str, cause: object) -> DataError:
+        return document.error(f"its language is {language}, but {cause}; to read it as English, give --lang en")
 
     def check_text(self, document: Document, language: str) -> None:
-        found = other_language(document.text, language.partition("-")[0], DEFAULT_MODELS)
+        found = other_language(document.prose, language.partition("-")[0], DEFAULT_MODELS)
         if found is None:
             return
         if not shipped_model(found):

@@ -1,30 +1,23 @@
-"""The models and tokenizers of one pipeline, each loaded when a document first needs it."""
+"""The models and tokenizers of one pipeline, each opened when a document first needs it."""
 
 import threading
 from pathlib import Path
-from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
+from rsttools.model_files import shipped
 from rsttools.runtime.choice import Choice, choose, default_model
-from rsttools.runtime.execution.hardware import Hardware
 from rsttools.runtime.model import Model
-from rsttools.runtime.model_files import shipped
-from rsttools.runtime.serving.pipe import Output
-from rsttools.runtime.serving.transport import Message
 from rsttools.text.tokenizer import Tokenizer
 
 
 class Models:
-    def __init__(
-        self, model: str | Path | None, tokenizer: str | Path | None, hardware: Hardware, output: int | Output | None
-    ) -> None:
+    def __init__(self, model: str | Path | None, tokenizer: str | Path | None) -> None:
         """Those that the user has named are checked at once."""
-        self._hardware, self._output = hardware, output
         self._lock = threading.Lock()
         self._shipped: dict[str, Model] = {}
         self._tokenizers: dict[str, Tokenizer] = {}
-        self.asked_model = None if model is None else Model(model, hardware, output)
+        self.asked_model = None if model is None else Model(model)
         self.asked_tokenizer = None if tokenizer is None else Tokenizer(shipped.tokenizer_path(tokenizer))
         self._asked = Choice(None, *(None if name is None else str(name) for name in (model, tokenizer)))
         self.asked_languages = self.asked_model.manifest.readable_languages if self.asked_model else []
@@ -42,7 +35,7 @@ class Models:
 
     def _named_by_stream(self, document: Document, choice: Choice) -> Model:
         name = choice.model or default_model(str(choice.language))
-        if name not in self._shipped and name not in shipped.model_names():
+        if not shipped.shipped_name(name):
             known = ", ".join(shipped.model_names())
             raise document.error(f"it asks for the model {name!r}, which is none of {known}; give --model")
         return self.shipped(name)
@@ -50,7 +43,7 @@ class Models:
     def shipped(self, name: str) -> Model:
         with self._lock:
             if name not in self._shipped:
-                self._shipped[name] = Model(name, self._hardware, self._output)
+                self._shipped[name] = Model(name)
             return self._shipped[name]
 
     def tokenizer(self, choice: Choice) -> Tokenizer:
@@ -61,10 +54,3 @@ class Models:
             if language not in self._tokenizers:
                 self._tokenizers[language] = Tokenizer(shipped.tokenizer_file(language))
             return self._tokenizers[language]
-
-    def answer_writer(self, request: Message) -> Any:
-        """With no model named, a filter goes on with whichever shipped one its writer uses."""
-        folder = Path(request["model"]["folder"])
-        if not self.asked_model and folder.name not in self._shipped and folder.name not in shipped.model_names():
-            raise ModelError("this is no shipped model", str(folder))
-        return (self.asked_model or self.shipped(folder.name)).answer_writer(request)

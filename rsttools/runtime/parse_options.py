@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 from rsttools.core.analysis import EXPECTED_TREE, GREEDY, Search
 from rsttools.core.errors import ConfigError
-from rsttools.decoding.layout import Kept
-from rsttools.neural.settings import ParserSettings
+from rsttools.decoding.block_constraints import Kept
+from rsttools.model_files.settings import ParserSettings
 
 DecoderName = Literal["expected", "greedy", "beam"]
 Units = Literal["edu", "sentence"]
@@ -23,6 +23,7 @@ class ParseOptions:
     keep: frozenset[Kept] = frozenset()
     keep_structure: bool = False
     doubts: bool = False
+    signals: bool = False
 
     def __post_init__(self) -> None:
         if self.beam is not None and self.beam < 1 or self.units not in get_args(Units):

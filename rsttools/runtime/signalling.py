@@ -6,11 +6,12 @@ from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import replace
 
-from rsttools.core.analysis import Request
+from rsttools.core.analysis import Question, Request
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import marked_relations
 from rsttools.core.tree import binarize
 from rsttools.runtime.model import Model
+from rsttools.runtime.tasks import Task
 from rsttools.text.spacing import is_tokenized
 
 log = logging.getLogger(__name__)
@@ -29,10 +30,10 @@ class Signaller:
             examples = ", ".join(unknown[:3])
             log.warning("the signal head learnt other relations than these (%s), so it will miss more", examples)
 
-    def add_signals(self, document: Document, model: Model) -> Document:
+    def add_signals(self, document: Document, model: Model) -> Task:
         """A relation or a secondary edge that has signals already keeps them, and gets no more."""
         tree = document.require_tree()
-        analysis = model.analyse(document, Request("signals"))
+        analysis = yield model, Question(document, Request("signals"))
         marked = marked_relations(binarize(tree))
         spans = {node.span for node in tree.walk() if not node.is_filler}
         taken = {marked[s.source].span for s in document.signals if not s.target and s.source in marked}
@@ -46,7 +47,8 @@ class Signaller:
                 # If the tree groups a list's later members, it is the group that carries the relation.
                 later = relation.children[1].span
                 source = later if relation.multinuclear and later in spans else signal.source
-                signals += [signal._replace(source=source)] * (source in spans)
+                if source in spans:
+                    signals.append(signal._replace(source=source))
         if is_tokenized(document.text):
             signals = _on_whole_words(signals, document)
         signals.sort(key=lambda signal: (signal.source, signal.target or ()))

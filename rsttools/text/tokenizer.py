@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from ufal import udpipe
 
+from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import (
     DEPREL,
     FORM,
@@ -53,6 +54,9 @@ class Tokenizer:
     def annotate(self, document: Document) -> Document:
         """The document with whichever of tokens, tags and parses it lacks and this model can add."""
         _require_whole_characters(document)
+        if not document.sentences and document.asides:
+            prose = self.annotate(replace(document, text=document.prose, blocks=prose_blocks(document)))
+            return replace(prose, text=document.text, blocks=document.blocks)
         if not document.sentences:
             document = _without_invisible_parts(document)
             document = replace(document, sentences=list(self._sentences(document)))

@@ -13,9 +13,9 @@ from rsttools.core import schema
 from rsttools.core.errors import ConfigError, RstError
 from rsttools.core.files import file_identity
 from rsttools.core.schema import at_least, fraction
-from rsttools.neural.settings import NetworkSettings, with_named_decoder
-from rsttools.runtime.model_files import shipped
-from rsttools.runtime.model_files.manifest import Corpus, Manifest
+from rsttools.model_files import shipped
+from rsttools.model_files.manifest import Corpus, Manifest
+from rsttools.model_files.settings import NetworkSettings, with_named_decoder
 from rsttools.training import recipes
 
 log = logging.getLogger(__name__)

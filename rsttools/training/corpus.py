@@ -11,8 +11,8 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import relations_in
 from rsttools.formats.reading import ReadOptions, read_strictly
+from rsttools.model_files import shipped
 from rsttools.query.conversion import with_labels
-from rsttools.runtime.model_files import shipped
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
 from rsttools.training.noise import noisy_copies

@@ -7,11 +7,11 @@ import torch
 
 from rsttools.core.analysis import EXPECTED_TREE, GREEDY, Request
 from rsttools.core.document import Document
+from rsttools.decoding.calibration import BOUNDARY, fit_curve, relation_curve
 from rsttools.metrics.counts import Counts, DocumentCounts, count
 from rsttools.metrics.reliability import Outcome, boundary_outcomes, relation_outcomes
-from rsttools.neural.calibration import BOUNDARY, fit_curve, relation_curve
+from rsttools.model_files.settings import NetworkSettings
 from rsttools.neural.network import Network
-from rsttools.neural.settings import NetworkSettings
 
 
 @torch.no_grad()

@@ -9,11 +9,11 @@ from torch.nn import functional
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
+from rsttools.model_files.manifest import Manifest
 from rsttools.neural.building import build_network
 from rsttools.neural.heads.head import Encoding, Outputs
 from rsttools.neural.network import Network
 from rsttools.neural.transformer import Example, Preparation, TransformerNetwork
-from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.training.transfer import start_from
 
 # Of the mean squared errors, beside a loss of about 4 for the tree.

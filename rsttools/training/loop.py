@@ -17,14 +17,14 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
 from rsttools.core.progress_bar import with_progress_bar
+from rsttools.model_files.checkpoint import ENCODER_FILE
+from rsttools.model_files.manifest import MANIFEST, Manifest
 from rsttools.neural.building import build_network, collect_vocabularies
-from rsttools.neural.encoders.embedded import ENCODER_FILE
+from rsttools.neural.device import pick_device
 from rsttools.neural.memory import OutOfMemory, reporting_memory_errors
 from rsttools.neural.network import Network
-from rsttools.runtime.execution.device import pick_device
-from rsttools.runtime.execution.hardware import AUTOMATIC, Hardware
-from rsttools.runtime.model_files.manifest import MANIFEST, Manifest
-from rsttools.runtime.model_files.storage import save_network
+from rsttools.neural.storage import save_network
+from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.training.config import Config, expand_path
 from rsttools.training.corpus import load_corpus
 from rsttools.training.dev import score_and_calibrate
@@ -77,7 +77,7 @@ def train_network(config: Config, output: Path, resume: bool = False, hardware: 
     for key in ("start_from", "teacher"):
         if (model := config.model_folder(key)) and file_identity(model) == file_identity(output):
             raise ConfigError(f"this is the model in training.{key}; give --output another folder", str(output))
-    device = pick_device(hardware)
+    device = pick_device(hardware.device)
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
     train, dev = load_corpus(config)

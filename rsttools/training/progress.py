@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
-from rsttools.neural.settings import Vocabularies
+from rsttools.model_files.settings import Vocabularies
 from rsttools.training.config import Config, TrainingSettings
 
 

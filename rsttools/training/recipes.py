@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from rsttools.neural.settings import NetworkSettings
-from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import NetworkSettings
 
 Table = dict[str, Any]
 

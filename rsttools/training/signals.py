@@ -19,20 +19,19 @@ from rsttools.core.files import replacing, write_atomically
 from rsttools.core.relations import label_map
 from rsttools.core.signals import CONNECTIVES, marked_relations
 from rsttools.core.tree import binarize
+from rsttools.decoding.calibration import EDGE, fit_curve, signal_curve
+from rsttools.engines.subwords import Subwords
 from rsttools.metrics import erst
 from rsttools.metrics.counts import Counts, count
 from rsttools.metrics.reliability import Outcome
-from rsttools.neural.calibration import EDGE, fit_curve, signal_curve
-from rsttools.neural.encoders.embedded import ENCODER_FILE
-from rsttools.neural.encoders.subwords import Subwords
+from rsttools.model_files.checkpoint import ENCODER_FILE
+from rsttools.model_files.manifest import MANIFEST, WEIGHTS, Manifest
+from rsttools.model_files.signal_files import SIGNAL_WEIGHTS, SignalManifest
 from rsttools.neural.heads.head import Encoding
 from rsttools.neural.heads.signals.head import SignalHead
 from rsttools.neural.network import Network
+from rsttools.neural.storage import load_network, pack_tensors
 from rsttools.neural.transformer import Example, TransformerNetwork
-from rsttools.runtime.model_files.manifest import MANIFEST, WEIGHTS, Manifest
-from rsttools.runtime.model_files.signal_files import SIGNAL_WEIGHTS, SignalManifest
-from rsttools.runtime.model_files.storage import load_network
-from rsttools.runtime.model_files.weight_file import pack_weights
 from rsttools.training.config import Config
 
 _DECIDING = ("signals.markers", "signals.type", "signals.tokens")
@@ -55,7 +54,7 @@ class FrozenModel:
         if not path.exists():
             self.cache.mkdir(parents=True, exist_ok=True)
             with torch.no_grad(), replacing(path) as temporary:
-                save_file({"vectors": self.reader.read(subwords.ids).half()}, temporary)
+                save_file({"vectors": self.reader.read([subwords.ids])[0].half()}, temporary)
         return Encoding(document, subwords, load_file(path)["vectors"].to(self.device), None)
 
 
@@ -72,7 +71,11 @@ class SignalNetwork(Network):
         self.head = SignalHead(config, self.vocabularies, self.model.encoder.size).to(device)
 
     def examples(self, document: Document) -> list[Example]:
-        return [Example(document, self.model.encoder.subwords(document))] if self.head.learns_from(document) else []
+        return (
+            [Example(document, self.model.encoder.tokenizer.subwords(document))]
+            if self.head.learns_from(document)
+            else []
+        )
 
     def loss(self, examples: list[Example]) -> Tensor:
         loss, _ = self.head.loss_and_outputs([self.model.encoding(*example) for example in examples])
@@ -82,7 +85,7 @@ class SignalNetwork(Network):
         return sum(len(example.document.boundaries) for example in examples)
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
-        encoding = self.model.encoding(document, self.model.encoder.subwords(document))
+        encoding = self.model.encoding(document, self.model.encoder.tokenizer.subwords(document))
         return [self.head.predict(encoding, request) for request in requests]
 
     @torch.no_grad()
@@ -108,7 +111,7 @@ class SignalNetwork(Network):
             if (self.model.folder / name).exists():
                 with replacing(folder / name) as temporary:
                     shutil.copyfile(self.model.folder / name, temporary)
-        content = pack_weights(dict(self.head.named_parameters()), storage)
+        content = pack_tensors(dict(self.head.named_parameters()), storage)
         write_atomically(folder / SIGNAL_WEIGHTS, content)
         SignalManifest(
             model_sha256=self.model.manifest.sha256,

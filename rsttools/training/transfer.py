@@ -8,10 +8,11 @@ from torch import Tensor
 
 from rsttools.core.errors import ConfigError
 from rsttools.formats.trees.rels_labels import english_label
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import LANGUAGES, Vocabularies
+from rsttools.model_files.weight_file import read_weights
 from rsttools.neural.network import Network
-from rsttools.neural.settings import LANGUAGES, Vocabularies
-from rsttools.runtime.model_files.manifest import Manifest
-from rsttools.runtime.model_files.weight_file import read_weights
+from rsttools.neural.storage import as_tensors
 from rsttools.training.recipes import differences
 
 # The weights that have a row, or for the bilinear one a slice, for each entry of a vocabulary.
@@ -28,7 +29,7 @@ _ENCODER_LAYER = re.compile(r"encoder\.model\.layers\.(\d+)\.")
 def start_from(network: Network, folder: Path) -> None:
     manifest = Manifest.read(folder)
     fresh = network.trained_weights()
-    for name, weight in read_weights(folder, manifest).items():
+    for name, weight in as_tensors(read_weights(folder, manifest)).items():
         if name.startswith("treebanks.") and name not in fresh:
             continue  # A network of one language has no treebank embeddings.
         if _is_above(name, network.settings.encoder.layers):

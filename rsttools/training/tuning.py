@@ -13,12 +13,12 @@ from torch.nn import functional
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
+from rsttools.engines.subwords import unknown_id
+from rsttools.neural.device import is_bf16_cpu, pick_precision
 from rsttools.neural.encoders import lora
 from rsttools.neural.encoders.bert import Bert, Layer
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
-from rsttools.neural.encoders.subwords import unknown_id
-from rsttools.runtime.execution.device import is_bf16_cpu, pick_precision
 
 
 def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: torch.device) -> Reader:
@@ -80,7 +80,7 @@ class WholeEncoderReader(Reader):
     def forward(self, ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         if (share := self.encoder.settings.word_dropout) and torch.is_grad_enabled():
             # An id is a subword's plus a multiple of the vocabulary's size for its shape, which stays.
-            unknown = ids - ids % self.encoder.config["vocab_size"] + unknown_id(self.encoder.tokenizer)
+            unknown = ids - ids % self.encoder.config["vocab_size"] + unknown_id(self.encoder.pretrained.tokenizer)
             ids = torch.where(torch.rand(ids.shape, device=ids.device) < share, unknown, ids)
         return super().forward(ids, attention_mask)
 
@@ -104,7 +104,7 @@ class CachingReader(Reader):
 
     def read_together(self, documents: list[list[int]]) -> list[Tensor]:
         """The cache knows a batch by its ids, so each document keeps its own."""
-        return list(map(self.read, documents))
+        return [self.read([ids])[0] for ids in documents]
 
     def forward(self, ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         """The windows of one document have one length, so there is no mask."""

@@ -16,7 +16,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.files import write_atomically
 from rsttools.formats.reading import ReadOptions
 from rsttools.formats.tokens import conllu, misc
-from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.model_files.manifest import Manifest
 from rsttools.text.spacing import respace
 from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config

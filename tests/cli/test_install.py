@@ -38,7 +38,7 @@ def test_an_installed_pipeline_runs(repository, tmp_path, way):
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
 
     assert run(
-        venv / "bin/python", "-c", "import rsttools.runtime.model_files.shipped as s; print(s.FOLDER)", cwd="/"
+        venv / "bin/python", "-c", "import rsttools.model_files.shipped as s; print(s.FOLDER)", cwd="/"
     ).stdout.startswith(str(venv))
     pipeline = f"{venv}/bin/rst-seg | {venv}/bin/rst-parse | tee out.dis | {venv}/bin/rst-convert --to html"
     assert "<script>" in shell(pipeline, stdin="We stayed in because it rained.", cwd=tmp_path).stdout

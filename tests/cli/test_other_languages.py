@@ -7,8 +7,7 @@ import pytest
 
 import rsttools
 from rsttools.core.tree import relations_in
-from rsttools.runtime import transfer_languages
-from rsttools.runtime.model_files import shipped
+from rsttools.model_files import shipped, transfer_languages
 from rsttools.text.spacing import detokenized
 from rsttools.text.tokenizer import Tokenizer
 from tests.support import CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell

@@ -15,10 +15,10 @@ from rsttools.core import schema
 from rsttools.core.errors import DataError
 from rsttools.metrics.counts import Counts
 from rsttools.metrics.reliability import Outcome, calibration_error, relation_outcomes
-from rsttools.neural.settings import NetworkSettings
-from rsttools.runtime.execution.hardware import Hardware
-from rsttools.runtime.model_files import shipped
-from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.model_files import shipped
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import NetworkSettings
+from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from tests.support import ROOT, document, experiment, make, read_one
 from tests.toy import toy_documents, train

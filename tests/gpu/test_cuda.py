@@ -5,9 +5,9 @@ import torch
 
 import rsttools
 from rsttools.core.errors import ModelError
+from rsttools.neural.device import pick_device
 from rsttools.neural.kernels.gru import Gru
-from rsttools.runtime.execution.device import pick_device
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 from tests.support import CASES, ROOT, read_one, shell

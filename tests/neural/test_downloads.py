@@ -16,8 +16,8 @@ from safetensors.torch import load_file
 
 import rsttools
 from rsttools.core.errors import ModelError
+from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.encoders.pretrained import load_pretrained
-from rsttools.neural.settings import EncoderSettings
 from tests.toy import save_tiny_encoder, train
 
 pytestmark = pytest.mark.slow

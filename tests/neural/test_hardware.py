@@ -9,13 +9,13 @@ import transformers
 
 import rsttools
 from rsttools.core.errors import ConfigError, ModelError
+from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.building import build_network, collect_vocabularies
+from rsttools.neural.device import pick_device, pick_precision
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.kernels.int8 import Int8Linear
-from rsttools.neural.settings import EncoderSettings
-from rsttools.runtime.execution.device import pick_device, pick_precision
-from rsttools.runtime.execution.hardware import Hardware
+from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from tests.support import shell
 from tests.toy import toy_documents
@@ -125,8 +125,8 @@ def test_only_amx_makes_bf16_the_precision_for_training_adapters(monkeypatch, in
 def test_memory_stays_level_as_ever_more_lengths_are_read():
     script = """
 import resource, torch
-from rsttools.runtime.execution.hardware import Hardware
-from rsttools.runtime.execution.device import pick_device
+from rsttools.runtime.hardware import Hardware
+from rsttools.neural.device import pick_device
 from rsttools.neural.kernels.int8 import Int8Linear
 pick_device(Hardware("cpu"))
 linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))

@@ -6,15 +6,15 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 import rsttools
 from rsttools.core.errors import ModelError
+from rsttools.engines.windows import plan_windows
+from rsttools.model_files.settings import EncoderSettings, ParserSettings
 from rsttools.neural.baselines.word_features import feature_rows
 from rsttools.neural.encoders.bert import _bf16_attention
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import WINDOWS_A_BATCH, Reader
-from rsttools.neural.encoders.windows import plan_windows
 from rsttools.neural.heads import edu_encoder, scorers
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus
 from rsttools.neural.kernels.gru import Gru
-from rsttools.neural.settings import EncoderSettings, ParserSettings
 from rsttools.training.tuning import prepare_for_training
 from tests.support import read_one
 from tests.toy import toy_documents
@@ -48,7 +48,7 @@ def test_windows_keep_each_subword_once_with_its_context(length, room, context):
 def test_tokenised_text_reaches_the_encoder_as_prose():
     encoder = Encoder(EncoderSettings(layers=1, tuned_layers=0))
     for text in ['He said, "I didn\'t (yet)."', 'He said , " I did n\'t ( yet ) . "', "He said, “I didn’t (yet).”"]:
-        ids = encoder.subwords(rsttools.load().tokenize(text)).ids
+        ids = encoder.tokenizer.subwords(rsttools.load().tokenize(text)).ids
         assert encoder.tokenizer.decode(ids) == ' He said, "I didn\'t (yet)."'
 
 
@@ -139,7 +139,7 @@ def test_supertags():
 
 def test_shapes_show_an_uncased_encoder_capitals_and_spaces(tiny_bert):
     def vectors(encoder, text):
-        return Reader(encoder).read(encoder.subwords(rsttools.load().tokenize(text)).ids)
+        return Reader(encoder).read(encoder.tokenizer.subwords(rsttools.load().tokenize(text)).ids)
 
     plain, shaped = (Encoder(EncoderSettings(name=str(tiny_bert), tuning="whole", shapes=on)) for on in (False, True))
     assert torch.equal(vectors(shaped, "the Cat (slept)"), vectors(plain, "the Cat (slept)"))

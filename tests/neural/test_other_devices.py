@@ -6,9 +6,11 @@ from functools import cache
 
 import pytest
 import torch
+from rsttools.runtime.execution.readers import GpuReader
 
 import rsttools
 from rsttools.core.errors import ModelError
+from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.encoders import reader
 from rsttools.neural.encoders.encoder import Encoder
@@ -17,10 +19,8 @@ from rsttools.neural.heads.parser import ParserHead
 from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.network import Network
-from rsttools.neural.settings import EncoderSettings
 from rsttools.runtime.execution import device, runner
-from rsttools.runtime.execution.hardware import Hardware
-from rsttools.runtime.execution.readers import GpuReader
+from rsttools.runtime.hardware import Hardware
 from rsttools.training import loop
 from rsttools.training.config import load_config
 from tests.neural.test_hardware import needs_int8, small_encoder

@@ -3,8 +3,8 @@ from tokenizers import Tokenizer, models
 
 import rsttools
 from rsttools.core.document import Sentence, Token
+from rsttools.engines.subwords import piece_encoder, possible_starts, to_subwords
 from rsttools.neural.encoders.pretrained import for_pieces
-from rsttools.neural.encoders.subwords import piece_encoder, possible_starts, to_subwords
 
 
 @pytest.mark.parametrize(("first", "inner_subword"), [("▁下雨", 1), ("▁", 2)])

@@ -10,12 +10,12 @@ from rsttools.core.analysis import EXPECTED_TREE, Request, Search
 from rsttools.core.tree import Split, from_splits
 from rsttools.decoding.beam_search import Option, depth_first_search, layerwise_beam_search
 from rsttools.decoding.expected_tree import expected_tree
+from rsttools.decoding.runners_up import runners_up
 from rsttools.decoding.subtrees import compatible_subtrees
+from rsttools.model_files.settings import NetworkSettings, ParserSettings
 from rsttools.neural.heads.edu_encoder import Edus
 from rsttools.neural.heads.parser import ParserHead
-from rsttools.neural.heads.runners_up import runners_up
 from rsttools.neural.heads.spans import Candidates, Splits
-from rsttools.neural.settings import NetworkSettings, ParserSettings
 
 LABELS = ["NS reason", "SN reason", "NN list"]
 

@@ -2,7 +2,7 @@ import pytest
 
 from rsttools.core.analysis import EXPECTED_TREE, GREEDY, Search
 from rsttools.core.errors import ConfigError
-from rsttools.neural.settings import ParserSettings
+from rsttools.model_files.settings import ParserSettings
 from rsttools.runtime.choice import Choice, choose
 from rsttools.runtime.parse_options import ParseOptions
 

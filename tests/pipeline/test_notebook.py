@@ -10,7 +10,7 @@ import numpy
 import pytest
 
 import rsttools
-from rsttools.runtime.execution.hardware import SHORT_TEXTS_A_DOCUMENT
+from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT
 from tests.support import CASES, ROOT, run
 
 pytestmark = pytest.mark.slow

@@ -17,8 +17,8 @@ from rsttools.neural.encoders import encoding_cache
 from rsttools.neural.encoders.reader import Reader
 from rsttools.pipeline import Pipeline
 from rsttools.runtime.execution import runner
-from rsttools.runtime.execution.hardware import Hardware
-from rsttools.runtime.serving import pipe, transport
+from rsttools.runtime.hardware import Hardware
+from rsttools.serving import pipe, transport
 from tests.support import environment, shell
 from tests.toy import toy_documents
 
@@ -44,9 +44,7 @@ def without_torch(tmp_path_factory):
     """A PYTHONPATH under which a command waits long for its reader, and fails if it loads a model."""
     folder = tmp_path_factory.mktemp("without-torch")
     (folder / "torch.py").write_text("raise SystemExit('rst-seg imported torch')")
-    (folder / "sitecustomize.py").write_text(
-        f"from rsttools.runtime.serving import pipe\npipe._START_UP_SECONDS = {DEADLINE}"
-    )
+    (folder / "sitecustomize.py").write_text(f"from rsttools.serving import pipe\npipe._START_UP_SECONDS = {DEADLINE}")
     return f"{folder}{os.pathsep}{os.path.dirname(rsttools.__path__[0])}"
 
 

@@ -12,10 +12,10 @@ import pytest
 
 import rsttools
 from rsttools.core.analysis import Request
-from rsttools.runtime.execution.hardware import Hardware
-from rsttools.runtime.model_files.manifest import Manifest
-from rsttools.runtime.serving import protocol, transport
-from rsttools.runtime.serving.server import Server
+from rsttools.model_files.manifest import Manifest
+from rsttools.runtime.hardware import Hardware
+from rsttools.serving import protocol, transport
+from rsttools.serving.server import Server
 from tests.support import environment, run, shell
 
 pytestmark = pytest.mark.slow

@@ -5,9 +5,9 @@ import torch
 
 import rsttools
 from rsttools.core.errors import ConfigError
+from rsttools.model_files.manifest import Manifest
 from rsttools.neural.building import build_network
 from rsttools.neural.encoders.reader import Reader
-from rsttools.runtime.model_files.manifest import Manifest
 from rsttools.training.config import load_config
 from rsttools.training.distillation import Student
 from rsttools.training.tuning import prepare_for_training

@@ -5,8 +5,8 @@ import pytest
 import rsttools
 from rsttools.core.errors import ModelError
 from rsttools.core.tree import relations_in
-from rsttools.runtime.model_files.manifest import Manifest
-from rsttools.runtime.model_files.weight_file import read_weights
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.weight_file import read_weights
 from tests.support import read_one, shell
 from tests.toy import toy_documents, train
 

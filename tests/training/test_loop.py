@@ -9,12 +9,12 @@ import torch
 
 import rsttools
 from rsttools.core.errors import ConfigError, DataError, ModelError
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import EncoderSettings
+from rsttools.model_files.weight_file import read_weights
 from rsttools.neural.building import build_network
 from rsttools.neural.encoders.encoder import Encoder
-from rsttools.neural.settings import EncoderSettings
-from rsttools.runtime.model_files.manifest import Manifest
-from rsttools.runtime.model_files.storage import load_network, save_network
-from rsttools.runtime.model_files.weight_file import read_weights
+from rsttools.neural.storage import load_network, save_network
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
 from rsttools.training.progress import Progress

@@ -8,7 +8,7 @@ import pytest
 import rsttools
 from rsttools.core.errors import ConfigError
 from rsttools.core.tree import relations_in
-from rsttools.runtime.model_files.manifest import Manifest
+from rsttools.model_files.manifest import Manifest
 from rsttools.training.config import load_config
 from rsttools.training.recipes import differences
 from tests.support import ROOT

@@ -13,11 +13,12 @@ from torch.nn import functional
 
 from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Boundary, Document, Sentence
+from rsttools.decoding.boundaries import decide_boundaries
+from rsttools.model_files.settings import BilstmSettings, Feature, NetworkSettings, Vocabularies
 from rsttools.neural.baselines.word_features import WORD_FEATURES, feature_rows, require_features
-from rsttools.neural.heads.segmenter import decide_boundaries
+from rsttools.neural.device import inferring
 from rsttools.neural.kernels.cudnn import allowing_steps
 from rsttools.neural.network import Network
-from rsttools.neural.settings import BilstmSettings, Feature, NetworkSettings, Vocabularies
 
 _UNKNOWN = 0
 _INSIDE, _BEGINS = 0, 1
@@ -107,6 +108,10 @@ class BilstmNetwork(Network):
 
     def loss_terms(self, examples: list[Example]) -> int:
         return sum(len(example.labels) for example in examples)
+
+    def analyse(self, document: Document, request: Request) -> Analysis:
+        with inferring(one_core=True):
+            return self.predict(document, [request])[0]
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         sequences = self._sequences(document)

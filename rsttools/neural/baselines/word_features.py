@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rsttools.core.document import DEPREL, FORM, HEAD, ID, UPOS, XPOS, Document, Row, Sentence
-from rsttools.neural.settings import Feature
+from rsttools.model_files.settings import Feature
 
 WORD_FEATURES = ("word", "htok", "hhtok")
 ROOT, NONE = "ROOT", "NONE"

@@ -3,12 +3,11 @@
 `transformers` takes seconds to import, which is longer than most documents take to parse.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from rsttools.model_files.checkpoint import Shape, position_count
 
 SHAPE_KEYS = [
     *("model_type", "vocab_size", "pad_token_id", "max_position_embeddings", "layer_norm_eps"),
@@ -16,28 +15,8 @@ SHAPE_KEYS = [
 ]
 """What `Bert` reads of a Hugging Face config."""
 
-AttentionMask = Tensor | list[int] | None
-"""[windows, subwords], and false for padding; or the lengths of the texts that one window holds end to end."""
-
-_LAYER_PARTS = {
-    "attention_output": "attention.output.dense",
-    "attention_norm": "attention.output.LayerNorm",
-    "up_projection": "intermediate.dense",
-    "down_projection": "output.dense",
-    "output_norm": "output.LayerNorm",
-}
-
-
-def is_bert(config: Mapping[str, Any]) -> bool:
-    return (
-        config.get("model_type") in ("bert", "roberta", "xlm-roberta")
-        and config.get("hidden_act") == "gelu"
-        and config.get("position_embedding_type", "absolute") == "absolute"
-    )
-
-
-def _current_name(name: str) -> str:
-    return name.removeprefix("roberta.").removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
+AttentionMask = Tensor | None
+"""[windows, subwords], and false for padding."""
 
 
 class _Linear(nn.Linear):
@@ -60,7 +39,7 @@ def _bf16_attention(qkv: Tensor) -> Tensor:
 class Layer(nn.Module):
     """Self-attention and a feed-forward block, each with a residual connection and then a layer norm."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Shape) -> None:
         super().__init__()
         size, intermediate_size = config["hidden_size"], config["intermediate_size"]
         self.heads: int = config["num_attention_heads"]
@@ -76,10 +55,7 @@ class Layer(nn.Module):
         rows = hidden.flatten(0, 1)
         # [3, windows, heads, subwords, head size]
         qkv = self.qkv_projection(rows).view(*hidden.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        if isinstance(attention_mask, list):
-            texts = zip(*(part.split(attention_mask, 2) for part in qkv), strict=True)
-            context = torch.cat([functional.scaled_dot_product_attention(*text) for text in texts], 2)
-        elif attention_mask is not None:
+        if attention_mask is not None:
             context = functional.scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], attention_mask[:, None, None])
         else:
             context = _bf16_attention(qkv) if self.attends_in_bf16 else functional.scaled_dot_product_attention(*qkv)
@@ -92,42 +68,21 @@ class Layer(nn.Module):
 class Bert(nn.Module):
     """From subword ids, [windows, subwords], to their vectors, [windows, subwords, size]."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Shape) -> None:
         super().__init__()
         size = config["hidden_size"]
-        # RoBERTa counts positions from after its padding id.
-        self.first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         self.words = nn.Parameter(torch.empty(config["vocab_size"], size))
-        self.positions = nn.Parameter(torch.empty(config["max_position_embeddings"] - self.first_position, size))
+        self.positions = nn.Parameter(torch.empty(position_count(config), size))
         self.shapes: nn.Parameter | None = None
         """If there are any, an id is its subword's plus its shape times the size of the vocabulary."""
         self.norm = nn.LayerNorm(size, config["layer_norm_eps"])
         self.layers = nn.ModuleList(Layer(config) for _ in range(config["num_hidden_layers"]))
 
-    def load_checkpoint(self, checkpoint: Mapping[str, Tensor]) -> None:
-        """Take Hugging Face's weights as they are, so that those of a mapped file are read only when used."""
-        stored = {_current_name(name): weight for name, weight in checkpoint.items()}
-        positions = stored["embeddings.position_embeddings.weight"][self.first_position :]
-        weights = {
-            "words": stored["embeddings.word_embeddings.weight"],
-            "positions": positions + stored["embeddings.token_type_embeddings.weight"][0],
-        }
-        for kind in ("weight", "bias"):
-            weights[f"norm.{kind}"] = stored[f"embeddings.LayerNorm.{kind}"]
-            for index in range(len(self.layers)):
-                stem = f"encoder.layer.{index}"
-                parts = [stored[f"{stem}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
-                weights[f"layers.{index}.qkv_projection.{kind}"] = torch.cat(parts)
-                weights |= {f"layers.{index}.{a}.{kind}": stored[f"{stem}.{b}.{kind}"] for a, b in _LAYER_PARTS.items()}
-        self.load_state_dict({name: weight.float() for name, weight in weights.items()}, assign=True)
-
     def forward(self, ids: Tensor, attention_mask: AttentionMask = None) -> Tensor:
-        return self.run_layers(self.embed(ids, attention_mask), attention_mask)
+        return self.run_layers(self.embed(ids), attention_mask)
 
-    def embed(self, ids: Tensor, attention_mask: AttentionMask) -> Tensor:
-        lengths = attention_mask if isinstance(attention_mask, list) else [ids.shape[1]]
-        positions = torch.cat([self.positions[:length] for length in lengths])
-        vectors = functional.embedding(ids % len(self.words), self.words) + positions
+    def embed(self, ids: Tensor) -> Tensor:
+        vectors = functional.embedding(ids % len(self.words), self.words) + self.positions[: ids.shape[1]]
         if self.shapes is not None:
             vectors = vectors + functional.embedding(ids // len(self.words), self.shapes)
         return self.norm(vectors)

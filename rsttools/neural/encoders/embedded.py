@@ -7,11 +7,9 @@ from tokenizers import Tokenizer
 from torch import nn
 
 from rsttools.core.errors import ModelError
+from rsttools.model_files.checkpoint import for_pieces, position_count, read_embedded_bert
 from rsttools.neural.encoders.bert import SHAPE_KEYS, Bert
-from rsttools.neural.encoders.pretrained import Pretrained, for_pieces
-
-ENCODER_FILE = "encoder.json"
-"""Its shape and tokenizer. Its weights are among the model's."""
+from rsttools.neural.encoders.pretrained import Pretrained
 
 
 def describe_encoder(pretrained: Pretrained) -> str:
@@ -21,12 +19,8 @@ def describe_encoder(pretrained: Pretrained) -> str:
 
 
 def read_embedded_encoder(folder: Path) -> Pretrained:
-    try:
-        description = json.loads((folder / ENCODER_FILE).read_bytes())
-        model, tokenizer = Bert(description["config"]), Tokenizer.from_str(json.dumps(description["tokenizer"]))
-    except Exception as error:  # `tokenizers` raises nothing narrower.
-        raise ModelError("this file is missing or damaged; copy the model again", str(folder / ENCODER_FILE)) from error
-    return Pretrained(model, for_pieces(tokenizer), description["config"], len(model.positions))
+    shape, tokenizer = read_embedded_bert(folder)
+    return Pretrained(Bert(shape), tokenizer, shape, position_count(shape))
 
 
 def with_vocabulary(pretrained: Pretrained, size: int) -> Pretrained:

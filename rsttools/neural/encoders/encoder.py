@@ -5,22 +5,15 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
-from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
+from rsttools.engines.subwords import SHAPES, SubwordTokenizer
+from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.encoders.bert import AttentionMask, Bert, Layer
 from rsttools.neural.encoders.embedded import with_vocabulary
 from rsttools.neural.encoders.pretrained import Pretrained, load_pretrained
-from rsttools.neural.encoders.subwords import SHAPES, Subwords, piece_encoder, to_subwords
 from rsttools.neural.kernels import int8
-from rsttools.neural.settings import EncoderSettings
 
 HALF_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
-# Any prose shows which inputs of each layer get large.
-_SAMPLE = (
-    'The committee met on Monday, although two of its members were ill. "We can\'t wait," said the chair (Dr. Lee), '
-    "who wanted a vote; nobody objected. Why? Because prices had risen by 12% since 2019, and if the plan fails, "
-    "the town will have to borrow money to repair its bridges."
-)
 
 
 class Encoder(nn.Module):
@@ -31,15 +24,14 @@ class Encoder(nn.Module):
         self.pretrained = embedded or load_pretrained(settings)
         if settings.vocabulary and not embedded:
             self.pretrained = with_vocabulary(self.pretrained, settings.vocabulary)
-        self.model, self.tokenizer, self.config, limit, revision = self.pretrained
+        self.model, tokenizer, self.config, limit, revision = self.pretrained
         self.settings = settings if embedded else replace(settings, revision=revision)
-        self._encode_piece = piece_encoder(self.tokenizer)
+        self.tokenizer = SubwordTokenizer(tokenizer, self.config, settings)
         self.size: int = self.config["hidden_size"]
         if settings.shapes and isinstance(self.model, Bert):
             self.model.shapes = nn.Parameter(torch.zeros(SHAPES, self.size))
         self.model.requires_grad_(False)
-        self.prefix, self.suffix = self._special_ids()
-        room = limit - len(self.prefix) - len(self.suffix)
+        room = limit - len(self.tokenizer.prefix) - len(self.tokenizer.suffix)
         if settings.window > room or not settings.window and room < 10**6:
             raise ModelError(f"{settings.name} reads {room} subwords at most; set encoder.window to that or less")
         if 0 < settings.window <= 2 * settings.context:
@@ -56,11 +48,6 @@ class Encoder(nn.Module):
             weight.flatten()[:16].tolist() for name, weight in self.model.named_parameters() if "pooler" not in name
         ]
 
-    def _special_ids(self) -> tuple[list[int], list[int]]:
-        probe = self.tokenizer.encode("a")
-        ids, special = probe.ids, probe.special_tokens_mask
-        return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
-
     @property
     def is_bert(self) -> bool:
         return isinstance(self.model, Bert)
@@ -74,14 +61,8 @@ class Encoder(nn.Module):
             if isinstance(layer, Layer):
                 layer.attends_in_bf16 = enabled
 
-    def subwords(self, document: Document) -> Subwords:
-        return to_subwords(
-            document, self.tokenizer, self._encode_piece, self.config["vocab_size"] if self.settings.shapes else 0
-        )
-
     def quantise(self) -> dict[str, Tensor]:
-        ids = self.tokenizer.encode(_SAMPLE, add_special_tokens=False).ids[: self.settings.window]
-        return int8.quantise(self.model, torch.tensor([self.prefix + ids + self.suffix]))
+        return int8.quantise(self.model, torch.tensor([self.tokenizer.sample_row()]))
 
     def round_weights(self, precision: str) -> None:
         """In half precision, autocast would otherwise convert each frozen linear layer again for every batch."""
@@ -98,7 +79,7 @@ class Encoder(nn.Module):
         if not (depth := self.settings.mixed_layer):
             return self.model(ids, attention_mask)
         assert isinstance(self.model, Bert)
-        lower = self.model.run_layers(self.model.embed(ids, attention_mask), attention_mask, stop=depth)
+        lower = self.model.run_layers(self.model.embed(ids), attention_mask, stop=depth)
         return self.mixed(self.model.run_layers(lower, attention_mask, start=depth), lower)
 
     def mixed(self, top: Tensor, lower: Tensor) -> Tensor:

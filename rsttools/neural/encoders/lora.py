@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-_SCALE = 2
+from rsttools.model_files.settings import LORA_SCALE
+
 _DOWN, _UP = ".lora_down", ".lora_up"
 
 
@@ -22,7 +23,7 @@ class Adapted(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
         output: Tensor = self.base(rows)
-        output.addmm_(rows @ self.lora_down.T, self.lora_up.T.to(output.dtype), alpha=_SCALE)
+        output.addmm_(rows @ self.lora_down.T, self.lora_up.T.to(output.dtype), alpha=LORA_SCALE)
         return output.view(*inputs.shape[:-1], -1)
 
 
@@ -40,4 +41,4 @@ def is_adapter(name: str) -> bool:
 def merge(network: nn.Module, weights: Mapping[str, Tensor]) -> None:
     """Add each adapter in `weights` into the layer that it adapts, so that it costs nothing to run."""
     for stem in (name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)):
-        network.get_parameter(stem + ".weight").addmm_(weights[stem + _UP], weights[stem + _DOWN], alpha=_SCALE)
+        network.get_parameter(stem + ".weight").addmm_(weights[stem + _UP], weights[stem + _DOWN], alpha=LORA_SCALE)

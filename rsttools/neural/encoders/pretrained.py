@@ -1,19 +1,15 @@
 """Loading a pretrained encoder and its tokenizer, from a folder or from Hugging Face."""
 
-import io
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from safetensors.torch import load_file
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from rsttools.core.errors import ModelError
-from rsttools.neural.encoders.bert import Bert, is_bert
-from rsttools.neural.encoders.hub_cache import CONFIG, PICKLED_WEIGHTS, TOKENIZER, WEIGHTS, has_usual_files, snapshots
-from rsttools.neural.settings import EncoderSettings
+from rsttools.model_files import checkpoint
+from rsttools.model_files.settings import EncoderSettings
+from rsttools.neural.encoders.bert import Bert
 
 
 class Pretrained(NamedTuple):
@@ -28,64 +24,16 @@ class Pretrained(NamedTuple):
 
 
 def load_pretrained(settings: EncoderSettings) -> Pretrained:
-    is_local = Path(settings.name).is_dir()
-    folder = Path(settings.name) if is_local else _snapshot(settings)
-    try:
-        return _load(folder, settings)._replace(revision=None if is_local else folder.name)
-    except (ModelError, MemoryError):
-        raise
-    except Exception as error:  # `tokenizers` raises nothing narrower, and `transformers` anything.
-        if damaged := next(filter(_is_damaged, sorted(folder.iterdir())), None):
-            remedy = "copy or save the encoder again" if is_local else "delete it, and the next run downloads it again"
-            # In the cache the name is a link, and deleting only the link would bring the same file back.
-            raise ModelError(
-                f"the encoder's {damaged.name} is cut short or damaged; {remedy}", str(damaged.resolve())
-            ) from error
-        cause = (str(error) or type(error).__name__).strip().splitlines()[0]
-        raise ModelError(f"cannot load the encoder {settings.name}: {cause}") from error
-
-
-def _snapshot(settings: EncoderSettings) -> Path:
-    cached = snapshots(settings)
-    if folder := next(filter(has_usual_files, cached), None):
-        return folder
-    from rsttools.neural.encoders import hub
-
-    return next((folder for folder in cached if hub.is_complete(settings.name, folder)), None) or hub.download(settings)
-
-
-def _is_damaged(file: Path) -> bool:
-    try:
-        if file.name == TOKENIZER:
-            Tokenizer.from_buffer(file.read_bytes())
-        elif file.suffix == ".json":
-            json.loads(file.read_bytes())
-        elif file.name == WEIGHTS:
-            load_file(file)
-        elif file.name == PICKLED_WEIGHTS:
-            torch.load(io.BytesIO(file.read_bytes()), map_location="meta", weights_only=True)
-    except (PermissionError, MemoryError):
-        return False
-    except Exception:
-        return True
-    return False
-
-
-def _load(folder: Path, settings: EncoderSettings) -> Pretrained:
-    config = json.loads((folder / CONFIG).read_bytes())
-    weights, tokenizer = folder / WEIGHTS, folder / TOKENIZER
-    if not (is_bert(config) and weights.exists() and tokenizer.exists()):
-        return _load_with_transformers(folder, settings)
-    config |= _layer_count(config["num_hidden_layers"], settings)
-    model = Bert(config)
-    model.load_checkpoint(load_file(weights))
-    return Pretrained(model, for_pieces(Tokenizer.from_file(str(tokenizer))), config, len(model.positions))
-
-
-def _layer_count(available: int, settings: EncoderSettings) -> dict[str, int]:
-    if settings.layers > available:
-        raise ModelError(f"encoder.layers is at most {available} for {settings.name}")
-    return {"num_hidden_layers": settings.layers or available}
+    folder = checkpoint.encoder_folder(settings)
+    revision = None if Path(settings.name).is_dir() else folder.name
+    with checkpoint.explaining_damage(folder, settings):
+        if (bert := checkpoint.read_bert(folder, settings)) is None:
+            return _load_with_transformers(folder, settings)._replace(revision=revision)
+        shape, tokenizer = bert
+        model = Bert(shape)
+        weights = checkpoint.bert_weights(checkpoint.bert_tensors(folder), shape)
+        model.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()}, assign=True)
+        return Pretrained(model, tokenizer, shape, len(model.positions), revision)
 
 
 class _LastHiddenState(nn.Module):
@@ -105,7 +53,7 @@ def _load_with_transformers(folder: Path, settings: EncoderSettings) -> Pretrain
     transformers.logging.disable_progress_bar()
     config = transformers.AutoConfig.from_pretrained(folder)
     available = config.num_hidden_layers
-    config.update(_layer_count(available, settings))
+    config.update({"num_hidden_layers": checkpoint.layer_count(available, settings)})
     # Some settings have a value for each layer, such as Longformer's attention windows.
     for name, value in list(vars(config).items()):
         if isinstance(value, list) and len(value) == available:
@@ -114,7 +62,7 @@ def _load_with_transformers(folder: Path, settings: EncoderSettings) -> Pretrain
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     shape = {"hidden_size": config.hidden_size, "num_hidden_layers": config.num_hidden_layers}
     limit = min(tokenizer.model_max_length, _learnt_positions(model) or tokenizer.model_max_length)
-    return Pretrained(_LastHiddenState(model), for_pieces(tokenizer.backend_tokenizer), shape, limit)
+    return Pretrained(_LastHiddenState(model), checkpoint.for_pieces(tokenizer.backend_tokenizer), shape, limit)
 
 
 def _learnt_positions(model: nn.Module) -> int | None:
@@ -123,13 +71,3 @@ def _learnt_positions(model: nn.Module) -> int | None:
     if not isinstance(table, nn.Embedding):
         return None
     return table.num_embeddings - (0 if table.padding_idx is None else table.padding_idx + 1)
-
-
-def for_pieces(tokenizer: Tokenizer) -> Tokenizer:
-    """It will be given one token at a time, with the space before it if there is one."""
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.encode_special_tokens = True
-    if isinstance(tokenizer.model, models.Unigram):
-        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
-    return tokenizer

@@ -8,8 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
+from rsttools.core.arrays import Array
+from rsttools.engines.features import EDU_LAYOUTS, edu_layouts
+from rsttools.model_files.settings import ParserSettings
 from rsttools.neural.kernels.gru import Gru
-from rsttools.neural.settings import ParserSettings
 
 TAG_SIZE = 30
 _ATTENTION_SIZE = 64
@@ -24,7 +26,7 @@ class Edus:
     subwords: Tensor  # [subwords, size]
     starts: list[int]
     """Each EDU's first subword."""
-    opens_paragraph: list[bool]
+    opens_paragraph: Array
     tags: list[tuple[int, int]]
     """Of each EDU's first and last word, if the parser reads tags."""
     label_mask: Tensor | None = None  # [labels]
@@ -59,7 +61,7 @@ class EncodedEdus:
 
     vectors: Tensor  # [EDUs, size]
     document: Tensor  # [size]
-    opens_paragraph: Tensor  # [EDUs]: all 0 if the text has no breaks
+    opens_paragraph: Array  # [EDUs]: all 0 if the text has no breaks
     label_mask: Tensor | None = None
 
 
@@ -161,8 +163,7 @@ class EduEncoder(nn.Module):
         self.norm = nn.LayerNorm(subword_size) if settings.layer_norm else nn.Identity()
         self.pooling = Pooling(settings.edu_encoder, subword_size)
         self.tags = nn.Embedding(tag_count, TAG_SIZE) if settings.boundary == "pos" else None
-        # No breaks in the text; or whether the EDU opens and closes a paragraph.
-        self.layout = nn.Embedding(5, 32) if settings.paragraphs else None
+        self.layout = nn.Embedding(EDU_LAYOUTS, 32) if settings.paragraphs else None
         layout_size = 32 if self.layout else 0
         if settings.boundary_position == "after":
             self.document = _DOCUMENT_ENCODERS[settings.document_encoder](subword_size + layout_size, settings)
@@ -173,8 +174,7 @@ class EduEncoder(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
 
     def forward(self, documents: list[Edus]) -> list[EncodedEdus]:
-        breaks = [self._breaks(edus) for edus in documents]
-        pooled = [self._pooled(edus, opens) for edus, opens in zip(documents, breaks, strict=True)]
+        pooled = list(map(self._pooled, documents))
         if self.settings.boundary_position == "before":
             encoded = self.document([self._with_boundaries(*pair) for pair in zip(pooled, documents, strict=True)])
         else:
@@ -183,20 +183,16 @@ class EduEncoder(nn.Module):
                 for (states, document), edus in zip(self.document(pooled), documents, strict=True)
             ]
         return [
-            EncodedEdus(vectors, document, opens, edus.label_mask)
-            for (vectors, document), opens, edus in zip(encoded, breaks, documents, strict=True)
+            EncodedEdus(vectors, document, edus.opens_paragraph, edus.label_mask)
+            for (vectors, document), edus in zip(encoded, documents, strict=True)
         ]
 
-    def _breaks(self, edus: Edus) -> Tensor:
-        known = self.settings.paragraphs and any(edus.opens_paragraph[1:])
-        opens = [True, *edus.opens_paragraph[1:]] if known else [False] * len(edus.starts)
-        return torch.tensor(opens, device=edus.subwords.device).long()
-
-    def _pooled(self, edus: Edus, opens: Tensor) -> Tensor:
+    def _pooled(self, edus: Edus) -> Tensor:
         pooled: Tensor = self.dropout(self.norm(self.pooling(edus)))
         if self.layout is None:
             return pooled
-        return torch.cat([pooled, self.layout(opens[0] + opens + 2 * opens.roll(-1))], -1)
+        layouts = torch.as_tensor(edu_layouts(edus.opens_paragraph), device=pooled.device)
+        return torch.cat([pooled, self.layout(layouts)], -1)
 
     def _with_boundaries(self, vectors: Tensor, edus: Edus) -> Tensor:
         batches = (slice(first, first + _EDUS_A_BATCH) for first in range(0, len(vectors), _EDUS_A_BATCH))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Document
-from rsttools.neural.encoders.subwords import Subwords
+from rsttools.engines.subwords import Subwords
+from rsttools.model_files.settings import NetworkSettings, Vocabularies
 from rsttools.neural.heads.treebank_embeddings import TreebankEmbeddings
-from rsttools.neural.settings import NetworkSettings, Vocabularies
 
 Outputs = dict[str, Tensor]
 """The vectors and logits behind a loss, which another network can learn to match."""
@@ -26,7 +25,7 @@ class Encoding(NamedTuple):
 
 
 class Head(nn.Module, ABC):
-    """Learns and predicts one layer of a document."""
+    """Learns one layer of a document."""
 
     def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies, size: int) -> None:
         """`size` is that of the encoder's vectors."""
@@ -42,6 +41,3 @@ class Head(nn.Module, ABC):
     @abstractmethod
     def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
         """The loss, summed over gold documents."""
-
-    @abstractmethod
-    def predict(self, encoding: Encoding, request: Request) -> Analysis: ...

@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import XPOS, Document
 from rsttools.core.errors import ModelError
-from rsttools.core.tree import Node, binarize, from_splits, relation_nodes
-from rsttools.decoding.beam_search import depth_first_search, layerwise_beam_search
-from rsttools.decoding.expected_tree import expected_tree
+from rsttools.core.tree import Node, binarize, relation_nodes
+from rsttools.decoding.chart import joint_label
+from rsttools.decoding.splits import Candidates, Splits
+from rsttools.decoding.trees import decoding_order
+from rsttools.engines.features import paragraph_openings
+from rsttools.model_files.settings import NetworkSettings, Vocabularies
 from rsttools.neural.baselines.word_features import require_features
-from rsttools.neural.heads.chart import Chart
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus, EncodedEdus
 from rsttools.neural.heads.head import Encoding, Head, Outputs
-from rsttools.neural.heads.runners_up import runners_up
 from rsttools.neural.heads.scorers import Biaffine, MlpSplitter, PointerSplitter, SplitMlp, SplitScorer
-from rsttools.neural.heads.spans import Candidates, SplitMask, Splits
-from rsttools.neural.heads.treebank_embeddings import joint_label
-from rsttools.neural.settings import NetworkSettings, Vocabularies
+from rsttools.neural.heads.spans import log_softmax_by_span
 
 
 def _has_known_split(node: Node) -> bool:
@@ -38,7 +37,6 @@ class ParserHead(Head):
             raise ModelError('parser.decoder = "expected" needs parser.splitter = "mlp"')
         self.labels = vocabularies["labels"]
         self.tags = {tag: index for index, tag in enumerate(vocabularies.get("tags", []), 1)}
-        self.depth_first = own.splitter == "depth-first-pointer"
         self.edu_encoder = EduEncoder(own, size, len(self.tags) + 1)
         self.splitter = MlpSplitter(own) if own.splitter == "mlp" else PointerSplitter(own)
         self.classifier = (
@@ -57,15 +55,15 @@ class ParserHead(Head):
     def edus(self, encoding: Encoding) -> Edus:
         document = encoding.document
         starts = [start for start, _ in document.edu_offsets]
-        paragraphs = set(document.paragraphs)
-        edus = Edus(encoding.vectors, encoding.subwords.at(starts), [start in paragraphs for start in starts], [])
+        opens = paragraph_openings(document) if self.settings.paragraphs else np.zeros(len(starts), np.int64)
+        edus = Edus(encoding.vectors, encoding.subwords.at(starts), opens, [])
         if self.tags:
             require_features(document, ["ptb"])
             edus.tags = [(self.tags.get(a[XPOS], 0), self.tags.get(b[XPOS], 0)) for a, b in document.edu_end_words]
         if encoding.treebanks:
-            treebank = encoding.treebanks.for_trees(str(document.language))
+            treebank = encoding.treebanks.known.for_trees(document.language)
             edus.treebank_embedding = encoding.treebanks.embedding(treebank)
-            edus.label_mask = encoding.treebanks.label_mask(treebank)
+            edus.label_mask = edus.treebank_embedding.new_tensor(encoding.treebanks.known.label_masks[treebank])
         return edus
 
     def learns_from(self, gold: Document) -> bool:
@@ -77,7 +75,7 @@ class ParserHead(Head):
         if not self.settings.paragraphs:
             return self.tree_loss(documents, trees)
         # Pasted text has lost its paragraph breaks, so each document is also learnt without them.
-        unbroken = [replace(edus, opens_paragraph=[False] * len(edus.starts)) for edus in documents]
+        unbroken = [replace(edus, opens_paragraph=np.zeros_like(edus.opens_paragraph)) for edus in documents]
         loss, outputs = self.tree_loss(documents + unbroken, trees * 2)
         return loss / 2, outputs
 
@@ -85,22 +83,22 @@ class ParserHead(Head):
         """Equations 6 and 7, summed over binary trees of two or more EDUs."""
         encoded = self.edu_encoder(documents)
         device = documents[0].subwords.device
-        golds = [self._decoding_order(tree) for tree in trees]
-        candidates = [Candidates([node.span for node in nodes], device) for nodes in golds]
+        golds = [decoding_order(tree, self.settings.depth_first) for tree in trees]
+        candidates = [Candidates([node.span for node in nodes]) for nodes in golds]
         losses, all_splits, all_labels = [], [], []
         for edus, nodes, spans, split_logits in zip(
             encoded, golds, candidates, self.splitter(encoded, candidates), strict=True
         ):
-            after = torch.tensor([node.children[0].last for node in nodes], device=device)  # [nodes]
+            after = np.array([node.children[0].last for node in nodes])  # [nodes]
             # A filler has no label to learn. Its split is known only where it has just the two parts.
             related = torch.tensor([not node.is_filler for node in nodes], device=device)
-            known = torch.tensor([_has_known_split(node) for node in nodes], device=device)
+            gold_splits = (spans.offsets + after - spans.first)[list(map(_has_known_split, nodes))]
             indexes = [0 if node.is_filler else self.labels.index(joint_label(node)) for node in nodes]
             labels = torch.tensor(indexes, device=device)
-            label_logits = self._labeller(edus)(Splits(spans.first, after, spans.last))  # [nodes, labels]
-            all_splits.append(spans.log_softmax(split_logits))  # [candidates]
+            label_logits = self.labeller(edus)(Splits(spans.first, after, spans.last))  # [nodes, labels]
+            all_splits.append(log_softmax_by_span(split_logits, spans))  # [candidates]
             all_labels.append(label_logits)
-            losses.append(-all_splits[-1][spans.offsets + after - spans.first][known].sum())
+            losses.append(-all_splits[-1][torch.as_tensor(gold_splits, device=device)].sum())
             possible = torch.ones_like(label_logits[0]) if edus.label_mask is None else edus.label_mask.exp()
             targets = torch.zeros_like(label_logits).scatter_(1, labels[:, None], 1)
             targets.lerp_(possible / possible.sum(), self.settings.label_smoothing)
@@ -108,37 +106,6 @@ class ParserHead(Head):
         outputs = {"edus": [edus.vectors for edus in encoded], "splits": all_splits, "labels": all_labels}
         return torch.stack(losses).sum(), {name: torch.cat(parts) for name, parts in outputs.items()}
 
-    def _labeller(self, edus: EncodedEdus) -> SplitScorer:
+    def labeller(self, edus: EncodedEdus) -> SplitScorer:
         classify, mask = self.classifier.bind(edus), edus.label_mask
         return classify if mask is None else lambda splits: classify(splits) + mask
-
-    def _decoding_order(self, tree: Node) -> list[Node]:
-        inner = [(node, depth) for node, depth in tree.walk_with_depth() if node.children]
-        return [node for node, _ in (inner if self.depth_first else sorted(inner, key=lambda entry: entry[1]))]
-
-    def predict(self, encoding: Encoding, request: Request) -> Analysis:
-        if len(encoding.document.edu_offsets) == 1:
-            return Analysis(tree=from_splits(1, {}))
-        chart = self.chart(self.edus(encoding), request)
-        tree = self.search(chart, request)
-        alternatives = runners_up(chart, self._decoding_order(tree)) if request.alternatives else []
-        return Analysis(tree=tree, alternatives=alternatives)
-
-    def chart(self, edus: Edus, request: Request) -> Chart:
-        (encoded,) = self.edu_encoder([edus])
-        mask = SplitMask(len(edus.starts), request.subtrees, encoded.vectors.device) if request.subtrees else None
-        stateless = self.settings.splitter == "mlp"
-        return Chart(encoded, self.splitter.bind(encoded), self._labeller(encoded), self.labels, mask, stateless)
-
-    def search(self, chart: Chart, request: Request) -> Node:
-        count, (decoder, beam) = chart.edu_count, request.search
-        if decoder == "expected":
-            if not chart.stateless:
-                raise ModelError("this model's splitter keeps a state, so it has no expected tree; use --decoder beam")
-            choices = expected_tree(count, chart.likely_splits, chart.label_probabilities)
-            return from_splits(count, {span: chart.labelled(*choice) for span, choice in choices.items()})
-        if not self.depth_first:
-            return from_splits(count, layerwise_beam_search(count, chart.expand, chart.initial_state, beam))
-        if beam > 1:
-            raise ModelError("this model decodes depth-first, which has no layers to search; use --beam 1")
-        return from_splits(count, depth_first_search(count, chart.expand, chart.initial_state))

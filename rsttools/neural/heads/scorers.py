@@ -8,14 +8,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rsttools.core.arrays import Array
+from rsttools.decoding.splits import Candidates, Splits
+from rsttools.engines.features import SPLIT_SHAPES, SplitShapes
+from rsttools.model_files.settings import ParserSettings
 from rsttools.neural.heads.edu_encoder import EncodedEdus
-from rsttools.neural.heads.spans import Candidates, SpanMeans, Splits
+from rsttools.neural.heads.spans import SpanMeans, on_device
 from rsttools.neural.kernels.gru import Gru
-from rsttools.neural.settings import ParserSettings
 
 SplitScorer = Callable[[Splits], Tensor]
 """Gives logits: [splits, outputs]."""
-_LENGTH_BUCKETS = 12
 _SPLITS_A_BATCH = 2**14
 # Past this, the tables of a split's ends are a tenth of a run's memory.
 _MOST_EDUS_IN_FP32 = 2**15
@@ -29,7 +31,7 @@ class SplitMlp(nn.Module):
         hidden = settings.hidden_size
         self.dropout = nn.Dropout(settings.dropout)
         self.project = nn.Linear(2 * settings.document_size, 6 * hidden)
-        self.shape = nn.EmbeddingBag(2 * _LENGTH_BUCKETS + 32, hidden, mode="sum")
+        self.shape = nn.EmbeddingBag(SPLIT_SHAPES, hidden, mode="sum")
         nn.init.normal_(self.shape.weight, std=0.1)
         self.hidden_dropout = nn.Dropout(hidden_dropout)
         self.output = nn.Linear(hidden, outputs)
@@ -41,29 +43,16 @@ class SplitMlp(nn.Module):
         tables = map(partial(functional.linear, self.dropout(edus.vectors)), *parts)  # each [EDUs, hidden]
         ends = [table.half() if len(table) > _MOST_EDUS_IN_FP32 else table for table in islice(tables, 4)]
         left_means, right_means = map(SpanMeans, tables)
-        opens = edus.opens_paragraph
-        closes, paragraph = opens.roll(-1), opens.cumsum(0)  # [EDUs]
+        shapes = SplitShapes([edus.opens_paragraph])
 
         def score(splits: Splits) -> Tensor:
-            first, after, last = splits
-            layout = (
-                opens[first]
-                + 2 * closes[after]
-                + 4 * closes[last]
-                + 8 * (paragraph[after] > paragraph[first])
-                + 16 * (paragraph[last] > paragraph[after + 1])
-            )
-            shape = [_bucket(after + 1 - first), _LENGTH_BUCKETS + _bucket(last - after), 2 * _LENGTH_BUCKETS + layout]
-            hidden = self.shape(torch.stack(shape, 1)) + left_means(first, after) + right_means(after + 1, last)
+            first, after, last, shape = on_device(edus.vectors.device, [*splits, shapes(splits)])
+            hidden = self.shape(shape) + left_means(first, after) + right_means(after + 1, last)
             for table, index in zip(ends, (first, after, after + 1, last), strict=True):
                 hidden = hidden + table.index_select(0, index)  # [splits, hidden]
             return self.output(self.hidden_dropout(functional.gelu(hidden)))
 
         return score
-
-
-def _bucket(lengths: Tensor) -> Tensor:
-    return (1.5 * lengths.float().log2() + 0.01).long().clamp(max=_LENGTH_BUCKETS - 1)
 
 
 class Biaffine(nn.Module):
@@ -82,8 +71,9 @@ class Biaffine(nn.Module):
         left_means, right_means = SpanMeans(self.left(edus.vectors)), SpanMeans(self.right(edus.vectors))
 
         def score(splits: Splits) -> Tensor:
-            left = self.dropout(functional.elu(left_means(splits.first, splits.after)))
-            right = self.dropout(functional.elu(right_means(splits.after + 1, splits.last)))
+            first, after, last = on_device(edus.vectors.device, splits)
+            left = self.dropout(functional.elu(left_means(first, after)))
+            right = self.dropout(functional.elu(right_means(after + 1, last)))
             # [splits, outputs, hidden]
             half_applied = (left @ self.bilinear.flatten(1)).unflatten(1, self.bilinear.shape[1:])
             paired = (half_applied * right[:, None]).sum(-1)
@@ -107,8 +97,7 @@ class MlpSplitter(nn.Module):
         score = self.mlp.bind(edus)
 
         def step(state: Tensor, candidates: Candidates) -> tuple[Tensor, Tensor]:
-            batches = zip(*(column.split(_SPLITS_A_BATCH) for column in candidates.splits), strict=True)
-            return state, torch.cat([score(Splits(*batch))[:, 0] for batch in batches])
+            return state, torch.cat([score(batch)[:, 0] for batch in candidates.splits.in_batches(_SPLITS_A_BATCH)])
 
         return step
 
@@ -127,17 +116,23 @@ class PointerSplitter(nn.Module):
         means = SpanMeans(edus.vectors)
 
         def step(state: Tensor, candidates: Candidates) -> tuple[Tensor, Tensor]:
-            (states,) = self.gru.run([means(candidates.first, candidates.last)], state[None, None])
-            return states[-1], (states[candidates.owner] * edus.vectors[candidates.splits.after]).sum(-1)
+            first, last, owner, after = on_device(state.device, _pointer_indexes(candidates))
+            (states,) = self.gru.run([means(first, last)], state[None, None])
+            return states[-1], (states[owner] * edus.vectors[after]).sum(-1)
 
         return step
 
     def forward(self, documents: list[EncodedEdus], candidates: list[Candidates]) -> list[Tensor]:
         """Score whole gold trees, as one batch."""
-        pairs = list(zip(documents, candidates, strict=True))
-        inputs = [SpanMeans(edus.vectors)(spans.first, spans.last) for edus, spans in pairs]
+        indexes = [on_device(documents[0].vectors.device, _pointer_indexes(spans)) for spans in candidates]
+        pairs = list(zip(documents, indexes, strict=True))
+        inputs = [SpanMeans(edus.vectors)(first, last) for edus, (first, last, _, _) in pairs]
         all_states = self.gru.run(inputs, torch.stack([edus.document for edus in documents])[None])
         return [
-            (states @ edus.vectors.T)[spans.owner, spans.splits.after]
-            for states, (edus, spans) in zip(all_states, pairs, strict=True)
+            (states @ edus.vectors.T)[owner, after]
+            for states, (edus, (_, _, owner, after)) in zip(all_states, pairs, strict=True)
         ]
+
+
+def _pointer_indexes(candidates: Candidates) -> list[Array]:
+    return [candidates.first, candidates.last, candidates.owner, candidates.splits.after]

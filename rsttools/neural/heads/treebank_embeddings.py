@@ -1,7 +1,4 @@
-"""One network for several treebanks, each with its own idea of an EDU and its own labels.
-
-A document's language code names the treebank whose conventions apply to it.
-"""
+"""One network for several treebanks: their labels, and a vector for each."""
 
 from collections.abc import Sequence
 
@@ -9,15 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from rsttools.core.document import Document
-from rsttools.core.tree import Node, binarize, relation_nodes
-from rsttools.neural.settings import LANGUAGES, Vocabularies, labels_key
-
-_RULED_OUT = -1e4
-
-
-def joint_label(node: Node) -> str:
-    """Nuclearity and relation, which the parser predicts as one class."""
-    return f"{node.nuclearity} {node.label}"
+from rsttools.core.tree import binarize, relation_nodes
+from rsttools.decoding.chart import joint_label
+from rsttools.engines.features import Treebanks
+from rsttools.model_files.settings import LANGUAGES, Vocabularies, labels_key
 
 
 def collect_labels(documents: Sequence[Document]) -> Vocabularies:
@@ -34,25 +26,12 @@ def collect_labels(documents: Sequence[Document]) -> Vocabularies:
 
 
 class TreebankEmbeddings(nn.Module):
-    """For each treebank, a vector that the heads add to every subword's, and a mask of the others' labels."""
+    """For each treebank, a vector that the heads add to every subword's."""
 
     def __init__(self, vocabularies: Vocabularies, size: int) -> None:
         super().__init__()
-        self.languages = vocabularies[LANGUAGES]
-        self.embeddings = nn.Parameter(torch.zeros(len(self.languages), size))
-        self.masks = {
-            language: [0.0 if label in own else _RULED_OUT for label in vocabularies["labels"]]
-            for language in self.languages
-            if (own := vocabularies.get(labels_key(language)))
-        }
+        self.known = Treebanks(vocabularies)
+        self.embeddings = nn.Parameter(torch.zeros(len(self.known.languages), size))
 
-    def embedding(self, language: str) -> Tensor:  # [size]
-        """A language that was not trained on borrows the first treebank's."""
-        return self.embeddings[self.languages.index(language) if language in self.languages else 0]
-
-    def for_trees(self, language: str) -> str:
-        """A language that was trained with no trees borrows the conventions of the first that had them."""
-        return language if language in self.masks else next(iter(self.masks))
-
-    def label_mask(self, language: str) -> Tensor:  # [labels]
-        return self.embeddings.new_tensor(self.masks[language])
+    def embedding(self, language: str | None) -> Tensor:  # [size]
+        return self.embeddings[self.known.row(language)]

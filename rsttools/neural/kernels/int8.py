@@ -1,7 +1,4 @@
-"""Linear layers in 8-bit integers, which an x86 processor multiplies two to four times as fast as floats.
-
-Each row of the input has a scale of its own, so a subword's result never depends on the rest of its batch.
-"""
+"""The linear layers of `engines.int8` in torch, where gradients can pass through them."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -11,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# Transformers keep a few inputs a hundred times larger than the rest. Those are multiplied as floats.
-_EXACT_INPUTS = 30
+from rsttools.engines.int8 import quantised
+
 # torch's row quantiser ends each row with its scale and minimum, as two floats.
 _ROW_TAIL = 8
 
@@ -23,7 +20,7 @@ class Int8Linear(nn.Module):
     codes: Tensor  # [outputs, inputs + tail]
     scales: Tensor  # [outputs]
     exact_inputs: Tensor
-    exact_weights: Tensor  # [exact inputs + 2, outputs]: their weights, the sum of the other weights, and the bias
+    exact_weights: Tensor
 
     def __init__(self, state: Mapping[str, Tensor]) -> None:
         super().__init__()
@@ -35,23 +32,9 @@ class Int8Linear(nn.Module):
     @classmethod
     def of(cls, weight: Tensor, bias: Tensor | None, sample: Tensor) -> "Int8Linear":
         """`sample` is some rows of typical input."""
-        exact = sample.abs().amax(0).topk(min(_EXACT_INPUTS, weight.shape[1] // 4)).indices.sort().values
-        rest = weight.index_fill(1, exact, 0)
-        # Without VNNI, neighbouring products are added in 16 bits, so two weights' sum must fit a byte too.
-        pair_sums = rest[:, :-1:2] + rest[:, 1::2]
-        scales = torch.maximum(rest.abs().amax(1), pair_sums.abs().amax(1)).clamp(min=1e-12) / 127
-        codes = (rest / scales[:, None]).round_()
-        # The bias makes up for what rounding does to the average input.
-        lost = rest.addcmul_(codes, scales[:, None], value=-1) @ sample.mean(0)
-        sums = codes.sum(1) * scales
-        return cls(
-            {
-                "codes": functional.pad(codes.to(torch.int8), (0, _ROW_TAIL)),
-                "scales": scales,
-                "exact_inputs": exact,
-                "exact_weights": torch.vstack([weight[:, exact].T, sums, lost if bias is None else lost + bias]),
-            }
-        )
+        weights = quantised(weight.numpy(force=True), None if bias is None else bias.numpy(force=True), sample.numpy())
+        state = {name: torch.from_numpy(array) for name, array in weights._asdict().items()}
+        return cls(state | {"codes": functional.pad(state["codes"], (0, _ROW_TAIL))})
 
     def forward(self, inputs: Tensor) -> Tensor:
         return _Product.apply(inputs, self) if inputs.requires_grad else self.multiply(inputs)

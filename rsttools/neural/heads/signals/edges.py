@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rsttools.model_files.settings import SignalSettings
 from rsttools.neural.heads.signals.inputs import ROLES, Tokens
 from rsttools.neural.heads.signals.layers import Dropout, TokenVectors, edu_summaries
 from rsttools.neural.heads.signals.links import END_CHOICES, Link
-from rsttools.neural.settings import SignalSettings
 
 _EDU_SIZE = 48
 NO_CONNECTIVE = -1

@@ -11,6 +11,7 @@ from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.signals import MARKER, ORPHAN
 from rsttools.core.tree import Node, Span
+from rsttools.model_files.settings import NetworkSettings, Vocabularies
 from rsttools.neural.heads.head import Encoding, Head, Outputs
 from rsttools.neural.heads.signals import inventory
 from rsttools.neural.heads.signals.connectives import Connective, Connectives
@@ -20,7 +21,6 @@ from rsttools.neural.heads.signals.layers import LinkScores, SignalLayers, Token
 from rsttools.neural.heads.signals.links import Link
 from rsttools.neural.heads.signals.loss import Gold
 from rsttools.neural.heads.signals.words import choose_words
-from rsttools.neural.settings import NetworkSettings, Vocabularies
 
 _LINKS_A_BATCH = 1024
 

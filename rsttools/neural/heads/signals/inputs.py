@@ -8,7 +8,7 @@ from torch import Tensor
 
 from rsttools.core.document import Document, Offsets
 from rsttools.core.signals import word_offsets
-from rsttools.neural.encoders.subwords import Subwords
+from rsttools.engines.subwords import Subwords
 from rsttools.neural.heads.signals.links import Link, Links
 
 ROLES = 6

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import CONNECTIVES, words_of
+from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.heads.signals.inputs import word_form
 from rsttools.neural.heads.signals.links import Links
-from rsttools.neural.settings import Vocabularies
 
 _MOST_WORDS = 3000
 _LEAST_COUNT = 2

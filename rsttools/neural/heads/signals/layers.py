@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rsttools.model_files.settings import SignalSettings, Vocabularies
 from rsttools.neural.heads.head import Encoding
 from rsttools.neural.heads.signals.inputs import PAIR_CATEGORIES, ROLES, TOKEN_CATEGORIES, Pairs, Tokens
-from rsttools.neural.settings import SignalSettings, Vocabularies
 
 OUTSIDE, BEGINS, CONTINUES = range(3)
 """A token's place in a connective."""

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import CONNECTIVES, marked_relations
+from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.heads.signals.edges import EdgeScorer, EdgeScores, Question
 from rsttools.neural.heads.signals.inputs import Pairs, Tokens
 from rsttools.neural.heads.signals.layers import (
@@ -20,7 +21,6 @@ from rsttools.neural.heads.signals.layers import (
     TokenVectors,
 )
 from rsttools.neural.heads.signals.links import Link
-from rsttools.neural.settings import Vocabularies
 
 _IGNORED = -100
 # A signal's words are chosen once it is known to be there, so the words of absent ones matter less.

@@ -1,0 +1,1 @@
+"""The engine for CPUs, on ONNX Runtime. It imports no torch."""

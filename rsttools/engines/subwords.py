@@ -1,0 +1,133 @@
+"""From a document's tokens to the encoder's subwords, so that no subword crosses a token's edge."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, chain
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from rsttools.core.document import Document, Offsets, cut_at
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.engines.windows import Window, plan_windows
+from rsttools.model_files.settings import EncoderSettings
+from rsttools.text.spacing import Spaced, respace
+
+# Persian's zero-width non-joiner is often left out when typed, and a word should read the same either way.
+_PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
+
+SHAPES = 4
+"""Where the encoder learns shapes, a piece's first id is raised by its shape times the size of the vocabulary."""
+MOST_SUBWORDS_IN_FP32 = 2**17
+"""A longer document's vectors are most of a run's memory, and are kept in fp16."""
+# Any prose shows which inputs of each layer get large.
+_SAMPLE = (
+    'The committee met on Monday, although two of its members were ill. "We can\'t wait," said the chair (Dr. Lee), '
+    "who wanted a vote; nobody objected. Why? Because prices had risen by 12% since 2019, and if the plan fails, "
+    "the town will have to borrow money to repair its bridges."
+)
+
+EncodePiece = Callable[[Spaced], list[int]]
+"""Gives a piece's subword ids."""
+
+
+@dataclass
+class Subwords:
+    """A document as the encoder reads it."""
+
+    ids: list[int]
+    plain_ids: list[int]
+    """Without their shapes."""
+    pieces: list[Offsets]
+    """The tokens, divided where a known EDU starts inside one."""
+    starts: list[int]
+    """Each piece's first subword, and then the number of subwords."""
+    tokenizer: Tokenizer
+
+    def at(self, offsets: list[int]) -> list[int]:
+        """The subword at which each of these piece starts falls."""
+        return [self.starts[bisect_left(self.pieces, (offset,))] for offset in offsets]
+
+
+class SubwordTokenizer:
+    """An encoder's tokenizer, which also cuts a document's subwords into the rows that the encoder reads."""
+
+    def __init__(self, tokenizer: Tokenizer, shape: Mapping[str, Any], settings: EncoderSettings) -> None:
+        self.tokenizer, self.settings = tokenizer, settings
+        self._encode_piece = _piece_encoder(tokenizer)
+        self._shape_step = shape["vocab_size"] if settings.shapes else 0
+        probe = tokenizer.encode("a")
+        special = probe.special_tokens_mask
+        self.prefix: list[int] = probe.ids[: special.index(0)]
+        self.suffix: list[int] = probe.ids[len(special) - special[::-1].index(0) :]
+
+    def subwords(self, document: Document) -> Subwords:
+        cuts = list(dict.fromkeys(boundary.offset for boundary in document.boundaries))
+        pieces = [token[:2] for token in document.tokens]
+        if not {start for start, _ in pieces}.issuperset(cuts):
+            pieces = cut_at(pieces, cuts)
+        # With the spacing of ordinary prose, tokenised text reads like raw.
+        forms = list(respace(document.prose, pieces))
+        encoded = list(map(self._encode_piece, forms))
+        starts = list(accumulate(map(len, encoded), initial=0))
+        plain_ids = list(chain.from_iterable(encoded))
+        ids = list(plain_ids)
+        if self._shape_step:
+            for (after_space, form), first in zip(forms, starts, strict=False):
+                # 0 is the commonest, a lower-case word after a space, which the encoder was pretrained to expect.
+                ids[first] += self._shape_step * ((not after_space) + 2 * form[:1].isupper())
+        return Subwords(ids, plain_ids, pieces, starts, self.tokenizer)
+
+    def windows(self, ids: list[int]) -> list[Window]:
+        return plan_windows(len(ids), self.settings.window, self.settings.context)
+
+    def row(self, ids: list[int], window: Window) -> list[int]:
+        return self.prefix + ids[window.start : window.end] + self.suffix
+
+    def kept(self, window: Window) -> slice:
+        """The part of a row's vectors that is the document's."""
+        shift = len(self.prefix) - window.start
+        return slice(window.keep_start + shift, window.keep_end + shift)
+
+    def sample_row(self) -> list[int]:
+        ids = self.tokenizer.encode(_SAMPLE, add_special_tokens=False).ids
+        return [*self.prefix, *ids[: self.settings.window], *self.suffix]
+
+
+def unknown_id(tokenizer: Tokenizer) -> int:
+    return int(tokenizer.token_to_id("<unk>") or tokenizer.token_to_id("[UNK]") or 0)
+
+
+def _piece_encoder(tokenizer: Tokenizer) -> EncodePiece:
+    # A tokenizer may drop a control character altogether, and every piece needs a subword.
+    unknown = unknown_id(tokenizer)
+
+    @lru_cache(2**15)
+    def encode_piece(piece: Spaced) -> list[int]:
+        form = " " * piece.after_space + unicodedata.normalize("NFC", piece.form).translate(_PLAIN)
+        return tokenizer.encode(form, add_special_tokens=False).ids or [unknown]
+
+    return encode_piece
+
+
+def possible_starts(text: str, subwords: Subwords) -> dict[int, int]:
+    """The offsets at which an EDU may start, each with its subword.
+
+    In Chinese these include the subwords inside a token, as a tokenizer often runs two words together.
+    """
+    found = {}
+    for (start, end), first, following in zip(subwords.pieces, subwords.starts, subwords.starts[1:], strict=False):
+        found[start] = first
+        if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
+            # A document's first token is encoded with a space before it.
+            space = " " * (first == 0)
+            alone = subwords.tokenizer.encode(space + text[start:end], add_special_tokens=False)
+            if alone.ids == subwords.plain_ids[first:following]:
+                for index, (offset, _) in enumerate(alone.offsets, first):
+                    place = start + max(0, offset - len(space))
+                    if not text[place].isspace():
+                        found.setdefault(place, index)
+    return found

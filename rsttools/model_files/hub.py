@@ -1,0 +1,106 @@
+"""Downloading an encoder from Hugging Face, with a notice before and, if it fails, the cause and its remedy."""
+
+import logging
+import os
+import sys
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+
+from rsttools.core.errors import ModelError
+from rsttools.model_files.settings import EncoderSettings
+
+log = logging.getLogger(__name__)
+
+CONFIG, TOKENIZER = "config.json", "tokenizer.json"
+CHECKPOINT, PICKLED_CHECKPOINT = "model.safetensors", "pytorch_model.bin"
+
+# Shown by default to Python callers too, though it is no warning.
+_NOTICE = logging.WARNING + 1
+_VOCABULARIES = ["tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model"]
+_COPY_A_CACHE = "or set HF_HOME to a copy of another machine's ~/.cache/huggingface"
+
+
+def snapshot(settings: EncoderSettings) -> Path:
+    """The encoder's folder in Hugging Face's cache. It is downloaded only if it is not whole there."""
+    from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    disable_progress_bars()
+    for revision, checkpoint in product(_cached_revisions(settings), (CHECKPOINT, PICKLED_CHECKPOINT)):
+        with suppress(OSError, ValueError):
+            if folder := _snapshot_with(checkpoint, settings.name, revision, offline=True):
+                return folder
+    try:
+        # One small file comes first, so that a download that cannot start gets one message, and no notice.
+        commit = _download_config(settings).parent.name
+        log.log(_NOTICE, "downloading the encoder %s from Hugging Face; later runs need no network", settings.name)
+        if sys.stderr.isatty() and log.isEnabledFor(_NOTICE):
+            enable_progress_bars()
+        for checkpoint in (CHECKPOINT, PICKLED_CHECKPOINT):
+            if folder := _snapshot_with(checkpoint, settings.name, commit, offline=False):
+                return folder
+    except Exception as error:  # The hub passes on whatever its HTTP client raises.
+        raise ModelError(f"the encoder {settings.name} {_explain(error, settings)}") from error
+    finally:
+        disable_progress_bars()
+    raise ModelError(f"{settings.name} on Hugging Face has no weights in {CHECKPOINT} or {PICKLED_CHECKPOINT}")
+
+
+def _cached_revisions(settings: EncoderSettings) -> list[str | None]:
+    """A download by commit records no branch, so settings with no revision accept any commit."""
+    from huggingface_hub import errors, scan_cache_dir
+
+    with suppress(errors.CacheNotFound, OSError, ValueError):
+        repositories = () if settings.revision else scan_cache_dir().repos
+        commits = [commit for one in repositories if one.repo_id == settings.name for commit in one.revisions]
+        return [settings.revision, *(one.commit_hash for one in sorted(commits, key=lambda one: -one.last_modified))]
+    return [settings.revision]
+
+
+def _download_config(settings: EncoderSettings) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(settings.name, CONFIG, revision=settings.revision))
+
+
+def _snapshot_with(checkpoint: str, name: str, revision: str | None, offline: bool) -> Path | None:
+    from huggingface_hub import snapshot_download
+
+    wanted = [CONFIG, *_VOCABULARIES, checkpoint]
+    folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted, local_files_only=offline))
+    # A link whose file has been deleted needs a download.
+    return folder if all(file.exists() for file in (folder / checkpoint, *folder.iterdir())) else None
+
+
+def _explain(error: BaseException, settings: EncoderSettings) -> str:
+    from huggingface_hub import constants, errors
+
+    # The hub reports most failures in mid-download as a file that is missing from the cache.
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    match error:
+        case errors.OfflineModeIsEnabled():
+            variable = "HF_HUB_OFFLINE" if os.environ.get("HF_HUB_OFFLINE") else "TRANSFORMERS_OFFLINE"
+            return f"is not cached, and {variable} forbids a download; unset it for one run, {_COPY_A_CACHE}"
+        case errors.HFValidationError():
+            return "is no folder, and no Hugging Face name such as FacebookAI/roberta-base"
+        case errors.GatedRepoError():
+            return "is gated; accept its terms on Hugging Face, and set HF_TOKEN"
+        case errors.RepositoryNotFoundError():
+            return "is no folder, and Hugging Face has no such model; check the name, or set HF_TOKEN if it is private"
+        case errors.RevisionNotFoundError():
+            return f"has no revision {settings.revision} on Hugging Face; check encoder.revision"
+        case errors.RemoteEntryNotFoundError():
+            return f"has no {CONFIG} on Hugging Face, so it is no encoder; name another"
+        case errors.HfHubHTTPError():
+            status = error.response.status_code
+            remedy = "check HF_TOKEN and any proxy" if status in (401, 403, 407) else "try again later"
+            return f"could not be downloaded, as Hugging Face answered {status}; {remedy}"
+        case OSError(errno=int()) if not isinstance(error, ConnectionError | TimeoutError):
+            return (
+                f"could not be saved in {constants.HF_HUB_CACHE}: {error.strerror}; "
+                "set HF_HUB_CACHE to a folder that can be written and has room"
+            )
+    cause = (str(error) or type(error).__name__).splitlines()[0]
+    return f"is not cached and could not be downloaded ({cause}); run once with a network, {_COPY_A_CACHE}"

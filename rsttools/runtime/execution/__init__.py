@@ -1,1 +1,0 @@
-"""Running a loaded network: the device, the precision and the threads."""

@@ -1,0 +1,70 @@
+"""The one loader: it picks the device and the engine for a model."""
+
+import ctypes
+import os
+import platform
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rsttools.core.errors import ModelError, needing
+from rsttools.engines.engine import Engine
+from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.model import Model
+
+if TYPE_CHECKING:
+    from rsttools.neural.baselines.bilstm import BilstmNetwork
+
+# NVIDIA's on Linux and Windows, and AMD's.
+_GPU_DRIVERS = ("libcuda.so.1", "nvcuda.dll")
+_AMD_GPU = "/dev/kfd"
+
+
+def load_engine(model: Model, hardware: Hardware) -> "Engine | BilstmNetwork":
+    """ONNX Runtime on a CPU, if it has graphs for the model and the precision; and otherwise torch.
+
+    A BiLSTM has no encoder, so it answers for itself.
+    """
+    if hardware.precision in ("auto", "fp32", "int8") and _is_on_cpu(hardware.device):
+        from rsttools.engines.onnx.loading import load_onnx_engine
+
+        has_int8 = platform.machine().lower() in ("x86_64", "amd64")
+        if hardware.precision == "int8" and not has_int8:
+            raise ModelError("int8 needs an x86 CPU; use --precision auto")
+        if engine := load_onnx_engine(model.folder, model.manifest, has_int8 and hardware.precision != "fp32"):
+            return engine
+    with needing("torch", "this model, device or precision"):
+        from rsttools.neural.baselines.bilstm import BilstmNetwork
+        from rsttools.neural.device import inferring, pick_device
+        from rsttools.neural.storage import load_network
+        from rsttools.neural.transformer import TransformerNetwork
+
+    with inferring(one_core=True):
+        network = load_network(model.folder, model.manifest, pick_device(hardware.device), hardware.precision)
+    assert isinstance(network, TransformerNetwork | BilstmNetwork)
+    return network.engine(one_core=True) if isinstance(network, TransformerNetwork) else network
+
+
+def _is_on_cpu(device: str) -> bool:
+    if device != "auto" or not _may_have_gpu():
+        return device in ("auto", "cpu")
+    from rsttools.neural.device import pick_device
+
+    return pick_device(device).type == "cpu"
+
+
+def _may_have_gpu() -> bool:
+    """Only torch can say for sure, and it takes seconds to import."""
+    torch = find_spec("torch")
+    if not torch or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    is_cpu_build = "+cpu" in Path(str(torch.origin)).with_name("version.py").read_text("utf-8")
+    return not is_cpu_build and (os.path.exists(_AMD_GPU) or any(map(_is_installed, _GPU_DRIVERS)))
+
+
+def _is_installed(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True

@@ -1,1 +1,0 @@
-"""Model folders: where they are, what they hold, and saving and loading them."""
