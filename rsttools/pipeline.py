@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from rsttools.core.admission import as_document, is_blank_cell
 from rsttools.core.document import Document
+from rsttools.core.errors import raised
 from rsttools.decoding.block_constraints import Kept
 from rsttools.runtime.analyser import Analyser, LocalAnalyser
 from rsttools.runtime.hardware import AUTOMATIC
@@ -88,7 +89,7 @@ class Pipeline:
             return self._parsing("" if is_blank_cell(given) else given, **own | options)
 
         results = self.stream(parsing, enumerate(documents, 1), lambda numbered: work_in(numbered[1]))
-        return (_raised(result) for _, result in results)
+        return (raised(result) for _, result in results)
 
     def stream(
         self, task_for: Callable[[T], Task], items: Iterable[T], size: Callable[[T], int]
@@ -114,16 +115,10 @@ class Pipeline:
         return (yield from self.stages.parse(as_document(document, id, meta), chosen, original))
 
     def _run(self, task: Task) -> Document:
-        return _raised(run_together([task], self.analyser)[0])
+        return raised(run_together([task], self.analyser)[0])
 
 
 def work_in(item: object) -> int:
     """How much of a batch a text or a document fills."""
     text = item.text if isinstance(item, Document) else item
     return _OVERHEAD + (len(text) if isinstance(text, str) else 0)
-
-
-def _raised(result: Document | Exception) -> Document:
-    if isinstance(result, Exception):
-        raise result
-    return result

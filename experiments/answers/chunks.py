@@ -12,7 +12,7 @@ from experiments import markdown
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import Document, Offsets
-from rsttools.query.layout import count_words
+from rsttools.query.edu_places import count_words
 
 Chunker = Callable[[Document, int], list[int]]
 """Where each chunk after the first starts."""

@@ -14,7 +14,7 @@ from rsttools.cli.command import command
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import relation_nodes
-from rsttools.query.layout import Layout
+from rsttools.query.edu_places import EduPlaces
 from rsttools.query.relations import binary_tree
 
 FORMATS = ("dis", "dis-nary", "rs4", "rsd")
@@ -71,7 +71,7 @@ def trust(gold: Sequence[Document], parsed: Sequence[Document]) -> str:
 def levels_without_sentences(gold: Sequence[Document]) -> str:
     same: Counter[bool] = Counter()
     for document in gold:
-        known, guessed = Layout(document), Layout(replace(document, sentences=[], paragraphs=[]))
+        known, guessed = EduPlaces(document), EduPlaces(replace(document, sentences=[], paragraphs=[]))
         levels = ((known.level(node), guessed.level(node)) for node in relation_nodes(binary_tree(document)))
         same.update((true == "intra-sentence") == (guess == "intra-sentence") for true, guess in levels)
     share = same[True] / same.total()

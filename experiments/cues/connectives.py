@@ -8,7 +8,7 @@ from functools import cache
 from experiments.cues.sections import read_sections
 from rsttools.core.document import Document
 from rsttools.core.tree import Node, relation_nodes
-from rsttools.query.layout import Layout
+from rsttools.query.edu_places import EduPlaces
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _cue_pattern() -> re.Pattern[str]:
 
 def places(document: Document) -> Iterator[Place]:
     """Of a document with a binary tree."""
-    layout = Layout(document)
+    layout = EduPlaces(document)
     for node in relation_nodes(document.require_tree()):
         left, right = node.children
         between_sentences = layout.sentences[left.last] != layout.sentences[right.first]

@@ -9,7 +9,7 @@ from experiments.cues.connectives import Place, places
 from experiments.cues.editing import Edit, edited, passage
 from rsttools.core.document import Document
 from rsttools.core.tree import join
-from rsttools.query.layout import Layout
+from rsttools.query.edu_places import EduPlaces
 
 _SHOWN_WITHOUT_CUE = 0.3
 
@@ -18,7 +18,7 @@ def corrected_passages(documents: list[Document], each: int, drawing: random.Ran
     """Up to `each` for each cue, so that the rare cues count as much as the common ones."""
     taken: Counter[str] = Counter()
     for document in drawing.sample(documents, len(documents)):
-        layout = Layout(document)
+        layout = EduPlaces(document)
         for place in places(document):
             if not place.cue or taken[place.cue] >= each or any(place.cue in s.ambiguous for s in place.senses):
                 continue

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rsttools.core.document import Boundary, Document
 from rsttools.core.tree import SPAN, Node, rebuild
-from rsttools.query.layout import Layout
+from rsttools.query.edu_places import EduPlaces
 
 
 class Edit(NamedTuple):
@@ -38,7 +38,7 @@ def edited(document: Document, edits: list[Edit]) -> Document:
     )
 
 
-def passage(layout: Layout, node: Node, most_words: int) -> Document | None:
+def passage(layout: EduPlaces, node: Node, most_words: int) -> Document | None:
     """A node as a document, if it is short and made of whole sentences."""
     sentences, text = [-1, *layout.sentences, -1], layout.document.text
     whole = sentences[node.first] != sentences[node.first + 1] and sentences[node.last + 1] != sentences[node.last + 2]

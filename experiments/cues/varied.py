@@ -10,7 +10,7 @@ from experiments.cues.connectives import Place, places
 from experiments.cues.editing import Edit, edited, passage
 from rsttools.core.document import Document
 from rsttools.core.tree import rebuild, relation_nodes
-from rsttools.query.layout import Layout
+from rsttools.query.edu_places import EduPlaces
 
 _SWAPPED, _NEGATED = 0.35, 0.4
 # Cues are put into about this many relations of each label, so that the rare labels gain the most.
@@ -48,7 +48,7 @@ def varied_passages(documents: list[Document], each: int, drawing: random.Random
     """Up to `each` short passages for each label, with a new cue between their two parts."""
     taken: Counter[str] = Counter()
     for document in drawing.sample(documents, len(documents)):
-        layout = Layout(document)
+        layout = EduPlaces(document)
         for place in places(document):
             cues = _cues_for(document, place)
             if cues and not place.cue and taken[place.node.label] < each and (short := passage(layout, place.node, 45)):

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 import threading
 import warnings
@@ -16,6 +17,8 @@ from rsttools.core.errors import RstError, one_line
 from rsttools.version import __version__
 
 BAD_DATA, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+SIGNALLED = 128
+"""Plus the signal's number, as a shell gives it."""
 
 log = logging.getLogger("rsttools")
 
@@ -26,16 +29,33 @@ class _Stderr(logging.Handler):
         self.program = program
 
     def emit(self, record: logging.LogRecord) -> None:
-        kind = "warning: " * (record.levelno == logging.WARNING)
+        kind = "warning: " if record.levelno == logging.WARNING else ""
         message = one_line(record.getMessage())
         # On a terminal, a progress bar may be on this line.
-        click.echo("\r" * sys.stderr.isatty() + f"{self.program}: {kind}{message}", err=True)
+        start = "\r" if sys.stderr.isatty() else ""
+        click.echo(f"{start}{self.program}: {kind}{message}", err=True)
+
+
+class _Terminated(BaseException):
+    """Has the signal's number."""
+
+
+def _end_by_exception_on_signals() -> None:
+    def terminate(number: int, _: object) -> None:
+        raise _Terminated(number)
+
+    for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if signal.getsignal(number) == signal.SIG_DFL and threading.current_thread() is threading.main_thread():
+            signal.signal(number, terminate)
 
 
 class Command(click.Command):
     def main(self, *arguments: Any, **options: Any) -> NoReturn:
-        # At Python's own rate of garbage collection, importing torch takes a third longer.
+        # At Python's own rate of garbage collection, imports take a third longer.
         gc.set_threshold(200_000)
+        # Our own threads use the cores, and numpy's would only cost time to start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        _end_by_exception_on_signals()
         log.handlers = [_Stderr(str(self.name))]
         log.propagate = False
         log.setLevel(logging.INFO)
@@ -46,8 +66,16 @@ class Command(click.Command):
         except click.UsageError as error:
             log.error("%s; see %s --help", " ".join(error.format_message().split()).rstrip("."), self.name)
             status = BAD_USAGE
+        except _Terminated as ending:
+            # Temporary files are gone by now, so die of it, as the sender expects.
+            signal.signal(ending.args[0], signal.SIG_DFL)
+            signal.raise_signal(ending.args[0])
+            status = SIGNALLED + ending.args[0]
         except (click.Abort, KeyboardInterrupt):
             status = INTERRUPTED
+        except RstError as error:  # From a file that an option names.
+            log.error("%s", error)
+            status = BAD_DATA
         except OSError as error:  # From --help, --version or completion.
             status = _report(error)
         if threading.active_count() > 1:

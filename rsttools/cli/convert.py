@@ -1,31 +1,30 @@
-from functools import cache
-from typing import Any
-
 import click
 
-from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
+from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
-from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
+from rsttools.formats.registry import OUTPUT_FORMATS
+from rsttools.query.conversion import Converter
+from rsttools.runtime.tokens_for_formats import TokenAdder
 
 
 @command("rst-convert")
-@options.filtering(OUTPUT_FORMATS, default=None)
+@options.filtering(OUTPUT_FORMATS, default=None, draws=True)
 @click.option("--binarize", is_flag=True, help="Give every node two children.")
 @tree_options.nary
 @options.labels
 @tree_options.relations
 @options.tokenizing
-@tree_options.drawing
 def main(
+    source: Input,
+    output: Output,
     binarize: bool,
     nary: bool,
     labels: str,
-    relations: str | None,
+    relations: list[tuple[str, str]] | None,
     language: str | None,
     tokenizer: str | None,
-    **stream: Any,
 ) -> int:
     """Convert between formats, or draw trees.
 
@@ -36,9 +35,8 @@ def main(
     """
     if binarize and nary:
         raise click.UsageError("--binarize and --nary undo each other, so give only one")
-    format = FORMATS[stream["to_format"]]
-    converter = api.Converter(format, binarize=binarize, nary=nary, labels=labels, relations=relations)
-    pipeline = cache(lambda: api.load(language=language, tokenizer=tokenizer))
-    status = run_filter(lambda document: api.with_tokens_for(format, converter.convert(document), pipeline), **stream)
+    converter = Converter(binarize=binarize, nary=nary, labels=labels, relations=relations)
+    with_tokens = TokenAdder(output.format, language, tokenizer)
+    status = run_filter(source, output, lambda document: with_tokens(converter.convert(document)))
     converter.warn()
     return status

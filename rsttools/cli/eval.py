@@ -8,7 +8,7 @@ from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
-from rsttools.formats.reading import STDIN
+from rsttools.formats.folders import STDIN
 from rsttools.metrics.evaluation import UnknownBreakdown
 from rsttools.render import scores
 

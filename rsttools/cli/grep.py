@@ -1,23 +1,23 @@
 import os
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from rsttools import api
 from rsttools.cli import options
-from rsttools.cli.answers import Lines, LineWriter, Parts, Tally
 from rsttools.cli.command import command
-from rsttools.cli.destinations import Destination
-from rsttools.cli.streams import destination_for, run_filter
+from rsttools.cli.ends import Input, Output
+from rsttools.cli.streams import for_each_document, run_filter, run_parts
 from rsttools.core.document import Document
-from rsttools.formats.reading import STDIN
-from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
-from rsttools.query.layout import LEVELS
-from rsttools.query.search import MATCH_COLUMNS, Search
-from rsttools.render.edu_table import Table
+from rsttools.formats.folders import STDIN
+from rsttools.formats.format import Format
+from rsttools.formats.registry import OUTPUT_FORMATS
+from rsttools.formats.views import table_format
+from rsttools.query.edu_places import LEVELS
+from rsttools.query.search import RelationSearch
+from rsttools.render.matches import MATCH_COLUMNS, concordance_line, match_row
+from rsttools.runtime.tokens_for_formats import TokenAdder
 
 _CONCORDANCE_WIDTH = 100
 # A spreadsheet's cell holds 32,767 UTF-16 units, and a character may take two.
@@ -25,18 +25,31 @@ _CSV_WIDTH = 16_000
 _PROBABILITY = click.FloatRange(0, 1)
 
 
+def _by_label(name: str, which: str) -> options.Decorator:
+    return click.option(name, metavar="LABEL", multiple=True, help=f"Only relations {which}.")
+
+
 @command("rst-grep")
 @click.argument("label")
 @options.filtering(["concordance", *OUTPUT_FORMATS], default="concordance", in_place=False)
-@click.option("--nucleus", metavar="RE", help="A regular expression to find in the nucleus, or in either of two.")
-@click.option("--satellite", metavar="RE", help="A regular expression to find in the satellite.")
-@click.option("--text", metavar="RE", help="A regular expression to find on either side.")
-@click.option("--level", type=click.Choice(LEVELS), multiple=True, help="How far the relation spans; may be repeated.")
-@click.option("--under", metavar="LABEL", help="Only relations that lie, at any depth, under one with this label.")
-@click.option("--signal", metavar="PATTERN", help="Only relations with such a signal: its words, type or subtype.")
+@click.option(
+    "--nucleus", metavar="RE", multiple=True, help="A regular expression to find in the nucleus, or in either of two."
+)
+@click.option("--satellite", metavar="RE", multiple=True, help="A regular expression to find in the satellite.")
+@click.option("--text", metavar="RE", multiple=True, help="A regular expression to find on either side.")
+@click.option("--level", type=click.Choice(LEVELS), multiple=True, help="How far the relation spans.")
+@_by_label("--under", "that lie, at any depth, under one with this label")
+@_by_label("--parent", "that lie directly under one with this label")
+@_by_label("--nucleus-has", "with one of this label in a nucleus, at any depth")
+@_by_label("--satellite-has", "with one of this label in the satellite, at any depth")
+@_by_label("--followed-by", "after whose last EDU one with this label starts")
+@click.option(
+    "--signal", metavar="PATTERN", multiple=True, help="Only relations with such a signal: its words, type or subtype."
+)
 @click.option("--unmarked", is_flag=True, help="Only relations with no signal; with --signal, with no such signal.")
 @click.option("--min-probability", metavar="P", type=_PROBABILITY, help="Needs rst-parse --to json.")
 @click.option("--max-probability", metavar="P", type=_PROBABILITY, help="Needs rst-parse --to json.")
+@click.option("--min-label-probability", metavar="P", type=_PROBABILITY, help="Supposing that the span is right.")
 @options.labels
 @click.option("-c", "--count", is_flag=True, help="Print only the number of matches.")
 @click.option(
@@ -45,52 +58,46 @@ _PROBABILITY = click.FloatRange(0, 1)
     type=click.IntRange(min=0),
     help=f"Shorten each side to N characters; 0 never does. Default: {_CONCORDANCE_WIDTH}, and {_CSV_WIDTH:,} in csv.",
 )
-def main(label: str, count: bool, width: int | None, **stream: Any) -> int:
+def main(source: Input, output: Output, label: str, count: bool, width: int | None, **conditions: Any) -> int:
     """Find relations. LABEL is a shell pattern in any case, or several parted by commas; '*' matches all.
 
+    An option that is repeated takes any of its patterns.
     --to csv gives a row a match, and a tree format gives each match as a tree.
 
     \b
         rst-grep 'adversative-*' --satellite '(?i)^although' trees/
         rst-grep -c 'causal-*' --level inter-sentence parsed.json
     """
-    if not stream["inputs"] and any(character in label for character in "./") and os.path.exists(label):
+    if list(source.paths) == [STDIN] and any(character in label for character in "./") and os.path.exists(label):
         raise click.UsageError(f"{label} is a file or folder; put a LABEL before it, such as '*'")
-    if count and (stream["output"] or stream["to_format"] != "concordance"):
+    if count and (output.folder or output.format.name != "concordance"):
         raise click.UsageError("--count prints one number, so it takes neither --to nor -o")
-    conditions = ("nucleus", "satellite", "text", "level", "under", "min_probability", "max_probability", "labels")
     with options.usage_errors():
-        search = Search(label, **{name: stream.pop(name) for name in (*conditions, "signal", "unmarked")})
-    found: Counter[str] = Counter()
-    counter = Tally(lambda document: found.update(match.label for match in search.matches(document)))
-    destination = counter if count else _destination(search, width, stream)
-    status = run_filter(lambda document: document, destination=destination, **stream)
+        search = RelationSearch(label, **conditions)
     if count:
+        found: Counter[str] = Counter()
+        status = for_each_document(source, lambda document: found.update(m.label for m in search.matches(document)))
         click.echo(found.total())
+    elif output.format.name == "concordance":
+        format = _concordance(search, _CONCORDANCE_WIDTH if width is None else width)
+        status = run_filter(source, replace(output, format=format))
+    elif output.format.name == "csv":
+        status = run_filter(source, replace(output, format=_table(search, _CSV_WIDTH if width is None else width)))
+    else:
+        with_tokens = TokenAdder(output.format)
+        status = run_parts(source, output, lambda d: (with_tokens(match.excerpt()) for match in search.matches(d)))
     search.warn()
     return status
 
 
-def _destination(search: Search, width: int | None, stream: dict[str, Any]) -> Destination:
-    to_format, inputs, output = stream["to_format"], stream["inputs"] or [STDIN], stream["output"]
-    if width is None:
-        width = _CSV_WIDTH if to_format == "csv" else _CONCORDANCE_WIDTH
+def _concordance(search: RelationSearch, width: int) -> Format:
+    with_signals = search.signal is not None and not search.unmarked
 
-    def concordance(document: Document) -> Iterator[str]:
-        with_signals = search.signal is not None and not search.unmarked
-        return (match.concordance_line(width, with_signals) for match in search.matches(document))
+    def write(document: Document) -> str:
+        return "".join(concordance_line(match, width, with_signals) for match in search.matches(document))
 
-    def new_table() -> LineWriter:
-        table = Table(MATCH_COLUMNS)
-        return lambda document: table.lines((match.row(width) for match in search.matches(document)), document.meta)
+    return Format("tsv", stream="native", write=write, holds_asides=True)
 
-    def trees(document: Document) -> Iterator[Document]:
-        excerpts = (match.excerpt() for match in search.matches(document))
-        return (api.with_tokens_for(FORMATS[to_format], excerpt, pipeline) for excerpt in excerpts)
 
-    pipeline = cache(api.load)
-    if to_format == "concordance":
-        return Lines(lambda: concordance, "tsv", inputs, output)
-    if to_format == "csv":
-        return Lines(new_table, "csv", inputs, output)
-    return Parts(trees, destination_for(FORMATS[to_format], inputs, output, in_place=False), stream["skip_existing"])
+def _table(search: RelationSearch, width: int) -> Format:
+    return table_format(MATCH_COLUMNS, lambda document: (match_row(m, width) for m in search.matches(document)))

@@ -3,14 +3,19 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import click
 
+from rsttools.cli.ends import Input, Output
+from rsttools.cli.sharing import ModelChoice
 from rsttools.core.errors import ConfigError
 from rsttools.core.paragraphs import PARAGRAPH_RULES
 from rsttools.formats.registry import INPUT_FORMATS
+from rsttools.render.figure import Figure
 from rsttools.runtime.hardware import PRECISIONS, Hardware
 
 Decorator = Callable[[Any], Any]
@@ -21,6 +26,22 @@ def _together(*decorators: Decorator) -> Decorator:
         for decorator in reversed(decorators):
             function = decorator(function)
         return function
+
+    return decorate
+
+
+def grouped(name: str, make: Callable[..., object], *options: Decorator) -> Decorator:
+    """Adds options, and hands the command what `make` makes of them, as one argument."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        @wraps(function)
+        def with_group(**given: Any) -> Any:
+            own = {key: given.pop(key) for key in signature(make).parameters if key in given}
+            with usage_errors():
+                group = make(**own)
+            return function(**given, **{name: group})
+
+        return _together(*options)(with_group)
 
     return decorate
 
@@ -74,38 +95,47 @@ reading = _together(
 )
 
 
-inputs = _together(
-    click.argument("inputs", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
+_inputs = _together(
+    click.argument("paths", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
     reading,
+    click.option(
+        "--meta",
+        metavar="FILE",
+        multiple=True,
+        type=click.Path(readable=False),
+        help="A CSV or TSV table of metadata, joined on its id column.",
+    ),
 )
+inputs = grouped("source", Input.from_options, _inputs)
+
+force = click.option("--force", is_flag=True, help="Replace what may be someone's work.")
+
+
+def output_folder(help: str) -> Decorator:
+    folder = click.Path(file_okay=False, path_type=Path)
+    return click.option("-o", "--output", "folder", metavar="DIR", type=folder, help=help)
+
 
 _in_place = click.option(
     "--in-place",
     is_flag=True,
     help="Replace each input file with its result; with -o, let the files written there replace inputs.",
 )
+_drawing = _together(
+    click.option("--span", metavar="FIRST-LAST", help="In svg and tex, draw only these EDUs."),
+    click.option("--width", metavar="LENGTH", help="In svg and tex, fit this width: pixels, or such as 7.7cm."),
+    click.option("--numbered", is_flag=True, help="In svg and tex, number the leaves and list their text below."),
+    click.option("--black-and-white", "--bw", is_flag=True, help="In svg and tex, use no colour."),
+)
 
 
 def filtering(
-    output_formats: Sequence[str], default: str | None, in_place: bool = True, shown_default: str | bool = True
+    formats: Sequence[str], default: str | None, in_place: bool = True, draws: bool = False, shown: str | bool = True
 ) -> Decorator:
-    """The arguments of `streams.run_filter`."""
-    choice: dict[str, Any] = {"default": default, "show_default": shown_default} if default else {"required": True}
-    return _together(
-        inputs,
-        click.option("--to", "to_format", type=click.Choice(output_formats), **choice),
-        click.option(
-            "-o",
-            "--output",
-            metavar="DIR",
-            type=click.Path(file_okay=False, path_type=Path),
-            help="Write one <id>.<format> file a document here.",
-        ),
-        *[_in_place] * in_place,
-        click.option("--skip-existing", is_flag=True, help="With -o, leave out documents whose file is there."),
-        click.option(
-            "--shard", metavar="K/N", default="1/1", callback=_check_shard, help="Do every Nth document, from the Kth."
-        ),
+    """Hands the command its `source` and its `output`."""
+    choice: dict[str, Any] = {"default": default, "show_default": shown} if default else {"required": True}
+    source = [
+        _inputs,
         click.option(
             "--paragraphs",
             type=click.Choice(PARAGRAPH_RULES),
@@ -113,7 +143,20 @@ def filtering(
             show_default=True,
             help="What parts the paragraphs of plain text: blank lines, or every line.",
         ),
-    )
+        click.option(
+            "--shard", metavar="K/N", default="1/1", callback=_check_shard, help="Do every Nth document, from the Kth."
+        ),
+    ]
+    output = [
+        click.option("--to", "to_format", type=click.Choice(formats), **choice),
+        output_folder("Write one <id>.<format> file a document here."),
+        click.option("--skip-existing", is_flag=True, help="With -o, leave out documents whose result is up to date."),
+        force,
+    ]
+    if in_place:
+        output.append(_in_place)
+    groups = [grouped("source", Input.from_options, *source), grouped("output", Output.from_options, *output)]
+    return _together(*groups[:1], *([grouped("figure", Figure.from_options, _drawing)] if draws else []), *groups[1:])
 
 
 tokenizing = _together(
@@ -122,7 +165,7 @@ tokenizing = _together(
         "language",
         metavar="CODE",
         callback=_check_language,
-        help="Or auto, to detect it. Default: the stream's, or en.",
+        help="Or auto, to detect it even in a short text. Default: the stream's, or en unless it is clearly another.",
     ),
     click.option(
         "--tokenizer",
@@ -131,7 +174,9 @@ tokenizing = _together(
     ),
 )
 
-hardware = _together(
+hardware = grouped(
+    "hardware",
+    Hardware,
     click.option(
         "--device", metavar="auto|cpu|cuda[:N]|mps", default="auto", callback=_check_device, help="Default: auto."
     ),
@@ -145,9 +190,13 @@ hardware = _together(
 )
 
 modelling = _together(
-    tokenizing,
-    click.option("--model", metavar="NAME|DIR", help="Default: the stream's, or the language's."),
     hardware,
+    grouped(
+        "models",
+        ModelChoice,
+        tokenizing,
+        click.option("--model", metavar="NAME|DIR", help="Default: the stream's, or the language's."),
+    ),
 )
 
 labels = click.option(

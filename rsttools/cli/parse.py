@@ -1,23 +1,25 @@
+from dataclasses import replace
 from typing import Any, get_args
 
 import click
 
-from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.streams import STDOUT_DESCRIPTOR, input_descriptors, run_filter
+from rsttools.cli.ends import Input, Output
+from rsttools.cli.sharing import ModelChoice, shared_pipeline
+from rsttools.cli.streams import run_models
 from rsttools.core.document import Document
-from rsttools.core.errors import ConfigError
 from rsttools.decoding.block_constraints import Kept
+from rsttools.formats.reading import read_strictly
 from rsttools.formats.registry import OUTPUT_FORMATS
-from rsttools.pipeline import Pipeline
+from rsttools.query.conversion import Converter
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
-from rsttools.serving.pipe import Output, answering_writers
+from rsttools.runtime.tasks import Task
 
 
 @command("rst-parse")
-@options.filtering(OUTPUT_FORMATS, default="dis")
+@options.filtering(OUTPUT_FORMATS, default="dis", draws=True)
 @options.modelling
 @click.option(
     "--decoder",
@@ -34,30 +36,23 @@ from rsttools.serving.pipe import Output, answering_writers
     "--text",
     "texts",
     metavar="FILE|DIR",
+    multiple=True,
     type=click.Path(readable=False),
     help="The same documents as they were written, for the paragraphs that rs3 cannot hold. They pair by id.",
 )
 @click.option("--signals", is_flag=True, help="Add signals and secondary edges, and write rs4, as rst-signal does.")
 @tree_options.nary
 @tree_options.relations
-@tree_options.drawing
 def main(
-    model: str | None,
-    language: str | None,
-    tokenizer: str | None,
-    device: str,
-    precision: str,
-    threads: int | None,
-    decoder: DecoderName | None,
-    beam: int | None,
-    units: Units,
+    source: Input,
+    output: Output,
+    models: ModelChoice,
+    hardware: Hardware,
     keep: tuple[Kept, ...],
-    keep_structure: bool,
-    texts: str | None,
-    signals: bool,
+    texts: tuple[str, ...],
     nary: bool,
-    relations: str | None,
-    **stream: Any,
+    relations: list[tuple[str, str]] | None,
+    **parsing: Any,
 ) -> int:
     """Build each document's RST tree. Your own EDUs are kept; text without them is segmented first.
 
@@ -65,30 +60,22 @@ def main(
         rst-parse doc.txt > out.dis
         rst-seg corpus/*.txt | rst-parse -o pred/
     """
-    if signals:
-        stream |= tree_options.signal_output(stream["to_format"])
-    try:
-        chosen = ParseOptions(decoder, beam, units, frozenset(keep), keep_structure, stream["to_format"] == "doubts")
-    except ConfigError as error:
-        raise click.UsageError(error.cause) from error
-    converter = api.Converter(nary=nary, relations=relations)
-    originals = None if texts is None else {text.id: text for text in api.read(texts, **_reading(stream))}
+    with options.usage_errors():
+        chosen = ParseOptions(keep=frozenset(keep), doubts=output.format.name == "doubts", **parsing)
+    if chosen.signals:
+        output = tree_options.for_signals(output)
+    originals = {text.id: text for text in read_strictly(texts, replace(source.options, format=None, meta=()))}
+    source = replace(source, options=replace(source.options, keep_structure=chosen.keep_structure))
+    converter = Converter(nary=nary, relations=relations)
+
+    def parse(document: Document) -> Task:
+        if texts and document.id not in originals:
+            raise document.error(f"{' or '.join(texts)} has no text with this id")
+        return pipeline.stages.parse(document, chosen, originals.get(document.id))
+
     # An rst-signal that reads the trees may hold the model.
-    output = None if signals or stream["output"] or stream["in_place"] else Output(STDOUT_DESCRIPTOR, waits=False)
-    hardware = Hardware(device, precision, threads)
-    pipeline = Pipeline(model, language=language, tokenizer=tokenizer, hardware=hardware, output=output)
-
-    def parse(document: Document) -> Document:
-        if originals is not None and document.id not in originals:
-            raise document.error(f"{texts} has no text with this id")
-        text = None if originals is None else originals[document.id]
-        return converter.convert(pipeline.parse(document, text=text, signals=signals, **vars(chosen)))
-
-    with answering_writers(input_descriptors(stream["inputs"]), pipeline.answer_writer):
-        status = run_filter(parse, pipeline.at_once, keep_structure=keep_structure, **stream)
+    asks_reader = output.is_stdout and not chosen.signals
+    with shared_pipeline(models, hardware, source, asks_reader, follows=["segmenter"]) as pipeline:
+        status = run_models(source, output, pipeline, parse, converter.convert)
     converter.warn()
     return status
-
-
-def _reading(stream: dict[str, Any]) -> dict[str, Any]:
-    return {name: stream[name] for name in ("encoding", "paragraphs", "text_field", "id_field")}

@@ -1,14 +1,12 @@
-from functools import cache
-from typing import Any
-
 import click
 
-from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command
+from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
-from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
+from rsttools.formats.registry import OUTPUT_FORMATS
 from rsttools.query.pruning import Pruning
+from rsttools.runtime.tokens_for_formats import TokenAdder
 
 
 @command("rst-prune")
@@ -19,7 +17,9 @@ from rsttools.query.pruning import Pruning
     "--depth", metavar="N", type=click.IntRange(min=0), help="Keep the EDUs that lie in at most N satellites."
 )
 @click.option("--drop", metavar="LABEL", multiple=True, help="Drop these relations: a shell pattern; may be repeated.")
-def main(words: int | None, share: float | None, depth: int | None, drop: tuple[str, ...], **stream: Any) -> int:
+def main(
+    source: Input, output: Output, words: int | None, share: float | None, depth: int | None, drop: tuple[str, ...]
+) -> int:
     """Keep the most central EDUs of each tree. Limits may be combined.
 
     No satellite is kept without its nucleus, and a same-unit stays or goes whole.
@@ -32,7 +32,7 @@ def main(words: int | None, share: float | None, depth: int | None, drop: tuple[
         raise click.UsageError("give --words, --share, --depth or --drop")
     with options.usage_errors():
         pruning = Pruning(words=words, share=share, depth=depth, drop=drop)
-    format, pipeline = FORMATS[stream["to_format"]], cache(api.load)
-    status = run_filter(lambda document: api.with_tokens_for(format, pruning.prune(document), pipeline), **stream)
+    with_tokens = TokenAdder(output.format)
+    status = run_filter(source, output, lambda document: with_tokens(pruning.prune(document)))
     pruning.warn()
     return status

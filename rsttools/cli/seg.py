@@ -1,10 +1,9 @@
-from typing import Any
-
-from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.streams import STDOUT_DESCRIPTOR, run_filter
-from rsttools.pipeline import Pipeline
+from rsttools.cli.ends import Input, Output
+from rsttools.cli.sharing import ModelChoice, shared_pipeline
+from rsttools.cli.streams import run_models
+from rsttools.query.conversion import Converter
 from rsttools.runtime.hardware import Hardware
 
 
@@ -13,14 +12,7 @@ from rsttools.runtime.hardware import Hardware
 @options.modelling
 @tree_options.relations
 def main(
-    model: str | None,
-    language: str | None,
-    tokenizer: str | None,
-    device: str,
-    precision: str,
-    threads: int | None,
-    relations: str | None,
-    **stream: Any,
+    source: Input, output: Output, models: ModelChoice, hardware: Hardware, relations: list[tuple[str, str]] | None
 ) -> int:
     """Cut text into discourse units (EDUs). Your own tokens are kept; old boundaries are replaced.
 
@@ -28,8 +20,5 @@ def main(
         cat doc.txt | rst-seg | rst-parse > out.dis
         rst-seg --to edus doc.txt
     """
-    converter = api.Converter(relations=relations)
-    hardware = Hardware(device, precision, threads)
-    output = None if stream["output"] or stream["in_place"] else STDOUT_DESCRIPTOR
-    pipeline = Pipeline(model, language=language, tokenizer=tokenizer, hardware=hardware, output=output)
-    return run_filter(lambda document: converter.convert(pipeline.segment(document)), pipeline.at_once, **stream)
+    with shared_pipeline(models, hardware, source, asks_reader=output.is_stdout) as pipeline:
+        return run_models(source, output, pipeline, pipeline.stages.segment, Converter(relations=relations).convert)

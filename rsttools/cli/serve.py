@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 
 from rsttools.cli import options
-from rsttools.cli.command import command, log
+from rsttools.cli.command import SIGNALLED, command, log
 from rsttools.core.errors import ConfigError
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
 from rsttools.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_folder, socket_path
 
-_CANNOT_RUN, _NOT_FOUND, _SIGNALLED = 126, 127, 128
+_CANNOT_RUN, _NOT_FOUND = 126, 127
 _ENDINGS = ("SIGTERM", "SIGHUP")
 
 
@@ -24,7 +24,7 @@ _ENDINGS = ("SIGTERM", "SIGHUP")
 @click.argument("arguments", metavar="[-- COMMAND...]", nargs=-1, type=click.UNPROCESSED)
 @click.option("--model", "models", metavar="NAME|DIR", multiple=True, help="Load this now, and not on first use.")
 @options.hardware
-def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, precision: str, threads: int | None) -> int:
+def main(arguments: tuple[str, ...], models: tuple[str, ...], hardware: Hardware) -> int:
     """Keep models loaded for rst-seg and rst-parse: while COMMAND runs, or until stopped.
 
     \b
@@ -35,7 +35,6 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], device: str, preci
         raise ConfigError("this system has no Unix sockets")
     from rsttools.serving.server import Server
 
-    hardware = Hardware(device, precision, threads)
     # Ending by exception lets the socket be removed.
     for name in _ENDINGS:
         if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
@@ -72,4 +71,4 @@ def _run(arguments: tuple[str, ...], path: Path) -> int:
     for name in (*_ENDINGS, "SIGINT"):
         signal.signal(getattr(signal, name), lambda number, _: child.send_signal(number))
     status = child.wait()
-    return status if status >= 0 else _SIGNALLED - status
+    return status if status >= 0 else SIGNALLED - status

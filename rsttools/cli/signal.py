@@ -1,28 +1,24 @@
-from typing import Any
-
-from rsttools import api
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.streams import input_descriptors, run_filter
-from rsttools.serving.pipe import answering_writers
+from rsttools.cli.ends import Input, Output
+from rsttools.cli.sharing import ModelChoice, shared_pipeline
+from rsttools.cli.streams import run_models
+from rsttools.query.conversion import Converter
+from rsttools.runtime.hardware import Hardware
 
 
 @command("rst-signal")
-@options.filtering(tree_options.SIGNAL_FORMATS, default="rs4", shown_default="rs4, or json for a stream")
+@options.filtering(tree_options.SIGNAL_FORMATS, default="rs4", draws=True, shown="rs4, or json for a stream")
 @options.modelling
 @tree_options.nary
 @tree_options.relations
-@tree_options.drawing
 def main(
-    model: str | None,
-    language: str | None,
-    tokenizer: str | None,
-    device: str,
-    precision: str,
-    threads: int | None,
+    source: Input,
+    output: Output,
+    models: ModelChoice,
+    hardware: Hardware,
     nary: bool,
-    relations: str | None,
-    **stream: Any,
+    relations: list[tuple[str, str]] | None,
 ) -> int:
     """Find the words that signal each relation, and secondary edges. Trees are kept; old signals are replaced.
 
@@ -31,12 +27,8 @@ def main(
         rst-seg doc.txt | rst-parse --to json | rst-signal --to tree
         rst-signal annotated/*.rs3 -o signalled/
     """
-    converter = api.Converter(nary=nary, relations=relations)
-    pipeline = api.load(
-        model, language=language, tokenizer=tokenizer, device=device, precision=precision, threads=threads
-    )
-    stream |= tree_options.signal_output(stream["to_format"])
-    with answering_writers(input_descriptors(stream["inputs"]), pipeline.answer_writer_of_trees):
-        status = run_filter(lambda document: converter.convert(pipeline.signal(document)), pipeline.at_once, **stream)
+    converter, output = Converter(nary=nary, relations=relations), tree_options.for_signals(output)
+    with shared_pipeline(models, hardware, source, asks_reader=False, follows=["segmenter", "parser"]) as pipeline:
+        status = run_models(source, output, pipeline, pipeline.stages.signal, converter.convert)
     converter.warn()
     return status

@@ -9,7 +9,7 @@ from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
 from rsttools.cli.streams import run_filter
 from rsttools.core.files import write_atomically
-from rsttools.formats.reading import STDIN
+from rsttools.formats.folders import STDIN
 from rsttools.query.statistics import SUBJECTS, Statistics
 from rsttools.render.statistics import WRITERS, check_plot_name, save_plot
 

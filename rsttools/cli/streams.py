@@ -1,141 +1,163 @@
 """The loop of every filter: read each document, change it, write it, and carry on past a bad one."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
 from rsttools.cli.command import BAD_DATA, log
-from rsttools.cli.destinations import Destination, Folder, OneOrMany, OwnFiles, Stdout
+from rsttools.cli.destinations import Destination, destination_for
+from rsttools.cli.ends import Input, Output
+from rsttools.core.admission import as_document
 from rsttools.core.document import Document
-from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.errors import ConfigError, DataError, raised
 from rsttools.core.progress_bar import with_progress_bar
-from rsttools.formats.format import Format
-from rsttools.formats.reading import STDIN, ReadOptions, read_all
-from rsttools.formats.registry import FORMATS
-from rsttools.formats.views import with_figure
-from rsttools.render.figure import Figure
-from rsttools.render.terminal import write_for_terminal
-from rsttools.runtime.execution.ahead import Job, started_ahead
-from rsttools.runtime.hardware import is_short
+from rsttools.formats.folders import InputFile
+from rsttools.formats.losses import lost_annotation
+from rsttools.formats.reading import read_inputs
+from rsttools.runtime.scheduler import Arrivals
 
-STDOUT_DESCRIPTOR = 1
-_STDIN_DESCRIPTOR = 0
+if TYPE_CHECKING:
+    from rsttools.pipeline import Pipeline
+    from rsttools.runtime.tasks import Task
+
+T = TypeVar("T")
+Change = Callable[[Document], Document]
+Files = Sequence[InputFile | DataError]
 
 
-class _Outcome(NamedTuple):
-    source: str | None
-    result: Document | DataError | None
-    """None for a document that this run leaves alone."""
+class _Job(NamedTuple):
+    item: Document | DataError
     path: Path | None = None
+    is_wanted: bool = True
+
+    @property
+    def read_from(self) -> str | None:
+        return self.item.read_from if isinstance(self.item, Document) else self.item.source
 
 
-def run_filter(
-    change: Callable[[Document], Document],
-    at_once: int = 1,
-    *,
-    inputs: Sequence[str],
-    from_format: str | None,
-    encoding: str | None,
-    to_format: str,
-    output: Path | None,
-    text_field: str | None = None,
-    id_field: str | None = None,
-    paragraphs: str = "auto",
-    in_place: bool = False,
-    shard: tuple[int, int] = (1, 1),
-    skip_existing: bool = False,
-    destination: Destination | None = None,
-    figure: Figure | None = None,
-    keep_structure: bool = False,
-    stream_format: str | None = None,
+def _unchanged(document: Document) -> Document:
+    return document
+
+
+def run_filter(source: Input, output: Output, change: Change = _unchanged) -> int:
+    """Returns the exit status."""
+    run = _Run(source, output)
+    for job in run.with_progress(run.jobs()):
+        run.deliver(job, job.item, change)
+    return run.finish()
+
+
+def run_models(
+    source: Input, output: Output, pipeline: "Pipeline", task_for: "Callable[[Document], Task]", change: Change
 ) -> int:
-    """`destination` is for a command that writes something other than the changed documents.
+    """As `run_filter`, but each document first goes through a task, on every core."""
+    from rsttools.pipeline import work_in
 
-    `stream_format` takes the place of `to_format` if several documents go to stdout.
-    """
-    if skip_existing and not output:
-        raise click.UsageError("--skip-existing needs -o DIR")
-    inputs = inputs or [STDIN]
-    destination = destination or destination_for(with_figure(FORMATS[to_format], figure), inputs, output, in_place)
-    if stream_format and isinstance(destination, Stdout):
-        destination = OneOrMany(FORMATS[to_format], FORMATS[stream_format])
-    options = ReadOptions(
-        format=from_format,
-        encoding=encoding,
-        text_field=text_field,
-        id_field=id_field,
-        paragraphs=paragraphs,
-        keep_structure=keep_structure,
-    )
-    items = read_all(inputs, options)
+    def task(job: _Job) -> "Task":
+        if isinstance(job.item, DataError):
+            raise job.item
+        return (yield from task_for(as_document(job.item))) if job.is_wanted else job.item
 
-    def changed(item: Document | DataError, path: Path | None) -> _Outcome:
-        try:
-            if isinstance(item, DataError):
-                raise item
-            destination.check(path)
-            return _Outcome(_origin(item), change(item), path)
-        except DataError as error:
-            return _Outcome(_origin(item), error)
+    def size(job: _Job) -> int:
+        return work_in(job.item)
 
-    def jobs() -> Iterator[Job[_Outcome]]:
-        for index, item in enumerate(items):
-            # Every shard names every document, so that they agree on who has which file.
-            path = destination.claim(item) if isinstance(item, Document) else None
-            wanted = index % shard[1] == shard[0] - 1 and not (skip_existing and path and path.exists())
-            work = partial(changed, item, path) if wanted else partial(_Outcome, _origin(item), None)
-            yield Job(work, not wanted or isinstance(item, DataError) or is_short(item))
+    run = _Run(source, output)
+    for job, result in run.with_progress(pipeline.stream(task, Arrivals(run.jobs(), size), size)):
+        run.deliver(job, result, change)
+    return run.finish()
 
-    outcomes = started_ahead(jobs(), at_once) if at_once > 1 else (job.work for job in jobs())
+
+def run_parts(source: Input, output: Output, parts_of: Callable[[Document], Iterable[Document]]) -> int:
+    """As `run_filter`, for a command that makes any number of documents of each."""
+    run = _Run(source, output)
+
+    def write_parts(document: Document) -> None:
+        for part in parts_of(document):
+            run.deliver(job := run.job_for(part), job.item, _unchanged)
+
+    return max(for_each_document(source, write_parts, run.files), run.finish())
+
+
+def for_each_document(source: Input, use: Callable[[Document], object], files: Files | None = None) -> int:
+    """For a command that writes no documents."""
     status = 0
-    # A bar would be mixed up with output that goes to the same terminal.
-    to_terminal = isinstance(destination, Stdout) and sys.stdout.isatty()
-    for wait in outcomes if to_terminal else with_progress_bar(outcomes, "done", "documents"):
-        destination.expect_another()
-        outcome = wait()
+    items = read_inputs(source.files() if files is None else files, source.options)
+    for index, item in enumerate(items if sys.stdout.isatty() else with_progress_bar(items, "done", "documents")):
         try:
-            _deliver(outcome, destination)
+            if _is_in_shard(index, source):
+                use(raised(item))
         except DataError as error:
-            destination.leave_out(outcome.source)
             log.error("%s", error)
             status = BAD_DATA
-    for unreplaced in destination.close():
-        log.error("%s", unreplaced)
-        status = BAD_DATA
     return status
 
 
-def input_descriptors(inputs: Sequence[str]) -> list[int | str]:
-    """The inputs as `os.stat` takes them."""
-    return [_STDIN_DESCRIPTOR if name == STDIN else name for name in inputs or [STDIN]]
+class _Run:
+    def __init__(self, source: Input, output: Output) -> None:
+        self.source, self.output = source, output
+        self.files = source.files(output.folder)
+        self.destination: Destination = destination_for(output, source.protected(self.files))
+        self.lost: set[str] = set()
+        self.status = 0
+
+    def with_progress(self, items: Iterable[T]) -> Iterable[T]:
+        """A bar would be mixed up with output that goes to the same terminal."""
+        return items if self.output.is_stdout and sys.stdout.isatty() else with_progress_bar(items, "done", "documents")
+
+    def jobs(self) -> Iterator[_Job]:
+        for index, item in enumerate(read_inputs(self.files, self.source.options)):
+            yield self.job_for(item, _is_in_shard(index, self.source))
+
+    def job_for(self, item: Document | DataError, is_in_shard: bool = True) -> _Job:
+        if isinstance(item, DataError):
+            return _Job(item, None, is_in_shard)
+        # Every shard names every document, so that they agree on who has which file.
+        path = self.destination.claim(item)
+        try:
+            return _Job(item, path, is_in_shard and self.destination.wants(item, path))
+        except DataError as error:
+            self.destination.leave_out(item.read_from)
+            return _Job(error)
+
+    def deliver(self, job: _Job, result: Document | Exception, change: Change) -> None:
+        self.destination.expect_another()
+        try:
+            if job.is_wanted and self._has_room_for(document := raised(result)):
+                self._write(change(document), raised(job.item), job.path)
+                return
+        except DataError as error:
+            self._report(error)
+        self.destination.leave_out(job.read_from)
+
+    def _has_room_for(self, document: Document) -> bool:
+        format = self.output.format
+        if format.holds_asides or document.prose.strip():
+            return True
+        log.warning("%s", document.error(f"it has no prose, so it is left out of {format.name}; json keeps it"))
+        return False
+
+    def _write(self, result: Document, original: Document, path: Path | None) -> None:
+        try:
+            self.destination.write(result, original, path)
+        except ConfigError as error:
+            raise click.UsageError(str(error)) from error
+        self.lost |= lost_annotation(original, result, self.output.format)
+
+    def _report(self, error: DataError) -> None:
+        log.error("%s", error)
+        self.status = BAD_DATA
+
+    def finish(self) -> int:
+        for error in self.destination.close():
+            self._report(error)
+        if self.lost:
+            log.warning("writing %s dropped the input's %s", self.output.format.name, ", ".join(sorted(self.lost)))
+        return self.status
 
 
-def destination_for(format: Format, inputs: Sequence[str], output: Path | None, in_place: bool) -> Destination:
-    if output:
-        return Folder(output, format, inputs, in_place)
-    if in_place:
-        return OwnFiles(format, inputs)
-    if format.name == "tree" and sys.stdout.isatty():
-        format = replace(format, write=write_for_terminal)
-    return Stdout(format)
-
-
-def _deliver(outcome: _Outcome, destination: Destination) -> None:
-    if isinstance(outcome.result, DataError):
-        raise outcome.result
-    if outcome.result is None:
-        destination.leave_out(outcome.source)
-        return
-    try:
-        destination.write(outcome.result, outcome.path)
-    except ConfigError as error:
-        raise click.UsageError(str(error)) from error
-
-
-def _origin(item: Document | DataError) -> str | None:
-    return item.read_from if isinstance(item, Document) else item.source
+def _is_in_shard(index: int, source: Input) -> bool:
+    number, count = source.shard
+    return index % count == number - 1

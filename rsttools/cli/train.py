@@ -4,6 +4,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command
+from rsttools.core.errors import needing
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 
@@ -21,15 +22,15 @@ from rsttools.training.config import load_config
     help="The model folder to write. Default: runs/<config's name>.",
 )
 @click.option("--resume", is_flag=True, help="Go on from the folder's checkpoint, if it has one.")
+@options.force
 @options.hardware
 def main(
     config_path: Path,
     overrides: tuple[str, ...],
     output: Path | None,
     resume: bool,
-    device: str,
-    precision: str,
-    threads: int | None,
+    force: bool,
+    hardware: Hardware,
 ) -> None:
     """Train a segmenter, a parser, both, a signal head, or a UDPipe model, from a TOML config.
 
@@ -42,8 +43,9 @@ def main(
     if config.architecture == "udpipe":
         from rsttools.training.udpipe import train_udpipe
 
-        train_udpipe(config, output)
+        train_udpipe(config, output, resume, force)
     else:
-        from rsttools.training.loop import train_network
+        with needing("torch", "training"):
+            from rsttools.training.loop import train_network
 
-        train_network(config, output, resume, Hardware(device, precision, threads))
+        train_network(config, output, resume, hardware, force)

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def one_line(message: str) -> str:
@@ -44,3 +47,10 @@ def needing(package: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ConfigError(f"{purpose} needs {package}, which is not installed; run pip install {package}") from error
+
+
+def raised(result: T | Exception) -> T:
+    """A result that has waited for its turn, or the error that waited in its place."""
+    if isinstance(result, Exception):
+        raise result
+    return result

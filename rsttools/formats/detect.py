@@ -22,10 +22,17 @@ _SIGNATURES = {
 
 
 def document_id(file_name: str) -> str:
-    """A file's name less `.txt`, `.out` and any format's extension."""
+    """A file's name less `.txt`, `.out`, `.gz` and any format's extension."""
     stem, dot, extension = file_name.rpartition(".")
-    known = extension.lower() in {*_BY_EXTENSION, *INPUT_FORMATS, "out"}
+    known = extension.lower() in _BY_EXTENSION or extension.lower() in (*INPUT_FORMATS, "out", "gz")
     return document_id(stem) if stem and known else file_name
+
+
+def original_name(file_name: str) -> str:
+    """Of the file that this one holds an analysis of: `report.pdf` for `report.pdf.dis`, and for itself."""
+    name = format_by_name(file_name)
+    stem = file_name.removesuffix(".gz").rpartition(".")[0]
+    return original_name(stem) if stem and name and not FORMATS[name].is_original else file_name
 
 
 def format_by_name(file_name: str) -> str | None:
@@ -39,7 +46,16 @@ def output_format_by_name(file_name: str) -> str | None:
 
 
 def _extension(file_name: str) -> str:
-    return file_name.rpartition(".")[2].lower() if "." in file_name else ""
+    _, dot, extension = file_name.lower().removesuffix(".gz").rpartition(".")
+    return extension if dot else ""
+
+
+def format_by_first_bytes(head: bytes, named: str | None) -> str | None:
+    """Of a file that is not text. Any zip archive is taken for the kind that its name says."""
+    if named in FORMATS and FORMATS[named].signature_bytes and head.startswith(b"PK"):
+        return named
+    found = (name for name, one in FORMATS.items() if one.signature_bytes and re.match(one.signature_bytes, head, re.S))
+    return next(found, None)
 
 
 def format_by_content(stream: BinaryIO, codec: str) -> tuple[str, BinaryIO]:

@@ -34,6 +34,13 @@ class Format:
     richness: int = 0
     """Of a folder's files with one id, the richest is read. A folder's files at 0 are never read."""
 
+    holds_asides: bool = False
+    """Whether it can write a document that has nothing but code blocks or tables."""
+    is_original: bool = False
+    """Whether people write or export such files, so that two with one stem are two documents."""
+    signature_bytes: bytes | None = None
+    """For a format that is not text, a regular expression for how it starts."""
+
     def writer_for_stream(self) -> Callable[[Document], str]:
         assert self.write
         return self.stream_writer() if self.stream_writer else self.write

@@ -1,32 +1,30 @@
 """Documents from files, folders and stdin."""
 
+import gzip
 import logging
-import os
-import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.core.files import FileIdentity, file_identity
-from rsttools.formats.detect import document_id, format_by_content, format_by_name, output_format_by_name
-from rsttools.formats.documents.binary import refuse_binary
+from rsttools.core.files import file_identity
+from rsttools.formats.detect import format_by_content, format_by_first_bytes, format_by_name
+from rsttools.formats.documents.binary import NoText, refuse_binary
+from rsttools.formats.documents.metadata_table import MetadataTable
+from rsttools.formats.folders import STDIN, InputFile, find_inputs, source_name
 from rsttools.formats.registry import FORMATS, INPUT_FORMATS
-from rsttools.formats.source import Source
+from rsttools.formats.source import Source, limited
 
 log = logging.getLogger(__name__)
 
-STDIN = "-"
-_VIEW_MARGIN = 1 << 16
-# Where files share an id, the first of these wins.
-_RICHEST_FIRST = [
-    *sorted((name for name in FORMATS if FORMATS[name].richness), key=lambda name: -FORMATS[name].richness),
-    None,
-]
+MAX_EXPANDED = 1_000_000_000
+"""The most bytes that a `.gz` input may expand to."""
+_GZIP = b"\x1f\x8b"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,25 +40,15 @@ class ReadOptions:
     """Let `format` yield to any extension but text's, where inputs in different formats are read together."""
     keep_structure: bool = False
     """Expect unfinished trees, which the parser will complete."""
+    meta: Sequence[str] = ()
+    """Tables of metadata, to join on their `id` column."""
     noted: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
     """The topics of the warnings that a run gives only once."""
 
 
 def read_all(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document | DataError]:
     """Each document in order, or in its place the reason that it cannot be read."""
-    paths = list(map(str, paths))
-    read_with_another = {companion for path in paths for companion in _companions(Path(path))}
-    for path in (str(path) for path in paths if Path(path) not in read_with_another):
-        if path == STDIN:
-            yield from read_stream(Source("stdin", "stdin", sys.stdin.buffer), options.format, options)
-            continue
-        try:
-            files = files_in(Path(path), options.format) if os.path.isdir(path) else [Path(path)]
-        except OSError as error:
-            yield DataError(error.strerror or str(error), path)
-            continue
-        for file in files:
-            yield from _read_file(file, options)
+    return read_inputs(find_inputs(paths, options.format), options)
 
 
 def read_strictly(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document]:
@@ -71,94 +59,61 @@ def read_strictly(paths: Iterable[str | Path], options: ReadOptions) -> Iterator
         yield item
 
 
-def files_in(folder: Path, format: str | None = None) -> list[Path]:
-    """A folder's documents in name order: no subfolders, hidden files or pictures, and one file for each id."""
-
-    def rank(file: Path) -> int:
-        name = format_by_name(file.name)
-        return -1 if format and name == format else _RICHEST_FIRST.index(name)
-
-    files = sorted(file for file in folder.iterdir() if not file.name.startswith(".") and _is_document(file))
-    best: dict[str, int] = {}
-    for file in files:
-        id = document_id(file.name)
-        best[id] = min(best.get(id, len(_RICHEST_FIRST)), rank(file))
-    chosen = [file for file in files if rank(file) == best[document_id(file.name)]]
-    used = {*chosen, *(companion for file in chosen for companion in _companions(file))}
-    # Files that lost to the format that was asked for are no surprise.
-    if skipped := [file for file in sorted(set(files) - used) if best[document_id(file.name)] >= 0]:
-        winner = next(file for file in chosen if document_id(file.name) == document_id(skipped[0].name))
-        others = f", and {len(skipped) - 1} more likewise" if len(skipped) > 1 else ""
-        message = "%s is skipped for %s, which has the same id%s; to choose, name the files or give --from"
-        log.warning(message, source_name(skipped[0]), source_name(Path(winner.name)), others)
-    return chosen
-
-
-def _companions(file: Path) -> list[Path]:
-    name = format_by_name(file.name)
-    return [file.with_suffix(f".{extension}") for extension in FORMATS[name].companions] if name else []
-
-
-def _is_document(file: Path) -> bool:
-    name = format_by_name(file.name)
-    if file.is_dir() or name not in _RICHEST_FIRST:
-        return False
-    name = name or output_format_by_name(file.name)
-    signature = name and FORMATS[name].view_signature
-    if signature and file.is_file():
-        with suppress(OSError), file.open("rb") as stream:  # Reading reports it.
-            start = stream.read(_VIEW_MARGIN)
-            stream.seek(max(0, file.stat().st_size - _VIEW_MARGIN))
-            return not re.search(signature, start + stream.read())
-    return True
-
-
-def input_files(paths: Iterable[str]) -> dict[FileIdentity, str]:
-    """The files that no output may replace, with their names: those given, those in the folders given, and stdin's."""
-    files = {}
-    for path in paths:
-        if path == STDIN:
-            files[file_identity(sys.stdin.fileno())] = "stdin"
+def read_inputs(inputs: Sequence[InputFile | DataError], options: ReadOptions) -> Iterator[Document | DataError]:
+    tables = [MetadataTable(path, options.encoding) for path in options.meta]
+    if tables:
+        in_tables = {table.identity for table in tables}
+        inputs = [file for file in inputs if isinstance(file, DataError) or file_identity(file.path) not in in_tables]
+    passed_over: list[NoText] = []
+    with_text = Counter(file.folder for file in inputs if isinstance(file, InputFile))
+    for file in inputs:
+        if isinstance(file, DataError):
+            yield file
             continue
-        with suppress(OSError):  # Reading reports it.
-            for file in Path(path).iterdir() if os.path.isdir(path) else [Path(path)]:
-                if file == Path(path) or _is_document(file):
-                    files |= {file_identity(part): source_name(part) for part in (file, *_companions(file))}
-    return {identity: name for identity, name in files.items() if identity}
+        for item in _read_file(file, options):
+            if isinstance(item, NoText) and file.folder:
+                passed_over.append(item)
+                with_text[file.folder] -= 1
+                continue
+            if isinstance(item, Document):
+                for table in tables:
+                    table.add_to(item)
+            yield item
+    if passed_over:
+        others = f"; so are {len(passed_over) - 1} more files with no text" if len(passed_over) > 1 else ""
+        log.warning("%s is passed over, as it is %s%s", passed_over[0].source, passed_over[0].kind, others)
+    for folder in (folder for folder, count in with_text.items() if not count):
+        yield DataError("this folder has no documents, in it or below it", folder)
+    for table in tables:
+        table.warn_of_unmatched()
 
 
-def source_name(file: Path) -> str:
-    return os.fsencode(file).decode(errors="replace")
-
-
-def _read_file(file: Path, options: ReadOptions) -> Iterator[Document | DataError]:
-    name = source_name(file)
+def _read_file(file: InputFile, options: ReadOptions) -> Iterator[Document | DataError]:
+    if str(file.path) == STDIN:
+        yield from read_stream(Source("stdin", file.id, sys.stdin.buffer), options.format, options)
+        return
+    name = source_name(file.path)
     try:
         stream: BinaryIO
-        with file.open("rb") as stream:
-            source = Source(name, document_id(Path(name).name), stream)
-            named = format_by_name(file.name)
+        with file.path.open("rb") as stream:
+            named = format_by_name(file.path.name)
             trusted = named if options.extension_wins and named != "text" else None
+            source = Source(name, file.id, stream, path=name)
             yield from read_stream(source, trusted or options.format or named, options)
     except OSError as error:
         yield DataError(error.strerror or str(error), name)
 
 
 def read_stream(source: Source, format: str | None, options: ReadOptions) -> Iterator[Document | DataError]:
-    source.encoding, source.paragraphs = options.encoding, options.paragraphs
+    source.encoding, source.paragraphs = source.encoding or options.encoding, options.paragraphs
     source.keep_structure = options.keep_structure
     source.text_field, source.id_field = options.text_field, options.id_field
     source.format_was_named, source.noted = options.format is not None, options.noted
     try:
-        refuse_binary(source)
-        if format is None:
-            format, source.stream = format_by_content(source.stream, source.codec)
-            # A table has no signature, but whoever names a field has one.
-            format = "csv" if format == "text" and (options.text_field or options.id_field) else format
-        elif format == "feng-hirst":
-            # Many tools name their output `.tree`, so its first bytes decide.
-            found, source.stream = format_by_content(source.stream, source.codec)
-            format = found if FORMATS[found].keeps("tree") else format
+        if source.head().startswith(_GZIP):
+            too_large = source.error(f"it expands to more than the limit of {MAX_EXPANDED:,} bytes; unpack it first")
+            source.stream = limited(gzip.GzipFile(fileobj=source.stream), MAX_EXPANDED, too_large)
+        format = _format_of(source, format)
         read = FORMATS[format].read if format in FORMATS else None
         if read is None:
             raise source.error(f"{format} is not a format that can be read; --from takes {', '.join(INPUT_FORMATS)}")
@@ -167,6 +122,25 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
                 item.source = source.name
             else:
                 item.read_from = source.name
+                # Our own JSON says where its documents came from, if anywhere.
+                item.source = item.source or (None if format == "json" else source.path)
             yield item
     except DataError as error:
         yield error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        yield source.error(f"the compressed file is damaged or cut short: {error}")
+
+
+def _format_of(source: Source, named: str | None) -> str:
+    if format := format_by_first_bytes(source.head(), named):
+        return format
+    refuse_binary(source)
+    if named is None:
+        found, source.stream = format_by_content(source.stream, source.codec)
+        # A table has no signature, but whoever names a field has one.
+        return "csv" if found == "text" and (source.text_field or source.id_field) else found
+    if named == "feng-hirst":
+        # Many tools name their output `.tree`, so its first bytes decide.
+        found, source.stream = format_by_content(source.stream, source.codec)
+        return found if FORMATS[found].keeps("tree") else named
+    return named

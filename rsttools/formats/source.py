@@ -28,6 +28,8 @@ class Source:
     id: str
     """For a document that has none of its own."""
     stream: BinaryIO
+    path: str | None = None
+    """As it was given. A stream has none."""
     encoding: str | None = None
     paragraphs: str = "auto"
     keep_structure: bool = False
@@ -85,6 +87,12 @@ class Source:
             raise self.error(f"it is longer than the limit of {limit:,} characters; split it into several")
         return text.removeprefix("\ufeff")
 
+    def content(self, limit: int) -> bytes:
+        content = self.stream.read(limit + 1)
+        if len(content) > limit:
+            raise self.error(f"it is larger than the limit of {limit:,} bytes; split it into several")
+        return content
+
     def note_once(self, topic: str, message: str, line: int | None = None) -> None:
         """Warn, unless an earlier input of this run has had a warning on this topic."""
         if topic not in self.noted:
@@ -124,3 +132,23 @@ class _Replay(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         return self.head.readinto(buffer) or self.rest.readinto1(buffer)  # type: ignore[attr-defined]
+
+
+def limited(stream: io.BufferedIOBase, limit: int, error: DataError) -> BinaryIO:
+    """The same bytes, until there are more than `limit`."""
+    return io.BufferedReader(_Limited(stream, limit, error))
+
+
+class _Limited(io.RawIOBase):
+    def __init__(self, stream: io.BufferedIOBase, room: int, error: DataError) -> None:
+        self.stream, self.room, self.error = stream, room, error
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.stream.readinto(buffer)
+        self.room -= count
+        if self.room < 0:
+            raise self.error
+        return count

@@ -1,12 +1,15 @@
 """Formats that are written for people to read, and never read back."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.formats.format import Format
 from rsttools.render import doubts, terminal
 from rsttools.render.diagrams import svg, tex
+from rsttools.render.edu_table import Table
 from rsttools.render.figure import Figure
 
 FORMATS = [
@@ -30,3 +33,16 @@ def with_figure(format: Format, figure: Figure | None) -> Format:
     if format.name not in _DIAGRAMS:
         raise ConfigError(f"span, width, numbered and black and white are for svg and tex, not {format.name}")
     return replace(format, write=partial(_DIAGRAMS[format.name], figure=figure))
+
+
+def table_format(columns: Sequence[str], rows_of: Callable[[Document], Iterable[Sequence[object]]]) -> Format:
+    """CSV with some rows for each document, and its metadata. Each stream or file has one header."""
+
+    def new_writer() -> Callable[[Document], str]:
+        table = Table(columns)
+        return lambda document: "".join(table.lines(rows_of(document), document.meta))
+
+    def write(document: Document) -> str:
+        return new_writer()(document)
+
+    return Format("csv", stream="native", write=write, stream_writer=new_writer, holds_asides=True)

@@ -3,19 +3,20 @@
 import logging
 import re
 import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import BinaryIO
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.files import write_atomically
 from rsttools.formats.format import Format
 from rsttools.formats.newdoc import header
+from rsttools.render.text import showable
 
 log = logging.getLogger(__name__)
 
 _UNSAFE_IN_NAMES = re.compile(r'^[.\s-]|[/\\:*?"<>|\x00-\x1f\x7f]')
-_MAX_NAME_BYTES = 200
+_MAX_NAME_BYTES, _MAX_PATH_BYTES = 200, 600
 
 
 def serialize(document: Document, format: Format) -> str:
@@ -45,7 +46,7 @@ class StreamWriter:
         if self.format.stream == "native":
             self._emit(content)
         elif self.format.stream and self.seen > 1:
-            self._emit(f"{header(document.id)}\n{content}")
+            self._emit(f"{self._header(document.id)}\n{content}")
         elif self.held:
             raise ConfigError(f"{self.format.name} holds one document, and there are more; write them with -o DIR")
         else:
@@ -56,39 +57,39 @@ class StreamWriter:
         self.seen += 1
         if self.held and self.format.stream:
             (id, content), self.held = self.held, None
-            self._emit(f"{header(id)}\n{content}")
+            self._emit(f"{self._header(id)}\n{content}")
 
     def close(self) -> None:
         if self.held:
             self._emit(self.held[1])
+
+    def _header(self, id: str) -> str:
+        """A view is for a terminal, which an id must not steer."""
+        return header(id if self.format.round_trips else showable(id))
 
     def _emit(self, content: str) -> None:
         self.stream.write(content.encode())
         self.stream.flush()
 
 
-def write_file(document: Document, format: Format, path: Path) -> None:
-    write_atomically(path, serialize(document, format))
-
-
 class FileNames:
-    """Gives each document a file of its own in a folder."""
+    """Gives each document a file of its own in a folder. An id with slashes gets subfolders."""
 
-    def __init__(self, folder: Path, format: Format) -> None:
-        self.folder = folder
-        self.format = format
-        self.taken: set[str] = set()
+    def __init__(self, folder: Path, extension: str) -> None:
+        self.folder, self.extension = folder, extension
+        self.copies: Counter[str] = Counter()
 
     def claim(self, id: str) -> Path:
-        stem = name = safe_name(id)
-        copy = 1
-        while _folded(name) in self.taken:
-            copy += 1
-            name = f"{stem}-{copy}"
-        self.taken.add(_folded(name))
-        if copy > 1:
-            log.warning("two documents would be named %s; the later is %s.%s", stem, name, self.format.name)
-        return self.folder / f"{name}.{self.format.name}"
+        parts = id.split("/")
+        is_path = all(part.strip(".") for part in parts) and len(id.encode()) <= _MAX_PATH_BYTES
+        stem = name = "/".join(map(safe_name, parts)) if is_path else safe_name(id)
+        while self.copies[_folded(name)]:
+            self.copies[_folded(stem)] += 1
+            name = f"{stem}-{self.copies[_folded(stem)]}"
+        self.copies[_folded(name)] += 1
+        if name != stem:
+            log.warning("two documents would be named %s; the later is %s.%s", stem, name, self.extension)
+        return self.folder / f"{name}.{self.extension}"
 
 
 def safe_name(id: str) -> str:

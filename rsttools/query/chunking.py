@@ -16,7 +16,7 @@ from typing import Any
 from rsttools.core.document import Block, Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.tree import Node, relation_nodes
-from rsttools.query.layout import Layout, punctuation_ends_sentence, word_starts
+from rsttools.query.edu_places import EduPlaces, punctuation_ends_sentence, word_starts
 from rsttools.query.relations import binary_tree, is_same_unit
 
 DEFAULT_MAX_WORDS = 200
@@ -78,7 +78,7 @@ def chunks_of(document: Document, max_words: int = DEFAULT_MAX_WORDS) -> list[Ch
 
 def _boundary_costs(document: Document, words: Sequence[int]) -> dict[int, float]:
     """The cost of a cut at each EDU boundary that is not inside a word, by the number of words before it."""
-    tree, layout = binary_tree(document), Layout(document)
+    tree, layout = binary_tree(document), EduPlaces(document)
     before = [*(bisect_left(words, start) for start, _ in layout.offsets), len(words)]
     closing, opens_heading = [0] * len(before), [False] * len(before)
     sections = {block.start for block in document.blocks if block.kind == "section"}

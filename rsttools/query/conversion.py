@@ -1,22 +1,17 @@
-"""Reshaping and relabelling a document's tree, and knowing what a format would drop."""
+"""Reshaping and relabelling a document's tree."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from rsttools.core import tree as trees
-from rsttools.core.document import HEAD, UPOS, XPOS, Document
+from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.relations import COMMON, GUM, RSTDT, LabelMap, label_map
 from rsttools.core.tree import Node, relabel, relations_in
-from rsttools.formats.format import Format
-from rsttools.formats.registry import FORMATS
-from rsttools.formats.trees.relation_lists import read_relations
 from rsttools.text.language import other_language
 
 log = logging.getLogger(__name__)
-
-SIGNALS, EDGES, SYNTAX = "signals", "secondary edges", "tags and parses"
 
 
 class Converter:
@@ -24,27 +19,24 @@ class Converter:
 
     def __init__(
         self,
-        format: Format | None = None,
         *,
         binarize: bool = False,
         nary: bool = False,
         labels: str = "fine",
-        relations: str | None = None,
+        relations: Sequence[tuple[str, str]] | None = None,
     ) -> None:
         if binarize and nary:
             raise ConfigError("binarize and nary undo each other, so give only one")
-        self.format = format
         self.reshape = trees.binarize if binarize else trees.to_nary if nary else None
         self.labels = labels
         self.table = None if labels == "coarse" else label_map(labels)
-        self.relations_file = relations
-        self.relations = None if relations is None else read_relations(relations)
+        self.relations = relations
         self.undeclared: set[str] = set()
-        self.lost: set[str] = set()
         self.unmapped: set[str] = set()
 
-    def convert(self, original: Document) -> Document:
-        document = original
+    def convert(self, document: Document) -> Document:
+        if not document.prose.strip():
+            return document
         if self.reshape:
             document = with_shape(document, self.reshape(document.require_tree()))
         if self.labels != "fine":
@@ -52,7 +44,6 @@ class Converter:
         if self.relations is not None:
             document = replace(document, declared_relations=list(self.relations), model_relations=[])
             self.undeclared |= labels_of(document) - {name for name, _ in self.relations}
-        self.lost |= losses(original, document, self.format or FORMATS["json"])
         return document
 
     def convert_all(self, documents: Iterable[Document]) -> Iterator[Document]:
@@ -71,17 +62,12 @@ class Converter:
         return table
 
     def warn(self) -> None:
-        if self.lost:
-            step = f"converting to {self.format.name}" if self.format else "changing the trees"
-            log.warning("%s dropped the input's %s", step, ", ".join(sorted(self.lost)))
         if self.unmapped:
             unmapped = ", ".join(sorted(self.unmapped))
             log.warning("%s has no class for these labels, which stay as they are: %s", self.labels, unmapped)
         if self.undeclared:
             undeclared = ", ".join(sorted(self.undeclared))
-            log.warning(
-                "%s lacks these labels of the trees, which are declared too: %s", self.relations_file, undeclared
-            )
+            log.warning("the list of relations lacks these labels of the trees, which are declared too: %s", undeclared)
 
 
 def labels_of(document: Document) -> set[str]:
@@ -101,7 +87,7 @@ def label_map_for(name: str, documents: Sequence[Document]) -> LabelMap:
 
 
 def _is_english(document: Document) -> bool:
-    return (document.language or other_language(document.text, "en") or "en").partition("-")[0] == "en"
+    return (document.language or other_language(document.prose, "en") or "en").partition("-")[0] == "en"
 
 
 def with_labels(document: Document, labels: LabelMap) -> Document:
@@ -133,18 +119,3 @@ def with_shape(document: Document, tree: Node) -> Document:
         secondary_edges=[edge for edge in document.secondary_edges if {edge.source, edge.target} <= spans],
         signals=[signal for signal in signals if {signal.source, signal.target} <= spans],
     )
-
-
-def losses(before: Document, after: Document, format: Format) -> set[str]:
-    """The annotation that `before` has and `after`, written in `format`, will not."""
-    if not format.round_trips:
-        return set()
-    lost = set()
-    if len(before.secondary_edges) > len(after.secondary_edges) * format.keeps("edges"):
-        lost.add(EDGES)
-    if len(before.signals) > len(after.signals) * format.keeps("signals"):
-        lost.add(SIGNALS)
-    words = (word for token in before.tokens for word in token.words)
-    if not format.keeps("syntax") and any(word[column] != "_" for word in words for column in (UPOS, XPOS, HEAD)):
-        lost.add(SYNTAX)
-    return lost

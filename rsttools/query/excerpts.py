@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import DEPS, HEAD, ID, LEMMA, Block, Document, Offsets, Row, Sentence, Token
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.core.tree import SPAN, Node, Span, parent_of
@@ -13,11 +14,11 @@ from rsttools.core.tree import SPAN, Node, Span, parent_of
 class _Cutting:
     """Stretches of a text joined into a new one, and where the old offsets are in it."""
 
-    def __init__(self, document: Document, stretches: Sequence[Offsets]) -> None:
+    def __init__(self, document: Document, prose: str, stretches: Sequence[Offsets]) -> None:
         self.starts, self.ends = [start for start, _ in stretches], [end for _, end in stretches]
         self.shifts: list[int] = []
         self.paragraphs: list[int] = []
-        text, breaks = document.text, document.paragraphs
+        text, breaks = prose, document.paragraphs
         parts: list[str] = []
         length = 0
         for index, (start, end) in enumerate(stretches):
@@ -51,7 +52,8 @@ class Excerpts:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.edus = document.edu_offsets
+        self.edus, self.prose = document.edu_offsets, document.prose
+        self.blocks = prose_blocks(document) if document.asides else document.blocks
         self.boundary_offsets = [boundary.offset for boundary in document.boundaries]
         self.tokens = [(sentence, token) for sentence in document.sentences for token in sentence.tokens]
         self.token_starts = [token.start for _, token in self.tokens]
@@ -60,7 +62,7 @@ class Excerpts:
         """The EDUs `kept`, in order, under what is left of `tree`. Each satellite's nucleus must be among them."""
         source = self.document
         runs = ([edu for _, edu in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0]))
-        cutting = _Cutting(source, [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in runs])
+        cutting = _Cutting(source, self.prose, [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in runs])
         root, spans = _remaining_tree(tree, kept)
         edges = [edge for edge in source.secondary_edges if edge.source in spans and edge.target in spans]
         signals = []
@@ -84,7 +86,9 @@ class Excerpts:
             secondary_edges=[edge._replace(source=spans[edge.source], target=spans[edge.target]) for edge in edges],
             signals=signals,
             meta=dict(source.meta),
-            blocks=_remaining_blocks(source.blocks, cutting),
+            blocks=_remaining_blocks(self.blocks, cutting),
+            line_starts=[],
+            page_starts=[],
             rels_rows=[],
         )
 
@@ -141,6 +145,7 @@ def _remaining_tree(tree: Node, kept: Sequence[int]) -> tuple[Node, dict[Span, S
                 spans[old.span] = new.span
             built[node.span] = parent_of([new for _, new in remaining])
             built[node.span].probability = node.probability
+            built[node.span].label_probabilities = node.label_probabilities
     return built[tree.span], spans
 
 

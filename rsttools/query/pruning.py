@@ -12,8 +12,8 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import COMMON
 from rsttools.core.tree import Dependency, with_one_nuclear_role
+from rsttools.query.edu_places import EduPlaces, count_words
 from rsttools.query.excerpts import Excerpts
-from rsttools.query.layout import Layout, count_words
 from rsttools.query.relations import LabelPattern, binary_tree, is_same_unit
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class Pruning:
     def prune(self, document: Document) -> Document:
         dependencies = to_dependencies(binary_tree(document))
         self.labels.update(link.relation for link in dependencies if link.head is not None)
-        root = _units(dependencies, Layout(document).words)
+        root = _units(dependencies, EduPlaces(document).words)
         budget = self._budget(document)
         if root.words > budget:
             log.warning(

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 from rsttools.core.document import Document
@@ -10,6 +10,8 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.tree import Node, binarize
 
 log = logging.getLogger(__name__)
+
+Patterns = str | Iterable[str]
 
 NO_SIGNALS = "no document has signals; put rst-signal before this, and keep them in rs4, json, rsd or conllu"
 _SAME_UNIT = re.compile(r"same[-_ ]?unit", re.IGNORECASE)
@@ -39,19 +41,21 @@ def is_same_unit(label: str) -> bool:
 class LabelPattern:
     """Shell patterns, in any case and parted by commas: `causal-*,explanation-evidence`."""
 
-    def __init__(self, text: str) -> None:
-        if not isinstance(text, str):
-            raise TypeError(f"a label pattern must be a str, not {type(text).__name__}")
-        if not text.strip(", "):
+    def __init__(self, patterns: Patterns) -> None:
+        """Several patterns add up."""
+        texts = [patterns] if isinstance(patterns, str) or not isinstance(patterns, Iterable) else list(patterns)
+        if wrong := [text for text in texts if not isinstance(text, str)]:
+            raise TypeError(f"a label pattern must be a str, not {type(wrong[0]).__name__}")
+        if not all(text.strip(", ") for text in texts):
             raise ConfigError("a label pattern cannot be empty; '*' matches every label")
-        self.text = text
-        self.globs = [glob.strip().casefold() for glob in text.split(",") if glob.strip()]
+        self.whole = {text.casefold() for text in texts}
+        self.globs = [glob.strip().casefold() for text in texts for glob in text.split(",") if glob.strip()]
         self.seen: dict[str, bool] = {}
 
     def matches(self, label: str) -> bool:
         if label not in self.seen:
             folded = label.casefold()
-            self.seen[label] = folded == self.text.casefold() or any(fnmatchcase(folded, glob) for glob in self.globs)
+            self.seen[label] = folded in self.whole or any(fnmatchcase(folded, glob) for glob in self.globs)
         return self.seen[label]
 
     def warn_of_near_misses(self, labels: Collection[str] = ()) -> None:
@@ -61,3 +65,8 @@ class LabelPattern:
             near = sorted(label for label in known if fnmatchcase(label.casefold(), f"*{glob}*"))
             if near and not any(fnmatchcase(label.casefold(), glob) for label in near):
                 log.warning("no label is %r; '*%s*' would match %s", glob, glob.strip("*"), ", ".join(near[:5]))
+
+
+def optional_pattern(patterns: Patterns | None) -> LabelPattern | None:
+    pattern = None if patterns is None else LabelPattern(patterns)
+    return pattern if pattern and pattern.globs else None

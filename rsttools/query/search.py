@@ -1,177 +1,121 @@
-"""Finding relations by their label, text, level, signals, ancestors and probability."""
+"""Finding relations by their label, text, level, signals, neighbours in the tree, and probability."""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator
 
-from rsttools.core.document import Document, Offsets, Signal
+from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.signals import described, signals_by_relation, words_of
-from rsttools.core.tree import Node, Span
+from rsttools.core.excerpt_ids import Repeats, excerpt_origin
+from rsttools.core.signals import words_of
+from rsttools.core.tree import Node, Span, relation_nodes
 from rsttools.query.conversion import Converter
-from rsttools.query.excerpts import Excerpts
-from rsttools.query.layout import LEVELS, Layout
-from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree
-from rsttools.render.edu_table import rounded, signal_cells
-from rsttools.render.text import showable
+from rsttools.query.edu_places import LEVELS
+from rsttools.query.match import Match, MatchedText
+from rsttools.query.relations import NO_SIGNALS, LabelPattern, Patterns, binary_tree, optional_pattern
 
 log = logging.getLogger(__name__)
 
 Expression = str | re.Pattern[str]
-
-MATCH_COLUMNS = (
-    *("document", "first_edu", "last_edu", "start", "end", "label", "nuclearity", "level", "probability"),
-    *("nucleus", "satellite", "second_nucleus", "connective", "signals"),
-)
+Expressions = Expression | Iterable[Expression]
 
 
-class _Text(Layout):
-    """What a document's matches share."""
-
-    @cached_property
-    def excerpts(self) -> Excerpts:
-        return Excerpts(self.document)
-
-    @cached_property
-    def signals(self) -> dict[Span, list[Signal]]:
-        return signals_by_relation(self.document.signals, binary_tree(self.document)) if self.document.signals else {}
-
-    @cached_property
-    def _line(self) -> tuple[str, list[int]]:
-        """The text on one line with single spaces, and where each EDU starts in that."""
-        text = self.document.text
-        pieces = [
-            edu + " " * text[end : end + 1].isspace() for edu, (_, end) in zip(self.texts, self.offsets, strict=True)
-        ]
-        return "".join(pieces), [0, *accumulate(map(len, pieces))]
-
-    def of(self, node: Node, width: int = 0) -> str:
-        """A node's text, without its middle if it has more than `width` characters."""
-        line, starts = self._line
-        start, end = starts[node.first], starts[node.last] + len(self.texts[node.last])
-        if not width or end - start <= width:
-            return line[start:end]
-        tail = (width - 1) // 3
-        return f"{line[start : start + width - 1 - tail]}…{line[end - tail : end]}"
+def _under(tree: Node, pattern: LabelPattern) -> set[Span]:
+    spans: set[Span] = set()
+    for node in tree.walk():
+        if node.span in spans or _is_labelled(node, pattern):
+            spans.update(child.span for child in node.children)
+    return spans
 
 
-@dataclass(frozen=True)
-class Match:
-    """One relation: an inner node of a document's binarised tree."""
-
-    node: Node
-    _text: _Text = field(repr=False)
-
-    @property
-    def document(self) -> Document:
-        return self._text.document
-
-    @property
-    def label(self) -> str:
-        return self.node.label
-
-    @property
-    def nuclearity(self) -> str:
-        return self.node.nuclearity
-
-    @property
-    def probability(self) -> float | None:
-        return self.node.probability
-
-    @property
-    def level(self) -> str:
-        return self._text.level(self.node)
-
-    @property
-    def offsets(self) -> Offsets:
-        return self._text.offsets[self.node.first][0], self._text.offsets[self.node.last][1]
-
-    @property
-    def nuclei(self) -> list[str]:
-        """The text of the nucleus, or of both in a multinuclear relation."""
-        return [self._text.of(child) for child in self.node.children if child.nuclear]
-
-    @property
-    def satellite(self) -> str | None:
-        return next((self._text.of(child) for child in self.node.children if not child.nuclear), None)
-
-    @property
-    def signals(self) -> list[Signal]:
-        return self._text.signals.get(self.node.span, [])
-
-    def excerpt(self) -> Document:
-        """The relation and all that lies under it, as a document of its own."""
-        first, last = self.node.span
-        return self._text.excerpts.cut(f"{self.document.id}_{first + 1}-{last + 1}", self.node, range(first, last + 1))
-
-    def concordance_line(self, width: int, with_signals: bool = False) -> str:
-        roles = zip(self.nuclearity, self.node.children, strict=True)
-        sides = (f"{role}: {self._text.of(child, width)}" for role, child in roles)
-        fields = [self.document.id, f"{self.node.first + 1}-{self.node.last + 1}", self.label, *sides]
-        fields += ["; ".join(described(signal, self.document) for signal in self.signals)] * with_signals
-        return "\t".join(map(showable, fields)) + "\n"
-
-    def row(self, width: int) -> list[object]:
-        """The cells of `MATCH_COLUMNS`."""
-        nucleus, other = (
-            self._text.of(child, width) for child in sorted(self.node.children, key=lambda c: not c.nuclear)
-        )
-        place = [self.document.id, self.node.first + 1, self.node.last + 1, *self.offsets]
-        sides = [nucleus, None, other] if self.node.multinuclear else [nucleus, other, None]
-        signals = signal_cells(self.signals, self.document)
-        return [*place, self.label, self.nuclearity, self.level, rounded(self.probability), *sides, *signals]
+def _children_of(tree: Node, pattern: LabelPattern) -> set[Span]:
+    return {child.span for node in tree.walk() if _is_labelled(node, pattern) for child in node.children}
 
 
-class Search:
-    """A relation matches if it meets every condition that is given."""
+def _followed_by(tree: Node, pattern: LabelPattern) -> set[Span]:
+    starts = {node.first for node in tree.walk() if _is_labelled(node, pattern)}
+    return {node.span for node in tree.walk() if node.last + 1 in starts}
+
+
+def _side_has(nuclear: bool) -> Callable[[Node, LabelPattern], set[Span]]:
+    def spans(tree: Node, pattern: LabelPattern) -> set[Span]:
+        holding: set[Span] = set()
+        for node in tree.walk_up():
+            if _is_labelled(node, pattern) or any(child.span in holding for child in node.children):
+                holding.add(node.span)
+        return {n.span for n in tree.walk() if any(c.nuclear == nuclear and c.span in holding for c in n.children)}
+
+    return spans
+
+
+def _is_labelled(node: Node, pattern: LabelPattern) -> bool:
+    return bool(node.children) and not node.is_filler and pattern.matches(node.label)
+
+
+class RelationSearch:
+    """A relation matches if it meets every condition. One that is given several patterns takes any of them."""
 
     def __init__(
         self,
-        label: str = "*",
+        label: Patterns = "*",
         *,
-        nucleus: Expression | None = None,
-        satellite: Expression | None = None,
-        text: Expression | None = None,
+        nucleus: Expressions | None = None,
+        satellite: Expressions | None = None,
+        text: Expressions | None = None,
         level: str | Iterable[str] = (),
-        under: str | None = None,
+        under: Patterns | None = None,
+        parent: Patterns | None = None,
+        followed_by: Patterns | None = None,
+        nucleus_has: Patterns | None = None,
+        satellite_has: Patterns | None = None,
         min_probability: float | None = None,
         max_probability: float | None = None,
+        min_label_probability: float | None = None,
         labels: str = "fine",
-        signal: str | None = None,
+        signal: Patterns | None = None,
         unmarked: bool = False,
     ) -> None:
         """`signal` is a pattern for a signal's words, type or subtype. `unmarked` asks for no such signal."""
-        self.signal = LabelPattern("*" if signal is None else signal) if unmarked or signal is not None else None
+        self.signal = optional_pattern(signal) or (LabelPattern("*") if unmarked else None)
         self.unmarked = unmarked
         self.label = LabelPattern(label)
-        self.under = None if under is None else LabelPattern(under)
+        structure = [(_under, under), (_children_of, parent), (_followed_by, followed_by)]
+        structure += [(_side_has(nuclear=True), nucleus_has), (_side_has(nuclear=False), satellite_has)]
+        self.structure = [(spans, pattern) for spans, given in structure if (pattern := optional_pattern(given))]
         sides = [("nucleus", nucleus, "N"), ("satellite", satellite, "S"), ("text", text, "NS")]
-        self.expressions = [(_compiled(name, given), roles) for name, given, roles in sides if given is not None]
+        self.expressions = [(found, roles) for name, given, roles in sides if (found := _compiled(name, given))]
         self.levels = {level} if isinstance(level, str) else set(level or ())
         if not self.levels <= set(LEVELS):
             raise ConfigError(f"a level is one of {', '.join(LEVELS)}")
         self.probabilities = None
         if min_probability is not None or max_probability is not None:
             self.probabilities = min_probability or 0.0, 1.0 if max_probability is None else max_probability
-            if not 0 <= self.probabilities[0] <= self.probabilities[1] <= 1:
-                raise ConfigError("probabilities lie from 0 to 1, and the minimum cannot pass the maximum")
+        least, most = self.probabilities or (0, 1)
+        if not (0 <= least <= most <= 1 and 0 <= (min_label_probability or 0) <= 1):
+            raise ConfigError("probabilities lie from 0 to 1, and the minimum cannot pass the maximum")
+        self.min_label_probability = min_label_probability
         self.converter = Converter(labels=labels)
+        self.repeats = Repeats()
         self.documents = self.with_paragraphs = self.with_signals = 0
 
     def matches(self, document: Document) -> Iterator[Match]:
         """In text order, and a relation before those under it. A bad document raises at once."""
-        document = self.converter.convert(document) if self.converter.labels != "fine" else document
+        if not document.prose.strip():
+            return iter(())
+        document = self.converter.convert(document)
         tree = binary_tree(document)
-        if self.probabilities and tree.children and all(node.probability is None for node in tree.walk()):
+        nodes = list(relation_nodes(tree))
+        lacks_spans = self.probabilities and all(node.probability is None for node in nodes)
+        lacks_labels = self.min_label_probability is not None and not any(node.label_probabilities for node in nodes)
+        if nodes and (lacks_spans or lacks_labels):
             raise document.error("its tree has no probabilities; of the formats, only rst-parse --to json keeps them")
         self.documents += 1
         self.with_paragraphs += bool(document.paragraphs)
         self.with_signals += bool(document.signals)
-        text = _Text(document)
-        return (Match(node, text) for node in self._labelled(tree) if self._accepts(node, text))
+        text, origin = MatchedText(document), excerpt_origin(document)
+        allowed = [spans(tree, pattern) for spans, pattern in self.structure]
+        matches = (Match(n, text) for n in nodes if self.label.matches(n.label) and all(n.span in s for s in allowed))
+        return (m for m in matches if self._accepts(m) and self.repeats.is_new(origin, m.node.span, m.label))
 
     def all_matches(self, documents: Iterable[Document]) -> Iterator[Match]:
         for document in documents:
@@ -180,7 +124,7 @@ class Search:
 
     def warn(self) -> None:
         self.converter.warn()
-        for pattern in filter(None, (self.label, self.under)):
+        for pattern in (self.label, *(pattern for _, pattern in self.structure)):
             pattern.warn_of_near_misses()
         if self.signal and self.documents and not self.with_signals:
             log.warning(NO_SIGNALS)
@@ -189,38 +133,29 @@ class Search:
                 "no document has a paragraph break, so no relation is inter-paragraph; json and conllu keep them"
             )
 
-    def _labelled(self, tree: Node) -> Iterator[Node]:
-        stack = [(tree, self.under is None)]
-        while stack:
-            node, is_under = stack.pop()
-            if node.children:
-                if self.label.matches(node.label) and is_under and not node.is_filler:
-                    yield node
-                is_under = is_under or self.under is not None and self.under.matches(node.label)
-                stack += ((child, is_under) for child in reversed(node.children))
-
-    def _accepts(self, node: Node, text: _Text) -> bool:
+    def _accepts(self, match: Match) -> bool:
+        # Rounded as they are shown and stored, so that a threshold copied from the output finds its row.
         if self.probabilities:
-            # Rounded as it is shown and stored, so that a threshold copied from the output finds its row.
-            probability = rounded(node.probability)
-            if probability is None or not self.probabilities[0] <= probability <= self.probabilities[1]:
+            least, most = self.probabilities
+            if match.probability is None or not least <= round(match.probability, 4) <= most:
                 return False
-        if self.levels and text.level(node) not in self.levels:
+        if self.min_label_probability and round(match.label_probability or 0, 4) < self.min_label_probability:
+            return False
+        if self.levels and match.level not in self.levels:
             return False
         if self.signal:
-            signals = text.signals.get(node.span, [])
-            names = (name for s in signals for name in (s.type, s.subtype, words_of(s, text.document)))
+            names = (name for s in match.signals for name in (s.type, s.subtype, words_of(s, match.document)))
             if any(map(self.signal.matches, names)) == self.unmarked:
                 return False
-        sides = list(zip(node.nuclearity, node.children, strict=True))
+        sides = list(zip(match.nuclearity, match.node.children, strict=True))
         return all(
-            any(role in roles and expression.search(text.of(child)) for role, child in sides)
-            for expression, roles in self.expressions
+            any(role in roles and one.search(match.text_of(child)) for role, child in sides for one in expressions)
+            for expressions, roles in self.expressions
         )
 
 
-def _compiled(name: str, expression: Expression) -> re.Pattern[str]:
+def _compiled(name: str, given: Expressions | None) -> list[re.Pattern[str]]:
     try:
-        return re.compile(expression)
+        return list(map(re.compile, [given] if isinstance(given, str | re.Pattern) else given or ()))
     except (re.error, OverflowError) as error:
-        raise ConfigError(f"the {name} pattern {expression!r} is no regular expression: {error}") from error
+        raise ConfigError(f"the {name} pattern {given!r} is no regular expression: {error}") from error

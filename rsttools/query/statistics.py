@@ -11,8 +11,8 @@ from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.signals import CONNECTIVES, words_of
 from rsttools.core.tree import relation_nodes
 from rsttools.query.conversion import Converter
+from rsttools.query.edu_places import LEVELS, EduPlaces, count_words
 from rsttools.query.intervals import Interval, Ratio, Sums
-from rsttools.query.layout import LEVELS, Layout, count_words
 from rsttools.query.relations import NO_SIGNALS, LabelPattern, binary_tree, edu_depths
 
 log = logging.getLogger(__name__)
@@ -92,7 +92,7 @@ class Statistics:
         self.keys.update(document.meta)
         self.has_paragraphs |= bool(document.paragraphs)
         if self.by == "level" and self.of in ("relations", "nuclearity"):
-            layout = Layout(document)
+            layout = EduPlaces(document)
             levels = list(
                 zip(map(layout.level, relation_nodes(binary_tree(document))), self._labels(document), strict=True)
             )

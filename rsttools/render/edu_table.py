@@ -8,7 +8,7 @@ from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import CONNECTIVES, described, words_of
 from rsttools.core.tree import with_one_nuclear_role
-from rsttools.query.layout import Layout
+from rsttools.query.edu_places import EduPlaces
 from rsttools.query.relations import edu_depths
 from rsttools.render.spreadsheet import csv_text
 
@@ -69,7 +69,7 @@ def rounded(probability: float | None) -> float | None:
 
 
 def _rows(document: Document) -> Iterator[list[object]]:
-    layout = Layout(document)
+    layout = EduPlaces(document)
     boundaries = {boundary.offset: boundary.probability for boundary in reversed(document.boundaries)}
     attachments = _attachments(document) if document.tree else [[None] * 5] * len(layout.offsets)
     marks = _signals_and_edges(document)
@@ -121,6 +121,8 @@ def _attachments(document: Document) -> Sequence[Sequence[object]]:
     for node in tree.walk():
         head = positions[node.span][0]
         for child in node.children:
+            if node.is_filler:
+                continue  # Each part of a forest has a root of its own.
             if (edu := positions[child.span][0]) != head:
                 role = "nucleus" if child.nuclear else "satellite"
                 rows[edu] = head + 1, child.relation, depths[edu], role, rounded(node.probability)

@@ -12,7 +12,7 @@ import rsttools
 from rsttools import Document
 from rsttools.core.document import Block, Boundary
 from rsttools.query import chunking
-from rsttools.query.layout import count_words
+from rsttools.query.edu_places import count_words
 from tests.query.samples import game, json_lines
 from tests.strategies import documents
 from tests.support import document, run

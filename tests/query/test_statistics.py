@@ -9,8 +9,8 @@ from lxml import etree
 
 import rsttools
 from rsttools import DataError
+from rsttools.query.edu_places import count_words
 from rsttools.query.intervals import Ratio, Sums, t_quantile
-from rsttools.query.layout import count_words
 from tests.query.samples import game
 from tests.support import CASES, document, run
 

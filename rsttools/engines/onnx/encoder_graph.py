@@ -56,7 +56,8 @@ def _layers(graph: Graph, shape: Shape, linear: _Linear) -> list[Value]:  # each
     outputs = [graph.reshape(graph.norm("embeddings", "norm", epsilon), -1, size)]
 
     def added(update: Value, rows: Value, norm: str) -> Value:
-        return graph("SkipLayerNormalization", update, rows, *graph.weight_and_bias(norm), epsilon=epsilon)
+        # The fused SkipLayerNormalization takes five times as long as these two.
+        return graph.norm(graph("Add", update, rows), norm, epsilon)
 
     for index in range(shape["num_hidden_layers"]):
         layer, rows = f"layers.{index}", outputs[-1]

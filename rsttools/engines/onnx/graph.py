@@ -13,7 +13,7 @@ Value = str
 """The name of an input, or of a node's output."""
 
 _CONTRIBUTED = "com.microsoft"
-_CONTRIBUTED_OPERATORS = ("Gelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
+_CONTRIBUTED_OPERATORS = ("Gelu", "MatMulIntegerToFloat", "MultiHeadAttention")
 
 
 class Graph:

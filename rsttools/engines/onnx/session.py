@@ -1,18 +1,20 @@
 """Running a graph on the calling thread, so that its result cannot depend on the number of threads."""
 
+import os
 from pathlib import Path
-
-import onnxruntime
 
 from rsttools.core.arrays import Array
 
 _FATAL = 4
-# Some builds would otherwise report on their use to their maker.
-onnxruntime.disable_telemetry_events()
 
 
 class Session:
     def __init__(self, graph: Path | bytes) -> None:
+        # ONNX Runtime would otherwise report on its use to its maker, from the moment that it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = _FATAL

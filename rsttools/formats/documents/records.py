@@ -72,7 +72,7 @@ class Records:
             yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
         elif text and text.strip():
             document = text_document(source, id, text, line)
-            document.meta = record
+            document.meta, document.source = record, source.path
             yield document
         else:
             log.warning("%s:%d: record %s is blank, so it is skipped", source.name, line, id)

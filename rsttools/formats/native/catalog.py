@@ -13,5 +13,6 @@ FORMATS = [
         extensions=("jsonl", "ndjson"),
         signature=r'\{\s*"(?:format_version|blocks|boundaries|edus|id|text|nodes)"\s*:',
         richness=50,
+        holds_asides=True,
     )
 ]

@@ -1,6 +1,7 @@
 """The relations that an annotator's editor should offer, from the files in which projects keep them."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from rsttools.core.errors import DataError
@@ -45,3 +46,8 @@ def _entries(source: Source, line: str, number: int) -> list[tuple[str, str]]:
     if written := entry["type"] or entry["suffix"]:
         return [(name, "rst" if written.lower().startswith("r") else "multinuc")]
     return [(name, type) for type in TYPES]
+
+
+def read_relation_lists(files: Sequence[str]) -> list[tuple[str, str]] | None:
+    """The relations of them all, or None if there is no file."""
+    return list(dict.fromkeys(relation for file in files for relation in read_relations(file))) if files else None

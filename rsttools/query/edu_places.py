@@ -12,15 +12,18 @@ from rsttools.core.tree import Node
 
 LEVELS = ("intra-sentence", "inter-sentence", "inter-paragraph")
 
-_UNSPACED = UNSPACED_SCRIPT.pattern.strip("[]")
-_WORD = re.compile(rf"[^\s{_UNSPACED}]+|\S")
+# Thai, Lao, Burmese and Khmer put no spaces between words either.
+_UNSPACED = UNSPACED_SCRIPT.pattern.strip("[]") + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_MARKS = "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ece\u102b-\u103e\u17b4-\u17d3"
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(rf"[^\s{_UNSPACED}]+|\S[{_MARKS}]*")
 _FINAL_PUNCTUATION = re.compile(r"""[.!?…。！？؟][\s"'”’»“)\]」』）]*$""")
 _LONGEST_ENDING = 12
 
 
 def count_words(text: str) -> int:
-    """A word is what whitespace parts, or one Chinese character."""
-    return len(_WORD.findall(text) if UNSPACED_SCRIPT.search(text) else text.split())
+    """A word is what whitespace parts, or in a script with no spaces one character."""
+    return len(_WORD.findall(text) if _IS_UNSPACED.search(text) else text.split())
 
 
 def word_starts(text: str) -> Iterator[int]:
@@ -31,7 +34,7 @@ def punctuation_ends_sentence(before: str, after: str) -> bool:
     return bool(_FINAL_PUNCTUATION.search(before[-_LONGEST_ENDING:])) and not after[0].islower()
 
 
-class Layout:
+class EduPlaces:
     """Each list has an entry for each EDU, and is made when it is first needed."""
 
     def __init__(self, document: Document) -> None:
@@ -40,7 +43,7 @@ class Layout:
 
     @cached_property
     def texts(self) -> list[str]:
-        return [" ".join(self.document.text[start:end].split()) for start, end in self.offsets]
+        return self.document.edus
 
     @cached_property
     def words(self) -> list[int]:
