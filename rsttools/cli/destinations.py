@@ -129,10 +129,12 @@ class Folder(Destination):
                 remedy = "name another folder, or add --in-place"
                 raise DataError(f"this is an input, so it is not replaced; {remedy}", str(path))
             return not self.output.skip_existing
-        state = OutputFile(path, origin_of(original, self.recipe)).state() if path.exists() else "absent"
-        if state == "corrected" and not self.output.force:
-            log.info("%s: this file has been corrected, and its input has not changed, so it stays", path)
+        if not path.exists():
+            return True
+        file = OutputFile(path, origin_of(original, self.recipe))
+        if not self.output.force and file.is_corrected():
             return False
+        state = file.state()
         if self.output.skip_existing and state == "unknown":
             self.unknown.append(path)
         return not (self.output.skip_existing and state in ("current", "corrected", "unknown"))

@@ -8,7 +8,7 @@ from rsttools import api
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
-from rsttools.formats.folders import STDIN
+from rsttools.formats.folders import STDIN, find_inputs, protected_files
 from rsttools.metrics.evaluation import UnknownBreakdown
 from rsttools.render import scores
 
@@ -36,6 +36,13 @@ _PATH = click.Path(allow_dash=True, readable=False)
 @click.option("--seed", metavar="N", type=click.IntRange(min=0), default=1, help="For resampling. Default: 1.")
 @click.option("--json", "as_json", is_flag=True, help="Print every figure, unrounded.")
 @click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write the trees side by side.")
+@click.option(
+    "--agreed",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write the subtrees that both sides have, as an rs3 forest a document.",
+)
+@options.force
 def main(
     gold: str,
     first: str,
@@ -59,10 +66,12 @@ def main(
     paths = [first, second] if second else [first]
     if [gold, *paths].count(STDIN) > 1:
         raise click.UsageError("only one input can be stdin")
-    if second and (html or diff):
-        raise click.UsageError(f"{'--html' if html else '--diff'} shows one prediction beside gold, so give only one")
+    if second and (html or diff or scoring["agreed"]):
+        raise click.UsageError(
+            f"{'--html' if html else '--diff' if diff else '--agreed'} shows one prediction beside gold, so give only one"
+        )
     if html:
-        refuse_to_replace(html, [gold, *paths], "--html")
+        refuse_to_replace(html, protected_files(find_inputs([gold, *paths])), "--html")
     try:
         report = api.evaluate(gold, first, second, by=by, diff=diff, html=html, format=from_format, **scoring)
     except UnknownBreakdown as error:

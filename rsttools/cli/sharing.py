@@ -26,7 +26,7 @@ class ModelChoice:
 def shared_pipeline(
     models: ModelChoice, hardware: Hardware, source: Input, asks_reader: bool, follows: Collection[HeadName] = ()
 ) -> Iterator["Pipeline"]:
-    """It asks `rst-serve`, and with `asks_reader` the next filter. It works for a filter before it that it `follows`."""
+    """It asks `rst-serve`, and with `asks_reader` the next filter. It runs the heads that it `follows` for others."""
     from rsttools.pipeline import Pipeline
     from rsttools.runtime.model import Model
     from rsttools.serving.answering import AnsweringAnalyser

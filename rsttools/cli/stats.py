@@ -4,58 +4,68 @@ from typing import Any
 import click
 
 from rsttools.cli import options
-from rsttools.cli.answers import Tally
 from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
-from rsttools.cli.streams import run_filter
-from rsttools.core.files import write_atomically
-from rsttools.formats.folders import STDIN
-from rsttools.query.statistics import SUBJECTS, Statistics
-from rsttools.render.statistics import WRITERS, check_plot_name, save_plot
+from rsttools.cli.ends import Input
+from rsttools.cli.streams import for_each_document
+from rsttools.formats.ledger import Origin, OutputFile, digest, resolved
+from rsttools.query.statistics import Statistics
+from rsttools.query.tallies import SUBJECTS
+from rsttools.render.plots import check_plot_name, save_plot
+from rsttools.render.statistics import WRITERS
 
 
 @command("rst-stats")
 @options.inputs
 @click.option("--of", type=click.Choice(SUBJECTS), default="relations", show_default=True, help="What to count.")
-@click.option("--by", metavar="document|level|KEY", help="Group by document, by level, or by a metadata key.")
-@click.option("--only", metavar="LABEL", help="Show only these labels: a shell pattern, or several parted by commas.")
-@options.labels
-@click.option("--to", "to_format", type=click.Choice(list(WRITERS)), default="table", show_default=True)
 @click.option(
-    "-o",
-    "--output",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Write the figures to one file here, such as relations.csv.",
+    "--by",
+    metavar="document|folder|level|relation|KEY",
+    multiple=True,
+    help="Group by one of these, or by a metadata key. Given twice, each combination is a group.",
 )
+@click.option("--compare", is_flag=True, help="Test each label for a difference between each two groups.")
+@click.option("--seed", metavar="N", type=click.IntRange(min=0), default=1, help="For --compare. Default: 1.")
+@click.option("--wide", is_flag=True, help="Give a row a document, with its metadata, and a column a label.")
+@click.option(
+    "--only", metavar="LABEL", multiple=True, help="Show only these labels: shell patterns, parted by commas."
+)
+@options.labels
+@click.option("--to", "to_format", type=click.Choice(list(WRITERS)), help="Default: table, or csv with --wide.")
+@options.output_folder("Write the figures to one file here, such as relations.csv.")
+@options.force
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Also draw them, as .svg, .png or .pdf.")
 def main(
-    of: str, by: str | None, only: str | None, labels: str, output: Path | None, plot: Path | None, **stream: Any
+    source: Input, to_format: str | None, folder: Path | None, force: bool, plot: Path | None, **asked: Any
 ) -> int:
     """Count relations, nuclearity, depths, EDU lengths or signals, with 95% intervals over documents.
 
     \b
         rst-stats trees/
-        rst-stats --by genre --only 'adversative-*' --plot genres.svg parsed.json
+        rst-stats --by folder --compare --plot differences.svg trees/
+        rst-stats --meta speakers.csv --by age --by genre parsed.json
     """
-    inputs, to_format = stream["inputs"] or [STDIN], stream["to_format"]
-    path = output and output / f"{of}.{'txt' if to_format == 'table' else to_format}"
     with options.usage_errors():
-        statistics = Statistics(of, by, only=only, labels=labels)
+        statistics = Statistics(**asked)
         if plot:
             check_plot_name(plot)
+    to_format = to_format or ("csv" if statistics.wide else "table")
+    kind = "-compared" if statistics.compare else "-wide" if statistics.wide else ""
+    path = folder and folder / f"{statistics.of}{kind}.{'txt' if to_format == 'table' else to_format}"
+    files = source.files(folder)
     for file, option in ((path, "-o"), (plot, "--plot")):
         if file:
-            refuse_to_replace(file, inputs, option)
+            refuse_to_replace(file, source.protected(files), option)
 
-    status = run_filter(lambda document: document, destination=Tally(statistics.add), output=None, **stream)
+    status = for_each_document(source, statistics.add, files)
     report = statistics.report()
     if not report["groups"]:
         return status
-    if path:
-        write_atomically(path, WRITERS[to_format](report))
-    else:
-        click.echo(WRITERS[to_format](report).encode(), nl=False)
+    content = WRITERS[to_format](report).encode()
     if plot:
         save_plot(report, plot)
+    if path:
+        OutputFile(path, Origin(resolved(source.paths), digest(statistics.tallies.documents), "")).save(content, force)
+    else:
+        click.echo(content, nl=False)
     return status

@@ -4,6 +4,7 @@ Each output has a record file of its own, so shards that run at once never write
 """
 
 import json
+import logging
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,6 +15,8 @@ from typing import NamedTuple
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import write_atomically
+
+log = logging.getLogger(__name__)
 
 _FOLDER = ".rsttools"
 _NO_SOURCE = "stdin"
@@ -88,6 +91,16 @@ class OutputFile:
         if made_from := record.get(str(checksum)):
             return "current" if made_from[1:] == self.origin[1:] else "stale"
         return "corrected" if next(iter(record.values())).input == self.origin.input else "stale"
+
+    def is_corrected(self) -> bool:
+        """And so stays, with a note."""
+        if is_corrected := self.state() == "corrected":
+            log.info("%s: this file has been corrected, and its input has not changed, so it stays", self.path)
+        return is_corrected
+
+    def save(self, content: bytes, force: bool) -> None:
+        if force or not self.is_corrected():
+            self.write(content, force)
 
     def write(self, content: bytes, force: bool = False) -> None:
         """Raises DataError, and leaves the file, if it holds what may be someone's work."""

@@ -1,6 +1,7 @@
 """Documents from files, folders and stdin."""
 
 import gzip
+import io
 import logging
 import sys
 import zlib
@@ -8,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import file_identity
-from rsttools.formats.detect import format_by_content, format_by_first_bytes, format_by_name
+from rsttools.formats.detect import document_id, format_by_content, format_by_first_bytes, format_by_name
 from rsttools.formats.documents.binary import NoText, refuse_binary
 from rsttools.formats.documents.metadata_table import MetadataTable
 from rsttools.formats.folders import STDIN, InputFile, find_inputs, source_name
@@ -75,10 +76,7 @@ def read_inputs(inputs: Sequence[InputFile | DataError], options: ReadOptions) -
                 passed_over.append(item)
                 with_text[file.folder] -= 1
                 continue
-            if isinstance(item, Document):
-                for table in tables:
-                    table.add_to(item)
-            yield item
+            yield _with_metadata(item, tables)
     if passed_over:
         others = f"; so are {len(passed_over) - 1} more files with no text" if len(passed_over) > 1 else ""
         log.warning("%s is passed over, as it is %s%s", passed_over[0].source, passed_over[0].kind, others)
@@ -86,6 +84,26 @@ def read_inputs(inputs: Sequence[InputFile | DataError], options: ReadOptions) -
         yield DataError("this folder has no documents, in it or below it", folder)
     for table in tables:
         table.warn_of_unmatched()
+
+
+def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | DataError]:
+    """Of text or of bytes. Its `name`, if it has one, gives the id and the format as a path does."""
+    name = file.name if isinstance(getattr(file, "name", None), str) else None
+    content = file.read()
+    is_text = isinstance(content, str)
+    stream = io.BytesIO(content.encode(errors="surrogatepass") if is_text else content)
+    id = document_id(Path(name).name) if name else "text"
+    source = Source(name or "text", id, stream, path=name, encoding="utf-8" if is_text else None)
+    tables = [MetadataTable(path, options.encoding) for path in options.meta]
+    for item in read_stream(source, options.format or name and format_by_name(name), options):
+        yield _with_metadata(item, tables)
+
+
+def _with_metadata(item: Document | DataError, tables: list[MetadataTable]) -> Document | DataError:
+    if isinstance(item, Document):
+        for table in tables:
+            table.add_to(item)
+    return item
 
 
 def _read_file(file: InputFile, options: ReadOptions) -> Iterator[Document | DataError]:

@@ -12,7 +12,6 @@ from rsttools.metrics.differences import differences
 from rsttools.metrics.pairing import Pair, Unscorable, in_common, pair_documents
 from rsttools.metrics.report import Method, Report, compare, evaluate_pairs, gold_label_map, overall
 from rsttools.query.conversion import labels_of
-from rsttools.render.scores import BREAKDOWNS
 
 log = logging.getLogger(__name__)
 

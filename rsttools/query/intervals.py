@@ -1,4 +1,4 @@
-"""95% intervals over documents, from running sums, so that a corpus of any size takes the same memory.
+"""95% intervals over documents, from running sums.
 
 Relations within one document are not independent, so the document is the unit: these are the usual intervals for a
 ratio in a cluster sample. They use Student's t, and so stay honest for a group of few documents.
@@ -26,11 +26,11 @@ def t_quantile(degrees: int) -> float:
 class Sums:
     """Of one count over documents, each of which has a size. A document that is not added counts 0."""
 
-    total: int = 0
-    squares: int = 0
-    times_size: int = 0
+    total: float = 0
+    squares: float = 0
+    times_size: float = 0
 
-    def add(self, count: int, size: int = 0) -> None:
+    def add(self, count: float, size: float = 0) -> None:
         self.total += count
         self.squares += count * count
         self.times_size += count * size

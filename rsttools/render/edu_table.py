@@ -10,7 +10,7 @@ from rsttools.core.signals import CONNECTIVES, described, words_of
 from rsttools.core.tree import with_one_nuclear_role
 from rsttools.query.edu_places import EduPlaces
 from rsttools.query.relations import edu_depths
-from rsttools.render.spreadsheet import csv_text
+from rsttools.render.spreadsheet import csv_text, distinct_names
 
 COLUMNS = (
     *("document", "edu", "start", "end", "text", "head", "relation", "depth", "role"),
@@ -34,19 +34,11 @@ class Table:
         """One document's rows, after the header if it is the first."""
         if self.keys is None:
             self.keys = dict.fromkeys(meta)
-            yield csv_text([self._header(meta)])
+            yield csv_text([[*self.columns, *distinct_names(meta, [*self.columns, OTHER_META]), OTHER_META]])
         others = {key: value for key, value in meta.items() if key not in self.keys}
         meta_cells = csv_text([["", *(meta.get(key) for key in self.keys), others or None]])
         for row in rows:
             yield csv_text([row]).removesuffix("\n") + meta_cells
-
-    def _header(self, keys: Iterable[str]) -> list[str]:
-        names = list(self.columns)
-        for name in keys:
-            while name in names or name == OTHER_META or not name.strip():
-                name = f"meta_{name}"
-            names.append(name)
-        return [*names, OTHER_META]
 
 
 class EduTable:

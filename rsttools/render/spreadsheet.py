@@ -32,3 +32,14 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
         csv.writer(line).writerow(map(safe_cell, row))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
+
+
+def distinct_names(names: Iterable[str], taken: Iterable[str], prefix: str = "meta") -> list[str]:
+    """Users' names for columns, each with a prefix if another column has it."""
+    used, distinct = set(taken), []
+    for name in names:
+        while name in used or not name.strip():
+            name = f"{prefix}_{name}"
+        used.add(name)
+        distinct.append(name)
+    return distinct

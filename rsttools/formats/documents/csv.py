@@ -19,24 +19,34 @@ DELIMITERS = ",;\t|"
 # With one column nothing parts cells, and a comma is text.
 _NO_DELIMITER = "\x1f"
 _MAX_LINES_ABOVE_HEADER = 20
-_EXCELS_HINT = re.compile(r'"?sep=.')
+_LINES_SAMPLED = 200
+_OPEN_CELL = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+\Z')
+_TEXT_AFTER_QUOTES = re.compile(r'"(?:[^"]|"")++" *[^" ]')
+_EXCELS_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*\s*$')
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
+    records = Records(source)
+    for row in rows(source, source.text_field or "text", "--text-field"):
+        yield from [records.bad(row)] if isinstance(row, DataError) else records.read(*row)
+
+
+def rows(source: Source, column: str, option: str) -> Iterator[tuple[dict[str, str], int] | DataError]:
+    """Each row's cells by name, and its line. The header is the row that has `column`, which `option` chooses."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     lines = _Lines(source)
-    if not (found := _header(source, lines)):
+    if not (found := _header(source, lines, column, option)):
         return
     header, delimiter = found
     names = _column_names(header)
     if source.id_field and not find_field(source.id_field, names):
         raise source.error(no_such_field(source.id_field, names, "--id-field"), lines.taken[0].number)
-    text_column = names.index(find_field(source.text_field or "text", names) or "")
+    text_column = names.index(find_field(column, names) or "")
     width = max(index for index, cell in enumerate(header, 1) if cell.strip())
-    records = Records(source)
+    is_quoted = delimiter != "\t" or _quotes_cells(lines, len(header))
     while True:
         try:
-            if (row := _next_row(source, lines, delimiter, len(header))) is None:
+            if (row := _next_row(source, lines, delimiter, len(header), is_quoted)) is None:
                 return
             line = lines.taken[0].number
             # Files joined by `cat` repeat the header.
@@ -47,15 +57,15 @@ def read(source: Source) -> Iterator[Document | DataError]:
             if any(map(str.strip, row[len(header) :])):
                 raise source.error(f"{counts}; put quotes around a cell that holds {delimiter!r}", line)
             if len(row) <= text_column:
-                raise source.error(f"{counts}, so it has no text", line)
+                raise source.error(f"{counts}, so it has no {column}", line)
         except DataError as error:
-            yield records.bad(error)
+            yield error
             continue
         if len(row) < width:
             log.warning("%s:%d: %s; the rest are taken to be empty", source.name, line, counts)
         cells = [LINE_BREAK.sub("\n", cell).strip() for cell in row] + [""] * len(header)
         named = zip(names, header, cells, strict=False)
-        yield from records.read({name: cell for name, title, cell in named if cell or title.strip()}, line)
+        yield {name: cell for name, title, cell in named if cell or title.strip()}, line
 
 
 class _Lines:
@@ -102,37 +112,62 @@ def _cells(lines: Iterator[str] | list[str], delimiter: str, strict: bool = Fals
     return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict), None)
 
 
-def _header(source: Source, lines: _Lines) -> tuple[list[str], str] | None:
-    """The first row that names the text's column, and its delimiter. Exports often have a title above it."""
-    wanted = source.text_field or "text"
+def _header(source: Source, lines: _Lines, wanted: str, option: str) -> tuple[list[str], str] | None:
+    """The first row that names the column, and its delimiter. Exports often have a title above it."""
+    delimiters = _NO_DELIMITER + DELIMITERS
     widest: list[str] = []
     above: list[Line] = []
     try:
         for text in islice(lines, _MAX_LINES_ABOVE_HEADER):
-            source.check_record(text, lines.taken[0].number)
-            readings = [(_cells([text], delimiter) or [], delimiter) for delimiter in _NO_DELIMITER + DELIMITERS]
+            number = lines.taken[0].number
+            source.check_record(text, number)
+            if hint := _EXCELS_HINT.match(text):
+                delimiters = hint[1]
+                lines.start_row()
+                continue
+            # A column's name may run over lines.
+            while _OPEN_CELL.search(text) and len(lines.taken) < _MAX_LINES_ABOVE_HEADER and (more := next(lines, "")):
+                text += more
+            if _OPEN_CELL.search(text):
+                lines.hand_back(1)
+                text = lines.taken[0].text
+            readings = [(_cells(text.splitlines(True), delimiter) or [], delimiter) for delimiter in delimiters]
             for cells, delimiter in readings:
-                if find_field(wanted, cells):
+                # Below a row as wide as itself, a row is data that happens to hold the word.
+                if find_field(wanted, cells) and not 1 < len(widest) >= len(_filled(cells)):
                     if above:
-                        log.warning(
-                            "%s:%d: this is the header, and what is above it is skipped",
-                            source.name,
-                            lines.taken[0].number,
-                        )
-                    if text.count('"') % 2:  # A column's name runs over two lines.
-                        lines.hand_back(0)
-                        cells = _cells(lines, delimiter) or cells
+                        log.warning("%s:%d: this is the header, and what is above it is skipped", source.name, number)
                     return cells, delimiter
-            if text.strip(f'{DELIMITERS}" \r\n') and not _EXCELS_HINT.match(text):
+            if text.strip(f'{DELIMITERS}" \r\n'):
                 above += lines.taken
                 if len(widest) < 2:
-                    widest = max(([cell.strip() for cell in cells if cell.strip()] for cells, _ in readings), key=len)
+                    widest = max((_filled(cells) for cells, _ in readings), key=len)
             lines.start_row()
     except csv.Error:
         raise source.error(TOO_LONG, lines.taken[0].number) from None
     if above:
-        raise source.error(no_such_field(wanted, widest, "--text-field"), above[0].number)
+        raise source.error(no_such_field(wanted, widest, option), above[0].number)
     return None
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _quotes_cells(lines: _Lines, width: int) -> bool:
+    """Between tabs, many programs write cells as they are. One quote that a quoting program can't write shows it."""
+    lines.start_row()
+    try:
+        cells = [cell for text in islice(lines, _LINES_SAMPLED) for cell in _whole_row(text, width)]
+    except csv.Error:
+        cells = []
+    lines.hand_back(0)
+    return not any(_TEXT_AFTER_QUOTES.match(cell) for cell in cells)
+
+
+def _whole_row(text: str, width: int) -> list[str]:
+    cells = text.rstrip("\r\n").split("\t")
+    return cells if len(cells) == width else []
 
 
 def _column_names(header: list[str]) -> list[str]:
@@ -145,13 +180,19 @@ def _column_names(header: list[str]) -> list[str]:
     return names
 
 
-def _next_row(source: Source, lines: _Lines, delimiter: str, width: int) -> list[str] | None:
+def _next_row(source: Source, lines: _Lines, delimiter: str, width: int, is_quoted: bool) -> list[str] | None:
     lines.start_row()
     try:
-        return _cells(lines, delimiter, strict=True)
+        if not is_quoted:
+            return next((text.rstrip("\r\n").split(delimiter) for text in lines), None)
+        cells = _cells(lines, delimiter, strict=True)
+        # Lines that are each a whole row of tabs are rows, whatever two stray quotes make of them.
+        if len(lines.taken) < 2 or width < 2 or not all(_whole_row(text, width) for _, text in lines.taken):
+            return cells
     except csv.Error:
-        # A stray quote must not swallow the rows below it.
-        lines.hand_back(1)
+        pass
+    # A stray quote must not swallow the rows below it.
+    lines.hand_back(1)
     number, text = lines.taken[0]
     if len(text) > MAX_RECORD:
         raise source.error(TOO_LONG, number)

@@ -29,7 +29,8 @@ def find_field(wanted: str, names: Collection[str]) -> str | None:
 
 def no_such_field(wanted: str, names: Collection[str], option: str) -> str:
     listed = ", ".join(name[:40] for name in list(names)[:30]) + ", …" * (len(names) > 30)
-    return f"there is no field {wanted!r}" + (f"; give {option} one of: {listed}" if names else "")
+    remedy = f"give {option} one of" if option else "its fields are"
+    return f"there is no field {wanted!r}" + (f"; {remedy}: {listed}" if names else "")
 
 
 class Records:

@@ -1,0 +1,142 @@
+"""Reading, converting and writing documents."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, cast, overload
+
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError, raised
+from rsttools.core.files import write_atomically
+from rsttools.formats.detect import output_format_by_name
+from rsttools.formats.reading import ReadOptions, read_open_file, read_strictly
+from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
+from rsttools.formats.trees.relation_lists import read_relations
+from rsttools.formats.views import with_figure
+from rsttools.formats.writing import StreamWriter
+from rsttools.query.conversion import Converter
+from rsttools.render.figure import Figure
+from rsttools.runtime.tokens_for_formats import TokenAdder
+
+if TYPE_CHECKING:
+    pass
+
+Documents = Document | Iterable[Document] | str | Path
+
+
+def read(
+    path: str | Path | IO[str] | IO[bytes],
+    format: str | None = None,
+    *,
+    encoding: str | None = None,
+    paragraphs: str = "auto",
+    text_field: str | None = None,
+    id_field: str | None = None,
+    keep_structure: bool = False,
+    meta: str | Path | None = None,
+) -> Iterator[Document]:
+    """The documents in a file, a folder or an open file. A bad one raises DataError.
+
+    `keep_structure` expects unfinished trees, and `meta` is a table of metadata to join by id.
+    """
+    options = ReadOptions(
+        format=format,
+        encoding=encoding,
+        paragraphs=paragraphs,
+        text_field=text_field,
+        id_field=id_field,
+        keep_structure=keep_structure,
+        meta=() if meta is None else [path_argument(meta, "meta")],
+    )
+    if hasattr(path, "read"):
+        return map(raised, read_open_file(cast(IO[Any], path), options))
+    return read_strictly([path_argument(path, "path")], options)
+
+
+def write(
+    documents: Document | Iterable[Document],
+    path: str | Path | None = None,
+    format: str | None = None,
+    *,
+    span: str | tuple[int, int] | None = None,
+    width: str | float | None = None,
+    numbered: bool = False,
+    black_and_white: bool = False,
+) -> str:
+    """The documents as text, which also goes to `path` if given. The format defaults to its extension, then `dis`.
+
+    The other arguments are `rst-convert`'s options for `svg` and `tex`. A span's EDUs count from 1.
+    """
+    path = None if path is None else path_argument(path, "path")
+    name = format or path and output_format_by_name(Path(path).name) or "dis"
+    if name not in OUTPUT_FORMATS:
+        raise ConfigError(f"unknown format {name!r} for output; use one of {', '.join(OUTPUT_FORMATS)}")
+    stream = io.BytesIO()
+    figure = Figure.from_options(span, width, numbered, black_and_white)
+    writer = StreamWriter(stream, with_figure(FORMATS[name], figure))
+    with_tokens = TokenAdder(FORMATS[name])
+    for document in each_document(documents):
+        writer.expect_another()
+        writer.write(with_tokens(document))
+    writer.close()
+    if path is not None:
+        write_atomically(Path(path), stream.getvalue())
+    return stream.getvalue().decode()
+
+
+@overload
+def convert(
+    documents: Document,
+    *,
+    binarize: bool = ...,
+    nary: bool = ...,
+    labels: str | Path = ...,
+    relations: str | Path | None = ...,
+) -> Document: ...
+@overload
+def convert(
+    documents: Iterable[Document] | str | Path,
+    *,
+    binarize: bool = ...,
+    nary: bool = ...,
+    labels: str | Path = ...,
+    relations: str | Path | None = ...,
+) -> Iterator[Document]: ...
+def convert(
+    documents: Documents,
+    *,
+    binarize: bool = False,
+    nary: bool = False,
+    labels: str | Path = "fine",
+    relations: str | Path | None = None,
+) -> Document | Iterator[Document]:
+    """Reshape and relabel trees as `rst-convert` does, for `write`. One Document gives one; others give an iterator."""
+    declared = None if relations is None else read_relations(path_argument(relations, "relations"))
+    converter = Converter(binarize=binarize, nary=nary, labels=path_argument(labels, "labels"), relations=declared)
+    converted = converter.convert_all(each_document(documents))
+    return list(converted)[0] if isinstance(documents, Document) else converted
+
+
+def each_document(documents: Documents, argument: str = "documents") -> Iterator[Document]:
+    """What the API's functions take, one document at a time. Anything else raises TypeError."""
+    accepted = f"{argument} must be a Document, an iterable of Documents, or the path of a file or folder"
+    if isinstance(documents, str | os.PathLike):
+        return read(documents)
+    if isinstance(documents, Document):
+        return iter([documents])
+    if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict | io.IOBase):
+        raise TypeError(f"{accepted}, not {type(documents).__name__}")
+
+    def checked(item: object) -> Document:
+        if not isinstance(item, Document):
+            raise TypeError(f"{accepted}, but this {type(documents).__name__} holds a {type(item).__name__}")
+        return item
+
+    return map(checked, documents)
+
+
+def path_argument(path: object, argument: str) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"{argument} must be a str or a Path, not {type(path).__name__}")
+    return os.fsdecode(path)

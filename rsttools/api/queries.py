@@ -1,0 +1,133 @@
+"""Finding, counting, pruning and chunking."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from rsttools.api.documents import Documents, each_document, path_argument
+from rsttools.core.document import Document
+from rsttools.formats.documents.metadata_table import MetadataTable
+from rsttools.query.relations import Patterns
+
+if TYPE_CHECKING:
+    from rsttools.query.chunking import Chunk
+    from rsttools.query.match import Match
+    from rsttools.query.search import Expressions
+
+
+def grep(
+    documents: Documents,
+    label: Patterns = "*",
+    *,
+    nucleus: "Expressions | None" = None,
+    satellite: "Expressions | None" = None,
+    text: "Expressions | None" = None,
+    level: str | Iterable[str] = (),
+    under: Patterns | None = None,
+    parent: Patterns | None = None,
+    followed_by: Patterns | None = None,
+    nucleus_has: Patterns | None = None,
+    satellite_has: Patterns | None = None,
+    min_label_probability: float | None = None,
+    min_probability: float | None = None,
+    max_probability: float | None = None,
+    signal: Patterns | None = None,
+    unmarked: bool = False,
+    meta: str | Path | None = None,
+    labels: str | Path = "fine",
+) -> "Iterator[Match]":
+    """The relations that `rst-grep` finds, one at a time."""
+    from rsttools.query.search import RelationSearch
+
+    search = RelationSearch(
+        label,
+        nucleus=nucleus,
+        satellite=satellite,
+        text=text,
+        level=level,
+        under=under,
+        parent=parent,
+        followed_by=followed_by,
+        nucleus_has=nucleus_has,
+        satellite_has=satellite_has,
+        min_label_probability=min_label_probability,
+        min_probability=min_probability,
+        max_probability=max_probability,
+        signal=signal,
+        unmarked=unmarked,
+        labels=path_argument(labels, "labels"),
+    )
+    return search.all_matches(_with_metadata(documents, meta))
+
+
+def stats(
+    documents: Documents,
+    of: str = "relations",
+    *,
+    by: str | Iterable[str] | None = None,
+    compare: bool = False,
+    wide: bool = False,
+    seed: int = 1,
+    meta: str | Path | None = None,
+    only: Patterns | None = None,
+    labels: str | Path = "fine",
+    plot: str | Path | None = None,
+) -> dict[str, Any]:
+    """The figures of `rst-stats --to json`. Given the name of a `plot`, it draws them too."""
+    from rsttools.query.statistics import Statistics
+    from rsttools.render.plots import save_plot
+
+    chosen = path_argument(labels, "labels")
+    statistics = Statistics(of, by, only=only, labels=chosen, compare=compare, wide=wide, seed=seed)
+    for document in _with_metadata(documents, meta):
+        statistics.add(document)
+    report = statistics.report()
+    if plot is not None and report["groups"]:
+        save_plot(report, Path(path_argument(plot, "plot")))
+    return report
+
+
+@overload
+def prune(
+    documents: Document,
+    *,
+    words: int | None = ...,
+    share: float | None = ...,
+    depth: int | None = ...,
+    drop: str | Iterable[str] = ...,
+) -> Document: ...
+@overload
+def prune(
+    documents: Iterable[Document] | str | Path,
+    *,
+    words: int | None = ...,
+    share: float | None = ...,
+    depth: int | None = ...,
+    drop: str | Iterable[str] = ...,
+) -> Iterator[Document]: ...
+def prune(
+    documents: Documents,
+    *,
+    words: int | None = None,
+    share: float | None = None,
+    depth: int | None = None,
+    drop: str | Iterable[str] = (),
+) -> Document | Iterator[Document]:
+    """Keep the most central EDUs, as `rst-prune` does. One Document gives one; others give an iterator."""
+    from rsttools.query.pruning import Pruning
+
+    pruned = Pruning(words=words, share=share, depth=depth, drop=drop).prune_all(each_document(documents))
+    return list(pruned)[0] if isinstance(documents, Document) else pruned
+
+
+def chunk(documents: Documents, max_words: int = 200) -> "Iterator[Chunk]":
+    """The chunks that `rst-chunk` writes, one at a time."""
+    from rsttools.query.chunking import check_limit, chunks_of
+
+    check_limit(max_words)
+    return (piece for document in each_document(documents) for piece in chunks_of(document, max_words))
+
+
+def _with_metadata(documents: Documents, meta: str | Path | None) -> Iterator[Document]:
+    each = each_document(documents)
+    return each if meta is None else MetadataTable(path_argument(meta, "meta"), None).joined(each)

@@ -1,0 +1,87 @@
+"""Scoring documents against gold."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from rsttools.api.documents import Documents, each_document, path_argument
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError, DataError
+from rsttools.core.files import write_atomically
+from rsttools.formats.folders import STDIN
+from rsttools.formats.ledger import Origin, OutputFile, origin_of
+from rsttools.formats.reading import ReadOptions, read_all
+from rsttools.formats.registry import FORMATS
+from rsttools.formats.writing import FileNames, serialize
+
+if TYPE_CHECKING:
+    from rsttools.metrics.evaluation import Evaluation
+
+
+def evaluate(
+    gold: Documents,
+    predicted: Documents,
+    second: Documents | None = None,
+    *,
+    labels: str | Path = "fine",
+    average: Literal["micro", "macro"] = "micro",
+    bootstrap: int = 1000,
+    seed: int = 1,
+    by: str | Iterable[str] = (),
+    common: bool = False,
+    diff: bool = False,
+    html: str | Path | None = None,
+    agreed: str | Path | None = None,
+    force: bool = False,
+    format: str | None = None,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+) -> dict[str, Any]:
+    """The figures of `rst-eval --json`, for documents or paths. Given a `second` prediction, it compares the two."""
+    from rsttools.metrics.evaluation import Evaluation
+    from rsttools.metrics.report import Method
+
+    if second is not None and (diff or html is not None or agreed is not None):
+        raise ConfigError("diff, html and agreed show one prediction beside gold, so give only one")
+    if average not in ("micro", "macro"):
+        raise ConfigError(f"average must be micro or macro, not {average!r}")
+    sides = {"gold": gold, "predicted": predicted} | ({} if second is None else {"second": second})
+    paths = [os.fspath(side) if isinstance(side, str | os.PathLike) else None for side in sides.values()]
+    options = ReadOptions(
+        format=format, encoding=encoding, text_field=text_field, id_field=id_field, extension_wins=STDIN in paths
+    )
+    items: list[Iterable[Document | DataError]] = [
+        each_document(side, name) if path is None else read_all([path], options)
+        for (name, side), path in zip(sides.items(), paths, strict=True)
+    ]
+    method = Method(average=average, draws=bootstrap, seed=seed)
+    evaluation = Evaluation(items, path_argument(labels, "labels"), method, common)
+    report = evaluation.report(paths[1:], [by] if isinstance(by, str) else list(by), diff)
+    if html is not None:
+        from rsttools.render.pages.comparison import comparison_page
+
+        page = comparison_page(evaluation.pairings[0], evaluation.labels, report)
+        write_atomically(Path(path_argument(html, "html")), page)
+    if agreed is not None:
+        _write_agreed(evaluation, Path(path_argument(agreed, "agreed")), force)
+    return report
+
+
+def _write_agreed(evaluation: "Evaluation", folder: Path, force: bool) -> None:
+    from rsttools.metrics.agreed import agreed_forest
+    from rsttools.metrics.pairing import Unscorable
+
+    names, errors = FileNames(folder, "rs3"), []
+    for first, second in evaluation.pairings[0]:
+        own, other = origin_of(first, ""), origin_of(second, "")
+        file = OutputFile(names.claim(first.id), Origin(own.sources + other.sources, own.input + other.input, ""))
+        try:
+            if os.path.realpath(file.path) in file.origin.sources:
+                raise DataError("this is an input, so it is not replaced; name another folder", str(file.path))
+            file.save(serialize(agreed_forest(first, second, evaluation.labels), FORMATS["rs3"]).encode(), force)
+        except DataError as error:
+            errors.append(error)
+    if errors:
+        raise Unscorable(errors)
