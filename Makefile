@@ -20,7 +20,7 @@ help:
 
 $(INSTALLED): setup.py constraints.txt $(wildcard bin/rst-*)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[papers,test]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[langchain,papers,parquet,spacy,test]'
 	touch $@
 
 install: $(INSTALLED) ## Install into .venv
@@ -34,10 +34,11 @@ test: $(INSTALLED) ## Run the tests; those over corpora run when CORPORA is give
 test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in about a minute
 	CORPORA= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-lint: $(INSTALLED) ## Run ruff and mypy
+lint: $(INSTALLED) ## Run ruff and mypy, and check the layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy rsttools experiments
+	$(BIN)/lint-imports --no-cache
 
 # The others use these files' variables.
 SHARED := mk/data.mk mk/models.mk mk/scores.mk

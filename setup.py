@@ -1,3 +1,4 @@
+import os
 import runpy
 from pathlib import Path
 
@@ -5,6 +6,8 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 MODEL_FOLDERS = sorted(folder.name for folder in (HERE / "models").iterdir() if folder.is_dir())
+# An extra cannot take a package away, so the small install is asked for with RSTTOOLS_SMALL=1.
+LARGE = ["matplotlib>=3.9,<4", "nltk>=3.9.1,<4", "torch>=2.13,<3", "transformers>=5,<6"]
 
 setup(
     name="rsttools",
@@ -27,34 +30,42 @@ setup(
     },
     install_requires=[
         "click>=8.2,<9",
-        "huggingface_hub>=1,<3",
+        "html5lib>=1.1,<2",
+        "huggingface_hub>=1.5,<3",
         "lxml>=5,<7",
         "markdown-it-py>=3,<5",
-        "matplotlib>=3.8,<4",
-        "nltk>=3.9,<4",
-        "numpy>=1.26,<3",
+        "mdit-py-plugins>=0.4.2,<1",
+        "numpy>=2,<3",
+        "onnx>=1.17,<2",
+        "onnxruntime>=1.22,<2",
         "py3langid>=0.4,<1",
+        "pypdfium2>=5,<6",
+        "pysubs2>=1.7,<2",
         "PyYAML>=6,<7",
-        "regex>=2023.10",
+        "regex>=2023.10.3",
         "safetensors>=0.5,<1",
         "tokenizers>=0.22,<1",
-        "torch>=2.13,<3",
         "tqdm>=4.66,<5",
-        "transformers>=5,<6",
-        "ufal.udpipe>=1.3,<2",
+        "ufal.udpipe>=1.3.1.1,<2",
         "wcwidth>=0.2.13,<1",
+        *([] if os.environ.get("RSTTOOLS_SMALL") else LARGE),
     ],
     extras_require={
-        "papers": ["semchunk>=4,<5"],
+        "langchain": ["langchain-text-splitters>=1,<2"],
+        "spacy": ["spacy>=3.8,<4"],
+        "parquet": ["pyarrow>=16"],
+        "papers": ["langchain-text-splitters>=1,<2", "semchunk>=4,<5"],
         "test": [
-            *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "selenium", "udtools"),
-            *("mypy", "ruff", "types-lxml", "types-PyYAML", "types-regex", "types-tqdm"),
+            *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "scipy", "selenium", "udtools"),
+            *("import-linter", "mypy", "ruff"),
+            *("types-html5lib", "types-lxml", "types-PyYAML", "types-regex", "types-tqdm"),
         ],
     },
     entry_points={
         "console_scripts": [
             f"{script.name} = rsttools.cli.{script.name.removeprefix('rst-')}:main"
             for script in sorted(HERE.glob("bin/rst-*"))
-        ]
+        ],
+        "spacy_factories": ["rsttools = rsttools.integrations.spacy:make_component"],
     },
 )

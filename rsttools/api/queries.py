@@ -1,6 +1,6 @@
 """Finding, counting, pruning and chunking."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -10,7 +10,7 @@ from rsttools.formats.documents.metadata_table import MetadataTable
 from rsttools.query.relations import Patterns
 
 if TYPE_CHECKING:
-    from rsttools.query.chunking import Chunk
+    from rsttools.query.chunking.chunks import Chunk
     from rsttools.query.match import Match
     from rsttools.query.search import Expressions
 
@@ -120,12 +120,23 @@ def prune(
     return list(pruned)[0] if isinstance(documents, Document) else pruned
 
 
-def chunk(documents: Documents, max_words: int = 200) -> "Iterator[Chunk]":
-    """The chunks that `rst-chunk` writes, one at a time."""
-    from rsttools.query.chunking import check_limit, chunks_of
+def chunk(
+    documents: Documents,
+    max_words: int | None = None,
+    *,
+    max_characters: int | None = None,
+    max_tokens: int | None = None,
+    tokens_of: str | Path | None = None,
+    length: Callable[[str], int] | None = None,
+    overlap: int = 0,
+    parent_size: int | None = None,
+) -> "Iterator[Chunk]":
+    """The chunks that `rst-chunk` writes, one at a time. `length` counts a string in place of the limit's own unit."""
+    from rsttools.api.lengths import chunk_sizes
+    from rsttools.query.chunking.chunks import chunks_of
 
-    check_limit(max_words)
-    return (piece for document in each_document(documents) for piece in chunks_of(document, max_words))
+    sizes = chunk_sizes(max_words, max_characters, max_tokens, tokens_of, overlap, parent_size, length)
+    return (piece for document in each_document(documents) for piece in chunks_of(document, sizes))
 
 
 def _with_metadata(documents: Documents, meta: str | Path | None) -> Iterator[Document]:

@@ -40,7 +40,7 @@ _PATH = click.Path(allow_dash=True, readable=False)
     "--agreed",
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Also write the subtrees that both sides have, as an rs3 forest a document.",
+    help="Also write the subtrees that both have, in rs3.",
 )
 @options.force
 def main(

@@ -18,6 +18,7 @@ def laid_over(annotated: Document, original: Document) -> Document:
         moved,
         id=annotated.id,
         read_from=annotated.read_from,
+        source=original.source or annotated.source,
         language=annotated.language or original.language,
         meta=original.meta | annotated.meta,
         fragments=annotated.fragments,

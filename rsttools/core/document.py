@@ -77,8 +77,6 @@ class Block(NamedTuple):
     end: int
     lines: tuple[int, int] | None = None
     """Its first and last line in the source, counted from 1."""
-    pages: tuple[int, int] | None = None
-    """Its first and last page, in a source that has pages."""
 
 
 class Doubt(NamedTuple):
@@ -125,6 +123,10 @@ class Document:
     """The input's other fields, such as a record's columns or front matter, as JSON values."""
     blocks: list[Block] = field(default_factory=list)
     """In text order, parents first."""
+    line_starts: list[tuple[int, int]] = field(default_factory=list, compare=False, repr=False)
+    """The offset at which each line of the source starts in the text, with the line's number, if it has lines."""
+    page_starts: list[tuple[int, int]] = field(default_factory=list, compare=False, repr=False)
+    """Likewise, if it has pages."""
     fragments: list[Node] = field(default_factory=list, compare=False)
     """In place of a tree, the parts of unfinished work in which a relation skips EDUs that are still loose."""
     crossing_dependencies: list[Dependency] = field(default_factory=list)

@@ -1,20 +1,33 @@
 """Reading JSON strictly enough that whatever is read can be written again."""
 
 import json
+import logging
 import math
+import re
+from collections.abc import Callable
 from typing import Any
 
+from rsttools.text.characters import LONE_SURROGATE
+
+log = logging.getLogger(__name__)
+
 MAX_JSON_DEPTH = 100
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def loads(text: str, nan_as_null: bool = False) -> Any:
-    """As `json.loads`, but ValueError for NaN, for half a surrogate pair, and for nesting past the limit."""
+def loads(text: str, nan_as_null: bool = False, on_mending: Callable[[str], None] = log.warning) -> Any:
+    """As `json.loads`, but ValueError for NaN and for nesting past the limit. Half a surrogate pair becomes U+FFFD."""
     constant = (lambda name: None) if nan_as_null else _refuse_constant
     try:
         value = json.loads(text, parse_constant=constant, parse_float=_finite, strict=False)
     except RecursionError:
         raise _too_deep() from None
-    _check(value, text)
+    _check_depth(value)
+    if _SURROGATE_ESCAPE.search(text):
+        mended, count = LONE_SURROGATE.subn("\ufffd", json.dumps(value, ensure_ascii=False))
+        if count:
+            on_mending("half a surrogate pair, as when an emoji is cut in two, is read as U+FFFD")
+            return json.loads(mended)
     return value
 
 
@@ -24,8 +37,7 @@ def writable(meta: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(text, parse_constant=lambda name: None))
 
 
-def _check(value: Any, text: str) -> None:
-    """Raise ValueError if `value`, which was read from `text`, cannot be written again."""
+def _check_depth(value: Any) -> None:
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
         containers = [item.values() if isinstance(item, dict) else item for item in level if type(item) in (dict, list)]
@@ -34,11 +46,6 @@ def _check(value: Any, text: str) -> None:
         level = [item for container in containers for item in container]
     else:
         raise _too_deep()
-    if "\\ud" in text or "\\uD" in text:
-        try:
-            json.dumps(value, ensure_ascii=False).encode()
-        except UnicodeEncodeError as error:
-            raise ValueError(f"{error.object[error.start]!a} is half a surrogate pair, and no character") from None
 
 
 def _too_deep() -> ValueError:

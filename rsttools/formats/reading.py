@@ -140,8 +140,8 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
                 item.source = source.name
             else:
                 item.read_from = source.name
-                # Our own JSON says where its documents came from, if anywhere.
-                item.source = item.source or (None if format == "json" else source.path)
+                # The formats that a source travels in say what it is, if there is one.
+                item.source = item.source or (None if FORMATS[format].keeps("meta") else source.path)
             yield item
     except DataError as error:
         yield error
@@ -152,7 +152,7 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
 def _format_of(source: Source, named: str | None) -> str:
     if format := format_by_first_bytes(source.head(), named):
         return format
-    refuse_binary(source)
+    refuse_binary(source, is_named_as_text=named is not None)
     if named is None:
         found, source.stream = format_by_content(source.stream, source.codec)
         # A table has no signature, but whoever names a field has one.

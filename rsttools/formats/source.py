@@ -87,17 +87,26 @@ class Source:
             raise self.error(f"it is longer than the limit of {limit:,} characters; split it into several")
         return text.removeprefix("\ufeff")
 
+    def decoded(self, content: bytes) -> str:
+        try:
+            return content.decode(self.codec)
+        except UnicodeError as error:
+            raise self.encoding_error() from error
+
     def content(self, limit: int) -> bytes:
         content = self.stream.read(limit + 1)
         if len(content) > limit:
             raise self.error(f"it is larger than the limit of {limit:,} bytes; split it into several")
         return content
 
+    def warn(self, message: str, line: int | None = None) -> None:
+        log.warning("%s", self.error(message, line))
+
     def note_once(self, topic: str, message: str, line: int | None = None) -> None:
         """Warn, unless an earlier input of this run has had a warning on this topic."""
         if topic not in self.noted:
             self.noted.add(topic)
-            log.warning("%s", self.error(message, line))
+            self.warn(message, line)
 
     def numbered_id(self, number: int) -> str:
         """An id for the nth document, where several have none."""

@@ -12,6 +12,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.formats.format import Format
 from rsttools.formats.newdoc import header
 from rsttools.render.text import showable
+from rsttools.text.characters import LONE_SURROGATE
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,8 @@ def _checked(content: str, document: Document, format: Format) -> str:
     # Readers take these for signs of an encoding, so the text would not come back.
     if format.round_trips and ("\0" in content or content.startswith("\ufeff") or "\n\ufeff" in content):
         raise document.error(f"{format.name} cannot hold a NUL, or a byte order mark that starts a line; use --to json")
+    if not content.isascii() and LONE_SURROGATE.search(content):
+        raise document.error("it has half a surrogate pair, which is no character; decode its source again")
     return content
 
 

@@ -15,6 +15,8 @@ from rsttools.query.conversion import labels_of
 
 log = logging.getLogger(__name__)
 
+BREAKDOWNS = ("relation", "document", "length", "confusion", "signal")
+"""The tables that every report has the figures for."""
 _NO_VALUE = "(none)"
 
 

@@ -25,8 +25,7 @@ def snapshot(settings: EncoderSettings) -> Path:
     """The encoder's folder in Hugging Face's cache. It is downloaded only if it is not whole there."""
     from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 
-    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
-    disable_progress_bars()
+    _quieten()
     for revision, checkpoint in product(_cached_revisions(settings), (CHECKPOINT, PICKLED_CHECKPOINT)):
         with suppress(OSError, ValueError):
             if folder := _snapshot_with(checkpoint, settings.name, revision, offline=True):
@@ -45,6 +44,27 @@ def snapshot(settings: EncoderSettings) -> Path:
     finally:
         disable_progress_bars()
     raise ModelError(f"{settings.name} on Hugging Face has no weights in {CHECKPOINT} or {PICKLED_CHECKPOINT}")
+
+
+def tokenizer_file(name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    settings = EncoderSettings(name=name)
+    _quieten()
+    for revision in _cached_revisions(settings):
+        with suppress(OSError, ValueError):
+            return Path(hf_hub_download(name, TOKENIZER, revision=revision, local_files_only=True))
+    try:
+        return Path(hf_hub_download(name, TOKENIZER))
+    except Exception as error:  # The hub passes on whatever its HTTP client raises.
+        raise ModelError(f"the tokenizer {name} {_explain(error, settings, TOKENIZER)}") from error
+
+
+def _quieten() -> None:
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    disable_progress_bars()
 
 
 def _cached_revisions(settings: EncoderSettings) -> list[str | None]:
@@ -73,7 +93,7 @@ def _snapshot_with(checkpoint: str, name: str, revision: str | None, offline: bo
     return folder if all(file.exists() for file in (folder / checkpoint, *folder.iterdir())) else None
 
 
-def _explain(error: BaseException, settings: EncoderSettings) -> str:
+def _explain(error: BaseException, settings: EncoderSettings, file: str = CONFIG) -> str:
     from huggingface_hub import constants, errors
 
     # The hub reports most failures in mid-download as a file that is missing from the cache.
@@ -92,7 +112,7 @@ def _explain(error: BaseException, settings: EncoderSettings) -> str:
         case errors.RevisionNotFoundError():
             return f"has no revision {settings.revision} on Hugging Face; check encoder.revision"
         case errors.RemoteEntryNotFoundError():
-            return f"has no {CONFIG} on Hugging Face, so it is no encoder; name another"
+            return f"has no {file} on Hugging Face; name another"
         case errors.HfHubHTTPError():
             status = error.response.status_code
             remedy = "check HF_TOKEN and any proxy" if status in (401, 403, 407) else "try again later"

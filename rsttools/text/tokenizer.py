@@ -167,7 +167,7 @@ def _without_invisible_parts(document: Document) -> Document:
 
     paragraphs = [reach(*span)[0] for span in document.paragraph_offsets if is_visible(text[slice(*span)])]
     blocks = [
-        Block(block.kind, *reach(block.start, block.end), block.lines, block.pages)
+        Block(block.kind, *reach(block.start, block.end), block.lines)
         for block in document.blocks
         if is_visible(text[block.start : block.end])
     ]

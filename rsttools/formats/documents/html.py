@@ -1,34 +1,29 @@
 """HTML. As input it is a web page, whose main text is read; as output, a page that draws a tree."""
 
-import codecs
-import re
 from collections.abc import Iterator
-from contextlib import suppress
+from typing import Any
 
 from rsttools.core.document import Document
-from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.source import Source
 
 MAX_HTML = 20_000_000
-"""In characters."""
-
-_CHARSET = re.compile(rb"""<meta\s[^>]*charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+"""In bytes."""
 
 
 def read(source: Source) -> Iterator[Document]:
+    from rsttools.formats.documents.markup.html_tree import parse_html
     from rsttools.formats.documents.markup.page import read_page
 
-    source.encoding = source.encoding or _declared_encoding(source.head())
-    html = LINE_BREAK.sub("\n", source.text(MAX_HTML))
-    if html.strip():
-        yield from read_page(source, html, is_whole_page=True)
+    content, encoding = source.content(MAX_HTML), None
+    if source.encoding:
+        content, encoding = source.decoded(content).encode(errors="replace"), "utf-8"
+    if content.strip():
+        yield from read_page(source, parse_html(source, content, encoding), {}, is_whole_page=True)
 
 
-def _declared_encoding(head: bytes) -> str | None:
-    """What the page says, read as browsers read it."""
-    if (declared := _CHARSET.search(head)) and not head.startswith(codecs.BOM_UTF8):
-        with suppress(LookupError, UnicodeError):
-            name = codecs.lookup(declared[1].decode()).name
-            if "<meta".encode(name) == b"<meta":
-                return "cp1252" if name in ("iso8859-1", "ascii") else name
-    return None
+def read_fragment(source: Source, html: str, meta: dict[str, Any], is_whole_page: bool = False) -> Iterator[Document]:
+    """HTML that another format was turned into, or holds."""
+    from rsttools.formats.documents.markup.html_tree import parse_html
+    from rsttools.formats.documents.markup.page import read_page
+
+    return read_page(source, parse_html(source, html.encode(errors="replace"), "utf-8"), meta, is_whole_page)

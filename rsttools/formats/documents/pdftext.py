@@ -2,16 +2,16 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rsttools.core.blocks import nested, with_typed_lists
+from rsttools.core.blocks import marker_end, nested, with_sections, with_typed_lists
 from rsttools.core.document import Block, Document
 from rsttools.core.list_markers import BULLETS
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT, reach
+from rsttools.core.positions import first_and_last
 from rsttools.formats.documents.pdf.hyphens import Spelling, ends_in_hyphen
 from rsttools.formats.documents.pdf.running_heads import running_lines
 from rsttools.formats.source import Line, Source
@@ -19,6 +19,7 @@ from rsttools.formats.source import Line, Source
 MAX_PDF_TEXT = 10_000_000
 """In characters."""
 
+_INNER_SOFT_HYPHEN = re.compile("\u00ad-?(?!$)|(?<=\u00ad)-$")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 # A comma, or a short word such as an article or a preposition.
 _MID_SENTENCE = re.compile(r"(?:,| [a-z]{1,3})$")
@@ -30,20 +31,29 @@ class _PrintedLine(NamedTuple):
     width: int
     """Of a full line on its page."""
     after_blank: bool
+    page: int
 
 
 def read(source: Source) -> Iterator[Document]:
-    text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match.group()), source.text(MAX_PDF_TEXT))
-    pages = _pages(text)
+    text = source.text(MAX_PDF_TEXT)
+    # A soft hyphen may be printed on a line of its own.
+    pages = _pages(re.sub(r"\r?\n\u00ad(?=\r?\n)(\r?\n)", "\u00ad\\1", text))
+    if not pages and "\f" in text:
+        source.warn("its pages have no text; a scanned PDF needs OCR first")
+    return printed_document(source, pages, {}, has_lines=True)
+
+
+def printed_document(
+    source: Source, pages: list[list[Line]], heading_levels: dict[int, int], has_lines: bool
+) -> Iterator[Document]:
+    """From each page's lines, but for the blank ones. The headings are by their lines' numbers."""
     running = running_lines(pages)
     lines = list(_printed_lines([[line for line in page if line not in running] for page in pages]))
     if running:
         example = max(sorted(running), key=lambda line: len(line.text)).text
         source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
     if lines:
-        yield _document(source, lines)
-    elif "\f" in text:
-        source.note_once(f"no text in {source.name}", "its pages have no text; a scanned PDF needs OCR first")
+        yield _document(source, lines, heading_levels, has_lines)
 
 
 def _pages(text: str) -> list[list[Line]]:
@@ -62,11 +72,13 @@ def _pages(text: str) -> list[list[Line]]:
 
 def _printed_lines(pages: list[list[Line]]) -> Iterator[_PrintedLine]:
     usual_width = _width([line for page in pages for line in page])
-    for page in pages:
+    for page_number, page in enumerate(pages, 1):
         # A page of a list or a table has no full line.
         width = _width(page) if len(page) >= 10 and 2 * _width(page) > usual_width else usual_width
         for previous, line in pairwise(page[:1] + page):
-            yield _PrintedLine(*line, width, line.number > previous.number + 1)
+            text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match.group()), line.text)
+            if text := _INNER_SOFT_HYPHEN.sub("", text).lstrip("\u00ad "):
+                yield _PrintedLine(line.number, text, width, line.number > previous.number + 1, page_number)
 
 
 def _width(lines: list[Line]) -> int:
@@ -95,14 +107,20 @@ def _continues(line: _PrintedLine, following: _PrintedLine, rule: str) -> bool:
     return fullness >= 0.9 and not is_heading
 
 
-def _document(source: Source, lines: list[_PrintedLine]) -> Document:
+def _document(source: Source, lines: list[_PrintedLine], levels: dict[int, int], has_lines: bool) -> Document:
     spelling = Spelling([line.text for line in lines])
     parts, line_starts, paragraphs = [], [0], []
+
+    def continues(line: _PrintedLine, following: _PrintedLine) -> bool:
+        if line.number in levels or following.number in levels:
+            return levels.get(line.number) == levels.get(following.number) and not following.after_blank
+        return _continues(line, following, source.paragraphs)
+
     for line, following in pairwise(lines):
         if line.text in BULLETS:  # pdftotext often puts one on a line of its own.
             parts.append(f"{line.text} ")
-        elif following.text in BULLETS or not _continues(line, following, source.paragraphs):
-            parts.append(f"{line.text}\n\n")
+        elif following.text in BULLETS or not continues(line, following):
+            parts.append(line.text.removesuffix("\u00ad") + "\n\n")
             paragraphs.append(line_starts[-1] + len(parts[-1]))
         elif ends_in_hyphen(line.text):
             parts.append(line.text[:-1] + spelling.line_end(line.text, following.text))
@@ -110,12 +128,18 @@ def _document(source: Source, lines: list[_PrintedLine]) -> Document:
             is_unspaced = UNSPACED_SCRIPT.match(line.text[-1]) and UNSPACED_SCRIPT.match(following.text)
             parts.append(line.text if is_unspaced else f"{line.text}\n")
         line_starts.append(line_starts[-1] + len(parts[-1]))
-    document = with_typed_lists(Document(source.id, "".join([*parts, lines[-1].text]), paragraphs))
-
-    def line_at(offset: int) -> int:
-        return lines[bisect_right(line_starts, offset) - 1].number
-
-    blocks = nested([*document.blocks, *(Block("paragraph", *offsets) for offsets in document.paragraph_offsets)])
+    text = "".join([*parts, lines[-1].text.removesuffix("\u00ad")])
+    placed = list(zip(line_starts, lines, strict=True))
+    headings = {start: levels[line.number] for start, line in placed if line.number in levels}
+    plain = Document(source.id, text, paragraphs)
+    # A numbered heading is no item of a list.
+    document = plain if any(marker_end(text, start) > start for start in headings) else with_typed_lists(plain)
+    leaves = (Block("heading" if a in headings else "paragraph", a, b) for a, b in document.paragraph_offsets)
+    starts = [(start, line.number) for start, line in placed] if has_lines else []
+    blocks = with_sections(nested([*document.blocks, *leaves]), headings, text)
     return replace(
-        document, blocks=[block._replace(lines=(line_at(block.start), line_at(block.end - 1))) for block in blocks]
+        document,
+        blocks=[block._replace(lines=first_and_last(starts, block.start, block.end)) for block in blocks],
+        line_starts=starts,
+        page_starts=[(next(own)[0], page) for page, own in groupby(placed, lambda pair: pair[1].page)],
     )

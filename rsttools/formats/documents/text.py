@@ -1,9 +1,11 @@
 """Plain text."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import close_call, paragraph_starts
+from rsttools.core.positions import own_line_starts
 from rsttools.formats.documents import lookalikes
 from rsttools.formats.source import Source
 
@@ -15,11 +17,8 @@ def read(source: Source) -> Iterator[Document]:
         advice = list(lookalikes.advice(text, source.format_was_named))
         for message in advice:
             source.note_once(message, message)
-        yield (
-            Document(source.id, text, paragraph_starts(text, source.paragraphs))
-            if advice
-            else text_document(source, source.id, text)
-        )
+        plain = Document(source.id, text, paragraph_starts(text, source.paragraphs)) if advice else None
+        yield replace(plain or text_document(source, source.id, text), line_starts=own_line_starts(text))
 
 
 def text_document(source: Source, id: str, text: str, line: int | None = None) -> Document:
@@ -30,5 +29,6 @@ def text_document(source: Source, id: str, text: str, line: int | None = None) -
 
 
 def write(document: Document) -> str:
-    paragraphs = (" ".join(document.text[start:end].split()) for start, end in document.paragraph_offsets)
+    prose = document.prose
+    paragraphs = (" ".join(prose[start:end].split()) for start, end in document.paragraph_offsets)
     return "\n\n".join(paragraphs) + "\n"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -54,7 +55,7 @@ def _parsed(source: Source, item: Line) -> Any:
     source.check_record(text, number)
     try:
         # Python writes a missing value in a table as NaN.
-        return json_values.loads(text, nan_as_null=True)
+        return json_values.loads(text, nan_as_null=True, on_mending=partial(source.warn, line=number))
     except json.JSONDecodeError as error:
         cause = f"this is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         raise source.error(cause, number + error.lineno - 1) from None
@@ -87,6 +88,7 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     text = record.text
     document = Document(record.id, text, record.paragraphs, language=record.language, model=record.model)
     document.source = record.source
+    document.line_starts, document.page_starts = _starts(record.line_starts), _starts(record.page_starts)
     document.blocks = _blocks(record.blocks or [], text)
     prose = document.prose
     _require(all(len(pair) == 2 for pair in record.declared_relations), "a declared relation needs a name and a type")
@@ -135,15 +137,16 @@ def _blocks(records: list[BlockRecord], text: str) -> list[Block]:
     blocks = []
     for record in records:
         _require(0 <= record.start < record.end <= len(text), "a block is empty or outside the text")
-        lines, pages = _first_and_last(record.lines, "lines"), _first_and_last(record.pages, "pages")
-        blocks.append(Block(record.kind, record.start, record.end, lines, pages))
+        lines = record.lines
+        _require(lines is None or len(lines) == 2 and 0 < lines[0] <= lines[1], "a block's lines are not [first, last]")
+        blocks.append(Block(record.kind, record.start, record.end, (lines[0], lines[1]) if lines else None))
     _require(nested(blocks) == blocks, "the blocks do not nest, in text order with parents first")
     return blocks
 
 
-def _first_and_last(pair: list[int] | None, name: str) -> tuple[int, int] | None:
-    _require(pair is None or len(pair) == 2 and 0 < pair[0] <= pair[1], f"a block's {name} are not [first, last]")
-    return (pair[0], pair[1]) if pair else None
+def _starts(pairs: list[list[int]] | None) -> list[tuple[int, int]]:
+    _require(all(len(pair) == 2 for pair in pairs or []), "the start of a line or page needs an offset and a number")
+    return sorted((offset, number) for offset, number in pairs or [])
 
 
 def _offsets(pairs: list[list[int]]) -> list[Offsets]:

@@ -74,7 +74,6 @@ class BlockRecord:
     end: int
     lines: list[int] | None = None
     """The first and the last in the source."""
-    pages: list[int] | None = None
 
 
 @dataclass(kw_only=True)
@@ -88,6 +87,8 @@ class DocumentRecord:
     text: str
     paragraphs: list[int] = field(default_factory=list)
     blocks: list[BlockRecord] | None = None
+    line_starts: list[list[int]] | None = None
+    page_starts: list[list[int]] | None = None
     edus: list[EduRecord] = field(default_factory=list)
     labels: list[str] | None = None
     nodes: list[NodeRecord] = field(default_factory=list)

@@ -32,13 +32,14 @@ def write(document: Document) -> str:
         meta=json_values.writable(document.meta),
         text=document.text,
         paragraphs=document.paragraphs,
+        line_starts=list(map(list, document.line_starts)) or None,
+        page_starts=list(map(list, document.page_starts)) or None,
         blocks=[
             BlockRecord(
                 kind=block.kind,
                 start=block.start,
                 end=block.end,
                 lines=list(block.lines) if block.lines else None,
-                pages=list(block.pages) if block.pages else None,
             )
             for block in document.blocks
         ],

@@ -16,5 +16,5 @@ FORMATS = [
         richness=40,
     ),
     Format("edus", "edus", "headers", read=edus.read, write=edus.write, richness=20),
-    Format("tok", "tokens edus meta blocks", "native", read=tok.read, write=tok.write, richness=30),
+    Format("tok", "tokens edus meta", "native", read=tok.read, write=tok.write, richness=30),
 ]

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rsttools.core.document import FORM, ID, Document, Row, Sentence, Token
+from rsttools.core.document import FORM, ID, Block, Document, Row, Sentence, Token
 from rsttools.core.errors import DataError
 from rsttools.formats.newdoc import NEWDOC, header
 from rsttools.formats.source import Line, Source
-from rsttools.formats.tokens import conllu_blocks, conllu_marks, conllu_meta, misc
+from rsttools.formats.tokens import conllu_asides, conllu_blocks, conllu_marks, conllu_meta, conllu_source, misc
 from rsttools.formats.tokens.conllu_gaps import warn_if_incomplete, warn_of_cut
 
 NEWPAR = re.compile(r"#\s*newpar(?:\s|$)")
@@ -123,6 +123,7 @@ def _document(sentences: list[Sentence], source: Source, default_id: str) -> Doc
     conllu_marks.read(document)
     document.meta = conllu_meta.read(sentences[0].comments)
     document.blocks = conllu_blocks.read(document)
+    conllu_source.read(document, source)
     return document
 
 
@@ -131,12 +132,23 @@ def _rebuild_text(document: Document) -> None:
     parts: list[str] = []
     end = 0
     spaced = False
-    for sentence in document.sentences:
+
+    def add_asides(sentence: Sentence, last: bool) -> bool:
+        nonlocal end
+        asides = list(conllu_asides.read(sentence, last))
+        for kind, text, lines in asides:
+            gap = "\n\n" if parts else ""
+            parts.append(gap + text)
+            document.blocks.append(Block(kind, end + len(gap), end := end + len(parts[-1]), lines))
+        return bool(asides)
+
+    for number, sentence in enumerate(document.sentences):
+        follows_aside = add_asides(sentence, last=False)
         for index, row in enumerate(spelling_rows(sentence)):
-            opens_paragraph = bool(parts) and (
+            opens_paragraph = bool(number or index) and (
                 misc.value_of(row, "NewPar") == "Yes" or index == 0 and any(map(NEWPAR.match, sentence.comments))
             )
-            gap = "\n\n" if opens_paragraph else " " * spaced
+            gap = "\n\n" if opens_paragraph or follows_aside and not index else " " * spaced
             if placed := _TOKEN_RANGE.fullmatch(misc.value_of(row, "TokenRange") or ""):
                 width = int(placed[1]) - end
                 if bool(gap) <= width <= _MAX_GAP and (gap or not parts):
@@ -149,6 +161,7 @@ def _rebuild_text(document: Document) -> None:
             if opens_paragraph:
                 document.paragraphs.append(start)
             spaced = misc.value_of(row, "SpaceAfter") != "No"
+        spaced |= add_asides(sentence, last=True)
     document.text = "".join(parts)
 
 
@@ -183,7 +196,9 @@ class ConlluStream:
 
 
 def _opening_comments(document: Document, comments: list[str]) -> list[str]:
-    comments = [comment for comment in comments if not _CHOICE.match(comment)]
+    comments = [
+        comment for comment in comments if not _CHOICE.match(comment) and not conllu_source.COMMENT.match(comment)
+    ]
     at = next((index for index, comment in enumerate(comments) if NEWDOC.match(comment)), None)
     if at is None:
         at, comments = 0, [header(document.id), *comments]
@@ -192,5 +207,7 @@ def _opening_comments(document: Document, comments: list[str]) -> list[str]:
     comments = conllu_meta.rewritten(comments, document.meta, at + 1)
     at = next(index for index, comment in enumerate(comments) if NEWDOC.match(comment))
     choices = {"lang": document.language, "model": document.model}
-    comments[at + 1 : at + 1] = [f"# rst_{key} = {value}" for key, value in choices.items() if value]
+    comments[at + 1 : at + 1] = [
+        f"# rst_{key} = {value}" for key, value in choices.items() if value
+    ] + conllu_source.comments(document)
     return comments

@@ -11,11 +11,13 @@ from typing import Any, get_args
 
 from rsttools.core.blocks import nested, with_sections
 from rsttools.core.document import Block, BlockKind, Document
+from rsttools.formats.tokens import conllu_asides
 
 _NUMBER = "[1-9][0-9]{0,8}"
 _BLOCK = re.compile(
     rf"#\s*rst_block\s*=\s*(?P<kind>{'|'.join(get_args(BlockKind))}) sentences=(?P<sentences>{_NUMBER})"
     rf"(?: first_token=(?P<first_token>{_NUMBER}))?(?: last_token=(?P<last_token>{_NUMBER}))?"
+    rf"(?: asides_before=(?P<before>{_NUMBER}))?(?: asides_after=(?P<after>{_NUMBER}))?"
     rf"(?: lines=(?P<first_line>{_NUMBER})-(?P<last_line>{_NUMBER}))?\s*$"
 )
 _GUM_COMMENT = re.compile(r"#\s*newpar_block\s*=(.*)")
@@ -31,16 +33,25 @@ _GUM_KINDS: dict[str, BlockKind] = {
 
 
 def read(document: Document) -> list[Block]:
-    return nested(_own_blocks(document)) or _with_gum_sections(nested(_gum_blocks(document)), document)
+    """The document has its asides already. A block may reach over some of them, beyond its sentences."""
+    return nested([*_own_blocks(document), *document.asides]) or _with_gum_sections(
+        nested(_gum_blocks(document)), document
+    )
 
 
 def _own_blocks(document: Document) -> Iterator[Block]:
+    asides = document.asides
+    aside_starts = [aside.start for aside in asides]
     for index, sentence in enumerate(document.sentences):
         for match in filter(None, map(_BLOCK.match, sentence.comments)):
             # Counts are clamped, since the stream may have been edited or cut off.
             last = document.sentences[min(index + int(match["sentences"]), len(document.sentences)) - 1]
             start = sentence.tokens[: int(match["first_token"] or 1)][-1].start
             end = last.tokens[: int(match["last_token"] or len(last.tokens))][-1].end
+            if match["before"] and (before := bisect_left(aside_starts, start)):
+                start = aside_starts[max(0, before - int(match["before"]))]
+            if match["after"] and (after := bisect_left(aside_starts, end)) < len(asides):
+                end = asides[min(len(asides), after + int(match["after"])) - 1].end
             lines = (int(match["first_line"]), int(match["last_line"])) if match["first_line"] else None
             kind: Any = match["kind"]
             if start < end:
@@ -70,9 +81,9 @@ def _with_gum_sections(blocks: list[Block], document: Document) -> list[Block]:
 
 def rewritten_comments(document: Document) -> list[list[str]]:
     """Each sentence's comments, untouched if they give the document's blocks already."""
-    if read(document) == document.blocks:
+    if not document.asides and read(document) == document.blocks:
         return [sentence.comments for sentence in document.sentences]
-    added: list[list[str]] = [[] for _ in document.sentences]
+    added, aside_starts = conllu_asides.comments(document), [aside.start for aside in document.asides]
     places = [(index, n) for index, sentence in enumerate(document.sentences) for n in range(len(sentence.tokens))]
     starts, ends = [token.start for token in document.tokens], [token.end for token in document.tokens]
     for block in document.blocks:
@@ -85,11 +96,15 @@ def rewritten_comments(document: Document) -> list[list[str]]:
             comment += f" first_token={first_token + 1}"
         if last_token + 1 < len(document.sentences[last_sentence].tokens):
             comment += f" last_token={last_token + 1}"
+        if before := bisect_left(aside_starts, starts[first]) - bisect_left(aside_starts, block.start):
+            comment += f" asides_before={before}"
+        if after := bisect_left(aside_starts, block.end) - bisect_left(aside_starts, ends[last]):
+            comment += f" asides_after={after}"
         added[first_sentence].append(comment + (" lines={}-{}".format(*block.lines) if block.lines else ""))
     return [_inserted(sentence.comments, new) for sentence, new in zip(document.sentences, added, strict=True)]
 
 
 def _inserted(comments: list[str], new: list[str]) -> list[str]:
-    kept = [comment for comment in comments if not _BLOCK.match(comment)]
+    kept = [comment for comment in comments if not _BLOCK.match(comment) and not conllu_asides.ASIDE.match(comment)]
     at = next((index for index, comment in enumerate(kept) if re.match(r"#\s*sent_id\b", comment)), len(kept))
     return [*kept[:at], *new, *kept[at:]]

@@ -39,7 +39,7 @@ def _decoded(text: Any) -> Any:
 def rewritten(comments: list[str], meta: dict[str, Any], position: int) -> list[str]:
     """The comments, untouched if they say `meta` already, or else with new ones at `position`."""
     meta = writable(meta)
-    if _as_json(read(comments)) == _as_json(meta):
+    if as_json(read(comments)) == as_json(meta):
         return comments
 
     def others(part: list[str]) -> list[str]:
@@ -51,14 +51,14 @@ def rewritten(comments: list[str], meta: dict[str, Any], position: int) -> list[
 def _comments(meta: dict[str, Any]) -> Iterator[str]:
     for key, value in meta.items():
         plain_key = _is_plain(key) and "=" not in key and not key.startswith('"')
-        yield f"# meta::{key if plain_key else _as_json(key)} = {value if _is_plain(value) else _as_json(value)}"
+        yield f"# meta::{key if plain_key else as_json(key)} = {value if _is_plain(value) else as_json(value)}"
     if keys := [key for key, value in meta.items() if not _is_plain(value)]:
-        yield f"# rst_meta_json = {_as_json(keys)}"
+        yield f"# rst_meta_json = {as_json(keys)}"
 
 
 def _is_plain(value: Any) -> bool:
     return isinstance(value, str) and value == value.strip() != "" and not _UNSAFE.search(value)
 
 
-def _as_json(value: Any) -> str:
+def as_json(value: Any) -> str:
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))

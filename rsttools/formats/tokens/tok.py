@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import FORM, Document, Row, Sentence, Token
 from rsttools.core.errors import DataError
 from rsttools.formats.source import Source
@@ -17,6 +18,9 @@ def read(source: Source) -> Iterator[Document | DataError]:
 def write(document: Document) -> str:
     if not document.has_sentence_breaks or not document.sentences:
         return conllu.write(document.with_tree(None))
+    if document.asides:
+        # One sentence has no place for them, so they are spaces.
+        document = replace(document, text=document.prose, blocks=prose_blocks(document))
     paragraphs = set(document.paragraphs)
     whole = Sentence([], [], [])
     count = 0

@@ -24,10 +24,19 @@ _TOML = re.compile(r"\s*+\+\+\+[ \t]*\n((?s:.*?))^\+\+\+[ \t]*$", re.M)
 
 
 class _Loader(yaml.SafeLoader):
-    """Keeps dates as they were typed, since JSON has none."""
+    """Takes for a number or a truth value only what JSON writes the same way, so `no` and `01234` stay as typed."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
+for _kind, _pattern in {
+    "bool": "true|false",
+    "int": "0|-?[1-9][0-9]{0,14}",
+    "float": r"-?(?:0(?!\.0{4})|[1-9][0-9]{0,6})\.(?:0|[0-9]{0,6}[1-9])",
+    "null": "null|~|",
+    "merge": "<<",
+}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_kind}", re.compile(f"(?:{_pattern})$"), None)  # type: ignore[no-untyped-call]
 
 
 def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
@@ -39,7 +48,7 @@ def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
         raise source.error(f"its front matter is longer than the limit of {MAX_FRONT_MATTER:,} characters", 1)
     try:
         fields = _as_json(yaml.load(match[1], _Loader) if match.re is _YAML else tomllib.loads(match[1]))
-    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         if re.match(r"[ \t]*\n", match[1]):
             return None, text
         cause = "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "problem", error)
@@ -52,9 +61,9 @@ def _as_json(fields: Any) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise ValueError("it is no table of keys and values")
     parts, length = [], 0
-    for part in json.JSONEncoder(ensure_ascii=False, default=str).iterencode(fields):
+    for part in json.JSONEncoder(default=str).iterencode(fields):
         parts.append(part)
         length += len(part)
-        if length > 2 * MAX_FRONT_MATTER:
+        if length > 12 * MAX_FRONT_MATTER:
             raise ValueError("its aliases make it too long")
-    return dict(json_values.loads("".join(parts).encode().decode(), nan_as_null=True))
+    return dict(json_values.loads("".join(parts), nan_as_null=True))

@@ -1,31 +1,36 @@
-"""Which elements of a page are its text, and which are code, data, navigation or not shown at all."""
+"""Which elements of a page are its text, and which are scripts, navigation or not shown at all."""
 
 import re
 from functools import cached_property
 
 from lxml.etree import _Element as Element
 
-CODE, TABLES, SCRIPTS, MENUS = "code blocks", "tables", "scripts", "menus and footers"
+SCRIPTS, MENUS = "scripts", "menus and footers"
 UNSEEN = "unseen"
 """Needs no note, since nobody would look for it in the text."""
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _BY_TAG = {
-    **dict.fromkeys(["pre", "xmp", "listing"], CODE),
     **dict.fromkeys(["script", "style", "noscript"], SCRIPTS),
     **dict.fromkeys(["title", "template", "svg", "canvas", "video", "audio", "iframe", "noembed", "noframes"], UNSEEN),
     **dict.fromkeys(["select", "textarea", "datalist", "rt", "rp", "annotation", "annotation-xml"], UNSEEN),
     "nav": MENUS,
 }
-SILENT_TAGS = {*_BY_TAG, "table", "button", "dialog"}
-"""Those that would take the rest of the text with them if they were left open."""
 
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|contents|(?<![a-z])(toc|skip)")
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
 _LONGEST_FOOTER = 1000
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_HIDDEN_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text", "headerlink", "mw-editsection", "katex-mathml"}
+_HIDDEN_CLASSES = {
+    "sr-only",
+    "visually-hidden",
+    "screen-reader-text",
+    "headerlink",
+    "mw-editsection",
+    "linenos",
+    "footnote-back",
+}
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
 _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
@@ -42,11 +47,15 @@ class MainText:
             self._tops = {main for main in mains if self._lengths[main][0] and not _is_hidden(main)}
         if self._tops and not any(top.find(".//h1") is not None for top in self._tops):
             self._tops.update(_title_above(root, self._tops))
+        if self._tops:
+            in_main = {inner for top in self._tops for inner in top.iter()}
+            self._tops.update([e for e in root.iter("article", "p") if e not in in_main and self._is_prose(e)])
+        self._in_tops = {inner for top in self._tops for inner in top.iter()}
         self._above = {ancestor for top in self._tops for ancestor in top.iterancestors()}
 
     def is_wrapper(self, element: Element) -> bool:
         """Whether the main text lies inside this element, whose other content is then its surroundings."""
-        return element in self._above and not self._tops.intersection([element, *element.iterancestors()])
+        return element in self._above and element not in self._in_tops
 
     def why_left_out(self, element: Element, in_wrapper: bool) -> str | None:
         if element in self._tops or element in self._above or element.tag in ("html", "head", "body"):
@@ -57,7 +66,17 @@ class MainText:
             return UNSEEN
         if in_wrapper or self._is_whole_page and self._is_surrounding(element):
             return MENUS if self._lengths[element][0] else UNSEEN
-        return TABLES if element.tag == "table" and not self._is_for_layout(element) else None
+        return None
+
+    def _is_prose(self, element: Element) -> bool:
+        """Not every page puts all of its text in its main element."""
+        is_sentence = "".join(map(str, element.itertext())).rstrip().endswith((".", "!", "?", "。"))
+        if not is_sentence and element.tag == "p" or self._is_mostly_links(element):
+            return False
+        return not any(
+            part.tag in ("header", "footer", "aside", *_BY_TAG) or _is_hidden(part) or self._is_surrounding(part)
+            for part in (element, *element.iterancestors())
+        )
 
     def _is_surrounding(self, element: Element) -> bool:
         role = element.get("role")
@@ -80,13 +99,13 @@ class MainText:
         length, linked = self._lengths[element]
         return 2 * linked > length
 
-    def _is_for_layout(self, table: Element) -> bool:
+    def is_for_layout(self, table: Element) -> bool:
         """Old pages and e-mails arrange their prose with tables, which have no header cells."""
         if table.get("role") in ("presentation", "none"):
             return True
         if table.xpath("thead | tr/th | tbody/tr/th"):
             return False
-        if next(table.iterdescendants("table", *HEADINGS), None) is not None:
+        if next(table.iterdescendants("table", "pre", *HEADINGS), None) is not None:
             return True
         cells = [length for cell in table.iter("td") if (length := self._lengths[cell][0])]
         return len(cells) <= 1 or max(cells) > max(100, sum(cells) / 2)

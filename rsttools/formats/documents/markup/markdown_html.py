@@ -2,154 +2,100 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from html import escape
-from itertools import zip_longest
+from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from rsttools.formats.documents.markup.main_text import SILENT_TAGS
+from rsttools.formats.documents.markup.inline import FORMULA
+from rsttools.formats.documents.markup.markdown_blocks import block_tokens, markdown_parser
 from rsttools.formats.source import Source
 
-MAX_MARKDOWN_DEPTH = 40
-"""A list and its item count as one each."""
-MAX_PARAGRAPH = 200_000
-"""In characters. The time to find a paragraph's links and emphasis grows faster than its length."""
-
-# What GitHub, MkDocs, Docusaurus, Jekyll, MyST and Pandoc add to CommonMark.
-_FOOTNOTE = re.compile(r"^ {0,3}\[\^([^\]\s]{1,100})\]:[ \t]*", re.M)
-_FOOTNOTE_MARK = re.compile(r"\[\^([^\]\s]{1,100})\]")
-_ADMONITION = re.compile(r'^(?:!!!|\?\?\?\+?) [\w -]+(?:"(.*)")?[ \t]*\n((?:(?:(?: {4}|\t).*|[ \t]*)\n)*+)', re.M)
-_COLON_FENCE = re.compile(r"^[ \t]*:{3,}[ \t]*(?:\{[^\n{}]*\}|[\w-]+)?[ \t]*\[?(.*?)\]?$", re.M)
-_OPENING_MARK = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$", re.I)
-_CHECKBOX = re.compile(r"\[[ xX]\](?:\s|$)")
+_OPENING_MARK = re.compile(r"^(?:\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$)", re.I)
 _ATTRIBUTES = re.compile(r"\{(?::|\s?[#.][A-Za-z])[^{}\n]{0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
-# Typed by accident with Option or AltGr still held, and never meant as text there.
-_NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0", re.M)
-_ROLE = re.compile(r"(?<![^\s(])\{[a-z][\w:-]{1,30}\}$")
+_TEMPLATE_TEXT = re.compile(r'\b(?:content|text|caption)="([^"]*)"')
+_BOX_TITLE = re.compile(r"\s*(?:\{[^\n{}]*\}|[\w-]+)?\s*\[?(.*?)\]?\s*$")
 _ROLE_TARGET = re.compile(r"(?<=\S) <[^<>]+>$")
-_PROSE_DIRECTIVE = re.compile(
-    r"\s*\{(?:(?P<titled>admonition|deprecated|dropdown|topic|versionadded|versionchanged)"
-    r"|attention|caution|danger|error|hint|important|note|seealso|tip|warning)\}(?P<rest>.*)"
-)
-_DIRECTIVE_OPTION = re.compile(r"\s*:[\w-]+:(?:\s|$)")
-_MAX_DIRECTIVE_DEPTH = 3
-# These tags end a paragraph without taking a line.
-_PARAGRAPH_END = "<wbr><hr>"
-_TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
-
-
-@cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH + 2}).enable(["table", "strikethrough"])
-    # Targets are dropped, and a link that is refused for its target would stay in the text as markup.
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
-    return parser
+_TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
+_NEEDS_NO_END = "br hr img wbr input source col p li dt dd tr td th thead tbody div center details"
+# Indented by habit, and not as code.
+_SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
+_FOOTNOTES = {"footnote_reference_open": "<ul><li>", "footnote_reference_close": "</li></ul>"}
 
 
 def as_html(source: Source, text: str) -> str:
-    footnotes = set(_FOOTNOTE.findall(text))
-    text = _ADMONITION.sub(_as_quote, _FOOTNOTE.sub("1.  ", text + "\n"))
-    text = _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", _COLON_FENCE.sub(r"\1", text))
-    parser = _parser()
-    references: dict[str, object] = {}
-    for _ in range(_MAX_DIRECTIVE_DEPTH + 1):
-        tokens: list[Token] = []
-        parser.block.parse(text, parser, references, tokens)
-        if text == (text := _without_directive_fences(text, tokens)):
-            break
-    _check_limits(source, tokens)
-    parts = []
-    line = 0
-    in_table = False
-    for index, token in enumerate(tokens):
-        if in_table:
-            in_table = token.type != "table_close"
-            continue
-        if token.map and token.map[0] > line:
-            parts.append("\n" * (token.map[0] - line))
-            line = token.map[0]
+    references: dict[str, Any] = {}
+    parser, tokens = markdown_parser(), block_tokens(source, text, references)
+    for token in tokens:
         if token.type == "inline":
-            starts_item = index > 1 and tokens[index - 2].type == "list_item_open"
-            children = parser.inline.parse(_without_marks(token.content, starts_item), parser, references, [])
-            parts.append("<pre></pre>" if _is_formula(token.content) else "".join(_inline(children, footnotes)))
-        else:
-            parts.append(_block(token))
+            content = _ATTRIBUTES.sub("", _OPENING_MARK.sub("", token.content))
+            token.children = parser.inline.parse(content, parser, references, [])
+    markup = (part.content for token in tokens for part in (token, *(token.children or ())) if "html" in part.type)
+    closed = {tag[2].lower() for content in markup for tag in _TAG.finditer(content) if tag[1]}
+    parts, line = [], 0
+    for token in tokens:
+        first = token.map[0] + (token.type == "fence") if token.map else line
+        # Inside a comment, line breaks keep the count and add no space.
+        parts.append(_line_ends(first - line) + _block(token, closed))
         line += parts[-1].count("\n")
-        in_table = token.type == "table_open"
     return "".join(parts)
 
 
-def _as_quote(admonition: re.Match[str]) -> str:
-    """Its indented text would be taken for code."""
-    body = admonition[2].rstrip()
-    quoted = re.sub(r"(?m)^(?: {4}|\t)?", "> ", body) if body else ""
-    return f"> {admonition[1] or ''}{_PARAGRAPH_END}\n{quoted}{admonition[2][len(body) :]}"
+def _line_ends(count: int) -> str:
+    return "<!--" + "\n" * count + "-->" if count > 0 else ""
 
 
-def _without_directive_fences(text: str, tokens: list[Token]) -> str:
-    """MyST fences a note or a warning like code. Every line keeps its number."""
-    lines = text.split("\n")
-    for token in tokens:
-        if token.type == "fence" and token.map and (directive := _PROSE_DIRECTIVE.match(token.info)):
-            first, last = token.map[0], token.map[1] - 1
-            margin, rest = lines[first].partition(token.markup)[0], directive["rest"].strip()
-            lines[first] = margin + (rest and _PARAGRAPH_END + rest + _PARAGRAPH_END * bool(directive["titled"]))
-            if last > first and lines[last].strip(" \t>").startswith(token.markup):
-                lines[last] = lines[last].partition(token.markup)[0]
-            while (first := first + 1) < last and _DIRECTIVE_OPTION.match(lines[first]):
-                lines[first] = ""
-    return "\n".join(lines)
-
-
-def _check_limits(source: Source, tokens: list[Token]) -> None:
-    for token in tokens:
-        line = token.map[0] + 1 if token.map else None
-        if token.level > MAX_MARKDOWN_DEPTH and token.nesting > 0:
-            raise source.error(f"its lists and quotes nest deeper than the limit of {MAX_MARKDOWN_DEPTH}", line)
-        if token.type == "inline" and len(token.content) > MAX_PARAGRAPH:
-            raise source.error(f"a paragraph is longer than the limit of {MAX_PARAGRAPH:,} characters", line)
-
-
-def _block(token: Token) -> str:
+def _block(token: Token, closed: set[str]) -> str:
+    text = escape(token.content.removesuffix("\n"), quote=False)
+    if token.type == "inline":
+        return "".join(_inline(token.children or [], closed))
+    if token.type == "code_block" and _SENTENCES.fullmatch(token.content):
+        return "<p>" + re.sub(r"\n(?=[ \t]*\n)", "\n<p>", text) + "</p>"
     if token.type in ("fence", "code_block"):
-        return "<pre></pre>"
-    if token.type == "table_open":
-        return "<table><tr><th></th></tr></table>"
+        tag = FORMULA if token.info.strip(" {}") == "math" else "pre"
+        return f"<{tag}><!---->{text}</{tag}>"
+    if token.type in ("math_block", "math_block_label", "amsmath"):
+        return f"<{FORMULA}>{text}</{FORMULA}>"
     if token.type == "html_block":
-        return token.content.removesuffix("\n")
-    return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
+        return _with_mentions_as_text(token.content.removesuffix("\n"), closed)
+    if token.type == "container_box_open":
+        title = _BOX_TITLE.match(token.info)
+        return f"<div><p>{escape(title[1] if title else '')}</p>"
+    if token.type == "ordered_list_open":
+        return f'<ol start="{token.attrs.get("start", 1)}">'
+    return _FOOTNOTES.get(token.type) or (f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>")
 
 
-def _is_formula(content: str) -> bool:
-    return content.startswith("$$") and content.endswith("$$") and content.count("$$") == 2
+def _with_mentions_as_text(html: str, closed: set[str]) -> str:
+    """`List<String>`, `x<y and y>z` or a mention of `<script>` is a tag that nothing closes, with no attribute values."""
+
+    def kept(tag: re.Match[str]) -> str:
+        is_markup = tag[2].lower() in closed or "=" in tag[3] or tag[3].endswith("/")
+        needs_no_end = tag[2] in _NEEDS_NO_END.split() and not tag[3].strip() or tag[2] in ("BR", "HR")
+        return tag[0] if is_markup or needs_no_end else escape(tag[0])
+
+    return _TAG.sub(kept, html)
 
 
-def _without_marks(content: str, starts_item: bool) -> str:
-    if mark := _OPENING_MARK.match(content) or starts_item and _CHECKBOX.match(content):
-        content = content[mark.end() :]
-    return _ATTRIBUTES.sub("", content)
-
-
-def _inline(tokens: list[Token], footnotes: set[str]) -> Iterator[str]:
-    tags = {token.content: _TAG.match(token.content) for token in tokens if token.type == "html_inline"}
-    closed = {tag[2].lower() for tag in tags.values() if tag and tag[1]}
-    for token, following in zip_longest(tokens, tokens[1:]):
+def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
+    if [token.type for token in tokens] == ["image"]:
+        yield f"<figcaption>{''.join(_inline(tokens[0].children or [], closed))}</figcaption>"
+    for token in tokens:
+        text = escape(token.content.replace("\n", " "), quote=False)
         if token.type == "text":
-            text = _FOOTNOTE_MARK.sub(lambda mark: "" if mark[1] in footnotes else mark.group(), token.content)
-            if following and following.type == "code_inline" and _ROLE.search(text):
-                following.content = _ROLE_TARGET.sub("", following.content)
-                text = _ROLE.sub("", text)
-            yield escape(_TEMPLATE_TAG.sub("", text), quote=False)
-        elif token.type in ("code_inline", "text_special"):
-            yield escape(token.content.replace("\n", " "), quote=False)
+            yield escape(_TEMPLATE_TAG.sub(lambda tag: " ".join(_TEMPLATE_TEXT.findall(tag[0])), token.content))
+        elif token.type in ("code_inline", "text_special", "math_inline"):
+            yield text
+        elif token.type == "math_inline_double":
+            yield text.strip()
+        elif token.type == "myst_role":
+            yield escape(_ROLE_TARGET.sub("", token.content), quote=False)
         elif token.type in ("softbreak", "hardbreak"):
-            yield "\n"
+            yield " "
+        elif token.type == "line_ends":
+            yield _line_ends(len(token.content))
+        elif token.type in ("s_open", "s_close"):
+            yield "<del>" if token.nesting > 0 else "</del>"
         elif token.type == "html_inline":
-            # A sentence that mentions a <script> without backticks must not hide all that follows it.
-            tag = tags[token.content]
-            is_mention = tag and tag[2].lower() in {*SILENT_TAGS, "plaintext"} - closed
-            yield escape(token.content) if is_mention else token.content
+            yield _with_mentions_as_text(token.content.replace("\n", " "), closed)

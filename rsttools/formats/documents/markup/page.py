@@ -3,19 +3,22 @@
 import logging
 import re
 from collections.abc import Iterator
+from itertools import accumulate
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
-from rsttools.formats.documents.markup.layout import Layout
+from rsttools.core.list_markers import ROMAN_NUMERALS
+from rsttools.formats.documents.markup.builder import DocumentBuilder
+from rsttools.formats.documents.markup.html_tree import Page
+from rsttools.formats.documents.markup.inline import FORMULA, spell_out
 from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText
 from rsttools.formats.source import Source
 
 log = logging.getLogger(__name__)
-
-MAX_ELEMENT_DEPTH = 250
 
 _CONTAINERS: dict[str, BlockKind] = {"blockquote": "quote", "ul": "list", "ol": "list", "dl": "list", "menu": "list"}
 _BLOCK_TAGS = {
@@ -25,120 +28,178 @@ _BLOCK_TAGS = {
     *("figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "nav", "p", "pre"),
     *("section", "summary", "table", "td", "th", "tr"),
 }
-# Browsers read on past these, where libxml2 would stop.
-_PAGE_END = re.compile(r"</(?:body|html)[ \t]*>", re.IGNORECASE)
-# libxml2 counts lines no further.
-_LAST_COUNTED_LINE = 65535
+_ASIDES: dict[str, BlockKind] = {
+    **dict.fromkeys(["pre", "xmp", "listing", "plaintext"], "code"),
+    **dict.fromkeys(["figcaption", "caption"], "caption"),
+    "table": "table",
+    FORMULA: "formula",
+}
+_BETWEEN_CELLS = " | "
+_MOST_COLUMNS_SPANNED = 100
 
 
 class _Open(NamedTuple):
     depth: int
-    """How many of the layout's containers were open when the element began."""
+    """How many of the builder's containers were open when the element began."""
     is_left_out: bool
     is_wrapper: bool
 
 
-def read_page(
-    source: Source, html: str, *, is_whole_page: bool, front_matter: dict[str, Any] | None = None
-) -> Iterator[Document]:
+def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: bool = False) -> Iterator[Document]:
     """The page's one document, unless it has no text."""
-    root = _parsed(source, html)
-    walker = _Walker(root, is_whole_page)
+    root = page.root
+    spell_out(root)
+    walker = _Walker(page, is_whole_page)
     document = walker.walk().document(source.id)
-    document.meta = front_matter or {}
+    document.meta = meta
     title = next((title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None), None)
     if is_whole_page and title is not None and (title.text or "").strip():
         document.meta["title"] = " ".join((title.text or "").split())
-    parts = sorted(walker.left_out - {UNSEEN})
-    if front_matter is not None:
-        parts.append("front matter (kept as metadata)" if front_matter else "front matter")
-    left_out = ", ".join(parts)
+    left_out = ", ".join(sorted(walker.left_out - {UNSEEN}))
     if not document.text:
         log.warning("%s: it has no text%s", source.name, f" besides its {left_out}" if left_out else "")
         return
     if left_out:
-        source.note_once("markup", f"only prose is analysed, here and in later inputs; left out: {left_out}")
+        source.note_once("markup", f"only the main text is read, here and in later inputs; left out: {left_out}")
     yield document
 
 
-def _parsed(source: Source, html: str) -> Element:
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True)
-    root = etree.fromstring(_PAGE_END.sub("", html).encode() or b" ", parser)
-    if root is None:
-        return etree.Element("html")
-    depth = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > MAX_ELEMENT_DEPTH:
-            raise source.error(f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}", element.sourceline)
-    return root
-
-
 class _Walker:
-    def __init__(self, root: Element, is_whole_page: bool) -> None:
-        self.root = root
-        self.main_text = MainText(root, is_whole_page)
-        self.layout = Layout()
+    def __init__(self, page: Page, is_whole_page: bool) -> None:
+        self.page = page
+        self.main_text = MainText(page.root, is_whole_page)
+        self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
         self.line = 1
         self.open = [_Open(0, False, False)]
+        self.steps: dict[Element | None, int] = {}
+        """The latest number of each ordered list."""
 
-    def walk(self) -> Layout:
-        for event, element in etree.iterwalk(self.root, events=("start", "end", "comment", "pi")):
-            if event == "start":
-                if (element.sourceline or 0) < _LAST_COUNTED_LINE:
-                    self.line = element.sourceline or self.line
-                self._start(element)
-                self._text(element.text)
+    def walk(self) -> DocumentBuilder:
+        for event, element in etree.iterwalk(self.page.root, events=("start", "end")):
+            self._start(element) if event == "start" else self._end(element)
+            if text := self._text(element, "text" if event == "start" else "tail"):
+                if not self.open[-1].is_left_out and not self.open[-1].is_wrapper:
+                    self.builder.add(text, self.line)
+                self.line += text.count("\n")
+        return self.builder
+
+    def _text(self, element: Element, place: str) -> str:
+        self.line = self.page.lines.get((element, place)) or self.line
+        return getattr(element, place) or ""
+
+    def _lines(self, top: Element) -> list[tuple[str, int]]:
+        """An element's text as it is typed, with each line's number."""
+        parts: list[list[str]] = [[]]
+        numbers = [0]
+        walk = etree.iterwalk(top, events=("start", "end"))
+        for event, element in walk:
+            if event == "start" and element is not top and self.main_text.why_left_out(element, False):
+                walk.skip_subtree()
                 continue
-            if event == "end":
-                self._end(element)
-            else:
-                self.line += (element.text or "").count("\n")
-            self._text(element.tail)
-        return self.layout
+            ends_line = element.tag == "br" or element.tag in _BLOCK_TAGS and "".join(parts[-1]).strip()
+            if ends_line and (event == "end" or element.tag != "br"):
+                parts.append([])
+                numbers.append(0)
+            text = (
+                "" if (event, element) == ("end", top) else self._text(element, "text" if event == "start" else "tail")
+            )
+            for index, piece in enumerate(text.split("\n")):
+                if index:
+                    self.line += 1
+                    parts.append([])
+                    numbers.append(0)
+                parts[-1].append(piece)
+                numbers[-1] = numbers[-1] or (self.line if piece.strip() else 0)
+        known = accumulate(numbers, lambda before, number: number or before)
+        return list(zip(map("".join, parts), known, strict=True))
 
-    def _text(self, text: str | None) -> None:
-        if text:
-            if not self.open[-1].is_left_out and not self.open[-1].is_wrapper:
-                self.layout.add(text, self.line)
-            self.line += text.count("\n")
+    def _on_one_line(self, element: Element) -> tuple[str, int]:
+        lines = [line for line in self._lines(element) if line[0].strip()]
+        return " ".join(" ".join(text for text, _ in lines).split()), lines[0][1] if lines else 0
+
+    def _add_aside(self, kind: BlockKind, element: Element) -> None:
+        if kind != "table":
+            lines = self._lines(element) if kind == "code" else [self._on_one_line(element)]
+            self.builder.add_aside(kind, [(text, line or self.line) for text, line in lines])
+            return
+        for caption in element.iterchildren("caption"):
+            self._add_aside("caption", caption)
+        rows = []
+        for row in element.iter("tr"):
+            if next(row.iterancestors("table")) is element and not self.main_text.why_left_out(row, False):
+                cells = [(cell, *self._on_one_line(cell)) for cell in row.iterchildren("td", "th")]
+                texts = [text + _BETWEEN_CELLS * (_columns(cell) - 1) for cell, text, _ in cells]
+                rows += [(_BETWEEN_CELLS.join(texts).strip(), line) for _, text, line in cells if text][:1]
+        self.builder.add_aside("table", rows)
+
+    def _marker(self, item: Element) -> str:
+        """A step's number, as a browser counts and writes it."""
+        steps = item.getparent()
+        if steps is None or steps.tag != "ol":
+            return ""
+        step = 1 if steps.get("reversed") is None else -1
+        first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
+        number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)
+        kind = steps.get("type", "1")
+        names = {"a": ["", *ascii_lowercase], "i": ROMAN_NUMERALS}.get(kind.lower(), [])
+        name = names[number] if 0 < number < len(names) else str(number)
+        return f"{name.upper() if kind.isupper() else name}. "
 
     def _start(self, element: Element) -> None:
-        parent, layout, tag = self.open[-1], self.layout, str(element.tag)
+        parent, builder, tag = self.open[-1], self.builder, str(element.tag)
         if parent.is_left_out:
             self.open.append(parent)
             return
         if self._parts_paragraphs(tag):
-            layout.end_paragraph()
+            builder.end_paragraph()
         if reason := self.main_text.why_left_out(element, parent.is_wrapper):
             self.left_out.add(reason)
             self.open.append(_Open(parent.depth, True, False))
             return
+        if tag in _ASIDES and not builder.heading_level and not self._holds_prose(element):
+            self._add_aside(_ASIDES[tag], element)
+            self.open.append(_Open(parent.depth, True, False))
+            return
         starts_item = tag == "li" or tag == "dt" and getattr(element.getprevious(), "tag", None) != "dt"
-        if starts_item and layout.open_kinds[-1:] == ["item"]:
-            layout.close_to(len(layout.open_kinds) - 1)
-        self.open.append(_Open(len(layout.open_kinds), False, self.main_text.is_wrapper(element)))
+        if starts_item and builder.open_kinds[-1:] == ["item"]:
+            builder.close_to(len(builder.open_kinds) - 1)
+        self.open.append(_Open(len(builder.open_kinds), False, self.main_text.is_wrapper(element)))
         if starts_item:
-            layout.open("item")
+            builder.open("item")
+            builder.marker += self._marker(element)
         elif tag in _CONTAINERS:
-            layout.open(_CONTAINERS[tag])
+            builder.open(_CONTAINERS[tag])
         elif tag in HEADINGS:
-            layout.heading_level = int(tag[1])
-        elif tag == "br" or tag == "div" and layout.heading_level:
-            layout.break_line()
+            builder.heading_level = int(tag[1])
+        elif tag == "br" or tag == "div" and builder.heading_level:
+            builder.break_line()
 
     def _end(self, element: Element) -> None:
-        ended, layout, tag = self.open.pop(), self.layout, str(element.tag)
+        ended, builder, tag = self.open.pop(), self.builder, str(element.tag)
         if ended.is_left_out:
             return
         if self._parts_paragraphs(tag):
-            layout.end_paragraph()
+            builder.end_paragraph()
         if tag in HEADINGS:
-            layout.heading_level = None
+            builder.heading_level = None
+        if tag == "li":
+            builder.marker = ""
         # An item stays open for what follows it in its list: a term's definition, or a sublist put beside it.
-        if tag in _CONTAINERS or tag in ("li", "dt") and layout.open_kinds[: ended.depth][-1:] != ["list"]:
-            layout.close_to(ended.depth)
+        if tag in _CONTAINERS or tag in ("li", "dt") and builder.open_kinds[: ended.depth][-1:] != ["list"]:
+            builder.close_to(ended.depth)
+
+    def _holds_prose(self, element: Element) -> bool:
+        return self.main_text.is_wrapper(element) or element.tag == "table" and self.main_text.is_for_layout(element)
 
     def _parts_paragraphs(self, tag: str) -> bool:
-        return tag in _BLOCK_TAGS and not (tag == "div" and self.layout.heading_level)
+        return tag in _BLOCK_TAGS and not (tag == "div" and self.builder.heading_level)
+
+
+def _number(element: Element, attribute: str, default: int) -> int:
+    value = element.get(attribute, "").strip()
+    return int(value) if re.fullmatch(r"-?[0-9]{1,9}", value) else default
+
+
+def _columns(cell: Element) -> int:
+    return min(max(1, _number(cell, "colspan", 1)), _MOST_COLUMNS_SPANNED)

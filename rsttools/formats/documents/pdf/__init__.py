@@ -1,1 +1,1 @@
-"""Undoing what printing on pages did to a text."""
+"""Reading PDF, and undoing what printing on pages did to a text."""

@@ -11,6 +11,10 @@ _EDGE_LINES = 4
 _LONGEST_HEAD = 200
 # Left and right pages may each have their own head, and a full-page figure may have none.
 _NEARBY = (-4, -2, -1, 1, 2, 4)
+# Its number may keep step with the page's, and it is still a heading.
+_DIVISION = re.compile(
+    r"(?:chapter|part|section|lesson|step|question|article|exercise|day|kapitel|chapitre) \d+\W*$", re.I
+)
 _NUMBER = re.compile(r"[0-9]{1,6}")
 _PAGE_NUMBER = re.compile(
     r"[-–—\[(|\s]*(?P<word>(?:page|p\.|seite|página|pagina)\s*)?(?P<number>[0-9]{1,6}|[ivx]{1,6})"
@@ -43,7 +47,11 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
             on = seen[edge, pattern]
             # `Chapter 1` and `Chapter 2` on two pages in a row are not yet a running head.
             enough = min(3, len(pages)) if place or _is_sentence(text) else 2
-            if len(on) >= enough and any(index + step in on for step in _NEARBY):
+            if (
+                len(on) >= enough
+                and not (place and _DIVISION.match(text))
+                and any(index + step in on for step in _NEARBY)
+            ):
                 return True
         return False
 

@@ -1,0 +1,112 @@
+"""Spelling out what inline markup says, where dropping the tags would change a fact: powers, formulae, ticks."""
+
+import re
+
+from lxml.etree import _Element as Element
+
+FORMULA = "display-formula"
+"""The tag that a formula gets if it stands on a line of its own."""
+
+_FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
+_TEX_DELIMITERS = re.compile(r"\s*(?:\\[(\[]|\{\\(?:display|text)style)(.*)(?:\\[)\]]|\})\s*", re.DOTALL)
+_MATHML = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}", "mroot": "{}^(1/{})"}
+_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°]+|[\[(].*[\])]|", re.DOTALL)
+# A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
+_BASE = re.compile(r"(?:[\d)]|(?<![^\W\d])[^\W\d]{1,2})$")
+_SIMPLE = re.compile(r"[-−+]?[\w.]*")
+
+
+def spell_out(root: Element) -> None:
+    for element in list(root.iter("del", "s", "strike")):
+        _replace(element, "")
+    _spell_out_formulae(root)
+    for element in reversed(list(root.iter("sup", "sub", "input", "q", "span"))):
+        if element.tag == "span":
+            if element.get("data-cites") and not _text(element):
+                _replace(element, f"[{element.get('data-cites', '').replace(' ', '; ')}]")
+        elif element.tag == "input":
+            is_box = element.get("type") == "checkbox" and next(element.iterancestors("li", "td"), None) is not None
+            _replace(element, "" if not is_box else "[ ] " if element.get("checked") is None else "[x] ")
+        elif element.tag == "q":
+            _replace(element, f"“{_text(element)}”")
+        else:
+            _replace(element, _off_the_line(element))
+
+
+def _text(element: Element) -> str:
+    return "".join(map(str, element.itertext())).strip()
+
+
+def _replace(element: Element, text: str) -> None:
+    del element[:]
+    element.text = text
+
+
+def _off_the_line(element: Element) -> str:
+    text, previous, parent = _text(element), element.getprevious(), element.getparent()
+    assert parent is not None
+    before = ((parent.text or "") if previous is None else previous.tail or _text(previous))[-3:]
+    if _ON_THE_LINE.fullmatch(text):
+        return text
+    if element.tag == "sub":
+        return text if text.isdecimal() and not before[-1:].isdigit() else f"_{_grouped(text)}"
+    is_link = parent.tag == "a" or element.find(".//a") is not None
+    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before)
+    return f"[{text}]" if is_note else f"^{_grouped(text)}"
+
+
+def _grouped(text: str) -> str:
+    return text if _SIMPLE.fullmatch(text) else f"({text})"
+
+
+def _spell_out_formulae(root: Element) -> None:
+    """KaTeX, MathJax and MediaWiki each write a formula two or three times, of which we keep one."""
+    has_scripts = any(script.get("type", "").startswith("math/tex") for script in root.iter("script"))
+    stack = [root]
+    while stack:
+        element = stack.pop()
+        classes, kind = set(element.get("class", "").split()), element.get("type", "")
+        is_rendering = any(name.startswith("MathJax") for name in classes)
+        is_marked = (
+            element.tag in ("span", "div", "img") and classes & _FORMULA_CLASSES and element.find(".//p") is None
+        )
+        if is_rendering and has_scripts:
+            _replace(element, "")
+        elif is_marked or is_rendering or element.tag in ("math", "mjx-container") or kind.startswith("math/tex"):
+            modes = {*classes, *(part.get("display") for part in element.iter("math", "mjx-container"))}
+            is_display = (
+                modes & {"block", "true", "display", "katex-display"} or "display" in kind or element.tag == "div"
+            )
+            _replace(element, " ".join(_formula(element).split()))
+            element.tag = FORMULA if is_display else "span"
+            element.attrib.clear()
+        else:
+            stack += element
+
+
+def _formula(element: Element) -> str:
+    math, image = next(element.iter("math"), None), next(element.iter("img"), None)
+    if math is None:
+        tex = _text(element) or ("" if image is None else image.get("alt", ""))
+    else:
+        annotations = (_text(note) for note in math.iter("annotation") if "tex" in note.get("encoding", "").lower())
+        tex = next(annotations, None) or math.get("alttext") or _linear(math)
+    return bare[1] if (bare := _TEX_DELIMITERS.fullmatch(tex)) else tex
+
+
+def _linear(math: Element) -> str:
+    """MathML on one line."""
+    done: dict[Element, str] = {}
+    for element in reversed(list(math.iter())):
+        parts = [done.pop(child) for child in element]
+        template = _MATHML.get(str(element.tag), "")
+        if template and template.count("{}") == len(parts):
+            done[element] = template.format(*map(_grouped, parts))
+        elif element.tag == "msqrt":
+            done[element] = f"√({''.join(parts)})"
+        else:
+            between = {"mtr": ", ", "mtable": "; "}.get(str(element.tag), "")
+            done[element] = (
+                "" if "annotation" in str(element.tag) else (element.text or "").strip() + between.join(parts)
+            )
+    return done[math]

@@ -1,0 +1,110 @@
+"""Markdown's blocks, with the extensions of GitHub, MkDocs, Docusaurus, MyST and Pandoc, and slips mended."""
+
+import re
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.myst_role import myst_role_plugin
+
+from rsttools.formats.source import Source
+
+MAX_MARKDOWN_DEPTH = 40
+"""A list and its item count as one each."""
+MAX_PARAGRAPH = 200_000
+"""In characters. The time to find a paragraph's links and emphasis grows faster than its length."""
+PARAGRAPH_END = "<wbr><hr>"
+"""These tags end a paragraph without taking a line."""
+
+_MOST_MENDINGS = 6
+_TAB = re.compile(r'===[+!]* (?=".*"$)')
+# Typed by accident with Option or AltGr still held, and never meant as text there.
+_NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0")
+_PROSE_DIRECTIVE = re.compile(
+    r"\s*\{(?:(?P<titled>admonition|deprecated|dropdown|topic|versionadded|versionchanged)"
+    r"|attention|caution|danger|error|hint|important|note|seealso|tip|warning)\}(?P<rest>.*)"
+)
+_DIRECTIVE_OPTION = re.compile(r"\s*:[\w-]+:(?:\s|$)")
+_HIDING_MARK = re.compile(r"<!--|<\?|<(script|style|pre|textarea)\b", re.IGNORECASE)
+
+
+@cache
+def markdown_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH + 2}).enable(["table", "strikethrough"])
+    parser.use(admon_plugin).use(amsmath_plugin).use(deflist_plugin).use(myst_role_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.use(container_plugin, "box", validate=lambda *_: True)
+    # Prices have dollar signs too.
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False, double_inline=True)
+    parser.inline.ruler.before("text", "line_ends", _mark_line_ends)
+    # Targets are dropped, and a link that is refused for its target would stay in the text as markup.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
+    return parser
+
+
+def _mark_line_ends(state: StateInline, silent: bool) -> bool:
+    """Adds a token for the line breaks just passed, which may have been inside a link or code."""
+    if not silent:
+        if count := state.src.count("\n", vars(state).get("counted", 0), state.pos):
+            state.push("line_ends", "", 0).content = "\n" * count
+        vars(state)["counted"] = state.pos
+    return False
+
+
+def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[Token]:
+    """Mending goes by the tokens, so that it never touches code, and keeps every line's number."""
+    parser, lines = markdown_parser(), text.split("\n")
+    for _ in range(_MOST_MENDINGS):
+        tokens: list[Token] = []
+        references.clear()
+        parser.block.parse(text + "\n", parser, references, tokens)
+        for token in tokens:
+            if token.map:
+                _mend(source, token, lines, token.map[0], min(token.map[1], len(lines)))
+        if text == (text := "\n".join(lines)):
+            break
+    for token in tokens:
+        line = token.map[0] + 1 if token.map else None
+        if token.level > MAX_MARKDOWN_DEPTH and token.nesting > 0:
+            raise source.error(f"its lists and quotes nest deeper than the limit of {MAX_MARKDOWN_DEPTH}", line)
+        if token.type == "inline" and len(token.content) > MAX_PARAGRAPH:
+            raise source.error(f"a paragraph is longer than the limit of {MAX_PARAGRAPH:,} characters", line)
+    return tokens
+
+
+def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) -> None:
+    if token.type == "paragraph_open":
+        for number in range(first, end):
+            lines[number] = _TAB.sub("!!! tab ", _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", lines[number]))
+    elif token.type == "fence":
+        is_closed = end - 1 > first and set(lines[end - 1].strip(" \t>")) == set(token.markup)
+        margin = lines[first].partition(token.markup)[0]
+        if directive := _PROSE_DIRECTIVE.match(token.info):
+            # MyST fences a note or a warning like code.
+            rest = directive["rest"].strip()
+            lines[first] = margin + (rest and PARAGRAPH_END + rest + (PARAGRAPH_END if directive["titled"] else ""))
+            if is_closed:
+                lines[end - 1] = lines[end - 1].partition(token.markup)[0]
+            while (first := first + 1) < end - 1 and _DIRECTIVE_OPTION.match(lines[first]):
+                lines[first] = ""
+        elif not is_closed and not token.level:
+            blank = next((number for number in range(first + 2, end) if not lines[number].strip()), None)
+            source.warn("this code block is never closed, so it is taken to end at the next blank line", first + 1)
+            if blank is None:
+                lines.append(token.markup)
+            else:
+                lines[blank] = token.markup
+    elif token.type == "html_block" and (mark := _HIDING_MARK.match(token.content.lstrip())):
+        closing = f"</{mark[1].lower()}" if mark[1] else "-->" if mark[0] == "<!--" else "?>"
+        if closing not in token.content.lower():
+            source.warn(f"{mark[0]} is never closed, so what follows is read as text", first + 1)
+            lines[first] = lines[first].replace(mark[0], "" if mark[0] == "<!--" else f"\\{mark[0]}", 1)

@@ -1,0 +1,44 @@
+"""Jupyter notebooks: Markdown cells are prose, and code and what it printed are code blocks."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from rsttools.core.document import Document
+from rsttools.formats import json_values
+from rsttools.formats.documents.html import read_fragment
+from rsttools.formats.documents.line_matching import with_lines_in
+from rsttools.formats.documents.markdown import MAX_WITH_IMAGES, without_images
+from rsttools.formats.source import Source
+
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
+
+
+def read(source: Source) -> Iterator[Document]:
+    from rsttools.formats.documents.markup.markdown_html import as_html
+
+    text = _IMAGE.sub('""', source.text(MAX_WITH_IMAGES))
+    if not without_images(source, text).strip():
+        return
+    try:
+        notebook = json_values.loads(text, nan_as_null=True, on_mending=source.warn)
+        cells = [(cell["cell_type"], "".join(cell["source"]), _printed(cell)) for cell in notebook["cells"]]
+        meta = {key: value for key, value in notebook.get("metadata", {}).items() if key in ("title", "authors")}
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise source.error(f"this is no Jupyter notebook of format 4: {error}") from error
+    parts = []
+    for kind, content, printed in cells:
+        parts += [as_html(source, content)] if kind == "markdown" else map(_code, [content, *printed])
+    for document in read_fragment(source, "".join(parts), meta):
+        yield with_lines_in(document, text.replace("\\n", " "))
+
+
+def _printed(cell: dict[str, Any]) -> list[str]:
+    outputs = cell.get("outputs", [])
+    return ["".join(output.get("text") or output.get("data", {}).get("text/plain", "")) for output in outputs]
+
+
+def _code(text: str) -> str:
+    return f"<pre>{escape(_TERMINAL_COLOUR.sub('', text))}</pre>"

@@ -1,0 +1,67 @@
+"""A spaCy component, `rsttools`, which puts EDUs and the tree on a `Doc`.
+
+`doc._.edus` and `doc.spans["edus"]` are spans, `doc._.rst_tree` is the root node, and `doc._.rst` is our document.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from io import StringIO
+from itertools import tee
+
+from rsttools import api
+from rsttools.core.document import Document, Sentence, Token
+from rsttools.core.errors import needing
+
+with needing("spacy", "the spaCy component"):
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+# As JSON, it survives `Doc.to_bytes` and `nlp.pipe(n_process=…)`.
+_STORED = "rsttools"
+
+
+@lru_cache(16)
+def _parsed(stored: str) -> Document:
+    return next(api.read(StringIO(stored), "json"))
+
+
+def _document(doc: Doc) -> Document | None:
+    return _parsed(doc.user_data[_STORED]) if _STORED in doc.user_data else None
+
+
+Doc.set_extension("rst", getter=_document, force=True)
+Doc.set_extension("rst_tree", getter=lambda doc: doc._.rst and doc._.rst.tree, force=True)
+Doc.set_extension("edus", getter=lambda doc: list(doc.spans.get("edus", [])), force=True)
+
+
+class RstComponent:
+    def __init__(self, model: str | None, language: str | None) -> None:
+        self._pipeline = api.load(model, language=language)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
+        waiting, read = tee(docs)
+        for doc, parsed in zip(waiting, self._pipeline.parse_many(map(_with_own_tokens, read)), strict=True):
+            doc.spans["edus"] = [doc.char_span(start, end, "EDU") for start, end in parsed.edu_offsets]  # type: ignore[misc]
+            if parsed.tree:
+                doc.user_data[_STORED] = api.write(parsed, format="json")
+            yield doc
+
+
+def _with_own_tokens(doc: Doc) -> Document:
+    """So that no EDU starts inside one of spaCy's."""
+    has_sentences = doc.has_annotation("SENT_START")
+    sentences = []
+    for span in doc.sents if has_sentences else [doc[:]]:
+        words = [token for token in span if not token.is_space]
+        rows = [[str(number), token.text, *"_" * 8] for number, token in enumerate(words, 1)]
+        tokens = [Token(word.idx, word.idx + len(word), [row]) for word, row in zip(words, rows, strict=True)]
+        sentences += [Sentence([], rows, tokens)] if tokens else []
+    return Document("text", doc.text, sentences=sentences, has_sentence_breaks=has_sentences)
+
+
+@Language.factory("rsttools", default_config={"model": None, "language": None})
+def make_component(nlp: Language, name: str, model: str | None, language: str | None) -> RstComponent:
+    return RstComponent(model, language)
