@@ -14,7 +14,7 @@ from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import UPOS, XPOS, Row
 from rsttools.neural.heads.parser import ParserHead
-from rsttools.neural.transformer import TransformerNetwork
+from rsttools.neural.transformer import Example, TransformerNetwork
 
 _COLOURS = {
     "other": "#bbbbbb",
@@ -70,7 +70,8 @@ def main(model: Path, test: str, cache: str, output: Path) -> None:
     vectors = []
     classes: list[tuple[str, str]] = []
     for document in api.read(test):
-        vectors.append(torch.stack(parser.edus(network.encode(document)).boundary_vectors()))
+        (encoding,) = network.encode_together([Example(document, network.encoder.tokenizer.subwords(document))])
+        vectors.append(torch.stack(parser.edus(encoding).boundary_vectors()))
         classes += [(word_class(first), word_class(last)) for first, last in document.edu_end_words]
 
     figure = Figure(figsize=(10, 4.6), layout="constrained")

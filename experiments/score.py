@@ -1,7 +1,6 @@
 """Scoring one trained model of a paper's table on a test set."""
 
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 
 import click
@@ -16,10 +15,9 @@ from rsttools.metrics.pairing import pair_documents
 from rsttools.metrics.report import gold_label_map
 from rsttools.model_files.manifest import Manifest
 from rsttools.neural.device import pick_device
-from rsttools.neural.encoders.reader import MakeReader, Reader
 from rsttools.neural.network import Network
 from rsttools.neural.storage import load_network
-from rsttools.runtime.hardware import AUTOMATIC
+from rsttools.neural.transformer import TransformerNetwork
 from rsttools.training.config import load_config
 from rsttools.training.corpus import as_model_input, read_documents
 from rsttools.training.tuning import CachingReader
@@ -27,8 +25,10 @@ from rsttools.training.tuning import CachingReader
 
 def load_with_cache(folder: Path, cache: str | None) -> Network:
     """Rows that share a frozen encoder then share its pass over the test set too."""
-    make_reader: MakeReader = partial(CachingReader, folder=Path(cache)) if cache else Reader
-    return load_network(folder, Manifest.read(folder), pick_device(AUTOMATIC), "fp32", make_reader)
+    network = load_network(folder, Manifest.read(folder), pick_device("auto"), "fp32")
+    if cache and isinstance(network, TransformerNetwork):
+        network.reader = CachingReader(network.encoder, "fp32", Path(cache))
+    return network.requires_grad_(False)
 
 
 @command("score")
@@ -54,10 +54,10 @@ def main(
     inputs = as_model_input(gold, [text] if text else [], config.data, config.language)
     if config.parses:
         request = Request("parser", Search("beam", beam))
-        predicted = [d.with_tree(network.analyse(d.with_tree(None), request).tree) for d in inputs]
+        predicted = [d.with_tree(network.predict(d.with_tree(None), [request])[0].tree) for d in inputs]
     else:
         request = Request("segmenter")
-        predicted = [d.with_boundaries(network.analyse(d.with_boundaries([]), request).boundaries) for d in inputs]
+        predicted = [d.with_boundaries(network.predict(d.with_boundaries([]), [request])[0].boundaries) for d in inputs]
     pairs = pair_documents(gold, predicted)
     labels = gold_label_map(config.data.labels, pairs)
     run = {

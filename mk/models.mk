@@ -22,7 +22,7 @@ multi-stage1: ## Rebuild the model multi-stage1, which German uses
 
 .PRECIOUS: $(RUNS)/%/trained
 $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
-	CORPORA=$(CORPORA) RUNS=$(RUNS) $(BIN)/rst-train $< --output $(@D) --resume $(TRAIN_FLAGS)
+	CORPORA=$(CORPORA) RUNS=$(RUNS) $(BIN)/rst-train $< --output $(@D) --resume --force $(TRAIN_FLAGS)
 	touch $@
 
 $(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json

@@ -11,8 +11,7 @@ $(ENGLISH:%=signals-%): signals-%: $(RUNS)/signals/%/trained
 
 # A head fits only the weights that it was trained on.
 $(ENGLISH:%=$(RUNS)/signals/%/trained): $(RUNS)/signals/%/trained: $(CONFIGS)/signals/%.toml models/%/weights.safetensors | $(INSTALLED)
-	rm -f $(@D)/manifest.json
-	CORPORA=$(CORPORA) RUNS=$(RUNS) $(BIN)/rst-train $< --output $(@D) --resume $(TRAIN_FLAGS)
+	CORPORA=$(CORPORA) RUNS=$(RUNS) $(BIN)/rst-train $< --output $(@D) --resume --force $(TRAIN_FLAGS)
 	touch $@
 
 signal-scores: $(ENGLISH:%=signal-scores-%) ## Score the signal heads on GUM test, into the models' cards

@@ -1,10 +1,8 @@
 """Each model's speed, beside its bare encoder's and a peer parser's."""
 
 import subprocess
-import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -12,24 +10,22 @@ import click
 from experiments.speed.timing import PARAGRAPH, Cost, cost_of, publish, typical, typical_cost
 from rsttools import api
 from rsttools.cli.command import command
+from rsttools.engines.engine import Engine
 from rsttools.runtime.hardware import Hardware
+from rsttools.runtime.loading import load_engine
 from rsttools.runtime.model import Model
 
 
 def _encoder_seconds(name: str, texts: Path, runs: int) -> float:
     """The same windows on the same threads as a command, with everything loaded and tokenised beforehand."""
-    from rsttools.neural.transformer import TransformerNetwork
-
-    network = Model(name, Hardware("cpu")).runner.network
-    assert isinstance(network, TransformerNetwork)
-    pipeline = api.load(name)
-    documents = [network.encoder.tokenizer.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
-    network.reader.read(documents[0][:10])
+    hardware, pipeline = Hardware("cpu"), api.load(name)
+    engine = load_engine(Model(name), hardware)
+    assert isinstance(engine, Engine)
+    documents = [engine.tokenizer.subwords(pipeline.tokenize(text)).ids for text in api.read(texts)]
 
     def encode() -> Cost:
         started = time.monotonic()
-        with ThreadPoolExecutor(pipeline.at_once) as callers:
-            list(callers.map(lambda ids: len(network.reader.read(ids)), documents))
+        hardware.scheduler.run(lambda: engine.encode(documents, hardware.scheduler.spread))
         return Cost(time.monotonic() - started, 0)
 
     return typical(encode, runs).seconds
@@ -59,13 +55,12 @@ def main(texts: Path, trees: Path, page: Path, models: tuple[str, ...], peer: Pa
             parse = ["rst-parse", "--device", "cpu", "--model", name]
             cost_of(*parse, paragraph)
             costs[name] = typical_cost(runs, *parse, paragraph).seconds, typical_cost(runs, *parse, texts)
-    import_seconds = typical_cost(runs, sys.executable, "-c", "import torch").seconds
     for name, (start_up, (seconds, megabytes)) in costs.items():
         over_peer = peer_seconds / seconds if peer_seconds else ""
         over_encoder = f"{seconds / _encoder_seconds(name, texts, runs):.2f}"
-        rows.append([f"`{name}`", round(words / seconds), over_peer, over_encoder, start_up, megabytes])
+        rows.append([f"`{name}`", round(words / seconds), over_peer, over_encoder, f"{start_up:.2f}", megabytes])
     header = ["", "Words a second", "Times dipo's", "Time over the bare encoder's", "One paragraph, s", "Peak MB"]
-    publish(page, "bench", header, rows, runs, f"{words:,} words", f"`import torch` takes {import_seconds:.1f} s")
+    publish(page, "bench", header, rows, runs, f"{words:,} words")
 
 
 if __name__ == "__main__":

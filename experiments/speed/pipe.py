@@ -21,7 +21,7 @@ def _alone_and_piped(text: Path, model: str, runs: int) -> tuple[Cost, Cost]:
 
 
 def _row(title: str, alone: float, piped: float) -> list[object]:
-    return [title, alone, piped, f"{piped / alone:.2f}"]
+    return [title, f"{alone:.3g}", f"{piped:.3g}", f"{piped / alone:.2f}"]
 
 
 @command("bench-pipe")

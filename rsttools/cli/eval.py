@@ -67,9 +67,8 @@ def main(
     if [gold, *paths].count(STDIN) > 1:
         raise click.UsageError("only one input can be stdin")
     if second and (html or diff or scoring["agreed"]):
-        raise click.UsageError(
-            f"{'--html' if html else '--diff' if diff else '--agreed'} shows one prediction beside gold, so give only one"
-        )
+        option = "--html" if html else "--diff" if diff else "--agreed"
+        raise click.UsageError(f"{option} shows one prediction beside gold, so give only one")
     if html:
         refuse_to_replace(html, protected_files(find_inputs([gold, *paths])), "--html")
     try:

@@ -124,9 +124,8 @@ def _without_own_results(files: list[InputFile]) -> list[InputFile]:
 def _distinct_ids(files: list[InputFile]) -> list[str]:
     """Where two ids are the same, more of the path tells them apart; then the extension; and then a number."""
     ids = [file.id for file in files]
-    namesakes = defaultdict(list)
     while len(set(ids)) < len(ids):
-        namesakes.clear()
+        namesakes = defaultdict(list)
         for index, id in enumerate(ids):
             namesakes[id].append(index)
         for id, indexes in namesakes.items():

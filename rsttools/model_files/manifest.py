@@ -55,11 +55,14 @@ class Manifest:
     def borrows_labels(self, language: str) -> bool:
         return LANGUAGES in self.vocabularies and labels_key(language) not in self.vocabularies
 
+    def labels(self, language: str) -> list[str]:
+        """Each has a nuclearity and a relation, as in `NS causal-cause`."""
+        keys = map(labels_key, [language, *self.languages])
+        return self.vocabularies.get(next(filter(self.vocabularies.get, keys), "labels"), [])
+
     def relations(self, language: str) -> list[tuple[str, str]]:
         """The names and rs3 types of the relations that trees in this language can have."""
-        keys = map(labels_key, [language, *self.languages])
-        labels = self.vocabularies.get(next(filter(self.vocabularies.get, keys), "labels"), [])
-        return sorted({(label[3:], "multinuc" if label.startswith("NN") else "rst") for label in labels})
+        return sorted({(label[3:], "multinuc" if label.startswith("NN") else "rst") for label in self.labels(language)})
 
     def network_settings(self) -> NetworkSettings:
         return schema.build(NetworkSettings, {**self.settings, "architecture": self.architecture})

@@ -43,7 +43,7 @@ def compare_groups(groups: Sequence[Group], labels: Sequence[Label], seed: int) 
             too_few.append(f"{a.name} ({len(sides[0])}) and {b.name} ({len(sides[1])})")
         present = [label for label in labels if any(m.expected.get(label) for side in sides for m in side)]
         if all(sides) and present:
-            found = _compared(*(_table(side, present) for side in sides), seed=seed)
+            found = _compared(_table(sides[0], present), _table(sides[1], present), seed)
             names = {"group_a": a.name, "group_b": b.name}
             rows += [{"label": label, **names, **row} for label, row in zip(present, found, strict=True)]
     if too_few:

@@ -79,6 +79,7 @@ class RelationSearch:
         self.signal = optional_pattern(signal) or (LabelPattern("*") if unmarked else None)
         self.unmarked = unmarked
         self.label = LabelPattern(label)
+        structure: list[tuple[Callable[[Node, LabelPattern], set[Span]], Patterns | None]]
         structure = [(_under, under), (_children_of, parent), (_followed_by, followed_by)]
         structure += [(_side_has(nuclear=True), nucleus_has), (_side_has(nuclear=False), satellite_has)]
         self.structure = [(spans, pattern) for spans, given in structure if (pattern := optional_pattern(given))]
@@ -156,6 +157,6 @@ class RelationSearch:
 
 def _compiled(name: str, given: Expressions | None) -> list[re.Pattern[str]]:
     try:
-        return list(map(re.compile, [given] if isinstance(given, str | re.Pattern) else given or ()))
+        return [re.compile(one) for one in ([given] if isinstance(given, str | re.Pattern) else given or ())]
     except (re.error, OverflowError) as error:
         raise ConfigError(f"the {name} pattern {given!r} is no regular expression: {error}") from error

@@ -66,7 +66,7 @@ class Tallies:
             if self._repeats.is_new(origin, span, identity, copies[span, identity]):
                 tally.counts[self._shared(kind)] += 1
                 self.has_probabilities |= bool(probabilities)
-                shares = probabilities or {kind.label: 1}
+                shares: Mapping[Any, float] = probabilities or {kind.label: 1}
                 total = sum(shares.values())
                 for label, share in shares.items():
                     own = self._shared(kind._replace(label=label))
@@ -109,7 +109,8 @@ class Tallies:
             return
         places = EduPlaces(document) if self._by_level else None
         for node in relation_nodes(tree):
-            level, relation = places and places.level(node), node.label if self._by_relation else None
+            level = places.level(node) if places else None
+            relation = node.label if self._by_relation else None
             if self.of == "relations":
                 yield _Item(node.span, Kind(node.label, level), node.label_probabilities)
             else:

@@ -70,6 +70,8 @@ class TrainingSettings:
     """The decay of a moving average of the weights, which is what is scored and saved; 0 is none."""
     storage: Literal["fp16", "int8"] = "fp16"
     start_from: str | None = None
+    protect_start: bool = True
+    """On data with the start model's labels, lower the rates if it is small, and keep the model if none beats it."""
     teacher: str | None = None
     """A model whose vectors and probabilities are learnt beside the trees."""
     cache: str | None = None

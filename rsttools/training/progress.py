@@ -14,16 +14,14 @@ from rsttools.training.config import Config, TrainingSettings
 
 
 class Progress:
-    def __init__(
-        self, weights: dict[str, nn.Parameter], vocabularies: Vocabularies, config: Config, example_count: int
-    ) -> None:
+    def __init__(self, weights: dict[str, nn.Parameter], vocabularies: Vocabularies, config: Config, data: str) -> None:
         self.weights = weights
-        self.identity = {**asdict(config), "vocabularies": vocabularies, "examples": example_count}
+        self.identity = {**asdict(config), "vocabularies": vocabularies, "data content": data}
         self.optimizer = _optimizer(self.weights, config.training)
         self.averages = {name: w.detach().clone() for name, w in self.weights.items() if config.training.averaging}
         self.step = 0
         self.epochs_scored = 0
-        self.best_score = -1.0
+        self.best_score, self.best_epoch = -1.0, -1
 
     @torch.no_grad()
     def update_averages(self, decay: float) -> None:
@@ -45,7 +43,7 @@ class Progress:
             "weights": {name: weight.detach() for name, weight in self.weights.items()},
             "averages": self.averages,
             "optimizer": self.optimizer.state_dict(),
-            "position": (self.step, self.epochs_scored, self.best_score),
+            "position": (self.step, self.epochs_scored, self.best_score, self.best_epoch),
         }
         with replacing(path) as temporary, temporary.open("wb") as file:
             torch.save(state, file)
@@ -58,14 +56,14 @@ class Progress:
             raise ConfigError("the checkpoint is damaged; delete it to start again", str(path)) from error
         if changed := [key for key, value in self.identity.items() if state["identity"].get(key) != value]:
             raise ConfigError(
-                f"the run began with other {', '.join(changed)}; restore the config, or delete this to start again",
+                f"the run began with other {', '.join(changed)}; restore them, or give --force in place of --resume",
                 str(path),
             )
         for current, stored in ((self.weights, state["weights"]), (self.averages, state["averages"])):
             for name, weight in current.items():
                 weight.copy_(stored[name])
         self.optimizer.load_state_dict(state["optimizer"])
-        self.step, self.epochs_scored, self.best_score = state["position"]
+        self.step, self.epochs_scored, self.best_score, self.best_epoch = state["position"]
 
 
 def _optimizer(weights: dict[str, nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:

@@ -21,13 +21,18 @@ from rsttools.text.spacing import respace
 from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config
 from rsttools.training.corpus import read_documents
+from rsttools.training.output_folder import check_output, data_identity, has_finished, run_identity
 
 log = logging.getLogger(__name__)
 
 
-def train_udpipe(config: Config, output: Path) -> None:
+def train_udpipe(config: Config, output: Path, resume: bool = False, force: bool = False) -> None:
+    check_output(output, resume, force)
     options = ReadOptions(format="conllu", encoding=config.data.encoding)
     settings = config.udpipe
+    identity = run_identity(config, data_identity(read_documents([*config.data.train, *config.data.dev], options)))
+    if resume and has_finished(output, config, identity, force):
+        return
     train, dev = (_sentences(paths, options, settings.detokenize) for paths in (config.data.train, config.data.dev))
     error = udpipe.ProcessingError()
     with _interruptible():
@@ -41,6 +46,7 @@ def train_udpipe(config: Config, output: Path) -> None:
         language=config.language,
         settings={"udpipe": asdict(settings)},
         corpora=config.corpora,
+        training={"run": identity},
         sha256=sha256(model).hexdigest(),
     ).write(output)
 

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Document]:
         meta = {key: value for key, value in notebook.get("metadata", {}).items() if key in ("title", "authors")}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise source.error(f"this is no Jupyter notebook of format 4: {error}") from error
-    parts = []
+    parts: list[str] = []
     for kind, content, printed in cells:
         parts += [as_html(source, content)] if kind == "markdown" else map(_code, [content, *printed])
     for document in read_fragment(source, "".join(parts), meta):

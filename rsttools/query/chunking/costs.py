@@ -27,21 +27,6 @@ SECTION_COST = -0.02
 # Code or a table stays with the prose that introduces it, rather than a sentence with its neighbour.
 BEFORE_ASIDE_COST, BETWEEN_ASIDES_COST = 20.0, 2.0
 
-_HEADING = 2.5
-AFTER_UNPUNCTUATED_LINE = 1.7
-BEFORE_BACK_REFERENCE = -0.55
-AFTER_HEADING = -1.0
-INSIDE_SENTENCE = -4.0
-INSIDE_SAME_UNIT = -1.0
-BEFORE_PARAGRAPH = 2.0
-# A sentence seldom has more words, so a larger relation joins sentences even where punctuation doesn't show it.
-LONGEST_SENTENCE = 60
-
-INSIDE_EDU_COST, INSIDE_EDU_AFTER_PUNCTUATION_COST = 3000.0, 1000.0
-SCRAP_SHARE, SCRAP_COST = 0.25, 0.03
-# A cut between sections is worth making for its own sake, but not at the price of a scrap.
-SECTION_COST = -0.02
-
 _HEADING = re.compile(r"heading|textual-?organization", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(r"\W*(?:he|she|it|they|this|that|these|his|her|their|its|but|and|so|also)(?![\w'’])", re.I)
 

@@ -9,6 +9,7 @@ from html import escape
 from importlib.resources import files
 
 from rsttools.core.document import Document
+from rsttools.core.glossary import definition_of
 from rsttools.core.signals import CONNECTIVES
 from rsttools.core.tree import SPAN, Node, Span
 from rsttools.render.diagrams.layout import lanes, numbers
@@ -46,7 +47,9 @@ def outline(document: Document, tree: Node, mark: Callable[[Node], tuple[str, st
         doubt = "" if node.children or starts[node.first] is None else f"; starts an EDU: {starts[node.first]:.0%}"
         parts.append(f'<button class="span" dir="ltr" title="Show the text{doubt}">{number}</button>')
         if node.relation != SPAN:
-            parts.append(f'<bdi class="relation">{safe(node.relation)}</bdi>')
+            definition = definition_of(node.relation)
+            meaning = f' title="{safe(definition.meaning)}"' if definition else ""
+            parts.append(f'<bdi class="relation"{meaning}>{safe(node.relation)}</bdi>')
             if (probability := parents[id(node)].probability) is not None:
                 low = " low" * (probability < 0.5)
                 parts.append(f'<span class="confidence{low}" title="The model\'s confidence">{probability:.0%}</span>')

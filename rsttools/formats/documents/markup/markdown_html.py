@@ -68,7 +68,7 @@ def _block(token: Token, closed: set[str]) -> str:
 
 
 def _with_mentions_as_text(html: str, closed: set[str]) -> str:
-    """`List<String>`, `x<y and y>z` or a mention of `<script>` is a tag that nothing closes, with no attribute values."""
+    """`List<String>` or a mention of `<script>` is a tag that nothing closes, with no attribute values."""
 
     def kept(tag: re.Match[str]) -> str:
         is_markup = tag[2].lower() in closed or "=" in tag[3] or tag[3].endswith("/")

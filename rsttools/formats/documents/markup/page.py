@@ -111,7 +111,7 @@ class _Walker:
                     numbers.append(0)
                 parts[-1].append(piece)
                 numbers[-1] = numbers[-1] or (self.line if piece.strip() else 0)
-        known = accumulate(numbers, lambda before, number: number or before)
+        known: Iterator[int] = accumulate(numbers, lambda before, number: number or before)
         return list(zip(map("".join, parts), known, strict=True))
 
     def _on_one_line(self, element: Element) -> tuple[str, int]:
