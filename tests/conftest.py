@@ -79,3 +79,9 @@ learning_rate = 0.01
 averaging = 0.9
 """)
     return path
+
+
+@pytest.fixture
+def in_torch(monkeypatch):
+    """Models that load from now on run on torch, as one with no ONNX graphs does."""
+    monkeypatch.setattr("rsttools.engines.onnx.loading.load_onnx_engine", lambda *_: None)

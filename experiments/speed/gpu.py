@@ -35,7 +35,7 @@ def _words(texts: list[str]) -> int:
 
 def _parse(pipeline: Pipeline, texts: list[str]) -> tuple[list[Document], str]:
     """The trees, and the words a second once the model is loaded and warm."""
-    list(pipeline.parse_many(texts[: pipeline.at_once]))
+    list(pipeline.parse_many(texts[:16]))
     started = time.monotonic()
     parsed = list(pipeline.parse_many(texts))
     return parsed, f"{_words(texts) / (time.monotonic() - started):,.0f}"

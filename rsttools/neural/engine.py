@@ -11,6 +11,7 @@ from rsttools.decoding.splits import Candidates, Splits
 from rsttools.engines.engine import EncodedText, Spread, T
 from rsttools.neural.device import inferring
 from rsttools.neural.encoders.reader import Reader
+from rsttools.neural.heads.edu_encoder import Edus
 from rsttools.neural.heads.head import Encoding, Head
 from rsttools.neural.heads.parser import ParserHead
 from rsttools.neural.heads.treebank_embeddings import TreebankEmbeddings
@@ -49,15 +50,16 @@ class TorchEngine:
             encodings = (Encoding(*text, self._treebanks) for text in texts)
             return list(map(_array, map(self._heads["segmenter"], encodings, subwords)))
 
-    def scorer(self, texts: Sequence[EncodedText]) -> "_Scorer":
+    def scorer(self, texts: Sequence[EncodedText]) -> "ParserScorer":
         (text,) = texts
         with inferring(self._one_core):
-            return _Scorer(cast(ParserHead, self._heads["parser"]), Encoding(*text, self._treebanks))
+            parser = cast(ParserHead, self._heads["parser"])
+            return ParserScorer(parser, parser.edus(Encoding(*text, self._treebanks)))
 
 
-class _Scorer:
-    def __init__(self, parser: ParserHead, encoding: Encoding) -> None:
-        (edus,) = parser.edu_encoder([parser.edus(encoding)])
+class ParserScorer:
+    def __init__(self, parser: ParserHead, document: Edus) -> None:
+        (edus,) = parser.edu_encoder([document])
         self.initial_state = None if parser.settings.splitter == "mlp" else edus.document
         self._step, self._classify = parser.splitter.bind(edus), parser.labeller(edus)
 

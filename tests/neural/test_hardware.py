@@ -9,13 +9,13 @@ import transformers
 
 import rsttools
 from rsttools.core.errors import ConfigError, ModelError
+from rsttools.engines.onnx import building
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.device import pick_device, pick_precision
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.kernels.int8 import Int8Linear
-from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from tests.support import shell
 from tests.toy import toy_documents
@@ -78,10 +78,10 @@ def test_prepared_weights_are_kept_mended_and_never_needed(toy_model, tmp_path, 
 
     monkeypatch.setenv("RSTTOOLS_CACHE", str(tmp_path))
     wanted = parse()
-    (prepared,) = tmp_path.iterdir()
+    (prepared,) = tmp_path.glob("*/encoder.weights")
     content = prepared.read_bytes()
     with monkeypatch.context() as patch:
-        patch.delattr(Encoder, "quantise")
+        patch.delattr(building, "write_graphs")
         assert parse() == wanted
     prepared.unlink()
     prepared.write_bytes(content[:-100])
@@ -125,10 +125,9 @@ def test_only_amx_makes_bf16_the_precision_for_training_adapters(monkeypatch, in
 def test_memory_stays_level_as_ever_more_lengths_are_read():
     script = """
 import resource, torch
-from rsttools.runtime.hardware import Hardware
 from rsttools.neural.device import pick_device
 from rsttools.neural.kernels.int8 import Int8Linear
-pick_device(Hardware("cpu"))
+pick_device("cpu")
 linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))
 for lengths in (range(700, 600, -1), range(600, 100, -1)):
     for length in lengths:
@@ -146,12 +145,12 @@ def test_the_chosen_precision_is_the_one_that_runs(tiny_roberta, precision, dtyp
     encoder = small_encoder(tiny_roberta)
     used = set()
     encoder.model.layers[0].down_projection.register_forward_hook(lambda _, __, output: used.add(output.dtype))
-    assert (Reader(encoder, precision).read([5] * 30).dtype, used) == (torch.float32, {dtype})
+    assert (Reader(encoder, precision).read([[5] * 30])[0].dtype, used) == (torch.float32, {dtype})
 
 
 def test_what_the_hardware_lacks_is_named():
     with pytest.raises(ModelError, match="no cuda:99 device"):
-        pick_device(Hardware("cuda:99"))
+        pick_device("cuda:99")
     with pytest.raises(ModelError, match="int8 needs"):
         pick_precision("int8", torch.device("cuda"), True)
     with pytest.raises(ConfigError, match="unknown precision"):

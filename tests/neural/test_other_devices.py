@@ -6,11 +6,11 @@ from functools import cache
 
 import pytest
 import torch
-from rsttools.runtime.execution.readers import GpuReader
 
 import rsttools
 from rsttools.core.errors import ModelError
 from rsttools.model_files.settings import EncoderSettings
+from rsttools.neural import device, storage
 from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.encoders import reader
 from rsttools.neural.encoders.encoder import Encoder
@@ -19,8 +19,6 @@ from rsttools.neural.heads.parser import ParserHead
 from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.network import Network
-from rsttools.runtime.execution import device, runner
-from rsttools.runtime.hardware import Hardware
 from rsttools.training import loop
 from rsttools.training.config import load_config
 from tests.neural.test_hardware import needs_int8, small_encoder
@@ -50,33 +48,33 @@ def test_a_card_that_torch_has_no_kernels_for_gives_way_to_the_cpu_with_one_note
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch, "ones", raising(RuntimeError("CUDA error: no kernel image is available\nFor debugging")))
-    assert [device.pick_device(Hardware()).type for _ in range(2)] == ["cpu", "cpu"]
+    assert [device.pick_device("auto").type for _ in range(2)] == ["cpu", "cpu"]
     (note,) = caplog.messages
     assert "running on the CPU" in note and note.endswith("no kernel image is available")
     with pytest.raises(ModelError, match="cannot run on cuda .*no kernel image"):
-        device.pick_device(Hardware("cuda"))
+        device.pick_device("cuda")
 
 
 def test_a_device_number_may_start_with_a_zero(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(device, "_cuda_fault", lambda _: None)
-    assert device.pick_device(Hardware("cuda:01")) == torch.device("cuda", 1)
+    assert device.pick_device("cuda:01") == torch.device("cuda", 1)
     with pytest.raises(ModelError, match="no cuda:02 device"):
-        device.pick_device(Hardware("cuda:02"))
+        device.pick_device("cuda:02")
 
 
 def test_apples_gpu_is_called_from_one_thread_by_every_model(toy_model, monkeypatch):
     threads = set()
-    load, forward = runner.load_network, Encoder.forward
+    load, forward = storage.load_network, Encoder.forward
 
     def load_on_the_cpu(folder, manifest, _, *rest):
         threads.add(threading.current_thread())
         return load(folder, manifest, torch.device("cpu"), *rest)
 
-    monkeypatch.setattr(runner, "pick_device", lambda _: torch.device("mps"))
-    monkeypatch.setattr(runner, "load_network", load_on_the_cpu)
+    monkeypatch.setattr(device, "pick_device", lambda _: torch.device("mps"))
+    monkeypatch.setattr(storage, "load_network", load_on_the_cpu)
     monkeypatch.setattr(Encoder, "forward", lambda *given: threads.add(threading.current_thread()) or forward(*given))
-    pipelines = [rsttools.load(toy_model, threads=4) for _ in range(2)]
+    pipelines = [rsttools.load(toy_model, device="mps", threads=4) for _ in range(2)]
     with ThreadPoolExecutor(8) as callers:
         assert all(callers.map(lambda index: pipelines[index % 2].parse(TEXT * 5).tree, range(16)))
     assert len(threads) == 1
@@ -85,19 +83,19 @@ def test_apples_gpu_is_called_from_one_thread_by_every_model(toy_model, monkeypa
 @pytest.mark.parametrize("error", [CUDA_IS_FULL, MPS_IS_FULL])
 def test_encoding_takes_smaller_batches_when_memory_runs_out(tiny_roberta, monkeypatch, error):
     encoder, ids = small_encoder(tiny_roberta), torch.randint(4, 20, (150,)).tolist()
-    wanted = Reader(encoder).read(ids)
+    wanted = Reader(encoder).read([ids])
     monkeypatch.setitem(reader.WINDOWS_A_BATCH, "cpu", 64)
     encoder.register_forward_pre_hook(lambda _, given: raising(error)() if len(given[0]) > room else None)
     room = 3
-    torch.testing.assert_close(Reader(encoder).read(ids), wanted)
+    torch.testing.assert_close(Reader(encoder).read([ids]), wanted)
     room = 0
     with pytest.raises(ModelError, match="GPU is out of memory"):
-        Reader(encoder).read(ids)
+        Reader(encoder).read([ids])
 
 
 @pytest.mark.parametrize("error", [CUDA_IS_FULL, MPS_IS_FULL, MemoryError()])
-@pytest.mark.parametrize("where", [(Network, "to"), (Encoder, "round_weights"), (ParserHead, "predict")])
-def test_running_out_of_memory_while_loading_or_parsing_is_one_line(toy_model, monkeypatch, where, error):
+@pytest.mark.parametrize("where", [(Network, "to"), (Encoder, "round_weights"), (ParserHead, "edus")])
+def test_running_out_of_memory_while_loading_or_parsing_is_one_line(toy_model, in_torch, monkeypatch, where, error):
     monkeypatch.setattr(*where, raising(error))
     with pytest.raises(ModelError, match="^the (GPU|machine) is out of memory; "):
         rsttools.load(toy_model, precision="fp32").parse(TEXT)
@@ -125,7 +123,7 @@ def test_a_batch_that_is_split_for_lack_of_memory_gives_the_unsplit_gradient(toy
 
 @needs_int8
 @pytest.mark.parametrize("error", [AttributeError("no qlinear_prepack"), RuntimeError("unknown overload\nschema")])
-def test_without_the_int8_operators_models_run_in_fp32_with_one_note(toy_model, monkeypatch, caplog, error):
+def test_without_the_int8_operators_models_run_in_fp32_with_one_note(toy_model, in_torch, monkeypatch, caplog, error):
     wanted = rsttools.write(rsttools.load(toy_model, precision="fp32").parse(TEXT), format="json")
     monkeypatch.setattr(Int8Linear, "pack", raising(error))
     for precision in ("auto", "int8"):
@@ -148,14 +146,15 @@ def test_cudnn_is_never_given_more_steps_than_it_takes(monkeypatch):
 def test_a_gpu_encodes_waiting_documents_in_one_batch_as_it_would_each_alone(request, monkeypatch, kind):
     encoder = Encoder(EncoderSettings(name=str(request.getfixturevalue(kind)), window=20, context=4)).eval()
     documents = [torch.randint(4, 20, (length,)).tolist() for length in (3, 17, 9, 40)]
-    wanted = list(map(Reader(encoder).read, documents))
+    wanted = Reader(encoder).read(documents)
     monkeypatch.setitem(reader.WINDOWS_A_BATCH, "cpu", 64)
-    batches, batching = [], GpuReader(encoder, "fp32", 1)
+    batches = []
     encoder.register_forward_pre_hook(lambda _, given: batches.append(len(given[0])))
-    with ThreadPoolExecutor(len(documents)) as callers:
-        with batching._batcher._turn:
-            results = callers.map(batching.read, documents)
-            while len(batching._batcher._waiting) < len(documents):
-                pass
-        torch.testing.assert_close(list(results), wanted, atol=1e-4, rtol=0)
+    torch.testing.assert_close(Reader(encoder).read(documents), wanted, atol=1e-4, rtol=0)
     assert batches == [6]
+
+
+def test_apples_gpu_is_used_only_when_asked_for(monkeypatch):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert [device.pick_device(name).type for name in ("auto", "mps")] == ["cpu", "mps"]

@@ -1,21 +1,25 @@
 import math
 from functools import cache
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rsttools.core.analysis import EXPECTED_TREE, Request, Search
+from rsttools.core.analysis import EXPECTED_TREE, Search
 from rsttools.core.tree import Split, from_splits
 from rsttools.decoding.beam_search import Option, depth_first_search, layerwise_beam_search
+from rsttools.decoding.chart import Chart
 from rsttools.decoding.expected_tree import expected_tree
 from rsttools.decoding.runners_up import runners_up
+from rsttools.decoding.splits import Candidates, SplitMask, Splits
 from rsttools.decoding.subtrees import compatible_subtrees
+from rsttools.decoding.trees import best_trees, decoding_order
 from rsttools.model_files.settings import NetworkSettings, ParserSettings
+from rsttools.neural.engine import ParserScorer
 from rsttools.neural.heads.edu_encoder import Edus
 from rsttools.neural.heads.parser import ParserHead
-from rsttools.neural.heads.spans import Candidates, Splits
 
 LABELS = ["NS reason", "SN reason", "NN list"]
 
@@ -40,16 +44,20 @@ def random_parser(seed, splitter, count):
     parser = ParserHead(NetworkSettings(parser=settings), {"labels": LABELS}, 6).eval()
     for weight in parser.parameters():
         torch.nn.init.normal_(weight, std=0.4)
-    return parser, Edus(torch.randn(2 * count, 6), list(range(0, 2 * count, 2)), [False] * count, [])
+    return parser, Edus(torch.randn(2 * count, 6), list(range(0, 2 * count, 2)), np.zeros(count, int), [])
+
+
+def chart_of(parser, edus, subtrees=()):
+    return Chart(ParserScorer(parser, edus), LABELS, SplitMask(len(edus.starts), subtrees) if subtrees else None)
 
 
 def parse(parser, edus, search, subtrees=()):
-    request = Request("parser", search, subtrees)
-    return parser.search(parser.chart(edus, request), request)
+    chart = chart_of(parser, edus, subtrees)
+    return best_trees(chart, [(0, len(edus.starts) - 1)], search, parser.settings.depth_first)[0]
 
 
 def best_labelled(parser, edus, splits):
-    scores = parser.classifier.bind(parser.edu_encoder([edus])[0])(Splits(*torch.tensor(splits).T))
+    scores = parser.classifier.bind(parser.edu_encoder([edus])[0])(Splits(*np.array(splits).T))
     labels = [LABELS[index].split() for index in scores.argmax(1)]
     chosen = {(first, last): Split(after, *label) for (first, after, last), label in zip(splits, labels, strict=True)}
     return from_splits(len(edus.starts), chosen)
@@ -72,7 +80,7 @@ def test_a_wide_beam_finds_the_tree_that_brute_force_finds(splitter):
 def test_a_narrow_beam_keeps_each_spans_best_options_by_split_and_label():
     for seed in range(8):
         parser, edus = random_parser(seed, "pointer", 12)
-        chart = parser.chart(edus, Request("parser"))
+        chart = chart_of(parser, edus)
         narrow, wide = (chart.expand(chart.initial_state, [(0, 7), (8, 11)], width)[1] for width in (2, 99))
         assert [[o.split.after for o in options] for options in narrow] == [
             [o.split.after for o in options[:2]] for options in wide
@@ -104,7 +112,7 @@ def test_search_does_not_recurse():
 def test_scores_are_normalised_within_each_span():
     scores = torch.tensor([1.0, 2.0, 3.0, 500.0, 501.0])
     expected = torch.cat([scores[:3].log_softmax(0), scores[3:].log_softmax(0)])
-    assert torch.allclose(Candidates([(0, 3), (4, 6)], scores.device).log_softmax(scores), expected)
+    assert np.allclose(Candidates([(0, 3), (4, 6)]).log_softmax(scores.numpy()), expected)
 
 
 @torch.no_grad()
@@ -125,13 +133,15 @@ def test_the_expected_tree_is_the_one_that_brute_force_finds():
 
         by_label = (
             lambda some, split=split: [list(enumerate(split[span], span[0])) for span in some],
-            lambda nodes, label=label: torch.stack([label[node] for node in nodes]),
+            lambda nodes, label=label: torch.stack([label[node] for node in nodes]).numpy(),
         )
-        found = {(a, choice.after, b): choice.probability for (a, b), choice in expected_tree(6, *by_label, 0).items()}
+        found = {
+            (a, choice.after, b): choice.probability for (a, b), choice in expected_tree([(0, 5)], *by_label, 0).items()
+        }
         assert found == pytest.approx({node: gain[node] for node in found}, abs=1e-5)
         assert sum(found.values()) == pytest.approx(best, abs=2e-3)
         likeliest_misses += sum(map(gain.get, max(probability, key=probability.get))) < best - 0.01
-        pruned = {(a, choice.after, b) for (a, b), choice in expected_tree(6, *by_label, 0.9).items()}
+        pruned = {(a, choice.after, b) for (a, b), choice in expected_tree([(0, 5)], *by_label, 0.9).items()}
         assert pruned in map(set, probability)
     assert likeliest_misses, "these scores are too easy to tell the two trees apart"
 
@@ -140,7 +150,10 @@ def test_the_expected_tree_is_the_one_that_brute_force_finds():
 def test_pruning_takes_no_probability_from_a_span_that_every_tree_has(floor):
     split = {(0, 4): {0: 0.1, 2: 0.9}, (0, 2): {0: 1.0}, (1, 4): {2: 1.0}, (1, 2): {1: 1.0}, (3, 4): {3: 1.0}}
     tree = expected_tree(
-        5, lambda spans: [list(split[span].items()) for span in spans], lambda nodes: torch.ones(len(nodes), 1), floor
+        [(0, 4)],
+        lambda spans: [list(split[span].items()) for span in spans],
+        lambda nodes: np.ones((len(nodes), 1)),
+        floor,
     )
     assert [tree[span].probability for span in ((1, 2), (3, 4))] == pytest.approx([1, 1])
 
@@ -179,8 +192,7 @@ def test_a_runner_up_is_another_label_or_another_split(splitter):
     kinds = set()
     for seed in range(8):
         parser, edus = random_parser(seed, splitter, 8)
-        chart = parser.chart(edus, request := Request("parser", Search("beam")))
-        nodes = parser._decoding_order(parser.search(chart, request))
+        chart, nodes = chart_of(parser, edus), decoding_order(parse(parser, edus, Search("beam")), False)
         made = {(node.first, node.children[0].last, node.last): f"{node.nuclearity} {node.label}" for node in nodes}
         for node, second in zip(nodes, runners_up(chart, nodes), strict=True):
             kinds.add(second.in_doubt)

@@ -10,7 +10,7 @@ import numpy
 import pytest
 
 import rsttools
-from rsttools.runtime.hardware import SHORT_TEXTS_A_DOCUMENT
+from rsttools.runtime.scheduler import BATCH_CHARACTERS
 from tests.support import CASES, ROOT, run
 
 pytestmark = pytest.mark.slow
@@ -26,16 +26,19 @@ def test_parse_many_gives_what_parse_gives_in_order(fast):
     assert [document.tree for document in parsed] == [fast.parse(d, decoder="greedy").tree for d in documents]
 
 
-@pytest.mark.parametrize("text, each", [("Closed today. " * 40, 1), ("Closed today.", SHORT_TEXTS_A_DOCUMENT)])
-def test_parse_many_reads_only_a_little_ahead(fast, text, each):
+@pytest.mark.parametrize("text", ["Closed today. " * 400, "Closed today."], ids=["long", "short"])
+def test_parse_many_reads_only_a_little_ahead(fast, text):
     taken = itertools.count()
     results = fast.parse_many(text for _ in taken)
     assert next(taken) == 0
-    assert next(results).text == text and next(taken) <= each * fast.at_once + 2
+    assert (
+        next(results).text == text
+        and next(taken) * len(text) <= (fast.analyser.hardware.thread_count + 2) * 2 * BATCH_CHARACTERS
+    )
 
 
 def test_the_documents_before_a_bad_one_come_out(fast):
-    results = fast.parse_many([TEXTS[2], " ", TEXTS[1]])
+    results = fast.parse_many([TEXTS[2], "\u200b", TEXTS[1]])
     assert next(results).id == "1"
     with pytest.raises(rsttools.DataError, match="document 2: it has no text"):
         next(results)

@@ -1,4 +1,4 @@
-"""`rst-seg | rst-parse` with one model. Where it can, `rst-parse` runs in this process, which has torch already."""
+"""`rst-seg | rst-parse` with one model. Where it can, `rst-parse` runs in this process."""
 
 import os
 import signal
@@ -6,19 +6,21 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
-import torch
 
 import rsttools
 from rsttools.cli import parse, seg
-from rsttools.neural.encoders import encoding_cache
-from rsttools.neural.encoders.reader import Reader
+from rsttools.engines.onnx.engine import OnnxEngine
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.execution import runner
-from rsttools.runtime.hardware import Hardware
-from rsttools.serving import pipe, transport
+from rsttools.runtime import runner
+from rsttools.runtime.analyser import LocalAnalyser
+from rsttools.runtime.hardware import AUTOMATIC, Hardware
+from rsttools.runtime.model import Model
+from rsttools.serving import answering, pipe, transport
+from rsttools.serving.client import SharingAnalyser
 from tests.support import environment, shell
 from tests.toy import toy_documents
 
@@ -33,18 +35,20 @@ DEADLINE = 120
 def counts(monkeypatch):
     """Of the models loaded and the documents encoded in this process."""
     loads, encodings = [], []
-    load, encode = runner.Runner.__init__, Reader.read
+    load, encode = runner.Runner.__init__, OnnxEngine.encode
     monkeypatch.setattr(runner.Runner, "__init__", lambda *arguments: loads.append(1) or load(*arguments))
-    monkeypatch.setattr(Reader, "read", lambda *arguments: encodings.append(1) or encode(*arguments))
+    monkeypatch.setattr(OnnxEngine, "encode", lambda *arguments: encodings.extend(arguments[1]) or encode(*arguments))
     return lambda: (len(loads), len(encodings))
 
 
 @pytest.fixture(scope="module")
-def without_torch(tmp_path_factory):
+def without_engine(tmp_path_factory):
     """A PYTHONPATH under which a command waits long for its reader, and fails if it loads a model."""
-    folder = tmp_path_factory.mktemp("without-torch")
-    (folder / "torch.py").write_text("raise SystemExit('rst-seg imported torch')")
-    (folder / "sitecustomize.py").write_text(f"from rsttools.serving import pipe\npipe._START_UP_SECONDS = {DEADLINE}")
+    folder = tmp_path_factory.mktemp("without-engine")
+    (folder / "onnxruntime.py").write_text("raise SystemExit('rst-seg loaded an engine')")
+    (folder / "sitecustomize.py").write_text(
+        "from rsttools.serving import pipe\npipe._listener_is_starting = lambda _: True"
+    )
     return f"{folder}{os.pathsep}{os.path.dirname(rsttools.__path__[0])}"
 
 
@@ -54,6 +58,20 @@ def texts(tmp_path_factory):
     for document in toy_documents(12, seed=5):
         (folder / f"{document.id}.txt").write_text(document.text)
     return folder
+
+
+class Reader(Pipeline):
+    """As rst-parse is."""
+
+    def __init__(self, model=None, hardware=AUTOMATIC):
+        analyser = answering.AnsweringAnalyser(LocalAnalyser(hardware), ["segmenter"])
+        super().__init__(model, analyser=analyser)
+        self.answer_writer = partial(pipe.answer_writer, analyser, model and Model(model))
+
+
+def writer_to(descriptor, model):
+    """As rst-seg is."""
+    return Pipeline(model, analyser=SharingAnalyser(Hardware(), [pipe.PipeLink(descriptor)]))
 
 
 def invoke(command, *arguments):
@@ -86,11 +104,11 @@ def both_ends():
 
 
 def test_one_model_encodes_each_document_once_and_gives_the_same_bytes(
-    toy_model, texts, without_torch, counts, capfd, tmp_path
+    toy_model, texts, without_engine, counts, capfd, tmp_path
 ):
     model = ["--model", toy_model]
     script = f"rst-seg --model {toy_model} {texts}"
-    parse_output_of(script, *model, PYTHONPATH=without_torch)
+    parse_output_of(script, *model, PYTHONPATH=without_engine)
     shared = capfd.readouterr()
     assert counts() == (1, 12) and shared.out.count("\n") == 12 and not shared.err
     invoke(seg, texts, *model)
@@ -98,15 +116,15 @@ def test_one_model_encodes_each_document_once_and_gives_the_same_bytes(
     invoke(parse, tmp_path / "stream", *model, "--to", "json")
     assert capfd.readouterr().out == shared.out
     with (
-        started(script, PYTHONPATH=without_torch) as writer,
-        pipe.answering_writers([writer.stdout.fileno()], Pipeline(toy_model).answer_writer),
+        started(script, PYTHONPATH=without_engine) as writer,
+        pipe.answering_writers([writer.stdout.fileno()], Reader(toy_model).answer_writer),
     ):
         assert writer.stdout.read().decode() == on_the_pipe
 
 
-def test_the_whole_pipe_in_a_shell_leaves_no_file_and_no_process(toy_model, texts, without_torch, tmp_path, capfd):
+def test_the_whole_pipe_in_a_shell_leaves_no_file_and_no_process(toy_model, texts, without_engine, tmp_path, capfd):
     places = dict.fromkeys(["HOME", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CACHE_HOME"], tmp_path)
-    script = f"PYTHONPATH={without_torch} rst-seg --model {toy_model} {texts} | rst-parse --model {toy_model}"
+    script = f"PYTHONPATH={without_engine} rst-seg --model {toy_model} {texts} | rst-parse --model {toy_model}"
     with subprocess.Popen(
         ["bash", "-o", "pipefail", "-c", script],
         env=environment(**places),
@@ -122,18 +140,18 @@ def test_the_whole_pipe_in_a_shell_leaves_no_file_and_no_process(toy_model, text
         os.killpg(job.pid, 0)
 
 
-def test_a_loop_of_writers_shares_one_model(toy_model, texts, without_torch, counts, capfd):
+def test_a_loop_of_writers_shares_one_model(toy_model, texts, without_engine, counts, capfd):
     script = f"for text in {texts}/*00[12].txt; do rst-seg --model {toy_model} $text; done"
-    parse_output_of(script, "--model", toy_model, PYTHONPATH=without_torch)
+    parse_output_of(script, "--model", toy_model, PYTHONPATH=without_engine)
     assert counts() == (1, 2) and capfd.readouterr().out.count("\n") == 2
 
 
-def test_a_pipe_full_of_short_and_repeated_records_encodes_none_twice(toy_model, without_torch, counts, tmp_path):
+def test_a_pipe_full_of_short_and_repeated_records_encodes_none_twice(toy_model, without_engine, counts, tmp_path):
     """The reader starts only when the writer has finished, so that every record waits."""
     records = [rsttools.Document(f"d{n}", text.text) for n, text in enumerate(toy_documents(50) * 2)]
     rsttools.write(records, tmp_path / "records.json")
-    reader = Pipeline(toy_model)
-    with started(f"rst-seg --model {toy_model} --to edus {tmp_path}/records.json", PYTHONPATH=without_torch) as writer:
+    reader = Reader(toy_model)
+    with started(f"rst-seg --model {toy_model} --to edus {tmp_path}/records.json", PYTHONPATH=without_engine) as writer:
         with pipe.answering_writers([writer.stdout.fileno()], reader.answer_writer):
             assert writer.wait(DEADLINE) == 0
         trees = [reader.parse(document) for document in rsttools.read(f"/dev/fd/{writer.stdout.fileno()}", "edus")]
@@ -141,19 +159,20 @@ def test_a_pipe_full_of_short_and_repeated_records_encodes_none_twice(toy_model,
 
 
 def test_encodings_that_are_never_parsed_stay_bounded(monkeypatch):
-    monkeypatch.setattr(encoding_cache, "_SUBWORDS_IN_A_PIPE", 100)
-    waiting = encoding_cache.EncodingCache(capacity=2)
-    short, long = [[n] * 10 for n in range(50)], [[n] * 1000 for n in range(2)]
+    monkeypatch.setattr(answering, "_SUBWORDS_IN_A_PIPE", 100)
+    monkeypatch.setattr(answering, "_SUBWORDS_A_BATCH", 0)
+    waiting = answering.WaitingVectors(batches=2)
+    short, long = [(n,) * 10 for n in range(50)], [(n,) * 1000 for n in range(2)]
     for ids in short + long:
-        waiting.keep(ids, torch.zeros(1))
-    assert [ids for ids in short + long if waiting.take(ids) is not None] == short[-10:] + long
+        waiting.keep(("model", ids), ids)
+    assert [ids for ids in short + long if waiting.take(("model", ids))] == short[-10:] + long
 
 
 def test_an_edit_between_the_filters_is_respected(toy_model, counts):
     with both_ends() as (reading, writing):
-        reader = Pipeline(toy_model)
+        reader = Reader(toy_model)
         with pipe.answering_writers([reading], reader.answer_writer):
-            segmented = Pipeline(toy_model, output=writing).segment(TEXT)
+            segmented = writer_to(writing, toy_model).segment(TEXT)
         merged = segmented.with_boundaries(segmented.boundaries[::2])
         reworded = rsttools.Document("text", TEXT.replace("cat", "and"), boundaries=segmented.boundaries)
         found = [reader.parse(edited) for edited in (reworded, merged)]
@@ -173,31 +192,22 @@ def test_with_a_command_between_them_each_works_alone_and_silently(toy_model, co
 def test_a_reader_that_would_give_other_results_is_passed_over(toy_model, counts, caplog, difference):
     expected = Pipeline(toy_model).segment(TEXT).boundaries
     name = {"model": "en-fast", "no model": None}.get(difference, toy_model)
-    reader = Pipeline(name, hardware=Hardware(precision="fp32" if difference == "precision" else "auto"))
+    reader = Reader(name, hardware=Hardware(precision="fp32" if difference == "precision" else "auto"))
     changes = {"code": "older"} if difference == "code" else {}
     with (
         both_ends() as (reading, writing),
         pipe.answering_writers([reading], lambda request: reader.answer_writer(request | changes)),
     ):
-        writer = Pipeline(toy_model, output=writing)
+        writer = writer_to(writing, toy_model)
         assert writer.segment(TEXT).boundaries == expected
-    assert writer._models.asked_model._runner and counts()[0] == 2 and not caplog.records
+    assert counts()[0] == 2 and not caplog.records
 
 
 def test_a_reader_with_no_model_of_its_own_runs_the_shipped_one_that_the_stream_names(counts):
-    reader = Pipeline()
+    reader = Reader()
     with both_ends() as (reading, writing), pipe.answering_writers([reading], reader.answer_writer):
-        parsed = reader.parse(Pipeline("en-fast", output=writing).segment(TEXT))
+        parsed = reader.parse(writer_to(writing, "en-fast").segment(TEXT))
     assert parsed.model == "en-fast" and counts() == (1, 1)
-
-
-def test_a_reader_that_starts_late_is_found_after_importing_torch(monkeypatch):
-    with both_ends() as (reading, writing):
-        listening = pipe.answering_writers([reading], lambda request: "answer")
-        monkeypatch.setattr(pipe.importlib, "import_module", lambda name: listening.__enter__())
-        link = pipe.PipeLink(writing, 1)
-        assert link.is_open() and link.ask({}) == "answer"
-        listening.__exit__(None, None, None)
 
 
 @pytest.mark.parametrize(
@@ -231,7 +241,7 @@ def test_another_user_who_has_the_name_gets_no_text(toy_model, monkeypatch, capl
         stranger.bind(pipe.address_of(reading))
         stranger.listen()
         with pipe.answering_writers([reading], print):
-            assert Pipeline(toy_model, output=writing).segment(TEXT).boundaries
+            assert writer_to(writing, toy_model).segment(TEXT).boundaries
         stranger.setblocking(False)
         with pytest.raises(BlockingIOError):
             while True:
@@ -243,16 +253,16 @@ def test_another_user_who_has_the_name_gets_no_text(toy_model, monkeypatch, capl
 def test_a_reader_that_stops_answering_but_still_reads_leaves_the_writer_to_work_alone(toy_model, monkeypatch, caplog):
     monkeypatch.setattr(pipe, "_EXIT_MILLISECONDS", 0)
     with both_ends() as (reading, writing):
-        writer = Pipeline(toy_model, output=writing)
-        with pipe.answering_writers([reading], Pipeline(toy_model).answer_writer):
+        writer = writer_to(writing, toy_model)
+        with pipe.answering_writers([reading], Reader(toy_model).answer_writer):
             shared = writer.segment(TEXT)
         assert writer.segment(TEXT).boundaries == shared.boundaries and not caplog.records
 
 
-def test_killing_the_reader_in_mid_request_ends_the_writer(toy_model, texts, without_torch, tmp_path):
-    """The reader's torch says when the first request has come, and then never finishes loading."""
-    (tmp_path / "torch.py").write_text("import os, time\nprint(os.getpid(), flush=True)\ntime.sleep(600)")
-    script = f"""PYTHONPATH={without_torch} rst-seg --model {toy_model} {texts} |
+def test_killing_the_reader_in_mid_request_ends_the_writer(toy_model, texts, without_engine, tmp_path):
+    """The reader's engine says when the first request has come, and then never finishes loading."""
+    (tmp_path / "onnxruntime.py").write_text("import os, time\nprint(os.getpid(), flush=True)\ntime.sleep(600)")
+    script = f"""PYTHONPATH={without_engine} rst-seg --model {toy_model} {texts} |
         PYTHONPATH={tmp_path} rst-parse --model {toy_model}; echo ${{PIPESTATUS[0]}}"""
     with started(script) as job:
         os.kill(int(job.stdout.readline()), signal.SIGKILL)
@@ -260,9 +270,9 @@ def test_killing_the_reader_in_mid_request_ends_the_writer(toy_model, texts, wit
     assert status == b"141\n" and b"rst-seg:" not in errors
 
 
-def test_killing_the_writer_in_mid_request_ends_the_reader(toy_model, texts, without_torch, tmp_path):
-    (tmp_path / "torch.py").write_text("import time\nprint('loading', flush=True)\ntime.sleep(600)")
-    script = f"""(echo $BASHPID >&2; PYTHONPATH={without_torch} exec rst-seg --model {toy_model} {texts}) |
+def test_killing_the_writer_in_mid_request_ends_the_reader(toy_model, texts, without_engine, tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("import time\nprint('loading', flush=True)\ntime.sleep(600)")
+    script = f"""(echo $BASHPID >&2; PYTHONPATH={without_engine} exec rst-seg --model {toy_model} {texts}) |
         PYTHONPATH={tmp_path} rst-parse --model {toy_model}"""
     with started(script) as job:
         assert job.stdout.readline() == b"loading\n"
@@ -270,9 +280,9 @@ def test_killing_the_writer_in_mid_request_ends_the_reader(toy_model, texts, wit
         assert b"Traceback" not in job.communicate(timeout=DEADLINE)[1]
 
 
-def test_head_ends_both_filters_of_an_endless_stream(toy_model, without_torch):
+def test_head_ends_both_filters_of_an_endless_stream(toy_model, without_engine):
     record = rsttools.write(rsttools.Document("text", TEXT), format="json").strip()
-    script = f"""yes '{record}' | PYTHONPATH={without_torch} timeout {DEADLINE} rst-seg --model {toy_model} |
+    script = f"""yes '{record}' | PYTHONPATH={without_engine} timeout {DEADLINE} rst-seg --model {toy_model} |
         timeout {DEADLINE} rst-parse --model {toy_model} --to json | head -1; echo ${{PIPESTATUS[@]:1}}"""
     done = shell(script)
     assert done.stdout.splitlines()[1:] == ["141 141 0"] and not done.stderr

@@ -1,0 +1,91 @@
+"""As an engineer's program uses a pipeline: forked, pickled, over a column, and inside other libraries."""
+
+import copy
+import io
+import pickle
+import sys
+
+import pytest
+
+import rsttools
+from rsttools.core.tree import Node, join
+from tests.support import run
+
+TEXT = "We stayed in because it rained. The next day, we walked to the coast."
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return rsttools.load("en-fast")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_pipeline_that_has_run_survives_a_fork_and_a_pickle():
+    script = f"""
+import multiprocessing, rsttools
+pipeline = rsttools.load("en-fast", threads=2)
+first = pipeline.parse({TEXT!r})
+def inherited(text):
+    return pipeline.parse(text)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    for work in (inherited, pipeline.parse):
+        assert pool.map_async(work, [{TEXT!r}] * 3).get(120) == [first] * 3
+"""
+    run(sys.executable, "-c", script)
+
+
+def test_a_deep_tree_pickles_and_copies():
+    tree = Node(999, 999)
+    for edu in reversed(range(999)):
+        tree = join(Node(edu, edu), tree, "NS", "elaboration")
+    document = rsttools.Document.from_edus("deep", ["word"] * 1000).with_tree(tree)
+    assert pickle.loads(pickle.dumps(document)) == document == copy.deepcopy(document)
+
+
+@pytest.mark.slow
+def test_a_column_with_blank_cells_gives_a_result_a_row(fast):
+    parsed = list(fast.parse_many([TEXT, "", None, float("nan"), " \n", "Closed."]))
+    assert [(document.id, len(document.edus)) for document in parsed][1:] == [*((n, 0) for n in "2345"), ("6", 1)]
+
+
+@pytest.mark.parametrize("file", [io.StringIO("# Café\n\nA *b*."), io.BytesIO("# Café\n\nA *b*.".encode())])
+def test_an_open_file_is_read(file):
+    assert [document.text for document in rsttools.read(file, "markdown")] == ["Café\n\nA b."]
+
+
+def test_a_page_in_a_string_is_not_decoded_again():
+    assert next(rsttools.read(io.StringIO('<meta charset="latin1"><p>Café'), "html")).text == "Café"
+
+
+@pytest.mark.slow
+def test_the_langchain_splitter(fast):
+    from langchain_core.documents import Document
+
+    from rsttools.integrations.langchain import RstTextSplitter
+
+    splitter = RstTextSplitter(chunk_size=45, model=fast, add_start_index=True)
+    pieces = splitter.split_documents([Document(TEXT, metadata={"page": 3}), Document("")])
+    assert [(piece.page_content, piece.metadata) for piece in pieces] == [
+        (TEXT[:31], {"page": 3, "start_index": 0}),
+        (TEXT[32:], {"page": 3, "start_index": 32}),
+    ]
+    assert RstTextSplitter(model=fast, format="markdown").split_text("Run:\n\n    make") == ["Run:\n\nmake"]
+
+
+@pytest.mark.slow
+def test_the_spacy_component():
+    import spacy
+    from spacy.tokens import Doc
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("rsttools", config={"model": "en-fast"})
+    doc, blank = nlp.pipe([TEXT, " "])
+    doc = Doc(nlp.vocab).from_bytes(doc.to_bytes())
+    assert [edu.text for edu in doc._.edus][:2] == ["We stayed in", "because it rained."]
+    assert doc._.rst_tree.children[0].label == "causal-cause" and (blank._.edus, blank._.rst_tree) == ([], None)
+
+
+@pytest.mark.parametrize("name", ["parse", "seg", "train", "stats", "chunk"])
+def test_a_command_starts_without_the_large_libraries(name):
+    run(sys.executable, "-c", f"import sys, rsttools.cli.{name}; assert not {{'torch', 'html5lib'}} & set(sys.modules)")
