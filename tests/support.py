@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,7 @@ CASES = ROOT / "tests" / "cases"
 CORPORA = Path(os.environ.get("CORPORA") or "unset").resolve()
 BIN = Path(sys.executable).parent
 
+needs_pandoc = pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
 needs_corpora = pytest.mark.skipif(not os.environ.get("CORPORA"), reason="CORPORA is not set")
 
 

@@ -50,6 +50,8 @@ def test_a_wrong_type_says_what_is_accepted(wrong):
         "path must be a str or a Path": lambda: rsttools.read(wrong),
         "labels must be a str": lambda: rsttools.evaluate(good, good, labels=wrong),
     }
+    if isinstance(wrong, io.StringIO):
+        del calls["path must be a str or a Path"]
     for message, call in calls.items():
         with pytest.raises(TypeError, match=message):
             call()

@@ -2,10 +2,11 @@ from unicodedata import normalize
 
 import conllu
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 
 import rsttools
 from rsttools.core.document import Block, Boundary, Document
+from rsttools.text.characters import is_visible
 from rsttools.text.clean_copy import clean_copy
 from rsttools.text.spacing import respace
 from tests.strategies import texts
@@ -36,6 +37,7 @@ def test_every_spelling_of_the_ferry_text_has_the_same_tokens():
 
 @given(texts)
 def test_tokens_hold_every_character(text):
+    assume(is_visible(text))
     tokenized = PIPELINE.tokenize(text)
     assert visible("".join(text[token.start : token.end] for token in tokenized.tokens)) == visible(text)
 

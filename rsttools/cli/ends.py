@@ -27,7 +27,7 @@ class Input:
     @classmethod
     def from_options(
         cls,
-        paths: Sequence[str],
+        inputs: Sequence[str],
         from_format: str | None,
         encoding: str | None,
         text_field: str | None,
@@ -44,7 +44,7 @@ class Input:
             meta=meta,
             paragraphs=paragraphs,
         )
-        return cls(paths or [STDIN], options, shard)
+        return cls(inputs or [STDIN], options, shard)
 
     def files(self, *outputs: Path | None) -> list[InputFile | DataError]:
         """Never the files that stdout and stderr go to, nor any of the `outputs` inside a folder."""

@@ -57,6 +57,10 @@ def usage_errors() -> Iterator[None]:
         raise click.UsageError(error.cause) from error
 
 
+def is_default(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.DEFAULT
+
+
 def _check_encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
     try:
         "a".encode("utf-8" if name is None else name)
@@ -96,7 +100,7 @@ reading = _together(
 
 
 _inputs = _together(
-    click.argument("paths", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
+    click.argument("inputs", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
     reading,
     click.option(
         "--meta",

@@ -8,7 +8,7 @@ from rsttools.formats.ledger import digest
 from rsttools.model_files import shipped
 from rsttools.version import __version__
 
-_WITH_NO_EFFECT = ("paths", "folder", "in_place", "skip_existing", "force", "shard", "threads")
+_WITH_NO_EFFECT = ("inputs", "folder", "in_place", "skip_existing", "force", "shard", "threads")
 _NAMING_FILES = ("model", "tokenizer", "labels", "texts", "tokens_of")
 
 

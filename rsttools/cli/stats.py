@@ -31,13 +31,13 @@ from rsttools.render.statistics import WRITERS
     "--only", metavar="LABEL", multiple=True, help="Show only these labels: shell patterns, parted by commas."
 )
 @options.labels
-@click.option("--to", "to_format", type=click.Choice(list(WRITERS)), help="Default: table, or csv with --wide.")
+@click.option(
+    "--to", "to_format", type=click.Choice(list(WRITERS)), default="table", help="Default: table, or csv with --wide."
+)
 @options.output_folder("Write the figures to one file here, such as relations.csv.")
 @options.force
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Also draw them, as .svg, .png or .pdf.")
-def main(
-    source: Input, to_format: str | None, folder: Path | None, force: bool, plot: Path | None, **asked: Any
-) -> int:
+def main(source: Input, to_format: str, folder: Path | None, force: bool, plot: Path | None, **asked: Any) -> int:
     """Count relations, nuclearity, depths, EDU lengths or signals, with 95% intervals over documents.
 
     \b
@@ -49,7 +49,8 @@ def main(
         statistics = Statistics(**asked)
         if plot:
             check_plot_name(plot)
-    to_format = to_format or ("csv" if statistics.wide else "table")
+    if statistics.wide and options.is_default("to_format"):
+        to_format = "csv"
     kind = "-compared" if statistics.compare else "-wide" if statistics.wide else ""
     path = folder and folder / f"{statistics.of}{kind}.{'txt' if to_format == 'table' else to_format}"
     files = source.files(folder)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import click
 
 from rsttools.cli.ends import Output
+from rsttools.cli.options import is_default
 from rsttools.formats.registry import FORMATS
 from rsttools.formats.trees.relation_lists import read_relation_lists
 
@@ -25,7 +26,7 @@ relations = click.option(
 
 def for_signals(output: Output) -> Output:
     """By default documents with signals are rs4, which holds only one, so several on stdout are JSON."""
-    if click.get_current_context().get_parameter_source("to_format") is click.core.ParameterSource.DEFAULT:
+    if is_default("to_format"):
         return replace(output, format=FORMATS["rs4"], stream_format=FORMATS["json"])
     if (name := output.format.name) not in SIGNAL_FORMATS:
         raise click.UsageError(f"{name} has no place for signals; give --to one of {', '.join(SIGNAL_FORMATS)}")

@@ -155,8 +155,8 @@ def _may_be_document(file: Path) -> bool:
     name = format_by_name(file.name)
     if name and not FORMATS[name].richness:
         return False
-    name = output_format_by_name(file.name)
-    signature = name and FORMATS[name].view_signature
+    signatures = (FORMATS[own].view_signature for own in (name, output_format_by_name(file.name)) if own)
+    signature = next(filter(None, signatures), None)
     if signature and file.is_file():
         with suppress(OSError), file.open("rb") as stream:  # Reading reports it.
             start = stream.read(_VIEW_MARGIN)

@@ -150,7 +150,7 @@ def test_thai_has_several_chunks_of_words():
 
 def test_overlap_and_parents():
     document = with_any_tree(rsttools.Document("a", "\n\n".join(f"Part {n} ends." for n in range(12))))
-    chunks = list(rsttools.chunk(document, max_words=9, overlap=4, parent_size=18))
+    chunks = list(rsttools.chunk(document, max_words=9, overlap=3, parent_size=18))
     for before, chunk in zip(chunks, chunks[1:], strict=False):
         repeated = document.text[chunk.start : before.end]
         assert len(repeated.split()) == (3 if chunk.parent == before.parent else 0)

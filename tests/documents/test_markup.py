@@ -28,6 +28,8 @@ KILN = [
     "            paragraph If you forget, the pot will stick to the shelf.",
     "      item",
     "        paragraph Set the controller to bisque.",
+    "    code",
+    "    table",
     "  section",
     "    heading After you fire",
     "    quote",
@@ -50,33 +52,37 @@ def paragraphs(content, format):
 )
 def test_the_kiln(name, meta, lines):
     (document,) = rsttools.read(CASES / "documents" / name)
-    assert (document.id, document.meta, outline(document)) == ("kiln", meta, KILN)
+    kinds = [re.sub(r"^( +(?:code|table)) .+", r"\1", line) for line in outline(document)]
+    assert (document.id, document.meta, kinds) == ("kiln", meta, KILN)
     assert [block.lines for block in document.blocks if block.kind == "item"] == lines
-    assert document.paragraphs == Document("plain", document.text).paragraphs
+    assert document.paragraphs == Document("plain", document.prose).paragraphs
 
 
 @pytest.mark.parametrize(
     "markdown, expected",
     [
-        ("A *b* __c__ ~~d~~ `<e> *f*` \\*g\\* &copy; 1 < 2", ["A b c d <e> *f* *g* © 1 < 2"]),
+        ("A *b* __c__ ~~d~~ `<e> *f*` \\*g\\* &copy; 1 < 2", ["A b c <e> *f* *g* © 1 < 2"]),
         ("See [it][x], <https://a.org> ![logo](l.png).\n\n[x]: javascript:go()", ["See it, https://a.org ."]),
         ('<p align="center"><b>Fast</b><br>and small</p>\n\n<!-- no -->\n\nEnd', ["Fast and small", "End"]),
         ("<details>\n<summary>Why?</summary>\n\nFor **this**.\n\n</details>", ["Why?", "For this."]),
         ("Put a <script> or <table> here.\n\nMore.", ["Put a <script> or <table> here.", "More."]),
         ("A claim.[^1] And `[^1]` [^a-z].\n\n[^1]: Source", ["A claim. And [^1] [^a-z].", "Source"]),
         ("##\u00a0Title\n\n-\u00a0See {ref}`this`.", ["Title", "See this."]),
-        ("- [x] done\n- [ ] to do", ["done", "to do"]),
+        ("- [x] done\n- [ ] to do", ["[x] done", "[ ] to do"]),
         ("> [!NOTE]\n> Mind it.", ["Mind it."]),
         ('!!! note "Care"\n    It is *hot*.\n\n    Very.\n\nAfter.', ["Care", "It is hot.", "Very.", "After."]),
         (":::tip\nRest.\n:::\n\nAfter.", ["Rest.", "After."]),
-        ("## Setup {#setup}\n\n$$\nx^2\n$$\n\n{% include a.html %}\n\n    code\n\nGo.", ["Setup", "Go."]),
+        (
+            "## Setup {#setup}\n\n$$\nx^2\n$$\n\n{% include a.html %}\n\n    code\n\nGo.",
+            ["Setup", "x^2", "code", "Go."],
+        ),
         ("---\nNot front matter.\n\n---\n\nText.", ["Not front matter.", "Text."]),
         ("One\r\ntwo  \r\nthree\r\n\r\nFour", ["One two three", "Four"]),
         ("See {ref}`the guide <a:b>` and `List <T>`.", ["See the guide and List <T>."]),
-        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Do this.", "b"]),
+        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Do this.", "b", "c"]),
         (
             "- ````{admonition} Title\n  a\n  ```{tip} b\n  c\n  ```\n  ```\n  code\n  ```\n  ````",
-            ["Title", "a", "b c"],
+            ["Title", "a", "b c", "code"],
         ),
     ],
 )
@@ -96,7 +102,7 @@ def test_markdown(markdown, expected):
         ('<div class="top-menu"><a href="/">Home</a> | <a href="/b">B</a></div><div class="has-menu">a</div>', ["a"]),
         ('<ul><li><a href="/x">A book</a></ul>', ["A book"]),
         (f"<table><tr><td>Left<td><p>{LONG}</table>", ["Left", LONG.strip()]),
-        ("<p>a</p><table><tr><td>1<td>2</table>b", ["a", "b"]),
+        ("<p>a</p><table><tr><td>1<td>2</table>b", ["a", "1 | 2", "b"]),
         ("<html><body><p>a</p></body></html><p>b</p>", ["a", "b"]),
         ("<head><title>T</title><article>a</article>", ["a"]),
         ("<form><button>Send</button><select><option>x</select></form><p>Press <button>OK</button>.", ["Press OK."]),
@@ -159,9 +165,9 @@ def test_a_page_is_known_by_its_first_bytes_and_read_in_the_encoding_that_it_dec
 
 def test_one_note_a_run_says_what_was_left_out(tmp_path, caplog):
     for name in "ab":
-        (tmp_path / f"{name}.md").write_text("Text.\n\n    code")
+        (tmp_path / f"{name}.html").write_text("<p>Text.<nav>Up</nav>")
     assert len(list(rsttools.read(tmp_path))) == 2
-    assert len(caplog.messages) == 1 and re.search("a.md: .*left out: code blocks", caplog.text)
+    assert len(caplog.messages) == 1 and re.search("a.html: .*left out: menus", caplog.text)
 
 
 def test_a_page_with_no_text_says_so(caplog):

@@ -1,6 +1,5 @@
 """Input that is not what it was taken for, or not whole, gets a word."""
 
-import gzip
 import io
 import os
 import re
@@ -42,7 +41,7 @@ def zipped(name):
         ("id,text\n1,We left.\n", "--from csv"),
         ("# Title\n\nSee **this**.", "--from markdown"),
     ],
-    ids=range(7),
+    ids=range(3),
 )
 def test_text_that_may_be_something_else(text, note, caplog):
     assert read_one(text).text == text
@@ -62,11 +61,7 @@ def test_ordinary_text_and_a_chosen_rule_get_no_note(caplog):
 @pytest.mark.parametrize(
     "name, content, command",
     [
-        ("my paper.pdf", b"%PDF-1.7\n", "pdftotext '.*my paper.pdf' - | rst-parse --from pdftext"),
-        ("a.docx", zipped("[Content_Types].xml"), "pandoc -f docx -t gfm .*a.docx"),
-        ("renamed.txt", zipped("word/document.xml"), "pandoc -f docx"),
         ("a.xlsx", zipped("x"), "--convert-to csv"),
-        ("a.jsonl.gz", gzip.compress(b"{}"), "gzip -dc"),
         ("a.rtf", rb"{\rtf1 Hi}", "pandoc -f rtf"),
         ("a.bin", b"\x7fELF\x00\xff", "it is binary"),
     ],

@@ -1,7 +1,6 @@
 """PDF, what pandoc reads, notebooks, mail, subtitles and Parquet."""
 
 import json
-import shutil
 import zipfile
 
 import pytest
@@ -9,9 +8,7 @@ import pytest
 import rsttools
 from rsttools.core.errors import DataError
 from tests.documents.test_keeping_everything import with_any_tree
-from tests.support import CASES, outline, read_items, read_one, run
-
-needs_pandoc = pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
+from tests.support import CASES, needs_pandoc, outline, read_items, read_one, run
 
 REPORT = """---
 title: Pumps

@@ -20,7 +20,7 @@ def test_the_survey():
 
 
 def test_plain_text_changes_nothing_but_names_the_flag(caplog):
-    (document,) = rsttools.read(SURVEY)
+    (document,) = rsttools.read(SURVEY, "text")
     assert document.text == SURVEY.read_text() and "--from pdftext" in caplog.text
 
 

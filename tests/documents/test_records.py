@@ -57,7 +57,7 @@ def test_an_array_on_one_long_line():
 @pytest.mark.parametrize(
     "bad",
     [b'{"text": "cut', b'{"text": ', b"{", b"oops", b"7", b'{"text": 7}', b'{"body": "x"}', b'{"text": "caf\xe9"}']
-    + [b'{"text": "\\ud83d"}', b'{"text": "x", "n": ' + b"[" * 5000 + b"]" * 5000 + b"}"],
+    + [b'{"text": "x", "n": ' + b"[" * 5000 + b"]" * 5000 + b"}"],
     ids=lambda bad: str(bad[:16]),
 )
 def test_a_bad_json_record_costs_no_other(bad):

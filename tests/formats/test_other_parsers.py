@@ -120,4 +120,5 @@ def test_a_mangled_file_gives_a_tree_or_a_clear_error(name, data):
 
 def test_our_own_drawing_in_a_folder_is_no_input(tmp_path):
     assert rsttools.write(document("(NS:reason (EDU a) (EDU b))"), tmp_path / "x.tree").startswith("[1-2]\n")
-    assert list(rsttools.read(tmp_path)) == []
+    with pytest.raises(rsttools.DataError, match="has no documents"):
+        list(rsttools.read(tmp_path))

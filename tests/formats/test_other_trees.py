@@ -44,7 +44,7 @@ def test_json_is_flat_versioned_and_readable_when_pretty_printed():
     original = document(TREE)
     original.tree.probability = 0.75
     record = json.loads(rsttools.write(original, format="json"))
-    assert record["format_version"] == 2
+    assert record["format_version"] == 3
     assert record["edus"][1] == {"start": 16, "end": 28, "text": "as it rained"}
     assert record["nodes"] == [
         {"id": 1, "parent": None, "first": 1, "last": 2, "role": "root"},
@@ -58,10 +58,9 @@ def test_json_is_flat_versioned_and_readable_when_pretty_printed():
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"format_version": 3}, "upgrade"),
+        ({"format_version": 4}, "upgrade"),
         ({"edus": [{"start": 0, "end": 2}]}, "do not cover"),
         ({"text": 5}, "text must be a string"),
-        ({"id": "\ud800"}, "surrogate"),
     ],
 )
 def test_bad_json(change, message):

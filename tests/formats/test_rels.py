@@ -8,7 +8,7 @@ from rsttools.core.errors import DataError
 from rsttools.core.tree import binarize
 from rsttools.formats.reading import ReadOptions, read_all
 from tests.strategies import documents
-from tests.support import CORPORA, document, needs_corpora, read_one, run, shape
+from tests.support import CASES, CORPORA, document, needs_corpora, read_one, run, shape
 
 INTERRUPTED = (
     "(NS:causal-cause (NN:same-unit (NS:elaboration-attribute (EDU The ferry) (EDU we booked)) (EDU didn't sail)) "
@@ -97,22 +97,48 @@ def test_a_bad_row_costs_only_its_document(old, new, message, tmp_path):
 
 
 @pytest.mark.parametrize("relation", ["causal-cause", "elaboration-attribute"])
-def test_a_part_that_no_row_links_is_joined_with_a_warning(relation, tmp_path, caplog):
+def test_a_part_that_no_row_links_stays_unattached(relation, tmp_path, caplog):
     path = saved(tmp_path, INTERRUPTED)
     path.write_text("".join(line for line in path.read_text().splitlines(True) if relation not in line))
     (read,) = rsttools.read(path)
-    assert read.tree == document(INTERRUPTED.replace(f"NS:{relation}", "NN:joint")).tree
-    assert caplog.messages == [f"{path}: document d1: repaired: joined 2 unattached parts with 'joint'"]
+    assert read.tree == document(INTERRUPTED.replace(f"NS:{relation}", "NN:unattached")).tree
+    assert "unattached" not in rsttools.write(read, format="rels")
 
 
-def test_rows_that_cross_leave_edus_and_no_tree(tmp_path):
-    path = saved(tmp_path, "(NN:list (EDU a b) (EDU c d))")
-    rows = ["doc unit1_toks unit2_toks dir label", "d1 1 3 1<2 cause", "d1 2 4 1<2 cause", "d1 1 2 1<2 list"]
-    path.write_text("\n".join(rows).replace(" ", "\t"))
-    (read,) = rsttools.read(path)
-    assert read.edus == ["a", "b", "c", "d"]
-    with pytest.raises(DataError, match="its relations give no tree: EDU 4 attaches to EDU 2 across a gap"):
-        read.require_tree()
+def test_relations_that_cross_are_kept_and_scored_and_only_a_tree_format_refuses(tmp_path):
+    (read,) = rsttools.read(CASES / "disrpt/crossing.rels")
+    again = read_one(rsttools.write(read, format="json"))
+    assert again.crossing_dependencies == read.crossing_dependencies != []
+    assert rsttools.write(again, format="rels") == rsttools.write(read, format="rels")
+    assert rsttools.evaluate(read, again)["dependencies"]["las"]["f1"] == 100
+    with pytest.raises(DataError, match="cross"):
+        rsttools.write(read, format="dis")
+
+
+def test_a_secondary_edge_is_read_and_written_back():
+    (read,) = rsttools.read(path := CASES / "disrpt/secondary-edge.rels")
+    assert (len(read.edus), len(read.secondary_edges)) == (3, 1)
+    assert len(rsttools.write(read, format="rels").splitlines()) == len(path.read_text().splitlines()) == 4
+
+
+def test_new_trees_get_the_labels_of_2025():
+    written = rsttools.write(document("(NS:adversative-concession (EDU a) (EDU b))"), format="rels")
+    assert written.splitlines()[1].split("\t")[-2:] == ["adversative-concession", "concession"]
+
+
+def test_scidtb():
+    (read,) = rsttools.read(CASES / "disrpt/abstract.edu.txt.dep")
+    assert {node.relation for node in read.tree.walk()} == {"span", "bg-goal", "elab-addition"}
+    assert len(read.edus) == 3 and "<S>" not in read.text and "ROOT" not in read.text
+
+
+def test_a_tokenised_treebank_keeps_its_tokens():
+    assert len(read_one(rsttools.write(rsttools.read(CASES / "rs3/tokenised.rs4"), format="conllu")).tokens) == 20
+
+
+def test_a_mistyped_label_is_named_with_the_nearest():
+    with pytest.raises(DataError, match="causal-reslt.*causal-result"):
+        list(rsttools.read(CASES / "rs3/mistyped-label.rs3"))
 
 
 def test_the_words_must_be_beside_it(tmp_path):

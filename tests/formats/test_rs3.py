@@ -34,7 +34,7 @@ def test_satellites_with_no_span_group():
 
 def test_a_loose_title_is_kept_with_one_warning():
     done = brackets("rs3/loose-title.rs3")
-    assert done.stdout.startswith("(NN:joint (EDU Two views) (NN:contrast (EDU The town")
+    assert done.stdout.startswith("(NN:unattached (EDU Two views) (NN:contrast (EDU The town")
     (warning,) = done.stderr.splitlines()
     assert "no text (node 9)" in warning and "unattached" in warning
 
@@ -61,11 +61,11 @@ def test_a_declared_encoding():
         (["1 a 2 span", "2 span 3 span", "3 span"], "(EDU a)", "one child"),
         (["1 a", "2 span", "3 span 3 span"], "(EDU a)", "no text"),
         (["1 a 3 list", "2 b 3 list", "3 multinuc", "3 multinuc"], "(NN:list (EDU a) (EDU b))", "repeated"),
-        (["1 a", "2 b 99 reason"], "(NN:joint (EDU a) (EDU b))", "not there"),
+        (["1 a", "2 b 99 reason"], "(NN:unattached (EDU a) (EDU b))", "not there"),
         (["1 - 4 span", "2 a 1 reason", "3 b 1 reason", "4 span"], "(NS:reason (EDU a) (EDU b))", "had none"),
         (["1 a 3 list", "2 b 3 list", "3 span"], "(NN:list (EDU a) (EDU b))", "several nuclei"),
         (["1 a 3 title", "2 b 1 reason", "3 span"], "(NS:reason (EDU a) (EDU b))", None),
-        (["1 a 3 pair", "2 b 3 pair", "3 multinuc"], "(NN:pair (EDU a) (EDU b))", None),
+        (["1 a 3 pair", "2 b 3 pair", "3 multinuc"], "(NN:pair (EDU a) (EDU b))", "pair"),
         (
             ["1 a 4 list", "2 b 4 reason", "3 c 4 list", "4 multinuc 5 span", "5 span"],
             "(NN:list (NS:reason (EDU a) (EDU b)) (EDU c))",
@@ -114,7 +114,7 @@ def test_we_write_declarations_and_span_groups():
 def test_secondary_edges_and_signals_survive(format):
     (original,) = rsttools.read(CASES / "rs4/signals.rs4")
     again = read_one(rsttools.write(read_one(rsttools.write(original, format=format)), format="rs4"))
-    assert again.secondary_edges == [((2, 2), (1, 1), "adversative-concession")]
+    assert [edge[:3] for edge in again.secondary_edges] == [((2, 2), (1, 1), "adversative-concession")]
     found = {(s.source, s.target, s.subtype, s.status, *(again.text[a:b] for a, b in s.tokens)) for s in again.signals}
     assert found == {
         ((1, 2), None, "dm", "gold", "because"),

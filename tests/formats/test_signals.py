@@ -41,11 +41,11 @@ def spelled(read):
     return {(s.source, s.target, s.type, s.subtype, s.status, words_of(s, read)) for s in read.signals}
 
 
-def test_probabilities_survive_json_and_copies_but_are_no_items():
+def test_probabilities_survive_json_and_copies():
     original = raw_document()
     for same in (read_one(rsttools.write(original, format="json")), copy.deepcopy(original)):
         edge, signal = same.secondary_edges[0]._replace(relation="list"), same.signals[0]._replace(status="gold")
-        assert (len(edge), edge.probability, len(signal), signal.probability) == (3, 0.25, 6, 0.5)
+        assert (edge.probability, signal.probability) == (0.25, 0.5)
 
 
 @pytest.mark.parametrize("format", ["rs4", "rsd", "conllu", "json"])
@@ -53,7 +53,7 @@ def test_signals_stay_on_their_own_characters(format):
     original = raw_document()
     again = read_one(rsttools.write(original, format=format), format)
     assert spelled(again) == spelled(original)
-    assert again.secondary_edges == [((3, 3), (2, 2), "concession")]
+    assert [edge[:3] for edge in again.secondary_edges] == [((3, 3), (2, 2), "concession")]
     assert rsttools.write(again, format=format) == rsttools.write(original, format=format)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import rsttools
 from rsttools.formats.detect import document_id
-from tests.support import CASES, document, read_one
+from tests.support import CASES, document, needs_pandoc, read_one
 
 PROSE = (CASES / "text/ferry.txt").read_text().split("\n\n", 1)[1].replace("\n\n", " ").strip()
 
@@ -74,11 +74,12 @@ def test_a_folder_gives_the_richest_file_for_each_id(tmp_path):
     assert found == [("a", ["One", "two"], False), ("b", ["Text."], True)]
 
 
-def test_a_tex_file_is_text_unless_we_drew_it(tmp_path):
+@needs_pandoc
+def test_a_tex_file_is_read_unless_we_drew_it(tmp_path):
     (tmp_path / "paper.tex").write_text("We \\emph{left}.")
     assert rsttools.write(document("(EDU Hello)"), tmp_path / "figure.tex").count("tikzpicture")
     for path in (tmp_path, tmp_path / "paper.tex"):
-        assert [(read.id, read.text) for read in rsttools.read(path)] == [("paper.tex", "We \\emph{left}.")]
+        assert [(read.id, read.text) for read in rsttools.read(path)] == [("paper", "We left.")]
 
 
 def test_a_mistyped_paragraph_rule_is_refused():

@@ -8,6 +8,7 @@ from lxml import etree
 import rsttools
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
+from rsttools.core.tree import parts_of
 from rsttools.formats.trees.relation_lists import read_relations
 from tests.formats.test_rs3 import rs3
 from tests.support import CASES, document, read_one, shape
@@ -39,13 +40,12 @@ def test_edus_with_no_tree_come_back_so(format, caplog):
     assert not caplog.messages
 
 
-def test_a_half_done_file_has_fragments_beside_its_repaired_tree(caplog):
+def test_a_half_done_file_is_a_forest(caplog):
     (read,) = rsttools.read(CASES / "rs3/half-done.rs3")
-    assert [shape(fragment) for fragment in read.fragments] == ["1", "2", "(3 4 5 6)", "7", "8"]
-    assert (read.fragments[2].label, read.fragments[2].relation) == ("list", "span")
-    assert (shape(read.tree), read.tree.label) == ("(1 2 (3 4 5 6) 7 8)", "joint")
-    (warning,) = caplog.messages
-    assert "repaired" in warning and "rst-parse --keep-structure" in warning
+    assert [shape(part) for part in parts_of(read.tree)] == ["1", "2", "(3 4 5 6)", "7", "8"]
+    assert read_one(rsttools.write(read, format="dis")).tree == read.tree
+    assert "unattached" not in rsttools.write(read, format="rs3") + rsttools.write(read, format="json")
+    assert "forest of 5" in caplog.messages[0] and "rst-parse --keep-structure" in caplog.messages[0]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,9 @@ def test_a_half_done_file_has_fragments_beside_its_repaired_tree(caplog):
 )
 def test_work_in_progress_is_kept_in_silence_when_asked(nodes, fragments, caplog):
     read = read_one(rs3(*nodes), keep_structure=True)
-    assert [f"{shape(part)} {part.nuclearity} {part.label}".strip() for part in read.fragments] == fragments
+    assert [
+        f"{shape(part)} {part.nuclearity} {part.label}".strip() for part in read.fragments or parts_of(read.tree)
+    ] == fragments
     assert not caplog.messages
     if not read.tree:
         assert read_one(rsttools.write(read, format="rs3"), keep_structure=True).fragments == read.fragments
@@ -67,7 +69,7 @@ def test_work_in_progress_is_kept_in_silence_when_asked(nodes, fragments, caplog
 
 def test_a_group_with_one_child_is_reported_even_then(caplog):
     read = read_one(rs3("1 a 9 list", "2 b", "3 c 2 reason", "9 multinuc"), keep_structure=True)
-    assert [shape(fragment) for fragment in read.fragments] == ["1", "(2 3)"]
+    assert [shape(part) for part in parts_of(read.tree)] == ["1", "(2 3)"]
     assert caplog.messages == ["input: repaired: removed a group with one child (node 9)"]
 
 

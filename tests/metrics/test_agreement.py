@@ -103,12 +103,9 @@ def test_common_leaves_out_what_one_side_has_not_done(caplog):
         rsttools.evaluate(first, second[3:], common=True)
 
 
-def test_labels_that_differ_only_by_case_get_a_warning_and_a_remedy(caplog):
+def test_letter_case_changes_no_score():
     lower, upper = (document(f"(SN:{label} (EDU a) (EDU b))") for label in ("attribution", "Attribution"))
-    assert rsttools.evaluate(lower, upper, labels="lowercase")["parseval"]["full"]["f1"] == 100
-    assert not caplog.text
-    assert rsttools.evaluate(lower, upper)["parseval"]["full"]["f1"] == 0
-    assert "only by case count as different: Attribution and attribution" in caplog.text
+    assert rsttools.evaluate(lower, upper)["parseval"]["full"]["f1"] == 100
 
 
 def test_one_document_has_no_interval():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import rsttools
 from rsttools import Document
 from rsttools.core.document import Block, Boundary
-from rsttools.query import chunking
+from rsttools.query.chunking import cuts as chunking
 from rsttools.query.edu_places import count_words
 from tests.query.samples import game, json_lines
 from tests.strategies import documents
@@ -86,7 +86,9 @@ def test_the_search_finds_the_cheapest_cuts():
             return sum(map(costs.get, cuts)) + chunking.SCRAP_COST * scraps + 99 * (max(sizes) > 12)
 
         best = min(total(cuts) for count in range(9) for cuts in combinations(sorted(costs), count))
-        assert total(chunking._cheapest_cuts(costs, 24, 12)) == pytest.approx(best)
+        places = [0, *sorted(costs), 24]
+        found = chunking._cheapest_cuts(places, [costs.get(place, 0) for place in places], 12)
+        assert total([places[index] for index in found]) == pytest.approx(best)
 
 
 def test_the_command_writes_json_lines_csv_and_files(tmp_path):
@@ -97,6 +99,7 @@ def test_the_command_writes_json_lines_csv_and_files(tmp_path):
     assert records[0] == {
         **{"id": "game-1", "document": "game", "start": 0, "end": source.paragraphs[0]},
         **{"text": source.text[: source.paragraphs[0]], "headings": [], "meta": {"stars": 4}},
+        **{"source": None, "lines": None, "pages": None, "context": "", "parent": None},
     }
     table = run("rst-chunk", "--max-words", "20", "--to", "csv", stdin=stream).stdout
     assert [row["text"] for row in csv.DictReader(io.StringIO(table))] == [record["text"] for record in records]

@@ -90,7 +90,7 @@ def test_the_command_writes_a_table_csv_json_and_a_plot(tmp_path):
         return run("rst-stats", "--by", "genre", *options, "in.json", cwd=tmp_path, **expected)
 
     rows = list(csv.reader(io.StringIO(stats("--to", "csv", "--plot", "a.svg").stdout)))
-    assert rows[0][:4] == ["group", "label", "count", "percent"]
+    assert rows[0][:4] == ["group", "label", "count", "expected"]
     assert {("'=$a$ <b>", "joint-list", "2"), ("talk", "joint-list", "0")} <= {tuple(row[:3]) for row in rows}
     assert {"=$a$ <b>", "talk", "joint-list"} <= set(etree.parse(tmp_path / "a.svg").getroot().itertext())
     assert ["talk", "causal-cause", "2", "100.0"] in [line.split()[:4] for line in stats().stdout.splitlines()]

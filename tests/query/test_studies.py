@@ -19,7 +19,8 @@ from tests.support import CASES, CORPORA, ROOT, document, needs_corpora, run, sh
 
 NESTED = (
     "(NS:adversative-concession (NS:causal-cause (EDU We left) (EDU because it rained,))"
-    " (NS:adversative-antithesis (SN:contingency-condition (EDU though if it clears) (EDU we return,)) (EDU not stay.)))"
+    " (NS:adversative-antithesis (SN:contingency-condition (EDU though if it clears) (EDU we return,))"
+    " (EDU not stay.)))"
 )
 
 

@@ -16,7 +16,7 @@ from rsttools.core.signals import words_of
 from rsttools.core.tree import to_nary
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.signal_files import SignalManifest
-from tests.serving.test_pipe import DEADLINE, counts, invoke, started, texts, without_torch  # noqa: F401
+from tests.serving.test_pipe import DEADLINE, counts, invoke, started, texts, without_engine  # noqa: F401
 from tests.support import ROOT, document, read_one, run
 from tests.toy import toy_documents, train
 
@@ -95,9 +95,9 @@ def test_keeping_the_structure_keeps_an_annotators_signals(model):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux shares the model")
-def test_three_filters_share_one_model_and_one_encoding(model, texts, without_torch, counts, capfd):  # noqa: F811
+def test_three_filters_share_one_model_and_one_encoding(model, texts, without_engine, counts, capfd):  # noqa: F811
     script = f"rst-seg --model {model} {texts} | rst-parse --model {model} --to json"
-    with started(script, PYTHONPATH=without_torch) as writer:
+    with started(script, PYTHONPATH=without_engine) as writer:
         invoke(signal, f"/dev/fd/{writer.stdout.fileno()}", "--model", model)
         assert (writer.wait(DEADLINE), writer.stderr.read()) == (0, b"")
     piped = [json.loads(line) for line in capfd.readouterr().out.splitlines()]

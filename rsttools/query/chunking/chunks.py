@@ -112,8 +112,10 @@ class _Chunker:
     def _pieces(self, stretch: Offsets) -> Iterator[Offsets]:
         earliest = stretch[0]
         for start, end in self.cutter.cut(stretch, self.sizes.limit - self.sizes.overlap, self._fits):
-            yield self._overlapping_start(earliest, start, end) if self.sizes.overlap else start, end
-            earliest = start + 1
+            first = self._overlapping_start(earliest, start, end) if self.sizes.overlap else start
+            yield first, end
+            # No chunk is repeated whole.
+            earliest = max(start, first + 1)
 
     def _fits(self, start: int, end: int) -> bool:
         return self.sizes.allow(self._header_for(start) + self.text[start:end])
