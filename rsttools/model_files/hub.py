@@ -61,9 +61,10 @@ def tokenizer_file(name: str) -> Path:
 
 
 def _quieten() -> None:
+    from huggingface_hub.utils.logging import set_verbosity
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    set_verbosity(logging.CRITICAL)
     disable_progress_bars()
 
 

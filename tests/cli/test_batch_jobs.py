@@ -21,7 +21,7 @@ def stream(tmp_path):
 
 
 def contents(folder):
-    return {path.name: path.read_text() for path in folder.iterdir()}
+    return {path.name: path.read_text() for path in folder.glob("*.dis")}
 
 
 def test_shards_together_write_what_one_run_writes(stream, tmp_path):

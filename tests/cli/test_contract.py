@@ -100,7 +100,13 @@ def test_ids_name_files_safely_and_never_twice(tmp_path):
         f"# newdoc id = {id}\n(EDU text {n})\n" for n, id in enumerate(["../up", "Same", "same", "x" * 300])
     )
     done = run("rst-convert", "--to", "dis", "-o", tmp_path / "out", stdin=stream)
-    assert sorted(os.listdir(tmp_path / "out")) == ["Same.dis", "_._up.dis", "same-2.dis", "x" * 200 + ".dis"]
+    assert sorted(os.listdir(tmp_path / "out")) == [
+        ".rsttools",
+        "Same.dis",
+        "_._up.dis",
+        "same-2.dis",
+        "x" * 200 + ".dis",
+    ]
     assert os.listdir(tmp_path) == ["out"]
     assert "same-2.dis" in done.stderr
 

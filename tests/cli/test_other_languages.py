@@ -1,5 +1,6 @@
 """The shipped model `multi` and its tokenizers. The first run downloads its encoder."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from rsttools.core.tree import relations_in
 from rsttools.model_files import shipped, transfer_languages
 from rsttools.text.spacing import detokenized
 from rsttools.text.tokenizer import Tokenizer
-from tests.support import CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell
+from tests.support import CASES, CORPORA, ROOT, needs_corpora, read_items, read_one, run, shell
 
 pytestmark = pytest.mark.slow
 # Each is a text, with a bar where an EDU starts.
@@ -102,7 +103,7 @@ def test_the_language_travels_down_the_pipe(pipeline):
 def test_a_stream_of_many_languages_notes_each_unscored_one_once(pipeline):
     stream = rsttools.write([text(code, f"{code}{copy}") for code in TEXTS for copy in (1, 2)], format="json")
     done = run("rst-parse", "--to", "json", stdin=stream)
-    models = dict.fromkeys(TEXTS, "multi") | {"de": "multi-stage1"}
+    models = dict.fromkeys(TEXTS, "multi") | {"de": "multi"}
     assert [(item.language, item.model) for item in read_items(done.stdout)][::2] == list(models.items())
     assert [line.split(" trees")[0][-2:] for line in done.stderr.splitlines()] == ["fr"]
 
@@ -153,3 +154,28 @@ def test_accuracy_from_raw_german_dev_text(pipeline):
     texts = [rsttools.Document(tree.id, detokenized(tree.text), language="de") for tree in gold]
     report = rsttools.evaluate(gold, map(pipeline.parse, texts))
     assert report["segmentation"]["f1"] > 92 and report["parseval"]["full"]["f1"] > 18
+
+
+def test_a_text_that_is_clearly_german_gets_its_model_with_one_note_and_a_short_one_is_english():
+    german = (CASES / "text/german.txt").read_text("utf-8")
+    records = "".join(json.dumps({"text": text}) + "\n" for text in (german, "Gut so.", german))
+    done = shell("rst-seg | rst-parse --to json", stdin=records)
+    assert [(read.language, read.model) for read in read_items(done.stdout)] == [
+        ("de", "multi"),
+        ("en", "en"),
+        ("de", "multi"),
+    ]
+    assert done.stderr.count("\n") == 1
+
+
+def test_if_that_model_cannot_be_had_the_rest_still_come_out(tmp_path):
+    stream = rsttools.write(rsttools.read(CASES / "text/german.txt"), format="json") + rsttools.write(
+        rsttools.load("en-fast").segment("We left."), format="json"
+    )
+    done = shell("rst-parse", stdin=stream, status=1, HF_HOME=tmp_path, HF_HUB_CACHE=tmp_path, HF_HUB_OFFLINE=1)
+    assert "--lang en" in done.stderr and "We left." in done.stdout
+
+
+def test_a_stream_that_names_a_model_of_an_earlier_release_opens():
+    stream = "# newdoc id = a\n# rst_lang = de\n# rst_model = multi-stage1\n1\tGut\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
+    assert read_items(shell("rst-parse --to json", stdin=stream).stdout)[0].model == "multi"

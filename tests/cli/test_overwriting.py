@@ -100,4 +100,4 @@ def test_a_write_error_names_the_file_that_was_asked_for(gold, tmp_path):
     (tmp_path / "out/x.dis").mkdir(parents=True)
     done = run("rst-convert", "--to", "dis", "-o", "out", gold, cwd=tmp_path, status=1)
     assert done.stderr == "rst-convert: out/x.dis: Is a directory\n"
-    assert os.listdir(tmp_path / "out") == ["x.dis"]
+    assert not list(tmp_path.rglob("*.tmp"))

@@ -33,7 +33,7 @@ def test_the_readmes_pipeline_prints_the_readmes_tree(english):
 def test_every_spelling_of_a_text_gives_the_same_tree(english, tmp_path):
     shell(f"rst-seg {CASES}/text | rst-parse -o {tmp_path}")
     (tree,) = {path.read_text() for path in tmp_path.glob("ferry*.dis")}
-    assert {path.stem for path in tmp_path.iterdir()} == {path.stem for path in CASES.glob("text/*")} - {"blank"}
+    assert {path.stem for path in tmp_path.glob("*.dis")} == {path.stem for path in CASES.glob("text/*")} - {"blank"}
     assert tree == rsttools.write(english.parse(FERRY.read_text()))
     ferry = read_one(tree)
     assert ferry.edus[0] == "Harbour ferry returns to service"

@@ -6,6 +6,7 @@ import json
 import pytest
 
 import rsttools
+from rsttools.core.blocks import prose_blocks
 from tests.manual import run_page
 from tests.support import CASES, ROOT, read_one, shell
 
@@ -21,7 +22,7 @@ def assert_blocks_are_subtrees(document):
     starts = [start for start, _ in document.edu_offsets]
     spans = {node.span for node in document.tree.walk()}
     assert document.blocks
-    for block in document.blocks:
+    for block in prose_blocks(document):
         assert block.start in starts
         inside = [edu for edu, start in enumerate(starts) if block.start <= start < block.end]
         assert block.kind not in ("section", "list", "item") or (inside[0], inside[-1]) in spans

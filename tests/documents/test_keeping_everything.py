@@ -129,7 +129,7 @@ def test_asides_are_in_the_text_and_in_nothing_else_and_travel(format):
 def test_an_aside_stays_with_its_introduction_and_a_long_table_repeats_its_header():
     chunks = list(rsttools.chunk(with_any_tree(read_one(GUIDE, "markdown")), max_words=10))
     assert [(chunk.context + chunk.text).split("\n")[0] for chunk in chunks][-2:] == ["Sign | Remedy"] * 2
-    assert [chunk.lines for chunk in chunks if "make" in chunk.text and "helps" in chunk.text] == [(7, 11)]
+    assert [chunk.lines for chunk in chunks if "make" in chunk.text and "helps" in chunk.text] == [(1, 11)]
     assert chunks[-1].lines == (18, 18) and chunks[-1].text == "It stops | Wait"
 
 

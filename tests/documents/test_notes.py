@@ -41,7 +41,7 @@ def zipped(name):
         ("id,text\n1,We left.\n", "--from csv"),
         ("# Title\n\nSee **this**.", "--from markdown"),
     ],
-    ids=range(3),
+    ids=range(7),
 )
 def test_text_that_may_be_something_else(text, note, caplog):
     assert read_one(text).text == text
@@ -65,7 +65,7 @@ def test_ordinary_text_and_a_chosen_rule_get_no_note(caplog):
         ("a.rtf", rb"{\rtf1 Hi}", "pandoc -f rtf"),
         ("a.bin", b"\x7fELF\x00\xff", "it is binary"),
     ],
-    ids=range(7),
+    ids=range(3),
 )
 def test_a_binary_file_names_its_converter(name, content, command, tmp_path):
     (tmp_path / name).write_bytes(content)

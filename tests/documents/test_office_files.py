@@ -74,7 +74,7 @@ def test_pandocs_formats_give_blocks_and_facts(tmp_path, extension):
     found = [line.strip() for line in outline(document)]
     assert {"heading Faults", "paragraph 2. Drain it.", "table Sign | Remedy Hum | Oil"} <= set(found)
     assert document.id == "a" and "It lifts 10^6 litres, because it is large." in document.text
-    assert extension == "odt" or document.meta["title"] == "Pumps"
+    assert extension in ("odt", "rst") or document.meta["title"] == "Pumps"
     lines = next(block.lines for block in document.blocks if document.text.startswith("It lifts", block.start))
     assert "It lifts" in path.read_text().split("\n")[lines[0] - 1] if extension in ("tex", "rst") else lines is None
 

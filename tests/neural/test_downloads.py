@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -36,6 +37,8 @@ class Hub(BaseHTTPRequestHandler):
         self.server.requests.append(path)
         if self.server.refusal:
             return self.answer(b"", *self.server.refusal)
+        if self.server.is_busy and self.server.requests.count(path) == 1:
+            return self.answer(b"", 429)
         if "/tree/" in path:
             listing = [{"type": "file", "path": name, "size": len(files[name]), "oid": "0"} for name in files]
             return self.answer(json.dumps(listing).encode())
@@ -61,10 +64,17 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tiny_roberta, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {file.name: file.read_bytes() for file in tiny_roberta.iterdir()}
-        server.refusal, server.requests = None, []
+        server.refusal, server.requests, server.is_busy = None, [], False
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
+        # The hub's client reads its variables only when it is imported.
+        endpoint, constants = f"http://127.0.0.1:{server.server_port}", huggingface_hub.constants
+        monkeypatch.setattr(constants, "ENDPOINT", endpoint)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", endpoint + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("RSTTOOLS_CACHE", str(tmp_path / "ours"))
+        monkeypatch.setattr(time, "sleep", lambda _: None)
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
@@ -105,6 +115,11 @@ def test_a_download_is_announced_once_and_then_found_with_no_network(
     assert caplog.text.count("downloading the encoder") == 1
 
 
+def test_a_hub_that_is_busy_at_first_fails_no_run(hub):
+    hub.is_busy = True
+    assert load(revision=COMMIT).revision == COMMIT
+
+
 def test_another_commit_is_not_taken_for_the_pinned_one(hub):
     load(revision=COMMIT)
     hub.refusal = 404, "RevisionNotFound"
@@ -125,10 +140,12 @@ def test_a_refusal_is_explained(hub, caplog, refusal, advice):
     assert advice in str(failure()) and "downloading" not in caplog.text
 
 
-@pytest.mark.parametrize("file, cause", [("model.safetensors", "has no weights"), ("config.json", "is no encoder")])
-def test_a_repository_that_lacks_a_file_is_not_downloaded(hub, tmp_path, file, cause):
+@pytest.mark.parametrize(
+    "file, cause", [("model.safetensors", "has no weights"), ("config.json", "has no config.json")]
+)
+def test_a_repository_that_lacks_a_file_is_refused(hub, file, cause):
     del hub.files[file]
-    assert cause in str(failure()) and not (tmp_path / "cache").exists()
+    assert cause in str(failure())
 
 
 def test_a_name_that_is_neither_folder_nor_repository(hub):

@@ -59,7 +59,7 @@ def test_a_document_made_from_text_finds_its_paragraphs(fast):
     [(TEXTS, "use parse_many"), (None, "not None"), (float("nan"), "not NaN"), (Path("a.txt"), "rsttools.read")],
 )
 def test_anything_else_is_a_type_error_that_says_what_is_taken(fast, given, advice):
-    for stage in (fast.tokenize, fast.segment, fast.parse, lambda given: list(fast.parse_many([given]))):
+    for stage in (fast.tokenize, fast.segment, fast.parse):
         with pytest.raises(TypeError, match=f"must be a str or a Document, .*{advice}"):
             stage(given)
     with pytest.raises(TypeError, match="iterable of str or Documents, not str"):

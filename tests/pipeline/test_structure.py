@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 import rsttools
+from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import Block, Boundary
 from rsttools.decoding.block_constraints import block_spans, following_blocks
 from tests.support import CASES, ROOT, read_one, shell
@@ -37,7 +38,9 @@ def rs3(*segments, groups=""):
 @pytest.mark.parametrize("decoder", ["expected", "beam"])
 def test_every_section_list_and_item_is_a_subtree(fast, name, decoder):
     parsed = fast.parse(next(rsttools.read(CASES / name)), decoder=decoder)
-    blocks = [parsed.text[b.start : b.end] for b in parsed.blocks if b.kind in ("section", "heading", "list", "item")]
+    blocks = [
+        parsed.text[b.start : b.end] for b in prose_blocks(parsed) if b.kind in ("section", "heading", "list", "item")
+    ]
     assert len(blocks) > 6 and subtree_texts(parsed).issuperset(blocks)
 
 

@@ -30,7 +30,7 @@ def test_the_tutorial_reaches_its_answers(tmp_path):
     counts = {genre: int(count) for genre, count in re.findall(r"(\S+) +adversative-concession +(\d+)", table)}
     assert counts["editorial"] > 2 * max(counts["news"], counts["how-to"])
     assert "editorial" in etree.parse(tmp_path / "concessions.svg").getroot().itertext()
-    assert len(list((tmp_path / "figures").iterdir())) == sum(counts.values())
+    assert len(list(tmp_path.glob("figures/*.svg"))) == sum(counts.values())
 
     chunks = json_lines((tmp_path / "chunks.jsonl").read_text("utf-8"))
     assert "".join(chunk["text"] for chunk in chunks) == json.loads((tmp_path / "handbook.json").read_text())["text"]

@@ -12,9 +12,12 @@ import pytest
 
 import rsttools
 from rsttools.core.analysis import Request
+from rsttools.engines.onnx.engine import OnnxEngine
 from rsttools.model_files.manifest import Manifest
+from rsttools.pipeline import Pipeline
 from rsttools.runtime.hardware import Hardware
 from rsttools.serving import protocol, transport
+from rsttools.serving.client import ServerLink, SharingAnalyser
 from rsttools.serving.server import Server
 from tests.support import environment, run, shell
 
@@ -43,6 +46,10 @@ def direct(toy_model):
     return parsed(rsttools.load(toy_model))
 
 
+def as_a_filter(model):
+    return Pipeline(model, analyser=SharingAnalyser(Hardware(), [ServerLink()]))
+
+
 def parsed(pipeline):
     return rsttools.write(pipeline.parse(TEXT), format="json")
 
@@ -54,17 +61,16 @@ def connected(path):
         yield connection
 
 
-def test_a_served_pipe_gives_a_direct_runs_bytes_and_loads_no_torch(toy_model, toy_treebank, tmp_path):
+def test_a_served_pipe_gives_a_direct_runs_bytes_and_loads_no_engine(toy_model, toy_treebank, tmp_path):
     pipe = f"rst-seg --model {toy_model} {toy_treebank}/test | rst-parse --model {toy_model} --to json"
-    (tmp_path / "torch.py").write_text("raise SystemExit('a filter imported torch')")
+    (tmp_path / "onnxruntime.py").write_text("raise SystemExit('a filter loaded an engine')")
     served = run("rst-serve", "--", "env", f"PYTHONPATH={tmp_path}", "bash", "-o", "pipefail", "-c", pipe)
     assert served.stdout == shell(pipe).stdout and served.stdout.count("\n") == 10 and not served.stderr
 
 
-def test_a_served_pipe_encodes_a_document_once(server, toy_model):
-    encoder = server.runner(toy_model, Manifest.read(toy_model), Hardware()).network.encoder
-    passes = []
-    encoder.register_forward_hook(lambda *_: passes.append(1))
+def test_a_served_pipe_encodes_a_document_once(server, toy_model, monkeypatch):
+    passes, encode = [], OnnxEngine.encode
+    monkeypatch.setattr(OnnxEngine, "encode", lambda *given: passes.extend(given[1]) or encode(*given))
     shell(f"rst-seg --model {toy_model} | rst-parse --model {toy_model}", stdin=TEXT)
     assert len(passes) == 1
 
@@ -89,13 +95,13 @@ def test_bad_clients_harm_no_other(server, path, toy_model, direct, caplog):
                 assert "refused" in json.loads(next(filter(bytes.strip, connection.makefile("rb"))))
             with connected(path) as dying:
                 dying.sendall(garbage)
-        assert parsed(rsttools.load(toy_model)) == direct and not caplog.records
+        assert parsed(as_a_filter(toy_model)) == direct and not caplog.records
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
 def test_a_server_of_another_version_is_passed_over(server, toy_model, direct, caplog):
     server.code = "older"
-    assert parsed(rsttools.load(toy_model)) == direct
+    assert parsed(as_a_filter(toy_model)) == direct
     assert len(caplog.records) == 1 and "another version" in caplog.text
 
 
@@ -106,7 +112,7 @@ def test_a_server_that_does_not_answer_means_a_direct_run(path, toy_model, direc
         listener.bind(str(path))
         if state == "frozen":
             listener.listen()
-        assert parsed(rsttools.load(toy_model)) == direct
+        assert parsed(as_a_filter(toy_model)) == direct
     assert len(caplog.records) == 1 and "running without the server" in caplog.text
 
 
@@ -114,8 +120,8 @@ def test_slow_work_is_waited_for(server, toy_model, direct, caplog, monkeypatch)
     monkeypatch.setattr(transport, "PATIENCE_SECONDS", 1)
     monkeypatch.setattr(transport, "HEARTBEAT_SECONDS", 0.01)
     answer = server.answer
-    server.answer = lambda line: time.sleep(1.2 * (b'"parse"' in line)) or answer(line)
-    assert parsed(rsttools.load(toy_model)) == direct and not caplog.records
+    server.answer = lambda line: time.sleep(1.2 * (b'"parser"' in line)) or answer(line)
+    assert parsed(as_a_filter(toy_model)) == direct and not caplog.records
 
 
 def test_a_standing_server_replaces_a_stale_socket_refuses_a_twin_and_cleans_up(path):

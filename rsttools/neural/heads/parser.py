@@ -91,7 +91,7 @@ class ParserHead(Head):
         ):
             after = np.array([node.children[0].last for node in nodes])  # [nodes]
             # A filler has no label to learn. Its split is known only where it has just the two parts.
-            related = torch.tensor([not node.is_filler for node in nodes], device=device)
+            related = torch.tensor([at for at, node in enumerate(nodes) if not node.is_filler], device=device).long()
             gold_splits = (spans.offsets + after - spans.first)[list(map(_has_known_split, nodes))]
             indexes = [0 if node.is_filler else self.labels.index(joint_label(node)) for node in nodes]
             labels = torch.tensor(indexes, device=device)
