@@ -1,10 +1,11 @@
 """How far counts can be trusted: across formats and commands, and from parsed text beside gold trees."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from operator import truediv
 from pathlib import Path
-from statistics import StatisticsError, correlation
+from statistics import StatisticsError, correlation, fmean
 
 import click
 
@@ -17,11 +18,12 @@ from rsttools.core.tree import relation_nodes
 from rsttools.query.edu_places import EduPlaces
 from rsttools.query.relations import binary_tree
 
+_COLUMNS = ("count", "expected")
 FORMATS = ("dis", "dis-nary", "rs4", "rsd")
 
 
-def counts_of(documents: Sequence[Document]) -> dict[str, int]:
-    return {row["label"]: row["count"] for row in api.stats(documents)["groups"][0]["labels"]}
+def counts_of(documents: Sequence[Document], column: str = "count") -> dict[str, float]:
+    return {row["label"]: row[column] for row in api.stats(documents)["groups"][0]["labels"]}
 
 
 def agreement(treebank: Path) -> str:
@@ -57,15 +59,29 @@ def _correlation(gold: Sequence[Document], parsed: Sequence[Document], by: str, 
 
 def trust(gold: Sequence[Document], parsed: Sequence[Document]) -> str:
     scores = api.evaluate(gold, parsed, bootstrap=0)["by_relation"]
-    found = counts_of(parsed)
+    found = [counts_of(parsed, column) for column in _COLUMNS]
     rows = [
         [
-            *(label, count, found.get(label, 0), f"{found.get(label, 0) / count - 1:+.0%}"),
+            *(label, count, *(f"{own.get(label, 0) / count - 1:+.0%}" for own in found)),
             *(_correlation(gold, parsed, "genre", label), f"{scores[label]['precision']:.0f}%"),
         ]
         for label, count in counts_of(gold).items()
     ]
-    return markdown.table(["Relation", "Gold", "Parsed", "Difference", "Correlation by genre", "Precision"], rows)
+    return markdown.table(["Relation", "Gold", "`count`", "`expected`", "Correlation by genre", "Precision"], rows)
+
+
+def errors(gold: Sequence[Document], parses: Mapping[str, Sequence[Document]]) -> str:
+    true, rows = counts_of(gold), []
+    for model, parsed in parses.items():
+        misses = [
+            [abs(found.get(label, 0) - true[label]) for label in true]
+            for found in (counts_of(parsed, column) for column in _COLUMNS)
+        ]
+        misplaced = (f"{sum(own) / 2 / sum(true.values()):.1%}" for own in misses)
+        relative = (f"{fmean(map(truediv, own, true.values())):.0%}" for own in misses)
+        rows.append([f"`{model}`", *misplaced, *relative])
+    measures = ("Share under the wrong label", "Mean relative error")
+    return markdown.table(["Model", *(f"{measure}, `{column}`" for measure in measures for column in _COLUMNS)], rows)
 
 
 def levels_without_sentences(gold: Sequence[Document]) -> str:
@@ -80,13 +96,15 @@ def levels_without_sentences(gold: Sequence[Document]) -> str:
 
 @command("counts")
 @click.argument("treebank", type=Path)
-@click.argument("predicted", type=Path)
 @click.argument("page", type=Path)
-def main(treebank: Path, predicted: Path, page: Path) -> None:
+@click.argument("predicted", type=Path, nargs=-1, required=True)
+def main(treebank: Path, page: Path, predicted: tuple[Path, ...]) -> None:
+    """Each of PREDICTED is one model's parses. The first is also shown label by label."""
     gold = list(api.read(treebank / "conllu"))
     meta = {document.id: document.meta for document in gold}
-    parsed = [replace(document, meta=meta[document.id]) for document in api.read(predicted)]
-    tables = {"agreement": agreement(treebank), "trust": trust(gold, parsed), "levels": levels_without_sentences(gold)}
+    each = [[replace(document, meta=meta[document.id]) for document in api.read(path)] for path in predicted]
+    tables = {"agreement": agreement(treebank), "trust": trust(gold, each[0]), "levels": levels_without_sentences(gold)}
+    tables["count-errors"] = errors(gold, {str(parsed[0].model): parsed for parsed in each})
     markdown.fill(page, tables)
     click.echo("\n".join(tables.values()))
 

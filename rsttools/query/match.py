@@ -11,7 +11,7 @@ from rsttools.core.signals import signals_by_relation
 from rsttools.core.tree import Node, Span
 from rsttools.query.edu_places import EduPlaces
 from rsttools.query.excerpts import Excerpts
-from rsttools.query.relations import binary_tree
+from rsttools.query.relations import binary_tree, head_edus
 
 
 class MatchedText(EduPlaces):
@@ -27,10 +27,7 @@ class MatchedText(EduPlaces):
 
     @cached_property
     def heads(self) -> dict[Span, int]:
-        heads: dict[Span, int] = {}
-        for node in binary_tree(self.document).walk_up():
-            heads[node.span] = next((heads[child.span] for child in node.children if child.nuclear), node.first)
-        return heads
+        return head_edus(binary_tree(self.document))
 
     @cached_property
     def _line(self) -> tuple[str, list[int]]:

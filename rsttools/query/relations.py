@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.tree import Node, binarize
+from rsttools.core.tree import Node, Span, binarize
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,14 @@ def edu_depths(tree: Node) -> list[int]:
         if not node.children:
             depths.append(depth)
     return depths
+
+
+def head_edus(tree: Node) -> dict[Span, int]:
+    """Each node's most central EDU: that of its first nucleus."""
+    heads: dict[Span, int] = {}
+    for node in tree.walk_up():
+        heads[node.span] = next((heads[child.span] for child in node.children if child.nuclear), node.first)
+    return heads
 
 
 def is_same_unit(label: str) -> bool:

@@ -194,3 +194,12 @@ def test_our_own_manual_keeps_every_command_and_table_within_a_limit_in_tokens(t
             wanted = line if line.startswith("rst-") else line.split("`")[1] if line.startswith("| `") else ""
             there = "".join(chunk["text"] for chunk in own if chunk["lines"][0] <= number <= chunk["lines"][1])
             assert wanted.replace("\\|", "|") in there, (page.name, number)
+
+
+def test_a_satellite_has_its_nucleus_as_context_where_there_is_room():
+    text = read_one("(NS:evidence (EDU It works well.) (EDU We tried it twice at the mill.))", "brackets")
+    assert [chunk.context for chunk in rsttools.chunk(text, max_words=8)] == ["", ""]
+    short = read_one(
+        "(NS:evidence (NS:detail (EDU It works.) (EDU It is old and red.)) (EDU We tried it.))", "brackets"
+    )
+    assert [chunk.context for chunk in rsttools.chunk(short, max_words=7)] == ["", "It works.\n"]

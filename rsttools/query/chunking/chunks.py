@@ -10,9 +10,11 @@ from typing import Any
 from rsttools.core.document import Block, Document, Offsets
 from rsttools.core.errors import ConfigError
 from rsttools.core.positions import first_and_last, line_starts_of
+from rsttools.core.tree import Node
 from rsttools.query.chunking.costs import boundary_costs
 from rsttools.query.chunking.cuts import Cutter, Length
 from rsttools.query.edu_places import EduPlaces, count_words
+from rsttools.query.relations import binary_tree, head_edus
 
 DEFAULT_MAX_WORDS = 200
 # A longer header would leave the rows too little room.
@@ -70,7 +72,8 @@ class _Chunker:
         self.document, self.text, self.sizes = document, document.text, sizes
         self.cutter = Cutter(document, boundary_costs(document), sizes.length)
         self.tables = [aside for aside in document.asides if aside.kind == "table"]
-        places = EduPlaces(document)
+        self.places = places = EduPlaces(document)
+        self.nucleus_heads = _nucleus_heads(binary_tree(document)) if document.tree else {}
         self.edu_starts = [start for start, _ in places.offsets]
         sentences = pairwise([-1, *places.sentences] if sizes.overlap and self.edu_starts else [])
         self.sentence_starts = [at for at, (a, b) in zip(self.edu_starts, sentences, strict=False) if a != b]
@@ -134,7 +137,14 @@ class _Chunker:
         return start
 
     def _context(self, start: int, end: int) -> str:
-        return self._header_for(start)
+        """A table's header; or if there is room, the head of the nucleus of the satellite that the chunk starts in."""
+        if header := self._header_for(start):
+            return header
+        edu = bisect_left(self.edu_starts, start)
+        if self.edu_starts[edu : edu + 1] != [start] or (head := self.nucleus_heads.get(edu)) is None:
+            return ""
+        context = f"{self.places.texts[head]}\n"
+        return context if self.sizes.allow(context + self.text[start:end]) else ""
 
     def _header_for(self, start: int) -> str:
         """Of a table that a chunk starts inside."""
@@ -145,6 +155,20 @@ class _Chunker:
         header = self.text[table.start : self.text.find("\n", table.start, table.end) + 1]
         is_short = self.sizes.length(header) <= _MOST_CONTEXT * self.sizes.limit
         return header if is_short and start >= table.start + len(header) else ""
+
+
+def _nucleus_heads(tree: Node) -> dict[int, int]:
+    """For each EDU in a satellite that follows its nucleus, the head EDU of the nearest such nucleus."""
+    heads, found = head_edus(tree), {}
+    stack: list[tuple[Node, int | None]] = [(tree, None)]
+    while stack:
+        node, head = stack.pop()
+        if node.children:
+            left, right = node.children
+            stack += (left, head), (right, heads[left.span] if node.nuclearity == "NS" else head)
+        elif head is not None:
+            found[node.first] = head
+    return found
 
 
 def _headings_at(document: Document, offsets: Sequence[int]) -> Iterator[list[str]]:
