@@ -8,6 +8,7 @@ import click
 
 from rsttools.cli.command import command
 from rsttools.core.files import write_atomically
+from rsttools.model_files.checkpoint import ENCODER_FILE
 from rsttools.model_files.manifest import WEIGHTS, Manifest
 from rsttools.model_files.weight_file import read_weights
 from rsttools.neural.storage import as_tensors, pack_tensors
@@ -26,6 +27,8 @@ def main(earlier: Path, later: Path, output: Path, share: float) -> None:
         weights[name].lerp_(aligned(name, weight, old.vocabularies, weights[name], new.vocabularies), share)
     content = pack_tensors(weights, "fp16")
     write_atomically(output / WEIGHTS, content)
+    if (later / ENCODER_FILE).exists():
+        write_atomically(output / ENCODER_FILE, (later / ENCODER_FILE).read_bytes())
     replace(new, sha256=sha256(content).hexdigest(), scores={}).write(output)
 
 
