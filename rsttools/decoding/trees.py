@@ -12,20 +12,17 @@ from rsttools.decoding.beam_search import depth_first_search, layerwise_beam_sea
 from rsttools.decoding.chart import Chart
 from rsttools.decoding.expected_tree import expected_tree
 
-# Less likely relations are left out of a node's distribution, which keeps it to a few entries.
-_LEAST_KEPT_PROBABILITY = 0.005
+# Less likely relations are left out of a node's distribution. That keeps it to a few entries, and keeps what label
+# smoothing gives every relation from swelling the rare ones' counts. Both figures were chosen on GUM dev.
+_LEAST_KEPT_PROBABILITY = 0.02
+_TEMPERATURE = 1.1
 
 
-def best_trees(
-    chart: Chart, documents: Sequence[Span], search: Search, depth_first: bool = False, smoothing: float = 0
-) -> list[Node]:
-    """A tree for each document of the chart. Only the expected tree takes more than one at once.
-
-    `smoothing` is the share of each label's probability that training spread over all labels.
-    """
+def best_trees(chart: Chart, documents: Sequence[Span], search: Search, depth_first: bool = False) -> list[Node]:
+    """A tree for each document of the chart. Only the expected tree takes more than one at once."""
     splits = _search(chart, documents, search, depth_first)
     by_label = chart.label_probabilities([(first, split.after, last) for (first, last), split in splits.items()])
-    distributions = _relation_distributions(by_label, chart.labels, smoothing)
+    distributions = _relation_distributions(by_label, chart.labels)
     starts = np.repeat([first for first, _ in documents], [last + 1 - first for first, last in documents]).tolist()
     own: dict[int, dict[Span, Split]] = {first: {} for first, _ in documents}
     for ((first, last), split), distribution in zip(splits.items(), distributions, strict=True):
@@ -48,13 +45,15 @@ def _search(chart: Chart, documents: Sequence[Span], search: Search, depth_first
     return depth_first_search(last + 1, chart.expand, chart.initial_state)
 
 
-def _relation_distributions(by_label: Array, labels: list[str], smoothing: float) -> list[dict[str, float]]:
-    """Whatever their nuclearity, the likeliest first. Left in, smoothing would swell every rare relation's count."""
+def _relation_distributions(by_label: Array, labels: list[str]) -> list[dict[str, float]]:
+    """Whatever their nuclearity, the likeliest first."""
     relations, owners = np.unique([label.partition(" ")[2] for label in labels], return_inverse=True)
-    unsmoothed = (by_label - smoothing / (by_label > 0).sum(1, keepdims=True)).clip(min=0)
+    tempered = by_label ** (1 / _TEMPERATURE)
     by_relation = np.zeros((len(relations), len(by_label)))
-    np.add.at(by_relation, owners, unsmoothed.T)
-    kept = np.where(by_relation >= _LEAST_KEPT_PROBABILITY, by_relation, 0).T.copy()  # [nodes, relations]
+    np.add.at(by_relation, owners, (tempered / tempered.sum(1, keepdims=True)).T)
+    kept = np.where(
+        by_relation >= by_relation.max(0).clip(max=_LEAST_KEPT_PROBABILITY), by_relation, 0
+    ).T.copy()  # [nodes, relations]
     kept = (kept / kept.sum(1, keepdims=True)).round(3)
     nodes, found = np.nonzero(kept)
     order = np.argsort(-kept[nodes, found], kind="stable")

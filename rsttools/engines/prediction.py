@@ -67,7 +67,7 @@ def _parse(engine: Engine, texts: list[EncodedText], requests: list[Request]) ->
         for first, last in request.subtrees
     ]
     chart = Chart(engine.scorer(texts), engine.labels, SplitMask(starts[-1], subtrees) if subtrees else None)
-    trees = best_trees(chart, documents, requests[0].search, settings.depth_first, settings.label_smoothing)
+    trees = best_trees(chart, documents, requests[0].search, settings.depth_first)
     if not requests[0].alternatives:
         return [Analysis(tree=tree) for tree in trees]
     return [Analysis(tree=trees[0], alternatives=runners_up(chart, decoding_order(trees[0], settings.depth_first)))]

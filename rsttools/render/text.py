@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from wcwidth import wcswidth
-
 # Control characters would steer a terminal, and XML forbids most of them.
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 _NO_BREAK_BEFORE = "，。、；：！？）》」』”’"
@@ -16,6 +14,8 @@ def showable(text: str) -> str:
 
 
 def columns(text: str) -> int:
+    from wcwidth import wcswidth
+
     return max(0, int(wcswidth(text)))
 
 

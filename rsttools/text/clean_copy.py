@@ -18,7 +18,8 @@ CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MAX_GRAPHEME_LENGTH = 16
 # A longer run of ASCII is a hash or an inline image, which UDPipe would cut into thousands of tokens.
 _MAX_WORD_LENGTH = 500
-_RUN = re.compile(r"\S+")
+# Most words need no cleaning.
+_RUN = re.compile(r"(?P<plain>[A-Za-z0-9,'-]{1,100}[.!?]?(?!\S))|\S+")
 _STOP_BEFORE_WORD = re.compile(r"(?<![.!?])[.!?]++(?P<closing>[\"'”’)\]]*+)[“‘(¿¡]*+(?=(?P<word>[^\W\d_]++))")
 _ADDRESS_OR_CODE = re.compile(r"[/\\@_=<>{}`]|www\.|\w\(|\.(?:Com|Org|Net|Js)\b")
 _END_OF_WORD = re.compile(r"(?:[^\W_]{2}|[%\"'”’)\]])$")
@@ -34,6 +35,10 @@ def clean_copy(text: str, stretch: Offsets) -> CleanCopy:
     parts: list[str] = []
     ends: list[int] = []
     for run in _RUN.finditer(text, *stretch):
+        if run["plain"]:
+            parts.append(run["plain"])
+            ends += range(run.start() + 1, run.end() + 1)
+            continue
         if len(run.group()) > _MAX_WORD_LENGTH and run.group().isascii():
             punctuation = run.group()[-1] if run.group()[-1] in ".,;:!?" else ""
             cleaned = "data" + punctuation

@@ -16,6 +16,9 @@ SplitToken = tuple[Offsets, list[str]]
 
 def split_at_japanese_marks(text: str, tokens: list[SplitToken]) -> Iterator[list[SplitToken]]:
     """The sentences in what the tokenizer took for one. Only tokens with a kana are cut."""
+    if tokens and not _KANA.search(text, tokens[0][0][0], tokens[-1][0][1]):
+        yield tokens
+        return
     sentence: list[SplitToken] = []
     for (start, end), words in tokens:
         if not _KANA.search(text, start, end):

@@ -7,6 +7,7 @@ import re
 import threading
 from collections.abc import Collection
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 from unicodedata import normalize
 
@@ -43,6 +44,7 @@ _SAME_AS = {"wuu": "zh", "yue": "zh", "nn": "no", "nb": "no", "ary": "ar", "arz"
 # Too alike for the detector to overrule the user.
 _ALIKE = ({"bs", "hr", "sr"}, {"id", "ms"})
 _WORD = re.compile(r"[^\W\d_]+")
+_ADDRESS = re.compile(r"://|www\.|@")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
 _LOADING = threading.Lock()
@@ -85,7 +87,7 @@ def _sample(text: str) -> str:
     if len(text) > _SAMPLE_LENGTH:
         starts = (part * len(text) // _SAMPLE_PARTS for part in range(_SAMPLE_PARTS))
         text = " ".join(text[start : start + _SAMPLE_LENGTH // _SAMPLE_PARTS] for start in starts)
-    return " ".join(normalize("NFC", word) for word in text.split() if not re.search(r"://|www\.|@", word))
+    return normalize("NFC", " ".join(filterfalse(_ADDRESS.search, text.split())))
 
 
 def _letter_count(sample: str) -> int:
@@ -99,7 +101,7 @@ def _common_share(sample: str, language: str) -> float:
     han_count = len(_HAN.findall(sample))
     if language == "zh":
         return 0.0 if _KANA_OR_HANGUL.search(sample) else float(han_count > len(words))
-    counts = {code: sum(word in common for word in words) for code, common in _common_word_sets().items()}
+    counts = {code: sum(map(common.__contains__, words)) for code, common in _common_word_sets().items()}
     is_most = counts.get(language, 0) == max(counts.values())
     return counts.get(language, 0) / (len(words) + han_count) if is_most and words else 0.0
 

@@ -58,7 +58,7 @@ def respace(text: str, tokens: Iterable[Offsets]) -> Iterator[Spaced]:
             opens = not open_quote if spaced and spaced_after else spaced
             open_quote, form = (form, "“") if opens else ("", "”")
             form, joins_left, unspaced, joins_right = _token(form)
-        elided = _ELIDED.fullmatch(previous_form) and _VOWEL.match(form)
+        elided = previous_form.endswith(("'", "’")) and _ELIDED.fullmatch(previous_form) and _VOWEL.match(form)
         joins = joins_next or joins_left or elided or unspaced and previous_end >= 0
         yield Spaced(spaced and not joins, form)
         previous_end, previous_form, joins_next = end, form, joins_right

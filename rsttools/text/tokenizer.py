@@ -83,7 +83,7 @@ class Tokenizer:
                 sentences[:2] = [[token for tokens in sentences[:2] for token in tokens]]
             for index, tokens in enumerate(sentences):
                 count += 1
-                sentence = _sentence(document.text, list(_cut(tokens, edu_starts)))
+                sentence = _sentence(document.text, list(_cut(tokens, edu_starts)) if edu_starts else tokens)
                 sentence.comments = [
                     *["# newpar"] * (index == 0 and stretch[0] in paragraph_starts),
                     f"# sent_id = {'_'.join(document.id.split())}-{count}",
@@ -219,7 +219,7 @@ def _sentence(text: str, tokens: list[SplitToken]) -> Sentence:
         end = start + len(text[start:end].rstrip())
         form = " ".join(text[start:end].split())
         joined = end < len(text) and not text[end].isspace()
-        misc = "SpaceAfter=No|" * joined + f"TokenRange={start}:{end}"
+        misc = f"SpaceAfter=No|TokenRange={start}:{end}" if joined else f"TokenRange={start}:{end}"
         if word_forms and not CONTROLS.search(form):
             sentence.rows.append(_row(f"{count + 1}-{count + len(word_forms)}", form, misc))
             words = [_row(str(number), word, "_") for number, word in enumerate(word_forms, count + 1)]
@@ -232,4 +232,4 @@ def _sentence(text: str, tokens: list[SplitToken]) -> Sentence:
 
 
 def _row(id: str, form: str, misc: str) -> Row:
-    return [id, form, *"_" * 7, misc]
+    return [id, form, "_", "_", "_", "_", "_", "_", "_", misc]
