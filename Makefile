@@ -11,7 +11,7 @@ EXPERIMENT := $(BIN)/python -m experiments
 CONFIGS := examples/configs
 GUM = $(CORPORA)/eng.gum
 
-.PHONY: help install demo test test-fast lint
+.PHONY: help install demo test test-fast test-lowest lint
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -21,6 +21,7 @@ help:
 $(INSTALLED): setup.py constraints.txt $(wildcard bin/rst-*)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[langchain,papers,parquet,spacy,test]'
+	$(BIN)/python -m compileall -q rsttools
 	touch $@
 
 install: $(INSTALLED) ## Install into .venv
@@ -33,6 +34,13 @@ test: $(INSTALLED) ## Run the tests; those over corpora run when CORPORA is give
 
 test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in about a minute
 	CORPORA= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+test-lowest: ## Install the lowest version of each dependency that setup.py allows, and run the quick tests
+	$(PYTHON) -m venv $(RUNS)/lowest
+	grep -o '"[A-Za-z0-9._-]*>=[0-9.]*' setup.py | sed 's/"//; s/>=/==/' | sort -u > $(RUNS)/lowest/versions.txt
+	$(RUNS)/lowest/bin/pip install --quiet --constraint $(RUNS)/lowest/versions.txt --editable '.[langchain,parquet,test]'
+	CORPORA= OMP_NUM_THREADS=1 $(RUNS)/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+		-m "not slow or engines"
 
 lint: $(INSTALLED) ## Run ruff and mypy, and check the layers
 	$(BIN)/ruff check .

@@ -3,12 +3,19 @@
 ANSWERS := $(RUNS)/answers
 ANSWERS_PAGE ?= docs/answers.md
 
-.PHONY: answers answers-counts answers-chunks answers-summaries answers-scale tutorial-plot
+.PHONY: answers answers-counts answers-chunks answers-summaries answers-scale retrieval tutorial-plot
 
-answers: answers-counts answers-chunks answers-summaries answers-scale ## Every figure for rst-grep, rst-stats, rst-prune and rst-chunk
+answers: answers-counts answers-chunks answers-summaries answers-scale retrieval ## Every figure for rst-grep, rst-stats, rst-prune and rst-chunk
 
-answers-counts: $(ANSWERS)/dev.json ## Check that the commands count alike, and compare parsed counts with gold ones
-	$(EXPERIMENT).answers.counts $(GUM)/dev $< $(ANSWERS_PAGE)
+answers-counts: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Check that the commands count alike, and compare parsed counts with gold ones
+	$(EXPERIMENT).answers.counts $(GUM)/dev $(ANSWERS_PAGE) $^
+
+retrieval: $(ANSWERS)/retrieval.json ## Score retrieval from rst-chunk's chunks, beside LangChain's and semchunk's
+	$(EXPERIMENT).answers.retrieval $(CORPORA)/retrieval/questions.csv $< $(ANSWERS_PAGE)
+
+$(ANSWERS)/retrieval.json: models/en/manifest.json | $(INSTALLED)
+	mkdir -p $(@D)
+	$(BIN)/rst-parse --model en --to json $(CORPORA)/retrieval/*.txt > $@
 
 answers-chunks: $(ANSWERS)/dev-one-line.json $(ANSWERS)/test-one-line.json ## Score rst-chunk beside sentences and semchunk
 	$(EXPERIMENT).answers.chunks $(GUM)/dev/text $(ANSWERS)/dev-one-line.json $(ANSWERS_PAGE) chunks-dev
@@ -32,5 +39,5 @@ $(ANSWERS)/%-one-line.json: models/en/manifest.json | $(INSTALLED)
 	$(BIN)/rst-parse --model en --to json $(basename $@) > $@
 
 tutorial-plot: $(INSTALLED) ## Redraw the tutorial's plot
-	$(BIN)/rst-parse --model en-fast --to json examples/tutorial/corpus \
-		| $(BIN)/rst-stats --by genre --only '*concession' --plot docs/concessions.svg
+	cd examples/tutorial/writers && $(BIN)/rst-parse --model en-fast --to json columnists reporters \
+		| $(BIN)/rst-stats --by folder --compare --plot $(CURDIR)/docs/differences.svg

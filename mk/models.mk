@@ -7,18 +7,19 @@ TEACHER_PARTS = $(sort $(wildcard $(TEACHER_TREES)/*.jsonl.xz))
 TEACHER ?= en en-large
 TEACHER_WORDS ?= 320000
 FEW_PHRASES := --citations 0.04 --references 0.1 --formulae 0.02
+MODELS := en en-large en-fast multi
+CUES := $(RUNS)/cues/written.json
 TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
-.PHONY: en en-large en-fast multi multi-stage1 teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
+.PHONY: $(MODELS) teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
 
-en en-large en-fast multi multi-stage1: %: $(RUNS)/%/trained
+$(MODELS): %: $(RUNS)/%/trained
 	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
 
 en: ## Rebuild the model en
 en-large: ## Rebuild the model en-large
 en-fast: ## Rebuild the model en-fast
 multi: ## Rebuild the model multi
-multi-stage1: ## Rebuild the model multi-stage1, which German uses
 
 .PRECIOUS: $(RUNS)/%/trained
 $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
@@ -28,14 +29,32 @@ $(RUNS)/%/trained: $(CONFIGS)/%.toml | $(INSTALLED)
 $(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json
 $(RUNS)/en-stage2/trained: $(RUNS)/en-stage1/trained
 $(RUNS)/en-stage3/trained: $(RUNS)/en-stage2/trained $(RUNS)/teacher-sample.json
-$(RUNS)/en/trained: $(RUNS)/en-stage3/trained $(RUNS)/teacher-phrases.json
-$(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained
+$(RUNS)/en-stage4/trained: $(RUNS)/en-stage3/trained $(RUNS)/teacher-phrases.json
+$(RUNS)/en-stage5/trained: $(RUNS)/en-stage4/trained $(CUES)
+$(RUNS)/en-mean/manifest.json: $(RUNS)/en-stage4/trained $(RUNS)/en-stage5/trained
 $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
 $(RUNS)/en-fast-stage3/trained: $(RUNS)/en-fast-stage2/trained
 $(RUNS)/en-fast-stage4/trained: $(RUNS)/en-fast-stage3/trained $(RUNS)/teacher-all.json
-$(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage4/trained $(RUNS)/teacher-phrases.json
+$(RUNS)/en-fast-stage5/trained: $(RUNS)/en-fast-stage4/trained $(RUNS)/teacher-phrases.json
+$(RUNS)/en-fast-stage6/trained: $(RUNS)/en-fast-stage5/trained $(CUES)
+$(RUNS)/en-fast-mean/manifest.json: $(RUNS)/en-fast-stage5/trained $(RUNS)/en-fast-stage6/trained
 $(RUNS)/en-large-stage2/trained: $(RUNS)/en-large-stage1/trained $(RUNS)/teacher-by-en.json
-$(RUNS)/en-large/trained: $(RUNS)/en-large-stage2/trained $(RUNS)/teacher-phrases.json
+$(RUNS)/en-large-stage3/trained: $(RUNS)/en-large-stage2/trained $(RUNS)/teacher-phrases.json
+$(RUNS)/en-large-stage4/trained: $(RUNS)/en-large-stage3/trained $(CUES)
+$(RUNS)/en-large-mean/manifest.json: $(RUNS)/en-large-stage3/trained $(RUNS)/en-large-stage4/trained
+$(RUNS)/multi-stage2/trained: $(RUNS)/multi-stage1/trained
+$(RUNS)/multi-mean/manifest.json: $(RUNS)/multi-stage1/trained $(RUNS)/multi-stage2/trained
+$(RUNS)/multi/trained: $(CUES)
+$(MODELS:%=$(RUNS)/%/trained): $(RUNS)/%/trained: $(RUNS)/%-mean/manifest.json
+
+# The mean of two stages keeps most of what each has learnt. This is the earlier one's share, chosen on dev.
+SHARE = 0.35
+$(RUNS)/multi-mean/manifest.json: SHARE = 0.45
+$(RUNS)/%-mean/manifest.json:
+	$(EXPERIMENT).average $(^D) $(@D) --share $(SHARE)
+
+$(CUES): $(wildcard examples/cues/*.txt) | $(INSTALLED)
+	$(EXPERIMENT).cues.build $(GUM)/train $(UNLABELLED) $(TEACHER_TREES) $(@D)
 
 teacher-trees: $(INSTALLED) ## Have TEACHER label more of the texts in UNLABELLED, as a new part
 	$(EXPERIMENT).teacher.label $(UNLABELLED) $(TEACHER_TREES) $(TEACHER:%=--model %) --words $(TEACHER_WORDS)

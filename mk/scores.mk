@@ -2,12 +2,10 @@
 
 SCORES := $(RUNS)/scores
 ENGLISH := en en-large en-fast
-UNSEEN_GENRES := academic court fiction letter
-GENRES := $(RUNS)/genres
 OTHER_TREEBANKS := oll umuc
 OTHER_GENRES := $(SCORES)/other-genres
 
-.PHONY: scores scores-dev scores-other-genres $(ENGLISH:%=scores-%) analysis search unseen-genres agreement
+.PHONY: scores scores-dev scores-other-genres $(ENGLISH:%=scores-%) analysis search cues agreement
 
 scores: $(ENGLISH:%=scores-%) ## Score the English models on GUM test, into their cards
 
@@ -76,23 +74,8 @@ analysis: $(SCORES)/en/dev.json ## Break down en's errors on GUM dev
 search: $(SCORES)/en/dev-greedy.json $(SCORES)/en/dev.json ## Compare greedy search with the default on GUM dev
 	$(BIN)/rst-eval --labels coarse $(GUM)/dev/dis $^
 
-unseen-genres: $(GENRES)/unseen.dis ## Train without four genres, and score on them
-	$(BIN)/rst-eval --labels coarse $(GENRES)/unseen/dis $<
-	$(BIN)/rst-eval $(GENRES)/unseen/dis $<
-
-$(GENRES)/unseen.dis: $(RUNS)/en-unseen-genres/trained
-	$(BIN)/rst-parse --model $(<D) $(GENRES)/unseen/text > $@
-
-$(RUNS)/en-unseen-genres/trained: | $(GENRES)
-
-$(GENRES):
-	mkdir -p $@/seen $@/unseen/dis $@/unseen/text
-	for split in train dev; do \
-		cp -R $(GUM)/$$split/dis $@/seen/$$split && \
-		for genre in $(UNSEEN_GENRES); do \
-			mv $@/seen/$$split/GUM_$${genre}_* $@/unseen/dis && cp $(GUM)/$$split/text/GUM_$${genre}_* $@/unseen/text; \
-		done; \
-	done
+cues: $(INSTALLED) ## Count the plainly cued relations that the English models get right, into docs/accuracy.md
+	$(EXPERIMENT).cues.check examples/cues/suite.tsv $(ENGLISH) --page docs/accuracy.md
 
 agreement: $(INSTALLED) ## Score RSTmulti's two annotators against each other
 	$(BIN)/rst-eval --quiet $(CORPORA)/eng.rstmulti/all/annotator1 $(CORPORA)/eng.rstmulti/all/annotator2

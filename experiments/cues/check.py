@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from experiments import markdown
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import Document
@@ -23,7 +24,9 @@ def label_at(parsed: Document, offset: int) -> str:
 @click.argument("suite", type=Path)
 @click.argument("models", nargs=-1)
 @click.option("--misses", is_flag=True, help="List the texts that come out wrong.")
-def main(suite: Path, models: tuple[str, ...], misses: bool) -> None:
+@click.option("--page", type=Path, help="Write the table here.")
+def main(suite: Path, models: tuple[str, ...], misses: bool, page: Path | None) -> None:
+    table = []
     rows = list(csv.DictReader(suite.read_text("utf-8").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
     for model in models:
         right = 0
@@ -35,7 +38,10 @@ def main(suite: Path, models: tuple[str, ...], misses: bool) -> None:
                 right += 1
             elif misses:
                 click.echo(f"{parsed.text}\t{label}")
-        click.echo(f"{model}: {right} of {len(rows)}, {100 * right / len(rows):.0f}%")
+        table.append([f"`{model}`", f"{right} of {len(rows)}", f"{right / len(rows):.0%}"])
+    click.echo(shown := markdown.table(["Model", "Right", "Share"], table))
+    if page:
+        markdown.fill(page, {"cues": shown})
 
 
 if __name__ == "__main__":

@@ -164,7 +164,7 @@ def test_the_examples_run(english, tmp_path):
         ("en-large", "en", "eng.gum/dev/conllu", 95.5, 42),
         ("en-fast", "en", "eng.gum/dev/conllu", 94, 36),
         ("multi", "fa", "fas.prstc/dev", 91, 35),
-        ("multi-stage1", "de", "deu.pcc/dev", 91, 28),
+        ("multi", "de", "deu.pcc/dev", 91, 18),
     ],
 )
 def test_each_model_keeps_its_accuracy_on_a_few_dev_documents(model, language, treebank, segmentation, full):

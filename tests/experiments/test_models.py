@@ -176,16 +176,6 @@ def test_the_card_of_multi_counts_each_input_against_its_gold(tmp_path):
     assert "| `es` | 40.0 | 40.0 (40.0 to 40.0) | 66.7 |" in card
 
 
-def test_a_left_out_language_stands_beside_the_shipped_models_score(tmp_path):
-    gold = document("(NS:cause (EDU We left ,) (NN:list (EDU as it rained) (EDU and blew .)))")
-    trial = document("(NS:causal-cause (EDU We left ,) (EDU as it rained and blew .))")
-    for name, written in {"gold": gold, "raw": gold, "trial": trial}.items():
-        rsttools.write(written, tmp_path / "de-trees" / f"{name}.json")
-    page = tmp_path / "page.md"
-    experiment("multi_trials", "left-out", page, ROOT / "models/en", tmp_path / "de-trees/trial.json")
-    assert "| `de` | Left out | 80.0 / 100.0 | 66.7 / 100.0 | 66.7 / 100.0 |" in page.read_text()
-
-
 def test_other_genres_are_scored_on_segmentation_and_spans_whatever_the_labels(tmp_path):
     gold = document("(NS:cause (EDU We left,) (NN:list (EDU as it rained) (EDU and blew.)))")
     relabelled = document("(NS:causal-cause (EDU We left,) (NN:joint-list (EDU as it rained) (EDU and blew.)))")

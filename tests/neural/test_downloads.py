@@ -21,7 +21,7 @@ from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.encoders.pretrained import load_pretrained
 from tests.toy import save_tiny_encoder, train
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.engines]
 
 NAME, COMMIT = "someone/tiny", "c0" * 20
 

@@ -145,7 +145,7 @@ def test_rs3_declares_the_models_whole_inventory_or_the_users(fast, tmp_path):
 def test_doubts_list_every_choice_with_the_least_sure_first(fast):
     text = BEES + '\n=1+1 is what "Ana said to Lee about the plan to leave early after all.'
     # Without punctuation, some boundaries are nearly made.
-    text += "\n" + re.sub("[.,]", "", (ROOT / "examples/tutorial/handbook.md").read_text().lower())
+    text += "\n" + re.sub("[.,]", "", (ROOT / "examples/tutorial/site/handbook.md").read_text().lower())
     parsed = fast.parse(text, doubts=True)
     assert parsed.tree == fast.parse(text).tree
     rows = list(csv.DictReader(io.StringIO(rsttools.write(parsed, format="doubts")), delimiter="\t"))

@@ -1,6 +1,5 @@
 """The tutorial and the reference page run as they are printed."""
 
-import json
 import re
 
 import pytest
@@ -8,7 +7,7 @@ from lxml import etree
 
 from tests.manual import run_page
 from tests.query.samples import json_lines
-from tests.support import ROOT
+from tests.support import ROOT, needs_pandoc
 
 pytestmark = pytest.mark.slow
 
@@ -22,16 +21,20 @@ def test_the_reference_prints_what_it_shows(tmp_path, monkeypatch, capsys):
     assert "library adversative-concession Although the change is costly," in capsys.readouterr().out
 
 
+@needs_pandoc
 def test_the_tutorial_reaches_its_answers(tmp_path):
     # A model's figures vary with the processor, so the conclusions are checked, not each digit.
     steps = run_page(ROOT / "docs/tutorial.md", tmp_path, compare=False)
     assert all(bool(step.printed) == bool(step.shown) for step in steps)
-    (table,) = (step.printed for step in steps if "--by genre" in step.command)
-    counts = {genre: int(count) for genre, count in re.findall(r"(\S+) +adversative-concession +(\d+)", table)}
-    assert counts["editorial"] > 2 * max(counts["news"], counts["how-to"])
-    assert "editorial" in etree.parse(tmp_path / "concessions.svg").getroot().itertext()
-    assert len(list(tmp_path.glob("figures/*.svg"))) == sum(counts.values())
-
-    chunks = json_lines((tmp_path / "chunks.jsonl").read_text("utf-8"))
-    assert "".join(chunk["text"] for chunk in chunks) == json.loads((tmp_path / "handbook.json").read_text())["text"]
-    assert [chunk["headings"][-1] for chunk in chunks] == ["Allotment handbook", "Water", "Water", "Fires", "Leaving"]
+    (table,) = (step.printed for step in steps if "--compare" in step.command)
+    rows = {cells[0]: cells for cells in map(str.split, table.splitlines()[1:])}
+    for label, sign in (("adversative-concession", 1), ("attribution-positive", -1)):
+        assert sign * float(rows[label][5]) > 1 and float(rows[label][-1]) < 0.05
+    assert "columnists over reporters" in etree.parse(tmp_path / "differences.svg").getroot().itertext()
+    matches = (tmp_path / "concessions.csv").read_text("utf-8").splitlines()[1:]
+    assert len(list(tmp_path.glob("figures/*.svg"))) == len(matches) > 10
+    chunks, texts = (json_lines((tmp_path / name).read_text("utf-8")) for name in ("chunks.jsonl", "site.json"))
+    assert "".join(chunk["text"] for chunk in chunks) == "".join(text["text"] for text in texts)
+    swarm, sprinklers = (step.printed for step in steps if "ask.py" in step.command)
+    assert "bees.pdf, pages 2-2" in swarm and "Ring the warden" in swarm
+    assert "handbook.md, lines" in sprinklers and "Sprinklers are banned" in sprinklers

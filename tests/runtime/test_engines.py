@@ -32,6 +32,7 @@ def test_the_engines_agree_in_fp32(model, request, tmp_path, monkeypatch):
     assert probabilities(by_onnx) == pytest.approx(probabilities(by_torch), abs=5e-4)
 
 
+@pytest.mark.engines
 @pytest.mark.parametrize("precision", ["auto", "fp32"])
 def test_a_records_result_depends_on_no_other_record_and_on_no_thread(precision):
     texts = [text.text for text in rsttools.read(ROOT / "examples/tutorial/corpus")]
