@@ -6,6 +6,7 @@ MODEL ?= en
 # For bench-records and limits-longest, whose inputs are large.
 FAST_MODEL ?= en-fast
 REPEATS ?= 3
+GPU_PAGE ?= docs/gpu.md
 SPEED_PAGE ?= docs/speed.md
 DIPO := $(RUNS)/dipo
 TIMED = $(SPEED_PAGE) --runs $(REPEATS)
@@ -38,7 +39,7 @@ limits-longest: $(INSTALLED) ## Time one document of 5,000,000 characters
 
 gpu-check: $(INSTALLED) ## Run the CUDA tests, and compare en-fast on a GPU with the CPU
 	$(BIN)/python -m pytest --quiet tests/gpu
-	$(EXPERIMENT).speed.gpu examples/texts examples/tutorial/corpus $(SPEED_PAGE)
+	$(EXPERIMENT).speed.gpu examples/texts examples/tutorial/corpus $(GPU_PAGE)
 
 precision: $(SCORES)/$(MODEL)/dev-fp32.json $(SCORES)/$(MODEL)/dev.json ## Compare fp32 with the default precision on GUM dev
 	$(BIN)/rst-eval $(GUM)/dev/dis $^

@@ -31,7 +31,7 @@ def shared_pipeline(
     from rsttools.runtime.model import Model
     from rsttools.serving.answering import AnsweringAnalyser
     from rsttools.serving.client import Link, ServerLink, SharingAnalyser
-    from rsttools.serving.pipe import PipeLink, address_of, answer_writer, answering_writers
+    from rsttools.serving.pipe import PipeLink, address_of, answering_writers, work_for_writer
 
     links: list[Link] = [ServerLink(), PipeLink(STDOUT)] if asks_reader else [ServerLink()]
     analyser = SharingAnalyser(hardware, links)
@@ -41,5 +41,5 @@ def shared_pipeline(
         yield pipeline(analyser=analyser)
         return
     answering = AnsweringAnalyser(analyser, follows)
-    with answering_writers(pipes, partial(answer_writer, answering, Model(models.model) if models.model else None)):
+    with answering_writers(pipes, partial(work_for_writer, answering, Model(models.model) if models.model else None)):
         yield pipeline(analyser=answering)

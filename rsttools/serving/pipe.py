@@ -56,7 +56,7 @@ def _is_same_user(connection: socket.socket) -> bool:
     return bool(user == os.getuid())
 
 
-def answer_writer(analyser: AnsweringAnalyser, asked: Model | None, request: Message) -> Any:
+def work_for_writer(analyser: AnsweringAnalyser, asked: Model | None, request: Message) -> Any:
     """Do the work of the filter before this one, if the result is the one that it would get itself.
 
     With no model `asked` for, a filter goes on with whichever shipped one its writer uses.

@@ -113,6 +113,7 @@ def test_mail_is_its_decoded_body():
         "third payment. It’s stable now."
     )
     assert message.meta["subject"] == "Rollback of the payment service"
+    assert read_one(content.replace(b"\n", b"  \r"), "eml").text == message.text
     envelope = b"From a@example.org Tue Mar  3 10:00:00 2026\n"
     page = b"Content-Type: text/html\n\n<p>One</p>\n>From here\n"
     _, second = read_items(envelope + content + envelope + page)

@@ -66,7 +66,7 @@ class Reader(Pipeline):
     def __init__(self, model=None, hardware=AUTOMATIC):
         analyser = answering.AnsweringAnalyser(LocalAnalyser(hardware), ["segmenter"])
         super().__init__(model, analyser=analyser)
-        self.answer_writer = partial(pipe.answer_writer, analyser, model and Model(model))
+        self.work_for_writer = partial(pipe.work_for_writer, analyser, model and Model(model))
 
 
 def writer_to(descriptor, model):
@@ -117,7 +117,7 @@ def test_one_model_encodes_each_document_once_and_gives_the_same_bytes(
     assert capfd.readouterr().out == shared.out
     with (
         started(script, PYTHONPATH=without_engine) as writer,
-        pipe.answering_writers([writer.stdout.fileno()], Reader(toy_model).answer_writer),
+        pipe.answering_writers([writer.stdout.fileno()], Reader(toy_model).work_for_writer),
     ):
         assert writer.stdout.read().decode() == on_the_pipe
 
@@ -152,7 +152,7 @@ def test_a_pipe_full_of_short_and_repeated_records_encodes_none_twice(toy_model,
     rsttools.write(records, tmp_path / "records.json")
     reader = Reader(toy_model)
     with started(f"rst-seg --model {toy_model} --to edus {tmp_path}/records.json", PYTHONPATH=without_engine) as writer:
-        with pipe.answering_writers([writer.stdout.fileno()], reader.answer_writer):
+        with pipe.answering_writers([writer.stdout.fileno()], reader.work_for_writer):
             assert writer.wait(DEADLINE) == 0
         trees = [reader.parse(document) for document in rsttools.read(f"/dev/fd/{writer.stdout.fileno()}", "edus")]
     assert len(trees) == 100 and counts() == (1, 100)
@@ -171,7 +171,7 @@ def test_encodings_that_are_never_parsed_stay_bounded(monkeypatch):
 def test_an_edit_between_the_filters_is_respected(toy_model, counts):
     with both_ends() as (reading, writing):
         reader = Reader(toy_model)
-        with pipe.answering_writers([reading], reader.answer_writer):
+        with pipe.answering_writers([reading], reader.work_for_writer):
             segmented = writer_to(writing, toy_model).segment(TEXT)
         merged = segmented.with_boundaries(segmented.boundaries[::2])
         reworded = rsttools.Document("text", TEXT.replace("cat", "and"), boundaries=segmented.boundaries)
@@ -196,7 +196,7 @@ def test_a_reader_that_would_give_other_results_is_passed_over(toy_model, counts
     changes = {"code": "older"} if difference == "code" else {}
     with (
         both_ends() as (reading, writing),
-        pipe.answering_writers([reading], lambda request: reader.answer_writer(request | changes)),
+        pipe.answering_writers([reading], lambda request: reader.work_for_writer(request | changes)),
     ):
         writer = writer_to(writing, toy_model)
         assert writer.segment(TEXT).boundaries == expected
@@ -205,7 +205,7 @@ def test_a_reader_that_would_give_other_results_is_passed_over(toy_model, counts
 
 def test_a_reader_with_no_model_of_its_own_runs_the_shipped_one_that_the_stream_names(counts):
     reader = Reader()
-    with both_ends() as (reading, writing), pipe.answering_writers([reading], reader.answer_writer):
+    with both_ends() as (reading, writing), pipe.answering_writers([reading], reader.work_for_writer):
         parsed = reader.parse(writer_to(writing, "en-fast").segment(TEXT))
     assert parsed.model == "en-fast" and counts() == (1, 1)
 
@@ -254,7 +254,7 @@ def test_a_reader_that_stops_answering_but_still_reads_leaves_the_writer_to_work
     monkeypatch.setattr(pipe, "_EXIT_MILLISECONDS", 0)
     with both_ends() as (reading, writing):
         writer = writer_to(writing, toy_model)
-        with pipe.answering_writers([reading], Reader(toy_model).answer_writer):
+        with pipe.answering_writers([reading], Reader(toy_model).work_for_writer):
             shared = writer.segment(TEXT)
         assert writer.segment(TEXT).boundaries == shared.boundaries and not caplog.records
 

@@ -39,14 +39,14 @@ def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
     prepare = partial(prepare_for_training, cache=tmp_path / "cache", precision="fp32", device=cpu)
     network = build_network(load_config(toy_config), {"labels": ["NN list"]}, prepare)
     ids = list(range(4, 20))
-    before = network.reader.read(ids)
+    before = network.reader.read([ids])[0]
     torch.manual_seed(0)
     for weight in network.trained_weights().values():
         torch.nn.init.normal_(weight, std=0.2)
     save_network(network, Manifest(architecture="joint", language="en", sha256=""), tmp_path)
     loaded = load_network(tmp_path, Manifest.read(tmp_path), cpu, "fp32")
-    adapted = network.reader.read(ids)
-    assert (loaded.reader.read(ids) - adapted).norm() < 0.1 * (before - adapted).norm()
+    adapted = network.reader.read([ids])[0]
+    assert (loaded.reader.read([ids])[0] - adapted).norm() < 0.1 * (before - adapted).norm()
 
 
 def test_a_50000_word_document_is_parsed_whole(toy_model):
@@ -92,7 +92,7 @@ def test_training_can_start_from_a_models_lower_layers(toy_config, tmp_path):
     shallow = train(toy_config, tmp_path / "shallow", *shape, *still)
     before, after = (read_weights(model, Manifest.read(model)) for model in (deep, shallow))
     assert after.keys() == {name for name in before if ".layers.3." not in name} != before.keys()
-    assert all(torch.equal(weight, before[name]) for name, weight in after.items())
+    assert all((weight == before[name]).all() for name, weight in after.items())
 
 
 @pytest.mark.parametrize("config", PAPER_PARSERS, ids=lambda path: path.stem)
@@ -169,9 +169,9 @@ def test_a_whole_encoders_dropout_acts_in_training_alone(tiny_bert, tmp_path, ke
         return prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
 
     ids, plain, noisy = list(range(10, 28)), reader(tuning="whole"), reader(tuning="whole", **{key: 0.5})
-    assert not torch.allclose(noisy.read(ids), plain.read(ids))
+    assert not torch.allclose(noisy.read([ids])[0], plain.read([ids])[0])
     with torch.no_grad():
-        assert torch.equal(noisy.read(ids), plain.read(ids))
+        assert torch.equal(noisy.read([ids])[0], plain.read([ids])[0])
     with pytest.raises(ConfigError, match=f'encoder.{key} needs encoder.tuning = "whole"'):
         reader(**{key: 0.5})
 

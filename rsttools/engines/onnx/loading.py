@@ -61,12 +61,14 @@ def load_onnx_engine(folder: Path, manifest: Manifest, in_int8: bool) -> OnnxEng
         from rsttools.engines.onnx.building import merged, write_graphs
 
         trained = read_weights(folder, manifest)
+        if settings.parses and len(trained["parser.classifier.output.bias"]) != len(manifest.vocabularies["labels"]):
+            raise ValueError("they have another number of labels")
         weights = merged(checkpoint.bert_weights(stored, shape) if stored else {}, trained)
         write_graphs(graphs, settings, shape, weights, sample if in_int8 else None)
 
     # A file that has been touched is checked again, and the others need no checksum.
     stamps = [(status.st_size, status.st_mtime_ns) for status in (file.stat() for file in files if file.exists())]
-    cached = cache_path("graphs", (_GRAPH_VERSION, manifest.sha256, settings, in_int8, stamps))
+    cached = cache_path("graphs", (_GRAPH_VERSION, manifest.sha256, manifest.vocabularies, settings, in_int8, stamps))
     with reporting_misfit(folder):
         return _from_cache(cached, build, lambda graphs: OnnxEngine(graphs, manifest, shape, tokenizer, words()))
 

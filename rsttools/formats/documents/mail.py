@@ -53,6 +53,8 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
 def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Document]:
     from email import message_from_bytes, policy
 
+    # Space at a line's end is padding that a mail server may add.
+    content = b"".join(line.rstrip(b" \t") + b"\n" for line in content.splitlines())
     try:
         message = message_from_bytes(content, policy=policy.default)
         meta = {name: str(message[name]) for name in _HEADERS if message[name]}
@@ -76,7 +78,7 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
         paragraphs = (Block("paragraph", *offsets) for offsets in plain.paragraph_offsets)
         documents = [replace(plain, blocks=nested([*plain.blocks, *paragraphs]))]
     # The subject may have the body's words.
-    original = LINE_BREAK.sub("\n", content.decode(errors="replace"))
+    original = content.decode(errors="replace")
     headers, blank, rest = original.partition("\n\n")
     for document in documents:
         placed = with_lines_in(replace(document, meta=meta), "\n" * headers.count("\n") + blank + rest)

@@ -37,7 +37,7 @@ def read_archive(source: Source, kind: str) -> Iterator[Document]:
 
 
 def read_markup(source: Source, kind: str) -> Iterator[Document]:
-    text = LINE_BREAK.sub("\n", source.text(MAX_SOURCE)).replace("\n\ufeff", "\n")
+    text = LINE_BREAK.sub("\n", source.text(MAX_SOURCE)).replace("\n\ufeff", "\n").replace("\u00a0", " ")
     return _converted(source, text.encode(errors="replace"), kind, text) if text.strip() else iter(())
 
 
