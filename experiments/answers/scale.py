@@ -63,7 +63,11 @@ def main(dev: Path, train: Path, page: Path, copies: int, depth: int, runs: int)
     rows = [["`{}`".format(line.replace("*", "'*'")), *map(_shown, row)] for line, row in costs.items()]
     fact = f"over GUM train, `rst-stats` takes {counting.seconds:.1f} s"
     fact += f" and `rst-convert --to dis` {converting.seconds:.1f} s (medians of {runs})"
+    if (tagged := train.with_name("conllu")).is_dir():
+        compared = cpu_cost("rst-stats --by genre --compare", tagged)
+        fact += f"; from its CoNLL-U, `rst-stats --by genre --compare` takes {_shown(compared)}"
     publish(page, "scale", ["Command", "GUM dev", f"{copies} copies", f"A tree {depth:,} deep"], rows, 1, fact)
+    del costs["rst-stats"]  # It keeps each document's counts.
     if grown := [line for line, (one, long, _) in costs.items() if long.megabytes > _LEVEL * one.megabytes]:
         raise DataError(f"memory grew over the stream in {', '.join(grown)}")
     if counting.seconds > 2 * converting.seconds:

@@ -21,6 +21,8 @@ _MAX_WORD_LENGTH = 500
 # Most words need no cleaning.
 _RUN = re.compile(r"(?P<plain>[A-Za-z0-9,'-]{1,100}[.!?]?(?!\S))|\S+")
 _STOP_BEFORE_WORD = re.compile(r"(?<![.!?])[.!?]++(?P<closing>[\"'”’)\]]*+)[“‘(¿¡]*+(?=(?P<word>[^\W\d_]++))")
+# As in `sixty years.[3]`.
+_BEFORE_NOTE_MARK = re.compile(r"(?<=[\w)\"”’][.,;:!?])(?=\[\w)")
 _ADDRESS_OR_CODE = re.compile(r"[/\\@_=<>{}`]|www\.|\w\(|\.(?:Com|Org|Net|Js)\b")
 _END_OF_WORD = re.compile(r"(?:[^\W_]{2}|[%\"'”’)\]])$")
 
@@ -49,7 +51,7 @@ def clean_copy(text: str, stretch: Offsets) -> CleanCopy:
         else:
             cleaned, run_ends = _clean_run(run.group())
             ends += (run.start() + end for end in run_ends)
-        parts += map(_with_spaces_after_stops, cleaned.split())
+        parts += map(_with_spaces_after_stops, _BEFORE_NOTE_MARK.sub(" ", cleaned).split())
     if ends:
         # The last token keeps any invisible characters that follow it.
         ends[-1] = stretch[1]
