@@ -70,7 +70,7 @@ print(cost_of_pipe(filling, reading).megabytes)"""
 
 
 def test_the_pipes_table(rewritten, texts):
-    assert rewritten(pipe, texts) == [["35.0", "40.0", "1.14"], ["25.0", "30.0", "1.20"], ["100", "200", "2.00"]]
+    assert rewritten(pipe, texts) == [["35", "40", "1.14"], ["25", "30", "1.20"], ["100", "200", "2.00"]]
 
 
 def test_the_records_table_leaves_start_up_out(rewritten, texts, tmp_path):
