@@ -137,5 +137,5 @@ def _add_outcomes(outcomes: dict[str, list[Outcome]], gold: Document, predicted:
     for signal in predicted.signals:
         outcomes[signal_curve(signal)].append(Outcome(signal.probability or 0, unmatched[key(signal)] > 0))
         unmatched[key(signal)] -= 1
-    edges = set(gold.secondary_edges)
-    outcomes[EDGE] += (Outcome(edge.probability or 0, edge in edges) for edge in predicted.secondary_edges)
+    edges = {edge[:3] for edge in gold.secondary_edges}
+    outcomes[EDGE] += (Outcome(edge.probability or 0, edge[:3] in edges) for edge in predicted.secondary_edges)

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from dataclasses import replace
+from statistics import fmean
 
 import pytest
 
@@ -66,6 +67,7 @@ def test_it_learns_every_layer_and_leaves_the_model_as_it_was(model, toy_model):
     report = rsttools.evaluate(gold, predicted, bootstrap=0)
     assert report["signals"]["tokens"]["f1"] > 90 and report["secondary_edges"]["full"]["f1"] > 80
     assert all(0 < item.probability <= 1 for d in predicted for item in d.signals + d.secondary_edges)
+    assert fmean(edge.probability for d in predicted for edge in d.secondary_edges) > 0.6
     assert [d.tree for d in predicted] == [d.tree for d in gold]
     for name in ("manifest.json", "weights.safetensors"):
         assert (model / name).read_bytes() == (toy_model / name).read_bytes()
