@@ -37,7 +37,7 @@ test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in about a mi
 
 test-lowest: ## Install the lowest version of each dependency that setup.py allows, and run the quick tests
 	$(PYTHON) -m venv $(RUNS)/lowest
-	grep -o '"[A-Za-z0-9._-]*>=[0-9.]*' setup.py | sed 's/"//; s/>=/==/' | sort -u > $(RUNS)/lowest/versions.txt
+	grep -o '"[A-Za-z][A-Za-z0-9._-]*>=[0-9.]*' setup.py | sed 's/"//; s/>=/==/' | sort -u > $(RUNS)/lowest/versions.txt
 	$(RUNS)/lowest/bin/pip install --quiet --constraint $(RUNS)/lowest/versions.txt --editable '.[langchain,parquet,test]'
 	CORPORA= OMP_NUM_THREADS=1 $(RUNS)/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
 		-m "not slow or engines"

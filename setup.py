@@ -7,7 +7,7 @@ from setuptools import find_packages, setup
 HERE = Path(__file__).parent
 MODEL_FOLDERS = sorted(folder.name for folder in (HERE / "models").iterdir() if folder.is_dir())
 # An extra cannot take a package away, so the small install is asked for with RSTTOOLS_SMALL=1.
-LARGE = ["matplotlib>=3.9,<4", "nltk>=3.9.1,<4", "torch>=2.13,<3", "transformers>=5,<6"]
+LARGE = ["matplotlib>=3.9,<4", "nltk>=3.9.1,<4", "torch>=2.13,<3", "transformers>=5.19,<6"]
 
 setup(
     name="rsttools",
@@ -29,9 +29,9 @@ setup(
         **{f"rsttools.models.{name}": ["*"] for name in MODEL_FOLDERS},
     },
     install_requires=[
-        "click>=8.2,<9",
+        "click>=8.4.2,<9",
         "html5lib>=1.1,<2",
-        "huggingface_hub>=1.5,<3",
+        "huggingface_hub>=2.2,<3",
         "lxml>=5,<7",
         "markdown-it-py>=3,<5",
         "mdit-py-plugins>=0.4.2,<1",
@@ -40,11 +40,11 @@ setup(
         "onnxruntime>=1.22,<2",
         "py3langid>=0.4,<1",
         "pypdfium2>=5,<6",
-        "pysubs2>=1.7,<2",
+        "pysubs2>=1.8,<2",
         "PyYAML>=6,<7",
-        "regex>=2023.10.3",
-        "safetensors>=0.5,<1",
-        "tokenizers>=0.22,<1",
+        "regex>=2025.10.22",
+        "safetensors>=0.8,<1",
+        "tokenizers>=0.23.3,<1",
         "tqdm>=4.66,<5",
         "ufal.udpipe>=1.3.1.1,<2",
         "wcwidth>=0.2.13,<1",

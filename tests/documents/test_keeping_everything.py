@@ -130,7 +130,7 @@ def test_an_aside_stays_with_its_introduction_and_a_long_table_repeats_its_heade
     chunks = list(rsttools.chunk(with_any_tree(read_one(GUIDE, "markdown")), max_words=10))
     assert [(chunk.context + chunk.text).split("\n")[0] for chunk in chunks][-2:] == ["Sign | Remedy"] * 2
     assert [chunk.lines for chunk in chunks if "make" in chunk.text and "helps" in chunk.text] == [(1, 11)]
-    assert chunks[-1].lines == (18, 18) and chunks[-1].text == "It stops | Wait"
+    assert chunks[-1].lines == (19, 19) and chunks[-1].text == "It stops | Wait"
 
 
 @pytest.mark.parametrize("text", ["ฝนตกหนัก" * 60, "x" * 500, "a" + " " * 300 + "b", "👩‍👩‍👧 " * 50, "雨" * 300])

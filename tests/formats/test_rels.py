@@ -110,7 +110,7 @@ def test_relations_that_cross_are_kept_and_scored_and_only_a_tree_format_refuses
     again = read_one(rsttools.write(read, format="json"))
     assert [link[:3] for link in again.crossing_dependencies] == [link[:3] for link in read.crossing_dependencies] != []
     assert rsttools.write(again, format="rels") == rsttools.write(read, format="rels")
-    assert rsttools.evaluate(read, again)["dependencies"]["las"]["f1"] == 100
+    assert rsttools.evaluate(read, again)["attachment"]["las"]["f1"] == 100
     with pytest.raises(DataError, match="cross"):
         rsttools.write(read, format="dis")
 
