@@ -13,7 +13,10 @@ TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
 .PHONY: $(MODELS) teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
 
-$(MODELS): %: $(RUNS)/%/trained
+$(filter en%,$(MODELS)): %: $(RUNS)/%-mean/manifest.json
+	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
+
+multi: $(RUNS)/multi/trained
 	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
 
 en: ## Rebuild the model en
@@ -30,28 +33,25 @@ $(RUNS)/en-stage1/trained $(RUNS)/en-fast-stage1/trained: $(RUNS)/teacher.json
 $(RUNS)/en-stage2/trained: $(RUNS)/en-stage1/trained
 $(RUNS)/en-stage3/trained: $(RUNS)/en-stage2/trained $(RUNS)/teacher-sample.json
 $(RUNS)/en-stage4/trained: $(RUNS)/en-stage3/trained $(RUNS)/teacher-phrases.json
-$(RUNS)/en-stage5/trained: $(RUNS)/en-stage4/trained $(CUES)
-$(RUNS)/en-mean/manifest.json: $(RUNS)/en-stage4/trained $(RUNS)/en-stage5/trained
+$(RUNS)/en/trained: $(RUNS)/en-stage4/trained $(CUES)
+$(RUNS)/en-mean/manifest.json: $(RUNS)/en-stage4/trained $(RUNS)/en/trained
 $(RUNS)/en-fast-stage2/trained: $(RUNS)/en-fast-stage1/trained $(RUNS)/en-stage1/trained
 $(RUNS)/en-fast-stage3/trained: $(RUNS)/en-fast-stage2/trained
 $(RUNS)/en-fast-stage4/trained: $(RUNS)/en-fast-stage3/trained $(RUNS)/teacher-all.json
 $(RUNS)/en-fast-stage5/trained: $(RUNS)/en-fast-stage4/trained $(RUNS)/teacher-phrases.json
-$(RUNS)/en-fast-stage6/trained: $(RUNS)/en-fast-stage5/trained $(CUES)
-$(RUNS)/en-fast-mean/manifest.json: $(RUNS)/en-fast-stage5/trained $(RUNS)/en-fast-stage6/trained
+$(RUNS)/en-fast/trained: $(RUNS)/en-fast-stage5/trained $(CUES) $(RUNS)/teacher-small.json
+$(RUNS)/en-fast-mean/manifest.json: $(RUNS)/en-fast-stage5/trained $(RUNS)/en-fast/trained
 $(RUNS)/en-large-stage2/trained: $(RUNS)/en-large-stage1/trained $(RUNS)/teacher-by-en.json
 $(RUNS)/en-large-stage3/trained: $(RUNS)/en-large-stage2/trained $(RUNS)/teacher-phrases.json
-$(RUNS)/en-large-stage4/trained: $(RUNS)/en-large-stage3/trained $(CUES)
-$(RUNS)/en-large-mean/manifest.json: $(RUNS)/en-large-stage3/trained $(RUNS)/en-large-stage4/trained
-$(RUNS)/multi-stage2/trained: $(RUNS)/multi-stage1/trained
-$(RUNS)/multi-mean/manifest.json: $(RUNS)/multi-stage1/trained $(RUNS)/multi-stage2/trained
-$(RUNS)/multi/trained: $(CUES)
-$(MODELS:%=$(RUNS)/%/trained): $(RUNS)/%/trained: $(RUNS)/%-mean/manifest.json
+$(RUNS)/en-large/trained: $(RUNS)/en-large-stage3/trained $(CUES)
+$(RUNS)/en-large-mean/manifest.json: $(RUNS)/en-large-stage3/trained $(RUNS)/en-large/trained
+$(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained $(CUES)
 
 # The mean of two stages keeps most of what each has learnt. This is the earlier one's share, chosen on dev.
 SHARE = 0.35
-$(RUNS)/multi-mean/manifest.json: SHARE = 0.45
+$(RUNS)/en-fast-mean/manifest.json: SHARE = 0.15
 $(RUNS)/%-mean/manifest.json:
-	$(EXPERIMENT).average $(^D) $(@D) --share $(SHARE)
+	CORPORA=$(CORPORA) RUNS=$(RUNS) $(EXPERIMENT).average $(CONFIGS)/$*.toml $(^D) $(@D) --share $(SHARE)
 
 $(CUES): $(wildcard examples/cues/*.txt) | $(INSTALLED)
 	$(EXPERIMENT).cues.build $(GUM)/train $(UNLABELLED) $(TEACHER_TREES) $(@D)
@@ -73,6 +73,9 @@ $(RUNS)/teacher-all.json: $(TEACHER_PARTS) | $(INSTALLED)
 
 $(RUNS)/teacher-by-en.json: $(wordlist 3,4,$(TEACHER_PARTS)) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ $(FEW_PHRASES) --output $@
+
+$(RUNS)/teacher-small.json: $(firstword $(TEACHER_PARTS)) | $(INSTALLED)
+	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --words 300000 $(FEW_PHRASES) --output $@
 
 $(RUNS)/teacher-sample.json: $(TEACHER_PARTS) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --words 800000 $(FEW_PHRASES) --output $@

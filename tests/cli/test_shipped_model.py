@@ -117,11 +117,18 @@ def test_the_fast_model_needs_no_network_and_no_cache(tmp_path):
 def test_citations_formulae_and_legal_references_are_not_cut(model):
     sentences = [
         "Marsh (2003) disagreed.",
+        "Vance et al. [2004] mapped the reef.",
         "The energy is E = m(c + v) / 2 for every particle.",
         "Personal data is defined in Art. 4(2) of the Regulation.",
     ]
     pipeline = rsttools.load(model)
     assert [pipeline.segment(sentence).edus for sentence in sentences] == [[sentence] for sentence in sentences]
+
+
+@pytest.mark.parametrize("model", ["en", "en-fast", "en-large"])
+def test_no_edu_starts_with_the_stop_before_a_note_mark(model):
+    edus = rsttools.load(model).segment((CASES / "text/bracketed-notes.txt").read_text()).edus
+    assert [edu for edu in edus if edu[0] in ".,"] == [] and "They will end in May." in edus
 
 
 def test_the_models_fit_their_budget():

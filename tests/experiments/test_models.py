@@ -134,7 +134,8 @@ def test_errors_are_sorted_by_the_breaks_that_a_node_crosses():
 
 @pytest.mark.parametrize("model", shipped.model_names())
 def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
-    *_, train, _, copy = make("-n", model, f"RUNS={tmp_path}").stdout.splitlines()
+    *steps, copy = make("-n", model, f"RUNS={tmp_path}").stdout.splitlines()
+    train = [step for step in steps if "rst-train" in step][-1]
     assert f"configs/{model}.toml --output {tmp_path}/{model} " in train and copy.endswith(f"models/{model}/")
     config, manifest = load_config(ROOT / f"examples/configs/{model}.toml"), Manifest.read(ROOT / "models" / model)
     stored = schema.build(NetworkSettings, manifest.settings)
@@ -142,6 +143,8 @@ def test_make_trains_each_model_from_the_config_that_shaped_it(tmp_path, model):
     # A stage names the corpora that it adds, after those of the model that it starts from.
     assert manifest.corpora[-len(config.corpora) :] == config.corpora
     assert manifest.training["epochs"] == config.training.epochs
+    # Tuning inherits this rate.
+    assert manifest.training["encoder_learning_rate"] == config.training.encoder_learning_rate > 0
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
