@@ -36,7 +36,8 @@ def main(config_file: Path, earlier: Path, later: Path, output: Path, share: flo
     write_atomically(output / WEIGHTS, content)
     if (later / ENCODER_FILE).exists():
         write_atomically(output / ENCODER_FILE, (later / ENCODER_FILE).read_bytes())
-    mean = replace(new, sha256=sha256(content).hexdigest())
+    corpora = tuple(dict.fromkeys(old.corpora + new.corpora + config.corpora))
+    mean = replace(new, sha256=sha256(content).hexdigest(), corpora=corpora)
     network = load_network(output, mean, torch.device("cpu"))
     _, dev = load_corpus(config)
     scores, _ = score_and_calibrate(network, dev)

@@ -13,10 +13,7 @@ TOKENIZERS := $(basename $(notdir $(wildcard $(CONFIGS)/tokenizers/*.toml)))
 
 .PHONY: $(MODELS) teacher-trees teacher-score tokenizers $(TOKENIZERS:%=tokenizer-%)
 
-$(filter en%,$(MODELS)): %: $(RUNS)/%-mean/manifest.json
-	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
-
-multi: $(RUNS)/multi/trained
+$(MODELS): %: $(RUNS)/%-mean/manifest.json
 	cp $(<D)/*.json $(<D)/weights.safetensors models/$@/
 
 en: ## Rebuild the model en
@@ -45,11 +42,17 @@ $(RUNS)/en-large-stage2/trained: $(RUNS)/en-large-stage1/trained $(RUNS)/teacher
 $(RUNS)/en-large-stage3/trained: $(RUNS)/en-large-stage2/trained $(RUNS)/teacher-phrases.json
 $(RUNS)/en-large/trained: $(RUNS)/en-large-stage3/trained $(CUES)
 $(RUNS)/en-large-mean/manifest.json: $(RUNS)/en-large-stage3/trained $(RUNS)/en-large/trained
+$(RUNS)/multi-stage2/trained: $(RUNS)/multi-stage1/trained
+$(RUNS)/multi-stage2-mean/manifest.json: $(RUNS)/multi-stage1/trained $(RUNS)/multi-stage2/trained
+$(RUNS)/multi-stage3/trained: $(RUNS)/multi-stage2-mean/manifest.json $(CUES)
 $(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained $(CUES)
+$(RUNS)/multi-mean/manifest.json: $(RUNS)/multi-stage3/trained $(RUNS)/multi/trained
 
 # The mean of two stages keeps most of what each has learnt. This is the earlier one's share, chosen on dev.
 SHARE = 0.35
 $(RUNS)/en-fast-mean/manifest.json: SHARE = 0.15
+$(RUNS)/multi-stage2-mean/manifest.json: SHARE = 0.45
+$(RUNS)/multi-mean/manifest.json: SHARE = 0.5
 $(RUNS)/%-mean/manifest.json:
 	CORPORA=$(CORPORA) RUNS=$(RUNS) $(EXPERIMENT).average $(CONFIGS)/$*.toml $(^D) $(@D) --share $(SHARE)
 
