@@ -6,6 +6,7 @@ import pytest
 import rsttools
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.relations import COMMON, GUM, RSTDT, label_map
+from rsttools.core.tree import relation_nodes
 from tests.support import CORPORA, ROOT, document, needs_corpora, run
 
 
@@ -90,5 +91,6 @@ def test_every_label_of_the_treebanks_has_a_common_class():
     labels = {line.split("\t")[-2] for table in tables for line in table}
     assert len(labels) > 80 and not COMMON.unknown(labels)
     for corpus in ("deu.pcc", "fas.prstc"):
-        classes = [d.tree.label for d in rsttools.convert(CORPORA / corpus / "dev", labels="coarse")]
+        trees = [document.tree for document in rsttools.convert(CORPORA / corpus / "dev", labels="coarse")]
+        classes = [node.label for tree in trees for node in relation_nodes(tree)]
         assert classes and not GUM.unknown(classes) and classes == [name.lower() for name in classes]

@@ -56,7 +56,7 @@ def test_every_tree_file_converts_with_its_text_whole(corpus):
 
 
 def test_disrpt_tok_and_conllu_mark_the_same_boundaries():
-    paths = sorted(CORPORA.glob("disrpt/*/*_dev.tok"))
+    paths = sorted(CORPORA.glob("disrpt/*.*/*_dev.tok"))
     assert paths
     for path in paths:
         ours, theirs = (path.with_suffix(end) for end in (".conllu", ".tok"))

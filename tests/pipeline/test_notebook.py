@@ -89,7 +89,7 @@ def test_auto_picks_each_documents_language():
 
 
 def test_the_manuals_example_runs(tmp_path):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL))
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     printed = run(sys.executable, "-c", code, cwd=tmp_path).stdout
     assert printed.startswith("['We stayed in', 'because it rained.'] NS causal-cause\n1 [(0, 8), (9, 25)]\n")
