@@ -98,7 +98,7 @@ def _split_by(splitter: Callable[[int, str], list[str]], documents: Sequence[Doc
         middle = (low + high) // 2
         is_few = sum(len(splitter(middle, document.text)) for document in documents) <= count
         low, high = (low, middle) if is_few else (middle + 1, high)
-    passages = []
+    passages: list[Passage] = []
     for document in documents:
         starts, end = [], 0
         for piece in splitter(low, document.text):
@@ -116,9 +116,9 @@ def _recursive(limit: int, text: str) -> list[str]:
 
 
 def _semchunk(limit: int, text: str) -> list[str]:
-    import semchunk
+    from semchunk.semchunk import chunk
 
-    return list(map(str, semchunk.chunk(text, limit, len)))
+    return list(map(str, chunk(text, limit, len)))
 
 
 def _difference(ours: Array, theirs: Array) -> str:
