@@ -8,7 +8,7 @@ import safetensors.numpy
 
 from rsttools.core.arrays import Array
 from rsttools.engines.onnx.encoder_graph import encoder_graph
-from rsttools.engines.onnx.head_graphs import edu_graph, segmenter_graph, split_graph
+from rsttools.engines.onnx.head_graphs import document_graph, edu_graph, segmenter_graph, split_graph
 from rsttools.engines.onnx.scorer import MLPS
 from rsttools.model_files.checkpoint import Shape
 from rsttools.model_files.settings import LORA_SCALE, NetworkSettings
@@ -32,7 +32,8 @@ def write_graphs(
     if settings.segments:
         graphs["segmenter"] = segmenter_graph(weights)
     if settings.parses:
-        graphs |= {"edus": edu_graph(weights)} | {name: split_graph(weights, mlp) for name, mlp in MLPS.items()}
+        graphs |= {"document": document_graph(weights), "edus": edu_graph(weights)}
+        graphs |= {name: split_graph(weights, mlp) for name, mlp in MLPS.items()}
     for name, graph in graphs.items():
         onnx.save_model(graph, folder / f"{name}.onnx", save_as_external_data=True, location=f"{name}.weights")
 

@@ -11,7 +11,7 @@ from rsttools.core.arrays import Array
 from rsttools.core.progress_bar import with_progress_bar
 from rsttools.engines.engine import EncodedText, Spread
 from rsttools.engines.features import SplitShapes, Treebanks, edu_layouts, paragraph_openings
-from rsttools.engines.onnx.scorer import MLPS, TableScorer, fill_table, new_table
+from rsttools.engines.onnx.scorer import MLPS, TableScorer, fill_table, new_table, sum_table
 from rsttools.engines.onnx.session import Session
 from rsttools.engines.subwords import MOST_SUBWORDS_IN_FP32, SubwordTokenizer
 from rsttools.model_files.checkpoint import Shape
@@ -52,7 +52,11 @@ class OnnxEngine:
         self.settings, self.labels = manifest.network_settings(), manifest.vocabularies.get("labels", [])
         self.tokenizer, self._shape, self._words = tokenizer, shape, words
         self._tables = mapped_tensors(graphs / "tables")
-        names = ["encoder", *["segmenter"] * self.settings.segments, *["edus", *MLPS] * self.settings.parses]
+        names = [
+            "encoder",
+            *["segmenter"] * self.settings.segments,
+            *["document", "edus", *MLPS] * self.settings.parses,
+        ]
         self._sessions = {name: Session(graphs / f"{name}.onnx") for name in names}
         self._treebanks = Treebanks(manifest.vocabularies) if LANGUAGES in manifest.vocabularies else None
 
@@ -96,20 +100,42 @@ class OnnxEngine:
         starts = np.cumsum([0, *map(len, opens)])
         tables = {name: new_table(self._tables[f"{mlp}.shape.weight"], starts[-1]) for name, mlp in MLPS.items()}
         for batch in _batches_of_one_length(map(len, opens)):
-            vectors = self._in_treebank(np.stack([_edu_vectors(texts[index]) for index in batch], 2), language)
             layouts = edu_layouts(np.stack([opens[index] for index in batch])).T  # [EDUs, documents]
-            projections = self._sessions["edus"](means=vectors[0], firsts=vectors[1], lasts=vectors[2], layouts=layouts)
-            for table, own in zip(tables.values(), projections, strict=True):
-                fill_table(table, np.add.outer(np.arange(len(own)), starts[batch]), own)
+            edus = np.add.outer(np.arange(len(layouts)), starts[batch])
+            for run, projections in self._projections([texts[index] for index in batch], layouts, language):
+                for table, own in zip(tables.values(), projections, strict=True):
+                    fill_table(table, edus[run], own)
+            for table in tables.values():
+                sum_table(table, edus)
         label_mask = self._treebanks.label_masks[language] if self._treebanks else 0
         return TableScorer(self._sessions, tables, SplitShapes(opens), label_mask)
 
+    def _projections(
+        self, texts: list[EncodedText], layouts: Array, language: str
+    ) -> Iterator[tuple[slice, list[Array]]]:
+        """A run of EDUs at a time, as a novel's would take gigabytes. Runs share an EDU, for the split between them."""
+        spans = list(map(_subword_spans, texts))
 
-def _edu_vectors(text: EncodedText) -> Array:  # [3, EDUs, size]
-    """The mean of each EDU's subwords, its first and its last."""
-    starts = text.subwords.at([start for start, _ in text.document.edu_offsets])
-    vectors = np.empty((3, len(starts), text.vectors.shape[1]), np.float32)
-    for edu, (start, end) in enumerate(zip(starts, [*starts[1:], len(text.vectors)], strict=True)):
-        own = text.vectors[start:end]
-        vectors[:, edu] = np.add.reduce(own, 0, np.float32) / len(own), own[0], own[-1]
-    return vectors
+        def stacked(vectors: Iterable[Array]) -> Array:  # [EDUs, documents, size]
+            return self._in_treebank(np.stack(list(vectors), 1), language)
+
+        (states,) = self._sessions["document"](means=stacked(map(_means, texts, spans)), layouts=layouts)
+        for start in range(0, len(states), _ROWS_A_BATCH):
+            run = slice(start, start + _ROWS_A_BATCH + 1)
+            firsts, lasts = (
+                stacked(text.vectors[own[run, side]] for text, own in zip(texts, spans, strict=True)) for side in (0, 1)
+            )
+            yield run, self._sessions["edus"](states=states[run], firsts=firsts, lasts=lasts)
+
+
+def _subword_spans(text: EncodedText) -> Array:  # [EDUs, 2]
+    """Each EDU's first and last subword."""
+    starts = np.array([*text.subwords.at([start for start, _ in text.document.edu_offsets]), len(text.vectors)])
+    return np.column_stack([starts[:-1], starts[1:] - 1])
+
+
+def _means(text: EncodedText, spans: Array) -> Array:  # [EDUs, size]
+    means = np.empty((len(spans), text.vectors.shape[1]), np.float32)
+    for edu, (first, last) in enumerate(spans.tolist()):
+        means[edu] = np.add.reduce(text.vectors[first : last + 1], 0, np.float32) / (last + 1 - first)
+    return means

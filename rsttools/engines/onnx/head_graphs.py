@@ -20,12 +20,19 @@ def segmenter_graph(weights: Mapping[str, Array]) -> ModelProto:
     return graph.finished(graph.linear(graph("Gelu", graph.linear(sides, "segmenter.mlp.0")), "segmenter.mlp.3"))
 
 
-def edu_graph(weights: Mapping[str, Array]) -> ModelProto:
-    """From each EDU's mean, first and last vector, [EDUs, documents, size], to each split MLP's projection of it."""
+def document_graph(weights: Mapping[str, Array]) -> ModelProto:
+    """From each EDU's mean vector, [EDUs, documents, size], to its state in the document."""
     graph = Graph(weights)
-    means, firsts, lasts = (graph.norm(graph.input(n), "parser.edu_encoder.norm") for n in ("means", "firsts", "lasts"))
+    means = graph.norm(graph.input("means"), "parser.edu_encoder.norm")
     layouts = graph("Gather", weights["parser.edu_encoder.layout.weight"], graph.input("layouts", indexes=True))
-    states = _bigru(graph, graph("Concat", means, layouts, axis=2), "parser.edu_encoder.document.gru")
+    return graph.finished(_bigru(graph, graph("Concat", means, layouts, axis=2), "parser.edu_encoder.document.gru"))
+
+
+def edu_graph(weights: Mapping[str, Array]) -> ModelProto:
+    """From each EDU's state, and its first and last vector, to each split MLP's projection of it."""
+    graph = Graph(weights)
+    states = graph.input("states")
+    firsts, lasts = (graph.norm(graph.input(name), "parser.edu_encoder.norm") for name in ("firsts", "lasts"))
     edus = graph.linear(graph("Concat", states, firsts, lasts, axis=2), "parser.edu_encoder.compress")
     return graph.finished(*(graph.linear(edus, f"{mlp}.project") for mlp in MLPS.values()))
 

@@ -20,7 +20,7 @@ from rsttools.model_files.manifest import WEIGHTS, Manifest, reporting_misfit
 from rsttools.model_files.settings import NetworkSettings, ParserSettings
 from rsttools.model_files.weight_file import mapped_tensors, read_weights, rows_of
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 # The settings that the papers vary. The graphs are of their defaults.
 _VARIANTS = (
     "edu_encoder document_encoder document_layers boundary boundary_position layer_norm paragraphs splitter classifier"

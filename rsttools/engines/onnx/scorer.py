@@ -27,16 +27,24 @@ def new_table(shape_embeddings: Array, edu_count: int) -> Array:
 
 
 def fill_table(table: Array, edus: Array, projections: Array) -> None:
-    """Enter the EDUs of some documents of one length: their numbers, [EDUs, documents], and their projections."""
+    """Enter a run of EDUs from each of some documents: their numbers, [EDUs, documents], and their projections."""
     first, before, behind, last, left, right = np.split(projections, 6, 2)
     rows = _ROWS_AN_EDU * edus
-    # Centred, the running sums stay small enough for fp32 over a whole novel, and are 0 between documents.
-    left_centre, right_centre = left.mean(0), right.mean(0)
-    table[rows + _FIRST] = first + (left_centre + right_centre)
     table[rows[:-1] + _AFTER] = before[:-1] + behind[1:]
-    table[rows + _LAST] = last
-    table[rows[1:] + _LEFT_SUM] = (left[:-1] - left_centre).cumsum(0)
-    table[rows[1:] + _RIGHT_SUM] = (right[:-1] - right_centre).cumsum(0)
+    for row, vectors in ((_FIRST, first), (_LAST, last), (_LEFT_SUM, left), (_RIGHT_SUM, right)):
+        table[rows + row] = vectors
+
+
+def sum_table(table: Array, edus: Array) -> None:
+    """Make the running sums, once all of these documents' EDUs are entered."""
+    rows = _ROWS_AN_EDU * edus
+    for row in (_LEFT_SUM, _RIGHT_SUM):
+        terms = table[rows + row]
+        # Centred, the running sums stay small enough for fp32 over a whole novel, and are 0 between documents.
+        centre = terms.mean(0)
+        table[rows + _FIRST] += centre
+        table[rows[0] + row] = 0
+        table[rows[1:] + row] = (terms[:-1] - centre).cumsum(0)
 
 
 class TableScorer:
