@@ -30,7 +30,7 @@ def main(gum: Path, unlabelled: Path, teacher_trees: Path, output: Path) -> None
         "gum": varied_documents(gold, drawing),
         "passages": varied_passages(gold, 30, drawing),
         "corrected": corrected_passages(labelled, 10, drawing),
-        "written": written_texts(3200, drawing),
+        "written": written_texts(5000, drawing),
     }
     for name, made in kinds.items():
         documents = list({document.id: document for document in made}.values())

@@ -13,7 +13,11 @@ _CHOICE = re.compile(r"<([^<>]*)>")
 _SLOT = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
 _SENTENCE_START = re.compile(r'(?:^"?|(?<!i\.e|e\.g| al)[.!?] \|?|\.\S*\] \|?|\n\|)[a-z]')
 _AFTER_SEMICOLON = re.compile(r"; \|[A-Z](?=[a-z])")
-_PRONOUNS = {"Tomas": "he", "Leila": "she", "my aunt": "she", "the nurse": "she", "the thief": "he"}
+_PRONOUNS = {
+    "he": ("Tomas", "the thief", "the boy", "my uncle", "the runner"),
+    "she": ("Leila", "my aunt", "the nurse", "the author", "the patient"),
+    "it": ("the dog",),
+}
 _SPEAKERS = "he/she/the minister/my brother/the report/our doctor/Ms Okafor/the author/the spokesman/Daniel/her boss"
 _SURNAMES = "Abbott/Chen/Dubois/Ferreira/Haddad/Ito/Kowalski/Lindgren/Mbeki/Novak/Patel/Quinn/Rossi/Singh/Weber"
 
@@ -61,7 +65,7 @@ def _stock_phrase(name: str, drawing: random.Random) -> str:
 
 
 def _pronoun(who: str) -> str:
-    return _PRONOUNS.get(who, "they" if " " in who else who)
+    return next((pronoun for pronoun, names in _PRONOUNS.items() if who in names), "they" if " " in who else who)
 
 
 def _inflected(phrase: str, form: str | None) -> str:
