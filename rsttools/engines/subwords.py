@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, chain
 from typing import Any
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
 
 from rsttools.core.document import Document, Offsets, cut_at
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
@@ -46,6 +46,8 @@ class Subwords:
     starts: list[int]
     """Each piece's first subword, and then the number of subwords."""
     tokenizer: Tokenizer
+    starts_bare: bool
+    """Whether the first piece has no space before it."""
 
     def at(self, offsets: list[int]) -> list[int]:
         """The subword at which each of these piece starts falls."""
@@ -59,6 +61,8 @@ class SubwordTokenizer:
         self.tokenizer, self.settings = tokenizer, settings
         self._encode_piece = _piece_encoder(tokenizer)
         self._shape_step = shape["vocab_size"] if settings.shapes else 0
+        # SentencePiece, unlike RoBERTa's tokenizer, starts every text with a space.
+        self._starts_bare = settings.bare_start and isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel)
         probe = tokenizer.encode("a")
         special = probe.special_tokens_mask
         self.prefix: list[int] = probe.ids[: special.index(0)]
@@ -72,6 +76,8 @@ class SubwordTokenizer:
         # With the spacing of ordinary prose, tokenised text reads like raw.
         forms = list(respace(document.prose, pieces))
         encoded = list(map(self._encode_piece, forms))
+        if forms and self._starts_bare:
+            encoded[0] = self._encode_piece(Spaced(False, forms[0].form))
         starts = list(accumulate(map(len, encoded), initial=0))
         plain_ids = list(chain.from_iterable(encoded))
         ids = list(plain_ids)
@@ -79,7 +85,7 @@ class SubwordTokenizer:
             for (after_space, form), first in zip(forms, starts, strict=False):
                 # 0 is the commonest, a lower-case word after a space, which the encoder was pretrained to expect.
                 ids[first] += self._shape_step * ((not after_space) + 2 * form[:1].isupper())
-        return Subwords(ids, plain_ids, pieces, starts, self.tokenizer)
+        return Subwords(ids, plain_ids, pieces, starts, self.tokenizer, self._starts_bare)
 
     def windows(self, ids: list[int]) -> list[Window]:
         return plan_windows(len(ids), self.settings.window, self.settings.context)
@@ -122,8 +128,7 @@ def possible_starts(text: str, subwords: Subwords) -> dict[int, int]:
     for (start, end), first, following in zip(subwords.pieces, subwords.starts, subwords.starts[1:], strict=False):
         found[start] = first
         if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
-            # A document's first token is encoded with a space before it.
-            space = " " * (first == 0)
+            space = " " * (first == 0 and not subwords.starts_bare)
             alone = subwords.tokenizer.encode(space + text[start:end], add_special_tokens=False)
             if alone.ids == subwords.plain_ids[first:following]:
                 for index, (offset, _) in enumerate(alone.offsets, first):

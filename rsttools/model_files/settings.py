@@ -26,6 +26,8 @@ class EncoderSettings:
     window: int = at_least(0, default=448)
     """The most subwords read at once; 0 reads the whole document."""
     context: int = at_least(0, default=32)
+    bare_start: bool = False
+    """No space before a text's first word. RoBERTa never saw one there, and after one takes "Although" for "When"."""
     layers: int = at_least(0, default=0)
     """How many of its layers are used, from the bottom; 0 is all."""
     mixed_layer: int = at_least(0, default=0)

@@ -30,7 +30,7 @@ def shipped_recipe(given: Table) -> Table:
     if given.get("architecture") in ("bilstm", "udpipe"):
         return {}
     recipe: Table = {
-        "encoder": {},
+        "encoder": {"bare_start": True},
         "segmenter": {"loss_weight": 3},
         "parser": {"dropout": 0.35, "label_dropout": 0.3, "label_smoothing": 0.1},
         "training": {"averaging": 0.98} | _least_steps(training),
