@@ -46,11 +46,12 @@ def test_windows_keep_each_subword_once_with_its_context(length, room, context):
         assert end == keep_end == length or end - keep_end >= context
 
 
-def test_tokenised_text_reaches_the_encoder_as_prose():
-    encoder = Encoder(EncoderSettings(layers=1, tuned_layers=0))
+@pytest.mark.parametrize("start", ["", " "])
+def test_tokenised_text_reaches_the_encoder_as_prose(start):
+    encoder = Encoder(EncoderSettings(layers=1, tuned_layers=0, bare_start=not start))
     for text in ['He said, "I didn\'t (yet)."', 'He said , " I did n\'t ( yet ) . "', "He said, “I didn’t (yet).”"]:
         ids = encoder.tokenizer.subwords(rsttools.load().tokenize(text)).ids
-        assert encoder.pretrained.tokenizer.decode(ids) == ' He said, "I didn\'t (yet)."'
+        assert encoder.pretrained.tokenizer.decode(ids) == start + 'He said, "I didn\'t (yet)."'
 
 
 @pytest.mark.parametrize("has_amx", [False, True])
