@@ -131,6 +131,13 @@ def test_no_edu_starts_with_the_stop_before_a_note_mark(model):
     assert [edu for edu in edus if edu[0] in ".,"] == [] and "They will end in May." in edus
 
 
+@pytest.mark.parametrize("model", ["en", "en-fast", "en-large"])
+def test_a_connective_is_read_when_it_is_the_texts_first_word(model):
+    texts = ["Although we felt ill, we went out.", "Because we felt ill, we stayed in.", "If it rains, we stay in."]
+    labels = [parsed.tree.label for parsed in rsttools.load(model).parse_many(texts)]
+    assert labels == ["adversative-concession", "causal-cause", "contingency-condition"]
+
+
 def test_the_models_fit_their_budget():
     sizes = {path: path.stat().st_size for path in (ROOT / "models").glob("*/*")}
     assert sum(sizes.values()) < 58e6 and max(sizes.values()) < 25e6
