@@ -70,10 +70,10 @@ def _quieten() -> None:
 
 def _cached_revisions(settings: EncoderSettings) -> list[str | None]:
     """A download by commit records no branch, so settings with no revision accept any commit."""
-    from huggingface_hub import errors, scan_cache_dir
+    from huggingface_hub import constants, errors, scan_cache_dir
 
     with suppress(errors.CacheNotFound, OSError, ValueError):
-        repositories = () if settings.revision else scan_cache_dir().repos
+        repositories = () if settings.revision else scan_cache_dir(constants.HF_HUB_CACHE).repos
         commits = [commit for one in repositories if one.repo_id == settings.name for commit in one.revisions]
         return [settings.revision, *(one.commit_hash for one in sorted(commits, key=lambda one: -one.last_modified))]
     return [settings.revision]

@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 import shutil
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +23,7 @@ MAX_SECONDS = 120
 _MEMORY = ("+RTS", "-M2g", "-RTS")
 # Pandoc takes these out of the text.
 _OPENING_FIELDS = {"title": "Header", "subtitle": "Para", "abstract": "Para"}
+_HEADER_ROWS_TAG = re.compile(rb"</?table:table-header-rows\b[^>]*>")
 
 
 def read_archive(source: Source, kind: str) -> Iterator[Document]:
@@ -29,11 +32,24 @@ def read_archive(source: Source, kind: str) -> Iterator[Document]:
     content = source.content(MAX_ARCHIVE)
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        if kind == "odt" and size <= MAX_ARCHIVE:
+            content = _with_plain_header_rows(content)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise source.error(f"this is no {kind} file, or it is cut short or has a password") from error
     if size > MAX_ARCHIVE:
         raise source.error(f"it expands to more than the limit of {MAX_ARCHIVE:,} bytes")
     return _converted(source, content, kind, "")
+
+
+def _with_plain_header_rows(odt: bytes) -> bytes:
+    """Pandoc 2 drops the rows that an OpenDocument table marks as its header."""
+    import zipfile
+
+    with zipfile.ZipFile(io.BytesIO(odt)) as original, zipfile.ZipFile(changed := io.BytesIO(), "w") as copy:
+        for member in original.infolist():
+            part = original.read(member)
+            copy.writestr(member, _HEADER_ROWS_TAG.sub(b"", part) if member.filename == "content.xml" else part)
+    return changed.getvalue()
 
 
 def read_markup(source: Source, kind: str) -> Iterator[Document]:
