@@ -138,6 +138,12 @@ def test_a_connective_is_read_when_it_is_the_texts_first_word(model):
     assert labels == ["adversative-concession", "causal-cause", "contingency-condition"]
 
 
+@pytest.mark.parametrize("model", ["en", "en-fast", "en-large"])
+def test_a_main_clause_of_two_words_is_an_edu(model):
+    texts = ["It leaks when it is full.", "Call me when you are ready.", "It beeps because it is old."]
+    assert [parsed.edus[0] for parsed in rsttools.load(model).parse_many(texts)] == ["It leaks", "Call me", "It beeps"]
+
+
 def test_the_models_fit_their_budget():
     sizes = {path: path.stat().st_size for path in (ROOT / "models").glob("*/*")}
     assert sum(sizes.values()) < 58e6 and max(sizes.values()) < 25e6
