@@ -51,7 +51,7 @@ $(RUNS)/multi-mean/manifest.json: $(RUNS)/multi-stage3/trained $(RUNS)/multi/tra
 # The mean of two stages keeps most of what each has learnt. This is the earlier one's share, chosen on dev.
 SHARE = 0.35
 $(RUNS)/en-mean/manifest.json: SHARE = 0.2
-$(RUNS)/en-fast-mean/manifest.json: SHARE = 0.15
+$(RUNS)/en-fast-mean/manifest.json: SHARE = 0.45
 $(RUNS)/multi-stage2-mean/manifest.json: SHARE = 0.45
 $(RUNS)/multi-mean/manifest.json: SHARE = 0.5
 $(RUNS)/%-mean/manifest.json:
