@@ -48,7 +48,8 @@ $(RUNS)/multi-stage3/trained: $(RUNS)/multi-stage2-mean/manifest.json $(CUES)
 $(RUNS)/multi/trained: $(RUNS)/multi-stage1/trained $(CUES)
 $(RUNS)/multi-mean/manifest.json: $(RUNS)/multi-stage3/trained $(RUNS)/multi/trained
 
-# The mean of two stages keeps most of what each has learnt. This is the earlier one's share, chosen on dev.
+# The mean of two stages keeps most of what each has learnt.
+# This is the earlier one's share, chosen on dev and on short texts.
 SHARE = 0.35
 $(RUNS)/en-mean/manifest.json: SHARE = 0.2
 $(RUNS)/en-fast-mean/manifest.json: SHARE = 0.45
