@@ -1,7 +1,7 @@
-# The figures in docs/answers.md.
+# The figures for searching, counting, pruning and chunking, in docs/results.md.
 
 ANSWERS := $(RUNS)/answers
-ANSWERS_PAGE ?= docs/answers.md
+ANSWERS_PAGE ?= docs/results.md
 
 .PHONY: answers answers-counts answers-chunks answers-summaries answers-scale retrieval tutorial-plot
 

@@ -1,1 +1,1 @@
-"""The figures in docs/answers.md."""
+"""The figures for searching, counting, pruning and chunking."""

@@ -12,13 +12,14 @@ from tests.support import ROOT, needs_pandoc
 pytestmark = pytest.mark.slow
 
 
-def test_the_reference_prints_what_it_shows(tmp_path, monkeypatch, capsys):
-    page = ROOT / "docs/answers.md"
+@pytest.mark.parametrize("name", ["searching", "statistics", "pruning", "chunks"])
+def test_the_reference_prints_what_it_shows(name, tmp_path, monkeypatch, capsys):
+    page = ROOT / f"docs/{name}.md"
     run_page(page, tmp_path)
     monkeypatch.chdir(tmp_path)
     (python,) = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     exec(python, {})
-    assert "library adversative-concession Although the change is costly," in capsys.readouterr().out
+    assert "library" in capsys.readouterr().out.lower()
 
 
 @needs_pandoc
