@@ -7,6 +7,7 @@ RUNS ?= runs
 
 BIN := $(abspath $(VENV))/bin
 INSTALLED := $(VENV)/.installed
+PLAINLY_INSTALLED := $(VENV)/.installed-without-extras
 EXPERIMENT := $(BIN)/python -m experiments
 CONFIGS := examples/configs
 GUM = $(CORPORA)/eng.gum
@@ -20,13 +21,18 @@ help:
 
 $(INSTALLED): setup.py constraints.txt $(wildcard bin/rst-*)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[langchain,papers,parquet,spacy,test]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[all]'
 	$(BIN)/python -m compileall -q rsttools
+	touch $@ $(PLAINLY_INSTALLED)
+
+$(PLAINLY_INSTALLED): setup.py $(wildcard bin/rst-*)
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-install: $(INSTALLED) ## Install into .venv
+install: $(INSTALLED) ## Install into .venv, with every extra
 
-demo: $(INSTALLED) ## Parse an example text
+demo: $(PLAINLY_INSTALLED) ## Parse an example text
 	cat examples/texts/library.txt | $(BIN)/rst-seg | $(BIN)/rst-parse
 
 test: $(INSTALLED) ## Run the tests; those over corpora run when CORPORA is given
@@ -38,7 +44,7 @@ test-fast: $(INSTALLED) ## Run the tests that are not marked slow, in about a mi
 test-lowest: ## Install the lowest version of each dependency that setup.py allows, and run the quick tests
 	$(PYTHON) -m venv $(RUNS)/lowest
 	grep -o '"[A-Za-z][A-Za-z0-9._-]*>=[0-9.]*' setup.py | sed 's/"//; s/>=/==/' | sort -u > $(RUNS)/lowest/versions.txt
-	$(RUNS)/lowest/bin/pip install --quiet --constraint $(RUNS)/lowest/versions.txt --editable '.[langchain,parquet,test]'
+	$(RUNS)/lowest/bin/pip install --quiet --constraint $(RUNS)/lowest/versions.txt --editable '.[langchain,parquet,test,torch]'
 	CORPORA= OMP_NUM_THREADS=1 $(RUNS)/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
 		-m "not slow or engines"
 

@@ -1,4 +1,3 @@
-import os
 import runpy
 from pathlib import Path
 
@@ -6,8 +5,18 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 MODEL_FOLDERS = sorted(folder.name for folder in (HERE / "models").iterdir() if folder.is_dir())
-# An extra cannot take a package away, so the small install is asked for with RSTTOOLS_SMALL=1.
-LARGE = ["matplotlib>=3.9,<4", "nltk>=3.9.1,<4", "torch>=2.13,<3", "transformers>=5.19,<6"]
+EXTRAS = {
+    "torch": ["torch>=2.13,<3", "transformers>=5.19,<6"],
+    "langchain": ["langchain-text-splitters>=1,<2"],
+    "spacy": ["spacy>=3.8,<4"],
+    "parquet": ["pyarrow>=16"],
+    "papers": ["langchain-text-splitters>=1,<2", "semchunk>=4,<5"],
+    "test": [
+        *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "scipy", "selenium", "udtools"),
+        *("import-linter", "mypy", "ruff"),
+        *("types-html5lib", "types-lxml", "types-PyYAML", "types-regex", "types-tqdm"),
+    ],
+}
 
 setup(
     name="rsttools",
@@ -15,7 +24,7 @@ setup(
     description="Unix filters for discourse analysis in Rhetorical Structure Theory",
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
-    license="MIT",
+    license="MIT for the code. The bundled models have terms of their own, some non-commercial: see their READMEs.",
     python_requires=">=3.11",
     packages=[
         *find_packages(include=["rsttools*"]),
@@ -34,7 +43,9 @@ setup(
         "huggingface_hub>=2.2,<3",
         "lxml>=5,<7",
         "markdown-it-py>=3,<5",
+        "matplotlib>=3.9,<4",
         "mdit-py-plugins>=0.4.2,<1",
+        "nltk>=3.9.1,<4",
         "numpy>=2,<3",
         "onnx>=1.17,<2",
         "onnxruntime>=1.22,<2",
@@ -48,19 +59,8 @@ setup(
         "tqdm>=4.66,<5",
         "ufal.udpipe>=1.3.1.1,<2",
         "wcwidth>=0.2.13,<1",
-        *([] if os.environ.get("RSTTOOLS_SMALL") else LARGE),
     ],
-    extras_require={
-        "langchain": ["langchain-text-splitters>=1,<2"],
-        "spacy": ["spacy>=3.8,<4"],
-        "parquet": ["pyarrow>=16"],
-        "papers": ["langchain-text-splitters>=1,<2", "semchunk>=4,<5"],
-        "test": [
-            *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "scipy", "selenium", "udtools"),
-            *("import-linter", "mypy", "ruff"),
-            *("types-html5lib", "types-lxml", "types-PyYAML", "types-regex", "types-tqdm"),
-        ],
-    },
+    extras_require={**EXTRAS, "all": sorted(set().union(*EXTRAS.values()))},
     entry_points={
         "console_scripts": [
             f"{script.name} = rsttools.cli.{script.name.removeprefix('rst-')}:main"

@@ -41,12 +41,12 @@ class ConfigError(RstError):
 
 
 @contextmanager
-def needing(package: str, purpose: str) -> Iterator[None]:
-    """Around the imports of a package that an install may lack."""
+def needing(extra: str, purpose: str) -> Iterator[None]:
+    """Around the imports of what only one of setup.py's extras installs."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ConfigError(f"{purpose} needs {package}, which is not installed; run pip install {package}") from error
+        raise ConfigError(f"{purpose} needs the {extra} extra; run pip install 'rsttools[{extra}]'") from error
 
 
 def raised(result: T | Exception) -> T:

@@ -11,7 +11,7 @@ from rsttools.core.errors import needing
 from rsttools.pipeline import Pipeline
 from rsttools.query.chunking.chunks import Chunk
 
-with needing("langchain-text-splitters", "the text splitter"):
+with needing("langchain", "the text splitter"):
     from langchain_core.documents import Document as LangchainDocument
     from langchain_text_splitters import TextSplitter
 

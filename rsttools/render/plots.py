@@ -7,7 +7,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from rsttools.core.errors import ConfigError, needing
+from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
 from rsttools.render.statistics import NAMES, Report, is_numeric
 from rsttools.render.text import showable
@@ -31,9 +31,8 @@ def check_plot_name(path: Path) -> None:
 def save_plot(report: Report, path: Path) -> None:
     check_plot_name(path)
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    with needing("matplotlib", "a plot"):
-        import matplotlib
-        from matplotlib.figure import Figure
+    import matplotlib
+    from matplotlib.figure import Figure
 
     # Labels stay text, a `$` in one is no formula, and the same figures give the same file.
     settings: Any = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "rsttools", "font.size": 9}

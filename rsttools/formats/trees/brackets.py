@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError, needing
+from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node, fault, parent_of
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.other_parsers import dplp
@@ -57,8 +57,7 @@ def write(document: Document) -> str:
 
 
 def parse(text: str) -> "Tree":
-    with needing("nltk", "reading brackets"):
-        from nltk.tree import tree
+    from nltk.tree import tree
 
     # nltk bounds the depth for the sake of its recursive methods, which we don't call.
     limit = getattr(tree, "MAX_TREE_DEPTH", 0)
