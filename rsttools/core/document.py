@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import paragraph_starts
@@ -64,8 +64,9 @@ class Signal(NamedTuple):
     probability: float | None = None
 
 
-BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote", "code", "table", "formula", "caption"]
-ASIDES = ("code", "table", "formula", "caption")
+AsideKind = Literal["code", "table", "formula", "caption", "note", "references"]
+BlockKind = Literal["section", "heading", "paragraph", "list", "item", "quote", AsideKind]
+ASIDES: tuple[AsideKind, ...] = get_args(AsideKind)
 """The kinds of block that are in the text but not in the prose: no token, EDU, paragraph or tree includes them."""
 
 
@@ -162,7 +163,7 @@ class Document:
 
     @property
     def asides(self) -> list[Block]:
-        """The code blocks, tables, display formulae and captions. They hold no other blocks."""
+        """The code blocks, tables, formulae, captions, notes and lists of references. They hold no other blocks."""
         return [block for block in self.blocks if block.kind in ASIDES]
 
     @property

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsttools
-from rsttools.core.document import Boundary
+from rsttools.core.document import ASIDES, Boundary
 from rsttools.core.tree import Node, join
 from tests.support import CASES, ROOT, read_items, read_one, shell, visible
 
@@ -203,3 +203,10 @@ def test_a_satellite_has_its_nucleus_as_context_where_there_is_room():
         "(NS:evidence (NS:detail (EDU It works.) (EDU It is old and red.)) (EDU We tried it.))", "brackets"
     )
     assert [chunk.context for chunk in rsttools.chunk(short, max_words=7)] == ["", "It works.\n"]
+
+
+@pytest.mark.parametrize("kind", ASIDES)
+def test_json_keeps_every_kind_of_aside(kind):
+    document = read_one("It rains.\n\n```\ncode\n```\n", "markdown")
+    document.blocks[-1] = document.blocks[-1]._replace(kind=kind)
+    assert read_one(rsttools.write(document, format="json")).asides[-1].kind == kind

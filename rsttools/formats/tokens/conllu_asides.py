@@ -1,4 +1,4 @@
-"""Code blocks, tables, formulae and captions in CoNLL-U: a comment each, on the sentence that they come before.
+"""Asides, such as code blocks and tables, in CoNLL-U: a comment each, on the sentence that they come before.
 
 `# rst_aside = code lines=4-5 "make\\nmake test"`. Those that end the document are on its last sentence, with `last`.
 """
