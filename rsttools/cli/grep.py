@@ -7,6 +7,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command
+from rsttools.cli.conditions import condition_options
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import for_each_document, run_filter, run_parts
 from rsttools.core.document import Document
@@ -14,7 +15,6 @@ from rsttools.formats.folders import STDIN
 from rsttools.formats.format import Format
 from rsttools.formats.registry import OUTPUT_FORMATS
 from rsttools.formats.views import table_format
-from rsttools.query.edu_places import LEVELS
 from rsttools.query.search import RelationSearch
 from rsttools.render.matches import MATCH_COLUMNS, concordance_line, match_row
 from rsttools.runtime.tokens_for_formats import TokenAdder
@@ -22,34 +22,12 @@ from rsttools.runtime.tokens_for_formats import TokenAdder
 _CONCORDANCE_WIDTH = 100
 # A spreadsheet's cell holds 32,767 UTF-16 units, and a character may take two.
 _CSV_WIDTH = 16_000
-_PROBABILITY = click.FloatRange(0, 1)
-
-
-def _by_label(name: str, which: str) -> options.Decorator:
-    return click.option(name, metavar="LABEL", multiple=True, help=f"Only relations {which}.")
 
 
 @command("rst-grep")
 @click.argument("label")
 @options.filtering(["concordance", *OUTPUT_FORMATS], default="concordance", in_place=False)
-@click.option(
-    "--nucleus", metavar="RE", multiple=True, help="A regular expression to find in the nucleus, or in either of two."
-)
-@click.option("--satellite", metavar="RE", multiple=True, help="A regular expression to find in the satellite.")
-@click.option("--text", metavar="RE", multiple=True, help="A regular expression to find on either side.")
-@click.option("--level", type=click.Choice(LEVELS), multiple=True, help="How far the relation spans.")
-@_by_label("--under", "that lie, at any depth, under one with this label")
-@_by_label("--parent", "that lie directly under one with this label")
-@_by_label("--nucleus-has", "with one of this label in a nucleus, at any depth")
-@_by_label("--satellite-has", "with one of this label in the satellite, at any depth")
-@_by_label("--followed-by", "after whose last EDU one with this label starts")
-@click.option(
-    "--signal", metavar="PATTERN", multiple=True, help="Only relations with such a signal: its words, type or subtype."
-)
-@click.option("--unmarked", is_flag=True, help="Only relations with no signal; with --signal, with no such signal.")
-@click.option("--min-probability", metavar="P", type=_PROBABILITY, help="Needs rst-parse --to json.")
-@click.option("--max-probability", metavar="P", type=_PROBABILITY, help="Needs rst-parse --to json.")
-@click.option("--min-label-probability", metavar="P", type=_PROBABILITY, help="Supposing that the span is right.")
+@condition_options
 @options.labels
 @click.option("-c", "--count", is_flag=True, help="Print only the number of matches.")
 @click.option(

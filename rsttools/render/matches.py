@@ -3,7 +3,7 @@
 from rsttools.core.signals import described
 from rsttools.query.match import Match
 from rsttools.render.edu_table import rounded, signal_cells
-from rsttools.render.text import showable
+from rsttools.render.spreadsheet import tsv_line
 
 MATCH_COLUMNS = (
     *("document", "first_edu", "last_edu", "start", "end", "label", "nuclearity", "level", "probability"),
@@ -18,7 +18,7 @@ def concordance_line(match: Match, width: int, with_signals: bool = False) -> st
     fields = [match.document.id, f"{match.node.first + 1}-{match.node.last + 1}", match.label, *sides]
     if with_signals:
         fields.append("; ".join(described(signal, match.document) for signal in match.signals))
-    return "\t".join(map(showable, fields)) + "\n"
+    return tsv_line(fields)
 
 
 def match_row(match: Match, width: int) -> list[object]:

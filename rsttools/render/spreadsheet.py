@@ -6,6 +6,8 @@ import json
 import re
 from collections.abc import Iterable
 
+from rsttools.render.text import showable
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 # R and pandas end a cell at a NUL, and the others would steer a terminal.
@@ -32,6 +34,12 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
         csv.writer(line).writerow(map(safe_cell, row))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
+
+
+def tsv_line(fields: Iterable[str]) -> str:
+    """One line for `cut` and for spreadsheets, which would take a field's opening quote mark as the cell's own."""
+    cells = (safe_cell(showable(field)) for field in fields)
+    return "\t".join(f"'{cell}" if cell.lstrip().startswith('"') else cell for cell in cells) + "\n"
 
 
 def distinct_names(names: Iterable[str], taken: Iterable[str], prefix: str = "meta") -> list[str]:
