@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import pytest
 
@@ -25,10 +24,10 @@ def test_convert_gives_what_the_command_gives():
 
 def test_a_list_of_relations_replaces_the_declarations_and_keeps_the_labels_in_use(tmp_path):
     (tmp_path / "menu.txt").write_text("reason rst\ncontrast multinuc\n")
-    original = replace(document(LIST), declared_relations=[("unused", "rst")])
+    original = document(LIST).with_relations(declared=[("unused", "rst")])
     arguments = "rst-convert", "--to", "rs3", "--relations", tmp_path / "menu.txt"
     done = run(*arguments, stdin=rsttools.write(original, format="rs3"))
-    declared = set(read_one(done.stdout).declared_relations)
+    declared = set(read_one(done.stdout).relations.declared)
     assert declared == {("reason", "rst"), ("contrast", "multinuc"), ("joint-list", "multinuc")}
     assert done.stderr.endswith("declared too: joint-list\n")
     assert rsttools.write(rsttools.convert(original, relations=tmp_path / "menu.txt"), format="rs3") == done.stdout

@@ -79,7 +79,7 @@ def test_coarse_fits_the_labels_of_every_shipped_language():
 def test_a_short_text_in_another_language_is_not_taken_for_rstdt():
     english = document("(NS:reason (EDU a) (EDU b))")
     german = replace(english, language="de")
-    from_rs3 = replace(english, declared_relations=[("reason", "rst"), ("e-elaboration", "rst")])
+    from_rs3 = english.with_relations(declared=[("reason", "rst"), ("e-elaboration", "rst")])
     unmarked = document("(NS:reason (EDU Wir sind gestern zu Hause geblieben,) (EDU weil es den ganzen Tag regnete.))")
     classes = [rsttools.convert(d, labels="coarse").tree.label for d in (english, german, from_rs3, unmarked)]
     assert classes == ["Explanation", "explanation", "explanation", "explanation"]

@@ -1,7 +1,6 @@
 """Finishing gold trees of which half is given: is that half kept, and does the rest score as well as without it?"""
 
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -40,14 +39,14 @@ def main(gold: Path, inputs: Path, unaided: Path, page: Path, model: str) -> Non
     trees = {document.id: binarize(document.require_tree()) for document in api.read(gold)}
     generator = random.Random(1)
     begun: list[Document] = [
-        replace(document.with_tree(None), fragments=half_of(trees[document.id], generator))
+        document.with_tree(None).with_relations(fragments=half_of(trees[document.id], generator))
         for document in api.read(inputs)
     ]
     runs = {
         "Nothing given": api.read(unaided),
         "Half given": api.load(model).parse_many(begun, keep_structure=True),
     }
-    given = {document.id: set().union(*map(_labelled, document.fragments)) for document in begun}
+    given = {document.id: set().union(*map(_labelled, document.relations.fragments)) for document in begun}
     others = {id: _labelled(tree) - given[id] for id, tree in trees.items()}
     rows = []
     for name, documents in runs.items():

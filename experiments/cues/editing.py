@@ -34,8 +34,7 @@ def edited(document: Document, edits: list[Edit]) -> Document:
         "".join([*parts, document.text[done:]]),
         list(map(moved, document.paragraphs)),
         boundaries=[Boundary(moved(start)) for start, _ in document.edu_offsets],
-        tree=document.tree,
-    )
+    ).with_tree(document.tree)
 
 
 def passage(layout: EduPlaces, node: Node, most_words: int) -> Document | None:
@@ -54,5 +53,4 @@ def passage(layout: EduPlaces, node: Node, most_words: int) -> Document | None:
         text[start:end],
         [paragraph - start for paragraph in layout.document.paragraphs if start < paragraph < end],
         boundaries=[Boundary(offset - start) for offset, _ in offsets],
-        tree=replace(tree, nuclear=True, relation=SPAN),
-    )
+    ).with_tree(replace(tree, nuclear=True, relation=SPAN))

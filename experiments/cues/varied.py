@@ -31,7 +31,7 @@ def varied_documents(documents: list[Document], drawing: random.Random) -> Itera
     open_places = Counter(p.node.label for d in documents for p in places(d) if not p.cue and _cues_for(d, p))
     for document in documents:
         # Negation changes labels, so it works on a copy of the tree.
-        document = replace(document, tree=rebuild(document.require_tree(), lambda n, c: replace(n, children=c)))
+        document = document.with_relations(tree=rebuild(document.require_tree(), lambda n, c: replace(n, children=c)))
         edits = []
         for place in places(document):
             share = (

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.signals import CONNECTIVES, MARKER, ORPHAN, signals_by_relation, words_of
@@ -59,4 +58,4 @@ class Baseline:
                 suitable = [node for node in above if labels[node.label] > _SUITABLE * labels.total()]
                 kind = MARKER if suitable else ORPHAN
                 signals.append(Signal(_source((suitable or above)[0]), None, kind, kind, words))
-        return replace(document, tree=tree, signals=signals, secondary_edges=[])
+        return document.with_relations(tree=tree, signals=signals, secondary_edges=[])

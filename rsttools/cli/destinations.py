@@ -172,7 +172,7 @@ class OwnFiles(Destination):
         self.incomplete: set[str | None] = set()
 
     def claim(self, document: Document) -> Path:
-        return Path(str(document.read_from))
+        return Path(str(document.origin.read_from))
 
     def wants(self, original: Document, path: Path | None) -> bool:
         assert path

@@ -35,7 +35,7 @@ class _Job(NamedTuple):
 
     @property
     def read_from(self) -> str | None:
-        return self.item.read_from if isinstance(self.item, Document) else self.item.source
+        return self.item.origin.read_from if isinstance(self.item, Document) else self.item.source
 
 
 def _unchanged(document: Document) -> Document:
@@ -119,7 +119,7 @@ class _Run:
         try:
             return _Job(item, path, is_in_shard and self.destination.wants(item, path))
         except DataError as error:
-            self.destination.leave_out(item.read_from)
+            self.destination.leave_out(item.origin.read_from)
             return _Job(error)
 
     def deliver(self, job: _Job, result: Document | Exception, change: Change) -> None:

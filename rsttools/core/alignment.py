@@ -14,17 +14,12 @@ def laid_over(annotated: Document, original: Document) -> Document:
     def place(start: int, end: int) -> tuple[int, int]:
         return new[bisect_left(old, start)], new[bisect_left(old, end) - 1] + 1
 
+    signals = [signal._replace(tokens=tuple(place(*token) for token in signal.tokens)) for signal in annotated.signals]
     return replace(
         moved,
         id=annotated.id,
-        read_from=annotated.read_from,
-        source=original.source or annotated.source,
-        language=annotated.language or original.language,
+        relations=replace(annotated.relations, signals=signals),
         meta=original.meta | annotated.meta,
-        fragments=annotated.fragments,
-        crossing_dependencies=annotated.crossing_dependencies,
-        tree_fault=annotated.tree_fault,
-        declared_relations=annotated.declared_relations,
-        secondary_edges=annotated.secondary_edges,
-        signals=[s._replace(tokens=tuple(place(*token) for token in s.tokens)) for s in annotated.signals],
-    )
+        language=annotated.language or original.language,
+        scheme=annotated.scheme,
+    ).with_origin(source=original.source or annotated.source, read_from=annotated.origin.read_from)

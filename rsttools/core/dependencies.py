@@ -7,7 +7,6 @@ The later nuclei of a multinuclear node all depend on the first, at one height.
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from rsttools.core.document import Document
 from rsttools.core.tree import SPAN, UNATTACHED, Dependency, Node, Span, fault, parent_of, with_one_nuclear_role
@@ -49,7 +48,7 @@ def to_dependencies(tree: Node) -> list[Dependency]:
 
 def dependencies_of(document: Document) -> list[Dependency]:
     """Its relations, whether or not they make a tree. Each part of a forest has a root."""
-    links = document.crossing_dependencies or to_dependencies(document.require_tree())
+    links = document.relations.crossing or to_dependencies(document.require_tree())
     return [Dependency(None) if link.relation == UNATTACHED else link for link in links]
 
 
@@ -66,10 +65,10 @@ def with_dependencies(
     for root, head in _heads_for_loose_parts(links).items():
         joined[root] = Dependency(head, UNATTACHED, True, links[root].height)
     try:
-        return replace(document, tree=from_dependencies(ordered(joined)))
+        return document.with_relations(tree=from_dependencies(ordered(joined)))
     except Crossing as error:
         fault = document.error(f"its relations cross, so they give no tree ({error}); rels and json hold them")
-        return replace(document, crossing_dependencies=links, tree_fault=fault)
+        return document.with_relations(crossing=links, fault=fault)
 
 
 def _heads_for_loose_parts(dependencies: list[Dependency]) -> dict[int, int]:

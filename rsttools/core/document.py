@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
+from rsttools.core.authors import PERSON, Author
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import paragraph_starts
 from rsttools.core.tree import Dependency, Node, Span
@@ -43,6 +44,7 @@ class Boundary(NamedTuple):
     offset: int
     word: int = 0
     probability: float | None = None
+    author: Author = PERSON
 
 
 class SecondaryEdge(NamedTuple):
@@ -50,6 +52,7 @@ class SecondaryEdge(NamedTuple):
     target: Span
     relation: str
     probability: float | None = None
+    author: Author = PERSON
 
 
 class Signal(NamedTuple):
@@ -62,6 +65,7 @@ class Signal(NamedTuple):
     tokens: tuple[Offsets, ...]
     status: str | None = None
     probability: float | None = None
+    author: Author = PERSON
 
 
 AsideKind = Literal["code", "table", "formula", "caption", "note", "references"]
@@ -93,6 +97,48 @@ class Doubt(NamedTuple):
     runner_up: str
 
 
+@dataclass(frozen=True)
+class Relations:
+    """How a document's EDUs are related, and what marks that. It all goes when the EDUs change."""
+
+    tree: Node | None = None
+    """Or a forest, whose parts are joined by `UNATTACHED`."""
+    fragments: list[Node] = field(default_factory=list, compare=False)
+    """In place of a tree, the parts of unfinished work in which a relation skips EDUs that are still loose."""
+    crossing: list[Dependency] = field(default_factory=list)
+    """In place of a tree, each EDU's link, if the links cross."""
+    fault: DataError | None = field(default=None, compare=False)
+    """Why the input's relations gave no tree. It matters only to those who need the tree."""
+    rels_rows: list[dict[str, str]] = field(default_factory=list, compare=False, repr=False)
+    """The rows of the `.rels` file that they are from, by column. DISRPT's scorer needs them as they were."""
+    secondary_edges: list[SecondaryEdge] = field(default_factory=list)
+    signals: list[Signal] = field(default_factory=list)
+    signals_deleted: bool = field(default=False, compare=False)
+    """Whether a person has deleted a signal or a secondary edge, which is work that no other field shows."""
+    declared: list[tuple[str, str]] = field(default_factory=list)
+    """Names and types from an `.rs3` header, used or not: an editor offers no others."""
+    model_inventory: list[tuple[str, str]] = field(default_factory=list, compare=False, repr=False)
+    """All of the model's names and types, which an `.rs3` header declares too."""
+    doubts: list[Doubt] | None = field(default=None, compare=False, repr=False)
+    """The least sure first, if the parser was asked for them."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a document came from."""
+
+    source: str | None = None
+    """The path of the file that the text first came from, as it was given. It travels in JSON and CoNLL-U."""
+    read_from: str | None = None
+    """The file or stream that this run read it from, which errors name."""
+    line_starts: list[tuple[int, int]] = field(default_factory=list, repr=False)
+    """The offset at which each line of the source starts in the text, with the line's number, if it has lines."""
+    page_starts: list[tuple[int, int]] = field(default_factory=list, repr=False)
+    """Likewise, if it has pages."""
+    saved_by_editor: bool = False
+    """Whether `rst-edit` has saved it, so that it is work in progress until it is finished."""
+
+
 _FIND_PARAGRAPHS: Any = None
 
 
@@ -106,38 +152,17 @@ class Document:
     has_sentence_breaks: bool = True
     """False for a `.tok` file, whose tokens stand in one sentence because the real ones are unknown."""
     boundaries: list[Boundary] = field(default_factory=list)
-    tree: Node | None = None
-    secondary_edges: list[SecondaryEdge] = field(default_factory=list)
-    signals: list[Signal] = field(default_factory=list)
-    declared_relations: list[tuple[str, str]] = field(default_factory=list)
-    """Names and types from an `.rs3` header, used or not: an editor offers no others."""
-    language: str | None = None
-    model: str | None = None
-    """The shipped model that earlier stages used."""
-    source: str | None = field(default=None, compare=False)
-    """The path of the file that the text first came from, as it was given. It travels in JSON and CoNLL-U."""
-    read_from: str | None = field(default=None, compare=False)
-    """The file or stream that this run read it from, which errors name."""
-    tree_fault: DataError | None = field(default=None, compare=False)
-    """Why the input's tree marks gave no tree. It matters only to those who need the tree."""
-    meta: dict[str, Any] = field(default_factory=dict)
-    """The input's other fields, such as a record's columns or front matter, as JSON values."""
+    relations: Relations = field(default_factory=Relations)
     blocks: list[Block] = field(default_factory=list)
     """In text order, parents first."""
-    line_starts: list[tuple[int, int]] = field(default_factory=list, compare=False, repr=False)
-    """The offset at which each line of the source starts in the text, with the line's number, if it has lines."""
-    page_starts: list[tuple[int, int]] = field(default_factory=list, compare=False, repr=False)
-    """Likewise, if it has pages."""
-    fragments: list[Node] = field(default_factory=list, compare=False)
-    """In place of a tree, the parts of unfinished work in which a relation skips EDUs that are still loose."""
-    crossing_dependencies: list[Dependency] = field(default_factory=list)
-    """In place of a tree, each EDU's link, if the links cross."""
-    rels_rows: list[dict[str, str]] = field(default_factory=list, compare=False, repr=False)
-    """The rows of the `.rels` file that its relations are from, by column. DISRPT's scorer needs them as they were."""
-    model_relations: list[tuple[str, str]] = field(default_factory=list, compare=False, repr=False)
-    """The model's whole inventory, which an `.rs3` header declares beside `declared_relations`."""
-    doubts: list[Doubt] | None = field(default=None, compare=False, repr=False)
-    """The least sure first, if the parser was asked for them."""
+    meta: dict[str, Any] = field(default_factory=dict)
+    """The input's other fields, such as a record's columns or front matter, as JSON values."""
+    language: str | None = None
+    scheme: str | None = None
+    """Whose EDUs and labels it has, if a model's: the code of one of that model's treebanks."""
+    model: str | None = None
+    """The shipped model that earlier stages used."""
+    origin: Origin = field(default_factory=Origin, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -160,6 +185,38 @@ class Document:
             offset += len(parts[-1])
         document.text = "".join(parts)
         return document
+
+    @property
+    def tree(self) -> Node | None:
+        return self.relations.tree
+
+    @tree.setter
+    def tree(self, tree: Node | None) -> None:
+        self.relations = replace(self.relations, tree=tree)
+
+    @property
+    def signals(self) -> list[Signal]:
+        return self.relations.signals
+
+    @signals.setter
+    def signals(self, signals: list[Signal]) -> None:
+        self.relations = replace(self.relations, signals=signals)
+
+    @property
+    def secondary_edges(self) -> list[SecondaryEdge]:
+        return self.relations.secondary_edges
+
+    @secondary_edges.setter
+    def secondary_edges(self, edges: list[SecondaryEdge]) -> None:
+        self.relations = replace(self.relations, secondary_edges=edges)
+
+    @property
+    def doubts(self) -> list[Doubt] | None:
+        return self.relations.doubts
+
+    @property
+    def source(self) -> str | None:
+        return self.origin.source
 
     @property
     def asides(self) -> list[Block]:
@@ -215,7 +272,7 @@ class Document:
 
     def with_boundaries(self, boundaries: list[Boundary]) -> Document:
         """A copy with other EDUs, and so with no tree."""
-        return replace(self.with_tree(None), boundaries=boundaries)
+        return replace(self, boundaries=boundaries, relations=Relations())
 
     def at_token_starts(self, boundaries: list[Boundary]) -> list[Boundary]:
         starts = {token.start for token in self.tokens}
@@ -223,18 +280,13 @@ class Document:
 
     def with_tree(self, tree: Node | None) -> Document:
         """A copy with another tree, and so without what was attached to the old one."""
-        return replace(
-            self,
-            tree=tree,
-            secondary_edges=[],
-            signals=[],
-            declared_relations=[],
-            tree_fault=None,
-            fragments=[],
-            crossing_dependencies=[],
-            rels_rows=[],
-            doubts=None,
-        )
+        return replace(self, relations=Relations(tree))
+
+    def with_relations(self, **changes: Any) -> Document:
+        return replace(self, relations=replace(self.relations, **changes))
+
+    def with_origin(self, **changes: Any) -> Document:
+        return replace(self, origin=replace(self.origin, **changes))
 
     def with_analysis_of(self, other: Document) -> Document:
         """A copy with the EDUs and tree of a document whose text is the same but for spacing."""
@@ -249,7 +301,7 @@ class Document:
             pairs = enumerate(zip(own, others, strict=False))
             at = next((index for index, (a, b) in pairs if a != b), min(len(own), len(others)))
             raise self.error(
-                f"the text differs from that in {other.read_from or other.id}: "
+                f"the text differs from that in {other.origin.read_from or other.id}: "
                 f"{self._excerpt(at)} against {other._excerpt(at)}"
             )
 
@@ -268,15 +320,15 @@ class Document:
     @property
     def has_relations(self) -> bool:
         """Whether it has a tree or a forest, or relations that make none."""
-        return bool(self.tree or self.tree_fault)
+        return bool(self.tree or self.relations.fault)
 
     def require_tree(self) -> Node:
         if self.tree is None:
-            raise self.tree_fault or self.error("it has no tree; run rst-parse first")
+            raise self.relations.fault or self.error("it has no tree; run rst-parse first")
         return self.tree
 
     def error(self, cause: str) -> DataError:
-        return DataError(f"document {self.id}: {cause}", self.read_from)
+        return DataError(f"document {self.id}: {cause}", self.origin.read_from)
 
 
 def cut_at(stretches: Iterable[Offsets], cuts: Sequence[int]) -> list[Offsets]:

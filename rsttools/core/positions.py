@@ -26,7 +26,7 @@ def first_and_last(starts: Starts, start: int, end: int) -> tuple[int, int] | No
 
 def line_starts_of(document: Document) -> Starts:
     """Failing its own, those that its blocks show."""
-    if document.line_starts or document.page_starts:
-        return document.line_starts
+    if document.origin.line_starts or document.origin.page_starts:
+        return document.origin.line_starts
     edges = (zip((block.start, block.end - 1), block.lines, strict=True) for block in document.blocks if block.lines)
     return sorted({pair for pairs in edges for pair in pairs})

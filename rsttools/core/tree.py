@@ -8,9 +8,14 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from rsttools.core.authors import MODEL, PERSON, Author
+
 SPAN = "span"
 UNATTACHED = "unattached"
 """Holds the parts of a forest together where one tree is needed. It is no relation."""
+UNLABELLED = "unlabelled"
+"""Joins two nodes whose relation nobody has named yet. It is no relation either."""
+NOT_RELATIONS = frozenset({SPAN, UNATTACHED, UNLABELLED})
 
 Span = tuple[int, int]
 """The first and last EDU of a node, counted from 0."""
@@ -29,6 +34,8 @@ class Node:
     """The parser's confidence in `label` and `nuclearity`."""
     label_probabilities: Mapping[str, float] | None = field(default=None, repr=False)
     """The parser's distribution over the relations that may join the children, supposing that they are right."""
+    author: Author = field(default=PERSON, repr=False)
+    """Of the relation between the children."""
 
     @property
     def span(self) -> Span:
@@ -78,7 +85,7 @@ class Node:
         return _unflattened, ([(n.first, n.last, len(n.children), *_annotation(n)) for n in self.walk_up()],)
 
 
-_annotation = attrgetter("nuclear", "relation", "probability", "label_probabilities")
+_annotation = attrgetter("nuclear", "relation", "probability", "label_probabilities", "author")
 
 
 def _unflattened(rows: list[tuple[Any, ...]]) -> Node:
@@ -111,16 +118,16 @@ class Split(NamedTuple):
     label_probabilities: Mapping[str, float] | None = None
 
 
-def parent_of(children: list[Node]) -> Node:
-    return Node(children[0].first, children[-1].last, children)
+def parent_of(children: list[Node], author: Author = PERSON) -> Node:
+    return Node(children[0].first, children[-1].last, children, author=author)
 
 
-def join(left: Node, right: Node, nuclearity: str, relation: str) -> Node:
+def join(left: Node, right: Node, nuclearity: str, relation: str, author: Author = PERSON) -> Node:
     """A parent for two neighbours, which are given their roles in it."""
     for child, role in zip((left, right), nuclearity, strict=True):
         child.nuclear = role == "N"
         child.relation = relation if role == "S" or nuclearity == "NN" else SPAN
-    return parent_of([left, right])
+    return parent_of([left, right], author)
 
 
 def forest_of(parts: list[Node]) -> Node:
@@ -144,14 +151,15 @@ def parts_of(tree: Node) -> list[Node]:
 
 def relation_nodes(tree: Node) -> Iterator[Node]:
     """The nodes that relate their children, parents first."""
-    return (node for node in tree.walk() if node.children and not node.is_filler)
+    return (node for node in tree.walk() if node.children and node.label not in (UNATTACHED, UNLABELLED))
 
 
 def from_splits(edu_count: int, splits: Mapping[Span, Split]) -> Node:
     nodes = {(edu, edu): Node(edu, edu) for edu in range(edu_count)}
     for first, last in sorted(splits, key=lambda span: span[1] - span[0]):
         split = splits[first, last]
-        node = join(nodes[first, split.after], nodes[split.after + 1, last], split.nuclearity, split.relation)
+        author = PERSON if split.probability is None else MODEL
+        node = join(nodes[first, split.after], nodes[split.after + 1, last], split.nuclearity, split.relation, author)
         node.probability, node.label_probabilities = split.probability, split.label_probabilities
         nodes[first, last] = node
     return nodes[0, edu_count - 1]
@@ -202,12 +210,12 @@ def with_one_satellite_a_node(tree: Node) -> Node:
                 members.append(child)
             else:
                 relation = members[-1].relation
-                members[-1] = replace(join(members[-1], child, "NS", child.relation), relation=relation)
-        core = parent_of(members) if len(members) > 1 else members[0]
+                members[-1] = replace(join(members[-1], child, "NS", child.relation, node.author), relation=relation)
+        core = parent_of(members, node.author) if len(members) > 1 else members[0]
         for satellite in reversed(children[: nuclei[0]]):
-            core = join(satellite, core, "SN", satellite.relation)
+            core = join(satellite, core, "SN", satellite.relation, node.author)
         for satellite in children[nuclei[-1] + 1 :]:
-            core = join(core, satellite, "NS", satellite.relation)
+            core = join(core, satellite, "NS", satellite.relation, node.author)
         return replace(node, children=core.children)
 
     return rebuild(tree, build)
@@ -224,25 +232,27 @@ def binarize(tree: Node) -> Node:
 
     def build(node: Node, children: list[Node]) -> Node:
         while len(children) > 2:
-            children[-2:] = [replace(parent_of(children[-2:]), relation=children[-2].relation)]
+            children[-2:] = [replace(parent_of(children[-2:], node.author), relation=children[-2].relation)]
         return replace(node, children=children)
 
     return rebuild(with_one_satellite_a_node(tree), build)
 
 
 def to_nary(tree: Node) -> Node:
-    """Merge each right-branching chain of one multinuclear relation into one node."""
+    """Merge each right-branching chain of one multinuclear relation into one node, which has one author."""
     copy = rebuild(tree, lambda node, children: replace(node, children=children))
     for node in copy.walk():
         if node.multinuclear:
             while (tail := node.children[-1]).multinuclear and tail.label == tail.relation == node.label:
+                if tail.author.is_model != node.author.is_model:
+                    break
                 node.children[-1:] = tail.children
     return copy
 
 
 def relabel(tree: Node, rename: Callable[[str], str]) -> Node:
     def build(node: Node, children: list[Node]) -> Node:
-        relation = node.relation if node.relation in (SPAN, UNATTACHED) else rename(node.relation)
+        relation = node.relation if node.relation in NOT_RELATIONS else rename(node.relation)
         merged: dict[str, float] = {}
         for label, probability in (node.label_probabilities or {}).items():
             merged[rename(label)] = merged.get(rename(label), 0) + probability
@@ -252,4 +262,4 @@ def relabel(tree: Node, rename: Callable[[str], str]) -> Node:
 
 
 def relations_in(tree: Node) -> set[str]:
-    return {node.relation for node in tree.walk()} - {SPAN, UNATTACHED}
+    return {node.relation for node in tree.walk()} - NOT_RELATIONS

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Literal
 
+from rsttools.core.authors import MODEL
 from rsttools.core.blocks import marker_end
 from rsttools.core.document import Boundary, Document, Offsets
 from rsttools.core.tree import Span
@@ -26,7 +27,10 @@ def following_blocks(document: Document, boundaries: list[Boundary]) -> list[Bou
     marked = (block for block in document.blocks if block.kind in ("item", "heading"))
     in_markers = {at for block in marked for at in range(block.start + 1, marker_end(prose, block.start) + 1)}
     free = (b for b in boundaries if b.offset not in in_markers and (b.word or b.offset not in forced))
-    return sorted([*free, *(Boundary(start, probability=1.0) for start in forced)], key=lambda boundary: boundary[:2])
+    return sorted(
+        [*free, *(Boundary(start, probability=1.0, author=MODEL) for start in forced)],
+        key=lambda boundary: boundary[:2],
+    )
 
 
 def block_spans(document: Document) -> list[Span]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from rsttools.core.analysis import Analysis, Search
+from rsttools.core.authors import MODEL
 from rsttools.core.document import Boundary, Document, Signal
 from rsttools.core.signals import CONNECTIVES
 
@@ -56,20 +57,22 @@ def calibrate(
         rejected_boundaries=[_calibrated_boundary(boundary, curve) for boundary in analysis.rejected_boundaries],
         signals=[
             signal._replace(
-                probability=calibrated(signal.probability or 0, curves.get(signal_curve(signal), UNCHANGED))
+                probability=calibrated(signal.probability or 0, curves.get(signal_curve(signal), UNCHANGED)),
+                author=MODEL,
             )
             for signal in analysis.signals
         ],
         secondary_edges=[
-            edge._replace(probability=calibrated(edge.probability or 0, of_edges)) for edge in analysis.secondary_edges
+            edge._replace(probability=calibrated(edge.probability or 0, of_edges), author=MODEL)
+            for edge in analysis.secondary_edges
         ],
     )
 
 
 def _calibrated_boundary(boundary: Boundary, curve: Sequence[float]) -> Boundary:
     if boundary.probability is None or boundary.probability == 1:
-        return boundary
-    return boundary._replace(probability=calibrated(boundary.probability, curve))
+        return boundary._replace(author=MODEL)
+    return boundary._replace(probability=calibrated(boundary.probability, curve), author=MODEL)
 
 
 def fit_curve(outcomes: Sequence[tuple[float, bool]]) -> Curve:

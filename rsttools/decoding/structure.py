@@ -8,7 +8,7 @@ from rsttools.core.tree import Node, Span, binarize, join, parts_of, rebuild, re
 
 def built_parts(document: Document) -> list[Node]:
     """The input's separate subtrees, or its whole tree if that is finished."""
-    parts = document.fragments or (parts_of(document.tree) if document.tree else [])
+    parts = document.relations.fragments or (parts_of(document.tree) if document.tree else [])
     return [part for part in parts if part.children]
 
 
@@ -26,10 +26,10 @@ def with_parts(tree: Node, parts: list[Node]) -> Node:
 
     def build(node: Node, children: list[Node]) -> Node:
         if node.span in whole:
-            return replace(node, children=whole[node.span].children, probability=None, label_probabilities=None)
+            return replace(whole[node.span], nuclear=node.nuclear, relation=node.relation)
         if built := binary.get(node.span):
             related = join(children[0], children[1], built.nuclearity, built.label)
-            return replace(node, children=related.children, probability=None, label_probabilities=None)
+            return replace(built, children=related.children, nuclear=node.nuclear, relation=node.relation)
         return replace(node, children=children)
 
     return rebuild(tree, build)

@@ -44,8 +44,10 @@ def origin_of(document: Document, recipe: str) -> Origin:
     nodes = [(node.span, node.nuclear, node.relation) for node in document.tree.walk()] if document.tree else []
     words = [word[:-1] for token in document.tokens for word in token.words]
     layers = [b[:2] for b in document.boundaries], nodes, document.signals, document.secondary_edges, words
-    content = document.text, document.paragraphs, document.blocks, document.meta, document.crossing_dependencies
-    return Origin(resolved([document.source, document.read_from]), digest(content, layers, document.language), recipe)
+    content = document.text, document.paragraphs, document.blocks, document.meta, document.relations.crossing
+    return Origin(
+        resolved([document.source, document.origin.read_from]), digest(content, layers, document.language), recipe
+    )
 
 
 def resolved(names: Iterable[str | None]) -> list[str]:

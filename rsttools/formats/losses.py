@@ -43,11 +43,11 @@ def _size(document: Document, layer: str) -> int:
         words = (word for token in document.tokens for word in token.words)
         return any(word[UPOS] != "_" or word[XPOS] != "_" or word[HEAD] != "_" for word in words)
     if layer == "tree":
-        return bool(document.fragments) or document.tree is not None and any(relation_nodes(document.tree))
+        return bool(document.relations.fragments) or document.tree is not None and any(relation_nodes(document.tree))
     return {
         "signals": len(document.signals),
         "edges": len(document.secondary_edges),
-        "dependencies": len(document.crossing_dependencies),
+        "dependencies": len(document.relations.crossing),
         "edus": bool(document.boundaries),
         "meta": len(document.meta),
         "blocks": len(document.asides),

@@ -139,9 +139,9 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
             if isinstance(item, DataError):
                 item.source = source.name
             else:
-                item.read_from = source.name
                 # The formats that a source travels in say what it is, if there is one.
-                item.source = item.source or (None if FORMATS[format].keeps("meta") else source.path)
+                path = item.source or (None if FORMATS[format].keeps("meta") else source.path)
+                item = item.with_origin(source=path, read_from=source.name)
             yield item
     except DataError as error:
         yield error

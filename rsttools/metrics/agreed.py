@@ -1,7 +1,5 @@
 """What two analyses of one text agree on, as a forest that a third person or the parser can finish."""
 
-from dataclasses import replace
-
 from rsttools.core.document import Boundary, Document, Offsets
 from rsttools.core.relations import LabelMap
 from rsttools.core.tree import Node, binarize, forest_of, join
@@ -27,9 +25,9 @@ def agreed_forest(first: Document, second: Document, labels: LabelMap) -> Docume
             built[left[0], right[1]] = join(built.pop(left), built.pop(right), nuclearity, label)
     parts = sorted([*built.values(), *disputed], key=lambda part: part.first)
     declared = dict.fromkeys(
-        (labels(name), kind) for name, kind in first.declared_relations + second.declared_relations
+        (labels(name), kind) for name, kind in first.relations.declared + second.relations.declared
     )
-    return replace(agreed.with_tree(forest_of(parts)), declared_relations=list(declared))
+    return agreed.with_relations(tree=forest_of(parts), declared=list(declared))
 
 
 def _relations(document: Document, labels: LabelMap) -> dict[tuple[Offsets, Offsets], tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rsttools.core.dependencies import dependencies_of
@@ -87,7 +87,7 @@ def count(gold: Document, predicted: Document, labels: LabelMap = FINE) -> Docum
         "attachment.uas": Counts.of(*({a[:2] for a in side} for side in (gold_heads, predicted_heads))),
         "attachment.las": Counts.of(gold_heads, predicted_heads),
     }
-    if gold.crossing_dependencies or predicted.crossing_dependencies:
+    if gold.relations.crossing or predicted.relations.crossing:
         counts.metrics |= attachments
         return counts
     for aspect, matches in _by_aspect(in_gold.inner, in_predicted.inner).items():
@@ -149,12 +149,12 @@ class Brackets:
         self.child: dict[Extent, Bracket] = {}
         """RST-Parseval: every node that has a parent."""
         self.parts: list[Extent] = []
-        if document.crossing_dependencies:
+        if document.relations.crossing:
             return
         tree = binarize(document.require_tree())
         if gold and len(gold.parts) > 1:
             self._unattach(tree, gold.parts)
-        self._document = replace(document, tree=tree)
+        self._document = document.with_relations(tree=tree)
         for node in relation_nodes(tree):
             self.nodes[self.extent(node)] = node
             self.inner[self.extent(node)] = Bracket(node.nuclearity, labels(node.label), node.last - node.first + 1)

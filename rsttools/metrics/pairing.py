@@ -38,7 +38,7 @@ def pair_documents(gold: Sequence[Document], predicted: Sequence[Document]) -> l
         try:
             pair[1].require_text_of(pair[0])
             for document in pair:
-                needs_tree = trees_expected and not document.crossing_dependencies
+                needs_tree = trees_expected and not document.relations.crossing
                 document.require_tree() if needs_tree else document.require_edus()
         except DataError as error:
             errors.append(error)
@@ -69,6 +69,6 @@ def _by_id(documents: Sequence[Document], errors: list[DataError]) -> dict[str, 
     by_id: dict[str, Document] = {}
     for document in documents:
         if document.id in by_id:
-            errors.append(document.error(f"another document in {by_id[document.id].read_from} has this id"))
+            errors.append(document.error(f"another document in {by_id[document.id].origin.read_from} has this id"))
         by_id.setdefault(document.id, document)
     return by_id

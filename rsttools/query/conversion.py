@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from rsttools.core import tree as trees
 from rsttools.core.document import Document
@@ -42,7 +41,7 @@ class Converter:
         if self.labels != "fine":
             document = with_labels(document, self._table_for(document))
         if self.relations is not None:
-            document = replace(document, declared_relations=list(self.relations), model_relations=[])
+            document = document.with_relations(declared=list(self.relations), model_inventory=[])
             self.undeclared |= labels_of(document) - {name for name, _ in self.relations}
         return document
 
@@ -72,14 +71,14 @@ class Converter:
 
 def labels_of(document: Document) -> set[str]:
     in_tree = relations_in(document.tree) if document.tree else set()
-    crossing = {link.relation for link in document.crossing_dependencies if link.head is not None}
+    crossing = {link.relation for link in document.relations.crossing if link.head is not None}
     return in_tree | crossing | {edge.relation for edge in document.secondary_edges}
 
 
 def label_map_for(name: str, documents: Sequence[Document]) -> LabelMap:
     """The map that `--labels` names. A short German text may use only labels that RST-DT has too, so look further."""
     labels = {label for document in documents for label in labels_of(document)}
-    declared = {label for document in documents for label, _ in document.declared_relations}
+    declared = {label for document in documents for label, _ in document.relations.declared}
     table = label_map(name, labels, declared)
     if name == "coarse" and table is RSTDT and not COMMON.unknown(labels) and not all(map(_is_english, documents)):
         return COMMON
@@ -91,17 +90,16 @@ def _is_english(document: Document) -> bool:
 
 
 def with_labels(document: Document, labels: LabelMap) -> Document:
-    declared = ((labels(name), kind) for name, kind in document.declared_relations)
-    return replace(
-        document,
-        tree=None if document.crossing_dependencies else relabel(document.require_tree(), labels),
-        crossing_dependencies=[
-            link._replace(relation=labels(link.relation)) for link in document.crossing_dependencies
+    declared = ((labels(name), kind) for name, kind in document.relations.declared)
+    return document.with_relations(
+        tree=None if document.relations.crossing else relabel(document.require_tree(), labels),
+        crossing=[link._replace(relation=labels(link.relation)) for link in document.relations.crossing],
+        rels_rows=[
+            row | {"orig_label": labels(row.get("orig_label") or row["label"])} for row in document.relations.rels_rows
         ],
-        rels_rows=[row | {"orig_label": labels(row.get("orig_label") or row["label"])} for row in document.rels_rows],
         secondary_edges=[edge._replace(relation=labels(edge.relation)) for edge in document.secondary_edges],
-        declared_relations=list(dict.fromkeys(declared)),
-        model_relations=[(labels(name), kind) for name, kind in document.model_relations],
+        declared=list(dict.fromkeys(declared)),
+        model_inventory=[(labels(name), kind) for name, kind in document.relations.model_inventory],
     )
 
 
@@ -113,8 +111,7 @@ def with_shape(document: Document, tree: Node) -> Document:
         n.span: n.children[0].span for n in document.require_tree().walk() if n.multinuclear and n.span not in spans
     }
     signals = (s if s.target else s._replace(source=heirs.get(s.source, s.source)) for s in document.signals)
-    return replace(
-        document,
+    return document.with_relations(
         tree=tree,
         secondary_edges=[edge for edge in document.secondary_edges if {edge.source, edge.target} <= spans],
         signals=[signal for signal in signals if {signal.source, signal.target} <= spans],

@@ -24,7 +24,7 @@ def _made(document: Document, edus: list[Offsets]) -> list[Doubt]:
 
 def _not_made(rejected: list[Boundary], edus: list[Offsets]) -> list[Doubt]:
     doubts = []
-    for offset, _, probability in rejected:
+    for offset, _, probability, _ in rejected:
         edu = bisect_right(edus, offset, key=lambda offsets: offsets[0]) - 1
         start, end = edus[edu]
         if start < offset and probability:

@@ -64,7 +64,11 @@ class Excerpts:
         runs = ([edu for _, edu in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0]))
         cutting = _Cutting(source, self.prose, [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in runs])
         root, spans = _remaining_tree(tree, kept)
-        edges = [edge for edge in source.secondary_edges if edge.source in spans and edge.target in spans]
+        edges = [
+            edge._replace(source=spans[edge.source], target=spans[edge.target])
+            for edge in source.secondary_edges
+            if edge.source in spans and edge.target in spans
+        ]
         signals = []
         for signal in source.signals:
             if signal.source in spans and (signal.target is None or signal.target in spans):
@@ -82,14 +86,10 @@ class Excerpts:
                 source.boundaries[index]._replace(offset=self.boundary_offsets[index] + shift)
                 for index, shift in cutting.within(self.boundary_offsets)
             ],
-            tree=root,
-            secondary_edges=[edge._replace(source=spans[edge.source], target=spans[edge.target]) for edge in edges],
-            signals=signals,
+            relations=replace(source.relations, tree=root, secondary_edges=edges, signals=signals, rels_rows=[]),
             meta=dict(source.meta),
             blocks=_remaining_blocks(self.blocks, cutting),
-            line_starts=[],
-            page_starts=[],
-            rels_rows=[],
+            origin=replace(source.origin, line_starts=[], page_starts=[]),
         )
 
     def _sentences(self, cutting: _Cutting, id: str) -> Iterator[Sentence]:
@@ -143,7 +143,7 @@ def _remaining_tree(tree: Node, kept: Sequence[int]) -> tuple[Node, dict[Span, S
             for old, new in remaining:
                 new.nuclear, new.relation = old.nuclear, SPAN if old.nuclear and alone else old.relation
                 spans[old.span] = new.span
-            built[node.span] = parent_of([new for _, new in remaining])
+            built[node.span] = parent_of([new for _, new in remaining], node.author)
             built[node.span].probability = node.probability
             built[node.span].label_probabilities = node.label_probabilities
     return built[tree.span], spans

@@ -80,7 +80,7 @@ class Tallies:
     def _tally_for(self, document: Document, origin: tuple[str, int] | None) -> Tally:
         if origin and origin[0] in self._sources:
             return self._sources[origin[0]]
-        file = document.source or (None if document.read_from == "stdin" else document.read_from)
+        file = document.source or (None if document.origin.read_from == "stdin" else document.origin.read_from)
         folder = file and posixpath.normpath(posixpath.dirname(file.replace("\\", "/")))
         self.documents.append(Tally(origin[0] if origin else document.id, folder, document.meta))
         if origin:

@@ -47,8 +47,8 @@ class EduTable:
 
     def __call__(self, document: Document) -> str:
         document.require_edus()
-        if document.tree_fault:
-            raise document.tree_fault
+        if document.relations.fault:
+            raise document.relations.fault
         return "".join(self.table.lines(_rows(document), document.meta))
 
 

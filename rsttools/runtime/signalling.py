@@ -4,7 +4,6 @@ import logging
 import re
 from bisect import bisect_right
 from collections.abc import Collection
-from dataclasses import replace
 
 from rsttools.core.analysis import Question, Request
 from rsttools.core.document import Document, Signal
@@ -52,11 +51,10 @@ class Signaller:
         if is_tokenized(document.text):
             signals = _on_whole_words(signals, document)
         signals.sort(key=lambda signal: (signal.source, signal.target or ()))
-        return replace(
-            document,
+        return document.with_relations(
             signals=document.signals + signals,
             secondary_edges=document.secondary_edges + edges,
-            rels_rows=[] if edges else document.rels_rows,
+            rels_rows=[] if edges else document.relations.rels_rows,
         )
 
 

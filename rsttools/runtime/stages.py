@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rsttools.core.alignment import laid_over
 from rsttools.core.analysis import Analysis, Question, Request
+from rsttools.core.authors import MODEL
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ModelError
@@ -91,9 +92,9 @@ class Stages:
         assert analysis.tree
         parsed = segmented.with_tree(structure.with_parts(analysis.tree, parts) if parts else analysis.tree)
         if options.keep_structure:
-            parsed = replace(parsed, secondary_edges=given.secondary_edges, signals=given.signals)
+            parsed = parsed.with_relations(secondary_edges=given.secondary_edges, signals=given.signals)
         if options.doubts:
-            parsed.doubts = find_doubts(parsed, rejected, analysis.alternatives)
+            parsed = parsed.with_relations(doubts=find_doubts(parsed, rejected, analysis.alternatives))
         if options.signals:
             parsed = yield from self._signaller.add_signals(parsed, model)
         return _signed(parsed, given, model)
@@ -102,11 +103,11 @@ class Stages:
         labels = relations_in(given.require_tree())
         model = self._model(given, choice, builds_trees=False)
         self._signaller.check(model, labels)
-        bare = replace(self._tokenized(given, choice), signals=[], secondary_edges=[])
+        bare = self._tokenized(given, choice).with_relations(signals=[], secondary_edges=[], signals_deleted=False)
         signalled = yield from self._signaller.add_signals(bare, model)
         signed = _signed(signalled, given, model)
         # A tree in another scheme has no use for the model's inventory.
-        return signed if labels <= {name for name, _ in signed.model_relations} else signalled
+        return signed if labels <= {name for name, _ in signed.relations.model_inventory} else signalled
 
     def _model(self, document: Document, choice: Choice, builds_trees: bool) -> Model:
         model = self._models.model(document, choice)
@@ -139,7 +140,9 @@ class Stages:
         """The tokenised document with the units to parse, and for `doubts` the boundaries that were nearly made."""
         if options.units == "sentence":
             tokenized = self._tokenized(document.with_boundaries([]), choice)
-            return tokenized.with_boundaries(list(map(Boundary, self._sentence_starts(tokenized, choice)))), []
+            return tokenized.with_boundaries(
+                [Boundary(start, author=MODEL) for start in self._sentence_starts(tokenized, choice)]
+            ), []
         # Only a model's boundaries have probabilities, and a person's are not in doubt.
         if document.boundaries and not (options.doubts and any(b.probability for b in document.boundaries)):
             return self._tokenized(document, choice), []
@@ -169,9 +172,6 @@ class Stages:
 
 def _signed(result: Document, given: Document, model: Model) -> Document:
     """With the model's name and inventory of relations, and the input's own declarations."""
-    return replace(
-        result,
-        model=model.shipped_name,
-        model_relations=model.relations(str(result.language)),
-        declared_relations=given.declared_relations,
+    return replace(result, model=model.shipped_name).with_relations(
+        model_inventory=model.relations(str(result.language)), declared=given.relations.declared
     )

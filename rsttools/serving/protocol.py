@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rsttools.core.analysis import Alternative, Analysis, Question, Request, Search
+from rsttools.core.authors import MODEL, Author
 from rsttools.core.document import Boundary, Document, SecondaryEdge, Sentence, Signal, Token
 from rsttools.core.tree import Node, Split, binarize, from_splits
 from rsttools.model_files.manifest import Manifest
@@ -74,10 +75,15 @@ def unpack_analysis(packed: Message) -> Analysis:
         None if packed["tree"] is None else unpack_tree(packed["tree"]),
         [Alternative(tuple(span), kind, tuple(split), label) for span, kind, split, label in packed["alternatives"]],
         [
-            Signal(tuple(source), target and tuple(target), kind, subtype, tuple(map(tuple, tokens)), *rest)
-            for source, target, kind, subtype, tokens, *rest in packed["signals"]
+            Signal(
+                tuple(source), target and tuple(target), kind, subtype, tuple(map(tuple, tokens)), status, chance, MODEL
+            )
+            for source, target, kind, subtype, tokens, status, chance, _ in packed["signals"]
         ],
-        [SecondaryEdge(tuple(source), tuple(target), *rest) for source, target, *rest in packed["secondary_edges"]],
+        [
+            SecondaryEdge(tuple(source), tuple(target), label, chance, MODEL)
+            for source, target, label, chance, _ in packed["secondary_edges"]
+        ],
     )
 
 
@@ -102,7 +108,7 @@ def unpack_document(packed: dict[str, Any]) -> Document:
 
 
 def unpack_boundaries(packed: list[Any]) -> list[Boundary]:
-    return [Boundary(*boundary) for boundary in packed]
+    return [Boundary(offset, word, probability, Author(*author)) for offset, word, probability, author in packed]
 
 
 def pack_tree(tree: Node) -> list[Any]:

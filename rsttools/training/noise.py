@@ -38,11 +38,11 @@ def without_punctuation(document: Document) -> Document:
             for mark_start, mark_end in marks.items():
                 text[mark_start:mark_end] = " " * (mark_end - mark_start)
     sentences = (replace(s, tokens=[t for t in s.tokens if t.start not in dropped]) for s in document.sentences)
+    signals = [signal for signal in document.signals if dropped.isdisjoint(start for start, _ in signal.tokens)]
     return replace(
-        document,
+        document.with_relations(signals=signals),
         text="".join(text),
-        signals=[signal for signal in document.signals if dropped.isdisjoint(start for start, _ in signal.tokens)],
         sentences=[sentence for sentence in sentences if sentence.tokens],
-        boundaries=[Boundary(moved.get(offset, offset), word) for offset, word, _ in document.boundaries],
+        boundaries=[Boundary(moved.get(offset, offset), word) for offset, word, *_ in document.boundaries],
         paragraphs=[moved.get(start, start) for start in document.paragraphs],
     )

@@ -3,7 +3,6 @@
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
@@ -96,7 +95,7 @@ class SignalNetwork(Network):
         outcomes: dict[str, list[Outcome]] = defaultdict(list)
         for gold in dev:
             (found,) = self.predict(gold, [Request("signals")])
-            pairs.append((gold, replace(gold, signals=found.signals, secondary_edges=found.secondary_edges)))
+            pairs.append((gold, gold.with_relations(signals=found.signals, secondary_edges=found.secondary_edges)))
             _add_outcomes(outcomes, *pairs[-1])
         self.calibration = {name: fit_curve(some) for name, some in outcomes.items()}
         counts = [count(gold, gold) for gold in dev]

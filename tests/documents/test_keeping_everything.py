@@ -41,7 +41,7 @@ def with_any_tree(document):
     tree = Node(0, 0) if starts else None
     for edu in range(1, len(starts)):
         tree = join(tree, Node(edu, edu), "NS", "elaboration")
-    return replace(document, boundaries=list(map(Boundary, starts)), tree=tree)
+    return replace(document, boundaries=list(map(Boundary, starts))).with_tree(tree)
 
 
 @pytest.mark.parametrize(

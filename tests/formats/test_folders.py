@@ -55,7 +55,7 @@ def test_the_source_travels(tmp_path, format):
     (path := tmp_path / "a b.txt").write_text("One.\n\nTwo.")
     rsttools.write(rsttools.read(path), tmp_path / f"out.{format}")
     (document,) = rsttools.read(tmp_path / f"out.{format}")
-    assert (document.source, document.line_starts) == (str(path), [(0, 1), (6, 3)])
+    assert (document.source, document.origin.line_starts) == (str(path), [(0, 1), (6, 3)])
 
 
 def test_conllu_that_passes_through_gains_no_source(tmp_path):

@@ -108,7 +108,7 @@ def test_a_part_that_no_row_links_stays_unattached(relation, tmp_path, caplog):
 def test_relations_that_cross_are_kept_and_scored_and_only_a_tree_format_refuses(tmp_path):
     (read,) = rsttools.read(CASES / "disrpt/crossing.rels")
     again = read_one(rsttools.write(read, format="json"))
-    assert [link[:3] for link in again.crossing_dependencies] == [link[:3] for link in read.crossing_dependencies] != []
+    assert [link[:3] for link in again.relations.crossing] == [link[:3] for link in read.relations.crossing] != []
     assert rsttools.write(again, format="rels") == rsttools.write(read, format="rels")
     assert rsttools.evaluate(read, again)["attachment"]["las"]["f1"] == 100
     with pytest.raises(DataError, match="cross"):

@@ -121,7 +121,7 @@ def test_secondary_edges_and_signals_survive(format):
         ((2, 2), None, "lexical_chain", None, "rained", "was", "warm"),
         ((2, 2), (1, 1), "orphan", None, "yet"),
     }
-    assert (("mode-means", "rst") in again.declared_relations) == (format != "rsd")
+    assert (("mode-means", "rst") in again.relations.declared) == (format != "rsd")
 
 
 def test_a_loss_is_reported_once():

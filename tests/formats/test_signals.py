@@ -4,7 +4,6 @@ import copy
 import csv
 import io
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -74,7 +73,7 @@ def test_conllu_has_gums_notation_and_follows_a_change():
     written = rsttools.write(raw_document(), format="conllu")
     assert "Discourse=aside:2->1:0:grf-prn-7,10-_+grf-ly-_-_" in written
     assert "Discourse=list_m:4->3:0:_;concession:4->3:0:0:orp-yet-17-_" in written
-    cleared = rsttools.write(replace(read_one(written), signals=[], secondary_edges=[]), format="conllu")
+    cleared = rsttools.write(read_one(written).with_relations(signals=[], secondary_edges=[]), format="conllu")
     assert "Discourse=list_m:4->3:0\n" in cleared and "grf" not in cleared
 
 

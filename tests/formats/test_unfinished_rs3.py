@@ -1,7 +1,5 @@
 """The files that pass between rsttools and an annotator's editor."""
 
-from dataclasses import replace
-
 import pytest
 from lxml import etree
 
@@ -20,9 +18,7 @@ def declared_in(written):
 
 def test_the_header_has_the_declared_relations_and_those_used():
     declared = [("means", "rst"), ("list", "multinuc")]
-    written = rsttools.write(
-        replace(document("(NS:reason (EDU a) (EDU b))"), declared_relations=declared), format="rs3"
-    )
+    written = rsttools.write(document("(NS:reason (EDU a) (EDU b))").with_relations(declared=declared), format="rs3")
     assert declared_in(written) == [("list", "multinuc"), ("means", "rst"), ("reason", "rst")]
 
 
@@ -36,7 +32,7 @@ def test_the_header_has_a_relation_of_each_type(tree):
 @pytest.mark.parametrize("format", ["rs3", "rs4"])
 def test_edus_with_no_tree_come_back_so(format, caplog):
     again = read_one(rsttools.write(Document.from_edus("d", ["We left", "as it snowed."]), format=format))
-    assert (again.edus, again.tree, again.fragments) == (["We left", "as it snowed."], None, [])
+    assert (again.edus, again.tree, again.relations.fragments) == (["We left", "as it snowed."], None, [])
     assert not caplog.messages
 
 
@@ -60,11 +56,15 @@ def test_a_half_done_file_is_a_forest(caplog):
 def test_work_in_progress_is_kept_in_silence_when_asked(nodes, fragments, caplog):
     read = read_one(rs3(*nodes), keep_structure=True)
     assert [
-        f"{shape(part)} {part.nuclearity} {part.label}".strip() for part in read.fragments or parts_of(read.tree)
+        f"{shape(part)} {part.nuclearity} {part.label}".strip()
+        for part in read.relations.fragments or parts_of(read.tree)
     ] == fragments
     assert not caplog.messages
     if not read.tree:
-        assert read_one(rsttools.write(read, format="rs3"), keep_structure=True).fragments == read.fragments
+        assert (
+            read_one(rsttools.write(read, format="rs3"), keep_structure=True).relations.fragments
+            == read.relations.fragments
+        )
 
 
 def test_a_group_with_one_child_is_reported_even_then(caplog):

@@ -10,7 +10,7 @@ TREE = "(NS:reason (NNN:list (EDU We ran) (EDU and hid) (EDU or slept ,)) (EDU s
 
 
 def annotated(signals, edges=(), tree=TREE, id="doc"):
-    made = replace(document(tree), id=id, secondary_edges=[SecondaryEdge(*edge) for edge in edges])
+    made = replace(document(tree), id=id).with_relations(secondary_edges=[SecondaryEdge(*edge) for edge in edges])
     for edu, kind, words in signals:
         tokens = tuple((made.text.index(word), made.text.index(word) + len(word)) for word in words.split())
         made.signals.append(Signal((edu, edu), None, kind, kind, tokens))

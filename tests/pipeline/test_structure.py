@@ -98,9 +98,9 @@ def test_keeping_sentences_overrules_the_model(fast):
 def test_a_half_done_tree_is_finished_in_the_annotators_labels_and_shape():
     done = shell(f"rst-parse --model en-fast --keep-structure --to rs3 {CASES}/rs3/half-done.rs3")
     (begun,), finished = rsttools.read(CASES / "rs3/half-done.rs3", keep_structure=True), read_one(done.stdout)
-    assert not done.stderr and not finished.fragments and finished.edus == begun.edus
+    assert not done.stderr and not finished.relations.fragments and finished.edus == begun.edus
     assert ((2, 5), "NNNN", "list") in relations(finished.tree)
-    assert set(finished.declared_relations) > set(begun.declared_relations)
+    assert set(finished.relations.declared) > set(begun.relations.declared)
 
 
 def test_a_relation_may_skip_a_loose_edu(fast):
@@ -133,13 +133,13 @@ def test_text_gives_back_the_paragraphs_that_rs3_lost(fast, tmp_path):
 def test_rs3_declares_the_models_whole_inventory_or_the_users(fast, tmp_path):
     labels = json.loads((ROOT / "models/en-fast/manifest.json").read_text())["vocabularies"]["labels"]
     for result in (fast.segment(BEES), fast.parse(BEES)):
-        declared = read_one(rsttools.write(result, format="rs3")).declared_relations
+        declared = read_one(rsttools.write(result, format="rs3")).relations.declared
         assert {name for name, _ in declared} == {label.split()[1] for label in labels}
         assert {("joint-list", "multinuc"), ("causal-cause", "rst")} < set(declared)
     (tmp_path / "scheme.rs3").write_text(rs3(("Hello", "")))
     done = shell(f"rst-seg --model en-fast --to rs3 --relations {tmp_path}/scheme.rs3", stdin=BEES)
     segments = read_one(done.stdout)
-    assert [name for name, _ in segments.declared_relations] == ["Grund", "Liste", "unused"] and not segments.tree
+    assert [name for name, _ in segments.relations.declared] == ["Grund", "Liste", "unused"] and not segments.tree
 
 
 def test_doubts_list_every_choice_with_the_least_sure_first(fast):

@@ -36,7 +36,11 @@ def test_sentences_and_paragraphs_stay_whole_if_they_fit():
 def test_an_edu_over_the_limit_is_cut_after_punctuation_and_no_word_is_cut():
     assert texts(document("(EDU one two three, four five six seven)"), 5) == ["one two three,", "four five six seven"]
     tree = document("(NS:x (EDU a) (EDU b))").tree
-    assert texts(Document("d", "a b—c d", boundaries=[Boundary(0), Boundary(4)], tree=tree), 1) == ["a", "b—c", "d"]
+    assert texts(Document("d", "a b—c d", boundaries=[Boundary(0), Boundary(4)]).with_tree(tree), 1) == [
+        "a",
+        "b—c",
+        "d",
+    ]
     assert texts(document("(EDU 我们走了，因为下雨)"), 5) == ["我们走了，", "因为下雨"]
 
 

@@ -64,7 +64,7 @@ def test_a_section_goes_with_its_heading_and_chinese_gets_no_spaces():
     source.blocks = [Block("section", 0, 10), Block("heading", 0, 5), Block("paragraph", 6, 10)]
     assert rsttools.prune(source, depth=0).blocks == [Block("paragraph", 0, 4)]
     tree = document("(NN:same-unit (NS:x (EDU a) (EDU b)) (EDU c))").tree
-    chinese = Document("zh", "我们（都）走", boundaries=[Boundary(0), Boundary(2), Boundary(5)], tree=tree)
+    chinese = Document("zh", "我们（都）走", boundaries=[Boundary(0), Boundary(2), Boundary(5)]).with_tree(tree)
     assert rsttools.prune(chinese, depth=0).text == "我们走"
 
 

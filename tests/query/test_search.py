@@ -1,7 +1,6 @@
 import csv
 import io
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -128,6 +127,6 @@ def test_the_counts_agree_on_gum_from_every_format():
 
 
 def test_a_bad_document_is_reported_and_the_rest_are_counted():
-    stream = rsttools.write([game(), replace(game("bare"), tree=None), game("last")], format="json")
+    stream = rsttools.write([game(), game("bare").with_tree(None), game("last")], format="json")
     done = run("rst-grep", "-c", "joint-list", stdin=stream, status=1)
     assert done.stdout == "4\n" and "bare: it has no tree; run rst-parse first" in done.stderr

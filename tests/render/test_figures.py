@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -96,7 +95,7 @@ def test_the_command_takes_the_options_for_diagrams_only():
 
 
 def test_a_secondary_edge_is_a_dashed_arrow_between_its_ends():
-    original = replace(document(TREE), secondary_edges=[SecondaryEdge((4, 4), (0, 0), "echo")])
+    original = document(TREE).with_relations(secondary_edges=[SecondaryEdge((4, 4), (0, 0), "echo")])
     root = picture(original)
     (arrow,) = root.xpath("//*[@stroke-dasharray]/@d")
     places = {line.text: line.get("x") for line in root.iter("{*}tspan")}

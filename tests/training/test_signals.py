@@ -63,7 +63,7 @@ def model(config):
 def test_it_learns_every_layer_and_leaves_the_model_as_it_was(model, toy_model):
     gold = signalled_documents(15, seed=1)
     pipeline = rsttools.load(model)
-    predicted = [pipeline.signal(replace(made, signals=[], secondary_edges=[])) for made in gold]
+    predicted = [pipeline.signal(made.with_relations(signals=[], secondary_edges=[])) for made in gold]
     report = rsttools.evaluate(gold, predicted, bootstrap=0)
     assert report["signals"]["tokens"]["f1"] > 90 and report["secondary_edges"]["full"]["f1"] > 80
     assert all(0 < item.probability <= 1 for d in predicted for item in d.signals + d.secondary_edges)
@@ -77,7 +77,7 @@ def test_signals_change_neither_edus_nor_trees_and_cost_no_second_encoding(model
     pipeline, text = rsttools.load(model), toy_documents(1, seed=2)[0].text
     signalled = pipeline.signal(text)
     assert counts() == (1, 1) and signalled.signals
-    assert replace(signalled, signals=[], secondary_edges=[]) == pipeline.parse(text)
+    assert signalled.with_relations(signals=[], secondary_edges=[]) == pipeline.parse(text)
     assert pipeline.signal(signalled) == signalled
 
 

@@ -38,4 +38,4 @@ def with_lines_in(document: Document, original: str) -> Document:
                 start -= 1
             starts.append((start, numbered[found][1]))
     blocks = [block._replace(lines=first_and_last(starts, block.start, block.end)) for block in document.blocks]
-    return replace(document, blocks=blocks, line_starts=starts)
+    return replace(document, blocks=blocks).with_origin(line_starts=starts)

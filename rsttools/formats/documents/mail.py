@@ -87,4 +87,6 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
 
 def _lower_by(document: Document, count: int) -> Document:
     blocks = [b._replace(lines=b.lines and (b.lines[0] + count, b.lines[1] + count)) for b in document.blocks]
-    return replace(document, blocks=blocks, line_starts=[(at, line + count) for at, line in document.line_starts])
+    return replace(document, blocks=blocks).with_origin(
+        line_starts=[(at, line + count) for at, line in document.origin.line_starts]
+    )

@@ -140,6 +140,7 @@ def _document(source: Source, lines: list[_PrintedLine], levels: dict[int, int],
     return replace(
         document,
         blocks=[block._replace(lines=first_and_last(starts, block.start, block.end)) for block in blocks],
+    ).with_origin(
         line_starts=starts,
         page_starts=[(next(own)[0], page) for page, own in groupby(placed, lambda pair: pair[1].page)],
     )

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from rsttools.core.document import Document
+from rsttools.core.document import Document, Origin
 from rsttools.core.errors import DataError
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
@@ -73,7 +73,7 @@ class Records:
             yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
         elif text and text.strip():
             document = text_document(source, id, text, line)
-            document.meta, document.source = record, source.path
+            document.meta, document.origin = record, Origin(source.path)
             yield document
         else:
             log.warning("%s:%d: record %s is blank, so it is skipped", source.name, line, id)

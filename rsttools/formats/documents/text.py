@@ -1,7 +1,6 @@
 """Plain text."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import close_call, paragraph_starts
@@ -18,7 +17,7 @@ def read(source: Source) -> Iterator[Document]:
         for message in advice:
             source.note_once(message, message)
         plain = Document(source.id, text, paragraph_starts(text, source.paragraphs)) if advice else None
-        yield replace(plain or text_document(source, source.id, text), line_starts=own_line_starts(text))
+        yield (plain or text_document(source, source.id, text)).with_origin(line_starts=own_line_starts(text))
 
 
 def text_document(source: Source, id: str, text: str, line: int | None = None) -> Document:

@@ -7,9 +7,21 @@ from itertools import pairwise
 from typing import Any
 
 from rsttools.core import schema
+from rsttools.core.authors import Author
 from rsttools.core.blocks import nested
 from rsttools.core.dependencies import with_dependencies
-from rsttools.core.document import FORM, Block, Boundary, Document, Offsets, SecondaryEdge, Signal, Token
+from rsttools.core.document import (
+    FORM,
+    Block,
+    Boundary,
+    Document,
+    Offsets,
+    Origin,
+    Relations,
+    SecondaryEdge,
+    Signal,
+    Token,
+)
 from rsttools.core.errors import DataError
 from rsttools.core.tree import UNATTACHED, Dependency, Node, fault, parent_of
 from rsttools.formats import json_values
@@ -19,7 +31,10 @@ from rsttools.formats.native.json_records import (
     BlockRecord,
     DocumentRecord,
     EdgeRecord,
+    EduRecord,
     SignalRecord,
+    SignedRecord,
+    choice_of,
 )
 from rsttools.formats.native.json_stream import json_texts
 from rsttools.formats.other_parsers import rstfinder
@@ -86,20 +101,22 @@ def _require(condition: object, cause: str) -> None:
 
 def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     text = record.text
-    document = Document(record.id, text, record.paragraphs, language=record.language, model=record.model)
-    document.source = record.source
-    document.line_starts, document.page_starts = _starts(record.line_starts), _starts(record.page_starts)
+    document = Document(
+        record.id, text, record.paragraphs, language=record.language, scheme=record.scheme, model=record.model
+    )
+    starts = _starts(record.line_starts), _starts(record.page_starts)
+    document.origin = Origin(record.source, source.name, *starts, bool(record.saved_by_editor))
     document.blocks = _blocks(record.blocks or [], text)
     prose = document.prose
     _require(all(len(pair) == 2 for pair in record.declared_relations), "a declared relation needs a name and a type")
-    document.declared_relations = [(name, kind) for name, kind in record.declared_relations]
     document.has_sentence_breaks = record.has_sentence_breaks
     _require(all(0 < start < len(text) for start in record.paragraphs), "a paragraph starts outside the text")
     _require_cover(prose, document.paragraph_offsets, "paragraphs")
     if record.edus:
         _require_cover(prose, [(edu.start, edu.end) for edu in record.edus], "edus")
     for edu in record.edus:
-        document.boundaries += [Boundary(edu.start, word, edu.probability) for word in edu.inner_words or [0]]
+        probability, author = _authorship(edu, (edu.start, edu.end))
+        document.boundaries += [Boundary(edu.start, word, probability, author) for word in edu.inner_words or [0]]
     _read_sentences(source, record, document, line)
     # Version 1 has neither key, but its sentences may have GUM's comments for both.
     opening_comments = document.sentences[0].comments if document.sentences else []
@@ -107,30 +124,55 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
     if record.blocks is None:
         document.blocks = conllu_blocks.read(document)
 
-    nodes, document.tree = _nodes(record)
+    nodes, tree = _nodes(record)
+    links: list[EdgeRecord | SignalRecord] = [*record.secondary_edges, *record.signals]
+    document.relations = Relations(
+        tree,
+        rels_rows=record.rels_rows or [],
+        signals_deleted=len(links) < (record.signal_count or 0),
+        declared=[(name, kind) for name, kind in record.declared_relations],
+    )
     if record.dependencies:
         _require(len(record.dependencies) == len(record.edus) and not nodes, "dependencies need an entry for each EDU")
         heads = [
             Dependency(d.head - 1 if d.head else None, d.relation, d.multinuclear, None) for d in record.dependencies
         ]
         document = with_dependencies(document, heads)
-    document.rels_rows = record.rels_rows or []
-    links: list[EdgeRecord | SignalRecord] = [*record.secondary_edges, *record.signals]
     ends = [id for item in links for id in (item.source, item.target)]
     _require(all(id is None or id in nodes for id in ends), "a secondary edge or signal points at no node")
     for edge in record.secondary_edges:
         relation = " ".join(edge.relation.split())
-        start, end = nodes[edge.source].span, nodes[edge.target].span
-        document.secondary_edges.append(SecondaryEdge(start, end, relation, edge.probability))
+        read_edge = SecondaryEdge(nodes[edge.source].span, nodes[edge.target].span, relation)
+        probability, author = _authorship(edge, read_edge)
+        document.secondary_edges.append(read_edge._replace(probability=probability, author=author))
     for signal in record.signals:
         tokens = _offsets(signal.tokens)
         _require(all(0 <= start < end <= len(text) for start, end in tokens), "a signal's token is outside the text")
         target = None if signal.target is None else nodes[signal.target].span
-        start, kind = nodes[signal.source].span, (signal.type, signal.subtype)
-        document.signals.append(Signal(start, target, *kind, tuple(tokens), signal.status, signal.probability))
+        read_signal = Signal(
+            nodes[signal.source].span, target, signal.type, signal.subtype, tuple(tokens), signal.status
+        )
+        probability, author = _authorship(signal, read_signal)
+        document.signals.append(read_signal._replace(probability=probability, author=author))
     if record.format_version == 1 and not links:
         conllu_marks.read_signals(document)
     return document
+
+
+def _author(record: SignedRecord, item: Offsets | Node | SecondaryEdge | Signal, looks_predicted: bool) -> Author:
+    """Before version 4 no author was stored, so probabilities tell."""
+    if record.author is None:
+        is_model = looks_predicted
+    else:
+        is_model = record.author == "model" and record.choice == choice_of(item)
+    return Author(is_model and not record.checked_by, record.checked_by, record.comment)
+
+
+def _authorship(
+    record: EduRecord | EdgeRecord | SignalRecord, item: Offsets | SecondaryEdge | Signal
+) -> tuple[float | None, Author]:
+    author = _author(record, item, record.probability is not None)
+    return record.probability if author.is_model else None, author
 
 
 def _blocks(records: list[BlockRecord], text: str) -> list[Block]:
@@ -210,6 +252,12 @@ def _nodes(record: DocumentRecord) -> tuple[dict[int, Node], Node | None]:
     for id, node in nodes.items():
         _require(len(node.children) != 1, f"node {id} has one child")
         _require(not fault(node), f"node {id} {fault(node)}")
+    for entry in record.nodes:
+        node = nodes[entry.id]
+        likely = node.label_probabilities
+        node.author = _author(entry, node, node.label in likely if likely else node.probability is not None)
+        if not node.author.is_model:
+            node.probability = node.label_probabilities = None
     _require(not roots or roots[-1].last == len(record.edus) - 1 >= 0, "no root node spans all the EDUs")
     if len(roots) < 2:
         return nodes, roots[0] if roots else None

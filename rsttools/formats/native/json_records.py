@@ -1,11 +1,12 @@
-"""The shape of our JSON, version 3. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
+"""The shape of our JSON, version 4. Offsets count characters of `text` from 0; EDUs and nodes count from 1."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from rsttools.core.document import BlockKind
+from rsttools.core.document import BlockKind, Offsets, SecondaryEdge, Signal
+from rsttools.core.tree import Node, Span
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(kw_only=True)
@@ -17,7 +18,16 @@ class SentenceRecord:
 
 
 @dataclass(kw_only=True)
-class EduRecord:
+class SignedRecord:
+    author: Literal["model", "person"] | None = None
+    choice: str | None = None
+    """What the model chose. Where the record says otherwise, a person has corrected it."""
+    checked_by: str | None = None
+    comment: str | None = None
+
+
+@dataclass(kw_only=True)
+class EduRecord(SignedRecord):
     start: int
     end: int
     text: str | None = None
@@ -28,7 +38,7 @@ class EduRecord:
 
 
 @dataclass(kw_only=True)
-class NodeRecord:
+class NodeRecord(SignedRecord):
     id: int
     parent: int | None = None
     first: int
@@ -49,7 +59,7 @@ class DependencyRecord:
 
 
 @dataclass(kw_only=True)
-class EdgeRecord:
+class EdgeRecord(SignedRecord):
     source: int
     target: int
     relation: str
@@ -57,7 +67,7 @@ class EdgeRecord:
 
 
 @dataclass(kw_only=True)
-class SignalRecord:
+class SignalRecord(SignedRecord):
     source: int
     target: int | None = None
     type: str
@@ -82,7 +92,9 @@ class DocumentRecord:
     id: str
     source: str | None = None
     language: str | None = None
+    scheme: str | None = None
     model: str | None = None
+    saved_by_editor: bool | None = None
     meta: dict[str, Any] | None = None
     text: str
     paragraphs: list[int] = field(default_factory=list)
@@ -97,6 +109,25 @@ class DocumentRecord:
     rels_rows: list[dict[str, str]] | None = None
     secondary_edges: list[EdgeRecord] = field(default_factory=list)
     signals: list[SignalRecord] = field(default_factory=list)
+    signal_count: int | None = None
+    """With the secondary edges. If there are fewer, a person has deleted some."""
     declared_relations: list[list[str]] = field(default_factory=list)
     has_sentence_breaks: bool = True
     sentences: list[SentenceRecord] = field(default_factory=list)
+
+
+def choice_of(item: Offsets | Node | SecondaryEdge | Signal) -> str:
+    """All that a model decides about an EDU's offsets, a relation, a secondary edge or a signal."""
+    if isinstance(item, Node):
+        parts = (f"{_edus(child.span)} {child.relation}" for child in item.children)
+        return f"{item.nuclearity} {' '.join(parts)}"
+    if isinstance(item, SecondaryEdge):
+        return f"{_edus(item.source)} {_edus(item.target)} {item.relation}"
+    if isinstance(item, Signal):
+        ends = (_edus(end) for end in (item.source, item.target) if end)
+        return " ".join([*ends, item.type, item.subtype, *map(choice_of, item.tokens)])
+    return f"{item[0]}:{item[1]}"
+
+
+def _edus(span: Span) -> str:
+    return f"{span[0] + 1}-{span[1] + 1}"

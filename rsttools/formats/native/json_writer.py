@@ -3,8 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
-from rsttools.core.document import Document
+from rsttools.core.authors import Author
+from rsttools.core.document import Document, Offsets, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN, Node, parts_of
 from rsttools.formats import json_values
 from rsttools.formats.native.json_records import (
@@ -16,6 +18,8 @@ from rsttools.formats.native.json_records import (
     NodeRecord,
     SentenceRecord,
     SignalRecord,
+    SignedRecord,
+    choice_of,
 )
 
 
@@ -28,12 +32,14 @@ def write(document: Document) -> str:
         id=document.id,
         source=document.source,
         language=document.language,
+        scheme=document.scheme,
         model=document.model,
+        saved_by_editor=document.origin.saved_by_editor or None,
         meta=json_values.writable(document.meta),
         text=document.text,
         paragraphs=document.paragraphs,
-        line_starts=list(map(list, document.line_starts)) or None,
-        page_starts=list(map(list, document.page_starts)) or None,
+        line_starts=list(map(list, document.origin.line_starts)) or None,
+        page_starts=list(map(list, document.origin.page_starts)) or None,
         blocks=[
             BlockRecord(
                 kind=block.kind,
@@ -48,16 +54,17 @@ def write(document: Document) -> str:
         nodes=sorted((node for part in parts for node in _node_records(part, ids, labels)), key=lambda node: node.id),
         dependencies=[
             DependencyRecord(head=0 if head is None else head + 1, relation=relation, multinuclear=multinuclear)
-            for head, relation, multinuclear, _ in document.crossing_dependencies
+            for head, relation, multinuclear, _ in document.relations.crossing
         ]
         or None,
-        rels_rows=document.rels_rows or None,
+        rels_rows=document.relations.rels_rows or None,
         secondary_edges=[
             EdgeRecord(
                 source=ids[edge.source],
                 target=ids[edge.target],
                 relation=edge.relation,
                 probability=_rounded(edge.probability),
+                **_signature(edge.author, edge),
             )
             for edge in document.secondary_edges
         ],
@@ -70,10 +77,12 @@ def write(document: Document) -> str:
                 tokens=[list(token) for token in signal.tokens],
                 status=signal.status,
                 probability=_rounded(signal.probability),
+                **_signature(signal.author, signal),
             )
             for signal in document.signals
         ],
-        declared_relations=[list(pair) for pair in document.declared_relations],
+        signal_count=_signal_count(document) or None,
+        declared_relations=[list(pair) for pair in document.relations.declared],
         has_sentence_breaks=document.has_sentence_breaks,
         sentences=[
             SentenceRecord(
@@ -88,7 +97,19 @@ def write(document: Document) -> str:
 
 
 def _present_fields(record: object) -> dict[str, object]:
-    return {key: value for key, value in vars(record).items() if value is not None or key == "parent"}
+    fields = sorted(vars(record).items(), key=lambda field: field[0] in SignedRecord.__annotations__)
+    return {key: value for key, value in fields if value is not None or key == "parent"}
+
+
+def _signature(author: Author, item: Offsets | Node | SecondaryEdge | Signal) -> dict[str, Any]:
+    if author.is_model:
+        return {"author": "model", "choice": choice_of(item), "comment": author.comment}
+    return {"author": "person", "checked_by": author.checked_by, "comment": author.comment}
+
+
+def _signal_count(document: Document) -> int:
+    count = len(document.signals) + len(document.secondary_edges)
+    return count + 1 if document.relations.signals_deleted else count
 
 
 def _rounded(probability: float | None) -> float | None:
@@ -106,28 +127,21 @@ def _edu_records(document: Document) -> list[EduRecord]:
             text=text,
             probability=_rounded(at[start][0].probability),
             inner_words=[boundary.word for boundary in at[start]] if at[start][-1].word else None,
+            **_signature(at[start][0].author, (start, end)),
         )
         for (start, end), text in zip(document.edu_offsets, document.edus, strict=True)
     ]
 
 
 def _node_records(tree: Node, ids: dict[tuple[int, int], int], labels: list[str]) -> Iterator[NodeRecord]:
-    def thousandths(node: Node) -> list[int] | None:
-        probabilities = node.label_probabilities
-        return [round(1000 * probabilities.get(label, 0)) for label in labels] if probabilities else None
-
-    yield NodeRecord(
-        id=ids[tree.span], first=tree.first + 1, last=tree.last + 1, role="root", label_thousandths=thousandths(tree)
-    )
-    for parent in tree.walk():
-        for node in parent.children:
-            yield NodeRecord(
-                id=ids[node.span],
-                parent=ids[parent.span],
-                first=node.first + 1,
-                last=node.last + 1,
-                role="nucleus" if node.nuclear else "satellite",
-                relation=node.relation,
-                probability=None if node.relation == SPAN else _rounded(parent.probability),
-                label_thousandths=thousandths(node),
-            )
+    parents = {child.span: node for node in tree.walk() for child in node.children}
+    for node in tree.walk():
+        signature = _signature(node.author, node) if node.children else {"comment": node.author.comment}
+        record = NodeRecord(id=ids[node.span], first=node.first + 1, last=node.last + 1, role="root", **signature)
+        if shares := node.label_probabilities:
+            record.label_thousandths = [round(1000 * shares.get(label, 0)) for label in labels]
+        if parent := parents.get(node.span):
+            record.parent, record.relation = ids[parent.span], node.relation
+            record.role = "nucleus" if node.nuclear else "satellite"
+            record.probability = None if node.relation == SPAN else _rounded(parent.probability)
+        yield record

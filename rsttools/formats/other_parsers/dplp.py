@@ -36,7 +36,8 @@ def read(source: Source) -> Iterator[Document]:
             beside = Source(str(path), source.id, stream, source.encoding)
             document.tree = _bracketed_tree(beside, whole_text(beside), len(document.boundaries))
     else:
-        document.tree_fault = source.error("it has no tree: DPLP writes that to a .brackets file beside the .merge")
+        fault = source.error("it has no tree: DPLP writes that to a .brackets file beside the .merge")
+        document = document.with_relations(fault=fault)
     yield document
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rsttools.core.document import FORM, ID, Block, Document, Row, Sentence, Token
+from rsttools.core.document import FORM, ID, Block, Document, Origin, Row, Sentence, Token
 from rsttools.core.errors import DataError
 from rsttools.formats.newdoc import NEWDOC, header
 from rsttools.formats.source import Line, Source
@@ -12,7 +12,7 @@ from rsttools.formats.tokens import conllu_asides, conllu_blocks, conllu_marks, 
 from rsttools.formats.tokens.conllu_gaps import warn_if_incomplete, warn_of_cut
 
 NEWPAR = re.compile(r"#\s*newpar(?:\s|$)")
-_CHOICE = re.compile(r"#\s*rst_(?P<key>lang|model)\s*=\s*(?P<value>\S+)\s*$")
+_CHOICE = re.compile(r"#\s*rst_(?P<key>lang|scheme|model)\s*=\s*(?P<value>\S+)\s*$")
 _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _TOKEN_RANGE = re.compile(r"([0-9]{1,12}):[0-9]+")
 # A wider gap between two TokenRanges is other text that was cut out, not spacing.
@@ -111,12 +111,12 @@ def spelling_rows(sentence: Sentence) -> Iterator[Row]:
 
 
 def _document(sentences: list[Sentence], source: Source, default_id: str) -> Document:
-    document = Document(default_id, "", sentences=sentences, read_from=source.name)
+    document = Document(default_id, "", sentences=sentences, origin=Origin(read_from=source.name))
     for comment in sentences[0].comments:
         if match := NEWDOC.match(comment):
             document.id = match["id"] or default_id
         elif match := _CHOICE.match(comment):
-            setattr(document, "language" if match["key"] == "lang" else "model", match["value"])
+            setattr(document, "language" if match["key"] == "lang" else match["key"], match["value"])
     _rebuild_text(document)
     # On stdin a `.tok` file has no name to tell it by.
     document.has_sentence_breaks = len(sentences) > 1 or len(sentences[0].tokens) < _LONGEST_SENTENCE
@@ -206,7 +206,7 @@ def _opening_comments(document: Document, comments: list[str]) -> list[str]:
         comments[at] = header(document.id)
     comments = conllu_meta.rewritten(comments, document.meta, at + 1)
     at = next(index for index, comment in enumerate(comments) if NEWDOC.match(comment))
-    choices = {"lang": document.language, "model": document.model}
+    choices = {"lang": document.language, "scheme": document.scheme, "model": document.model}
     comments[at + 1 : at + 1] = [
         f"# rst_{key} = {value}" for key, value in choices.items() if value
     ] + conllu_source.comments(document)

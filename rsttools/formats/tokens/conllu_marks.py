@@ -4,16 +4,17 @@ import logging
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
+from rsttools.core.authors import MODEL, PERSON
 from rsttools.core.dependencies import (
     NoTree,
     from_dependencies,
     to_dependencies,
     warn_of_lost_relations,
 )
-from rsttools.core.document import Boundary, Document, Row, SecondaryEdge, Signal
+from rsttools.core.document import Boundary, Document, Relations, Row, SecondaryEdge, Signal
 from rsttools.core.tree import Dependency, Node
 from rsttools.formats.tokens import conllu_signals, misc
 
@@ -34,7 +35,7 @@ def read(document: Document) -> None:
     try:
         document.tree = _tree(document)
     except NoTree as error:
-        document.tree_fault = document.error(f"its Discourse= marks give no tree: {error}")
+        document.relations = Relations(fault=document.error(f"its Discourse= marks give no tree: {error}"))
     read_signals(document)
 
 
@@ -68,7 +69,12 @@ def _has_own_signals(document: Document) -> bool:
         edges, signals = _edges_and_signals(document)
     except ValueError:
         edges, signals = [], []
-    return (edges, signals) == (document.secondary_edges, document.signals)
+    return _unsigned([*edges, *signals]) == _unsigned([*document.secondary_edges, *document.signals])
+
+
+def _unsigned(items: Sequence[Boundary | SecondaryEdge | Signal]) -> list[Boundary | SecondaryEdge | Signal]:
+    """CoNLL-U does not store authors."""
+    return [item._replace(author=PERSON) for item in items]
 
 
 def _boundaries(document: Document) -> list[Boundary]:
@@ -78,7 +84,8 @@ def _boundaries(document: Document) -> list[Boundary]:
         seg = (misc.value_of(word, "Seg") or "").lower()
         segmented |= seg == "o"
         if seg == "b-seg" or misc.value_of(word, "BeginSeg") == "Yes" or misc.value_of(word, "Discourse"):
-            boundaries.append(Boundary(offset, index, _probability(misc.value_of(word, "SegProb"))))
+            probability = _probability(misc.value_of(word, "SegProb"))
+            boundaries.append(Boundary(offset, index, probability, PERSON if probability is None else MODEL))
     first = document.sentences[0].tokens[0].start
     if (boundaries or segmented) and (not boundaries or boundaries[0][:2] != (first, 0)):
         boundaries.insert(0, Boundary(first))
@@ -129,11 +136,11 @@ def _tree(document: Document) -> Node | None:
 
 def rewritten_rows(document: Document) -> dict[int, Row]:
     """The rows whose marks must change, by `id` of the old row. Marks that are still true stay as they were."""
-    same_edus = _boundaries(document) == document.boundaries
+    same_edus = _unsigned(_boundaries(document)) == _unsigned(document.boundaries)
     try:
         same_tree = same_edus and _tree(document) == document.tree
     except NoTree:
-        same_tree = document.tree_fault is not None
+        same_tree = document.relations.fault is not None
     if same_edus and same_tree and _has_own_signals(document):
         return {}
     boundaries = {boundary[:2]: boundary for boundary in document.boundaries}

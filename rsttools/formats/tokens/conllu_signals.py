@@ -102,7 +102,7 @@ def write(document: Document, escaped: Callable[[str], str]) -> list[str]:
 
     root = positions[document.require_tree().span][0]
     tails = [f":{listed(owned[edu])}" if owned[edu] or edu != root else "" for edu in range(len(tails))]
-    for source, target, relation, _ in document.secondary_edges:
+    for source, target, relation, *_ in document.secondary_edges:
         (edu, source_level), (head, target_level) = positions[source], positions[target]
         ends = f"{edu + 1}->{head + 1}:{source_level}:{target_level}"
         tails[edu] += f";{escaped(relation)}:{ends}:{listed(owned[source, target])}"

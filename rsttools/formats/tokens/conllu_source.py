@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from rsttools.core.document import Document
+from rsttools.core.document import Document, Origin
 from rsttools.formats.json_values import loads
 from rsttools.formats.source import Source
 from rsttools.formats.tokens.conllu_meta import as_json
@@ -14,28 +14,25 @@ _OWN_EXTENSIONS = (".conllu", ".conll", ".tok")
 
 
 def read(document: Document, source: Source) -> None:
-    for match in filter(None, map(COMMENT.match, document.sentences[0].comments)):
-        value = match["value"].strip()
-        starts = sorted((int(offset), int(number)) for offset, number in _START.findall(value))
-        if match["key"] == "lines":
-            document.line_starts = starts
-        elif match["key"] == "pages":
-            document.page_starts = starts
-        else:
-            document.source = value
-            with suppress(ValueError):
-                document.source = loads(value) if value.startswith('"') else value
-    if not document.source and _is_conllu(source.path):
-        document.source = source.path
+    matches = filter(None, map(COMMENT.match, document.sentences[0].comments))
+    values = {match["key"]: match["value"].strip() for match in matches}
+    path = values.get("source") or (source.path if _is_conllu(source.path) else None)
+    with suppress(ValueError):
+        path = loads(path) if path and path.startswith('"') else path
+    document.origin = Origin(path, source.name, _starts(values.get("lines", "")), _starts(values.get("pages", "")))
+
+
+def _starts(pairs: str) -> list[tuple[int, int]]:
+    return sorted((int(offset), int(number)) for offset, number in _START.findall(pairs))
 
 
 def comments(document: Document) -> list[str]:
     """CoNLL-U that only passes through gains none."""
     path = document.source
-    if not path or path == document.read_from and _is_conllu(path):
+    if not path or path == document.origin.read_from and _is_conllu(path):
         return []
     is_plain = path.isprintable() and path == path.strip(' "')
-    starts = {"lines": document.line_starts, "pages": document.page_starts}
+    starts = {"lines": document.origin.line_starts, "pages": document.origin.page_starts}
     return [
         f"# rst_source = {path if is_plain else as_json(path)}",
         *(f"# rst_{key} = {' '.join(f'{at}:{n}' for at, n in own)}" for key, own in starts.items() if own),

@@ -16,7 +16,7 @@ _ENTRY = re.compile(r"(?P<name>.+?)(?:[\s,;]+(?P<type>rst|multinuc)|_(?P<suffix>
 
 
 def read_relations(path: str | Path, encoding: str | None = None) -> list[tuple[str, str]]:
-    """Names and types, as `Document.declared_relations` has them, from an `.rs3` header, a `.rel` file or a list.
+    """Names and types, as `Document.relations.declared` has them, from an `.rs3` header, a `.rel` file or a list.
 
     A list has a name a line, then optionally `rst` or `multinuc`. A name with no type is offered as both.
     """

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from rsttools.core.document import FORM, Boundary, Document
@@ -69,7 +68,9 @@ def _annotated(source: Source, path: Path, document: Document, rows: list[Row]) 
     cuts = {0, *(edge for relation in relations for part in (*relation.dependent, *relation.head) for edge in part)}
     boundaries = {words[cut][:2]: Boundary(*words[cut][:2]) for cut in cuts - {len(words)}}
     boundaries |= {boundary[:2]: boundary for boundary in document.boundaries}
-    document = replace(document.with_boundaries([boundaries[key] for key in sorted(boundaries)]), read_from=source.name)
+    document = document.with_boundaries([boundaries[key] for key in sorted(boundaries)]).with_origin(
+        read_from=source.name
+    )
 
     # A boundary inside a multiword token moves to the token's start.
     edu_at = {start: edu for edu, (start, _) in enumerate(document.edu_offsets)}
@@ -80,12 +81,13 @@ def _annotated(source: Source, path: Path, document: Document, rows: list[Row]) 
 
     relations = [r._replace(dependent=in_edus(r.dependent), head=in_edus(r.head)) for r in relations]
     if not rows and len(edu_at) > 1:
-        return replace(document, tree_fault=document.error("it has no rows"))
-    document.rels_rows = [{column: cell for column, cell in cells.items() if column != "doc"} for _, cells in rows]
+        return document.with_relations(fault=document.error("it has no rows"))
+    kept_rows = [{column: cell for column, cell in cells.items() if column != "doc"} for _, cells in rows]
+    document = document.with_relations(rels_rows=kept_rows)
     try:
         return with_relations(document, relations)
     except ValueError as error:
-        return replace(document, tree_fault=document.error(f"its relations give no tree: {error}"))
+        return document.with_relations(fault=document.error(f"its relations give no tree: {error}"))
 
 
 def _relation(source: Source, path: Path, row: Row, forms: list[str]) -> Relation:

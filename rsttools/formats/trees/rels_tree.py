@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -38,7 +37,7 @@ def with_relations(document: Document, relations: Sequence[Relation]) -> Documen
         for index, (dependent, head, label, *_) in enumerate(relations)
         if index not in in_tree
     ]
-    return replace(related, secondary_edges=edges if related.tree else [])
+    return related.with_relations(secondary_edges=edges if related.tree else [])
 
 
 def _dependencies(first_part: list[int], relations: Sequence[Relation]) -> list[Dependency]:

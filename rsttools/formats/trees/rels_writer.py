@@ -47,7 +47,7 @@ class RelsStream:
 
 
 def _rows(document: Document) -> str:
-    rows = document.rels_rows or _new_rows(document)
+    rows = document.relations.rels_rows or _new_rows(document)
     words = _Words(document) if any(not row.keys() >= set(_COLUMNS[1:]) for row in rows) else None
     return "".join(_line({"doc": document.id, **(words.completed(row) if words else row)}) for row in rows)
 
@@ -69,7 +69,7 @@ def _new_rows(document: Document) -> list[dict[str, str]]:
     arcs = [(edu, link.head, link.relation) for edu, link in enumerate(links) if first_part[edu] == edu]
     if document.secondary_edges:
         heads = dependencies.spine_positions(document.require_tree())
-        arcs += [(first_part[heads[a][0]], heads[b][0], relation) for a, b, relation, _ in document.secondary_edges]
+        arcs += [(first_part[heads[a][0]], heads[b][0], relation) for a, b, relation, *_ in document.secondary_edges]
     rows = []
     for edu, head, relation in arcs:
         if head is not None:

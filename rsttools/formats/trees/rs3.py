@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from rsttools.core.document import Document, SecondaryEdge, Signal
+from rsttools.core.document import Document, Relations, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN
 from rsttools.formats.source import Source
 from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, Element, Graph
@@ -26,8 +26,7 @@ def read(source: Source) -> Iterator[Document]:
     declared = declarations_in(root)
     graph = Graph(source, [_element(source, node) for node in root.iter("segment", "group")], declared)
     document = Document.from_edus(source.id, [segment.text for segment in graph.segments])
-    document.tree, document.fragments = graph.tree, graph.fragments
-    document.declared_relations = declared
+    document.relations = Relations(graph.tree, graph.fragments, declared=declared)
     _read_edges_and_signals(source, root, graph, document)
     _warn_of_repairs(source, graph)
     yield document

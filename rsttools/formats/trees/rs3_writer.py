@@ -23,10 +23,10 @@ def write_rs4(document: Document) -> str:
 
 def _serialized(document: Document, format: str) -> str:
     """EDUs with no tree are written as loose segments, ready for an annotator."""
-    if document.tree or document.tree_fault:
+    if document.tree or document.relations.fault:
         parts = parts_of(with_one_nuclear_role(document.require_tree()))
     else:
-        parts = document.fragments or [Node(edu, edu) for edu in range(len(document.require_edus()))]
+        parts = document.relations.fragments or [Node(edu, edu) for edu in range(len(document.require_edus()))]
     nodes = [node for part in parts for node in part.walk()]
     ids = {(edu, edu): str(edu + 1) for edu in range(len(document.edu_offsets))}
     for node in nodes:
@@ -56,9 +56,9 @@ def _declare_relations(
     names = {name for name, _ in used}
     if SPAN in names:
         raise document.error("rs3 cannot hold a relation named 'span' that is not a lone nucleus's; use --to json")
-    declared = used | {(name, kind) for name, kind in document.declared_relations if kind or name not in names}
-    declared |= set(document.model_relations)
-    declared -= {(name, "") for name, _ in document.model_relations}
+    declared = used | {(name, kind) for name, kind in document.relations.declared if kind or name not in names}
+    declared |= set(document.relations.model_inventory)
+    declared -= {(name, "") for name, _ in document.relations.model_inventory}
     if with_edges:
         names = {name for name, _ in declared}
         declared |= {(edge.relation, "rst") for edge in document.secondary_edges if edge.relation not in names}

@@ -107,7 +107,7 @@ def write(document: Document) -> str:
         owner = (signal.source, signal.target) if signal.target else positions[signal.source][0]
         signals[owner].append(words.write(signal, "rsd", ";|"))
     edges = defaultdict(list)
-    for source, target, relation, _ in document.secondary_edges:
+    for source, target, relation, *_ in document.secondary_edges:
         if re.search(r"[:|]", relation):
             raise document.error(f"rsd cannot hold the secondary relation {relation!r}; use --to json")
         (edu, source_level), (head, target_level) = positions[source], positions[target]

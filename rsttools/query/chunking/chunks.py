@@ -95,9 +95,9 @@ class _Chunker:
                 text=text[start:end],
                 headings=next(headings),
                 meta=dict(document.meta),
-                source=document.source or (None if document.read_from == "stdin" else document.read_from),
+                source=document.source or (None if document.origin.read_from == "stdin" else document.origin.read_from),
                 lines=first_and_last(lines, *visible[number - 1]),
-                pages=first_and_last(document.page_starts, *visible[number - 1]),
+                pages=first_and_last(document.origin.page_starts, *visible[number - 1]),
                 context=self._context(start, end),
                 parent=parent,
             )

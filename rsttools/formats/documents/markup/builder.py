@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from rsttools.core.blocks import with_sections
-from rsttools.core.document import Block, BlockKind, Document
+from rsttools.core.document import Block, BlockKind, Document, Origin
 
 _BETWEEN_BLOCKS = "\n\n"
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
@@ -110,4 +110,4 @@ class DocumentBuilder:
         text = _BETWEEN_BLOCKS.join(self._paragraphs)
         starts = [block.start for block in self._blocks if block.kind in ("heading", "paragraph")]
         blocks = with_sections(self._blocks, self._levels, text)
-        return Document(id, text, starts[1:], blocks=blocks, line_starts=self._line_starts)
+        return Document(id, text, starts[1:], blocks=blocks, origin=Origin(line_starts=self._line_starts))
