@@ -35,7 +35,9 @@ class Node:
     label_probabilities: Mapping[str, float] | None = field(default=None, repr=False)
     """The parser's distribution over the relations that may join the children, supposing that they are right."""
     author: Author = field(default=PERSON, repr=False)
-    """Of the relation between the children."""
+    """Of the relation between the children. A leaf's can only hold a comment."""
+    grouped: bool = field(default=False, repr=False)
+    """Whether a person has fixed its span, though its relation may still be the model's."""
 
     @property
     def span(self) -> Span:
@@ -85,7 +87,7 @@ class Node:
         return _unflattened, ([(n.first, n.last, len(n.children), *_annotation(n)) for n in self.walk_up()],)
 
 
-_annotation = attrgetter("nuclear", "relation", "probability", "label_probabilities", "author")
+_annotation = attrgetter("nuclear", "relation", "probability", "label_probabilities", "author", "grouped")
 
 
 def _unflattened(rows: list[tuple[Any, ...]]) -> Node:

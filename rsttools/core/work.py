@@ -12,9 +12,8 @@ def persons_layers(document: Document) -> list[str]:
     """The layers that a person has had a hand in, as messages name them."""
     relations = document.relations
     # A model leaves no forest, so the node that holds one together is a person's too.
-    has_own_tree = relations.tree is not None and any(
-        n.children and not n.author.is_model for n in relations.tree.walk()
-    )
+    nodes = relations.tree.walk() if relations.tree else ()
+    has_own_tree = any(node.grouped or node.children and not node.author.is_model for node in nodes)
     has_own_signals = any(not signal.author.is_model for signal in document.signals)
     has_own_edges = any(not edge.author.is_model for edge in document.secondary_edges)
     layers = {

@@ -4,6 +4,7 @@ import nltk
 import pytest
 
 import rsttools
+from rsttools.core.authors import MODEL
 from rsttools.core.errors import DataError
 from rsttools.formats.brackets import from_nltk, to_nltk
 from tests.support import document, read_one, shape
@@ -42,12 +43,13 @@ def test_nltk_reads_our_brackets_and_we_read_its_printing():
 
 def test_json_is_flat_versioned_and_readable_when_pretty_printed():
     original = document(TREE)
-    original.tree.probability = 0.75
+    original.tree.probability, original.tree.author = 0.75, MODEL
     record = json.loads(rsttools.write(original, format="json"))
-    assert record["format_version"] == 3
-    assert record["edus"][1] == {"start": 16, "end": 28, "text": "as it rained"}
+    assert record["format_version"] == 4
+    assert record["edus"][1] == {"start": 16, "end": 28, "text": "as it rained", "author": "person"}
+    choice = "NS 1-1 span 2-2 reason"
     assert record["nodes"] == [
-        {"id": 1, "parent": None, "first": 1, "last": 2, "role": "root"},
+        {"id": 1, "parent": None, "first": 1, "last": 2, "role": "root", "author": "model", "choice": choice},
         {"id": 2, "parent": 1, "first": 1, "last": 1, "role": "nucleus", "relation": "span"},
         {"id": 3, "parent": 1, "first": 2, "last": 2, "role": "satellite", "relation": "reason", "probability": 0.75},
     ]
@@ -58,7 +60,7 @@ def test_json_is_flat_versioned_and_readable_when_pretty_printed():
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"format_version": 4}, "upgrade"),
+        ({"format_version": 5}, "upgrade"),
         ({"edus": [{"start": 0, "end": 2}]}, "do not cover"),
         ({"text": 5}, "text must be a string"),
     ],

@@ -8,6 +8,7 @@ import json
 import pytest
 
 import rsttools
+from rsttools.core.authors import MODEL
 from rsttools.core.document import Boundary, Document, SecondaryEdge, Signal
 from rsttools.core.errors import DataError
 from rsttools.core.signals import words_of
@@ -25,9 +26,9 @@ def raw_document():
 
     made = Document("raw", TEXT, boundaries=[Boundary(TEXT.index(word)) for word in ("How", "(", "since", "and")])
     made.tree = document("(NS:cause (NS:aside (EDU a) (EDU b)) (NN:list (EDU c) (EDU d)))").tree
-    made.secondary_edges = [SecondaryEdge((3, 3), (2, 2), "concession", 0.25)]
+    made.secondary_edges = [SecondaryEdge((3, 3), (2, 2), "concession", 0.25, MODEL)]
     made.signals = [
-        Signal((1, 1), None, "graphical", "parentheses", at("(", ")"), probability=0.5),
+        Signal((1, 1), None, "graphical", "parentheses", at("(", ")"), probability=0.5, author=MODEL),
         Signal((1, 1), None, "graphical", "layout", ()),
         Signal((2, 3), None, "dm", "dm", at("However", "since"), "gold"),
         Signal((2, 3), None, "reference", "own_kind", at("I")),

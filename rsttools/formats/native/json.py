@@ -231,7 +231,7 @@ def _nodes(record: DocumentRecord) -> tuple[dict[int, Node], Node | None]:
     roots: list[Node] = []
     for entry in sorted(record.nodes, key=lambda entry: (entry.first, -entry.last)):
         _require(entry.id not in nodes, f"two nodes have the id {entry.id}")
-        node = Node(entry.first - 1, entry.last - 1, nuclear=entry.role != "satellite")
+        node = Node(entry.first - 1, entry.last - 1, nuclear=entry.role != "satellite", grouped=bool(entry.grouped))
         if shares := entry.label_thousandths:
             labels = record.labels or []
             _require(len(shares) == len(labels) and min(shares) >= 0, f"node {entry.id} needs a share for each label")

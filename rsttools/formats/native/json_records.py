@@ -46,6 +46,7 @@ class NodeRecord(SignedRecord):
     role: Literal["root", "nucleus", "satellite"]
     relation: str | None = None
     probability: float | None = None
+    grouped: bool | None = None
     label_thousandths: list[int] | None = None
     """For each of the document's `labels`, the probability that it joins this node's children."""
 

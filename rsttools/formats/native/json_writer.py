@@ -136,8 +136,10 @@ def _edu_records(document: Document) -> list[EduRecord]:
 def _node_records(tree: Node, ids: dict[tuple[int, int], int], labels: list[str]) -> Iterator[NodeRecord]:
     parents = {child.span: node for node in tree.walk() for child in node.children}
     for node in tree.walk():
-        signature = _signature(node.author, node) if node.children else {"comment": node.author.comment}
+        notes = {"checked_by": node.author.checked_by, "comment": node.author.comment}
+        signature = _signature(node.author, node) if node.children else notes
         record = NodeRecord(id=ids[node.span], first=node.first + 1, last=node.last + 1, role="root", **signature)
+        record.grouped = node.grouped or None
         if shares := node.label_probabilities:
             record.label_thousandths = [round(1000 * shares.get(label, 0)) for label in labels]
         if parent := parents.get(node.span):
