@@ -35,6 +35,8 @@ def read(
     id_field: str | None = None,
     keep_structure: bool = False,
     meta: str | Path | None = None,
+    meta_id: str | None = None,
+    meta_encoding: str | None = None,
 ) -> Iterator[Document]:
     """The documents in a file, a folder or an open file. A bad one raises DataError.
 
@@ -48,6 +50,8 @@ def read(
         id_field=id_field,
         keep_structure=keep_structure,
         meta=() if meta is None else [path_argument(meta, "meta")],
+        meta_id=meta_id,
+        meta_encoding=meta_encoding,
     )
     if hasattr(path, "read"):
         return map(raised, read_open_file(cast(IO[Any], path), options))

@@ -33,6 +33,8 @@ class Input:
         text_field: str | None,
         id_field: str | None,
         meta: Sequence[str],
+        meta_id: str | None,
+        meta_encoding: str | None,
         paragraphs: str = "auto",
         shard: tuple[int, int] = (1, 1),
     ) -> "Input":
@@ -42,6 +44,8 @@ class Input:
             text_field=text_field,
             id_field=id_field,
             meta=meta,
+            meta_id=meta_id,
+            meta_encoding=meta_encoding,
             paragraphs=paragraphs,
         )
         return cls(inputs or [STDIN], options, shard)

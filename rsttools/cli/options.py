@@ -109,6 +109,8 @@ _inputs = _together(
         type=click.Path(readable=False),
         help="A CSV or TSV table of metadata, joined on its id column.",
     ),
+    click.option("--meta-id", metavar="NAME", help="The name of that column. Default: id."),
+    click.option("--meta-encoding", metavar="NAME", callback=_check_encoding, help="Of that table. Default: UTF-8."),
 )
 inputs = grouped("source", Input.from_options, _inputs)
 

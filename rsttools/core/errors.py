@@ -1,6 +1,6 @@
 """The errors that users see, each as one line: `file:line: cause and remedy`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -10,6 +10,12 @@ T = TypeVar("T")
 def one_line(message: str) -> str:
     """With line breaks and terminal controls escaped, since a message may quote the user's text."""
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in message)
+
+
+def listed(names: Collection[str], most: int = 5) -> str:
+    """For a message: the first few, and how many more."""
+    more = f", and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(list(names)[:most]) + more
 
 
 class RstError(Exception):

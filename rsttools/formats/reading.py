@@ -42,7 +42,9 @@ class ReadOptions:
     keep_structure: bool = False
     """Expect unfinished trees, which the parser will complete."""
     meta: Sequence[str] = ()
-    """Tables of metadata, to join on their `id` column."""
+    """Tables of metadata, to join by id."""
+    meta_id: str | None = None
+    meta_encoding: str | None = None
     noted: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
     """The topics of the warnings that a run gives only once."""
 
@@ -61,7 +63,8 @@ def read_strictly(paths: Iterable[str | Path], options: ReadOptions) -> Iterator
 
 
 def read_inputs(inputs: Sequence[InputFile | DataError], options: ReadOptions) -> Iterator[Document | DataError]:
-    tables = [MetadataTable(path, options.encoding) for path in options.meta]
+    ids = [file.id for file in inputs if isinstance(file, InputFile)]
+    tables = [MetadataTable(path, options.meta_encoding, options.meta_id, ids) for path in options.meta]
     if tables:
         in_tables = {table.identity for table in tables}
         inputs = [file for file in inputs if isinstance(file, DataError) or file_identity(file.path) not in in_tables]
@@ -83,7 +86,7 @@ def read_inputs(inputs: Sequence[InputFile | DataError], options: ReadOptions) -
     for folder in (folder for folder, count in with_text.items() if not count):
         yield DataError("this folder has no documents, in it or below it", folder)
     for table in tables:
-        table.warn_of_unmatched()
+        yield from table.finish()
 
 
 def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | DataError]:
@@ -94,7 +97,7 @@ def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | D
     stream = io.BytesIO(content.encode(errors="surrogatepass") if is_text else content)
     id = document_id(Path(name).name) if name else "text"
     source = Source(name or "text", id, stream, path=name, encoding="utf-8" if is_text else None)
-    tables = [MetadataTable(path, options.encoding) for path in options.meta]
+    tables = [MetadataTable(path, options.meta_encoding, options.meta_id) for path in options.meta]
     for item in read_stream(source, options.format or name and format_by_name(name), options):
         yield _with_metadata(item, tables)
 

@@ -1,12 +1,14 @@
-"""A spreadsheet of metadata, joined to documents on its `id` column."""
+"""A spreadsheet of metadata, joined to documents by their ids."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 from unicodedata import normalize
 
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError, raised
+from rsttools.core.errors import DataError, listed, raised
 from rsttools.core.excerpt_ids import excerpt_origin
 from rsttools.core.files import file_identity
 from rsttools.formats.detect import document_id
@@ -17,58 +19,92 @@ from rsttools.formats.source import Source
 
 log = logging.getLogger(__name__)
 
-_NAMED = 5
-
 
 class MetadataTable:
-    def __init__(self, path: str, encoding: str | None) -> None:
+    """A row's id may leave out a document's folders, unless it is another document's whole id."""
+
+    def __init__(
+        self, path: str, encoding: str | None = None, id_column: str | None = None, coming: Iterable[str] = ()
+    ) -> None:
+        """`coming` are the ids of the documents, as far as their files' names tell."""
         self.path, self.identity = path, file_identity(path)
         self.rows: dict[str, dict[str, str]] = {}
         try:
             with open(path, "rb") as stream:
-                self._read(Source(path, "", stream, encoding=encoding))
+                self._read(Source(path, "", stream, encoding=encoding), id_column or "id")
         except OSError as error:
             raise DataError(error.strerror or str(error), path) from error
+        except DataError as error:
+            raise DataError(error.cause.replace("--encoding", "--meta-encoding"), path, error.line) from error
         # People often type a file's name for its id.
         self.ids = {document_id(id): id for id in self.rows} | {id: id for id in self.rows}
-        self.columns = dict.fromkeys(column for row in self.rows.values() for column in row)
-        self.used: dict[str, str] = {}
+        self.blank_row = dict.fromkeys(column for row in self.rows.values() for column in row)
+        self.whole_ids = {self.ids[id] for id in map(_normalised, coming) if id in self.ids}
+        self.fitted: dict[str, dict[str, None]] = defaultdict(dict)
+        """By row, the documents that it fits."""
+        self.lent: dict[str, list[tuple[dict[str, Any], dict[str, Any]]]] = defaultdict(list)
+        """By row, the metadata of those that have it without their folders, and what that would be without the row."""
         self.lacking: list[str] = []
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: Source, id_column: str) -> None:
         refuse_binary(source)
-        for row, line in map(raised, csv.rows(source, "id", "")):
-            id = normalize("NFC", row.pop(str(find_field("id", row)))).replace("\\", "/")
+        for row, line in map(raised, csv.rows(source, id_column, "--meta-id")):
+            id = _normalised(row.pop(str(find_field(id_column, row))))
             if self.rows.setdefault(id, row) != row:
                 raise source.error(f"an earlier row has the id {id!r} too; give each document one row", line)
 
     def add_to(self, document: Document) -> None:
-        """A row may leave out the folders of an id. Raises DataError if two documents then fit it."""
         origin = excerpt_origin(document)
-        own = normalize("NFC", document.id if not origin or document.id in self.ids else origin[0])
-        parts = own.split("/")
-        id = next((self.ids[end] for at in range(len(parts)) if (end := "/".join(parts[at:])) in self.ids), None)
-        if id is None:
+        own = _normalised(document.id if not origin or document.id in self.ids else origin[0])
+        without_row = document.meta | {key: None for key in self.blank_row if key not in document.meta}
+        id, is_whole = self._row_for(own, document.source or document.origin.read_from or "")
+        if id is not None:
+            self.fitted[id][own] = None
+            if is_whole:
+                self.whole_ids.add(id)
+            if is_whole or len(self.fitted[id]) > 1:
+                self._take_back(id)
+        if id is None or not is_whole and (id in self.whole_ids or len(self.fitted[id]) > 1):
             self.lacking.append(document.id)
-            document.meta = document.meta | {key: None for key in self.columns if key not in document.meta}
-        elif self.used.setdefault(id, own) != own:
-            raise DataError(f"the id {id!r} fits both {self.used[id]} and {own}; give it their folders", self.path)
-        else:
-            document.meta = document.meta | self.rows[id]
+            document.meta = without_row
+            return
+        document.meta = document.meta | self.rows[id]
+        if not is_whole:
+            self.lent[id].append((document.meta, without_row))
+
+    def _row_for(self, id: str, file: str) -> tuple[str | None, bool]:
+        """And whether it has all of the id. A row may also have more of the file's folders than the id does."""
+        path = document_id(_normalised(file))
+        parts = (path if path.endswith(f"/{id}") else id).split("/")
+        end = next((end for at in range(len(parts)) if (end := "/".join(parts[at:])) in self.ids), None)
+        return (None, False) if end is None else (self.ids[end], len(end) >= len(id))
+
+    def _take_back(self, id: str) -> None:
+        """A stream shows only late that a row was not an earlier document's."""
+        if id in self.lent and id in self.whole_ids:
+            first = next(iter(self.fitted[id]))
+            log.warning("%s: the row %r is not for %s, which has it if it was written already", self.path, id, first)
+        for meta, without_row in self.lent.pop(id, ()):
+            meta.clear()
+            meta.update(without_row)
 
     def joined(self, documents: Iterable[Document]) -> Iterator[Document]:
         for copy in map(replace, documents):
             self.add_to(copy)
             yield copy
-        self.warn_of_unmatched()
+        for error in self.finish():
+            raise error
 
-    def warn_of_unmatched(self) -> None:
+    def finish(self) -> Iterator[DataError]:
+        """Warns of what has no partner, and yields an error for each row that fits several documents alike."""
         if self.lacking:
-            log.warning("%s has no row for these documents: %s", self.path, _listed(self.lacking))
-        if unused := [id for id in self.rows if id not in self.used]:
-            log.warning("%s has rows for these ids, which no document has: %s", self.path, _listed(unused))
+            log.warning("%s has no row for these documents: %s", self.path, listed(self.lacking))
+        if unused := [id for id in self.rows if id not in self.fitted]:
+            log.warning("%s has rows for these ids, which no document has: %s", self.path, listed(unused))
+        for id, documents in self.fitted.items():
+            if len(documents) > 1 and id not in self.whole_ids:
+                yield DataError(f"the id {id!r} fits each of {listed(documents)}; give it their folders", self.path)
 
 
-def _listed(ids: Collection[str]) -> str:
-    more = f", and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else ""
-    return ", ".join(list(ids)[:_NAMED]) + more
+def _normalised(id: str) -> str:
+    return normalize("NFC", id).replace("\\", "/")
