@@ -45,14 +45,23 @@ def _replace(element: Element, text: str) -> None:
 def _off_the_line(element: Element) -> str:
     text, previous, parent = _text(element), element.getprevious(), element.getparent()
     assert parent is not None
-    before = ((parent.text or "") if previous is None else previous.tail or _text(previous))[-3:]
+    before = (parent.text or "") if previous is None else previous.tail or _text(previous)
+    is_link = parent.tag == "a" or element.find(".//a") is not None
+    return subscript(text, before) if element.tag == "sub" else superscript(text, before, is_link)
+
+
+def superscript(text: str, before: str, is_link: bool = False) -> str:
+    """Raised text as a power or a note's mark. `before` is the text that it follows."""
     if _ON_THE_LINE.fullmatch(text):
         return text
-    if element.tag == "sub":
-        return text if text.isdecimal() and not before[-1:].isdigit() else f"_{_grouped(text)}"
-    is_link = parent.tag == "a" or element.find(".//a") is not None
-    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before)
+    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before[-3:])
     return f"[{text}]" if is_note else f"^{_grouped(text)}"
+
+
+def subscript(text: str, before: str) -> str:
+    if _ON_THE_LINE.fullmatch(text) or text.isdecimal() and not before[-1:].isdigit():
+        return text
+    return f"_{_grouped(text)}"
 
 
 def _grouped(text: str) -> str:
