@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rsttools.core.document import Document, Offsets, Signal
 from rsttools.core.signals import CONNECTIVES, MARKER, ORPHAN, signals_by_relation, words_of
 from rsttools.core.tree import Node, binarize, relation_nodes
-from rsttools.formats.trees.signals import WordNumbers
+from rsttools.formats.word_numbers import WordNumbers
 
 _LONGEST_CONNECTIVE = 4
 _USUAL = 0.4

@@ -9,11 +9,10 @@ from typing import IO, TYPE_CHECKING, Any, cast, overload
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, raised
 from rsttools.core.files import write_atomically
+from rsttools.formats.catalog import FORMATS, OUTPUT_FORMATS, with_figure
 from rsttools.formats.detect import output_format_by_name
 from rsttools.formats.reading import ReadOptions, read_open_file, read_strictly
-from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
 from rsttools.formats.trees.relation_lists import read_relations
-from rsttools.formats.views import with_figure
 from rsttools.formats.writing import StreamWriter
 from rsttools.query.conversion import Converter
 from rsttools.render.figure import Figure

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
-from rsttools.formats.documents.metadata_table import MetadataTable
+from rsttools.formats.metadata_table import MetadataTable
 from rsttools.query.relations import Patterns
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.files import write_atomically
+from rsttools.formats.catalog import FORMATS
 from rsttools.formats.folders import STDIN
 from rsttools.formats.ledger import Origin, OutputFile, origin_of
 from rsttools.formats.reading import ReadOptions, read_all
-from rsttools.formats.registry import FORMATS
 from rsttools.formats.writing import FileNames, serialize
 
 if TYPE_CHECKING:

@@ -55,7 +55,7 @@ def main(source: Input, output: Output, sizes: Sizes) -> int:
     def rows(document: Document) -> list[list[object]]:
         return [[getattr(chunk, column) for column in _COLUMNS] for chunk in chunks_of(document, sizes)]
 
-    lines = Format("jsonl", stream="native", write=records, holds_asides=True)
+    lines = Format("jsonl", stream="native", write=records)
     return run_filter(
         source, replace(output, format=table_format(_COLUMNS, rows) if output.format.name == "csv" else lines)
     )

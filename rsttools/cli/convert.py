@@ -4,7 +4,7 @@ from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
-from rsttools.formats.registry import OUTPUT_FORMATS
+from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.query.conversion import Converter
 from rsttools.runtime.tokens_for_formats import TokenAdder
 

@@ -180,7 +180,7 @@ class OwnFiles(Destination):
         if format_by_name(path.name) != format.name or not path.is_file() or path.suffix == ".gz":
             remedy = "give --to its own format, or write with -o DIR"
             raise DataError(f"--in-place would put {format.name} into this file; {remedy}", source_name(path))
-        if format.writes_view or format.name == "json" and _holds_records(path):
+        if not format.round_trips or format.name == "json" and _holds_records(path):
             cause = f"--in-place would replace this source with our own kind of {format.name}; write with -o DIR"
             raise DataError(cause, source_name(path))
         return True

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from rsttools.core.errors import ConfigError, DataError
 from rsttools.core.files import FileIdentity, file_identity
+from rsttools.formats.catalog import FORMATS, with_figure
 from rsttools.formats.folders import STDIN, InputFile, find_inputs, protected_files
 from rsttools.formats.format import Format
 from rsttools.formats.reading import ReadOptions
-from rsttools.formats.registry import FORMATS
-from rsttools.formats.views import with_figure
 from rsttools.render.figure import Figure
 
 STDOUT, STDERR = 1, 2

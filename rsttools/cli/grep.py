@@ -11,9 +11,9 @@ from rsttools.cli.conditions import condition_options
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import for_each_document, run_filter, run_parts
 from rsttools.core.document import Document
+from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.formats.folders import STDIN
 from rsttools.formats.format import Format
-from rsttools.formats.registry import OUTPUT_FORMATS
 from rsttools.formats.views import table_format
 from rsttools.query.search import RelationSearch
 from rsttools.render.matches import MATCH_COLUMNS, concordance_line, match_row
@@ -74,7 +74,7 @@ def _concordance(search: RelationSearch, width: int) -> Format:
     def write(document: Document) -> str:
         return "".join(concordance_line(match, width, with_signals) for match in search.matches(document))
 
-    return Format("tsv", stream="native", write=write, holds_asides=True)
+    return Format("tsv", stream="native", write=write)
 
 
 def _table(search: RelationSearch, width: int) -> Format:

@@ -14,7 +14,7 @@ from rsttools.cli.ends import Input, Output
 from rsttools.cli.sharing import ModelChoice
 from rsttools.core.errors import ConfigError
 from rsttools.core.paragraphs import PARAGRAPH_RULES
-from rsttools.formats.registry import INPUT_FORMATS
+from rsttools.formats.catalog import INPUT_FORMATS
 from rsttools.render.figure import Figure
 from rsttools.runtime.hardware import PRECISIONS, Hardware
 

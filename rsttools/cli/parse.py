@@ -10,8 +10,8 @@ from rsttools.cli.sharing import ModelChoice, shared_pipeline
 from rsttools.cli.streams import run_models
 from rsttools.core.document import Document
 from rsttools.decoding.block_constraints import Kept
+from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.formats.reading import read_strictly
-from rsttools.formats.registry import OUTPUT_FORMATS
 from rsttools.query.conversion import Converter
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units

@@ -134,7 +134,12 @@ class _Run:
 
     def _has_room_for(self, document: Document) -> bool:
         format = self.output.format
-        if format.holds_asides or document.prose.strip():
+        if (
+            format.name in ("json", "jsonl", "tsv")
+            or format.name == "csv"
+            and not format.read
+            or document.prose.strip()
+        ):
             return True
         log.warning("%s", document.error(f"it has no prose, so it is left out of {format.name}; json keeps it"))
         return False

@@ -6,7 +6,7 @@ import click
 
 from rsttools.cli.ends import Output
 from rsttools.cli.options import is_default
-from rsttools.formats.registry import FORMATS
+from rsttools.formats.catalog import FORMATS
 from rsttools.formats.trees.relation_lists import read_relation_lists
 
 SIGNAL_FORMATS = ["rs4", "json", "rsd", "conllu", "csv", "tree", "html", "svg", "tex"]

@@ -3,22 +3,14 @@
 import re
 from typing import BinaryIO
 
+from rsttools.formats.catalog import FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 from rsttools.formats.newdoc import NEWDOC
-from rsttools.formats.registry import FORMATS, INPUT_FORMATS, OUTPUT_FORMATS
 from rsttools.formats.source import replayed
 
-_BY_EXTENSION = {
-    extension: name
-    for name, format in FORMATS.items()
-    for extension in (*[name] * format.name_is_extension, *format.extensions)
-}
+_BY_EXTENSION = {extension: name for name, format in FORMATS.items() for extension in format.extensions}
+_TEXT_SIGNATURES = {name: format.signature for name, format in FORMATS.items() if isinstance(format.signature, str)}
+_BYTE_SIGNATURES = {name: format.signature for name, format in FORMATS.items() if isinstance(format.signature, bytes)}
 _MAX_LOOKAHEAD = 1 << 20
-# The richer format has the narrower signature: a row of `rsd` would pass for CoNLL-U.
-_SIGNATURES = {
-    format.name: format.signature
-    for format in sorted(FORMATS.values(), key=lambda format: -format.richness)
-    if format.signature
-}
 
 
 def document_id(file_name: str) -> str:
@@ -52,10 +44,9 @@ def _extension(file_name: str) -> str:
 
 def format_by_first_bytes(head: bytes, named: str | None) -> str | None:
     """Of a file that is not text. Any zip archive is taken for the kind that its name says."""
-    if named in FORMATS and FORMATS[named].signature_bytes and head.startswith(b"PK"):
+    if named in _BYTE_SIGNATURES and head.startswith(b"PK"):
         return named
-    found = (name for name, one in FORMATS.items() if one.signature_bytes and re.match(one.signature_bytes, head, re.S))
-    return next(found, None)
+    return next((name for name, signature in _BYTE_SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
 
 
 def format_by_content(stream: BinaryIO, codec: str) -> tuple[str, BinaryIO]:
@@ -75,9 +66,10 @@ def _guess(head: str, complete: bool) -> str | None:
     assert comments
     body = comments.string[comments.end() :]
     has_header = any(NEWDOC.match(line) for line in comments.group().splitlines())
-    for name, signature in _SIGNATURES.items():
+    for name, signature in _TEXT_SIGNATURES.items():
         # Only a stream has comments: in other formats, a first line with `#` is a heading.
-        if re.match(signature, body) and (FORMATS[name].stream or "#" not in comments.group()):
+        has_comments = FORMATS[name].stream and not FORMATS[name].is_original
+        if re.match(signature, body) and (has_comments or "#" not in comments.group()):
             return name if complete or "\n" in body else None
     if not complete and body.count("\n") < 3:
         return None

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from rsttools.core.errors import DataError
 from rsttools.core.files import FileIdentity, file_identity
 from rsttools.formats import ledger
+from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import document_id, format_by_name, original_name, output_format_by_name
-from rsttools.formats.registry import FORMATS
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,7 @@ def _one_for_each_document(
 
     def rank(file: Path) -> float:
         name = format_by_name(file.name)
-        return float("inf") if name and name == format else FORMATS[name].richness if name else 0
+        return float("inf") if name and name == format else -list(FORMATS).index(name) if name else -len(FORMATS)
 
     by_stem = defaultdict(list)
     for file in files:
@@ -153,7 +153,7 @@ def companions(file: Path) -> list[Path]:
 def _may_be_document(file: Path) -> bool:
     """Pictures and reports that we wrote are not."""
     name = format_by_name(file.name)
-    if name and not FORMATS[name].richness:
+    if name and not FORMATS[name].read:
         return False
     signatures = (FORMATS[own].view_signature for own in (name, output_format_by_name(file.name)) if own)
     signature = next(filter(None, signatures), None)

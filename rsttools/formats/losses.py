@@ -2,7 +2,7 @@
 
 from rsttools.core.document import HEAD, UPOS, XPOS, Document
 from rsttools.core.tree import relation_nodes
-from rsttools.formats.format import Format
+from rsttools.formats.format import Format, Layer
 
 _ANNOTATION = {
     "signals": "signals",
@@ -26,7 +26,10 @@ def lost_layers(before: Document, after: Document, format: Format) -> set[str]:
 def _lost(before: Document, after: Document, format: Format, names: dict[str, str]) -> set[str]:
     lost = set()
     for layer, name in names.items():
-        if (size := _size(before, layer)) and not (format.keeps(layer) and _survives(after, layer, size)):
+        if (size := _size(before, layer)) and not (
+            Layer[{"dependencies": "crossing", "blocks": "meta"}.get(layer, layer).upper()] in format.holds
+            and _survives(after, layer, size)
+        ):
             lost.add(name)
     return lost
 

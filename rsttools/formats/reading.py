@@ -14,11 +14,12 @@ from typing import IO, Any, BinaryIO
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import file_identity
+from rsttools.formats.catalog import FORMATS, INPUT_FORMATS
 from rsttools.formats.detect import document_id, format_by_content, format_by_first_bytes, format_by_name
 from rsttools.formats.documents.binary import NoText, refuse_binary
-from rsttools.formats.documents.metadata_table import MetadataTable
 from rsttools.formats.folders import STDIN, InputFile, find_inputs, source_name
-from rsttools.formats.registry import FORMATS, INPUT_FORMATS
+from rsttools.formats.format import Layer
+from rsttools.formats.metadata_table import MetadataTable
 from rsttools.formats.source import Source, limited
 
 log = logging.getLogger(__name__)
@@ -143,7 +144,7 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
                 item.source = source.name
             else:
                 # The formats that a source travels in say what it is, if there is one.
-                path = item.source or (None if FORMATS[format].keeps("meta") else source.path)
+                path = item.source or (None if Layer.META in FORMATS[format].holds else source.path)
                 item = item.with_origin(source=path, read_from=source.name)
             yield item
     except DataError as error:
@@ -163,5 +164,5 @@ def _format_of(source: Source, named: str | None) -> str:
     if named == "feng-hirst":
         # Many tools name their output `.tree`, so its first bytes decide.
         found, source.stream = format_by_content(source.stream, source.codec)
-        return found if FORMATS[found].keeps("tree") else named
+        return found if Layer.TREE in FORMATS[found].holds else named
     return named

@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from rsttools.core.errors import DataError
@@ -41,6 +42,12 @@ class Source:
     @property
     def codec(self) -> str:
         return codecs.lookup(self.encoding or "utf-8").name
+
+    def file_beside(self, *extensions: str) -> Path | None:
+        """The first file that has its name and one of these extensions. Stdin has none."""
+        own = Path(self.name)
+        paths = (own.with_suffix(f".{extension}") for extension in extensions) if own.suffix else ()
+        return next((path for path in paths if path.is_file()), None)
 
     def head(self) -> bytes:
         """The first bytes that have arrived, which are still there to be read."""

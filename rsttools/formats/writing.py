@@ -42,7 +42,8 @@ class StreamWriter:
         self.format = format
         self.held: tuple[str, str] | None = None
         self.seen = 0
-        self.writer = format.writer_for_stream()
+        assert format.write
+        self.writer = format.stream_writer() if format.stream_writer else format.write
 
     def write(self, document: Document) -> None:
         content = _checked(self.writer(document), document, self.format)

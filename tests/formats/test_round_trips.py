@@ -8,12 +8,13 @@ import rsttools
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Split, from_splits
-from rsttools.formats.registry import FORMATS, OUTPUT_FORMATS
+from rsttools.formats.catalog import FORMATS, OUTPUT_FORMATS
+from rsttools.formats.format import Layer
 from tests.strategies import documents
 from tests.support import CASES, document, read_items, read_one, visible
 
 ROUND_TRIP_FORMATS = [name for name, format in FORMATS.items() if format.round_trips and not format.companions]
-TREE_FORMATS = [name for name in ROUND_TRIP_FORMATS if FORMATS[name].keeps("tree")]
+TREE_FORMATS = [name for name in ROUND_TRIP_FORMATS if Layer.TREE in FORMATS[name].holds]
 # Only the parser has doubts to write.
 CONVERTED_FORMATS = [name for name in OUTPUT_FORMATS if name != "doubts"]
 NOT_XML = r"[\x00-\x08\x0e-\x1b\ufffe\uffff]"
@@ -31,7 +32,7 @@ def test_any_tree_survives_or_is_refused_for_a_true_reason(format, original):
         return
     again = read_one(written, format)
     assert visible(again.text) == visible(original.text)
-    if FORMATS[format].keeps("edus"):
+    if Layer.EDUS in FORMATS[format].holds:
         assert again.edus == original.edus
     if format in TREE_FORMATS:
         assert again.tree == original.tree

@@ -43,10 +43,15 @@ from rsttools.formats.tokens import conllu, conllu_blocks, conllu_marks, conllu_
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
-    return read_values(source, own_keys={"format_version"})
+    return _read(source, own_keys={"format_version"})
 
 
-def read_values(source: Source, own_keys: set[str]) -> Iterator[Document | DataError]:
+def read_records(source: Source) -> Iterator[Document | DataError]:
+    # A record may have a `format_version` field of its own.
+    return _read(source, own_keys={"format_version", "edus", "nodes"})
+
+
+def _read(source: Source, own_keys: set[str]) -> Iterator[Document | DataError]:
     """A value that has `own_keys` is our JSON. Any other is a record, with a text and metadata."""
     records = Records(source)
     for count, item in enumerate(json_texts(source), 1):

@@ -7,7 +7,6 @@ from rsttools.core.document import Document
 from rsttools.core.tree import Node, fault, without_unary_nodes
 from rsttools.formats.other_parsers.nested import document_of, next_tree, whole_text
 from rsttools.formats.source import Source
-from rsttools.formats.trees.companions import file_beside
 
 BRACKET = r"\(\((\d{1,9}), *(\d{1,9})\), *u?'(Nucleus|Satellite)', *u?'([^']+)'\)"
 """A line of a `.brackets` file: a node's first and last EDU, its role and its relation."""
@@ -31,7 +30,7 @@ def read(source: Source) -> Iterator[Document]:
     document = _table(source, text[: tree_start.start()] if tree_start else text)
     if tree_start:
         document.tree = _nested_tree(source, text, tree_start.start(), len(document.boundaries))
-    elif path := file_beside(source, "brackets"):
+    elif path := source.file_beside("brackets"):
         with path.open("rb") as stream:
             beside = Source(str(path), source.id, stream, source.encoding)
             document.tree = _bracketed_tree(beside, whole_text(beside), len(document.boundaries))
@@ -43,7 +42,7 @@ def read(source: Source) -> Iterator[Document]:
 
 def read_brackets(source: Source, text: str) -> Document:
     """The document of a `.brackets` file, whose words are in the `.merge` file beside it."""
-    path = file_beside(source, "merge")
+    path = source.file_beside("merge")
     if path is None:
         raise source.error("DPLP's .brackets file has no text: give it by name, with its .merge file beside it")
     with path.open("rb") as stream:

@@ -13,7 +13,7 @@ from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.signals import word_offsets
 from rsttools.core.tree import Node, Span, with_one_nuclear_role
-from rsttools.formats.trees.signals import WordNumbers
+from rsttools.formats.word_numbers import WordNumbers
 
 _EDGE = re.compile(
     r"(?P<relation>[^:]+):\d+->(?P<head>\d{1,9}):(?P<source>\d{1,9}):(?P<target>\d{1,9})(?::(?P<signals>.*))?"

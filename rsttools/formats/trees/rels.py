@@ -9,7 +9,6 @@ from rsttools.core.document import FORM, Boundary, Document
 from rsttools.core.errors import DataError
 from rsttools.formats.source import Source
 from rsttools.formats.tokens import conllu, tok
-from rsttools.formats.trees.companions import file_beside
 from rsttools.formats.trees.rels_labels import is_multinuclear
 from rsttools.formats.trees.rels_tree import Relation, Unit, with_relations
 
@@ -27,7 +26,7 @@ def read(source: Source) -> Iterator[Document | DataError]:
     rows = _rows_by_document(source)
     if rows is None:
         return
-    path = file_beside(source, "conllu", "tok")
+    path = source.file_beside("conllu", "tok")
     if path is None:
         raise source.error(
             "a .rels file only points at words: give it by name, with the .conllu or .tok of that name beside it"

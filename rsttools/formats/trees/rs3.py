@@ -10,7 +10,7 @@ from rsttools.core.document import Document, Relations, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN
 from rsttools.formats.source import Source
 from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, Element, Graph
-from rsttools.formats.trees.signals import WordNumbers
+from rsttools.formats.word_numbers import WordNumbers
 
 log = logging.getLogger(__name__)
 

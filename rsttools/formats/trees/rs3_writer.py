@@ -7,7 +7,7 @@ from lxml import etree
 from rsttools.core.document import Document
 from rsttools.core.signals import SIGNAL_TYPES
 from rsttools.core.tree import SPAN, Node, Span, parts_of, with_one_nuclear_role
-from rsttools.formats.trees.signals import WordNumbers
+from rsttools.formats.word_numbers import WordNumbers
 
 # rstWeb cannot draw a link of a type for which the header declares no relation.
 _DEFAULT_RELATIONS = {"rst": "elaboration", "multinuc": "joint"}

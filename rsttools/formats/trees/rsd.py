@@ -12,7 +12,7 @@ from rsttools.core.errors import DataError
 from rsttools.core.tree import Dependency, Span, with_one_nuclear_role
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.source import Line, Source
-from rsttools.formats.trees.signals import WordNumbers
+from rsttools.formats.word_numbers import WordNumbers
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,204 @@
+"""Every format, by name."""
+
+from dataclasses import replace
+from functools import partial
+
+from rsttools.core.errors import ConfigError
+from rsttools.formats.documents import csv, html, mail, markdown, notebook, pandoc, parquet, pdftext, subtitles, text
+from rsttools.formats.documents.pdf import reader as pdf
+from rsttools.formats.format import Format, Layer
+from rsttools.formats.native import json, json_writer
+from rsttools.formats.other_parsers import dplp, feng_hirst, hilda, rstfinder, stagedp
+from rsttools.formats.tokens import conllu, edus, tok
+from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd, scidtb
+from rsttools.render import doubts, edu_table, terminal
+from rsttools.render.diagrams import svg, tex
+from rsttools.render.figure import Figure
+from rsttools.render.pages import page
+
+_EDUS = Layer.TEXT | Layer.EDUS
+_TREE = _EDUS | Layer.TREE
+_ERST = _TREE | Layer.EDGES | Layer.SIGNALS
+
+# The richest come first. Of a folder's files with one id, the richest is read. A richer format also has the narrower
+# signature, which is tried first: a row of `rsd` would pass for CoNLL-U.
+_ANALYSES = [
+    Format(
+        "rs4",
+        ("rs4",),
+        _ERST,
+        read=rs3.read,
+        write=rs3_writer.write_rs4,
+        signature=r"(?s)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*(?:<!DOCTYPE\s+rst\b|<rst[\s>])",
+    ),
+    Format("rs3", ("rs3",), _TREE, read=rs3.read, write=rs3_writer.write),
+    Format(
+        "dis",
+        ("dis",),
+        _TREE,
+        read=dis.read,
+        write=dis.write,
+        stream="headers",
+        signature=r"\(\s*Root\s*\(\s*(?:span|leaf)\s",
+    ),
+    Format(
+        "rsd",
+        ("rsd",),
+        _ERST,
+        read=rsd.read,
+        write=rsd.write,
+        stream="headers",
+        signature=r"\d+\t(?:[^\t\n]*\t){5}\d+\t(?:ROOT|[^\t\n]+_[rm])(?:\t|\r?\n|$)",
+    ),
+    Format(
+        "dplp",
+        ("dplp", "merge"),
+        _TREE,
+        read=dplp.read,
+        signature=rf"0\t1\t(?:[^\t\n]*\t){{7}}\d+\s|{dplp.BRACKET}",
+        companions=("brackets",),
+    ),
+    Format("stagedp", ("stagedp",), _TREE, read=stagedp.read, signature=r"\(\s*(?:[NS]{2}-\S+\s+\(|EDU\s+_!<[PS]>_)"),
+    Format(
+        "feng-hirst",
+        ("feng-hirst", "tree"),
+        _TREE,
+        read=feng_hirst.read,
+        signature=r"\(\s*[^\s()\[]+\[[NS]\]\[[NS]\]\s",
+        view_signature=rb"\A(?:# newdoc[^\n]*\n)?\[1[-\]]",
+    ),
+    Format("hilda", ("hilda",), _TREE, read=hilda.read, signature=r"ParseTree\(\s*u?['\"]"),
+    Format(
+        "rstfinder",
+        ("rstfinder", "hs2015"),
+        _TREE,
+        read=rstfinder.read,
+        signature=r'\{\s*(?:"doc_id"\s*:\s*"[^"\n]*"\s*,\s*)?"(?:edu_tokens|scored_rst_trees)"\s*:',
+    ),
+    Format(
+        "brackets",
+        ("brackets",),
+        _TREE,
+        read=brackets.read,
+        write=brackets.write,
+        stream="headers",
+        signature=r"\(\s*(?:[NS]{2,}:\S+\s*\(|EDU\s)",
+    ),
+    Format("dep", ("dep",), _TREE, read=scidtb.read, signature=r'\{\s*"root"\s*:\s*\['),
+    Format(
+        "json",
+        ("json", "jsonl", "ndjson"),
+        ~Layer.NONE,
+        read=json.read,
+        write=json_writer.write,
+        stream="native",
+        signature=r'\{\s*"(?:format_version|blocks|boundaries|edus|id|text|nodes)"\s*:',
+    ),
+    Format(
+        "rels",
+        ("rels",),
+        _TREE | Layer.EDGES | Layer.CROSSING,
+        read=rels.read,
+        write=rels_writer.write,
+        stream="native",
+        stream_writer=rels_writer.RelsStream,
+        signature=r"doc\tunit1_toks\t",
+        companions=("conllu", "tok"),
+    ),
+    Format(
+        "conllu",
+        ("conllu", "conll"),
+        _ERST | Layer.SYNTAX | Layer.META,
+        read=conllu.read,
+        write=conllu.write,
+        stream="native",
+        stream_writer=conllu.ConlluStream,
+        signature=r"\d+(?:[-.]\d+)?\t[^\t\n]*\t[^\t\n]*\t[^\t\n]*\t",
+    ),
+    Format("tok", ("tok",), _EDUS | Layer.META, read=tok.read, write=tok.write, stream="native"),
+    Format("edus", ("edus",), _EDUS, read=edus.read, write=edus.write, stream="headers"),
+]
+_ORIGINALS = [
+    Format("markdown", ("markdown", "md"), read=markdown.read),
+    Format(
+        "html",
+        ("html", "htm", "xhtml"),
+        read=html.read,
+        write=page.write,
+        signature=r"(?is)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+html"
+        r"|(?:html|head|body|meta|title|script|style|main|article|section|header|nav|div|h[1-6]|p|ul|ol)[\s>])",
+        view_signature=rb'<aside id="reader" hidden><button id="close"',
+    ),
+    Format("pdftext", ("pdftext",), read=pdftext.read),
+    Format("pdf", ("pdf",), read=pdf.read, signature=rb"\s*%PDF-\d"),
+    Format(
+        "docx",
+        ("docx", "docm"),
+        read=partial(pandoc.read_archive, kind="docx"),
+        signature=rb"PK\x03\x04.*word/(?:_rels|document)",
+    ),
+    Format(
+        "odt",
+        ("odt",),
+        read=partial(pandoc.read_archive, kind="odt"),
+        signature=rb"PK\x03\x04.{26}mimetype[\w/.]*\.text",
+    ),
+    Format(
+        "epub",
+        ("epub",),
+        read=partial(pandoc.read_archive, kind="epub"),
+        signature=rb"PK\x03\x04.{26}mimetypeapplication/epub",
+    ),
+    Format(
+        "latex",
+        ("latex", "tex"),
+        read=partial(pandoc.read_markup, kind="latex"),
+        signature=r"(?:%.*\n\s*)*+\\documentclass\b",
+    ),
+    Format("rst", ("rst",), read=partial(pandoc.read_markup, kind="rst")),
+    Format("ipynb", ("ipynb",), read=notebook.read, signature=r'\{\s*"cells"\s*:\s*\['),
+    Format(
+        "eml",
+        ("eml",),
+        read=mail.read,
+        signature=r"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,60}?(?:mime-version|message-id|return-path):",
+    ),
+    Format("srt", ("srt",), read=subtitles.read, signature=r"\d+\s*\n\d+:\d\d:\d\d[,.]\d+ *-->"),
+    Format("vtt", ("vtt",), read=subtitles.read, signature=r"WEBVTT\b"),
+    Format("text", ("text", "txt"), Layer.TEXT, read=text.read, write=text.write),
+]
+_RECORDS = [
+    Format("mbox", ("mbox",), read=mail.read_mbox, stream="native", signature=r"From \S+ .*\d\d:\d\d.*\n[\w-]+:"),
+    Format("parquet", ("parquet",), read=parquet.read, stream="native", signature=rb"PAR1\x15"),
+    Format(
+        "csv",
+        ("csv", "tsv"),
+        read=csv.read,
+        write=edu_table.write,
+        stream="native",
+        stream_writer=edu_table.EduTable,
+        view_signature=rb"\A(?:\xef\xbb\xbf)?document,edu,start,end,text,",
+    ),
+    # A `.jsonl` file may hold our own JSON, so that format has the extension, and reads records too.
+    Format("jsonl", read=json.read_records, stream="native", signature=r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\]\s*$'),
+]
+_VIEWS = [
+    Format("doubts", ("doubts",), write=doubts.write, stream="native", stream_writer=doubts.Table),
+    Format("tree", write=terminal.write, stream="headers"),
+    Format("svg", ("svg",), write=svg.write),
+    # Most `.tex` files are somebody's paper.
+    Format("tex", write=tex.write, view_signature=rb"\\begin\{tikzpicture\}\[x=1pt, y=-1pt, inner sep=0pt,"),
+]
+
+FORMATS = {format.name: format for format in (*_ANALYSES, *_ORIGINALS, *_RECORDS, *_VIEWS)}
+INPUT_FORMATS = sorted(name for name, format in FORMATS.items() if format.read)
+OUTPUT_FORMATS = sorted(name for name, format in FORMATS.items() if format.write)
+
+
+def with_figure(format: Format, figure: Figure | None) -> Format:
+    if figure is None or figure == Figure():
+        return format
+    diagrams = {"svg": svg.write, "tex": tex.write}
+    if format.name not in diagrams:
+        raise ConfigError(f"span, width, numbered and black and white are for svg and tex, not {format.name}")
+    return replace(format, write=partial(diagrams[format.name], figure=figure))
