@@ -2,19 +2,26 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from rsttools.core.admission import as_document, is_blank_cell
+from rsttools.core.alignment import laid_over
+from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Document
-from rsttools.core.errors import raised
+from rsttools.core.errors import ConfigError, DataError, ModelError, raised
 from rsttools.decoding.block_constraints import Kept
-from rsttools.runtime.analyser import Analyser, LocalAnalyser
-from rsttools.runtime.hardware import AUTOMATIC
-from rsttools.runtime.models import Models
-from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
-from rsttools.runtime.stages import Stages
-from rsttools.runtime.tasks import Task, run_together
+from rsttools.runtime import stages
+from rsttools.runtime.choices import Choices, SchemeOption
+from rsttools.runtime.hardware import AUTOMATIC, Hardware
+from rsttools.runtime.model import Model
+from rsttools.runtime.runner import Analyse, Runner, Vectors
+from rsttools.runtime.scheduler import Arrivals
+from rsttools.runtime.stages import DecoderName, ParseOptions, Result, Stage, Units
+
+if TYPE_CHECKING:
+    from rsttools.engines.engine import EncodedText, Engine
 
 T = TypeVar("T")
 Meta = Mapping[str, Any]
@@ -29,27 +36,29 @@ class Pipeline:
     def __init__(
         self,
         model: str | Path | None = None,
-        *,
         language: str | None = None,
+        scheme: SchemeOption | None = None,
         tokenizer: str | Path | None = None,
-        analyser: Analyser | None = None,
+        hardware: Hardware = AUTOMATIC,
     ) -> None:
-        self.analyser = analyser or LocalAnalyser(AUTOMATIC)
-        self.stages = Stages(Models(model, tokenizer), language)
-        self._choices = model, language, tokenizer
+        self._arguments = model, language, scheme, tokenizer, hardware
+        self.choices = Choices(model, language, scheme, tokenizer)
+        self.runner = Runner(hardware)
+        self.analyse: Analyse = self.runner.analyse
+        """A command replaces this with one that asks another process first."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy, as a worker of Spark, Dask or Ray gets, loads its own models."""
-        model, language, tokenizer = self._choices
-        return partial(Pipeline, language=language, tokenizer=tokenizer, analyser=self.analyser), (model,)
+        """A copy, as a worker of Spark or Dask gets, loads its own models."""
+        return Pipeline, self._arguments
 
     def tokenize(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
         """Add tokens if there are none, and tags and parses if a chosen tokenizer can."""
-        return self.stages.tokenize(as_document(document, id, meta))
+        given = as_document(document, id, meta)
+        return self.choices.tokenized(self.choices.with_language(given)) if given.prose.strip() else given
 
     def segment(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
         """Replace any EDUs with the model's."""
-        return self._run(self.stages.segment(as_document(document, id, meta)))
+        return self._run(stages.segment, as_document(document, id, meta))
 
     def parse(
         self,
@@ -71,54 +80,115 @@ class Pipeline:
         The tree is binary, but for what `keep_structure` keeps of the document's own. `text` is the same document
         as it was written, for its paragraphs. With `signals`, the result is that of `signal`.
         """
-        options = {"keep_structure": keep_structure, "doubts": doubts, "signals": signals, "units": units}
-        return self._run(self._parsing(document, id, meta, text, keep, beam=beam, decoder=decoder, **options))
+        stage = _parsing(
+            keep, decoder=decoder, beam=beam, units=units, keep_structure=keep_structure, doubts=doubts, signals=signals
+        )
+        return self._run(stage, as_written(as_document(document, id, meta), text))
 
     def signal(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
         """Replace any signals and secondary edges with the model's. A document with no tree is parsed first."""
-        return self._run(self.stages.signal(as_document(document, id, meta)))
+        return self._run(stages.signal, as_document(document, id, meta))
 
-    def parse_many(self, documents: Iterable[Document | str | None], **options: Any) -> Iterator[Document]:
-        """`parse` with these options, lazily and in order, on every core. A str's id is its position, from 1."""
+    @overload
+    def parse_many(
+        self, documents: Iterable[object], *, on_error: Literal["raise"] = ..., **options: Any
+    ) -> Iterator[Document]: ...
+    @overload
+    def parse_many(
+        self, documents: Iterable[object], *, on_error: Literal["return"], **options: Any
+    ) -> Iterator[Document | DataError]: ...
+    def parse_many(
+        self, documents: Iterable[object], *, on_error: str = "raise", **options: Any
+    ) -> Iterator[Document | DataError]:
+        """`parse` with these options, lazily and in order, on every core. A str's id is its position, from 1.
+
+        With `on_error="return"`, a bad document's DataError is yielded in its place, and the rest go on.
+        """
         if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
             raise TypeError(f"parse_many takes an iterable of str or Documents, not {type(documents).__name__}")
+        if on_error not in ("raise", "return"):
+            raise ConfigError("on_error must be 'raise' or 'return'")
+        id, meta, text = (options.pop(name, None) for name in ("id", "meta", "text"))
 
-        def parsing(numbered: tuple[int, Any]) -> Task:
-            number, given = numbered
-            own: dict[str, Any] = {} if isinstance(given, Document) else {"id": str(number)}
-            return self._parsing("" if is_blank_cell(given) else given, **own | options)
+        def admitted(number: int, given: object) -> Document | DataError:
+            if isinstance(given, DataError):
+                return given
+            own_id = id if id is not None or isinstance(given, Document) else number
+            try:
+                return as_written(as_document("" if is_blank_cell(given) else given, own_id, meta), text)
+            except DataError as error:
+                return error
+            except TypeError as error:
+                if on_error == "raise":
+                    raise
+                return DataError(f"document {number}: {error}")
 
-        results = self.stream(parsing, enumerate(documents, 1), lambda numbered: work_in(numbered[1]))
-        return (raised(result) for _, result in results)
+        items = (admitted(number, given) for number, given in enumerate(documents, 1))
+        results = map(itemgetter(1), self.stream(_parsing(**options), items))
+        return results if on_error == "return" else map(raised, results)
+
+    def parse_missing(self, items: Iterable[Document | DataError]) -> Iterator[Document | DataError]:
+        """Parse the documents that have no relations at all, lazily and in order. The other items stay as they are."""
+        return map(itemgetter(1), self.stream(stages.parse_missing, items))
 
     def stream(
-        self, task_for: Callable[[T], Task], items: Iterable[T], size: Callable[[T], int]
-    ) -> Iterator[tuple[T, Document | Exception]]:
-        """Each item in order, with the result of its task or what that raised. Short ones are run together."""
-
-        def run_batch(batch: list[T]) -> list[tuple[T, Document | Exception]]:
-            return list(zip(batch, run_together(list(map(task_for, batch)), self.analyser), strict=True))
-
-        return self.analyser.hardware.scheduler.in_order(run_batch, items, size)
-
-    def _parsing(
         self,
-        document: Document | str,
-        id: str | None = None,
-        meta: Meta | None = None,
-        text: Document | str | None = None,
-        keep: Kept | Collection[Kept] = (),
-        **options: Any,
-    ) -> Task:
-        chosen = ParseOptions(keep=frozenset([keep] if isinstance(keep, str) else keep), **options)
-        original = None if text is None else as_document(text)
-        return (yield from self.stages.parse(as_document(document, id, meta), chosen, original))
+        stage: Stage,
+        items: Iterable[T],
+        document_of: Callable[[Any], Document | DataError] = lambda item: item,
+        live: bool = False,
+    ) -> Iterator[tuple[T, Document | DataError]]:
+        """Each item in order, with the stage's result for its document. An error that is no document's is raised.
 
-    def _run(self, task: Task) -> Document:
-        return raised(run_together([task], self.analyser)[0])
+        With `live`, a thread reads the items ahead, so that input which is slow to come holds back no result.
+        """
+
+        def size(pair: tuple[T, Result]) -> int:
+            return _OVERHEAD + len(pair[1].text) if isinstance(pair[1], Document) else _OVERHEAD
+
+        def run_batch(batch: list[tuple[T, Result]]) -> list[tuple[T, Result]]:
+            results = stage([document for _, document in batch], self.choices, self.analyse)
+            return [(item, result) for (item, _), result in zip(batch, results, strict=True)]
+
+        pairs: Iterable[tuple[T, Result]] = ((item, document_of(item)) for item in items)
+        scheduler = self.runner.hardware.scheduler
+        for item, result in scheduler.in_order(run_batch, Arrivals(pairs, size) if live else pairs, size):
+            if not isinstance(result, Document | DataError):
+                raise result
+            yield item, result
+
+    def relations(self, document: Document) -> list[tuple[str, str]]:
+        """The names and rs3 types of the relations that the document's model can give it. It loads no weights."""
+        document = self.choices.with_language(document)
+        model = self.choices.model_for(document)
+        return model.relations(model.treebank(self.choices.with_scheme(document, model)))
+
+    def encode(self, document: Document, kept: Vectors) -> "tuple[Model, Engine, EncodedText]":
+        """For a caller that scores splits itself. `kept` holds the vectors, for its next call on the same text.
+
+        The encoded text's document is the network's input, which has tokens but no asides.
+        """
+        from rsttools.engines.engine import Engine
+
+        document = self.choices.with_language(document)
+        model = self.choices.model_for(document)
+        if not isinstance(engine := self.runner.engine(model), Engine):
+            raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
+        document = self.choices.tokenized(self.choices.with_scheme(document, model))
+        (text,) = self.runner.encode(engine, [model.input_for(document)], kept)
+        for key in [key for key, vectors in kept.items() if vectors is not text.vectors]:
+            del kept[key]
+        return model, engine, text
+
+    def _run(self, stage: Stage, document: Document) -> Document:
+        return raised(stage([document], self.choices, self.analyse)[0])
 
 
-def work_in(item: object) -> int:
-    """How much of a batch a text or a document fills."""
-    text = item.text if isinstance(item, Document) else item
-    return _OVERHEAD + (len(text) if isinstance(text, str) else 0)
+def as_written(document: Document, text: Document | str | None) -> Document:
+    """With the spacing and layout of `text`, if there is one."""
+    return document if text is None else laid_over(document, with_typed_lists(as_document(text)))
+
+
+def _parsing(keep: Kept | Collection[Kept] = (), **options: Any) -> Stage:
+    kept = frozenset([keep] if isinstance(keep, str) else keep)
+    return partial(stages.parse, options=ParseOptions(keep=kept, **options))

@@ -13,7 +13,6 @@ from experiments import markdown
 from rsttools.cli.command import command
 from rsttools.core.document import Document
 from rsttools.pipeline import Pipeline
-from rsttools.runtime.analyser import LocalAnalyser
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config import load_config
 from rsttools.training.loop import train_network
@@ -63,7 +62,7 @@ def main(examples: tuple[Path, ...], page: Path, device: str, count: int) -> Non
     long_texts, short_texts = _long_texts(paragraphs, count), random.Random(1).choices(paragraphs, k=10 * count)
     rows, reference = [], None
     for hardware in (Hardware("cpu", "fp32"), Hardware(device, "fp32"), Hardware(device)):
-        pipeline = Pipeline(_MODEL, analyser=LocalAnalyser(hardware))
+        pipeline = Pipeline(_MODEL, hardware=hardware)
         parsed, speed = _parse(pipeline, long_texts)
         reference = reference or parsed
         report = rsttools.evaluate(reference, parsed, bootstrap=0)

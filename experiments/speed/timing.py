@@ -13,7 +13,7 @@ import click
 
 from experiments import markdown
 from rsttools.runtime.hardware import Hardware
-from rsttools.serving.transport import SOCKET_VARIABLE
+from rsttools.serving.server import SOCKET_VARIABLE
 
 PARAGRAPH = "The ferry is back in service, although one engine is still out. Board at the market until it is mended."
 # A longer measurement evens out a busy machine's noise by itself.

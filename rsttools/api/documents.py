@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, cast, overload
+from typing import IO, Any, cast, overload
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, raised
@@ -16,10 +16,7 @@ from rsttools.formats.trees.relation_lists import read_relations
 from rsttools.formats.writing import StreamWriter
 from rsttools.query.conversion import Converter
 from rsttools.render.figure import Figure
-from rsttools.runtime.tokens_for_formats import TokenAdder
-
-if TYPE_CHECKING:
-    pass
+from rsttools.runtime.tokens_for_formats import token_adder
 
 Documents = Document | Iterable[Document] | str | Path
 
@@ -78,7 +75,7 @@ def write(
     stream = io.BytesIO()
     figure = Figure.from_options(span, width, numbered, black_and_white)
     writer = StreamWriter(stream, with_figure(FORMATS[name], figure))
-    with_tokens = TokenAdder(FORMATS[name])
+    with_tokens = token_adder(FORMATS[name])
     for document in each_document(documents):
         writer.expect_another()
         writer.write(with_tokens(document))

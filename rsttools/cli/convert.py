@@ -6,7 +6,7 @@ from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.query.conversion import Converter
-from rsttools.runtime.tokens_for_formats import TokenAdder
+from rsttools.runtime.tokens_for_formats import token_adder
 
 
 @command("rst-convert")
@@ -36,7 +36,7 @@ def main(
     if binarize and nary:
         raise click.UsageError("--binarize and --nary undo each other, so give only one")
     converter = Converter(binarize=binarize, nary=nary, labels=labels, relations=relations)
-    with_tokens = TokenAdder(output.format, language, tokenizer)
+    with_tokens = token_adder(output.format, language, tokenizer)
     status = run_filter(source, output, lambda document: with_tokens(converter.convert(document)))
     converter.warn()
     return status

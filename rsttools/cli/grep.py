@@ -17,7 +17,7 @@ from rsttools.formats.format import Format
 from rsttools.formats.views import table_format
 from rsttools.query.search import RelationSearch
 from rsttools.render.matches import MATCH_COLUMNS, concordance_line, match_row
-from rsttools.runtime.tokens_for_formats import TokenAdder
+from rsttools.runtime.tokens_for_formats import token_adder
 
 _CONCORDANCE_WIDTH = 100
 # A spreadsheet's cell holds 32,767 UTF-16 units, and a character may take two.
@@ -62,7 +62,7 @@ def main(source: Input, output: Output, label: str, count: bool, width: int | No
     elif output.format.name == "csv":
         status = run_filter(source, replace(output, format=_table(search, _CSV_WIDTH if width is None else width)))
     else:
-        with_tokens = TokenAdder(output.format)
+        with_tokens = token_adder(output.format)
         status = run_parts(source, output, lambda d: (with_tokens(match.excerpt()) for match in search.matches(d)))
     search.warn()
     return status

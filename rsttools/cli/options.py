@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from rsttools.cli.ends import Input, Output
-from rsttools.cli.sharing import ModelChoice
+from rsttools.cli.sharing import served_pipeline
 from rsttools.core.errors import ConfigError
 from rsttools.core.paragraphs import PARAGRAPH_RULES
 from rsttools.formats.catalog import INPUT_FORMATS
@@ -198,9 +198,14 @@ hardware = grouped(
 modelling = _together(
     hardware,
     grouped(
-        "models",
-        ModelChoice,
+        "pipeline",
+        served_pipeline,
         tokenizing,
+        click.option(
+            "--scheme",
+            type=click.Choice(["native", "gum"]),
+            help="Whose EDUs and labels: the language's own treebank's, or GUM's. Default: the stream's, or native.",
+        ),
         click.option("--model", metavar="NAME|DIR", help="Default: the stream's, or the language's."),
     ),
 )

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from typing import Any, get_args
 
 import click
@@ -6,16 +7,16 @@ import click
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
-from rsttools.cli.sharing import ModelChoice, shared_pipeline
+from rsttools.cli.sharing import ask_next_filter, working_for_earlier_filters
 from rsttools.cli.streams import run_models
 from rsttools.core.document import Document
 from rsttools.decoding.block_constraints import Kept
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.formats.reading import read_strictly
+from rsttools.pipeline import Pipeline, as_written
 from rsttools.query.conversion import Converter
-from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.parse_options import DecoderName, ParseOptions, Units
-from rsttools.runtime.tasks import Task
+from rsttools.runtime import stages
+from rsttools.runtime.stages import DecoderName, ParseOptions, Units
 
 
 @command("rst-parse")
@@ -46,8 +47,7 @@ from rsttools.runtime.tasks import Task
 def main(
     source: Input,
     output: Output,
-    models: ModelChoice,
-    hardware: Hardware,
+    pipeline: Pipeline,
     keep: tuple[Kept, ...],
     texts: tuple[str, ...],
     nary: bool,
@@ -68,14 +68,16 @@ def main(
     source = replace(source, options=replace(source.options, keep_structure=chosen.keep_structure))
     converter = Converter(nary=nary, relations=relations)
 
-    def parse(document: Document) -> Task:
+    def with_text(document: Document) -> Document:
         if texts and document.id not in originals:
             raise document.error(f"{' or '.join(texts)} has no text with this id")
-        return pipeline.stages.parse(document, chosen, originals.get(document.id))
+        return as_written(document, originals.get(document.id))
 
     # An rst-signal that reads the trees may hold the model.
-    asks_reader = output.is_stdout and not chosen.signals
-    with shared_pipeline(models, hardware, source, asks_reader, follows=["segmenter"]) as pipeline:
-        status = run_models(source, output, pipeline, parse, converter.convert)
+    if output.is_stdout and not chosen.signals:
+        ask_next_filter(pipeline)
+    with working_for_earlier_filters(pipeline, source, ["segmenter"]):
+        stage = partial(stages.parse, options=chosen)
+        status = run_models(source, output, pipeline, stage, converter.convert, prepare=with_text)
     converter.warn()
     return status

@@ -6,7 +6,7 @@ from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.query.pruning import Pruning
-from rsttools.runtime.tokens_for_formats import TokenAdder
+from rsttools.runtime.tokens_for_formats import token_adder
 
 
 @command("rst-prune")
@@ -32,7 +32,7 @@ def main(
         raise click.UsageError("give --words, --share, --depth or --drop")
     with options.usage_errors():
         pruning = Pruning(words=words, share=share, depth=depth, drop=drop)
-    with_tokens = TokenAdder(output.format)
+    with_tokens = token_adder(output.format)
     status = run_filter(source, output, lambda document: with_tokens(pruning.prune(document)))
     pruning.warn()
     return status

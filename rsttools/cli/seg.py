@@ -1,24 +1,24 @@
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
-from rsttools.cli.sharing import ModelChoice, shared_pipeline
+from rsttools.cli.sharing import ask_next_filter
 from rsttools.cli.streams import run_models
+from rsttools.pipeline import Pipeline
 from rsttools.query.conversion import Converter
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime import stages
 
 
 @command("rst-seg")
 @options.filtering(["conllu", "tok", "edus", "json", "csv", "rs3"], default="conllu")
 @options.modelling
 @tree_options.relations
-def main(
-    source: Input, output: Output, models: ModelChoice, hardware: Hardware, relations: list[tuple[str, str]] | None
-) -> int:
+def main(source: Input, output: Output, pipeline: Pipeline, relations: list[tuple[str, str]] | None) -> int:
     """Cut text into discourse units (EDUs). Your own tokens are kept; old boundaries are replaced.
 
     \b
         cat doc.txt | rst-seg | rst-parse > out.dis
         rst-seg --to edus doc.txt
     """
-    with shared_pipeline(models, hardware, source, asks_reader=output.is_stdout) as pipeline:
-        return run_models(source, output, pipeline, pipeline.stages.segment, Converter(relations=relations).convert)
+    if output.is_stdout:
+        ask_next_filter(pipeline)
+    return run_models(source, output, pipeline, stages.segment, Converter(relations=relations).convert)

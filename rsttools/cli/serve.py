@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -14,7 +13,8 @@ from rsttools.cli.command import SIGNALLED, command, log
 from rsttools.core.errors import ConfigError
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
-from rsttools.serving.transport import SOCKET_VARIABLE, has_unix_sockets, socket_folder, socket_path
+from rsttools.runtime.runner import Runner
+from rsttools.serving.server import SOCKET_VARIABLE, has_unix_sockets, serving, socket_folder, socket_path
 
 _CANNOT_RUN, _NOT_FOUND = 126, 127
 _ENDINGS = ("SIGTERM", "SIGHUP")
@@ -33,8 +33,6 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], hardware: Hardware
     """
     if not has_unix_sockets():
         raise ConfigError("this system has no Unix sockets")
-    from rsttools.serving.server import Server
-
     # Ending by exception lets the socket be removed.
     for name in _ENDINGS:
         if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
@@ -42,15 +40,14 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], hardware: Hardware
     with _private_socket() if arguments else nullcontext(socket_path()) as path:
         if path is None:
             raise ConfigError(f"{SOCKET_VARIABLE} is empty, which turns serving off; unset it")
-        with Server(path, hardware) as server:
-            serving = threading.Thread(target=server.serve_forever, daemon=True)
-            serving.start()
+        runner = Runner(hardware)
+        with serving(path, runner) as listening:
             for name in models:
-                server.load(Model(name))
+                runner.engine(Model(name))
             if arguments:
                 return _run(arguments, path)
             log.info("listening on %s", path)
-            serving.join()
+            listening.join()
     return 0
 
 

@@ -1,45 +1,35 @@
 """Whether a command's model runs here or in another process, and for whom else it runs."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 
 from rsttools.cli.ends import STDOUT, Input
 from rsttools.core.analysis import HeadName
 from rsttools.formats.folders import STDIN
+from rsttools.pipeline import Pipeline
+from rsttools.runtime.choices import SchemeOption
 from rsttools.runtime.hardware import Hardware
-
-if TYPE_CHECKING:
-    from rsttools.pipeline import Pipeline
-
-
-@dataclass(frozen=True)
-class ModelChoice:
-    model: str | None
-    language: str | None
-    tokenizer: str | None
+from rsttools.serving.pipe import answering_writers, asking_reader
+from rsttools.serving.server import asking_server
 
 
-@contextmanager
-def shared_pipeline(
-    models: ModelChoice, hardware: Hardware, source: Input, asks_reader: bool, follows: Collection[HeadName] = ()
-) -> Iterator["Pipeline"]:
-    """It asks `rst-serve`, and with `asks_reader` the next filter. It runs the heads that it `follows` for others."""
-    from rsttools.pipeline import Pipeline
-    from rsttools.runtime.model import Model
-    from rsttools.serving.answering import AnsweringAnalyser
-    from rsttools.serving.client import Link, ServerLink, SharingAnalyser
-    from rsttools.serving.pipe import PipeLink, address_of, answering_writers, work_for_writer
+def served_pipeline(
+    model: str | None, language: str | None, scheme: SchemeOption | None, tokenizer: str | None, hardware: Hardware
+) -> Pipeline:
+    """It asks `rst-serve`, if that is running."""
+    pipeline = Pipeline(model, language, scheme, tokenizer, hardware)
+    pipeline.analyse = asking_server(hardware, pipeline.runner.analyse)
+    return pipeline
 
-    links: list[Link] = [ServerLink(), PipeLink(STDOUT)] if asks_reader else [ServerLink()]
-    analyser = SharingAnalyser(hardware, links)
-    pipeline = partial(Pipeline, models.model, language=models.language, tokenizer=models.tokenizer)
-    pipes = list(filter(address_of, (0 if path == STDIN else path for path in source.paths)))
-    if not follows or not pipes:
-        yield pipeline(analyser=analyser)
-        return
-    answering = AnsweringAnalyser(analyser, follows)
-    with answering_writers(pipes, partial(work_for_writer, answering, Model(models.model) if models.model else None)):
-        yield pipeline(analyser=answering)
+
+def ask_next_filter(pipeline: Pipeline) -> None:
+    """From now on the filter that reads stdout may run the model, unless `rst-serve` does."""
+    hardware = pipeline.runner.hardware
+    pipeline.analyse = asking_server(hardware, asking_reader(STDOUT, hardware, pipeline.runner.analyse))
+
+
+def working_for_earlier_filters(
+    pipeline: Pipeline, source: Input, heads: Collection[HeadName]
+) -> AbstractContextManager[None]:
+    """The vectors from those `heads` wait here until their text comes through the pipe."""
+    return answering_writers((0 if path == STDIN else path for path in source.paths), pipeline, heads)

@@ -1,10 +1,11 @@
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
-from rsttools.cli.sharing import ModelChoice, shared_pipeline
+from rsttools.cli.sharing import working_for_earlier_filters
 from rsttools.cli.streams import run_models
+from rsttools.pipeline import Pipeline
 from rsttools.query.conversion import Converter
-from rsttools.runtime.hardware import Hardware
+from rsttools.runtime import stages
 
 
 @command("rst-signal")
@@ -15,8 +16,7 @@ from rsttools.runtime.hardware import Hardware
 def main(
     source: Input,
     output: Output,
-    models: ModelChoice,
-    hardware: Hardware,
+    pipeline: Pipeline,
     nary: bool,
     relations: list[tuple[str, str]] | None,
 ) -> int:
@@ -28,7 +28,7 @@ def main(
         rst-signal annotated/*.rs3 -o signalled/
     """
     converter, output = Converter(nary=nary, relations=relations), tree_options.for_signals(output)
-    with shared_pipeline(models, hardware, source, asks_reader=False, follows=["segmenter", "parser"]) as pipeline:
-        status = run_models(source, output, pipeline, pipeline.stages.signal, converter.convert)
+    with working_for_earlier_filters(pipeline, source, ["segmenter", "parser"]):
+        status = run_models(source, output, pipeline, stages.signal, converter.convert)
     converter.warn()
     return status

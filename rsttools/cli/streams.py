@@ -3,25 +3,21 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import click
 
 from rsttools.cli.command import BAD_DATA, log
 from rsttools.cli.destinations import Destination, destination_for
 from rsttools.cli.ends import Input, Output
-from rsttools.core.admission import as_document
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, raised
 from rsttools.core.progress_bar import with_progress_bar
 from rsttools.formats.folders import InputFile
 from rsttools.formats.losses import lost_annotation
 from rsttools.formats.reading import read_inputs
-from rsttools.runtime.scheduler import Arrivals
-
-if TYPE_CHECKING:
-    from rsttools.pipeline import Pipeline
-    from rsttools.runtime.tasks import Task
+from rsttools.pipeline import Pipeline
+from rsttools.runtime.stages import Stage
 
 T = TypeVar("T")
 Change = Callable[[Document], Document]
@@ -51,21 +47,18 @@ def run_filter(source: Input, output: Output, change: Change = _unchanged) -> in
 
 
 def run_models(
-    source: Input, output: Output, pipeline: "Pipeline", task_for: "Callable[[Document], Task]", change: Change
+    source: Input, output: Output, pipeline: Pipeline, stage: Stage, change: Change, prepare: Change = _unchanged
 ) -> int:
-    """As `run_filter`, but each document first goes through a task, on every core."""
-    from rsttools.pipeline import work_in
+    """As `run_filter`, but each document is first prepared and goes through a stage, on every core."""
 
-    def task(job: _Job) -> "Task":
-        if isinstance(job.item, DataError):
-            raise job.item
-        return (yield from task_for(as_document(job.item))) if job.is_wanted else job.item
-
-    def size(job: _Job) -> int:
-        return work_in(job.item)
+    def document_of(job: _Job) -> Document | DataError:
+        try:
+            return prepare(raised(job.item)) if job.is_wanted else DataError("it is left out")
+        except DataError as error:
+            return error
 
     run = _Run(source, output)
-    for job, result in run.with_progress(pipeline.stream(task, Arrivals(run.jobs(), size), size)):
+    for job, result in run.with_progress(pipeline.stream(stage, run.jobs(), document_of, live=True)):
         run.deliver(job, result, change)
     return run.finish()
 

@@ -159,7 +159,7 @@ class Document:
     """The input's other fields, such as a record's columns or front matter, as JSON values."""
     language: str | None = None
     scheme: str | None = None
-    """Whose EDUs and labels it has, if a model's: the code of one of that model's treebanks."""
+    """Whose EDUs and labels it has, if a model's: a name in `core/schemes.py`."""
     model: str | None = None
     """The shipped model that earlier stages used."""
     origin: Origin = field(default_factory=Origin, compare=False)

@@ -84,13 +84,13 @@ class Node:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickled and copied as a flat list, since both would otherwise recurse."""
-        return _unflattened, ([(n.first, n.last, len(n.children), *_annotation(n)) for n in self.walk_up()],)
+        return unflattened, ([(n.first, n.last, len(n.children), *_annotation(n)) for n in self.walk_up()],)
 
 
 _annotation = attrgetter("nuclear", "relation", "probability", "label_probabilities", "author", "grouped")
 
 
-def _unflattened(rows: list[tuple[Any, ...]]) -> Node:
+def unflattened(rows: list[tuple[Any, ...]]) -> Node:
     stack: list[Node] = []
     for first, last, child_count, *annotation in rows:
         stack.append(Node(first, last, [stack.pop() for _ in range(child_count)], *annotation))

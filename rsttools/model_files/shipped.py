@@ -9,8 +9,6 @@ from rsttools.model_files.transfer_languages import borrowed_tokenizer, code_adv
 _PACKAGE = Path(__file__).resolve().parents[1]
 # An installed package has the folder inside it, and a checkout has it beside.
 FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
-# Stored streams and configs may name a model that no longer ships.
-_SUCCESSORS = {"multi-stage1": "multi"}
 
 
 @cache
@@ -19,9 +17,12 @@ def model_names() -> list[str]:
 
 
 def shipped_name(name_or_path: str | Path) -> str | None:
-    if not isinstance(name_or_path, str):
-        return None
-    return name_or_path if name_or_path in model_names() else _SUCCESSORS.get(name_or_path)
+    return name_or_path if isinstance(name_or_path, str) and name_or_path in model_names() else None
+
+
+def successor(stored_name: str) -> str:
+    """A stored stream or config may name a model that no longer ships."""
+    return "multi" if stored_name == "multi-stage1" else stored_name
 
 
 def model_folder(name_or_path: str | Path) -> Path:

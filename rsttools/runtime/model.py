@@ -1,9 +1,13 @@
 """A model folder, as far as it can be known without loading its weights."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from rsttools.core.document import Document, Relations
 from rsttools.core.errors import ModelError
+from rsttools.core.relation_classes import GUM_CLASSES
+from rsttools.core.schemes import GUM_SCHEME, TREEBANK_SCHEMES
 from rsttools.model_files import shipped
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.signal_files import SignalManifest
@@ -17,14 +21,39 @@ class Model:
         if self.manifest.architecture == "udpipe":
             raise ModelError("this is a UDPipe model; give it to --tokenizer", str(self.folder))
         self.settings = self.manifest.network_settings()
-        self._relations: dict[str, list[tuple[str, str]]] = {}
+        self.main_treebank = self.manifest.languages[0]
+        self._relations = {treebank: self.manifest.relations(treebank) for treebank in self.manifest.languages}
+        names = {name for name, _ in self._relations[self.main_treebank]}
+        self.knows_gum = bool(names) and names <= GUM_CLASSES.keys()
 
     @cached_property
     def signal_manifest(self) -> SignalManifest:
         """Raises ModelError if the model has no signal head, or one that was trained on other weights."""
         return SignalManifest.read(self.folder, self.manifest)
 
-    def relations(self, language: str) -> list[tuple[str, str]]:
-        if language not in self._relations:
-            self._relations[language] = self.manifest.relations(language)
-        return list(self._relations[language])
+    def treebank(self, document: Document) -> str:
+        """The code of the treebank whose EDUs and labels a document gets."""
+        if document.language in self._relations and document.scheme != GUM_SCHEME:
+            return document.language
+        return self.main_treebank
+
+    def input_for(self, document: Document) -> Document:
+        """All that a network reads of a document. It takes the language for the code of the treebank to follow."""
+        return replace(
+            document,
+            text=document.prose,
+            language=self.treebank(document),
+            relations=Relations(document.tree),
+            blocks=[],
+            meta={},
+        )
+
+    def native_scheme(self, language: str) -> str | None:
+        """None for a user's own treebank, unless it has GUM's labels."""
+        if language == self.main_treebank or language not in self._relations:
+            return GUM_SCHEME if self.knows_gum else None
+        return TREEBANK_SCHEMES[language] if self.shipped_name else None
+
+    def relations(self, treebank: str | None) -> list[tuple[str, str]]:
+        """The names and rs3 types of the relations that trees in the manner of this treebank can have."""
+        return list(self._relations.get(str(treebank), self._relations[self.main_treebank]))

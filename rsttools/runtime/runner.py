@@ -1,61 +1,93 @@
-"""A loaded model, which any number of threads may use at once."""
+"""Running models in this process. The engines are imported late, for a filter whose model runs in another."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from rsttools.core.analysis import Analysis, Question, Request
-from rsttools.core.errors import needing
-from rsttools.decoding.calibration import calibrate
-from rsttools.engines.engine import EncodedText, Engine
-from rsttools.engines.prediction import predict
+from rsttools.core.analysis import Analysis, Question
+from rsttools.core.document import Document
+from rsttools.core.errors import ModelError, needing
+from rsttools.model_files.manifest import Manifest
 from rsttools.runtime.hardware import Hardware
-from rsttools.runtime.kept_vectors import KeptVectors
-from rsttools.runtime.loading import load_engine
 from rsttools.runtime.model import Model
 
 if TYPE_CHECKING:
+    from rsttools.engines.engine import EncodedText, Engine
+    from rsttools.neural.baselines.bilstm import BilstmNetwork
     from rsttools.neural.signal_finder import SignalFinder
+
+Vectors = dict[tuple[object, tuple[int, ...]], Any]
+"""An encoder's output, by the engine and the subwords that it read."""
+
+Analyse = Callable[[Model, Sequence[Question], Vectors], list[Analysis]]
+"""Answers questions that are all for one head. It reuses the `Vectors` that it is given, and adds its own."""
 
 
 class Runner:
-    def __init__(self, model: Model, hardware: Hardware) -> None:
-        self.manifest, self._hardware = model.manifest, hardware
-        self.engine = load_engine(model, hardware)
-        self._signal_finder: SignalFinder | None = None
+    """Loads each model on first use. Any number of threads may use it at once."""
 
-    def analyse(self, model: Model, questions: Sequence[Question], kept: KeptVectors) -> list[Analysis]:
-        """The questions are all for one head."""
-        requests = [request for _, request in questions]
-        if not isinstance(self.engine, Engine):
-            found = [self.engine.analyse(*question) for question in questions]
-        elif requests[0].head == "signals":
-            texts = self._encoded(self.engine, questions, kept)
-            return [self._signals(model, text, request) for text, request in zip(texts, requests, strict=True)]
+    def __init__(self, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self.waiting: Vectors = {}
+        """Left by work that was done for an earlier filter, until the same text comes through the pipe."""
+        self._engines: dict[Path, tuple[Manifest, Engine | BilstmNetwork]] = {}
+        self._loading: dict[Path, threading.Lock] = {}
+        self._signal_finders: dict[str, SignalFinder] = {}
+
+    def engine(self, model: Model) -> "Engine | BilstmNetwork":
+        from rsttools.runtime.loading import load_engine
+
+        folder = model.folder.resolve()
+        with self._loading.setdefault(folder, threading.Lock()):
+            # A folder that has been trained into since holds another model.
+            if folder not in self._engines or self._engines[folder][0] != model.manifest:
+                self._engines[folder] = model.manifest, load_engine(model, self.hardware)
+            return self._engines[folder][1]
+
+    def analyse(self, model: Model, questions: Sequence[Question], kept: Vectors) -> list[Analysis]:
+        try:
+            return self.hardware.scheduler.run(lambda: self._analyse(model, questions, kept))
+        except MemoryError as error:
+            raise ModelError("the machine is out of memory; use fewer --threads, or shorter documents") from error
+
+    def _analyse(self, model: Model, questions: Sequence[Question], kept: Vectors) -> list[Analysis]:
+        from rsttools.decoding.calibration import calibrate
+        from rsttools.engines.engine import Engine
+        from rsttools.engines.prediction import predict
+
+        engine = self.engine(model)
+        if isinstance(engine, Engine):
+            texts = self.encode(engine, [document for document, _ in questions], kept)
+            requests = [request for _, request in questions]
+            if requests[0].head == "signals":
+                return list(map(self._signal_finder(model, texts[0]).find, texts, requests))
+            found = predict(engine, texts, requests)
         else:
-            found = predict(self.engine, self._encoded(self.engine, questions, kept), requests)
+            found = [engine.analyse(*question) for question in questions]
         return [
-            calibrate(analysis, document, request.search, self.manifest.calibration)
+            calibrate(analysis, document, request.search, model.manifest.calibration)
             for analysis, (document, request) in zip(found, questions, strict=True)
         ]
 
-    def _encoded(self, engine: Engine, questions: Sequence[Question], kept: KeptVectors) -> list[EncodedText]:
-        subwords = [engine.tokenizer.subwords(document) for document, _ in questions]
-        keys = [(self, tuple(own.ids)) for own in subwords]
-        waiting = list(map(kept.take, keys))
-        missing = [own.ids for own, vectors in zip(subwords, waiting, strict=True) if vectors is None]
-        encoded = iter(engine.encode(missing, self._hardware.scheduler.spread) if missing else ())
-        texts = []
-        for (document, request), own, key, vectors in zip(questions, subwords, keys, waiting, strict=True):
-            texts.append(EncodedText(document, own, next(encoded) if vectors is None else vectors))
-            if request.followed:
-                kept.keep(key, texts[-1].vectors)
-        return texts
+    def encode(self, engine: "Engine", documents: Sequence[Document], kept: Vectors) -> "list[EncodedText]":
+        from rsttools.engines.engine import EncodedText
 
-    def _signals(self, model: Model, text: EncodedText, request: Request) -> Analysis:
+        subwords = list(map(engine.tokenizer.subwords, documents))
+        keys = [(engine, tuple(own.ids)) for own in subwords]
+        for key in keys:
+            if (vectors := self.waiting.pop(key, None)) is not None:
+                kept[key] = vectors
+        if missing := {key: own.ids for key, own in zip(keys, subwords, strict=True) if key not in kept}:
+            encoded = engine.encode(list(missing.values()), self.hardware.scheduler.spread)
+            kept.update(zip(missing, encoded, strict=True))
+        return list(map(EncodedText, documents, subwords, (kept[key] for key in keys)))
+
+    def _signal_finder(self, model: Model, sample: "EncodedText") -> "SignalFinder":
         with needing("torch", "finding signals"):
             from rsttools.neural.signal_finder import SignalFinder
 
-        # The head may be trained anew while a server runs.
-        if not self._signal_finder or self._signal_finder.manifest.sha256 != model.signal_manifest.sha256:
-            self._signal_finder = SignalFinder(model.folder, model.signal_manifest, text)
-        return self._signal_finder.find(text, request)
+        head = model.signal_manifest
+        if head.sha256 not in self._signal_finders:
+            self._signal_finders[head.sha256] = SignalFinder(model.folder, head, sample)
+        return self._signal_finders[head.sha256]

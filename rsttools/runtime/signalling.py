@@ -1,61 +1,41 @@
-"""Asking a model for a tree's signals, and fitting its answer to the document as its owner has it."""
+"""Fitting a model's signals to the document as its owner has it."""
 
-import logging
 import re
 from bisect import bisect_right
-from collections.abc import Collection
 
-from rsttools.core.analysis import Question, Request
+from rsttools.core.analysis import Analysis
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import marked_relations
 from rsttools.core.tree import binarize
-from rsttools.runtime.model import Model
-from rsttools.runtime.tasks import Task
 from rsttools.text.spacing import is_tokenized
 
-log = logging.getLogger(__name__)
 
+def with_signals(document: Document, analysis: Analysis) -> Document:
+    """A relation or a secondary edge that has signals already keeps them, and gets no more."""
+    tree = document.require_tree()
+    marked = marked_relations(binarize(tree))
+    spans = {node.span for node in tree.walk() if not node.is_filler}
+    taken = {marked[s.source].span for s in document.signals if not s.target and s.source in marked}
+    old_edges = {edge[:2] for edge in document.secondary_edges}
+    edges = [edge for edge in analysis.secondary_edges if spans >= set(edge[:2]) and edge[:2] not in old_edges]
+    new_edges = {edge[:2] for edge in edges}
 
-class Signaller:
-    def __init__(self) -> None:
-        self._has_warned = False
-
-    def check(self, model: Model, labels: Collection[str] = ()) -> None:
-        """Before any work is done: the model must have a signal head, which should know the tree's labels."""
-        known = model.signal_manifest.vocabularies.get("features", [])
-        unknown = sorted(label for label in labels if f"relation {label}" not in known)
-        if 2 * len(unknown) > len(labels) and not self._has_warned:
-            self._has_warned = True
-            examples = ", ".join(unknown[:3])
-            log.warning("the signal head learnt other relations than these (%s), so it will miss more", examples)
-
-    def add_signals(self, document: Document, model: Model) -> Task:
-        """A relation or a secondary edge that has signals already keeps them, and gets no more."""
-        tree = document.require_tree()
-        analysis = yield model, Question(document, Request("signals"))
-        marked = marked_relations(binarize(tree))
-        spans = {node.span for node in tree.walk() if not node.is_filler}
-        taken = {marked[s.source].span for s in document.signals if not s.target and s.source in marked}
-        old_edges = {edge[:2] for edge in document.secondary_edges}
-        edges = [edge for edge in analysis.secondary_edges if spans >= set(edge[:2]) and edge[:2] not in old_edges]
-        new_edges = {edge[:2] for edge in edges}
-
-        signals = [signal for signal in analysis.signals if signal[:2] in new_edges]
-        for signal in analysis.signals:
-            if not signal.target and (relation := marked[signal.source]).span not in taken and not relation.is_filler:
-                # If the tree groups a list's later members, it is the group that carries the relation.
-                later = relation.children[1].span
-                source = later if relation.multinuclear and later in spans else signal.source
-                if source in spans:
-                    signals.append(signal._replace(source=source))
-        if is_tokenized(document.text):
-            signals = _on_whole_words(signals, document)
-        signals.sort(key=lambda signal: (signal.source, signal.target or ()))
-        return document.with_relations(
-            signals=document.signals + signals,
-            secondary_edges=document.secondary_edges + edges,
-            rels_rows=[] if edges else document.relations.rels_rows,
-        )
+    signals = [signal for signal in analysis.signals if signal[:2] in new_edges]
+    for signal in analysis.signals:
+        if not signal.target and (relation := marked[signal.source]).span not in taken and not relation.is_filler:
+            # If the tree groups a list's later members, it is the group that carries the relation.
+            later = relation.children[1].span
+            source = later if relation.multinuclear and later in spans else signal.source
+            if source in spans:
+                signals.append(signal._replace(source=source))
+    if is_tokenized(document.text):
+        signals = _on_whole_words(signals, document)
+    signals.sort(key=lambda signal: (signal.source, signal.target or ()))
+    return document.with_relations(
+        signals=document.signals + signals,
+        secondary_edges=document.secondary_edges + edges,
+        rels_rows=[] if edges else document.relations.rels_rows,
+    )
 
 
 def _on_whole_words(signals: list[Signal], document: Document) -> list[Signal]:

@@ -1,97 +1,100 @@
-"""`rst-serve`'s server: a thread for each request, so that a client that stalls holds up nobody."""
+"""`rst-serve`: where its socket is, what it answers, and how a filter asks it."""
 
+import logging
 import os
 import socket
-import socketserver
 import threading
-from concurrent.futures import Future, wait
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from rsttools.core.analysis import Analysis
 from rsttools.core.errors import ConfigError
-from rsttools.runtime.analyser import LocalAnalyser
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
-from rsttools.serving import protocol, transport
-from rsttools.serving.answering import AnsweringAnalyser
+from rsttools.runtime.runner import Analyse, Runner
+from rsttools.serving import protocol
+from rsttools.serving.protocol import Message, Refusal
 
-# How far `rst-seg` may run ahead of `rst-parse`, and still share its encoding.
-_WAITING_BATCHES = 16
+log = logging.getLogger(__name__)
+
+SOCKET_VARIABLE = "RSTTOOLS_SOCKET"
+# A socket's whole path has at most 103 bytes on macOS and 107 on Linux, and its name here takes up to 25.
+_MOST_FOLDER_BYTES = 78
 
 
-class Server(socketserver.ThreadingUnixStreamServer):
-    daemon_threads = True
-    request_queue_size = socket.SOMAXCONN
+def has_unix_sockets() -> bool:
+    return hasattr(socket, "AF_UNIX") and hasattr(os, "getuid")
 
-    def __init__(self, path: Path, hardware: Hardware) -> None:
-        self.path = path
-        self.hardware = hardware
-        self.code = protocol.code_identity()
-        self._analysers: dict[Hardware, tuple[LocalAnalyser, AnsweringAnalyser]] = {}
-        _remove_if_stale(path)
-        super().__init__(str(path), _Handler, bind_and_activate=False)
-        previous = os.umask(0o177)
+
+def socket_path() -> Path | None:
+    """Of a standing `rst-serve`. None where there are no Unix sockets, or the variable is set to nothing."""
+    if not has_unix_sockets() or os.environ.get(SOCKET_VARIABLE) == "":
+        return None
+    if chosen := os.environ.get(SOCKET_VARIABLE):
+        return Path(chosen)
+    return socket_folder(os.environ.get("XDG_RUNTIME_DIR")) / f"rsttools-{os.getuid()}.sock"
+
+
+def socket_folder(preferred: str | None = None) -> Path:
+    """`preferred` or the temporary folder, unless its path leaves no room for a socket's name."""
+    folder = preferred or os.environ.get("TMPDIR") or "/tmp"
+    return Path(folder if len(os.fsencode(folder)) <= _MOST_FOLDER_BYTES and os.path.isdir(folder) else "/tmp")
+
+
+def asking_server(hardware: Hardware, otherwise: Analyse) -> Analyse:
+    """The user started the server on purpose, so its failure is worth one warning."""
+    path = socket_path()
+    if path is None or not os.path.exists(path):
+        return otherwise
+
+    def send(request: Message) -> list[Analysis] | None:
+        if path.stat().st_uid != os.getuid():
+            raise Refusal("it is another user's")
+        with protocol.connected(str(path)) as connection:
+            return protocol.ask(connection, request)
+
+    def warn(error: Exception) -> None:
+        log.warning("running without the server at %s: %s", path, getattr(error, "strerror", None) or error)
+
+    return protocol.delegating(send, warn, hardware, otherwise)
+
+
+@contextmanager
+def serving(path: Path, runner: Runner) -> Iterator[threading.Thread]:
+    """Yields the thread that listens. A filter that names another device or precision gets another runner."""
+    runners = {runner.hardware: runner}
+    # Now, while the files on disk are still those that this process runs.
+    protocol.code_identity()
+
+    def answer(request: Message) -> list[Analysis]:
+        hardware = replace(runner.hardware, **{key: own for key, own in request["hardware"].items() if own != "auto"})
+        chosen = runners.setdefault(hardware, Runner(hardware))
+        model = Model(Path(request["folder"]))
+        return protocol.analyse_for_filter(request, model, chosen.analyse, chosen, ["segmenter"])
+
+    with ExitStack() as stack:
+        previous_mask = os.umask(0o177)
         try:
-            self.server_bind()
-        except OSError as error:
-            remedy = f"; set {transport.SOCKET_VARIABLE} to another path"
-            raise ConfigError(f"cannot listen here: {error.strerror or error}{remedy}", str(path)) from error
+            _remove_if_stale(path)
+            listening = stack.enter_context(protocol.answering(str(path), answer))
+        except (OSError, Refusal) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise ConfigError(
+                f"cannot listen here: {cause}; set {SOCKET_VARIABLE} to another path", str(path)
+            ) from error
         finally:
-            os.umask(previous)
-        self.server_activate()
-
-    def server_close(self) -> None:
-        super().server_close()
-        self.path.unlink(missing_ok=True)
-
-    def load(self, model: Model) -> None:
-        self._analysers_on(self.hardware)[0].load(model)
-
-    def _analysers_on(self, hardware: Hardware) -> tuple[LocalAnalyser, AnsweringAnalyser]:
-        local = LocalAnalyser(hardware)
-        return self._analysers.setdefault(hardware, (local, AnsweringAnalyser(local, ["segmenter"], _WAITING_BATCHES)))
-
-    def answer(self, line: bytes) -> transport.Message:
-        return transport.reply_to(line, self._result)
-
-    def _result(self, request: transport.Message) -> Any:
-        if request["code"] != self.code:
-            raise ConfigError("it runs another version of rsttools; restart it")
-        asked = request["model"]
-        model = Model(Path(asked["folder"]))
-        if protocol.model_identity(model.manifest) != asked["identity"]:
-            raise ConfigError("the model has changed since this command began")
-        chosen = {name: asked[name] for name in ("device", "precision") if asked[name] != "auto"}
-        return self._analysers_on(replace(self.hardware, **chosen))[1].answer(model, request)
-
-
-class _Handler(socketserver.StreamRequestHandler):
-    server: Server
-    timeout = transport.PATIENCE_SECONDS
-
-    def handle(self) -> None:
-        with suppress(OSError):
-            line = self.rfile.readline(transport.MOST_REQUEST_BYTES)
-            reply: Future[transport.Message] = Future()
-            threading.Thread(target=lambda: reply.set_result(self.server.answer(line)), daemon=True).start()
-            while wait([reply], transport.HEARTBEAT_SECONDS).not_done:
-                self.wfile.write(b"\n")
-            self.wfile.write(transport.encode(reply.result()))
+            os.umask(previous_mask)
+        stack.callback(path.unlink, missing_ok=True)
+        yield listening
 
 
 def _remove_if_stale(path: Path) -> None:
     """A server that was killed leaves its socket behind."""
-    if not path.is_socket():
-        return
-    with socket.socket(socket.AF_UNIX) as probe:
-        probe.settimeout(transport.PATIENCE_SECONDS)
+    if path.is_socket():
         try:
-            probe.connect(str(path))
+            with protocol.connected(str(path)):
+                raise ConfigError("a server is listening here already", str(path))
         except ConnectionRefusedError:
             path.unlink()
-            return
-        except OSError as error:
-            raise ConfigError(f"cannot listen here: {error.strerror or error}", str(path)) from error
-    raise ConfigError("a server is listening here already", str(path))

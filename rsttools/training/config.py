@@ -108,7 +108,7 @@ class Config(NetworkSettings):
     def model_folder(self, key: str) -> Path | None:
         """Of the model that a key of `training` names."""
         name = getattr(self.training, key)
-        return shipped.model_folder(expand_path(name)) if name else None
+        return shipped.model_folder(expand_path(shipped.successor(name))) if name else None
 
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
@@ -163,7 +163,7 @@ def _defaults(table: dict[str, Any], version: int) -> dict[str, Any]:
             log.info("this config has the defaults of version 1; for the recommended recipe, add format_version = 2")
         return recipes.shipped_recipe(table) if version > 1 else {}
     try:
-        model = Manifest.read(shipped.model_folder(expand_path(as_written.training.start_from)))
+        model = Manifest.read(shipped.model_folder(expand_path(shipped.successor(as_written.training.start_from))))
     except RstError:
         return {}  # It may be a stage that is yet to be trained. Training reports it if not.
     # Version 1 took no settings from the model, so a config that worked without them keeps its meaning.

@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 import rsttools
+from rsttools.core.document import Boundary
+from rsttools.core.relation_classes import GUM_CLASSES
 from rsttools.core.tree import relations_in
 from rsttools.model_files import shipped, transfer_languages
 from rsttools.text.spacing import detokenized
@@ -93,6 +95,23 @@ def test_japanese_is_cut_at_its_own_punctuation():
 
 def test_every_language_of_the_encoder_has_a_tokenizer():
     assert all(shipped.tokenizer_file(code).is_file() for code in transfer_languages.LANGUAGES)
+
+
+def test_gums_scheme_gives_gums_labels_and_travels_down_the_pipe(pipeline):
+    native = pipeline.parse(text("de"))
+    piped = read_one(shell("rst-seg --lang de --scheme gum | rst-parse --to json", stdin=native.text).stdout)
+    assert (native.scheme, piped.scheme, piped.language) == ("pcc", "gum", "de")
+    assert "contingency-condition" in relations_in(piped.tree) <= GUM_CLASSES.keys()
+
+
+def test_another_scheme_replaces_a_models_edus_and_keeps_a_persons(pipeline):
+    in_gum = rsttools.load(scheme="gum")
+    in_gum.analyse = pipeline.analyse
+    native = pipeline.segment(text("de"))
+    by_model = native.with_boundaries(native.boundaries[:2])
+    by_person = native.with_boundaries([Boundary(boundary.offset) for boundary in by_model.boundaries])
+    assert pipeline.parse(by_model).edus == in_gum.parse(by_person).edus == by_model.edus
+    assert in_gum.parse(by_model).edus == in_gum.segment(text("de")).edus != by_model.edus
 
 
 def test_the_language_travels_down_the_pipe(pipeline):

@@ -1,37 +1,46 @@
 import pytest
 
 from rsttools.core.analysis import EXPECTED_TREE, GREEDY, Search
-from rsttools.core.errors import ConfigError
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError, ModelError
 from rsttools.model_files.settings import ParserSettings
-from rsttools.runtime.choice import Choice, choose
-from rsttools.runtime.parse_options import ParseOptions
-
-NOTHING = Choice()
+from rsttools.runtime.choices import Choices
+from rsttools.runtime.stages import ParseOptions
 
 
 @pytest.mark.parametrize(
-    "asked, stream, its_languages, chosen",
+    "asked, stream, chosen",
     [
-        (NOTHING, NOTHING, [], ("en", "en", "en")),
-        (Choice("de"), NOTHING, [], ("de", "multi", "de")),
-        (NOTHING, Choice("ru"), [], ("ru", "multi", "ru")),
-        (NOTHING, Choice("en", "en-fast"), [], ("en", "en-fast", "en")),
-        (NOTHING, Choice(None, "en-large"), [], ("en", "en-large", "en")),
-        (Choice("en"), Choice("en", "en-fast"), [], ("en", "en-fast", "en")),
-        (Choice("de"), Choice("en", "en-fast"), [], ("de", "multi", "de")),
-        (Choice(None, "en"), Choice("de", "multi"), ["en"], ("en", "en", "en")),
-        (Choice("de", "en-fast"), NOTHING, ["en"], ("de", "en-fast", "de")),
-        (Choice(None, "./italian"), NOTHING, ["it"], ("it", "./italian", "it")),
-        (Choice(None, "multi"), NOTHING, ["en", "de"], ("en", "multi", "en")),
-        (Choice(None, "multi"), Choice("de"), ["en", "de"], ("de", "multi", "de")),
-        (Choice("en-umuc", "./mine"), NOTHING, ["en", "en-umuc"], ("en-umuc", "./mine", "en")),
-        (Choice("de", None, "my.udpipe"), NOTHING, [], ("de", "multi", "my.udpipe")),
-        (Choice("pl"), NOTHING, [], ("pl", "multi", "pl")),
-        (Choice("xx"), NOTHING, [], ("xx", None, "xx")),
+        ({}, {}, ("en", "en", "gum")),
+        ({"language": "de"}, {}, ("de", "multi", "pcc")),
+        ({}, {"language": "ru"}, ("ru", "multi", "rrg")),
+        ({}, {"language": "en", "model": "en-fast"}, ("en", "en-fast", "gum")),
+        ({}, {"model": "en-large"}, ("en", "en-large", "gum")),
+        ({}, {"language": "de", "model": "multi-stage1"}, ("de", "multi", "pcc")),
+        ({"language": "en"}, {"language": "en", "model": "en-fast"}, ("en", "en-fast", "gum")),
+        ({"language": "de"}, {"language": "en", "model": "en-fast", "scheme": "gum"}, ("de", "multi", "pcc")),
+        ({"model": "en"}, {"language": "de", "model": "multi", "scheme": "pcc"}, ("en", "en", "gum")),
+        ({"language": "de", "model": "en-fast"}, {}, ("de", "en-fast", "gum")),
+        ({"model": "multi"}, {}, ("en", "multi", "gum")),
+        ({"model": "multi"}, {"language": "de"}, ("de", "multi", "pcc")),
+        ({"model": "multi", "language": "en-umuc"}, {}, ("en-umuc", "multi", "umuc")),
+        ({"language": "pl"}, {}, ("pl", "multi", "gum")),
+        ({"language": "fr"}, {}, ("fr", "multi", "annodis")),
+        ({"scheme": "gum"}, {"language": "de", "scheme": "pcc"}, ("de", "multi", "gum")),
+        ({}, {"language": "de", "scheme": "gum"}, ("de", "multi", "gum")),
+        ({"scheme": "native"}, {"language": "de", "scheme": "gum"}, ("de", "multi", "pcc")),
     ],
 )
-def test_the_user_wins_over_the_stream_and_the_stream_over_the_defaults(asked, stream, its_languages, chosen):
-    assert choose(asked, stream, its_languages) == chosen
+def test_the_user_wins_over_the_stream_and_the_stream_over_the_defaults(asked, stream, chosen):
+    choices = Choices(**asked)
+    document = choices.with_language(Document("short", "Hello.", **stream))
+    model = choices.model_for(document)
+    assert (document.language, model.shipped_name, choices.with_scheme(document, model).scheme) == chosen
+
+
+def test_a_model_that_no_longer_ships_cannot_be_asked_for():
+    with pytest.raises(ModelError, match="no model 'multi-stage1'"):
+        Choices("multi-stage1")
 
 
 @pytest.mark.parametrize(

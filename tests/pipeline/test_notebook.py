@@ -33,7 +33,7 @@ def test_parse_many_reads_only_a_little_ahead(fast, text):
     assert next(taken) == 0
     assert (
         next(results).text == text
-        and next(taken) * len(text) <= (fast.analyser.hardware.thread_count + 2) * 2 * BATCH_CHARACTERS
+        and next(taken) * len(text) <= (fast.runner.hardware.thread_count + 2) * 2 * BATCH_CHARACTERS
     )
 
 
@@ -42,6 +42,27 @@ def test_the_documents_before_a_bad_one_come_out(fast):
     assert next(results).id == "1"
     with pytest.raises(rsttools.DataError, match="document 2: it has no text"):
         next(results)
+
+
+def test_on_request_a_bad_documents_error_takes_its_place(fast):
+    unread = rsttools.DataError("it is damaged", "a.pdf")
+    given = [TEXTS[2], "\u200b", TEXTS[1], unread, 42, "\ud83d", TEXTS[2]]
+    results = list(fast.parse_many(given, on_error="return"))
+    assert [isinstance(result, rsttools.DataError) for result in results] == [0, 1, 0, 1, 1, 1, 0]
+    assert results[3] is unread and "document 5: " in str(results[4]) and results[6].tree == results[0].tree
+
+
+def test_only_what_has_no_relations_is_parsed_in_passing(fast):
+    gold, raw = next(rsttools.read(ROOT / "examples/experiment/gold")), rsttools.Document("raw", TEXTS[2])
+    kept, parsed = fast.parse_missing([gold, raw])
+    assert kept is gold and parsed == fast.parse(raw)
+
+
+def test_an_open_document_is_encoded_once_for_any_boundaries(fast):
+    segmented, kept = fast.segment(TEXTS[2]), {}
+    vectors = fast.encode(segmented, kept)[2].vectors
+    assert fast.encode(segmented.with_boundaries(segmented.boundaries[:1]), kept)[2].vectors is vectors
+    assert fast.encode(fast.segment(TEXTS[1]), kept)[2].vectors is not vectors and len(kept) == 1
 
 
 def test_an_id_and_a_data_frames_row_reach_the_output(fast):

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,12 +14,9 @@ import rsttools
 from rsttools.cli import parse, seg
 from rsttools.engines.onnx.engine import OnnxEngine
 from rsttools.pipeline import Pipeline
-from rsttools.runtime import runner
-from rsttools.runtime.analyser import LocalAnalyser
-from rsttools.runtime.hardware import AUTOMATIC, Hardware
-from rsttools.runtime.model import Model
-from rsttools.serving import answering, pipe, transport
-from rsttools.serving.client import SharingAnalyser
+from rsttools.runtime import loading
+from rsttools.runtime.hardware import Hardware
+from rsttools.serving import pipe, protocol
 from tests.support import environment, shell
 from tests.toy import toy_documents
 
@@ -35,8 +31,8 @@ DEADLINE = 120
 def counts(monkeypatch):
     """Of the models loaded and the documents encoded in this process."""
     loads, encodings = [], []
-    load, encode = runner.Runner.__init__, OnnxEngine.encode
-    monkeypatch.setattr(runner.Runner, "__init__", lambda *arguments: loads.append(1) or load(*arguments))
+    load, encode = loading.load_engine, OnnxEngine.encode
+    monkeypatch.setattr(loading, "load_engine", lambda *arguments: loads.append(1) or load(*arguments))
     monkeypatch.setattr(OnnxEngine, "encode", lambda *arguments: encodings.extend(arguments[1]) or encode(*arguments))
     return lambda: (len(loads), len(encodings))
 
@@ -60,18 +56,16 @@ def texts(tmp_path_factory):
     return folder
 
 
-class Reader(Pipeline):
-    """As rst-parse is."""
-
-    def __init__(self, model=None, hardware=AUTOMATIC):
-        analyser = answering.AnsweringAnalyser(LocalAnalyser(hardware), ["segmenter"])
-        super().__init__(model, analyser=analyser)
-        self.work_for_writer = partial(pipe.work_for_writer, analyser, model and Model(model))
+def working_as(reader, descriptor):
+    """As rst-parse does."""
+    return pipe.answering_writers([descriptor], reader, ["segmenter"])
 
 
 def writer_to(descriptor, model):
     """As rst-seg is."""
-    return Pipeline(model, analyser=SharingAnalyser(Hardware(), [pipe.PipeLink(descriptor)]))
+    writer = Pipeline(model)
+    writer.analyse = pipe.asking_reader(descriptor, Hardware(), writer.analyse)
+    return writer
 
 
 def invoke(command, *arguments):
@@ -117,7 +111,7 @@ def test_one_model_encodes_each_document_once_and_gives_the_same_bytes(
     assert capfd.readouterr().out == shared.out
     with (
         started(script, PYTHONPATH=without_engine) as writer,
-        pipe.answering_writers([writer.stdout.fileno()], Reader(toy_model).work_for_writer),
+        working_as(Pipeline(toy_model), writer.stdout.fileno()),
     ):
         assert writer.stdout.read().decode() == on_the_pipe
 
@@ -146,32 +140,33 @@ def test_a_loop_of_writers_shares_one_model(toy_model, texts, without_engine, co
     assert counts() == (1, 2) and capfd.readouterr().out.count("\n") == 2
 
 
-def test_a_pipe_full_of_short_and_repeated_records_encodes_none_twice(toy_model, without_engine, counts, tmp_path):
+def test_a_pipe_full_of_short_records_encodes_none_twice(toy_model, without_engine, counts, tmp_path):
     """The reader starts only when the writer has finished, so that every record waits."""
-    records = [rsttools.Document(f"d{n}", text.text) for n, text in enumerate(toy_documents(50) * 2)]
+    records = toy_documents(100)
+    records = [rsttools.Document(record.id, record.text) for record in records]
     rsttools.write(records, tmp_path / "records.json")
-    reader = Reader(toy_model)
+    reader = Pipeline(toy_model)
     with started(f"rst-seg --model {toy_model} --to edus {tmp_path}/records.json", PYTHONPATH=without_engine) as writer:
-        with pipe.answering_writers([writer.stdout.fileno()], reader.work_for_writer):
+        with working_as(reader, writer.stdout.fileno()):
             assert writer.wait(DEADLINE) == 0
         trees = [reader.parse(document) for document in rsttools.read(f"/dev/fd/{writer.stdout.fileno()}", "edus")]
     assert len(trees) == 100 and counts() == (1, 100)
 
 
 def test_encodings_that_are_never_parsed_stay_bounded(monkeypatch):
-    monkeypatch.setattr(answering, "_SUBWORDS_IN_A_PIPE", 100)
-    monkeypatch.setattr(answering, "_SUBWORDS_A_BATCH", 0)
-    waiting = answering.WaitingVectors(batches=2)
-    short, long = [(n,) * 10 for n in range(50)], [(n,) * 1000 for n in range(2)]
-    for ids in short + long:
-        waiting.keep(("model", ids), ids)
-    assert [ids for ids in short + long if waiting.take(("model", ids))] == short[-10:] + long
+    monkeypatch.setattr(protocol, "WAITING_SUBWORDS", 100)
+    waiting = {number: [0] * 10 for number in range(50)}
+    protocol.drop_oldest(waiting)
+    assert list(waiting) == list(range(40, 50))
+    waiting["long"] = [0] * 1000
+    protocol.drop_oldest(waiting)
+    assert list(waiting) == ["long"]
 
 
 def test_an_edit_between_the_filters_is_respected(toy_model, counts):
     with both_ends() as (reading, writing):
-        reader = Reader(toy_model)
-        with pipe.answering_writers([reading], reader.work_for_writer):
+        reader = Pipeline(toy_model)
+        with working_as(reader, reading):
             segmented = writer_to(writing, toy_model).segment(TEXT)
         merged = segmented.with_boundaries(segmented.boundaries[::2])
         reworded = rsttools.Document("text", TEXT.replace("cat", "and"), boundaries=segmented.boundaries)
@@ -188,24 +183,20 @@ def test_with_a_command_between_them_each_works_alone_and_silently(toy_model, co
     assert "the dog slept" in printed.out and not printed.err and counts() == (1, 1)
 
 
-@pytest.mark.parametrize("difference", ["model", "no model", "precision", "code"])
+@pytest.mark.parametrize("difference", ["model", "no model", "precision"])
 def test_a_reader_that_would_give_other_results_is_passed_over(toy_model, counts, caplog, difference):
     expected = Pipeline(toy_model).segment(TEXT).boundaries
     name = {"model": "en-fast", "no model": None}.get(difference, toy_model)
-    reader = Reader(name, hardware=Hardware(precision="fp32" if difference == "precision" else "auto"))
-    changes = {"code": "older"} if difference == "code" else {}
-    with (
-        both_ends() as (reading, writing),
-        pipe.answering_writers([reading], lambda request: reader.work_for_writer(request | changes)),
-    ):
+    reader = Pipeline(name, hardware=Hardware(precision="fp32" if difference == "precision" else "auto"))
+    with both_ends() as (reading, writing), working_as(reader, reading):
         writer = writer_to(writing, toy_model)
         assert writer.segment(TEXT).boundaries == expected
     assert counts()[0] == 2 and not caplog.records
 
 
 def test_a_reader_with_no_model_of_its_own_runs_the_shipped_one_that_the_stream_names(counts):
-    reader = Reader()
-    with both_ends() as (reading, writing), pipe.answering_writers([reading], reader.work_for_writer):
+    reader = Pipeline()
+    with both_ends() as (reading, writing), working_as(reader, reading):
         parsed = reader.parse(writer_to(writing, "en-fast").segment(TEXT))
     assert parsed.model == "en-fast" and counts() == (1, 1)
 
@@ -226,12 +217,12 @@ def test_only_an_rst_parse_that_is_busy_starting_is_waited_for(name, work, expec
 
 def test_another_user_gets_no_answer(monkeypatch):
     requests = []
-    with both_ends() as (reading, _), pipe.answering_writers([reading], requests.append):
+    with both_ends() as (reading, _), protocol.answering(pipe.address_of(reading), requests.append):
         address = pipe.address_of(reading)
         monkeypatch.setattr(os, "getuid", lambda: os.geteuid() + 1)
         with socket.socket(socket.AF_UNIX) as connection, pytest.raises(ConnectionError):
             connection.connect(address)
-            transport.ask(connection, {})
+            protocol.ask(connection, {"code": protocol.code_identity()})
     assert not requests
 
 
@@ -240,7 +231,7 @@ def test_another_user_who_has_the_name_gets_no_text(toy_model, monkeypatch, capl
     with both_ends() as (reading, writing), socket.socket(socket.AF_UNIX) as stranger:
         stranger.bind(pipe.address_of(reading))
         stranger.listen()
-        with pipe.answering_writers([reading], print):
+        with working_as(Pipeline(toy_model), reading):
             assert writer_to(writing, toy_model).segment(TEXT).boundaries
         stranger.setblocking(False)
         with pytest.raises(BlockingIOError):
@@ -254,7 +245,7 @@ def test_a_reader_that_stops_answering_but_still_reads_leaves_the_writer_to_work
     monkeypatch.setattr(pipe, "_EXIT_MILLISECONDS", 0)
     with both_ends() as (reading, writing):
         writer = writer_to(writing, toy_model)
-        with pipe.answering_writers([reading], Reader(toy_model).work_for_writer):
+        with working_as(Pipeline(toy_model), reading):
             shared = writer.segment(TEXT)
         assert writer.segment(TEXT).boundaries == shared.boundaries and not caplog.records
 

@@ -1,24 +1,20 @@
-import json
 import os
+import pickle
 import signal
 import socket
 import stat
 import subprocess
-import threading
 import time
-from contextlib import contextmanager
 
 import pytest
 
 import rsttools
-from rsttools.core.analysis import Request
+from rsttools.cli.sharing import served_pipeline
 from rsttools.engines.onnx.engine import OnnxEngine
-from rsttools.model_files.manifest import Manifest
-from rsttools.pipeline import Pipeline
 from rsttools.runtime.hardware import Hardware
-from rsttools.serving import protocol, transport
-from rsttools.serving.client import ServerLink, SharingAnalyser
-from rsttools.serving.server import Server
+from rsttools.runtime.runner import Runner
+from rsttools.serving import protocol
+from rsttools.serving.server import serving, socket_folder
 from tests.support import environment, run, shell
 
 pytestmark = pytest.mark.slow
@@ -35,10 +31,8 @@ def path(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def server(path):
-    with Server(path, Hardware()) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+    with serving(path, runner := Runner(Hardware())):
+        yield runner
 
 
 @pytest.fixture(scope="module")
@@ -47,18 +41,11 @@ def direct(toy_model):
 
 
 def as_a_filter(model):
-    return Pipeline(model, analyser=SharingAnalyser(Hardware(), [ServerLink()]))
+    return served_pipeline(model, None, None, None, Hardware())
 
 
 def parsed(pipeline):
     return rsttools.write(pipeline.parse(TEXT), format="json")
-
-
-@contextmanager
-def connected(path):
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(str(path))
-        yield connection
 
 
 def test_a_served_pipe_gives_a_direct_runs_bytes_and_loads_no_engine(toy_model, toy_treebank, tmp_path):
@@ -76,38 +63,30 @@ def test_a_served_pipe_encodes_a_document_once(server, toy_model, monkeypatch):
 
 
 def test_bad_clients_harm_no_other(server, path, toy_model, direct, caplog):
-    model = {"folder": str(toy_model), "identity": protocol.model_identity(Manifest.read(toy_model))}
-    request = {
-        "code": server.code,
-        "request": vars(Request("parser")),
-        "model": model | {"device": "auto", "precision": "auto"},
-    }
-    with connected(path) as stalled:
-        stalled.sendall(b'{"code"')
-        for garbage in (
-            b"\x80\x04\xff",
-            b"[]",
-            b"[" * 100_000,
-            json.dumps(request | {"document": {"text": 1}}).encode(),
-        ):
-            with connected(path) as connection:
-                connection.sendall(garbage + b"\n")
-                assert "refused" in json.loads(next(filter(bytes.strip, connection.makefile("rb"))))
-            with connected(path) as dying:
+    incomplete = pickle.dumps({"code": protocol.code_identity()})
+    with protocol.connected(str(path)) as stalled:
+        stalled.sendall(incomplete[:20])
+        for garbage in (b"\x80\x04\xff", b'{"code": "of the last release"}\n', pickle.dumps(7), incomplete):
+            with protocol.connected(str(path)) as connection:
+                connection.sendall(garbage)
+                assert "refused" in pickle.load(connection.makefile("rb"))
+            with protocol.connected(str(path)) as dying:
                 dying.sendall(garbage)
         assert parsed(as_a_filter(toy_model)) == direct and not caplog.records
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
-def test_a_server_of_another_version_is_passed_over(server, toy_model, direct, caplog):
-    server.code = "older"
+@pytest.mark.parametrize("extra", [{"code": "older"}, {"more": print}], ids=["another version", "more than data"])
+def test_a_request_that_is_refused_means_a_direct_run(server, toy_model, direct, caplog, monkeypatch, extra):
+    ask = protocol.ask
+    monkeypatch.setattr(protocol, "ask", lambda connection, request: ask(connection, request | extra))
     assert parsed(as_a_filter(toy_model)) == direct
     assert len(caplog.records) == 1 and "another version" in caplog.text
 
 
 @pytest.mark.parametrize("state", ["dead", "frozen"])
 def test_a_server_that_does_not_answer_means_a_direct_run(path, toy_model, direct, caplog, monkeypatch, state):
-    monkeypatch.setattr(transport, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.1)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))
         if state == "frozen":
@@ -117,10 +96,10 @@ def test_a_server_that_does_not_answer_means_a_direct_run(path, toy_model, direc
 
 
 def test_slow_work_is_waited_for(server, toy_model, direct, caplog, monkeypatch):
-    monkeypatch.setattr(transport, "PATIENCE_SECONDS", 1)
-    monkeypatch.setattr(transport, "HEARTBEAT_SECONDS", 0.01)
-    answer = server.answer
-    server.answer = lambda line: time.sleep(1.2 * (b'"parser"' in line)) or answer(line)
+    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(protocol, "HEARTBEAT_SECONDS", 0.01)
+    analyse = server.analyse
+    server.analyse = lambda *given: time.sleep(1.2 if given[1][0].request.head == "parser" else 0) or analyse(*given)
     assert parsed(as_a_filter(toy_model)) == direct and not caplog.records
 
 
@@ -160,5 +139,5 @@ def test_a_temporary_folder_too_long_for_a_socket_stops_neither_kind_of_server(t
     (long := tmp_path / ("é" * 60)).mkdir()
     done = run("rst-serve", "--", "sh", "-c", 'test -S "$RSTTOOLS_SOCKET" && echo "$RSTTOOLS_SOCKET"', TMPDIR=long)
     assert not os.path.exists(os.path.dirname(done.stdout.strip()))
-    assert len(os.fsencode(transport.socket_folder(str(long)) / "rsttools-4294967294.sock")) < 104
+    assert len(os.fsencode(socket_folder(str(long)) / "rsttools-4294967294.sock")) < 104
     assert "set RSTTOOLS_SOCKET to another path" in run("rst-serve", RSTTOOLS_SOCKET=long / "s", status=1).stderr
