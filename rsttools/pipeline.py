@@ -1,10 +1,9 @@
 """Models that load on first use, and the stages that they run, for one document or for a stream."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from rsttools.core.admission import as_document, is_blank_cell
 from rsttools.core.alignment import laid_over
@@ -18,12 +17,11 @@ from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.runtime.model import Model
 from rsttools.runtime.runner import Analyse, Runner, Vectors
 from rsttools.runtime.scheduler import Arrivals
-from rsttools.runtime.stages import DecoderName, ParseOptions, Result, Stage, Units
+from rsttools.runtime.stages import DecoderName, ParseOptions, Stage, Units
 
 if TYPE_CHECKING:
     from rsttools.engines.engine import EncodedText, Engine
 
-T = TypeVar("T")
 Meta = Mapping[str, Any]
 
 # What a document costs besides its text, in characters.
@@ -124,38 +122,26 @@ class Pipeline:
                 return DataError(f"document {number}: {error}")
 
         items = (admitted(number, given) for number, given in enumerate(documents, 1))
-        results = map(itemgetter(1), self.stream(_parsing(**options), items))
+        results = self.stream(_parsing(**options), items)
         return results if on_error == "return" else map(raised, results)
 
     def parse_missing(self, items: Iterable[Document | DataError]) -> Iterator[Document | DataError]:
         """Parse the documents that have no relations at all, lazily and in order. The other items stay as they are."""
-        return map(itemgetter(1), self.stream(stages.parse_missing, items))
+        return self.stream(stages.parse_missing, items)
 
     def stream(
-        self,
-        stage: Stage,
-        items: Iterable[T],
-        document_of: Callable[[Any], Document | DataError] = lambda item: item,
-        live: bool = False,
-    ) -> Iterator[tuple[T, Document | DataError]]:
-        """Each item in order, with the stage's result for its document. An error that is no document's is raised.
+        self, stage: Stage, items: Iterable[Document | DataError], live: bool = False
+    ) -> Iterator[Document | DataError]:
+        """The stage's result for each item, lazily and in order. An error that is no document's own is raised.
 
         With `live`, a thread reads the items ahead, so that input which is slow to come holds back no result.
         """
-
-        def size(pair: tuple[T, Result]) -> int:
-            return _OVERHEAD + len(pair[1].text) if isinstance(pair[1], Document) else _OVERHEAD
-
-        def run_batch(batch: list[tuple[T, Result]]) -> list[tuple[T, Result]]:
-            results = stage([document for _, document in batch], self.choices, self.analyse)
-            return [(item, result) for (item, _), result in zip(batch, results, strict=True)]
-
-        pairs: Iterable[tuple[T, Result]] = ((item, document_of(item)) for item in items)
-        scheduler = self.runner.hardware.scheduler
-        for item, result in scheduler.in_order(run_batch, Arrivals(pairs, size) if live else pairs, size):
+        for result in self.runner.hardware.scheduler.in_order(
+            lambda batch: stage(batch, self.choices, self.analyse), Arrivals(items, _size) if live else items, _size
+        ):
             if not isinstance(result, Document | DataError):
                 raise result
-            yield item, result
+            yield result
 
     def relations(self, document: Document) -> list[tuple[str, str]]:
         """The names and rs3 types of the relations that the document's model can give it. It loads no weights."""
@@ -187,6 +173,10 @@ class Pipeline:
 def as_written(document: Document, text: Document | str | None) -> Document:
     """With the spacing and layout of `text`, if there is one."""
     return document if text is None else laid_over(document, with_typed_lists(as_document(text)))
+
+
+def _size(item: Document | DataError) -> int:
+    return _OVERHEAD + len(item.text) if isinstance(item, Document) else _OVERHEAD
 
 
 def _parsing(keep: Kept | Collection[Kept] = (), **options: Any) -> Stage:

@@ -1,6 +1,7 @@
 """The loop of every filter: read each document, change it, write it, and carry on past a bad one."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -51,15 +52,18 @@ def run_models(
 ) -> int:
     """As `run_filter`, but each document is first prepared and goes through a stage, on every core."""
 
-    def document_of(job: _Job) -> Document | DataError:
-        try:
-            return prepare(raised(job.item)) if job.is_wanted else DataError("it is left out")
-        except DataError as error:
-            return error
+    run, started = _Run(source, output), deque[_Job]()
 
-    run = _Run(source, output)
-    for job, result in run.with_progress(pipeline.stream(stage, run.jobs(), document_of, live=True)):
-        run.deliver(job, result, change)
+    def items() -> Iterator[Document | DataError]:
+        for job in run.jobs():
+            started.append(job)
+            try:
+                yield prepare(raised(job.item)) if job.is_wanted else DataError("it is left out")
+            except DataError as error:
+                yield error
+
+    for result in run.with_progress(pipeline.stream(stage, items(), live=True)):
+        run.deliver(started.popleft(), result, change)
     return run.finish()
 
 
