@@ -13,6 +13,7 @@ EXTRAS = {
     "papers": ["langchain-text-splitters>=1,<2", "semchunk>=4,<5"],
     "test": [
         *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "scipy", "selenium", "udtools"),
+        *("dask[distributed]", "fastapi", "httpx", "psutil"),
         *("import-linter", "mypy", "ruff"),
         *("types-html5lib", "types-lxml", "types-PyYAML", "types-regex", "types-tqdm"),
     ],

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any, overload
 
 from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
 from rsttools.formats.metadata_table import MetadataTable
 from rsttools.query.relations import Patterns
 
 if TYPE_CHECKING:
     from rsttools.query.chunking.chunks import Chunk
+    from rsttools.query.chunking.cuts import Sizes
     from rsttools.query.match import Match
     from rsttools.query.search import Expressions
 
@@ -88,24 +90,10 @@ def stats(
 
 
 @overload
-def prune(
-    documents: Document,
-    *,
-    words: int | None = ...,
-    share: float | None = ...,
-    depth: int | None = ...,
-    drop: str | Iterable[str] = ...,
-) -> Document: ...
+def prune(documents: Document, **limits: Any) -> Document: ...
 @overload
-def prune(
-    documents: Iterable[Document] | str | Path,
-    *,
-    words: int | None = ...,
-    share: float | None = ...,
-    depth: int | None = ...,
-    drop: str | Iterable[str] = ...,
-) -> Iterator[Document]: ...
-def prune(
+def prune(documents: Iterable[Document] | str | Path, **limits: Any) -> Iterator[Document]: ...
+def prune(  # type: ignore[misc]
     documents: Documents,
     *,
     words: int | None = None,
@@ -132,11 +120,38 @@ def chunk(
     parent_size: int | None = None,
 ) -> "Iterator[Chunk]":
     """The chunks that `rst-chunk` writes, one at a time. `length` counts a string in place of the limit's own unit."""
-    from rsttools.api.lengths import chunk_sizes
     from rsttools.query.chunking.chunks import chunks_of
 
     sizes = chunk_sizes(max_words, max_characters, max_tokens, tokens_of, overlap, parent_size, length)
     return (piece for document in each_document(documents) for piece in chunks_of(document, sizes))
+
+
+def chunk_sizes(
+    max_words: int | None,
+    max_characters: int | None,
+    max_tokens: int | None,
+    tokens_of: str | Path | None,
+    overlap: int,
+    parent_size: int | None,
+    length: Callable[[str], int] | None = None,
+) -> "Sizes":
+    from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS
+    from rsttools.query.chunking.cuts import Limit, Sizes
+    from rsttools.query.edu_places import count_words
+
+    if max_tokens is not None and tokens_of is None and length is None:
+        raise ConfigError("a limit in tokens needs a tokenizer: give --tokens-of NAME")
+    if tokens_of is not None:
+        if max_tokens is None or length:
+            raise ConfigError("a tokenizer counts for --max-tokens, so give that too, and no other length")
+        from rsttools.model_files.token_counts import token_counter
+
+        length = token_counter(str(tokens_of))
+    given = [(max_tokens, len), (max_characters, len), (max_words, count_words)]
+    limits = [Limit(most, unit) for most, unit in given if most is not None] or [Limit(DEFAULT_MAX_WORDS, count_words)]
+    if length:
+        limits[0] = Limit(limits[0].most, length)
+    return Sizes(limits, overlap, parent_size)
 
 
 def _with_metadata(documents: Documents, meta: str | Path | None) -> Iterator[Document]:

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import click
 
-from rsttools.api.lengths import chunk_sizes
+from rsttools.api.queries import chunk_sizes
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
@@ -11,9 +11,23 @@ from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
 from rsttools.formats.format import Format
 from rsttools.formats.views import table_format
-from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS, Sizes, chunks_of
+from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS, chunks_of
+from rsttools.query.chunking.cuts import Sizes
 
-_COLUMNS = ("id", "document", "start", "end", "text", "headings", "source", "lines", "pages", "context", "parent")
+_COLUMNS = (
+    "id",
+    "document",
+    "start",
+    "end",
+    "text",
+    "headings",
+    "source",
+    "lines",
+    "pages",
+    "context",
+    "parent",
+    "digest",
+)
 # JSON allows these in a string, but many readers of lines end a line there.
 _LINE_ENDS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 

@@ -4,8 +4,9 @@ from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
+from rsttools.core.document import Document
 from rsttools.formats.catalog import OUTPUT_FORMATS
-from rsttools.query.pruning import Pruning
+from rsttools.query.pruning import Pruning, text_with_gaps
 from rsttools.runtime.tokens_for_formats import token_adder
 
 
@@ -33,6 +34,12 @@ def main(
     with options.usage_errors():
         pruning = Pruning(words=words, share=share, depth=depth, drop=drop)
     with_tokens = token_adder(output.format)
-    status = run_filter(source, output, lambda document: with_tokens(pruning.prune(document)))
+
+    def pruned(document: Document) -> Document:
+        if output.format.name == "text":
+            return Document(document.id, text_with_gaps(document, pruning.kept_edus(document)), origin=document.origin)
+        return with_tokens(pruning.prune(document))
+
+    status = run_filter(source, output, pruned)
     pruning.warn()
     return status

@@ -1,15 +1,18 @@
 """A LangChain text splitter that cuts where the discourse tree is loosest."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any
 
 from rsttools import api
 from rsttools.core.document import Document
-from rsttools.core.errors import needing
+from rsttools.core.errors import ConfigError, needing
+from rsttools.integrations.source_offsets import SourceOffsets
 from rsttools.pipeline import Pipeline
-from rsttools.query.chunking.chunks import Chunk
+from rsttools.query.chunking.chunks import headings_at, stripped, table_headers
+from rsttools.query.chunking.costs import cut_places
+from rsttools.query.chunking.cuts import Cutter, Limit, Sizes
 
 with needing("langchain", "the text splitter"):
     from langchain_core.documents import Document as LangchainDocument
@@ -25,11 +28,15 @@ class RstTextSplitter(TextSplitter):
         *,
         model: str | Pipeline | None = None,
         format: str = "text",
+        threads: int | None = None,
         **options: Any,
     ) -> None:
-        """`format` is that of the texts, such as `markdown`. Offsets are then into the text without its markup."""
+        """`format` is that of the texts, such as `markdown`. Each piece is a slice of its text, with the markup."""
         super().__init__(chunk_size, chunk_overlap, length_function, **options)
-        self._pipeline = model if isinstance(model, Pipeline) else api.load(model)
+        if isinstance(model, Pipeline) and threads is not None:
+            raise ConfigError("a pipeline has its own threads; give them to rsttools.load")
+        self._sizes = Sizes([Limit(chunk_size, length_function)], chunk_overlap)
+        self._pipeline = model if isinstance(model, Pipeline) else api.load(model, threads=threads)
         self._format = format
 
     def split_text(self, text: str) -> list[str]:
@@ -38,23 +45,27 @@ class RstTextSplitter(TextSplitter):
     def create_documents(
         self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None
     ) -> list[LangchainDocument]:
-        documents = []
-        for metadata, chunks in zip(metadatas or [{}] * len(texts), self._chunks(texts), strict=True):
-            for chunk in chunks:
-                text = chunk.text.strip() if self._strip_whitespace else chunk.text
-                own = {"start_index": chunk.start + chunk.text.find(text)} if self._add_start_index else {}
-                headings = {"headings": chunk.headings} if chunk.headings else {}
-                if text:
-                    documents.append(
-                        LangchainDocument(chunk.context + text, metadata=deepcopy(metadata) | own | headings)
-                    )
-        return documents
-
-    def _chunks(self, texts: Sequence[str]) -> Iterator[Iterator[Chunk]]:
-        for parsed in self._pipeline.parse_many(map(self._read, texts)):
-            yield api.chunk(
-                parsed, max_tokens=self._chunk_size, length=self._length_function, overlap=self._chunk_overlap
-            )
+        parsed = self._pipeline.parse_many(map(self._read, texts))
+        return [
+            LangchainDocument(content, metadata=deepcopy(metadata) | own)
+            for text, document, metadata in zip(texts, parsed, metadatas or [{}] * len(texts), strict=True)
+            for content, own in self._pieces(text, document)
+        ]
 
     def _read(self, text: str) -> Document | str:
         return text if self._format == "text" else next(api.read(io.StringIO(text), self._format), "")
+
+    def _pieces(self, source: str, document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
+        if not source.strip():
+            return
+        places = cut_places(document)
+        offsets = None if source == document.text else SourceOffsets(document, source)
+        pieces = list(Cutter(offsets.moved(places) if offsets else places, self._sizes).pieces((0, len(source))))
+        visible = [stripped(source, *piece) for piece in pieces]
+        in_text = [offsets.in_text(start) if offsets else start for start, _ in visible]
+        headings, header_at = headings_at(document, in_text), table_headers(document)
+        for (start, end), offset in zip(visible if self._strip_whitespace else pieces, in_text, strict=True):
+            if start < end:
+                own: dict[str, Any] = {"start_index": start} if self._add_start_index else {}
+                surroundings = {"headings": list(headings[offset]), "context": header_at(offset)}
+                yield source[start:end], own | {key: value for key, value in surroundings.items() if value}

@@ -4,9 +4,9 @@
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from io import StringIO
 from itertools import tee
+from weakref import WeakKeyDictionary
 
 from rsttools import api
 from rsttools.core.document import Document, Sentence, Token
@@ -18,15 +18,13 @@ with needing("spacy", "the spaCy component"):
 
 # As JSON, it survives `Doc.to_bytes` and `nlp.pipe(n_process=…)`.
 _STORED = "rsttools"
-
-
-@lru_cache(16)
-def _parsed(stored: str) -> Document:
-    return next(api.read(StringIO(stored), "json"))
+_documents: WeakKeyDictionary[Doc, Document] = WeakKeyDictionary()
 
 
 def _document(doc: Doc) -> Document | None:
-    return _parsed(doc.user_data[_STORED]) if _STORED in doc.user_data else None
+    if doc not in _documents and _STORED in doc.user_data:
+        _documents[doc] = next(api.read(StringIO(doc.user_data[_STORED]), "json"))
+    return _documents.get(doc)
 
 
 Doc.set_extension("rst", getter=_document, force=True)
@@ -45,6 +43,7 @@ class RstComponent:
         waiting, read = tee(docs)
         for doc, parsed in zip(waiting, self._pipeline.parse_many(map(_with_own_tokens, read)), strict=True):
             doc.spans["edus"] = [doc.char_span(start, end, "EDU") for start, end in parsed.edu_offsets]  # type: ignore[misc]
+            _documents.pop(doc, None)
             if parsed.tree:
                 doc.user_data[_STORED] = api.write(parsed, format="json")
             yield doc

@@ -63,11 +63,11 @@ class EduPlaces:
         numbers = [0]
         for edu, (before, after) in enumerate(pairwise(self.texts)):
             ends = self.paragraphs[edu] != self.paragraphs[edu + 1] or punctuation_ends_sentence(before, after)
-            numbers.append(numbers[-1] + ends)
+            numbers.append(numbers[-1] + 1 if ends else numbers[-1])
         return numbers
 
     def level(self, node: Node) -> str:
         """Whether a node lies inside one sentence, spans sentences of one paragraph, or spans paragraphs."""
         if self.paragraphs[node.first] != self.paragraphs[node.last]:
-            return LEVELS[2]
-        return LEVELS[self.sentences[node.first] != self.sentences[node.last]]
+            return "inter-paragraph"
+        return "intra-sentence" if self.sentences[node.first] == self.sentences[node.last] else "inter-sentence"

@@ -8,10 +8,10 @@ from itertools import groupby
 from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import DEPS, HEAD, ID, LEMMA, Block, Document, Offsets, Row, Sentence, Token
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
-from rsttools.core.tree import SPAN, Node, Span, parent_of
+from rsttools.core.tree import SPAN, Node, Span
 
 
-class _Cutting:
+class _JoinedText:
     """Stretches of a text joined into a new one, and where the old offsets are in it."""
 
     def __init__(self, document: Document, prose: str, stretches: Sequence[Offsets]) -> None:
@@ -62,7 +62,7 @@ class Excerpts:
         """The EDUs `kept`, in order, under what is left of `tree`. Each satellite's nucleus must be among them."""
         source = self.document
         runs = ([edu for _, edu in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0]))
-        cutting = _Cutting(source, self.prose, [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in runs])
+        joined = _JoinedText(source, self.prose, [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in runs])
         root, spans = _remaining_tree(tree, kept)
         edges = [
             edge._replace(source=spans[edge.source], target=spans[edge.target])
@@ -72,40 +72,41 @@ class Excerpts:
         signals = []
         for signal in source.signals:
             if signal.source in spans and (signal.target is None or signal.target in spans):
-                tokens = tuple(moved for token in signal.tokens if (moved := cutting.moved(*token)))
+                tokens = tuple(moved for token in signal.tokens if (moved := joined.moved(*token)))
                 if len(tokens) == len(signal.tokens):
                     target = signal.target and spans[signal.target]
                     signals.append(signal._replace(source=spans[signal.source], target=target, tokens=tokens))
         return replace(
             source,
             id=id,
-            text=cutting.text,
-            paragraphs=cutting.paragraphs,
-            sentences=list(self._sentences(cutting, id)),
+            text=joined.text,
+            paragraphs=joined.paragraphs,
+            sentences=list(self._sentences(joined, id)),
             boundaries=[
                 source.boundaries[index]._replace(offset=self.boundary_offsets[index] + shift)
-                for index, shift in cutting.within(self.boundary_offsets)
+                for index, shift in joined.within(self.boundary_offsets)
             ],
             relations=replace(source.relations, tree=root, secondary_edges=edges, signals=signals, rels_rows=[]),
             meta=dict(source.meta),
-            blocks=_remaining_blocks(self.blocks, cutting),
+            blocks=_remaining_blocks(self.blocks, joined),
             origin=replace(source.origin, line_starts=[], page_starts=[]),
         )
 
-    def _sentences(self, cutting: _Cutting, id: str) -> Iterator[Sentence]:
-        paragraph_starts = {0, *cutting.paragraphs}
+    def _sentences(self, joined: _JoinedText, id: str) -> Iterator[Sentence]:
+        paragraph_starts = {0, *joined.paragraphs}
         # Sentences are compared by their first token, since comparing whole ones is slow.
-        groups = groupby(cutting.within(self.token_starts), lambda kept: self.tokens[kept[0]][0].tokens[0].start)
+        groups = groupby(joined.within(self.token_starts), lambda kept: self.tokens[kept[0]][0].tokens[0].start)
         for number, (_, group) in enumerate(groups, 1):
             tokens = []
             for index, shift in group:
                 old, token = self.tokens[index]
                 tokens.append(Token(token.start + shift, token.end + shift, token.words))
-            sentence = _sentence(cutting.text, tokens, paragraph_starts, is_whole=len(tokens) == len(old.tokens))
-            sentence.comments = [
-                *["# newpar"] * (tokens[0].start in paragraph_starts),
+            sentence = _sentence(joined.text, tokens, paragraph_starts, is_whole=len(tokens) == len(old.tokens))
+            if tokens[0].start in paragraph_starts:
+                sentence.comments.append("# newpar")
+            sentence.comments += [
                 f"# sent_id = {'_'.join(id.split())}-{number}",
-                f"# text = {' '.join(cutting.text[tokens[0].start : tokens[-1].end].split())}",
+                f"# text = {' '.join(joined.text[tokens[0].start : tokens[-1].end].split())}",
             ]
             yield sentence
 
@@ -123,8 +124,10 @@ def _sentence(text: str, tokens: list[Token], paragraph_starts: set[int], is_who
         if len(words) > 1:
             spelling = [f"{words[0][ID]}-{count}", " ".join(text[start:end].split()), *"_" * (10 - LEMMA)]
             sentence.rows.append(spelling)
-        marks = ["NewPar=Yes"] * (start in paragraph_starts and bool(sentence.tokens))
-        spelling[-1] = "|".join(marks + ["SpaceAfter=No"] * bool(text[end : end + 1].strip())) or "_"
+        marks = ["NewPar=Yes"] if start in paragraph_starts and sentence.tokens else []
+        if text[end : end + 1].strip():
+            marks.append("SpaceAfter=No")
+        spelling[-1] = "|".join(marks) or "_"
         sentence.rows += words
         sentence.tokens.append(Token(start, end, words))
     return sentence
@@ -132,26 +135,29 @@ def _sentence(text: str, tokens: list[Token], paragraph_starts: set[int], is_who
 
 def _remaining_tree(tree: Node, kept: Sequence[int]) -> tuple[Node, dict[Span, Span]]:
     """The tree over the kept EDUs, and the new span of each node that still takes part in its relation."""
-    built = {(edu, edu): Node(number, number) for number, edu in enumerate(kept)}
+    numbers = {(edu, edu): number for number, edu in enumerate(kept)}
+    built: dict[Span, Node] = {}
     spans = {}
     for node in tree.walk_up():
         remaining = [(child, built.pop(child.span)) for child in node.children if child.span in built]
-        if len(remaining) == 1:
+        if node.span in numbers:
+            built[node.span] = Node(numbers[node.span], numbers[node.span], author=node.author)
+        elif len(remaining) == 1:
             built[node.span] = remaining[0][1]
         elif remaining:
             alone = sum(old.nuclear for old, _ in remaining) == 1
             for old, new in remaining:
                 new.nuclear, new.relation = old.nuclear, SPAN if old.nuclear and alone else old.relation
                 spans[old.span] = new.span
-            built[node.span] = parent_of([new for _, new in remaining], node.author)
-            built[node.span].probability = node.probability
-            built[node.span].label_probabilities = node.label_probabilities
+            children = [new for _, new in remaining]
+            first, last = children[0].first, children[-1].last
+            built[node.span] = replace(node, first=first, last=last, children=children, nuclear=True, relation=SPAN)
     return built[tree.span], spans
 
 
-def _remaining_blocks(blocks: Sequence[Block], cutting: _Cutting) -> list[Block]:
+def _remaining_blocks(blocks: Sequence[Block], joined: _JoinedText) -> list[Block]:
     """A section starts with its heading, so it goes if that does."""
-    remaining = [(block, moved) for block in blocks if (moved := cutting.moved(block.start, block.end))]
+    remaining = [(block, moved) for block in blocks if (moved := joined.moved(block.start, block.end))]
     headed = {block.start for block, _ in remaining if block.kind == "heading"}
     return [
         block._replace(start=start, end=end)

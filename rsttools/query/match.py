@@ -14,8 +14,8 @@ from rsttools.query.excerpts import Excerpts
 from rsttools.query.relations import binary_tree, head_edus
 
 
-class MatchedText(EduPlaces):
-    """What a document's matches share."""
+class DocumentIndex(EduPlaces):
+    """What is worked out once for all the matches in a document."""
 
     @cached_property
     def excerpts(self) -> Excerpts:
@@ -32,13 +32,11 @@ class MatchedText(EduPlaces):
     @cached_property
     def _line(self) -> tuple[str, list[int]]:
         """The text on one line with single spaces, and where each EDU starts in that."""
-        text = self.document.prose
-        pieces = [
-            edu + " " * text[end : end + 1].isspace() for edu, (_, end) in zip(self.texts, self.offsets, strict=True)
-        ]
+        text, edus = self.document.prose, zip(self.texts, self.offsets, strict=True)
+        pieces = [f"{edu} " if text[end : end + 1].isspace() else edu for edu, (_, end) in edus]
         return "".join(pieces), [0, *accumulate(map(len, pieces))]
 
-    def of(self, node: Node, width: int = 0) -> str:
+    def text_of(self, node: Node, width: int = 0) -> str:
         """A node's text, without its middle if it has more than `width` characters."""
         line, starts = self._line
         start, end = starts[node.first], starts[node.last] + len(self.texts[node.last])
@@ -53,11 +51,11 @@ class Match:
     """One relation: an inner node of a document's binarised tree."""
 
     node: Node
-    _text: MatchedText = field(repr=False)
+    _index: DocumentIndex = field(repr=False)
 
     @property
     def document(self) -> Document:
-        return self._text.document
+        return self._index.document
 
     @property
     def label(self) -> str:
@@ -79,29 +77,29 @@ class Match:
 
     @property
     def level(self) -> str:
-        return self._text.level(self.node)
+        return self._index.level(self.node)
 
     @property
     def offsets(self) -> Offsets:
-        return self._text.offsets[self.node.first][0], self._text.offsets[self.node.last][1]
+        return self._index.offsets[self.node.first][0], self._index.offsets[self.node.last][1]
 
     @property
     def nuclei(self) -> list[str]:
         """The text of the nucleus, or of both in a multinuclear relation."""
-        return [self._text.of(child) for child in self.node.children if child.nuclear]
+        return [self._index.text_of(child) for child in self.node.children if child.nuclear]
 
     @property
     def satellite(self) -> str | None:
-        return next((self._text.of(child) for child in self.node.children if not child.nuclear), None)
+        return next((self._index.text_of(child) for child in self.node.children if not child.nuclear), None)
 
     @property
     def signals(self) -> list[Signal]:
-        return self._text.signals.get(self.node.span, [])
+        return self._index.signals.get(self.node.span, [])
 
     def excerpt(self) -> Document:
         """The relation and all that lies under it, as a document of its own."""
         first, last = self.node.span
-        return self._text.excerpts.cut(excerpt_id(self.document, (first, last)), self.node, range(first, last + 1))
+        return self._index.excerpts.cut(excerpt_id(self.document, (first, last)), self.node, range(first, last + 1))
 
     @property
     def sides(self) -> list[Node]:
@@ -116,7 +114,7 @@ class Match:
     @property
     def heads(self) -> list[str]:
         """The text of the most central EDU of each of the `sides`."""
-        return [self._text.texts[self._text.heads[side.span]] for side in self.sides]
+        return [self._index.texts[self._index.heads[side.span]] for side in self.sides]
 
     def text_of(self, side: Node, width: int = 0) -> str:
-        return self._text.of(side, width)
+        return self._index.text_of(side, width)

@@ -3,15 +3,16 @@
 import heapq
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import floor, log1p
 
 from rsttools.core.dependencies import to_dependencies
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import COMMON
-from rsttools.core.tree import Dependency, with_one_nuclear_role
+from rsttools.core.tree import NOT_RELATIONS, Dependency, with_one_nuclear_role
 from rsttools.query.edu_places import EduPlaces, count_words
 from rsttools.query.excerpts import Excerpts
 from rsttools.query.relations import LabelPattern, binary_tree, is_same_unit
@@ -24,11 +25,14 @@ SATELLITE_COST = 1.0
 CLASS_COSTS = {"causal": 0.5, "evaluation": 2.0, "restatement": 2.0}
 POSITION_COST = 0.5
 LENGTH_CREDIT = 0.5
+# Without its condition or its source, a clause claims what the text does not.
+BINDING_CLASSES = {"contingency", "attribution"}
+GAP = "…"
 
 
 @dataclass(eq=False)
 class _Unit:
-    """An EDU, or the several that a same-unit joins, which stay or go together."""
+    """EDUs that stay or go together: the parts of a same-unit, with their conditions and attributions."""
 
     link: Dependency
     edus: list[int] = field(default_factory=list)
@@ -56,19 +60,25 @@ class Pruning:
         self.labels: set[str] = set()
 
     def prune(self, document: Document) -> Document:
+        kept = self.kept_edus(document)
+        if len(kept) == len(document.edu_offsets):
+            return document
+        return Excerpts(document).cut(document.id, with_one_nuclear_role(document.require_tree()), kept)
+
+    def kept_edus(self, document: Document) -> list[int]:
+        if not document.prose.strip():
+            return []
         dependencies = to_dependencies(binary_tree(document))
         self.labels.update(link.relation for link in dependencies if link.head is not None)
-        root = _units(dependencies, EduPlaces(document).words)
+        root = self._units(dependencies, EduPlaces(document).words)
         budget = self._budget(document)
         if root.words > budget:
             log.warning(
-                "%s: its central unit alone has %d words, more than the %d allowed; it is kept whole",
+                "%s: its central unit, with any conditions and attributions, has %d words, more than the %d allowed; "
+                "it is kept whole",
                 *(document.id, root.words, budget),
             )
-        kept = sorted(edu for unit in self._chosen(root, budget) for edu in unit.edus)
-        if len(kept) == len(dependencies):
-            return document
-        return Excerpts(document).cut(document.id, with_one_nuclear_role(document.require_tree()), kept)
+        return sorted(edu for unit in self._chosen(root, budget) for edu in unit.edus)
 
     def prune_all(self, documents: Iterable[Document]) -> Iterator[Document]:
         yield from map(self.prune, documents)
@@ -80,11 +90,37 @@ class Pruning:
 
     def _budget(self, document: Document) -> float:
         budget = float("inf") if self.words is None else self.words
-        total = count_words(document.text)
+        total = count_words(document.prose)
         if self.share is not None:
             budget = min(budget, floor(round(self.share * total, 6)))
         # Two EDUs may share a word, so their counts could add up to more than the whole.
         return budget if budget < total else float("inf")
+
+    def _units(self, dependencies: list[Dependency], words: list[int]) -> _Unit:
+        """The root's unit, with every other below it that is not dropped."""
+        dependents: dict[int | None, list[int]] = defaultdict(list)
+        for edu, link in enumerate(dependencies):
+            dependents[link.head].append(edu)
+        (first,) = dependents[None]
+        root = _Unit(dependencies[first])
+        # Each EDU with its unit, and whether it lies in a condition or an attribution, which is kept whole.
+        stack = [(first, root, False)]
+        while stack:
+            head, unit, is_bound = stack.pop()
+            unit.edus.append(head)
+            unit.words += words[head]
+            for edu in dependents[head]:
+                link = dependencies[edu]
+                if is_same_unit(link.relation):
+                    stack.append((edu, unit, is_bound))
+                elif link.relation not in NOT_RELATIONS and any(drop.matches(link.relation) for drop in self.drop):
+                    continue
+                elif is_bound or COMMON(link.relation) in BINDING_CLASSES:
+                    stack.append((edu, unit, True))
+                else:
+                    unit.dependents.append(_Unit(link))
+                    stack.append((edu, unit.dependents[-1], False))
+        return root
 
     def _chosen(self, root: _Unit, budget: float) -> Iterator[_Unit]:
         """The cheapest unit whose head is kept comes next, if it fits."""
@@ -96,34 +132,32 @@ class Pruning:
             budget -= unit.words
             yield unit
             for dependent in unit.dependents:
-                deeper = depth + (not dependent.link.multinuclear)
-                dropped = any(pattern.matches(dependent.link.relation) for pattern in self.drop)
-                if not dropped and (self.depth is None or deeper <= self.depth):
-                    further = distance + _link_cost(dependent.link)
+                deeper, further = depth, distance
+                if not dependent.link.multinuclear:
+                    deeper += 1
+                    further += CLASS_COSTS.get(COMMON(dependent.link.relation), SATELLITE_COST)
+                if self.depth is None or deeper <= self.depth:
                     cost = further + POSITION_COST * log1p(dependent.edus[0]) - LENGTH_CREDIT * log1p(dependent.words)
                     heapq.heappush(frontier, (cost, dependent.edus[0], further, deeper, dependent))
 
 
-def _link_cost(link: Dependency) -> float:
-    return 0.0 if link.multinuclear else CLASS_COSTS.get(COMMON(link.relation), SATELLITE_COST)
-
-
-def _units(dependencies: list[Dependency], words: list[int]) -> _Unit:
-    """The root's unit, with every other below it."""
-    dependents: dict[int | None, list[int]] = defaultdict(list)
-    for edu, link in enumerate(dependencies):
-        dependents[link.head].append(edu)
-    units: dict[int, _Unit] = {}
-    order = list(dependents[None])
-    for edu in order:
-        link = dependencies[edu]
-        if link.head is not None and is_same_unit(link.relation):
-            units[edu] = units[link.head]
+def text_with_gaps(document: Document, kept: Sequence[int]) -> str:
+    """The kept EDUs as plain text, with a mark wherever words, code or a table were left out between two."""
+    places, text = EduPlaces(document), document.text
+    paragraphs = places.paragraphs
+    parts = [places.texts[edu] for edu in kept[:1]]
+    for before, edu in pairwise(kept):
+        between = text[places.offsets[before][1] : places.offsets[edu][0]]
+        is_new_paragraph = paragraphs[before] != paragraphs[edu]
+        if not between.strip():
+            gap = "\n\n" if is_new_paragraph else " " if between else ""
+        elif not is_new_paragraph:
+            gap = f" {GAP} "
+        elif paragraphs[before] == paragraphs[before + 1]:
+            gap = f" {GAP}\n\n"
+        elif paragraphs[edu - 1] == paragraphs[edu]:
+            gap = f"\n\n{GAP} "
         else:
-            units[edu] = _Unit(link)
-            if link.head is not None:
-                units[link.head].dependents.append(units[edu])
-        units[edu].edus.append(edu)
-        units[edu].words += words[edu]
-        order += dependents[edu]
-    return units[order[0]]
+            gap = f"\n\n{GAP}\n\n"
+        parts += gap, places.texts[edu]
+    return "".join(parts)

@@ -28,7 +28,7 @@ def edu_depths(tree: Node) -> list[int]:
     stack = [(tree, 0)]
     while stack:
         node, depth = stack.pop()
-        stack += ((child, depth + (not child.nuclear)) for child in reversed(node.children))
+        stack += ((child, depth if child.nuclear else depth + 1) for child in reversed(node.children))
         if not node.children:
             depths.append(depth)
     return depths

@@ -8,10 +8,10 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.excerpt_ids import Repeats, excerpt_origin
 from rsttools.core.signals import words_of
-from rsttools.core.tree import Node, Span, relation_nodes
+from rsttools.core.tree import NOT_RELATIONS, Node, Span, relation_nodes
 from rsttools.query.conversion import Converter
 from rsttools.query.edu_places import LEVELS
-from rsttools.query.match import Match, MatchedText
+from rsttools.query.match import DocumentIndex, Match
 from rsttools.query.relations import NO_SIGNALS, LabelPattern, Patterns, binary_tree, optional_pattern
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def _side_has(nuclear: bool) -> Callable[[Node, LabelPattern], set[Span]]:
 
 
 def _is_labelled(node: Node, pattern: LabelPattern) -> bool:
-    return bool(node.children) and not node.is_filler and pattern.matches(node.label)
+    return bool(node.children) and node.label not in NOT_RELATIONS and pattern.matches(node.label)
 
 
 class RelationSearch:
@@ -97,7 +97,7 @@ class RelationSearch:
         self.min_label_probability = min_label_probability
         self.converter = Converter(labels=labels)
         self.repeats = Repeats()
-        self.documents = self.with_paragraphs = self.with_signals = 0
+        self.has_read = self.has_paragraphs = self.has_signals = False
 
     def matches(self, document: Document) -> Iterator[Match]:
         """In text order, and a relation before those under it. A bad document raises at once."""
@@ -106,16 +106,14 @@ class RelationSearch:
         document = self.converter.convert(document)
         tree = binary_tree(document)
         nodes = list(relation_nodes(tree))
-        lacks_spans = self.probabilities and all(node.probability is None for node in nodes)
-        lacks_labels = self.min_label_probability is not None and not any(node.label_probabilities for node in nodes)
-        if nodes and (lacks_spans or lacks_labels):
+        if nodes and self._lacks_probabilities(document, nodes):
             raise document.error("its tree has no probabilities; of the formats, only rst-parse --to json keeps them")
-        self.documents += 1
-        self.with_paragraphs += bool(document.paragraphs)
-        self.with_signals += bool(document.signals)
-        text, origin = MatchedText(document), excerpt_origin(document)
+        self.has_read = True
+        self.has_paragraphs |= bool(document.paragraphs)
+        self.has_signals |= bool(document.signals)
+        index, origin = DocumentIndex(document), excerpt_origin(document)
         allowed = [spans(tree, pattern) for spans, pattern in self.structure]
-        matches = (Match(n, text) for n in nodes if self.label.matches(n.label) and all(n.span in s for s in allowed))
+        matches = (Match(n, index) for n in nodes if self.label.matches(n.label) and all(n.span in s for s in allowed))
         return (m for m in matches if self._accepts(m) and self.repeats.is_new(origin, m.node.span, m.label))
 
     def all_matches(self, documents: Iterable[Document]) -> Iterator[Match]:
@@ -127,20 +125,29 @@ class RelationSearch:
         self.converter.warn()
         for pattern in (self.label, *(pattern for _, pattern in self.structure)):
             pattern.warn_of_near_misses()
-        if self.signal and self.documents and not self.with_signals:
+        if self.signal and self.has_read and not self.has_signals:
             log.warning(NO_SIGNALS)
-        if self.levels & set(LEVELS[1:]) and self.documents and not self.with_paragraphs:
+        if self.levels & set(LEVELS[1:]) and self.has_read and not self.has_paragraphs:
             log.warning(
                 "no document has a paragraph break, so no relation is inter-paragraph; json and conllu keep them"
             )
 
+    def _lacks_probabilities(self, document: Document, nodes: list[Node]) -> bool:
+        """A tree that says nothing of who made it may be a model's, so its relations cannot count as certain."""
+        if document.origin.saved_by_editor or any(node.author.checked_by for node in nodes):
+            return False
+        if self.probabilities and all(node.probability is None for node in nodes):
+            return True
+        return self.min_label_probability is not None and not any(node.label_probabilities for node in nodes)
+
     def _accepts(self, match: Match) -> bool:
+        of_both, of_label = (match.probability, match.label_probability) if match.node.author.is_model else (1, 1)
         # Rounded as they are shown and stored, so that a threshold copied from the output finds its row.
         if self.probabilities:
             least, most = self.probabilities
-            if match.probability is None or not least <= round(match.probability, 4) <= most:
+            if of_both is None or not least <= round(of_both, 4) <= most:
                 return False
-        if self.min_label_probability and round(match.label_probability or 0, 4) < self.min_label_probability:
+        if self.min_label_probability and round(of_label or 0, 4) < self.min_label_probability:
             return False
         if self.levels and match.level not in self.levels:
             return False

@@ -67,17 +67,8 @@ def _rows(document: Document) -> Iterator[list[object]]:
     marks = _signals_and_edges(document)
     for edu, (start, end) in enumerate(layout.offsets):
         place = [layout.sentences[edu] + 1, layout.paragraphs[edu] + 1, layout.words[edu]]
-        yield [
-            document.id,
-            edu + 1,
-            start,
-            end,
-            layout.texts[edu],
-            *attachments[edu],
-            rounded(boundaries[start]),
-            *place,
-            *marks[edu],
-        ]
+        boundary = rounded(boundaries[start])
+        yield [document.id, edu + 1, start, end, layout.texts[edu], *attachments[edu], boundary, *place, *marks[edu]]
 
 
 def signal_cells(signals: Sequence[Signal], document: Document) -> list[str | None]:
@@ -98,8 +89,8 @@ def _signals_and_edges(document: Document) -> dict[int, list[str | None]]:
     edges = defaultdict(list)
     for edge in document.secondary_edges:
         _, signals = signal_cells(owned[edge[:2]], document)
-        text = f"{edge.relation} → {positions[edge.target][0] + 1}" + f" ({signals})" * bool(signals)
-        edges[positions[edge.source][0]].append(text)
+        text = f"{edge.relation} → {positions[edge.target][0] + 1}"
+        edges[positions[edge.source][0]].append(f"{text} ({signals})" if signals else text)
     for edu in range(len(document.boundaries)):
         cells[edu] = [*signal_cells(owned[edu], document), "; ".join(edges[edu]) or None]
     return cells

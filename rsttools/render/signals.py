@@ -38,5 +38,6 @@ def descriptions(document: Document) -> dict[tuple[Span, Span | None], list[str]
     for signal in document.signals:
         words = words_of(signal, document)
         quote = words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 1] + "…"
-        found[signal.source, signal.target].append((signal.subtype or signal.type) + f" “{quote}”" * bool(quote))
+        kind = signal.subtype or signal.type
+        found[signal.source, signal.target].append(f"{kind} “{quote}”" if quote else kind)
     return dict(found)

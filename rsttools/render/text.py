@@ -43,7 +43,8 @@ def wrap(text: str, width: float, measure: Callable[[str], float] = columns) -> 
     for word in text.split(" "):
         if lines[-1] and measure(f"{lines[-1]} {word}") > width:
             lines.append("")
-        lines[-1] += " " * bool(lines[-1])
+        elif lines[-1]:
+            lines[-1] += " "
         if measure(word) <= width:
             lines[-1] += word
             continue

@@ -1,10 +1,7 @@
 """The shipped model, through real pipes. The first run downloads its encoder."""
 
 import json
-import shutil
 import socket
-import sys
-from importlib.util import find_spec
 
 import conllu
 import pytest
@@ -193,30 +190,3 @@ def test_each_model_keeps_its_accuracy_on_a_few_dev_documents(model, language, t
     texts = [rsttools.Document(document.id, document.text) for document in gold]
     report = rsttools.evaluate(gold, rsttools.load(model, language=language).parse_many(texts))
     assert report["segmentation"]["f1"] > segmentation and report["parseval"]["full"]["f1"] > full
-
-
-def two_texts(folder):
-    folder.mkdir()
-    for name in ("a", "b c"):
-        (folder / f"{name}.txt").write_text("We stayed in because it rained.")
-    return folder
-
-
-def test_the_slurm_script_does_its_share(english, tmp_path):
-    array = {"SLURM_ARRAY_TASK_ID": 1, "SLURM_ARRAY_TASK_MIN": 0, "SLURM_ARRAY_TASK_COUNT": 2, "SLURM_CPUS_PER_TASK": 1}
-    run(ROOT / "examples/cluster/slurm.sh", two_texts(tmp_path / "my texts"), tmp_path / "trees", **array)
-    assert [document.id for document in rsttools.read(tmp_path / "trees")] == ["b c"]
-
-
-@pytest.mark.parametrize(
-    "job",
-    [
-        pytest.param(["sh", "parallel.sh"], marks=pytest.mark.skipif(not shutil.which("parallel"), reason="needs it")),
-        pytest.param([sys.executable, "ray_data.py"], marks=pytest.mark.skipif(not find_spec("ray"), reason="opt-in")),
-    ],
-    ids=["parallel", "ray"],
-)
-def test_a_cluster_job_parses_every_text(english, tmp_path, job):
-    local = {"RAY_ADDRESS": "local", "RAY_USAGE_STATS_ENABLED": 0}
-    run(*job, two_texts(tmp_path / "my texts"), tmp_path / "trees", cwd=ROOT / "examples/cluster", **local)
-    assert [(tree.id, len(tree.edus)) for tree in rsttools.read(tmp_path / "trees")] == [("a", 2), ("b c", 2)]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsttools
-from rsttools.core.document import ASIDES, Boundary
+from rsttools.core.document import Boundary
 from rsttools.core.tree import Node, join
 from tests.support import CASES, ROOT, read_items, read_one, shell, visible
 
@@ -194,19 +194,3 @@ def test_our_own_manual_keeps_every_command_and_table_within_a_limit_in_tokens(t
             wanted = line if line.startswith("rst-") else line.split("`")[1] if line.startswith("| `") else ""
             there = "".join(chunk["text"] for chunk in own if chunk["lines"][0] <= number <= chunk["lines"][1])
             assert wanted.replace("\\|", "|") in there, (page.name, number)
-
-
-def test_a_satellite_has_its_nucleus_as_context_where_there_is_room():
-    text = read_one("(NS:evidence (EDU It works well.) (EDU We tried it twice at the mill.))", "brackets")
-    assert [chunk.context for chunk in rsttools.chunk(text, max_words=8)] == ["", ""]
-    short = read_one(
-        "(NS:evidence (NS:detail (EDU It works.) (EDU It is old and red.)) (EDU We tried it.))", "brackets"
-    )
-    assert [chunk.context for chunk in rsttools.chunk(short, max_words=7)] == ["", "It works.\n"]
-
-
-@pytest.mark.parametrize("kind", ASIDES)
-def test_json_keeps_every_kind_of_aside(kind):
-    document = read_one("It rains.\n\n```\ncode\n```\n", "markdown")
-    document.blocks[-1] = document.blocks[-1]._replace(kind=kind)
-    assert read_one(rsttools.write(document, format="json")).asides[-1].kind == kind

@@ -2,6 +2,7 @@ import csv
 import io
 import random
 from dataclasses import replace
+from hashlib import sha256
 from itertools import combinations, pairwise
 
 import pytest
@@ -15,7 +16,7 @@ from rsttools.query.chunking import cuts as chunking
 from rsttools.query.edu_places import count_words
 from tests.query.samples import game, json_lines
 from tests.strategies import documents
-from tests.support import document, run
+from tests.support import document, read_one, run
 
 
 def texts(source, limit):
@@ -79,6 +80,30 @@ def test_chunks_cover_the_text_and_none_could_join_another(source, limit, margin
     assert all(count_words(first.text + second.text) > limit for first, second in pairwise(chunks))
 
 
+def table(columns, rows):
+    cells = [[f"col {n}" for n in range(columns)], ["-"] * columns, *([str(row)] * columns for row in range(rows))]
+    return read_one("".join(f"|{'|'.join(row)}|\n" for row in cells), "markdown")
+
+
+@given(st.integers(2, 20), st.integers(1, 12), st.integers(10, 120), st.integers(40, 500))
+def test_two_limits_both_hold_and_leave_no_neighbours_that_would_fit_together(columns, rows, words, characters):
+    def fits(text):
+        return count_words(text) <= words and len(text) <= characters
+
+    source = table(columns, rows)
+    chunks = list(rsttools.chunk(source, words, max_characters=characters))
+    assert "".join(chunk.text for chunk in chunks) == source.text
+    assert all(fits(chunk.context + chunk.text) and fits(2 * chunk.context) for chunk in chunks)
+    assert not any(fits(first.context + first.text + second.text) for first, second in pairwise(chunks))
+    assert len({chunk.digest for chunk in chunks}) == len({chunk.context + chunk.text for chunk in chunks})
+
+
+def test_only_a_table_gives_a_context():
+    source = document("(NS:evidence (NS:detail (EDU It works.) (EDU It is old and red.)) (EDU We tried it.))")
+    assert [chunk.context for chunk in rsttools.chunk(source, max_words=7)] == ["", ""]
+    assert [chunk.context for chunk in rsttools.chunk(table(2, 3), max_words=11)] == ["", "col 0 | col 1\n"]
+
+
 def test_the_search_finds_the_cheapest_cuts():
     draw = random.Random(1)
     for _ in range(50):
@@ -91,7 +116,8 @@ def test_the_search_finds_the_cheapest_cuts():
 
         best = min(total(cuts) for count in range(9) for cuts in combinations(sorted(costs), count))
         places = [0, *sorted(costs), 24]
-        found = chunking._cheapest_cuts(places, [costs.get(place, 0) for place in places], 12)
+        parts = [chunking._Part(start, costs.get(start, 0), [end - start], [0]) for start, end in pairwise(places)]
+        found = chunking._cheapest_cuts(parts, [12])
         assert total([places[index] for index in found]) == pytest.approx(best)
 
 
@@ -104,6 +130,7 @@ def test_the_command_writes_json_lines_csv_and_files(tmp_path):
         **{"id": "game-1", "document": "game", "start": 0, "end": source.paragraphs[0]},
         **{"text": source.text[: source.paragraphs[0]], "headings": [], "meta": {"stars": 4}},
         **{"source": None, "lines": None, "pages": None, "context": "", "parent": None},
+        "digest": sha256(source.text[: source.paragraphs[0]].encode()).hexdigest(),
     }
     table = run("rst-chunk", "--max-words", "20", "--to", "csv", stdin=stream).stdout
     assert [row["text"] for row in csv.DictReader(io.StringIO(table))] == [record["text"] for record in records]

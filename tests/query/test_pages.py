@@ -22,6 +22,13 @@ def test_the_reference_prints_what_it_shows(name, tmp_path, monkeypatch, capsys)
     assert "library" in capsys.readouterr().out.lower()
 
 
+def test_the_page_of_integrations_runs(capsys):
+    for python in re.findall(r"```python\n(.*?)```", (ROOT / "docs/integrations.md").read_text("utf-8"), re.DOTALL):
+        exec(python, {})
+    printed = capsys.readouterr().out
+    assert "We stayed in *because* it rained. {'start_index': 0" in printed and "because it rained.]" in printed
+
+
 @needs_pandoc
 def test_the_tutorial_reaches_its_answers(tmp_path):
     # A model's figures vary with the processor, so the conclusions are checked, not each digit.

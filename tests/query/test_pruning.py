@@ -6,6 +6,7 @@ import rsttools
 from rsttools import ConfigError, Document
 from rsttools.core.document import Block, Boundary
 from rsttools.core.tree import SPAN, fault
+from rsttools.query.pruning import text_with_gaps
 from tests.query.samples import EDUS, game
 from tests.strategies import documents
 from tests.support import CORPORA, document, needs_corpora, outline, read_one, run, shape, visible
@@ -19,7 +20,7 @@ def kept(**limits):
     "limits, expected",
     [
         ({"depth": 0}, [2, 4]),
-        ({"depth": 1}, [1, 2, 3, 4, 5, 6, 7, 9]),
+        ({"depth": 1}, list(range(1, 10))),
         ({"words": 7}, [1, 2, 4]),
         ({"share": 0.3}, [1, 2, 4]),
         ({"share": 1}, list(range(1, 10))),
@@ -33,9 +34,31 @@ def test_limits(limits, expected):
     assert kept(**limits) == expected
 
 
+@pytest.mark.parametrize(
+    "label", ["contingency-condition", "attribution-negative", "Condition", "attribution-e", "unless"]
+)
+def test_a_condition_or_attribution_stays_whole_with_its_nucleus_or_goes_with_it(label):
+    condition = "(NN:list (NS:detail (EDU if a file) (EDU that is old)) (EDU and a copy exist))"
+    source = document(f"(NS:detail (SN:{label} (EDU if so) (EDU Go)) (NS:{label} (EDU Delete it) {condition}))")
+    assert rsttools.prune(source, depth=0).text == "if so Go"
+    for words in range(1, 15):
+        assert rsttools.prune(source, words=words).text == "if so Go"
+    assert rsttools.prune(source, depth=1) == rsttools.prune(source, words=15) == source
+    assert rsttools.prune(source, drop=label).text == "Go Delete it"
+
+
+@pytest.mark.parametrize(
+    "paragraphs, expected",
+    [((), "a … c d"), ({1}, "a\n\n… c d"), ({2}, "a …\n\nc d"), ({1, 2, 3}, "a\n\n…\n\nc\n\nd")],
+)
+def test_plain_text_marks_each_gap_where_it_is(paragraphs, expected):
+    tree = document("(NN:list (NS:x (EDU a) (EDU b)) (NN:list (EDU c) (NS:x (EDU d) (EDU e))))").tree
+    assert text_with_gaps(Document.from_edus("doc", "abcde", paragraphs).with_tree(tree), [0, 2, 3]) == expected
+
+
 def test_the_central_unit_is_kept_with_a_warning_if_it_is_over_budget():
     done = run("rst-prune", "--words", "1", "--to", "text", stdin=rsttools.write(game()))
-    assert done.stdout == "the team, played on.\n" and "4 words, more than the 1 allowed" in done.stderr
+    assert done.stdout == "the team, … played on.\n" and "4 words, more than the 1 allowed" in done.stderr
 
 
 @pytest.mark.parametrize("limits", [{}, {"words": 0}, {"share": 30}, {"share": float("nan")}, {"depth": -1}])

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 
 import rsttools
-from rsttools import ConfigError, DataError
+from rsttools import ConfigError, DataError, Document
+from rsttools.core.authors import MODEL, Author
 from tests.query.samples import game
 from tests.strategies import documents
 from tests.support import CASES, CORPORA, document, needs_corpora, read_items, read_one, run, shape
@@ -50,10 +51,15 @@ def test_probabilities():
     source = game()
     with pytest.raises(DataError, match="no probabilities"):
         spans(source=source, min_probability=0.5)
+    for node in source.tree.walk():
+        node.author = MODEL
     source.tree.probability, source.tree.children[1].probability = 0.2, 0.89996
     assert spans(source=source, min_probability=0.9) == ["8-9"]
     assert spans(source=source, max_probability=0.5) == ["1-9"]
     assert spans(source=source, max_probability=0) == []
+    source.tree.author, source.tree.probability = Author(checked_by="ann"), None
+    assert spans(source=source, min_probability=0.9) == ["1-9", "8-9"]
+    assert spans(source=source, min_label_probability=1) == ["1-9"] and spans(source=source, max_probability=0.5) == []
 
 
 @pytest.mark.parametrize(
@@ -76,6 +82,15 @@ def test_a_concordance_has_one_short_safe_line_a_match():
     source = document(f"(SN:x (EDU a\x1b[31m) (EDU start {'long ' * 99}end))")
     done = run("rst-grep", "x", "--width", "16", stdin=rsttools.write(source, format="json"))
     assert done.stdout == "doc\t1-2\tx\tS: a\\x1b[31m\tN: start long…g end\n"
+
+
+@pytest.mark.parametrize("text", ["=1+1", "@SUM(A1)", '"=1+1"'])
+def test_no_field_of_a_concordance_is_a_formula(text, tmp_path):
+    source = Document.from_edus(text, [text, text]).with_tree(document("(SN:x (EDU a) (EDU b))").tree)
+    source.tree.children[0].relation = text
+    run("rst-grep", "*", "-o", tmp_path, stdin=rsttools.write(source, format="json"))
+    (file,) = tmp_path.glob("*.tsv")
+    assert file.read_text() == f"'{text}\t1-2\t'{text}\tS: {text}\tN: {text}\n"
 
 
 def test_csv_has_a_row_a_match_under_one_header():

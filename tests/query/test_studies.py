@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 import rsttools
+from rsttools.core.authors import MODEL
 from rsttools.core.errors import DataError
 from rsttools.core.glossary import GLOSSARY
 from rsttools.core.tree import parts_of, relation_nodes
@@ -45,6 +46,8 @@ def table(command, folder):
 def test_expected_counts_sum_probabilities_and_decide_the_rates():
     tree = document("(NS:cause (EDU a b) (NS:cause (EDU c) (EDU d)))")
     assert rsttools.stats(tree)["basis"] == "count" and counts(rsttools.stats(tree), "expected") == {"cause": 2}
+    for node in tree.tree.walk():
+        node.author = MODEL
     tree.tree.label_probabilities = {"cause": 0.6, "result": 0.4}
     report = rsttools.stats(tree)
     assert (report["basis"], counts(report)) == ("expected", {"cause": 2, "result": 0})

@@ -58,34 +58,6 @@ def test_a_page_in_a_string_is_not_decoded_again():
     assert next(rsttools.read(io.StringIO('<meta charset="latin1"><p>Café'), "html")).text == "Café"
 
 
-@pytest.mark.slow
-def test_the_langchain_splitter(fast):
-    from langchain_core.documents import Document
-
-    from rsttools.integrations.langchain import RstTextSplitter
-
-    splitter = RstTextSplitter(chunk_size=45, model=fast, add_start_index=True)
-    pieces = splitter.split_documents([Document(TEXT, metadata={"page": 3}), Document("")])
-    assert [(piece.page_content, piece.metadata) for piece in pieces] == [
-        (TEXT[:31], {"page": 3, "start_index": 0}),
-        (TEXT[32:], {"page": 3, "start_index": 32}),
-    ]
-    assert RstTextSplitter(model=fast, format="markdown").split_text("Run:\n\n    make") == ["Run:\n\nmake"]
-
-
-@pytest.mark.slow
-def test_the_spacy_component():
-    import spacy
-    from spacy.tokens import Doc
-
-    nlp = spacy.blank("en")
-    nlp.add_pipe("rsttools", config={"model": "en-fast"})
-    doc, blank = nlp.pipe([TEXT, " "])
-    doc = Doc(nlp.vocab).from_bytes(doc.to_bytes())
-    assert [edu.text for edu in doc._.edus][:2] == ["We stayed in", "because it rained."]
-    assert doc._.rst_tree.children[0].label == "causal-cause" and (blank._.edus, blank._.rst_tree) == ([], None)
-
-
 @pytest.mark.parametrize("name", ["parse", "seg", "train", "stats", "chunk"])
 def test_a_command_starts_without_the_large_libraries(name):
     run(sys.executable, "-c", f"import sys, rsttools.cli.{name}; assert not {{'torch', 'html5lib'}} & set(sys.modules)")

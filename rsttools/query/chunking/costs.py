@@ -1,11 +1,13 @@
-"""What it costs to cut a document at each boundary between its EDUs, and at the edges of its code and tables."""
+"""What it costs to cut a document at each boundary between its EDUs, and around and inside its code and tables."""
 
 import re
-from itertools import accumulate
+from collections import Counter
+from itertools import accumulate, pairwise
 from math import exp, log1p
 
 from rsttools.core.document import Document
 from rsttools.core.tree import Node
+from rsttools.query.chunking.cuts import AFTER_PUNCTUATION_COST, CutPlaces
 from rsttools.query.edu_places import EduPlaces, count_words, punctuation_ends_sentence
 from rsttools.query.relations import binary_tree, is_same_unit
 
@@ -26,14 +28,29 @@ LONGEST_SENTENCE = 60
 SECTION_COST = -0.02
 # Code or a table stays with the prose that introduces it, rather than a sentence with its neighbour.
 BEFORE_ASIDE_COST, BETWEEN_ASIDES_COST = 20.0, 2.0
+BETWEEN_LINES_COST = 5.0
 
+_LINE_START = re.compile(r"\n(?=[^\n]*\S)")
 _HEADING = re.compile(r"heading|textual-?organization", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(r"\W*(?:he|she|it|they|this|that|these|his|her|their|its|but|and|so|also)(?![\w'’])", re.I)
 
 
-def boundary_costs(document: Document) -> dict[int, float]:
-    """By offset."""
-    costs = _edu_costs(document) if document.prose.strip() else {}
+def cut_places(document: Document) -> CutPlaces:
+    edus = EduPlaces(document)
+    edu_starts = [start for start, _ in edus.offsets]
+    neighbours = zip(edu_starts, pairwise([-1, *edus.sentences]), strict=False)
+    sentence_starts = [start for start, (before, own) in neighbours if before != own]
+    lines = {}
+    for aside in document.asides:
+        starts = [found.end() for found in _LINE_START.finditer(document.text, aside.start, aside.end)]
+        lines.update(dict.fromkeys(starts, BETWEEN_LINES_COST))
+        if aside.kind == "table" and starts:
+            lines[starts[0]] = AFTER_PUNCTUATION_COST  # The header stays with the first row.
+    return CutPlaces(document, document.text, _boundary_costs(document, edus), lines, [sentence_starts, edu_starts])
+
+
+def _boundary_costs(document: Document, edus: EduPlaces) -> dict[int, float]:
+    costs = _edu_costs(document, edus) if document.prose.strip() else {}
     ends = {aside.end for aside in document.asides}
     for aside in document.asides:
         follows_aside = not ends.isdisjoint(range(aside.start - 2, aside.start + 1))
@@ -44,16 +61,14 @@ def boundary_costs(document: Document) -> dict[int, float]:
     return {offset: cost for offset, cost in costs.items() if offset > first}
 
 
-def _edu_costs(document: Document) -> dict[int, float]:
-    tree, places = binary_tree(document), EduPlaces(document)
+def _edu_costs(document: Document, places: EduPlaces) -> dict[int, float]:
+    tree = binary_tree(document)
     before = list(accumulate(places.words, initial=0))
     inner = [node for node in tree.walk() if node.children]
-    closing, opens_heading = [0] * len(before), [False] * len(before)
+    closing = Counter(node.last + 1 for node in inner)
+    headings = {node.first for node in inner if _is_heading(node)}
     sections = {block.start for block in document.blocks if block.kind == "section"}
     heading_ends = {block.end for block in document.blocks if block.kind == "heading"}
-    for node in inner:
-        closing[node.last + 1] += 1
-        opens_heading[node.first] |= _is_heading(node)
 
     costs = {}
     for node in inner:
@@ -73,11 +88,14 @@ def _edu_costs(document: Document) -> dict[int, float]:
                 looseness += AFTER_UNPUNCTUATED_LINE
         if follows_heading:
             looseness += AFTER_HEADING
-        else:
-            looseness += BEFORE_HEADING * opens_heading[edu]
-            looseness += BEFORE_PARAGRAPH * new_paragraph
-        looseness += BEFORE_BACK_REFERENCE * bool(_BACK_REFERENCE.match(right))
-        looseness += INSIDE_SAME_UNIT * is_same_unit(node.label)
+        if edu in headings and not follows_heading:
+            looseness += BEFORE_HEADING
+        if new_paragraph and not follows_heading:
+            looseness += BEFORE_PARAGRAPH
+        if _BACK_REFERENCE.match(right):
+            looseness += BEFORE_BACK_REFERENCE
+        if is_same_unit(node.label):
+            looseness += INSIDE_SAME_UNIT
         costs[start] = SECTION_COST if start in sections and not follows_heading else exp(-looseness)
     return costs
 

@@ -3,78 +3,153 @@
 Every cut but one between sections costs something, so no two neighbours in a section would fit into one piece.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from rsttools.core.document import Document, Offsets
+from rsttools.core.errors import ConfigError
 from rsttools.query.edu_places import word_starts
 from rsttools.text.characters import graphemes
 
-Length = Callable[[str], int]
-
 SCRAP_SHARE, SCRAP_COST = 0.25, 0.03
-BETWEEN_LINES_COST, AFTER_PUNCTUATION_COST, BETWEEN_WORDS_COST, INSIDE_WORD_COST = 5.0, 1000.0, 3000.0, 10_000.0
-_LINE_START = re.compile(r"\n(?=[^\n]*\S)")
+AFTER_PUNCTUATION_COST, BETWEEN_WORDS_COST, INSIDE_WORD_COST = 1000.0, 3000.0, 10_000.0
+# A piece that turns out too long is cut again, with this share less room.
+_TIGHTENING = 1 / 16
+
+
+class Limit(NamedTuple):
+    most: int
+    length: Callable[[str], int]
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Every limit holds. The overlap and the parent's size are in the unit of the first."""
+
+    limits: Sequence[Limit]
+    overlap: int = 0
+    parent: int | None = None
+
+    def __post_init__(self) -> None:
+        for most, length in self.limits:
+            if most <= length(""):
+                raise ConfigError(f"a chunk's limit must be at least {length('') + 1}")
+        most, length = self.limits[0]
+        if not 0 <= self.overlap < most - length(""):
+            raise ConfigError("the overlap must be less than the limit")
+        if self.parent is not None and self.parent < most:
+            raise ConfigError("a parent's size cannot be less than the limit")
+
+
+@dataclass(frozen=True)
+class CutPlaces:
+    """Offsets in `text`, which is the document's own or its source with the markup."""
+
+    document: Document
+    text: str
+    boundaries: Mapping[int, float]
+    """The cost of a cut before each EDU or aside."""
+    lines: Mapping[int, float]
+    """The cost of a cut before a line. One is made only in what is too long to stay whole."""
+    overlap_starts: Sequence[Sequence[int]]
+    """Where an overlap may start, the best kind of place first."""
+
+
+class _Part(NamedTuple):
+    """A stretch that will not be cut. It has a size for each limit, as has the context of a piece that it starts."""
+
+    start: int
+    cost: float
+    sizes: Sequence[int]
+    context_sizes: Sequence[int]
 
 
 class Cutter:
-    def __init__(self, document: Document, costs: Mapping[int, float], length: Length) -> None:
-        self._document, self._text, self._costs, self._length = document, document.text, costs, length
-        self._places = sorted(costs)
-        self._asides = document.asides
-        self._aside_starts = [aside.start for aside in self._asides]
-        self._overhead = length("")
+    def __init__(self, places: CutPlaces, sizes: Sizes, context_at: Callable[[int], str] = lambda _: "") -> None:
+        """`context_at` gives the text that comes with a piece that starts at an offset, and counts towards its size."""
+        self._places, self._text, self._context_at = places, places.text, context_at
+        self._limits, self._overlap = sizes.limits, sizes.overlap
+        self._boundaries, self._line_starts = sorted(places.boundaries), sorted(places.lines)
+        # A tokenizer adds its special tokens to any text.
+        self._overheads = [limit.length("") for limit in sizes.limits]
+        self._context_sizes = cache(self._sizes)
 
-    def cut(self, stretch: Offsets, limit: int, fits: Callable[[int, int], bool]) -> Iterator[Offsets]:
-        """`fits` has the last word, since the lengths of parts, in tokens above all, only nearly add up."""
-        stack = [(stretch, limit, True)]
-        while stack:
-            (start, end), room, is_whole = stack.pop()
-            if not is_whole and fits(start, end):
-                yield start, end
-                continue
-            if not is_whole and end - start == 1:
-                raise self._document.error(f"the limit leaves no room even for {self._text[start:end]!r}; raise it")
-            cuts = self._cheapest(start, end, max(1, room - self._overhead))
-            if not cuts and not is_whole and room <= 1:
-                cuts = [(start + end) // 2]
-            tighter = room - max(1, room // 16)
-            stack += ((piece, tighter, False) for piece in reversed(list(pairwise([start, *cuts, end]))))
+    def pieces(self, stretch: Offsets) -> Iterator[Offsets]:
+        earliest = stretch[0]
+        for start, end in self._without_overlap(stretch):
+            first = self._overlapping_start(earliest, start, end) if self._overlap else start
+            yield first, end
+            # No piece is repeated whole.
+            earliest = max(start, first + 1)
 
-    def _cheapest(self, start: int, end: int, room: int) -> list[int]:
-        inside = self._places[bisect_right(self._places, start) : bisect_left(self._places, end)]
-        pieces = [
-            piece
-            for first, last in pairwise([start, *inside, end])
-            for piece in self._pieces(first, last, self._costs.get(first, 0), room, 0)
+    def _without_overlap(self, stretch: Offsets) -> Iterator[Offsets]:
+        """Each piece is measured again, since the lengths of its parts, in tokens above all, only nearly add up."""
+        rooms = [
+            max(1, most - self._overlap * most // self._limits[0].most - overhead)
+            for (most, _), overhead in zip(self._limits, self._overheads, strict=True)
         ]
-        ends = list(accumulate((size for _, _, size in pieces), initial=0))
-        chosen = _cheapest_cuts(ends, [*(cost for _, cost, _ in pieces), 0.0], room)
-        return [pieces[index][0] for index in chosen]
+        stack = [(piece, rooms) for piece in reversed(self._cheapest(*stretch, rooms))]
+        while stack:
+            (start, end), rooms = stack.pop()
+            if self._fits(start, end):
+                yield start, end
+            elif end - start == 1:
+                raise self._places.document.error(f"the limit leaves no room even for {self._text[start]!r}; raise it")
+            elif max(rooms) == 1:
+                middle = (start + end) // 2
+                stack += ((middle, end), rooms), ((start, middle), rooms)
+            else:
+                rooms = [max(1, int(room * (1 - _TIGHTENING))) for room in rooms]
+                stack += ((piece, rooms) for piece in reversed(self._cheapest(start, end, rooms)))
 
-    def _pieces(self, start: int, end: int, cost: float, room: int, depth: int) -> Iterator[tuple[int, float, int]]:
-        """Each one's start, the cost of a cut there, and its size. One that is too long is divided ever more finely."""
-        size = max(0, self._length(self._text[start:end]) - self._overhead)
-        dividers = (self._lines, self._words, self._graphemes)
-        if size <= room or depth == len(dividers):
-            yield start, cost, min(size, room)
-            return
-        costs = {start: cost} | dividers[depth](start, end)
+    def _overlapping_start(self, earliest: int, start: int, end: int) -> int:
+        for starts in self._places.overlap_starts:
+            best = start
+            for at in reversed(starts[bisect_left(starts, earliest) : bisect_left(starts, start)]):
+                if self._sizes(self._text[at:start])[0] > self._overlap or not self._fits(at, end):
+                    break
+                best = at
+            if best < start:
+                return best
+        return start
+
+    def _fits(self, start: int, end: int) -> bool:
+        text = self._context_at(start) + self._text[start:end]
+        return all(length(text) <= most for most, length in self._limits)
+
+    def _sizes(self, text: str) -> list[int]:
+        pairs = zip(self._limits, self._overheads, strict=True)
+        return [max(0, limit.length(text) - overhead) for limit, overhead in pairs]
+
+    def _cheapest(self, start: int, end: int, rooms: Sequence[int]) -> list[Offsets]:
+        costs = {start: 0.0} | _inside(self._places.boundaries, self._boundaries, start, end)
+        parts = list(self._parts(costs, end, rooms, [self._lines, self._words, self._graphemes]))
+        return list(pairwise([start, *(parts[index].start for index in _cheapest_cuts(parts, rooms)), end]))
+
+    def _parts(
+        self,
+        costs: dict[int, float],
+        end: int,
+        rooms: Sequence[int],
+        dividers: Sequence[Callable[[int, int], dict[int, float]]],
+    ) -> Iterator[_Part]:
+        """The stretches between these places. One that is too long is divided ever more finely."""
         for first, last in pairwise([*costs, end]):
-            yield from self._pieces(first, last, costs[first], room, depth + 1)
+            sizes, context = self._sizes(self._text[first:last]), self._context_sizes(self._context_at(first))
+            # A context that needs more takes it from the room that was set aside for the overlap.
+            context = [min(size, room // 2) for size, room in zip(context, rooms, strict=True)]
+            if dividers and any(a + b > room for a, b, room in zip(sizes, context, rooms, strict=True)):
+                yield from self._parts({first: costs[first]} | dividers[0](first, last), last, rooms, dividers[1:])
+            else:
+                yield _Part(first, costs[first], sizes, context)
 
     def _lines(self, start: int, end: int) -> dict[int, float]:
-        index = bisect_right(self._aside_starts, start) - 1
-        if index < 0 or self._asides[index].end <= start:
-            return {}
-        aside = self._asides[index]
-        starts = [found.end() for found in _LINE_START.finditer(self._text, start, min(end, aside.end))]
-        # A table's header stays with its first row.
-        is_header = aside.kind == "table" and start == aside.start
-        return dict.fromkeys(starts, BETWEEN_LINES_COST) | dict.fromkeys(starts[:is_header], AFTER_PUNCTUATION_COST)
+        return _inside(self._places.lines, self._line_starts, start, end)
 
     def _words(self, start: int, end: int) -> dict[int, float]:
         text = self._text[start:end]
@@ -88,39 +163,51 @@ class Cutter:
         return {start + at: INSIDE_WORD_COST for at in ends if start + at < end}
 
 
-class _WindowMinimum:
-    """The cheapest of the places from which a piece of `shortest` to `longest` reaches the current one."""
+def _inside(costs: Mapping[int, float], offsets: Sequence[int], start: int, end: int) -> dict[int, float]:
+    return {at: costs[at] for at in offsets[bisect_right(offsets, start) : bisect_left(offsets, end)]}
 
-    def __init__(self, places: Sequence[int], totals: Sequence[float], shortest: float, longest: int) -> None:
-        self.places, self.totals, self.shortest, self.longest = places, totals, shortest, longest
+
+class _WindowMinimum:
+    """The index of the least total in a window that only moves forwards."""
+
+    def __init__(self, totals: Sequence[float]) -> None:
+        self.totals = totals
         self.candidates: deque[int] = deque()
         self.next = 0
 
-    def at(self, place: int) -> int | None:
-        while self.next < len(self.totals) and place - self.places[self.next] >= self.shortest:
+    def between(self, first: int, last: int) -> int | None:
+        while self.next <= last:
             while self.candidates and self.totals[self.candidates[-1]] >= self.totals[self.next]:
                 self.candidates.pop()
             self.candidates.append(self.next)
             self.next += 1
-        while self.candidates and place - self.places[self.candidates[0]] > self.longest:
+        while self.candidates and self.candidates[0] < first:
             self.candidates.popleft()
         return self.candidates[0] if self.candidates else None
 
 
-def _cheapest_cuts(places: Sequence[int], costs: Sequence[float], room: int) -> list[int]:
-    """Indexes of `places`, which are running sizes from 0 to the whole."""
+def _cheapest_cuts(parts: Sequence[_Part], rooms: Sequence[int]) -> list[int]:
+    """The indexes of the parts before which to cut."""
+    # For a piece that ends with each part: the first part that it can start with, and the last that makes it no scrap.
+    earliest, latest = [0] * len(parts), [-1] * len(parts)
+    for unit, room in enumerate(rooms):
+        ends = list(accumulate(part.sizes[unit] for part in parts))
+        starts = [end - part.sizes[unit] - part.context_sizes[unit] for end, part in zip(ends, parts, strict=True)]
+        shortest = max(1, SCRAP_SHARE * room)
+        for index, end in enumerate(ends):
+            earliest[index] = max(earliest[index], min(index, bisect_left(starts, end - room)))
+            latest[index] = max(latest[index], min(index, bisect_right(starts, end - shortest) - 1))
+
     totals, previous = [0.0], [0]
-    windows = [
-        (_WindowMinimum(places, totals, shortest, room), surcharge)
-        for shortest, surcharge in ((max(1, SCRAP_SHARE * room), 0.0), (0, SCRAP_COST))
-    ]
-    for place, cost in zip(places[1:], costs[1:], strict=True):
-        ways = ((window.at(place), surcharge) for window, surcharge in windows)
+    no_scrap, any_size = _WindowMinimum(totals), _WindowMinimum(totals)
+    for index, cost in enumerate([*(part.cost for part in parts[1:]), 0.0]):
+        first = earliest[index]
+        ways = (no_scrap.between(first, latest[index]), 0.0), (any_size.between(first, index), SCRAP_COST)
         total, start = min((totals[start] + surcharge, start) for start, surcharge in ways if start is not None)
         totals.append(total + cost)
         previous.append(start)
     cuts = []
-    index = len(places) - 1
+    index = len(parts)
     while index := previous[index]:
         cuts.append(index)
     return cuts[::-1]

@@ -16,10 +16,12 @@ log = logging.getLogger(__name__)
 
 Point = tuple[float, float]
 Role = Literal["text", "number", "relation", "secondary"]
+Alignment = Literal["left", "centre", "right"]
 
 FONT_SIZES: dict[Role, int] = {"text": 12, "number": 10, "relation": 11, "secondary": 11}
 LINE_HEIGHTS: dict[Role, int] = {"text": 15, "number": 12, "relation": 11, "secondary": 11}
 _COLOURS: dict[Role, str] = {"text": "222222", "number": "666666", "relation": "9b1c1c", "secondary": "1d4f91"}
+_MIRRORED: dict[Alignment, Alignment] = {"left": "right", "centre": "centre", "right": "left"}
 
 _NUMBER_HEIGHT, _LANE_HEIGHT = 16, 46
 _TEXT_COLUMNS, _COLUMNS_TO_TRY = 20, (32, 26, 20, 16, 12)
@@ -41,7 +43,7 @@ class Text(NamedTuple):
     y: float
     lines: list[str]
     role: Role
-    align: Literal["left", "centre", "right"] = "centre"
+    align: Alignment = "centre"
     covers_lines: bool = False
 
 
@@ -176,13 +178,7 @@ class Diagram:
 
     def _mirror(self) -> None:
         self.lines = [line._replace(points=tuple((self.width - x, y) for x, y in line.points)) for line in self.lines]
-        self.texts = [
-            text._replace(
-                x=self.width - text.x,
-                align="left" if text.align == "right" else "right" if text.align == "left" else "centre",
-            )
-            for text in self.texts
-        ]
+        self.texts = [text._replace(x=self.width - text.x, align=_MIRRORED[text.align]) for text in self.texts]
 
 
 def _longest_word(text: str) -> int:

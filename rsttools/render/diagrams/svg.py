@@ -45,7 +45,7 @@ def _path(line: Line, diagram: Diagram) -> str:
     colour = diagram.colour(line.role)
     if len(rest) == 1:
         return f'<path d="M{start}L{rest[0]}" stroke="#{colour}"/>'
-    dashes = ' stroke-dasharray="4 3"' * (line.role == "secondary")
+    dashes = ' stroke-dasharray="4 3"' if line.role == "secondary" else ""
     return f'<path d="M{start}Q{" ".join(rest)}" stroke="#{colour}"{dashes} marker-end="url(#arrow-{colour})"/>'
 
 
@@ -53,7 +53,8 @@ def _text(text: Text, diagram: Diagram) -> str:
     step = LINE_HEIGHTS[text.role]
     right_to_left = diagram.mirrored and text.role == "text"
     style = f'font-size="{FONT_SIZES[text.role]}" fill="#{diagram.colour(text.role)}"'
-    style += ' direction="rtl"' * right_to_left
+    if right_to_left:
+        style += ' direction="rtl"'
     if text.align != "centre":
         style += f' text-anchor="{"start" if (text.align == "right") == right_to_left else "end"}"'
     cover = ""

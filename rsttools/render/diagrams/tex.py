@@ -63,12 +63,12 @@ def write(document: Document, figure: Figure | None = None) -> str:
             return rf"\draw[rst {line.role}] {at(line.points[0])} -- {at(line.points[1])};"
         start, (x, y), end = line.points
         first, second = (at(((near[0] + 2 * x) / 3, (near[1] + 2 * y) / 3)) for near in (start, end))
-        style = f"rst {line.role}, -latex" + ", dashed" * (line.role == "secondary")
+        style = f"rst {line.role}, -latex" + (", dashed" if line.role == "secondary" else "")
         return rf"\draw[{style}] {at(start)} .. controls {first} and {second} .. {at(end)};"
 
     def node(text: Text) -> str:
         side = {"left": " west", "centre": "", "right": " east"}[text.align]
-        style = f"rst {text.role}, anchor=base{side}" + ", fill=white, inner sep=.5pt" * text.covers_lines
+        style = f"rst {text.role}, anchor=base{side}" + (", fill=white, inner sep=.5pt" if text.covers_lines else "")
         if len(text.lines) > 1:
             style += f", align={text.align.replace('centre', 'center')}"
         lines = [_escaped(line) for line in text.lines]
