@@ -21,9 +21,9 @@ answers-chunks: $(ANSWERS)/dev-one-line.json $(ANSWERS)/test-one-line.json ## Sc
 	$(EXPERIMENT).answers.chunks $(GUM)/dev/text $(ANSWERS)/dev-one-line.json $(ANSWERS_PAGE) chunks-dev
 	$(EXPERIMENT).answers.chunks $(GUM)/test/text $(ANSWERS)/test-one-line.json $(ANSWERS_PAGE) chunks-test
 
-answers-summaries: $(ANSWERS)/dev.json $(ANSWERS)/test.json ## Score rst-prune against GUM's summaries
-	$(EXPERIMENT).answers.summaries $(GUM)/dev/conllu $(ANSWERS)/dev.json $(ANSWERS_PAGE) summaries-dev
-	$(EXPERIMENT).answers.summaries $(GUM)/test/conllu $(ANSWERS)/test.json $(ANSWERS_PAGE) summaries-test
+answers-summaries: $(ANSWERS)/dev.json $(ANSWERS)/test.json ## Score rst-prune against GUM's summaries and conditions
+	$(EXPERIMENT).answers.summaries $(GUM)/dev/conllu $(ANSWERS)/dev.json $(ANSWERS_PAGE) dev
+	$(EXPERIMENT).answers.summaries $(GUM)/test/conllu $(ANSWERS)/test.json $(ANSWERS_PAGE) test
 
 answers-scale: $(INSTALLED) ## Time the query commands on a long stream and a deep tree
 	$(EXPERIMENT).answers.scale $(GUM)/dev/dis $(GUM)/train/dis $(ANSWERS_PAGE)

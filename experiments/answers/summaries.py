@@ -2,9 +2,11 @@
 
 import random
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -14,8 +16,10 @@ from nltk.stem import PorterStemmer
 from experiments import markdown
 from rsttools import api
 from rsttools.cli.command import command
+from rsttools.core.dependencies import to_dependencies
 from rsttools.core.document import Document
 from rsttools.query.intervals import t_quantile
+from rsttools.query.pruning import Pruning
 from rsttools.query.relations import edu_depths
 
 WORDS = 60
@@ -60,12 +64,30 @@ def at_random(document: Document) -> list[str]:
     return [_first_words(random.Random(seed).sample(edus, len(edus))) for seed in range(_RANDOM_DRAWS)]
 
 
+def conditions_kept(golds: Sequence[Document], parses: Sequence[Document]) -> str:
+    """Of the clauses that have a condition in the gold trees and outlast pruning, how many still have it."""
+    with_condition = []
+    for gold, parse in zip(golds, parses, strict=True):
+        kept = set(Pruning(share=0.5).kept_edus(parse))
+        parsed_starts = _visible_starts(parse)
+        stays = [bisect_right(parsed_starts, start) - 1 in kept for start in _visible_starts(gold)]
+        for edu, link in enumerate(to_dependencies(gold.require_tree())):
+            if link.head is not None and link.relation == "contingency-condition" and stays[link.head]:
+                with_condition.append(stays[edu])
+    return f"Of {len(with_condition)} such clauses that are kept, {sum(with_condition)} keep their condition.\n"
+
+
+def _visible_starts(document: Document) -> list[int]:
+    """Counted without spaces, in which a treebank's text may differ from the raw one."""
+    return [0, *accumulate(len("".join(edu.split())) for edu in document.edus[:-1])]
+
+
 @command("summaries")
 @click.argument("gold", type=Path)
 @click.argument("predicted", type=Path)
 @click.argument("page", type=Path)
-@click.argument("table_name")
-def main(gold: Path, predicted: Path, page: Path, table_name: str) -> None:
+@click.argument("split")
+def main(gold: Path, predicted: Path, page: Path, split: str) -> None:
     golds = list(api.read(gold))
     by_id = {document.id: document for document in api.read(predicted)}
     parses = [by_id[document.id] for document in golds]
@@ -88,7 +110,7 @@ def main(gold: Path, predicted: Path, page: Path, table_name: str) -> None:
         gain, margin = fmean(gains), t_quantile(len(gains) - 1) * stdev(gains) / len(gains) ** 0.5
         rows.append([name, fmean(values), f"{gain:+.1f} ({gain - margin:+.1f} to {gain + margin:+.1f})"])
     table = markdown.table(["Extract", "ROUGE-1", "Against the first words, with 95% interval"], rows)
-    markdown.fill(page, {table_name: table})
+    markdown.fill(page, {f"summaries-{split}": table, f"conditions-{split}": conditions_kept(golds, parses)})
     click.echo(table)
 
 
