@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from rsttools.core.errors import ConfigError
-from rsttools.formats.documents import csv, html, mail, markdown, notebook, pandoc, parquet, pdftext, subtitles, text
+from rsttools.formats.documents import converted, csv, html, mail, markdown, notebook, parquet, pdftext, subtitles, text
+from rsttools.formats.documents.office import excel
 from rsttools.formats.documents.pdf import reader as pdf
 from rsttools.formats.format import Format, Layer
 from rsttools.formats.native import json, json_writer
@@ -134,28 +135,28 @@ _ORIGINALS = [
     Format(
         "docx",
         ("docx", "docm"),
-        read=partial(pandoc.read_archive, kind="docx"),
+        read=partial(converted.read_archive, converter="office.word"),
         signature=rb"PK\x03\x04.*word/(?:_rels|document)",
     ),
     Format(
         "odt",
         ("odt",),
-        read=partial(pandoc.read_archive, kind="odt"),
+        read=partial(converted.read_archive, converter="office.opendocument"),
         signature=rb"PK\x03\x04.{26}mimetype[\w/.]*\.text",
     ),
     Format(
         "epub",
         ("epub",),
-        read=partial(pandoc.read_archive, kind="epub"),
+        read=partial(converted.read_archive, converter="office.epub"),
         signature=rb"PK\x03\x04.{26}mimetypeapplication/epub",
     ),
     Format(
         "latex",
         ("latex", "tex"),
-        read=partial(pandoc.read_markup, kind="latex"),
-        signature=r"(?:%.*\n\s*)*+\\documentclass\b",
+        read=partial(converted.read_markup, converter="latex.typesetting"),
+        signature=r"(?:%.*\n\s*)*+\\document(?:class|style)\b",
     ),
-    Format("rst", ("rst",), read=partial(pandoc.read_markup, kind="rst")),
+    Format("rst", ("rst",), read=partial(converted.read_markup, converter="restructuredtext")),
     Format("ipynb", ("ipynb",), read=notebook.read, signature=r'\{\s*"cells"\s*:\s*\['),
     Format(
         "eml",
@@ -169,6 +170,7 @@ _ORIGINALS = [
 ]
 _RECORDS = [
     Format("mbox", ("mbox",), read=mail.read_mbox, stream="native", signature=r"From \S+ .*\d\d:\d\d.*\n[\w-]+:"),
+    Format("xlsx", ("xlsx", "xlsm"), read=excel.read, stream="native", signature=rb"PK\x03\x04.*xl/(?:_rels|work)"),
     Format("parquet", ("parquet",), read=parquet.read, stream="native", signature=rb"PAR1\x15"),
     Format(
         "csv",

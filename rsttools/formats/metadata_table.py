@@ -11,9 +11,10 @@ from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed, raised
 from rsttools.core.excerpt_ids import excerpt_origin
 from rsttools.core.files import file_identity
-from rsttools.formats.detect import document_id
+from rsttools.formats.detect import document_id, format_by_first_bytes, format_by_name
 from rsttools.formats.documents import csv
 from rsttools.formats.documents.binary import refuse_binary
+from rsttools.formats.documents.office import excel
 from rsttools.formats.documents.records import find_field
 from rsttools.formats.source import Source
 
@@ -47,8 +48,11 @@ class MetadataTable:
         self.lacking: list[str] = []
 
     def _read(self, source: Source, id_column: str) -> None:
-        refuse_binary(source)
-        for row, line in map(raised, csv.rows(source, id_column, "--meta-id")):
+        is_excel = format_by_first_bytes(source.head(), format_by_name(source.name)) == "xlsx"
+        if not is_excel:
+            refuse_binary(source)
+        rows = excel.rows if is_excel else csv.rows
+        for row, line in map(raised, rows(source, id_column, "--meta-id")):
             id = _normalised(row.pop(str(find_field(id_column, row))))
             if self.rows.setdefault(id, row) != row:
                 raise source.error(f"an earlier row has the id {id!r} too; give each document one row", line)

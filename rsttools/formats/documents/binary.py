@@ -14,9 +14,8 @@ _SHORTEST_JUDGED = 100
 # Its first bytes, its extensions if those leave a doubt, what it is, the converter's name for that or for the
 # result, and the command with the format that it pipes out.
 _KINDS = [
-    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "xlsx xls xlsm ods", "a spreadsheet", "csv", _WITH_LIBREOFFICE),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "xls ods", "a spreadsheet", "xlsx", _WITH_LIBREOFFICE),
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "pptx ppt odp", "a presentation", "pdf", _WITH_LIBREOFFICE),
-    (rb"PK\x03\x04.*xl/(?:_rels|work)", "", "a spreadsheet", "csv", _WITH_LIBREOFFICE),
     (rb"PK\x03\x04", "", "a zip archive", "", ("unzip {file}", None)),
     (rb"\xd0\xcf\x11\xe0", "", "an old Word document", "docx", _WITH_LIBREOFFICE),
     (rb"\{\\rtf\d", "", "an RTF document", "rtf", _TO_MARKDOWN),
@@ -50,7 +49,7 @@ def refuse_binary(source: Source, is_named_as_text: bool = True) -> None:
         is_named = not extensions or source.name.lower().endswith(tuple(f".{name}" for name in extensions.split()))
         if is_named and re.match(signature, head, re.DOTALL):
             file = "FILE" if source.name == "stdin" else shlex.quote(re.sub("^-", "./-", source.name))
-            pipe = "" if piped is None else " | rst-parse" + f" --from {piped}" * bool(piped)
+            pipe = "" if piped is None else " | rst-parse" + (f" --from {piped}" if piped else "")
             cause = f"this is {what}, not text; convert it: {command.format(file=file, kind=kind)}{pipe}"
             raise source.error(cause) if what in _HOLDING_TEXT else NoText(cause, source.name, kind=what)
     if source.encoding or head.startswith((b"\xff\xfe", b"\xfe\xff")):

@@ -3,14 +3,23 @@
 import csv
 import logging
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.core.paragraphs import LINE_BREAK
-from rsttools.formats.documents.records import MAX_RECORD, TOO_LONG, Records, find_field, no_such_field
+from rsttools.formats.documents.records import (
+    MAX_RECORD,
+    MAX_ROWS_ABOVE_HEADER,
+    TOO_LONG,
+    Row,
+    column_names,
+    find_field,
+    named_cells,
+    no_such_field,
+    read_table,
+)
 from rsttools.formats.source import Line, Source
 
 log = logging.getLogger(__name__)
@@ -18,7 +27,6 @@ log = logging.getLogger(__name__)
 DELIMITERS = ",;\t|"
 # With one column nothing parts cells, and a comma is text.
 _NO_DELIMITER = "\x1f"
-_MAX_LINES_ABOVE_HEADER = 20
 _LINES_SAMPLED = 200
 _OPEN_CELL = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+\Z')
 _TEXT_AFTER_QUOTES = re.compile(r'"(?:[^"]|"")++" *[^" ]')
@@ -26,19 +34,17 @@ _EXCELS_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*\s*$')
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
-    records = Records(source)
-    for row in rows(source, source.text_field or "text", "--text-field"):
-        yield from [records.bad(row)] if isinstance(row, DataError) else records.read(*row)
+    return read_table(source, rows)
 
 
-def rows(source: Source, column: str, option: str) -> Iterator[tuple[dict[str, str], int] | DataError]:
+def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     """Each row's cells by name, and its line. The header is the row that has `column`, which `option` chooses."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
     lines = _Lines(source)
     if not (found := _header(source, lines, column, option)):
         return
     header, delimiter = found
-    names = _column_names(header)
+    names = column_names(header)
     if source.id_field and not find_field(source.id_field, names):
         raise source.error(no_such_field(source.id_field, names, "--id-field"), lines.taken[0].number)
     text_column = names.index(find_field(column, names) or "")
@@ -53,7 +59,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[tuple[dict[str, s
             if not any(map(str.strip, row)) or row == header and width > 1:
                 continue
             source.check_record("".join(row), line)
-            counts = f"the row has {len(row)} cell{'s' * (len(row) > 1)} and the header has {len(header)}"
+            counts = f"the header has {len(header)} cells and the row has {len(row)}"
             if any(map(str.strip, row[len(header) :])):
                 raise source.error(f"{counts}; put quotes around a cell that holds {delimiter!r}", line)
             if len(row) <= text_column:
@@ -63,9 +69,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[tuple[dict[str, s
             continue
         if len(row) < width:
             log.warning("%s:%d: %s; the rest are taken to be empty", source.name, line, counts)
-        cells = [LINE_BREAK.sub("\n", cell).strip() for cell in row] + [""] * len(header)
-        named = zip(names, header, cells, strict=False)
-        yield {name: cell for name, title, cell in named if cell or title.strip()}, line
+        yield named_cells(header, row), line
 
 
 class _Lines:
@@ -118,7 +122,7 @@ def _header(source: Source, lines: _Lines, wanted: str, option: str) -> tuple[li
     widest: list[str] = []
     above: list[Line] = []
     try:
-        for text in islice(lines, _MAX_LINES_ABOVE_HEADER):
+        for text in islice(lines, MAX_ROWS_ABOVE_HEADER):
             number = lines.taken[0].number
             source.check_record(text, number)
             if hint := _EXCELS_HINT.match(text):
@@ -126,7 +130,7 @@ def _header(source: Source, lines: _Lines, wanted: str, option: str) -> tuple[li
                 lines.start_row()
                 continue
             # A column's name may run over lines.
-            while _OPEN_CELL.search(text) and len(lines.taken) < _MAX_LINES_ABOVE_HEADER and (more := next(lines, "")):
+            while _OPEN_CELL.search(text) and len(lines.taken) < MAX_ROWS_ABOVE_HEADER and (more := next(lines, "")):
                 text += more
             if _OPEN_CELL.search(text):
                 lines.hand_back(1)
@@ -168,16 +172,6 @@ def _quotes_cells(lines: _Lines, width: int) -> bool:
 def _whole_row(text: str, width: int) -> list[str]:
     cells = text.rstrip("\r\n").split("\t")
     return cells if len(cells) == width else []
-
-
-def _column_names(header: list[str]) -> list[str]:
-    """A column with no name, or with another's, gets its number."""
-    seen: Counter[str] = Counter()
-    names = []
-    for number, name in enumerate((" ".join(cell.split()) for cell in header), 1):
-        names.append(name if name and not seen[name] else f"{name or 'column'}_{number}")
-        seen[name] += 1
-    return names
 
 
 def _next_row(source: Source, lines: _Lines, delimiter: str, width: int, is_quoted: bool) -> list[str] | None:

@@ -11,14 +11,10 @@ MAX_HTML = 20_000_000
 
 
 def read(source: Source) -> Iterator[Document]:
-    from rsttools.formats.documents.markup.html_tree import parse_html
-    from rsttools.formats.documents.markup.page import read_page
+    from rsttools.formats.documents.markup.html_tree import decode_html
 
-    content, encoding = source.content(MAX_HTML), None
-    if source.encoding:
-        content, encoding = source.decoded(content).encode(errors="replace"), "utf-8"
-    if content.strip():
-        yield from read_page(source, parse_html(source, content, encoding), {}, is_whole_page=True)
+    if (html := decode_html(source, source.content(MAX_HTML))).strip():
+        yield from read_fragment(source, html, {}, is_whole_page=True)
 
 
 def read_fragment(source: Source, html: str, meta: dict[str, Any], is_whole_page: bool = False) -> Iterator[Document]:
@@ -26,4 +22,4 @@ def read_fragment(source: Source, html: str, meta: dict[str, Any], is_whole_page
     from rsttools.formats.documents.markup.html_tree import parse_html
     from rsttools.formats.documents.markup.page import read_page
 
-    return read_page(source, parse_html(source, html.encode(errors="replace"), "utf-8"), meta, is_whole_page)
+    return read_page(source, parse_html(source, html), meta, is_whole_page)

@@ -1,26 +1,43 @@
-"""E-mail: the body is the text, and the main headers are metadata. Attachments are not read."""
+"""E-mail: what a mail program shows is the text, and the main headers are metadata."""
 
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
 
 from rsttools.core.blocks import nested, with_typed_lists
 from rsttools.core.document import Block, Document
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
+from rsttools.formats.documents.completeness import quotation
 from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
 
+if TYPE_CHECKING:
+    from email.message import Message
+
 MAX_MESSAGE = 100_000_000
 """In bytes, with its attachments."""
+MAX_DEPTH = 40
+"""Of parts within parts. Quotes that nest deeper stay at this depth."""
 
+_HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
+_QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
+_NOT_PROSE = ("calendar", "csv", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard", "watch-html", "xml")
 _HEADERS = ("subject", "from", "to", "cc", "date", "message-id")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )")
 _ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d")
 _BOM = b"\xef\xbb\xbf"
+
+
+class _Passage(NamedTuple):
+    document: Document
+    quote_depth: int = 0
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -51,38 +68,167 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
 
 
 def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Document]:
-    from email import message_from_bytes, policy
+    from email import message_from_bytes
 
-    # Space at a line's end is padding that a mail server may add.
-    content = b"".join(line.rstrip(b" \t") + b"\n" for line in content.splitlines())
-    try:
-        message = message_from_bytes(content, policy=policy.default)
-        meta = {name: str(message[name]) for name in _HEADERS if message[name]}
-        body = message.get_body(("plain", "html"))
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise source.error(f"its headers cannot be read: {error}") from error
-    payload = body and body.get_payload(decode=True)
-    if not body or not isinstance(payload, bytes) or not payload.strip():
+    lines = content.splitlines()
+    # If not even the line below the headers is empty, a server has padded every line.
+    if all(lines):
+        lines = [line.rstrip(b" \t") for line in lines]
+    headers = lines[: lines.index(b"")] if b"" in lines else lines
+    body = b"\n".join(lines[len(headers) :])
+    message = message_from_bytes(b"\n".join([*_mended(headers), body]))
+    if not (passages := _shown(source, message, 0)):
         source.warn("this message has no text, so it is skipped", lines_before or None)
         return
-    charset = body.get_content_charset()
-    try:
-        declared = replace(source, encoding=source.encoding or (None if charset == "us-ascii" else charset))
-        text = LINE_BREAK.sub("\n", declared.decoded(payload)).strip()
-    except LookupError as error:
-        raise source.error(f"its charset {charset!r} is unknown; name the right one with --encoding") from error
-    if body.get_content_subtype() == "html":
-        documents = list(read_fragment(source, text, {}, is_whole_page=True))
-    else:
-        plain = with_typed_lists(text_document(source, source.id, text))
-        paragraphs = (Block("paragraph", *offsets) for offsets in plain.paragraph_offsets)
-        documents = [replace(plain, blocks=nested([*plain.blocks, *paragraphs]))]
+    document = _joined(source.id, passages)
+    document.meta = _metadata(message)
     # The subject may have the body's words.
-    original = content.decode(errors="replace")
-    headers, blank, rest = original.partition("\n\n")
-    for document in documents:
-        placed = with_lines_in(replace(document, meta=meta), "\n" * headers.count("\n") + blank + rest)
-        yield _lower_by(placed, lines_before)
+    yield _lower_by(with_lines_in(document, "\n" * len(headers) + body.decode(errors="replace")), lines_before)
+
+
+def _mended(headers: list[bytes]) -> Iterator[bytes]:
+    """The standard library would take a malformed header, and all below it, for the body."""
+    names = [index for index, line in enumerate(headers) if _HEADER.match(line)]
+    is_mime = any(line.lower().startswith((b"mime-version", b"content-")) for line in headers)
+    for index, line in enumerate(headers):
+        if _HEADER.match(line):
+            name, _, value = line.partition(b":")
+            yield name.rstrip() + b":" + value
+        elif line[:1].isspace() or not names or index > names[-1] and not is_mime:
+            yield line
+
+
+def _metadata(message: "Message") -> dict[str, str]:
+    from email.policy import default
+
+    typed = {name.lower(): " ".join(value.split()) for name, value in reversed(list(message.raw_items()))}
+    meta = {}
+    for name in filter(typed.get, _HEADERS):
+        meta[name] = typed[name].encode(errors="surrogateescape").decode(errors="replace")
+        # Its parsers of dates, addresses and ids raise errors of many kinds. A subject is any encoded text.
+        with suppress(Exception):
+            meta[name] = str(default.header_factory("subject", meta[name]))
+    return meta
+
+
+def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
+    if depth > MAX_DEPTH:
+        raise source.error(f"its parts nest deeper than the limit of {MAX_DEPTH}")
+    kind, subtype = part.get_content_maintype(), part.get_content_subtype()
+    if subtype in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
+        raise source.error("it is encrypted or sealed; save it from a mail program that can open it")
+    is_text = kind in ("text", "multipart", "message") and subtype not in _NOT_PROSE
+    if not is_text or depth and part.get_content_disposition() == "attachment":
+        if kind != "image" and "signature" not in subtype:
+            name = part.get_filename() or part.get_content_type()
+            source.note_once("attachments", f"attachments are not read, here and in later messages: {name}")
+        return []
+    if not part.is_multipart():
+        return _text_part(source, part)
+    children = [child for child in part.get_payload() if not isinstance(child, str)]
+    if subtype == "related":
+        children = [child for child in children if child["content-id"] == part.get_param("start", "")] or children[:1]
+    versions = [passages for child in children if (passages := _shown(source, child, depth + 1))]
+    if subtype == "alternative" and versions:
+        # Mail programs show the last. A plain one marks its quotes better, unless it is only a stand-in.
+        shown = _words(versions[-1])
+        return next(version for version in versions if len(shown - _words(version)) <= len(shown) // 50)
+    return [passage for version in versions for passage in version]
+
+
+def _words(passages: list[_Passage]) -> set[str]:
+    return {word for passage in passages for word in re.findall(r"[^\W_]+", passage.document.text.lower())}
+
+
+def _text_part(source: Source, part: "Message") -> list[_Passage]:
+    from rsttools.formats.documents.markup.html_tree import decode_html
+
+    payload = part.get_payload(decode=True)
+    if not isinstance(payload, bytes) or not payload.strip():
+        return []
+    charset, is_html = part.get_content_charset(), part.get_content_subtype() == "html"
+    if source.encoding or not charset:
+        text = decode_html(source, payload) if is_html else source.decoded(payload)
+    else:
+        text = _decoded(source, payload, charset)
+    if is_html:
+        return [_Passage(document) for document in read_fragment(source, text, {})]
+    lines = _unquoted(LINE_BREAK.split(text.removeprefix("\ufeff").replace("\0", "")))
+    if str(part.get_param("format")).lower() == "flowed":
+        lines = _unwrapped(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
+    runs = groupby(lines, lambda line: line[0])
+    texts = [(depth, "\n".join(line.rstrip() for _, line in run).strip()) for depth, run in runs]
+    if source.paragraphs == "auto" and len(texts) > 1:
+        source = replace(source, paragraphs="blank")
+    return [_Passage(_with_blocks(text_document(source, source.id, text)), depth) for depth, text in texts if text]
+
+
+def _decoded(source: Source, payload: bytes, charset: str) -> str:
+    from rsttools.formats.documents.markup.html_tree import decode_as_labelled
+
+    # Many programs call UTF-8 ASCII, and the web's standard leaves out some charsets of mail.
+    if charset in ("us-ascii", "utf-7", "iso-2022-kr", "hz-gb-2312", "cp850", "ibm850", "cp932", "cp949"):
+        with suppress(UnicodeError):
+            return payload.decode("utf-8" if charset == "us-ascii" else charset)
+    try:
+        text = decode_as_labelled(payload, charset)
+    except (LookupError, ValueError):
+        return source.decoded(payload)
+    if damaged := re.search(r".{0,40}\ufffd.{0,40}", text):
+        source.warn(f"some bytes are not {charset}, which --encoding overrules: {quotation(damaged[0])}")
+    return text
+
+
+def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """How deeply each line is quoted, and the rest of it."""
+    for line in lines:
+        marks = _QUOTE_MARKS.match(line)
+        assert marks
+        # In flowed text, a space before the mark says that it is no quote.
+        depth = marks[0].count(">") if line.startswith(">") else 0
+        yield min(depth, MAX_DEPTH), line[marks.end() :].removeprefix(" ") if depth else line
+
+
+def _unwrapped(lines: Iterator[tuple[int, str]], deletes_space: bool) -> Iterator[tuple[int, str]]:
+    """In `format=flowed` (RFC 3676), a line that ends in a space goes on in the next."""
+    for depth, run in groupby(lines, lambda line: line[0]):
+        pieces = []
+        for _, line in run:
+            if not line.strip() and pieces:
+                yield depth, "".join(pieces)
+                pieces = []
+            is_flowed = line.endswith(" ") and line.strip() not in ("", "--")
+            line = line if depth else line.removeprefix(" ")
+            pieces.append(line[:-1] if is_flowed and deletes_space else line)
+            if not is_flowed:
+                yield depth, "".join(pieces)
+                pieces = []
+        yield depth, "".join(pieces)
+
+
+def _with_blocks(document: Document) -> Document:
+    document = with_typed_lists(document)
+    paragraphs = (Block("paragraph", *offsets) for offsets in document.paragraph_offsets)
+    return replace(document, blocks=nested([*document.blocks, *paragraphs]))
+
+
+def _joined(id: str, passages: list[_Passage]) -> Document:
+    blocks: list[Block] = []
+    open_quotes: list[int] = []
+    starts: list[int] = []
+    offset = 0
+    for document, depth in passages:
+        end = offset + len(document.text)
+        del open_quotes[depth:]
+        while len(open_quotes) < depth:
+            open_quotes.append(len(blocks))
+            blocks.append(Block("quote", offset, end))
+        for index in open_quotes:
+            blocks[index] = blocks[index]._replace(end=end)
+        blocks += (block._replace(start=offset + block.start, end=offset + block.end) for block in document.blocks)
+        starts += (offset + start for start, _ in document.paragraph_offsets)
+        offset = end + len("\n\n")
+    return Document(id, "\n\n".join(document.text for document, _ in passages), starts[1:], blocks=blocks)
 
 
 def _lower_by(document: Document, count: int) -> Document:

@@ -2,11 +2,14 @@
 
 import json
 import logging
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from itertools import zip_longest
 from typing import Any
 
 from rsttools.core.document import Document, Origin
 from rsttools.core.errors import DataError
+from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
 
@@ -15,6 +18,11 @@ log = logging.getLogger(__name__)
 MAX_RECORD = 20_000_000
 """In characters, with all of its fields."""
 TOO_LONG = f"the record is longer than the limit of {MAX_RECORD:,} characters"
+MAX_ROWS_ABOVE_HEADER = 20
+
+Row = tuple[dict[str, str], int]
+"""A table's cells by their columns' names, and the row's line."""
+RowReader = Callable[[Source, str, str], Iterator[Row | DataError]]
 
 _MISSING: Any = object()
 _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
@@ -28,9 +36,38 @@ def find_field(wanted: str, names: Collection[str]) -> str | None:
 
 
 def no_such_field(wanted: str, names: Collection[str], option: str) -> str:
-    listed = ", ".join(name[:40] for name in list(names)[:30]) + ", …" * (len(names) > 30)
+    listed = ", ".join(name[:40] for name in list(names)[:30])
+    if len(names) > 30:
+        listed += ", …"
     remedy = f"give {option} one of" if option else "its fields are"
     return f"there is no field {wanted!r}" + (f"; {remedy}: {listed}" if names else "")
+
+
+def column_names(header: list[str]) -> list[str]:
+    """A column with no name, or with another's, gets its number."""
+    seen: Counter[str] = Counter()
+    names = []
+    for number, name in enumerate((" ".join(cell.split()) for cell in header), 1):
+        names.append(name if name and not seen[name] else f"{name or 'column'}_{number}")
+        seen[name] += 1
+    return names
+
+
+def named_cells(header: list[str], cells: list[str]) -> dict[str, str]:
+    """A short row's last cells are empty. A column with no name counts only where it holds something."""
+    header = header + [""] * (len(cells) - len(header))
+    texts = (LINE_BREAK.sub("\n", cell).strip() for cell in cells)
+    named = zip_longest(column_names(header), header, texts, fillvalue="")
+    return {name: text for name, title, text in named if text or title.strip()}
+
+
+def read_table(
+    source: Source, rows: Callable[[Source, str, str], Iterator[Row | DataError]]
+) -> Iterator[Document | DataError]:
+    records = Records(source)
+    for row in rows(source, source.text_field or "text", "--text-field"):
+        yield from [records.bad(row)] if isinstance(row, DataError) else records.read(*row)
+    yield from records.finish()
 
 
 class Records:
@@ -43,6 +80,9 @@ class Records:
         self.lacking = 0
         """How many records at the start lack a field. If all do, the option is wrong, and one message will do."""
         self.lacking_lines = 0, 0
+
+    def holds_text(self, field: str) -> bool:
+        return find_field(self.source.text_field or "text", [field]) is not None
 
     def bad(self, error: DataError) -> DataError:
         """A bad record keeps its number, so that mending it changes no other's id."""

@@ -1,46 +1,138 @@
-"""SubRip and WebVTT subtitles, as running text. A pause after a sentence starts a paragraph."""
+"""SubRip and WebVTT subtitles, as running text. A speaker's turn, or a pause after a sentence, starts a paragraph."""
 
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from rsttools.core.document import Block, Document
+from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END
-from rsttools.formats.documents.line_matching import with_lines_in
-from rsttools.formats.source import Source
+from rsttools.formats.documents.completeness import warn_of_missing
+from rsttools.formats.documents.markup.builder import DocumentBuilder
+from rsttools.formats.source import Line, Source
 
 MAX_SUBTITLES = 10_000_000
 """In characters."""
 
-_PAUSE_MILLISECONDS = 2500
-# The library would take WebVTT's notes, styles and names of cues for the words of the cue before.
-_NO_WORDS = re.compile(r"(?m)(?<=\n\n)(?:(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*|(?!.*-->).+(?=\n.*-->))")
-_INNER_TIME = re.compile(r"<[0-9:.]+>")
+_PAUSE_SECONDS = 2.5
+_MOST_ROLLED_LINES = 4
+_TIME = r"((?:\d{1,4}:){1,2}\d{1,2}(?:[,.:]\d{1,6})?)"
+_TIMES = re.compile(rf"(?:\d+\s+)?{_TIME}\s*-+>\s*{_TIME}")
+_NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_INNER_TIME = re.compile(r"<\d+:[\d:.]+>")
+_TAG = re.compile(
+    rf"<rt>[^<]*|</?(?:[biusv]|c|ruby|rt|font|lang|span)(?:\.[^\s<>]*)?>|<(?:font|lang|span)\s[^<>]*>|{_INNER_TIME.pattern}"
+    r"|\{\\[a-z][^{}]*\}|\{/?[biu]\}",
+    re.IGNORECASE,
+)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
+# Captions mark a new speaker with `>>`, a dash, or a name and a colon.
+_TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?(?:((?:[^\W\d_a-z][\w.'’-]*)(?: [^\W_a-z][\w.'’-]*){0,3}):(?:\s+|$))?")
+
+
+@dataclass
+class _Cue:
+    start: float
+    end: float
+    lines: list[Line] = field(default_factory=list)
 
 
 def read(source: Source) -> Iterator[Document]:
-    import pysubs2
-
-    text = LINE_BREAK.sub("\n", source.text(MAX_SUBTITLES)).replace("\n\ufeff", "\n")
-    is_vtt = text.lstrip().startswith("WEBVTT")
-    cues = _NO_WORDS.sub(lambda found: "\n" * found[0].count("\n"), text) if is_vtt else text
-    events = pysubs2.SSAFile.from_string(_INNER_TIME.sub("", cues), format_="vtt" if is_vtt else "srt")
-    if text.strip() and not events:
+    text = source.text(MAX_SUBTITLES)
+    lines = [line.strip("\ufeff \t\u00a0") for line in LINE_BREAK.split(text)]
+    cues = _cues(source, lines)
+    if not cues and text.strip() not in ("", "WEBVTT"):
         raise source.error("it has no subtitles: no line has times such as 00:00:01,000 --> 00:00:03,000")
-    paragraphs: list[list[str]] = []
-    previous: list[str] = []
-    end, is_automatic = 0, bool(_INNER_TIME.search(text))
-    for event in events:
-        lines = [" ".join(line.split()) for line in html.unescape(event.plaintext).splitlines() if line.strip()]
-        # Automatic captions roll up, and show each line again.
-        is_rolled = is_automatic and lines[:1] == previous[-1:]
-        if new := lines[is_rolled:]:
-            if not paragraphs or event.start - end > _PAUSE_MILLISECONDS and SENTENCE_END.search(previous[-1]):
-                paragraphs.append([])
-            paragraphs[-1] += new
-            previous = lines
-        end = event.end
-    if paragraphs:
-        document = Document(source.id, "\n\n".join(map(" ".join, paragraphs)))
-        document.blocks = [Block("paragraph", *offsets) for offsets in document.paragraph_offsets]
-        yield with_lines_in(document, re.sub(r"(?m)^(?:.*-->.*|[0-9]+)$", "", cues))
+    _drop_rolled_lines(cues, is_automatic=bool(_INNER_TIME.search(text)))
+    if (document := _running_text(cues).document(source.id)).text:
+        yield document
+
+
+def _cues(source: Source, lines: list[str]) -> list[_Cue]:
+    is_vtt = next(filter(None, lines), "").startswith("WEBVTT")
+    cues = [_Cue(0, 0)]
+    in_note = False
+    for index, line in enumerate(lines):
+        starts_block = index == 0 or not lines[index - 1]
+        if times := _TIMES.match(line):
+            cues.append(_Cue(_seconds(times[1]), _seconds(times[2])))
+            in_note = False
+            continue
+        if starts_block:
+            in_note = is_vtt and bool(_NO_CUE.match(line))
+        if line and not in_note and not _names_a_cue(lines, index, is_vtt, len(cues)):
+            cues[-1].lines.append(Line(index + 1, line))
+    if len(cues) > 1:
+        warn_of_missing(source, (line.text for line in cues[0].lines), "")
+    return cues[1:]
+
+
+def _names_a_cue(lines: list[str], index: int, is_vtt: bool, next_number: int) -> bool:
+    """Whether this line is the number or name above a cue's times, and not the last words of the cue before."""
+    line, (below, further) = lines[index], [*lines[index + 1 : index + 3], "", ""][:2]
+    starts_block = index == 0 or not lines[index - 1]
+    if _TIMES.match(below):
+        return starts_block if is_vtt else line.isdecimal()
+    return starts_block and line == str(next_number) and not below and bool(_TIMES.match(further))
+
+
+def _seconds(time: str) -> float:
+    parts = time.replace(",", ".").split(":")[:3]
+    return float(sum(float(part) * 60**power for power, part in enumerate(reversed(parts))))
+
+
+def _plain(line: str) -> str:
+    return " ".join(html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", line))).split())
+
+
+def _drop_rolled_lines(cues: list[_Cue], is_automatic: bool) -> None:
+    """Live captions roll up, and show each line again. In other files, a line that comes twice was said twice."""
+    texts = [[_plain(line.text) for line in cue.lines] for cue in cues]
+    repeats = [""] * len(cues)
+    rolled = 0
+    for index in range(1, len(cues)):
+        before, own = texts[index - 1][-_MOST_ROLLED_LINES:], " ".join(texts[index])
+        endings = (" ".join(before[first:]) for first in range(len(before)))
+        repeats[index] = next((ending for ending in endings if f"{own} ".startswith(f"{ending} ")), "")
+        if repeats[index] and own != repeats[index] and cues[index].start - cues[index - 1].end < 0.5:
+            rolled += 1
+    if not is_automatic and 4 * rolled < len(cues):
+        return
+    for cue, own_texts, repeat in zip(cues, texts, repeats, strict=True):
+        left = len(repeat) + 1 if repeat else 0
+        for index, text in enumerate(own_texts):
+            if left > 0:
+                cue.lines[index] = cue.lines[index]._replace(text=html.escape(text[left:]))
+                left -= len(text) + 1
+
+
+def _running_text(cues: list[_Cue]) -> DocumentBuilder:
+    builder = DocumentBuilder()
+    speaker, had_voice, said, end = None, False, "", 0.0
+    for cue in cues:
+        if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(said):
+            builder.end_paragraph()
+            speaker = None
+        voice = None
+        for number, line in cue.lines:
+            parts = _VOICE.split(line)
+            for name, part in zip([None, *parts[1::2]], parts[::2], strict=True):
+                voice = html.unescape(name) if name else voice
+                if not (words := _plain(part)):
+                    continue
+                turn = _TURN.match(words)
+                assert turn
+                if label := voice or turn[1]:
+                    is_new = label != speaker
+                else:
+                    # Where cues name their voices, a sentence with none is somebody else's.
+                    is_new = bool(turn[0] or had_voice and SENTENCE_END.search(said))
+                had_voice = bool(voice)
+                if is_new:
+                    builder.end_paragraph()
+                    builder.add(f"{label}: " if label else "", number)
+                    speaker = label
+                said = words if voice and turn[1] != voice else words[turn.end() :]
+                builder.add(f"{said} ", number)
+        end = cue.end
+    return builder

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from unicodedata import east_asian_width, name
 
 from rsttools.core.blocks import with_sections
 from rsttools.core.document import Block, BlockKind, Document, Origin
@@ -59,6 +60,8 @@ class DocumentBuilder:
         for piece, line in self._pieces:
             if words := " ".join(piece.split()):
                 gap = " " if parts and (is_spaced or piece[0].isspace()) else ""
+                if gap and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
+                    gap = ""
                 starts.append((length + len(gap), line))
                 parts.append(gap + words)
                 length += len(parts[-1])
@@ -111,3 +114,8 @@ class DocumentBuilder:
         starts = [block.start for block in self._blocks if block.kind in ("heading", "paragraph")]
         blocks = with_sections(self._blocks, self._levels, text)
         return Document(id, text, starts[1:], blocks=blocks, origin=Origin(line_starts=self._line_starts))
+
+
+def _are_unspaced(*characters: str) -> bool:
+    """Chinese and Japanese have no space where a line wraps."""
+    return all(east_asian_width(one) in ("F", "W", "H") and "HANGUL" not in name(one, "") for one in characters)

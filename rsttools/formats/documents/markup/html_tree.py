@@ -1,26 +1,31 @@
 """HTML as a browser decodes and parses it, with the line on which each piece of text starts."""
 
 import re
-from typing import Any, NamedTuple
-from xml.etree import ElementTree
+from collections.abc import Iterator
+from html import escape
+from typing import NamedTuple
 
-import html5lib
+import turbohtml
+import turbohtml.detect  # Registers the whatwg-* codecs.
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from rsttools.core.errors import DataError
 from rsttools.formats.source import Source
 
 MAX_ELEMENT_DEPTH = 250
-MAX_DEPTH_WITH_FORMATTING = 2000
-"""Old pages leave a `<font>` open on every line."""
 
-_FORMATTING = {"a", "b", "big", "em", "font", "i", "small", "span", "strong", "u"}
+# Old pages leave a `<font>` open on every line.
+_FORMATTING = re.compile(r"</?(?:b|big|em|font|i|small|span|strong|u)(?=[\s>])", re.IGNORECASE)
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noscript")
-# XHTML's way to write these empty would make the rest of the page their content.
-_SELF_CLOSED = re.compile(rf"<({'|'.join(_RAW_TEXT)})\b([^<>]*)/>".encode(), re.IGNORECASE)
+_XHTML = re.compile(r"\s*<\?xml\b")
+# In HTML, XHTML's way to write an empty element would make the rest of the page its content.
+_SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:-]*+)([^<>]*)/>", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.DOTALL)
+# The parser drops a line break that comes right after this tag, and we count lines.
+_PRE = re.compile(r"<pre\b[^<>]*>", re.IGNORECASE)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][a-z0-9-]*")
-_REPLACEMENT = "\ufffd"
 
 
 class Page(NamedTuple):
@@ -29,72 +34,92 @@ class Page(NamedTuple):
     """By an element, and `text` or `tail`."""
 
 
-def parse_html(source: Source, content: bytes, encoding: str | None) -> Page:
-    """An `encoding` overrules what the page declares. A page that declares none is UTF-8."""
-    lines: dict[tuple[object, int], int] = {}
-    base: Any = html5lib.getTreeBuilder("etree")
+def decode_as_labelled(content: bytes, label: str) -> str:
+    """As a browser does, for which `iso-8859-1` means Windows-1252. Raises LookupError for an unknown label."""
+    return content.decode(f"whatwg-{turbohtml.parse(b'', encoding=label).encoding}")
 
-    class Builder(base):  # type: ignore[misc]
-        def insertText(self, data: str, parent: Any = None) -> None:
-            element = (parent or self.openElements[-1])._element
-            if (element, len(element)) not in lines:
-                lines[element, len(element)] = line() - data.count("\n")
-            super().insertText(data, parent)
 
-        def insertElementNormal(self, token: Any) -> Any:
-            if len(self.openElements) > MAX_ELEMENT_DEPTH:
-                _check_depth(source, [element.name for element in self.openElements], line())
-            return super().insertElementNormal(token)
+def decode_html(source: Source, content: bytes) -> str:
+    """`--encoding` overrules what the page declares. A page that declares nothing is UTF-8."""
+    if not source.encoding:
+        page = turbohtml.parse(content, positions=False)
+        label = page.encoding if page.encoding_confidence == "certain" else "utf-8"
+        if "\ufffd" not in (text := decode_as_labelled(content, str(label))):
+            return text.removeprefix("\ufeff")
+    return source.decoded(content).removeprefix("\ufeff")
 
-    def line() -> int:
-        return int(parser.tokenizer.stream.position()[0])
 
-    parser: Any = html5lib.HTMLParser(Builder, namespaceHTMLElements=False)
-    content = _without_unclosed_marks(source, _SELF_CLOSED.sub(rb"<\1\2></\1>", content))
-    parsed = parser.parse(
-        content, override_encoding=encoding, default_encoding="utf-8", useChardet=False, scripting=True
+def parse_html(source: Source, html: str) -> Page:
+    html = _without_unclosed_marks(source, from_xhtml(html) if _XHTML.match(html) else _closed(html, _RAW_TEXT))
+    html = _PRE.sub(r"\g<0><!---->", html)
+    try:
+        return _as_lxml(source, html)
+    except DataError:
+        return _as_lxml(source, _FORMATTING.sub("<wbr", html))
+
+
+def from_xhtml(xhtml: str) -> str:
+    return _closed(_CDATA.sub(lambda found: escape(found[1]), xhtml), None)
+
+
+def _closed(html: str, names: tuple[str, ...] | None) -> str:
+    """With an end tag for each `<name/>`."""
+    return _SELF_CLOSED.sub(
+        lambda tag: f"<{tag[1]}{tag[2]}></{tag[1]}>" if names is None or tag[1].lower() in names else tag[0], html
     )
-    page = _as_lxml(parsed, lines)
-    if any(_REPLACEMENT in text for text in page.root.itertext()):
-        source.encoding = parser.tokenizer.stream.charEncoding[0].codec_info.name
-        source.decoded(content)
-    return page
 
 
-def _check_depth(source: Source, names: list[str], line: int) -> None:
-    if len(names) > MAX_DEPTH_WITH_FORMATTING or sum(name not in _FORMATTING for name in names) > MAX_ELEMENT_DEPTH:
-        raise source.error(f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}", line)
-
-
-def _without_unclosed_marks(source: Source, content: bytes) -> bytes:
+def _without_unclosed_marks(source: Source, html: str) -> str:
     """A browser would show nothing after one."""
-    for opening, closing in [
-        (rb"<!--", b"-->"),
-        *((rf"<{tag}(?:\s[^<>]*)?>".encode(), f"</{tag}".encode()) for tag in _RAW_TEXT),
-    ]:
-        start = content.lower().rfind(closing) + 1
-        if mark := re.compile(opening, re.IGNORECASE).search(content, start):
-            line = content.count(b"\n", 0, mark.start()) + 1
-            source.warn(f"{mark[0].decode(errors='replace')} is never closed, so what follows is read as text", line)
-            content = content[:start] + mark.re.sub(b"", content[start:])
-    return content
+    for opening, closing in [("<!--", "-->"), *((rf"<{tag}(?:\s[^<>]*)?>", f"</{tag}") for tag in _RAW_TEXT)]:
+        start = max((found.end() for found in re.finditer(closing, html, re.IGNORECASE)), default=0)
+        if mark := re.compile(opening, re.IGNORECASE).search(html, start):
+            line = html.count("\n", 0, mark.start()) + 1
+            source.warn(f"{mark[0]} is never closed, so what follows is read as text", line)
+            html = html[:start] + mark.re.sub("", html[start:])
+    return html
 
 
-def _as_lxml(parsed: ElementTree.Element, lines: dict[tuple[object, int], int]) -> Page:
-    """Whose elements know their parents. A comment is an element with nothing in it."""
-    page = Page(etree.Element("html"), {})
-    stack = [(parsed, page.root)]
+def _as_lxml(source: Source, html: str) -> Page:
+    """A comment becomes an element with nothing in it."""
+    parsed = turbohtml.parse(html, source_locations=True, scripting=True, allow_declarative_shadow_roots=False)
+    page, line = Page(etree.Element("html"), {}), 1
+    # Each open element's children that are still to come, its copy, and the line that it ends on.
+    stack: list[tuple[Iterator[turbohtml.Node], Element, int]] = [(iter(parsed.children), page.root, 0)]
+    last, place = page.root, "text"
     while stack:
-        old, new = stack.pop()
-        new.text = _NOT_XML.sub(" ", old.text or "")
-        page.lines[new, "text"] = lines.get((old, 0), 0)
-        for index, child in enumerate(old, 1):
-            is_comment = not isinstance(child.tag, str)
-            name = "comment" if is_comment else child.tag.rpartition("}")[2]
-            attributes = {key: _NOT_XML.sub(" ", value) for key, value in child.items() if _NAME.fullmatch(key)}
-            copy = etree.SubElement(new, name if _NAME.fullmatch(name) else "span", attributes)
-            copy.tail = _NOT_XML.sub(" ", child.tail or "")
-            page.lines[copy, "tail"] = lines.get((old, index), 0)
-            if not is_comment:
-                stack.append((child, copy))
+        children, parent, end_line = stack[-1]
+        node = next(children, None)
+        if node is None:
+            stack.pop()
+            last, place, line = parent, "tail", end_line or line
+        elif isinstance(node, turbohtml.Text):
+            page.lines.setdefault((last, place), line)
+            setattr(last, place, (getattr(last, place) or "") + _NOT_XML.sub(" ", node.data))
+            line += node.data.count("\n")
+        elif isinstance(node, turbohtml.Comment):
+            last, place = etree.SubElement(parent, "comment"), "tail"
+            line += node.data.count("\n")
+        elif isinstance(node, turbohtml.DocumentFragment):
+            # A template's content is shown only if it is a shadow root.
+            if parent.get("shadowrootmode"):
+                parent.tag = "div"
+                stack[-1] = (iter(node.children), parent, end_line)
+        elif isinstance(node, turbohtml.Element):
+            tags = node.source_location
+            line = tags.start_tag.end_line if tags else line
+            if len(stack) > MAX_ELEMENT_DEPTH:
+                raise source.error(f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}", line)
+            last, place = _copy(node, parent), "text"
+            stack.append((iter(node.children), last, tags.end_tag.end_line if tags and tags.end_tag else 0))
     return page
+
+
+def _copy(element: turbohtml.Element, parent: Element) -> Element:
+    values = {key: " ".join(value) if isinstance(value, list) else value or "" for key, value in element.attrs.items()}
+    # EPUB's older names for ARIA's roles.
+    for kind in {"noteref", "pagebreak"}.intersection(values.get("epub:type", "").split()):
+        values["role"] = f"doc-{kind}"
+    attributes = {key: _NOT_XML.sub(" ", value) for key, value in values.items() if _NAME.fullmatch(key)}
+    name = element.tag.rpartition(":")[2]
+    return etree.SubElement(parent, name if _NAME.fullmatch(name) else "span", attributes)

@@ -1,11 +1,23 @@
 """Spelling out what inline markup says, where dropping the tags would change a fact: powers, formulae, ticks."""
 
 import re
+from string import ascii_lowercase
 
 from lxml.etree import _Element as Element
 
+from rsttools.core.list_markers import ROMAN_NUMERALS
+
 FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
+REFERENCES = "works-cited"
+"""The tag that our own converters give a list of references, which has a `<p>` for each."""
+VERSION_NOTES = {
+    "deprecated": "(deprecated since version {})",
+    "versionadded": "(added in version {})",
+    "versionchanged": "(changed in version {})",
+    "versionremoved": "(removed in version {})",
+}
+"""Sphinx's directives whose name says what their text does not."""
 
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
 _TEX_DELIMITERS = re.compile(r"\s*(?:\\[(\[]|\{\\(?:display|text)style)(.*)(?:\\[)\]]|\})\s*", re.DOTALL)
@@ -20,17 +32,35 @@ def spell_out(root: Element) -> None:
     for element in list(root.iter("del", "s", "strike")):
         _replace(element, "")
     _spell_out_formulae(root)
-    for element in reversed(list(root.iter("sup", "sub", "input", "q", "span"))):
-        if element.tag == "span":
-            if element.get("data-cites") and not _text(element):
-                _replace(element, f"[{element.get('data-cites', '').replace(' ', '; ')}]")
-        elif element.tag == "input":
+    for picture in list(root.iter("svg")):
+        if labels := " ".join(map(_text, picture.iter("text", "foreignobject", "foreignObject"))).strip():
+            _replace(picture, labels)
+            picture.tag = "figcaption"
+    for link in root.findall(".//a[@role='doc-noteref']"):
+        if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
+            _replace(link, superscript(_text(link), "", is_link=True))
+    for element in reversed(list(root.iter("sup", "sub", "input", "q"))):
+        if element.tag == "input":
             is_box = element.get("type") == "checkbox" and next(element.iterancestors("li", "td"), None) is not None
-            _replace(element, "" if not is_box else "[ ] " if element.get("checked") is None else "[x] ")
+            _replace(element, box(element.get("checked") is not None) if is_box else "")
         elif element.tag == "q":
             _replace(element, f"“{_text(element)}”")
         else:
-            _replace(element, _off_the_line(element))
+            # Word processors often raise the space beside a mark too.
+            typed = "".join(map(str, element.itertext()))
+            before, after = (" " if edge.isspace() else "" for edge in (typed[:1], typed[-1:]))
+            _replace(element, before + _off_the_line(element) + after)
+
+
+def numeral(number: int, style: str) -> str:
+    """An item's number, in a style that is named by its first: `1`, `a`, `A`, `i` or `I`."""
+    names = {"a": ["", *ascii_lowercase], "i": ROMAN_NUMERALS}.get(style.lower(), [])
+    name = names[number] if 0 < number < len(names) else str(number)
+    return name.upper() if style.isupper() else name
+
+
+def box(is_ticked: bool) -> str:
+    return "[x] " if is_ticked else "[ ] "
 
 
 def _text(element: Element) -> str:
@@ -55,16 +85,16 @@ def superscript(text: str, before: str, is_link: bool = False) -> str:
     if _ON_THE_LINE.fullmatch(text):
         return text
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before[-3:])
-    return f"[{text}]" if is_note else f"^{_grouped(text)}"
+    return f"[{text}]" if is_note else f"^{grouped(text)}"
 
 
 def subscript(text: str, before: str) -> str:
     if _ON_THE_LINE.fullmatch(text) or text.isdecimal() and not before[-1:].isdigit():
         return text
-    return f"_{_grouped(text)}"
+    return f"_{grouped(text)}"
 
 
-def _grouped(text: str) -> str:
+def grouped(text: str) -> str:
     return text if _SIMPLE.fullmatch(text) else f"({text})"
 
 
@@ -110,7 +140,7 @@ def _linear(math: Element) -> str:
         parts = [done.pop(child) for child in element]
         template = _MATHML.get(str(element.tag), "")
         if template and template.count("{}") == len(parts):
-            done[element] = template.format(*map(_grouped, parts))
+            done[element] = template.format(*map(grouped, parts))
         elif element.tag == "msqrt":
             done[element] = f"√({''.join(parts)})"
         else:

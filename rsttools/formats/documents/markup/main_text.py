@@ -31,8 +31,13 @@ _HIDDEN_CLASSES = {
     "linenos",
     "footnote-back",
 }
+_PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
+_PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
+_FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
 _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
+_PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul", "ol", "dl", "table", "details")
+_SENTENCE_END = re.compile(r"\w[.!?。！？][\"'”’)]?(?:\s|$)")
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 
@@ -42,14 +47,18 @@ class MainText:
         self._root = root
         self._is_whole_page = is_whole_page
         self._tops: set[Element] = set()
+        self._folded = {id for ids in root.xpath("//@aria-controls") for id in str(ids).split()}
         if is_whole_page:
             mains = (found for found in root.iter("*") if found.tag == "main" or found.get("role") == "main")
-            self._tops = {main for main in mains if self._lengths[main][0] and not _is_hidden(main)}
+            self._tops = {main for main in mains if self._lengths[main][0] and not self._is_hidden(main)}
         if self._tops and not any(top.find(".//h1") is not None for top in self._tops):
             self._tops.update(_title_above(root, self._tops))
         if self._tops:
-            in_main = {inner for top in self._tops for inner in top.iter()}
-            self._tops.update([e for e in root.iter("article", "p") if e not in in_main and self._is_prose(e)])
+            taken = {related for top in self._tops for related in (*top.iter(), *top.iterancestors())}
+            for element in root.iter(*_PROSE_HOLDERS):
+                if element not in taken and self._is_prose(element):
+                    self._tops.add(element)
+                    taken.update(element.iter())
         self._in_tops = {inner for top in self._tops for inner in top.iter()}
         self._above = {ancestor for top in self._tops for ancestor in top.iterancestors()}
 
@@ -62,19 +71,38 @@ class MainText:
             return None
         if reason := _BY_TAG.get(str(element.tag)):
             return reason
-        if _is_hidden(element):
+        if self._is_hidden(element):
             return UNSEEN
         if in_wrapper or self._is_whole_page and self._is_surrounding(element):
             return MENUS if self._lengths[element][0] else UNSEEN
         return None
 
+    def _is_hidden(self, element: Element) -> bool:
+        """What a click on a tab or a fold would show is not hidden."""
+        classes, role = element.get("class", ""), element.get("role")
+        is_fold = role in ("tab", "tabpanel") or element.get("id") in self._folded or _FOLD_NAME.search(classes)
+        if element.tag == "button":
+            is_label = is_fold or element.get("aria-controls") or element.get("aria-expanded")
+            return not is_label and next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
+        if element.tag == "a" and "#" in element.get("href", "") and (element.text or "").strip() in _PERMALINKS:
+            return True
+        if role == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split()):
+            return bool(_PAGE_NUMBER.fullmatch("".join(map(str, element.itertext()))))
+        is_marked = element.get("hidden") not in (None, "until-found")
+        return (
+            (not is_fold and (is_marked or bool(_HIDDEN_STYLE.search(element.get("style", "")))))
+            or (element.tag == "dialog" and element.get("open") is None)
+            or not _HIDDEN_CLASSES.isdisjoint(classes.split())
+        )
+
     def _is_prose(self, element: Element) -> bool:
         """Not every page puts all of its text in its main element."""
-        is_sentence = "".join(map(str, element.itertext())).rstrip().endswith((".", "!", "?", "。"))
-        if not is_sentence and element.tag == "p" or self._is_mostly_links(element):
+        if self._is_mostly_links(element):
+            return False
+        if element.tag != "article" and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
             return False
         return not any(
-            part.tag in ("header", "footer", "aside", *_BY_TAG) or _is_hidden(part) or self._is_surrounding(part)
+            part.tag in ("header", "footer", *_BY_TAG) or self._is_hidden(part) or self._is_surrounding(part)
             for part in (element, *element.iterancestors())
         )
 
@@ -83,7 +111,10 @@ class MainText:
         if role in _MENU_ROLES:
             return True
         if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
-            in_text = self._tops or next(element.iterancestors("article", "section", "blockquote"), None) is not None
+            in_text = any(
+                above.tag in ("article", "section", "blockquote", "main", "figure") or above.get("role") == "main"
+                for above in element.iterancestors()
+            )
             holds_title = element.tag != "footer" and element.find(".//h1") is not None
             if not in_text and not holds_title and (element.tag != "aside" or self._is_mostly_links(element)):
                 return True
@@ -136,14 +167,5 @@ def _title_above(root: Element, mains: set[Element]) -> list[Element]:
     return title
 
 
-def _is_hidden(element: Element) -> bool:
-    if element.tag == "button":
-        return next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
-    if element.tag == "a" and element.get("href", "").startswith("#") and (element.text or "").strip() in _PERMALINKS:
-        return True
-    return (
-        element.get("hidden") not in (None, "until-found")
-        or (element.tag == "dialog" and element.get("open") is None)
-        or bool(_HIDDEN_STYLE.search(element.get("style", "")))
-        or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
-    )
+def is_tab_label(element: Element) -> bool:
+    return element.get("role") == "tab" or element.tag == "label" and "tab" in element.get("for", "").lower()

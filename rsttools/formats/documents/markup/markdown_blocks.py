@@ -15,6 +15,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
+from rsttools.formats.documents.completeness import NOT_INCLUDED
+from rsttools.formats.documents.markup.inline import VERSION_NOTES
 from rsttools.formats.source import Source
 
 MAX_MARKDOWN_DEPTH = 40
@@ -26,10 +28,27 @@ PARAGRAPH_END = "<wbr><hr>"
 
 _MOST_MENDINGS = 6
 _TAB = re.compile(r'===[+!]* (?=".*"$)')
+_INLINE_FORMULA = re.compile(
+    r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
+    re.DOTALL,
+)
+_SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
+_VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
+BOX_KINDS = re.compile(
+    r"(?:abstract|attention|bug|caution|danger|details|error|example|failure|hint|important|info|note|question|quote"
+    r"|success|tab|tip|warning)\b",
+    re.IGNORECASE,
+)
+_INCLUDE = re.compile(
+    r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
+    r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]",
+    re.IGNORECASE | re.MULTILINE,
+)
 # Typed by accident with Option or AltGr still held, and never meant as text there.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0")
 _PROSE_DIRECTIVE = re.compile(
-    r"\s*\{(?:(?P<titled>admonition|deprecated|dropdown|topic|versionadded|versionchanged)"
+    r"\s*\{(?:(?P<titled>admonition|deprecated|dropdown|topic|versionadded|versionchanged"
+    r"|tab|tab-item|tab-set|tabs|group-tab|toggle|card|grid-item-card|sidebar|margin|epigraph|rubric)"
     r"|attention|caution|danger|error|hint|important|note|seealso|tip|warning)\}(?P<rest>.*)"
 )
 _DIRECTIVE_OPTION = re.compile(r"\s*:[\w-]+:(?:\s|$)")
@@ -42,13 +61,24 @@ def markdown_parser() -> MarkdownIt:
     parser.use(admon_plugin).use(amsmath_plugin).use(deflist_plugin).use(myst_role_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.use(container_plugin, "box", validate=lambda *_: True)
-    # Prices have dollar signs too.
-    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False, double_inline=True)
+    parser.use(dollarmath_plugin, allow_blank_lines=False)
+    parser.inline.ruler.at("math_inline", _inline_formula)
     parser.inline.ruler.before("text", "line_ends", _mark_line_ends)
     # Targets are dropped, and a link that is refused for its target would stay in the text as markup.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser
+
+
+def _inline_formula(state: StateInline, silent: bool) -> bool:
+    """Prices and the shell's variables have dollar signs too. Where there is a doubt, they stay."""
+    found = _INLINE_FORMULA.match(state.src, state.pos, state.posMax)
+    if not found or not _SIGN_OF_TEX.search(found["tex"]) and not _VARIABLES.fullmatch(found["tex"].strip()):
+        return False
+    if not silent:
+        state.push("math_inline", "math", 0).content = found["tex"].strip()
+    state.pos = found.end()
+    return True
 
 
 def _mark_line_ends(state: StateInline, silent: bool) -> bool:
@@ -78,19 +108,47 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
             raise source.error(f"its lists and quotes nest deeper than the limit of {MAX_MARKDOWN_DEPTH}", line)
         if token.type == "inline" and len(token.content) > MAX_PARAGRAPH:
             raise source.error(f"a paragraph is longer than the limit of {MAX_PARAGRAPH:,} characters", line)
+        if token.type in ("inline", "html_block"):
+            token.content = _without_includes(source, token.content, line or 1)
+        elif token.type == "fence":
+            for include in _INCLUDE.findall(token.content):
+                source.warn(NOT_INCLUDED.format(include.strip()), line)
+            if token.info.startswith(("{include}", "{literalinclude}")):
+                source.warn(NOT_INCLUDED.format(token.info), line)
     return tokens
+
+
+def _without_includes(source: Source, text: str, line: int) -> str:
+    """One between backticks is only mentioned."""
+
+    def dropped(found: re.Match[str]) -> str:
+        if text.count("`", 0, found.start()) % 2:
+            return found[0]
+        source.warn(NOT_INCLUDED.format(found[0].strip()), line + text.count("\n", 0, found.start()))
+        # A template's tag may show words of its own, and is dropped later.
+        return found[0] if found[0].startswith(("{%", "{{<", "{{%")) else ""
+
+    return _INCLUDE.sub(dropped, text)
 
 
 def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) -> None:
     if token.type == "paragraph_open":
         for number in range(first, end):
             lines[number] = _TAB.sub("!!! tab ", _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", lines[number]))
+    elif token.type == "admonition_open":
+        margin, mark, title = lines[first].partition(token.markup)
+        has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])
+        # `!!! That was close` is a sentence.
+        if not BOX_KINDS.match(title.strip()) and not has_content:
+            lines[first] = f"{margin}\\{mark}{title}"
     elif token.type == "fence":
         is_closed = end - 1 > first and set(lines[end - 1].strip(" \t>")) == set(token.markup)
         margin = lines[first].partition(token.markup)[0]
         if directive := _PROSE_DIRECTIVE.match(token.info):
             # MyST fences a note or a warning like code.
             rest = directive["rest"].strip()
+            if directive["titled"] in VERSION_NOTES:
+                rest = VERSION_NOTES[directive["titled"]].format(rest)
             lines[first] = margin + (rest and PARAGRAPH_END + rest + (PARAGRAPH_END if directive["titled"] else ""))
             if is_closed:
                 lines[end - 1] = lines[end - 1].partition(token.markup)[0]

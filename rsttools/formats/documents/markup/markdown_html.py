@@ -8,19 +8,24 @@ from typing import Any
 from markdown_it.token import Token
 
 from rsttools.formats.documents.markup.inline import FORMULA
-from rsttools.formats.documents.markup.markdown_blocks import block_tokens, markdown_parser
+from rsttools.formats.documents.markup.markdown_blocks import BOX_KINDS, block_tokens, markdown_parser
 from rsttools.formats.source import Source
 
 _OPENING_MARK = re.compile(r"^(?:\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$)", re.I)
 _ATTRIBUTES = re.compile(r"\{(?::|\s?[#.][A-Za-z])[^{}\n]{0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
-_TEMPLATE_TEXT = re.compile(r'\b(?:content|text|caption)="([^"]*)"')
-_BOX_TITLE = re.compile(r"\s*(?:\{[^\n{}]*\}|[\w-]+)?\s*\[?(.*?)\]?\s*$")
+_TEMPLATE_TEXT = re.compile(r'(?:\b(?:content|text|caption|title|label|name|header|tabName)=|\btab\s+)"([^"]*)"')
+_OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
+_LABEL = re.compile(r"""\s(?:label|title|heading|summary|caption|description)=\{?(?:"([^"]*)"|'([^']*)')""")
+_TAB_VALUE = re.compile(r"""\s(?:value|name)=(?:"([^"]*)"|'([^']*)')""")
+_BOX_KIND = re.compile(rf"\s*(?:\{{[^\n{{}}]*\}}|{BOX_KINDS.pattern}|[a-z-]+(?=\[|\s*$|\s*\{{))?", re.IGNORECASE)
+_CODE_TITLE = re.compile(r"""\b(?:title|tab|label)=["']([^"']*)|\s\[([^\]]*)\]|^\{[\w:-]+\}\s+(.*\s.*)""")
 _ROLE_TARGET = re.compile(r"(?<=\S) <[^<>]+>$")
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
 _NEEDS_NO_END = "br hr img wbr input source col p li dt dd tr td th thead tbody div center details"
 # Indented by habit, and not as code.
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
+_SHORTEST_DESCRIPTION = 4
 _FOOTNOTES = {"footnote_reference_open": "<ul><li>", "footnote_reference_close": "</li></ul>"}
 
 
@@ -30,6 +35,7 @@ def as_html(source: Source, text: str) -> str:
     for token in tokens:
         if token.type == "inline":
             content = _ATTRIBUTES.sub("", _OPENING_MARK.sub("", token.content))
+            content = _OUTSIDE_CODE.sub(lambda part: _without_template_tags(part[0]) if part[1] else part[0], content)
             token.children = parser.inline.parse(content, parser, references, [])
     markup = (part.content for token in tokens for part in (token, *(token.children or ())) if "html" in part.type)
     closed = {tag[2].lower() for content in markup for tag in _TAG.finditer(content) if tag[1]}
@@ -54,14 +60,16 @@ def _block(token: Token, closed: set[str]) -> str:
         return "<p>" + re.sub(r"\n(?=[ \t]*\n)", "\n<p>", text) + "</p>"
     if token.type in ("fence", "code_block"):
         tag = FORMULA if token.info.strip(" {}") == "math" else "pre"
-        return f"<{tag}><!---->{text}</{tag}>"
+        title = _CODE_TITLE.search(token.info)
+        caption = f"<figcaption>{escape(''.join(title.groups('')))}</figcaption>" if title else ""
+        return f"{caption}<{tag}>{text}</{tag}>"
     if token.type in ("math_block", "math_block_label", "amsmath"):
         return f"<{FORMULA}>{text}</{FORMULA}>"
     if token.type == "html_block":
-        return _with_mentions_as_text(token.content.removesuffix("\n"), closed)
+        return _with_mentions_as_text(_without_template_tags(token.content.removesuffix("\n")), closed)
     if token.type == "container_box_open":
-        title = _BOX_TITLE.match(token.info)
-        return f"<div><p>{escape(title[1] if title else '')}</p>"
+        title = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
+        return f"<div><p>{escape(title.removeprefix('[').removesuffix(']'))}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
     return _FOOTNOTES.get(token.type) or (f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>")
@@ -73,22 +81,30 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
     def kept(tag: re.Match[str]) -> str:
         is_markup = tag[2].lower() in closed or "=" in tag[3] or tag[3].endswith("/")
         needs_no_end = tag[2] in _NEEDS_NO_END.split() and not tag[3].strip() or tag[2] in ("BR", "HR")
-        return tag[0] if is_markup or needs_no_end else escape(tag[0])
+        if not is_markup and not needs_no_end:
+            return escape(tag[0])
+        # A component of MDX shows some of its attributes, such as a tab's label.
+        if tag[2] not in (tag[2].lower(), tag[2].upper()):
+            labels = _LABEL.findall(tag[3]) or (_TAB_VALUE.findall(tag[3]) if "Tab" in tag[2] else [])
+            if labels or "Tab" in tag[2]:
+                return "<hr>" + _line_ends(tag[0].count("\n")) + "".join(f"{''.join(one)}<hr>" for one in labels)
+        return tag[0]
 
     return _TAG.sub(kept, html)
 
 
+def _without_template_tags(text: str) -> str:
+    """The tags of Jekyll, Hugo and GitBook, but for the words that they show."""
+    return _TEMPLATE_TAG.sub(lambda tag: " ".join(_TEMPLATE_TEXT.findall(tag[0])), text)
+
+
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
-    if [token.type for token in tokens] == ["image"]:
-        yield f"<figcaption>{''.join(_inline(tokens[0].children or [], closed))}</figcaption>"
     for token in tokens:
         text = escape(token.content.replace("\n", " "), quote=False)
         if token.type == "text":
-            yield escape(_TEMPLATE_TAG.sub(lambda tag: " ".join(_TEMPLATE_TEXT.findall(tag[0])), token.content))
+            yield escape(token.content)
         elif token.type in ("code_inline", "text_special", "math_inline"):
             yield text
-        elif token.type == "math_inline_double":
-            yield text.strip()
         elif token.type == "myst_role":
             yield escape(_ROLE_TARGET.sub("", token.content), quote=False)
         elif token.type in ("softbreak", "hardbreak"):
@@ -99,3 +115,7 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield "<del>" if token.nesting > 0 else "</del>"
         elif token.type == "html_inline":
             yield _with_mentions_as_text(token.content.replace("\n", " "), closed)
+    # An icon or a badge in a sentence has only a name.
+    for image in tokens:
+        if image.type == "image" and (len(tokens) == 1 or len(image.content.split()) >= _SHORTEST_DESCRIPTION):
+            yield f"<figcaption>{''.join(_inline(image.children or [], closed))}</figcaption>"

@@ -4,18 +4,16 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
-from rsttools.core.list_markers import ROMAN_NUMERALS
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import Page
-from rsttools.formats.documents.markup.inline import FORMULA, spell_out
-from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText
+from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, numeral, spell_out
+from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, is_tab_label
 from rsttools.formats.source import Source
 
 log = logging.getLogger(__name__)
@@ -26,13 +24,14 @@ _BLOCK_TAGS = {
     *HEADINGS,
     *("address", "article", "aside", "body", "caption", "center", "dd", "details", "dialog", "div", "dt", "fieldset"),
     *("figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "nav", "p", "pre"),
-    *("section", "summary", "table", "td", "th", "tr"),
+    *("section", "summary", "table", "td", "th", "tr", FORMULA),
 }
 _ASIDES: dict[str, BlockKind] = {
     **dict.fromkeys(["pre", "xmp", "listing", "plaintext"], "code"),
     **dict.fromkeys(["figcaption", "caption"], "caption"),
     "table": "table",
     FORMULA: "formula",
+    REFERENCES: "references",
 }
 _BETWEEN_CELLS = " | "
 _MOST_COLUMNS_SPANNED = 100
@@ -77,7 +76,10 @@ class _Walker:
 
     def walk(self) -> DocumentBuilder:
         for event, element in etree.iterwalk(self.page.root, events=("start", "end")):
-            self._start(element) if event == "start" else self._end(element)
+            if event == "start":
+                self._start(element)
+            else:
+                self._end(element)
             if text := self._text(element, "text" if event == "start" else "tail"):
                 if not self.open[-1].is_left_out and not self.open[-1].is_wrapper:
                     self.builder.add(text, self.line)
@@ -94,7 +96,7 @@ class _Walker:
         numbers = [0]
         walk = etree.iterwalk(top, events=("start", "end"))
         for event, element in walk:
-            if event == "start" and element is not top and self.main_text.why_left_out(element, False):
+            if event == "start" and self.main_text.why_left_out(element, False):
                 walk.skip_subtree()
                 continue
             ends_line = element.tag == "br" or element.tag in _BLOCK_TAGS and "".join(parts[-1]).strip()
@@ -121,6 +123,8 @@ class _Walker:
     def _add_aside(self, kind: BlockKind, element: Element) -> None:
         if kind != "table":
             lines = self._lines(element) if kind == "code" else [self._on_one_line(element)]
+            if kind == "references":
+                lines = [self._on_one_line(work) for work in element]
             self.builder.add_aside(kind, [(text, line or self.line) for text, line in lines])
             return
         for caption in element.iterchildren("caption"):
@@ -141,17 +145,14 @@ class _Walker:
         step = 1 if steps.get("reversed") is None else -1
         first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
         number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)
-        kind = steps.get("type", "1")
-        names = {"a": ["", *ascii_lowercase], "i": ROMAN_NUMERALS}.get(kind.lower(), [])
-        name = names[number] if 0 < number < len(names) else str(number)
-        return f"{name.upper() if kind.isupper() else name}. "
+        return f"{numeral(number, steps.get('type', '1'))}. "
 
     def _start(self, element: Element) -> None:
         parent, builder, tag = self.open[-1], self.builder, str(element.tag)
         if parent.is_left_out:
             self.open.append(parent)
             return
-        if self._parts_paragraphs(tag):
+        if self._parts_paragraphs(tag) or is_tab_label(element):
             builder.end_paragraph()
         if reason := self.main_text.why_left_out(element, parent.is_wrapper):
             self.left_out.add(reason)
@@ -179,7 +180,7 @@ class _Walker:
         ended, builder, tag = self.open.pop(), self.builder, str(element.tag)
         if ended.is_left_out:
             return
-        if self._parts_paragraphs(tag):
+        if self._parts_paragraphs(tag) or is_tab_label(element):
             builder.end_paragraph()
         if tag in HEADINGS:
             builder.heading_level = None

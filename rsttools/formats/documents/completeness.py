@@ -1,0 +1,43 @@
+"""Saying what a file holds that its document does not."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rsttools.formats.source import Source
+
+NOT_INCLUDED = "a file that it includes is not read: {}"
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_MOST_QUOTED = 5
+
+
+class Converted(NamedTuple):
+    """A file of another format, as HTML."""
+
+    html: str
+    meta: dict[str, str]
+    passages: list[str]
+    """The file's own runs of text, all of which its document should have."""
+
+
+def warn_of_missing(source: Source, passages: Iterable[str], text: str) -> None:
+    """Quote those of the file's own passages that `text` lacks. Only letters and digits are compared."""
+    letters, cursor = _NOT_A_WORD.sub("", text), 0
+    missing: list[str] = []
+    for passage in passages:
+        wanted = _NOT_A_WORD.sub("", passage)
+        if (found := letters.find(wanted, cursor)) >= 0 or (found := letters.rfind(wanted)) >= 0:
+            cursor = found + len(wanted)
+        elif len(missing) == _MOST_QUOTED:
+            missing.append("and more")
+            break
+        else:
+            missing.append(quotation(passage))
+    if missing:
+        source.warn(f"some of its text is missing from the document: {', '.join(missing)}")
+
+
+def quotation(passage: str) -> str:
+    words = " ".join(passage.split())
+    return f"“{words[:200]}…”" if len(words) > 200 else f"“{words}”"

@@ -1,0 +1,181 @@
+"""LaTeX as a stream of tokens, from which macros take their arguments and onto which they expand."""
+
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import NamedTuple
+
+from rsttools.formats.source import Source
+
+PARAGRAPH = "\\par"
+HTML = "\0"
+"""Starts a token that is finished HTML. No source has this character."""
+
+_EXPANSION_PER_TOKEN, _EXPANSION_ALWAYS_ALLOWED = 10, 1_000_000
+_CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|spverbatim"
+_OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}")
+_OWN_COMMENT = re.compile(r"\\excludecomment\s*\{(\w+)\}")
+_TOKEN = r"""
+    (?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?
+      | \\begin\s*\{(?P<hiding>comment|filecontents\*?|CCSXML HIDING)\}.*?(?:\\end\s*\{(?P=hiding)\}|\Z))
+  | \\begin\s*\{(?P<listing>CODE)\}(?:\[[^\]]{0,999}\])?(?:\{\w+\}(?=[ \t]*\n))?
+    (?P<code>.*?)(?:\\end\s*\{(?P=listing)\}|\Z)
+  | \\(?:verb\*?|lstinline(?:\[[^\]\n]{0,99}\])?|mintinline\{\w+\})
+    (?P<mark>[^\w\s{])(?P<verbatim>[^\n]{0,999}?)(?P=mark)
+  | \\(?:url|nolinkurl|path|lstinline|mintinline\{\w+\})\{(?!\#\d)(?P<address>[^{}\n]*)\}
+  | (?P<link>\\href\s*\{[^{}\n]*\})
+  | (?P<blank>[ \t]*+\n[ \t]*+\n\s*) | (?P<space>[ \t]++\n?[ \t]*|\n[ \t]*)
+  | (?P<command>\\[A-Za-z@]+)(?:<[\d+][\d+,.-]*>)?
+  | \\. | \#+[1-9] | \$\$ | ---? | `` | '' | [^\W_]+ | .
+"""
+
+
+class Macro(NamedTuple):
+    parameters: Sequence[str]
+    """Each is `m` for an argument, `o` for an optional one, `s` for a star, or `u` and the token that ends it."""
+    body: Sequence[str]
+    default: Sequence[str] = ()
+    """Of its first optional argument."""
+
+
+def tokenize(text: str) -> Iterator[tuple[str, int]]:
+    """With their lines."""
+    code = "|".join([_CODE, *_OWN_CODE.findall(text)])
+    pattern = _TOKEN.replace("CODE", code).replace("HIDING", "".join(f"|{n}" for n in _OWN_COMMENT.findall(text)))
+    line = 1
+    for found in re.finditer(pattern, text, re.VERBOSE | re.DOTALL):
+        kind = found.lastgroup
+        if kind == "code":
+            yield f"{HTML}<pre>{escape(found[kind])}</pre>", line
+        elif kind in ("verbatim", "address"):
+            yield HTML + escape(found[kind] if kind == "verbatim" else re.sub(r"\\(?=\W|_)", "", found[kind])), line
+        elif kind == "blank":
+            yield PARAGRAPH, line
+        elif kind == "space":
+            yield "\n" if "\n" in found[0] else " ", line
+        elif kind not in ("comment", "link"):
+            yield found["command"] or found[0], line
+        line += found[0].count("\n")
+
+
+class Tokens:
+    def __init__(self, source: Source, text: str) -> None:
+        self.source = source
+        self._stack: list[str] = []
+        self._lines = array("l")
+        for token, line in tokenize(text):
+            self._stack.append(token)
+            self._lines.append(line)
+        self._stack.reverse()
+        self._unread = len(self._stack)
+        self._allowance = _EXPANSION_ALWAYS_ALLOWED + _EXPANSION_PER_TOKEN * len(self._stack)
+        self.command = ""
+        """The latest one, for messages."""
+
+    def __contains__(self, token: str) -> bool:
+        return token in self._stack
+
+    @property
+    def line(self) -> int:
+        """Of the last token that was taken from the file itself."""
+        return self._lines[max(0, len(self._lines) - self._unread - 1)]
+
+    def take(self) -> str:
+        """The next token, which at the end is empty."""
+        if not self._stack:
+            return ""
+        token = self._stack.pop()
+        self._unread = min(self._unread, len(self._stack))
+        return token
+
+    def ahead(self, count: int = 1) -> str:
+        return "".join(reversed(self._stack[-count:]))
+
+    def put_back(self, tokens: Sequence[str]) -> None:
+        self._allowance -= len(tokens) + 1
+        if self._allowance < 0:
+            raise self.source.error(f"{self.command} expands without end, or nests too deeply", self.line)
+        self._stack += reversed(tokens)
+
+    def skip_spaces(self) -> None:
+        while self.ahead().isspace():
+            self.take()
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        """Pass over what matches in the next few tokens."""
+        found = pattern.match(self.ahead(30))
+        length = found.end() if found else 0
+        while length > 0:
+            token = self.take()
+            length -= len(token)
+            if length < 0:
+                self.put_back([token[length:]])
+        return bool(found)
+
+    def argument(self) -> list[str]:
+        self.skip_spaces()
+        if self.ahead() in ("", "}", PARAGRAPH):
+            return []
+        token = self.take()
+        if token.isalnum() and token[1:]:
+            self.put_back([token[1:]])
+            return [token[0]]
+        if token != "{":
+            return [token]
+        line = self.line
+        if (inside := self.until("}")) is None:
+            self.source.warn(f"the brace after {self.command} is never closed, so what follows is read as text", line)
+        return inside or []
+
+    def optional(self) -> list[str] | None:
+        if not self.ahead(2).lstrip().startswith("["):
+            return None
+        self.skip_spaces()
+        self.take()
+        if (inside := self.until("]", PARAGRAPH)) is None:
+            self.put_back(["["])
+        return inside
+
+    def until(self, end: str, too_far: str = "") -> list[str] | None:
+        """The tokens up to one that is outside all braces. If there is none, nothing is taken."""
+        taken: list[str] = []
+        depth, unread = 0, self._unread
+        while (token := self.take()) and (depth or token != end):
+            taken.append(token)
+            depth += {"{": 1, "}": -1}.get(token, 0)
+            if depth < 0 or token == too_far:
+                break
+        if token == end and depth == 0:
+            return taken
+        self.put_back(taken)
+        self._unread = unread
+        return None
+
+    def name(self) -> str:
+        return "".join(self.argument()).strip()
+
+    def arguments(self, parameters: Sequence[str], default: Sequence[str] = ()) -> list[Sequence[str]]:
+        found: list[Sequence[str]] = []
+        for kind in parameters:
+            if kind == "m":
+                found.append(self.argument())
+            elif kind == "o":
+                given = self.optional()
+                found.append(default if given is None else given)
+                default = ()
+            elif kind == "s":
+                found.append([self.take()] if self.ahead() == "*" else [])
+            else:
+                found.append(self.until(kind[1:]) or [])
+        return found
+
+    def expand(self, macro: Macro) -> None:
+        arguments = self.arguments(macro.parameters, macro.default)
+        for token in reversed(macro.body):
+            if token[0] != "#" or len(token) == 1:
+                self.put_back([token])
+            elif token[1] == "#":
+                self.put_back([token[1:]])
+            elif int(token[1]) <= len(arguments):
+                self.put_back(arguments[int(token[1]) - 1])

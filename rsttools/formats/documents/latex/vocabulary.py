@@ -1,0 +1,139 @@
+"""What the commands and environments of LaTeX and its common packages show. Any other keeps its arguments' words."""
+
+import re
+
+from rsttools.formats.documents.latex.tokens import HTML, Macro
+from rsttools.formats.documents.markup.inline import REFERENCES
+
+# By their parameters and what they show. `<@x>` and `</@>` enclose what is moved: to the notes, say.
+_COMMANDS = {
+    ("som", "<h1>#3</h1>"): "part chapter",
+    ("som", "<h2>#3</h2>"): "section addsec",
+    ("som", "<h3>#3</h3>"): "subsection frametitle",
+    ("som", "<h4>#3</h4>"): "subsubsection",
+    ("som", "<h5>#3</h5>"): "paragraph",
+    ("som", "<h6>#3</h6>"): "subparagraph",
+    ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
+    ("som", "<@author><hr>#3<hr></@>"): "author",
+    ("om", "<@date><hr>#2<hr></@>"): "date",
+    ("om", "<@front><hr>#2<hr></@>"): "subtitle affiliation affil address institute email ead keywords dedication",
+    ("om", "<@note>#2</@>"): "footnote footnotetext thanks endnote marginpar sidenote tablefootnote",
+    ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
+    ("smom", "<figcaption>#4</figcaption>"): "captionof",
+    ("om", "<hr>#1<hr>#2"): "subfigure subfloat",
+    ("o", "<li>#1 "): "item",
+    ("om", "<p>[#2] "): "bibitem",
+    ("m", "<sup>#1</sup>"): "textsuperscript inst",
+    ("m", "<sub>#1</sub>"): "textsubscript",
+    ("sm", "“#2”"): "enquote say",
+    ("omm", "#2 #3"): "SI qty",
+    ("ommm", "#2–#3 #4"): "SIrange qtyrange",
+    ("mm", "#1"): "texorpdfstring",
+    ("omm", "#2"): "replaced",
+    ("omm", "#3"): "textcolor colorbox foreignlanguage hyperlink hypertarget rotatebox scalebox",
+    ("smmm", "#4"): "resizebox fcolorbox",
+    ("mmm", "#3"): "multicolumn",
+    ("mmm", "#2 #3"): "ifthenelse iftoggle ifbool",
+    ("omomom", "#6"): "multirow",
+    ("ooomm", "#5"): "parbox",
+    ("moom", "#4"): "raisebox adjustbox",
+    ("oo", ""): "makebox framebox makecell shortstack hyperref added twocolumn footnotemark printbibliography "
+    "linebreak pagebreak nopagebreak toprule midrule bottomrule addlinespace",
+    ("som", ""): "vspace hspace includegraphics epsfig epsfbox psfig plotone color rowcolor cellcolor pagecolor "
+    "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "
+    "hphantom vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
+    "pgfplotsset setlist sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation selectlanguage "
+    "cline noalign stepcounter refstepcounter newlength linespread setstretch enlargethispage includeonly "
+    "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
+    "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
+    "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment",
+    ("omo", ""): "documentclass documentstyle usepackage RequirePackage newcounter",
+    ("omm", ""): "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin settowidth "
+    "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
+    "setbeamertemplate setbeamercolor",
+    ("ommm", ""): "addcontentsline definecolor crefname Crefname specialrule",
+    ("mom", ""): "newcolumntype",
+    ("", "<hr>"): "par and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE",
+    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , \n",
+    ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal underline mbox fbox "
+    "text hl ul uline centerline bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
+    "protect xspace maketitle tableofcontents listoffigures listoftables appendix frontmatter mainmatter backmatter "
+    "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont bfseries mdseries itshape "
+    "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline vfill sloppy nobreak allowbreak "
+    "unskip ignorespaces leavevmode strut begingroup endgroup makeatletter makeatother global long expandafter "
+    "onecolumn linenumbers qed qedhere pause titlepage endhead endfirsthead endfoot endlastfoot FloatBarrier "
+    "center ContinuedFloat startdata enddata / - @ !",
+}
+_ENVIRONMENTS = {
+    ("o", "<ul>", "</ul>"): "itemize description compactitem trivlist",
+    ("mm", "<ul>", "</ul>"): "list",
+    ("o", "<ol>", "</ol>"): "enumerate compactenum",
+    ("", "<blockquote>", "</blockquote>"): "quote quotation verse displayquote",
+    ("", "<@front><hr>", "<hr></@>"): "abstract",
+    ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
+    ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm*",
+    ("omom", "<@float>", "</@>"): "wrapfigure wraptable",
+    ("om", "<table><tr><th>", "</table>"): "tabular longtable supertabular tblr deluxetable deluxetable*",
+    ("mom", "<table><tr><th>", "</table>"): "tabular* tabularx tabulary",
+    ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable multicols spacing adjustbox column",
+    ("m", "", ""): "otherlanguage otherlanguage*",
+    ("omm", "", ""): "CJK CJK*",
+    ("", "", ""): "subequations small footnotesize em sloppypar",
+}
+
+
+def _tokens(template: str) -> list[str]:
+    return [HTML + part if part[0] == "<" else part for part in re.findall(r"<[^<>]*>|#\d|.", template)]
+
+
+COMMANDS = {
+    f"\\{name}": Macro(parameters, _tokens(shown))
+    for (parameters, shown), names in _COMMANDS.items()
+    for name in names.split(" ")
+}
+ENVIRONMENTS = {
+    name: (Macro(parameters, _tokens(opening)), Macro("", _tokens(closing)))
+    for (parameters, opening, closing), names in _ENVIRONMENTS.items()
+    for name in names.split()
+}
+_OPENS_A_BLOCK = re.compile(f"{HTML}<(?:h\\d|li|p|figcaption|@title|@author|@note)>")
+STRUCTURE = {
+    *(name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".join(macro.body))),
+    *("\\begin", "\\end", "\\par", "\\maketitle", "\\cite", "\\ref", "\\label", "\\\\"),
+}
+"""A file that redefines one of these changes only its looks."""
+
+FORMULAE = re.compile(r"(?:equation|displaymath|eqnarray|(?:fl|x)?align(?:at)?|gather|multline|dmath|IEEEeqnarray)\*?")
+PICTURES = ("tikzpicture", "picture", "pspicture", "circuitikz")
+THEOREMS = ("proof", "theorem", "lemma", "corollary", "proposition", "definition", "remark", "example", "conjecture")
+CITATION = re.compile(r"\\(?:[Cc]ite[a-zA-Z]*|(?:paren|text|auto|foot|short|new|online)cite)")
+REFERENCE = re.compile(r"\\(?:[cCvV]|auto|eq|page|name|sub)?ref")
+INCLUSIONS = {
+    **dict.fromkeys(
+        ["\\input", "\\include", "\\subfile", "\\verbatiminput", "\\lstinputlisting", "\\includepdf"], "om"
+    ),
+    **dict.fromkeys(["\\import", "\\subimport", "\\inputminted"], "omm"),
+}
+"""With their parameters, of which the last is the file."""
+_COMBINING = "\u0300\u0301\u0302\u0308\u0303\u0304\u0307\u0306\u030c\u030b\u0327\u0323\u0331\u030a\u0328"
+ACCENTS = dict(zip("`'^\"~=.uvHcdbrk", _COMBINING, strict=True))
+PUNCTUATION = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "'": "’"}
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return dict(pair.split("=", 1) for pair in text.split())
+
+
+LETTERS = _pairs("ss=ß o=ø O=Ø l=ł L=Ł aa=å AA=Å ae=æ AE=Æ oe=œ OE=Œ i=ı j=ȷ th=þ TH=Þ dh=ð dj=đ ng=ŋ")
+SYMBOLS = _pairs(
+    "ldots=… dots=… textellipsis=… S=§ P=¶ dag=† ddag=‡ textdagger=† copyright=© textcopyright=© textregistered=® "
+    "texttrademark=™ pounds=£ textsterling=£ euro=€ texteuro=€ textdollar=$ textdegree=° textpm=± texttimes=× "
+    "textmu=µ textless=< textgreater=> textbar=| textbackslash=\\ slash=/ textasciitilde=~ textasciicircum=^ "
+    "textasciigrave=` textunderscore=_ textbullet=• textendash=– textemdash=— textquotesingle=' textquotedbl=\" "
+    "textquoteleft=‘ textquoteright=’ textquotedblleft=“ textquotedblright=” glqq=„ grqq=“ guillemotleft=« "
+    "guillemotright=» og=« fg=» checkmark=✓ TeX=TeX LaTeX=LaTeX LaTeXe=LaTeX2e BibTeX=BibTeX eg=e.g. ie=i.e. "
+    # The units of siunitx.
+    "nano=n micro=µ milli=m centi=c kilo=k mega=M giga=G metre=m meter=m gram=g kilogram=kg second=s minute=min "
+    "hour=h litre=L liter=L mole=mol kelvin=K celsius=°C degreeCelsius=°C degree=° hertz=Hz watt=W volt=V "
+    "ampere=A joule=J newton=N pascal=Pa byte=B percent=% per=/ squared=^2 cubed=^3"
+)

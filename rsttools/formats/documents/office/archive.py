@@ -1,0 +1,122 @@
+"""The parts of a zip archive, of which none is unpacked before its size has been checked."""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from urllib.parse import unquote
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from rsttools.core.errors import DataError
+from rsttools.formats.source import Source
+
+MAX_ARCHIVE = 200_000_000
+"""In bytes, both packed and unpacked."""
+MAX_MARKUP = 6_000_000
+"""Tags and attributes, each of which takes about 200 bytes once it is parsed."""
+
+
+class Archive:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.content = source.content(MAX_ARCHIVE)
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(self.content))
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            raise self.damaged("it is no zip archive") from error
+        self.members = {member.filename.replace("\\", "/").lower(): member for member in self._zip.infolist()}
+        self._bytes_left, self._markup_left = MAX_ARCHIVE, MAX_MARKUP
+        if sum(member.file_size for member in self._zip.infolist()) > MAX_ARCHIVE:
+            raise self._too_large()
+        # Python unpacks the other methods without a bound, and these formats allow none of them.
+        if any(one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for one in self._zip.infolist()):
+            raise self.damaged("it is compressed by another method than deflate")
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self.members
+
+    def size(self, name: str) -> int:
+        return self.members[name.lower()].file_size if name in self else 0
+
+    def read(self, name: str) -> bytes:
+        if not (member := self.members.get(name.lower())):
+            raise self.damaged(f"it lacks {name}")
+        # A part may be named many times.
+        self._bytes_left -= member.file_size
+        if self._bytes_left < 0:
+            raise self._too_large()
+        try:
+            with self._zip.open(member) as stream:
+                return stream.read(member.file_size + 1)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+            raise self.damaged(f"{name} cannot be unpacked") from error
+
+    def xml(self, name: str, is_optional: bool = False) -> Element:
+        if is_optional and name not in self:
+            return etree.Element("missing")
+        content = self.read(name)
+        self._markup_left -= content.count(b"<") + content.count(b"=")
+        if self._markup_left < 0:
+            raise self.source.error(f"it has more than the limit of {MAX_MARKUP:,} tags and attributes; split it")
+        parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
+        try:
+            return etree.fromstring(content.lstrip(), parser)
+        except etree.XMLSyntaxError as error:
+            raise self.damaged(f"{name}: {error.msg}") from error
+
+    def damaged(self, sign: str) -> DataError:
+        return self.source.error(f"it is damaged, has a password, or is not of the format that its name says: {sign}")
+
+    def _too_large(self) -> DataError:
+        return self.source.error(f"it expands to more than the limit of {MAX_ARCHIVE:,} bytes; split it into several")
+
+
+def linked(part: str, link: str) -> str:
+    """The name of the part that a link in another leads to."""
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(part), unquote(link.partition("#")[0]))).lstrip("/")
+
+
+def tag_of(element: Element) -> str:
+    """Without its namespace, which differs between versions of a format."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element | None, name: str) -> str:
+    """In any namespace. A missing one is empty."""
+    pairs = [] if element is None else element.items()
+    return next((value for key, value in pairs if key.rpartition("}")[2] == name), "")
+
+
+def whole_number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else default
+
+
+def dublin_core(root: Element) -> dict[str, str]:
+    """The metadata that all of these formats keep in the same way."""
+    fields = {"title": "title", "author": "creator", "subject": "subject", "language": "language"}
+    return {
+        key: "; ".join(found.text for found in root.iter(f"{{http://purl.org/dc/elements/1.1/}}{name}") if found.text)
+        for key, name in fields.items()
+    }
+
+
+def styled(html: str, style: str) -> str:
+    """A paragraph, in the element that its style's English name calls for. Files in any language store that name."""
+    style = style.lower()
+    if style in ("code", "source code", "code block", "html preformatted", "preformatted text"):
+        return f"<pre>{html}</pre>"
+    if style in ("caption", "image caption", "table caption"):
+        return f"<figcaption>{html}</figcaption>"
+    if style in ("quote", "intense quote", "block text", "quotations"):
+        return f"<blockquote><p>{html}</p></blockquote>"
+    return f"<h1>{html}</h1>" if style == "title" else f"<p>{html}</p>"
+
+
+def with_notes(html: str, notes: list[str]) -> str:
+    """Also joins what a word processor stores run by run, or line by line."""
+    html += "<ol>" + "".join(f"<li>{note}</li>" for note in notes) + "</ol>"
+    for tag, between in {"sup": "", "sub": "", "blockquote": "", "pre": "\n"}.items():
+        html = html.replace(f"</{tag}><{tag}>", between)
+    return html

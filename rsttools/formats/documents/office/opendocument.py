@@ -1,0 +1,200 @@
+"""An OpenDocument text as HTML, with its tracked changes accepted. An element that is not known here keeps its text."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.completeness import Converted
+from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.office.archive import (
+    Archive,
+    attribute,
+    dublin_core,
+    linked,
+    styled,
+    tag_of,
+    whole_number,
+    with_notes,
+)
+
+_NOT_CONTENT = {
+    *("annotation", "tracked-changes", "note-citation", "number", "page-number", "ruby-text", "script", "forms"),
+    *("binary-data", "table-of-content", "illustration-index", "table-index", "covered-table-cell"),
+}
+_DESCRIPTIONS = re.compile(r".*svg.*\}(?:title|desc)$|.*-source$")
+_ANCHORED = {"text-box", "custom-shape", "rect", "ellipse", "circle", "caption", "line", "polygon", "path", "connector"}
+_MOST_ANCESTORS = 30
+_MOST_REPEATS = 100
+
+
+def convert(archive: Archive) -> Converted:
+    content = archive.xml("content.xml")
+    if (body := content.find("{*}body/{*}text")) is None:
+        raise archive.damaged("it holds no OpenDocument text")
+    text = _Text(archive, archive.xml("styles.xml", is_optional=True), content)
+    html = with_notes(text.html(body, {}), text.notes)
+    meta = dublin_core(archive.xml("meta.xml", is_optional=True))
+    return Converted(html, meta, list(text.passages(body)))
+
+
+class _Text:
+    def __init__(self, archive: Archive, *parts: Element) -> None:
+        self.archive = archive
+        self.notes: list[str] = []
+        self._styles = {
+            (attribute(style, "family"), attribute(style, "name")): style
+            for part in parts
+            for style in part.iter("{*}style", "{*}list-style")
+        }
+        self._outline = parts[0].find(".//{*}outline-style")
+        self._formats: dict[tuple[str, str], dict[str, str]] = {}
+        self._left_out: set[Element] = set()
+        self._hidden: set[Element] = set()
+        """Whose own text is hidden, though a child may show itself again."""
+        self._boxes: list[str] = []
+        """What is anchored in the present paragraph, and will follow it."""
+        self._counts: dict[Element | None, dict[int, int]] = {}
+        """By the style of a list, the latest number at each level."""
+        self._list_style: Element | None = None
+        self._depth = 0
+        self._label = ""
+
+    def passages(self, element: Element) -> Iterator[str]:
+        if element not in self._left_out:
+            if element not in self._hidden:
+                yield from filter(None, [element.text, *(child.tail for child in element)])
+            for child in element:
+                yield from self.passages(child)
+
+    def _format(self, element: Element) -> dict[str, str]:
+        """The properties that it has from its style, whose `name` is that of the nearest one that the user named."""
+        key = "text" if tag_of(element) in ("span", "a") else "paragraph", attribute(element, "style-name")
+        if key not in self._formats:
+            found: dict[str, str] = {}
+            style = self._styles.get(key)
+            for _ in range(_MOST_ANCESTORS):
+                if style is None:
+                    break
+                own = {name.rpartition("}")[2]: value for part in style for name, value in part.items()}
+                if not re.fullmatch(r"[PT]\d+", name := attribute(style, "name")):
+                    own["name"] = name.replace("_20_", " ")
+                found = own | found
+                style = self._styles.get((key[0], attribute(style, "parent-style-name")))
+            self._formats[key] = found
+        return self._formats[key]
+
+    def html(self, element: Element, format: dict[str, str]) -> str:
+        tag = tag_of(element)
+        if tag in _NOT_CONTENT or _DESCRIPTIONS.match(str(element.tag)) or _is_hidden(element):
+            self._left_out.add(element)
+            return ""
+        if tag in ("p", "h"):
+            return self._paragraph(element)
+        if tag in ("s", "tab"):
+            return " " * min(whole_number(attribute(element, "c"), 1), _MOST_REPEATS)
+        if tag == "line-break":
+            return "<br>"
+        if tag == "list":
+            return self._list(element)
+        if tag == "note":
+            self.notes.append("")
+            number = len(self.notes)
+            self.notes[number - 1] = self._inside(element, {})
+            return f"[{number}]"
+        if tag in ("object", "object-ole"):
+            return self._object(element)
+        html = self._inside(element, format | self._format(element) if tag in ("span", "a") else format)
+        if tag in _ANCHORED and next(element.iterancestors("{*}p", "{*}h"), None) is not None:
+            self._boxes.append(html)
+            return ""
+        if tag == "table-cell":
+            name = "td" if next(element.iterancestors("{*}table-header-rows"), None) is None else "th"
+            cell = f'<{name} colspan="{whole_number(attribute(element, "number-columns-spanned"), 1)}">{html}</{name}>'
+            return cell if html else cell * min(whole_number(attribute(element, "number-columns-repeated"), 1), 20)
+        return {"table": "<table>{}</table>", "table-row": "<tr>{}</tr>"}.get(tag, "{}").format(html)
+
+    def _inside(self, element: Element, format: dict[str, str]) -> str:
+        if format.get("display") == "none" or format.get("text-line-through-style", "none") != "none":
+            self._hidden.add(element)
+        position = format.get("text-position", "0")
+        script = "" if position.startswith("0") else "sub" if position.startswith(("sub", "-")) else "sup"
+
+        def shown(text: str | None) -> str:
+            if not text or element in self._hidden:
+                return ""
+            return f"<{script}>{escape(text)}</{script}>" if script else escape(text)
+
+        return shown(element.text) + "".join(self.html(child, format) + shown(child.tail) for child in element)
+
+    def _paragraph(self, paragraph: Element) -> str:
+        format, level = self._format(paragraph), whole_number(attribute(paragraph, "outline-level"), 1)
+        label, self._label = self._label, ""
+        is_heading = tag_of(paragraph) == "h"
+        if is_heading and not self._depth and attribute(paragraph, "is-list-header") != "true":
+            label = self._next_label(self._outline, level, attribute(paragraph, "start-value"))
+        outer_boxes, self._boxes = self._boxes, []
+        html = self._inside(paragraph, format)
+        boxes, self._boxes = "".join(self._boxes), outer_boxes
+        html = f"{escape(label)} {html}" if label and html.strip() else html
+        if is_heading:
+            return f"<h{min(max(level, 1), 6)}>{html}</h{min(max(level, 1), 6)}>{boxes}"
+        if html.strip().startswith("<math>") and html.strip().endswith("</math>") and html.count("<math>") == 1:
+            html = html.replace("<math>", '<math display="block">')
+        is_caption = format.get("name") in ("Illustration", "Figure", "Table", "Drawing")
+        return styled(html, "caption" if is_caption else format.get("name", "")) + boxes
+
+    def _list(self, element: Element) -> str:
+        outer_style = self._list_style
+        style = self._list_style = self._styles.get(("", attribute(element, "style-name")), outer_style)
+        self._depth += 1
+        goes_on = attribute(element, "continue-numbering") == "true" or attribute(element, "continue-list")
+        if self._depth == 1 and not goes_on:
+            self._counts.pop(style, None)
+        items = []
+        for item in element:
+            if tag_of(item) == "list-item" and len(item) and tag_of(item[0]) != "list":
+                self._label = self._next_label(style, self._depth, attribute(item, "start-value"))
+            items.append(self._inside(item, {}))
+        self._depth, self._list_style, self._label = self._depth - 1, outer_style, ""
+        # Numbered headings are stored as a list, but their sections go on below it.
+        if element.find(".//{*}h") is not None:
+            return "".join(items)
+        return "<ul>" + "".join(f"<li>{item}</li>" for item in items) + "</ul>"
+
+    def _next_label(self, style: Element | None, depth: int, start: str) -> str:
+        levels = {whole_number(attribute(level, "level"), 0): level for level in ([] if style is None else style)}
+        level = levels.get(depth)
+        counts = self._counts[style] = {at: n for at, n in self._counts.get(style, {}).items() if at <= depth}
+        first = whole_number(attribute(level, "start-value"), 1)
+        counts[depth] = whole_number(start, counts.get(depth, first - 1) + 1)
+        if not attribute(level, "num-format"):
+            return ""
+        top = depth - min(whole_number(attribute(level, "display-levels"), 1), depth, len(levels)) + 1
+        numbers = (numeral(counts.get(at, 1), attribute(levels.get(at), "num-format")) for at in range(top, depth + 1))
+        return attribute(level, "num-prefix")[:100] + ".".join(numbers) + attribute(level, "num-suffix")[:100]
+
+    def _object(self, element: Element) -> str:
+        """A formula or a chart, which is a document of its own."""
+        self._left_out.add(element)
+        name = linked("", attribute(element, "href"))
+        root = element if len(element) else self.archive.xml(f"{name}/content.xml", is_optional=True)
+        if (math := next(root.iter("{*}math"), None)) is not None:
+            return _mathml(math)
+        if root.find(".//{*}chart") is not None:
+            titles = (self._inside(title, {}) for title in root.iterfind(".//{*}chart//{*}title"))
+            self._boxes.append(f"<figcaption>{''.join(titles)}</figcaption>")
+        else:
+            self.archive.source.warn(f"an embedded object is not read: {name}")
+        return ""
+
+
+def _mathml(element: Element) -> str:
+    tag = tag_of(element)
+    return f"<{tag}>{escape(element.text or '')}{''.join(map(_mathml, element))}</{tag}>"
+
+
+def _is_hidden(element: Element) -> bool:
+    marks = [element, *element.iterchildren("{*}hidden-paragraph")]
+    return attribute(element, "display") == "none" or any(attribute(mark, "is-hidden") == "true" for mark in marks)

@@ -1,0 +1,277 @@
+"""A Word file as HTML, with its tracked changes accepted. An element that is not known here keeps its text."""
+
+import re
+from collections.abc import Iterator
+from html import escape, unescape
+
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.completeness import Converted
+from rsttools.formats.documents.markup.inline import FORMULA, box
+from rsttools.formats.documents.office.archive import (
+    Archive,
+    attribute,
+    dublin_core,
+    linked,
+    styled,
+    tag_of,
+    whole_number,
+    with_notes,
+)
+from rsttools.formats.documents.office.word_styles import Numbering, Properties, Styles, is_on, properties_in, value
+from rsttools.formats.documents.office.word_symbols import formula, in_font
+
+_NOT_SHOWN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
+# A table of contents is a menu of the headings, with their page numbers.
+_FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
+_MOST_OPEN_FIELDS = 100
+_NOTE_KINDS = ("footnote", "endnote")
+
+
+def convert(archive: Archive) -> Converted:
+    main = _links(archive, "").get("officeDocument", "word/document.xml")
+    word = _Word(archive, main)
+    body = archive.xml(main)
+    if tag_of(body) != "document":
+        raise archive.damaged("it holds no Word document")
+    html = word.blocks(body)
+    notes = []
+    # A note may refer to another, which lengthens this list.
+    for note in word.cited:
+        notes.append(word.blocks(note))
+    texts = (text for part in (body, *word.notes.values()) for text in part.iter("{*}t"))
+    passages = [text.text or "" for text in texts if text not in word.left_out]
+    meta = dublin_core(archive.xml("docProps/core.xml", is_optional=True)) | word.meta
+    return Converted(with_notes(html, notes), meta, passages)
+
+
+def _links(archive: Archive, part: str) -> dict[str, str]:
+    """The parts that this one refers to, by the link's id and by its kind."""
+    folder, _, name = part.rpartition("/")
+    links = archive.xml(f"{folder}/_rels/{name}.rels".lstrip("/"), is_optional=True)
+    return {
+        key: linked(part, link.get("Target", ""))
+        for link in links
+        for key in (link.get("Id", ""), link.get("Type", "").rpartition("/")[2])
+    }
+
+
+class _Word:
+    def __init__(self, archive: Archive, main: str) -> None:
+        self.archive, self.links = archive, _links(archive, main)
+        self.styles = Styles(self._part("styles"))
+        self.numbering = Numbering(self._part("numbering"))
+        self.notes = {
+            (kind, attribute(note, "id")): note
+            for kind in _NOTE_KINDS
+            for note in self._part(f"{kind}s")
+            if attribute(note, "type") in ("", "normal")
+        }
+        self.cited: list[Element] = []
+        self.left_out: set[Element] = set()
+        """The text that Word does not show, or that is no content."""
+        self.meta: dict[str, str] = {}
+        self._note_numbers: dict[Element, int] = {}
+        self._fields: list[tuple[str, bool]] = []
+        """Each open field's instruction, and whether its result has begun."""
+        self._boxes: list[str] = []
+        """What is anchored in the present paragraph, and will follow it."""
+
+    def _part(self, kind: str) -> Element:
+        return self.archive.xml(self.links.get(kind, f"word/{kind}.xml"), is_optional=True)
+
+    def _children(self, element: Element) -> Iterator[Element]:
+        """Those that are shown. A drawing is stored twice, for new programs and for old ones."""
+        children = list(element)
+        if tag_of(element) == "AlternateContent":
+            shown = next((child for child in children if child.find(".//{*}t") is not None), None)
+            children = children[:1] if shown is None else [shown]
+            for child in element:
+                if child not in children:
+                    self._leave_out(child)
+        for child in children:
+            tag = tag_of(child)
+            if (
+                tag in _NOT_SHOWN
+                or (tag == "tr" and child.find("{*}trPr/{*}del") is not None)
+                or (tag == "fldSimple" and _FIELD_WITHOUT_CONTENT.match(attribute(child, "instr")))
+            ):
+                self._leave_out(child)
+            else:
+                yield child
+
+    def _leave_out(self, element: Element) -> None:
+        self.left_out.update(element.iter("{*}t"))
+        for mark in element.iter("{*}footnoteReference", "{*}endnoteReference"):
+            if (note := self._note(mark)) is not None:
+                self.left_out.update(note.iter("{*}t"))
+
+    def _note(self, mark: Element) -> Element | None:
+        return self.notes.get((tag_of(mark).removesuffix("Reference"), attribute(mark, "id")))
+
+    def _within(self, element: Element, *tags: str) -> Iterator[Element]:
+        """The outermost elements with these tags, through any wrappers such as content controls."""
+        for child in self._children(element):
+            if tag_of(child) in tags:
+                yield child
+            else:
+                yield from self._within(child, *tags)
+
+    def blocks(self, element: Element) -> str:
+        parts: list[str] = []
+        lists: list[int] = []
+        outer_boxes, self._boxes, carried = self._boxes, [], ""
+        for block in self._within(element, "p", "tbl", "altChunk", "oMathPara"):
+            level = None
+            if tag_of(block) == "tbl":
+                html, carried = f"<p>{carried}</p>{self._table(block)}", ""
+            elif tag_of(block) == "p":
+                style, own = self.styles.of_paragraph(block)
+                carried += "".join(self._inline(child, own) for child in self._children(block))
+                if _runs_on(block):
+                    continue
+                html, level = self._paragraph(carried, style, own)
+                carried = ""
+            else:
+                html = self._inline(block, {})
+            html, self._boxes = html + "".join(self._boxes), []
+            if html:
+                parts.append(_list_tags(lists, level) + html)
+        parts += [_list_tags(lists, None), f"<p>{carried}</p>" if carried else "", *self._boxes]
+        self._boxes = outer_boxes
+        return "".join(parts)
+
+    def _paragraph(self, html: str, style: str, own: Properties) -> tuple[str, int | None]:
+        """With its level, if it is an item of a list."""
+        if not html.strip() and is_on(own, "vanish"):
+            return "", None
+        label, level = self.numbering.next_label(own)
+        if not html.strip():
+            return "", None
+        if style in ("title", "subtitle", "author", "date"):
+            self.meta.setdefault(style, unescape(re.sub("<[^<>]*>", " ", html)))
+        html = f"{escape(label)} {html}" if label else html
+        named = re.fullmatch(r"heading ?([1-9])", style)
+        outline_level = whole_number(value(own, "outlineLvl"), int(named[1]) - 1 if named else 9) + 1
+        if outline_level < 10:
+            return f"<h{min(outline_level, 6)}>{html}</h{min(outline_level, 6)}>", None
+        return styled(html, style), level
+
+    def _table(self, table: Element) -> str:
+        parts = []
+        for row in self._within(table, "tr"):
+            tag = "th" if is_on(properties_in(row.find("{*}trPr")), "tblHeader") else "td"
+            parts.append(
+                "<tr>" + f"<{tag}>" * min(whole_number(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0), 63)
+            )
+            for cell in self._within(row, "tc"):
+                columns = whole_number(attribute(cell.find("{*}tcPr/{*}gridSpan"), "val"), 1)
+                parts.append(f'<{tag} colspan="{columns}">{self.blocks(cell)}</{tag}>')
+        return f"<table>{''.join(parts)}</table>"
+
+    def _run(self, run: Element, own: Properties) -> str:
+        parts = []
+        is_hidden = any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
+        for child in self._children(run):
+            if tag_of(child) in ("fldChar", "instrText"):
+                parts.append(self._field(child))
+            elif is_hidden or any(not shown or _FIELD_WITHOUT_CONTENT.match(code) for code, shown in self._fields):
+                self._leave_out(child)
+            else:
+                parts.append(self._inline(child, own))
+        return "".join(parts)
+
+    def _inline(self, element: Element, own: Properties) -> str:
+        tag = tag_of(element)
+        if tag == "r":
+            return self._run(element, self.styles.of_run(element, own))
+        if tag == "t":
+            text = escape(in_font(element.text or "", attribute(own.get("rFonts"), "ascii")))
+            script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
+            return f"<{script}>{text}</{script}>" if script else text
+        if tag == "sym":
+            code = attribute(element, "char")
+            is_code = re.fullmatch("[0-9A-Fa-f]{1,4}", code)
+            return escape(in_font(chr(int(code, 16)), attribute(element, "font"))) if is_code else ""
+        if tag in ("br", "cr"):
+            return "<br>"
+        if tag in ("footnoteReference", "endnoteReference"):
+            return self._note_mark(element)
+        if tag in ("oMath", "oMathPara"):
+            for deleted in element.iter("{*}del"):
+                self._leave_out(deleted)
+            text = escape(formula(element))
+            is_alone = element.find("../{*}r") is None
+            return f"<{FORMULA}>{text}</{FORMULA}>" if tag == "oMathPara" or is_alone else text
+        if tag in ("txbxContent", "txBody"):
+            box_html = self.blocks(element)
+            self._boxes.append(box_html)
+        elif tag == "textpath":
+            self._boxes.append(f"<p>{escape(attribute(element, 'string'))}</p>")
+        elif tag in ("relIds", "chart", "altChunk", "OLEObject"):
+            self._boxes.append(self._embedded(element))
+        else:
+            return _CHARACTERS.get(tag) or "".join(self._inline(child, own) for child in self._children(element))
+        return ""
+
+    def _field(self, element: Element) -> str:
+        """A field is its instruction and then its result, which alone is shown."""
+        kind = attribute(element, "fldCharType")
+        if kind == "begin":
+            self._fields.append(("", False))
+            if len(self._fields) > _MOST_OPEN_FIELDS:
+                raise self.archive.damaged("its fields are never closed")
+            return _form_field(element)
+        if self._fields:
+            code, shown = self._fields.pop()
+            if kind != "end":
+                self._fields.append(((code + (element.text or ""))[:100], shown or kind == "separate"))
+        return ""
+
+    def _note_mark(self, mark: Element) -> str:
+        if (note := self._note(mark)) is None:
+            return ""
+        if note not in self._note_numbers:
+            self.cited.append(note)
+            self._note_numbers[note] = len(self.cited)
+        return f"[{self._note_numbers[note]}]"
+
+    def _embedded(self, element: Element) -> str:
+        """SmartArt, a chart, or a file of another format."""
+        tag, name = tag_of(element), self.links.get(attribute(element, "dm") or attribute(element, "id"), "")
+        if name in self.archive and tag in ("relIds", "chart"):
+            html = self.blocks(self.archive.xml(name))
+            return html if tag == "relIds" else f"<figcaption>{html}</figcaption>"
+        what = attribute(element, "ProgID") or name
+        self.archive.source.warn(f"an embedded object is not read: {what}")
+        return ""
+
+
+def _runs_on(paragraph: Element) -> bool:
+    """Whether its end was deleted, or it is only the next one's large first letter."""
+    is_deleted = any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{tag}") is not None for tag in ("del", "moveFrom"))
+    return is_deleted or attribute(paragraph.find("{*}pPr/{*}framePr"), "dropCap") in ("drop", "margin")
+
+
+def _form_field(start: Element) -> str:
+    if (check_box := start.find(".//{*}checkBox")) is not None:
+        state = properties_in(check_box)
+        return box(is_on(state, "checked" if "checked" in state else "default"))
+    choices = [attribute(entry, "val") for entry in start.iter("{*}listEntry")]
+    chosen = whole_number(attribute(start.find(".//{*}result"), "val"), 0)
+    return escape("".join(choices[chosen : chosen + 1]))
+
+
+def _list_tags(open_levels: list[int], level: int | None) -> str:
+    """The tags that lead from the open lists to an item at this level, or with None out of them all."""
+    tags = ""
+    while open_levels and (level is None or open_levels[-1] > level):
+        open_levels.pop()
+        tags += "</ul>"
+    if level is None:
+        return tags
+    if level not in open_levels:
+        open_levels.append(level)
+        tags += "<ul>"
+    return tags + "<li>"

@@ -1,0 +1,104 @@
+"""What a Word paragraph or run inherits from its styles, and the number that Word puts before an item."""
+
+import re
+
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.office.archive import attribute, tag_of, whole_number
+
+Properties = dict[str, Element]
+
+_MOST_ANCESTORS = 30
+_DEEPEST_LEVEL = 8
+_NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+
+
+def properties_in(element: Element | None) -> Properties:
+    found = {} if element is None else {tag_of(child): child for child in element}
+    return found | properties_in(found["numPr"]) if "numPr" in found else found
+
+
+def value(properties: Properties, name: str) -> str:
+    return attribute(properties.get(name), "val")
+
+
+def is_on(properties: Properties, name: str) -> bool:
+    return name in properties and value(properties, name) not in ("0", "false", "off")
+
+
+class Styles:
+    def __init__(self, root: Element) -> None:
+        self._styles = {attribute(style, "styleId"): style for style in root.iter("{*}style")}
+        self._resolved: dict[str, Properties] = {}
+
+    def of_paragraph(self, paragraph: Element) -> tuple[str, Properties]:
+        """Its style's name, in lower case, and its properties."""
+        own = properties_in(paragraph.find("{*}pPr"))
+        id = value(own, "pStyle")
+        inherited = self._inherited(id)
+        return (value(inherited, "name") or id).lower(), inherited | own
+
+    def of_run(self, run: Element, paragraph: Properties) -> Properties:
+        own = properties_in(run.find("{*}rPr"))
+        return paragraph | self._inherited(value(own, "rStyle")) | own
+
+    def _inherited(self, id: str) -> Properties:
+        if id not in self._resolved:
+            found: Properties = {}
+            style = self._styles.get(id)
+            for _ in range(_MOST_ANCESTORS):
+                if style is None:
+                    break
+                own = properties_in(style)
+                found = properties_in(own.get("pPr")) | properties_in(own.get("rPr")) | own | found
+                style = self._styles.get(value(own, "basedOn"))
+            self._resolved[id] = found
+        return self._resolved[id]
+
+
+class Numbering:
+    def __init__(self, root: Element) -> None:
+        self._definitions = {attribute(one, "abstractNumId"): one for one in root.iterchildren("{*}abstractNum")}
+        self._lists = {attribute(one, "numId"): one for one in root.iterchildren("{*}num")}
+        self._by_style = {attribute(one.find("{*}styleLink"), "val"): one for one in self._definitions.values()}
+        self._counts: dict[Element, dict[int, int]] = {}
+        """The latest number at each level. Lists with one definition count on from each other."""
+        self._restarted: set[Element] = set()
+
+    def next_label(self, paragraph: Properties) -> tuple[str, int | None]:
+        """Such as `2.1` or `(b)`, and its level, if the paragraph is in a list. A bullet is no label."""
+        if (listed := self._lists.get(value(paragraph, "numId"))) is None:
+            return "", None
+        depth = min(whole_number(value(paragraph, "ilvl"), 0), _DEEPEST_LEVEL)
+        if (definition := self._definitions.get(value(properties_in(listed), "abstractNumId"))) is None:
+            return "", depth
+        if style := attribute(definition.find("{*}numStyleLink"), "val"):
+            definition = self._by_style.get(style, definition)
+        levels = {
+            whole_number(attribute(level, "ilvl"), 0): properties_in(level)
+            for level in (*definition.iter("{*}lvl"), *listed.iter("{*}lvl"))
+        }
+        counts = self._counts.setdefault(definition, {})
+
+        def first(at: int) -> int:
+            return whole_number(value(levels.get(at, {}), "start"), 1)
+
+        for above in range(depth):
+            counts.setdefault(above, first(above))
+        counts[depth] = counts.get(depth, first(depth) - 1) + 1
+        for below in range(depth + 1, _DEEPEST_LEVEL + 1):
+            counts.pop(below, None)
+        for restart in listed.iter("{*}startOverride"):
+            if attribute(restart.getparent(), "ilvl") == str(depth) and restart not in self._restarted:
+                self._restarted.add(restart)
+                counts[depth] = whole_number(attribute(restart, "val"), 1)
+        level = levels.get(depth, {})
+
+        def number(place: re.Match[str]) -> str:
+            at = int(place[1]) - 1
+            kind = "decimal" if is_on(level, "isLgl") else value(levels.get(at, {}), "numFmt")
+            return "" if kind in ("none", "bullet") else numeral(counts.get(at, first(at)), _NUMERALS.get(kind, "1"))
+
+        is_bullet = value(level, "numFmt") == "bullet"
+        return "" if is_bullet else re.sub("%([1-9])", number, value(level, "lvlText")[:100]).strip(), depth

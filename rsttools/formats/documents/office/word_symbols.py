@@ -1,0 +1,67 @@
+"""Word's formulae, and the characters of its symbol fonts, as plain text."""
+
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.markup.inline import grouped
+from rsttools.formats.documents.office.archive import attribute, tag_of
+
+_SYMBOL = {
+    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0x20)),
+    **dict(enumerate("‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0x60)),
+    **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
+}
+_WINGDINGS = dict(zip(b" JKLo\xa8\xdf\xe0\xe7\xe8\xf3\xfb\xfc\xfd\xfe", " ☺😐☹☐☐←→←→⇔✗✓☒☑", strict=True))
+_FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
+_PRIVATE_PAGE = 0xF0
+# The names are those of a formula's parts.
+_TEMPLATES = {
+    "f": "{num}/{den}",
+    "sSup": "{e}^{sup}",
+    "sSub": "{e}_{sub}",
+    "sSubSup": "{e}_{sub}^{sup}",
+    "sPre": "_{sub}^{sup}{e}",
+    "limLow": "{e}_{lim}",
+    "limUpp": "{e}^{lim}",
+    "bar": "bar({e})",
+}
+_BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
+
+
+def in_font(text: str, font: str) -> str:
+    """A symbol font draws other characters than the ones that are stored: `m` is μ."""
+    if not (characters := _FONTS.get(font.lower())):
+        return text
+    return "".join(characters.get(ord(one) & 0xFF, one) if ord(one) >> 8 in (0, _PRIVATE_PAGE) else one for one in text)
+
+
+def formula(element: Element) -> str:
+    """On one line, as MathML is read."""
+    tag = tag_of(element)
+    if tag == "t":
+        return element.text or ""
+    parts = [(tag_of(child), formula(child)) for child in element if not tag_of(child).endswith(("Pr", "del"))]
+    named = dict.fromkeys(["e", "num", "den", "sub", "sup", "lim", "deg", "fName"], "") | dict(parts)
+
+    def setting(name: str, default: str) -> str:
+        found = element.find(f"{{*}}{tag}Pr/{{*}}{name}")
+        return default if found is None else attribute(found, "val")
+
+    if tag in _TEMPLATES:
+        return _TEMPLATES[tag].format_map({name: _operand(text) for name, text in named.items()})
+    if tag == "d":
+        return setting("begChr", "(") + setting("sepChr", "|").join(text for _, text in parts) + setting("endChr", ")")
+    if tag == "rad":
+        return f"{_operand(named['e'])}^(1/{named['deg']})" if named["deg"] else f"√({named['e']})"
+    if tag == "nary":
+        limits = (mark + _operand(named[name]) for mark, name in (("_", "sub"), ("^", "sup")) if named[name])
+        return f"{setting('chr', '∫')}{''.join(limits)} {named['e']}"
+    if tag == "func":
+        return f" {named['fName']} {named['e']}"
+    if tag == "acc":
+        return named["e"] + setting("chr", "\u0302")
+    return _BETWEEN_PARTS.get(tag, "").join(text for _, text in parts)
+
+
+def _operand(text: str) -> str:
+    is_bracketed = text.startswith("(") and text.find(")") == len(text) - 1
+    return text if is_bracketed else grouped(text)

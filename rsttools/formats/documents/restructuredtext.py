@@ -1,0 +1,211 @@
+"""reStructuredText as HTML. Docutils parses it, and what it rejects, such as Sphinx's directives, keeps its words."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from textwrap import dedent
+
+from docutils import frontend, nodes, utils
+from docutils.parsers.rst import Parser, roles
+
+from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
+from rsttools.formats.documents.markup.inline import FORMULA, VERSION_NOTES
+from rsttools.formats.source import Source
+
+MAX_RST_DEPTH = 40
+MAX_RST_PARAGRAPH = 200_000
+"""In characters. The time to find a paragraph's markup grows faster than its length."""
+
+_TAGS = {
+    **dict.fromkeys(["paragraph", "attribution", "rubric", "subtitle", "option_group", "line_block"], "div"),
+    **dict.fromkeys(["bullet_list", "option_list"], "ul"),
+    **dict.fromkeys(["list_item", "option_list_item"], "li"),
+    **dict.fromkeys(["definition_list", "field_list"], "dl"),
+    **dict.fromkeys(["term", "field_name"], "dt"),
+    **dict.fromkeys(["definition", "field_body"], "dd"),
+    **dict.fromkeys(["literal_block", "doctest_block"], "pre"),
+    **{"block_quote": "blockquote", "caption": "figcaption", "math_block": FORMULA, "superscript": "sup"},
+    **{"subscript": "sub", "table": "table", "row": "tr"},
+}
+_NOT_SHOWN = (nodes.comment, nodes.substitution_definition, nodes.decoration, nodes.pending, nodes.meta, nodes.label)
+_DIRECTIVE = re.compile(r"\s*\.\. +(?:\|[^|]*\| +)?([\w:.+-]+?) ?::(.*)")
+_OPTION = re.compile(r":([\w-]+):(?:\s+(.*)|$)")
+_ROLE = re.compile(r"(?::([\w:.+-]+):)?`(.*)`(?::([\w:.+-]+):)?", re.DOTALL)
+_CODE = re.compile("code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table")
+_INCLUDING = re.compile(".*include|auto(?!summary).*")
+_WITHOUT_TEXT = {
+    *("toctree", "index", "highlight", "module", "currentmodule", "default-domain", "tabularcolumns", "testsetup"),
+    *("testcleanup", "sectionauthor", "moduleauthor", "codeauthor", "image", "role", "default-role", "contents"),
+    *("program", "raw", "meta"),
+}
+_WITHOUT_TITLE = {"only", "ifconfig", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
+_METADATA = ("author", "authors", "date", "version", "copyright")
+
+
+def convert(source: Source, text: str) -> Converted:
+    if max(map(len, re.split(r"\n\s*\n", text))) > MAX_RST_PARAGRAPH:
+        raise source.error(f"a paragraph is longer than the limit of {MAX_RST_PARAGRAPH:,} characters")
+    # Docutils keeps the roles that a document defines for every later one.
+    known_roles = dict(vars(roles)["_roles"])
+    page = _Page(source)
+    try:
+        return Converted(page.part(text), page.meta, page.passages)
+    except RecursionError:
+        raise page.too_deep() from None
+    finally:
+        vars(roles)["_roles"] = known_roles
+
+
+class _Page:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.meta: dict[str, str] = {}
+        self.passages: list[str] = []
+        self._settings = frontend.get_default_settings(Parser)
+        vars(self._settings).update(
+            file_insertion_enabled=False, report_level=5, halt_level=5, syntax_highlight="none", line_length_limit=10**9
+        )
+        self._substitutions: dict[str, nodes.Element] = {}
+        self._note_numbers: dict[str, int] = {}
+        self._unnamed_notes = {"footnote": 0, "footnote_reference": 0}
+        self._depth = self._level = 0
+
+    def too_deep(self) -> Exception:
+        return self.source.error(f"it nests deeper than the limit of {MAX_RST_DEPTH}")
+
+    def part(self, text: str) -> str:
+        """The whole file, or a directive's content."""
+        self._depth += 1
+        if self._depth > MAX_RST_DEPTH:
+            raise self.too_deep()
+        document = utils.new_document(self.source.name, self._settings)
+        Parser().parse(text, document)
+        self._substitutions |= {name.lower(): found for name, found in document.substitution_defs.items()}
+        html = self._inside(document)
+        self._depth -= 1
+        return html
+
+    def _inside(self, node: nodes.Element) -> str:
+        return "".join(map(self._html, node.children))
+
+    def _html(self, node: nodes.Node) -> str:
+        if not isinstance(node, nodes.Element):
+            self.passages.append(node.astext())
+            return escape(node.astext())
+        if isinstance(node, _NOT_SHOWN) or "contents" in node["classes"]:
+            return ""
+        if isinstance(node, nodes.system_message):
+            return self._rejected(node)
+        if isinstance(node, nodes.problematic):
+            return escape(_role_text(node.astext()))
+        if isinstance(node, nodes.raw):
+            return node.astext() if "html" in node["format"].split() else ""
+        if isinstance(node, nodes.substitution_reference):
+            definition = self._substitutions.get(node["refname"].lower())
+            return escape(f"|{node.astext()}|" if definition is None else _substitute(definition))
+        if isinstance(node, nodes.footnote_reference | nodes.citation_reference):
+            return f"[{escape(self._label(node))}]"
+        if isinstance(node, nodes.footnote | nodes.citation):
+            label, html = escape(self._label(node)), self._inside(node)
+            return f"<ul><li>{html.replace('<div>', f'<div>[{label}] ', 1)}</ul>"
+        if isinstance(node, nodes.section):
+            self._level += 1
+            html = self._inside(node)
+            self._level -= 1
+            return html
+        if isinstance(node, nodes.field) and (name := node[0].astext().lower()) in _METADATA:
+            self.meta.setdefault(name, node[1].astext())
+        return self._wrapped(node, self._inside(node))
+
+    def _wrapped(self, node: nodes.Element, html: str) -> str:
+        if isinstance(node, nodes.title):
+            if isinstance(node.parent, nodes.section):
+                self.meta.setdefault("title", node.astext())
+                return f"<h{min(self._level, 6)}>{html}</h{min(self._level, 6)}>"
+            return f"<caption>{html}</caption>" if isinstance(node.parent, nodes.table) else f"<div>{html}</div>"
+        if isinstance(node, nodes.enumerated_list):
+            kinds = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
+            return f'<ol start="{node.get("start", 1)}" type="{kinds.get(node["enumtype"], "1")}">{html}</ol>'
+        if isinstance(node, nodes.entry):
+            return f'<th colspan="{node.get("morecols", 0) + 1}">{html}</th>'
+        if isinstance(node, nodes.line | nodes.option | nodes.classifier | nodes.option_argument):
+            return f" {html}"
+        if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
+            return f"<div>{node.tagname.title()}</div>{html}"
+        tag = _TAGS.get(node.tagname)
+        return f"<{tag}>{html}</{tag}>" if tag else html
+
+    def _label(self, node: nodes.Element) -> str:
+        """A note's number or a citation's name. Notes that `#` or `*` marks are numbered in their order."""
+        if not node.get("auto"):
+            return node[0].astext()
+        name = node.get("refname") or "".join(node["names"])
+        if not name:
+            self._unnamed_notes[node.tagname] += 1
+            name = f"#{self._unnamed_notes[node.tagname]}"
+        return str(self._note_numbers.setdefault(name, len(self._note_numbers) + 1))
+
+    def _rejected(self, message: nodes.system_message) -> str:
+        """Docutils reports what it cannot read with a copy of that text."""
+        texts = [child.astext() for child in message.children if isinstance(child, nodes.literal_block)]
+        if not texts or message["level"] < 3 and not _DIRECTIVE.match(texts[0]):
+            return ""
+        first, _, rest = texts[0].partition("\n")
+        if directive := _DIRECTIVE.match(first):
+            name = directive[1].lower().rpartition(":")[2]
+            return "".join(self._directive(name, directive[2].strip(), dedent(rest), message.get("line")))
+        if "table" in message[0].astext().lower():
+            return f"<pre>{escape(texts[0])}</pre>"
+        title = " ".join(line for line in texts[0].split("\n") if re.search(r"[^\W_]", line))
+        return f"<h{min(self._level + 1, 6)}>{escape(title)}</h{min(self._level + 1, 6)}>"
+
+    def _directive(self, name: str, argument: str, body: str, line: int | None) -> Iterator[str]:
+        head, _, content = f"\n{body}".partition("\n\n")
+        options: dict[str, str] = {}
+        key = ""
+        for text in map(str.strip, head.split("\n")):
+            if option := _OPTION.match(text):
+                key, text = option[1], option[2] or ""
+            options[key] = f"{options.get(key, '')} {text}".strip()
+        more = options.pop("", "")
+        if _INCLUDING.fullmatch(name) or "file" in options or "url" in options:
+            named = options.get("file") or options.get("url") or argument
+            self.source.warn(NOT_INCLUDED.format(f"{name} {named}"), line if self._depth == 1 else None)
+            argument = argument if "table" in name else ""
+        if name in _WITHOUT_TEXT:
+            return
+        is_code = _CODE.search(name) or name == "math"
+        if name in VERSION_NOTES:
+            version, _, rest = argument.partition(" ")
+            yield f"<div>{escape(VERSION_NOTES[name].format(version))}</div>"
+            argument = rest
+        elif name in ("seealso", "todo"):
+            yield "<div>See also</div>" if name == "seealso" else "<div>Todo</div>"
+        if name in _WITHOUT_TITLE or is_code and "table" not in name and name != "math":
+            argument = ""
+        if is_code and name != "math":
+            more, content = "", f"{head if not options else more}\n{content}"
+        title = f"{argument} {more}".strip()
+        # A signature is no markup: `*args` keeps its star.
+        yield self.part(title) if "`" in title or name in VERSION_NOTES else f"<div>{escape(title)}</div>"
+        for key in ("caption", "title", "header", "synopsis", "type", "value", "default"):
+            if key in options:
+                yield f"<figcaption>{escape(options[key])}</figcaption>"
+        if is_code:
+            tag = FORMULA if name == "math" else "pre"
+            yield f"<{tag}>{escape(content)}</{tag}>"
+        else:
+            yield self.part(content)
+
+
+def _substitute(definition: nodes.Element) -> str:
+    parts = (part.astext() for part in definition.children if not isinstance(part, nodes.image | nodes.raw))
+    return "".join(map(_role_text, parts))
+
+
+def _role_text(typed: str) -> str:
+    """What Sphinx shows for a role: ``:func:`~pkg.connect``` is `connect`, and ``:ref:`words <target>``` its words."""
+    if not (role := _ROLE.fullmatch(typed)):
+        return typed
+    text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", role[2]).removeprefix("!")
+    return text[1:].rpartition(".")[2] if text.startswith("~") and not text[1:2].isdigit() else text
