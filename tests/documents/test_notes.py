@@ -61,7 +61,7 @@ def test_ordinary_text_and_a_chosen_rule_get_no_note(caplog):
 @pytest.mark.parametrize(
     "name, content, command",
     [
-        ("a.xlsx", zipped("x"), "--convert-to csv"),
+        ("a.ods", zipped("x"), "--convert-to xlsx"),
         ("a.rtf", rb"{\rtf1 Hi}", "pandoc -f rtf"),
         ("a.bin", b"\x7fELF\x00\xff", "it is binary"),
     ],

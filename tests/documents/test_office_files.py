@@ -79,7 +79,6 @@ def test_pandocs_formats_give_blocks_and_facts(tmp_path, extension):
     assert "It lifts" in path.read_text().split("\n")[lines[0] - 1] if extension in ("tex", "rst") else lines is None
 
 
-@needs_pandoc
 @pytest.mark.parametrize("format, include", [("latex", "\\input{%s}"), ("rst", ".. include:: %s")])
 def test_a_file_that_a_document_names_is_not_read(tmp_path, format, include, caplog):
     (tmp_path / "own.tex").write_text("Private.")
@@ -87,10 +86,8 @@ def test_a_file_that_a_document_names_is_not_read(tmp_path, format, include, cap
     assert "is not read" in caplog.text
 
 
-def test_a_missing_pandoc_and_an_archive_past_the_limit_are_named(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert "needs pandoc; install it" in str(read_items("Text.", "rst")[0])
-    monkeypatch.setattr("rsttools.formats.documents.pandoc.MAX_ARCHIVE", 10_000)
+def test_an_archive_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("rsttools.formats.documents.office.archive.MAX_ARCHIVE", 10_000)
     with zipfile.ZipFile(tmp_path / "a.docx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", " " * 20_000)
     with pytest.raises(DataError, match="expands to more than"):
@@ -124,7 +121,7 @@ def test_subtitles_are_running_text():
     (talk,) = rsttools.read(CASES / "documents/talk.srt")
     assert (talk.text, talk.blocks[0].lines) == ("We stopped the launch because the wind was too strong.", (3, 7))
     cues = "WEBVTT\n\nNOTE a\nb\n\nintro\n00:01.000 --> 00:02.000 align:start\n<v Ann>Tea &amp; cake.\n\nend\n"
-    assert read_one(cues + "00:09.000 --> 00:10.000\n42\n").text == "Tea & cake.\n\n42"
+    assert read_one(cues + "00:09.000 --> 00:10.000\n42\n").text == "Ann: Tea & cake.\n\n42"
 
 
 def test_a_parquet_row_is_a_record(tmp_path):

@@ -14,7 +14,7 @@ _COMMANDS = {
     ("som", "<h5>#3</h5>"): "paragraph",
     ("som", "<h6>#3</h6>"): "subparagraph",
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
-    ("som", "<@author><hr>#3<hr></@>"): "author",
+    ("somo", "<@author><hr>#3<hr></@>"): "author",
     ("om", "<@date><hr>#2<hr></@>"): "date",
     ("om", "<@front><hr>#2<hr></@>"): "subtitle affiliation affil address institute email ead keywords dedication",
     ("om", "<@note>#2</@>"): "footnote footnotetext thanks endnote marginpar sidenote tablefootnote",
