@@ -60,4 +60,6 @@ def test_a_page_in_a_string_is_not_decoded_again():
 
 @pytest.mark.parametrize("name", ["parse", "seg", "train", "stats", "chunk"])
 def test_a_command_starts_without_the_large_libraries(name):
-    run(sys.executable, "-c", f"import sys, rsttools.cli.{name}; assert not {{'torch', 'turbohtml'}} & set(sys.modules)")
+    run(
+        sys.executable, "-c", f"import sys, rsttools.cli.{name}; assert not {{'torch', 'turbohtml'}} & set(sys.modules)"
+    )
