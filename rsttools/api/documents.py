@@ -4,14 +4,14 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, cast, overload
+from typing import IO, Any, Literal, cast, overload
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, raised
 from rsttools.core.files import write_atomically
 from rsttools.formats.catalog import FORMATS, OUTPUT_FORMATS, with_figure
 from rsttools.formats.detect import output_format_by_name
-from rsttools.formats.reading import ReadOptions, read_open_file, read_strictly
+from rsttools.formats.reading import ReadOptions, read_all, read_open_file
 from rsttools.formats.trees.relation_lists import read_relations
 from rsttools.formats.writing import StreamWriter
 from rsttools.query.conversion import Converter
@@ -33,8 +33,11 @@ def read(
     meta: str | Path | None = None,
     meta_id: str | None = None,
     meta_encoding: str | None = None,
-) -> Iterator[Document]:
-    """The documents in a file, a folder or an open file. A bad one raises DataError.
+    exclude: str | Iterable[str] = (),
+    on_error: Literal["raise", "return"] = "raise",
+) -> Iterator[Any]:
+    """The documents in a file, a folder or an open file. A bad one raises DataError,
+    or with `on_error="return"` is that error.
 
     `keep_structure` expects unfinished trees, and `meta` is a table of metadata to join by id.
     """
@@ -48,10 +51,16 @@ def read(
         meta=() if meta is None else [path_argument(meta, "meta")],
         meta_id=meta_id,
         meta_encoding=meta_encoding,
+        exclude=[exclude] if isinstance(exclude, str) else list(exclude),
+        unique_ids=True,
     )
+    if on_error not in ("raise", "return"):
+        raise ConfigError(f"on_error must be raise or return, not {on_error!r}")
     if hasattr(path, "read"):
-        return map(raised, read_open_file(cast(IO[Any], path), options))
-    return read_strictly([path_argument(path, "path")], options)
+        items = read_open_file(cast(IO[Any], path), options)
+    else:
+        items = read_all([path_argument(path, "path")], options)
+    return items if on_error == "return" else map(raised, items)
 
 
 def write(

@@ -1,5 +1,6 @@
 """Scoring documents against gold."""
 
+import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
-from rsttools.core.files import write_atomically
+from rsttools.core.files import file_identity, write_atomically
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.folders import STDIN
-from rsttools.formats.ledger import Origin, OutputFile, origin_of
+from rsttools.formats.ledger import Entry, absolute, input_digest
+from rsttools.formats.output_files import FileNames, OutputFile
 from rsttools.formats.reading import ReadOptions, read_all
-from rsttools.formats.writing import FileNames, serialize
+from rsttools.formats.writing import serialize
 
 if TYPE_CHECKING:
     from rsttools.metrics.evaluation import Evaluation
@@ -75,12 +77,14 @@ def _write_agreed(evaluation: "Evaluation", folder: Path, force: bool) -> None:
 
     names, errors = FileNames(folder, "rs3"), []
     for first, second in evaluation.pairings[0]:
-        own, other = origin_of(first, ""), origin_of(second, "")
-        file = OutputFile(names.claim(first.id), Origin(own.sources + other.sources, own.input + other.input, ""))
+        files = [name for side in (first, second) for name in (side.source, side.origin.read_from)]
+        entry = Entry(sources=absolute(files), input=input_digest(first) + input_digest(second), command="rst-eval")
+        path = names.claim(first.id)
         try:
-            if os.path.realpath(file.path) in file.origin.sources:
-                raise DataError("this is an input, so it is not replaced; name another folder", str(file.path))
-            file.save(serialize(agreed_forest(first, second, evaluation.labels), FORMATS["rs3"]).encode(), force)
+            if file_identity(path) in set(map(file_identity, entry.sources)) - {None}:
+                raise DataError("this is an input, so it is not replaced; name another folder", str(path))
+            content = serialize(agreed_forest(first, second, evaluation.labels), FORMATS["rs3"])
+            OutputFile(path, entry).write(io.BytesIO(content.encode()), force)
         except DataError as error:
             errors.append(error)
     if errors:

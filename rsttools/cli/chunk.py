@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import click
 
@@ -9,8 +8,7 @@ from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
-from rsttools.formats.format import Format
-from rsttools.formats.views import table_format
+from rsttools.formats.views import table_writer
 from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS, chunks_of
 from rsttools.query.chunking.cuts import Sizes
 
@@ -69,7 +67,6 @@ def main(source: Input, output: Output, sizes: Sizes) -> int:
     def rows(document: Document) -> list[list[object]]:
         return [[getattr(chunk, column) for column in _COLUMNS] for chunk in chunks_of(document, sizes)]
 
-    lines = Format("jsonl", stream="native", write=records)
-    return run_filter(
-        source, replace(output, format=table_format(_COLUMNS, rows) if output.format.name == "csv" else lines)
-    )
+    if output.format.name == "csv":
+        return run_filter(source, output.showing("csv", table_writer(_COLUMNS, rows)))
+    return run_filter(source, output.showing("jsonl", lambda: records))

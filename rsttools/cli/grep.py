@@ -1,6 +1,6 @@
 import os
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -13,8 +13,7 @@ from rsttools.cli.streams import for_each_document, run_filter, run_parts
 from rsttools.core.document import Document
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.formats.folders import STDIN
-from rsttools.formats.format import Format
-from rsttools.formats.views import table_format
+from rsttools.formats.views import table_writer
 from rsttools.query.search import RelationSearch
 from rsttools.render.matches import MATCH_COLUMNS, concordance_line, match_row
 from rsttools.runtime.tokens_for_formats import token_adder
@@ -57,10 +56,10 @@ def main(source: Input, output: Output, label: str, count: bool, width: int | No
         status = for_each_document(source, lambda document: found.update(m.label for m in search.matches(document)))
         click.echo(found.total())
     elif output.format.name == "concordance":
-        format = _concordance(search, _CONCORDANCE_WIDTH if width is None else width)
-        status = run_filter(source, replace(output, format=format))
+        write = _concordance(search, _CONCORDANCE_WIDTH if width is None else width)
+        status = run_filter(source, output.showing("tsv", lambda: write))
     elif output.format.name == "csv":
-        status = run_filter(source, replace(output, format=_table(search, _CSV_WIDTH if width is None else width)))
+        status = run_filter(source, output.showing("csv", _table(search, _CSV_WIDTH if width is None else width)))
     else:
         with_tokens = token_adder(output.format)
         status = run_parts(source, output, lambda d: (with_tokens(match.excerpt()) for match in search.matches(d)))
@@ -68,14 +67,14 @@ def main(source: Input, output: Output, label: str, count: bool, width: int | No
     return status
 
 
-def _concordance(search: RelationSearch, width: int) -> Format:
+def _concordance(search: RelationSearch, width: int) -> Callable[[Document], str]:
     with_signals = search.signal is not None and not search.unmarked
 
     def write(document: Document) -> str:
         return "".join(concordance_line(match, width, with_signals) for match in search.matches(document))
 
-    return Format("tsv", stream="native", write=write)
+    return write
 
 
-def _table(search: RelationSearch, width: int) -> Format:
-    return table_format(MATCH_COLUMNS, lambda document: (match_row(m, width) for m in search.matches(document)))
+def _table(search: RelationSearch, width: int) -> Callable[[], Callable[[Document], str]]:
+    return table_writer(MATCH_COLUMNS, lambda document: (match_row(m, width) for m in search.matches(document)))

@@ -103,6 +103,12 @@ _inputs = _together(
     click.argument("inputs", metavar="[FILE|DIR|-]...", nargs=-1, type=click.Path(allow_dash=True, readable=False)),
     reading,
     click.option(
+        "--exclude",
+        metavar="PATTERN",
+        multiple=True,
+        help="Pass over the files whose path below a folder matches this shell pattern.",
+    ),
+    click.option(
         "--meta",
         metavar="FILE",
         multiple=True,
@@ -156,6 +162,14 @@ def filtering(
     output = [
         click.option("--to", "to_format", type=click.Choice(formats), **choice),
         output_folder("Write one <id>.<format> file a document here."),
+        click.option(
+            "--per",
+            type=click.Choice(["document", "file"]),
+            default="document",
+            show_default=True,
+            help="With -o, write a file for each document, or for each input file.",
+        ),
+        click.option("--delete-stale", is_flag=True, help="With -o, delete our results whose source is gone."),
         click.option("--skip-existing", is_flag=True, help="With -o, leave out documents whose result is up to date."),
         force,
     ]

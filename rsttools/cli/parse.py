@@ -8,8 +8,9 @@ from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.sharing import ask_next_filter, working_for_earlier_filters
-from rsttools.cli.streams import run_models
+from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
+from rsttools.core.errors import DataError, raised
 from rsttools.decoding.block_constraints import Kept
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.formats.reading import read_strictly
@@ -64,20 +65,28 @@ def main(
         chosen = ParseOptions(keep=frozenset(keep), doubts=output.format.name == "doubts", **parsing)
     if chosen.signals:
         output = tree_options.for_signals(output)
-    originals = {text.id: text for text in read_strictly(texts, replace(source.options, format=None, meta=()))}
+    originals = {
+        text.id: text for text in read_strictly(texts, replace(source.options, format=None, meta=(), exclude=()))
+    }
     source = replace(source, options=replace(source.options, keep_structure=chosen.keep_structure))
     converter = Converter(nary=nary, relations=relations)
 
-    def with_text(document: Document) -> Document:
-        if texts and document.id not in originals:
-            raise document.error(f"{' or '.join(texts)} has no text with this id")
-        return as_written(document, originals.get(document.id))
+    def with_text(item: Document | DataError) -> Document | DataError:
+        try:
+            document = raised(item)
+            if texts and document.id not in originals:
+                raise document.error(f"{' or '.join(texts)} has no text with this id")
+            return as_written(document, originals.get(document.id))
+        except DataError as error:
+            return error
 
     # An rst-signal that reads the trees may hold the model.
     if output.is_stdout and not chosen.signals:
         ask_next_filter(pipeline)
     with working_for_earlier_filters(pipeline, source, ["segmenter"]):
         stage = partial(stages.parse, options=chosen)
-        status = run_models(source, output, pipeline, stage, converter.convert, prepare=with_text)
+        status = run_filter(
+            source, output, converter.convert, lambda items: pipeline.stream(stage, map(with_text, items), live=True)
+        )
     converter.warn()
     return status

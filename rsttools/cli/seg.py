@@ -1,8 +1,10 @@
+from functools import partial
+
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.sharing import ask_next_filter
-from rsttools.cli.streams import run_models
+from rsttools.cli.streams import run_filter
 from rsttools.pipeline import Pipeline
 from rsttools.query.conversion import Converter
 from rsttools.runtime import stages
@@ -21,4 +23,6 @@ def main(source: Input, output: Output, pipeline: Pipeline, relations: list[tupl
     """
     if output.is_stdout:
         ask_next_filter(pipeline)
-    return run_models(source, output, pipeline, stages.segment, Converter(relations=relations).convert)
+    return run_filter(
+        source, output, Converter(relations=relations).convert, partial(pipeline.stream, stages.segment, live=True)
+    )

@@ -1,8 +1,10 @@
+from functools import partial
+
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
 from rsttools.cli.sharing import working_for_earlier_filters
-from rsttools.cli.streams import run_models
+from rsttools.cli.streams import run_filter
 from rsttools.pipeline import Pipeline
 from rsttools.query.conversion import Converter
 from rsttools.runtime import stages
@@ -29,6 +31,6 @@ def main(
     """
     converter, output = Converter(nary=nary, relations=relations), tree_options.for_signals(output)
     with working_for_earlier_filters(pipeline, source, ["segmenter", "parser"]):
-        status = run_models(source, output, pipeline, stages.signal, converter.convert)
+        status = run_filter(source, output, converter.convert, partial(pipeline.stream, stages.signal, live=True))
     converter.warn()
     return status

@@ -8,7 +8,7 @@ from rsttools.cli.command import command
 from rsttools.cli.destinations import refuse_to_replace
 from rsttools.cli.ends import Input
 from rsttools.cli.streams import for_each_document
-from rsttools.formats.ledger import Origin, OutputFile, digest, resolved
+from rsttools.formats.output_files import save_report
 from rsttools.query.statistics import Statistics
 from rsttools.query.tallies import SUBJECTS
 from rsttools.render.plots import check_plot_name, save_plot
@@ -66,7 +66,7 @@ def main(source: Input, to_format: str, folder: Path | None, force: bool, plot: 
     if plot:
         save_plot(report, plot)
     if path:
-        OutputFile(path, Origin(resolved(source.paths), digest(statistics.tallies.documents), "")).save(content, force)
+        save_report(path, content, force)
     else:
         click.echo(content, nl=False)
     return status

@@ -3,163 +3,189 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Any
 
 import click
 
 from rsttools.cli.command import BAD_DATA, log
-from rsttools.cli.destinations import Destination, destination_for
+from rsttools.cli.destinations import Destination, Job, Stdout
 from rsttools.cli.ends import Input, Output
 from rsttools.core.document import Document
-from rsttools.core.errors import ConfigError, DataError, raised
+from rsttools.core.errors import ConfigError, DataError, RstError, raised, unforeseen
 from rsttools.core.progress_bar import with_progress_bar
-from rsttools.formats.folders import InputFile
+from rsttools.formats.folders import InputFile, holds_one_document
+from rsttools.formats.format import Layer
 from rsttools.formats.losses import lost_annotation
 from rsttools.formats.reading import read_inputs
-from rsttools.pipeline import Pipeline
-from rsttools.runtime.stages import Stage
 
-T = TypeVar("T")
-Change = Callable[[Document], Document]
 Files = Sequence[InputFile | DataError]
+Item = Document | DataError
+Analyse = Callable[[Iterator[Item]], Iterable[Item]]
+"""Gives one result for each item, lazily and in order, as a model's stage does."""
 
 
-class _Job(NamedTuple):
-    item: Document | DataError
-    path: Path | None = None
-    is_wanted: bool = True
-
-    @property
-    def read_from(self) -> str | None:
-        return self.item.origin.read_from if isinstance(self.item, Document) else self.item.source
-
-
-def _unchanged(document: Document) -> Document:
-    return document
-
-
-def run_filter(source: Input, output: Output, change: Change = _unchanged) -> int:
-    """Returns the exit status."""
-    run = _Run(source, output)
-    for job in run.with_progress(run.jobs()):
-        run.deliver(job, job.item, change)
-    return run.finish()
-
-
-def run_models(
-    source: Input, output: Output, pipeline: Pipeline, stage: Stage, change: Change, prepare: Change = _unchanged
+def run_filter(
+    source: Input, output: Output, change: Callable[[Document], Any] | None = None, analyse: Analyse | None = None
 ) -> int:
-    """As `run_filter`, but each document is first prepared and goes through a stage, on every core."""
-
-    run, started = _Run(source, output), deque[_Job]()
-
-    def items() -> Iterator[Document | DataError]:
-        for job in run.jobs():
-            started.append(job)
-            try:
-                yield prepare(raised(job.item)) if job.is_wanted else DataError("it is left out")
-            except DataError as error:
-                yield error
-
-    for result in run.with_progress(pipeline.stream(stage, items(), live=True)):
-        run.deliver(started.popleft(), result, change)
+    """Writes what `change` makes of each analysed document. Returns the exit status."""
+    run = _Run(source, output)
+    for job, item in run.results(analyse):
+        with run.reporting(job):
+            run.destination.expect_another()
+            document = raised(item)
+            if run.has_room_for(document):
+                run.write(job, change(document) if change else document)
     return run.finish()
 
 
-def run_parts(source: Input, output: Output, parts_of: Callable[[Document], Iterable[Document]]) -> int:
+def run_parts(
+    source: Input, output: Output, parts_of: Callable[[Document], Iterable[Document]], analyse: Analyse | None = None
+) -> int:
     """As `run_filter`, for a command that makes any number of documents of each."""
-    run = _Run(source, output)
+    run = _Run(source, output, makes_parts=True)
+    for job, item in run.results(analyse):
+        with run.reporting(job):
+            for part in parts_of(raised(item)):
+                assert job
+                with run.reporting(own := Job(job.file, part, run.destination.claim(part.id))):
+                    if run.destination.wants(own):
+                        run.destination.expect_another()
+                        run.write(own, part)
+    return run.finish()
 
-    def write_parts(document: Document) -> None:
-        for part in parts_of(document):
-            run.deliver(job := run.job_for(part), job.item, _unchanged)
 
-    return max(for_each_document(source, write_parts, run.files), run.finish())
-
-
-def for_each_document(source: Input, use: Callable[[Document], object], files: Files | None = None) -> int:
+def for_each_document(
+    source: Input, use: Callable[[Document], object], files: Files | None = None, analyse: Analyse | None = None
+) -> int:
     """For a command that writes no documents."""
-    status = 0
-    items = read_inputs(source.files() if files is None else files, source.options)
-    for index, item in enumerate(items if sys.stdout.isatty() else with_progress_bar(items, "done", "documents")):
-        try:
-            if _is_in_shard(index, source):
-                use(raised(item))
-        except DataError as error:
-            log.error("%s", error)
-            status = BAD_DATA
-    return status
+    run = _Run(source, None, files)
+    for job, item in run.results(analyse):
+        with run.reporting(job):
+            use(raised(item))
+    return run.finish()
 
 
 class _Run:
-    def __init__(self, source: Input, output: Output) -> None:
-        self.source, self.output = source, output
-        self.files = source.files(output.folder)
-        self.destination: Destination = destination_for(output, source.protected(self.files))
+    def __init__(
+        self, source: Input, output: Output | None, files: Files | None = None, makes_parts: bool = False
+    ) -> None:
+        self.source, self.output, self.makes_parts = source, output, makes_parts
+        self.files = source.files(output.folder if output else None, output=output) if files is None else files
+        self.destination = self._destination(output) if output else Destination()
+        self.turns = count()
+        self.is_dealt_whole = False
+        """Whether the file that is being read went to this shard as one piece."""
         self.lost: set[str] = set()
         self.status = 0
 
-    def with_progress(self, items: Iterable[T]) -> Iterable[T]:
-        """A bar would be mixed up with output that goes to the same terminal."""
-        return items if self.output.is_stdout and sys.stdout.isatty() else with_progress_bar(items, "done", "documents")
+    def _destination(self, output: Output) -> Destination:
+        if output.folder:
+            from rsttools.cli.output_folder import Folder, FolderByFile
 
-    def jobs(self) -> Iterator[_Job]:
-        for index, item in enumerate(read_inputs(self.files, self.source.options)):
-            yield self.job_for(item, _is_in_shard(index, self.source))
+            return (FolderByFile if output.per_file else Folder)(self.source, output, self.files, self.makes_parts)
+        if output.in_place:
+            from rsttools.cli.in_place import InPlace
 
-    def job_for(self, item: Document | DataError, is_in_shard: bool = True) -> _Job:
-        if isinstance(item, DataError):
-            return _Job(item, None, is_in_shard)
-        # Every shard names every document, so that they agree on who has which file.
-        path = self.destination.claim(item)
+            inputs = self.source.protected(self.files)
+            if "stdin" in inputs.values():
+                raise click.UsageError("--in-place needs files or folders, not stdin")
+            return InPlace(output, self.source.options, inputs)
+        stdout = Stdout(output)
+        if self.source.is_sharded and (output.stream_format or output.format.stream):
+            stdout.expect_another()  # Even a shard's only document is one of several, and keeps its id.
+        return stdout
+
+    def results(self, analyse: Analyse | None) -> Iterator[tuple[Job | None, Item]]:
+        started: deque[Job | None] = deque()
+
+        def items() -> Iterator[Item]:
+            for job, item in self._wanted_items():
+                started.append(job)
+                yield item
+
+        results = analyse(items()) if analyse else items()
+        # A bar would be mixed up with output that goes to the same terminal.
+        if not (sys.stdout.isatty() and (not self.output or self.output.is_stdout)):
+            results = with_progress_bar(results, "done", "documents")
+        return ((started.popleft(), result) for result in results)
+
+    def _wanted_items(self) -> Iterator[tuple[Job | None, Item]]:
+        # A file that is replaced keeps the ids that it has.
+        keeps_ids = self.output is not None and self.output.in_place
+        options = replace(self.source.options, unique_ids=not keeps_ids)
+        for file, item in read_inputs(self.files, options, self._wants_file):
+            if file is None:
+                yield None, item
+                continue
+            is_ours = self.is_dealt_whole or self._is_our_turn()
+            if isinstance(item, Document):
+                # Every shard names every document, so that they agree on who has which file.
+                job = Job(file, item, None if self.makes_parts else self.destination.claim(item.id))
+                try:
+                    if is_ours and (self.makes_parts or self.destination.wants(job)):
+                        yield job, item
+                except DataError as error:
+                    item = error
+            if isinstance(item, DataError) or not is_ours:
+                self.destination.leave_out(file)
+            if isinstance(item, DataError) and is_ours:
+                yield None, item
+
+    def _wants_file(self, file: InputFile) -> bool:
+        self.is_dealt_whole = self.source.is_sharded and (
+            bool(self.output and self.output.per_file) or holds_one_document(file, self.source.options.format)
+        )
+        if self.is_dealt_whole and not self._is_our_turn():
+            self.destination.pass_over(file)
+            return False
+        return self.destination.wants_file(file)
+
+    def _is_our_turn(self) -> bool:
+        number, shards = self.source.shard
+        return next(self.turns) % shards == number - 1
+
+    @contextmanager
+    def reporting(self, job: Job | None) -> Iterator[None]:
+        """Around the work on one document, whose failure must not end the run."""
         try:
-            return _Job(item, path, is_in_shard and self.destination.wants(item, path))
+            yield
         except DataError as error:
-            self.destination.leave_out(item.origin.read_from)
-            return _Job(error)
+            self._report(error, job)
+        except (RstError, OSError, click.ClickException):
+            raise
+        except Exception as error:
+            assert job
+            self._report(job.document.error(unforeseen(error)), job)
 
-    def deliver(self, job: _Job, result: Document | Exception, change: Change) -> None:
-        self.destination.expect_another()
-        try:
-            if job.is_wanted and self._has_room_for(document := raised(result)):
-                self._write(change(document), raised(job.item), job.path)
-                return
-        except DataError as error:
-            self._report(error)
-        self.destination.leave_out(job.read_from)
+    def _report(self, error: DataError, job: Job | None = None) -> None:
+        log.error("%s", error)
+        self.status = BAD_DATA
+        if job:
+            self.destination.leave_out(job.file)
 
-    def _has_room_for(self, document: Document) -> bool:
+    def has_room_for(self, document: Document) -> bool:
+        assert self.output
         format = self.output.format
-        if (
-            format.name in ("json", "jsonl", "tsv")
-            or format.name == "csv"
-            and not format.read
-            or document.prose.strip()
-        ):
+        if self.output.new_writer or Layer.AUTHORS in format.holds or document.prose.strip():
             return True
         log.warning("%s", document.error(f"it has no prose, so it is left out of {format.name}; json keeps it"))
         return False
 
-    def _write(self, result: Document, original: Document, path: Path | None) -> None:
+    def write(self, job: Job | None, result: Any) -> None:
+        assert job and self.output
         try:
-            self.destination.write(result, original, path)
+            self.destination.write(job, result)
         except ConfigError as error:
             raise click.UsageError(str(error)) from error
-        self.lost |= lost_annotation(original, result, self.output.format)
-
-    def _report(self, error: DataError) -> None:
-        log.error("%s", error)
-        self.status = BAD_DATA
+        if isinstance(result, Document):
+            self.lost |= lost_annotation(job.document, result, self.output.format)
 
     def finish(self) -> int:
         for error in self.destination.close():
             self._report(error)
-        if self.lost:
+        if self.output and self.lost:
             log.warning("writing %s dropped the input's %s", self.output.format.name, ", ".join(sorted(self.lost)))
         return self.status
-
-
-def _is_in_shard(index: int, source: Input) -> bool:
-    number, count = source.shard
-    return index % count == number - 1

@@ -135,6 +135,12 @@ class Origin:
     """The offset at which each line of the source starts in the text, with the line's number, if it has lines."""
     page_starts: list[tuple[int, int]] = field(default_factory=list, repr=False)
     """Likewise, if it has pages."""
+    format: str | None = None
+    """The one that this run read."""
+    recorded: Literal["untouched", "edited"] | None = None
+    """The state of the file that was read, if we have a record of writing it."""
+    made_from_text: bool = False
+    """Whether that record shows that we made it from a text."""
     saved_by_editor: bool = False
     """Whether `rst-edit` has saved it, so that it is work in progress until it is finished."""
 

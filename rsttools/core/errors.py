@@ -55,6 +55,15 @@ def needing(extra: str, purpose: str) -> Iterator[None]:
         raise ConfigError(f"{purpose} needs the {extra} extra; run pip install 'rsttools[{extra}]'") from error
 
 
+def unforeseen(error: Exception) -> str:
+    """As the cause of one document's failure, when no check has caught its fault."""
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for it; split it into several"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return f"it is damaged, or of a kind that we cannot handle ({type(error).__name__}: {str(error)[:200]})"
+
+
 def raised(result: T | Exception) -> T:
     """A result that has waited for its turn, or the error that waited in its place."""
     if isinstance(result, Exception):

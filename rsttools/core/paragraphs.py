@@ -4,8 +4,6 @@ import re
 from itertools import pairwise
 from unicodedata import normalize
 
-from rsttools.core.errors import ConfigError
-
 PARAGRAPH_RULES = ("auto", "blank", "line")
 # Han characters, and the full-width punctuation that goes with them.
 UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -23,8 +21,6 @@ _POST_END = re.compile(r"(?:[#@]\w+|https?://\S+|[\u2600-\u27bf\ufe0f\U0001f300-
 
 def paragraph_starts(text: str, rule: str = "auto") -> list[int]:
     """Where each paragraph after the first starts."""
-    if rule not in PARAGRAPH_RULES:
-        raise ConfigError(f"paragraphs must be one of {', '.join(PARAGRAPH_RULES)}, not {rule!r}")
     lines = list(LINE.finditer(text))
     after_blank = [
         line.start() for previous, line in pairwise(lines) if _BLANK_LINE.search(text, previous.end(), line.start())

@@ -1,15 +1,19 @@
 """What of a document is a person's work, and whether that work is finished."""
 
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import replace
 
 from rsttools.core.authors import MODEL
 from rsttools.core.document import Document
 from rsttools.core.tree import UNLABELLED, Node, parts_of, rebuild
 
+LAYERS = ("EDUs", "relations", "signals")
+"""As messages name them. The signals include secondary edges."""
+
 
 def persons_layers(document: Document) -> list[str]:
-    """The layers that a person has had a hand in, as messages name them."""
+    """The layers that a person has had a hand in."""
     relations = document.relations
     # A model leaves no forest, so the node that holds one together is a person's too.
     nodes = relations.tree.walk() if relations.tree else ()
@@ -24,12 +28,20 @@ def persons_layers(document: Document) -> list[str]:
     return [name for name, is_persons in layers.items() if is_persons]
 
 
-def as_models_work(document: Document, but: list[str]) -> Document:
+def has_models_work(document: Document) -> bool:
+    items = (document.boundaries, document.tree.walk() if document.tree else (), document.signals)
+    return any(item.author.is_model for layer in items for item in layer)
+
+
+def as_models_work(document: Document, but: Collection[str]) -> Document:
     """For a format that cannot say whose work it is: all becomes the model's, `but` for those layers."""
     if "EDUs" not in but:
         document = replace(document, boundaries=[boundary._replace(author=MODEL) for boundary in document.boundaries])
     if document.tree and "relations" not in but:
-        tree = rebuild(document.tree, lambda node, children: replace(node, children=children, author=MODEL))
+        tree = rebuild(
+            document.tree,
+            lambda node, children: replace(node, children=children, author=MODEL if children else node.author),
+        )
         document = document.with_relations(tree=tree)
     if "signals" not in but:
         document = document.with_relations(

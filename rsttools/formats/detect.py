@@ -1,5 +1,6 @@
 """Telling a format from a file's name, or from a stream's first bytes."""
 
+import os
 import re
 from typing import BinaryIO
 
@@ -25,6 +26,12 @@ def original_name(file_name: str) -> str:
     name = format_by_name(file_name)
     stem = file_name.removesuffix(".gz").rpartition(".")[0]
     return original_name(stem) if stem and name and not FORMATS[name].is_original else file_name
+
+
+def is_original_name(file_name: str) -> bool:
+    """Whether it names a text or a table of texts, and no analysis of one."""
+    name = format_by_name(os.path.basename(file_name))
+    return name is None or FORMATS[name].is_original or _extension(file_name) in ("jsonl", "ndjson")
 
 
 def format_by_name(file_name: str) -> str | None:

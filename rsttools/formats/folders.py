@@ -4,21 +4,30 @@ import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from rsttools.core.errors import DataError
 from rsttools.core.files import FileIdentity, file_identity
-from rsttools.formats import ledger
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import document_id, format_by_name, original_name, output_format_by_name
+from rsttools.formats.ids import distinct_ids
+from rsttools.formats.ledger import Record
 
 log = logging.getLogger(__name__)
 
 STDIN = "-"
+NO_DOCUMENTS = "this folder has no documents, in it or below it"
+
 _VIEW_MARGIN = 1 << 16
+_LARGEST_GLANCED_AT = 1 << 22
+# What starts a document in a stream, with its id if it has one there.
+_DOCUMENT_START = re.compile(
+    rb'^(?:# newdoc id = (.*)|\{"format_version": \d+, "id": "([^"]*)"|\( ?Root\b)', re.MULTILINE
+)
 
 
 class InputFile(NamedTuple):
@@ -33,9 +42,27 @@ def source_name(file: str | Path) -> str:
 
 
 def find_inputs(
-    paths: Iterable[str | Path], format: str | None = None, outputs: Collection[FileIdentity | None] = ()
+    paths: Iterable[str | Path],
+    format: str | None = None,
+    outputs: Collection[FileIdentity | None] = (),
+    exclude: Sequence[str] = (),
+    is_earlier_result: Callable[[Record], bool] | None = None,
 ) -> list[InputFile | DataError]:
-    """In order, each with an id that no other has. The `outputs`, files or subfolders, are never among them."""
+    """In order, each with an id that no other has. The `outputs`, files or subfolders, are never among them.
+
+    A folder's file that was made of another there is left out if it `is_earlier_result`, however rich it is.
+    """
+
+    def is_passed_over(path: Path, top: Path) -> bool:
+        below = path.relative_to(top).as_posix() if exclude else ""
+        if any(fnmatchcase(below, pattern.removeprefix("./").rstrip("/")) for pattern in exclude):
+            return True
+        if file_identity(path) in outputs:
+            return True
+        if not is_earlier_result or not (record := Record(path)).entries or not is_earlier_result(record):
+            return False
+        return any(Path(source).resolve().is_relative_to(top.resolve()) for source in record.other_sources())
+
     named = list(map(str, paths))
     read_with_another = {companion for path in named for companion in companions(Path(path))}
     found: list[InputFile | DataError] = []
@@ -44,21 +71,22 @@ def find_inputs(
         if name == STDIN:
             found.append(InputFile(path, "stdin"))
         elif os.path.isdir(name):
-            below = _below(path, format, outputs)
-            found += below or [DataError("this folder has no documents, in it or below it", source_name(name))]
+            below = _below(path, format, is_passed_over)
+            found += below or [DataError(NO_DOCUMENTS, source_name(name))]
         elif file_identity(path) in outputs:
             log.warning("%s is where the output goes, so it is not read", source_name(path))
         elif path not in read_with_another:
             found.append(InputFile(path, source_name(document_id(path.name))))
-    ids = iter(_distinct_ids([file for file in found if isinstance(file, InputFile)]))
+    files = [file for file in found if isinstance(file, InputFile)]
+    ids = iter(distinct_ids([file.id for file in files], [source_name(file.path) for file in files]))
     return [file._replace(id=next(ids)) if isinstance(file, InputFile) else file for file in found]
 
 
-def _below(top: Path, format: str | None, outputs: Collection[FileIdentity | None]) -> list[InputFile | DataError]:
+def _below(top: Path, format: str | None, is_passed_over: Callable[[Path, Path], bool]) -> list[InputFile | DataError]:
     errors: list[DataError] = []
     found: list[InputFile] = []
     outranked: list[tuple[Path, Path]] = []
-    seen = {file_identity(top), *outputs}
+    seen = {file_identity(top)}
 
     def report(error: OSError) -> None:
         errors.append(DataError(error.strerror or str(error), source_name(error.filename)))
@@ -68,11 +96,13 @@ def _below(top: Path, format: str | None, outputs: Collection[FileIdentity | Non
         subfolders.clear()
         # A link may lead back to a folder that has been read, so real folders go first.
         for subfolder in sorted(visible, key=lambda subfolder: ((folder / subfolder).is_symlink(), subfolder)):
-            if (identity := file_identity(folder / subfolder)) not in seen:
+            if (identity := file_identity(folder / subfolder)) not in seen and not is_passed_over(
+                folder / subfolder, top
+            ):
                 seen.add(identity)
                 subfolders.append(subfolder)
         files = [folder / name for name in sorted(names) if not name.startswith(".")]
-        files = [file for file in files if _may_be_document(file) and file_identity(file) not in outputs]
+        files = [file for file in files if not is_passed_over(file, top) and _may_be_document(file)]
         for file, id in _one_for_each_document(files, format, outranked):
             found.append(InputFile(file, source_name((folder / id).relative_to(top).as_posix()), str(top)))
     if outranked:
@@ -109,45 +139,31 @@ def _one_for_each_document(
 
 def _without_own_results(files: list[InputFile]) -> list[InputFile]:
     """What `-o` made of a file that is read too is no second document."""
-    written_to = {folder for folder in {file.path.parent for file in files} if ledger.has_records(folder)}
-    sources = {os.path.realpath(file.path) for file in files} if written_to else set()
-    results = {
-        file.path
-        for file in files
-        if file.path.parent in written_to and ledger.sources_of(file.path) - {os.path.realpath(file.path)} & sources
-    }
+    sources = {file.path: Record(file.path).other_sources() for file in files}
+    read = {file_identity(file.path) for file in files} if any(sources.values()) else set()
+    results = {path for path, own in sources.items() if not read.isdisjoint(map(file_identity, own))}
     if results:
         log.warning("%s and any like it are results of other files here, so are not read", source_name(min(results)))
     return [file for file in files if file.path not in results]
 
 
-def _distinct_ids(files: list[InputFile]) -> list[str]:
-    """Where two ids are the same, more of the path tells them apart; then the extension; and then a number."""
-    ids = [file.id for file in files]
-    while len(set(ids)) < len(ids):
-        namesakes = defaultdict(list)
-        for index, id in enumerate(ids):
-            namesakes[id].append(index)
-        for id, indexes in namesakes.items():
-            if len(indexes) > 1:
-                paths = [Path(os.path.abspath(source_name(files[index].path))) for index in indexes]
-                for index, longer in zip(indexes, _longer_ids(id, paths), strict=True):
-                    ids[index] = longer
-    return ids
-
-
-def _longer_ids(id: str, paths: list[Path]) -> list[str]:
-    depth, stem = id.count("/") + 1, id.rpartition("/")[2]
-    if len({path.parts[:-depth] for path in paths}) > 1:
-        return ["/".join([*path.parts[1:-1][-depth:], stem]) for path in paths]
-    if len({path.name for path in paths}) > 1:
-        return [id.removesuffix(stem) + path.name for path in paths]
-    return [id, *(f"{id}-{copy}" for copy in range(2, len(paths) + 1))]
-
-
 def companions(file: Path) -> list[Path]:
     name = format_by_name(file.name)
     return [file.with_suffix(f".{extension}") for extension in FORMATS[name].companions] if name else []
+
+
+def holds_one_document(file: InputFile, named_format: str | None) -> bool:
+    """And that one has the file's id, as far as its name or a glance at its bytes can tell."""
+    name = named_format or format_by_name(file.path.name)
+    if not name or str(file.path) == STDIN or not file.path.is_file():
+        return False
+    if not FORMATS[name].stream:
+        return True
+    with suppress(OSError):  # Reading reports it.
+        if not FORMATS[name].is_original and file.path.stat().st_size < _LARGEST_GLANCED_AT:
+            ids = [b"".join(groups) for groups in _DOCUMENT_START.findall(file.path.read_bytes())]
+            return ids in ([b""], [file.id.encode()])
+    return False
 
 
 def _may_be_document(file: Path) -> bool:

@@ -1,126 +1,200 @@
-"""The hidden record of what `-o` wrote, which tells our own untouched output from a person's work.
+"""The hidden record of what `-o` wrote, which tells our own untouched results from a person's work.
 
-Each output has a record file of its own, so shards that run at once never write the same one.
+Each result has a record file of its own, so shards that run at once never write the same one.
 """
 
 import json
-import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from hashlib import sha256
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from hashlib import file_digest, sha256
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError
 from rsttools.core.files import write_atomically
+from rsttools.core.work import LAYERS, as_models_work
+from rsttools.formats.detect import is_original_name
 
-log = logging.getLogger(__name__)
+NO_FILE = "stdin"
+EDITS = "edits"
+"""Stands among the layers that are a person's for changes to a file that no layer may show."""
 
-_FOLDER = ".rsttools"
-_NO_SOURCE = "stdin"
+_FOLDER, _SUFFIX = ".rsttools", ".record"
+_FORMAT_VERSION = 2
+_HISTORY = 20
+"""How many contents of a file are remembered, since git may bring an older one back."""
 
 
-class Origin(NamedTuple):
-    """What an output was made from."""
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """How one content of a result was made. Paths are absolute, and most other fields are digests."""
 
-    sources: list[str]
-    """Resolved paths."""
-    input: str
-    recipe: str
-    """A digest of the command, its options and its models."""
-
-    def has_source_of(self, other: "Origin") -> bool:
-        return self.input == other.input or not set(self.sources).isdisjoint(other.sources)
+    sources: tuple[str, ...] = (NO_FILE,)
+    """The file that was read, and the one that its text first came from."""
+    read_from: str = NO_FILE
+    file: str = ""
+    """Of the file that was read, so that a rerun can skip it unread."""
+    input: str = ""
+    """Of the document that was read."""
+    text: str = ""
+    """Of that document's words alone."""
+    command: str = ""
+    recipe: str = ""
+    """Of the options, the models, and all else that decides the result."""
+    persons: tuple[str, ...] = ()
+    """The layers that are a person's work."""
 
 
 def digest(*parts: object) -> str:
-    return sha256(ascii(parts).encode()).hexdigest()[:32]
+    # Stored digests were made before signals had authors.
+    return sha256(ascii(parts).replace(", author=None", "").encode()).hexdigest()[:32]
 
 
-def origin_of(document: Document, recipe: str) -> Origin:
-    """A model's probabilities, which differ a little between machines, are no part of the input."""
+def checksum_of(path: str | Path) -> str | None:
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()
+
+
+def input_digest(document: Document) -> str:
+    """What a correction depends on. The probabilities of EDUs and trees, which differ between machines, are no part."""
     nodes = [(node.span, node.nuclear, node.relation) for node in document.tree.walk()] if document.tree else []
     words = [word[:-1] for token in document.tokens for word in token.words]
-    layers = [b[:2] for b in document.boundaries], nodes, document.signals, document.secondary_edges, words
+    nobody: Any = None
+    signals = [signal._replace(author=nobody) for signal in document.signals]
+    edges = [edge._replace(author=nobody) for edge in document.secondary_edges]
+    layers = [boundary[:2] for boundary in document.boundaries], nodes, signals, edges, words
     content = document.text, document.paragraphs, document.blocks, document.meta, document.relations.crossing
-    return Origin(
-        resolved([document.source, document.origin.read_from]), digest(content, layers, document.language), recipe
+    return digest(content, layers, document.language)
+
+
+def text_digest(document: Document) -> str:
+    return digest("".join(document.prose.split()))
+
+
+def absolute(names: Iterable[str | None]) -> tuple[str, ...]:
+    # A pipe, as from `<(command)`, has another name on each run.
+    files = {os.path.abspath(name) for name in names if name and name not in ("-", NO_FILE) and "\0" not in name}
+    return tuple(sorted(file for file in files if not file.startswith(("/dev/fd/", "/dev/stdin", "/proc/")))) or (
+        NO_FILE,
     )
 
 
-def resolved(names: Iterable[str | None]) -> list[str]:
-    # A pipe, as from `<(command)`, has another name on each run.
-    files = {os.path.realpath(name) for name in names if name and name not in ("-", _NO_SOURCE) and "\0" not in name}
-    return sorted(file for file in files if not file.startswith(("/dev/", "/proc/"))) or [_NO_SOURCE]
+def recorded_files(folder: Path) -> Iterator[Path]:
+    """Every result in a folder or below it that has a record, though the result itself may be gone."""
+    for name, _, records in os.walk(folder):
+        if os.path.basename(name) == _FOLDER:
+            results = (record.removesuffix(_SUFFIX) for record in sorted(records) if record.endswith(_SUFFIX))
+            yield from (Path(name).parent / result for result in results)
 
 
-def has_records(folder: Path) -> bool:
-    return (folder / _FOLDER).is_dir()
+class Record:
+    """What is known of one file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._own_path = path.parent / _FOLDER / f"{path.name}{_SUFFIX}"
+        self._folder = os.path.abspath(path.parent)
+        self._is_up_to_date = False
+        self.entries: dict[str, Entry] = {}
+        """By the checksum of what was written, the latest first."""
+        with suppress(OSError, ValueError, TypeError, AttributeError, KeyError):
+            self.entries = self._entries_in(json.loads(self._own_path.read_bytes()))
+
+    @cached_property
+    def checksum(self) -> str | None:
+        return checksum_of(self.path)
+
+    @property
+    def untouched(self) -> Entry | None:
+        """How the file was made, if it is as we wrote it."""
+        return self.entries.get(str(self.checksum)) if self.entries else None
+
+    @property
+    def entry(self) -> Entry | None:
+        """How the file was made, before any changes by hand."""
+        return self.untouched or next(iter(self.entries.values()), None)
+
+    def other_sources(self) -> list[str]:
+        """The file that it was made of or, if that came through a pipe, its text's source."""
+        entry, own = self.entry, os.path.abspath(self.path)
+        if entry and entry.read_from not in (NO_FILE, own):
+            return [entry.read_from]
+        return [source for source in entry.sources if source not in (NO_FILE, own)] if entry else []
+
+    def add(self, checksum: str, entry: Entry) -> None:
+        if self._is_up_to_date and next(iter(self.entries.items())) == (checksum, entry):
+            return
+        # The file's present content is never forgotten, in case a kill leaves it there.
+        earlier = sorted(self.entries.items(), key=lambda pair: pair[0] != self.checksum)
+        self.entries = dict(islice(({checksum: entry} | dict(earlier) | {checksum: entry}).items(), _HISTORY))
+        entries = {key: asdict(entry) for key, entry in self.entries.items()}
+        stored = {"format_version": _FORMAT_VERSION, "folder": self._folder, "entries": entries}
+        write_atomically(self._own_path, json.dumps(stored))
+
+    def delete_with_file(self, top: Path) -> None:
+        """And the folders below `top` that this leaves empty."""
+        self.path.unlink(missing_ok=True)
+        self._own_path.unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in self._own_path.parents:
+                if folder == top:
+                    break
+                folder.rmdir()
+
+    def _entries_in(self, stored: dict[str, Any]) -> dict[str, Entry]:
+        if "format_version" not in stored:
+            return {key: self._from_version_1(**fields) for key, fields in stored.items()}
+        self._is_up_to_date = stored["folder"] == self._folder
+        entries = {}
+        for key, fields in stored["entries"].items():
+            read_from, *sources = (
+                self._now(path, stored["folder"]) for path in (fields["read_from"], *fields["sources"])
+            )
+            entries[key] = replace(
+                Entry(**fields), read_from=read_from, sources=tuple(sources), persons=tuple(fields["persons"])
+            )
+        return entries
+
+    def _now(self, source: str, old_folder: str) -> str:
+        """Where a source is since the results have moved or been copied: with them, unless it has stayed behind."""
+        if source == NO_FILE or old_folder == self._folder:
+            return source
+        moved = os.path.normpath(os.path.join(self._folder, os.path.relpath(source, old_folder)))
+        was_copied = os.path.exists(old_folder) and os.path.exists(os.path.dirname(moved))
+        has_stayed = os.path.exists(os.path.dirname(source)) and not os.path.exists(moved) and not was_copied
+        return source if has_stayed else moved
+
+    def _from_version_1(self, sources: list[str], input: str, recipe: str) -> Entry:
+        """It did not say whose work a result was, but what was made of a text alone is the model's."""
+        sources = [self._found_nearby(source) for source in sources]
+        analyses = [source for source in sources if source == NO_FILE or not is_original_name(source)]
+        persons = LAYERS if analyses else ()
+        return Entry(sources=tuple(sources), read_from=(analyses or sources)[0], input=input, persons=persons)
+
+    def _found_nearby(self, source: str) -> str:
+        """Nor where the results were. A source whose folder is gone has moved with them if its path's end is near."""
+        if source == NO_FILE or os.path.exists(os.path.dirname(source)):
+            return source
+        parts, folder = Path(source).parts, Path(self._folder)
+        ends = [Path(*parts[start:]) for start in range(1, len(parts))]
+        places = [(top / end, end) for end in ends for top in (folder, *folder.parents)]
+        found = [place for place, _ in places if place.is_file()]
+        emptied = [place for place, end in places if len(end.parts) > 1 and place.parent.is_dir()]
+        return str([*found, *emptied, source][0])
 
 
-def sources_of(path: Path) -> set[str]:
-    return {source for origin in _read_record(path).values() for source in origin.sources}
-
-
-def _record_path(path: Path) -> Path:
-    return path.parent / _FOLDER / f"{path.name}.record"
-
-
-def _read_record(path: Path) -> dict[str, Origin]:
-    """By the checksum of what was written, the latest first."""
-    with suppress(OSError, ValueError, TypeError, AttributeError):
-        return {key: Origin(**origin) for key, origin in json.loads(_record_path(path).read_bytes()).items()}
-    return {}
-
-
-class OutputFile:
-    """A file that a run means to write, and what is there now."""
-
-    def __init__(self, path: Path, origin: Origin) -> None:
-        self.path, self.origin = path, origin
-
-    def _look(self) -> tuple[str | None, dict[str, Origin]]:
-        checksum = sha256(self.path.read_bytes()).hexdigest() if self.path.is_file() else None
-        return checksum, _read_record(self.path) if checksum else {}
-
-    def state(self) -> str:
-        """`current` is our result of this input and recipe, and `corrected` a person's changes to one of this input."""
-        checksum, record = self._look()
-        if not record:
-            return "unknown" if checksum else "absent"
-        if made_from := record.get(str(checksum)):
-            return "current" if made_from[1:] == self.origin[1:] else "stale"
-        return "corrected" if next(iter(record.values())).input == self.origin.input else "stale"
-
-    def is_corrected(self) -> bool:
-        """And so stays, with a note."""
-        if is_corrected := self.state() == "corrected":
-            log.info("%s: this file has been corrected, and its input has not changed, so it stays", self.path)
-        return is_corrected
-
-    def save(self, content: bytes, force: bool) -> None:
-        if force or not self.is_corrected():
-            self.write(content, force)
-
-    def write(self, content: bytes, force: bool = False) -> None:
-        """Raises DataError, and leaves the file, if it holds what may be someone's work."""
-        checksum, record = self._look()
-        new = sha256(content).hexdigest()
-        if checksum not in (None, new) and not force and (objection := self._objection(str(checksum), record)):
-            raise DataError(f"this file {objection}, so it stays; to replace it, give --force", str(self.path))
-        # The record comes first, and knows both contents, so a kill between the two writes loses nothing.
-        entries = {new: self.origin} | {key: record[key] for key in record if key == checksum != new}
-        if entries != record:
-            write_atomically(_record_path(self.path), json.dumps({key: entries[key]._asdict() for key in entries}))
-        if checksum != new:
-            write_atomically(self.path, content)
-
-    def _objection(self, checksum: str, record: dict[str, Origin]) -> str | None:
-        if not record:
-            return "is not one that we have a record of writing"
-        made_from = record.get(checksum) or next(iter(record.values()))
-        if not made_from.has_source_of(self.origin):
-            return f"was made from another source, {made_from.sources[0]}"
-        return None if checksum in record else "has been corrected, and its input has changed since"
+def with_recorded_authors(document: Document, record: Record) -> Document:
+    """A format that cannot say whose work it is holds a person's, unless the record shows it to be the model's."""
+    if not (entry := record.entry):
+        return document
+    if record.untouched and document.origin.format != "json":
+        document = as_models_work(document, but=entry.persons)
+    is_edited = not record.untouched or EDITS in entry.persons
+    is_of_text = any(source != NO_FILE and is_original_name(source) for source in entry.sources)
+    return document.with_origin(recorded="edited" if is_edited else "untouched", made_from_text=is_of_text)

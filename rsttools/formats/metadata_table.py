@@ -99,11 +99,11 @@ class MetadataTable:
         for error in self.finish():
             raise error
 
-    def finish(self) -> Iterator[DataError]:
+    def finish(self, has_seen_all: bool = True) -> Iterator[DataError]:
         """Warns of what has no partner, and yields an error for each row that fits several documents alike."""
         if self.lacking:
             log.warning("%s has no row for these documents: %s", self.path, listed(self.lacking))
-        if unused := [id for id in self.rows if id not in self.fitted]:
+        if has_seen_all and (unused := [id for id in self.rows if id not in self.fitted]):
             log.warning("%s has rows for these ids, which no document has: %s", self.path, listed(unused))
         for id, documents in self.fitted.items():
             if len(documents) > 1 and id not in self.whole_ids:

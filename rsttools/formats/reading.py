@@ -4,21 +4,25 @@ import gzip
 import io
 import logging
 import sys
+import threading
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError
+from rsttools.core.errors import ConfigError, DataError, RstError, raised, unforeseen
 from rsttools.core.files import file_identity
+from rsttools.core.paragraphs import PARAGRAPH_RULES
 from rsttools.formats.catalog import FORMATS, INPUT_FORMATS
 from rsttools.formats.detect import document_id, format_by_content, format_by_first_bytes, format_by_name
 from rsttools.formats.documents.binary import NoText, refuse_binary
-from rsttools.formats.folders import STDIN, InputFile, find_inputs, source_name
+from rsttools.formats.folders import NO_DOCUMENTS, STDIN, InputFile, find_inputs, source_name
 from rsttools.formats.format import Layer
+from rsttools.formats.ids import UniqueIds
+from rsttools.formats.ledger import Record, with_recorded_authors
 from rsttools.formats.metadata_table import MetadataTable
 from rsttools.formats.source import Source, limited
 
@@ -46,48 +50,85 @@ class ReadOptions:
     """Tables of metadata, to join by id."""
     meta_id: str | None = None
     meta_encoding: str | None = None
+    exclude: Sequence[str] = ()
+    """Shell patterns for the paths below a folder that are passed over."""
+    unique_ids: bool = False
+    """Whether to change an id that an earlier document has."""
     noted: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
     """The topics of the warnings that a run gives only once."""
+
+    def __post_init__(self) -> None:
+        if self.paragraphs not in PARAGRAPH_RULES:
+            raise ConfigError(f"paragraphs must be one of {', '.join(PARAGRAPH_RULES)}, not {self.paragraphs!r}")
 
 
 def read_all(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document | DataError]:
     """Each document in order, or in its place the reason that it cannot be read."""
-    return read_inputs(find_inputs(paths, options.format), options)
+    return (item for _, item in read_inputs(find_inputs(paths, options.format, exclude=options.exclude), options))
 
 
 def read_strictly(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Document]:
     """Each document in order, until a bad one raises its DataError."""
-    for item in read_all(paths, options):
-        if isinstance(item, DataError):
-            raise item
-        yield item
+    return map(raised, read_all(paths, options))
 
 
-def read_inputs(inputs: Sequence[InputFile | DataError], options: ReadOptions) -> Iterator[Document | DataError]:
-    ids = [file.id for file in inputs if isinstance(file, InputFile)]
+def read_inputs(
+    inputs: Sequence[InputFile | DataError],
+    options: ReadOptions,
+    is_wanted: Callable[[InputFile], bool] = lambda file: True,
+) -> Iterator[tuple[InputFile | None, Document | DataError]]:
+    """Each item with its file. `is_wanted` is asked about each file just before it would be read."""
+    files = [file for file in inputs if isinstance(file, InputFile)]
+    ids = [file.id for file in files]
     tables = [MetadataTable(path, options.meta_encoding, options.meta_id, ids) for path in options.meta]
-    if tables:
-        in_tables = {table.identity for table in tables}
-        inputs = [file for file in inputs if isinstance(file, DataError) or file_identity(file.path) not in in_tables]
+    in_tables, unique_ids = {table.identity for table in tables}, UniqueIds(ids)
     passed_over: list[NoText] = []
-    with_text = Counter(file.folder for file in inputs if isinstance(file, InputFile))
+    with_text, has_read_all = Counter(file.folder for file in files), True
     for file in inputs:
         if isinstance(file, DataError):
-            yield file
-            continue
-        for item in _read_file(file, options):
-            if isinstance(item, NoText) and file.folder:
-                passed_over.append(item)
-                with_text[file.folder] -= 1
-                continue
-            yield _with_metadata(item, tables)
+            yield None, file
+        elif tables and file_identity(file.path) in in_tables:
+            with_text[file.folder] -= 1
+        elif not is_wanted(file):
+            unique_ids.reserve(file.id)
+            has_read_all = False
+        else:
+            for item in _read_file(file, options):
+                if isinstance(item, NoText) and file.folder:
+                    passed_over.append(item)
+                    with_text[file.folder] -= 1
+                    continue
+                if isinstance(item, Document) and options.unique_ids:
+                    item.id = unique_ids.claim(item, file.id)
+                yield file, _with_metadata(item, tables)
     if passed_over:
         others = f"; so are {len(passed_over) - 1} more files with no text" if len(passed_over) > 1 else ""
         log.warning("%s is passed over, as it is %s%s", passed_over[0].source, passed_over[0].kind, others)
-    for folder in (folder for folder, count in with_text.items() if not count):
-        yield DataError("this folder has no documents, in it or below it", folder)
+    for folder in (folder for folder, count in with_text.items() if folder and not count):
+        yield None, DataError(NO_DOCUMENTS, folder)
     for table in tables:
-        yield from table.finish()
+        yield from ((None, error) for error in table.finish(has_read_all))
+
+
+def read_back(written: Path | bytes, format: str | None = None, options: ReadOptions | None = None) -> list[Document]:
+    """The good documents of what has been written, with no warnings, as those are not about the user's input."""
+    own_thread, handlers = threading.get_ident(), logging.getLogger("rsttools").handlers
+    options = options or ReadOptions()
+
+    def is_another_threads(record: logging.LogRecord) -> bool:
+        return record.thread != own_thread
+
+    for handler in handlers:
+        handler.addFilter(is_another_threads)
+    try:
+        if isinstance(written, Path):
+            items = _read_file(InputFile(written, document_id(written.name)), options)
+        else:
+            items = read_stream(Source("", "", io.BytesIO(written)), format, options)
+        return [item for item in items if isinstance(item, Document)]
+    finally:
+        for handler in handlers:
+            handler.removeFilter(is_another_threads)
 
 
 def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | DataError]:
@@ -99,7 +140,10 @@ def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | D
     id = document_id(Path(name).name) if name else "text"
     source = Source(name or "text", id, stream, path=name, encoding="utf-8" if is_text else None)
     tables = [MetadataTable(path, options.meta_encoding, options.meta_id) for path in options.meta]
+    unique_ids = UniqueIds([id])
     for item in read_stream(source, options.format or name and format_by_name(name), options):
+        if isinstance(item, Document):
+            item.id = unique_ids.claim(item, id)
         yield _with_metadata(item, tables)
 
 
@@ -121,7 +165,9 @@ def _read_file(file: InputFile, options: ReadOptions) -> Iterator[Document | Dat
             named = format_by_name(file.path.name)
             trusted = named if options.extension_wins and named != "text" else None
             source = Source(name, file.id, stream, path=name)
-            yield from read_stream(source, trusted or options.format or named, options)
+            record = Record(file.path.resolve() if file.path.is_symlink() else file.path)
+            for item in read_stream(source, trusted or options.format or named, options):
+                yield item if isinstance(item, DataError) else with_recorded_authors(item, record)
     except OSError as error:
         yield DataError(error.strerror or str(error), name)
 
@@ -145,12 +191,18 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
             else:
                 # The formats that a source travels in say what it is, if there is one.
                 path = item.source or (None if Layer.META in FORMATS[format].holds else source.path)
-                item = item.with_origin(source=path, read_from=source.name)
+                item = item.with_origin(source=path, read_from=source.name, format=format)
             yield item
     except DataError as error:
         yield error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         yield source.error(f"the compressed file is damaged or cut short: {error}")
+    except RstError as error:  # Such as that the format needs a package.
+        yield source.error(error.cause)
+    except OSError as error:
+        yield source.error(error.strerror or str(error))
+    except Exception as error:
+        yield source.error(unforeseen(error))
 
 
 def _format_of(source: Source, named: str | None) -> str:

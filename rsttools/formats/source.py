@@ -13,6 +13,11 @@ from rsttools.core.errors import DataError
 
 log = logging.getLogger(__name__)
 
+MAX_TEXT = 100_000_000
+"""The most characters that a reader takes in at once, as a file or as a line."""
+MAX_LINES = 5_000_000
+"""The most lines in one document of a format that is read by lines."""
+
 _HEAD_BYTES = 8192
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
@@ -80,17 +85,23 @@ class Source:
 
     def lines(self) -> Iterator[Line]:
         # Files joined by `cat` can have a byte order mark at the start of any line.
-        for number, line, _ in self.pieces(longest=-1):
+        document_start = 0
+        for number, line, starts_line in self.pieces(longest=MAX_TEXT):
+            if line.startswith("# newdoc"):
+                document_start = number
+            if not starts_line or number - document_start > MAX_LINES:
+                limits = f"{MAX_LINES:,} lines, or of {MAX_TEXT:,} characters a line"
+                raise self.error(f"it is longer than the limit of {limits}; split it into several", number)
             yield Line(number, line.removeprefix("\ufeff").rstrip("\r\n"))
 
-    def text(self, limit: int | None = None) -> str:
+    def text(self, limit: int = MAX_TEXT) -> str:
         try:
-            text = io.TextIOWrapper(self.stream, self.codec, newline="").read(-1 if limit is None else limit + 1)
+            text = io.TextIOWrapper(self.stream, self.codec, newline="").read(limit + 1)
         except UnicodeError as error:
             raise self.encoding_error() from error
         if "\0" in text:
             raise self.nul_error(text.count("\n", 0, text.index("\0")) + 1)
-        if limit is not None and len(text) > limit:
+        if len(text) > limit:
             raise self.error(f"it is longer than the limit of {limit:,} characters; split it into several")
         return text.removeprefix("\ufeff")
 

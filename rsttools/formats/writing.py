@@ -1,23 +1,18 @@
-"""Documents to a stream or to a folder of files."""
+"""Results to a stream."""
 
 import logging
-import re
-import unicodedata
-from collections import Counter
-from pathlib import Path
-from typing import BinaryIO
+from collections.abc import Callable
+from typing import IO, Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.formats.format import Format
+from rsttools.core.work import why_unfinished
+from rsttools.formats.format import Format, Layer
 from rsttools.formats.newdoc import header
 from rsttools.render.text import showable
 from rsttools.text.characters import LONE_SURROGATE
 
 log = logging.getLogger(__name__)
-
-_UNSAFE_IN_NAMES = re.compile(r'^[.\s-]|[/\\:*?"<>|\x00-\x1f\x7f]')
-_MAX_NAME_BYTES, _MAX_PATH_BYTES = 200, 600
 
 
 def serialize(document: Document, format: Format) -> str:
@@ -34,10 +29,15 @@ def _checked(content: str, document: Document, format: Format) -> str:
     return content
 
 
+def _warn_if_unfinished(document: Document, format: Format) -> None:
+    if reason := why_unfinished(document):
+        log.warning("%s", document.error(f"it is not finished, which {format.name} cannot say: {reason}"))
+
+
 class StreamWriter:
     """Writes each document as it comes. A lone one is plain, so the first waits until we know if it is alone."""
 
-    def __init__(self, stream: BinaryIO, format: Format) -> None:
+    def __init__(self, stream: IO[bytes], format: Format) -> None:
         self.stream = stream
         self.format = format
         self.held: tuple[str, str] | None = None
@@ -47,6 +47,12 @@ class StreamWriter:
 
     def write(self, document: Document) -> None:
         content = _checked(self.writer(document), document, self.format)
+        if (
+            document.origin.saved_by_editor
+            and Layer.EDUS in self.format.holds
+            and Layer.AUTHORS not in self.format.holds
+        ):
+            _warn_if_unfinished(document, self.format)
         if self.format.stream == "native":
             self._emit(content)
         elif self.format.stream and self.seen > 1:
@@ -56,9 +62,9 @@ class StreamWriter:
         else:
             self.held = document.id, content
 
-    def expect_another(self) -> None:
-        """Call as each document arrives, good or bad."""
-        self.seen += 1
+    def expect_another(self, needs_id: bool = False) -> None:
+        """Call as each document arrives, good or bad. If it `needs_id`, it has a header even if it is alone."""
+        self.seen = max(self.seen + 1, 2 if needs_id else 1)
         if self.held and self.format.stream:
             (id, content), self.held = self.held, None
             self._emit(f"{self._header(id)}\n{content}")
@@ -76,30 +82,18 @@ class StreamWriter:
         self.stream.flush()
 
 
-class FileNames:
-    """Gives each document a file of its own in a folder. An id with slashes gets subfolders."""
+class TextWriter:
+    """Writes what a command makes of each document, such as its chunks, as `show` gives it."""
 
-    def __init__(self, folder: Path, extension: str) -> None:
-        self.folder, self.extension = folder, extension
-        self.copies: Counter[str] = Counter()
+    def __init__(self, stream: IO[bytes], show: Callable[[Any], str]) -> None:
+        self.stream, self.show, self.seen = stream, show, 0
 
-    def claim(self, id: str) -> Path:
-        parts = id.split("/")
-        is_path = all(part.strip(".") for part in parts) and len(id.encode()) <= _MAX_PATH_BYTES
-        stem = name = "/".join(map(safe_name, parts)) if is_path else safe_name(id)
-        while self.copies[_folded(name)]:
-            self.copies[_folded(stem)] += 1
-            name = f"{stem}-{self.copies[_folded(stem)]}"
-        self.copies[_folded(name)] += 1
-        if name != stem:
-            log.warning("two documents would be named %s; the later is %s.%s", stem, name, self.extension)
-        return self.folder / f"{name}.{self.extension}"
+    def expect_another(self, needs_id: bool = False) -> None:
+        self.seen += 1
 
+    def write(self, result: Any) -> None:
+        self.stream.write(self.show(result).encode())
+        self.stream.flush()
 
-def safe_name(id: str) -> str:
-    return _UNSAFE_IN_NAMES.sub("_", id).encode()[:_MAX_NAME_BYTES].decode(errors="ignore") or "_"
-
-
-def _folded(name: str) -> str:
-    """Some file systems take names that differ only in case or composition for one."""
-    return unicodedata.normalize("NFC", name).casefold()
+    def close(self) -> None:
+        pass

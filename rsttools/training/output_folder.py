@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, ModelError
-from rsttools.formats.ledger import digest, origin_of
+from rsttools.formats.ledger import digest, input_digest
 from rsttools.model_files.manifest import MANIFEST, Manifest
 from rsttools.model_files.signal_files import SignalManifest
 from rsttools.training.config import Config
@@ -21,7 +21,7 @@ CHECKPOINT = "checkpoint.pt"
 
 
 def data_identity(documents: Iterable[Document]) -> str:
-    return digest([origin_of(document, "").input for document in documents])
+    return digest([input_digest(document) for document in documents])
 
 
 def run_identity(config: Config, data: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rsttools.core.admission import MAX_CHARACTERS
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import close_call, paragraph_starts
 from rsttools.core.positions import own_line_starts
@@ -11,7 +12,7 @@ from rsttools.formats.source import Source
 
 def read(source: Source) -> Iterator[Document]:
     # Files joined by `cat` leave byte order marks at the starts of lines.
-    text = source.text().replace("\n\ufeff", "\n ")
+    text = source.text(MAX_CHARACTERS).replace("\n\ufeff", "\n ")
     if text.strip():
         advice = list(lookalikes.advice(text, source.format_was_named))
         for message in advice:

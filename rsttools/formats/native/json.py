@@ -41,6 +41,9 @@ from rsttools.formats.other_parsers import rstfinder
 from rsttools.formats.source import Line, Source
 from rsttools.formats.tokens import conllu, conllu_blocks, conllu_marks, conllu_meta
 
+FOREIGN_KEY = "key "
+"""Starts the topic of the note that a key is dropped."""
+
 
 def read(source: Source) -> Iterator[Document | DataError]:
     return _read(source, own_keys={"format_version"})
@@ -93,7 +96,9 @@ def _own_document(source: Source, table: dict[str, Any], line: int) -> Document:
         _require(known, f"format_version {version} is not one that this rsttools reads; upgrade it")
         for key in sorted(table.keys() - DocumentRecord.__dataclass_fields__.keys()):
             del table[key]
-            source.note_once(f"key {key}", f"the key {key!r} is not ours, so it is dropped; put it in meta to keep it")
+            source.note_once(
+                FOREIGN_KEY + key, f"the key {key!r} is not ours, so it is dropped; put it in meta to keep it"
+            )
         return _document(source, schema.build(DocumentRecord, table), line)
     except ValueError as error:
         raise source.error(str(error), line) from None
@@ -110,7 +115,7 @@ def _document(source: Source, record: DocumentRecord, line: int) -> Document:
         record.id, text, record.paragraphs, language=record.language, scheme=record.scheme, model=record.model
     )
     starts = _starts(record.line_starts), _starts(record.page_starts)
-    document.origin = Origin(record.source, source.name, *starts, bool(record.saved_by_editor))
+    document.origin = Origin(record.source, source.name, *starts, saved_by_editor=bool(record.saved_by_editor))
     document.blocks = _blocks(record.blocks or [], text)
     prose = document.prose
     _require(all(len(pair) == 2 for pair in record.declared_relations), "a declared relation needs a name and a type")

@@ -166,9 +166,13 @@ def _document(id: str, texts: list[str], tree: Node) -> Document:
     return document.with_tree(without_unary_nodes(tree))
 
 
-def write(document: Document) -> str:
+def write(document: Document, marks_paragraphs: bool = False) -> str:
     tree = document.require_tree()
-    edus = document.edus
+    edus = [_writable(document, text) for text in document.edus]
+    if marks_paragraphs and document.paragraphs:
+        ends = {end for _, end in document.paragraph_offsets}
+        places = zip(edus, document.edu_offsets, strict=True)
+        edus = [text + _PARAGRAPH_END if end in ends else text for text, (_, end) in places]
     lines = []
     open_depths: list[int] = []
 
@@ -186,8 +190,7 @@ def write(document: Document) -> str:
             lines.append(f"{_indent(depth)}( {role} (span {node.first + 1} {node.last + 1}){relation}")
             open_depths.append(depth)
         else:
-            text = _writable(document, edus[node.first])
-            lines.append(f"{_indent(depth)}( {role} (leaf {node.first + 1}){relation} (text _!{text}_!) )")
+            lines.append(f"{_indent(depth)}( {role} (leaf {node.first + 1}){relation} (text _!{edus[node.first]}_!) )")
     close_down_to(0)
     return "\n".join(lines) + "\n"
 

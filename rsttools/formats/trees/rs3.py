@@ -8,7 +8,7 @@ from lxml import etree
 
 from rsttools.core.document import Document, Relations, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN
-from rsttools.formats.source import Source
+from rsttools.formats.source import MAX_TEXT, Source
 from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, Element, Graph
 from rsttools.formats.word_numbers import WordNumbers
 
@@ -66,7 +66,7 @@ def _without_trailing_text(source: Source, content: bytes) -> bytes:
 def parse_xml(source: Source) -> etree._Element | None:
     """The root element, or None for a blank file."""
     # Unless the user names an encoding, XML's own declaration does.
-    content = source.text().encode() if source.encoding else source.stream.read()
+    content = source.text().encode() if source.encoding else source.content(MAX_TEXT)
     content = _without_trailing_text(source, content).lstrip()
     if not content.removeprefix(b"\xef\xbb\xbf").strip():
         return None

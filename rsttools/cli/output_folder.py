@@ -1,0 +1,326 @@
+"""`-o`: a result for each document or for each file, and no result that a first run would not have made."""
+
+import io
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from rsttools.cli.command import log
+from rsttools.cli.destinations import Destination, Job
+from rsttools.cli.ends import Input, Output, Writer
+from rsttools.cli.in_place import InPlace
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError
+from rsttools.core.files import FileIdentity, file_identity
+from rsttools.core.work import persons_layers
+from rsttools.formats.detect import document_id
+from rsttools.formats.folders import STDIN, InputFile, companions, holds_one_document
+from rsttools.formats.ledger import (
+    EDITS,
+    Entry,
+    Record,
+    absolute,
+    checksum_of,
+    digest,
+    input_digest,
+    recorded_files,
+    text_digest,
+)
+from rsttools.formats.native import json_writer
+from rsttools.formats.output_files import FileNames, OutputFile
+from rsttools.model_files import shipped
+from rsttools.version import __version__
+
+_OPTIONS_WITH_NO_EFFECT = (
+    "inputs",
+    "exclude",
+    "folder",
+    "in_place",
+    "skip_existing",
+    "delete_stale",
+    "force",
+    "shard",
+    "threads",
+)
+_OPTIONS_NAMING_FILES = ("model", "tokenizer", "labels", "texts", "tokens_of")
+
+
+class Folder(Destination):
+    """A file a document. One with `makes_parts` gets documents that were made of the inputs, and not read."""
+
+    def __init__(
+        self, source: Input, output: Output, files: Sequence[InputFile | DataError], makes_parts: bool
+    ) -> None:
+        assert output.folder
+        self.source, self.output, self.folder, self.makes_parts = source, output, output.folder, makes_parts
+        self.files = [file for file in files if isinstance(file, InputFile) and str(file.path) != STDIN]
+        self.inputs = source.protected(files)
+        self.input_folders = [Path(os.path.abspath(top)) for top in {file.folder for file in self.files} if top]
+        self.names = FileNames(self.folder, output.format.name)
+        self.in_place = InPlace(output, source.options, self.inputs)
+        self.command, self.recipe = str(click.get_current_context().command.name), _current_recipe()
+        self.tables = list(map(checksum_of, source.options.meta))
+        self.file_digests: dict[InputFile, str] = {}
+        self.current: set[FileIdentity | None] = set()
+        """The results of this run's documents."""
+        self.unknown: list[Path] = []
+        self.errors: list[DataError] = []
+
+    def wants_file(self, file: InputFile) -> bool:
+        if self.makes_parts or not holds_one_document(file, self.source.options.format):
+            return True
+        self.file_digests[file] = self._file_digest(file)
+        path = self.names.unclaimed(file.id)
+        if self.output.skip_existing and path and file_identity(path) not in self.inputs:
+            old = Record(path).untouched
+            if old and old.file == self.file_digests[file] != "":
+                self._keep(self._output_file(self.names.claim(file.id), old))
+                return False
+        return True
+
+    def pass_over(self, file: InputFile) -> None:
+        self.names.claim(file.id)
+
+    def claim(self, id: str) -> Path | None:
+        return self.names.claim(id)
+
+    def wants(self, job: Job) -> bool:
+        assert job.path
+        if self._may_replace_input(job.path):
+            if self.output.skip_existing:
+                self.leave_out(job.file)
+            return not self.output.skip_existing
+        return not job.path.exists() or self._is_wanted(self._output_file(job.path, self._entry(job, job.document)))
+
+    def write(self, job: Job, result: Any) -> None:
+        assert job.path
+        if file_identity(job.path) in self.inputs:
+            self.in_place.write(job, result)
+            return
+        if self.output.in_place and job.file.path.suffix == job.path.suffix and self._is_below(job.file.path):
+            # Its own file may be replaced by another document's result.
+            self.in_place.refuse_losses(job.document, result)
+        content = io.BytesIO()
+        writer = self.output.writer(content)
+        writer.write(result)
+        writer.close()
+        self._save(self._output_file(job.path, self._entry(job, result)), content)
+
+    def leave_out(self, file: InputFile) -> None:
+        self.in_place.leave_out(file)
+
+    def close(self) -> list[DataError]:
+        if self.unknown:
+            message = "%d of the skipped files, such as %s, have no record of how they were made; --force remakes them"
+            log.info(f"{message} without --skip-existing", len(self.unknown), self.unknown[0])
+        if self.files and not self.source.is_sharded:
+            self._clear_up()
+        elif self.output.delete_stale:
+            log.warning("--delete-stale deletes nothing in a shard or for stdin, since they do not see every source")
+        self.errors += self.in_place.close()
+        if not self.errors and not self.in_place.incomplete:
+            with suppress(OSError):  # The folder may be a target of make.
+                os.utime(self.folder)
+        return self.errors
+
+    def _may_replace_input(self, path: Path) -> bool:
+        is_input = file_identity(path) in self.inputs
+        if is_input and not self.output.in_place:
+            raise DataError(
+                "this is an input, so it is not replaced; name another folder, or add --in-place", str(path)
+            )
+        return is_input
+
+    def _is_wanted(self, file: OutputFile) -> bool:
+        if self.output.skip_existing and file.is_unknown:
+            self.unknown.append(file.path)
+        elif self.output.skip_existing and file.is_current:
+            self._keep(file)
+        elif not (self.output.skip_existing or not self.output.force) or not file.keep_if_corrected():
+            return True
+        self.current.add(file_identity(file.path))
+        return False
+
+    def _keep(self, file: OutputFile) -> None:
+        file.keep()
+        self.current.add(file_identity(file.path))
+
+    def _save(self, file: OutputFile, content: IO[bytes]) -> None:
+        try:
+            file.write(content, self.output.force)
+        except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
+            raise DataError(str(error.strerror), str(file.path)) from error
+        finally:
+            self.current.add(file_identity(file.path))
+
+    def _output_file(self, path: Path, entry: Entry) -> OutputFile:
+        return OutputFile(path, entry, lambda file: file_identity(file) in self.inputs, self._has_left)
+
+    def _entry(self, job: Job, result: Any) -> Entry:
+        document = job.document
+        return Entry(
+            sources=absolute([document.source, document.origin.read_from]),
+            read_from=absolute([document.origin.read_from])[0],
+            file=self.file_digests.get(job.file, "") if document.id == job.file.id else "",
+            input=input_digest(document),
+            text=text_digest(document),
+            command=self.command,
+            recipe=digest(self.recipe, json_writer.write(document), document.relations.fault),
+            persons=self._persons_layers(document, result),
+        )
+
+    def _persons_layers(self, original: Document, result: Any) -> tuple[str, ...]:
+        """Chunks, pictures and tables hold no work that could be taken up again."""
+        if not isinstance(result, Document) or self.output.format.is_original:
+            return ()
+        layers = persons_layers(result)
+        return (EDITS,) if original.origin.recorded == "edited" and not layers else tuple(layers)
+
+    def _file_digest(self, file: InputFile) -> str:
+        with suppress(OSError):  # Reading reports it.
+            if checksums := [
+                checksum for part in (file.path, *companions(file.path)) if (checksum := checksum_of(part))
+            ]:
+                return digest(self.recipe, str(file.path), file.id, checksums, self.tables)
+        return ""
+
+    def _is_below(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self.folder.resolve())
+
+    def _has_left(self, source: str) -> bool:
+        tops = (top for folder in self.input_folders for top in (folder, folder.resolve()))
+        return not os.path.exists(source) and any(map(Path(source).is_relative_to, tops))
+
+    def _clear_up(self) -> None:
+        """An outdated result's source is there but no longer gives it. A stale result's source is gone."""
+        read_whole = {file_identity(file.path) for file in self.files} - self.in_place.incomplete - {None}
+        left: list[Path] = []
+        for path in self._earlier_results():
+            if file_identity(path) in self.current or file_identity(path) in self.inputs:
+                continue
+            record = Record(path)
+            sources, entry = record.other_sources(), record.entry
+            if not entry or not path.is_file():
+                continue
+            # The first version of the record names no command.
+            is_alike = path.suffix == f".{self.output.format.name}" and entry.command in (
+                self.command,
+                "" if not self.makes_parts else self.command,
+            )
+            is_outdated = is_alike and any(file_identity(source) in read_whole for source in sources)
+            if is_outdated or any(map(self._has_left, sources)):
+                has_work = not record.untouched or entry.persons and file_identity(entry.read_from) not in read_whole
+                if (
+                    self.output.delete_stale
+                    and self.output.force
+                    or not has_work
+                    and (is_outdated or self.output.delete_stale)
+                ):
+                    record.delete_with_file(self.folder)
+                else:
+                    left.append(path)
+        if left:
+            remedy = (
+                "they hold a person's work, so deleting them also needs --force"
+                if self.output.delete_stale
+                else "--delete-stale deletes them"
+            )
+            log.warning(
+                "%s has %d stale results, whose source is gone, such as %s; %s", self.folder, len(left), left[0], remedy
+            )
+
+    def _earlier_results(self) -> Iterable[Path]:
+        """A Makefile may run us for each of many files, and each run must not go through all their results."""
+        if self.input_folders or self.makes_parts or not all(file in self.file_digests for file in self.files):
+            return list(recorded_files(self.folder))
+        ids = {id for file in self.files for id in (file.path.name, document_id(file.path.name))}
+        return filter(None, map(FileNames(self.folder, self.output.format.name).unclaimed, sorted(ids)))
+
+
+@dataclass
+class _Gathered:
+    file: InputFile
+    content: IO[bytes]
+    writer: Writer
+    persons: set[str] = field(default_factory=set)
+
+
+class FolderByFile(Folder):
+    """`--per file`: all the results of an input file go into one."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.targets: dict[InputFile, tuple[Path, Entry]] = {}
+        self.gathered: _Gathered | None = None
+
+    def wants_file(self, file: InputFile) -> bool:
+        path, sources, made_of = self.names.claim(file.id), absolute([str(file.path)]), self._file_digest(file)
+        input = made_of and digest(checksum_of(file.path), self.tables) or os.urandom(8).hex()
+        entry = Entry(sources=sources, read_from=sources[0], input=input, command=self.command, recipe=made_of)
+        self.targets[file] = path, entry
+        try:
+            self._may_replace_input(path)
+        except DataError as error:
+            self.errors.append(error)
+            self.leave_out(file)
+            return False
+        target = self._output_file(path, entry)
+        # What is a person's in the result is not known before the file is read.
+        target.new = replace(entry, persons=target.record.entry.persons if target.record.entry else ())
+        return self._is_wanted(target)
+
+    def claim(self, id: str) -> Path | None:
+        return None
+
+    def wants(self, job: Job) -> bool:
+        return True
+
+    def write(self, job: Job, result: Any) -> None:
+        if not self.gathered or self.gathered.file != job.file:
+            self._save_gathered()
+            content = tempfile.TemporaryFile()  # noqa: SIM115
+            self.gathered = _Gathered(job.file, content, self.output.writer(content))
+        self.gathered.writer.expect_another(needs_id=job.document.id != job.file.id)
+        self.gathered.writer.write(result)
+        self.gathered.persons.update(self._persons_layers(job.document, result))
+
+    def close(self) -> list[DataError]:
+        self._save_gathered()
+        return super().close()
+
+    def _save_gathered(self) -> None:
+        if not (gathered := self.gathered):
+            return
+        self.gathered = None
+        path, entry = self.targets.pop(gathered.file)
+        # A file with a bad document is never up to date, so each rerun reports it.
+        recipe = "" if file_identity(gathered.file.path) in self.in_place.incomplete else entry.recipe
+        with gathered.content:
+            gathered.writer.close()
+            try:
+                entry = replace(entry, recipe=recipe, persons=tuple(sorted(gathered.persons)))
+                self._save(self._output_file(path, entry), gathered.content)
+            except DataError as error:
+                self.errors.append(error)
+                self.leave_out(gathered.file)
+
+
+def _current_recipe() -> str:
+    """A digest of all but the input that decides a command's result."""
+    context = click.get_current_context()
+    options = {name: value for name, value in sorted(context.params.items()) if name not in _OPTIONS_WITH_NO_EFFECT}
+    stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in _files_named_in(options) if file.is_file()]
+    manifests = sorted(shipped.FOLDER.glob("*/[ms]*.json")) if "model" in options else []
+    return digest(context.command.name, __version__, options, stamps, [file.read_bytes() for file in manifests])
+
+
+def _files_named_in(options: dict[str, Any]) -> Iterator[Path]:
+    for value in filter(None, map(options.get, _OPTIONS_NAMING_FILES)):
+        for path in map(Path, [value] if isinstance(value, str) else value):
+            yield from sorted(path.rglob("*")) if path.is_dir() else [path]
