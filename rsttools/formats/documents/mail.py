@@ -143,6 +143,9 @@ def _words(passages: list[_Passage]) -> set[str]:
 def _text_part(source: Source, part: "Message") -> list[_Passage]:
     from rsttools.formats.documents.markup.html_tree import decode_html
 
+    # The standard library decodes nothing if this header has a space or a comment after it.
+    if transfer_encoding := str(part["content-transfer-encoding"] or "").split():
+        part.replace_header("content-transfer-encoding", transfer_encoding[0].strip('";'))
     payload = part.get_payload(decode=True)
     if not isinstance(payload, bytes) or not payload.strip():
         return []

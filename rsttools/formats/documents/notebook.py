@@ -24,20 +24,31 @@ def read(source: Source) -> Iterator[Document]:
         return
     try:
         notebook = json_values.loads(text, nan_as_null=True, on_mending=source.warn)
-        cells = [(cell["cell_type"], "".join(cell["source"]), _printed(cell)) for cell in notebook["cells"]]
+        pieces = [piece for cell in notebook["cells"] for piece in _pieces(cell)]
         meta = {key: value for key, value in notebook.get("metadata", {}).items() if key in ("title", "authors")}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise source.error(f"this is no Jupyter notebook of format 4: {error}") from error
     parts: list[str] = []
-    for kind, content, printed in cells:
-        parts += [as_html(source, content)] if kind == "markdown" else map(_code, [content, *printed])
+    for kind, content in pieces:
+        if kind == "markdown":
+            parts.append(as_html(source, content))
+        else:
+            parts.append(f"<div>{content}</div>" if kind == "html" else _code(content))
     for document in read_fragment(source, "".join(parts), meta):
         yield with_lines_in(document, text.replace("\\n", " "))
 
 
-def _printed(cell: dict[str, Any]) -> list[str]:
-    outputs = cell.get("outputs", [])
-    return ["".join(output.get("text") or output.get("data", {}).get("text/plain", "")) for output in outputs]
+def _pieces(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The cell's source and outputs, each with its kind."""
+    yield cell["cell_type"], "".join(cell["source"])
+    for output in cell.get("outputs", []):
+        data = output.get("data", {})
+        if "evalue" in output:
+            yield "code", f"{output.get('ename')}: {output['evalue']}"
+        elif rich := next((kind for kind in ("markdown", "html") if f"text/{kind}" in data), None):
+            yield rich, "".join(data[f"text/{rich}"])
+        else:
+            yield "code", "".join(output.get("text") or data.get("text/latex") or data.get("text/plain", ""))
 
 
 def _code(text: str) -> str:

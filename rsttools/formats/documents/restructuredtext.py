@@ -9,6 +9,7 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser, roles
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
+from rsttools.formats.documents.html import MAX_HTML
 from rsttools.formats.documents.markup.inline import FORMULA, VERSION_NOTES
 from rsttools.formats.source import Source
 
@@ -39,6 +40,7 @@ _WITHOUT_TEXT = {
     *("program", "raw", "meta"),
 }
 _WITHOUT_TITLE = {"only", "ifconfig", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
+_SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
 _METADATA = ("author", "authors", "date", "version", "copyright")
 
 
@@ -68,7 +70,7 @@ class _Page:
         self._substitutions: dict[str, nodes.Element] = {}
         self._note_numbers: dict[str, int] = {}
         self._unnamed_notes = {"footnote": 0, "footnote_reference": 0}
-        self._depth = self._level = 0
+        self._depth = self._level = self._substituted = 0
 
     def too_deep(self) -> Exception:
         return self.source.error(f"it nests deeper than the limit of {MAX_RST_DEPTH}")
@@ -102,7 +104,11 @@ class _Page:
             return node.astext() if "html" in node["format"].split() else ""
         if isinstance(node, nodes.substitution_reference):
             definition = self._substitutions.get(node["refname"].lower())
-            return escape(f"|{node.astext()}|" if definition is None else _substitute(definition))
+            text = f"|{node.astext()}|" if definition is None else _substitute(definition)
+            self._substituted += len(text)
+            if self._substituted > MAX_HTML:
+                raise self.source.error(f"its substitutions expand to more than the limit of {MAX_HTML:,} characters")
+            return escape(text)
         if isinstance(node, nodes.footnote_reference | nodes.citation_reference):
             return f"[{escape(self._label(node))}]"
         if isinstance(node, nodes.footnote | nodes.citation):
@@ -113,8 +119,11 @@ class _Page:
             html = self._inside(node)
             self._level -= 1
             return html
-        if isinstance(node, nodes.field) and (name := node[0].astext().lower()) in _METADATA:
-            self.meta.setdefault(name, node[1].astext())
+        if isinstance(node, nodes.field):
+            if (name := node[0].astext().lower()) in _SPHINX_SETTINGS:
+                return ""
+            if name in _METADATA:
+                self.meta.setdefault(name, node[1].astext())
         return self._wrapped(node, self._inside(node))
 
     def _wrapped(self, node: nodes.Element, html: str) -> str:
@@ -172,7 +181,7 @@ class _Page:
             named = options.get("file") or options.get("url") or argument
             self.source.warn(NOT_INCLUDED.format(f"{name} {named}"), line if self._depth == 1 else None)
             argument = argument if "table" in name else ""
-        if name in _WITHOUT_TEXT:
+        if name in _WITHOUT_TEXT or "hide" in options:
             return
         is_code = _CODE.search(name) or name == "math"
         if name in VERSION_NOTES:

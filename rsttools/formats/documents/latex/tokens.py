@@ -12,14 +12,14 @@ PARAGRAPH = "\\par"
 HTML = "\0"
 """Starts a token that is finished HTML. No source has this character."""
 
-_EXPANSION_PER_TOKEN, _EXPANSION_ALWAYS_ALLOWED = 10, 1_000_000
+_EXPANSION_PER_CHARACTER, _EXPANSION_ALWAYS_ALLOWED = 8, 3_000_000
 _CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|spverbatim"
 _OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}")
 _OWN_COMMENT = re.compile(r"\\excludecomment\s*\{(\w+)\}")
 _TOKEN = r"""
     (?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?
       | \\begin\s*\{(?P<hiding>comment|filecontents\*?|CCSXML HIDING)\}.*?(?:\\end\s*\{(?P=hiding)\}|\Z))
-  | \\begin\s*\{(?P<listing>CODE)\}(?:\[[^\]]{0,999}\])?(?:\{\w+\}(?=[ \t]*\n))?
+  | \\begin\s*\{(?P<listing>CODE)\}(?:\[(?P<options>[^\]]{0,999})\])?(?:\{\w+\}(?=[ \t]*\n))?
     (?P<code>.*?)(?:\\end\s*\{(?P=listing)\}|\Z)
   | \\(?:verb\*?|lstinline(?:\[[^\]\n]{0,99}\])?|mintinline\{\w+\})
     (?P<mark>[^\w\s{])(?P<verbatim>[^\n]{0,999}?)(?P=mark)
@@ -47,6 +47,8 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
     for found in re.finditer(pattern, text, re.VERBOSE | re.DOTALL):
         kind = found.lastgroup
         if kind == "code":
+            if title := title_in(found["options"] or ""):
+                yield from ((token, line) for token in ["\\subcaption", "{", *title, "}"])
             yield f"{HTML}<pre>{escape(found[kind])}</pre>", line
         elif kind in ("verbatim", "address"):
             yield HTML + escape(found[kind] if kind == "verbatim" else re.sub(r"\\(?=\W|_)", "", found[kind])), line
@@ -59,6 +61,14 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
         line += found[0].count("\n")
 
 
+def title_in(settings: str) -> list[str]:
+    """The one setting among `key=value` that is printed."""
+    found = re.search(
+        r"(?:^|,)\s*(?:title|caption|frametitle)\s*=(\s*\{.*?\}(?=\s*(?:,|$))|[^,]*)", settings, re.DOTALL
+    )
+    return [token for token, _ in tokenize(found[1])] if found else []
+
+
 class Tokens:
     def __init__(self, source: Source, text: str) -> None:
         self.source = source
@@ -69,7 +79,8 @@ class Tokens:
             self._lines.append(line)
         self._stack.reverse()
         self._unread = len(self._stack)
-        self._allowance = _EXPANSION_ALWAYS_ALLOWED + _EXPANSION_PER_TOKEN * len(self._stack)
+        self._allowance = _EXPANSION_ALWAYS_ALLOWED + _EXPANSION_PER_CHARACTER * len(text)
+        self.last = ""
         self.command = ""
         """The latest one, for messages."""
 
@@ -85,7 +96,7 @@ class Tokens:
         """The next token, which at the end is empty."""
         if not self._stack:
             return ""
-        token = self._stack.pop()
+        token = self.last = self._stack.pop()
         self._unread = min(self._unread, len(self._stack))
         return token
 
@@ -93,7 +104,7 @@ class Tokens:
         return "".join(reversed(self._stack[-count:]))
 
     def put_back(self, tokens: Sequence[str]) -> None:
-        self._allowance -= len(tokens) + 1
+        self._allowance -= sum(map(len, tokens)) + 1
         if self._allowance < 0:
             raise self.source.error(f"{self.command} expands without end, or nests too deeply", self.line)
         self._stack += reversed(tokens)

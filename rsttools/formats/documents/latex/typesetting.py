@@ -10,14 +10,15 @@ from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.numbers import Numbers
-from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens
+from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, title_in
 from rsttools.formats.documents.markup.inline import FORMULA
 from rsttools.formats.source import Source
 
 _FORMULA_ENDS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _UNIT = r"(?:true)?(?:pt|cm|mm|in|em|ex|bp|pc|sp|mu|fil+)\b"
 _LENGTH = rf"[-+]?(?:[\d.]+\s*{_UNIT}|[\d.]*\s*\\[a-z]*(?:width|height|skip|size|indent|fill))"
-_LENGTHS = re.compile(rf"\s*=?\s*(?:(?:(?:to|plus|minus|width|height|depth)\s*)?{_LENGTH}\s*)+|\s*=\s*-?\d+|-?\d+")
+_LENGTH_AFTER_WORD = rf"\s*(?:to|plus|minus|width|height|depth)\s*{_LENGTH}"
+_LENGTHS = re.compile(rf"(?:\s*=?\s*{_LENGTH}|{_LENGTH_AFTER_WORD})(?:{_LENGTH_AFTER_WORD})*|\s*=\s*-?\d+|-?\d+")
 _TAKES_LENGTH = re.compile(
     r".*(?:skip|kern|width|height|indent|sep|margin|size|rule|box|penalty|offset|raise|lower|ness)"
 )
@@ -85,6 +86,8 @@ class _Typesetter:
 
     def _finish(self) -> Converted:
         self._end_words()
+        if self.table_depths or any(moved.kind == "float" for moved in self.open):
+            self.source.warn("a table or figure is never closed, so the text that follows is read as part of it")
         while len(self.open) > 1:
             self._close()
         if self.unknown:
@@ -154,7 +157,10 @@ class _Typesetter:
                 tokens.arguments("so")
             self._write("<tr><th>" if self.table_depths[-1:] == [self.depth] else "<br>")
         elif name in vocabulary.ACCENTS:
-            letter = re.sub(r"[\\{}]", "", tokens.name())
+            typed = tokens.name()
+            letter = re.sub(r"[\\{}]", "", typed)
+            if typed in ("\\i", "\\j") and tokens.last != "}":
+                tokens.skip_spaces()
             self._write(
                 escape(normalize("NFC", letter[:1] + vocabulary.ACCENTS[name]) + letter[1:] if letter else name)
             )
@@ -225,7 +231,9 @@ class _Typesetter:
                 break
             count += 1
             may_be_setting = opening == "[" or between != " "
-            if not (may_be_setting and _SETTING.fullmatch("".join(argument))):
+            if may_be_setting and _SETTING.fullmatch("".join(argument)):
+                argument = title_in("".join(argument))
+            if argument:
                 kept += ["{", *argument, "}", between]
         tokens.put_back(kept[:-1] if between == " " else kept)
         return bool(count)
@@ -243,14 +251,17 @@ class _Typesetter:
         if macro := self.definitions.macros.get(f"{side} {name}"):
             self.tokens.expand(macro)
         elif name == "document":
-            while len(self.open) > 1:
+            while is_start and len(self.open) > 1:
                 self._close()
             while not is_start and self.tokens.take():
                 pass
         elif name in vocabulary.ENVIRONMENTS:
             opening, closing = vocabulary.ENVIRONMENTS[name]
             if f"{HTML}<table>" in opening.body:
-                self.table_depths = [*self.table_depths, self.depth] if is_start else self.table_depths[:-1]
+                if is_start:
+                    self.table_depths.append(self.depth)
+                else:
+                    del self.table_depths[-1:]
             self.tokens.expand(opening if is_start else closing)
         elif not is_start:
             self._markup("<hr>")
@@ -283,6 +294,7 @@ class _Typesetter:
                 self.source.warn("this formula is never closed, so it is taken to end with its paragraph", line)
                 tokens.put_back([PARAGRAPH])
                 is_displayed = False
+                parts.insert(0, end if "$" in end else "")
                 break
             elif token == "\\label":
                 tokens.argument()

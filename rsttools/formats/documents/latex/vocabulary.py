@@ -28,6 +28,7 @@ _COMMANDS = {
     ("sm", "“#2”"): "enquote say",
     ("omm", "#2 #3"): "SI qty",
     ("ommm", "#2–#3 #4"): "SIrange qtyrange",
+    ("omm", "#2#3"): "lettrine",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced",
     ("omm", "#3"): "textcolor colorbox foreignlanguage hyperlink hypertarget rotatebox scalebox",

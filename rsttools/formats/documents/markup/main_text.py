@@ -102,7 +102,7 @@ class MainText:
         if element.tag != "article" and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
             return False
         return not any(
-            part.tag in ("header", "footer", *_BY_TAG) or self._is_hidden(part) or self._is_surrounding(part)
+            part.tag in _BY_TAG or self._is_hidden(part) or self._is_surrounding(part)
             for part in (element, *element.iterancestors())
         )
 

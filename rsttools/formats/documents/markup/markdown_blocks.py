@@ -15,7 +15,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from rsttools.formats.documents.completeness import NOT_INCLUDED
+from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation
 from rsttools.formats.documents.markup.inline import VERSION_NOTES
 from rsttools.formats.source import Source
 
@@ -34,11 +34,6 @@ _INLINE_FORMULA = re.compile(
 )
 _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
-BOX_KINDS = re.compile(
-    r"(?:abstract|attention|bug|caution|danger|details|error|example|failure|hint|important|info|note|question|quote"
-    r"|success|tab|tip|warning)\b",
-    re.IGNORECASE,
-)
 _INCLUDE = re.compile(
     r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
     r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]",
@@ -110,12 +105,21 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
             raise source.error(f"a paragraph is longer than the limit of {MAX_PARAGRAPH:,} characters", line)
         if token.type in ("inline", "html_block"):
             token.content = _without_includes(source, token.content, line or 1)
+        elif token.type == "table_open" and token.map:
+            _warn_of_extra_cells(source, lines[token.map[0] : token.map[1]], token.map[0] + 1)
         elif token.type == "fence":
             for include in _INCLUDE.findall(token.content):
                 source.warn(NOT_INCLUDED.format(include.strip()), line)
             if token.info.startswith(("{include}", "{literalinclude}")):
                 source.warn(NOT_INCLUDED.format(token.info), line)
     return tokens
+
+
+def _warn_of_extra_cells(source: Source, lines: list[str], first: int) -> None:
+    rows = [re.split(r"(?<!\\)\|", line.strip(" \t>").strip("|")) for line in lines]
+    for number, row in enumerate(rows[2:], first + 2):
+        if (extra := "|".join(row[len(rows[1]) :])).strip(" |"):
+            source.warn(f"this row has more cells than the header, so these are left out: {quotation(extra)}", number)
 
 
 def _without_includes(source: Source, text: str, line: int) -> str:
@@ -139,7 +143,7 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
         margin, mark, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])
         # `!!! That was close` is a sentence.
-        if not BOX_KINDS.match(title.strip()) and not has_content:
+        if not has_content and not re.fullmatch(r'\s*[\w-]+(?: +".*")?\s*', title):
             lines[first] = f"{margin}\\{mark}{title}"
     elif token.type == "fence":
         is_closed = end - 1 > first and set(lines[end - 1].strip(" \t>")) == set(token.markup)

@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it.token import Token
 
 from rsttools.formats.documents.markup.inline import FORMULA
-from rsttools.formats.documents.markup.markdown_blocks import BOX_KINDS, block_tokens, markdown_parser
+from rsttools.formats.documents.markup.markdown_blocks import block_tokens, markdown_parser
 from rsttools.formats.source import Source
 
 _OPENING_MARK = re.compile(r"^(?:\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$)", re.I)
@@ -18,7 +18,9 @@ _TEMPLATE_TEXT = re.compile(r'(?:\b(?:content|text|caption|title|label|name|head
 _OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
 _LABEL = re.compile(r"""\s(?:label|title|heading|summary|caption|description)=\{?(?:"([^"]*)"|'([^']*)')""")
 _TAB_VALUE = re.compile(r"""\s(?:value|name)=(?:"([^"]*)"|'([^']*)')""")
-_BOX_KIND = re.compile(rf"\s*(?:\{{[^\n{{}}]*\}}|{BOX_KINDS.pattern}|[a-z-]+(?=\[|\s*$|\s*\{{))?", re.IGNORECASE)
+_BOX_KIND = re.compile(
+    r"\s*(?:\{[^\n{}]*\}|(?:caution|danger|details|important|info|note|tab|tip|warning)\b|[\w-]+(?=\[|\s*$|\s*\{))?"
+)
 _CODE_TITLE = re.compile(r"""\b(?:title|tab|label)=["']([^"']*)|\s\[([^\]]*)\]|^\{[\w:-]+\}\s+(.*\s.*)""")
 _ROLE_TARGET = re.compile(r"(?<=\S) <[^<>]+>$")
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
@@ -95,7 +97,12 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
 
 def _without_template_tags(text: str) -> str:
     """The tags of Jekyll, Hugo and GitBook, but for the words that they show."""
-    return _TEMPLATE_TAG.sub(lambda tag: " ".join(_TEMPLATE_TEXT.findall(tag[0])), text)
+
+    def shown(tag: re.Match[str]) -> str:
+        words = " ".join(_TEMPLATE_TEXT.findall(tag[0]))
+        return f"<hr>{words}<hr>" if words and re.match(r"\W*tab", tag[0]) else words
+
+    return _TEMPLATE_TAG.sub(shown, text)
 
 
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:

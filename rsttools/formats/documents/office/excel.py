@@ -20,6 +20,8 @@ from rsttools.formats.documents.records import (
 )
 from rsttools.formats.source import Source
 
+_MOST_ROWS = 1_048_576
+
 
 def read(source: Source) -> Iterator[Document | DataError]:
     return read_table(source, rows)
@@ -63,6 +65,8 @@ def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     # Many programs state a wrong size.
     sheet.reset_dimensions()
     for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > _MOST_ROWS:
+            raise ValueError("a sheet has more rows than Excel allows")
         if any(cells := [_shown(cell) for cell in row]):
             yield number, cells
 

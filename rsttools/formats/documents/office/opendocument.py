@@ -184,7 +184,9 @@ class _Text:
             return _mathml(math)
         if root.find(".//{*}chart") is not None:
             titles = (self._inside(title, {}) for title in root.iterfind(".//{*}chart//{*}title"))
-            self._boxes.append(f"<figcaption>{''.join(titles)}</figcaption>")
+            cells = (cell for cell in root.iter("{*}table-cell") if attribute(cell, "value-type") == "string")
+            labels = (escape(label.text or "") for cell in cells for label in cell.iter("{*}p"))
+            self._boxes.append(f"<figcaption>{''.join(titles)}{', '.join(labels)}</figcaption>")
         else:
             self.archive.source.warn(f"an embedded object is not read: {name}")
         return ""

@@ -75,6 +75,8 @@ class _Word:
         self._note_numbers: dict[Element, int] = {}
         self._fields: list[tuple[str, bool]] = []
         """Each open field's instruction, and whether its result has begun."""
+        self._in_fields: list[Element] = []
+        """Left out once the field ends. If it never does, this text is reported as missing."""
         self._boxes: list[str] = []
         """What is anchored in the present paragraph, and will follow it."""
 
@@ -176,8 +178,10 @@ class _Word:
         for child in self._children(run):
             if tag_of(child) in ("fldChar", "instrText"):
                 parts.append(self._field(child))
-            elif is_hidden or any(not shown or _FIELD_WITHOUT_CONTENT.match(code) for code, shown in self._fields):
+            elif is_hidden:
                 self._leave_out(child)
+            elif any(not shown or _FIELD_WITHOUT_CONTENT.match(code) for code, shown in self._fields):
+                self._in_fields.append(child)
             else:
                 parts.append(self._inline(child, own))
         return "".join(parts)
@@ -227,6 +231,8 @@ class _Word:
             code, shown = self._fields.pop()
             if kind != "end":
                 self._fields.append(((code + (element.text or ""))[:100], shown or kind == "separate"))
+        while self._in_fields and not self._fields:
+            self._leave_out(self._in_fields.pop())
         return ""
 
     def _note_mark(self, mark: Element) -> str:
@@ -241,8 +247,10 @@ class _Word:
         """SmartArt, a chart, or a file of another format."""
         tag, name = tag_of(element), self.links.get(attribute(element, "dm") or attribute(element, "id"), "")
         if name in self.archive and tag in ("relIds", "chart"):
-            html = self.blocks(self.archive.xml(name))
-            return html if tag == "relIds" else f"<figcaption>{html}</figcaption>"
+            part = self.archive.xml(name)
+            labels = dict.fromkeys(label.text or "" for label in part.iterfind(".//{*}strCache//{*}v"))
+            html = self.blocks(part)
+            return html if tag == "relIds" else f"<figcaption>{html}{escape(', '.join(labels))}</figcaption>"
         what = attribute(element, "ProgID") or name
         self.archive.source.warn(f"an embedded object is not read: {what}")
         return ""
