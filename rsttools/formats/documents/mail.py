@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 MAX_MESSAGE = 100_000_000
 """In bytes, with its attachments."""
+MAX_HEADER = 20_000
+"""In characters. The time and memory to decode a header grow with the square of its length."""
 MAX_DEPTH = 40
 """Of parts within parts. Quotes that nest deeper stay at this depth."""
 
@@ -104,9 +106,9 @@ def _metadata(message: "Message") -> dict[str, str]:
     typed = {name.lower(): " ".join(value.split()) for name, value in reversed(list(message.raw_items()))}
     meta = {}
     for name in filter(typed.get, _HEADERS):
-        meta[name] = typed[name].encode(errors="surrogateescape").decode(errors="replace")
-        # Its parsers of dates, addresses and ids raise errors of many kinds. A subject is any encoded text.
-        with suppress(Exception):
+        meta[name] = typed[name][:MAX_HEADER].encode(errors="surrogateescape").decode(errors="replace")
+        # The library's parsers of dates, addresses and ids fail on real mail. That of subjects only decodes.
+        with suppress(ValueError, LookupError):
             meta[name] = str(default.header_factory("subject", meta[name]))
     return meta
 
@@ -195,7 +197,7 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
 def _unwrapped(lines: Iterator[tuple[int, str]], deletes_space: bool) -> Iterator[tuple[int, str]]:
     """In `format=flowed` (RFC 3676), a line that ends in a space goes on in the next."""
     for depth, run in groupby(lines, lambda line: line[0]):
-        pieces = []
+        pieces: list[str] = []
         for _, line in run:
             if not line.strip() and pieces:
                 yield depth, "".join(pieces)

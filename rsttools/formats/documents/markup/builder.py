@@ -56,7 +56,8 @@ class DocumentBuilder:
 
     def end_paragraph(self) -> None:
         parts: list[str] = []
-        starts, length, is_spaced = [], 0, False
+        starts: list[tuple[int, int]] = []
+        length, is_spaced = 0, False
         for piece, line in self._pieces:
             if words := " ".join(piece.split()):
                 gap = " " if parts and (is_spaced or piece[0].isspace()) else ""

@@ -140,11 +140,11 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
         for number in range(first, end):
             lines[number] = _TAB.sub("!!! tab ", _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", lines[number]))
     elif token.type == "admonition_open":
-        margin, mark, title = lines[first].partition(token.markup)
+        margin, marker, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])
         # `!!! That was close` is a sentence.
         if not has_content and not re.fullmatch(r'\s*[\w-]+(?: +".*")?\s*', title):
-            lines[first] = f"{margin}\\{mark}{title}"
+            lines[first] = f"{margin}\\{marker}{title}"
     elif token.type == "fence":
         is_closed = end - 1 > first and set(lines[end - 1].strip(" \t>")) == set(token.markup)
         margin = lines[first].partition(token.markup)[0]

@@ -70,8 +70,8 @@ def _block(token: Token, closed: set[str]) -> str:
     if token.type == "html_block":
         return _with_mentions_as_text(_without_template_tags(token.content.removesuffix("\n")), closed)
     if token.type == "container_box_open":
-        title = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
-        return f"<div><p>{escape(title.removeprefix('[').removesuffix(']'))}</p>"
+        label = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
+        return f"<div><p>{escape(label.removeprefix('[').removesuffix(']'))}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
     return _FOOTNOTES.get(token.type) or (f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>")
