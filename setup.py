@@ -13,6 +13,7 @@ EXTRAS = {
     "papers": ["langchain-text-splitters>=1,<2", "semchunk>=4,<5"],
     "test": [
         *("build", "conllu", "hypothesis", "pytest", "pytest-xdist", "rst2dep", "scipy", "selenium", "udtools"),
+        "statsmodels",
         *("dask[distributed]", "fastapi", "httpx", "psutil"),
         *("import-linter", "mypy", "ruff"),
         *("types-docutils", "types-lxml", "types-openpyxl", "types-PyYAML", "types-regex", "types-tqdm"),

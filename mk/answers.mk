@@ -1,14 +1,11 @@
-# The figures for searching, counting, pruning and chunking, in docs/results.md.
+# The figures for searching, pruning and chunking, in docs/results.md.
 
 ANSWERS := $(RUNS)/answers
 ANSWERS_PAGE ?= docs/results.md
 
-.PHONY: answers answers-counts answers-chunks answers-summaries answers-scale retrieval tutorial-plot
+.PHONY: answers answers-chunks answers-summaries answers-scale retrieval
 
-answers: answers-counts answers-chunks answers-summaries answers-scale retrieval ## Every figure for rst-grep, rst-stats, rst-prune and rst-chunk
-
-answers-counts: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Check that the commands count alike, and compare parsed counts with gold ones
-	$(EXPERIMENT).answers.counts $(GUM)/dev $(ANSWERS_PAGE) $^
+answers: answers-chunks answers-summaries answers-scale retrieval ## Every figure for rst-grep, rst-prune and rst-chunk
 
 retrieval: $(ANSWERS)/retrieval.json ## Score retrieval from rst-chunk's chunks, beside LangChain's and semchunk's
 	$(EXPERIMENT).answers.retrieval $(CORPORA)/retrieval/questions.csv $< $(ANSWERS_PAGE)
@@ -37,7 +34,3 @@ $(ANSWERS)/%-one-line.json: models/en/manifest.json | $(INSTALLED)
 	mkdir -p $(basename $@)
 	for text in $(GUM)/$*/text/*; do tr -s '\n' ' ' < $$text > $(basename $@)/$${text##*/}; done
 	$(BIN)/rst-parse --model en --to json $(basename $@) > $@
-
-tutorial-plot: $(INSTALLED) ## Redraw the tutorial's plot
-	cd examples/tutorial/writers && $(BIN)/rst-parse --model en-fast --to json columnists reporters \
-		| $(BIN)/rst-stats --by folder --compare --plot $(CURDIR)/docs/differences.svg

@@ -7,6 +7,7 @@ An `sh` block must succeed. In a `console` block, each command after `$ ` must a
 import doctest
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -50,3 +51,20 @@ def run_page(page, folder, compare=True, **variables):
             same = doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
             assert same, f"$ {command}The page shows:\n{shown}It prints:\n{printed}"
     return steps
+
+
+def refresh(page):
+    """Put today's output under each of the page's commands, and replace the pictures that they draw."""
+    with tempfile.TemporaryDirectory() as folder:
+        rest, done = page.read_text("utf-8"), ""
+        for command, shown, printed in run_page(page, folder, compare=False):
+            if shown is not None:
+                before, _, rest = rest.partition(f"$ {command}{shown}")
+                done += f"{before}$ {command}{printed}"
+        page.write_text(done + rest, "utf-8")
+        for picture in Path(folder).glob("*.svg"):
+            shutil.copy(picture, page.parent)
+
+
+if __name__ == "__main__":
+    refresh(Path(sys.argv[1]))

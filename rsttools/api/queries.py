@@ -8,6 +8,7 @@ from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.formats.metadata_table import MetadataTable
+from rsttools.formats.output_files import save_report
 from rsttools.query.relations import Patterns
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def grep(
     signal: Patterns | None = None,
     unmarked: bool = False,
     meta: str | Path | None = None,
+    meta_id: str | None = None,
+    meta_encoding: str | None = None,
     labels: str | Path = "fine",
 ) -> "Iterator[Match]":
     """The relations that `rst-grep` finds, one at a time."""
@@ -59,7 +62,7 @@ def grep(
         unmarked=unmarked,
         labels=path_argument(labels, "labels"),
     )
-    return search.all_matches(_with_metadata(documents, meta))
+    return search.all_matches(_with_metadata(documents, meta, meta_id, meta_encoding))
 
 
 def stats(
@@ -69,23 +72,32 @@ def stats(
     by: str | Iterable[str] | None = None,
     compare: bool = False,
     wide: bool = False,
-    seed: int = 1,
-    meta: str | Path | None = None,
+    checked: Documents | None = None,
     only: Patterns | None = None,
     labels: str | Path = "fine",
+    meta: str | Path | None = None,
+    meta_id: str | None = None,
+    meta_encoding: str | None = None,
     plot: str | Path | None = None,
+    force: bool = False,
+    **conditions: Any,
 ) -> dict[str, Any]:
-    """The figures of `rst-stats --to json`. Given the name of a `plot`, it draws them too."""
-    from rsttools.query.statistics import Statistics
-    from rsttools.render.plots import save_plot
+    """The figures of `rst-stats --to json`. The `conditions` are those of `grep`.
 
-    chosen = path_argument(labels, "labels")
-    statistics = Statistics(of, by, only=only, labels=chosen, compare=compare, wide=wide, seed=seed)
-    for document in _with_metadata(documents, meta):
+    Given the name of a `plot`, it draws them too. It replaces a file that is not our own plot only with `force`.
+    """
+    from rsttools.query.statistics import Statistics
+    from rsttools.render import plots
+
+    chosen, sample = path_argument(labels, "labels"), None if checked is None else each_document(checked, "checked")
+    statistics = Statistics(of, by, only=only, labels=chosen, compare=compare, wide=wide, checked=sample, **conditions)
+    path = None if plot is None else Path(path_argument(plot, "plot"))
+    format = plots.plot_format(path) if path else ""
+    for document in _with_metadata(documents, meta, meta_id, meta_encoding):
         statistics.add(document)
     report = statistics.report()
-    if plot is not None and report["groups"]:
-        save_plot(report, Path(path_argument(plot, "plot")))
+    if path and report["groups"]:
+        save_report(path, plots.plot(report, statistics.groups, format), force)
     return report
 
 
@@ -154,6 +166,8 @@ def chunk_sizes(
     return Sizes(limits, overlap, parent_size)
 
 
-def _with_metadata(documents: Documents, meta: str | Path | None) -> Iterator[Document]:
+def _with_metadata(
+    documents: Documents, meta: str | Path | None, id_column: str | None, encoding: str | None
+) -> Iterator[Document]:
     each = each_document(documents)
-    return each if meta is None else MetadataTable(path_argument(meta, "meta"), None).joined(each)
+    return each if meta is None else MetadataTable(path_argument(meta, "meta"), encoding, id_column).joined(each)

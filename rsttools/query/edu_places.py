@@ -15,19 +15,19 @@ LEVELS = ("intra-sentence", "inter-sentence", "inter-paragraph")
 # Thai, Lao, Burmese and Khmer put no spaces between words either.
 _UNSPACED = UNSPACED_SCRIPT.pattern.strip("[]") + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _MARKS = "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ece\u102b-\u103e\u17b4-\u17d3"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_WORD = re.compile(rf"[^\s{_UNSPACED}]+|\S[{_MARKS}]*")
+UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+WORD = re.compile(rf"[^\s{_UNSPACED}]+|\S[{_MARKS}]*")
 _FINAL_PUNCTUATION = re.compile(r"""[.!?…。！？؟][\s"'”’»“)\]」』）]*$""")
 _LONGEST_ENDING = 12
 
 
 def count_words(text: str) -> int:
     """A word is what whitespace parts, or in a script with no spaces one character."""
-    return len(_WORD.findall(text) if _IS_UNSPACED.search(text) else text.split())
+    return len(WORD.findall(text) if UNSPACED_CHARACTER.search(text) else text.split())
 
 
 def word_starts(text: str) -> Iterator[int]:
-    return (word.start() for word in _WORD.finditer(text))
+    return (word.start() for word in WORD.finditer(text))
 
 
 def punctuation_ends_sentence(before: str, after: str) -> bool:

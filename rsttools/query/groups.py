@@ -1,25 +1,42 @@
 """Documents' tallies in groups: by metadata, by folder, and by what a document has several of, such as levels."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
+from operator import attrgetter
 
 from rsttools.core.errors import DataError
 from rsttools.query.edu_places import LEVELS
-from rsttools.query.tallies import NO_VALUE, Kind, Label, Tallies, Tally
+from rsttools.query.intervals import Ratio, Sample
+from rsttools.query.schemes import Usage
+from rsttools.query.tallies import NO_VALUE, Kind, Label, Tally
 
-_SEPARATOR = " / "
+_DOCUMENT_KEYS = {"document": "id", "folder": "folder", "language": "language"}
+# A stray Chinese line does not keep a corpus of English from being counted in words.
+_NEGLIGIBLE_SHARE = 0.01
 
 
-@dataclass
+@dataclass(slots=True)
 class Member:
     """The part of a document's tally that is in one group."""
 
     tally: Tally
-    counts: dict[Label, int] = field(default_factory=lambda: defaultdict(int))
-    expected: dict[Label, float] = field(default_factory=lambda: defaultdict(float))
+    counts: Counter[Label] = field(default_factory=Counter)
+    expected: dict[Label, float] = field(default_factory=dict)
+    total: int = 0
+    checked: "Member | None" = None
+
+    @property
+    def words(self) -> int:
+        return self.tally.words
+
+    @property
+    def sum_of_values(self) -> int:
+        """Where the labels are numbers, such as lengths."""
+        return sum(int(label) * count for label, count in self.counts.items())
 
 
 @dataclass
@@ -29,63 +46,110 @@ class Group:
     members: list[Member]
     facets: tuple[str, ...] = ()
     """Those of its values that choose among a document's items, and not among documents."""
+    is_corrected: bool = False
 
     @property
     def name(self) -> str | None:
-        return _SEPARATOR.join(self.values.values()) or None
+        return " / ".join(self.values.values()) or None
+
+    @cached_property
+    def checked(self) -> list[tuple[Member, Member]]:
+        """Each checked document, before and after."""
+        return [(member, member.checked) for member in self.members if member.checked]
+
+    @cached_property
+    def having(self) -> dict[Label, list[Member]]:
+        having = defaultdict(list)
+        for member in self.members:
+            for label in member.expected:
+                having[label].append(member)
+        return {label: [] for _, checked in self.checked for label in checked.expected} | having
+
+    @cached_property
+    def usages(self) -> set[Usage]:
+        return {member.tally.usage for member in self.members if member.tally.usage}
+
+    @cached_property
+    def units(self) -> set[str]:
+        sizes: Counter[str] = Counter()
+        for member in self.members:
+            sizes[member.tally.unit] += member.words
+        return {unit for unit, size in sizes.items() if size > _NEGLIGIBLE_SHARE * sizes.total()}
+
+    @cached_property
+    def _samples(self) -> dict[str, Sample]:
+        return {size: Sample([getattr(member, size) for member in self.members]) for size in ("words", "total")}
+
+    def count(self, label: Label) -> int:
+        return sum(member.counts[label] for member in self.having.get(label, ()))
+
+    def has_found(self, label: Label) -> bool:
+        return self.count(label) > 0 or any(checked.counts[label] for _, checked in self.checked)
+
+    def rate(self, label: Label) -> Ratio:
+        return self._ratio(self.having.get(label, ()), lambda member: member.expected.get(label, 0), "words")
+
+    def share(self, label: Label) -> Ratio:
+        return self._ratio(self.having.get(label, ()), lambda member: member.expected.get(label, 0), "total")
+
+    def mean(self) -> Ratio:
+        return self._ratio(self.members, attrgetter("sum_of_values"), "total")
+
+    def _ratio(self, members: Iterable[Member], count: Callable[[Member], float], size: str) -> Ratio:
+        def observed(members: Iterable[Member]) -> list[tuple[float, float]]:
+            return [(count(member), getattr(member, size)) for member in members]
+
+        ratio = self._samples[size].ratio(observed(members))
+        if not self.is_corrected:
+            return ratio
+        return ratio.corrected(observed(old for old, _ in self.checked), observed(new for _, new in self.checked))
 
 
-def facet_keys(tallies: Tallies, keys: Sequence[str]) -> list[str]:
-    """`level` and `relation` are a relation's own, unless they prove to be metadata keys."""
-    kinds = {kind for tally in tallies.documents for kind in tally.counts}
-    own = (key for key in keys if key in ("level", "relation") and not _is_metadata(tallies, key))
-    return [key for key in own if any(getattr(kind, key) for kind in kinds) or not kinds]
+def groups_of(tallies: Sequence[Tally], keys: Sequence[str], basis: str) -> Iterator[Group]:
+    """A document whose value is a list, such as its tags, is in the group of each member.
 
-
-def groups_of(tallies: Tallies, keys: Sequence[str]) -> Iterator[Group]:
-    """A document whose value is a list, such as its tags, is in the group of each member."""
-    facets = facet_keys(tallies, keys)
+    The `basis` is `expected` or `count`. A metadata key wins over a built-in one.
+    """
+    metadata = {name for tally in tallies for name in tally.meta} - {"document"}
+    whole = [own for tally in tallies for own in (tally, tally.checked) if own]
+    kinds = {kind for tally in whole for kind in (*tally.counts, *tally.expected)}
+    own_keys = (key for key in keys if key in ("level", "relation") and key not in metadata)
+    facets = [key for key in own_keys if any(getattr(kind, key) for kind in kinds) or not kinds]
     document_keys = [key for key in keys if key not in facets]
-    from_meta = {key for key in document_keys if key != "document" and _is_metadata(tallies, key)}
-    if tallies.documents and (
-        unknown := [key for key in document_keys if key not in {*from_meta, "document", "folder"}]
-    ):
-        names = sorted({name for tally in tallies.documents for name in tally.meta})
-        known = (
-            f"they have {', '.join(names)}" if names else "they have none; give --meta, or keep it in json or conllu"
-        )
+    if tallies and (unknown := [key for key in document_keys if key not in {*metadata, *_DOCUMENT_KEYS}]):
+        names = ", ".join(sorted(metadata))
+        known = f"they have {names}" if names else "they have none; give --meta, or keep it in json or conllu"
         raise DataError(f"no document has the metadata {unknown[0]!r}: {known}")
     documents = defaultdict(list)
-    for tally in tallies.documents:
-        for values in product(*(_values(tally, key, key in from_meta) for key in document_keys)):
+    for tally in tallies:
+        own = (tally.meta.get(key) if key in metadata else getattr(tally, _DOCUMENT_KEYS[key]) for key in document_keys)
+        for values in product(*map(_group_names, own)):
             documents[values].append(tally)
-    in_order = (
-        documents if "document" in keys else sorted(documents, key=lambda names: list(map(_natural_order, names)))
-    )
-    kinds = {kind for tally in tallies.documents for kind in (*tally.counts, *tally.expected)}
+    in_order = list(documents)
+    if "document" not in keys:
+        in_order.sort(key=lambda names: list(map(_natural_order, names)))
     choices = [LEVELS if key == "level" else sorted({str(kind.relation) for kind in kinds}) for key in facets]
+    is_corrected = len(whole) > len(tallies)
     for values, chosen in product(in_order, product(*choices)):
         named = dict(zip([*document_keys, *facets], values + chosen, strict=True))
         wanted = {kind for kind in kinds if tuple(getattr(kind, key) for key in facets) == chosen}
-        yield Group({key: named[key] for key in keys}, [_member(tally, wanted) for tally in documents[values]], chosen)
+        members = [_member(tally, wanted, basis) for tally in documents[values]]
+        yield Group({key: named[key] for key in keys}, members, chosen, is_corrected)
 
 
-def _member(tally: Tally, wanted: set[Kind]) -> Member:
-    member = Member(tally)
-    for kind in {**tally.counts, **tally.expected}:
+def _member(tally: Tally, wanted: set[Kind], basis: str) -> Member:
+    member = Member(tally, checked=_member(tally.checked, wanted, "count") if tally.checked else None)
+    expected = tally.expected if basis == "expected" else tally.counts
+    for kind in {**tally.counts, **expected}:
         if kind in wanted:
             member.counts[kind.label] += tally.counts[kind]
-            member.expected[kind.label] += tally.expected.get(kind, 0)
+            member.expected[kind.label] = member.expected.get(kind.label, 0) + expected.get(kind, 0)
+    member.total = member.counts.total()
     return member
 
 
-def _is_metadata(tallies: Tallies, key: str) -> bool:
-    return any(key in tally.meta for tally in tallies.documents)
-
-
-def _values(tally: Tally, key: str, from_meta: bool) -> list[str]:
-    value = tally.meta.get(key) if from_meta else tally.id if key == "document" else tally.folder
-    members = value if isinstance(value, list) and value else [None if value == [] else value]
+def _group_names(value: object) -> list[str]:
+    members = (value or [None]) if isinstance(value, list) else [value]
     return list(dict.fromkeys(map(_group_name, members)))
 
 
@@ -99,4 +163,4 @@ def _natural_order(name: str) -> tuple[int, float, str]:
     """Numbers by their value, then names, then the documents that lack the key."""
     if name.removeprefix("-").replace(".", "", 1).isdecimal():
         return 0, float(name), name
-    return 1 + (name == NO_VALUE), 0, name.casefold()
+    return (2 if name == NO_VALUE else 1), 0, name.casefold()

@@ -1,71 +1,164 @@
-"""95% intervals over documents, from running sums.
+"""Rates, shares and means over documents, with 95% intervals.
 
-Relations within one document are not independent, so the document is the unit: these are the usual intervals for a
-ratio in a cluster sample. They use Student's t, and so stay honest for a group of few documents.
+Relations within one document are not independent, so the document is the unit, as in a cluster sample.
 """
 
-from dataclasses import dataclass
-from math import sqrt
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from math import exp, hypot, inf, lgamma, log, sqrt
 
+ALPHA = 0.05
 _Z = 1.959964
-# The 97.5th percentile of t, from 1 degree of freedom up to where the series below is exact to three decimals.
-_T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)
+# A checked sample in which the parser made no error does not show that it makes none.
+_UNSEEN_ERRORS = 2
 
 Interval = tuple[float, float] | tuple[None, None]
+Observation = tuple[float, float]
+"""A document's count and its size."""
 
 
-def t_quantile(degrees: int) -> float:
-    if degrees <= len(_T):
-        return _T[degrees - 1]
-    z = _Z
-    terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    return z + sum(term / degrees**power for power, term in enumerate(terms, 1))
+@dataclass(frozen=True)
+class Correction:
+    """What checked documents add to a ratio and to its variance."""
 
-
-@dataclass
-class Sums:
-    """Of one count over documents, each of which has a size. A document that is not added counts 0."""
-
-    total: float = 0
-    squares: float = 0
-    times_size: float = 0
-
-    def add(self, count: float, size: float = 0) -> None:
-        self.total += count
-        self.squares += count * count
-        self.times_size += count * size
+    shift: float
+    variance: float
+    degrees: int
 
 
 @dataclass(frozen=True)
 class Ratio:
-    counts: Sums
-    sizes: Sums
-    documents: int
+    """The documents' total count over their total size."""
+
+    observed: float
+    variance: float
+    sample: "Sample"
+    correction: Correction | None = None
 
     @property
     def value(self) -> float:
-        return self.counts.total / self.sizes.total if self.sizes.total else 0.0
+        return max(0.0, self.observed + self.correction.shift) if self.correction else self.observed
 
     @property
-    def variance(self) -> float:
-        ratio = self.value
-        residuals = self.counts.squares - 2 * ratio * self.counts.times_size + ratio**2 * self.sizes.squares
-        return max(0.0, residuals) * self.documents / (self.documents - 1) / self.sizes.total**2
+    def has_interval(self) -> bool:
+        return self.sample.degrees > 0 and (self.correction is None or self.correction.degrees > 0)
+
+    @property
+    def dispersion(self) -> float:
+        """The variance over that of independent events."""
+        return self.variance * self.sample.size / self.observed if self.observed else 0.0
+
+    @property
+    def burstiness(self) -> float:
+        """The squared coefficient of variation of the documents' true rates: 0 if events are independent."""
+        excess = self.variance - self.observed / self.sample.size
+        return excess / self.sample.concentration / self.observed**2 if excess > 0 else 0.0
 
     def mean_interval(self) -> Interval:
-        if self.documents < 2 or not self.sizes.total:
+        if not self.has_interval:
             return None, None
-        margin = t_quantile(self.documents - 1) * sqrt(self.variance)
-        return max(0.0, self.value - margin), self.value + margin
+        margin = t_quantile(self.sample.degrees) * sqrt(self.variance)
+        return self._around(margin, margin, inf)
 
     def share_interval(self) -> Interval:
         """Wilson's, widened to the variance between documents. It lies in 0 to 1, and has a width even at 0."""
-        share = self.value
-        if self.documents < 2 or not self.sizes.total or share > 1:
+        share = self.observed
+        if not self.has_interval or share > 1:
             return self.mean_interval()
-        weight = _Z**2 / self.sizes.total
+        weight = _Z**2 / self.sample.size
         if 0 < share < 1:
-            weight = max(weight, t_quantile(self.documents - 1) ** 2 * self.variance / (share * (1 - share)))
+            weight = max(weight, t_quantile(self.sample.degrees) ** 2 * self.variance / (share * (1 - share)))
         centre = (share + weight / 2) / (1 + weight)
         margin = sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-        return min(share, max(0.0, centre - margin)), max(share, min(1.0, centre + margin))
+        return self._around(share - centre + margin, centre + margin - share, 1)
+
+    def _around(self, below: float, above: float, ceiling: float) -> Interval:
+        if self.correction:
+            margin = t_quantile(self.correction.degrees) * sqrt(self.correction.variance)
+            below, above = hypot(below, margin), hypot(above, margin)
+        return max(0.0, self.value - below), max(self.value, min(ceiling, self.value + above))
+
+    def corrected(self, parsed: Sequence[Observation], checked: Sequence[Observation]) -> "Ratio":
+        """Prediction-powered inference (Angelopoulos et al. 2023), from a sample before and after its check."""
+        before, after = (Sample([size for _, size in side]).ratio(side) for side in (parsed, checked))
+        shift, degrees = after.observed - before.observed, min(before.sample.degrees, after.sample.degrees)
+        if degrees < 1:
+            return replace(self, correction=Correction(shift, inf, 0))
+        pairs = list(zip(parsed, checked, strict=True))
+        errors = [after._residual(*new) - before._residual(*old) for old, new in pairs]
+        changes = sum(abs(new[0] - old[0]) for old, new in pairs) + _UNSEEN_ERRORS
+        variance = max(sum(error**2 for error in errors), changes / after.sample.size**2)
+        # The checked documents are among the others, so the two estimates may err together.
+        covariance = sum(self._residual(*old) * error for old, error in zip(parsed, errors, strict=True))
+        return replace(self, correction=Correction(shift, variance + 2 * max(0.0, covariance), degrees))
+
+    def _residual(self, count: float, size: float) -> float:
+        """The variance is the sum of these, squared."""
+        return (count - self.observed * size) * sqrt(self.sample.weight(size))
+
+
+class Sample:
+    """Documents of these sizes, such as their numbers of words."""
+
+    def __init__(self, sizes: Sequence[float]) -> None:
+        self.size = sum(sizes)
+        self.degrees = sum(1 for size in sizes if size) - 1
+        self.concentration = sum((size / self.size) ** 2 for size in sizes if size)
+        """1/n for n documents of one size."""
+        self._weighted_squares = sum(size**2 * self.weight(size) for size in sizes)
+
+    def weight(self, size: float) -> float:
+        """Of a squared residual. A large document pulls the ratio towards itself, so it gets more (HC2)."""
+        return 1 / self.size / (self.size - size) if self.degrees > 0 else 0.0
+
+    def ratio(self, observations: Iterable[Observation]) -> Ratio:
+        """Documents whose count is 0 may be left out."""
+        total = squares = products = 0.0
+        for count, size in observations:
+            weighted = count * self.weight(size)
+            total, squares, products = total + count, squares + weighted * count, products + weighted * size
+        value = total / self.size if self.size else 0.0
+        return Ratio(value, max(0.0, squares - 2 * value * products + value**2 * self._weighted_squares), self)
+
+
+def t_tails(t: float, degrees: float) -> float:
+    """The two-sided p value of Student's t. SciPy would add a third to the size of the install."""
+    x, rest = degrees / (degrees + t * t), t * t / (degrees + t * t)
+    if not rest:
+        return 1.0
+    half = degrees / 2
+    if x < (half + 1) / (half + 2.5):
+        return _incomplete_beta(half, 0.5, x, rest)
+    return 1 - _incomplete_beta(0.5, half, rest, x)
+
+
+def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
+    """Regularised, by its continued fraction (DLMF 8.17.22) and Lentz's method. `rest` is 1 - x."""
+    upper, lower, step = 1.0, 1 / (1 - (a + b) * x / (a + 1)), 0
+    fraction = lower
+    while not step or abs(upper * lower - 1) > 1e-10:
+        step += 1
+        even = step * (b - step) * x / ((a + 2 * step - 1) * (a + 2 * step))
+        odd = -(a + step) * (a + b + step) * x / ((a + 2 * step) * (a + 2 * step + 1))
+        for term in (even, odd):
+            upper, lower = 1 + term / upper, 1 / (1 + term * lower)
+            fraction *= upper * lower
+    return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log(rest)) * fraction / a
+
+
+@cache
+def t_quantile(degrees: int) -> float:
+    """The t whose two-sided p value is 0.05."""
+    return crossing(lambda t: t_tails(t, degrees), accepted=0, rejected=16)
+
+
+def crossing(p_value: Callable[[float], float], accepted: float, rejected: float) -> float:
+    """Where p passes 0.05 between two points."""
+    while abs(accepted - rejected) > 2e-5:
+        middle = (accepted + rejected) / 2
+        if p_value(middle) < ALPHA:
+            rejected = middle
+        else:
+            accepted = middle
+    return (accepted + rejected) / 2

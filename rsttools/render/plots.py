@@ -1,129 +1,186 @@
-"""The figures of `rst-stats` as a plot."""
+"""The figures of `rst-stats` as a plot, in which each document is a point."""
 
+import io
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, isinf
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rsttools.core.errors import ConfigError
-from rsttools.core.files import replacing
-from rsttools.render.statistics import NAMES, Report, is_numeric
+from rsttools.query.groups import Group
+from rsttools.query.intervals import ALPHA
+from rsttools.query.tallies import Label
+from rsttools.render.statistics import Report, capitalised, clearest_first, has_rates, is_numeric, names_of, unit_of
 from rsttools.render.text import showable
 
 log = logging.getLogger(__name__)
 
-_PLOT_FORMATS = ("svg", "png", "pdf")
+_FORMATS = ("svg", "png", "pdf")
 _MOST_PLOTTED = 40
 _PANELS_ACROSS = 4
 _LONGEST_NAME = 40
-_ABSENT = {"per_1000_words": 0, "per_1000_words_low": None, "per_1000_words_high": None}
-_SIGNIFICANT = 0.05
-_COLOUR = "#2b6cb0"
+_MOST_VECTOR_POINTS = 200
+_COLOURS = "#2b6cb0", "#dd6b20"
+# Its multiples spread evenly over 0 to 1, which parts the points with nothing drawn at random.
+_GOLDEN_RATIO = 0.618034
+_BASES = {"count": "", "expected": ", from expected counts", "checked": ", corrected by the checked sample"}
 
 
-def check_plot_name(path: Path) -> None:
-    if path.suffix.lower()[1:] not in _PLOT_FORMATS:
-        raise ConfigError(f"a plot's name ends in one of .{', .'.join(_PLOT_FORMATS)}, and {path.name} does not")
+class _Strip(NamedTuple):
+    """Each document's value, and the whole group's with its interval."""
+
+    points: list[float]
+    value: float | None
+    low: float | None = None
+    high: float | None = None
 
 
-def save_plot(report: Report, path: Path) -> None:
-    check_plot_name(path)
+def plot_format(path: Path) -> str:
+    if (format := path.suffix.lower()[1:]) not in _FORMATS:
+        raise ConfigError(f"a plot's name ends in one of .{', .'.join(_FORMATS)}, and {path.name} does not")
+    return format
+
+
+def plot(report: Report, groups: Sequence[Group], format: str) -> bytes:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     import matplotlib
     from matplotlib.figure import Figure
 
     # Labels stay text, a `$` in one is no formula, and the same figures give the same file.
     settings: Any = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "rsttools", "font.size": 9}
-    with matplotlib.rc_context(settings), replacing(path) as temporary:
-        figure = Figure(layout="constrained")
-        (_draw_comparisons if "comparisons" in report else _draw)(figure, report)
-        format = path.suffix.lower()[1:]
+    settings |= {"axes.spines.top": False, "axes.spines.right": False}
+    with matplotlib.rc_context(settings):
+        figure, content = Figure(layout="constrained"), io.BytesIO()
+        draw = _draw_comparisons if "comparisons" in report else _draw_means if is_numeric(report) else _draw_rates
+        draw(figure, report, {group.name: group for group in groups})
         metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
-        figure.savefig(temporary, format=format, dpi=150, metadata=metadata)
+        figure.savefig(content, format=format, dpi=150, metadata=metadata)
+    return content.getvalue()
 
 
-def _draw(figure: Any, report: Report) -> None:
-    label, item = NAMES[report["of"]]
-    largest = _at_most(sorted(report["groups"], key=lambda group: -group["words"]), "largest groups")
-    names = {group["group"] for group in largest}
-    groups = [group for group in report["groups"] if group["group"] in names]
-    rate = f"{item[0].upper()}{item[1:]}s per 1,000 words"
-    note = ", with 95% intervals" * any(group["documents"] > 1 for group in groups)
-    if report["basis"] == "expected":
-        rate = f"Expected {item}s per 1,000 words"
-    if is_numeric(report) and report["by"] is None:
-        axes, rows = figure.subplots(), groups[0]["labels"]
-        axes.vlines([row["label"] for row in rows], 0, [row["percent"] for row in rows], color=_COLOUR, linewidth=4)
-        axes.set(xlabel=label, ylabel=f"Percent of {item}s", ylim=(0, None))
-        axes.locator_params(axis="x", integer=True)
-    elif is_numeric(report):
-        _panels(
-            figure,
-            [group["group"] for group in groups],
-            {"": groups},
-            "mean",
-            f"Mean {label[0].lower()}{label[1:]}{note}",
-        )
+def _draw_rates(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
+    items, summaries = names_of(report)[1], _largest(report["groups"])
+    key = "per_1000_words" if has_rates(report) else "percent"
+    totals: Counter[str] = Counter()
+    for summary in summaries:
+        totals.update({row["label"]: row["expected"] for row in summary["labels"]})
+    labels = _at_most([label for label, _ in totals.most_common()], "commonest labels")
+
+    def strip(summary: Report, label: str) -> _Strip:
+        row = next((row for row in summary["labels"] if row["label"] == label), None)
+        return _Strip(_points(groups[summary["group"]], label, key), *(_estimate(row, key) if row else [0]))
+
+    caption = f"{capitalised(items)} per 1,000 {unit_of(summaries)}" if has_rates(report) else f"Percent of {items}"
+    caption += _BASES[report["basis"]]
+    if report["by"] is None:
+        _panels(figure, labels, {"": [strip(summaries[0], label) for label in labels]}, caption)
     else:
-        totals: Counter[str] = Counter()
-        for group in groups:
-            totals.update({row["label"]: row["expected"] for row in group["labels"]})
-        labels = _at_most([label for label, _ in totals.most_common()], "commonest labels")
-        if report["by"] is None:
-            _panels(figure, labels, {"": groups[0]["labels"][: len(labels)]}, "per_1000_words", rate + note)
-        else:
-            by_label = [{row["label"]: row for row in group["labels"]} for group in groups]
-            panels = {name: [own.get(name, _ABSENT) for own in by_label] for name in labels}
-            _panels(figure, [group["group"] for group in groups], panels, "per_1000_words", rate + note)
+        panels = {label: [strip(summary, label) for summary in summaries] for label in labels}
+        _panels(figure, [summary["group"] for summary in summaries], panels, caption)
 
 
-def _draw_comparisons(figure: Any, report: Report) -> None:
-    """Log ratios with their intervals, sorted. A filled dot has an adjusted p under 0.05."""
-    rows = _at_most(sorted(report["comparisons"], key=lambda row: row["p"]), "clearest differences")
-    rows.sort(key=lambda row: row["log_ratio"])
-    pairs = {f"{_short(row['group_a'])} over {_short(row['group_b'])}" for row in rows}
-    figure.set_size_inches(6.5, 1.1 + 0.22 * len(rows))
-    axes = figure.subplots()
-    axes.axvline(0, color="grey", linewidth=0.8)
-    names = []
+def _draw_means(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
+    (label, items), summaries = names_of(report), _largest(report["groups"])
+    if report["by"] is None:
+        axes, rows = figure.subplots(), summaries[0]["labels"]
+        axes.vlines([row["label"] for row in rows], 0, [row["percent"] for row in rows], color=_COLOURS[0], linewidth=4)
+        axes.set(xlabel=label, ylabel=f"Percent of {items}", ylim=(0, None))
+        axes.locator_params(axis="x", integer=True)
+        return
+    strips = [
+        _Strip([m.sum_of_values / m.total for m in groups[summary["group"]].members], *_estimate(summary, "mean"))
+        for summary in summaries
+    ]
+    _panels(figure, [summary["group"] for summary in summaries], {"": strips}, f"Mean {label[0].lower()}{label[1:]}")
+
+
+def _draw_comparisons(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
+    """Both groups' documents on the left, and the ratio of their rates on the right."""
+    rows = _at_most(clearest_first(report["comparisons"]), "clearest differences")
+    rows.sort(key=lambda row: -row["log_ratio"])
+    pairs = {(_short(row["group_a"]), _short(row["group_b"])) for row in rows}
+    sides = min(pairs) if len(pairs) == 1 else ("the first group", "the second")
+    figure.set_size_inches(9, 1.3 + 0.36 * len(rows))
+    rates, ratios = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     for y, row in enumerate(rows):
-        if row["log_ratio_low"] is not None:
-            axes.hlines(y, row["log_ratio_low"], row["log_ratio_high"], color="black", linewidth=1)
-        fill = _COLOUR if row["p_adjusted"] < _SIGNIFICANT else "white"
-        axes.plot(row["log_ratio"], y, "o", color=_COLOUR, markerfacecolor=fill)
-        pair = f": {_short(row['group_a'])} over {_short(row['group_b'])}" if len(pairs) > 1 else ""
-        names.append(_short(str(row["label"])) + pair)
-    axes.set_yticks(range(len(rows)), names)
-    axes.set(ylim=(-0.7, len(rows) - 0.3), title=pairs.pop() if len(pairs) == 1 else "")
-    axes.spines[["top", "right"]].set_visible(False)
-    rates = "expected rates" if report["basis"] == "expected" else "rates"
-    figure.supxlabel(f"Log2 ratio of the {rates}, with 95% intervals. Filled: adjusted p < 0.05", fontsize=9)
+        for side, colour, offset in zip("ab", _COLOURS, (-0.2, 0.2), strict=True):
+            points = _points(groups[row[f"group_{side}"]], row["label"], "per_1000_words")
+            _draw_strip(rates, y + offset, _Strip(points, row[f"rate_{side}"]), colour, height=0.26)
+    _draw_ratios(ratios, rows)
+    names = [_short(row["label"]) for row in rows]
+    if len(pairs) > 1:
+        names = [f"{_short(row['label'])}\n{_short(row['group_a'])} over {_short(row['group_b'])}" for row in rows]
+    rates.set_yticks(range(len(rows)), names)
+    rate = f"Per 1,000 {unit_of(rows)}{_BASES[report['basis']]}"
+    rates.set(ylim=(max(1, len(rows)) - 0.5, -0.5), xlabel=f"{rate}\nA point is a document, and a bar is its group")
+    keys = [rates.plot([], [], "o", color=colour, markersize=4)[0] for colour in _COLOURS]
+    rates.legend(keys, sides, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, borderpad=0)
+    ratios.set_title(" over ".join(sides), fontsize=9)
+    ratios.set_xlabel("Log2 ratio, with 95% interval\nFilled: adjusted p < 0.05. Arrow: no bound")
+
+
+def _draw_ratios(axes: Any, rows: list[Report]) -> None:
+    estimates = [_estimate(row, "log_ratio") for row in rows]
+    edge = 1 + max((abs(x) for estimate in estimates for x in estimate if x is not None and not isinf(x)), default=0)
+    axes.axvline(0, color="grey", linewidth=0.8)
+    axes.set_xlim(-1.08 * edge, 1.08 * edge)
+    for y, (row, estimate) in enumerate(zip(rows, estimates, strict=True)):
+        value, *bounds = (max(-edge, min(edge, x)) for x in estimate if x is not None)
+        axes.plot(bounds, [y] * len(bounds), color="black", linewidth=1)
+        for bound in bounds:
+            if abs(bound) == edge:
+                axes.plot(1.04 * bound, y, ">" if bound > 0 else "<", color="black", markersize=4)
+        is_clear = row["p"] is not None and row["p_adjusted"] < ALPHA
+        axes.plot(value, y, "o", color="black", markerfacecolor="black" if is_clear else "white", markersize=5)
+
+
+def _panels(figure: Any, names: Sequence[str], panels: dict[str, list[_Strip]], caption: str) -> None:
+    """Each panel has a strip for each name. All have one scale."""
+    across = max(1, min(len(panels), _PANELS_ACROSS))
+    down = max(1, ceil(len(panels) / across))
+    figure.set_size_inches(3.5 + 2.3 * across, 0.7 + down * (0.7 + 0.22 * len(names)))
+    most = max((x for own in panels.values() for s in own for x in (*s.points, s.high or s.value or 0)), default=0) or 1
+    for index, (title, strips) in enumerate(panels.items()):
+        axes = figure.add_subplot(down, across, index + 1)
+        for y, strip in enumerate(strips):
+            _draw_strip(axes, y, strip, _COLOURS[0], height=0.5)
+        axes.set_yticks(*((range(len(names)), list(map(_short, names))) if index % across == 0 else ([],)))
+        axes.set(title=_short(title), xlim=(-0.02 * most, 1.05 * most), ylim=(max(1, len(names)) - 0.5, -0.5))
+    figure.supxlabel(f"{caption}\nA point is a document, and a bar is its group, with its 95% interval", fontsize=9)
+
+
+def _draw_strip(axes: Any, y: float, strip: _Strip, colour: str, height: float) -> None:
+    heights = [y + height * ((0.5 + index * _GOLDEN_RATIO) % 1 - 0.5) for index in range(len(strip.points))]
+    style = {"color": colour, "alpha": 0.5, "markersize": 3.5, "markeredgewidth": 0}
+    axes.plot(strip.points, heights, "o", rasterized=len(heights) > _MOST_VECTOR_POINTS, **style)
+    if strip.low is not None:
+        axes.plot([strip.low, strip.high], [y, y], color="black", linewidth=1)
+    if strip.value is not None:
+        axes.plot(strip.value, y, "|", color="black", markersize=9, markeredgewidth=1.5)
+
+
+def _points(group: Group, label: Label, key: str) -> list[float]:
+    sizes = (member.total / 100 if key == "percent" else member.words / 1000 for member in group.members)
+    return [member.expected.get(label, 0) / size for member, size in zip(group.members, sizes, strict=True) if size]
+
+
+def _estimate(row: Report, name: str) -> list[Any]:
+    return [row[name], row[f"{name}_low"], row[f"{name}_high"]]
+
+
+def _largest(summaries: list[Report]) -> list[Report]:
+    """In their own order."""
+    by_size = sorted(summaries, key=lambda summary: -(summary["words"] or summary["total"]))
+    names = {summary["group"] for summary in _at_most(by_size, "largest groups")}
+    return [summary for summary in summaries if summary["group"] in names]
 
 
 def _at_most(items: list[Any], what: str) -> list[Any]:
     if len(items) > _MOST_PLOTTED:
         log.warning("the plot shows only the %d %s, of %d", _MOST_PLOTTED, what, len(items))
     return items[:_MOST_PLOTTED]
-
-
-def _panels(figure: Any, names: Sequence[str], panels: dict[str, list[Report]], key: str, caption: str) -> None:
-    """Each panel has a bar for each name, with its interval. All have one scale."""
-    across = max(1, min(len(panels), _PANELS_ACROSS))
-    down = max(1, ceil(len(panels) / across))
-    figure.set_size_inches(3.5 + 2.3 * across, 0.5 + down * (0.7 + 0.22 * len(names)))
-    most = max((row[f"{key}_high"] or row[key] for rows in panels.values() for row in rows), default=0)
-    for index, (title, rows) in enumerate(panels.items()):
-        axes = figure.add_subplot(down, across, index + 1)
-        axes.barh(range(len(rows)), [row[key] for row in rows], color=_COLOUR, alpha=0.6)
-        bounds = [(y, row[f"{key}_low"], row[f"{key}_high"]) for y, row in enumerate(rows)]
-        if known := [bound for bound in bounds if bound[1] is not None]:
-            axes.hlines(*zip(*known, strict=True), color="black", linewidth=1)
-        axes.set_yticks(*((range(len(names)), list(map(_short, names))) if index % across == 0 else ([],)))
-        axes.set(title=_short(title), xlim=(0, 1.05 * most or 1), ylim=(max(1, len(names)) - 0.5, -0.5))
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.supxlabel(caption, fontsize=9)
 
 
 def _short(name: str) -> str:

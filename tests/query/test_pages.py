@@ -34,10 +34,13 @@ def test_the_tutorial_reaches_its_answers(tmp_path):
     # A model's figures vary with the processor, so the conclusions are checked, not each digit.
     steps = run_page(ROOT / "docs/tutorial.md", tmp_path, compare=False)
     assert all(bool(step.printed) == bool(step.shown) for step in steps)
-    (table,) = (step.printed for step in steps if "--compare" in step.command)
-    rows = {cells[0]: cells for cells in map(str.split, table.splitlines()[1:])}
-    for label, sign in (("adversative-concession", 1), ("attribution-positive", -1)):
-        assert sign * float(rows[label][5]) > 1 and float(rows[label][-1]) < 0.05
+    parsed, checked = (step.printed for step in steps if "--by folder --compare" in step.command and step.shown)
+    for table in (parsed, checked):
+        rows = {cells[0]: cells for cells in map(str.split, table.splitlines()[1:3])}
+        for label, sign in (("adversative-concession", 1), ("attribution-positive", -1)):
+            count_a, count_b, _, _, log_ratio, low, _, high, _, adjusted = rows[label][3:]
+            assert sign * (int(count_a) - int(count_b)) > 0 and float(adjusted) < 0.05
+            assert all(sign * float(figure) > 0 for figure in (log_ratio, low, high))
     assert "columnists over reporters" in etree.parse(tmp_path / "differences.svg").getroot().itertext()
     matches = (tmp_path / "concessions.csv").read_text("utf-8").splitlines()[1:]
     assert len(list(tmp_path.glob("figures/*.svg"))) == len(matches) > 10

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import random
 from dataclasses import replace
 
 import pytest
@@ -10,7 +9,6 @@ from lxml import etree
 import rsttools
 from rsttools import DataError
 from rsttools.query.edu_places import count_words
-from rsttools.query.intervals import Ratio, Sums, t_quantile
 from tests.query.samples import game
 from tests.support import CASES, document, run
 
@@ -62,24 +60,6 @@ def test_level_is_the_relations_unless_it_is_metadata():
 
 def test_words():
     assert [count_words(text) for text in ("a  b\nc", "我们走了。", "用 Python 写", "a\u3000b", "")] == [3, 5, 3, 2, 0]
-
-
-def test_t_quantiles():
-    assert [round(t_quantile(degrees), 3) for degrees in (1, 11, 29, 1000)] == [12.706, 2.201, 2.045, 1.962]
-
-
-@pytest.mark.parametrize("documents", [4, 30])
-def test_intervals_cover_the_truth_though_documents_differ(documents):
-    draw, covered = random.Random(1), 0
-    for _ in range(400):
-        found, sizes = Sums(), Sums()
-        for _ in range(documents):
-            size = draw.randint(50, 300)
-            found.add(round(size * draw.betavariate(4, 16)), size)
-            sizes.add(size)
-        low, high = Ratio(found, sizes, documents).share_interval()
-        covered += low <= 0.2 <= high
-    assert 0.92 <= covered / 400 <= 0.985
 
 
 def test_the_command_writes_a_table_csv_json_and_a_plot(tmp_path):

@@ -2,21 +2,22 @@
 
 import csv
 import io
-import random
+import json
 from dataclasses import replace
+from math import inf
 
-import numpy as np
 import pytest
-from scipy import stats
 
 import rsttools
-from rsttools.core.authors import MODEL
+from rsttools.core.authors import MODEL, Author
 from rsttools.core.errors import DataError
 from rsttools.core.glossary import GLOSSARY
+from rsttools.core.schemes import TREEBANK_SCHEMES
 from rsttools.core.tree import parts_of, relation_nodes
-from rsttools.query.comparison import benjamini_hochberg, permutation_test
+from rsttools.query.schemes import INVENTORIES, plain_label
+from rsttools.render.statistics import as_table
 from rsttools.runtime.model import Model
-from tests.support import CASES, CORPORA, ROOT, document, needs_corpora, run, shell
+from tests.support import CASES, ROOT, document, run, shell
 
 NESTED = (
     "(NS:adversative-concession (NS:causal-cause (EDU We left) (EDU because it rained,))"
@@ -54,16 +55,6 @@ def test_expected_counts_sum_probabilities_and_decide_the_rates():
     assert counts(report, "expected") == {"cause": 1.6, "result": 0.4}
     assert counts(report, "per_1000_words") == {"cause": 400, "result": 100}
     assert [len(list(rsttools.grep(tree, min_label_probability=p))) for p in (0.6, 0.7)] == [1, 0]
-
-
-@pytest.mark.parametrize("format", ["json", "dis"])
-@pytest.mark.parametrize("of", ["relations", "edus"])
-def test_matches_that_nest_are_counted_once_as_one_document(format, of):
-    whole = document(NESTED)
-    written = rsttools.write((match.excerpt() for match in rsttools.grep(whole, "adversative-*")), format=format)
-    excerpts = list(rsttools.read(io.StringIO(written)))
-    assert len(excerpts) == 2 and rsttools.stats(excerpts, of)["groups"] == rsttools.stats(whole, of)["groups"]
-    assert len(list(rsttools.grep(excerpts))) == 4
 
 
 def test_neither_letter_case_nor_a_forests_filler_changes_a_count():
@@ -116,34 +107,6 @@ def test_groups_by_folder_and_by_a_table_with_ids_on_one_side_reported(tmp_path)
     assert table("rst-grep cause trees --meta writers.csv --to csv", tmp_path)[0]["sex"] == "m"
 
 
-def test_a_comparison_tries_every_permutation_if_there_are_few(tmp_path):
-    study(tmp_path)
-    rows = table("rst-stats trees --by folder --compare --to csv --plot a.svg", tmp_path)
-    row = next(row for row in rows if row["label"] == "concession")
-    assert float(row["p"]) == pytest.approx(2 / 252, abs=0.005) and float(row["log_ratio"]) > 3
-    assert (row["group_a"], row["rate_b"]) == ("trees/old", "0.0") and "concession" in (tmp_path / "a.svg").read_text()
-    few = shell("rst-stats trees/*/w[0156].dis --by folder --compare", cwd=tmp_path)
-    assert "too few documents" in few.stderr
-    with pytest.raises(DataError, match="one group"):
-        rsttools.stats(tmp_path / "trees/old", by="folder", compare=True)
-
-
-@pytest.mark.parametrize("sizes, tolerance", [((4, 6), 1e-9), ((15, 20), 0.02)])
-def test_the_test_and_the_adjustment_are_scipys(sizes, tolerance):
-    generator = np.random.default_rng(0)
-    both = np.column_stack([generator.integers(200, 900, sum(sizes)), generator.poisson(5, (sum(sizes), 3))]) * 1.0
-    found = permutation_test(both[: sizes[0]], both[sizes[0] :], seed=1)
-    for column, p in enumerate(found, 1):
-
-        def difference(a, b, axis, column=column):
-            return abs(np.subtract(*(both[i, column].sum(axis) / both[i, 0].sum(axis) for i in (a, b))))
-
-        groups = np.split(np.arange(sum(sizes)), [sizes[0]])
-        wanted = stats.permutation_test(groups, difference, alternative="greater", vectorized=True, rng=generator)
-        assert p == pytest.approx(wanted.pvalue, abs=tolerance)
-    assert benjamini_hochberg(found) == pytest.approx(stats.false_discovery_control(found))
-
-
 def test_connectives_are_crossed_with_the_relations_that_they_mark():
     (signalled,) = rsttools.read(CASES / "rs4/signals.rs4")
     groups = rsttools.stats([signalled, document(NESTED)], "connectives", by="relation")["groups"]
@@ -165,17 +128,147 @@ def test_what_two_annotators_agree_on_is_a_forest(tmp_path):
     assert {node.label for node in relation_nodes(agreed.tree)} == {"causal-cause", "contingency-condition"}
 
 
-@needs_corpora
-def test_on_gum_a_true_difference_is_found_and_random_halves_seldom_differ():
-    trees = [
-        replace(tree, meta={"genre": tree.id.split("_")[1]}) for tree in rsttools.read(CORPORA / "eng.gum/train/dis")
-    ]
-    two = [tree for tree in trees if tree.meta["genre"] in ("news", "whow")]
-    rows = rsttools.stats(two, by="genre", compare=True)["comparisons"]
-    row = next(row for row in rows if row["label"] == "contingency-condition")
-    assert row["p_adjusted"] < 0.01 and row["log_ratio_high"] < 0
-    p = []
-    for seed in range(12):
-        halves = [replace(tree, meta={"half": n % 2}) for n, tree in enumerate(random.Random(seed).sample(trees, 80))]
-        p += (row["p"] for row in rsttools.stats(halves, by="half", compare=True)["comparisons"])
-    assert 0.02 < np.mean(np.array(p) < 0.05) < 0.085
+def drafts(group, labels, count=12, scheme=None, text="We left"):
+    """A model's trees of two relations, of which the second is always `joint-list`."""
+    documents = []
+    for number in range(count):
+        label = labels[number % len(labels)]
+        draft = document(f"(NS:{label} (EDU {text}) (NN:joint-list (EDU {text} {group}{number}) (EDU {text} .)))")
+        for node in relation_nodes(draft.tree):
+            node.author, node.probability = MODEL, 0.5
+            node.label_probabilities = {node.label: 0.9, "mode-means": 0.1}
+        documents.append(replace(draft, id=f"{group}{number}", meta={"group": group}, scheme=scheme))
+    return documents
+
+
+def as_dis(documents):
+    return [replace(next(rsttools.read(io.StringIO(rsttools.write(d)))), id=d.id, meta=d.meta) for d in documents]
+
+
+def compared(documents, **options):
+    return {row["label"]: row for row in rsttools.stats(documents, by="group", compare=True, **options)["comparisons"]}
+
+
+def test_a_comparison_in_each_format(tmp_path):
+    rsttools.write(drafts("a", ["causal-cause"], 20) + drafts("b", ["mode-manner"], 20), tmp_path / "in.json")
+    command = "rst-stats in.json --by group --compare"
+    rows = {row["label"]: row for row in table(f"{command} --to csv --plot a.svg", tmp_path)}
+    cause, never = rows["causal-cause"], rows["mode-means"]
+    assert [cause[key] for key in ("count_a", "count_b", "rate_b", "basis")] == ["20", "0", "0.0", "expected"]
+    assert float(cause["p_adjusted"]) < 0.01 < float(cause["log_ratio_low"]) and float(cause["log_ratio"]) == inf
+    assert (never["count_a"], never["p"]) == ("0", "1.0") and "a over b" in (tmp_path / "a.svg").read_text()
+    strict = json.loads(shell(f"{command} --to json", cwd=tmp_path).stdout, parse_constant=pytest.fail)
+    assert strict == rsttools.stats(tmp_path / "in.json", by="group", compare=True)
+    assert "These figures describe the parser's output" in shell(command, cwd=tmp_path).stdout
+
+
+def test_what_cannot_be_compared_says_so(caplog):
+    both = drafts("a", ["causal-cause"]) + drafts("b", ["causal-cause"], 1)
+    assert compared(both)["causal-cause"]["p"] is None and "too few documents" in caplog.text
+    assert compared(both, only="concession") == {} and "--only matches nothing" in caplog.text
+    with pytest.raises(DataError, match="one group"):
+        compared(both[:3])
+    with pytest.raises(rsttools.ConfigError, match="mean"):
+        compared(both, of="depth")
+
+
+def test_all_groups_have_one_basis_and_a_persons_relation_counts_as_one():
+    first, second = drafts("a", ["causal-cause"]), drafts("b", ["causal-cause"])
+    report = rsttools.stats(first + as_dis(second), by="group", compare=True)
+    assert report["basis"] == "count" and {row["log_ratio"] for row in report["comparisons"]} == {0}
+    for node in relation_nodes(first[0].tree):
+        node.author, node.probability, node.label_probabilities = Author(checked_by="ann"), None, None
+    assert counts(rsttools.stats(first[:2]), "expected") == {"causal-cause": 1.9, "joint-list": 1.9, "mode-means": 0.2}
+
+
+def test_conditions_choose_relations_but_all_words_count():
+    corpus = [document(NESTED), document("(NS:causal-cause (EDU We left ,) (EDU as it rained .))")]
+    (group,) = rsttools.stats(corpus, satellite="^because", under="*concession")["groups"]
+    assert (group["documents"], group["words"], group["total"]) == (2, 18, 1)
+    assert [(row["label"], row["per_1000_words"]) for row in group["labels"]] == [("causal-cause", 55.5556)]
+
+
+@pytest.mark.parametrize("format", ["json", "dis"])
+def test_matches_that_nest_are_counted_once_and_have_no_rates(format, caplog):
+    whole = document(NESTED)
+    written = rsttools.write((match.excerpt() for match in rsttools.grep(whole, "adversative-*")), format=format)
+    excerpts = list(rsttools.read(io.StringIO(written)))
+    report = rsttools.stats(excerpts)
+    assert len(excerpts) == 2 and len(list(rsttools.grep(excerpts))) == 4 and report["groups"][0]["documents"] == 1
+    assert counts(report, "percent") == counts(rsttools.stats(whole), "percent")
+    assert set(counts(report, "per_1000_words").values()) == {None} and "rst-grep's conditions" in caplog.text
+    assert "1,000" not in as_table(report)
+    with pytest.raises(DataError, match="rst-grep's conditions"):
+        rsttools.stats(excerpts, by="folder", compare=True)
+
+
+def test_schemes_are_not_compared_but_by_the_users_own_mapping(tmp_path):
+    def group(name, *labels):
+        return [replace(document(f"(NS:{label} (EDU a) (EDU b))"), meta={"group": name}) for label in labels]
+
+    english, german = group("en", "causal-cause", "attribution-positive"), group("de", "cause", "e-elaboration")
+    stored = drafts("a", ["causal-cause"], scheme="gum") + drafts("b", ["causal-cause"], scheme="rrg")
+    potsdam = group("de", *INVENTORIES["pcc"]) + group("en", *INVENTORIES["umuc"])
+    for documents in (english + german, stored, potsdam, english + group("own", "foo", "bar")):
+        for labels in ("fine", "common"):
+            with pytest.raises(DataError, match="--scheme gum"):
+                compared(documents, labels=labels)
+    (tmp_path / "map.txt").write_text("cause causal\ncausal-cause causal\n")
+    assert compared(english + german, labels=tmp_path / "map.txt")["causal"]["log_ratio"] == 0
+    assert compared(english + stored[:12]) and compared(group("a", "foo", "list") + group("b", "bar", "baz"))
+
+
+def test_each_treebanks_labels_fit_its_scheme():
+    for language, scheme in TREEBANK_SCHEMES.items():
+        names = {plain_label(name) for name, _ in Model("multi").relations(language)}
+        assert names <= INVENTORIES[scheme], scheme
+
+
+def test_words_are_not_compared_with_characters(caplog):
+    chinese = drafts("c", ["causal-cause"], text="我们今天早上都走了，因为外面下大雨。")
+    english = drafts("a", ["causal-cause"]) + drafts("b", ["causal-cause"])
+    assert "Per 1,000 characters" in as_table(rsttools.stats(chinese))
+    assert list(counts_by_group(chinese + english, "language")) == ["en", "zh"]
+    with pytest.raises(DataError, match="characters"):
+        compared(chinese + english[:12])
+    assert compared(chinese + english)["joint-list"]["group_b"] == "b" and "a and c are not compared" in caplog.text
+
+
+def counts_by_group(documents, key):
+    return {group["group"]: group["total"] for group in rsttools.stats(documents, by=key)["groups"]}
+
+
+def test_a_checked_sample_corrects_each_group_and_what_is_unfit_is_left_out(tmp_path):
+    # The parser calls B's causes results.
+    corpus = drafts("a", ["causal-cause"], 30) + drafts("b", ["causal-result"], 30)
+    rsttools.write(corpus, tmp_path / "in.json")
+    for finished in as_dis(drafts("a", ["causal-cause"], 8) + drafts("b", ["causal-cause"], 8)):
+        rsttools.write(finished, tmp_path / f"checked/first/{finished.id}.dis")
+    rsttools.write(corpus[10], tmp_path / "checked/a10.json")
+    rsttools.write(document(NESTED), tmp_path / "checked/a11.dis")
+    rsttools.write(document(NESTED), tmp_path / "checked/stray.dis")
+    assert compared(corpus)["causal-cause"]["p"] < 0.001
+    done = shell("rst-stats . --by group --compare --checked checked --to json", cwd=tmp_path)
+    report = json.loads(done.stdout)
+    row = next(row for row in report["comparisons"] if row["label"] == "causal-cause")
+    assert report["basis"] == "checked" and [group["checked"] for group in report["groups"]] == [8, 8]
+    assert row["rate_a"] == row["rate_b"] == pytest.approx(1000 / 7) and row["p"] > 0.9
+    notes = done.stderr.splitlines()
+    assert [note.rpartition(": ")[2] for note in notes] == ["a10", "a11", "stray"] and "not finished" in notes[0]
+    assert rsttools.stats(corpus, by="group", compare=True, checked=tmp_path / "checked") == report
+    with pytest.raises(DataError, match="no finished tree"):
+        rsttools.stats(corpus, checked=corpus)
+
+
+def test_a_plot_replaces_only_our_own(tmp_path):
+    plot = tmp_path / "figure.svg"
+    plot.write_text("mine")
+    with pytest.raises(DataError, match="--force"):
+        rsttools.stats(document(NESTED), plot=plot)
+    assert plot.read_text() == "mine"
+    rsttools.stats(document(NESTED), plot=plot, force=True)
+    rsttools.stats(drafts("a", ["mode-manner"], 2), plot=plot)
+    plot.write_text(plot.read_text().replace("mode-manner", "retouched"))
+    with pytest.raises(DataError, match="--force"):
+        rsttools.stats(document(NESTED), plot=plot)
+    assert "retouched" in plot.read_text()

@@ -1,0 +1,68 @@
+"""The finished trees of a random sample, paired with the parser's trees of the same documents."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+
+from rsttools.core.document import Document
+from rsttools.core.errors import DataError, listed
+from rsttools.core.work import why_unfinished
+
+log = logging.getLogger(__name__)
+
+
+class CheckedSample:
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.waiting: dict[str, list[Document]] = defaultdict(list)
+        """By the last part of the id, since the sample's folders need not be the corpus's."""
+        self.left_out: dict[str, list[str]] = defaultdict(list)
+        """By the reason."""
+        self.paired = self.changed = 0
+        self.names_met: set[str] = set()
+        for document in documents:
+            if reason := why_unfinished(document):
+                self.left_out[f"it is not finished ({reason})"].append(document.id)
+            else:
+                self.waiting[_name(document)].append(document)
+
+    def partner(self, parsed: Document) -> Document | None:
+        """The checked tree of a document, laid over the document's own text, sentences and paragraphs."""
+        candidates = self.waiting.get(_name(parsed), [])
+        if candidates:
+            self.names_met.add(_name(parsed))
+        for checked in sorted(candidates, key=lambda candidate: candidate.id != parsed.id):
+            if "".join(checked.prose.split()) == "".join(parsed.prose.split()):
+                candidates.remove(checked)
+                if _is_partly_corrected(parsed):
+                    self.left_out["the corpus no longer has the parser's own tree of it"].append(checked.id)
+                    return None
+                self.paired += 1
+                self.changed += checked.tree != parsed.tree
+                return parsed.with_analysis_of(checked)
+        return None
+
+    def finish(self) -> None:
+        """Says what was left out, and raises DataError if all was."""
+        for name, documents in self.waiting.items():
+            reason = "no document has its id"
+            if name in self.names_met:
+                reason = "its text is not that of the document with its id, or it is there twice"
+            self.left_out[reason] += (document.id for document in documents)
+        for reason, ids in self.left_out.items():
+            if ids:
+                log.warning("left out of the checked sample, as %s: %s", reason, listed(ids))
+        if not self.paired:
+            raise DataError("the checked sample has no finished tree of any of these documents")
+        if not self.changed:
+            log.warning("the checked trees are all the same as the corpus's; the corpus must hold the parser's own")
+
+
+def _name(document: Document) -> str:
+    return document.id.rpartition("/")[2]
+
+
+def _is_partly_corrected(document: Document) -> bool:
+    """A tree that is all a person's may be the parser's in a format that cannot say so."""
+    authors = [node.author for node in document.tree.walk() if node.children] if document.tree else []
+    is_draft = any(item.is_model or item.checked_by for item in [*authors, *(b.author for b in document.boundaries)])
+    return is_draft and not all(author.is_model for author in authors)

@@ -1,0 +1,81 @@
+"""Whether documents are annotated in one scheme, so that their labels mean the same."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from rsttools.core.relation_classes import GUM_CLASSES, RSTDT_CLASSES
+
+_CLASSICAL = (
+    "antithesis background circumstance concession condition contrast elaboration enablement evaluation evidence "
+    "interpretation joint justify list means motivation otherwise purpose restatement sequence solutionhood summary"
+)
+_POTSDAM = f"{_CLASSICAL} cause conjunction disjunction e-elaboration preparation reason result unless"
+_VOLITIONAL = f"{_CLASSICAL} nonvolitional-cause nonvolitional-result volitional-cause volitional-result"
+_EXTENDED = f"{_VOLITIONAL} conjunction disjunction preparation unconditional unless"
+_LISTS = {
+    "pcc": _POTSDAM,
+    "umuc": f"{_POTSDAM} attribution sameunit textual-organization topic-comment",
+    "rstmulti": f"{_POTSDAM} attribution sameunit",
+    "nldt": f"{_EXTENDED} same-unit",
+    "oll": _EXTENDED,
+    "cstnews": f"{_VOLITIONAL} attribution comparison conclusion explanation parenthetical same-unit",
+    "prstc": "attribution background cause comparison condition contrast elaboration enablement evaluation explanation "
+    "joint manner-means same summary temporal topichange topicomment topidrift",
+    "rststb": "alternativa antitesis capacitacion causa circunstancia concesion condicion conjuncion contraste "
+    "disyuncion elaboracion evaluacion evidencia fondo interpretacion justificacion lista medio motivacion preparacion "
+    "proposito reformulacion resultado resumen same-unit secuencia solucion union unless",
+    "ert": "ahalbideratzea alderantzizko-baldintza antitesia arazo-soluzioa aukera baldintza bateratzea birformulazioa "
+    "definitu-gabeko-elaborazioa disjuntzioa ebaluazioa ebidentzia elaborazioa ez-baldintzatzailea helburua "
+    "interpretazioa justifikazioa kausa konjuntzioa kontrastea kontzesioa laburpena lista metodoa motibazioa ondorioa "
+    "prestatzea same-unit sekuentzia testuingurua zirkunstantzia",
+}
+INVENTORIES = {
+    **dict.fromkeys(("gum", "gcdt", "rrg", "annodis"), frozenset(GUM_CLASSES)),
+    "rstdt": frozenset(RSTDT_CLASSES),
+    **{scheme: frozenset(labels.split()) for scheme, labels in _LISTS.items()},
+}
+"""Each scheme's labels, as `plain_label` spells them."""
+_UNKNOWN = "an unknown scheme"
+
+
+class Usage(NamedTuple):
+    """What a document shows of its scheme: the one that it stores, or else its labels."""
+
+    stored: str | None
+    labels: frozenset[str]
+
+
+@cache
+def plain_label(label: str) -> str:
+    """In lower case, with no accents and no mark of nuclearity."""
+    plain = "".join(c for c in unicodedata.normalize("NFD", label.lower()) if not unicodedata.combining(c))
+    return re.sub(r"(-[ens]|-[mn]n|mult){1,3}$", "", plain)
+
+
+def usage_of(scheme: str | None, labels: Collection[str]) -> Usage:
+    return Usage(scheme, frozenset(() if scheme else map(plain_label, labels)))
+
+
+def clashing_schemes(usages: Collection[Usage]) -> list[str]:
+    """Nothing if one scheme fits all the documents, and otherwise the names of some that they are in."""
+    # A project may have labels of its own, or add a few to a known scheme's.
+    strange = {usage for usage in usages if not any(usage.labels <= known for known in INVENTORIES.values())}
+    inventories = {_UNKNOWN: frozenset().union(*(usage.labels for usage in strange))} | INVENTORIES
+
+    def fits(usage: Usage, scheme: str) -> bool:
+        if usage.stored:
+            return scheme == usage.stored
+        shared = len(usage.labels & inventories.get(scheme, frozenset()))
+        return (
+            shared == len(usage.labels) or (usage in strange or scheme == _UNKNOWN) and shared > len(usage.labels) / 2
+        )
+
+    schemes = [*sorted({usage.stored for usage in usages if usage.stored}), *INVENTORIES, _UNKNOWN]
+    left, names = list(usages), []
+    while left:
+        names.append(commonest := max(schemes, key=lambda scheme: sum(fits(usage, scheme) for usage in left)))
+        left = [usage for usage in left if not fits(usage, commonest)]
+    return names if len(names) > 1 else []

@@ -1,0 +1,132 @@
+"""A figure says no more than its data: the test of two rates, and its correction by a checked sample."""
+
+import random
+from dataclasses import replace
+from math import inf, log2
+from statistics import fmean
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from statsmodels.stats import multitest, proportion, rates, weightstats
+
+import rsttools
+from experiments.answers.comparisons import BEHAVIOURS, DESIGNS, share_significant
+from rsttools.query.intervals import Sample, t_quantile, t_tails
+from rsttools.query.rate_test import benjamini_hochberg, log_ratio, log_ratio_interval, p_value
+from tests.support import CORPORA, needs_corpora
+
+
+def ratio(counts, sizes):
+    return Sample(sizes).ratio(zip(counts, sizes, strict=True))
+
+
+@pytest.mark.parametrize("design", DESIGNS, ids=str)
+def test_groups_that_do_not_differ_seldom_seem_to(design):
+    shares = {name: share_significant(design, label, trials=500) for name, label in BEHAVIOURS.items()}
+    # The worst case is near 5%, which 500 trials measure only to within two points.
+    assert shares.pop("Very bursty in A alone") < 0.075 and max(shares.values()) <= 0.05
+
+
+def test_groups_that_differ_are_found():
+    assert share_significant(DESIGNS[-1], BEHAVIOURS["Bursty"], trials=200, factor=3) > 0.85
+
+
+documents = st.lists(st.tuples(st.sampled_from([0, 0, 0.02, 1, 2, 7.5, 40]), st.integers(50, 5000)), min_size=2)
+
+
+@given(documents, documents)
+@settings(max_examples=100, deadline=None)
+def test_the_ratio_the_interval_and_p_agree_whichever_group_is_first(first, second):
+    a, b = (ratio(*zip(*group, strict=True)) for group in (first, second))
+    low, high = log_ratio_interval(a, b)
+    assert low <= log_ratio(a, b) <= high and (low <= 0 <= high) == (p_value(a, b) >= 0.05)
+    assert p_value(b, a) == pytest.approx(p_value(a, b), rel=1e-4)
+    assert log_ratio_interval(b, a) == pytest.approx((-high, -low), abs=1e-3)
+
+
+def test_t_is_scipys():
+    for degrees in (1, 1.5, 7, 100, 1e6):
+        for t in (0, 1e-9, 1, 1.8, -2, 30):
+            assert t_tails(t, degrees) == pytest.approx(2 * stats.t.sf(abs(t), degrees), rel=1e-6)
+    assert [t_quantile(n) for n in (1, 11, 1000)] == pytest.approx(stats.t.ppf(0.975, [1, 11, 1000]), abs=1e-4)
+
+
+def test_the_variance_is_statsmodels_hc2():
+    counts, sizes = np.array([3, 0, 41, 7, 12]), np.array([200, 150, 3000, 900, 400])
+    fit = sm.WLS(counts / sizes, np.ones(5), weights=sizes).fit(cov_type="HC2")
+    found = ratio(counts, sizes)
+    assert (found.value, found.variance) == pytest.approx((fit.params[0], fit.bse[0] ** 2))
+
+
+def test_for_documents_of_one_length_it_is_welchs_test_made_a_little_more_cautious():
+    a, b = np.array([5, 60, 22, 90, 31, 12]), np.array([40, 3, 25, 77, 9, 14, 52, 6])
+    first, second = ratio(a, [1000] * 6), ratio(b, [1000] * 8)
+    assert p_value(first, second) >= weightstats.ttest_ind(a, b, usevar="unequal")[1]
+    assert p_value(first, second) == pytest.approx(weightstats.ttest_ind(a, b, usevar="unequal")[1], abs=0.03)
+
+
+def test_for_many_even_documents_it_is_the_score_test_of_poisson_rates():
+    a, b = ratio([0.01] * 3000, [10] * 3000), ratio([0.01] * 5000, [30] * 5000)
+    totals = 30, 30_000, 50, 150_000
+    assert p_value(a, b, 1) == pytest.approx(rates.test_poisson_2indep(*totals, 2, "score").pvalue, rel=0.01)
+    wanted = rates.confint_poisson_2indep(*totals, method="score")
+    assert log_ratio_interval(a, b) == pytest.approx(list(map(log2, wanted)), abs=0.002)
+    assert a.share_interval() == pytest.approx(proportion.proportion_confint(30, 30_000, method="wilson"))
+
+
+def test_the_adjustment_is_statsmodels():
+    p = [0.04, 0.001, 0.9, 0.04, 0.02, 1.0]
+    assert benjamini_hochberg(p) == pytest.approx(multitest.multipletests(p, method="fdr_bh")[1])
+
+
+def test_steady_small_probabilities_are_no_evidence_and_a_bound_may_be_infinite():
+    assert p_value(ratio([0.2] * 7, [30] * 7), ratio([0.01] * 7, [30] * 7)) > 0.2
+    a, b = ratio([3, 4, 2, 3] * 3, [50] * 12), ratio([0] * 12, [50] * 12)
+    assert log_ratio(a, b) == inf and 1 < log_ratio_interval(a, b)[0] < log_ratio_interval(a, b)[1] == inf
+
+
+@pytest.mark.parametrize("documents", [4, 30])
+def test_intervals_cover_the_truth_though_documents_differ(documents):
+    draw, covered = random.Random(1), 0
+    for _ in range(400):
+        sizes = [draw.randint(50, 300) for _ in range(documents)]
+        low, high = ratio([round(size * draw.betavariate(4, 16)) for size in sizes], sizes).share_interval()
+        covered += low <= 0.2 <= high
+    assert 0.92 <= covered / 400 <= 0.985
+
+
+@pytest.mark.parametrize("checked", [8, 40])
+def test_a_checked_sample_undoes_a_difference_that_is_the_parsers(checked):
+    generator, sizes, results = np.random.default_rng(1), [800] * 40, []
+
+    def group(recall):
+        true = generator.poisson(generator.gamma(3, 8 / 3, 40))
+        found = (generator.binomial(true, recall) + generator.poisson(0.5, 40)).tolist()
+        before, after = (list(zip(counts[:checked], sizes, strict=False)) for counts in (found, true.tolist()))
+        return ratio(found, sizes), ratio(found, sizes).corrected(before, after)
+
+    for _ in range(300):
+        (speech, corrected_speech), (writing, corrected_writing) = group(1 / 6), group(2 / 3)
+        low, high = corrected_speech.share_interval()
+        significant = p_value(speech, writing) < 0.05, p_value(corrected_speech, corrected_writing) < 0.05
+        results.append((*significant, low <= 0.01 <= high))
+    uncorrected, corrected, covered = np.mean(results, axis=0)
+    assert uncorrected > 0.95 and corrected <= 0.06 and covered >= 0.9
+
+
+@needs_corpora
+def test_on_gum_a_true_difference_is_found_and_random_halves_seldom_differ():
+    trees = [replace(t, meta={"genre": t.id.split("_")[1]}) for t in rsttools.read(CORPORA / "eng.gum/train/dis")]
+    two = [tree for tree in trees if tree.meta["genre"] in ("news", "whow")]
+    rows = rsttools.stats(two, by="genre", compare=True)["comparisons"]
+    row = next(row for row in rows if row["label"] == "contingency-condition")
+    assert row["p_adjusted"] < 0.01 and row["log_ratio_high"] < 0
+    p = []
+    for seed in range(12):
+        halves = [replace(tree, meta={"half": n % 2}) for n, tree in enumerate(random.Random(seed).sample(trees, 80))]
+        p += (row["p"] for row in rsttools.stats(halves, by="half", compare=True)["comparisons"])
+    assert 0.005 < fmean(value < 0.05 for value in p) < 0.06
