@@ -57,7 +57,7 @@ def _pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
 def _objection(a: Group, b: Group) -> str | None:
     if not a.units or not b.units:
         cause = "one of them has no words that the other lacks"
-    elif schemes := clashing_schemes(a.usages | b.usages):
+    elif schemes := clashing_schemes(a.usages, b.usages):
         cause = f"their trees are in different schemes ({', '.join(schemes)}); {ONE_SCHEME}"
     elif len(a.units | b.units) > 1:
         cause = "some of their texts are counted in words and some in characters; --by language parts them"

@@ -38,6 +38,7 @@ INVENTORIES = {
     **{scheme: frozenset(labels.split()) for scheme, labels in _LISTS.items()},
 }
 """Each scheme's labels, as `plain_label` spells them."""
+_MANY_LABELS = 20
 _UNKNOWN = "an unknown scheme"
 
 
@@ -59,8 +60,14 @@ def usage_of(scheme: str | None, labels: Collection[str]) -> Usage:
     return Usage(scheme, frozenset(() if scheme else map(plain_label, labels)))
 
 
-def clashing_schemes(usages: Collection[Usage]) -> list[str]:
-    """Nothing if one scheme fits all the documents, and otherwise the names of some that they are in."""
+def clashing_schemes(*groups: Collection[Usage]) -> list[str]:
+    """Nothing if one scheme fits all the groups' documents, and otherwise the names of some that they are in."""
+    usages = {usage for group in groups for usage in group}
+    for group in groups:
+        # UMUC has all of PCC's labels and more, such as attribution, so only a whole group shows that it lacks those.
+        labels = frozenset().union(*(usage.labels for usage in group))
+        if len(labels) >= _MANY_LABELS and labels <= INVENTORIES["pcc"]:
+            usages.add(usage_of("pcc", ()))
     # A project may have labels of its own, or add a few to a known scheme's.
     strange = {usage for usage in usages if not any(usage.labels <= known for known in INVENTORIES.values())}
     inventories = {_UNKNOWN: frozenset().union(*(usage.labels for usage in strange))} | INVENTORIES
