@@ -53,7 +53,13 @@ BEHAVIOURS = {
     "In runs of four": Behaviour(5, _in_runs, _in_runs),
     "Very bursty in A alone": Behaviour(10, _varying(0.3), _independent),
 }
-DESIGNS = [((10, 200), (40, 2000)), ((10, 2000), (40, 200)), ((5, 1000), (50, 1000)), ((20, 1000), (20, 1000))]
+DESIGNS = [
+    ((10, 200), (40, 2000)),
+    ((10, 2000), (40, 200)),
+    ((5, 1000), (50, 1000)),
+    ((5, 1000), (5, 1000)),
+    ((20, 1000), (20, 1000)),
+]
 """Each group's number of documents, and their mean length."""
 _LENGTH_SPREAD = 0.6
 _CHECKED = 8

@@ -24,7 +24,7 @@ class Correction:
 
     shift: float
     variance: float
-    degrees: int
+    degrees: float
 
 
 @dataclass(frozen=True)
@@ -103,9 +103,10 @@ class Sample:
 
     def __init__(self, sizes: Sequence[float]) -> None:
         self.size = sum(sizes)
-        self.degrees = sum(1 for size in sizes if size) - 1
         self.concentration = sum((size / self.size) ** 2 for size in sizes if size)
         """1/n for n documents of one size."""
+        self.degrees = max(1.0, 1 / self.concentration - 1) if sum(1 for size in sizes if size) > 1 else 0.0
+        """Of freedom. A few long documents among many short ones are as good as a few documents (Kish)."""
         self._weighted_squares = sum(size**2 * self.weight(size) for size in sizes)
 
     def weight(self, size: float) -> float:
@@ -148,7 +149,7 @@ def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
 
 
 @cache
-def t_quantile(degrees: int) -> float:
+def t_quantile(degrees: float) -> float:
     """The t whose two-sided p value is 0.05."""
     return crossing(lambda t: t_tails(t, degrees), accepted=0, rejected=16)
 

@@ -26,7 +26,7 @@ def p_value(a: Ratio, b: Ratio, supposed: float = 0) -> float:
         return 1.0
     shared = _shared_burstiness(a, b)
     rate_a, rate_b = _fitted_rates(a, b, factor, shared)
-    parts: list[tuple[float, int]] = []
+    parts: list[tuple[float, float]] = []
     for ratio, other, rate, scale in ((a, b, rate_a, 1), (b, a, rate_b, factor**2)):
         independent = rate / ratio.sample.size
         floor = independent + max(ratio.burstiness, shared) * rate**2 * ratio.sample.concentration

@@ -62,27 +62,39 @@ def usage_of(scheme: str | None, labels: Collection[str]) -> Usage:
 
 def clashing_schemes(*groups: Collection[Usage]) -> list[str]:
     """Nothing if one scheme fits all the groups' documents, and otherwise the names of some that they are in."""
-    usages = {usage for group in groups for usage in group}
-    for group in groups:
-        # UMUC has all of PCC's labels and more, such as attribution, so only a whole group shows that it lacks those.
-        labels = frozenset().union(*(usage.labels for usage in group))
-        if len(labels) >= _MANY_LABELS and labels <= INVENTORIES["pcc"]:
-            usages.add(usage_of("pcc", ()))
-    # A project may have labels of its own, or add a few to a known scheme's.
-    strange = {usage for usage in usages if not any(usage.labels <= known for known in INVENTORIES.values())}
-    inventories = {_UNKNOWN: frozenset().union(*(usage.labels for usage in strange))} | INVENTORIES
+    usages = {usage for group in groups for usage in _judged_together(group)}
+    own_labels = frozenset().union(*(usage.labels for usage in usages if _is_unknown(usage)))
+    inventories = INVENTORIES | {_UNKNOWN: own_labels}
 
     def fits(usage: Usage, scheme: str) -> bool:
         if usage.stored:
             return scheme == usage.stored
         shared = len(usage.labels & inventories.get(scheme, frozenset()))
-        return (
-            shared == len(usage.labels) or (usage in strange or scheme == _UNKNOWN) and shared > len(usage.labels) / 2
-        )
+        if shared == len(usage.labels):
+            return True
+        # A project may add a few labels to a known scheme's.
+        return (scheme == _UNKNOWN or _is_unknown(usage)) and shared > len(usage.labels) / 2
 
-    schemes = [*sorted({usage.stored for usage in usages if usage.stored}), *INVENTORIES, _UNKNOWN]
+    schemes = [*sorted({usage.stored for usage in usages if usage.stored}), *inventories]
     left, names = list(usages), []
     while left:
         names.append(commonest := max(schemes, key=lambda scheme: sum(fits(usage, scheme) for usage in left)))
         left = [usage for usage in left if not fits(usage, commonest)]
     return names if len(names) > 1 else []
+
+
+def _is_unknown(usage: Usage) -> bool:
+    return not any(usage.labels <= inventory for inventory in INVENTORIES.values())
+
+
+def _judged_together(group: Collection[Usage]) -> list[Usage]:
+    """A group's labels may show what no one document's do."""
+    stored = [usage for usage in group if usage.stored]
+    labels = frozenset().union(*(usage.labels for usage in group))
+    if any(map(_is_unknown, group)):
+        # In a scheme of one's own, a short document may fit a known one by chance.
+        return [*stored, Usage(None, labels)]
+    if len(labels) >= _MANY_LABELS and labels <= INVENTORIES["pcc"]:
+        # UMUC has all of PCC's labels, and more.
+        return [*stored, usage_of("pcc", ())]
+    return list(group)

@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 
 Report = dict[str, Any]
 
-_NO_ESTIMATE = None, (None, None)
 _NOT_IN_A_CHECKED_TREE = {"signal", "unmarked", "min_probability", "max_probability", "min_label_probability"}
 
 
@@ -138,7 +137,7 @@ class Statistics:
                 "count": group.count(label),
                 "expected": _tidy(expected),
                 **_estimate("percent", share.value, share.share_interval(), 100),
-                **_estimate("per_1000_words", *((rate.value, rate.share_interval()) if words else _NO_ESTIMATE), 1000),
+                **_estimate("per_1000_words", rate.value if words else None, rate.share_interval(), 1000),
             }
 
         summary: Report = {"group": group.name, "keys": group.values, "documents": len(group.members), "words": words}

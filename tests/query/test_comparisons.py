@@ -27,7 +27,7 @@ def ratio(counts, sizes):
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
 def test_groups_that_do_not_differ_seldom_seem_to(design):
     shares = {name: share_significant(design, label, trials=500) for name, label in BEHAVIOURS.items()}
-    # The worst case is near 5%, which 500 trials measure only to within two points.
+    # The worst case is near 6%, which 500 trials measure only to within two points.
     assert shares.pop("Very bursty in A alone") < 0.075 and max(shares.values()) <= 0.05
 
 

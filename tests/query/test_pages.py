@@ -7,7 +7,7 @@ from lxml import etree
 
 from tests.manual import run_page
 from tests.query.samples import json_lines
-from tests.support import ROOT, needs_pandoc
+from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +29,6 @@ def test_the_page_of_integrations_runs(capsys):
     assert "We stayed in *because* it rained. {'start_index': 0" in printed and "because it rained.]" in printed
 
 
-@needs_pandoc
 def test_the_tutorial_reaches_its_answers(tmp_path):
     # A model's figures vary with the processor, so the conclusions are checked, not each digit.
     steps = run_page(ROOT / "docs/tutorial.md", tmp_path, compare=False)

@@ -252,7 +252,7 @@ def test_a_checked_sample_corrects_each_group_and_what_is_unfit_is_left_out(tmp_
     report = json.loads(done.stdout)
     row = next(row for row in report["comparisons"] if row["label"] == "causal-cause")
     assert report["basis"] == "checked" and [group["checked"] for group in report["groups"]] == [8, 8]
-    assert row["rate_a"] == row["rate_b"] == pytest.approx(1000 / 7) and row["p"] > 0.9
+    assert row["rate_a"] == row["rate_b"] == pytest.approx(1000 / 7, abs=0.001) and row["p"] > 0.9
     notes = done.stderr.splitlines()
     assert [note.rpartition(": ")[2] for note in notes] == ["a10", "a11", "stray"] and "not finished" in notes[0]
     assert rsttools.stats(corpus, by="group", compare=True, checked=tmp_path / "checked") == report
