@@ -1,17 +1,39 @@
 """The cluster jobs and the web service in examples/. Everything that they start stays on the loopback address."""
 
+import json
 import runpy
 import shutil
+import subprocess
+import sys
+import time
 
+import psutil
 import pytest
 from fastapi.testclient import TestClient
 
-from tests.support import ROOT, run
+import rsttools
+from tests.support import ROOT, environment, run
 
 pytestmark = pytest.mark.slow
 
 TEXT = "We stayed in because it rained."
 CLUSTER = ROOT / "examples/cluster"
+# Every process of the Dask job loads this, which stops and records any use of another address.
+LOOPBACK_ONLY = """
+import os, sys
+def check(event, arguments):
+    if event in ("socket.bind", "socket.connect", "socket.sendto"):
+        host = arguments[1][0] if isinstance(arguments[1], tuple) else "127.0.0.1"
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"):
+        host = arguments[0]
+    else:
+        return
+    with open(os.path.join(os.path.dirname(__file__), "hosts"), "a") as hosts:
+        print(host, file=hosts)
+    if host not in ("127.0.0.1", "::1"):
+        raise RuntimeError(f"{event} {host!r}")
+sys.addaudithook(check)
+"""
 
 
 @pytest.fixture
@@ -40,6 +62,37 @@ def test_a_slurm_task_that_is_submitted_again_alone_does_its_own_shard(texts, tm
 def test_the_parallel_job_parses_every_text(texts, tmp_path):
     run(CLUSTER / "parallel.sh", texts, tmp_path / "trees", 2, "--model", "en-fast")
     assert results(tmp_path / "trees", "*.*") == ["a.json", "b c.json", "sub/a.json"]
+
+
+def test_the_dask_job_outlives_a_worker_and_a_rerun_does_what_has_changed(tmp_path):
+    records, trees = tmp_path / "records", tmp_path / "trees"
+    (records / "sub").mkdir(parents=True)
+    names = ["a", "b", "c", "d", "sub/a"]
+    for name in names:
+        (records / f"{name}.jsonl").write_text(json.dumps({"id": name, "text": TEXT}) + "\n")
+    (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY)
+    command = [sys.executable, CLUSTER / "dask_job.py", records, trees, "--model", "en-fast", "--workers", "1"]
+
+    with subprocess.Popen(command, env=environment(PYTHONPATH=tmp_path)) as job:
+        while job.poll() is None and not results(trees, "*.json"):
+            time.sleep(0.01)
+        (worker,) = (child for child in psutil.Process(job.pid).children() if "spawn_main" in str(child.cmdline()))
+        worker.kill()
+        assert len(results(trees, "*.json")) < len(names)
+    assert job.returncode == 0
+    assert [(tree.id, len(tree.edus)) for tree in rsttools.read(trees)] == [(name, 2) for name in names]
+
+    (records / "a.jsonl").write_text('{"id": "bad", "text": \n{"id": "new", "text": "It cleared up."}\n')
+    (records / "b.jsonl").write_text('{"id": "b", "text": "Another text."}\n')
+    corrected = (trees / "b.jsonl.json").read_text() + "\n"
+    (trees / "b.jsonl.json").write_text(corrected)
+    (records / "c.jsonl").unlink()
+    written = (trees / "d.jsonl.json").stat().st_mtime_ns
+    errors = run(*command, "--delete-stale", status=1, PYTHONPATH=tmp_path).stderr
+    assert "a.jsonl" in errors and "b.jsonl.json: somebody has changed it" in errors
+    assert [tree.id for tree in rsttools.read(trees)] == ["new", "b", "d", "sub/a"]
+    assert (trees / "b.jsonl.json").read_text() == corrected and (trees / "d.jsonl.json").stat().st_mtime_ns == written
+    assert set((tmp_path / "hosts").read_text().split()) - {"::1"} == {"127.0.0.1"}
 
 
 def test_the_web_service(monkeypatch):

@@ -1,4 +1,8 @@
 import json
+import os
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import partial
 
 import click
 
@@ -6,26 +10,18 @@ from rsttools.api.queries import chunk_sizes
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
-from rsttools.cli.streams import run_filter
+from rsttools.cli.missing_trees import parse_missing_trees
+from rsttools.cli.streams import Item, run_filter
 from rsttools.core.document import Document
-from rsttools.formats.views import table_writer
-from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS, chunks_of
+from rsttools.formats.catalog import FORMATS
+from rsttools.formats.folders import STDIN
+from rsttools.pipeline import Pipeline
+from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS, Chunk, chunks_of
 from rsttools.query.chunking.cuts import Sizes
+from rsttools.render.spreadsheet import Rows, Table
 
-_COLUMNS = (
-    "id",
-    "document",
-    "start",
-    "end",
-    "text",
-    "headings",
-    "source",
-    "lines",
-    "pages",
-    "context",
-    "parent",
-    "digest",
-)
+_COLUMNS = [field.name for field in fields(Chunk) if field.name != "meta"]
+_WITH_LAYOUT = "json", "conllu"
 # JSON allows these in a string, but many readers of lines end a line there.
 _LINE_ENDS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 
@@ -52,21 +48,45 @@ def _size(name: str, help: str) -> options.Decorator:
     ),
     _size("--parent-size", "Also give each chunk the parent, of up to N units, that holds it."),
 )
-def main(source: Input, output: Output, sizes: Sizes) -> int:
-    """Cut parsed text into chunks where its tree is loosest, with their source, lines, headings and metadata.
+@options.modelling
+def main(source: Input, output: Output, sizes: Sizes, pipeline: Pipeline) -> int:
+    """Cut documents into chunks where their tree is loosest, with their source, lines, headings and metadata.
+
+    A document that has no tree is parsed first.
 
     \b
-        rst-parse --to json manual.md | rst-chunk --max-words 200 > chunks.jsonl
+        rst-chunk --max-words 200 manual.md > chunks.jsonl
         rst-chunk --max-tokens 256 --tokens-of sentence-transformers/all-MiniLM-L6-v2 parsed.json
     """
 
-    def records(document: Document) -> str:
-        lines = (json.dumps(vars(chunk), ensure_ascii=False) for chunk in chunks_of(document, sizes))
-        return "".join(line.translate(_LINE_ENDS) + "\n" for line in lines)
+    def parse(items: Iterator[Item]) -> Iterator[Item]:
+        return parse_missing_trees(pipeline, (_with_layout(item, source) for item in items))
 
-    def rows(document: Document) -> list[list[object]]:
-        return [[getattr(chunk, column) for column in _COLUMNS] for chunk in chunks_of(document, sizes)]
+    def rows(document: Document) -> Rows:
+        chunks = chunks_of(document, sizes)
+        return Rows([[getattr(chunk, column) for column in _COLUMNS] for chunk in chunks], document.meta)
 
     if output.format.name == "csv":
-        return run_filter(source, output.showing("csv", table_writer(_COLUMNS, rows)))
-    return run_filter(source, output.showing("jsonl", lambda: records))
+        return run_filter(source, output.showing("csv", partial(Table, _COLUMNS)), rows, parse)
+    return run_filter(source, output.showing("jsonl", lambda: _json_lines), partial(chunks_of, sizes=sizes), parse)
+
+
+def _json_lines(chunks: list[Chunk]) -> str:
+    return "".join(json.dumps(vars(chunk), ensure_ascii=False).translate(_LINE_ENDS) + "\n" for chunk in chunks)
+
+
+def _with_layout(item: Item, source: Input) -> Item:
+    """An error in place of a tree that may well have been made from a richer text."""
+    if not isinstance(item, Document) or source.options.format:
+        return item
+    origin, format = item.origin, FORMATS[item.origin.format or "text"]
+    is_piped = origin.read_from == "stdin" or not os.path.isfile(origin.read_from or "")
+    if format.is_original or format.name in _WITH_LAYOUT or not (is_piped or origin.made_from_text):
+        return item
+    error = item.error(
+        f"{format.name} has lost the text's code, tables, headings and source; give rst-chunk the text itself, "
+        f"or parse with --to json, or take it as it is with --from {format.name}"
+    )
+    if list(source.paths) == [STDIN]:
+        raise error  # All the rest of the stream is in this format too.
+    return error

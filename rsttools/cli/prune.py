@@ -1,11 +1,16 @@
+from functools import partial
+from typing import Any
+
 import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.ends import Input, Output
+from rsttools.cli.missing_trees import parse_missing_trees
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
 from rsttools.formats.catalog import OUTPUT_FORMATS
+from rsttools.pipeline import Pipeline
 from rsttools.query.pruning import Pruning, text_with_gaps
 from rsttools.runtime.tokens_for_formats import token_adder
 
@@ -18,21 +23,21 @@ from rsttools.runtime.tokens_for_formats import token_adder
     "--depth", metavar="N", type=click.IntRange(min=0), help="Keep the EDUs that lie in at most N satellites."
 )
 @click.option("--drop", metavar="LABEL", multiple=True, help="Drop these relations: a shell pattern; may be repeated.")
-def main(
-    source: Input, output: Output, words: int | None, share: float | None, depth: int | None, drop: tuple[str, ...]
-) -> int:
+@options.modelling
+def main(source: Input, output: Output, pipeline: Pipeline, **limits: Any) -> int:
     """Keep the most central EDUs of each tree. Limits may be combined.
 
-    No satellite is kept without its nucleus, and a same-unit stays or goes whole.
+    A document that has no tree is parsed first. No satellite is kept without its nucleus, and what is kept
+    keeps its conditions and attributions, unless --drop names them.
 
     \b
-        rst-prune --words 100 --to text report.dis
+        rst-prune --words 100 --to text report.docx
         rst-prune --drop 'elaboration-*' -o short/ trees/
     """
-    if words is None and share is None and depth is None and not drop:
+    if all(limit in (None, ()) for limit in limits.values()):
         raise click.UsageError("give --words, --share, --depth or --drop")
     with options.usage_errors():
-        pruning = Pruning(words=words, share=share, depth=depth, drop=drop)
+        pruning = Pruning(**limits)
     with_tokens = token_adder(output.format)
 
     def pruned(document: Document) -> Document:
@@ -40,6 +45,6 @@ def main(
             return Document(document.id, text_with_gaps(document, pruning.kept_edus(document)), origin=document.origin)
         return with_tokens(pruning.prune(document))
 
-    status = run_filter(source, output, pruned)
+    status = run_filter(source, output, pruned, partial(parse_missing_trees, pipeline))
     pruning.warn()
     return status

@@ -12,7 +12,7 @@ from rsttools.formats.native import json, json_writer
 from rsttools.formats.other_parsers import dplp, feng_hirst, hilda, rstfinder, stagedp
 from rsttools.formats.tokens import conllu, edus, tok
 from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd, scidtb
-from rsttools.render import doubts, edu_table, terminal
+from rsttools.render import doubts, tables, terminal
 from rsttools.render.diagrams import svg, tex
 from rsttools.render.figure import Figure
 from rsttools.render.pages import page
@@ -176,9 +176,9 @@ _RECORDS = [
         "csv",
         ("csv", "tsv"),
         read=csv.read,
-        write=edu_table.write,
+        write=tables.edu_table,
         stream="native",
-        stream_writer=edu_table.EduTable,
+        stream_writer=tables.edu_table_writer,
         view_signature=rb"\A(?:\xef\xbb\xbf)?document,edu,start,end,text,",
     ),
     # A `.jsonl` file may hold our own JSON, so that format has the extension, and reads records too.

@@ -8,6 +8,7 @@ import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, BinaryIO
@@ -110,10 +111,10 @@ def read_inputs(
         yield from ((None, error) for error in table.finish(has_read_all))
 
 
-def read_back(written: Path | bytes, format: str | None = None, options: ReadOptions | None = None) -> list[Document]:
-    """The good documents of what has been written, with no warnings, as those are not about the user's input."""
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Drops this thread's warnings."""
     own_thread, handlers = threading.get_ident(), logging.getLogger("rsttools").handlers
-    options = options or ReadOptions()
 
     def is_another_threads(record: logging.LogRecord) -> bool:
         return record.thread != own_thread
@@ -121,14 +122,21 @@ def read_back(written: Path | bytes, format: str | None = None, options: ReadOpt
     for handler in handlers:
         handler.addFilter(is_another_threads)
     try:
-        if isinstance(written, Path):
-            items = _read_file(InputFile(written, document_id(written.name)), options)
-        else:
-            items = read_stream(Source("", "", io.BytesIO(written)), format, options)
-        return [item for item in items if isinstance(item, Document)]
+        yield
     finally:
         for handler in handlers:
             handler.removeFilter(is_another_threads)
+
+
+def read_back(written: Path | bytes, format: str | None = None, options: ReadOptions | None = None) -> list[Document]:
+    """The good documents of what has been written, with no warnings, as those are not about the user's input."""
+    options = options or ReadOptions()
+    if isinstance(written, Path):
+        items = _read_file(InputFile(written, document_id(written.name)), options)
+    else:
+        items = read_stream(Source("", "", io.BytesIO(written)), format, options)
+    with quietly():
+        return [item for item in items if isinstance(item, Document)]
 
 
 def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | DataError]:

@@ -4,14 +4,44 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from rsttools.render.text import showable
 
+_OTHER_META = "other_meta"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 # R and pandas end a cell at a NUL, and the others would steer a terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+class Rows(NamedTuple):
+    """One document's part of a table."""
+
+    cells: Iterable[Sequence[object]]
+    meta: Mapping[str, Any]
+
+
+class Table:
+    """CSV for a stream of documents: its own columns, and one for each metadata key of the first document.
+
+    A stream cannot go back to add a column, so keys that only later documents have go into a last one, as JSON.
+    """
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self.columns = columns
+        self.keys: dict[str, None] | None = None
+
+    def __call__(self, rows: Rows) -> str:
+        """The rows, after the header if they are the first document's."""
+        lines, meta, header = [csv_text([row]).removesuffix("\n") for row in rows.cells], rows.meta, ""
+        if self.keys is None:
+            self.keys = dict.fromkeys(meta)
+            header = csv_text([[*self.columns, *distinct_names(meta, [*self.columns, _OTHER_META]), _OTHER_META]])
+        others = {key: value for key, value in meta.items() if key not in self.keys}
+        meta_cells = csv_text([["", *(meta.get(key) for key in self.keys), others or None]])
+        return header + "".join(line + meta_cells for line in lines)
 
 
 def safe_cell(value: object) -> str:

@@ -1,8 +1,8 @@
-"""`--to csv`: a row for each EDU, with its place in the tree as a dependency."""
+"""Tables with a row for each EDU, or for each relation that a search has found."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import Document, Signal
@@ -10,68 +10,78 @@ from rsttools.core.signals import CONNECTIVES, described, words_of
 from rsttools.core.tree import with_one_nuclear_role
 from rsttools.query.edu_places import EduPlaces
 from rsttools.query.relations import edu_depths
-from rsttools.render.spreadsheet import csv_text, distinct_names
+from rsttools.render.spreadsheet import Rows, Table, tsv_line
 
-COLUMNS = (
+if TYPE_CHECKING:
+    from rsttools.query.match import Match
+
+EDU_COLUMNS = (
     *("document", "edu", "start", "end", "text", "head", "relation", "depth", "role"),
     *("probability", "boundary_probability", "sentence", "paragraph", "words"),
     *("connective", "signals", "secondary_edges"),
 )
-OTHER_META = "other_meta"
+MATCH_COLUMNS = (
+    *("document", "first_edu", "last_edu", "start", "end", "label", "nuclearity", "level", "probability"),
+    *("nucleus", "satellite", "second_nucleus", "connective", "signals", "label_probability"),
+    *("nucleus_role", "satellite_role", "nucleus_head", "satellite_head"),
+)
 
 
-class Table:
-    """CSV for a stream of documents: its own columns, and one for each metadata key of the first document.
+def edu_table_writer() -> Callable[[Document], str]:
+    """For one stream or file, which has one header."""
+    table = Table(EDU_COLUMNS)
 
-    A stream cannot go back to add a column, so keys that only later documents have go into a last one, as JSON.
-    """
-
-    def __init__(self, columns: Sequence[str]) -> None:
-        self.columns = columns
-        self.keys: dict[str, None] | None = None
-
-    def lines(self, rows: Iterable[Sequence[object]], meta: Mapping[str, Any]) -> Iterator[str]:
-        """One document's rows, after the header if it is the first."""
-        if self.keys is None:
-            self.keys = dict.fromkeys(meta)
-            yield csv_text([[*self.columns, *distinct_names(meta, [*self.columns, OTHER_META]), OTHER_META]])
-        others = {key: value for key, value in meta.items() if key not in self.keys}
-        meta_cells = csv_text([["", *(meta.get(key) for key in self.keys), others or None]])
-        for row in rows:
-            yield csv_text([row]).removesuffix("\n") + meta_cells
-
-
-class EduTable:
-    def __init__(self) -> None:
-        self.table = Table(COLUMNS)
-
-    def __call__(self, document: Document) -> str:
+    def write(document: Document) -> str:
         document.require_edus()
         if document.relations.fault:
             raise document.relations.fault
-        return "".join(self.table.lines(_rows(document), document.meta))
+        return table(Rows(_edu_rows(document), document.meta))
+
+    return write
 
 
-def write(document: Document) -> str:
-    return EduTable()(document)
+def edu_table(document: Document) -> str:
+    return edu_table_writer()(document)
 
 
-def rounded(probability: float | None) -> float | None:
+def concordance(matches: Iterable["Match"], width: int, with_signals: bool) -> str:
+    lines = []
+    for match in matches:
+        roles = zip(match.nuclearity, match.node.children, strict=True)
+        sides = (f"{role}: {match.text_of(child, width)}" for role, child in roles)
+        fields = [match.document.id, f"{match.node.first + 1}-{match.node.last + 1}", match.label, *sides]
+        if with_signals:
+            fields.append("; ".join(described(signal, match.document) for signal in match.signals))
+        lines.append(tsv_line(fields))
+    return "".join(lines)
+
+
+def match_row(match: "Match", width: int) -> list[object]:
+    """The cells of `MATCH_COLUMNS`. A second nucleus has its role and head where a satellite would."""
+    nucleus, other = (match.text_of(side, width) for side in match.sides)
+    place = [match.document.id, match.node.first + 1, match.node.last + 1, *match.offsets]
+    relation = [match.label, match.nuclearity, match.level, _rounded(match.probability)]
+    sides = [nucleus, None, other] if match.node.multinuclear else [nucleus, other, None]
+    signals = _signal_cells(match.signals, match.document)
+    return [*place, *relation, *sides, *signals, _rounded(match.label_probability), *match.roles, *match.heads]
+
+
+def _rounded(probability: float | None) -> float | None:
     return None if probability is None else round(probability, 4)
 
 
-def _rows(document: Document) -> Iterator[list[object]]:
+def _edu_rows(document: Document) -> Iterator[list[object]]:
     layout = EduPlaces(document)
     boundaries = {boundary.offset: boundary.probability for boundary in reversed(document.boundaries)}
     attachments = _attachments(document) if document.tree else [[None] * 5] * len(layout.offsets)
     marks = _signals_and_edges(document)
     for edu, (start, end) in enumerate(layout.offsets):
         place = [layout.sentences[edu] + 1, layout.paragraphs[edu] + 1, layout.words[edu]]
-        boundary = rounded(boundaries[start])
+        boundary = _rounded(boundaries[start])
         yield [document.id, edu + 1, start, end, layout.texts[edu], *attachments[edu], boundary, *place, *marks[edu]]
 
 
-def signal_cells(signals: Sequence[Signal], document: Document) -> list[str | None]:
+def _signal_cells(signals: Sequence[Signal], document: Document) -> list[str | None]:
     """A relation's connectives, and all its signals."""
     connectives = (words_of(signal, document) for signal in signals if signal.type in CONNECTIVES)
     return ["; ".join(items) or None for items in (connectives, (described(signal, document) for signal in signals))]
@@ -88,11 +98,11 @@ def _signals_and_edges(document: Document) -> dict[int, list[str | None]]:
         owned[signal[:2] if signal.target else positions[signal.source][0]].append(signal)
     edges = defaultdict(list)
     for edge in document.secondary_edges:
-        _, signals = signal_cells(owned[edge[:2]], document)
+        _, signals = _signal_cells(owned[edge[:2]], document)
         text = f"{edge.relation} → {positions[edge.target][0] + 1}"
         edges[positions[edge.source][0]].append(f"{text} ({signals})" if signals else text)
     for edu in range(len(document.boundaries)):
-        cells[edu] = [*signal_cells(owned[edu], document), "; ".join(edges[edu]) or None]
+        cells[edu] = [*_signal_cells(owned[edu], document), "; ".join(edges[edu]) or None]
     return cells
 
 
@@ -108,5 +118,5 @@ def _attachments(document: Document) -> Sequence[Sequence[object]]:
                 continue  # Each part of a forest has a root of its own.
             if (edu := positions[child.span][0]) != head:
                 role = "nucleus" if child.nuclear else "satellite"
-                rows[edu] = head + 1, child.relation, depths[edu], role, rounded(node.probability)
+                rows[edu] = head + 1, child.relation, depths[edu], role, _rounded(node.probability)
     return rows

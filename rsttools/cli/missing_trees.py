@@ -1,0 +1,93 @@
+"""Parsing the documents that come to a query with no tree."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from rsttools.cli.ends import Input, Output
+from rsttools.cli.streams import Analyse, Item
+from rsttools.core.document import Document
+from rsttools.formats.catalog import FORMATS
+from rsttools.formats.detect import format_by_name
+from rsttools.formats.folders import InputFile
+from rsttools.formats.reading import ReadOptions, quietly, read_inputs
+from rsttools.pipeline import Pipeline
+from rsttools.runtime import stages
+
+# A pipe cannot be read twice, so this many of its documents wait while we look for a tree.
+_LOOK_AHEAD = 1000
+
+
+def parse_missing_trees(pipeline: Pipeline, items: Iterator[Item]) -> Iterator[Item]:
+    """Until a document needs the model, none is read ahead."""
+    for item in items:
+        if _lacks_tree(item):
+            yield from pipeline.stream(stages.parse_missing, chain([item], items), live=True)
+        else:
+            yield item
+
+
+def parsing_if_none_has_a_tree(pipeline: Pipeline, source: Input, output: Output | None = None) -> Analyse:
+    """For counts and searches, in which a model's trees must not be mixed with the user's unnoticed."""
+
+    def analyse(items: Iterator[Item]) -> Iterator[Item]:
+        for first in items:
+            if _lacks_tree(first) or _has_tree(first):
+                break
+            yield first
+        else:
+            return
+        waiting = [first]
+        if _has_tree(first) or is_a_tree_to_come(waiting, items):
+            yield from chain(waiting, items)
+        else:
+            yield from parse_missing_trees(pipeline, map(_without_tree, chain(waiting, items)))
+
+    def is_a_tree_to_come(waiting: list[Item], items: Iterator[Item]) -> bool:
+        """All the files count, so that every shard and every rerun decides alike."""
+        with quietly():
+            found = source.files(output.folder if output else None, output=output)
+            files = [file for file in found if isinstance(file, InputFile)]
+            if any(_holds_a_tree(file, source.options) for file in files if file.path.is_file()):
+                return True
+        if all(file.path.is_file() for file in files) or len(files) == 1 and _is_original(waiting[0]):
+            return False
+        for item in items:
+            waiting.append(item)
+            if _has_tree(item) or len(waiting) == _LOOK_AHEAD:
+                break
+        return _has_tree(waiting[-1])
+
+    return analyse
+
+
+def _holds_a_tree(file: InputFile, options: ReadOptions) -> bool:
+    named = options.format or format_by_name(file.path.name)
+    if named and FORMATS[named].is_original:
+        return False
+    # The copy has its own notes, so that those which are given only once are still to come.
+    for _, item in read_inputs([file], replace(options, meta=())):
+        if _has_tree(item) or _is_original(item):
+            return _has_tree(item)
+    return False
+
+
+def _without_tree(item: Item) -> Item:
+    if isinstance(item, Document) and item.has_relations:
+        return item.error("it has a tree, but those before it had none and were parsed; run rst-parse on them first")
+    return item
+
+
+def _has_tree(item: Item) -> bool:
+    return isinstance(item, Document) and item.has_relations
+
+
+def _lacks_tree(item: Item) -> bool:
+    return isinstance(item, Document) and not item.has_relations and bool(item.prose.strip())
+
+
+def _is_original(item: Item) -> bool:
+    """Whether its file holds texts or records, as against what another command has made of them."""
+    if not isinstance(item, Document):
+        return False
+    return FORMATS[item.origin.format or "text"].is_original or item.source == item.origin.read_from
