@@ -16,13 +16,15 @@ from rsttools.cli.destinations import Destination, Job
 from rsttools.cli.ends import Input, Output, Writer
 from rsttools.cli.in_place import InPlace
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError
+from rsttools.core.errors import DataError, listed
+from rsttools.core.excerpt_ids import EXCERPT_ID
 from rsttools.core.files import FileIdentity, file_identity
 from rsttools.core.work import persons_layers
 from rsttools.formats.detect import document_id
 from rsttools.formats.folders import STDIN, InputFile, companions, holds_one_document
 from rsttools.formats.ledger import (
     EDITS,
+    NO_FILE,
     Entry,
     Record,
     absolute,
@@ -163,10 +165,13 @@ class Folder(Destination):
         return OutputFile(path, entry, lambda file: file_identity(file) in self.inputs, self._has_left)
 
     def _entry(self, job: Job, result: Any) -> Entry:
-        document = job.document
+        document, origin = job.document, job.document.origin
+        (read_from,) = absolute([origin.read_from])
+        # A stored source may have been given from another folder, and then names nothing here.
+        source = origin.source if read_from == NO_FILE or os.path.exists(origin.source or "") else None
         return Entry(
-            sources=absolute([document.source, document.origin.read_from]),
-            read_from=absolute([document.origin.read_from])[0],
+            sources=absolute([source, read_from, *origin.made_from]),
+            read_from=read_from,
             file=self.file_digests.get(job.file, "") if document.id == job.file.id else "",
             input=input_digest(document),
             text=text_digest(document),
@@ -177,9 +182,9 @@ class Folder(Destination):
 
     def _persons_layers(self, original: Document, result: Any) -> tuple[str, ...]:
         """Chunks, pictures and tables hold no work that could be taken up again."""
-        if not isinstance(result, Document) or self.output.format.is_original:
+        if not isinstance(result, Document) or not self.output.format.round_trips:
             return ()
-        layers = persons_layers(result)
+        layers = [] if self.output.format.is_original else persons_layers(result)
         return (EDITS,) if original.origin.recorded == "edited" and not layers else tuple(layers)
 
     def _file_digest(self, file: InputFile) -> str:
@@ -202,38 +207,39 @@ class Folder(Destination):
         read_whole = {file_identity(file.path) for file in self.files} - self.in_place.incomplete - {None}
         left: list[Path] = []
         for path in self._earlier_results():
-            if file_identity(path) in self.current or file_identity(path) in self.inputs:
+            if (identity := file_identity(path)) is None or identity in self.current or identity in self.inputs:
                 continue
             record = Record(path)
-            sources, entry = record.other_sources(), record.entry
-            if not entry or not path.is_file():
+            if not (entry := record.entry):
                 continue
-            # The first version of the record names no command.
-            is_alike = path.suffix == f".{self.output.format.name}" and entry.command in (
-                self.command,
-                "" if not self.makes_parts else self.command,
-            )
-            is_outdated = is_alike and any(file_identity(source) in read_whole for source in sources)
-            if is_outdated or any(map(self._has_left, sources)):
-                has_work = not record.untouched or entry.persons and file_identity(entry.read_from) not in read_whole
-                if (
-                    self.output.delete_stale
-                    and self.output.force
-                    or not has_work
-                    and (is_outdated or self.output.delete_stale)
-                ):
-                    record.delete_with_file(self.folder)
-                else:
-                    left.append(path)
+            sources = record.other_sources()
+            is_outdated = self._is_like_ours(path, entry) and any(file_identity(file) in read_whole for file in sources)
+            if not is_outdated and not any(map(self._has_left, sources)):
+                continue
+            if not record.untouched or entry.persons and file_identity(entry.read_from) not in read_whole:
+                may_delete = self.output.delete_stale and self.output.force
+            else:
+                may_delete = is_outdated or self.output.delete_stale
+            if may_delete:
+                record.delete_with_file(self.folder)
+            else:
+                left.append(path)
         if left:
-            remedy = (
-                "they hold a person's work, so deleting them also needs --force"
-                if self.output.delete_stale
-                else "--delete-stale deletes them"
-            )
+            remedy = "--delete-stale deletes them"
+            if self.output.delete_stale:
+                remedy = "they hold a person's work, so deleting them also needs --force"
             log.warning(
-                "%s has %d stale results, whose source is gone, such as %s; %s", self.folder, len(left), left[0], remedy
+                "%s has %d stale results, which no source gives now: %s; %s",
+                self.folder,
+                len(left),
+                listed([str(path) for path in left]),
+                remedy,
             )
+
+    def _is_like_ours(self, path: Path, entry: Entry) -> bool:
+        """Whole documents and the matches in them may share a folder."""
+        is_same_kind = entry.command == self.command or bool(EXCERPT_ID.fullmatch(path.stem)) == self.makes_parts
+        return is_same_kind and path.suffix == f".{self.output.format.name}"
 
     def _earlier_results(self) -> Iterable[Path]:
         """A Makefile may run us for each of many files, and each run must not go through all their results."""

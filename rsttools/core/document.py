@@ -139,8 +139,10 @@ class Origin:
     """The one that this run read."""
     recorded: Literal["untouched", "edited"] | None = None
     """The state of the file that was read, if we have a record of writing it."""
+    made_from: tuple[str, ...] = ()
+    """The files that this record shows it to come from, at any remove."""
     made_from_text: bool = False
-    """Whether that record shows that we made it from a text."""
+    """Whether one of those is a text."""
     saved_by_editor: bool = False
     """Whether `rst-edit` has saved it, so that it is work in progress until it is finished."""
 

@@ -5,7 +5,7 @@ import re
 from rsttools.core.document import Document
 from rsttools.core.tree import Span
 
-_EXCERPT = re.compile(r"(.+)_([1-9][0-9]{0,8})-([1-9][0-9]{0,8})", re.DOTALL)
+EXCERPT_ID = re.compile(r"(.+)_([1-9][0-9]{0,8})-([1-9][0-9]{0,8})", re.DOTALL)
 
 
 def excerpt_id(document: Document, span: Span) -> str:
@@ -14,11 +14,11 @@ def excerpt_id(document: Document, span: Span) -> str:
 
 def excerpt_origin(document: Document) -> tuple[str, int] | None:
     """The id of the document that this is an excerpt of, and the number there of its first EDU, from 0."""
-    found = _EXCERPT.fullmatch(document.id)
+    found = EXCERPT_ID.fullmatch(document.id)
     if not found or not 1 < len(document.edu_offsets) == int(found[3]) + 1 - int(found[2]):
         return None
     id, first, last = found[1], int(found[2]) - 1, int(found[3])
-    while (outer := _EXCERPT.fullmatch(id)) and last <= int(outer[3]) + 1 - int(outer[2]):
+    while (outer := EXCERPT_ID.fullmatch(id)) and last <= int(outer[3]) + 1 - int(outer[2]):
         id, first, last = outer[1], first + int(outer[2]) - 1, last + int(outer[2]) - 1
     return id, first
 

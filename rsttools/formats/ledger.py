@@ -34,7 +34,7 @@ class Entry:
     """How one content of a result was made. Paths are absolute, and most other fields are digests."""
 
     sources: tuple[str, ...] = (NO_FILE,)
-    """The file that was read, and the one that its text first came from."""
+    """The file that was read, and those that it came from in turn."""
     read_from: str = NO_FILE
     file: str = ""
     """Of the file that was read, so that a rerun can skip it unread."""
@@ -121,11 +121,8 @@ class Record:
         return self.untouched or next(iter(self.entries.values()), None)
 
     def other_sources(self) -> list[str]:
-        """The file that it was made of or, if that came through a pipe, its text's source."""
-        entry, own = self.entry, os.path.abspath(self.path)
-        if entry and entry.read_from not in (NO_FILE, own):
-            return [entry.read_from]
-        return [source for source in entry.sources if source not in (NO_FILE, own)] if entry else []
+        own = NO_FILE, os.path.abspath(self.path)
+        return [source for source in self.entry.sources if source not in own] if self.entry else []
 
     def add(self, checksum: str, entry: Entry) -> None:
         if self._is_up_to_date and next(iter(self.entries.items())) == (checksum, entry):
@@ -196,5 +193,9 @@ def with_recorded_authors(document: Document, record: Record) -> Document:
     if record.untouched and document.origin.format != "json":
         document = as_models_work(document, but=entry.persons)
     is_edited = not record.untouched or EDITS in entry.persons
-    is_of_text = any(source != NO_FILE and is_original_name(source) for source in entry.sources)
-    return document.with_origin(recorded="edited" if is_edited else "untouched", made_from_text=is_of_text)
+    sources = tuple(record.other_sources())
+    return document.with_origin(
+        recorded="edited" if is_edited else "untouched",
+        made_from=sources,
+        made_from_text=any(map(is_original_name, sources)),
+    )
