@@ -1,21 +1,25 @@
 """Finding, counting, pruning and chunking."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
-from rsttools.core.errors import ConfigError
+from rsttools.core.errors import ConfigError, raised
 from rsttools.formats.metadata_table import MetadataTable
 from rsttools.formats.output_files import save_report
 from rsttools.query.relations import Patterns
 
 if TYPE_CHECKING:
+    from rsttools.pipeline import Pipeline
     from rsttools.query.chunking.chunks import Chunk
     from rsttools.query.chunking.cuts import Sizes
     from rsttools.query.match import Match
     from rsttools.query.search import Expressions
+
+    Model = str | Path | Pipeline | None
 
 
 def grep(
@@ -40,6 +44,7 @@ def grep(
     meta_id: str | None = None,
     meta_encoding: str | None = None,
     labels: str | Path = "fine",
+    model: "Model" = None,
 ) -> "Iterator[Match]":
     """The relations that `rst-grep` finds, one at a time."""
     from rsttools.query.search import RelationSearch
@@ -62,7 +67,7 @@ def grep(
         unmarked=unmarked,
         labels=path_argument(labels, "labels"),
     )
-    return search.all_matches(_with_metadata(documents, meta, meta_id, meta_encoding))
+    return search.all_matches(_with_trees(_with_metadata(documents, meta, meta_id, meta_encoding), model))
 
 
 def stats(
@@ -112,11 +117,14 @@ def prune(  # type: ignore[misc]
     share: float | None = None,
     depth: int | None = None,
     drop: str | Iterable[str] = (),
+    model: "Model" = None,
 ) -> Document | Iterator[Document]:
     """Keep the most central EDUs, as `rst-prune` does. One Document gives one; others give an iterator."""
     from rsttools.query.pruning import Pruning
 
-    pruned = Pruning(words=words, share=share, depth=depth, drop=drop).prune_all(each_document(documents))
+    pruned = Pruning(words=words, share=share, depth=depth, drop=drop).prune_all(
+        _with_trees(documents, model, may_mix=True)
+    )
     return list(pruned)[0] if isinstance(documents, Document) else pruned
 
 
@@ -130,12 +138,13 @@ def chunk(
     length: Callable[[str], int] | None = None,
     overlap: int = 0,
     parent_size: int | None = None,
+    model: "Model" = None,
 ) -> "Iterator[Chunk]":
     """The chunks that `rst-chunk` writes, one at a time. `length` counts a string in place of the limit's own unit."""
     from rsttools.query.chunking.chunks import chunks_of
 
     sizes = chunk_sizes(max_words, max_characters, max_tokens, tokens_of, overlap, parent_size, length)
-    return (piece for document in each_document(documents) for piece in chunks_of(document, sizes))
+    return (piece for document in _with_trees(documents, model, may_mix=True) for piece in chunks_of(document, sizes))
 
 
 def chunk_sizes(
@@ -164,6 +173,31 @@ def chunk_sizes(
     if length:
         limits[0] = Limit(limits[0].most, length)
     return Sizes(limits, overlap, parent_size)
+
+
+def _with_trees(documents: Documents, model: "Model", may_mix: bool = False) -> Iterator[Document]:
+    """Parses those that have none. Unless they `may_mix`, it is an error if only some have a tree."""
+    from rsttools.pipeline import Pipeline
+
+    def checked(documents: Iterator[Document]) -> Iterator[Document]:
+        first_by_kind: dict[bool, Document] = {}
+        for document in documents:
+            if document.prose.strip():
+                first_by_kind.setdefault(document.has_relations, document)
+            if len(first_by_kind) > 1:
+                raise first_by_kind[False].error("it has no tree, and others have one; parse it first")
+            yield document
+
+    def parsed(documents: Iterator[Document]) -> Iterator[Document]:
+        for document in documents:
+            if document.has_relations or not document.prose.strip():
+                yield document
+            else:
+                pipeline = model if isinstance(model, Pipeline) else Pipeline(model)
+                yield from map(raised, pipeline.parse_missing(chain([document], documents)))
+
+    each = each_document(documents)
+    return parsed(each if may_mix else checked(each))
 
 
 def _with_metadata(

@@ -75,11 +75,17 @@ def _json_lines(chunks: list[Chunk]) -> str:
     return "".join(json.dumps(vars(chunk), ensure_ascii=False).translate(_LINE_ENDS) + "\n" for chunk in chunks)
 
 
+def _has_text_comment(document: Document) -> bool:
+    return any(comment.startswith("# text") for comment in document.sentences[0].comments)
+
+
 def _with_layout(item: Item, source: Input) -> Item:
     """An error in place of a tree that may well have been made from a richer text."""
     if not isinstance(item, Document) or source.options.format:
         return item
     origin, format = item.origin, FORMATS[item.origin.format or "text"]
+    if format.name == "conllu" and len(item.sentences) == 1 and not _has_text_comment(item):
+        format = FORMATS["tok"]  # Which looks the same when it has no file name.
     is_piped = origin.read_from == "stdin" or not os.path.isfile(origin.read_from or "")
     if format.is_original or format.name in _WITH_LAYOUT or not (is_piped or origin.made_from_text):
         return item

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from rsttools.cli.ends import Input, Output
-from rsttools.cli.streams import Analyse, Item
+from rsttools.cli.streams import Analyse, Files, Item
 from rsttools.core.document import Document
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import format_by_name
@@ -27,7 +27,9 @@ def parse_missing_trees(pipeline: Pipeline, items: Iterator[Item]) -> Iterator[I
             yield item
 
 
-def parsing_if_none_has_a_tree(pipeline: Pipeline, source: Input, output: Output | None = None) -> Analyse:
+def parsing_if_none_has_a_tree(
+    pipeline: Pipeline, source: Input, output: Output | None = None, files: Files | None = None
+) -> Analyse:
     """For counts and searches, in which a model's trees must not be mixed with the user's unnoticed."""
 
     def analyse(items: Iterator[Item]) -> Iterator[Item]:
@@ -46,11 +48,11 @@ def parsing_if_none_has_a_tree(pipeline: Pipeline, source: Input, output: Output
     def is_a_tree_to_come(waiting: list[Item], items: Iterator[Item]) -> bool:
         """All the files count, so that every shard and every rerun decides alike."""
         with quietly():
-            found = source.files(output.folder if output else None, output=output)
-            files = [file for file in found if isinstance(file, InputFile)]
-            if any(_holds_a_tree(file, source.options) for file in files if file.path.is_file()):
+            found = files or source.files(output.folder if output else None, output=output)
+            inputs = [file for file in found if isinstance(file, InputFile)]
+            if any(_holds_a_tree(file, source.options) for file in inputs if file.path.is_file()):
                 return True
-        if all(file.path.is_file() for file in files) or len(files) == 1 and _is_original(waiting[0]):
+        if all(file.path.is_file() for file in inputs) or len(inputs) == 1 and _is_original(waiting[0]):
             return False
         for item in items:
             waiting.append(item)

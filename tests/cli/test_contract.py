@@ -42,7 +42,7 @@ def test_the_light_commands_never_import_torch():
     assert not any(imports_torch(*query, TREE) for query in QUERIES)
 
 
-@pytest.mark.parametrize("query", QUERIES)
+@pytest.mark.parametrize("query", [["rst-grep", "*"], ["rst-stats"]])
 def test_a_query_carries_on_past_a_document_without_a_tree(query):
     done = run(*query, CASES / "text/one-unit.txt", TREE, status=1)
     (line,) = done.stderr.splitlines()

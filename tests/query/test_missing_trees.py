@@ -26,6 +26,16 @@ def test_one_command_gives_what_the_pipe_gives(query, parsed):
     assert direct and direct == run(*query, stdin=rsttools.write(parsed, format="json")).stdout
 
 
+def test_python_parses_likewise(parsed):
+    assert list(rsttools.chunk(CODE, model="en-fast")) == list(rsttools.chunk(parsed))
+    text = rsttools.Document("a", TEXT)
+    assert [match.satellite for match in rsttools.grep(text, model="en-fast")] == ["because it rained."]
+    assert len(list(rsttools.prune([game(), text], depth=0, model="en-fast"))) == 2
+    for documents in ([game(), text], [text, game()]):
+        with pytest.raises(rsttools.DataError, match="document a: it has no tree"):
+            list(rsttools.grep(documents, model="en-fast"))
+
+
 def test_no_instruction_is_pruned_of_its_condition():
     parsed = rsttools.load("en-fast", threads=1).parse((CASES / "text/conditions.txt").read_text())
     for limits in ({"depth": 0}, *({"words": words} for words in range(1, 26))):
