@@ -1,6 +1,5 @@
 """What every command shares: one-line errors, exit codes, and a quiet stderr."""
 
-import gc
 import logging
 import os
 import signal
@@ -44,24 +43,23 @@ def _end_by_exception_on_signals() -> None:
     def terminate(number: int, _: object) -> None:
         raise _Terminated(number)
 
-    for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
-        if signal.getsignal(number) == signal.SIG_DFL and threading.current_thread() is threading.main_thread():
-            signal.signal(number, terminate)
+    if threading.current_thread() is threading.main_thread():
+        for name, handler in {"SIGINT": signal.default_int_handler, "SIGTERM": terminate, "SIGHUP": terminate}.items():
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+                signal.signal(getattr(signal, name), handler)
 
 
 class Command(click.Command):
     def main(self, *arguments: Any, **options: Any) -> NoReturn:
-        # At Python's own rate of garbage collection, imports take a third longer.
-        gc.set_threshold(200_000)
         # Our own threads use the cores, and numpy's would only cost time to start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        _end_by_exception_on_signals()
         log.handlers = [_Stderr(str(self.name))]
         log.propagate = False
         log.setLevel(logging.INFO)
         if not sys.warnoptions:
             warnings.simplefilter("ignore")
         try:
+            _end_by_exception_on_signals()
             status = super().main(*arguments, **{**options, "prog_name": self.name, "standalone_mode": False})
         except click.UsageError as error:
             log.error("%s; see %s --help", " ".join(error.format_message().split()).rstrip("."), self.name)

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import threading
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -17,22 +18,30 @@ CHECKPOINT, PICKLED_CHECKPOINT = "model.safetensors", "pytorch_model.bin"
 
 # Shown by default to Python callers too, though it is no warning.
 _NOTICE = logging.WARNING + 1
+_CONNECT_SECONDS = 3
 _VOCABULARIES = ["tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model"]
 _COPY_A_CACHE = "or set HF_HOME to a copy of another machine's ~/.cache/huggingface"
 
 
-def snapshot(settings: EncoderSettings) -> Path:
-    """The encoder's folder in Hugging Face's cache. It is downloaded only if it is not whole there."""
-    from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
-
+def cached_snapshot(settings: EncoderSettings) -> Path | None:
+    """The encoder's folder in Hugging Face's cache, if it is whole there."""
     _quieten()
     for revision, checkpoint in product(_cached_revisions(settings), (CHECKPOINT, PICKLED_CHECKPOINT)):
         with suppress(OSError, ValueError):
             if folder := _snapshot_with(checkpoint, settings.name, revision, offline=True):
                 return folder
+    return None
+
+
+def snapshot(settings: EncoderSettings) -> Path:
+    """The same, after a download if that is needed."""
+    from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
+
+    if folder := cached_snapshot(settings):
+        return folder
     try:
         # One small file comes first, so that a download that cannot start gets one message, and no notice.
-        commit = _download_config(settings).parent.name
+        commit = _download(settings, CONFIG).parent.name
         log.log(_NOTICE, "downloading the encoder %s from Hugging Face; later runs need no network", settings.name)
         if sys.stderr.isatty() and log.isEnabledFor(_NOTICE):
             enable_progress_bars()
@@ -55,7 +64,7 @@ def tokenizer_file(name: str) -> Path:
         with suppress(OSError, ValueError):
             return Path(hf_hub_download(name, TOKENIZER, revision=revision, local_files_only=True))
     try:
-        return Path(hf_hub_download(name, TOKENIZER))
+        return _download(settings, TOKENIZER)
     except Exception as error:  # The hub passes on whatever its HTTP client raises.
         raise ModelError(f"the tokenizer {name} {_explain(error, settings, TOKENIZER)}") from error
 
@@ -79,10 +88,38 @@ def _cached_revisions(settings: EncoderSettings) -> list[str | None]:
     return [settings.revision]
 
 
-def _download_config(settings: EncoderSettings) -> Path:
-    from huggingface_hub import hf_hub_download
+def _download(settings: EncoderSettings, file: str) -> Path:
+    from huggingface_hub import hf_hub_download, hf_hub_url
 
-    return Path(hf_hub_download(settings.name, CONFIG, revision=settings.revision))
+    _require_network(hf_hub_url(settings.name, file, revision=settings.revision))
+    return Path(hf_hub_download(settings.name, file, revision=settings.revision))
+
+
+def _require_network(url: str) -> None:
+    """The hub's client retries for half a minute, which helps with a busy server but not with a missing network.
+
+    The request has a thread of its own, as no timeout covers looking up a name or trying each of its addresses.
+    """
+    from huggingface_hub.utils import get_session, httpx  # type: ignore[attr-defined]
+
+    events: list[str] = []
+    errors: list[Exception] = []
+    tracing = {"trace": lambda event, _: events.append(event)}
+
+    def request() -> None:
+        with suppress(Exception):  # Any other fault is the download's to meet, and to retry.
+            try:
+                get_session().head(url, timeout=2 * _CONNECT_SECONDS, extensions=tracing)
+            except (httpx.ConnectError, httpx.ProxyError) as error:
+                errors.append(error)
+
+    thread = threading.Thread(target=request, daemon=True)
+    thread.start()
+    thread.join(_CONNECT_SECONDS)
+    if errors:
+        raise errors[0]
+    if events[-1:] == ["connection.connect_tcp.started"]:
+        raise TimeoutError(f"no connection in {_CONNECT_SECONDS} seconds")
 
 
 def _snapshot_with(checkpoint: str, name: str, revision: str | None, offline: bool) -> Path | None:

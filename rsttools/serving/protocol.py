@@ -29,7 +29,7 @@ PATIENCE_SECONDS = 10
 WAITING_SUBWORDS = 2**18
 """The size of the cache in which vectors wait for the next filter: about 200,000 words."""
 
-_OTHER_VERSION = "it runs another version of rsttools; restart it"
+_OTHER_VERSION = "it runs another version or installation of rsttools; restart it"
 _DATA_TYPES = {
     (module.__name__, name): value
     for module in (analysis, authors, document, tree)
@@ -61,10 +61,11 @@ def _receive(stream: IO[bytes]) -> Message:
 
 
 @cache
-def code_identity() -> str:
+def code_identity() -> tuple[str, int]:
     """A server that has outlived an upgrade may have the same version number and other code."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    package = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+    sources = (f"{folder}/{name}" for folder, _, names in os.walk(package) for name in names if name.endswith(".py"))
+    return package, max((os.stat(source).st_mtime_ns for source in sources), default=0)
 
 
 def model_identity(model: Model) -> str:

@@ -52,7 +52,7 @@ def test_without_torch_a_model_runs_from_its_first_time_and_the_rest_says_what_i
     assert "causal-cause" in shell("rst-seg --model en-fast | rst-parse", **small).stdout
     for command in ("rst-signal --model en-fast", f"rst-train {toy_config}", "rst-parse --model en-fast --device cuda"):
         (line,) = shell(command, status=1, **small).stderr.splitlines()
-        assert line.endswith("needs the torch extra; run pip install 'rsttools[torch]'")
+        assert line.endswith("needs the torch extra; in rsttools' folder, run pip install '.[torch]'")
 
 
 def test_onnx_runtime_reports_to_nobody():
