@@ -52,7 +52,9 @@ def needing(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ConfigError(f"{purpose} needs the {extra} extra; in rsttools' folder, run pip install '.[{extra}]'") from error
+        raise ConfigError(
+            f"{purpose} needs the {extra} extra; in rsttools' folder, run pip install '.[{extra}]'"
+        ) from error
 
 
 def unforeseen(error: Exception) -> str:

@@ -1,21 +1,65 @@
 """Every format, by name."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from rsttools.core.errors import ConfigError
-from rsttools.formats.documents import converted, csv, html, mail, markdown, notebook, parquet, pdftext, subtitles, text
-from rsttools.formats.documents.office import excel
-from rsttools.formats.documents.pdf import reader as pdf
 from rsttools.formats.format import Format, Layer
-from rsttools.formats.native import json, json_writer
-from rsttools.formats.other_parsers import dplp, feng_hirst, hilda, rstfinder, stagedp
-from rsttools.formats.tokens import conllu, edus, tok
-from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd, scidtb
-from rsttools.render import doubts, tables, terminal
-from rsttools.render.diagrams import svg, tex
 from rsttools.render.figure import Figure
-from rsttools.render.pages import page
+
+
+class _Deferred:
+    """Stands for a module, which is imported when one of its functions is first called."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, function: str) -> Callable[..., Any]:
+        return lambda *arguments, **options: getattr(import_module(self._name), function)(*arguments, **options)
+
+
+def _deferred(package: str, modules: str) -> Iterator[_Deferred]:
+    return (_Deferred(f"rsttools.{package}.{module}") for module in modules.split())
+
+
+# A command uses two formats, and importing them all would double the time that it takes to start.
+if TYPE_CHECKING:
+    from rsttools.formats.documents import (
+        converted,
+        csv,
+        html,
+        mail,
+        markdown,
+        notebook,
+        parquet,
+        pdftext,
+        subtitles,
+        text,
+    )
+    from rsttools.formats.documents.office import excel
+    from rsttools.formats.documents.pdf import reader as pdf
+    from rsttools.formats.native import json, json_writer
+    from rsttools.formats.other_parsers import dplp, feng_hirst, hilda, rstfinder, stagedp
+    from rsttools.formats.tokens import conllu, edus, tok
+    from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd, scidtb
+    from rsttools.render import doubts, tables, terminal
+    from rsttools.render.diagrams import svg, tex
+    from rsttools.render.pages import page
+else:
+    converted, csv, html, mail, markdown = _deferred("formats.documents", "converted csv html mail markdown")
+    notebook, parquet, subtitles, text = _deferred("formats.documents", "notebook parquet subtitles text")
+    excel, pdf, pdftext = _deferred("formats.documents", "office.excel pdf.reader pdftext")
+    json, json_writer = _deferred("formats.native", "json json_writer")
+    dplp, feng_hirst, hilda = _deferred("formats.other_parsers", "dplp feng_hirst hilda")
+    rstfinder, stagedp = _deferred("formats.other_parsers", "rstfinder stagedp")
+    conllu, edus, tok = _deferred("formats.tokens", "conllu edus tok")
+    brackets, dis, rels, rels_writer = _deferred("formats.trees", "brackets dis rels rels_writer")
+    rs3, rs3_writer, rsd, scidtb = _deferred("formats.trees", "rs3 rs3_writer rsd scidtb")
+    doubts, tables, terminal = _deferred("render", "doubts tables terminal")
+    svg, tex, page = _deferred("render", "diagrams.svg diagrams.tex pages.page")
 
 _EDUS = Layer.TEXT | Layer.EDUS
 _TREE = _EDUS | Layer.TREE
@@ -56,7 +100,7 @@ _ANALYSES = [
         ("dplp", "merge"),
         _TREE,
         read=dplp.read,
-        signature=rf"0\t1\t(?:[^\t\n]*\t){{7}}\d+\s|{dplp.BRACKET}",
+        signature=r"0\t1\t(?:[^\t\n]*\t){7}\d+\s|\(\(\d+, *\d+\), *u?'(?:Nucleus|Satellite)',",
         companions=("brackets",),
     ),
     Format("stagedp", ("stagedp",), _TREE, read=stagedp.read, signature=r"\(\s*(?:[NS]{2}-\S+\s+\(|EDU\s+_!<[PS]>_)"),
@@ -176,9 +220,9 @@ _RECORDS = [
         "csv",
         ("csv", "tsv"),
         read=csv.read,
-        write=tables.edu_table,
+        write=tables.tables,
         stream="native",
-        stream_writer=tables.edu_table_writer,
+        stream_writer=tables.tables_writer,
         view_signature=rb"\A(?:\xef\xbb\xbf)?document,edu,start,end,text,",
     ),
     # A `.jsonl` file may hold our own JSON, so that format has the extension, and reads records too.

@@ -10,7 +10,6 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
 from typing import IO, Any
 
 from rsttools.core import analysis, authors, document, tree
