@@ -1,25 +1,32 @@
-# The figures in docs/speed.md. Run these on an idle machine, without -j. Each target rewrites only its own table.
+# The figures in docs/results.md. Run these on an idle machine, without -j. Each target rewrites only its own table.
 
 BENCH_MODELS ?= en-fast en en-large
-# For bench-pipe, limits-growth and precision.
+# For limits-growth and precision.
 MODEL ?= en
 # For bench-records and limits-longest, whose inputs are large.
 FAST_MODEL ?= en-fast
 REPEATS ?= 3
 GPU_PAGE ?= docs/gpu.md
-SPEED_PAGE ?= docs/speed.md
+SPEED_PAGE ?= docs/results.md
+RELEASE ?= bee2667
+RELEASE_BIN ?= $(RUNS)/release/bin
 DIPO := $(RUNS)/dipo
 TIMED = $(SPEED_PAGE) --runs $(REPEATS)
 
-.PHONY: bench bench-models bench-pipe bench-records limits limits-growth limits-longest precision gpu-check
+.PHONY: bench bench-models bench-release bench-records limits limits-growth limits-longest precision gpu-check
 
-bench: bench-models bench-pipe bench-records ## Time the models, the pipe and a stream of short records
+bench: bench-models bench-release bench-records ## Time the models, the last release and a stream of short records
 
 bench-models: $(INSTALLED) $(DIPO)/.installed ## Time each model on GUM dev, beside dipo
 	$(EXPERIMENT).speed.models $(GUM)/dev/text $(GUM)/dev/rs4 $(TIMED) $(BENCH_MODELS:%=--model %) --peer $(DIPO)/bin/python
 
-bench-pipe: $(INSTALLED) ## Time rst-seg piped into rst-parse, beside rst-parse alone
-	$(EXPERIMENT).speed.pipe $(GUM)/dev/text $(TIMED) --model $(MODEL)
+bench-release: $(INSTALLED) $(RELEASE_BIN)/rst-parse ## Time this version beside the last release
+	$(EXPERIMENT).speed.release $(GUM)/dev/text $(GUM)/dev/dis $(RELEASE_BIN) $(TIMED)
+
+# In that release, RSTTOOLS_SMALL leaves out torch.
+$(RUNS)/release/bin/rst-parse:
+	$(PYTHON) -m venv $(RUNS)/release
+	RSTTOOLS_SMALL=1 $(RUNS)/release/bin/pip install --quiet 'git+file://$(CURDIR)@$(RELEASE)'
 
 bench-records: $(INSTALLED) ## Time 10,000 one-sentence records, beside long documents
 	$(EXPERIMENT).speed.records $(GUM)/dev/text $(GUM)/train/conllu $(TIMED) --model $(FAST_MODEL)

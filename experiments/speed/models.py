@@ -46,7 +46,7 @@ def main(texts: Path, trees: Path, page: Path, models: tuple[str, ...], peer: Pa
     if peer:
         script = Path(__file__).with_name("dipo_peer.py")
         peer_seconds = float(subprocess.check_output([peer, "-P", script, trees], text=True).split()[-1])
-        rows.append(["dipo, given its EDUs", round(words / peer_seconds), 1.0, "", "", ""])
+        rows.append(["dipo, given its EDUs", round(words / peer_seconds), 1.0, "", ""])
     with tempfile.TemporaryDirectory() as folder:
         (paragraph := Path(folder, "paragraph.txt")).write_text(PARAGRAPH)
         costs = {}
@@ -54,12 +54,12 @@ def main(texts: Path, trees: Path, page: Path, models: tuple[str, ...], peer: Pa
         for name in models:
             parse = ["rst-parse", "--device", "cpu", "--model", name]
             cost_of(*parse, paragraph)
-            costs[name] = typical_cost(runs, *parse, paragraph).seconds, typical_cost(runs, *parse, texts)
-    for name, (start_up, (seconds, megabytes)) in costs.items():
+            costs[name] = typical_cost(runs, *parse, texts)
+    for name, (seconds, megabytes, _) in costs.items():
         over_peer = peer_seconds / seconds if peer_seconds else ""
         over_encoder = f"{seconds / _encoder_seconds(name, texts, runs):.2f}"
-        rows.append([f"`{name}`", round(words / seconds), over_peer, over_encoder, f"{start_up:.2f}", megabytes])
-    header = ["", "Words a second", "Times dipo's", "Time over the bare encoder's", "One paragraph, s", "Peak MB"]
+        rows.append([f"`{name}`", round(words / seconds), over_peer, over_encoder, megabytes])
+    header = ["", "Words a second", "Times dipo's", "Time over the bare encoder's", "Peak MB"]
     publish(page, "bench", header, rows, runs, f"{words:,} words")
 
 

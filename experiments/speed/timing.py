@@ -23,6 +23,7 @@ _ENOUGH_SECONDS = 120
 class Cost(NamedTuple):
     seconds: float
     megabytes: int
+    cpu_seconds: float = 0
 
 
 def cost_of(*arguments: object) -> Cost:
@@ -41,19 +42,21 @@ def cost_of_pipe(*commands: Sequence[object]) -> Cost:
         processes.append(subprocess.Popen(list(map(str, arguments)), env=environment, stdin=source, stdout=output))
         if source:
             source.close()
-    peak_bytes = 0
+    peak_bytes, cpu_seconds = 0, 0.0
     for process in processes:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
+        cpu_seconds += usage.ru_utime + usage.ru_stime
         peak_bytes += usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     for process in processes:
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(time.monotonic() - started, round(peak_bytes / 1e6))
+    return Cost(time.monotonic() - started, round(peak_bytes / 1e6), cpu_seconds)
 
 
 def median_cost(costs: Sequence[Cost]) -> Cost:
-    return Cost(median(cost.seconds for cost in costs), round(median(cost.megabytes for cost in costs)))
+    seconds, megabytes, cpu_seconds = map(median, zip(*costs, strict=True))
+    return Cost(seconds, round(megabytes), cpu_seconds)
 
 
 def typical(measure: Callable[[], Cost], runs: int) -> Cost:
@@ -85,4 +88,4 @@ def _machine() -> str:
     features = list(filter(found.get, ("avx2", "avx512_f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_int8")))
     threads = Hardware().thread_count
     processor = f"{found.get('cpu_name')} ({', '.join(features) or found['architecture']})"
-    return f"{processor}, {threads} thread{'s' * (threads > 1)}"
+    return f"{processor}, {threads} threads" if threads > 1 else f"{processor}, one thread"

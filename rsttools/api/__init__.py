@@ -9,10 +9,8 @@ from rsttools.core.errors import ConfigError, DataError, ModelError, RstError
 from rsttools.core.tree import Node
 from rsttools.render import notebook
 
-__all__ = [
-    *("ConfigError", "DataError", "Document", "ModelError", "Node", "RstError"),
-    *("chunk", "convert", "evaluate", "grep", "load", "prune", "read", "stats", "write"),
-]
+__all__ = ["ConfigError", "DataError", "Document", "ModelError", "Node", "RstError"]
+__all__ += ["chunk", "convert", "evaluate", "grep", "load", "prune", "read", "stats", "write"]
 
 # Jupyter's hooks are set here, since the renderers build on Document.
 Document._repr_html_ = notebook.as_html  # type: ignore[attr-defined]

@@ -12,10 +12,7 @@ from rsttools.core.errors import DataError, listed, raised
 from rsttools.core.excerpt_ids import excerpt_origin
 from rsttools.core.files import file_identity
 from rsttools.formats.detect import document_id, format_by_first_bytes, format_by_name
-from rsttools.formats.documents import csv
 from rsttools.formats.documents.binary import refuse_binary
-from rsttools.formats.documents.office import excel
-from rsttools.formats.documents.records import find_field
 from rsttools.formats.source import Source
 
 log = logging.getLogger(__name__)
@@ -48,6 +45,10 @@ class MetadataTable:
         self.lacking: list[str] = []
 
     def _read(self, source: Source, id_column: str) -> None:
+        from rsttools.formats.documents import csv
+        from rsttools.formats.documents.office import excel
+        from rsttools.formats.documents.records import find_field
+
         is_excel = format_by_first_bytes(source.head(), format_by_name(source.name)) == "xlsx"
         if not is_excel:
             refuse_binary(source)

@@ -1,4 +1,4 @@
-"""The code behind docs/speed.md, on tiny inputs. No test here depends on how long anything takes."""
+"""The code behind docs/results.md, on tiny inputs. No test here depends on how long anything takes."""
 
 import json
 import re
@@ -8,13 +8,13 @@ import sys
 import pytest
 
 import rsttools
-from experiments.speed import growth, longest, pipe, records, timing
+from experiments.speed import growth, longest, records, release, timing
 from experiments.speed.timing import Cost
 from tests.support import ROOT, experiment, make
 
 pytestmark = pytest.mark.slow
 
-PAGE = (ROOT / "docs/speed.md").read_text("utf-8")
+PAGE = (ROOT / "docs/results.md").read_text("utf-8")
 MARKED = re.compile(r"<!-- table: (\S+) -->\n(.*?)<!-- end -->", re.DOTALL)
 
 
@@ -52,7 +52,6 @@ def rewritten(tmp_path, monkeypatch):
         return [line.strip("| ").split(" | ")[1:] for line in table.splitlines()[2:] if line.startswith("|")]
 
     monkeypatch.setattr(timing, "cost_of_pipe", cost_of_pipe)
-    monkeypatch.setattr(pipe, "cost_of_pipe", cost_of_pipe)
     return rewrite
 
 
@@ -69,8 +68,15 @@ print(cost_of_pipe(filling, reading).megabytes)"""
         timing.cost_of_pipe(["false"], ["cat"])
 
 
-def test_the_pipes_table(rewritten, texts):
-    assert rewritten(pipe, texts) == [["35", "40", "1.14"], ["25", "30", "1.20"], ["100", "200", "2.00"]]
+def test_the_comparison_runs_each_version_and_says_how_much_faster_this_one_is(texts, tmp_path, monkeypatch):
+    def cost_of_pipe(*commands):
+        (folder,) = {command[0].parent for command in commands}
+        return Cost(3.0, 200, 6.0) if folder == tmp_path else Cost(2.0, 100, 3.0)
+
+    monkeypatch.setattr(release, "cost_of_pipe", cost_of_pipe)
+    arguments = [texts, ROOT / "examples/experiment/gold", tmp_path, page := tmp_path / "page.md"]
+    release.main.invoke(release.main.make_context("", list(map(str, arguments))))
+    assert r"`rst-seg \| rst-parse` | 3.00 → 2.00 | 1.50 | 6.00 → 3.00 | 2.00 | 200 → 100 |" in page.read_text()
 
 
 def test_the_records_table_leaves_start_up_out(rewritten, texts, tmp_path):
@@ -101,4 +107,4 @@ def test_the_models_table_from_real_commands(toy_model, texts, tmp_path):
 def test_make_runs_every_experiment_with_the_repeats_given(tmp_path):
     commands = make("-n", "bench", "limits", "REPEATS=2", f"RUNS={tmp_path}").stdout
     modules = re.findall(r"experiments\.speed\.(\w+) .* --runs 2 ", commands)
-    assert modules == ["models", "pipe", "records", "growth", "longest"]
+    assert modules == ["models", "release", "records", "growth", "longest"]

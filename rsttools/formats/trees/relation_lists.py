@@ -7,7 +7,6 @@ from pathlib import Path
 from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN
 from rsttools.formats.source import Source
-from rsttools.formats.trees.rs3 import declarations_in, parse_xml
 
 TYPES = ("rst", "multinuc")
 """A satellite's relation, and a relation between nuclei."""
@@ -20,6 +19,8 @@ def read_relations(path: str | Path, encoding: str | None = None) -> list[tuple[
 
     A list has a name a line, then optionally `rst` or `multinuc`. A name with no type is offered as both.
     """
+    from rsttools.formats.trees.rs3 import declarations_in, parse_xml
+
     try:
         with open(path, "rb") as stream:
             source = Source(str(path), "", stream, encoding)
