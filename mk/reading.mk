@@ -1,4 +1,4 @@
-# The tables of language detection and of attachment order, in docs/languages.md.
+# The tables of language detection and of attachment order, in docs/results.md.
 
 DETECTED := de=deu.rst.pcc es=spa.rst.rststb pt=por.rst.cstn nl=nld.rst.nldt eu=eus.rst.ert fr=fra.sdrt.annodis \
 	fa=fas.rst.prstc zh=zho.rst.gcdt
@@ -6,9 +6,9 @@ test_tok = $(word 1,$1)=$(CORPORA)/disrpt/$(word 2,$1)/$(word 2,$1)_test.tok
 
 .PHONY: language-detection attachment-order
 
-language-detection: $(INSTALLED) ## Score --lang auto on the corpora's test documents, into docs/languages.md
-	$(EXPERIMENT).language_detection docs/languages.md en=$(GUM)/test/text ru=$(CORPORA)/rus.rrg/test \
+language-detection: $(INSTALLED) ## Score --lang auto on the corpora's test documents, into docs/results.md
+	$(EXPERIMENT).language_detection docs/results.md en=$(GUM)/test/text ru=$(CORPORA)/rus.rrg/test \
 		$(foreach pair,$(DETECTED),$(call test_tok,$(subst =, ,$(pair))))
 
-attachment-order: $(INSTALLED) ## Score trees that went through .rels against the originals, into docs/languages.md
-	$(EXPERIMENT).attachment_order docs/languages.md "German (PCC):de:$(CORPORA)/deu.pcc/test" "English (GUM):en:$(GUM)/test/conllu"
+attachment-order: $(INSTALLED) ## Score trees that went through .rels against the originals, into docs/results.md
+	$(EXPERIMENT).attachment_order docs/results.md "German (PCC):de:$(CORPORA)/deu.pcc/test" "English (GUM):en:$(GUM)/test/conllu"

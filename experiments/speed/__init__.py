@@ -1,1 +1,1 @@
-"""The tables of docs/speed.md, a module each."""
+"""The tables of speed in docs/results.md, a module each."""
