@@ -3,11 +3,13 @@
 Both engines also give each row of the input a scale of its own, so a subword's result never depends on its batch.
 """
 
+import platform
 from typing import NamedTuple
 
 import numpy as np
 
 from rsttools.core.arrays import Array
+from rsttools.core.errors import ModelError
 
 # Transformers keep a few inputs a hundred times larger than the rest. Those are multiplied as floats.
 _EXACT_INPUTS = 30
@@ -33,3 +35,11 @@ def quantised(weight: Array, bias: Array | None, sample: Array) -> Int8Weights:
     lost = np.einsum("oi,i->o", rest - codes * scales[:, None], sample.mean(0))
     exact_weights = np.vstack([weight[:, exact].T, codes.sum(1) * scales, lost if bias is None else lost + bias])
     return Int8Weights(codes.astype(np.int8), scales, exact, np.ascontiguousarray(exact_weights))
+
+
+def runs_in_int8(precision: str, engine_can: bool = True) -> bool:
+    """`auto` is int8 wherever the processor and the engine allow it."""
+    is_possible = engine_can and platform.machine().lower() in ("x86_64", "amd64")
+    if precision == "int8" and not is_possible:
+        raise ModelError("int8 needs an x86 CPU and a BERT or RoBERTa encoder; use --precision auto")
+    return is_possible and precision in ("auto", "int8")

@@ -52,6 +52,11 @@ def encoder_folder(settings: EncoderSettings) -> Path:
     return folder
 
 
+def encoder_at_hand(settings: EncoderSettings) -> Path | None:
+    """Its folder, unless that would take a download."""
+    return Path(settings.name) if Path(settings.name).is_dir() else hub.cached_snapshot(settings)
+
+
 @contextmanager
 def explaining_damage(folder: Path, settings: EncoderSettings) -> Iterator[None]:
     try:

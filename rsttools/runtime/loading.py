@@ -2,12 +2,11 @@
 
 import ctypes
 import os
-import platform
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rsttools.core.errors import ModelError, needing
+from rsttools.core.errors import needing
 from rsttools.engines.engine import Engine
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.model import Model
@@ -26,12 +25,10 @@ def load_engine(model: Model, hardware: Hardware) -> "Engine | BilstmNetwork":
     A BiLSTM has no encoder, so it answers for itself.
     """
     if hardware.precision in ("auto", "fp32", "int8") and _is_on_cpu(hardware.device):
+        from rsttools.engines.int8 import runs_in_int8
         from rsttools.engines.onnx.loading import load_onnx_engine
 
-        has_int8 = platform.machine().lower() in ("x86_64", "amd64")
-        if hardware.precision == "int8" and not has_int8:
-            raise ModelError("int8 needs an x86 CPU; use --precision auto")
-        if engine := load_onnx_engine(model.folder, model.manifest, has_int8 and hardware.precision != "fp32"):
+        if engine := load_onnx_engine(model.folder, model.manifest, runs_in_int8(hardware.precision)):
             return engine
     with needing("torch", "this model, device or precision"):
         from rsttools.neural.baselines.bilstm import BilstmNetwork

@@ -13,6 +13,7 @@ from tests.support import CASES, ROOT, environment, run, shell
 pytestmark = pytest.mark.slow
 FILTERS = [["rst-tok"], ["rst-seg"], ["rst-parse"], ["rst-signal"], ["rst-convert", "--to", "json"]]
 COMMANDS = ["rst-tok", "rst-seg", "rst-parse", "rst-signal", "rst-convert", "rst-eval", "rst-train", "rst-serve"]
+COMMANDS += ["rst-models"]
 QUERIES = [["rst-grep", "*"], ["rst-stats"], ["rst-prune", "--depth", "0"], ["rst-chunk"]]
 FILTERS += QUERIES
 COMMANDS += [query[0] for query in QUERIES]

@@ -37,8 +37,8 @@ class Hub(BaseHTTPRequestHandler):
         self.server.requests.append(path)
         if self.server.refusal:
             return self.answer(b"", *self.server.refusal)
-        if self.server.is_busy and self.server.requests.count(path) == 1:
-            return self.answer(b"", 429)
+        if self.server.busy_status and self.server.requests.count(path) <= 2:
+            return self.answer(b"", self.server.busy_status)
         if "/tree/" in path:
             listing = [{"type": "file", "path": name, "size": len(files[name]), "oid": "0"} for name in files]
             return self.answer(json.dumps(listing).encode())
@@ -64,7 +64,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tiny_roberta, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {file.name: file.read_bytes() for file in tiny_roberta.iterdir()}
-        server.refusal, server.requests, server.is_busy = None, [], False
+        server.refusal, server.requests, server.busy_status = None, [], None
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         # The hub's client reads its variables only when it is imported.
         endpoint, constants = f"http://127.0.0.1:{server.server_port}", huggingface_hub.constants
@@ -115,8 +115,9 @@ def test_a_download_is_announced_once_and_then_found_with_no_network(
     assert caplog.text.count("downloading the encoder") == 1
 
 
-def test_a_hub_that_is_busy_at_first_fails_no_run(hub):
-    hub.is_busy = True
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_hub_that_is_busy_at_first_fails_no_run(hub, status):
+    hub.busy_status = status
     assert load(revision=COMMIT).revision == COMMIT
 
 
@@ -167,10 +168,21 @@ def test_a_cache_that_cannot_be_written_is_named(hub, tmp_path, blocked):
     assert f"could not be saved in {tmp_path / 'cache'}" in message and "network" not in message
 
 
-def test_no_network_is_named(hub):
+def test_no_network_is_named_and_not_retried(hub, monkeypatch):
     hub.shutdown()
     hub.server_close()
+    monkeypatch.setattr(time, "sleep", lambda _: pytest.fail("it waits to try again"))
     assert "run once with a network" in str(failure())
+
+
+def test_a_network_that_swallows_everything_is_not_waited_for(hub, monkeypatch):
+    ended = threading.Event()
+    monkeypatch.setattr("rsttools.model_files.hub._CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("socket.create_connection", lambda *_, **__: ended.wait(60))
+    try:
+        assert "no connection in 0.5 seconds" in str(failure())
+    finally:
+        ended.set()
 
 
 @pytest.mark.parametrize("file", ["tokenizer.json", "config.json", "model.safetensors", "pytorch_model.bin"])

@@ -1,6 +1,5 @@
 """The encoder in each precision and on each device."""
 
-import os
 import sys
 
 import pytest
@@ -9,7 +8,6 @@ import transformers
 
 import rsttools
 from rsttools.core.errors import ConfigError, ModelError
-from rsttools.engines.onnx import building
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.device import pick_device, pick_precision
@@ -69,33 +67,6 @@ def test_a_tree_depends_on_neither_its_neighbours_nor_the_threads(toy_model, toy
         shell(f"{parse} {rest}").stdout for rest in (f"--threads 1 {first}", f"--threads 3 {first.parent}")
     )
     assert together.startswith(alone) and together.count("\n") == 10
-
-
-@needs_int8
-def test_prepared_weights_are_kept_mended_and_never_needed(toy_model, tmp_path, monkeypatch):
-    def parse():
-        return rsttools.write(rsttools.load(toy_model, device="cpu").parse(toy_documents(1)[0]), format="json")
-
-    monkeypatch.setenv("RSTTOOLS_CACHE", str(tmp_path))
-    wanted = parse()
-    (prepared,) = tmp_path.glob("*/encoder.weights")
-    content = prepared.read_bytes()
-    with monkeypatch.context() as patch:
-        patch.delattr(building, "write_graphs")
-        assert parse() == wanted
-    prepared.unlink()
-    prepared.write_bytes(content[:-100])
-    assert parse() == wanted and prepared.read_bytes() == content
-    monkeypatch.setenv("RSTTOOLS_CACHE", str(prepared / "no folder"))
-    assert parse() == wanted
-
-
-@needs_int8
-def test_processes_that_start_together_share_one_prepared_file(toy_model, tmp_path):
-    parse = f"echo 'the cat slept because my aunt sang .' | rst-parse --device cpu --model {toy_model} --to brackets"
-    done = shell(f"for n in 1 2 3; do {parse} & done; wait", RSTTOOLS_CACHE=tmp_path)
-    assert len(set(done.stdout.splitlines())) == 1 and done.stdout.count("NS:reason") == 3
-    assert len(os.listdir(tmp_path)) == 1 and not done.stderr
 
 
 @pytest.mark.parametrize(

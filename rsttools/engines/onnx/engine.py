@@ -44,6 +44,7 @@ class OnnxEngine:
     def __init__(
         self,
         graphs: Path,
+        in_int8: bool,
         manifest: Manifest,
         shape: Shape,
         tokenizer: SubwordTokenizer,
@@ -57,7 +58,7 @@ class OnnxEngine:
             *["segmenter"] * self.settings.segments,
             *["document", "edus", *MLPS] * self.settings.parses,
         ]
-        self._sessions = {name: Session(graphs / f"{name}.onnx") for name in names}
+        self._sessions = {name: Session(graphs / f"{name}.onnx", in_int8 and name == "encoder") for name in names}
         self._treebanks = Treebanks(manifest.vocabularies) if LANGUAGES in manifest.vocabularies else None
 
     def encode(self, documents: Sequence[list[int]], spread: Spread) -> list[Array]:
