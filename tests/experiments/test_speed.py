@@ -106,5 +106,5 @@ def test_the_models_table_from_real_commands(toy_model, texts, tmp_path):
 
 def test_make_runs_every_experiment_with_the_repeats_given(tmp_path):
     commands = make("-n", "bench", "limits", "REPEATS=2", f"RUNS={tmp_path}").stdout
-    modules = re.findall(r"experiments\.speed\.(\w+) .* --runs 2 ", commands)
+    modules = re.findall(r"experiments\.speed\.(\w+) .* --runs 2\b", commands)
     assert modules == ["models", "release", "records", "growth", "longest"]
