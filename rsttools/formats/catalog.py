@@ -220,9 +220,9 @@ _RECORDS = [
         "csv",
         ("csv", "tsv"),
         read=csv.read,
-        write=tables.tables,
+        write=tables.edu_table,
         stream="native",
-        stream_writer=tables.tables_writer,
+        stream_writer=tables.edu_table_writer,
         view_signature=rb"\A(?:\xef\xbb\xbf)?document,edu,start,end,text,",
     ),
     # A `.jsonl` file may hold our own JSON, so that format has the extension, and reads records too.
