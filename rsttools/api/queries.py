@@ -85,6 +85,7 @@ def stats(
     meta_encoding: str | None = None,
     plot: str | Path | None = None,
     force: bool = False,
+    model: "Model" = None,
     **conditions: Any,
 ) -> dict[str, Any]:
     """The figures of `rst-stats --to json`. The `conditions` are those of `grep`.
@@ -98,8 +99,11 @@ def stats(
     statistics = Statistics(of, by, only=only, labels=chosen, compare=compare, wide=wide, checked=sample, **conditions)
     path = None if plot is None else Path(path_argument(plot, "plot"))
     format = plots.plot_format(path) if path else ""
-    for document in _with_metadata(documents, meta, meta_id, meta_encoding):
-        statistics.add(document)
+    each = _with_metadata(documents, meta, meta_id, meta_encoding)
+    for first in each:
+        whole = chain([first], each)
+        for document in whole if of == "edus" and first.boundaries else _with_trees(whole, model):
+            statistics.add(document)
     report = statistics.report()
     if path and report["groups"]:
         save_report(path, plots.plot(report, statistics.groups, format), force)

@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +11,12 @@ from rsttools.cli.command import command
 from rsttools.cli.conditions import condition_options
 from rsttools.cli.destinations import refuse_to_replace
 from rsttools.cli.ends import Input
-from rsttools.cli.streams import for_each_document
+from rsttools.cli.missing_trees import parsing_if_none_has_a_tree
+from rsttools.cli.streams import Analyse, Item, for_each_document
 from rsttools.core.document import Document
 from rsttools.formats.output_files import save_report
 from rsttools.formats.reading import ReadOptions
+from rsttools.pipeline import Pipeline
 from rsttools.query.statistics import Statistics
 from rsttools.query.tallies import SUBJECTS
 from rsttools.render.plots import plot, plot_format
@@ -40,6 +45,7 @@ from rsttools.render.statistics import WRITERS
 )
 @condition_options
 @options.labels
+@options.modelling
 @click.option(
     "--to", "to_format", type=click.Choice(list(WRITERS)), default="table", help="Default: table, or csv with --wide."
 )
@@ -53,6 +59,7 @@ from rsttools.render.statistics import WRITERS
 )
 def main(
     source: Input,
+    pipeline: Pipeline,
     checked: Path | None,
     to_format: str,
     folder: Path | None,
@@ -61,6 +68,8 @@ def main(
     **asked: Any,
 ) -> int:
     """Count relations, nuclearity, depths, EDU lengths or signals, with 95% intervals over documents.
+
+    If no document has a tree, they are parsed first.
 
     \b
         rst-stats trees/
@@ -85,7 +94,9 @@ def main(
         if file:
             refuse_to_replace(file, source.protected(files), option)
 
-    status = max(status, for_each_document(source, statistics.add, files))
+    parse = parsing_if_none_has_a_tree(pipeline, source, files=files)
+    analyse = partial(_unless_segmented, parse) if statistics.of == "edus" else parse
+    status = max(status, for_each_document(source, statistics.add, files, analyse))
     report = statistics.report()
     if not report["groups"]:
         return status
@@ -97,3 +108,12 @@ def main(
     if plot_path:
         save_report(plot_path, plot(report, statistics.groups, plot_format(plot_path)), force)
     return status
+
+
+def _unless_segmented(parse: Analyse, items: Iterator[Item]) -> Iterator[Item]:
+    """The lengths of EDUs need no tree."""
+    for item in items:
+        if isinstance(item, Document) and item.boundaries:
+            yield from chain([item], items)
+        else:
+            yield from parse(chain([item], items))

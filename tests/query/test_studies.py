@@ -17,7 +17,8 @@ from rsttools.core.tree import parts_of, relation_nodes
 from rsttools.query.schemes import INVENTORIES, plain_label
 from rsttools.render.statistics import as_table
 from rsttools.runtime.model import Model
-from tests.support import CASES, ROOT, document, run, shell
+from tests.forking import call
+from tests.support import CASES, ROOT, document, run
 
 NESTED = (
     "(NS:adversative-concession (NS:causal-cause (EDU We left) (EDU because it rained,))"
@@ -41,7 +42,7 @@ def study(folder):
 
 
 def table(command, folder):
-    return list(csv.DictReader(io.StringIO(shell(command, cwd=folder).stdout)))
+    return list(csv.DictReader(io.StringIO(call(command, cwd=folder).stdout)))
 
 
 def test_expected_counts_sum_probabilities_and_decide_the_rates():
@@ -100,7 +101,7 @@ def test_groups_by_folder_and_by_a_table_with_ids_on_one_side_reported(tmp_path)
         *(("trees/old", "f", "2"), ("trees/old", "m", "2"), ("trees/old", "(none)", "1")),
         *(("trees/young", "f", "2"), ("trees/young", "m", "3")),
     ]
-    warnings = shell(command, cwd=tmp_path).stderr
+    warnings = call(command, cwd=tmp_path).stderr
     assert "old/w0" in warnings and "w10.txt" in warnings
     wide = table("rst-stats trees --meta writers.csv --wide", tmp_path)
     assert [wide[1][column] for column in ("document", "sex", "concession", "cause")] == ["old/w1", "m", "1", "0"]
@@ -157,9 +158,9 @@ def test_a_comparison_in_each_format(tmp_path):
     assert [cause[key] for key in ("count_a", "count_b", "rate_b", "basis")] == ["20", "0", "0.0", "expected"]
     assert float(cause["p_adjusted"]) < 0.01 < float(cause["log_ratio_low"]) and float(cause["log_ratio"]) == inf
     assert (never["count_a"], never["p"]) == ("0", "1.0") and "a over b" in (tmp_path / "a.svg").read_text()
-    strict = json.loads(shell(f"{command} --to json", cwd=tmp_path).stdout, parse_constant=pytest.fail)
+    strict = json.loads(call(f"{command} --to json", cwd=tmp_path).stdout, parse_constant=pytest.fail)
     assert strict == rsttools.stats(tmp_path / "in.json", by="group", compare=True)
-    assert "These figures describe the parser's output" in shell(command, cwd=tmp_path).stdout
+    assert "These figures describe the parser's output" in call(command, cwd=tmp_path).stdout
 
 
 def test_what_cannot_be_compared_says_so(caplog):
@@ -248,7 +249,7 @@ def test_a_checked_sample_corrects_each_group_and_what_is_unfit_is_left_out(tmp_
     rsttools.write(document(NESTED), tmp_path / "checked/a11.dis")
     rsttools.write(document(NESTED), tmp_path / "checked/stray.dis")
     assert compared(corpus)["causal-cause"]["p"] < 0.001
-    done = shell("rst-stats . --by group --compare --checked checked --to json", cwd=tmp_path)
+    done = call("rst-stats . --by group --compare --checked checked --to json", cwd=tmp_path)
     report = json.loads(done.stdout)
     row = next(row for row in report["comparisons"] if row["label"] == "causal-cause")
     assert report["basis"] == "checked" and [group["checked"] for group in report["groups"]] == [8, 8]
@@ -272,3 +273,19 @@ def test_a_plot_replaces_only_our_own(tmp_path):
     with pytest.raises(DataError, match="--force"):
         rsttools.stats(document(NESTED), plot=plot)
     assert "retouched" in plot.read_text()
+
+
+def test_texts_are_parsed_and_then_paired_with_a_checked_sample_in_their_own_folder(tmp_path):
+    for name in ("a", "b"):
+        (tmp_path / f"{name}.txt").write_text("We left because it rained.")
+        rsttools.write(
+            document("(NS:causal-result (EDU We left) (EDU because it rained.))"), tmp_path / f"ok/{name}.dis"
+        )
+    report = json.loads(
+        run("rst-stats", ".", "--model", "en-fast", "--checked", "ok", "--to", "json", cwd=tmp_path).stdout
+    )
+    assert counts(report, "per_1000_words")["causal-result"] == 200 and report["parsed"]
+    assert rsttools.stats(tmp_path / "a.txt", model="en-fast")["basis"] == "expected"
+    (tmp_path / "c.edus").write_text("We left\nas it rained.\n")
+    lengths = json.loads(call("rst-stats c.edus --of edus --to json", cwd=tmp_path).stdout)
+    assert lengths["groups"][0]["mean"] == 2.5 and not lengths["parsed"]
