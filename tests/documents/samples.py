@@ -165,7 +165,7 @@ MARKDOWN = [
 ]
 LATEX = [
     r"@ \unknown{@}{@} \hl{@} % HID",
-    r"\section{@}\label{HID} @\footnote{@ \emph{@}}",
+    r"\twocolumn[@ @] \section{@}\label{HID} @\footnote{@ \emph{@}}",
     r"\begin{unknown}[title=@,colour=HID]{@} @ \end{unknown}",
     r"\iffalse HID \else @ \fi \begin{comment} HID \end{comment} \sout{HID}",
     r"\def\both#1#2{#1 #2}\newcommand{\drop}[2][HID]{} \both{@}{@} \drop{HID}",

@@ -12,7 +12,6 @@ from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.markdown import MAX_WITH_IMAGES, without_images
 from rsttools.formats.source import Source
 
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
 
 
@@ -33,7 +32,7 @@ def read(source: Source) -> Iterator[Document]:
         if kind == "markdown":
             parts.append(as_html(source, content))
         else:
-            parts.append(f"<div>{content}</div>" if kind == "html" else _code(content))
+            parts.append(f"<div>{content}</div>" if kind == "html" else f"<pre>{escape(content)}</pre>")
     for document in read_fragment(source, "".join(parts), meta):
         yield with_lines_in(document, text.replace("\\n", " "))
 
@@ -49,7 +48,3 @@ def _pieces(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield rich, "".join(data[f"text/{rich}"])
         else:
             yield "code", "".join(output.get("text") or data.get("text/latex") or data.get("text/plain", ""))
-
-
-def _code(text: str) -> str:
-    return f"<pre>{escape(_TERMINAL_COLOUR.sub('', text))}</pre>"

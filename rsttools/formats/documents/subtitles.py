@@ -16,6 +16,7 @@ MAX_SUBTITLES = 10_000_000
 
 _PAUSE_SECONDS = 2.5
 _MOST_ROLLED_LINES = 4
+_SHORTEST_TELLING_REPEAT = 8
 _TIME = r"((?:\d{1,4}:){1,2}\d{1,2}(?:[,.:]\d{1,6})?)"
 _TIMES = re.compile(rf"(?:\d+\s+)?{_TIME}\s*-+>\s*{_TIME}")
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
@@ -27,7 +28,8 @@ _TAG = re.compile(
 )
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
-_TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?(?:((?:[^\W\d_a-z][\w.'’-]*)(?: [^\W_a-z][\w.'’-]*){0,3}):(?:\s+|$))?")
+_TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?")
+_NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
 @dataclass
@@ -93,8 +95,9 @@ def _drop_rolled_lines(cues: list[_Cue], is_automatic: bool) -> None:
     for index in range(1, len(cues)):
         before, own = texts[index - 1][-_MOST_ROLLED_LINES:], " ".join(texts[index])
         endings = (" ".join(before[first:]) for first in range(len(before)))
-        repeats[index] = next((ending for ending in endings if f"{own} ".startswith(f"{ending} ")), "")
-        if repeats[index] and own != repeats[index] and cues[index].start - cues[index - 1].end < 0.5:
+        if cues[index].start - cues[index - 1].end < _PAUSE_SECONDS:
+            repeats[index] = next((ending for ending in endings if f"{own} ".startswith(f"{ending} ")), "")
+        if len(repeats[index]) >= _SHORTEST_TELLING_REPEAT and own != repeats[index]:
             rolled += 1
     if not is_automatic and 4 * rolled < len(cues):
         return
@@ -104,6 +107,15 @@ def _drop_rolled_lines(cues: list[_Cue], is_automatic: bool) -> None:
             if left > 0:
                 cue.lines[index] = cue.lines[index]._replace(text=html.escape(text[left:]))
                 left -= len(text) + 1
+
+
+def _turn(line: str, may_be_named: bool) -> tuple[bool, str | None, str]:
+    """Whether a mark starts the line, the speaker's name if that follows, and what is said."""
+    words = _TURN.sub("", line, count=1)
+    is_marked, name = words != line, _NAME.match(words)
+    if name and (may_be_named or is_marked or name[1].isupper()) and not any(map(str.islower, name[1].split())):
+        return is_marked, name[1], words[name.end() :]
+    return is_marked, None, words
 
 
 def _running_text(cues: list[_Cue]) -> DocumentBuilder:
@@ -120,19 +132,19 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                 voice = html.unescape(name) if name else voice
                 if not (words := _plain(part)):
                     continue
-                turn = _TURN.match(words)
-                assert turn
-                if label := voice or turn[1]:
+                may_start = number == cue.lines[0].number or bool(SENTENCE_END.search(said))
+                is_marked, typed_name, said_now = _turn(words, may_start and not voice)
+                if label := voice or typed_name:
                     is_new = label != speaker
                 else:
                     # Where cues name their voices, a sentence with none is somebody else's.
-                    is_new = bool(turn[0] or had_voice and SENTENCE_END.search(said))
+                    is_new = is_marked or had_voice and bool(SENTENCE_END.search(said))
                 had_voice = bool(voice)
                 if is_new:
                     builder.end_paragraph()
                     builder.add(f"{label}: " if label else "", number)
                     speaker = label
-                said = words if voice and turn[1] != voice else words[turn.end() :]
+                said = said_now
                 builder.add(f"{said} ", number)
         end = cue.end
     return builder

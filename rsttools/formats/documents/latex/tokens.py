@@ -84,8 +84,9 @@ class Tokens:
         self.command = ""
         """The latest one, for messages."""
 
-    def __contains__(self, token: str) -> bool:
-        return token in self._stack
+    def __contains__(self, code: str) -> bool:
+        """Outside comments and verbatim text, and whatever its spaces."""
+        return code in "".join(token.strip() for token in reversed(self._stack) if token[0] != HTML)
 
     @property
     def line(self) -> int:

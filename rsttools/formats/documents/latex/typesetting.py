@@ -48,7 +48,7 @@ class _Typesetter:
         self.source, self.tokens = source, Tokens(source, text)
         self.definitions = Definitions(self.tokens)
         self.body = _Moved("body")
-        has_preamble = re.search(r"^[^%\n]*?\\begin\s*\{document\}", text, re.MULTILINE)
+        has_preamble = "\\begin{document}" in self.tokens
         self.open = [self.body, _Moved("preamble")] if has_preamble else [self.body]
         self.notes: list[_Moved] = []
         self.floats: list[str] = []
@@ -60,7 +60,7 @@ class _Typesetter:
         self.table_depths: list[int] = []
         """The depth of braces in each open table. Any deeper, `\\\\` ends no row."""
         self.unknown: dict[str, int] = {}
-        self.numbers = Numbers(has_chapters="\\chapter" in self.tokens)
+        self.numbers = Numbers(has_chapters="\\chapter{" in self.tokens or "\\chapter[" in self.tokens)
 
     def run(self) -> Converted:
         while token := self.tokens.take():

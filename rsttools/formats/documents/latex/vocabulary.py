@@ -29,6 +29,7 @@ _COMMANDS = {
     ("omm", "#2 #3"): "SI qty",
     ("ommm", "#2–#3 #4"): "SIrange qtyrange",
     ("omm", "#2#3"): "lettrine",
+    ("o", "#1"): "twocolumn",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced",
     ("omm", "#3"): "textcolor colorbox foreignlanguage hyperlink hypertarget rotatebox scalebox",
@@ -38,7 +39,7 @@ _COMMANDS = {
     ("omomom", "#6"): "multirow",
     ("ooomm", "#5"): "parbox",
     ("moom", "#4"): "raisebox adjustbox",
-    ("oo", ""): "makebox framebox makecell shortstack hyperref added twocolumn footnotemark printbibliography "
+    ("oo", ""): "makebox framebox makecell shortstack hyperref added footnotemark printbibliography "
     "linebreak pagebreak nopagebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "vspace hspace includegraphics epsfig epsfbox psfig plotone color rowcolor cellcolor pagecolor "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "

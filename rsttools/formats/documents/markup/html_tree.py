@@ -24,6 +24,7 @@ _SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:-]*+)([^<>]*)/>", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.DOTALL)
 # The parser drops a line break that comes right after this tag, and we count lines.
 _PRE = re.compile(r"<pre\b[^<>]*>", re.IGNORECASE)
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][a-z0-9-]*")
 
@@ -51,7 +52,7 @@ def decode_html(source: Source, content: bytes) -> str:
 
 def parse_html(source: Source, html: str) -> Page:
     html = _without_unclosed_marks(source, from_xhtml(html) if _XHTML.match(html) else _closed(html, _RAW_TEXT))
-    html = _PRE.sub(r"\g<0><!---->", html)
+    html = _PRE.sub(r"\g<0><!---->", _TERMINAL_COLOUR.sub("", html))
     try:
         return _as_lxml(source, html)
     except DataError:
