@@ -20,6 +20,9 @@ _HTML_TAG = re.compile(r"""</?[A-Za-z][\w:-]*(?:\s(?:"[^"<]*"|'[^'<]*'|[^<>"'])*
 # In the markup between two words, the end of what belongs to the first. The first of these that is found counts.
 _MARKUP_ENDS = [re.compile(end, re.DOTALL) for end in (r".*\n[ \t\r]*\n", r".*</\w+>\s*", r".*\n", r"\S*\s+")]
 _ANY_LINE = 0
+# Tokens are matched this many at a time, since a whole page may be one line.
+# The second is how many in a row must be equal to show that the place is right.
+_BATCH, _SURE_RUN = 100, 3
 
 
 class _Token(NamedTuple):
@@ -45,10 +48,8 @@ class SourceOffsets:
         start, end = self._line_starts[line - 1 : line + 1] if 0 < line < len(self._line_starts) else (0, None)
         # What is written inside a tag may repeat the words beside it.
         theirs = list(_TOKEN.finditer(_HTML_TAG.sub(lambda tag: " " * len(tag[0]), self._source[start:end])))
-        matcher = SequenceMatcher(None, [token[0] for token in own], [token[0] for token in theirs])
-        for a, b, count in matcher.get_matching_blocks():
-            for token, other in zip(own[a : a + count], theirs[b : b + count], strict=True):
-                yield _Token(token.start(), start + other.start(), len(token[0]))
+        for a, b in _equal_pairs([token[0] for token in own], [token[0] for token in theirs]):
+            yield _Token(own[a].start(), start + theirs[b].start(), len(own[a][0]))
 
     def in_source(self, offset: int) -> int:
         """Where to cut the source before this offset of the text. Opening markup stays with the words after it."""
@@ -72,7 +73,9 @@ class SourceOffsets:
         return tokens[min(index, len(tokens) - 1)].in_text if tokens else 0
 
     def moved(self, places: CutPlaces) -> CutPlaces:
-        """The same places in the source. Markup that is too long, such as a script, may also be cut at any line."""
+        """The same places in the source. Markup that is too long, such as a script, may also be cut between lines."""
+        with_text = {bisect_right(self._line_starts, token.in_source) - 1 for token in self._tokens}
+        in_markup = [start for n, start in enumerate(self._line_starts) if with_text.isdisjoint((n - 1, n))]
         boundaries, lines = (
             {self.in_source(offset): cost for offset, cost in costs.items()}
             for costs in (places.boundaries, places.lines)
@@ -81,6 +84,23 @@ class SourceOffsets:
             places,
             text=self._source,
             boundaries={self.in_source(0): BETWEEN_LINES_COST} | boundaries,
-            lines=dict.fromkeys(self._line_starts, 2 * BETWEEN_LINES_COST) | lines,
+            lines=dict.fromkeys(in_markup, 2 * BETWEEN_LINES_COST) | lines,
             overlap_starts=[sorted(set(map(self.in_source, starts))) for starts in places.overlap_starts],
         )
+
+
+def _equal_pairs(own: list[str], theirs: list[str]) -> Iterator[tuple[int, int]]:
+    """Indexes of the tokens that match, in order. The search widens until it finds most of a batch."""
+    done = 0
+    for first in range(0, len(own), _BATCH):
+        batch, width = own[first : first + _BATCH], _BATCH
+        while True:
+            width *= 2
+            runs = SequenceMatcher(None, batch, theirs[done : done + width], autojunk=False).get_matching_blocks()
+            sure = [run for run in runs if run.size >= _SURE_RUN]
+            is_found = 2 * sum(run.size for run in sure) >= len(batch)
+            if is_found or done + width >= len(theirs):
+                break
+        yield from ((first + a + step, done + b + step) for a, b, size in runs for step in range(size))
+        if is_found:
+            done += sure[-1].b + sure[-1].size

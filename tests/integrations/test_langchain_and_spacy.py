@@ -80,9 +80,17 @@ def test_markup_stays_with_its_words_and_a_tables_header_is_in_the_metadata(fast
     by_start = {piece.page_content.split()[0]: piece for piece in found}
     assert by_start["##"].metadata["headings"] == ["The kiln", "Steps"]
     assert all(piece.page_content.count(mark) % 2 == 0 for piece in found for mark in ("```", "**", "_"))
+    assert not any(piece.page_content.startswith("| ---") for piece in found)
     rows = [piece for piece in found if "| Ten | 1285 degrees |" in piece.page_content]
     assert [(piece.page_content[0], piece.metadata["context"]) for piece in rows] == [("|", "Cone | Heat\n")]
     assert pieces(fast, HTML, 80, format="html")[-1].page_content.startswith("<p><b>Then</b>")
+
+
+def test_a_page_on_one_line_is_cut_between_its_paragraphs(fast):
+    menu = f"<nav>{'<a>The cat is on the menu.</a>' * 99}</nav>"
+    page = menu + "<p>The <b>cat</b> sat on the mat, because it was warm.</p>" * 40
+    found = [piece.page_content for piece in pieces(fast, page, 130, format="html") if "menu" not in piece.page_content]
+    assert len(found) >= 19 and all(text.startswith("<p>") and text.endswith("</p>") for text in found[1:])
 
 
 def test_the_spacy_component():
