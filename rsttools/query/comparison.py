@@ -59,8 +59,10 @@ def _objection(a: Group, b: Group) -> str | None:
         cause = "one of them has no words that the other lacks"
     elif schemes := clashing_schemes(a.usages, b.usages):
         cause = f"their trees are in different schemes ({', '.join(schemes)}); {ONE_SCHEME}"
-    elif len(a.units | b.units) > 1:
-        cause = "some of their texts are counted in words and some in characters; --by language parts them"
+    elif len(a.units) > 1 or len(b.units) > 1:
+        cause = "some of their texts are counted in words and some in characters; add --by language"
+    elif a.units != b.units:
+        cause = "one is counted in words and the other in characters; leave out --compare, and read the percentages"
     else:
         return None
     return f"{a.name} and {b.name} are not compared, as {cause}"

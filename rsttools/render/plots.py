@@ -22,6 +22,7 @@ _MOST_PLOTTED = 40
 _PANELS_ACROSS = 4
 _LONGEST_NAME = 40
 _MOST_VECTOR_POINTS = 200
+_SIDES = "group_a", "group_b"
 _COLOURS = "#2b6cb0", "#dd6b20"
 # Its multiples spread evenly over 0 to 1, which parts the points with nothing drawn at random.
 _GOLDEN_RATIO = 0.618034
@@ -98,11 +99,11 @@ def _draw_means(figure: Any, report: Report, groups: dict[str | None, Group]) ->
 
 def _draw_comparisons(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
     """Both groups' documents on the left, and the ratio of their rates on the right."""
-    rows = _at_most(clearest_first(report["comparisons"]), "clearest differences")
+    found = [row for row in report["comparisons"] if any(groups[row[side]].has_found(row["label"]) for side in _SIDES)]
+    rows = _at_most(clearest_first(found), "clearest differences")
     rows.sort(key=lambda row: -row["log_ratio"])
     pairs = {(_short(row["group_a"]), _short(row["group_b"])) for row in rows}
     sides = min(pairs) if len(pairs) == 1 else ("the first group", "the second")
-    figure.set_size_inches(9, 1.3 + 0.36 * len(rows))
     rates, ratios = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     for y, row in enumerate(rows):
         for side, colour, offset in zip("ab", _COLOURS, (-0.2, 0.2), strict=True):
@@ -112,6 +113,8 @@ def _draw_comparisons(figure: Any, report: Report, groups: dict[str | None, Grou
     names = [_short(row["label"]) for row in rows]
     if len(pairs) > 1:
         names = [f"{_short(row['label'])}\n{_short(row['group_a'])} over {_short(row['group_b'])}" for row in rows]
+    longest = max((len(line) for name in names for line in name.splitlines()), default=0)
+    figure.set_size_inches(8 + 0.07 * longest, 1.3 + 0.36 * len(rows))
     rates.set_yticks(range(len(rows)), names)
     rate = f"Per 1,000 {unit_of(rows)}{_BASES[report['basis']]}"
     rates.set(ylim=(max(1, len(rows)) - 0.5, -0.5), xlabel=f"{rate}\nA point is a document, and a bar is its group")

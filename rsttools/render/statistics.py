@@ -2,6 +2,7 @@
 
 import json
 import re
+from math import floor, log10
 from typing import Any
 
 from rsttools.render.spreadsheet import csv_text, distinct_names
@@ -137,7 +138,9 @@ def _count_table(report: Report) -> str:
     for group in report["groups"]:
         for row in group["labels"]:
             counts = [row["count"], f"{row['expected']:.1f}"] if expected else [row["count"]]
-            figures = [cell for name in estimates for cell in _estimate(row, name, bool(interval))]
+            figures = _estimate(row, "percent", bool(interval))
+            if "per_1000_words" in estimates:
+                figures += _estimate(row, "per_1000_words", bool(interval), _decimals(row["per_1000_words"], 2))
             rows.append([*group["keys"].values(), row["label"], *counts, *figures])
     return aligned(rows, left=1 + len(keys))
 
@@ -167,7 +170,8 @@ def _comparison_table(report: Report) -> str:
     ]
     for row in clearest_first(report["comparisons"]):
         names = [row[column] for column in ("label", "group_a", "group_b", "count_a", "count_b")]
-        figures = [_rate(row["rate_a"]), _rate(row["rate_b"]), *_estimate(row, "log_ratio", digits=2)]
+        figures = [f"{rate:.{_decimals(rate, 3)}f}" for rate in (row["rate_a"], row["rate_b"])]
+        figures += _estimate(row, "log_ratio", digits=2)
         rows.append([*names, *figures, _p(row["p"]), _p(row["p_adjusted"])])
     return aligned(rows, left=3)
 
@@ -176,9 +180,9 @@ def clearest_first(comparisons: list[Report]) -> list[Report]:
     return sorted(comparisons, key=lambda row: (row["p"] is None, row["p"] or 0))
 
 
-def _rate(rate: float) -> str:
-    """With enough digits for the ratio to be worked out from it."""
-    return f"{rate:#.3g}" if 0 < rate < 10 else f"{rate:.1f}"
+def _decimals(rate: float | None, significant: int) -> int:
+    """Enough for a small rate to keep its first digits, so that a ratio can be worked out from it."""
+    return max(1, significant - 1 - floor(log10(rate))) if rate else 1
 
 
 def _p(p: float | None) -> str:
