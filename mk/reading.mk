@@ -12,3 +12,8 @@ language-detection: $(INSTALLED) ## Score --lang auto on the corpora's test docu
 
 attachment-order: $(INSTALLED) ## Score trees that went through .rels against the originals, into docs/results.md
 	$(EXPERIMENT).attachment_order docs/results.md "German (PCC):de:$(CORPORA)/deu.pcc/test" "English (GUM):en:$(GUM)/test/conllu"
+
+.PHONY: bench-resuming
+
+bench-resuming: $(INSTALLED) ## Time one shard, and a rerun with nothing to do, on a folder of PDFs
+	$(EXPERIMENT).speed.resuming $(CORPORA)/documents/papers docs/results.md --model en-fast

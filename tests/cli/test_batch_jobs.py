@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 import rsttools
+from rsttools.formats import reading
+from tests.forking import call
 from tests.support import environment, read_items, run
 from tests.toy import toy_documents
 
@@ -61,3 +63,28 @@ def test_a_result_comes_out_while_stdin_is_still_open_and_ctrl_c_ends_the_wait(t
         assert "toy_0000" in process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read()) == (130, "")
+
+
+@pytest.mark.parametrize("format", ["text", "dis", "json", "conllu"])
+def test_a_shard_and_a_rerun_read_only_the_files_that_they_need(tmp_path, monkeypatch, format):
+    for document in toy_documents(4):
+        rsttools.write(document, tmp_path / "in" / f"{document.id}.{format}")
+    read_file = reading._read_file
+    monkeypatch.setattr(reading, "_read_file", lambda file, options: print(file.id) or read_file(file, options))
+    convert = "rst-convert --to json in -o out --skip-existing"
+    assert call(f"{convert} --shard 2/2", cwd=tmp_path).stdout.split() == ["toy_0001", "toy_0003"]
+    assert call(convert, cwd=tmp_path).stdout.split() == ["toy_0000", "toy_0002"]
+    assert call(convert, cwd=tmp_path).stdout == ""
+
+
+def test_per_file_gives_each_input_one_result_that_resumes_and_is_protected(tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.jsonl").write_text("".join(f'{{"id": "{name}{n}", "text": "One."}}\n' for n in (1, 2)))
+    convert = "rst-convert --to json --per file --skip-existing . -o out --exclude c*"
+    call(f"{convert} --shard 2/2", cwd=tmp_path)
+    assert [document.id for document in rsttools.read(tmp_path / "out")] == ["b1", "b2"]
+    (tmp_path / "out/b.json").write_text("Mine.")
+    (tmp_path / "a.jsonl").write_text('{"text": "One."}\nbad\n{"text": "Two."}\n')
+    for _ in range(2):
+        assert "a.jsonl:2" in call(convert, cwd=tmp_path, status=1).stderr
+    assert [len(path.read_text().splitlines()) for path in sorted(tmp_path.glob("out/*.json"))] == [2, 1]

@@ -1,6 +1,7 @@
 """What `-o` and `--in-place` may replace."""
 
 import io
+import os
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,8 @@ import pytest
 
 from rsttools.formats.ledger import Entry
 from rsttools.formats.output_files import FileNames, OutputFile
-from tests.support import CASES, environment, run, shell
+from tests.forking import call
+from tests.support import CASES, ROOT, environment, run, shell
 
 pytestmark = pytest.mark.slow
 
@@ -129,3 +131,71 @@ def test_an_id_cannot_steer_a_terminal():
     records = '{"id": "a\\u001b[2J", "text": "One."}\n{"id": "b", "text": "Two."}\n'
     shown = run("rst-parse", "--model", "en-fast", "--to", "tree", stdin=records).stdout
     assert "# newdoc id = a\\x1b[2J" in shown and "\x1b" not in shown
+
+
+def test_skip_existing_makes_again_what_another_segmenter_or_folder_gave(folder):
+    convert = "rst-convert --to json -o json --skip-existing"
+    for model in ("en-fast", "en"):
+        call(
+            convert, cwd=folder, stdin=f"# newdoc id = a\n# rst_model = {model}\n1\tOne\t" + "\t".join("_" * 8) + "\n\n"
+        )
+    assert '"model": "en"' in (folder / "json/a.json").read_text()
+    call(f"{convert} --force texts", cwd=folder)
+    (folder / "texts").rename(folder / "renamed")
+    call(f"{convert} renamed", cwd=folder)
+    assert '"source": "renamed/a.txt"' in (folder / "json/a.json").read_text()
+
+
+def test_results_beside_their_texts_are_made_again_of_the_texts(folder):
+    for text in ("We left because it rained.", "We stayed although it rained."):
+        (folder / "texts/a.txt").write_text(text)
+        assert not call("rst-parse --model en-fast texts -o texts", cwd=folder).stderr
+    assert "although" in (folder / "texts/a.dis").read_text()
+
+
+@pytest.mark.parametrize("flags", ["", "--skip-existing"])
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_make_is_satisfied_though_no_byte_changes(folder, flags, is_corrected):
+    (folder / "Makefile").write_text(f"out/a.text: texts/a.txt\n\t{CONVERT} {flags}\n")
+    if is_corrected:
+        (folder / "out/a.text").write_text("Mine.")
+    os.utime(folder / "out/a.text", (0, 0))
+    shell("! make -q && make && make -q", cwd=folder)
+
+
+def test_a_correction_of_an_earlier_text_is_not_taken_for_one_of_this(tmp_path):
+    def convert(text, status=0):
+        (tmp_path / "a.brackets").write_text(f"(EDU {text})")
+        call("rst-convert --to dis a.brackets -o out", cwd=tmp_path, status=status)
+        return (tmp_path / "out/a.dis").read_text()
+
+    earlier = convert("Earlier.")
+    convert("Later.")
+    (tmp_path / "out/a.dis").write_text(earlier + "\n")
+    convert("Later.", status=1)
+
+
+def test_the_last_releases_record_holds_in_a_project_that_has_moved(tmp_path):
+    project = shutil.copytree(ROOT / "tests/releases/bee2667/project", tmp_path / "moved")
+    (project / "out/a.dis").write_text("Mine.")
+    (project / "texts/b.txt").write_text("We left although it rained.")
+    (project / "texts/c.txt").unlink()
+    assert "corrected" in call("rst-parse --model en-fast texts -o out --delete-stale", cwd=project).stderr
+    assert sorted(path.name for path in project.glob("out/*.*")) == [".rsttools", "a.dis", "a.json", "b.dis", "b.json"]
+    assert (project / "out/a.dis").read_text() == "Mine." and "although" in (project / "out/b.dis").read_text()
+
+
+@pytest.mark.parametrize("flags, stdin", [("t.csv --shard 1/2", ""), ("--from csv", "id,text\na,One.\n")])
+def test_a_shard_or_stdin_removes_nothing(tmp_path, flags, stdin):
+    (tmp_path / "t.csv").write_text("id,text\na,One.\nb,Two.\n")
+    call("rst-convert --to text -o out t.csv", cwd=tmp_path)
+    (tmp_path / "t.csv").write_text("id,text\na,One.\n")
+    call(f"rst-convert --to text -o out --delete-stale {flags}", cwd=tmp_path, stdin=stdin)
+    assert (tmp_path / "out/b.text").exists()
+
+
+def test_a_source_with_a_bad_record_loses_no_result(tmp_path):
+    for second, status in (('{"id": "b", "text": "Two."}', 0), ('{"id": "b", "te', 1)):
+        (tmp_path / "t.jsonl").write_text('{"id": "a", "text": "One."}\n' + second)
+        call("rst-convert --to text -o out t.jsonl", cwd=tmp_path, status=status)
+    assert (tmp_path / "out/b.text").exists()

@@ -72,3 +72,15 @@ def test_gzip_goes_around_any_format_up_to_a_limit(tmp_path, monkeypatch):
     path.write_bytes(path.read_bytes()[:20])
     with pytest.raises(DataError, match="cut short"):
         list(rsttools.read(path))
+
+
+def test_stored_ids_are_unique_in_a_run(tmp_path):
+    for name, ids in {"pre/s1": ["s1"], "post/s1": ["s1"], "more": ["x", "x", "x-2"]}.items():
+        rsttools.write([rsttools.Document(id, "Text.") for id in ids], tmp_path / f"{name}.json")
+    assert [document.id for document in rsttools.read(tmp_path)] == ["x", "x-2", "x-2-2", "post/s1", "pre/s1"]
+
+
+@pytest.mark.parametrize("pattern, left", [("*.md", "a old/a"), ("old", "a b"), ("old/*", "a b"), ("a.txt", "b old/a")])
+def test_exclude(tmp_path, pattern, left):
+    ids(tmp_path, "a.txt b.md old/a.txt")
+    assert [document.id for document in rsttools.read(tmp_path, exclude=pattern)] == left.split()

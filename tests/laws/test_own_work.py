@@ -1,0 +1,124 @@
+"""What a person made is never lost without --force, and the model's work is never taken for a person's."""
+
+import json
+import shutil
+
+import pytest
+
+import rsttools
+from rsttools.core.work import is_finished, persons_layers
+from rsttools.formats.catalog import FORMATS
+from rsttools.formats.format import Layer
+from tests.forking import call
+from tests.support import CASES, CORPORA, document, needs_corpora, read_one
+
+pytestmark = pytest.mark.slow
+
+FAST = "--model en-fast --lang en --threads 1"
+TEXT = "We stayed in because it rained. Then we went out."
+ANALYSES = [name for name, one in FORMATS.items() if one.round_trips and Layer.EDUS in one.holds and not one.companions]
+TREES = [name for name in ANALYSES if Layer.TREE in FORMATS[name].holds]
+OWN_TREE = "(SN:mine (EDU We stayed) (EDU in because it rained.))"
+
+
+@pytest.fixture(scope="module")
+def draft():
+    return rsttools.load("en-fast", language="en").parse(TEXT, id="a")
+
+
+@pytest.mark.parametrize("format", TREES)
+@pytest.mark.parametrize("command", [f"rst-parse {FAST}", "rst-prune --depth 0", "rst-convert --labels lowercase"])
+def test_a_persons_tree_is_replaced_only_by_force(tmp_path, format, command, draft):
+    content = rsttools.write(document(OWN_TREE.replace("mine", "Mine")), tmp_path / f"doc.{format}")
+    command += f" --to {format} --in-place doc.{format}"
+    assert "--force" in call(command, cwd=tmp_path, status=1).stderr
+    assert (tmp_path / f"doc.{format}").read_text() == content
+    call(f"{command} --force", cwd=tmp_path)
+    assert next(rsttools.read(tmp_path)).tree.label != "Mine"
+
+
+@pytest.mark.parametrize("format", TREES)
+def test_the_record_shows_a_draft_to_be_the_models_until_it_is_touched(tmp_path, format):
+    (tmp_path / "a.txt").write_text(TEXT)
+    call(f"rst-parse {FAST} a.txt --to {format} -o out", cwd=tmp_path)
+    call(f"rst-parse {FAST} --units sentence --to {format} --in-place out", cwd=tmp_path)
+    in_json = read_one(call("rst-convert --to json out", cwd=tmp_path).stdout)
+    assert len(in_json.edus) == 2 and not persons_layers(in_json) and not is_finished(in_json)
+
+    path = tmp_path / f"out/a.{format}"
+    path.write_text(path.read_text().replace(in_json.tree.label, "mine"))
+    call(f"rst-parse {FAST} --to {format} --in-place out", cwd=tmp_path, status=1 if format != "json" else None)
+    assert "mine" in path.read_text()
+
+
+def test_a_persons_signals_are_replaced_only_by_force(tmp_path):
+    shutil.copy(CASES / "rs4/signals.rs4", tmp_path)
+    assert "its signals" in call(f"rst-signal {FAST} --in-place .", cwd=tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_label_corrected_in_json_is_the_persons(draft, version):
+    record = json.loads(rsttools.write(draft, format="json")) | {"format_version": version}
+    satellite = next(node for node in record["nodes"] if node["role"] == "satellite")
+    satellite["relation"] = "mine"
+    for item in (record["nodes"] + record["edus"]) * (version == 3):
+        item.pop("author", None), item.pop("choice", None)
+    read = read_one(json.dumps(record))
+    inner = [node for node in read.tree.walk() if node.children]
+    assert [(node.label, node.probability) for node in inner if not node.author.is_model] == [("mine", None)]
+    assert all(node.label_probabilities for node in inner if node.label != "mine") and len(inner) > 1
+
+
+def test_other_changes_to_json_are_the_persons_too(draft):
+    def changed(change):
+        record = json.loads(rsttools.write(draft, format="json"))
+        change(record)
+        return persons_layers(read_one(json.dumps(record)))
+
+    assert changed(lambda record: None) == []
+    assert changed(lambda record: record["nodes"][0].update(checked_by="me")) == ["relations"]
+    assert changed(lambda record: record.update(signal_count=1)) == ["signals"]
+    assert "EDUs" in changed(lambda r: r.update(nodes=[], edus=[r["edus"][0] | {"end": len(TEXT)}]))
+
+
+@pytest.mark.parametrize(
+    "name, content, lost",
+    [
+        ("a.rsd", "1\tWe left\t0\t_\t_\tlen=2|func=root\t0\tROOT\t_\t_\n", "len"),
+        ("a.rsd", "# ask Ben\n1\tWe left\t0\t_\t_\t_\t0\tROOT\t_\t_\n", "Ben"),
+        ("a.rs3", '<rst><body><!-- 再看 --><segment id="1">We left</segment></body></rst>', "<!--"),
+        ("a.rs3", '<rst><body><segment id="1" speaker="x">We left</segment></body></rst>', "speaker"),
+        ("a.json", '{"format_version": 4, "id": "a", "text": "We left", "notes": "x"}', "notes"),
+        ("a.edus", "We left.\n\nIt rained.\n", "paragraphs"),
+    ],
+)
+def test_in_place_refuses_to_drop_what_a_file_has_besides(tmp_path, name, content, lost):
+    (tmp_path / name).write_text(content)
+    assert lost in call(f"rst-convert --to {name[2:]} --in-place {name}", cwd=tmp_path, status=1).stderr
+    assert (tmp_path / name).read_text() == content
+
+
+def test_in_place_keeps_a_dis_files_paragraphs_and_id(tmp_path):
+    (tmp_path / "a.dis").write_text("# newdoc id = other\n" + (CASES / "dis/paragraphs.dis").read_text())
+    (before,) = rsttools.read(tmp_path)
+    call("rst-convert --to dis --binarize --in-place .", cwd=tmp_path)
+    assert list(rsttools.read(tmp_path)) == [before] and before.paragraphs and before.id == "other"
+
+
+@needs_corpora
+@pytest.mark.parametrize("format", ["dis", "rs4", "conllu"])
+def test_a_tidy_treebank_needs_no_force(tmp_path, format):
+    for path in sorted((CORPORA / "eng.gum/dev" / format).iterdir())[:3]:
+        shutil.copyfile(path, tmp_path / path.name)
+    before = [read.tree for read in rsttools.read(tmp_path)]
+    call(f"rst-convert --to {format} --in-place .", cwd=tmp_path)
+    assert [read.tree for read in rsttools.read(tmp_path)] == before
+
+
+def test_exporting_unfinished_work_from_the_editor_warns(draft, caplog):
+    saved = draft.with_origin(saved_by_editor=True)
+    rsttools.write(saved, format="json"), rsttools.write(draft, format="rs3")
+    rsttools.write(document(OWN_TREE).with_origin(saved_by_editor=True), format="rs3")
+    assert not caplog.messages
+    rsttools.write(saved, format="rs3")
+    assert "not finished" in caplog.text
