@@ -48,7 +48,8 @@ _COMMANDS = {
     "cline noalign stepcounter refstepcounter newlength linespread setstretch enlargethispage includeonly "
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
-    "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment",
+    "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
+    "pdfstringdefDisableCommands",
     ("omo", ""): "documentclass documentstyle usepackage RequirePackage newcounter",
     ("omm", ""): "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin settowidth "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "

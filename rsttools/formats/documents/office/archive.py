@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 import zlib
 from urllib.parse import unquote
@@ -107,7 +108,7 @@ def styled(html: str, style: str) -> str:
     style = style.lower()
     if style in ("code", "source code", "code block", "html preformatted", "preformatted text"):
         return f"<pre>{html}</pre>"
-    if style in ("caption", "image caption", "table caption"):
+    if style in ("caption", "image caption", "table caption", "figurecaption", "tablecaption"):
         return f"<figcaption>{html}</figcaption>"
     if style in ("quote", "intense quote", "block text", "quotations"):
         return f"<blockquote><p>{html}</p></blockquote>"
@@ -117,6 +118,5 @@ def styled(html: str, style: str) -> str:
 def with_notes(html: str, notes: list[str]) -> str:
     """Also joins what a word processor stores run by run, or line by line."""
     html += "<ol>" + "".join(f"<li>{note}</li>" for note in notes) + "</ol>"
-    for tag, between in {"sup": "", "sub": "", "blockquote": "", "pre": "\n"}.items():
-        html = html.replace(f"</{tag}><{tag}>", between)
-    return html
+    html = re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html)
+    return re.sub(r"</pre>\s*<pre>", "\n", html)
