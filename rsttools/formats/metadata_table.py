@@ -55,7 +55,9 @@ class MetadataTable:
         rows = excel.rows if is_excel else csv.rows
         for row, line in map(raised, rows(source, id_column, "--meta-id")):
             id = _normalised(row.pop(str(find_field(id_column, row))))
-            if self.rows.setdefault(id, row) != row:
+            # A workbook's sheets may each add columns.
+            known = self.rows.setdefault(id, {})
+            if any(known.setdefault(column, cell) != cell for column, cell in row.items()):
                 raise source.error(f"an earlier row has the id {id!r} too; give each document one row", line)
 
     def add_to(self, document: Document) -> None:

@@ -145,6 +145,8 @@ HTML = [
     "<template><div>HID</template><p>@</p>",
     "<table><tr><th>@</th><td hidden>HID</td></tr><template><tr><td>HID</td></tr></template></table>",
     '<button role="tab">@</button><button role="tab">@</button><div role="tabpanel" hidden>@</div>',
+    '<button class="collapsible">@</button><div style="display:none">@</div><p style="font-size:0">HID</p>',
+    '<i style="display:block">@</i><i style="display:block">@</i><b style="text-decoration:line-through">HID</b>',
     "<details><summary>@</summary>@</details><svg><title>HID</title><text>@</text></svg>",
 ]
 BOOK = [
@@ -160,11 +162,12 @@ MARKDOWN = [
     "```{tab-item} @\n@\n```",
     '```sh title="@"\n@\n```',
     "!!! @ @ @",
+    "{% comment %}\nHID\n\nHID\n{% endcomment %}\n\n@",
     "::: @ @\n@\n:::",
     "$@/bin:$@ @",
 ]
 LATEX = [
-    r"@ \unknown{@}{@} \hl{@} % HID",
+    r"@ \unknown{@}{@}\other{@} \hl{@} % HID",
     r"\twocolumn[@ @] \section{@}\label{HID} @\footnote{@ \emph{@}}",
     r"\begin{unknown}[title=@,colour=HID]{@} @ \end{unknown}",
     r"\iffalse HID \else @ \fi \begin{comment} HID \end{comment} \sout{HID}",
@@ -179,6 +182,7 @@ RESTRUCTUREDTEXT = [
     "@\n==========",
     ".. py:function:: @(@)\n   :noindex:\n\n   @\n\n   .. unknown:: @\n\n      @",
     ".. code-block:: HID\n   :caption: @\n\n   @",
+    ".. note::\n   :Important: @ @\n\n.. image:: HID\n\n   @\n\n.. _HID:\n   @ @ @",
     ".. HID\n\n@",
     ".. toctree::\n\n   HID\n\n@",
     "+--+\n| @ |\n+---+",

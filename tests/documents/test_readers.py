@@ -58,9 +58,12 @@ def test_cases(name, text):
             "(deprecated since version 2.0)¶Use |x|.¶It [1]¶[1] So.",
         ),
         ("srt", "1\n0:00:01,0 --> 0:00:02,0\nNo.\n2\n0:00:02,0 --> 0:00:03,0\nNo.", "No. No."),
+        ("eml", "To: a\nMIME-Version: 1.0\nDear Ann,\nNote: go.\n\nBob", "Dear Ann,\nNote: go.¶Bob"),
+        ("eml", "Content-Transfer-Encoding: base64\n\nYQ==\nYg==\n-- \nA list", "ab\n--\nA list"),
+        ("html", b'<?xml encoding="latin1"?><p>\xe9, 5 miles<sup>2</sup>', "é, 5 miles^2"),
         ("eml", b"Content-Type: text/plain; charset=ks_c_5601-1987\n\n\x8c\x63", "똠"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_constructs(format, content, text):
     assert read_one(content, format).text.replace("\n\n", "¶") == text

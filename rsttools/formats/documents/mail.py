@@ -1,5 +1,6 @@
 """E-mail: what a mail program shows is the text, and the main headers are metadata."""
 
+import binascii
 import io
 import re
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ MAX_DEPTH = 40
 """Of parts within parts. Quotes that nest deeper stay at this depth."""
 
 _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
+_USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender|received|references)[ \t]*:")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
 _NOT_PROSE = ("calendar", "csv", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard", "watch-html", "xml")
 _HEADERS = ("subject", "from", "to", "cc", "date", "message-id")
@@ -76,9 +78,9 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
     # If not even the line below the headers is empty, a server has padded every line.
     if all(lines):
         lines = [line.rstrip(b" \t") for line in lines]
-    headers = lines[: lines.index(b"")] if b"" in lines else lines
+    headers = _header_lines(lines)
     body = b"\n".join(lines[len(headers) :])
-    message = message_from_bytes(b"\n".join([*_mended(headers), body]))
+    message = message_from_bytes(b"\n".join([*_well_formed(source, headers), b"", body.removeprefix(b"\n")]))
     if not (passages := _shown(source, message, 0)):
         source.warn("this message has no text, so it is skipped", lines_before or None)
         return
@@ -88,16 +90,26 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
     yield _lower_by(with_lines_in(document, "\n" * len(headers) + body.decode(errors="replace")), lines_before)
 
 
-def _mended(headers: list[bytes]) -> Iterator[bytes]:
+def _header_lines(lines: list[bytes]) -> list[bytes]:
+    """Scripts forget the blank line below them, so prose that no usual header follows is the body."""
+    block = lines[: lines.index(b"")] if b"" in lines else lines
+    last_usual = max((index for index, line in enumerate(block) if _USUAL_HEADER.match(line)), default=-1)
+    for index, line in enumerate(block):
+        if index > last_usual and not _HEADER.match(line) and not (index and line[:1].isspace()):
+            return block[:index]
+    return block
+
+
+def _well_formed(source: Source, headers: list[bytes]) -> Iterator[bytes]:
     """The standard library would take a malformed header, and all below it, for the body."""
-    names = [index for index, line in enumerate(headers) if _HEADER.match(line)]
-    is_mime = any(line.lower().startswith((b"mime-version", b"content-")) for line in headers)
-    for index, line in enumerate(headers):
+    for line in headers:
         if _HEADER.match(line):
             name, _, value = line.partition(b":")
             yield name.rstrip() + b":" + value
-        elif line[:1].isspace() or not names or index > names[-1] and not is_mime:
+        elif line[:1].isspace():
             yield line
+        elif not _ENVELOPE.match(line):
+            source.warn(f"a malformed header is left out: {quotation(line.decode(errors='replace'))}")
 
 
 def _metadata(message: "Message") -> dict[str, str]:
@@ -132,24 +144,30 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
         children = [child for child in children if child["content-id"] == part.get_param("start", "")] or children[:1]
     versions = [passages for child in children if (passages := _shown(source, child, depth + 1))]
     if subtype == "alternative" and versions:
-        # Mail programs show the last. A plain one marks its quotes better, unless it is only a stand-in.
-        shown = _words(versions[-1])
-        return next(version for version in versions if len(shown - _words(version)) <= len(shown) // 50)
+        return _best_version(source, versions)
     return [passage for version in versions for passage in version]
 
 
-def _words(passages: list[_Passage]) -> set[str]:
-    return {word for passage in passages for word in re.findall(r"[^\W_]+", passage.document.text.lower())}
+def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passage]:
+    """Mail programs show the last. A plain one marks its quotes better, unless it is only a stand-in."""
+    texts = ["\n".join(passage.document.text for passage in version) for version in versions]
+    shown = _words(texts[-1])
+    best = next(index for index, text in enumerate(texts) if len(shown - _words(text)) <= len(shown) // 50)
+    kept = _words(texts[best])
+    if dropped := [line for text in texts for line in text.split("\n") if _words(line) - kept]:
+        source.warn(f"another version of this message is not read, and also says: {quotation(' '.join(dropped))}")
+    return versions[best]
+
+
+def _words(text: str) -> set[str]:
+    """But for what plain text has in the place of links and pictures."""
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?:https?|mailto|cid|tel):\S+|\[image:.*", "", text.lower())))
 
 
 def _text_part(source: Source, part: "Message") -> list[_Passage]:
     from rsttools.formats.documents.markup.html_tree import decode_html
 
-    # The standard library decodes nothing if this header has a space or a comment after it.
-    if transfer_encoding := str(part["content-transfer-encoding"] or "").split():
-        part.replace_header("content-transfer-encoding", transfer_encoding[0].strip('";'))
-    payload = part.get_payload(decode=True)
-    if not isinstance(payload, bytes) or not payload.strip():
+    if not (payload := _payload(part)).strip():
         return []
     charset, is_html = part.get_content_charset(), part.get_content_subtype() == "html"
     if source.encoding or not charset:
@@ -166,6 +184,28 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
     if source.paragraphs == "auto" and len(texts) > 1:
         source = replace(source, paragraphs="blank")
     return [_Passage(_with_blocks(text_document(source, source.id, text)), depth) for depth, text in texts if text]
+
+
+def _payload(part: "Message") -> bytes:
+    """The standard library is misled by a space after the encoding's name, and stops at base64's first padding."""
+    encoding = "".join(str(part["content-transfer-encoding"] or "").lower().split()[:1]).strip('";')
+    del part["content-transfer-encoding"]
+    if encoding != "base64":
+        part["content-transfer-encoding"] = encoding
+    payload = part.get_payload(decode=True)
+    assert isinstance(payload, bytes)
+    if encoding != "base64":
+        return payload
+    # A mailing list may add a footer of plain text, and a script may leave one above.
+    pieces = []
+    for is_plain, lines in groupby(payload.split(b"\n"), lambda line: bool(re.search(rb"\S \S|^--|^__", line))):
+        text = b"\n".join(lines)
+        if is_plain:
+            pieces.append(b"\n" + text + b"\n")
+        else:
+            for chunk in re.sub(rb"[^A-Za-z0-9+/=]", b"", text).split(b"="):
+                pieces.append(binascii.a2b_base64((chunk[:-1] if len(chunk) % 4 == 1 else chunk) + b"=="))
+    return b"".join(pieces)
 
 
 def _decoded(source: Source, payload: bytes, charset: str) -> str:

@@ -1,5 +1,6 @@
 """Jupyter notebooks: Markdown cells are prose, and code and what it printed are code blocks."""
 
+import json
 import re
 from collections.abc import Iterator
 from html import escape
@@ -12,6 +13,8 @@ from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.markdown import MAX_WITH_IMAGES, without_images
 from rsttools.formats.source import Source
 
+# A plot is only a script or a frame, and its plain form says more.
+_HTML_WITH_TEXT = re.compile(r"\A(?s:(?!.*<(?:script|iframe)).+)|<(?:p|table|h\d|li)\b")
 _IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
 
 
@@ -25,8 +28,10 @@ def read(source: Source) -> Iterator[Document]:
         notebook = json_values.loads(text, nan_as_null=True, on_mending=source.warn)
         pieces = [piece for cell in notebook["cells"] for piece in _pieces(cell)]
         meta = {key: value for key, value in notebook.get("metadata", {}).items() if key in ("title", "authors")}
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise source.error(f"this is no Jupyter notebook of format 4: {error}") from error
+    except ValueError as error:
+        raise source.error(f"this is no Jupyter notebook: {error}") from error
+    except (LookupError, TypeError, AttributeError) as error:
+        raise source.error("its cells are not those of a notebook of format 4; save it again in Jupyter") from error
     parts: list[str] = []
     for kind, content in pieces:
         if kind == "markdown":
@@ -44,7 +49,11 @@ def _pieces(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
         data = output.get("data", {})
         if "evalue" in output:
             yield "code", f"{output.get('ename')}: {output['evalue']}"
-        elif rich := next((kind for kind in ("markdown", "html") if f"text/{kind}" in data), None):
-            yield rich, "".join(data[f"text/{rich}"])
+        elif "text/markdown" in data:
+            yield "markdown", "".join(data["text/markdown"])
+        elif _HTML_WITH_TEXT.search(html := "".join(data.get("text/html", ""))):
+            yield "html", html
+        elif "application/json" in data:
+            yield "code", json.dumps(data["application/json"], ensure_ascii=False)
         else:
             yield "code", "".join(output.get("text") or data.get("text/latex") or data.get("text/plain", ""))

@@ -30,14 +30,17 @@ _TAGS = {
 }
 _NOT_SHOWN = (nodes.comment, nodes.substitution_definition, nodes.decoration, nodes.pending, nodes.meta, nodes.label)
 _DIRECTIVE = re.compile(r"\s*\.\. +(?:\|[^|]*\| +)?([\w:.+-]+?) ?::(.*)")
-_OPTION = re.compile(r":([\w-]+):(?:\s+(.*)|$)")
+_OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
+_SHOWN_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
+_LIST_OPTION = re.compile(r"alt|class.*|.*members|widths?|.*lines|name|align|gutter|margin|padding|(?:start|end)-.*")
+_INDEX_ENTRY = re.compile(r"(?m)^\s*(?:single|pair|triple|see|seealso|module|keyword|object|statement|builtin):.*")
 _ROLE = re.compile(r"(?::([\w:.+-]+):)?`(.*)`(?::([\w:.+-]+):)?", re.DOTALL)
 _CODE = re.compile("code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table")
 _INCLUDING = re.compile(".*include|auto(?!summary).*")
+_WITHOUT_CONTENT = {"toctree", "testsetup", "testcleanup", "raw", "meta", "role"}
 _WITHOUT_TEXT = {
-    *("toctree", "index", "highlight", "module", "currentmodule", "default-domain", "tabularcolumns", "testsetup"),
-    *("testcleanup", "sectionauthor", "moduleauthor", "codeauthor", "image", "role", "default-role", "contents"),
-    *("program", "raw", "meta"),
+    *("index", "highlight", "module", "currentmodule", "default-domain", "tabularcolumns", "sectionauthor"),
+    *("moduleauthor", "codeauthor", "image", "default-role", "contents", "program"),
 }
 _WITHOUT_TITLE = {"only", "ifconfig", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
 _SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
@@ -94,6 +97,10 @@ class _Page:
         if not isinstance(node, nodes.Element):
             self.passages.append(node.astext())
             return escape(node.astext())
+        if isinstance(node, nodes.target) and not node.children:
+            # A label takes the lines that are indented below it for its address.
+            below = node.rawsource.partition("\n")[2]
+            return self.part(dedent(below)) if len(below.split()) > 2 else ""
         if isinstance(node, _NOT_SHOWN) or "contents" in node["classes"]:
             return ""
         if isinstance(node, nodes.system_message):
@@ -181,7 +188,11 @@ class _Page:
             named = options.get("file") or options.get("url") or argument
             self.source.warn(NOT_INCLUDED.format(f"{name} {named}"), line if self._depth == 1 else None)
             argument = argument if "table" in name else ""
-        if name in _WITHOUT_TEXT or "hide" in options:
+        if name in _WITHOUT_CONTENT or "hide" in options:
+            return
+        if name in _WITHOUT_TEXT:
+            # These take no content, so any is text that was indented by mistake.
+            yield f"<pre>{escape(content)}</pre>" if name == "highlight" else self.part(_INDEX_ENTRY.sub("", content))
             return
         is_code = _CODE.search(name) or name == "math"
         if name in VERSION_NOTES:
@@ -197,9 +208,12 @@ class _Page:
         title = f"{argument} {more}".strip()
         # A signature is no markup: `*args` keeps its star.
         yield self.part(title) if "`" in title or name in VERSION_NOTES else f"<div>{escape(title)}</div>"
-        for key in ("caption", "title", "header", "synopsis", "type", "value", "default"):
-            if key in options:
-                yield f"<figcaption>{escape(options[key])}</figcaption>"
+        for key, value in options.items():
+            if key in _SHOWN_OPTIONS:
+                yield f"<figcaption>{escape(value)}</figcaption>"
+            elif " " in value and not _LIST_OPTION.fullmatch(key) or not key.islower() or " " in key:
+                # A field that lacks the blank line above it.
+                yield self.part(f":{key}: {value}")
         if is_code:
             tag = FORMULA if name == "math" else "pre"
             yield f"<{tag}>{escape(content)}</{tag}>"

@@ -27,7 +27,7 @@ _RULE_TRIM = re.compile(r"\s*(?:\[[^\]]*\])?(?:\([lr]*\))?")
 _ENDS_A_NAME = re.compile(r"\{\}|\\ |\\xspace|[~.,;:)'-]")
 _IN_A_SENTENCE = re.compile(r"\s[a-z(]")
 _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
-_SHORTEST_PREAMBLE_PROSE = 5
+_SHORTEST_PREAMBLE_PROSE = 3
 _MOST_NAMED = 10
 
 
@@ -235,7 +235,9 @@ class _Typesetter:
                 argument = title_in("".join(argument))
             if argument:
                 kept += ["{", *argument, "}", between]
-        tokens.put_back(kept[:-1] if between == " " else kept)
+        if between == " " and not re.match(r"\\[A-Za-z]+\{", tokens.ahead(2)):
+            del kept[-1:]
+        tokens.put_back(kept)
         return bool(count)
 
     def _theorem(self, title: Sequence[str]) -> None:

@@ -16,8 +16,11 @@ _COMMANDS = {
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
     ("somo", "<@author><hr>#3<hr></@>"): "author",
     ("om", "<@date><hr>#2<hr></@>"): "date",
-    ("om", "<@front><hr>#2<hr></@>"): "subtitle affiliation affil address institute email ead keywords dedication",
-    ("om", "<@note>#2</@>"): "footnote footnotetext thanks endnote marginpar sidenote tablefootnote",
+    (
+        "om",
+        "<@front><hr>#2<hr></@>",
+    ): "abstract subtitle affiliation affil address institute email ead keywords dedication",
+    ("om", "<@note>#2</@>"): "footnote footnotetext thanks endnote marginpar sidenote tablefootnote note",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
     ("smom", "<figcaption>#4</figcaption>"): "captionof",
     ("om", "<hr>#1<hr>#2"): "subfigure subfloat",
@@ -49,7 +52,7 @@ _COMMANDS = {
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
     "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
-    "pdfstringdefDisableCommands",
+    "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel",
     ("omo", ""): "documentclass documentstyle usepackage RequirePackage newcounter",
     ("omm", ""): "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin settowidth "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
@@ -99,10 +102,22 @@ ENVIRONMENTS = {
     for (parameters, opening, closing), names in _ENVIRONMENTS.items()
     for name in names.split()
 }
-_OPENS_A_BLOCK = re.compile(f"{HTML}<(?:h\\d|li|p|figcaption|@title|@author|@note)>")
+_OPENS_A_BLOCK = re.compile(f"{HTML}<(?:h\\d|li|p|figcaption|@title|@author)>")
 STRUCTURE = {
     *(name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".join(macro.body))),
-    *("\\begin", "\\end", "\\par", "\\maketitle", "\\cite", "\\ref", "\\label", "\\\\"),
+    *(
+        "\\begin",
+        "\\end",
+        "\\par",
+        "\\maketitle",
+        "\\footnote",
+        "\\thanks",
+        "\\abstract",
+        "\\cite",
+        "\\ref",
+        "\\label",
+        "\\\\",
+    ),
 }
 """A file that redefines one of these changes only its looks."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ MAX_ELEMENT_DEPTH = 250
 # Old pages leave a `<font>` open on every line.
 _FORMATTING = re.compile(r"</?(?:b|big|em|font|i|small|span|strong|u)(?=[\s>])", re.IGNORECASE)
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noscript")
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?![Uu][Tt][Ff])([\w-]+)""")
 _XHTML = re.compile(r"\s*<\?xml\b")
 # In HTML, XHTML's way to write an empty element would make the rest of the page its content.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:-]*+)([^<>]*)/>", re.IGNORECASE)
@@ -45,8 +47,11 @@ def decode_html(source: Source, content: bytes) -> str:
     if not source.encoding:
         page = turbohtml.parse(content, positions=False)
         label = page.encoding if page.encoding_confidence == "certain" else "utf-8"
-        if "\ufffd" not in (text := decode_as_labelled(content, str(label))):
-            return text.removeprefix("\ufeff")
+        if label == "utf-8" and (declared := _XML_ENCODING.match(content)):
+            label = declared[1].decode()
+        with suppress(LookupError):
+            if "\ufffd" not in (text := decode_as_labelled(content, str(label))):
+                return text.removeprefix("\ufeff")
     return source.decoded(content).removeprefix("\ufeff")
 
 

@@ -24,12 +24,14 @@ _TEX_DELIMITERS = re.compile(r"\s*(?:\\[(\[]|\{\\(?:display|text)style)(.*)(?:\\
 _MATHML = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}", "mroot": "{}^(1/{})"}
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°]+|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
-_BASE = re.compile(r"(?:[\d)]|(?<![^\W\d])[^\W\d]{1,2})$")
+_BASE = re.compile(
+    r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
+)
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 
 
 def spell_out(root: Element) -> None:
-    for element in list(root.iter("del", "s", "strike")):
+    for element in root.xpath("//del | //s | //strike | //*[contains(@style, 'line-through')]"):
         _replace(element, "")
     _spell_out_formulae(root)
     for picture in list(root.iter("svg")):
@@ -84,7 +86,7 @@ def superscript(text: str, before: str, is_link: bool = False) -> str:
     """Raised text as a power or a note's mark. `before` is the text that it follows."""
     if _ON_THE_LINE.fullmatch(text):
         return text
-    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before[-3:])
+    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before[-9:])
     return f"[{text}]" if is_note else f"^{grouped(text)}"
 
 

@@ -5,23 +5,26 @@ from functools import cached_property
 
 from lxml.etree import _Element as Element
 
-SCRIPTS, MENUS = "scripts", "menus and footers"
+SCRIPTS, MENUS, HIDDEN, FRAMES = "scripts", "menus and footers", "hidden text", "frames"
 UNSEEN = "unseen"
 """Needs no note, since nobody would look for it in the text."""
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _BY_TAG = {
     **dict.fromkeys(["script", "style", "noscript"], SCRIPTS),
-    **dict.fromkeys(["title", "template", "svg", "canvas", "video", "audio", "iframe", "noembed", "noframes"], UNSEEN),
+    **dict.fromkeys(["title", "template", "svg", "canvas", "video", "audio", "noembed", "noframes"], UNSEEN),
     **dict.fromkeys(["select", "textarea", "datalist", "rt", "rp", "annotation", "annotation-xml"], UNSEEN),
+    **dict.fromkeys(["iframe", "frame"], FRAMES),
     "nav": MENUS,
 }
 
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|contents|(?<![a-z])(toc|skip)")
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
+_LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_SHRUNK_STYLE = re.compile(r"(?<![\w-])(?:font-size|opacity|max-height)\s*:\s*0(?![.\d])", re.IGNORECASE)
 _HIDDEN_CLASSES = {
     "sr-only",
     "visually-hidden",
@@ -47,7 +50,9 @@ class MainText:
         self._root = root
         self._is_whole_page = is_whole_page
         self._tops: set[Element] = set()
-        self._folded = {id for ids in root.xpath("//@aria-controls") for id in str(ids).split()}
+        controls = root.xpath("//@aria-controls | //@onclick | //@data-target | //@data-bs-target | //@data-tab")
+        self._folded = {id for control in controls for id in re.findall(r"[\w:-]+", str(control))}
+        """The ids of what a click may show."""
         if is_whole_page:
             mains = (found for found in root.iter("*") if found.tag == "main" or found.get("role") == "main")
             self._tops = {main for main in mains if self._lengths[main][0] and not self._is_hidden(main)}
@@ -72,7 +77,7 @@ class MainText:
         if reason := _BY_TAG.get(str(element.tag)):
             return reason
         if self._is_hidden(element):
-            return UNSEEN
+            return HIDDEN if self._is_whole_page and self._lengths[element][0] > _LONGEST_LABEL else UNSEEN
         if in_wrapper or self._is_whole_page and self._is_surrounding(element):
             return MENUS if self._lengths[element][0] else UNSEEN
         return None
@@ -88,18 +93,19 @@ class MainText:
             return True
         if role == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split()):
             return bool(_PAGE_NUMBER.fullmatch("".join(map(str, element.itertext()))))
-        is_marked = element.get("hidden") not in (None, "until-found")
+        if element.get("hidden") not in (None, "until-found") or _is_hidden_by_style(element):
+            return not is_fold and not _follows_a_switch(element)
         return (
-            (not is_fold and (is_marked or bool(_HIDDEN_STYLE.search(element.get("style", "")))))
-            or (element.tag == "dialog" and element.get("open") is None)
-            or not _HIDDEN_CLASSES.isdisjoint(classes.split())
+            element.tag == "dialog" and element.get("open") is None or not _HIDDEN_CLASSES.isdisjoint(classes.split())
         )
 
     def _is_prose(self, element: Element) -> bool:
         """Not every page puts all of its text in its main element."""
         if self._is_mostly_links(element):
             return False
-        if element.tag != "article" and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
+        length, linked = self._lengths[element]
+        is_plain = element.tag == "article" or length > _LONGEST_LABEL and not linked
+        if not is_plain and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
             return False
         return not any(
             part.tag in _BY_TAG or self._is_hidden(part) or self._is_surrounding(part)
@@ -167,5 +173,26 @@ def _title_above(root: Element, mains: set[Element]) -> list[Element]:
     return title
 
 
-def is_tab_label(element: Element) -> bool:
+def _is_hidden_by_style(element: Element) -> bool:
+    """No size or no opacity hides only an element's own text, and may be how an animation starts."""
+    style = element.get("style", "")
+    is_shrunk = not len(element) and _SHRUNK_STYLE.search(style) and not re.search("transform|transition", style)
+    return bool(is_shrunk or _HIDDEN_STYLE.search(style))
+
+
+def _follows_a_switch(element: Element) -> bool:
+    """As the answer does in a list of questions."""
+    before = next((one for one in element.itersiblings(preceding=True) if one.tag != "comment"), None)
+    if before is None or element.tag == "span":
+        return False
+    is_named = before.tag in ("button", "a", "dt", *HEADINGS) and _FOLD_NAME.search(before.get("class", ""))
+    return bool(is_named or before.get("onclick") or before.get("aria-expanded"))
+
+
+def stands_alone(element: Element) -> bool:
+    """Whether it is the label of a tab or a fold, or is styled as a block."""
+    if element.tag == "button":
+        return next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
+    if re.search(r"display\s*:\s*(?:block|list-item)", element.get("style", "")):
+        return True
     return element.get("role") == "tab" or element.tag == "label" and "tab" in element.get("for", "").lower()

@@ -27,6 +27,8 @@ PARAGRAPH_END = "<wbr><hr>"
 """These tags end a paragraph without taking a line."""
 
 _MOST_MENDINGS = 6
+_LONGEST_COMMENT = 500
+"""In lines."""
 _TAB = re.compile(r'===[+!]* (?=".*"$)')
 _INLINE_FORMULA = re.compile(
     r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
@@ -34,6 +36,7 @@ _INLINE_FORMULA = re.compile(
 )
 _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
+_COMMENT_START, _COMMENT_END = (re.compile(rf"\{{%-?\s*{name}\s*-?%\}}") for name in ("comment", "endcomment"))
 _INCLUDE = re.compile(
     r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
     r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]",
@@ -135,10 +138,21 @@ def _without_includes(source: Source, text: str, line: int) -> str:
     return _INCLUDE.sub(dropped, text)
 
 
+def _as_html_comment(lines: list[str], first: int) -> None:
+    """Jekyll's comment, which starts on this line."""
+    for last in range(first, min(first + _LONGEST_COMMENT, len(lines))):
+        if _COMMENT_END.search(lines[last]):
+            lines[first] = _COMMENT_START.sub("<!--", lines[first])
+            lines[last] = _COMMENT_END.sub("-->", lines[last])
+            break
+
+
 def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) -> None:
     if token.type == "paragraph_open":
         for number in range(first, end):
             lines[number] = _TAB.sub("!!! tab ", _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", lines[number]))
+            if "`" not in lines[number] and _COMMENT_START.search(lines[number]):
+                _as_html_comment(lines, number)
     elif token.type == "admonition_open":
         margin, marker, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])

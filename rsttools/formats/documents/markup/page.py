@@ -13,7 +13,7 @@ from rsttools.core.document import BlockKind, Document
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, numeral, spell_out
-from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, is_tab_label
+from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, stands_alone
 from rsttools.formats.source import Source
 
 log = logging.getLogger(__name__)
@@ -58,8 +58,9 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     if not document.text:
         log.warning("%s: it has no text%s", source.name, f" besides its {left_out}" if left_out else "")
         return
-    if left_out:
-        source.note_once("markup", f"only the main text is read, here and in later inputs; left out: {left_out}")
+    if news := ", ".join(sorted(walker.left_out - {UNSEEN} - source.noted)):
+        source.warn(f"only the main text is read, here and in later inputs; left out: {news}")
+        source.noted.update(walker.left_out)
     yield document
 
 
@@ -152,7 +153,7 @@ class _Walker:
         if parent.is_left_out:
             self.open.append(parent)
             return
-        if self._parts_paragraphs(tag) or is_tab_label(element):
+        if self._parts_paragraphs(element):
             builder.end_paragraph()
         if reason := self.main_text.why_left_out(element, parent.is_wrapper):
             self.left_out.add(reason)
@@ -173,14 +174,14 @@ class _Walker:
             builder.open(_CONTAINERS[tag])
         elif tag in HEADINGS:
             builder.heading_level = int(tag[1])
-        elif tag == "br" or tag == "div" and builder.heading_level:
+        elif tag == "br" or builder.heading_level and (tag == "div" or stands_alone(element)):
             builder.break_line()
 
     def _end(self, element: Element) -> None:
         ended, builder, tag = self.open.pop(), self.builder, str(element.tag)
         if ended.is_left_out:
             return
-        if self._parts_paragraphs(tag) or is_tab_label(element):
+        if self._parts_paragraphs(element):
             builder.end_paragraph()
         if tag in HEADINGS:
             builder.heading_level = None
@@ -193,8 +194,10 @@ class _Walker:
     def _holds_prose(self, element: Element) -> bool:
         return self.main_text.is_wrapper(element) or element.tag == "table" and self.main_text.is_for_layout(element)
 
-    def _parts_paragraphs(self, tag: str) -> bool:
-        return tag in _BLOCK_TAGS and not (tag == "div" and self.builder.heading_level)
+    def _parts_paragraphs(self, element: Element) -> bool:
+        if self.builder.heading_level:
+            return element.tag in _BLOCK_TAGS and element.tag != "div"
+        return element.tag in _BLOCK_TAGS or stands_alone(element)
 
 
 def _number(element: Element, attribute: str, default: int) -> int:

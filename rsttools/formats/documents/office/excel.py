@@ -20,6 +20,7 @@ from rsttools.formats.documents.records import (
 )
 from rsttools.formats.source import Source
 
+_UNSAVED_FORMULA = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _MOST_ROWS = 1_048_576
 
 
@@ -35,12 +36,14 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
 
     archive = Archive(source)
     # The library believes the sizes that the archive states.
-    for name in archive.members:
-        archive.read(name)
+    if [name for name in archive.members if _UNSAVED_FORMULA.search(archive.read(name))]:
+        source.warn("some formulae have no saved value, so their cells are empty; open and save it in a spreadsheet")
     passed_over: list[tuple[str, list[str]]] = []
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(archive.content), read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(
+                io.BytesIO(archive.content), read_only=True, data_only=True, keep_links=False, rich_text=True
+            )
         sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         has_had_header = False
         for sheet in sheets:
@@ -88,7 +91,9 @@ def _shown(cell: Any) -> str:
     from openpyxl.utils.escape import unescape
 
     value = cell.value
-    if value is None:
+    if isinstance(value, list):
+        value = "".join(str(run) for run in value if isinstance(run, str) or not run.font.strike)
+    elif value is None or cell.font.strike:
         return ""
     if isinstance(value, bool):
         return str(value).upper()

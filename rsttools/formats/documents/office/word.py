@@ -25,6 +25,7 @@ _NOT_SHOWN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 # A table of contents is a menu of the headings, with their page numbers.
 _FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
+_BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+\s+(.*)")
 _MOST_OPEN_FIELDS = 100
 _NOTE_KINDS = ("footnote", "endnote")
 
@@ -168,6 +169,11 @@ class _Word:
                 "<tr>" + f"<{tag}>" * min(whole_number(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0), 63)
             )
             for cell in self._within(row, "tc"):
+                # Word shows nothing of a cell that is merged into the one above it.
+                merge = cell.find("{*}tcPr/{*}vMerge")
+                if merge is not None and attribute(merge, "val") != "restart":
+                    self._leave_out(cell)
+                    del cell[1:]
                 columns = whole_number(attribute(cell.find("{*}tcPr/{*}gridSpan"), "val"), 1)
                 parts.append(f'<{tag} colspan="{columns}">{self.blocks(cell)}</{tag}>')
         return f"<table>{''.join(parts)}</table>"
@@ -229,8 +235,10 @@ class _Word:
             return _form_field(element)
         if self._fields:
             code, shown = self._fields.pop()
-            if kind != "end":
-                self._fields.append(((code + (element.text or ""))[:100], shown or kind == "separate"))
+            if kind == "end" and (button := _BUTTON.match(code)):
+                self._boxes.append(f"<p>{escape(button[1])}</p>")
+            elif kind != "end":
+                self._fields.append(((code + (element.text or ""))[:300], shown or kind == "separate"))
         while self._in_fields and not self._fields:
             self._leave_out(self._in_fields.pop())
         return ""
