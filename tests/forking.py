@@ -11,7 +11,7 @@ from subprocess import CompletedProcess
 
 def call(command, *, cwd, stdin="", status=0, killed_at=None):
     """`killed_at` counts the files that the command renames or deletes. A `status` of None allows any."""
-    name, *arguments = command.split()
+    name, *arguments = command.split() if isinstance(command, str) else map(str, command)
     main = import_module(f"rsttools.cli.{name.removeprefix('rst-')}").main
     with (
         tempfile.TemporaryFile("w+") as given,

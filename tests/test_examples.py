@@ -30,7 +30,7 @@ def check(event, arguments):
         return
     with open(os.path.join(os.path.dirname(__file__), "hosts"), "a") as hosts:
         print(host, file=hosts)
-    if host not in ("127.0.0.1", "::1"):
+    if host != "127.0.0.1":
         raise RuntimeError(f"{event} {host!r}")
 sys.addaudithook(check)
 """
@@ -67,7 +67,7 @@ def test_the_parallel_job_parses_every_text(texts, tmp_path):
 def test_the_dask_job_outlives_a_worker_and_a_rerun_does_what_has_changed(tmp_path):
     records, trees = tmp_path / "records", tmp_path / "trees"
     (records / "sub").mkdir(parents=True)
-    names = ["a", "b", "c", "d", "sub/a"]
+    names = ["a", "b", "c", "sub/a"]
     for name in names:
         (records / f"{name}.jsonl").write_text(json.dumps({"id": name, "text": TEXT}) + "\n")
     (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY)
@@ -87,12 +87,13 @@ def test_the_dask_job_outlives_a_worker_and_a_rerun_does_what_has_changed(tmp_pa
     corrected = (trees / "b.jsonl.json").read_text() + "\n"
     (trees / "b.jsonl.json").write_text(corrected)
     (records / "c.jsonl").unlink()
-    written = (trees / "d.jsonl.json").stat().st_mtime_ns
+    written = (trees / "sub/a.jsonl.json").stat().st_mtime_ns
     errors = run(*command, "--delete-stale", status=1, PYTHONPATH=tmp_path).stderr
     assert "a.jsonl" in errors and "b.jsonl.json: somebody has changed it" in errors
-    assert [tree.id for tree in rsttools.read(trees)] == ["new", "b", "d", "sub/a"]
-    assert (trees / "b.jsonl.json").read_text() == corrected and (trees / "d.jsonl.json").stat().st_mtime_ns == written
-    assert set((tmp_path / "hosts").read_text().split()) - {"::1"} == {"127.0.0.1"}
+    assert [tree.id for tree in rsttools.read(trees)] == ["new", "b", "sub/a"]
+    assert (trees / "b.jsonl.json").read_text() == corrected
+    assert (trees / "sub/a.jsonl.json").stat().st_mtime_ns == written
+    assert set((tmp_path / "hosts").read_text().split()) == {"127.0.0.1"}
 
 
 def test_the_web_service(monkeypatch):

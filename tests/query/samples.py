@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 
 from rsttools.core.document import Document
-from tests.support import document
+from tests.forking import call
+from tests.support import ROOT, document
 
 EDUS = [
     "Although it rained,",
@@ -27,6 +28,10 @@ BRACKETS = """(NS:evaluation-comment
 def game(id="game", **meta):
     """Two paragraphs; the second starts at `Fans`."""
     return replace(Document.from_edus(id, EDUS, {7}).with_tree(document(BRACKETS).tree), meta=meta)
+
+
+def run(*command, **options):
+    return call(command, cwd=ROOT, **options)
 
 
 def json_lines(text):

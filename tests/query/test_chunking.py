@@ -14,9 +14,9 @@ from rsttools import Document
 from rsttools.core.document import Block, Boundary
 from rsttools.query.chunking import cuts as chunking
 from rsttools.query.edu_places import count_words
-from tests.query.samples import game, json_lines
+from tests.query.samples import game, json_lines, run
 from tests.strategies import documents
-from tests.support import document, read_one, run
+from tests.support import document, read_one
 
 
 def texts(source, limit):

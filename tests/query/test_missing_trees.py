@@ -5,8 +5,8 @@ import pytest
 import rsttools
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.format import Layer
-from tests.query.samples import game, json_lines
-from tests.support import CASES, read_items, run
+from tests.query.samples import game, json_lines, run
+from tests.support import CASES, read_items
 
 pytestmark = pytest.mark.slow
 

@@ -7,9 +7,9 @@ from rsttools import ConfigError, Document
 from rsttools.core.document import Block, Boundary
 from rsttools.core.tree import SPAN, fault
 from rsttools.query.pruning import text_with_gaps
-from tests.query.samples import EDUS, game
+from tests.query.samples import EDUS, game, run
 from tests.strategies import documents
-from tests.support import CORPORA, document, needs_corpora, outline, read_one, run, shape, visible
+from tests.support import CORPORA, document, needs_corpora, outline, read_one, shape, visible
 
 
 def kept(**limits):

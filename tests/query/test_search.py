@@ -8,9 +8,9 @@ from hypothesis import given, settings
 import rsttools
 from rsttools import ConfigError, DataError, Document
 from rsttools.core.authors import MODEL, Author
-from tests.query.samples import game
+from tests.query.samples import game, run
 from tests.strategies import documents
-from tests.support import CASES, CORPORA, document, needs_corpora, read_items, read_one, run, shape
+from tests.support import CASES, CORPORA, document, needs_corpora, read_items, read_one, shape
 
 
 def spans(*arguments, source=None, **conditions):
