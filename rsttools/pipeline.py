@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from rsttools.core.admission import as_document, is_blank_cell
 from rsttools.core.alignment import laid_over
+from rsttools.core.arguments import as_document, is_blank_cell
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, ModelError, raised

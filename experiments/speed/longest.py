@@ -8,7 +8,7 @@ import click
 from experiments.speed.timing import PARAGRAPH, cost_of, publish, typical_cost
 from rsttools import api
 from rsttools.cli.command import command
-from rsttools.core.admission import MAX_CHARACTERS
+from rsttools.core.arguments import MAX_CHARACTERS
 
 
 @command("limits-longest")

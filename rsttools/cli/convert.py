@@ -2,7 +2,7 @@ import click
 
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.streams import run_filter
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.query.conversion import Converter

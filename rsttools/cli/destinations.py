@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from rsttools.cli.ends import Output
+from rsttools.cli.input_output import Output
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import FileIdentity, file_identity

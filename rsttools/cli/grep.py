@@ -8,7 +8,7 @@ import click
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.conditions import condition_options
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.missing_trees import parsing_if_none_has_a_tree
 from rsttools.cli.streams import for_each_document, run_filter, run_parts
 from rsttools.core.document import Document

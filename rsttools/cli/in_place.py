@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from rsttools.cli.destinations import Destination, Job
-from rsttools.cli.ends import Output
+from rsttools.cli.input_output import Output
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed
 from rsttools.core.files import FileIdentity, file_identity, write_atomically

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.streams import Analyse, Files, Item
 from rsttools.core.document import Document
 from rsttools.formats.catalog import FORMATS

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.sharing import served_pipeline
 from rsttools.core.errors import ConfigError
 from rsttools.core.paragraphs import PARAGRAPH_RULES

@@ -13,8 +13,8 @@ import click
 
 from rsttools.cli.command import log
 from rsttools.cli.destinations import Destination, Job
-from rsttools.cli.ends import Input, Output, Writer
 from rsttools.cli.in_place import InPlace
+from rsttools.cli.input_output import Input, Output, Writer
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed
 from rsttools.core.excerpt_ids import EXCERPT_ID

@@ -6,7 +6,7 @@ import click
 
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.sharing import ask_next_filter, working_for_earlier_filters
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document

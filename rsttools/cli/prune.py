@@ -5,7 +5,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import command
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.missing_trees import parse_missing_trees
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document

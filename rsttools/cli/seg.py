@@ -2,7 +2,7 @@ from functools import partial
 
 from rsttools.cli import options, tree_options
 from rsttools.cli.command import command
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.sharing import ask_next_filter
 from rsttools.cli.streams import run_filter
 from rsttools.pipeline import Pipeline

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
-from rsttools.cli.ends import STDOUT, Input
+from rsttools.cli.input_output import STDOUT, Input
 from rsttools.core.analysis import HeadName
 from rsttools.formats.folders import STDIN
 from rsttools.pipeline import Pipeline

@@ -10,7 +10,7 @@ from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.conditions import condition_options
 from rsttools.cli.destinations import refuse_to_replace
-from rsttools.cli.ends import Input
+from rsttools.cli.input_output import Input
 from rsttools.cli.missing_trees import parsing_if_none_has_a_tree
 from rsttools.cli.streams import Analyse, Item, for_each_document
 from rsttools.core.document import Document

@@ -12,7 +12,7 @@ import click
 
 from rsttools.cli.command import BAD_DATA, log
 from rsttools.cli.destinations import Destination, Job, Stdout
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, RstError, raised, unforeseen
 from rsttools.core.progress_bar import with_progress_bar

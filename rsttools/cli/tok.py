@@ -1,6 +1,6 @@
 from rsttools.cli import options
 from rsttools.cli.command import command
-from rsttools.cli.ends import Input, Output
+from rsttools.cli.input_output import Input, Output
 from rsttools.cli.streams import run_filter
 from rsttools.pipeline import Pipeline
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import click
 
-from rsttools.cli.ends import Output
+from rsttools.cli.input_output import Output
 from rsttools.cli.options import is_default
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.trees.relation_lists import read_relation_lists

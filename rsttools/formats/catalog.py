@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from rsttools.formats.documents.office import excel
     from rsttools.formats.documents.pdf import reader as pdf
     from rsttools.formats.native import json, json_writer
-    from rsttools.formats.other_parsers import dplp, feng_hirst, hilda, rstfinder, stagedp
+    from rsttools.formats.other_parsers import dplp, nested
     from rsttools.formats.tokens import conllu, edus, tok
     from rsttools.formats.trees import brackets, dis, rels, rels_writer, rs3, rs3_writer, rsd, scidtb
     from rsttools.render import doubts, tables, terminal
@@ -53,8 +53,7 @@ else:
     notebook, parquet, subtitles, text = _deferred("formats.documents", "notebook parquet subtitles text")
     excel, pdf, pdftext = _deferred("formats.documents", "office.excel pdf.reader pdftext")
     json, json_writer = _deferred("formats.native", "json json_writer")
-    dplp, feng_hirst, hilda = _deferred("formats.other_parsers", "dplp feng_hirst hilda")
-    rstfinder, stagedp = _deferred("formats.other_parsers", "rstfinder stagedp")
+    dplp, nested = _deferred("formats.other_parsers", "dplp nested")
     conllu, edus, tok = _deferred("formats.tokens", "conllu edus tok")
     brackets, dis, rels, rels_writer = _deferred("formats.trees", "brackets dis rels rels_writer")
     rs3, rs3_writer, rsd, scidtb = _deferred("formats.trees", "rs3 rs3_writer rsd scidtb")
@@ -103,21 +102,23 @@ _ANALYSES = [
         signature=r"0\t1\t(?:[^\t\n]*\t){7}\d+\s|\(\(\d+, *\d+\), *u?'(?:Nucleus|Satellite)',",
         companions=("brackets",),
     ),
-    Format("stagedp", ("stagedp",), _TREE, read=stagedp.read, signature=r"\(\s*(?:[NS]{2}-\S+\s+\(|EDU\s+_!<[PS]>_)"),
+    Format(
+        "stagedp", ("stagedp",), _TREE, read=nested.read_stagedp, signature=r"\(\s*(?:[NS]{2}-\S+\s+\(|EDU\s+_!<[PS]>_)"
+    ),
     Format(
         "feng-hirst",
         ("feng-hirst", "tree"),
         _TREE,
-        read=feng_hirst.read,
+        read=nested.read_feng_hirst,
         signature=r"\(\s*[^\s()\[]+\[[NS]\]\[[NS]\]\s",
         view_signature=rb"\A(?:# newdoc[^\n]*\n)?\[1[-\]]",
     ),
-    Format("hilda", ("hilda",), _TREE, read=hilda.read, signature=r"ParseTree\(\s*u?['\"]"),
+    Format("hilda", ("hilda",), _TREE, read=nested.read_hilda, signature=r"ParseTree\(\s*u?['\"]"),
     Format(
         "rstfinder",
         ("rstfinder", "hs2015"),
         _TREE,
-        read=rstfinder.read,
+        read=json.read,
         signature=r'\{\s*(?:"doc_id"\s*:\s*"[^"\n]*"\s*,\s*)?"(?:edu_tokens|scored_rst_trees)"\s*:',
     ),
     Format(

@@ -6,11 +6,11 @@ from typing import IO, Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
+from rsttools.core.json_values import LONE_SURROGATE
 from rsttools.core.work import why_unfinished
 from rsttools.formats.format import Format, Layer
 from rsttools.formats.newdoc import header
 from rsttools.render.text import showable
-from rsttools.text.characters import LONE_SURROGATE
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, get_args
 
-from rsttools.core.admission import as_document
 from rsttools.core.analysis import EXPECTED_TREE, GREEDY, Analysis, Question, Request, Search
+from rsttools.core.arguments import as_document
 from rsttools.core.authors import MODEL
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ConfigError, DataError, ModelError, RstError

@@ -13,7 +13,6 @@ INVISIBLE = (
 _VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
 # Joiners and variation selectors belong to the spelling of Persian words and of emoji, unless they follow nothing.
 _NO_PART_OF_SPELLING = re.compile(rf"^[\s{INVISIBLE}]+|(?![\u200c\u200d\ufe00-\ufe0f])[{INVISIBLE}]|\s[\s{INVISIBLE}]+")
-LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def is_visible(text: str) -> bool:

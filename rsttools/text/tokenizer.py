@@ -28,7 +28,8 @@ from rsttools.core.document import (
     cut_at,
 )
 from rsttools.core.errors import ModelError
-from rsttools.text.characters import LONE_SURROGATE, is_visible
+from rsttools.core.json_values import LONE_SURROGATE
+from rsttools.text.characters import is_visible
 from rsttools.text.clean_copy import CONTROLS, clean_copy
 from rsttools.text.japanese import SplitToken, split_at_japanese_marks
 from rsttools.text.spacing import is_tokenized

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
+from rsttools.core import json_values
 from rsttools.core.document import Document
-from rsttools.formats import json_values
 from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.markdown import MAX_WITH_IMAGES, without_images

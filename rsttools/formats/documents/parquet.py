@@ -6,8 +6,8 @@ from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
+from rsttools.core.json_values import writable
 from rsttools.formats.documents.records import Records
-from rsttools.formats.json_values import writable
 from rsttools.formats.source import Source
 
 MAX_PARQUET = 1_000_000_000

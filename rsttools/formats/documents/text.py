@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rsttools.core.admission import MAX_CHARACTERS
+from rsttools.core.arguments import MAX_CHARACTERS
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import close_call, paragraph_starts
 from rsttools.core.positions import own_line_starts

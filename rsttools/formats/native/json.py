@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from rsttools.core import schema
+from rsttools.core import json_values, schema
 from rsttools.core.authors import Author
 from rsttools.core.blocks import nested
 from rsttools.core.dependencies import with_dependencies
@@ -24,7 +24,6 @@ from rsttools.core.document import (
 )
 from rsttools.core.errors import DataError
 from rsttools.core.tree import UNATTACHED, Dependency, Node, fault, parent_of
-from rsttools.formats import json_values
 from rsttools.formats.documents.records import Records
 from rsttools.formats.native.json_records import (
     FORMAT_VERSION,

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from rsttools.core import json_values
 from rsttools.core.authors import Author
 from rsttools.core.document import Document, Offsets, SecondaryEdge, Signal
 from rsttools.core.tree import SPAN, Node, parts_of
-from rsttools.formats import json_values
 from rsttools.formats.native.json_records import (
     BlockRecord,
     DependencyRecord,

@@ -1,7 +1,9 @@
-"""What other parsers' nested trees share. They are scanned as text, never evaluated, and at any depth."""
+"""Other parsers' nested trees. They are scanned as text, never evaluated, and at any depth."""
 
+import codecs
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rsttools.core.document import Document
@@ -9,13 +11,23 @@ from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node, fault, parent_of
 from rsttools.formats.source import Source
 
-MAX_CHARACTERS = 100_000_000
-
 _PENN_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _PENN_ESCAPE = re.compile("|".join(_PENN_ESCAPES))
 _LABEL = re.compile(r"(?P<before>[NS]{2,})-(?P<name>\S.*)|(?P<relation>[^\s\[][^\[]*)(?P<after>(?:\[[NS]\]){2,})")
 _LAYOUT_MARK = re.compile(r"<[sSpP]>")
 _PARAGRAPH_MARK = re.compile(r"<[pP]>")
+_FENG_HIRST = re.compile(
+    r"\s*(?:_!(?P<leaf>.*?)!_(?=\s*(?:[()]|_!|\Z))|\(\s*(?P<open>[^\s()]+)|(?P<close>\)))", re.DOTALL
+)
+_STAGEDP = re.compile(
+    r"\s*(?:\(\s*EDU\s+_!(?P<leaf>.*?)(?:!_|_!)\s*\)|\(\s*(?P<open>(?!EDU\s)[^\s()]+)|(?P<close>\)))", re.DOTALL
+)
+_HILDA = re.compile(
+    r"""[\s,]*(?:(?:Parse)?Tree\(\s*u?['"](?P<open>[^'"]*)['"]\s*,\s*\["""
+    r"""|(?P<leaf>u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"))"""
+    r"""|(?P<close>\]\s*\)))"""
+)
+_ESCAPE = re.compile(r"""(?:\\x[0-9a-f]{2})+|\\u[0-9a-f]{4}|\\U[0-9a-f]{8}|\\[nrt\\'"]""")
 
 
 @dataclass
@@ -25,7 +37,7 @@ class Branch:
 
 
 def whole_text(source: Source) -> str:
-    return source.text(MAX_CHARACTERS).replace("\r\n", "\n").replace("\r", "\n")
+    return source.text().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def unescaped(words: str) -> str:
@@ -79,7 +91,37 @@ def next_tree(
     return open_branches[0].children[0], leaves, position
 
 
-def read_trees(
+def read_feng_hirst(source: Source) -> Iterator[Document | DataError]:
+    """`(Explanation[N][S] _!We left!_ _!because it snowed . <P>!_)`"""
+    return _read_trees(source, "Feng-Hirst", _FENG_HIRST)
+
+
+def read_stagedp(source: Source) -> Iterator[Document | DataError]:
+    """`(NS-Explanation (EDU _!<P>_<S>_We_left!_) (EDU _!because_it_snowed_.!_))`"""
+    return _read_trees(source, "StageDP", _STAGEDP, lambda leaf: leaf.replace("_", " "), marks_lead=True)
+
+
+def read_hilda(source: Source) -> Iterator[Document | DataError]:
+    """As Python printed them: `ParseTree('Explanation[N][S]', ['We left', 'because it snowed .'])`"""
+    return _read_trees(source, "HILDA", _HILDA, _unquoted)
+
+
+def _unquoted(literal: str) -> str:
+    text = _ESCAPE.sub(lambda escape: _character(escape[0], literal.startswith("u")), literal.removeprefix("u")[1:-1])
+    # Python 2 may print an emoji as two surrogates. A lone one raises a ValueError.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def _character(escape: str, is_unicode: bool) -> str:
+    """Python 2 prints a string of bytes one byte at a time, and those are UTF-8."""
+    decoded = codecs.decode(escape, "unicode_escape")
+    if escape.startswith("\\x") and not is_unicode:
+        with suppress(UnicodeError):
+            return decoded.encode("latin-1").decode()
+    return decoded
+
+
+def _read_trees(
     source: Source, name: str, syntax: re.Pattern[str], leaf_text: Callable[[str], str] = str, marks_lead: bool = False
 ) -> Iterator[Document | DataError]:
     """Each tree of a file. `<P>` ends a paragraph or, if `marks_lead`, starts one."""

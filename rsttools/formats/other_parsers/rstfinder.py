@@ -1,36 +1,16 @@
 """rstfinder's JSON: `edu_tokens`, and `scored_rst_trees` with the best first. A batch has one object a line."""
 
-import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node
-from rsttools.formats.other_parsers.nested import Branch, checked_parent, document_of, next_tree, whole_text
+from rsttools.formats.other_parsers.nested import Branch, checked_parent, document_of, next_tree
 from rsttools.formats.source import Source
 
 _SYNTAX = re.compile(r"\s*(?:\(\s*text\s+(?P<leaf>[0-9]{1,9})\s*\)|\(\s*(?P<open>[^\s()]+)|(?P<close>\)))")
 _LABEL = re.compile(r"ROOT|(?P<role>nucleus|satellite):(?P<relation>.+)")
-_NON_SPACE = re.compile(r"\S")
-
-
-def read(source: Source) -> Iterator[Document | DataError]:
-    text = whole_text(source)
-    decoder = json.JSONDecoder()
-    end = start = count = 0
-    line = 1
-    while found := _NON_SPACE.search(text, end):
-        count += 1
-        line += text.count("\n", start, found.start())
-        start = found.start()
-        try:
-            record, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "it is too deeply nested or too large"
-            raise source.error(f"this is not JSON: {cause}", getattr(error, "lineno", line)) from error
-        yield from_record(source, record, count, line)
 
 
 def is_record(value: Any) -> bool:

@@ -8,7 +8,7 @@ from rsttools.core.document import FORM, ID, Block, Document, Origin, Row, Sente
 from rsttools.core.errors import DataError
 from rsttools.formats.newdoc import NEWDOC, header
 from rsttools.formats.source import Line, Source
-from rsttools.formats.tokens import conllu_asides, conllu_blocks, conllu_marks, conllu_meta, conllu_source, misc
+from rsttools.formats.tokens import conllu_blocks, conllu_marks, conllu_meta, misc
 from rsttools.formats.tokens.conllu_gaps import warn_if_incomplete, warn_of_cut
 
 NEWPAR = re.compile(r"#\s*newpar(?:\s|$)")
@@ -123,7 +123,7 @@ def _document(sentences: list[Sentence], source: Source, default_id: str) -> Doc
     conllu_marks.read(document)
     document.meta = conllu_meta.read(sentences[0].comments)
     document.blocks = conllu_blocks.read(document)
-    conllu_source.read(document, source)
+    conllu_meta.read_origin(document, source)
     return document
 
 
@@ -135,7 +135,7 @@ def _rebuild_text(document: Document) -> None:
 
     def add_asides(sentence: Sentence, last: bool) -> bool:
         nonlocal end
-        asides = list(conllu_asides.read(sentence, last))
+        asides = list(conllu_blocks.read_asides(sentence, last))
         for kind, text, lines in asides:
             gap = "\n\n" if parts else ""
             parts.append(gap + text)
@@ -148,7 +148,9 @@ def _rebuild_text(document: Document) -> None:
             opens_paragraph = bool(number or index) and (
                 misc.value_of(row, "NewPar") == "Yes" or index == 0 and any(map(NEWPAR.match, sentence.comments))
             )
-            gap = "\n\n" if opens_paragraph or follows_aside and not index else " " * spaced
+            gap = " " if spaced else ""
+            if opens_paragraph or follows_aside and not index:
+                gap = "\n\n"
             if placed := _TOKEN_RANGE.fullmatch(misc.value_of(row, "TokenRange") or ""):
                 width = int(placed[1]) - end
                 if bool(gap) <= width <= _MAX_GAP and (gap or not parts):
@@ -196,9 +198,7 @@ class ConlluStream:
 
 
 def _opening_comments(document: Document, comments: list[str]) -> list[str]:
-    comments = [
-        comment for comment in comments if not _CHOICE.match(comment) and not conllu_source.COMMENT.match(comment)
-    ]
+    comments = [comment for comment in comments if not _CHOICE.match(comment) and not conllu_meta.SOURCE.match(comment)]
     at = next((index for index, comment in enumerate(comments) if NEWDOC.match(comment)), None)
     if at is None:
         at, comments = 0, [header(document.id), *comments]
@@ -209,5 +209,5 @@ def _opening_comments(document: Document, comments: list[str]) -> list[str]:
     choices = {"lang": document.language, "scheme": document.scheme, "model": document.model}
     comments[at + 1 : at + 1] = [
         f"# rst_{key} = {value}" for key, value in choices.items() if value
-    ] + conllu_source.comments(document)
+    ] + conllu_meta.source_comments(document)
     return comments

@@ -2,16 +2,21 @@
 
 Ours is `# rst_block = item sentences=2 lines=14-15`. GUM's is `# newpar_block = list (7 s) | item (2 s)`, which has no
 place for sections or source lines.
+
+An aside is on the sentence that it comes before: `# rst_aside = code lines=4-5 "make\\nmake test"`. Those that end the
+document are on its last sentence, with `last`.
 """
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import Any, get_args
+from contextlib import suppress
+from typing import Any, NamedTuple, get_args
 
 from rsttools.core.blocks import nested, with_sections
-from rsttools.core.document import Block, BlockKind, Document
-from rsttools.formats.tokens import conllu_asides
+from rsttools.core.document import ASIDES, Block, BlockKind, Document, Sentence
+from rsttools.core.json_values import loads
+from rsttools.formats.tokens.conllu_meta import as_json
 
 _NUMBER = "[1-9][0-9]{0,8}"
 _BLOCK = re.compile(
@@ -19,6 +24,10 @@ _BLOCK = re.compile(
     rf"(?: first_token=(?P<first_token>{_NUMBER}))?(?: last_token=(?P<last_token>{_NUMBER}))?"
     rf"(?: asides_before=(?P<before>{_NUMBER}))?(?: asides_after=(?P<after>{_NUMBER}))?"
     rf"(?: lines=(?P<first_line>{_NUMBER})-(?P<last_line>{_NUMBER}))?\s*$"
+)
+_ASIDE = re.compile(
+    rf"#\s*rst_aside\s*=\s*(?P<kind>{'|'.join(ASIDES)})(?P<last> last)?"
+    r"(?: lines=(?P<first_line>[1-9][0-9]{0,8})-(?P<last_line>[1-9][0-9]{0,8}))? (?P<text>\".*\")\s*$"
 )
 _GUM_COMMENT = re.compile(r"#\s*newpar_block\s*=(.*)")
 _GUM_BLOCK = re.compile(rf"\s*(?P<tag>\w+)\b.*\((?P<sentences>{_NUMBER}) s\)\s*$")
@@ -30,6 +39,37 @@ _GUM_KINDS: dict[str, BlockKind] = {
     "item": "item",
     "quote": "quote",
 }
+
+
+class Aside(NamedTuple):
+    kind: BlockKind
+    text: str
+    lines: tuple[int, int] | None
+
+
+def read_asides(sentence: Sentence, last: bool) -> Iterator[Aside]:
+    for match in filter(None, map(_ASIDE.match, sentence.comments)):
+        with suppress(ValueError):
+            kind: Any = match["kind"]
+            lines = (int(match["first_line"]), int(match["last_line"])) if match["first_line"] else None
+            if bool(match["last"]) == last and (text := loads(match["text"])).strip():
+                yield Aside(kind, text, lines)
+
+
+def _aside_comments(document: Document) -> list[list[str]]:
+    """For each sentence."""
+    found: list[list[str]] = [[] for _ in document.sentences]
+    starts = [sentence.tokens[0].start for sentence in document.sentences]
+    for aside in document.asides:
+        index = bisect_left(starts, aside.start)
+        parts = [
+            aside.kind,
+            "last" if index == len(starts) else "",
+            "lines={}-{}".format(*aside.lines) if aside.lines else "",
+        ]
+        text = as_json(document.text[aside.start : aside.end])
+        found[min(index, len(starts) - 1)].append(f"# rst_aside = {' '.join(filter(None, parts))} {text}")
+    return found
 
 
 def read(document: Document) -> list[Block]:
@@ -83,7 +123,7 @@ def rewritten_comments(document: Document) -> list[list[str]]:
     """Each sentence's comments, untouched if they give the document's blocks already."""
     if not document.asides and read(document) == document.blocks:
         return [sentence.comments for sentence in document.sentences]
-    added, aside_starts = conllu_asides.comments(document), [aside.start for aside in document.asides]
+    added, aside_starts = _aside_comments(document), [aside.start for aside in document.asides]
     places = [(index, n) for index, sentence in enumerate(document.sentences) for n in range(len(sentence.tokens))]
     starts, ends = [token.start for token in document.tokens], [token.end for token in document.tokens]
     for block in document.blocks:
@@ -105,6 +145,6 @@ def rewritten_comments(document: Document) -> list[list[str]]:
 
 
 def _inserted(comments: list[str], new: list[str]) -> list[str]:
-    kept = [comment for comment in comments if not _BLOCK.match(comment) and not conllu_asides.ASIDE.match(comment)]
+    kept = [comment for comment in comments if not _BLOCK.match(comment) and not _ASIDE.match(comment)]
     at = next((index for index, comment in enumerate(kept) if re.match(r"#\s*sent_id\b", comment)), len(kept))
     return [*kept[:at], *new, *kept[at:]]

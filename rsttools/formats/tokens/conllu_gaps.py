@@ -1,18 +1,15 @@
 """Signs that CoNLL-U was cut off or has lost rows, which would otherwise give a tree over part of the text."""
 
-import logging
 import re
 
 from rsttools.core.document import FORM, HEAD, ID, Document, Sentence
 from rsttools.formats.source import Line, Source
 
-log = logging.getLogger(__name__)
-
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 
 
 def warn_of_cut(source: Source, line: int, sign: str) -> None:
-    log.warning("%s", source.error(f"the input may have been cut off: {sign}", line))
+    source.warn(f"the input may have been cut off: {sign}", line)
 
 
 def warn_if_incomplete(source: Source, document: Document, lines: list[Line], is_last: bool) -> None:
@@ -27,9 +24,7 @@ def warn_if_incomplete(source: Source, document: Document, lines: list[Line], is
     rows = last_id = 0
     for sentence in document.sentences:
         if sign := _missing_row(document, sentence, last_id):
-            log.warning(
-                "%s", source.error(f"document {document.id}: this sentence lacks a row: {sign}", row_lines[rows])
-            )
+            source.warn(f"document {document.id}: this sentence lacks a row: {sign}", row_lines[rows])
             return
         rows += len(sentence.rows)
         last_id = int(sentence.tokens[-1].words[-1][ID])

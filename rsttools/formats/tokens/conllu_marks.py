@@ -174,11 +174,9 @@ def _discourse_marks(document: Document) -> list[str]:
     tails = conllu_signals.write(document, _escaped)
     marks = []
     for number, (head, relation, multinuclear, height) in enumerate(to_dependencies(document.tree), 1):
-        edge = (
-            f"ROOT:{number}:0"
-            if head is None
-            else f"{_escaped(relation)}{'_m' * multinuclear}:{number}->{head + 1}:{height}"
-        )
+        edge = f"ROOT:{number}:0"
+        if head is not None:
+            edge = f"{_escaped(relation)}{'_m' if multinuclear else ''}:{number}->{head + 1}:{height}"
         marks.append(edge + tails[number - 1])
     return marks
 

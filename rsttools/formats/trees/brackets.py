@@ -50,7 +50,8 @@ def write(document: Document) -> str:
     parts = []
     open_count = 0
     for node, depth in document.require_tree().walk_with_depth():
-        parts.append(")" * (open_count - depth) + " " * bool(depth))
+        if depth:
+            parts.append(")" * (open_count - depth) + " ")
         parts.append(f"({_label(node)}" if node.children else f"({LEAF} {_escaped(edus[node.first])}")
         open_count = depth + 1
     return "".join(parts) + ")" * open_count + "\n"

@@ -1,6 +1,5 @@
 """Bracketed `.dis` trees, as in RST-DT and GUM. Nothing in a leaf's text is escaped."""
 
-import logging
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,10 +7,8 @@ from collections.abc import Iterator
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.tree import SPAN, Node, fault, without_unary_nodes
-from rsttools.formats.newdoc import split_at_headers
+from rsttools.formats.newdoc import split_at_starts
 from rsttools.formats.source import Line, Source
-
-log = logging.getLogger(__name__)
 
 # Deeper nodes are indented no further, or a file would grow with the square of its depth.
 MAX_INDENT = 40
@@ -34,25 +31,15 @@ _PARAGRAPH_END = "<P>"
 
 def read(source: Source) -> Iterator[Document | DataError]:
     count = 0
-    for id, lines in split_at_headers(source):
-        for index, tree_lines in enumerate(_split_at_roots(lines)):
-            parser = _Parser(source, tree_lines)
-            while not parser.finished:
-                count += 1
-                own_id = id if index == 0 and parser.position == 0 else None
-                try:
-                    yield parser.next_tree(own_id or source.numbered_id(count))
-                except DataError as error:
-                    yield error
-                    break
-
-
-def _split_at_roots(lines: list[Line]) -> Iterator[list[Line]]:
-    """Part trees that `cat` joined, so that a broken one cannot swallow the next."""
-    starts = [index for index, line in enumerate(lines) if _ROOT.match(line.text)]
-    for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
-        if any(line.text.strip() for line in lines[start:end]):
-            yield lines[start:end]
+    for id, lines in split_at_starts(source, _ROOT):
+        parser = _Parser(source, lines)
+        while not parser.finished:
+            count += 1
+            try:
+                yield parser.next_tree(id if id and parser.position == 0 else source.numbered_id(count))
+            except DataError as error:
+                yield error
+                break
 
 
 class _Parser:
@@ -119,14 +106,14 @@ class _Parser:
             repairs.append(f"numbered the leaves from 1, not from {self.first_leaf}")
         if misnumbered:
             first = min(misnumbered, key=re.Match.start)
-            others = f" and {len(misnumbered) - 1} more" * (len(misnumbered) > 1)
+            others = f" and {len(misnumbered) - 1} more" if len(misnumbered) > 1 else ""
             repairs.append(
                 f"corrected (span {first['first']} {first['last']}){others} to the leaves inside, "
                 f"of which the tree has {edu_count}"
             )
         if repairs:
             line = self.line_at((first if misnumbered else root).start())
-            log.warning("%s:%d: repaired: %s", self.source.name, line, "; ".join(repairs))
+            self.source.warn(f"repaired: {'; '.join(repairs)}", line)
 
     def open_node(self, match: re.Match[str], texts: list[str], is_root: bool) -> Node:
         start = match.start()

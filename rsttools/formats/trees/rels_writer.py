@@ -11,21 +11,8 @@ from rsttools.formats.trees.rels import GAP
 from rsttools.formats.trees.rels_labels import disrpt_label, is_same_unit
 
 _COLUMNS = [
-    "doc",
-    "unit1_toks",
-    "unit2_toks",
-    "unit1_txt",
-    "unit2_txt",
-    "u1_raw",
-    "u2_raw",
-    "s1_toks",
-    "s2_toks",
-    "unit1_sent",
-    "unit2_sent",
-    "dir",
-    "rel_type",
-    "orig_label",
-    "label",
+    *("doc", "unit1_toks", "unit2_toks", "unit1_txt", "unit2_txt", "u1_raw", "u2_raw", "s1_toks", "s2_toks"),
+    *("unit1_sent", "unit2_sent", "dir", "rel_type", "orig_label", "label"),
 ]
 _HEADER = "\t".join(_COLUMNS) + "\n"
 

@@ -1,20 +1,17 @@
 """Reading `.rs3` (RSTTool, rstWeb) and `.rs4` (eRST)."""
 
-import logging
 import re
 from collections.abc import Iterator
 
 from lxml import etree
 
 from rsttools.core.document import Document, Relations, SecondaryEdge, Signal
+from rsttools.core.errors import listed
 from rsttools.core.tree import SPAN
 from rsttools.formats.source import MAX_TEXT, Source
 from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, Element, Graph
 from rsttools.formats.word_numbers import WordNumbers
 
-log = logging.getLogger(__name__)
-
-_IDS_SHOWN = 5
 _END_OF_DOCUMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|(?P<end></rst\s*>)", re.DOTALL)
 
 
@@ -38,18 +35,14 @@ def declarations_in(root: etree._Element) -> list[tuple[str, str]]:
 
 def _warn_of_repairs(source: Source, graph: Graph) -> None:
     expected = (ADDED_SPAN_GROUP,) if source.keep_structure else ()
-    repairs = [
-        f"{repair} (node {', '.join(ids[:_IDS_SHOWN])}{', …' * (len(ids) > _IDS_SHOWN)})"
-        for repair, ids in graph.repairs.items()
-        if repair not in expected
-    ]
+    repairs = [f"{repair} (node {listed(ids)})" for repair, ids in graph.repairs.items() if repair not in expected]
     notes = [f"repaired: {'; '.join(repairs)}"] if repairs else []
     if graph.undeclared:
         notes.append(f"the header does not declare {', '.join(sorted(graph.undeclared))}")
     if graph.loose_roots and not source.keep_structure:
         notes.append(f"it is a forest of {len(graph.loose_roots)} unattached parts; {FINISHING_ADVICE}")
     if notes:
-        log.warning("%s: %s", source.name, "; ".join(notes))
+        source.warn("; ".join(notes))
 
 
 def _without_trailing_text(source: Source, content: bytes) -> bytes:
@@ -59,7 +52,7 @@ def _without_trailing_text(source: Source, content: bytes) -> bytes:
     if re.search(rb"<(?:rst|segment)[\s>]", trailing):
         raise source.error("there are more segments after </rst>; an .rs3 file holds one document", line)
     if trailing:
-        log.warning("%s:%d: ignored the text after </rst>", source.name, line)
+        source.warn("ignored the text after </rst>", line)
     return content[:end]
 
 

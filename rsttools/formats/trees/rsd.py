@@ -1,6 +1,5 @@
 """GUM's `.rsd`: one EDU a row, as a dependency, with eRST's secondary edges and signals."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,43 +9,39 @@ from rsttools.core.dependencies import NoTree
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.errors import DataError
 from rsttools.core.tree import Dependency, Span, with_one_nuclear_role
-from rsttools.formats.newdoc import split_at_headers
+from rsttools.formats.newdoc import split_at_starts
 from rsttools.formats.source import Line, Source
 from rsttools.formats.word_numbers import WordNumbers
 
-log = logging.getLogger(__name__)
-
 ID, TEXT, HEIGHT, HEAD, RELATION, EDGES, SIGNALS = 0, 1, 2, 6, 7, 8, 9
 
+_FIRST_ROW = re.compile("1\t")
 _EDGE = re.compile(r"(?P<head>\d+):(?P<relation>[^:]+):(?P<source>\d+):(?P<target>\d+)(?::(?P<signals>.*))?")
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
     count = 0
-    for id, lines in split_at_headers(source):
-        rows = [line for line in lines if line.text.strip() and not line.text.startswith("#")]
-        # Files joined by `cat` start again at EDU 1.
-        starts = [index for index, row in enumerate(rows) if index == 0 or row.text.startswith("1\t")]
-        for start, end in zip(starts, [*starts[1:], len(rows)], strict=False):
+    header_id = None
+    for id, lines in split_at_starts(source, _FIRST_ROW):
+        header_id = id or header_id
+        if rows := [line for line in lines if line.text.strip() and not line.text.startswith("#")]:
             count += 1
             try:
-                yield _document(source, id if id and not start else source.numbered_id(count), rows[start:end])
+                yield _document(source, header_id or source.numbered_id(count), rows)
             except DataError as error:
                 yield error
+            header_id = None
 
 
 def _document(source: Source, id: str, lines: list[Line]) -> Document:
     rows = [[column.strip() for column in line.text.rstrip().split("\t")] for line in lines]
     # Some tools write eight columns throughout, so only a row that is shorter than the others is suspect.
     if len(rows) > 1 and 8 <= len(rows[-1]) < min(map(len, rows[:-1])):
-        log.warning(
-            "%s:%d: the last row of document %s is short, so the input may have been cut off",
-            *(source.name, lines[-1].number, id),
-        )
+        source.warn(f"the last row of document {id} is short, so the input may have been cut off", lines[-1].number)
     index_of: dict[str, int] = {}
     for row, line in zip(rows, lines, strict=True):
         if not 8 <= len(row) <= 10:
-            hint = "; the input may have been cut off" * (line is lines[-1] and len(lines) > 1 and len(row) < 8)
+            hint = "; the input may have been cut off" if line is lines[-1] and len(lines) > 1 and len(row) < 8 else ""
             raise source.error(
                 f"an .rsd row needs 10 tab-separated columns, and this has {len(row)}{hint}", line.number
             )

@@ -4,15 +4,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rsttools.core import schema
+from rsttools.core import json_values, schema
 from rsttools.core.dependencies import with_dependencies
 from rsttools.core.document import Document
 from rsttools.core.tree import SPAN, Dependency
-from rsttools.formats import json_values
 from rsttools.formats.source import Source
 from rsttools.formats.trees.rels_labels import is_multinuclear, is_same_unit
 
-_MAX_CHARACTERS = 20_000_000
 _SENTENCE_END = "<S>"
 
 
@@ -25,7 +23,7 @@ class _Edu:
 
 
 def read(source: Source) -> Iterator[Document]:
-    content = source.text(_MAX_CHARACTERS)
+    content = source.text()
     if not content.strip():
         return
     try:

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from rsttools.formats import json_values
+from rsttools.core import json_values
 from rsttools.formats.source import Source
 
 log = logging.getLogger(__name__)

@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from rsttools.text.characters import LONE_SURROGATE
-
 log = logging.getLogger(__name__)
 
 MAX_JSON_DEPTH = 100
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 

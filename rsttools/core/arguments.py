@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rsttools.core.document import Document
+from rsttools.core.json_values import writable
 
 MAX_CHARACTERS = 5_000_000
 """Memory grows with a document's length. This is half as long again as War and Peace."""
@@ -18,7 +19,7 @@ def as_document(given: object, id: object = None, meta: Mapping[str, Any] | None
         raise TypeError(f"a document must be a str or a Document, not {_described(given)}")
     if meta is not None and not hasattr(meta, "items"):
         raise TypeError(f"meta must be a dict, not {type(meta).__name__}")
-    added = {} if meta is None else {str(key): _json_value(value) for key, value in meta.items()}
+    added = {} if meta is None else writable({str(key): value for key, value in meta.items()})
     document = replace(given, id=given.id if id is None else str(id), meta=given.meta | added)
     if len(document.text) > MAX_CHARACTERS:
         raise document.error(
@@ -41,15 +42,3 @@ def _described(given: object) -> str:
     if hasattr(given, "__fspath__"):
         return f"{name}; rsttools.read gives a file's documents"
     return f"{name}; for several, use parse_many" if hasattr(given, "__iter__") else name
-
-
-def _json_value(value: Any) -> Any:
-    """A data frame's row holds NumPy's numbers, timestamps and NaN, which JSON has no way to write."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, Mapping):
-        return {str(key): _json_value(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_json_value, value))
-    if isinstance(value, float):
-        return value if abs(value) < float("inf") else None
-    return value if value is None or isinstance(value, str | int) else str(value)

@@ -1,4 +1,4 @@
-"""The two ends of a command: what it reads, and where its results go."""
+"""What a command reads, and where its results go."""
 
 import os
 import stat
