@@ -21,12 +21,12 @@ from experiments import markdown
 
 # Each has JATS's names, and then those of BioMed Central's older format.
 _BODY = "/*/body | /*/bdy"
-_FLOATS = ("fig", "table-wrap", "boxed-text", "supplementary-material", "fn", "tbl", "suppl")
+_FLOATS = ("fig", "table-wrap", "boxed-text", "supplementary-material", "fn", "table", "tbl", "suppl")
 _FORMULAE = ("disp-formula", "inline-formula", "display-formula")
 _HEADINGS = ".//sec/title | .//sec/st"
-_OTHER_TITLES = "//title[not(ancestor::caption or ancestor::bibl or ancestor::fig or ancestor::tbl)] | //st"
+_OTHER_TITLES = "//title[not(ancestor::caption or ancestor::bibl or ancestor::fig or ancestor::table)] | //st"
 _ARTICLE_TITLE = "/*/front//article-title | /*/fm/bibl/title"
-_CAPTIONS = "//fig/caption | //table-wrap/caption | //fig/text | //tbl/caption | //tbl/title"
+_CAPTIONS = "//fig/caption | //table-wrap/caption | //fig/text | //tbl/caption | //table/title"
 _REFERENCES = "/*/back//ref | //refgrp/bibl"
 _REFERENCE_TITLE = ".//article-title | .//chapter-title | .//title | .//source"
 # The XML often leaves these to the typesetter.

@@ -7,17 +7,15 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rsttools.core.blocks import marker_end, nested, with_sections, with_typed_lists
+from rsttools.core.blocks import nested, with_typed_lists
 from rsttools.core.document import Block, Document
 from rsttools.core.list_markers import BULLETS
-from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT, reach
+from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, reach
 from rsttools.core.positions import first_and_last
 from rsttools.formats.documents.pdf.hyphens import Spelling, ends_in_hyphen
+from rsttools.formats.documents.pdf.reader import MAX_PDF_TEXT
 from rsttools.formats.documents.pdf.running_heads import running_lines
 from rsttools.formats.source import Line, Source
-
-MAX_PDF_TEXT = 10_000_000
-"""In characters."""
 
 _INNER_SOFT_HYPHEN = re.compile("\u00ad-?(?!$)|(?<=\u00ad)-$")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -40,20 +38,13 @@ def read(source: Source) -> Iterator[Document]:
     pages = _pages(re.sub(r"\r?\n\u00ad(?=\r?\n)(\r?\n)", "\u00ad\\1", text))
     if not pages and "\f" in text:
         source.warn("its pages have no text; a scanned PDF needs OCR first")
-    return printed_document(source, pages, {}, has_lines=True)
-
-
-def printed_document(
-    source: Source, pages: list[list[Line]], heading_levels: dict[int, int], has_lines: bool
-) -> Iterator[Document]:
-    """From each page's lines, but for the blank ones. The headings are by their lines' numbers."""
     running = running_lines(pages)
     lines = list(_printed_lines([[line for line in page if line not in running] for page in pages]))
     if running:
         example = max(sorted(running), key=lambda line: len(line.text)).text
         source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
     if lines:
-        yield _document(source, lines, heading_levels, has_lines)
+        yield _document(source, lines)
 
 
 def _pages(text: str) -> list[list[Line]]:
@@ -107,36 +98,23 @@ def _continues(line: _PrintedLine, following: _PrintedLine, rule: str) -> bool:
     return fullness >= 0.9 and not is_heading
 
 
-def _document(source: Source, lines: list[_PrintedLine], levels: dict[int, int], has_lines: bool) -> Document:
+def _document(source: Source, lines: list[_PrintedLine]) -> Document:
     spelling = Spelling([line.text for line in lines])
     parts, line_starts, paragraphs = [], [0], []
-
-    def continues(line: _PrintedLine, following: _PrintedLine) -> bool:
-        if line.number in levels or following.number in levels:
-            return levels.get(line.number) == levels.get(following.number) and not following.after_blank
-        return _continues(line, following, source.paragraphs)
-
     for line, following in pairwise(lines):
         if line.text in BULLETS:  # pdftotext often puts one on a line of its own.
             parts.append(f"{line.text} ")
-        elif following.text in BULLETS or not continues(line, following):
+        elif following.text in BULLETS or not _continues(line, following, source.paragraphs):
             parts.append(line.text.removesuffix("\u00ad") + "\n\n")
             paragraphs.append(line_starts[-1] + len(parts[-1]))
-        elif ends_in_hyphen(line.text):
-            parts.append(line.text[:-1] + spelling.line_end(line.text, following.text))
         else:
-            is_unspaced = UNSPACED_SCRIPT.match(line.text[-1]) and UNSPACED_SCRIPT.match(following.text)
-            parts.append(line.text if is_unspaced else f"{line.text}\n")
+            parts.append(spelling.joined([line.text, following.text], "\n")[0])
         line_starts.append(line_starts[-1] + len(parts[-1]))
     text = "".join([*parts, lines[-1].text.removesuffix("\u00ad")])
     placed = list(zip(line_starts, lines, strict=True))
-    headings = {start: levels[line.number] for start, line in placed if line.number in levels}
-    plain = Document(source.id, text, paragraphs)
-    # A numbered heading is no item of a list.
-    document = plain if any(marker_end(text, start) > start for start in headings) else with_typed_lists(plain)
-    leaves = (Block("heading" if a in headings else "paragraph", a, b) for a, b in document.paragraph_offsets)
-    starts = [(start, line.number) for start, line in placed] if has_lines else []
-    blocks = with_sections(nested([*document.blocks, *leaves]), headings, text)
+    document = with_typed_lists(Document(source.id, text, paragraphs))
+    blocks = nested([*document.blocks, *(Block("paragraph", *offsets) for offsets in document.paragraph_offsets)])
+    starts = [(start, line.number) for start, line in placed]
     return replace(
         document,
         blocks=[block._replace(lines=first_and_last(starts, block.start, block.end)) for block in blocks],

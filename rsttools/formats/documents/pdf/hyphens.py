@@ -4,9 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-_HYPHENS = "-\u2010\u00ad"
-_WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010][\w\u0300-\u036f]+)*")
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
+
+_HYPHENS = "-\u2010\u2011\u00ad"
+_WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010\u2011][\w\u0300-\u036f]+)*")
 _CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
+_CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
+_ADDRESS_REST = re.compile(r"(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
+_TIED = re.compile(r"\w[–—/]")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three"}
 _LAST_PARTS = {
@@ -34,10 +39,24 @@ class Spelling:
             words = _WORD.findall(line.lower())
             # The halves of a cut word are no evidence.
             self.words.update(words[ends_in_hyphen(previous) : len(words) - ends_in_hyphen(line)])
-        self.pairs = {pair for word in self.words for pair in pairwise(re.split("[-\u2010]", word))}
+        self.pairs = {pair for word in self.words for pair in pairwise(re.split("[-\u2010\u2011]", word))}
         self.first_parts = {first for first, _ in self.pairs}
 
-    def line_end(self, line: str, following: str) -> str:
+    def joined(self, lines: Sequence[str], line_break: str = " ") -> list[str]:
+        """The lines of a paragraph, each with what parts it from the next."""
+        parts = []
+        for line, following in pairwise(lines):
+            if _CUT_ADDRESS.search(line[-200:]) and _ADDRESS_REST.match(following) or _TIED.search(line[-2:]):
+                parts.append(line)
+            elif ends_in_hyphen(line):
+                parts.append(line[:-1] + self._line_end(line, following))
+            elif UNSPACED_SCRIPT.match(line[-1]) and UNSPACED_SCRIPT.match(following):
+                parts.append(line)
+            else:
+                parts.append(line + line_break)
+        return [*parts, lines[-1].removesuffix("\u00ad")]
+
+    def _line_end(self, line: str, following: str) -> str:
         """What takes the place of the hyphen and line break between two lines."""
         cut, rest = _CUT_WORD.search(line[-61:]), _WORD.match(following)
         hyphen = line[-1]

@@ -1,98 +1,106 @@
-"""PDF: PDFium gives each page's lines, and their places and sizes show the paragraphs and headings."""
+"""PDF, through PDFium. `layout.py` names the things on a page, and `structure.py` has the steps that read them."""
 
-import re
 import threading
-from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
-from statistics import median_low
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from rsttools.core.document import Document
-from rsttools.formats.documents.pdftext import MAX_PDF_TEXT, printed_document
-from rsttools.formats.source import Line, Source
+from rsttools.formats.documents.pdf.assembly import assembled
+from rsttools.formats.documents.pdf.blocks import body_of
+from rsttools.formats.documents.pdf.gibberish import unreadable_lines
+from rsttools.formats.documents.pdf.hyphens import Spelling
+from rsttools.formats.documents.pdf.layout import Line, Page
+from rsttools.formats.documents.pdf.margins import margin_lines
+from rsttools.formats.documents.pdf.structure import blocks_of
+from rsttools.formats.source import Source
 
 MAX_PDF = 500_000_000
 """In bytes."""
 MAX_PAGES = 10_000
+MAX_PDF_TEXT = 10_000_000
+"""In characters."""
 
-# PDFium joins a word that a line's end cuts, and marks where the hyphen was.
-_CUT = "\x02\ufffe"
-_LINE = re.compile(f"[^\\s][^\\r\\n{_CUT}]*[{_CUT}]?")
-_UNPRINTED = re.compile("[\x00-\x1f\ud800-\udfff]")
-_PARAGRAPH_GAP, _HEADING_SIZE = 1.3, 1.15
-_LONGEST_HEADING = 120
-_FIELDS = {"Title": "title", "Author": "author", "Subject": "subject", "Keywords": "keywords"}
+_FIELDS = ("Title", "Author", "Subject", "Keywords")
+_QUOTED = 30
+_SCAN = "its pages have no text, as in a scan; give it some with OCR, such as ocrmypdf"
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class _PlacedLine(NamedTuple):
-    text: str
-    baseline: float
-    size: float
-
-
 def read(source: Source) -> Iterator[Document]:
+    pages, meta = _opened(source)
+    if not any(page.lines for page in pages):
+        raise source.error(_SCAN)
+    if hidden := {page.number: page.hidden_letters for page in pages if page.hidden_letters}:
+        source.warn(f"left out {sum(hidden.values())} letters that no reader sees, such as on page {min(hidden)}")
+    _leave_out_gibberish(source, pages)
+    body = body_of(pages)
+    running = margin_lines(pages, body)
+    _check_for_scans(source, pages, set(running))
+    if 0 < len(running) < sum(len(page.lines) for page in pages):
+        example = max((line.text for line in running), key=len)
+        source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
+        _leave_out(running, pages)
+    spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
+    document = assembled(source.id, blocks_of(pages, body, spelling), spelling)
+    document.meta = meta
+    yield document
+
+
+def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
     import pypdfium2
 
+    from rsttools.formats.documents.pdf.pages import read_pages
+
+    meta = {}
     try:
         with _ONE_AT_A_TIME, pypdfium2.PdfDocument(source.content(MAX_PDF)) as pdf:
-            pages = list(_pages(source, pdf))
-            fields = pdf.get_metadata_dict(skip_empty=True)
-    except (pypdfium2.PdfiumError, UnicodeError) as error:
+            _check_limits(source, pdf)
+            for field in _FIELDS:
+                with suppress(UnicodeError):
+                    if value := pdf.get_metadata_value(field):
+                        meta[field.lower()] = value
+            return list(read_pages(pdf)), meta
+    except pypdfium2.PdfiumError as error:
         cause = "has a password" if "password" in str(error).lower() else "is damaged or cut short"
         raise source.error(f"this PDF {cause}, so it cannot be read") from error
-    if not any(pages):
-        raise source.error("its pages have no text, as in a scan; give it some with OCR, such as ocrmypdf")
-    if blank := [number for number, page in enumerate(pages, 1) if not page]:
-        source.warn(f"{len(blank)} of its pages have no text, such as page {blank[0]}; a scanned page needs OCR")
-    for document in printed_document(source, *_numbered(pages), has_lines=False):
-        document.meta = {name: fields[key] for key, name in _FIELDS.items() if key in fields}
-        yield document
 
 
-def _pages(source: Source, pdf: Any) -> Iterator[list[_PlacedLine]]:
+def _check_limits(source: Source, pdf: Any) -> None:
     if len(pdf) > MAX_PAGES:
         raise source.error(f"it has more pages than the limit of {MAX_PAGES:,}; split it into several")
     room = MAX_PDF_TEXT
     for page in pdf:
-        text_page = page.get_textpage()
-        if (room := room - text_page.count_chars()) < 0:
+        if (room := room - page.get_textpage().count_chars()) < 0:
             raise source.error(f"its text is longer than the limit of {MAX_PDF_TEXT:,} characters")
-        yield list(_lines(text_page))
         page.close()
 
 
-def _lines(text_page: Any) -> Iterator[_PlacedLine]:
-    from pypdfium2.raw import FPDFText_GetUnicode
+def _leave_out_gibberish(source: Source, pages: list[Page]) -> None:
+    lines = [line for page in pages for line in page.lines]
+    if unreadable := unreadable_lines(lines):
+        example = max(unreadable, key=lambda line: len(line.text))
+        cause = (
+            f"fonts map their letters to gibberish, such as {example.text[:_QUOTED]!r} on page {example.page}; "
+            "give it new text with OCR, such as ocrmypdf --force-ocr"
+        )
+        if 2 * len(unreadable) > len(lines):
+            raise source.error(f"its {cause}")
+        source.warn(f"left out {len(unreadable)} lines whose {cause}")
+        _leave_out(unreadable, pages)
 
-    # A character at a time, so that each one's index is PDFium's.
-    text = "".join(chr(min(FPDFText_GetUnicode(text_page.raw, at), 0x10FFFF)) for at in range(text_page.count_chars()))
-    for found in _LINE.finditer(text):
-        last = found.start() + len(found[0].rstrip()) - 1
-        boxes = [text_page.get_charbox(at, loose=True) for at in (found.start(), last)]
-        whole = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if words := _UNPRINTED.sub(" ", re.sub(f"[{_CUT}]", "-", whole)).split():
-            yield _PlacedLine(" ".join(words), boxes[0][1], round(min(top - bottom for _, bottom, _, top in boxes), 1))
+
+def _check_for_scans(source: Source, pages: list[Page], running: set[Line]) -> None:
+    """A scan may have been stamped with a page number or a library's name."""
+    with_text = {page.number for page in pages if not running.issuperset(page.lines)}
+    scanned = sorted({page.number for page in pages if page.is_pictured} - with_text)
+    if scanned and not with_text:
+        raise source.error(_SCAN)
+    if scanned:
+        source.warn(f"{len(scanned)} of its pages have no text, such as page {scanned[0]}; a scanned page needs OCR")
 
 
-def _numbered(pages: list[list[_PlacedLine]]) -> tuple[list[list[Line]], dict[int, int]]:
-    """As `pdftotext` would number the lines, with a blank one at each gap; and the level of each heading's line."""
-    sizes: Counter[float] = Counter()
+def _leave_out(lines: list[Line], pages: list[Page]) -> None:
+    left_out = set(lines)
     for page in pages:
-        for line in page:
-            sizes[line.size] += len(line.text)
-    ((body, _),) = sizes.most_common(1)
-    large = sorted((size for size in sizes if size > _HEADING_SIZE * body), reverse=True)
-    drops = [a.baseline - b.baseline for page in pages for a, b in pairwise(page) if a.baseline - b.baseline > body / 2]
-    leading = min(median_low(drops) if drops else body, 2 * body)
-    numbered, levels, number = [], {}, 0
-    for page in pages:
-        lines = []
-        for above, line in pairwise(page[:1] + page):
-            number += 2 if above.baseline - line.baseline > _PARAGRAPH_GAP * leading * max(1, line.size / body) else 1
-            lines.append(Line(number, line.text))
-            if line.size in large and len(line.text) <= _LONGEST_HEADING and any(map(str.isalpha, line.text)):
-                levels[number] = large.index(line.size) + 1
-        numbered.append(lines)
-    return numbered, levels
+        page.lines = [line for line in page.lines if line not in left_out]

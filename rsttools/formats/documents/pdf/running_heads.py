@@ -12,7 +12,7 @@ _LONGEST_HEAD = 200
 # Left and right pages may each have their own head, and a full-page figure may have none.
 _NEARBY = (-4, -2, -1, 1, 2, 4)
 # Its number may keep step with the page's, and it is still a heading.
-_DIVISION = re.compile(
+DIVISION = re.compile(
     r"(?:chapter|part|section|lesson|step|question|article|exercise|day|kapitel|chapitre) \d+\W*$", re.I
 )
 _NUMBER = re.compile(r"[0-9]{1,6}")
@@ -31,25 +31,27 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     for index, page_edges in enumerate(edges):
         for edge, lines in page_edges.items():
             for line in lines:
-                for pattern in _patterns(line.text, index):
+                for pattern in patterns(line.text, index):
                     seen[edge, pattern].add(index)
-                if number := _page_number(line.text):
+                if number := page_number(line.text):
                     numbered[number - index].add(index)
 
     def is_page_number(text: str, index: int) -> bool:
-        if not (number := _page_number(text)):
+        if not (number := page_number(text)):
             return False
         match = _PAGE_NUMBER.fullmatch(text)
         return number == index + 1 or len(numbered[number - index]) > 1 or bool(match and match["word"])
 
-    def is_repeated(text: str, edge: str, index: int) -> bool:
-        for place, pattern in enumerate(_patterns(text, index)):
+    def is_repeated(line: Line, edge: str, index: int) -> bool:
+        text = line.text
+        is_apart = not any(abs(other.number - line.number) == 1 for other in edges[index][edge])
+        for place, pattern in enumerate(patterns(text, index)):
             on = seen[edge, pattern]
             # `Chapter 1` and `Chapter 2` on two pages in a row are not yet a running head.
-            enough = min(3, len(pages)) if place or _is_sentence(text) else 2
+            enough = min(3, len(pages)) if place or _is_sentence(text) or edge == "bottom" and not is_apart else 2
             if (
                 len(on) >= enough
-                and not (place and _DIVISION.match(text))
+                and not (place and DIVISION.match(text))
                 and any(index + step in on for step in _NEARBY)
             ):
                 return True
@@ -62,7 +64,7 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
             for line in lines:
                 if not has_number and is_page_number(line.text, index):
                     has_number = True
-                elif not is_repeated(line.text, edge, index):
+                elif not is_repeated(line, edge, index):
                     break
                 elif index == 0 and edge == "top" and not _NUMBER.search(line.text):
                     continue
@@ -70,11 +72,11 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     # Pages that say the same all through are copies, not heads.
     for page in pages:
         if running.issuperset(page) and len(page) > _EDGE_LINES:
-            running.difference_update(line for line in page if not _page_number(line.text))
+            running.difference_update(line for line in page if not page_number(line.text))
     return running
 
 
-def _patterns(text: str, page: int) -> list[str]:
+def patterns(text: str, page: int) -> list[str]:
     """The line as it is, and with its first or last number counted from the page's."""
     if len(text) > _LONGEST_HEAD or not any(map(str.isalpha, text)):
         return []
@@ -87,7 +89,7 @@ def _is_sentence(text: str) -> bool:
     return text[0].islower() or text.endswith((".", ",", ":", ";"))
 
 
-def _page_number(text: str) -> int | None:
+def page_number(text: str) -> int | None:
     if len(text) > _LONGEST_HEAD or not (match := _PAGE_NUMBER.fullmatch(text)):
         return None
     number = match["number"].lower()

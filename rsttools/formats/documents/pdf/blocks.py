@@ -1,0 +1,120 @@
+"""Stacking a page's lines into blocks, and measuring how the body of the document is set."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median_low
+
+from rsttools.formats.documents.pdf.layout import Block, Body, Font, Line, Page, same_size
+from rsttools.formats.documents.pdf.paragraphs import is_finished
+
+# In ems.
+_FARTHEST_LINE = 3
+_USUAL_LEADING = 1.25
+_NARROWEST_COLUMN = 11
+_RAGGED_EDGE = 1
+_DEEPEST_INDENT = 4
+
+_EVEN = 0.2
+"""In points."""
+_LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
+_WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]")
+_FEWEST_WORDS = 5
+
+
+def body_of(pages: list[Page]) -> Body:
+    lines = [line for page in pages for line in page.lines]
+    # Tables and references may fill more lines than the body does, but they are full of numbers.
+    prose = [line for line in lines if line.text.count(" ") >= _FEWEST_WORDS and not any(map(str.isdigit, line.text))]
+    prose = prose if 10 * len(prose) > len(lines) else lines
+    sizes: Counter[float] = Counter()
+    fonts: Counter[Font] = Counter()
+    for line in prose:
+        sizes[line.size] += len(line.text)
+    size = max(sizes, key=lambda size: sizes[size])
+    prose = [line for line in prose if same_size(line.size, size)]
+    for line in prose:
+        fonts[line.font] += len(line.text)
+    widths = sorted(line.box.width for line in prose)
+    return Body(
+        fonts.most_common(1)[0][0], size, widths[len(widths) * 2 // 3], {size: _USUAL_LEADING * size} | _leadings(pages)
+    )
+
+
+def _leadings(pages: list[Page]) -> dict[float, float]:
+    """Measured above lines that do not start with a capital, as those are seldom the first of a paragraph."""
+    drops = defaultdict(list)
+    for page in pages:
+        for line, below in _neighbours(page.lines):
+            if line.size == below.size and below.text[0].isalpha() and not below.text[0].isupper():
+                drops[line.size].append(below.baseline - line.baseline)
+    return {size: median_low(own) for size, own in drops.items()}
+
+
+def _neighbours(lines: list[Line]) -> Iterator[tuple[Line, Line]]:
+    """Each line with the one right below it, where neither has another such neighbour."""
+    lines = sorted(lines, key=lambda line: line.baseline)
+    pairs = []
+    for index, line in enumerate(lines):
+        reach = line.baseline + _FARTHEST_LINE * line.size
+        for other in (lines[at] for at in range(index + 1, len(lines))):
+            if other.baseline > reach:
+                break
+            if other.baseline > line.baseline + line.size / 2 and line.box.shared_width(other.box) > 0:
+                pairs.append((line, other))
+                reach = min(reach, other.baseline + other.size / 2)
+    nearest: dict[Line, float] = {below: line.baseline for line, below in pairs}
+    pairs = [(line, below) for line, below in pairs if nearest[below] - line.baseline < line.size / 2]
+    uppers, lowers = Counter(line for line, _ in pairs), Counter(below for _, below in pairs)
+    return ((line, below) for line, below in pairs if uppers[line] == lowers[below] == 1)
+
+
+def stacked(page: Page, body: Body) -> list[Block]:
+    """Blocks of lines of one size, with no more than the usual space between them."""
+    stacks: dict[Line, list[Line]] = {line: [line] for line in page.lines}
+    pairs = [(line, below) for line, below in _neighbours(page.lines) if _are_alike(line, below)]
+    drops = {line: below.baseline - line.baseline for line, below in pairs}
+    for line, below in pairs:
+        stack, drop = stacks[line], drops[line]
+        nearby = [drops[other] for other in (*stack[-2:-1], below) if other in drops]
+        usual = min([body.leading(line.size), *(other for other in nearby if other > line.size)])
+        # Some text may be set more loosely than the rest, and a tall formula pushes two lines apart.
+        is_even = any(abs(other - drop) < _EVEN for other in nearby) and line.box.width > _NARROWEST_COLUMN * line.size
+        runs_on = below.text[0].islower() and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
+        if drop <= _LEADING_TOLERANCE * usual or is_even or runs_on:
+            stacks[below] = stacks.pop(line)
+            stack.append(below)
+    blocks = [Block(lines) for lines in stacks.values()]
+    for block in blocks:
+        block.is_running_text = _is_running_text(block)
+    columns = [block.box for block in blocks if block.is_running_text and len(block.lines) > 2]
+    for block in blocks:
+        box = block.box
+        holders = [column for column in columns if column.shared_width(box) > box.width - _RAGGED_EDGE * block.size]
+        nearest = min(holders, key=lambda column: (-column.shared_height(box), column.width), default=None)
+        if nearest and nearest.width < 1.5 * max(box.width, body.width):
+            block.column = box._replace(left=min(box.left, nearest.left), right=max(box.right, nearest.right))
+        else:
+            block.column = box if block.is_running_text else box._replace(right=max(box.right, box.left + body.width))
+    return blocks
+
+
+def _are_alike(line: Line, below: Line) -> bool:
+    if line.tag and below.tag and line.tag.kind != below.tag.kind and not below.text[0].islower():
+        return False
+    narrow, wide = sorted((line, below), key=lambda line: line.box.width)
+    is_displayed = narrow.box.left - wide.box.left > _DEEPEST_INDENT * line.size and not _WORDS.search(narrow.text)
+    return same_size(line.size, below.size) and not is_displayed
+
+
+def _is_running_text(block: Block) -> bool:
+    if len(block.lines) < 2 or block.box.width < _NARROWEST_COLUMN * block.size:
+        return False
+    filled = sum(
+        line.box.right > block.box.right - _RAGGED_EDGE * line.size
+        or below.text[0].islower()
+        and line.box.width > block.box.width * 0.7
+        for line, below in pairwise(block.lines)
+    )
+    return 2 * filled >= len(block.lines) - 1

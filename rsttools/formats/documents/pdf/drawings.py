@@ -1,0 +1,99 @@
+"""What a page draws besides text: rules, panels and pictures.
+
+Boxes here are in the page's own space, in which y grows upwards, so `top` is the lower edge.
+"""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from rsttools.formats.documents.pdf.layout import Box, around
+
+# In points.
+_THICKEST_RULE, _SHORTEST_RULE = 2.5, 4
+_PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
+
+_BACKGROUND_SHARE, _SCAN_SHARE = 0.7, 0.1
+_RECTANGLE_SEGMENTS = (4, 5)
+MOST_SHAPES = 300
+"""That are compared with each other or with a text, so that a map takes no longer to read than to draw."""
+
+
+class Drawn(NamedTuple):
+    """One of a page's objects: a text, a path or an image."""
+
+    handle: Any
+    kind: int
+    matrix: Any
+    """Of the forms that it is in, if any."""
+
+    @property
+    def box(self) -> Box:
+        sides = [ctypes.c_float() for _ in Box._fields]
+        pdfium.FPDFPageObj_GetBounds(self.handle, *sides)
+        return self.on_page(Box(*(side.value for side in sides)))
+
+    @property
+    def is_rectangle(self) -> bool:
+        is_path = self.kind == pdfium.FPDF_PAGEOBJ_PATH
+        return bool(is_path and pdfium.FPDFPath_CountSegments(self.handle) in _RECTANGLE_SEGMENTS)
+
+    def on_page(self, box: Box) -> Box:
+        return Box(*self.matrix.on_rect(*box)) if self.matrix else box
+
+
+class Drawings(NamedTuple):
+    rules: list[Box]
+    panels: list[Box]
+    pictures: list[Box]
+    fill_much: bool
+
+
+def address(handle: Any) -> int:
+    return ctypes.addressof(handle.contents) if handle else 0
+
+
+def objects_of(page: Any) -> Iterator[Drawn]:
+    """In the order of drawing."""
+    indexes = reversed(range(pdfium.FPDFPage_CountObjects(page)))
+    waiting = [(pdfium.FPDFPage_GetObject(page, index), None) for index in indexes]
+    while waiting:
+        handle, outer = waiting.pop()
+        if (kind := pdfium.FPDFPageObj_GetType(handle)) != pdfium.FPDF_PAGEOBJ_FORM:
+            yield Drawn(handle, kind, outer)
+            continue
+        pdfium.FPDFPageObj_GetMatrix(handle, own := pdfium.FS_MATRIX())
+        matrix = pypdfium2.PdfMatrix.from_raw(own).multiply(outer or pypdfium2.PdfMatrix())
+        indexes = reversed(range(pdfium.FPDFFormObj_CountObjects(handle)))
+        waiting += [(pdfium.FPDFFormObj_GetObject(handle, index), matrix) for index in indexes]
+
+
+def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
+    rules, panels = [], []
+    shapes: list[Box] = []
+    pictured = 0.0
+    for item in objects:
+        if item.kind == pdfium.FPDF_PAGEOBJ_TEXT:
+            continue
+        box = item.box
+        if not item.is_rectangle:
+            pictured += box.area
+        if min(box.width, box.height) <= _THICKEST_RULE:
+            if max(box.width, box.height) >= _SHORTEST_RULE:
+                rules.append(box)
+        elif box.area > _BACKGROUND_SHARE * page_box.area:
+            continue
+        elif item.is_rectangle:
+            panels.append(box)
+        elif shapes and shapes[-1].is_near(box, _PICTURE_GAP):
+            shapes[-1] = around([shapes[-1], box])
+        else:
+            shapes.append(box)
+    pictures: list[Box] = []
+    for box in [box for box in shapes if max(box.width, box.height) >= _SMALLEST_PICTURE][:MOST_SHAPES]:
+        near = [other for other in pictures if other.is_near(box, _PICTURE_GAP)]
+        pictures = [other for other in pictures if other not in near] + [around([box, *near])]
+    return Drawings(rules, panels, pictures, pictured > _SCAN_SHARE * page_box.area)

@@ -1,0 +1,138 @@
+"""Finding captions, and the text inside the figures that they name."""
+
+import re
+
+from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, around, is_smaller, same_size
+
+CAPTION_LABEL = re.compile(
+    r"(?:(?:supplementa\w+|extended data|appendix|online) )?"
+    r"(?:(?P<figure>fig(?:ure|ura|uur)?|f ?i ?g ?u ?r ?e|scheme|chart|plate|graph|map|photo|illustration|abb(?:ildung)?"
+    r"|gráfico|irudia|рис(?:унок)?|[图圖図]|그림|شکل)"
+    r"|t ?a ?b ?l ?e|tab(?:elle|la|ela|leau|el|ella)?|exhibit|listing|algorithm|cuadro|quadro|taula|таблица|表|표|جدول)"
+    r"\.? ?(?:[A-Z]?[.-]?\d+(?:[.\-–]\d+)*[a-z]?|(?-i:[IVX]+|(?<= )[A-Z]))(?!\w)(?P<stop> ?[.:|—–])?(?P<rest>.?.?)",
+    re.IGNORECASE,
+)
+LEADER = re.compile(r"(?: ?[.·…]){5,200} ?(?=\w{0,5}$)")
+"""The dots before a page's number, in a table of contents."""
+
+# In ems.
+_FARTHEST_CAPTION = 4
+_FARTHEST_LABEL = 2.5
+_LOWEST_FIGURE = 4
+_LONGEST_LABEL = 30
+"""In characters, if it is in the type of the body."""
+
+
+def with_captions(blocks: list[Block], page: Page, body: Body) -> list[Block]:
+    """Marks them, and joins the halves of one that is set in two columns."""
+    drawn = [*page.pictures, *page.rules, *page.panels]
+    for caption in [block for block in blocks if _is_caption(block, drawn, body)]:
+        caption.role = "caption"
+        for other in blocks:
+            is_level = abs(other.box.top - caption.box.top) < 1 and same_size(other.size, caption.size)
+            is_next = 0 < other.box.left - caption.box.right < _FARTHEST_CAPTION * caption.size
+            is_half = len(caption.lines) >= len(other.lines) and other.box.width > caption.box.width / 2
+            if (
+                is_level
+                and is_next
+                and is_half
+                and is_smaller(other.size, body.size)
+                and not CAPTION_LABEL.match(other.text)
+            ):
+                joined = Block(caption.lines + other.lines, "caption")
+                blocks = [block for block in blocks if block not in (caption, other)] + [joined]
+                break
+    return blocks
+
+
+def _is_caption(block: Block, drawn: list[Box], body: Body) -> bool:
+    """As a sentence that only starts with a figure's name is not."""
+    first = block.lines[0]
+    if block.tag == "Caption":
+        return True
+    if not (label := CAPTION_LABEL.match(first.text)) or LEADER.search(block.text):
+        return False
+    is_set_off = not same_size(block.size, body.size) or first.lead_font != body.font
+    rest = label["rest"].strip()
+    if not label["stop"] and (rest[:1].islower() or rest[:1] in (",", ")", ";")):
+        return is_set_off and body.font not in first.fonts
+    is_by_float = any(box.is_near(block.box, _FARTHEST_CAPTION * block.size) for box in drawn)
+    return is_set_off or is_by_float or label["stop"] != "." and bool(rest)
+
+
+def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:
+    """The blocks, with the text inside each figure made into one note."""
+    captions = [block for block in blocks if block.role == "caption"]
+    prose = [block for block in blocks if block.role != "caption" and _is_prose(block, body)]
+    for _ in ("a heading", "the one above it"):
+        prose += [block for block in blocks if block not in prose and _heads(block, prose, body)]
+    for caption in captions:
+        label = CAPTION_LABEL.match(caption.text)
+        if label and label["figure"] and (figure := _figure_above(caption, prose + captions, page)):
+            reach = _FARTHEST_LABEL * body.size
+            inside = [block for block in blocks if block.box.is_near(figure, reach) and block.box.top < caption.box.top]
+            blocks = _gathered(
+                blocks, [block for block in inside if block not in prose and not _is_beyond(block, figure, body)]
+            )
+    for picture in page.pictures:
+        if picture.height > _LOWEST_FIGURE * body.size and not any(block.box.is_mostly_in(picture) for block in prose):
+            blocks = _gathered(
+                blocks, [block for block in blocks if block not in prose and _is_label(block, picture, body)]
+            )
+    return blocks
+
+
+def _is_prose(block: Block, body: Body) -> bool:
+    if block.tag.startswith(("H", "LI", "Title")):
+        return True
+    if is_smaller(block.size, body.size):
+        return block.is_running_text and len(block.lines) > 2 and block.box.width > 0.9 * body.width
+    is_plain = any(body.font in line.fonts for line in block.lines) and len(block.text) > _LONGEST_LABEL
+    return block.is_running_text and block.box.width > body.width / 2 or is_plain and block.box.width > body.width / 2
+
+
+def _heads(block: Block, prose: list[Block], body: Body) -> bool:
+    if block.role != "paragraph" or block.size < 0.85 * body.size or len(block.text) < 4:
+        return False
+    return any(block.leads(other) and abs(block.box.left - other.box.left) < 1 for other in prose)
+
+
+def _figure_above(caption: Block, prose: list[Block], page: Page) -> Box | None:
+    """All that is drawn between the caption and the prose above it."""
+    sides = caption.column if len(caption.lines) == 1 else caption.box
+    above = [
+        block.box.bottom for block in prose if block.box.top < caption.box.top and block.box.shared_width(sides) > 0
+    ]
+    space = sides._replace(top=max(above, default=page.box.top), bottom=caption.box.top)
+    drawn = [
+        box
+        for box in (*page.pictures, *page.panels)
+        if box.shared_width(space) > 0 and box.shared_height(space) > box.height / 2
+    ]
+    if not drawn:
+        return None
+    figure = around([*drawn, caption.box])
+    return figure._replace(top=max(figure.top, space.top), bottom=space.bottom)
+
+
+def _is_beyond(block: Block, figure: Box, body: Body) -> bool:
+    """Whether it may as well be the body's: a heading above the figure, or a line of the next column."""
+    if block.box.shared_width(figure) < 0:
+        return not is_smaller(block.size, body.size) or len(block.text) > _LONGEST_LABEL
+    is_flush = abs(block.box.left - block.column.left) < 1 and block.column.width > block.box.width
+    return block.box.bottom < figure.top and not is_smaller(block.size, body.size) and is_flush and len(block.text) > 2
+
+
+def _is_label(block: Block, picture: Box, body: Body) -> bool:
+    if block.tag == "Table" or block.is_running_text and len(block.lines) > 3:
+        return False
+    if is_smaller(block.size, body.size) and len(block.text) < _LONGEST_LABEL and not block.lines[0].font.is_bold:
+        return picture.is_near(block.box, body.size)
+    return block.box.is_mostly_in(picture) and block.size < 1.5 * body.size
+
+
+def _gathered(blocks: list[Block], labels: list[Block]) -> list[Block]:
+    if not (taken := {label for label in labels if label.role == "paragraph"}):
+        return blocks
+    lines = sorted((line for label in taken for line in label.lines), key=lambda line: line.drawn)
+    return [block for block in blocks if block not in taken] + [Block(lines, "note")]

@@ -1,0 +1,141 @@
+"""Finding text that is in a file but that no reader sees: off the page, tiny, colourless, or under a box."""
+
+import ctypes
+from collections import defaultdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from rsttools.formats.documents.pdf.drawings import MOST_SHAPES, Drawn, address
+from rsttools.formats.documents.pdf.layout import Box, around
+
+_SMALLEST_LEGIBLE = 1.5
+"""In points."""
+# Of 255.
+_PALE, _LEAST_CONTRAST = 235, 10
+_RENDERED_PIXELS = 1200
+_BANDS = 60
+_OPTIONAL_CONTENT = "OC\0".encode("utf-16-le")
+
+_Colour = tuple[int, ...]
+
+
+class _Cover(NamedTuple):
+    """A rectangle or an image, which hides the text that is drawn before it, or in its colour."""
+
+    box: Box
+    order: int
+    colour: _Colour | None
+
+
+class HiddenText:
+    """The page is rendered only where there is cause to suspect some text. A scan's invisible text is not hidden, as
+    the picture shows it."""
+
+    def __init__(self, page: Any, objects: list[Drawn]) -> None:
+        self.letters = 0
+        """How many have been found."""
+        self._page = page
+        self._page_box = Box(*page.get_bbox())
+        self._texts: dict[int, tuple[int, Drawn]] = {}
+        self._covers: dict[int, list[_Cover]] = defaultdict(list)
+        """For each band of the page."""
+        for order, item in enumerate(objects):
+            if item.kind == pdfium.FPDF_PAGEOBJ_TEXT:
+                self._texts[address(item.handle)] = order, item
+            elif item.kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+                self._add(_Cover(item.box, order, None))
+            elif item.is_rectangle and _is_filled(item.handle):
+                self._add(_Cover(item.box, order, _colour(item.handle)))
+
+    def _add(self, cover: _Cover) -> None:
+        if min(cover.box.width, cover.box.height) > 2 * _SMALLEST_LEGIBLE:
+            for band in range(self._band(cover.box.top), self._band(cover.box.bottom) + 1):
+                if len(self._covers[band]) < MOST_SHAPES:
+                    self._covers[band].append(cover)
+
+    def _band(self, height: float) -> int:
+        share = (height - self._page_box.top) / (self._page_box.height or 1)
+        return int(_BANDS * min(max(share, 0), 1))
+
+    def among(self, text_object: Any, characters: list[tuple[str, Box]], size: float) -> set[int]:
+        """The indexes of those of its characters that are hidden."""
+        whole = around(box for _, box in characters)
+        order, item = self._texts.get(address(text_object), (0, None))
+        colour = _colour(text_object)
+        is_away = not self._page_box.is_near(whole, 0) or item is not None and _is_cropped(item, whole)
+        everything = set(range(len(characters)))
+        hidden = everything if is_away or size < _SMALLEST_LEGIBLE else set()
+        suspects = [everything] if _may_be_invisible(text_object, colour) else []
+        for cover in self._covers[self._band((whole.top + whole.bottom) / 2)]:
+            if (cover.order > order or cover.colour == colour) and cover.box.is_near(whole, 0):
+                suspects.append({at for at, (_, box) in enumerate(characters) if cover.box.holds(_middle(box))})
+        for indexes in suspects:
+            if indexes - hidden:
+                box = around(characters[at][1] for at in indexes)
+                # A comma or a dash has no ink in its middle.
+                if self._is_blank(_middle(box) if any(characters[at][0].isalnum() for at in indexes) else box):
+                    hidden |= indexes
+        self.letters += sum(characters[at][0].isalnum() for at in hidden)
+        return hidden
+
+    def _is_blank(self, box: Box) -> bool:
+        """Whether a reader sees one even colour there."""
+        pixels, places = self._rendering
+        columns, rows = zip(places.to_bitmap(box.left, box.top), places.to_bitmap(box.right, box.bottom), strict=True)
+        seen = pixels[max(0, min(rows)) : max(0, *rows) + 1, max(0, min(columns)) : max(0, *columns) + 1]
+        return not seen.size or int((seen.max(axis=(0, 1)) - seen.min(axis=(0, 1))).max()) < _LEAST_CONTRAST
+
+    @cached_property
+    def _rendering(self) -> tuple[Any, Any]:
+        bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), draw_annots=False)
+        return bitmap.to_numpy().copy(), bitmap.get_posconv(self._page)
+
+
+def _middle(box: Box) -> Box:
+    """Without the edges, where a neighbour's ink may reach."""
+    edge = min(box.width, box.height) / 6
+    return Box(box.left + edge, box.top + box.height / 4, box.right - edge, box.bottom - box.height / 4)
+
+
+def _colour(handle: Any) -> _Colour:
+    """Red, green, blue and opacity."""
+    channels = [ctypes.c_uint() for _ in "rgba"]
+    is_known = pdfium.FPDFPageObj_GetFillColor(handle, *channels)
+    return tuple(channel.value for channel in channels) if is_known else (0, 0, 0, 255)
+
+
+def _is_filled(path: Any) -> bool:
+    pdfium.FPDFPath_GetDrawMode(path, fill := ctypes.c_int(), ctypes.c_int())
+    return bool(fill.value != pdfium.FPDF_FILLMODE_NONE)
+
+
+def _may_be_invisible(text_object: Any, colour: _Colour) -> bool:
+    *lights, opacity = colour
+    if min(lights) >= _PALE or opacity <= 255 - _PALE:
+        return True
+    if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
+        return True
+    marks = (pdfium.FPDFPageObj_GetMark(text_object, at) for at in range(pdfium.FPDFPageObj_CountMarks(text_object)))
+    return any(map(_is_layer, marks))
+
+
+def _is_layer(mark: Any) -> bool:
+    name = (ctypes.c_ushort * len("OC\0"))()
+    pdfium.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), ctypes.c_ulong())
+    return bytes(name) == _OPTIONAL_CONTENT
+
+
+def _is_cropped(item: Drawn, text: Box) -> bool:
+    """A figure that was cut from another page may bring the rest of that page's text with it."""
+    clip = item.matrix and pdfium.FPDFPageObj_GetClipPath(item.handle)
+    for path in range(pdfium.FPDFClipPath_CountPaths(clip) if clip else 0):
+        corners = []
+        for index in range(min(pdfium.FPDFClipPath_CountPathSegments(clip, path), MOST_SHAPES)):
+            x, y = ctypes.c_float(), ctypes.c_float()
+            pdfium.FPDFPathSegment_GetPoint(pdfium.FPDFClipPath_GetPathSegment(clip, path, index), x, y)
+            corners.append(Box(x.value, y.value, x.value, y.value))
+        if 0 < len(corners) < MOST_SHAPES and not item.on_page(around(corners)).is_near(text, 0):
+            return True
+    return False

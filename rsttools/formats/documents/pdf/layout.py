@@ -1,0 +1,199 @@
+"""What is on a page: glyphs make lines, lines make blocks, and each block gets a role.
+
+Places are in points. `left` and `top` are where reading starts, however the page is turned and whichever way its
+script runs. An em is the size of the type.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rsttools.core.document import AsideKind
+
+Role = Literal["paragraph", "heading", AsideKind]
+
+_SIZE_TOLERANCE = 0.04
+# In ems.
+_ASCENT, _DESCENT = 0.75, 0.2
+_FARTHEST_LED = 3
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def shared_width(self, other: "Box") -> float:
+        """Negative if one is to the left of the other, by the gap between them."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def shared_height(self, other: "Box") -> float:
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
+
+    def is_near(self, other: "Box", distance: float) -> bool:
+        return self.shared_width(other) > -distance and self.shared_height(other) > -distance
+
+    def holds(self, other: "Box") -> bool:
+        return around([self, other]) == self
+
+    def is_mostly_in(self, outer: "Box") -> bool:
+        return self.shared_width(outer) >= self.width / 2 and self.shared_height(outer) >= self.height / 2
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+class Font(NamedTuple):
+    name: str
+    is_bold: bool
+    is_italic: bool
+    is_monospaced: bool
+
+
+class Tag(NamedTuple):
+    """What a tagged file says that some text is."""
+
+    kind: str
+    """A type of the PDF standard, such as `P`, `H2`, `LI` or `Table`."""
+    element: int
+    """The same for all the text of one paragraph or cell on a page."""
+
+
+class Glyph(NamedTuple):
+    text: str
+    """Empty if it is hidden or struck out. It still fills its place in the line."""
+    left: float
+    right: float
+    baseline: float
+    size: float
+    font: Font
+    tag: Tag | None
+    after_space: bool
+
+
+def text_box(left: float, right: float, baseline: float, size: float) -> Box:
+    return Box(left, baseline - _ASCENT * size, right, baseline + _DESCENT * size)
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """A line of one column, or of one cell of a table."""
+
+    text: str
+    box: Box
+    baseline: float
+    size: float
+    font: Font
+    """Of most of its letters."""
+    fonts: frozenset[Font]
+    lead: str
+    """Its first words, if their font sets them off from the rest."""
+    lead_font: Font
+    tag: Tag | None
+    page: int
+    drawn: int
+    """Its place in the order in which the page is drawn."""
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    lines: list[Line]
+    role: Role = "paragraph"
+    column: Box = Box(0, 0, 0, 0)
+    """Its sides are the margins that the lines were set between."""
+    is_running_text: bool = False
+    """Whether it has several lines that were filled with words, as a label, a list or a heading has not."""
+    box: Box = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.box = around(line.box for line in self.lines)
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def size(self) -> float:
+        return self.lines[0].size
+
+    @property
+    def page(self) -> int:
+        return self.lines[0].page
+
+    @property
+    def drawn(self) -> int:
+        return self.lines[0].drawn
+
+    @property
+    def tag(self) -> str:
+        return self.lines[0].tag.kind if self.lines[0].tag else ""
+
+    def leads(self, other: "Block") -> bool:
+        """Whether the other starts close below it, in its column."""
+        is_close = -self.size < other.box.top - self.box.bottom < _FARTHEST_LED * self.size
+        return other.page == self.page and is_close and other.column.shared_width(self.box) > 0
+
+
+@dataclass
+class Page:
+    """The text of a page that runs in one direction. A page with a sideways table is two of these."""
+
+    number: int
+    box: Box
+    lines: list[Line]
+    rules: list[Box]
+    """Horizontal ones."""
+    pictures: list[Box]
+    panels: list[Box]
+    """Rectangles: the bars of a chart, or the ground of a box or a cell."""
+    stamps: list[str]
+    """Scraps of text that run in other directions, such as a watermark or the name of an axis."""
+    hidden_letters: int
+    is_pictured: bool
+    """Whether pictures fill much of it, as in a scan."""
+
+
+class Body(NamedTuple):
+    """How most of a document's prose is set."""
+
+    font: Font
+    size: float
+    width: float
+    leadings: dict[float, float]
+    """For each size of type, the usual distance between baselines."""
+
+    def leading(self, size: float) -> float:
+        return self.leadings.get(size) or self.leadings[self.size] * size / self.size
+
+
+def in_rows(lines: Iterable[Line]) -> list[list[Line]]:
+    """From the top down, and each from the left."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.baseline):
+        if not rows or line.baseline - rows[-1][0].baseline > line.size / 2:
+            rows.append([])
+        rows[-1].append(line)
+    return [sorted(row, key=lambda line: line.box.left) for row in rows]
+
+
+def same_size(size: float, other: float) -> bool:
+    return abs(size - other) <= _SIZE_TOLERANCE * max(size, other)
+
+
+def is_smaller(size: float, other: float) -> bool:
+    return size < other and not same_size(size, other)

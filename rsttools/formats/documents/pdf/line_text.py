@@ -1,0 +1,118 @@
+"""Spelling out a line's glyphs: spaces, accents, ligatures and superscripts."""
+
+import re
+import unicodedata
+from collections import Counter
+from itertools import groupby, pairwise
+from statistics import median_low
+
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.formats.documents.markup.inline import subscript, superscript
+from rsttools.formats.documents.pdf.layout import Glyph
+from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read
+
+# In ems.
+_GAP_AFTER_F, _WORD_GAP, _SURE_GAP, _UNSPACED_WORD_GAP = 0.03, 0.11, 0.18, 0.5
+_LEAST_TRACKING = 0.06
+_LEAST_RISE, _LEAST_DROP = 0.18, 0.08
+_LARGEST_SCRIPT = 0.9
+
+_ACCENTS = dict(
+    zip(
+        "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_SYMBOL_FONT = re.compile("ding", re.IGNORECASE)
+_DOTTED = {"ı": "i", "ȷ": "j"}
+_SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
+"""Ligatures, and the forms that Arabic letters take in a word."""
+
+
+def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
+    """Of the line's own type, whatever is raised or lowered in it."""
+    letters = [glyph for glyph in glyphs if glyph.text.isalpha()] or glyphs
+    ((size, _),) = Counter(glyph.size for glyph in letters).most_common(1)
+    if all(glyph.text.isupper() for glyph in letters) or 2 * len(letters) < len(glyphs):
+        size = max(glyph.size for glyph in letters)  # Small capitals, or indexes.
+    baselines = sorted(glyph.baseline for glyph in letters if glyph.size == size)
+    return size, baselines[len(baselines) // 2]
+
+
+def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
+    """With each accent on its letter, and `after_space` true wherever a reader sees a space."""
+    if any(glyph.text in _ACCENTS for glyph in glyphs):
+        glyphs = _with_accents(glyphs)
+    if RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)):
+        return as_read(glyphs)
+    gaps = [(right.left - left.right) / right.size for left, right in pairwise(glyphs)]
+    inner = [gap for gap, glyph in zip(gaps, glyphs[1:], strict=True) if not glyph.after_space]
+    tracking = max(0, median_low(inner)) if len(inner) > 2 else 0
+    is_letter_spaced = _LEAST_TRACKING < tracking < _UNSPACED_WORD_GAP / 2
+    spaced = glyphs[:1]
+    for gap, (left, right) in zip(gaps, pairwise(glyphs), strict=True):
+        is_spaced = (
+            right.after_space and not is_letter_spaced or gap > _GAP_AFTER_F and _is_space(left, right, gap - tracking)
+        )
+        spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
+    return spaced
+
+
+def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
+    """PDFium misses the narrowest spaces, and those next to raised text."""
+    if UNSPACED_SCRIPT.match(left.text):
+        return gap > _UNSPACED_WORD_GAP
+    is_alike = left.font == right.font and left.size == right.size and right.text.isalpha() and not left.font.is_italic
+    if is_alike and left.text == "f":
+        return gap > _GAP_AFTER_F  # Its hook reaches into the space.
+    return gap > (_WORD_GAP if is_alike else _SURE_GAP)
+
+
+def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
+    """A font of symbols calls its bullet by any name."""
+    first = glyphs[0]
+    is_symbol = _UNNAMED.match(first.text) or _SYMBOL_FONT.search(first.font.name) and first.text.isascii()
+    if is_symbol and len(glyphs) > 2 and glyphs[1].after_space and glyphs[1].text.isalnum():
+        return [first._replace(text="•", size=glyphs[1].size), *glyphs[1:]]
+    return glyphs
+
+
+def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
+    def level(glyph: Glyph) -> int:
+        if glyph.size > _LARGEST_SCRIPT * size:
+            return 0
+        rise = (baseline - glyph.baseline) / size
+        return 1 if rise > _LEAST_RISE else -1 if rise < -_LEAST_DROP else 0
+
+    text = ""
+    for own_level, group in groupby(glyphs, level):
+        part = "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in group)
+        if own_level:
+            text += " " if part[0] == " " else ""
+            part = superscript(part.strip(), text) if own_level > 0 else subscript(part.strip(), text)
+        text += part
+    return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
+
+
+def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
+    """TeX prints an accent as a glyph of its own, over the letter that comes next or that came before."""
+    glyphs, used = list(glyphs), set()
+    for index, accent in enumerate(glyphs):
+        if accent.text not in _ACCENTS:
+            continue
+        middle = (accent.left + accent.right) / 2
+        for other in [index + 1, *range(index - 1, -1, -1)]:
+            if other < len(glyphs) and other not in used and (letter := glyphs[other]).left < middle < letter.right:
+                if letter.text.isalpha() and letter.text not in _ACCENTS:
+                    text = unicodedata.normalize("NFC", _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text])
+                    is_spaced = (
+                        accent.after_space and letter.left - glyphs[index - 1].right > _WORD_GAP * letter.size
+                        if other > index
+                        else letter.after_space
+                    )
+                    glyphs[other] = letter._replace(text=text, after_space=is_spaced)
+                    used.add(index)
+                break
+    return [glyph for index, glyph in enumerate(glyphs) if index not in used]

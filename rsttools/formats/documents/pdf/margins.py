@@ -1,0 +1,122 @@
+"""Finding a PDF's running heads, running feet and page numbers, which keep to certain heights in its margins."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from rsttools.formats.documents.pdf.layout import Body, Line, Page, in_rows, same_size
+from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
+
+# Of the page's height.
+_MARGIN, _OUTER_MARGIN = 0.25, 0.1
+_MOST_ROWS = 5
+_LEAST_GAP = 1.35
+"""Between a margin's text and the body, in lines."""
+_LARGEST_HEAD = 1.25
+"""Of the body's size."""
+_NEARBY_PAGES = (-4, -3, -2, -1, 1, 2, 3, 4)
+_NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
+_FEWEST_USUAL = 3
+_LEAST_YEAR = 1000
+
+
+class _Row(NamedTuple):
+    lines: list[Line]
+    height: int
+    is_outer: bool
+
+
+def margin_lines(pages: list[Page], body: Body) -> list[Line]:
+    """A head at the top of the first page stays, as it may be the title."""
+    rows = [row for page in pages for row in _margin_rows(page, body)]
+    margins = _Margins(rows, pages)
+    return [
+        line
+        for row in rows
+        for line in row.lines
+        if margins.is_running(line, row, body)
+        and not (line.page == 1 and row.height > 0 and not any(map(str.isdigit, line.text)) and len(row.lines) == 1)
+    ]
+
+
+class _Margins:
+    def __init__(self, rows: list[_Row], pages: list[Page]) -> None:
+        self._page_count = pages[-1].number
+        self._places: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        for row in rows:
+            for line in row.lines:
+                for key in _keys(line):
+                    self._places[key].add((line.page, row.height))
+        self._all = Counter(height for page in pages for height in {_height(line, page) for line in page.lines})
+        self._recurring = Counter(row.height for row in rows if self._recurs(row))
+
+    def is_running(self, line: Line, row: _Row, body: Body) -> bool:
+        if self._is_page_number(line) and (len(row.lines) == 1 or row.is_outer):
+            return True
+        if row.is_outer and line.tag and line.tag.kind == "Artifact":
+            return True
+        is_everywhere = len(self._places[line.text]) > max(_FEWEST_USUAL, self._page_count / 3)
+        if row.is_outer and self._is_repeated(line, row) and (line.size < body.size or is_everywhere):
+            return True
+        # The body reaches no height that heads keep to, so a heading that happens to top two pages is none.
+        recurring, everything = (
+            sum(counts[row.height + off] for off in _NEARBY_HEIGHTS) for counts in (self._recurring, self._all)
+        )
+        if 3 * recurring <= 2 * everything or line.size > _LARGEST_HEAD * body.size:
+            return False
+        # The name of a short section is the head of one page alone.
+        is_numbered = any(word.isdigit() for other in row.lines for word in _outer_words(other))
+        return self._recurs(row) or recurring >= _FEWEST_USUAL and line.page > 1 and (row.height > 0 or is_numbered)
+
+    def _recurs(self, row: _Row) -> bool:
+        return any(self._is_repeated(line, row) or self._is_page_number(line) for line in row.lines)
+
+    def _is_repeated(self, line: Line, row: _Row) -> bool:
+        nearby = [(line.page + away, row.height + off) for away in _NEARBY_PAGES for off in _NEARBY_HEIGHTS]
+        return any(not self._places[key].isdisjoint(nearby) for key in _keys(line))
+
+    def _is_page_number(self, line: Line) -> bool:
+        if (number := page_number(line.text)) is None:
+            return False
+        keeps_step = number == line.page or len(self._places[_step_key(number, line)]) > 1
+        return keeps_step or not line.text.isalnum() or self._page_count == 1 and number < _LEAST_YEAR
+
+
+def _keys(line: Line) -> list[str]:
+    """What stays the same from page to page: its text, or how far a number in it is ahead of the page's."""
+    numbers = {page_number(line.text), *(page_number(word) for word in _outer_words(line) if word.isdigit())}
+    steps = [_step_key(number, line) for number in numbers if number is not None and not DIVISION.match(line.text)]
+    return steps + (patterns(line.text, line.page) or [line.text])
+
+
+def _step_key(number: int, line: Line) -> str:
+    return f"\0{number - line.page}"
+
+
+def _outer_words(line: Line) -> tuple[str, str]:
+    return line.text.partition(" ")[0], line.text.rpartition(" ")[2]
+
+
+def _height(line: Line, page: Page) -> int:
+    """From the nearer edge of the page, and negative from the bottom."""
+    return round(min(line.baseline - page.box.top, line.baseline - page.box.bottom, key=abs))
+
+
+def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:
+    """The few rows at each edge that a gap parts from the rest."""
+    rows = in_rows(page.lines)
+    for from_edge, sign in ((rows, 1), (rows[::-1], -1)):
+        near = [row for row in from_edge[:_MOST_ROWS] if 0 < sign * _height(row[0], page) < _MARGIN * page.box.height]
+        gaps = [_is_apart(row[0], inner[0], body) for row, inner in pairwise(from_edge[: len(near) + 1])] + [True]
+        while near and not gaps[len(near) - 1]:
+            near.pop()
+        for row in near:
+            height = _height(row[0], page)
+            yield _Row(row, height, abs(height) < _OUTER_MARGIN * page.box.height)
+
+
+def _is_apart(line: Line, inner: Line, body: Body) -> bool:
+    if line.text.isdigit() and not same_size(line.size, inner.size):
+        return True
+    return abs(inner.baseline - line.baseline) > _LEAST_GAP * body.leading(min(line.size, body.size))

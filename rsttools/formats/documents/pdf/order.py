@@ -1,0 +1,94 @@
+"""The order in which a page's blocks are read: from the top down, and column by column."""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from rsttools.formats.documents.pdf.layout import Block, around
+
+_OVERLAP = 2
+"""In points. Blocks that overlap by no more than this are apart."""
+_LEAST_COLUMN_SHARE = 0.45
+"""Of the widest column. A narrower one holds headings or notes for the text beside it."""
+_TALL_GAP = 2.2
+"""In ems."""
+_DEEPEST, _MOST_BANDS, _MOST_TANGLED = 20, 120, 60
+"""Past these, a page is no page of prose, and is not worth the time."""
+
+
+def in_order(blocks: list[Block], depth: int = 0) -> list[Block]:
+    if len(blocks) < 2 or depth > _DEEPEST:
+        return sorted(blocks, key=attrgetter("drawn"))
+    parts = _stretches(_bands(blocks))
+    if len(parts) == 1:
+        parts = _columns(blocks) if _has_columns(blocks) else _bands(blocks)
+    if len(parts) == 1:
+        parts = _columns(blocks)
+    if len(parts) == 1:
+        return _by_neighbours(blocks)
+    return [block for part in parts for block in in_order(part, depth + 1)]
+
+
+def _bands(blocks: list[Block]) -> list[list[Block]]:
+    return _parted(blocks, lambda block: (block.box.top, block.box.bottom))
+
+
+def _columns(blocks: list[Block]) -> list[list[Block]]:
+    return _parted(blocks, lambda block: (block.box.left, block.box.right))
+
+
+def _parted(blocks: list[Block], extent: Callable[[Block], tuple[float, float]]) -> list[list[Block]]:
+    parts: list[list[Block]] = []
+    reach = float("-inf")
+    for block in sorted(blocks, key=extent):
+        start, end = extent(block)
+        if start >= reach - _OVERLAP:
+            parts.append([])
+        parts[-1].append(block)
+        reach = max(reach, end)
+    return parts
+
+
+def _stretches(bands: list[list[Block]]) -> list[list[Block]]:
+    """The bands, joined where columns run on from one to the next, and the closest ones first."""
+    while len(bands) <= _MOST_BANDS:
+        for index in sorted(range(len(bands) - 1), key=lambda index: _gap(bands[index], bands[index + 1])):
+            upper, lower = bands[index : index + 2]
+            if _runs_on(upper, lower):
+                bands = [*bands[:index], upper + lower, *bands[index + 2 :]]
+                break
+        else:
+            break
+    return bands
+
+
+def _gap(upper: list[Block], lower: list[Block]) -> float:
+    return min(block.box.top for block in lower) - max(block.box.bottom for block in upper)
+
+
+def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
+    if len(_columns(upper + lower)) < 2:
+        return False
+    # Columns may end together, above a new section or a figure. Then the order of drawing tells.
+    is_drawn_first = max(block.drawn for block in upper) < min(block.drawn for block in lower)
+    return _gap(upper, lower) < _TALL_GAP * lower[0].size or not is_drawn_first
+
+
+def _has_columns(blocks: list[Block]) -> bool:
+    boxes = [around(block.box for block in column) for column in _columns(blocks)]
+    widest = max(box.width for box in boxes)
+    wide = [box for box in boxes if box.width >= _LEAST_COLUMN_SHARE * widest]
+    return len(wide) > 1 and any(block.is_running_text or len(block.lines) > 2 for block in blocks)
+
+
+def _by_neighbours(blocks: list[Block]) -> list[Block]:
+    """Where no straight cut parts them: as they were drawn, but none before a block that is right above it."""
+    waiting, ordered = sorted(blocks, key=attrgetter("drawn")), []
+    if len(blocks) > _MOST_TANGLED:
+        return waiting
+    while waiting:
+        free = (
+            a for a in waiting if not any(b.box.bottom <= a.box.top and a.box.shared_width(b.box) > 0 for b in waiting)
+        )
+        ordered.append(first := next(free, waiting[0]))
+        waiting.remove(first)
+    return ordered

@@ -1,0 +1,131 @@
+"""Turning PDFium's pages so that their text runs from left to right, and gathering what is on them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.formats.documents.pdf.characters import Direction, Run, runs_of
+from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
+from rsttools.formats.documents.pdf.hidden import HiddenText
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Page
+from rsttools.formats.documents.pdf.lines import lines_of
+from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
+
+_LONGEST_STAMP = 500
+"""In characters."""
+
+
+def read_pages(pdf: Any) -> Iterator[Page]:
+    has_fields = pdf.get_formtype() == pdfium.FORMTYPE_ACRO_FORM
+    for index in range(len(pdf)):
+        if has_fields:
+            _print_fields(pdf[index])
+        page = pdf[index]
+        yield from map(_mirrored_if_right_to_left, _by_direction(page, index + 1))
+        page.close()
+
+
+def _print_fields(page: Any) -> None:
+    """Make what was typed into a form part of the page. Other annotations are comments."""
+    for index in reversed(range(pdfium.FPDFPage_GetAnnotCount(page))):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        is_field = pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_WIDGET
+        pdfium.FPDFPage_CloseAnnot(annotation)
+        if not is_field:
+            pdfium.FPDFPage_RemoveAnnot(page, index)
+    pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
+    page.close()
+
+
+def _by_direction(page: Any, number: int) -> Iterator[Page]:
+    """A page for each direction in which much of the text runs, and the upright one first."""
+    objects = list(objects_of(page))
+    page_box = Box(*page.get_bbox())
+    drawings = drawings_of(objects, page_box)
+    hidden = HiddenText(page, objects)
+    runs: dict[Direction, list[Run]] = defaultdict(list)
+    for run in runs_of(page, hidden):
+        runs[run.direction].append(run)
+    if _is_vertical_writing(runs[Direction.RIGHT]):
+        runs[Direction.DOWN] += runs.pop(Direction.RIGHT)
+    lengths = {direction: sum(len(run.characters) for run in own) for direction, own in runs.items() if own}
+    upright = Direction(page.get_rotation() // 90)
+    enough = min(_LONGEST_STAMP, max(lengths.values(), default=0))
+    main = [upright, *(way for way in lengths if way not in (upright, Direction.ASKEW) and lengths[way] >= enough)]
+    stamps = [stamp for way in lengths if way not in main for stamp in _stamps(runs[way], way, number)]
+    for direction in main:
+        rules, panels, pictures = (
+            [_turned(box, direction) for box in boxes] for boxes in (drawings.rules, drawings.panels, drawings.pictures)
+        )
+        rules = [rule for rule in rules if rule.width > rule.height]
+        lines = lines_of(_glyphs(runs[direction], direction), rules, number)
+        box = _turned(page_box, direction)
+        yield Page(number, box, lines, rules, pictures, panels, stamps, hidden.letters, drawings.fill_much)
+        stamps = []
+
+
+def _is_vertical_writing(runs: list[Run]) -> bool:
+    """Whether most characters are Chinese or Japanese ones that stand below the one before."""
+    if not any(UNSPACED_SCRIPT.match(run.characters[0].text) for run in runs):
+        return False
+    pairs = list(pairwise(character for run in runs for character in run.characters))
+    stacked = sum(abs(a.x - b.x) < 1 and a.y > b.y and bool(UNSPACED_SCRIPT.match(a.text)) for a, b in pairs)
+    return 2 * stacked > len(pairs)
+
+
+def _stamps(runs: list[Run], direction: Direction, number: int) -> list[str]:
+    if direction != Direction.ASKEW:
+        return [line.text for line in lines_of(_glyphs(runs, direction), [], number)]
+    characters = [character for run in runs for character in run.characters if character.text]
+    parts = [character.text for character in characters[:1]]
+    for previous, character in pairwise(characters):
+        is_apart = character.after_space or not previous.box.is_near(character.box, 1)
+        parts.append(f" {character.text}" if is_apart else character.text)
+    return ["".join(parts)] if parts else []
+
+
+def _glyphs(runs: list[Run], direction: Direction) -> list[Glyph]:
+    glyphs = []
+    is_upright = direction == Direction.RIGHT
+    for run in runs:
+        for text, x, y, box, after_space in run.characters:
+            if is_upright:
+                left, right, baseline = box.left, box.right, -y
+            else:
+                left, _, right, _ = _turned(box, direction)
+                baseline = _turned(Box(x, y, x, y), direction).top
+            glyphs.append(Glyph(text, left, right, baseline, run.size, run.font, run.tag, after_space))
+    return glyphs
+
+
+def _turned(box: Box, direction: Direction) -> Box:
+    """From the page's own space to that of text in this direction."""
+    left, low, right, high = box
+    match direction:
+        case Direction.UP:
+            return Box(low, left, high, right)
+        case Direction.LEFT:
+            return Box(-right, low, -left, high)
+        case Direction.DOWN:
+            return Box(-high, -right, -low, -left)
+    return Box(left, -high, right, -low)
+
+
+def _mirrored_if_right_to_left(page: Page) -> Page:
+    """So that columns, cells and indents start on the left in any script."""
+
+    def mirrored(box: Box) -> Box:
+        return box._replace(left=-box.right, right=-box.left)
+
+    text = "".join(line.text for line in page.lines)
+    if (letters := len(RIGHT_TO_LEFT.findall(text))) and 2 * letters > sum(map(str.isalpha, text)):
+        page.box = mirrored(page.box)
+        for boxes in (page.rules, page.pictures, page.panels):
+            boxes[:] = map(mirrored, boxes)
+        for line in page.lines:
+            line.box = mirrored(line.box)
+    return page

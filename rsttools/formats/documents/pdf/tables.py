@@ -1,0 +1,180 @@
+"""Finding a page's tables, by their tags, their rules or their rows of cells, and reading them row by row."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from rsttools.formats.documents.pdf.figures import LEADER
+from rsttools.formats.documents.pdf.hyphens import Spelling
+from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, in_rows, is_smaller, same_size
+
+# In ems.
+_FARTHEST_ROW = 2
+_SHORTEST_RULE = 8
+_FARTHEST_NUMBER = 3
+_WIDEST_CELL = 0.75
+"""Of a line of the body."""
+_FEWEST_CELLS = 6
+_RULE_TOLERANCE = 4
+"""In points."""
+
+
+def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling) -> list[Block]:
+    """The blocks, with those of each table made into one, which has a line for each row."""
+    tagged = [block for block in blocks if block.tag == "Table"]
+    is_data = not any(len(block.lines) > 8 and block.is_running_text for block in tagged)
+    contents = {block for block in blocks if any(LEADER.search(line.text) for line in block.lines)}
+    text = [block for block in blocks if _is_text(block, body) and not (block.tag == "Table" and is_data)]
+    candidates = sorted(contents.union(set(blocks).difference(text)), key=lambda block: block.drawn)
+    seeds = [*_ruled(candidates, text, page, body), *_aligned(candidates, text, body)]
+    for tag, group in groupby(sorted(blocks, key=lambda block: block.drawn), lambda block: block.tag):
+        if tag == "Table" and is_data:
+            seeds.append(around(block.box for block in group))
+    seeds += [_with_numbers(block) for block in candidates if block in contents]
+    tables = []
+    for box in _merged(seeds, body.size):
+        cells = [block for block in candidates if block.box.is_mostly_in(box)]
+        if sum(len(cell.lines) for cell in cells) > 1:
+            taken = set(cells)
+            candidates = [block for block in candidates if block not in taken]
+            blocks = [block for block in blocks if block not in taken]
+            tables.append(Block(_rows([line for cell in cells for line in cell.lines], spelling), "table"))
+    return blocks + tables
+
+
+def _with_numbers(contents: Block) -> Box:
+    """The numbers of sections and of pages stand a little apart from their titles."""
+    reach = _FARTHEST_NUMBER * contents.size
+    return contents.box._replace(left=contents.box.left - reach, right=contents.box.right + reach)
+
+
+def _is_text(block: Block, body: Body) -> bool:
+    """Whether it is too like a paragraph, a heading or a caption to be a cell."""
+    if block.role != "paragraph" or block.size > 1.15 * body.size:
+        return True
+    if block.tag not in ("", "Table", "Artifact"):
+        return True
+    return block.box.width > _WIDEST_CELL * body.width and not is_smaller(block.size, body.size)
+
+
+def _ruled(candidates: list[Block], text: list[Block], page: Page, body: Body) -> Iterator[Box]:
+    """The spaces between rules of one length that hold nothing but cells."""
+    by_ends: dict[tuple[int, int], list[Box]] = defaultdict(list)
+    for rule in _whole_rules(page.rules):
+        if rule.width > _SHORTEST_RULE * body.size:
+            by_ends[round(rule.left / _RULE_TOLERANCE), round(rule.right / _RULE_TOLERANCE)].append(rule)
+    for rules in by_ends.values():
+        spaces = [around(pair) for pair in pairwise(rules)]
+        for is_free, group in groupby(spaces, lambda space: not any(block.box.is_near(space, -1) for block in text)):
+            rows = list(group)
+            box = around(rows)
+            cells = [block for block in candidates if block.box.is_mostly_in(box)] if is_free else []
+            if len(rows) == 1 and any(cell.is_running_text and len(cell.lines) > 8 for cell in cells):
+                continue  # The rules of a page's head and foot.
+            if sum(len(row) > 1 for row in in_rows([line for cell in cells for line in cell.lines])) > 1:
+                yield around(cell.box for cell in cells)
+
+
+def _whole_rules(rules: list[Box]) -> list[Box]:
+    """From the top down. A rule may be drawn a cell at a time."""
+    whole: list[Box] = []
+    for rule in sorted(rules, key=lambda rule: (round(rule.top), rule.left)):
+        if whole and abs(whole[-1].top - rule.top) < 1 and whole[-1].is_near(rule, _RULE_TOLERANCE):
+            rule = around([rule, whole.pop()])
+        whole.append(rule)
+    return whole
+
+
+def _aligned(candidates: list[Block], text: list[Block], body: Body) -> Iterator[Box]:
+    """Runs of rows in which short lines stand side by side."""
+    lines = [line for block in candidates if not block.is_running_text for line in block.lines]
+    runs: list[list[list[Line]]] = []
+    for row in in_rows(lines):
+        box = around(line.box for line in row)
+        if len(row) < 2 or any(block.box.is_near(box, -1) for block in text):
+            continue
+        if (
+            not runs
+            or box.top - runs[-1][-1][0].box.bottom > 2 * _FARTHEST_ROW * row[0].size
+            or any(block.box.is_near(around([box, runs[-1][-1][0].box]), -1) for block in text)
+        ):
+            runs.append([])
+        runs[-1].append(row)
+    for run in runs:
+        cells = [line for row in run for line in row]
+        # Two columns of verse or of a list are no table.
+        is_wordy = all(len(row) == 2 for row in run) and all(
+            sum(len(row[side].text) for row in run) > 25 * len(run) for side in (0, 1)
+        )
+        if len(run) > 1 and len(cells) >= _FEWEST_CELLS and not is_wordy:
+            yield _grown(around(cell.box for cell in cells), cells[0].size, candidates, body)
+
+
+def _grown(box: Box, size: float, candidates: list[Block], body: Body) -> Box:
+    """With the cells that only start in its rows."""
+    return around(
+        [box, *(block.box for block in candidates if same_size(block.size, size) and block.box.is_near(box, -1))]
+    )
+
+
+def _merged(boxes: list[Box], em: float) -> list[Box]:
+    merged: list[Box] = []
+    for box in sorted(boxes, key=lambda box: box.top):
+        near = [other for other in merged if other.shared_height(box) > -em and other.shared_width(box) > 0]
+        merged = [other for other in merged if other not in near] + [around([box, *near])]
+    return merged
+
+
+def _rows(lines: list[Line], spelling: Spelling) -> list[Line]:
+    cells = sorted(_cells(lines, spelling), key=lambda cell: cell.box.top)
+    rows: list[list[Line]] = []
+    for cell in cells:
+        is_under = rows and any(
+            cell.box.shared_width(other.box) > 0 and cell.box.top > other.baseline for other in rows[-1]
+        )
+        if not rows or is_under or cell.box.top > max(other.baseline for other in rows[-1]):
+            rows.append([])
+        rows[-1].append(cell)
+    return [
+        replace(
+            row[0],
+            text=" | ".join(
+                part.strip()
+                for cell in sorted(row, key=lambda cell: cell.box.left)
+                for part in LEADER.split(cell.text)
+                if part.strip()
+            ),
+            box=around(cell.box for cell in row),
+        )
+        for row in rows
+    ]
+
+
+def _cells(lines: list[Line], spelling: Spelling) -> Iterator[Line]:
+    """A cell's lines are drawn one after the other, and so are a whole column's in some tables."""
+    lines = sorted(lines, key=lambda line: line.drawn)
+
+    def is_stacked(line: Line, below: Line) -> bool:
+        return line.box.shared_width(below.box) > 0 and 0 < below.baseline - line.baseline < 1.7 * line.size
+
+    is_by_rows = 4 * sum(is_stacked(*pair) for pair in pairwise(lines)) < 3 * len(lines)
+    cells = [lines[:1]]
+    for line, below in pairwise(lines):
+        if line.tag and line.tag.kind == "Table":
+            runs_on = line.tag == below.tag
+        else:
+            runs_on = (
+                is_stacked(line, below) and (is_by_rows or below.text[0].islower()) and not LEADER.search(line.text)
+            )
+        if not runs_on:
+            cells.append([])
+        cells[-1].append(below)
+    top, bottom = min(line.baseline for line in lines), max(line.baseline for line in lines)
+    if any(
+        len(cell) > 1 and cell[0].baseline <= top and cell[-1].baseline >= bottom and not cell[0].tag for cell in cells
+    ):
+        cells = [[line] for line in lines]
+    for cell in cells:
+        text = "".join(spelling.joined([line.text for line in cell]))
+        yield replace(cell[0], text=text, box=around(line.box for line in cell), baseline=cell[-1].baseline)

@@ -1,0 +1,294 @@
+import html
+import random
+import re
+import shutil
+import subprocess
+import textwrap
+import unicodedata
+from collections import Counter
+
+import pytest
+
+import rsttools
+from rsttools.formats.documents.pdf import reader
+from tests.documents.typesetting import paragraph, pdf, rule, stream, text
+from tests.support import CASES, CORPORA, needs_corpora, outline, read_items, read_one
+
+BOARD = (
+    "The harbour board met on Tuesday because the north pier had begun to sink, and the engineers who had surveyed it "
+    "in March could not agree about the cause. Some of them blamed the dredging, while others thought that the old oak "
+    "piles had simply rotted away below the water line."
+)
+REPAIRS = (
+    "Repairs will start in the autumn, although the money has not yet been found. If the county refuses to pay, the "
+    "board will raise the mooring fees, which have stayed the same for eleven years, and it will also sell the unused "
+    "boat shed behind the customs house."
+)
+needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+
+
+def leaves(document):
+    containers = ("section", "list", "item")
+    return [(b.kind, document.text[b.start : b.end]) for b in document.blocks if b.kind not in containers]
+
+
+def case(name):
+    return read_one((CASES / f"pdf/{name}.pdf").read_bytes())
+
+
+def between_paragraphs(*drawn):
+    """What is read of things that are drawn between the heights of 640 and 500."""
+    found = leaves(read_one(pdf([*paragraph(72, 720, BOARD), *drawn, *paragraph(72, 460, REPAIRS)])))
+    assert (found[0], found[-1]) == (("paragraph", BOARD), ("paragraph", REPAIRS))
+    return found[1:-1]
+
+
+@pytest.mark.parametrize("name", ["drop-cap", "line-numbers", "columns-row-by-row"])
+def test_two_plain_paragraphs(name):
+    assert leaves(case(name)) == [("paragraph", BOARD), ("paragraph", REPAIRS)]
+
+
+@pytest.mark.parametrize(
+    "name, kinds, parts",
+    [
+        ("bold-headings", "heading paragraph heading paragraph", ["What happens next"]),
+        ("numbered-heading-and-list", "heading" + " paragraph" * 4, ["1. Safety\n", "\n• Call the coastguard."]),
+        ("footnote-at-page-end", "paragraph paragraph note paragraph", [BOARD, REPAIRS]),
+        ("indented-paragraphs", "paragraph paragraph paragraph", ["trouble.\n\nRepairs", "share.\n\nFishermen"]),
+        ("landscape", "paragraph paragraph", ["confirmed.\n\nThe firm"]),
+        ("cut-title", "paragraph paragraph", ["The pump was fitted"]),
+        ("superscripts", "paragraph", ["1890.[12] It", "10^5 passengers", "Lund[3], who", "900 m^2 of"]),
+        ("u2011-hyphen", "paragraph", ["dredging", "foundations"]),
+        ("accents", "paragraph", ["The café in Zürich was shut."]),
+        ("persian", "paragraph", ["کشتی امروز حرکت", "طوفان بسیار شدید است. اطلاعات لازم را در سال 1402 اعلام"]),
+    ],
+)
+def test_cases(name, kinds, parts):
+    document = case(name)
+    assert [kind for kind, _ in leaves(document)] == kinds.split()
+    assert [part for part in parts if part not in document.text] == []
+
+
+def test_items_are_a_list_under_their_heading():
+    kinds = Counter(block.kind for block in case("numbered-heading-and-list").blocks)
+    assert (kinds["section"], kinds["list"], kinds["item"]) == (1, 1, 3)
+
+
+def test_an_answer_that_ends_two_pages_is_no_running_foot():
+    assert case("repeated-answer").text.count("Not recommended") == 2
+    printed = "It leaks.\nNot recommended\n\n\fIt broke.\nNot recommended\n\n\fIt is quiet.\nRecommended\n\n\f"
+    assert read_one(printed, "pdftext").text.count("Not recommended") == 2
+
+
+def typeset_book(chance):
+    """Pages of paragraphs in columns, with all that printing adds; and the blocks that were printed."""
+    words = re.findall("[a-z]+", f"{BOARD} {REPAIRS}".lower())
+    columns, has_line_numbers = chance.choice([(1, True), (1, False), (2, False), (3, False)])
+    width, rows = {1: 70, 2: 38, 3: 24}[columns], chance.randint(30, 44)
+    blocks, lines = [], []
+    for number in range(chance.randint(12, 20)):
+        if number % 5 == 0:
+            lines += [("", "typed")] * (rows - len(lines) % rows if len(lines) % rows > rows - 5 else 1)
+            blocks.append(("heading", f"Matter {'ABCD'[number // 5]}"))
+            lines.append((blocks[-1][1], "bold"))
+        sentences = (" ".join(chance.choices(words, k=chance.randint(6, 20))) for _ in range(chance.randint(3, 5)))
+        blocks.append(("paragraph", " ".join(f"{sentence.capitalize()}." for sentence in sentences)))
+        lines += [(line, "typed") for line in textwrap.wrap(blocks[-1][1], width, initial_indent="   ")]
+    pages = []
+    for start in range(0, len(lines), rows * columns):
+        page = [text(72, 760, "Minutes of the Board, 1998", 8), text(300, 40, str(len(pages) + 1))]
+        page += [rule(72, 102, 100), text(72, 90, f"* A remark about {words[len(pages) + 1]}.", 7)]
+        for index, (line, font) in enumerate(lines[start : start + rows * columns]):
+            x, y = 72 + index // rows * (width + 3) * 6, 720 - index % rows * 12
+            page.append(text(x + 6 * (len(line) - len(line.lstrip())), y, line.strip(), font=font))
+            if has_line_numbers:
+                page.append(text(40, y, str(start + index + 1), 7))
+        pages.append(chance.sample(page, len(page)) if chance.random() < 0.5 else page)
+    return pages, blocks
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_book_gives_back_what_was_printed_however_it_was_drawn(seed):
+    pages, blocks = typeset_book(random.Random(seed))
+    found = leaves(read_one(pdf(*pages)))
+    assert [leaf for leaf in found if leaf[0] != "note"] == blocks
+    assert sum(text.count("A remark") for kind, text in found if kind == "note") == len(pages)
+
+
+def words_of(text):
+    return re.findall(r"[^\W\d_]+", unicodedata.normalize("NFKC", text).lower())
+
+
+def poppler_text(content):
+    return subprocess.run(["pdftotext", "-", "-"], input=content, capture_output=True, check=True).stdout
+
+
+@needs_poppler
+@pytest.mark.parametrize("seed", range(4))
+def test_pdftext_has_each_word_of_a_book_once(seed):
+    pages, blocks = typeset_book(random.Random(seed))
+    found = Counter(words_of(read_one(poppler_text(pdf(*pages)), "pdftext").text))
+    printed = Counter(words_of(" ".join(text for _, text in blocks)))
+    assert not printed - found and (found - printed)["minutes"] <= 1
+
+
+def poppler_words(path):
+    """Those of the whole of each page, and those that are not near its top or bottom."""
+    places = subprocess.run(["pdftotext", "-bbox", path, "-"], capture_output=True, check=True).stdout.decode()
+    everywhere, inside = [], []
+    for page in places.split("<page ")[1:]:
+        height = float(re.search(r'height="([\d.]+)', page)[1])
+        for top, word in re.findall(r'yMin="([-\d.]+)[^>]*>([^<]*)', page):
+            everywhere += words_of(html.unescape(word))
+            if 0.14 < float(top) / height < 0.88:
+                inside += words_of(html.unescape(word))
+    return everywhere, inside
+
+
+@needs_corpora
+@needs_poppler
+@pytest.mark.parametrize("format", ["pdf", "pdftext"])
+def test_real_files_have_the_words_that_poppler_finds_once(format, caplog):
+    for path in sorted(CORPORA.glob("documents/*/*.pdf")):
+        caplog.clear()
+        content = path.read_bytes() if format == "pdf" else poppler_text(path.read_bytes()).replace(b"\0", b" ")
+        found = "".join(words_of(read_one(content, format).text))
+        if "gibberish" in caplog.text or re.search("[\u0600-\u06ff]", found):  # Poppler turns ligatures round.
+            continue
+        everywhere, inside = poppler_words(path)
+        missing = {word for word in inside if word not in found}
+        assert not missing or "no reader sees" in caplog.text, (path, missing)
+        assert 0.99 * len("".join(inside)) <= len(found) <= 1.01 * len("".join(everywhere)) + 20, path
+
+
+def test_a_table_is_read_by_rows_and_its_caption_is_apart():
+    rows = [["Boat", "Fee", "Remark"], ["Dinghy", "10", "paid"], ["Ferry", "300", "late"]]
+    cells = [text(72 + 90 * x, 600 - 16 * y, rows[y][x]) for x in range(3) for y in range(3)]
+    assert between_paragraphs(text(72, 625, "Table 1: Fees"), *cells) == [
+        ("caption", "Table 1: Fees"),
+        ("table", "Boat | Fee | Remark\nDinghy | 10 | paid\nFerry | 300 | late"),
+    ]
+
+
+def test_a_plots_labels_are_no_headings():
+    plot = ["100 540 m 150 640 200 560 300 620 c S", text(120, 625, "Depth by month", 13, "bold")]
+    found = between_paragraphs(*plot, text(180, 528, "Month"), text(72, 505, "Figure 2. How it sank.", 9))
+    assert found == [("note", "Depth by month Month"), ("caption", "Figure 2. How it sank.")]
+
+
+def test_a_sentence_may_start_with_a_figures_name():
+    assert between_paragraphs(text(72, 600, "Figure 2 shows how it sank."))[0][0] == "paragraph"
+
+
+def test_code_formulae_and_small_quotations():
+    code = [text(90, 640, "if wet:", font="typed"), text(102, 628, "pump()", font="typed")]
+    found = between_paragraphs(*code, text(170, 600, "y = 2x + 1"), *paragraph(90, 560, BOARD, size=9))
+    assert found == [("code", "if wet:\n  pump()"), ("formula", "y = 2x + 1"), ("paragraph", BOARD)]
+
+
+@pytest.mark.parametrize("title", [[text(72, 640, "References", font="bold")], []])
+def test_references_end_at_the_next_section(title):
+    entries = [f"[{n}] Marsh, A. and Lund, B. (199{n}). Sinking Piers. Harbour Letters 4, 1-9." for n in range(1, 7)]
+    drawn = [text(72, 635 - 15 * n, entry) for n, entry in enumerate(entries, 1)]
+    found = between_paragraphs(*title, *drawn, text(72, 478, "Appendix", font="bold"))
+    assert found[len(title) :] == [("references", "\n".join(entries)), ("heading", "Appendix")]
+
+
+def test_a_section_about_references_is_prose():
+    found = between_paragraphs(text(72, 640, "References", font="bold"), *paragraph(72, 620, f"{BOARD} It was 1998."))
+    assert [kind for kind, _ in found] == ["heading", "paragraph"]
+
+
+def test_headings_nest_by_their_type_and_may_run_in():
+    page = [text(72, 740, "Harbour", 16, "bold"), text(72, 716, "The pier", font="italic"), *paragraph(72, 700, BOARD)]
+    page += [text(72, 630, "Money.", font="bold"), text(108, 630, "There is none, so the board must wait.")]
+    page += [text(72, 600, "Town", 16, "bold"), *paragraph(72, 580, REPAIRS)]
+    headings = [line for line in outline(read_one(pdf(page))) if "heading" in line]
+    assert headings == ["  heading Harbour", "    heading The pier", "      heading Money.", "  heading Town"]
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        [text(72, 600, "Secret", state="1 g")],
+        [text(72, 600, "Secret", state="3 Tr")],
+        [text(72, 600, "Secret", 0.5)],
+        [text(700, 600, "Secret")],
+        [text(72, 600, "Secret"), "70 595 60 15 re f"],
+        ["70 595 60 15 re f", text(72, 600, "Secret")],
+    ],
+)
+def test_hidden_text_goes_with_a_warning(drawn, caplog):
+    assert between_paragraphs(*drawn) == [] and "6 letters that no reader sees" in caplog.text
+
+
+def test_white_on_black_stays_and_struck_out_words_go():
+    assert between_paragraphs("70 595 60 15 re f", text(72, 600, "Seen.", state="1 g")) == [("paragraph", "Seen.")]
+    sentence = text(72, 600, "We do never not like it.", font="typed")
+    assert between_paragraphs(sentence, rule(108, 603, 30), rule(144, 598, 18))[0][1] == "We do not like it."
+
+
+def test_a_watermark_is_one_note():
+    mark = text(150, 300, "DRAFT COPY", 60, state="0.8 g", turn="0.7 0.7 -0.7 0.7")
+    document = read_one(pdf([mark, *paragraph(72, 720, BOARD)], [*paragraph(72, 720, REPAIRS), mark]))
+    assert leaves(document) == [("paragraph", BOARD), ("note", "DRAFT COPY"), ("paragraph", REPAIRS)]
+
+
+def test_tags_are_believed():
+    kinds = {"H2": "Plain title", "P": BOARD[:68], "Note": "Said in passing."}
+    page = [f"/P <</MCID {n}>> BDC {text(72, 700 - 12 * n, words)} EMC" for n, words in enumerate(kinds.values())]
+    elements = [f"<</Type/StructElem/S/{kind}/P 3 0 R/Pg 7 0 R/K {n}>>" for n, kind in enumerate(kinds)]
+    root = "<</Type/StructTreeRoot/K[4 0 R 5 0 R 6 0 R]/ParentTree<</Nums[0[4 0 R 5 0 R 6 0 R]]>>>>"
+    catalogue = "/MarkInfo<</Marked true>>/StructTreeRoot 3 0 R"
+    content = pdf(page, catalogue=catalogue, page_keys="/StructParents 0", objects=[root, *elements])
+    assert leaves(read_one(content)) == list(zip(["heading", "paragraph", "note"], kinds.values(), strict=True))
+
+
+def test_a_forms_answers_are_read_and_comments_are_not():
+    keys = (
+        "/Subtype/Form/BBox[0 0 200 14]/Resources<</Font<</roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
+    )
+    objects = [
+        "<</Subtype/Widget/FT/Tx/T(answer)/V(It leaks.)/F 4/Rect[72 600 272 614]/AP<</N 5 0 R>>>>",
+        "<</Subtype/FreeText/F 4/Rect[72 500 272 514]/AP<</N 6 0 R>>>>",
+        *(stream(text(0, 3, words), keys) for words in ("It leaks.", "Reword this.")),
+    ]
+    form = {"catalogue": "/AcroForm<</Fields[3 0 R]>>", "page_keys": "/Annots[3 0 R 4 0 R]", "objects": objects}
+    assert read_one(pdf(paragraph(72, 720, BOARD), **form)).text == f"{BOARD}\n\nIt leaks."
+
+
+@pytest.mark.parametrize("shift", [-29, 3, 94])
+def test_gibberish_is_named(shift):
+    garbled = "".join(chr(ord(letter) + shift) if letter.islower() else letter for letter in f"{BOARD} {REPAIRS}")
+    (error,) = read_items(pdf(paragraph(72, 720, garbled)))
+    assert "fonts map their letters to gibberish" in str(error)
+
+
+def test_scans_are_named_even_if_they_are_stamped(caplog):
+    scans = [["q 600 0 0 780 0 0 cm BI /W 1/H 1/BPC 8/CS/G ID z EI Q", text(300, 30, f"Page {n}")] for n in (2, 3)]
+    assert "no text, as in a scan" in str(read_items(pdf(*scans))[0])
+    assert read_one(pdf(paragraph(72, 720, BOARD), *scans)).text == BOARD
+    assert "2 of its pages have no text, such as page 2" in caplog.text
+
+
+@pytest.mark.parametrize("limit, value", [("MAX_PAGES", 2), ("MAX_PDF_TEXT", 500), ("MAX_PDF", 500)])
+def test_limits_are_refused_before_any_page_is_laid_out(limit, value, monkeypatch):
+    monkeypatch.setattr(reader, limit, value)
+    monkeypatch.setattr("rsttools.formats.documents.pdf.pages.read_pages", None)
+    assert f"limit of {value}" in str(read_items(pdf(*[paragraph(72, 720, BOARD)] * 3))[0])
+
+
+@needs_corpora
+def test_articles_against_their_publishers_xml():
+    from experiments.pdf_scores import judge, percentages, read_article
+
+    paths = sorted(CORPORA.glob("documents/papers/*.pdf"))
+    scores = percentages(
+        verdict
+        for path in paths
+        for verdict in judge(read_article(path.with_suffix(".xml")), next(rsttools.read(path)))
+    )
+    least = {"sentences": 99, "break precision": 92, "break recall": 92, "heading precision": 80, "heading recall": 85}
+    assert [
+        name for name, figure in (least | {"references": 90, "captions": 80}).items() if scores[name] < figure
+    ] == []
