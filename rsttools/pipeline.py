@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -125,9 +126,16 @@ class Pipeline:
         results = self.stream(_parsing(**options), items)
         return results if on_error == "return" else map(raised, results)
 
-    def parse_missing(self, items: Iterable[Document | DataError]) -> Iterator[Document | DataError]:
-        """Parse the documents that have no relations at all, lazily and in order. The other items stay as they are."""
-        return self.stream(stages.parse_missing, items)
+    def parse_missing(
+        self, items: Iterable[Document | DataError], live: bool = False
+    ) -> Iterator[Document | DataError]:
+        """Parse the documents that have no relations at all, in order. Until one comes, nothing is read ahead."""
+        rest = iter(items)
+        for item in rest:
+            if isinstance(item, Document) and not item.has_relations:
+                yield from self.stream(stages.parse_missing, chain([item], rest), live)
+            else:
+                yield item
 
     def stream(
         self, stage: Stage, items: Iterable[Document | DataError], live: bool = False

@@ -3,32 +3,32 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, raised
 from rsttools.formats.metadata_table import MetadataTable
 from rsttools.formats.output_files import save_report
+from rsttools.pipeline import Pipeline
+from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS, Chunk, chunks_of
+from rsttools.query.chunking.cuts import Limit, Sizes
+from rsttools.query.edu_places import count_words
+from rsttools.query.match import Match
+from rsttools.query.pruning import Pruning
 from rsttools.query.relations import Patterns
+from rsttools.query.search import Expressions, RelationSearch
 
-if TYPE_CHECKING:
-    from rsttools.pipeline import Pipeline
-    from rsttools.query.chunking.chunks import Chunk
-    from rsttools.query.chunking.cuts import Sizes
-    from rsttools.query.match import Match
-    from rsttools.query.search import Expressions
-
-    Model = str | Path | Pipeline | None
+Model = str | Path | Pipeline | None
 
 
 def grep(
     documents: Documents,
     label: Patterns = "*",
     *,
-    nucleus: "Expressions | None" = None,
-    satellite: "Expressions | None" = None,
-    text: "Expressions | None" = None,
+    nucleus: Expressions | None = None,
+    satellite: Expressions | None = None,
+    text: Expressions | None = None,
     level: str | Iterable[str] = (),
     under: Patterns | None = None,
     parent: Patterns | None = None,
@@ -44,11 +44,9 @@ def grep(
     meta_id: str | None = None,
     meta_encoding: str | None = None,
     labels: str | Path = "fine",
-    model: "Model" = None,
-) -> "Iterator[Match]":
+    model: Model = None,
+) -> Iterator[Match]:
     """The relations that `rst-grep` finds, one at a time."""
-    from rsttools.query.search import RelationSearch
-
     search = RelationSearch(
         label,
         nucleus=nucleus,
@@ -85,7 +83,7 @@ def stats(
     meta_encoding: str | None = None,
     plot: str | Path | None = None,
     force: bool = False,
-    model: "Model" = None,
+    model: Model = None,
     **conditions: Any,
 ) -> dict[str, Any]:
     """The figures of `rst-stats --to json`. The `conditions` are those of `grep`.
@@ -121,11 +119,9 @@ def prune(  # type: ignore[misc]
     share: float | None = None,
     depth: int | None = None,
     drop: str | Iterable[str] = (),
-    model: "Model" = None,
+    model: Model = None,
 ) -> Document | Iterator[Document]:
     """Keep the most central EDUs, as `rst-prune` does. One Document gives one; others give an iterator."""
-    from rsttools.query.pruning import Pruning
-
     pruned = Pruning(words=words, share=share, depth=depth, drop=drop).prune_all(
         _with_trees(documents, model, may_mix=True)
     )
@@ -142,11 +138,9 @@ def chunk(
     length: Callable[[str], int] | None = None,
     overlap: int = 0,
     parent_size: int | None = None,
-    model: "Model" = None,
-) -> "Iterator[Chunk]":
+    model: Model = None,
+) -> Iterator[Chunk]:
     """The chunks that `rst-chunk` writes, one at a time. `length` counts a string in place of the limit's own unit."""
-    from rsttools.query.chunking.chunks import chunks_of
-
     sizes = chunk_sizes(max_words, max_characters, max_tokens, tokens_of, overlap, parent_size, length)
     return (piece for document in _with_trees(documents, model, may_mix=True) for piece in chunks_of(document, sizes))
 
@@ -159,11 +153,7 @@ def chunk_sizes(
     overlap: int,
     parent_size: int | None,
     length: Callable[[str], int] | None = None,
-) -> "Sizes":
-    from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS
-    from rsttools.query.chunking.cuts import Limit, Sizes
-    from rsttools.query.edu_places import count_words
-
+) -> Sizes:
     if max_tokens is not None and tokens_of is None and length is None:
         raise ConfigError("a limit in tokens needs a tokenizer: give --tokens-of NAME")
     if tokens_of is not None:
@@ -179,29 +169,20 @@ def chunk_sizes(
     return Sizes(limits, overlap, parent_size)
 
 
-def _with_trees(documents: Documents, model: "Model", may_mix: bool = False) -> Iterator[Document]:
+def _with_trees(documents: Documents, model: Model, may_mix: bool = False) -> Iterator[Document]:
     """Parses those that have none. Unless they `may_mix`, it is an error if only some have a tree."""
-    from rsttools.pipeline import Pipeline
+    pipeline, each = model if isinstance(model, Pipeline) else Pipeline(model), each_document(documents)
+    return map(raised, pipeline.parse_missing(each if may_mix else _all_or_none_parsed(each)))
 
-    def checked(documents: Iterator[Document]) -> Iterator[Document]:
-        first_by_kind: dict[bool, Document] = {}
-        for document in documents:
-            if document.prose.strip():
-                first_by_kind.setdefault(document.has_relations, document)
-            if len(first_by_kind) > 1:
-                raise first_by_kind[False].error("it has no tree, and others have one; parse it first")
-            yield document
 
-    def parsed(documents: Iterator[Document]) -> Iterator[Document]:
-        for document in documents:
-            if document.has_relations or not document.prose.strip():
-                yield document
-            else:
-                pipeline = model if isinstance(model, Pipeline) else Pipeline(model)
-                yield from map(raised, pipeline.parse_missing(chain([document], documents)))
-
-    each = each_document(documents)
-    return parsed(each if may_mix else checked(each))
+def _all_or_none_parsed(documents: Iterator[Document]) -> Iterator[Document]:
+    first_by_kind: dict[bool, Document] = {}
+    for document in documents:
+        if document.prose.strip():
+            first_by_kind.setdefault(document.has_relations, document)
+        if len(first_by_kind) > 1:
+            raise first_by_kind[False].error("it has no tree, and others have one; parse it first")
+        yield document
 
 
 def _with_metadata(

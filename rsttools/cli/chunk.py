@@ -10,7 +10,6 @@ from rsttools.api.queries import chunk_sizes
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.input_output import Input, Output
-from rsttools.cli.missing_trees import parse_missing_trees
 from rsttools.cli.streams import Item, run_filter
 from rsttools.core.document import Document
 from rsttools.formats.catalog import FORMATS
@@ -60,7 +59,7 @@ def main(source: Input, output: Output, sizes: Sizes, pipeline: Pipeline) -> int
     """
 
     def parse(items: Iterator[Item]) -> Iterator[Item]:
-        return parse_missing_trees(pipeline, (_with_layout(item, source) for item in items))
+        return pipeline.parse_missing((_with_layout(item, source) for item in items), live=True)
 
     def rows(document: Document) -> Rows:
         chunks = chunks_of(document, sizes)

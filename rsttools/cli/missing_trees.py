@@ -1,4 +1,4 @@
-"""Parsing the documents that come to a query with no tree."""
+"""Whether `rst-grep` and `rst-stats` parse their input: only if none of it has a tree."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,38 +12,26 @@ from rsttools.formats.detect import format_by_name
 from rsttools.formats.folders import InputFile
 from rsttools.formats.reading import ReadOptions, quietly, read_inputs
 from rsttools.pipeline import Pipeline
-from rsttools.runtime import stages
 
 # A pipe cannot be read twice, so this many of its documents wait while we look for a tree.
 _LOOK_AHEAD = 1000
 
 
-def parse_missing_trees(pipeline: Pipeline, items: Iterator[Item]) -> Iterator[Item]:
-    """Until a document needs the model, none is read ahead."""
-    for item in items:
-        if _lacks_tree(item):
-            yield from pipeline.stream(stages.parse_missing, chain([item], items), live=True)
-        else:
-            yield item
-
-
 def parsing_if_none_has_a_tree(
     pipeline: Pipeline, source: Input, output: Output | None = None, files: Files | None = None
 ) -> Analyse:
-    """For counts and searches, in which a model's trees must not be mixed with the user's unnoticed."""
+    """So that a model's trees are never counted with the user's unnoticed."""
 
     def analyse(items: Iterator[Item]) -> Iterator[Item]:
-        for first in items:
-            if _lacks_tree(first) or _has_tree(first):
-                break
-            yield first
-        else:
-            return
-        waiting = [first]
-        if _has_tree(first) or is_a_tree_to_come(waiting, items):
-            yield from chain(waiting, items)
-        else:
-            yield from parse_missing_trees(pipeline, map(_without_tree, chain(waiting, items)))
+        for item in items:
+            if not isinstance(item, Document) or not item.prose.strip():
+                yield item
+                continue
+            waiting = [item]
+            if _has_tree(item) or is_a_tree_to_come(waiting, items):
+                yield from chain(waiting, items)
+            else:
+                yield from pipeline.parse_missing(map(_without_tree, chain(waiting, items)), live=True)
 
     def is_a_tree_to_come(waiting: list[Item], items: Iterator[Item]) -> bool:
         """All the files count, so that every shard and every rerun decides alike."""
@@ -82,10 +70,6 @@ def _without_tree(item: Item) -> Item:
 
 def _has_tree(item: Item) -> bool:
     return isinstance(item, Document) and item.has_relations
-
-
-def _lacks_tree(item: Item) -> bool:
-    return isinstance(item, Document) and not item.has_relations and bool(item.prose.strip())
 
 
 def _is_original(item: Item) -> bool:

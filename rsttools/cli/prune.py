@@ -6,7 +6,6 @@ import click
 from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.cli.input_output import Input, Output
-from rsttools.cli.missing_trees import parse_missing_trees
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
 from rsttools.formats.catalog import OUTPUT_FORMATS
@@ -45,6 +44,6 @@ def main(source: Input, output: Output, pipeline: Pipeline, **limits: Any) -> in
             return Document(document.id, text_with_gaps(document, pruning.kept_edus(document)), origin=document.origin)
         return with_tokens(pruning.prune(document))
 
-    status = run_filter(source, output, pruned, partial(parse_missing_trees, pipeline))
+    status = run_filter(source, output, pruned, partial(pipeline.parse_missing, live=True))
     pruning.warn()
     return status
