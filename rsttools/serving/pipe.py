@@ -30,7 +30,7 @@ from rsttools.runtime.runner import Analyse
 from rsttools.serving import protocol
 from rsttools.serving.protocol import Message, Refusal
 
-_RETRY_SECONDS = 0.005
+_RETRY_SECONDS = 0.02
 _LISTENING_FILTER = re.compile(rb"(?:rst-|rsttools\.cli\.)(?:parse|signal)")
 # A reader closes its socket a moment before it exits.
 _EXIT_MILLISECONDS = 2000
