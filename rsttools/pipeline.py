@@ -17,7 +17,6 @@ from rsttools.runtime.choices import Choices, SchemeOption
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.runtime.model import Model
 from rsttools.runtime.runner import Analyse, Runner, Vectors
-from rsttools.runtime.scheduler import Arrivals
 from rsttools.runtime.stages import DecoderName, ParseOptions, Stage, Units
 
 if TYPE_CHECKING:
@@ -140,13 +139,9 @@ class Pipeline:
     def stream(
         self, stage: Stage, items: Iterable[Document | DataError], live: bool = False
     ) -> Iterator[Document | DataError]:
-        """The stage's result for each item, lazily and in order. An error that is no document's own is raised.
-
-        With `live`, a thread reads the items ahead, so that input which is slow to come holds back no result.
-        """
-        for result in self.runner.hardware.scheduler.in_order(
-            lambda batch: stage(batch, self.choices, self.analyse), Arrivals(items, _size) if live else items, _size
-        ):
+        """The stage's result for each item, lazily and in order. An error that is no document's own is raised."""
+        scheduler = self.runner.hardware.scheduler
+        for result in scheduler.in_order(lambda batch: stage(batch, self.choices, self.analyse), items, _size, live):
             if not isinstance(result, Document | DataError):
                 raise result
             yield result

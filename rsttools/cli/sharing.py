@@ -1,7 +1,9 @@
 """Whether a command's model runs here or in another process, and for whom else it runs."""
 
-from collections.abc import Collection
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 
 from rsttools.cli.input_output import STDOUT, Input
 from rsttools.core.analysis import HeadName
@@ -10,7 +12,7 @@ from rsttools.pipeline import Pipeline
 from rsttools.runtime.choices import SchemeOption
 from rsttools.runtime.hardware import Hardware
 from rsttools.serving.pipe import answering_writers, asking_reader
-from rsttools.serving.server import asking_server
+from rsttools.serving.server import asking_server, standing_socket
 
 
 def served_pipeline(
@@ -28,8 +30,11 @@ def ask_next_filter(pipeline: Pipeline) -> None:
     pipeline.analyse = asking_server(hardware, asking_reader(STDOUT, hardware, pipeline.runner.analyse))
 
 
-def working_for_earlier_filters(
-    pipeline: Pipeline, source: Input, heads: Collection[HeadName]
-) -> AbstractContextManager[None]:
+@contextmanager
+def working_for_earlier_filters(pipeline: Pipeline, source: Input, heads: Collection[HeadName]) -> Iterator[None]:
     """The vectors from those `heads` wait here until their text comes through the pipe."""
-    return answering_writers((0 if path == STDIN else path for path in source.paths), pipeline, heads)
+    with answering_writers((0 if path == STDIN else path for path in source.paths), pipeline, heads):
+        # The filter before this one is still reading its first text, so there is time for what any model needs.
+        if STDIN in source.paths and not standing_socket():
+            threading.Thread(target=import_module, args=["numpy"], daemon=True).start()
+        yield

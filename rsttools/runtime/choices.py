@@ -6,8 +6,9 @@ The user's word comes first, then that of an earlier filter, which the document 
 import logging
 import threading
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Document
@@ -16,9 +17,7 @@ from rsttools.core.schemes import GUM_SCHEME
 from rsttools.model_files import shipped, transfer_languages
 from rsttools.runtime.model import Model
 from rsttools.text.language import detect_language, other_language
-
-if TYPE_CHECKING:
-    from rsttools.text.tokenizer import Tokenizer
+from rsttools.text.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +26,26 @@ AUTO = "auto"
 DEFAULT_LANGUAGE = "en"
 LEARNT_LANGUAGES = ("en", "de", "es", "eu", "fa", "fr", "nl", "pt", "ru", "zh")
 
+shipped_model = cache(Model)
 
-def default_model(language: str) -> str | None:
-    if language == DEFAULT_LANGUAGE:
-        return "en"
-    return "multi" if language in transfer_languages.LANGUAGES else None
+
+def default_model(language: str) -> Model:
+    if language not in transfer_languages.LANGUAGES:
+        advice = transfer_languages.code_advice(LEARNT_LANGUAGES)
+        raise ModelError(f"no model for the language {language!r}; give --model, {advice}")
+    return shipped_model("en" if language == "en" else "multi")
+
+
+def _named_by_stream(document: Document) -> Model | None:
+    name, known = document.model and shipped.successor(document.model), shipped.model_names()
+    if name and name not in known:
+        raise document.error(f"it asks for the model {name!r}, which is none of {', '.join(known)}; give --model")
+    return shipped_model(name) if name else None
+
+
+@cache
+def _shipped_tokenizer(language: str) -> Tokenizer:
+    return Tokenizer(shipped.tokenizer_file(language))
 
 
 def unreadable(document: Document, language: str, cause: str) -> DataError:
@@ -56,11 +70,9 @@ class Choices:
             raise ModelError("this model has not learnt GUM's labels; leave out --scheme", str(self.model.folder))
         self.unavailable: dict[str, str] = {}
         """For a language that we detected, why its model failed to load. It is not tried again."""
-        self._lock = threading.Lock()
-        self._shipped_models: dict[str, Model] = {}
-        self._tokenizers: dict[Path, Tokenizer] = {}
+        self._own_tokenizer = None if tokenizer is None else Tokenizer(shipped.tokenizer_path(tokenizer))
         self._warned_of: set[object] = set()
-        self._own_tokenizer = None if tokenizer is None else self._tokenizer_in(shipped.tokenizer_path(tokenizer))
+        self._warning = threading.Lock()
 
     def is_left_to_us(self, document: Document) -> bool:
         """Whether nobody has said anything that implies the document's language."""
@@ -91,7 +103,7 @@ class Choices:
         found = other_language(document.prose, DEFAULT_LANGUAGE, LEARNT_LANGUAGES)
         if found is None:
             return DEFAULT_LANGUAGE
-        if not default_model(found):
+        if found not in transfer_languages.LANGUAGES:
             raise unreadable(document, found, "no shipped model knows that")
         note = f"its language is {found}, so it and any like it are read as that; to choose, give --lang"
         self.warn_once(("detected", found), document.error(note))
@@ -100,16 +112,7 @@ class Choices:
     def model_for(self, document: Document) -> Model:
         """The document has its language."""
         language = str(document.language)
-        if self.model:
-            model = self.model
-        elif document.model:
-            name = shipped.successor(document.model)
-            if name not in shipped.model_names():
-                known = ", ".join(shipped.model_names())
-                raise document.error(f"it asks for the model {name!r}, which is none of {known}; give --model")
-            model = self.shipped_model(name)
-        else:
-            model = self.default_model(language)
+        model = self.model or _named_by_stream(document) or default_model(language)
         learnt = model.manifest.languages
         if len(learnt) > 1 and language not in model.manifest.readable_languages:
             cause = f"this model does not know the language {language!r}; it knows {', '.join(learnt)}"
@@ -119,18 +122,6 @@ class Choices:
             self._check_model(model, language)
             self._check_text(document, language)
         return model
-
-    def default_model(self, language: str) -> Model:
-        if name := default_model(language):
-            return self.shipped_model(name)
-        advice = transfer_languages.code_advice(LEARNT_LANGUAGES)
-        raise ModelError(f"no model for the language {language!r}; give --model, {advice}")
-
-    def shipped_model(self, name: str) -> Model:
-        with self._lock:
-            if name not in self._shipped_models:
-                self._shipped_models[name] = Model(name)
-            return self._shipped_models[name]
 
     def with_scheme(self, document: Document, model: Model) -> Document:
         """Naming the scheme that the model is to follow."""
@@ -142,16 +133,8 @@ class Choices:
         """With tokens if it has none, and tags and parses if the user's own tokenizer can add them."""
         if document.sentences and not self._own_tokenizer:
             return document
-        tokenizer = self._own_tokenizer or self._tokenizer_in(shipped.tokenizer_file(str(document.language)))
+        tokenizer = self._own_tokenizer or _shipped_tokenizer(str(document.language))
         return tokenizer.annotate(document)
-
-    def _tokenizer_in(self, path: Path) -> "Tokenizer":
-        from rsttools.text.tokenizer import Tokenizer
-
-        with self._lock:
-            if path not in self._tokenizers:
-                self._tokenizers[path] = Tokenizer(path)
-            return self._tokenizers[path]
 
     def _check_model(self, model: Model, language: str) -> None:
         learnt, own = model.manifest.languages, model.manifest.language.partition("-")[0]
@@ -171,7 +154,7 @@ class Choices:
         found = other_language(document.prose, language.partition("-")[0], LEARNT_LANGUAGES)
         if found is None:
             return
-        if not default_model(found):
+        if found not in transfer_languages.LANGUAGES:
             remedy = "no shipped model knows that language, so expect poor results; see --lang and --model"
         elif self.language == AUTO:
             remedy = f"the model doesn't know {found}; leave out --model"
@@ -181,7 +164,7 @@ class Choices:
         self.warn_once(("text", found), document.error(cause))
 
     def warn_once(self, topic: object, message: object) -> None:
-        with self._lock:
+        with self._warning:
             if topic not in self._warned_of:
                 self._warned_of.add(topic)
                 log.warning("%s", message)

@@ -6,15 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import Generic, TypeVar
+from itertools import chain, islice
+from queue import Queue
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 BATCH_CHARACTERS = 16_000
 """Enough sentences that several have each length, and so share the network's calls."""
-# Reading may be behind only because Python runs one thread at a time.
-_PAUSE_SECONDS = 0.02
 
 
 class Scheduler:
@@ -30,13 +30,13 @@ class Scheduler:
     def spread(self, work: Callable[[T], None], items: Iterable[T]) -> None:
         waiting, turn = iter(items), threading.Lock()
 
-        def take() -> list[T]:
-            with turn:
-                return next(([item] for item in waiting), [])
-
         def drain() -> None:
-            for (item,) in iter(take, []):
-                work(item)
+            while True:
+                with turn:
+                    taken = list(islice(waiting, 1))
+                if not taken:
+                    return
+                work(taken[0])
 
         helpers = [self._pool.submit(drain) for _ in range(self.threads - 1)]
         drain()
@@ -45,81 +45,64 @@ class Scheduler:
             if not helper.cancel():
                 helper.result()
 
-    def in_order(self, work: Callable[[list[T]], list[R]], items: Iterable[T], size: Callable[[T], int]) -> Iterator[R]:
-        """Work on a few batches ahead. If `items` raises, the results of those before it still come out."""
-        started: deque[Future[list[R]]] = deque()
-        is_ready = items.is_ready if isinstance(items, Arrivals) else lambda: True
-        batch: list[T] = []
-        filled = 0
+    def in_order(
+        self, work: Callable[[list[T]], list[R]], items: Iterable[T], size: Callable[[T], int], live: bool = False
+    ) -> Iterator[R]:
+        """Work on a few batches ahead. If `items` raises, the results of those before it still come out.
+
+        With `live`, a thread of its own reads the items, so that input which is slow to come holds back no result.
+        """
+        batches = self._started(work, items, size)
+        for batch in _ahead_in_thread(batches, self.threads) if live else _ahead(batches, self.threads + 1):
+            yield from batch.result()
+
+    def _started(
+        self, work: Callable[[list[T]], list[R]], items: Iterable[T], size: Callable[[T], int]
+    ) -> Iterator[Future[list[R]]]:
+        """A batch is queued with its first item, and grows until it is full or a thread takes it."""
+        lock, batch, filled = threading.Lock(), list[T](), 0
+
+        def take(own: list[T]) -> list[R]:
+            with lock:
+                taken = own.copy()
+                own.clear()
+            return work(taken)
+
         try:
-            for item in _until_error(items, errors := list[Exception]()):
-                batch.append(item)
+            for item in items:
+                with lock:
+                    if is_open := bool(batch) and filled < BATCH_CHARACTERS:
+                        batch.append(item)
+                if not is_open:
+                    batch, filled = [item], 0
+                    yield self._pool.submit(take, batch)
                 filled += size(item)
-                if filled >= BATCH_CHARACTERS or not is_ready():
-                    started.append(self._pool.submit(work, batch))
-                    batch, filled = [], 0
-                    while started and (len(started) > self.threads or started[0].done() or not is_ready()):
-                        yield from started.popleft().result()
-            # What is left is shared out, so that a few documents still use every core.
-            share = -(-len(batch) // self.threads) or 1
-            started += (self._pool.submit(work, batch[at : at + share]) for at in range(0, len(batch), share))
-            while started:
-                yield from started.popleft().result()
-        finally:
-            for future in started:
-                future.cancel()
-        if errors:
-            raise errors[0]
+        except Exception as error:
+            failed: Future[list[R]] = Future()
+            failed.set_exception(error)
+            yield failed
 
 
-def _until_error(items: Iterable[T], errors: list[Exception]) -> Iterator[T]:
-    try:
-        yield from items
-    except Exception as error:
-        errors.append(error)
+def _ahead(items: Iterator[T], count: int) -> Iterator[T]:
+    taken = deque(islice(items, count))
+    while taken:
+        taken.extend(islice(items, 1))
+        yield taken.popleft()
 
 
-@cache
-def scheduler_for(threads: int) -> Scheduler:
-    return Scheduler(threads)
+def _ahead_in_thread(items: Iterator[T], count: int) -> Iterator[T]:
+    taken: Queue[T | None] = Queue(count)
+
+    def take_all() -> None:
+        for item in chain(items, [None]):
+            taken.put(item)
+
+    threading.Thread(target=take_all, daemon=True).start()
+    while (item := taken.get()) is not None:
+        yield item
 
 
+scheduler_for = cache(Scheduler)
 if hasattr(os, "register_at_fork"):
     # A forked process has its parent's pools, but none of their threads.
     os.register_at_fork(after_in_child=scheduler_for.cache_clear)
-
-
-class Arrivals(Generic[T]):
-    """Items that a thread reads a batch ahead, so that input which is slow to come holds back no result."""
-
-    def __init__(self, items: Iterable[T], size: Callable[[T], int]) -> None:
-        self._waiting: deque[tuple[T, int]] = deque()
-        self._filled, self._has_ended = 0, False
-        self._errors: list[Exception] = []
-        self._changed = threading.Condition()
-        threading.Thread(target=self._read, args=(items, size), daemon=True).start()
-
-    def _read(self, items: Iterable[T], size: Callable[[T], int]) -> None:
-        for item in _until_error(items, self._errors):
-            with self._changed:
-                self._waiting.append((item, size(item)))
-                self._filled += size(item)
-                self._changed.notify()
-                self._changed.wait_for(lambda: self._filled < BATCH_CHARACTERS)
-        with self._changed:
-            self._has_ended = True
-            self._changed.notify()
-
-    def is_ready(self, patience: float | None = _PAUSE_SECONDS) -> bool:
-        with self._changed:
-            return self._changed.wait_for(lambda: bool(self._waiting) or self._has_ended, patience)
-
-    def __iter__(self) -> Iterator[T]:
-        while self.is_ready(None) and self._waiting:
-            with self._changed:
-                item, size = self._waiting.popleft()
-                self._filled -= size
-                self._changed.notify()
-            yield item
-        if self._errors:
-            raise self._errors[0]

@@ -20,7 +20,7 @@ from rsttools.decoding.block_constraints import Kept
 from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.model_files.settings import ParserSettings
 from rsttools.query.doubts import find_doubts
-from rsttools.runtime.choices import DEFAULT_LANGUAGE, Choices, unreadable
+from rsttools.runtime.choices import DEFAULT_LANGUAGE, Choices, default_model, unreadable
 from rsttools.runtime.model import Model
 from rsttools.runtime.runner import Analyse, Vectors
 from rsttools.runtime.signalling import with_signals
@@ -239,7 +239,7 @@ def _with_leaves(
     }
     segmented: dict[int, Document] = {}
     if lacking:
-        segmenter = _segmenter(model, documents[0], choices)
+        segmenter = _segmenter(model, documents[0])
         request = Request("segmenter", followed=segmenter is model)
         found = _with_model_edus(list(lacking.values()), segmenter, choices, ask, request)
         segmented = dict(zip(lacking, found, strict=True))
@@ -252,8 +252,8 @@ def _has_edus_of_another_scheme(given: Document, in_scheme: Document, choices: C
     return bool(choices.scheme) and is_models and given.scheme != in_scheme.scheme
 
 
-def _segmenter(model: Model, document: Document, choices: Choices) -> Model:
-    return model if model.settings.segments else choices.default_model(str(document.language))
+def _segmenter(model: Model, document: Document) -> Model:
+    return model if model.settings.segments else default_model(str(document.language))
 
 
 def _rejected_boundaries(
@@ -267,7 +267,7 @@ def _rejected_boundaries(
     }
     if not doubted:
         return {}
-    segmenter = _segmenter(model, documents[0], choices)
+    segmenter = _segmenter(model, documents[0])
     requests = [Request("segmenter", alternatives=True, followed=segmenter is model)] * len(doubted)
     analyses = ask(segmenter, list(doubted.values()), requests)
     return {index: analysis.rejected_boundaries for index, analysis in zip(doubted, analyses, strict=True)}

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from rsttools.core.document import Document
 from rsttools.formats.format import Format
-from rsttools.runtime.choices import DEFAULT_LANGUAGE, LEARNT_LANGUAGES, Choices, default_model
+from rsttools.model_files import transfer_languages
+from rsttools.runtime.choices import DEFAULT_LANGUAGE, LEARNT_LANGUAGES, Choices
 from rsttools.text.language import other_language
 
 
@@ -27,4 +28,4 @@ def token_adder(
 
 def _shipped_language_of(text: str) -> str:
     found = other_language(text, DEFAULT_LANGUAGE, LEARNT_LANGUAGES)
-    return found if found and default_model(found) else DEFAULT_LANGUAGE
+    return found if found and found in transfer_languages.LANGUAGES else DEFAULT_LANGUAGE

@@ -25,6 +25,7 @@ from pathlib import Path
 from rsttools.core.analysis import Analysis, HeadName
 from rsttools.model_files import shipped
 from rsttools.pipeline import Pipeline
+from rsttools.runtime.choices import shipped_model
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.runner import Analyse
 from rsttools.serving import protocol
@@ -57,7 +58,7 @@ def answering_writers(
     def answer(request: Message) -> list[Analysis]:
         # With no model of its own, a filter goes on with whichever shipped one its writer uses.
         name = Path(request["folder"]).name
-        model = choices.model or (choices.shipped_model(name) if name in shipped.model_names() else None)
+        model = choices.model or (shipped_model(name) if name in shipped.model_names() else None)
         if not model or request["hardware"] != {"device": hardware.device, "precision": hardware.precision}:
             raise Refusal("it runs another model")
         return protocol.analyse_for_filter(request, model, pipeline.analyse, pipeline.runner, followed)

@@ -37,6 +37,11 @@ def socket_path() -> Path | None:
     return socket_folder(os.environ.get("XDG_RUNTIME_DIR")) / f"rsttools-{os.getuid()}.sock"
 
 
+def standing_socket() -> Path | None:
+    path = socket_path()
+    return path if path and os.path.exists(path) else None
+
+
 def socket_folder(preferred: str | None = None) -> Path:
     """`preferred` or the temporary folder, unless its path leaves no room for a socket's name."""
     folder = preferred or os.environ.get("TMPDIR") or "/tmp"
@@ -45,8 +50,8 @@ def socket_folder(preferred: str | None = None) -> Path:
 
 def asking_server(hardware: Hardware, otherwise: Analyse) -> Analyse:
     """The user started the server on purpose, so its failure is worth one warning."""
-    path = socket_path()
-    if path is None or not os.path.exists(path):
+    path = standing_socket()
+    if path is None:
         return otherwise
 
     def send(request: Message) -> list[Analysis] | None:

@@ -75,4 +75,5 @@ def detokenized(text: str) -> str:
     """Text with spaces between its tokens as prose, in one paragraph."""
     tokens = [match.span() for match in re.finditer(r"\S+", text)]
     spacing = zip(respace(text, tokens), tokens, strict=True)
-    return "".join(" " * spaced.after_space + text[start:end] for spaced, (start, end) in spacing).strip()
+    words = (f" {text[start:end]}" if spaced.after_space else text[start:end] for spaced, (start, end) in spacing)
+    return "".join(words).strip()

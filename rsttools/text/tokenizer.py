@@ -86,10 +86,11 @@ class Tokenizer:
                 count += 1
                 sentence = _sentence(document.text, list(_cut(tokens, edu_starts)) if edu_starts else tokens)
                 sentence.comments = [
-                    *["# newpar"] * (index == 0 and stretch[0] in paragraph_starts),
                     f"# sent_id = {'_'.join(document.id.split())}-{count}",
                     f"# text = {_spelled(document.text, tokens)}",
                 ]
+                if index == 0 and stretch[0] in paragraph_starts:
+                    sentence.comments.insert(0, "# newpar")
                 yield sentence
 
     def _split(self, text: str, stretch: Offsets) -> Iterator[list[SplitToken]]:
