@@ -1,5 +1,6 @@
 """`rst-seg | rst-parse` with one model. Where it can, `rst-parse` runs in this process."""
 
+import json
 import os
 import signal
 import socket
@@ -272,7 +273,7 @@ def test_killing_the_writer_in_mid_request_ends_the_reader(toy_model, texts, wit
 
 
 def test_head_ends_both_filters_of_an_endless_stream(toy_model, without_engine):
-    record = rsttools.write(rsttools.Document("text", TEXT), format="json").strip()
+    record = json.dumps({"text": TEXT})
     script = f"""yes '{record}' | PYTHONPATH={without_engine} timeout {DEADLINE} rst-seg --model {toy_model} |
         timeout {DEADLINE} rst-parse --model {toy_model} --to json | head -1; echo ${{PIPESTATUS[@]:1}}"""
     done = shell(script)
