@@ -181,11 +181,12 @@ def test_a_page_with_no_text_says_so(caplog):
         ("<div>" * 5000 + "a", "html", "nest deeper than the limit of 250"),
         (">" * 5000 + " a", "markdown", "nest deeper than the limit of 40"),
         ("".join("  " * depth + "- a\n" for depth in range(30)), "markdown", "input:21: .*limit of 40"),
+        ("<p>" * 1_000_001, "html", "limit of 1,000,000 elements"),
         ("a " * 10_000_001, "html", "limit of 20,000,000"),
         ("a\n\n" * 1_700_000, "markdown", "limit of 5,000,000"),
         ("[" * 200_001, "markdown", "a paragraph is longer"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_limits(content, format, message):
     with pytest.raises(DataError, match=message):

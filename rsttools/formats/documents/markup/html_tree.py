@@ -15,6 +15,8 @@ from rsttools.core.errors import DataError
 from rsttools.formats.source import Source
 
 MAX_ELEMENT_DEPTH = 250
+MAX_ELEMENTS = 1_000_000
+"""Each takes about a kilobyte."""
 
 # Old pages leave a `<font>` open on every line.
 _FORMATTING = re.compile(r"</?(?:b|big|em|font|i|small|span|strong|u)(?=[\s>])", re.IGNORECASE)
@@ -56,6 +58,8 @@ def decode_html(source: Source, content: bytes) -> str:
 
 
 def parse_html(source: Source, html: str) -> Page:
+    if html.count("<") - html.count("</") > MAX_ELEMENTS:
+        raise source.error(f"it has more than the limit of {MAX_ELEMENTS:,} elements; split it into several")
     html = _without_unclosed_marks(source, from_xhtml(html) if _XHTML.match(html) else _closed(html, _RAW_TEXT))
     html = _PRE.sub(r"\g<0><!---->", _TERMINAL_COLOUR.sub("", html))
     try:

@@ -58,14 +58,17 @@ class Archive:
         if is_optional and name not in self:
             return etree.Element("missing")
         content = self.read(name)
-        self._markup_left -= content.count(b"<") + content.count(b"=")
-        if self._markup_left < 0:
-            raise self.source.error(f"it has more than the limit of {MAX_MARKUP:,} tags and attributes; split it")
+        self.count_markup(content)
         parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
         try:
             return etree.fromstring(content.lstrip(), parser)
         except etree.XMLSyntaxError as error:
             raise self.damaged(f"{name}: {error.msg}") from error
+
+    def count_markup(self, content: bytes) -> None:
+        self._markup_left -= content.count(b"<") + content.count(b"=")
+        if self._markup_left < 0:
+            raise self.source.error(f"it has more than the limit of {MAX_MARKUP:,} tags and attributes; split it")
 
     def damaged(self, sign: str) -> DataError:
         return self.source.error(f"it is damaged, has a password, or is not of the format that its name says: {sign}")

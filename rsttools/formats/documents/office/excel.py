@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
@@ -19,6 +19,9 @@ from rsttools.formats.documents.records import (
     read_table,
 )
 from rsttools.formats.source import Source
+
+if TYPE_CHECKING:
+    from rsttools.formats.documents.office.archive import Archive
 
 _UNSAVED_FORMULA = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _MOST_ROWS = 1_048_576
@@ -35,9 +38,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     from rsttools.formats.documents.office.archive import Archive
 
     archive = Archive(source)
-    # The library believes the sizes that the archive states.
-    if [name for name in archive.members if _UNSAVED_FORMULA.search(archive.read(name))]:
-        source.warn("some formulae have no saved value, so their cells are empty; open and save it in a spreadsheet")
+    _check_parts(archive)
     passed_over: list[tuple[str, list[str]]] = []
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -64,13 +65,26 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
 
 
+def _check_parts(archive: "Archive") -> None:
+    """The library believes the sizes that the archive states, and holds all but the cells in memory."""
+    lacks_values = False
+    for name in archive.members:
+        content = archive.read(name)
+        if name.startswith("xl/worksheets/"):
+            lacks_values |= bool(_UNSAVED_FORMULA.search(content))
+        elif name.endswith((".xml", ".rels")) and not name.endswith(("sharedstrings.xml", "calcchain.xml")):
+            archive.count_markup(content)
+    if lacks_values:
+        archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
+
+
 def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     # Many programs state a wrong size.
     sheet.reset_dimensions()
     for number, row in enumerate(sheet.iter_rows(), 1):
         if number > _MOST_ROWS:
             raise ValueError("a sheet has more rows than Excel allows")
-        if any(cells := [_shown(cell) for cell in row]):
+        if any(cells := ["" if cell.value is None else _shown(cell) for cell in row]):
             yield number, cells
 
 
@@ -93,7 +107,7 @@ def _shown(cell: Any) -> str:
     value = cell.value
     if isinstance(value, list):
         value = "".join(str(run) for run in value if isinstance(run, str) or not run.font.strike)
-    elif value is None or cell.font.strike:
+    elif cell.font.strike:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
