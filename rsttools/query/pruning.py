@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from math import floor, log1p
 
@@ -28,6 +29,8 @@ LENGTH_CREDIT = 0.5
 # Without its condition or its source, a clause claims what the text does not.
 BINDING_CLASSES = {"contingency", "attribution"}
 GAP = "…"
+
+_class_of = lru_cache(COMMON.__call__)
 
 
 @dataclass(eq=False)
@@ -115,7 +118,7 @@ class Pruning:
                     stack.append((edu, unit, is_bound))
                 elif link.relation not in NOT_RELATIONS and any(drop.matches(link.relation) for drop in self.drop):
                     continue
-                elif is_bound or COMMON(link.relation) in BINDING_CLASSES:
+                elif is_bound or _class_of(link.relation) in BINDING_CLASSES:
                     stack.append((edu, unit, True))
                 else:
                     unit.dependents.append(_Unit(link))
@@ -135,7 +138,7 @@ class Pruning:
                 deeper, further = depth, distance
                 if not dependent.link.multinuclear:
                     deeper += 1
-                    further += CLASS_COSTS.get(COMMON(dependent.link.relation), SATELLITE_COST)
+                    further += CLASS_COSTS.get(_class_of(dependent.link.relation), SATELLITE_COST)
                 if self.depth is None or deeper <= self.depth:
                     cost = further + POSITION_COST * log1p(dependent.edus[0]) - LENGTH_CREDIT * log1p(dependent.words)
                     heapq.heappush(frontier, (cost, dependent.edus[0], further, deeper, dependent))
