@@ -30,7 +30,7 @@ def _independent(generator: np.random.Generator, means: Array) -> Array:
 
 
 def _in_a_fifth(generator: np.random.Generator, means: Array) -> Array:
-    return generator.poisson(5 * means * (generator.random(means.shape) < 0.2))
+    return generator.poisson(np.where(generator.random(means.shape) < 0.2, 5 * means, 0))
 
 
 def _in_runs(generator: np.random.Generator, means: Array) -> Array:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed
 from rsttools.core.work import why_unfinished
+from rsttools.query.conversion import labels_of
+from rsttools.query.schemes import clashing_schemes, usage_of
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +35,8 @@ class CheckedSample:
         for checked in sorted(candidates, key=lambda candidate: candidate.id != parsed.id):
             if "".join(checked.prose.split()) == "".join(parsed.prose.split()):
                 candidates.remove(checked)
-                if _is_partly_corrected(parsed):
-                    self.left_out["the corpus no longer has the parser's own tree of it"].append(checked.id)
+                if reason := _why_no_measure(checked, parsed):
+                    self.left_out[reason].append(checked.id)
                     return None
                 self.paired += 1
                 self.changed += checked.tree != parsed.tree
@@ -59,6 +61,13 @@ class CheckedSample:
 
 def _name(document: Document) -> str:
     return document.id.rpartition("/")[2]
+
+
+def _why_no_measure(checked: Document, parsed: Document) -> str | None:
+    """Of the parser's errors."""
+    if clashing_schemes(*([usage_of(None, labels_of(document))] for document in (checked, parsed))):
+        return "its labels are of another scheme than the corpus's"
+    return "the corpus no longer has the parser's own tree of it" if _is_partly_corrected(parsed) else None
 
 
 def _is_partly_corrected(document: Document) -> bool:

@@ -17,6 +17,7 @@ from rsttools.query.tallies import NO_VALUE, Kind, Label, Tally
 _DOCUMENT_KEYS = {"document": "id", "folder": "folder", "language": "language"}
 # A stray Chinese line does not keep a corpus of English from being counted in words.
 _NEGLIGIBLE_SHARE = 0.01
+_LONG_TEXT = 20
 
 
 @dataclass(slots=True)
@@ -75,6 +76,12 @@ class Group:
         for member in self.members:
             sizes[member.tally.unit] += member.words
         return {unit for unit, size in sizes.items() if size > _NEGLIGIBLE_SHARE * sizes.total()}
+
+    def copies(self) -> list[str]:
+        """The documents whose text an earlier one has. Short texts may be the same by chance."""
+        firsts: dict[int, Tally] = {}
+        tallies = (member.tally for member in self.members if member.words >= _LONG_TEXT)
+        return [tally.id for tally in tallies if firsts.setdefault(tally.text_hash, tally) is not tally]
 
     @cached_property
     def _samples(self) -> dict[str, Sample]:

@@ -8,7 +8,7 @@ from typing import Any
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, listed
 from rsttools.core.relations import TABLES
-from rsttools.core.tree import parts_of, relation_nodes
+from rsttools.core.tree import UNLABELLED, parts_of, relation_nodes
 from rsttools.query.checked_sample import CheckedSample
 from rsttools.query.comparison import ONE_SCHEME, compare_groups
 from rsttools.query.conversion import Converter, labels_of
@@ -179,8 +179,10 @@ class Statistics:
             log.warning("no document has a paragraph break, so no relation is inter-paragraph; json keeps them")
         if self.of == "relations" and has["probabilities"] and has["bare labels"]:
             log.warning("%d of the trees have no probabilities, so all are counted without them", has["bare labels"])
-        if has["loose parts"]:
-            log.warning("%d of the trees are in several parts, so the rates lack some relations", has["loose parts"])
+        if has["gaps"]:
+            log.warning("%d of the trees have loose parts or unlabelled relations, which lowers the rates", has["gaps"])
+        if copies := dict.fromkeys(id for group in self.groups for id in group.copies()):
+            log.warning("these repeat another text of their group, so the intervals are too narrow: %s", listed(copies))
         if self.tallier.excerpted:
             log.warning("%s", self._why_matches_lack("rates by words"))
         if not self.compare and (schemes := clashing_schemes(self._usages)):
@@ -195,7 +197,8 @@ class Statistics:
 
 
 def _traits(document: Document) -> list[str]:
-    nodes = list(relation_nodes(document.tree)) if document.tree else []
+    tree = document.tree
+    nodes = list(relation_nodes(tree)) if tree else []
     has_probabilities = any(node.label_probabilities for node in nodes)
     has_models_edus = any(boundary.author.is_model for boundary in document.boundaries)
     # A person's relation counts as 1, but a format that names no author may hold the model's best guesses.
@@ -205,7 +208,7 @@ def _traits(document: Document) -> list[str]:
         "bare labels": not has_probabilities and not is_reviewed,
         "a model's work": has_models_edus or any(node.author.is_model for node in nodes),
         # Many treebanks leave a title loose.
-        "loose parts": document.tree and len(parts_of(document.tree)) > 2,
+        "gaps": tree and (len(parts_of(tree)) > 2 or any(node.label == UNLABELLED for node in tree.walk())),
         "paragraphs": document.paragraphs,
         "signals": document.signals,
     }

@@ -47,6 +47,7 @@ class Tally:
     words: int
     unit: str
     """What most of its words are: `words`, or `characters` in a script with no spaces."""
+    text_hash: int = 0
     counts: Counter[Kind] = field(default_factory=Counter)
     expected: dict[Kind, float] = field(default_factory=dict)
     language: str | None = None
@@ -97,7 +98,7 @@ class Tallier:
         words = words_in(document.prose)
         characters = sum(1 for word in words if UNSPACED_CHARACTER.match(word))
         unit = "characters" if characters > len(words) / 2 else "words"
-        return Tally(document.id, folder, document.meta, len(words), unit)
+        return Tally(document.id, folder, document.meta, len(words), unit, hash("".join(document.prose.split())))
 
     def _shared(self, kind: Kind) -> Kind:
         """One object for all documents, in the letter case that was met first."""

@@ -13,7 +13,7 @@ from rsttools.core.authors import MODEL, Author
 from rsttools.core.errors import DataError
 from rsttools.core.glossary import GLOSSARY
 from rsttools.core.schemes import TREEBANK_SCHEMES
-from rsttools.core.tree import parts_of, relation_nodes
+from rsttools.core.tree import parts_of, relabel, relation_nodes
 from rsttools.query.schemes import INVENTORIES, plain_label
 from rsttools.render.statistics import as_table
 from rsttools.runtime.model import Model
@@ -289,3 +289,20 @@ def test_texts_are_parsed_and_then_paired_with_a_checked_sample_in_their_own_fol
     (tmp_path / "c.edus").write_text("We left\nas it rained.\n")
     lengths = json.loads(call("rst-stats c.edus --of edus --to json", cwd=tmp_path).stdout)
     assert lengths["groups"][0]["mean"] == 2.5 and not lengths["parsed"]
+
+
+def test_a_text_that_is_twice_in_a_group_is_named(caplog):
+    (one,) = drafts("a", ["causal-cause"], 1, text="One two three four five six seven")
+    rsttools.stats([one, replace(one, id="again", meta={"group": "b"})], by="group")
+    assert not caplog.text
+    rsttools.stats([one, replace(one, id="again")], by="group")
+    assert "too narrow: again" in caplog.text
+
+
+def test_a_check_must_be_of_the_parsers_own_tree_and_in_its_scheme(caplog):
+    corpus = drafts("a", ["causal-cause"], 4)
+    checked = as_dis(corpus)
+    corpus[0].tree.author = Author(checked_by="ann")
+    checked[1] = checked[1].with_tree(relabel(checked[1].tree, {"causal-cause": "kausa", "joint-list": "lista"}.get))
+    assert rsttools.stats(corpus, checked=checked)["groups"][0]["checked"] == 2
+    assert "own tree of it: a0" in caplog.text and "than the corpus's: a1" in caplog.text
