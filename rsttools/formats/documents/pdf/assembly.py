@@ -52,15 +52,19 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
     indents = indents_paragraphs(blocks)
     whole: list[list[Block]] = []
     paragraph: list[Block] | None = None
-    is_interrupted = False
+    over_aside = False
     for block in blocks:
-        if block.role == "paragraph" and paragraph and runs_on(paragraph[-1], block, is_interrupted, indents):
+        if (
+            block.role == "paragraph"
+            and paragraph
+            and runs_on(paragraph[-1], block, over_aside=over_aside, indents=indents)
+        ):
             paragraph.append(block)
         else:
             whole.append([block])
             if block.role in ("paragraph", "heading"):
                 paragraph = whole[-1] if block.role == "paragraph" else None
-        is_interrupted = block.role != "paragraph"
+        over_aside = block.role != "paragraph"
     return whole
 
 

@@ -3,9 +3,11 @@
 import ctypes
 import math
 import re
+import sys
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import groupby
+from operator import itemgetter
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -29,7 +31,12 @@ _MONOSPACED = re.compile(
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
 _FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
 _LONGEST_NAME = 256
-_CUT_HYPHEN = (0x02, 0xFFFE)
+_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
+_WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
+_LOOSE_ACCENT = re.compile(r"\w[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]|[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]\w")
+# Of a line's height.
+_MOST_OVERLAP, _MOST_GAP = 0.25, 0.025
+_CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
 
 
@@ -40,6 +47,8 @@ class Direction(IntEnum):
 
 
 class Character(NamedTuple):
+    """Or several letters that touch."""
+
     text: str
     x: float
     y: float
@@ -61,8 +70,9 @@ def runs_of(page: Any, hidden_text: HiddenText) -> Iterator[Run]:
     text_page = page.get_textpage()
     tags = tags_by_content(page)
     fonts: dict[int, Font] = {}
-    for _, group in groupby(_characters(text_page.raw), key=lambda found: found[0]):
-        _, indexes, characters = zip(*group, strict=True)
+    for _, group in groupby(_characters(text_page.raw), key=itemgetter(0)):
+        _, indexes, found = zip(*group, strict=True)
+        characters = list(found)
         text_object = pdfium.FPDFText_GetTextObject(text_page.raw, indexes[0])
         direction, size = _direction_and_size(text_page.raw, indexes[0])
         handle = pdfium.FPDFTextObj_GetFont(text_object)
@@ -71,36 +81,61 @@ def runs_of(page: Any, hidden_text: HiddenText) -> Iterator[Run]:
             size = _apparent_size(characters, size)
         if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:
             font = font._replace(is_bold=True)
-        hidden = hidden_text.among(text_object, [(character.text, character.box) for character in characters], size)
-        shown = [character._replace(text="") if at in hidden else character for at, character in enumerate(characters)]
-        yield Run(shown, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags))
+        for index in hidden_text.among(text_object, [(each.text, each.box) for each in characters], size):
+            characters[index] = characters[index]._replace(text="")
+        yield Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags))
 
 
 def _characters(text_page: Any) -> Iterator[tuple[int, int, Character]]:
     """But for white space. Each comes with its text object's address and its index."""
-    x, y, box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
-    after_space, high_surrogate = False, 0
-    for index in range(pdfium.FPDFText_CountChars(text_page)):
-        code = pdfium.FPDFText_GetUnicode(text_page, index)
-        if 0xD800 <= code < 0xDC00:
-            high_surrogate = code
-            continue
-        if 0xDC00 <= code < 0xE000 and high_surrogate:
-            code = 0x10000 + (high_surrogate - 0xD800 << 10) + code - 0xDC00
-        high_surrogate = 0
-        if code in _CUT_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, index):
-            text = "-"
-        elif code <= 0x10FFFF and chr(code).isspace():
-            after_space |= chr(code) not in "\r\n"
-            continue
-        else:
-            text = chr(code) if 0x20 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\ufffd"
-        if text_object := address(pdfium.FPDFText_GetTextObject(text_page, index)):
-            pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
-            pdfium.FPDFText_GetLooseCharBox(text_page, index, box)
-            place = Box(box.left, box.bottom, box.right, box.top)
-            yield text_object, index, Character(text, x.value, y.value, place, after_space)
+    text = _text(text_page)
+    pattern = _CHARACTER if _LOOSE_ACCENT.search(text) else _WORD_OR_CHARACTER
+    x, y = ctypes.c_double(), ctypes.c_double()
+    for found in pattern.finditer(text):
+        after_space = bool(found["space"].strip("\r\n"))
+        for text_object, start, end, box in _touching(text_page, *found.span("shown")):
+            pdfium.FPDFText_GetCharOrigin(text_page, start, x, y)
+            if not (own := text[start:end]).isalpha():
+                own = _named(own, text_page, start)
+            yield text_object, start, Character(own, x.value, y.value, box, after_space)
             after_space = False
+
+
+def _text(text_page: Any) -> str:
+    """With each character at PDFium's index for it."""
+    count = pdfium.FPDFText_CountChars(text_page)
+    units = (ctypes.c_ushort * (2 * count + 1))()
+    if pdfium.FPDFText_GetText(text_page, 0, count, units) == count + 1:
+        return "".join(map(chr, units[:count]))
+    # That leaves out some control characters.
+    return "".join([chr(min(pdfium.FPDFText_GetUnicode(text_page, at), sys.maxunicode)) for at in range(count)])
+
+
+def _touching(text_page: Any, start: int, end: int) -> Iterator[tuple[int, int, int, Box]]:
+    """Cuts a word where its letters do not touch, or differ in style. Fewer parts make every later step quicker."""
+    first = address(pdfium.FPDFText_GetTextObject(text_page, start))
+    is_uniform = end == start + 1 or first == address(pdfium.FPDFText_GetTextObject(text_page, end - 1))
+    place = pdfium.FS_RECTF()
+    pdfium.FPDFText_GetLooseCharBox(text_page, start, place)
+    left, low, right, high = place.left, place.bottom, place.right, place.top
+    most_overlap, most_gap = _MOST_OVERLAP * (high - low), _MOST_GAP * (high - low)
+    for index in range(start + 1, end):
+        pdfium.FPDFText_GetLooseCharBox(text_page, index, place)
+        if not (is_uniform and -most_overlap < place.left - right < most_gap):
+            if first:
+                yield first, start, index, Box(left, low, right, high)
+            start, left, low, high = index, place.left, place.bottom, place.top
+            first = first if is_uniform else address(pdfium.FPDFText_GetTextObject(text_page, index))
+        right = place.right
+    if first:
+        yield first, start, end, Box(left, low, right, high)
+
+
+def _named(text: str, text_page: Any, index: int) -> str:
+    if text in _CUT_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, index):
+        return "-"
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "\ufffd" if whole < " " or whole == "\ufffe" else whole
 
 
 def _direction_and_size(text_page: Any, index: int) -> tuple[Direction, float]:
@@ -112,9 +147,9 @@ def _direction_and_size(text_page: Any, index: int) -> tuple[Direction, float]:
     return Direction(turns % 4) if abs(angle - 90 * turns) <= _MOST_SKEW else Direction.ASKEW, abs(size) * scale
 
 
-def _apparent_size(characters: tuple[Character, ...], stated: float) -> float:
+def _apparent_size(characters: list[Character], stated: float) -> float:
     """A font of bitmaps, which has no name, may state its size in any unit."""
-    apparent = 2 * median(character.box.width for character in characters)
+    apparent = 2 * median(character.box.width / len(character.text) for character in characters)
     return stated if stated > apparent / 4 else apparent
 
 

@@ -1,25 +1,31 @@
-"""Finding headings, which are short, are set off from the text that they lead, and lead some; and their levels."""
+"""Finding headings, which are short and are set off from the text that they lead; and ranking them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rsttools.core.list_markers import BULLETS
 from rsttools.formats.documents.pdf.layout import Block, Body, Font, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished
 
+SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?P<lower>(?:\.\d{1,2})*)\.? (?=\S)")
 _TAG = re.compile(r"Title|H\d?")
-_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))((?:\.\d{1,2})*)\.? (?=\w)")
-_RUN_IN = re.compile(r"(.{3,150}?\w\)?\.) (?=[^\W\d]|$)")
+_NO_TITLE = re.compile(rf"^[{BULLETS}]|[,;]$|^\(.*\)$|^\w[\w ]{{,20}}: .{{,15}}\b(?:19|20)\d\d\b")
+"""An item, part of a sentence, a remark, or a line such as `Received: 4 May 2020`."""
 _NAMES = re.compile(r",.*,|\[\d|[*∗†@·]|\^\w")
-_AFFILIATION = re.compile(r"\[\d[\d,]*\].+\[\d")
-_DATED = re.compile(r"^\w[\w ]{,20}: .{,15}\b(?:19|20)\d\d\b")
-_LONGEST, _MOST_LINES = 250, 4
-_LARGE = 1.15
-"""Of the body's size."""
+_AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d")
+
+# In characters.
+_LONGEST, _LONGEST_WITH_COLON, _SHORTEST_IN_CAPITALS = 250, 40, 5
+_MOST_LINES = 4
+_MOST_WORDS_WITH_STOP = 8
+_MOST_IN_A_ROW = 2
+# Of the size of the text.
+_LARGE, _SMALLEST = 1.15, 0.8
+_RUN_IN_SIZE = 0.95
+"""A run-in heading ranks below one in the same type that has a line to itself."""
 
 
 class _Style(NamedTuple):
@@ -29,158 +35,139 @@ class _Style(NamedTuple):
 
 
 def _style(block: Block) -> _Style:
-    return _Style(round(2 * block.size) / 2, block.lines[0].font, block.text.isupper())
+    is_capitals = block.text.isupper() and len(block.text) >= _SHORTEST_IN_CAPITALS
+    return _Style(round(2 * block.size) / 2, block.font, is_capitals)
+
+
+class _Followers(NamedTuple):
+    block: Block | None
+    prose: Block | None
+    """The next that is a heading, a paragraph or the references."""
+    text: Block | None
+    """The next of those that is no heading."""
 
 
 def mark_headings(blocks: list[Block], body: Body) -> None:
-    flow = [block for block in blocks if block.role in ("paragraph", "heading", "references")]
-    following: dict[Block, Block] = dict(zip(blocks, blocks[1:], strict=False))
-    # From the end, since a heading may lead another.
-    text: Block | None = None
-    for block, after in reversed(list(zip(flow, [*flow[1:], None], strict=False))):
-        if block.role == "paragraph" and _is_heading(block, following.get(block), after, text, body):
+    followers = _Followers(None, None, None)
+    for block in reversed(blocks):  # Since a heading may lead another.
+        if block.role == "paragraph" and _is_heading(block, followers, body):
             block.role = "heading"
-        if block.role != "heading":
-            text = block
+        prose = block if block.role in ("heading", "paragraph", "references") else followers.prose
+        followers = _Followers(block, prose, block if block.role in ("paragraph", "references") else followers.text)
     # Headings of one rank have text between them. Lines that have none are a list.
-    runs = [list(run) for _, run in groupby(blocks, lambda block: block.role == "heading" and _rank(block))]
-    for run in runs:
-        if run[0].role == "heading" and len(run) > 2 and not _TAG.fullmatch(run[0].tag):
+    for rank, group in groupby(blocks, lambda block: block.role == "heading" and _rank(block)):
+        if rank and len(run := list(group)) > _MOST_IN_A_ROW and not _TAG.fullmatch(run[0].tag):
             for block in run:
                 block.role = "paragraph"
-    _mark_bylines([block for block in flow if block.role == "heading"], following)
+    _mark_bylines(blocks)
 
 
-def _is_heading(block: Block, below: Block | None, after: Block | None, text: Block | None, body: Body) -> bool:
-    """`below` is the next block, `after` the next that is no aside, and `text` the next that is no heading either."""
+def _is_heading(block: Block, followers: _Followers, body: Body) -> bool:
     words = block.text
     if len(words) > _LONGEST or len(block.lines) > _MOST_LINES or sum(map(str.isalpha, words)) < 2:
         return False
     if _TAG.fullmatch(block.tag):
         return True
-    if (
-        block.tag == "LI"
-        and not _NUMBER.match(words)
-        or words[0] in BULLETS
-        or words[-1] in ",;"
-        or words.split()[0].islower()
-        and not block.lines[0].font.is_bold
-    ):
+    below, after, text = followers
+    if not _reads_as_title(block) or below and _is_cell_beside(block, below):
         return False
-    if _DATED.search(words) or words[0] == "(" and words[-1] == ")":
-        return False
-    if (
-        below
-        and below.page == block.page
-        and not below.is_running_text
-        and below.box.shared_height(block.box) > block.size / 2
-    ):
-        return False
-    is_sentence = words[-1] in ".。" and len(words.split()) > 8
     if block.size >= _LARGE * body.size:
-        return not is_sentence and not (after and after.role == "paragraph" and _style(after) == _style(block))
-    if below is None or is_sentence and not _NUMBER.match(words):
+        return not (after and after.role == "paragraph" and _style(after) == _style(block))
+    is_small = is_smaller(block.size, body.size)
+    leads_aside = below is not after
+    if leads_aside and _is_bold(block, body) and not is_small and not is_finished(words):
+        return True
+    if after is None or text is None or block.size < _SMALLEST * text.size:
         return False
-    if text is None or after is None:
-        return _is_bold(block, body) and below.role != "paragraph" and not is_smaller(block.size, body.size)
-    if (
-        text.text[0].islower()
-        and text is after
-        and text.lines[0].font == body.font
-        and len(text.text.split()[0]) > 1
-        and text.text.split()[0].islower()
-    ):
+    if text is after and text.font == body.font and text.text.split()[0].islower() and not _is_bold(block, body):
         return False
-    is_bold = _is_bold(block, body)
-    if below.role not in ("paragraph", "heading", "references") and not is_smaller(block.size, body.size) and is_bold:
-        return not is_finished(words)
-    if block.size < 0.8 * text.size or is_smaller(block.size, body.size) and not block.leads(after):
+    if _is_bold(block, body) and not (text.font.is_bold and same_size(text.size, block.size)):
+        return (block.leads(after) or not is_small) and (words[-1] != ":" or len(words) < _LONGEST_WITH_COLON)
+    if is_finished(words) and words[-1] != "?" and not SECTION_NUMBER.match(words):
         return False
-    fonts = {font for line in block.lines for font in line.fonts}
-    usual = Counter(line.font for line in text.lines).most_common(1)[0][0]
-    if is_bold and not (usual.is_bold and same_size(text.size, block.size)):
-        return words[-1] != ":" or len(words) < 40
-    if is_finished(words) and words[-1] != "?" and not _NUMBER.match(words) or not block.leads(after):
+    leads_prose = block.leads(after) and (text.is_running_text or is_finished(text.text))
+    return leads_prose and (_is_set_off(block, text, body) or _is_numbered_subsection(block, after))
+
+
+def _reads_as_title(block: Block) -> bool:
+    words = block.text.split()
+    if _NO_TITLE.search(block.text) or words[0].islower() and not block.font.is_bold:
         return False
-    leads_prose = text.is_running_text or is_finished(text.text)
-    is_set_off = (
-        usual not in fonts
-        and body.font not in fonts
-        or is_smaller(max(text.size, body.size), block.size)
-        or words.isupper()
-        and len(words) > 4
-    )
-    number = _NUMBER.match(words)
-    is_numbered = (
-        number and number[1] and not is_finished(words) and not (after.role == "paragraph" and ITEM.match(after.text))
-    )
-    return leads_prose and bool(is_set_off or is_numbered)
+    is_sentence = block.text[-1] in ".。" and len(words) > _MOST_WORDS_WITH_STOP
+    return bool(SECTION_NUMBER.match(block.text)) or not is_sentence and block.tag != "LI"
+
+
+def _is_cell_beside(block: Block, other: Block) -> bool:
+    is_level = other.page == block.page and other.box.shared_height(block.box) > block.size / 2
+    return is_level and not other.is_running_text and not is_finished(other.text)
 
 
 def _is_bold(block: Block, body: Body) -> bool:
-    return all(line.font.is_bold and body.font not in line.fonts for line in block.lines)
+    return all(line.font.is_bold for line in block.lines) and body.font not in block.fonts
 
 
-def _mark_bylines(headings: list[Block], following: dict[Block, Block]) -> None:
+def _is_set_off(block: Block, text: Block, body: Body) -> bool:
+    has_own_font = not block.fonts & {text.font, body.font}
+    return has_own_font or is_smaller(max(text.size, body.size), block.size) or _style(block).is_capitals
+
+
+def _is_numbered_subsection(block: Block, after: Block) -> bool:
+    number = SECTION_NUMBER.match(block.text)
+    is_in_list = after.role == "paragraph" and ITEM.match(after.text)
+    return bool(number and number["lower"]) and not is_finished(block.text) and not is_in_list
+
+
+def _mark_bylines(blocks: list[Block]) -> None:
     """Authors' names, dates and the like are set as headings are, but in styles that only the first page has."""
+    headings = [block for block in blocks if block.role == "heading"]
     if not headings:
         return
-    first_page = [block for block in headings if block.page == headings[0].page]
-    title = max(first_page, key=lambda block: block.size)
-    uses = Counter(_style(block) for block in headings if block.page != title.page)
-    for block in first_page:
-        if block is not title and _AFFILIATION.search(block.text):
-            block.role = "note"
-        if block is title or _TAG.fullmatch(block.tag) or _NUMBER.match(block.text):
+    title = max((block for block in headings if block.page == headings[0].page), key=lambda block: block.size)
+    later_styles = {_style(block) for block in headings if block.page != title.page}
+    for block, after in pairwise(blocks):
+        if block.role != "heading" or block.page != title.page or block is title or _TAG.fullmatch(block.tag):
             continue
-        after = following.get(block)
-        leads_text = (
-            after
-            and block.leads(after)
-            and (
-                after.role == "heading"
-                and block.lines[0].font.is_bold
-                or after.is_running_text
-                or is_finished(after.text)
-            )
-        )
-        is_above_title = (
-            block.box.top < title.box.top and block.size < title.size and (after is title or not leads_text)
-        )
-        if (
-            uses
-            and is_above_title
-            or not uses[_style(block)]
-            and (_NAMES.search(block.text) or uses and not leads_text)
-        ):
+        if _AFFILIATIONS.search(block.text) or _is_byline(block, after, title, later_styles):
             block.role = "note"
+
+
+def _is_byline(block: Block, after: Block, title: Block, later_styles: set[_Style]) -> bool:
+    if SECTION_NUMBER.match(block.text):
+        return False
+    is_text = block.font.is_bold if after.role == "heading" else after.is_running_text or is_finished(after.text)
+    leads_text = is_text and block.leads(after)
+    if later_styles and block.box.top < title.box.top and block.size < title.size:
+        return after is title or not leads_text
+    if _style(block) in later_styles:
+        return False
+    return bool(_NAMES.search(block.text)) and not leads_text or bool(later_styles) and not leads_text
 
 
 def with_run_in_headings(blocks: list[Block], body: Body) -> Iterator[Block]:
-    """A paragraph's first words are its heading if they are bold, or numbered and italic, and end in a full stop."""
+    """Parts each paragraph from the heading at the start of its first line, if it has one."""
     for block in blocks:
-        first = block.lines[0]
-        found = (
-            _RUN_IN.fullmatch(f"{first.lead} ")
-            if block.role == "paragraph" and not is_smaller(block.size, 0.85 * body.size)
-            else None
-        )
-        is_numbered = bool(_NUMBER.match(first.text))
-        is_set_off = first.lead_font.is_bold or first.lead_font.is_italic and is_numbered
-        rest = first.text.removeprefix(first.lead).strip()
-        if (
-            found
-            and is_set_off
-            and first.text.startswith(first.lead)
-            and rest
-            and not rest[0].islower()
-            and (is_numbered or not ITEM.match(first.text))
-        ):
-            yield Block(
-                [replace(first, text=first.lead, font=first.lead_font, size=first.size - 0.5)], "heading", block.column
-            )
-            block.lines[0] = replace(first, text=rest, lead="")
+        if block.role == "paragraph" and (count := _run_in_lines(block, body)):
+            *whole, last = block.lines[:count]
+            lines = [*whole, replace(last, text=last.run_in, font=last.lead_font)]
+            yield Block([replace(line, size=line.size * _RUN_IN_SIZE) for line in lines], "heading", block.column)
+            block.lines[:count] = [replace(last, text=last.text.removeprefix(last.run_in).strip())]
         yield block
+
+
+def _run_in_lines(block: Block, body: Body) -> int:
+    """How many lines the heading reaches into."""
+    first = block.lines[0]
+    font = first.lead_font
+    if font == body.font or font.is_monospaced or block.size < _SMALLEST * body.size:
+        return 0
+    if ITEM.match(first.text) and not SECTION_NUMBER.match(first.text) or block.tag == "LI":
+        return 0
+    for count, line in enumerate(block.lines[:2], 1):
+        if line.run_in and line.lead_font == font:
+            return count if block.font != font or line.fonts & {body.font} else 0
+        if line.fonts != {font}:
+            break
+    return 0
 
 
 def levels(headings: list[Block]) -> dict[Block, int]:
@@ -189,8 +176,10 @@ def levels(headings: list[Block]) -> dict[Block, int]:
 
 
 def _rank(block: Block) -> tuple[float, ...]:
-    """Larger type comes first, and so do bold, capitals and a shorter number."""
+    """Larger type comes first, and then bold, upright type, capitals and a shorter number."""
     size, font, is_capitals = _style(block)
-    number = _NUMBER.match(block.text)
-    depth = int(block.tag[1:]) - 1 if block.tag[1:].isdigit() else number[1].count(".") if number else 0
-    return -size, not font.is_bold, font.is_italic, not (is_capitals and len(block.text) > 6), depth
+    if block.tag[1:].isdigit():
+        depth = int(block.tag[1:]) - 1
+    else:
+        depth = number["lower"].count(".") if (number := SECTION_NUMBER.match(block.text)) else 0
+    return -size, not font.is_bold, font.is_italic, not is_capitals, depth

@@ -77,20 +77,20 @@ class HiddenText:
                 # A comma or a dash has no ink in its middle.
                 if self._is_blank(_middle(box) if any(characters[at][0].isalnum() for at in indexes) else box):
                     hidden |= indexes
-        self.letters += sum(characters[at][0].isalnum() for at in hidden)
+        self.letters += sum(len(characters[at][0]) for at in hidden if characters[at][0].isalnum())
         return hidden
 
     def _is_blank(self, box: Box) -> bool:
         """Whether a reader sees one even colour there."""
-        pixels, places = self._rendering
+        bitmap, places = self._rendering
         columns, rows = zip(places.to_bitmap(box.left, box.top), places.to_bitmap(box.right, box.bottom), strict=True)
-        seen = pixels[max(0, min(rows)) : max(0, *rows) + 1, max(0, min(columns)) : max(0, *columns) + 1]
+        seen = bitmap.to_numpy()[max(0, min(rows)) : max(0, *rows) + 1, max(0, min(columns)) : max(0, *columns) + 1]
         return not seen.size or int((seen.max(axis=(0, 1)) - seen.min(axis=(0, 1))).max()) < _LEAST_CONTRAST
 
     @cached_property
     def _rendering(self) -> tuple[Any, Any]:
         bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), draw_annots=False)
-        return bitmap.to_numpy().copy(), bitmap.get_posconv(self._page)
+        return bitmap, bitmap.get_posconv(self._page)
 
 
 def _middle(box: Box) -> Box:

@@ -6,6 +6,7 @@ script runs. An em is the size of the type.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from statistics import mode
 from typing import Literal, NamedTuple
 
 from rsttools.core.document import AsideKind
@@ -75,6 +76,8 @@ class Tag(NamedTuple):
 
 
 class Glyph(NamedTuple):
+    """A character, or several letters that touch."""
+
     text: str
     """Empty if it is hidden or struck out. It still fills its place in the line."""
     left: float
@@ -100,13 +103,14 @@ class Line:
     size: float
     font: Font
     """Of most of its letters."""
-    fonts: frozenset[Font]
-    lead: str
-    """Its first words, if their font sets them off from the rest."""
-    lead_font: Font
-    tag: Tag | None
     page: int
-    drawn: int
+    fonts: frozenset[Font]
+    lead_font: Font
+    """Of its first letter."""
+    run_in: str = ""
+    """Its first words, if their font and a full stop or a wide space set them off as a heading."""
+    tag: Tag | None = None
+    drawn: int = 0
     """Its place in the order in which the page is drawn."""
 
 
@@ -130,6 +134,15 @@ class Block:
     @property
     def size(self) -> float:
         return self.lines[0].size
+
+    @property
+    def font(self) -> Font:
+        """Of most of its lines."""
+        return mode(line.font for line in self.lines)
+
+    @property
+    def fonts(self) -> set[Font]:
+        return {font for line in self.lines for font in line.fonts}
 
     @property
     def page(self) -> int:

@@ -34,9 +34,13 @@ _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
     """Of the line's own type, whatever is raised or lowered in it."""
     letters = [glyph for glyph in glyphs if glyph.text.isalpha()] or glyphs
-    ((size, _),) = Counter(glyph.size for glyph in letters).most_common(1)
-    if all(glyph.text.isupper() for glyph in letters) or 2 * len(letters) < len(glyphs):
-        size = max(glyph.size for glyph in letters)  # Small capitals, or indexes.
+    sizes: Counter[float] = Counter()
+    for glyph in letters:
+        sizes[glyph.size] += len(glyph.text)
+    has_small_capitals_or_indexes = all(glyph.text.isupper() for glyph in letters) or sizes.total() < len(glyphs) - len(
+        letters
+    )
+    size = max(sizes) if has_small_capitals_or_indexes else max(sizes, key=sizes.__getitem__)
     baselines = sorted(glyph.baseline for glyph in letters if glyph.size == size)
     return size, baselines[len(baselines) // 2]
 
@@ -49,6 +53,7 @@ def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
         return as_read(glyphs)
     gaps = [(right.left - left.right) / right.size for left, right in pairwise(glyphs)]
     inner = [gap for gap, glyph in zip(gaps, glyphs[1:], strict=True) if not glyph.after_space]
+    inner += [0] * sum(len(glyph.text) - 1 for glyph in glyphs)
     tracking = max(0, median_low(inner)) if len(inner) > 2 else 0
     is_letter_spaced = _LEAST_TRACKING < tracking < _UNSPACED_WORD_GAP / 2
     spaced = glyphs[:1]
@@ -65,7 +70,7 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
     if UNSPACED_SCRIPT.match(left.text):
         return gap > _UNSPACED_WORD_GAP
     is_alike = left.font == right.font and left.size == right.size and right.text.isalpha() and not left.font.is_italic
-    if is_alike and left.text == "f":
+    if is_alike and left.text[-1] == "f":
         return gap > _GAP_AFTER_F  # Its hook reaches into the space.
     return gap > (_WORD_GAP if is_alike else _SURE_GAP)
 
@@ -73,8 +78,13 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
 def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
     """A font of symbols calls its bullet by any name."""
     first = glyphs[0]
-    is_symbol = _UNNAMED.match(first.text) or _SYMBOL_FONT.search(first.font.name) and first.text.isascii()
-    if is_symbol and len(glyphs) > 2 and glyphs[1].after_space and glyphs[1].text.isalnum():
+    is_symbol = (
+        _UNNAMED.match(first.text)
+        or _SYMBOL_FONT.search(first.font.name)
+        and len(first.text) == 1
+        and first.text.isascii()
+    )
+    if is_symbol and len(glyphs) > 1 and glyphs[1].after_space and glyphs[1].text.isalnum():
         return [first._replace(text="•", size=glyphs[1].size), *glyphs[1:]]
     return glyphs
 
@@ -100,19 +110,19 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """TeX prints an accent as a glyph of its own, over the letter that comes next or that came before."""
     glyphs, used = list(glyphs), set()
     for index, accent in enumerate(glyphs):
-        if accent.text not in _ACCENTS:
-            continue
-        middle = (accent.left + accent.right) / 2
-        for other in [index + 1, *range(index - 1, -1, -1)]:
-            if other < len(glyphs) and other not in used and (letter := glyphs[other]).left < middle < letter.right:
-                if letter.text.isalpha() and letter.text not in _ACCENTS:
-                    text = unicodedata.normalize("NFC", _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text])
-                    is_spaced = (
-                        accent.after_space and letter.left - glyphs[index - 1].right > _WORD_GAP * letter.size
-                        if other > index
-                        else letter.after_space
-                    )
-                    glyphs[other] = letter._replace(text=text, after_space=is_spaced)
-                    used.add(index)
-                break
+        if accent.text in _ACCENTS and (under := _letter_under(glyphs, index)) is not None:
+            letter = glyphs[under]
+            text = unicodedata.normalize("NFC", _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text])
+            takes_space = under > index and letter.left - glyphs[index - 1].right > _WORD_GAP * letter.size
+            glyphs[under] = letter._replace(text=text, after_space=takes_space or under < index and letter.after_space)
+            used.add(index)
     return [glyph for index, glyph in enumerate(glyphs) if index not in used]
+
+
+def _letter_under(glyphs: list[Glyph], index: int) -> int | None:
+    middle = (glyphs[index].left + glyphs[index].right) / 2
+    for other in [*range(index + 1, min(index + 2, len(glyphs))), *reversed(range(index))]:
+        text, left, right = glyphs[other][:3]
+        if len(text) == 1 and text.isalpha() and text not in _ACCENTS and left < middle < right:
+            return other
+    return None

@@ -52,7 +52,7 @@ def _by_direction(page: Any, number: int) -> Iterator[Page]:
         runs[run.direction].append(run)
     if _is_vertical_writing(runs[Direction.RIGHT]):
         runs[Direction.DOWN] += runs.pop(Direction.RIGHT)
-    lengths = {direction: sum(len(run.characters) for run in own) for direction, own in runs.items() if own}
+    lengths = {way: sum(len(each.text) for run in own for each in run.characters) for way, own in runs.items() if own}
     upright = Direction(page.get_rotation() // 90)
     enough = min(_LONGEST_STAMP, max(lengths.values(), default=0))
     main = [upright, *(way for way in lengths if way not in (upright, Direction.ASKEW) and lengths[way] >= enough)]

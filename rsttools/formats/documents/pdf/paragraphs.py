@@ -6,23 +6,60 @@ from itertools import pairwise
 
 from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
-from rsttools.formats.documents.pdf.figures import CAPTION_LABEL
 from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
 from rsttools.formats.documents.pdf.layout import Block, Line, same_size
 
 ITEM = re.compile(rf"(?:{MARKER}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
-_BULLET = re.compile(rf"[{BULLETS}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？：؟][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
 
 # In ems.
-_LEAST_INDENT = 0.5
-_SPARE_ROOM = 1.2
+_LEAST_INDENT, _DEEPEST_INDENT = 0.5, 4
+_SPARE_ROOM, _AMPLE_ROOM = 1.2, 3.6
 _JUSTIFIED_EDGE = 0.3
+_NEXT_LINE, _FARTHEST_NEXT_LINE = 1.6, 3
+
+_MOST_SIZE_CHANGE = 0.12
+_MOST_HEADING_LINES = 3
 
 
 def is_finished(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-40:])) and not _ABBREVIATION.search(text[-8:])
+
+
+class _LineEnd:
+    """What the end of a line and the start of the next one show."""
+
+    def __init__(self, line: Line, following: Line, margin: float, is_justified: bool) -> None:
+        self.line, self.following = line, following
+        self.is_finished = is_finished(line.text)
+        self.keeps_font = bool(line.fonts & following.fonts)
+        self.indent = (following.box.left - line.box.left) / line.size
+        room = (margin - line.box.right) / line.size
+        word = 1 if UNSPACED_SCRIPT.match(following.text) else len(following.text.split()[0]) + 1
+        self.spare_room = room - following.box.width * word / len(following.text) / line.size
+        """What would be left of the line if the next word were on it."""
+        self.is_short = room > _LEAST_INDENT if is_justified and self.is_finished else self.spare_room > _SPARE_ROOM
+
+    @property
+    def is_centred(self) -> bool:
+        right_indent = (self.line.box.right - self.following.box.right) / self.line.size
+        return abs(self.indent) > _LEAST_INDENT and abs(self.indent - right_indent) < _JUSTIFIED_EDGE
+
+    @property
+    def leads_to_bold(self) -> bool:
+        return self.following.lead_font.is_bold and self.following.lead_font not in self.line.fonts
+
+
+def paragraphs_of(block: Block) -> Iterator[Block]:
+    is_justified = _is_justified(block)
+    paragraphs = [block.lines[:1]]
+    for line, below in pairwise(block.lines):
+        if _ends_paragraph(_LineEnd(line, below, block.column.right, is_justified), paragraphs[-1], block):
+            paragraphs.append([])
+        paragraphs[-1].append(below)
+    for lines in paragraphs:
+        yield Block(lines, block.role, block.column, block.is_running_text and len(lines) > 1)
 
 
 def _is_justified(block: Block) -> bool:
@@ -30,90 +67,66 @@ def _is_justified(block: Block) -> bool:
     return flush >= 2 and 3 * flush >= 2 * (len(block.lines) - 1)
 
 
-def _spare_room(line: Line, following: Line, block: Block) -> float:
-    """In ems, what would be left of the line if the next one's first word were on it."""
-    word = 1 if UNSPACED_SCRIPT.match(following.text) else len(following.text.split()[0]) + 1
-    return (block.column.right - line.box.right - following.box.width * word / len(following.text)) / line.size
-
-
-def _is_short(line: Line, following: Line, block: Block, is_justified: bool) -> bool:
-    if is_justified and is_finished(line.text):
-        return block.column.right - line.box.right > _LEAST_INDENT * line.size
-    return _spare_room(line, following, block) > _SPARE_ROOM
-
-
-def paragraphs_of(block: Block) -> Iterator[Block]:
-    is_justified = _is_justified(block)
-    paragraphs = [block.lines[:1]]
-    for below in block.lines[1:]:
-        if _starts_paragraph(paragraphs[-1], below, block, is_justified):
-            paragraphs.append([])
-        paragraphs[-1].append(below)
-    for lines in paragraphs:
-        yield Block(lines, block.role, block.column, block.is_running_text and len(lines) > 1)
-
-
-def _starts_paragraph(above: list[Line], below: Line, block: Block, is_justified: bool) -> bool:
-    line = above[-1]
-    is_over = is_finished(line.text)
-    is_short = _is_short(line, below, block, is_justified)
-    indent = (below.box.left - line.box.left) / line.size
-    in_item = bool(ITEM.match(above[0].text))
-    if _BULLET.match(below.text):
+def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
+    """The surest signs come first. `lines` are those of the paragraph so far."""
+    line, below = end.line, end.following
+    in_item = bool(ITEM.match(lines[0].text))
+    if below.text[0] in BULLETS:
         return True
-    if line.tag and below.tag and line.tag.element:
-        if line.tag == below.tag and not (is_over and is_short):
-            return False
-        if line.tag != below.tag and (is_over or is_short or line.tag.kind != below.tag.kind):
-            return True
-    if ITEM.match(below.text) and (
-        is_short
-        or in_item
-        and indent < _LEAST_INDENT
-        or is_over
-        and abs(indent) > _LEAST_INDENT
-        or line.text[-1] in ":;"
-    ):
+    if (tagged := _tags_say(end)) is not None:
+        return tagged
+    if _starts_item(end, in_item):
         return True
-    if line.font.is_monospaced != below.font.is_monospaced and is_short and not line.fonts & below.fonts:
+    if end.is_short and not end.keeps_font and line.font.is_monospaced != below.font.is_monospaced:
         return True
-    if below.text[0].islower() and not (is_over and (is_short or indent > _LEAST_INDENT)) or ends_in_hyphen(line.text):
+    if ends_in_hyphen(line.text):
         return False
-    if not line.fonts & below.fonts and (is_over or is_short or line.font.is_bold and len(above) <= 3):
+    if below.text[0].islower():
+        return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT)
+    is_heading = len(lines) <= _MOST_HEADING_LINES and (line.font.is_bold or end.indent > _LEAST_INDENT and not in_item)
+    if not end.keeps_font and (end.is_finished or end.is_short or is_heading):
         return True
-    if _is_centred(line, below):
-        return is_over and is_short
-    if is_short:
-        is_display = line.font.is_bold and line.fonts == below.fonts and not is_over and not in_item
-        return not is_display and (
-            is_over
-            or _spare_room(line, below, block) > 3 * _SPARE_ROOM
-            or below.text[0].isupper()
-            and line.text[-1] != ","
-        )
-    if indent > _LEAST_INDENT:
-        is_hanging = len(above) == 1 and (in_item or not is_over or _hangs(below, block))
-        return not is_hanging and (is_over or below.text[0].isupper() and indent < 4)
-    if indent < -_LEAST_INDENT:
-        return len(above) > 1 and (is_over or in_item)
-    # Two paragraphs of which the first has one line.
-    return is_over and (
-        bool(CAPTION_LABEL.match(below.text))
-        and below.lead_font.is_bold
-        or below.lead_font.is_bold
-        and below.lead_font not in line.fonts
-        and not in_item
-    )
+    if end.is_centred:
+        return end.is_finished and end.is_short
+    if end.is_short:
+        return _short_line_ends(end, in_item)
+    if end.indent > _LEAST_INDENT:
+        is_hanging = len(lines) == 1 and (in_item or not end.is_finished or _is_usual_indent(below, block))
+        return not is_hanging and (end.is_finished or below.text[0].isupper() and end.indent < _DEEPEST_INDENT)
+    if end.indent < -_LEAST_INDENT:
+        return len(lines) > 1 and (end.is_finished or in_item)
+    return end.is_finished and end.leads_to_bold and not in_item
 
 
-def _hangs(line: Line, block: Block) -> bool:
-    """Whether most lines of the block are indented as far as this one."""
+def _tags_say(end: _LineEnd) -> bool | None:
+    """Some programs tag each line as a paragraph, or a whole page as one, so the layout must not disagree."""
+    tag, next_tag = end.line.tag, end.following.tag
+    if not tag or not next_tag or not tag.element:
+        return None
+    if tag == next_tag:
+        return None if end.is_finished and end.is_short else False
+    return True if end.is_finished or end.is_short or tag.kind != next_tag.kind else None
+
+
+def _starts_item(end: _LineEnd, in_item: bool) -> bool:
+    """A number or a dash may also start a line in the middle of a sentence."""
+    if not ITEM.match(end.following.text):
+        return False
+    if in_item and end.indent < _LEAST_INDENT:
+        return True
+    return end.is_short or end.line.text[-1] in ":;" or end.is_finished and abs(end.indent) > _LEAST_INDENT
+
+
+def _short_line_ends(end: _LineEnd, in_item: bool) -> bool:
+    if end.is_finished:
+        return True
+    if end.line.font.is_bold and end.line.fonts == end.following.fonts and not in_item:
+        return False  # A heading's lines are broken by sense.
+    return end.spare_room > _AMPLE_ROOM or end.following.text[0].isupper() and end.line.text[-1] != ","
+
+
+def _is_usual_indent(line: Line, block: Block) -> bool:
     return 2 * sum(abs(other.box.left - line.box.left) < 1 for other in block.lines) > len(block.lines)
-
-
-def _is_centred(line: Line, below: Line) -> bool:
-    left, right = below.box.left - line.box.left, line.box.right - below.box.right
-    return abs(left) > _LEAST_INDENT * line.size and abs(left - right) < _JUSTIFIED_EDGE * line.size
 
 
 def indents_paragraphs(blocks: list[Block]) -> bool:
@@ -127,29 +140,28 @@ def _is_indented(block: Block) -> bool:
     return block.lines[0].box.left - left > _LEAST_INDENT * block.size
 
 
-def runs_on(block: Block, following: Block, is_interrupted: bool, indents: bool) -> bool:
+def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) -> bool:
     """Whether a paragraph goes on in the next block: in another column, on another page, or after an aside."""
     line, first = block.lines[-1], following.lines[0]
-    is_below = (
-        first.page == line.page and first.baseline > line.baseline and line.box.shared_width(following.column) > 0
-    )
-    is_over = is_finished(line.text)
-    if _BULLET.match(first.text) or abs(line.size - first.size) > 0.12 * line.size:
+    end = _LineEnd(line, first, block.column.right, _is_justified(block))
+    drop = (first.baseline - line.baseline) / line.size
+    is_right_below = first.page == line.page and drop > 0 and line.box.shared_width(following.column) > 0
+    is_right_below &= not over_aside
+    if first.text[0] in BULLETS or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
-    is_short = _is_short(line, first, block, _is_justified(block))
-    if ITEM.match(first.text) and (is_over or is_short or ITEM.match(block.lines[0].text)):
+    if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False
-    if first.text[0].islower() and (not is_over or line.text[-1] == ":" and is_interrupted):
-        return is_interrupted or not is_below or not is_short and first.baseline - line.baseline < 3 * line.size
-    if is_below and not is_interrupted:
-        is_close = first.baseline - line.baseline < 1.6 * line.size
-        return is_close and not is_over and not is_short and bool(line.fonts & first.fonts)
+    if first.text[0].islower() and (not end.is_finished or over_aside and line.text[-1] == ":"):
+        return not is_right_below or not end.is_short and drop < _FARTHEST_NEXT_LINE
+    if is_right_below:
+        return drop < _NEXT_LINE and end.keeps_font and not end.is_finished and not end.is_short
     if block.is_running_text and line.text[-1] == "," and not _is_indented(following):
         return True
-    if not same_size(line.size, first.size) or is_short or not line.fonts & first.fonts:
+    if end.is_short or not end.keeps_font or not same_size(line.size, first.size):
         return False
-    if not is_over:
+    if not end.is_finished:
         return block.is_running_text or not _is_indented(following)
-    if _is_indented(following) or first.lead and first.lead_font.is_bold:
+    # A sentence ends with the column, on a full line.
+    if _is_indented(following) or end.leads_to_bold:
         return False
     return indents or _is_justified(block) or first.text[0].islower()

@@ -2,7 +2,8 @@
 
 import re
 
-from rsttools.formats.documents.pdf.layout import Block, Body, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import Block, is_smaller, same_size
+from rsttools.formats.documents.pdf.paragraphs import ITEM
 
 _TITLE = re.compile(
     r"(?:[\dIVX]{1,4}\.? ?)?(?:(?:selected|list of|cited|notes and|supplementa\w+|additional) )?"
@@ -18,35 +19,80 @@ _AUTHORS = re.compile(
     r"(?:[A-Z]\.|[A-Z]{1,3}[,.:(]|[A-Z]{1,3} \()|(?:[A-Z]\.[ -]?){1,3}[A-Z]\w)"
 )
 _FEWEST_UNTITLED = 5
-_LONGEST_WITHOUT_YEAR = 1000
-"""In characters."""
+_LOOKAHEAD = 5
+"""In blocks."""
+# In characters.
+_LONGEST_ENTRY_END, _LONGEST_WORDY_ENTRY, _LONGEST_ODD_ENTRY, _LONGEST_WITHOUT_YEAR = 200, 300, 700, 1000
 _MOST_LOWER_CASE = 0.6
 """The share of an entry's words. Prose has more."""
 
 
-def mark_references(blocks: list[Block], body: Body) -> None:
+def mark_references(blocks: list[Block]) -> None:
     blocks = [block for block in blocks if block.role != "caption"]
     for index, block in enumerate(blocks):
         is_title = block.role == "paragraph" and len(block.lines) == 1 and _TITLE.fullmatch(block.text)
-        if is_title and (entries := _entries(blocks[index + 1 :], body)):
+        if is_title and _mark_entries(blocks, index + 1):
             block.role = "heading"
-            _mark(entries)
     paragraphs = [block for block in blocks if block.role == "paragraph"]
+    are_entries = list(map(_is_typical_entry, paragraphs))
     for index, block in enumerate(paragraphs):
-        if block.role == "paragraph" and _is_entry(block):
-            first = paragraphs[index : index + 2 * _FEWEST_UNTITLED]
-            if sum(map(_is_entry, first)) >= _FEWEST_UNTITLED:
-                _mark(_entries(paragraphs[index:], body))
+        is_run = are_entries[index] and sum(are_entries[index : index + 2 * _FEWEST_UNTITLED]) >= _FEWEST_UNTITLED
+        if is_run and block.role == "paragraph":
+            _mark_entries(paragraphs, index)
 
 
-def _mark(entries: list[Block]) -> None:
+def _mark_entries(blocks: list[Block], start: int) -> bool:
+    """Whether there were any."""
+    entries = _entries(blocks, start)
+    if not entries or _is_prose(" ".join(entry.text for entry in entries)):
+        return False
     for entry in entries:
         entry.role = "references"
+    return True
 
 
-def _is_entry(block: Block) -> bool:
+def _entries(blocks: list[Block], start: int) -> list[Block]:
+    """Up to the last one before larger type, another section or a stretch of prose."""
+    dated = next((block for block in blocks[start : start + _LOOKAHEAD] if _YEAR.search(block.text)), None)
+    if dated is None:
+        return []
+    entries: list[Block] = []
+    doubtful: list[Block] = []
+    for index in range(start, len(blocks)):
+        block, following = blocks[index], blocks[index + 1 : index + 1 + _LOOKAHEAD]
+        if block.role == "paragraph" and is_smaller(dated.size, block.size):
+            resumes = any(same_size(other.size, dated.size) and _is_typical_entry(other) for other in following)
+            if block.is_running_text or not resumes:
+                break
+        if block.role == "note" or not same_size(block.size, dated.size):
+            continue
+        if _may_be_entry(block.text):
+            entries += [*doubtful, block]
+            doubtful = []
+        elif entries and following and _is_title(block, entries[0], following[0]):
+            break
+        elif entries and not doubtful and entries[-1].text[-1] != "." and len(block.text) < _LONGEST_ENTRY_END:
+            entries.append(block)
+        else:
+            doubtful.append(block)
+            if sum(len(other.text) for other in doubtful) > _LONGEST_WITHOUT_YEAR:
+                break
+    return entries
+
+
+def _is_typical_entry(block: Block) -> bool:
     text = block.text
     return bool(_AUTHORS.match(text) and _YEAR.search(text)) and not _is_prose(text)
+
+
+def _may_be_entry(text: str) -> bool:
+    if _AUTHORS.match(text):
+        return True
+    if len(text) > _LONGEST_WORDY_ENTRY and _is_prose(text):
+        return False
+    if len(text) > _LONGEST_ODD_ENTRY and not ITEM.match(text) and len(_YEAR.findall(text)) < 3:
+        return False
+    return bool(_YEAR.search(text)) or text[0] == "[" or "http" in text
 
 
 def _is_prose(text: str) -> bool:
@@ -54,44 +100,8 @@ def _is_prose(text: str) -> bool:
     return sum(word.isalpha() and word.islower() for word in words) > _MOST_LOWER_CASE * len(words)
 
 
-def _entries(blocks: list[Block], body: Body) -> list[Block]:
-    """Those at the start of the blocks, up to the last that has a year."""
-    entries: list[Block] = []
-    undated: list[Block] = []
-    size = next((block.size for block in blocks[:5] if _YEAR.search(block.text)), None)
-    for index, block in enumerate(blocks):
-        if (
-            size is None
-            or is_smaller(size, block.size)
-            and block.role == "paragraph"
-            and (block.is_running_text or not _resumes(blocks[index + 1 : index + 6], size))
-        ):
-            break
-        if not same_size(block.size, size) or block.role == "note":
-            continue
-        text = block.text
-        is_entry = _YEAR.search(text) or _AUTHORS.match(text) or text[0] == "[" or "http" in text
-        if not is_entry and _is_title(block, entries, blocks[index + 1 : index + 2]):
-            break
-        if is_entry and not (len(text) > 300 and _is_prose(text) and not _AUTHORS.match(text)):
-            entries += [*undated, block]
-            undated = []
-        elif entries and not undated and not entries[-1].text.endswith(".") and len(text) < 200:
-            entries.append(block)
-        else:
-            undated.append(block)
-            if sum(len(other.text) for other in undated) > _LONGEST_WITHOUT_YEAR:
-                break
-    return entries if entries and not _is_prose(" ".join(entry.text for entry in entries)) else []
-
-
-def _resumes(blocks: list[Block], size: float) -> bool:
-    return any(same_size(block.size, size) and _is_entry(block) for block in blocks)
-
-
-def _is_title(block: Block, entries: list[Block], following: list[Block]) -> bool:
-    """Whether it opens the next section, though its type is no larger."""
-    if not entries or not following or len(block.lines) > 1 or block.text[-1] in ".,":
+def _is_title(block: Block, entry: Block, following: Block) -> bool:
+    """Whether it opens the next section, though its type is no larger than an entry's."""
+    if len(block.lines) > 1 or block.text[-1] in ".," or block.box.left > block.column.left + block.size / 2:
         return False
-    is_set_off = entries[0].lines[0].lead_font not in block.lines[0].fonts or block.text.isupper()
-    return is_set_off and block.box.left < block.column.left + 2 and _is_prose(following[0].text)
+    return (entry.lines[0].lead_font not in block.fonts or block.text.isupper()) and _is_prose(following.text)

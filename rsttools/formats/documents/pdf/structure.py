@@ -1,49 +1,60 @@
 """From the lines of a document's pages to its blocks, in reading order, each with its role."""
 
-from collections import defaultdict
-
-from rsttools.formats.documents.pdf import asides
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.blocks import stacked
 from rsttools.formats.documents.pdf.figures import with_captions, with_figures
 from rsttools.formats.documents.pdf.formulae import with_formulae
-from rsttools.formats.documents.pdf.headings import mark_headings, with_run_in_headings
+from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Line, Page
+from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin_notes, mark_small_print
 from rsttools.formats.documents.pdf.order import in_order
 from rsttools.formats.documents.pdf.paragraphs import paragraphs_of
 from rsttools.formats.documents.pdf.references import mark_references
 from rsttools.formats.documents.pdf.tables import with_tables
 
+_LARGEST_CODE = 1.2
+"""Of the body's size."""
+
 
 def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
+    """Every block starts as a paragraph. Each step gives another role to some of those that still are."""
     blocks: list[Block] = []
-    by_number = defaultdict(list)
     stamped: set[str] = set()
     for page in pages:
-        by_number[page.number].append(page)
         blocks += _page_blocks(page, body, spelling)
-        for stamp in page.stamps:
-            if stamp not in stamped:
-                line = Line(stamp, page.box, 0, body.size, body.font, frozenset(), "", body.font, None, page.number, 0)
-                blocks.append(Block([line], "note"))
+        blocks += [_stamp(text, page, body) for text in page.stamps if text not in stamped]
         stamped.update(page.stamps)
-    mark_references(blocks, body)
+    mark_references(blocks)
     mark_headings(blocks, body)
-    asides.mark_small_print(blocks, by_number, body)
-    asides.mark_interruptions(blocks, body)
+    mark_small_print(blocks, pages, body)
+    mark_interruptions(blocks, body)
     return list(with_run_in_headings(blocks, body))
 
 
 def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
-    stacks = with_captions(stacked(page, body), page, body)
+    stacks = stacked(page, body)
+    stacks = with_captions(stacks, page, body)
     stacks = with_figures(stacks, page, body)
     stacks = with_tables(stacks, page, body, spelling)
     stacks = with_formulae(stacks)
-    asides.mark_margin_notes(stacks, body)
-    blocks = [
-        block
-        for stack in in_order(stacks)
-        for block in (paragraphs_of(stack) if stack.role == "paragraph" else [stack])
-    ]
-    asides.mark_code(blocks, body)
+    mark_margin_notes(stacks, body)
+    blocks: list[Block] = []
+    for stack in in_order(stacks):
+        blocks += paragraphs_of(stack) if stack.role == "paragraph" else [stack]
+    for block in blocks:
+        if block.role == "paragraph" and _is_code(block, body):
+            block.role = "code"
     return blocks
+
+
+def _is_code(block: Block, body: Body) -> bool:
+    if body.font.is_monospaced or not all(font.is_monospaced for font in block.fonts):
+        return False
+    is_heading = block.size > _LARGEST_CODE * body.size or len(block.lines) == 1 and SECTION_NUMBER.match(block.text)
+    return not is_heading and not UNSPACED_SCRIPT.search(block.text)
+
+
+def _stamp(text: str, page: Page, body: Body) -> Block:
+    fonts = frozenset([body.font])
+    return Block([Line(text, page.box, page.box.bottom, body.size, body.font, page.number, fonts, body.font)], "note")

@@ -1,0 +1,65 @@
+"""Finding line numbers: numbers that stand in a margin of their own, and count the lines of the prose beside them."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from rsttools.formats.documents.pdf.layout import around
+from rsttools.formats.documents.pdf.pieces import Piece
+
+_NUMBER = re.compile(r"[0-9]{1,5}")
+_STEPS, _USUAL_STEP = (1, 2, 3, 4, 5, 10), 5
+_FEWEST_SURE = 3
+_SHORTEST_PROSE = 20
+"""In characters."""
+_MOST_RAGGED = 50
+"""In points."""
+_SMALL = 0.85
+"""Of the size of the prose."""
+# Of the count of the numbers.
+_MOST_CROSSING, _FEWEST_RUNNING_ON = 0.1, 0.2
+_LEAST_COUNTED = 0.6
+"""Of the lines beside them."""
+
+
+def line_numbers(pieces: list[Piece]) -> set[Piece]:
+    margins: list[list[Piece]] = []
+    for piece in sorted((piece for piece in pieces if _NUMBER.fullmatch(piece.text)), key=lambda piece: piece.box.left):
+        if not margins or margins[-1][-1].box.shared_width(piece.box) <= 0:
+            margins.append([])
+        margins[-1].append(piece)
+    found: set[Piece] = set()
+    for margin in margins:
+        numbers, step = _series(sorted(margin, key=lambda piece: piece.baseline))
+        if step in _STEPS and 3 * len(numbers) > 2 * len(margin):
+            others = [piece for piece in pieces if piece not in numbers]
+            found |= numbers if _counts_lines(numbers, step, others) else set()
+    return found
+
+
+def _series(margin: list[Piece]) -> tuple[set[Piece], int]:
+    """Those that go up by the commonest step, and that step."""
+    if len(margin) == 1:
+        return {piece for piece in margin if int(piece.text) % _USUAL_STEP == 0}, _USUAL_STEP
+    ((step, _),) = Counter(int(b.text) - int(a.text) for a, b in pairwise(margin)).most_common(1)
+    return {piece for a, b in pairwise(margin) if int(b.text) - int(a.text) == step for piece in (a, b)}, step
+
+
+def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
+    """As the numbers of a table's rows, of a list's items or of paragraphs do not."""
+    count, margin = len(numbers), around(number.box for number in numbers)
+    level = [piece for piece in others if piece.box.shared_height(margin) > 0]
+    distances = {piece: distance for piece in level if (distance := -piece.box.shared_width(margin)) >= 0}
+    if not distances or len(level) - len(distances) > _MOST_CROSSING * count:
+        return False
+    if count < _FEWEST_SURE and any(piece.box.shared_width(margin) > 0 for piece in others):
+        return False
+    reach = min(distances.values()) + _MOST_RAGGED
+    prose = [piece for piece, distance in distances.items() if distance < reach and len(piece.text) > _SHORTEST_PROSE]
+    if step * count <= _LEAST_COUNTED * len(prose):
+        return False
+    if sum(piece.text[0].islower() for piece in prose) >= _FEWEST_RUNNING_ON * count:
+        return True
+    # Verse, or a script that has no lower case.
+    is_small = all(max(number.size for number in numbers) < _SMALL * piece.size for piece in prose[:_FEWEST_SURE])
+    return 2 * len(prose) > count >= _FEWEST_SURE and (is_small or step > 1)

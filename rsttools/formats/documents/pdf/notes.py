@@ -1,0 +1,126 @@
+"""Finding notes: what stands in a margin, in small print below the body, or in the middle of one of its sentences."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, is_smaller, same_size
+from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
+
+_TAGS = ("Note", "FENote", "Figure")
+_RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
+_MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
+
+# In ems.
+_CLOSE, _RULE_OVERHANG = 1.5, 2
+# Of the body's size.
+_TINY, _SMALL, _LARGEST_IN_MARGIN = 0.78, 0.95, 1.15
+
+_WIDEST_SIDEBAR = 0.6
+"""Of the text beside it."""
+_SHORTEST_PROSE = 40
+_MOST_PAGES_BETWEEN = 4
+
+
+def mark_margin_notes(blocks: list[Block], body: Body) -> None:
+    """Among a page's blocks. Those that are tagged as notes are marked too."""
+    paragraphs = [block for block in blocks if block.role == "paragraph"]
+    prose = [block for block in paragraphs if block.is_running_text and not is_smaller(block.size, body.size)]
+    for block in paragraphs:
+        if block.tag in _TAGS or _is_in_margin(block, prose, body):
+            block.role = "note"
+
+
+def _is_in_margin(block: Block, prose: list[Block], body: Body) -> bool:
+    if block.page == 1 and body.font not in block.fonts:
+        # An article's first page may have a column of dates and addresses, at full size. A side heading is no such.
+        prose = [other for other in prose if other.font == body.font and other.box.width > _WIDEST_SIDEBAR * body.width]
+        is_side_heading = len(block.lines) == 1 and any(abs(b.box.top - block.box.top) < block.size for b in prose)
+        is_set_off = not is_side_heading and block.size <= _LARGEST_IN_MARGIN * body.size
+    else:
+        is_set_off = is_smaller(block.size, _SMALL * body.size)
+    if not is_set_off or not prose or any(other.box.shared_width(block.box) > 0 for other in prose):
+        return False
+    return block.box.width < _WIDEST_SIDEBAR * max(other.box.width for other in prose)
+
+
+def mark_small_print(blocks: list[Block], pages: list[Page], body: Body) -> None:
+    """Small type is a note, unless it is a section, a quotation or a list of the body's."""
+    rules: dict[int, list[Box]] = defaultdict(list)
+    prose: dict[int, list[Block]] = defaultdict(list)
+    for page in pages:
+        rules[page.number] += page.rules
+    for block in blocks:
+        if block.role == "paragraph" and not is_smaller(block.size, body.size) and len(block.text) > _SHORTEST_PROSE:
+            prose[block.page].append(block)
+    latest_of_body: Block | None = None
+    for previous, block in zip([None, *blocks], blocks, strict=False):
+        if block.role == "paragraph":
+            place = _Place(block, previous, prose[block.page], rules[block.page])
+            if _is_note(block, place, latest_of_body, body):
+                block.role = "note"
+        if block.role in ("paragraph", "heading"):
+            latest_of_body = block
+
+
+class _Place:
+    """Where a block stands among the full-size prose and the rules of its page."""
+
+    def __init__(self, block: Block, previous: Block | None, prose: list[Block], rules: list[Box]) -> None:
+        column = [other for other in prose if other is not block and other.box.shared_width(block.column) > 0]
+        self.has_prose = bool(prose)
+        self.is_beside = bool(prose) and not column
+        self.is_at_foot = bool(column) and all(other.box.top < block.box.top for other in column)
+        self.is_under_rule = self.is_at_foot and any(
+            0 < block.box.top - rule.top < _CLOSE * block.size
+            and abs(rule.left - block.column.left) < _RULE_OVERHANG * block.size
+            for rule in rules
+        )
+        self.previous_role = previous.role if previous else None
+        is_on_page = previous is not None and previous.page == block.page
+        self.is_close = is_on_page and previous and -1 < (block.box.top - previous.box.bottom) / block.size < _CLOSE
+
+
+def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
+    text = block.text
+    if not is_smaller(block.size, body.size):
+        return place.is_under_rule and bool(_RAISED_MARK.match(text))
+    if _RAISED_MARK.match(text):
+        return True
+    if place.previous_role == "heading":
+        return False
+    if place.is_under_rule or place.is_close and place.previous_role in ("note", "table", "caption"):
+        return True
+    if latest_of_body and latest_of_body.role == "paragraph" and same_size(latest_of_body.size, block.size):
+        return False
+    is_tiny = block.size < _TINY * body.size
+    if not (block.is_running_text or is_finished(text) or ITEM.match(text)):
+        return place.has_prose or is_tiny
+    if place.is_at_foot:
+        is_quotation = place.is_close and place.previous_role == "paragraph" and not _MARK.match(text)
+        return not is_quotation
+    return place.is_beside or place.has_prose and is_tiny
+
+
+def mark_interruptions(blocks: list[Block], body: Body) -> None:
+    """Whatever is printed in other type in the middle of a sentence, such as a box, is a note."""
+    flow = [block for block in blocks if block.role in ("paragraph", "heading")]
+    for before, between, after in _gaps_in_body(flow, body):
+        last = before.lines[-1]
+        is_cut = not is_finished(last.text) and before.column.right - last.box.right < before.column.width / 4
+        starts_section = between[-1].role == "heading" and between[-1].leads(after)
+        if not is_cut or starts_section or after.page - before.page > _MOST_PAGES_BETWEEN:
+            continue
+        if after.text[0].islower() or before.is_running_text and runs_on(before, after, over_aside=True, indents=False):
+            for block in between:
+                block.role = "note"
+
+
+def _gaps_in_body(flow: list[Block], body: Body) -> Iterator[tuple[Block, list[Block], Block]]:
+    of_body = [
+        index
+        for index, block in enumerate(flow)
+        if block.role == "paragraph" and same_size(block.size, body.size) and body.font in block.fonts
+    ]
+    return ((flow[start], flow[start + 1 : end], flow[end]) for start, end in pairwise(of_body) if end > start + 1)

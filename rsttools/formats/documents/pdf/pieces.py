@@ -1,0 +1,93 @@
+"""Cutting a page's glyphs into pieces, at the ends of lines and at every gap that might part two columns."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rsttools.formats.documents.pdf.layout import Box, Glyph, text_box
+from rsttools.formats.documents.pdf.line_text import size_and_baseline
+from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
+
+# In ems.
+NARROWEST_GUTTER = 0.8
+FARTHEST_STEP_BACK = 2.5
+_FARTHEST_SCRIPT = 0.65
+_LOWEST_STRIKE, _HIGHEST_STRIKE = 0.18, 0.45
+
+DROP_CAP_SIZE = 1.9
+"""Of the text's size."""
+_LARGEST_STRUCK = 24
+_LONGEST_LINE_NUMBER = 4
+
+
+class Piece:
+    def __init__(self, glyphs: list[Glyph]) -> None:
+        self.glyphs = glyphs
+        self.text = "".join([glyph.text for glyph in glyphs])
+        self.size, self.baseline = size_and_baseline(glyphs)
+        left, right = min([glyph.left for glyph in glyphs]), max([glyph.right for glyph in glyphs])
+        self.box = text_box(left, right, self.baseline, self.size)
+        self.drawn = 0
+
+
+def pieces_of(glyphs: list[Glyph], rules: list[Box]) -> list[Piece]:
+    """In the order of drawing."""
+    if struck := _struck_out(glyphs, rules):
+        glyphs = [glyph._replace(text="") if glyph in struck else glyph for glyph in glyphs]
+    if RIGHT_TO_LEFT.search("".join([glyph.text for glyph in glyphs])):
+        glyphs = _from_left_to_right(glyphs)
+    return [piece for own in _cut_at_gaps(glyphs) if (piece := Piece(own)).text] if glyphs else []
+
+
+def _struck_out(glyphs: list[Glyph], rules: list[Box]) -> set[Glyph]:
+    """A rule strikes out the glyphs that it runs through, if it starts and ends with them."""
+    by_baseline = sorted(glyphs, key=lambda glyph: glyph.baseline) if rules else []
+    baselines = [glyph.baseline for glyph in by_baseline]
+    struck = set()
+    for rule in rules:
+        height = (rule.top + rule.bottom) / 2
+        first, end = bisect_left(baselines, height), bisect_right(baselines, height + _HIGHEST_STRIKE * _LARGEST_STRUCK)
+        through = [
+            glyph
+            for glyph in by_baseline[first:end]
+            if rule.left < (glyph.left + glyph.right) / 2 < rule.right
+            and _LOWEST_STRIKE < (glyph.baseline - height) / glyph.size < _HIGHEST_STRIKE
+        ]
+        if sum(len(glyph.text) for glyph in through if glyph.text.isalnum()) > 1:
+            left, right = min(glyph.left for glyph in through), max(glyph.right for glyph in through)
+            if max(abs(left - rule.left), abs(right - rule.right)) < through[0].size / 2:
+                struck.update(through)
+    return struck
+
+
+def _from_left_to_right(glyphs: list[Glyph]) -> list[Glyph]:
+    rows = [glyphs[:1]]
+    for previous, glyph in pairwise(glyphs):
+        if abs(glyph.baseline - previous.baseline) > _FARTHEST_SCRIPT * glyph.size:
+            rows.append([])
+        rows[-1].append(glyph)
+    shown = (as_shown(row) if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in row) else row for row in rows)
+    return [glyph for row in shown for glyph in row]
+
+
+def _cut_at_gaps(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    piece, right = glyphs[:1], glyphs[0].right
+    for previous, glyph in pairwise(glyphs):
+        em = max(previous.size, glyph.size)
+        gap = glyph.left - right
+        is_near = -FARTHEST_STEP_BACK < gap / em < NARROWEST_GUTTER
+        is_level = abs(glyph.baseline - previous.baseline) <= _FARTHEST_SCRIPT * em
+        if not is_near or not is_level or previous.size != glyph.size and _stands_alone(piece, glyph, gap):
+            yield piece
+            piece, right = [], glyph.right
+        piece.append(glyph)
+        right = max(right, glyph.right)
+    yield piece
+
+
+def _stands_alone(piece: list[Glyph], following: Glyph, gap: float) -> bool:
+    """Whether it is a drop capital, or a small line number before large type."""
+    last = piece[-1]
+    if last.text.isdigit() and len(piece) <= _LONGEST_LINE_NUMBER and gap > NARROWEST_GUTTER * last.size:
+        return True
+    return len(piece) <= 2 and len(last.text) == 1 and last.size > DROP_CAP_SIZE * following.size
