@@ -62,7 +62,7 @@ setup(
         "turbohtml>=1.16.5,<2",
         "ufal.udpipe>=1.3.1.1,<2",
         "wcwidth>=0.2.13,<1",
-        "xxhash>=3.4,<5",
+        "xxhash>=3.4.1,<5",
     ],
     extras_require={**EXTRAS, "all": sorted(set().union(*EXTRAS.values()))},
     entry_points={
