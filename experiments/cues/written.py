@@ -13,6 +13,8 @@ _CHOICE = re.compile(r"<([^<>]*)>")
 _SLOT = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
 _SENTENCE_START = re.compile(r'(?:^"?|(?<!i\.e|e\.g| al)[.!?] \|?|\.\S*\] \|?|\n\|)[a-z]')
 _AFTER_SEMICOLON = re.compile(r"; \|[A-Z](?=[a-z])")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{3})\.(?= \|[A-Z]|$)")
+_SHARE_WITH_NOTE_MARKS = 0.06
 _PRONOUNS = {
     "he": ("Tomas", "the thief", "the boy", "my uncle", "the runner"),
     "she": ("Leila", "my aunt", "the nurse", "the author", "the patient"),
@@ -31,7 +33,10 @@ def written_texts(count: int, drawing: random.Random) -> Iterator[Document]:
     frames = [(kind, *line.split(": ", 1)) for kind, lines in read_sections("frames.txt").items() for line in lines]
     weights = [(3 + frame.count("/")) ** 0.7 for _, _, frame in frames]
     for number, (kind, nodes, frame) in enumerate(drawing.choices(frames, weights, k=count)):
-        edus = _filled(frame, drawing.choice(situations[kind]), drawing).split("|")
+        text = _filled(frame, drawing.choice(situations[kind]), drawing)
+        if drawing.random() < _SHARE_WITH_NOTE_MARKS:
+            text = _SENTENCE_END.sub(lambda _: f".{_note_mark(drawing)}", text)
+        edus = text.split("|")
         sized = (node if node[0].isdigit() else f"1 {node}" for node in nodes.split(", ") if node)
         starts = accumulate(map(len, edus[:-1]), initial=0)
         document = Document(f"written-{number}", "".join(edus), boundaries=list(map(Boundary, starts)))
@@ -48,6 +53,13 @@ def _filled(frame: str, situation: dict[str, str], drawing: random.Random) -> st
     text = _CHOICE.sub(lambda found: drawing.choice(found[1].split("/")), frame.replace("\\n", "\n")).replace("| ", "|")
     text = _AFTER_SEMICOLON.sub(lambda found: found[0].lower(), text)
     return _SENTENCE_START.sub(lambda found: found[0].upper(), _SLOT.sub(slot, text))
+
+
+def _note_mark(drawing: random.Random) -> str:
+    """A raised number as plain text has it, which belongs to the EDU before it."""
+    first = drawing.randint(1, 60)
+    second = first + drawing.randint(1, 4)
+    return drawing.choice([f"{first}", f"{first}", f"{first}", f"{first},{second}", f"{first}–{second}", ""])
 
 
 def _stock_phrase(name: str, drawing: random.Random) -> str:
