@@ -10,7 +10,6 @@ Feature = Literal["word", "ptb", "upos", "hlab", "hhlab", "hdir", "hpos", "htok"
 
 Vocabularies = dict[str, list[str]]
 """What a network learns from its training data besides weights: its labels, tags and words."""
-LORA_SCALE = 2
 LANGUAGES = "languages"
 """The vocabulary of a model that was trained on several."""
 

@@ -12,7 +12,7 @@ from rsttools.core.arrays import Array
 from rsttools.core.errors import ModelError
 from rsttools.model_files.manifest import WEIGHTS, Manifest
 
-_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I8": "i1"}
+_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I8": "i1"}
 _SCALES = ".row_scales"
 # Model files keep the names that the first release gave these weights.
 _STORED_NAMES = {
@@ -34,7 +34,9 @@ def pack_weights(weights: Mapping[str, Array], storage: str) -> bytes:
     packed = {}
     for name, weight in weights.items():
         name, weight = _renamed(name, _STORED_NAMES), np.ascontiguousarray(weight)
-        if storage == "int8" and weight.ndim == 2:
+        if weight.dtype.kind == "i":
+            packed[name] = weight.astype(np.int32)
+        elif storage == "int8" and weight.ndim == 2:
             packed[name + _SCALES] = scales = np.abs(weight).max(1, keepdims=True).clip(min=1e-12) / 127
             packed[name] = (weight / scales).round().astype(np.int8)
         else:
@@ -59,7 +61,9 @@ def _checksum(path: Path) -> str:
 
 
 def rows_of(packed: Mapping[str, Array], name: str, rows: Array | slice = slice(None)) -> Array:
-    """Of a stored weight, in fp32."""
+    """Of a stored weight, in fp32 unless it holds indexes."""
+    if packed[name].dtype == np.int32:
+        return packed[name][rows].astype(np.int64)
     values = packed[name][rows].astype(np.float32)
     return values * packed[name + _SCALES][rows] if name + _SCALES in packed else values
 

@@ -8,6 +8,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from rsttools.core.analysis import Analysis, Request
+from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.decoding.calibration import Curve
 from rsttools.model_files.settings import NetworkSettings, Vocabularies
@@ -44,6 +45,9 @@ class Network(nn.Module, ABC):
 
     def trained_weights(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+
+    def stored_weights(self) -> dict[str, Array]:
+        return {name: weight.numpy(force=True) for name, weight in self.trained_weights().items()}
 
     def extra_files(self) -> dict[str, str]:
         """What the model's folder must hold besides the manifest and the weights, by file name."""

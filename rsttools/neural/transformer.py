@@ -8,11 +8,13 @@ import torch
 from torch import Tensor
 
 from rsttools.core.analysis import Analysis, Request
+from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.engines.engine import EncodedText
 from rsttools.engines.prediction import predict
 from rsttools.engines.subwords import Subwords
 from rsttools.model_files.checkpoint import ENCODER_FILE
+from rsttools.model_files.encoder_weights import ENCODER
 from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies
 from rsttools.neural.encoders.embedded import describe_encoder
 from rsttools.neural.encoders.encoder import Encoder
@@ -80,6 +82,9 @@ class TransformerNetwork(Network):
 
     def engine(self, one_core: bool = False) -> TorchEngine:
         return TorchEngine(self, self.reader, self.heads, self.treebanks, one_core)
+
+    def stored_weights(self) -> dict[str, Array]:
+        return {ENCODER + name: weight for name, weight in self.encoder.absorbed.items()} | super().stored_weights()
 
     def extra_files(self) -> dict[str, str]:
         return {ENCODER_FILE: describe_encoder(self.encoder.pretrained)} if self.settings.embeds_encoder else {}

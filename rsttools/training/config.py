@@ -68,6 +68,8 @@ class TrainingSettings:
     clip: float = at_least(0, default=2.0)
     averaging: float = fraction(default=0.0)
     """The decay of a moving average of the weights, which is what is scored and saved; 0 is none."""
+    start_share: float = fraction(default=0.0)
+    """The start model's share in a mean of its weights and the trained ones, which is what is scored and saved."""
     storage: Literal["fp16", "int8"] = "fp16"
     start_from: str | None = None
     protect_start: bool = True
@@ -76,6 +78,18 @@ class TrainingSettings:
     """A model whose vectors and probabilities are learnt beside the trees."""
     cache: str | None = None
     checkpoint_minutes: float = at_least(0, default=5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThinningSettings:
+    share: float = fraction(default=0.0)
+    """Of the encoder's feed-forward units, how many are dropped. With 0, the run trains on trees instead."""
+    rounds: int = at_least(1, default=3)
+    steps: int = at_least(0, default=600)
+    """Of repair, in all rounds together."""
+    learning_rate: float = at_least(0, default=2e-3)
+    sample: int = at_least(1, default=16_000)
+    """On how many subwords each round measures the units."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +113,7 @@ class Config(NetworkSettings):
     more_data: dict[str, DataSettings] = field(default_factory=dict)
     """Treebanks with conventions of their own, by the code that `--lang` will choose them with."""
     training: TrainingSettings = field(default_factory=TrainingSettings)
+    thinning: ThinningSettings = field(default_factory=ThinningSettings)
     udpipe: UdpipeSettings = field(default_factory=UdpipeSettings)
 
     @property

@@ -1,16 +1,16 @@
 """Starting a network from another model's weights, keeping what it knows of the labels that they share."""
 
 import re
-from pathlib import Path
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor
 
+from rsttools.core.arrays import Array
 from rsttools.core.errors import ConfigError
 from rsttools.formats.trees.rels_labels import english_label
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import LANGUAGES, Vocabularies
-from rsttools.model_files.weight_file import read_weights
 from rsttools.neural.network import Network
 from rsttools.neural.storage import as_tensors
 from rsttools.training.recipes import differences
@@ -26,13 +26,13 @@ _ENCODER_LAYER = re.compile(r"encoder\.model\.layers\.(\d+)\.")
 
 
 @torch.no_grad()
-def start_from(network: Network, folder: Path) -> None:
-    manifest = Manifest.read(folder)
+def start_from(network: Network, manifest: Manifest, weights: Mapping[str, Array]) -> None:
     fresh = network.trained_weights()
-    for name, weight in as_tensors(read_weights(folder, manifest)).items():
+    absorbed = network.stored_weights().keys() - fresh.keys()
+    for name, weight in as_tensors(weights).items():
         if name.startswith("treebanks.") and name not in fresh:
             continue  # A network of one language has no treebank embeddings.
-        if _is_above(name, network.settings.encoder.layers):
+        if name in absorbed or _is_above(name, network.settings.encoder.layers):
             continue
         if name in fresh:
             weight = aligned(name, weight, manifest.vocabularies, fresh[name], network.vocabularies)

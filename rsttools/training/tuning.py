@@ -1,7 +1,7 @@
 """Tuning an encoder's top layers, while the output of the frozen ones is computed once and kept on disk."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -11,9 +11,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rsttools.core.arrays import Array
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
 from rsttools.engines.subwords import unknown_id
+from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, KEPT_UNITS, encoder_part
 from rsttools.neural.device import is_bf16_cpu, pick_precision
 from rsttools.neural.encoders import lora
 from rsttools.neural.encoders.bert import Bert, Layer
@@ -21,9 +23,16 @@ from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 
 
-def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: torch.device) -> Reader:
-    """Make the top layers trainable, as the encoder's settings say, and cache the rest."""
+def prepare_for_training(
+    encoder: Encoder, start: Mapping[str, Array], cache: Path, precision: str, device: torch.device
+) -> Reader:
+    """Make the top layers trainable, and cache the rest. Those keep the weights that they have in `start`."""
     settings = encoder.settings
+    stack, layers = _layer_stack(encoder)
+    frozen = 0 if settings.tuning == "whole" else len(layers) - settings.tuned_layers
+    thinning = tuple(f"{stack}.{index}{part}" for index in range(len(layers)) for part in (KEPT_UNITS, DROPPED_OUTPUT))
+    fixed = (*thinning, *(f"{stack}.{index}." for index in range(frozen)))
+    encoder.absorb({name: weight for name, weight in encoder_part(start).items() if name.startswith(fixed)})
     chosen = pick_precision(precision, device, encoder.is_bert, training=True)
     if settings.tuning == "whole" and precision == "auto" and is_bf16_cpu(device):
         chosen = "bf16"  # int8 is for frozen weights, and there are none.
@@ -36,19 +45,16 @@ def prepare_for_training(encoder: Encoder, cache: Path, precision: str, device: 
     for key in ("vocabulary", "shapes", "dropout", "word_dropout"):
         if getattr(settings, key):
             raise ConfigError(f'encoder.{key} needs encoder.tuning = "whole"')
-    _, layers = _layer_stack(encoder)
     if settings.tuned_layers > len(layers):
         raise ConfigError(f"encoder.tuned_layers is at most {len(layers)} for {settings.name}")
     # A CUDA GPU computes the frozen layers sooner than a disk returns them.
     reader = Reader(encoder, chosen) if device.type == "cuda" else CachingReader(encoder, chosen, cache)
-    for layer in layers[len(layers) - settings.tuned_layers :]:
+    for layer in layers[frozen:]:
         if settings.tuning == "full":
             layer.requires_grad_(True)
         else:
             lora.adapt(layer, settings.lora_rank)
-    if chosen == "int8":
-        encoder.quantise()
-    encoder.round_weights(chosen)
+    encoder.set_precision(chosen)
     return reader
 
 
@@ -100,7 +106,8 @@ class CachingReader(Reader):
         self.frozen = len(self.layers) - settings.tuned_layers
         # BERT has nothing after its last layer, so runs that use more or fewer of its layers can share a cache.
         depth = 0 if encoder.is_bert else count
-        self.identity = repr((settings.name, encoder.fingerprints()[:16], precision == "int8", depth))
+        own = hashlib.sha256(b"".join(weight.tobytes() for weight in encoder.absorbed.values())).hexdigest()
+        self.identity = repr((settings.name, encoder.fingerprints()[:16], own, precision == "int8", depth))
 
     def read_together(self, documents: list[list[int]]) -> list[Tensor]:
         """The cache knows a batch by its ids, so each document keeps its own."""

@@ -9,11 +9,11 @@ from rsttools.core.arrays import Array
 from rsttools.engines.onnx.encoder_graph import encoder_graph
 from rsttools.engines.onnx.head_graphs import document_graph, edu_graph, segmenter_graph, split_graph
 from rsttools.engines.onnx.scorer import MLPS
+from rsttools.model_files import encoder_weights
 from rsttools.model_files.cache import Files
 from rsttools.model_files.checkpoint import Shape
-from rsttools.model_files.settings import LORA_SCALE, NetworkSettings
+from rsttools.model_files.settings import NetworkSettings
 
-_DOWN, _UP = ".lora_down", ".lora_up"
 _TABLES = ("positions", "shapes", "treebanks.embeddings", *(f"{mlp}.shape.weight" for mlp in MLPS.values()))
 _LEAST_MOVED_BYTES = 1024
 _ALIGNMENT = 64
@@ -55,9 +55,6 @@ def _moved_weights(graph: onnx.ModelProto, file_name: str) -> bytearray:
 
 
 def merged(pretrained: Mapping[str, Array], trained: Mapping[str, Array]) -> dict[str, Array]:
-    """All of a model's weights, with each adapter added into the layer that it adapts."""
-    own = {name.removeprefix("encoder.").removeprefix("model."): weight for name, weight in trained.items()}
-    weights = {**pretrained, **own}
-    for stem in (name.removesuffix(_DOWN) for name in own if name.endswith(_DOWN)):
-        weights[f"{stem}.weight"] = weights[f"{stem}.weight"] + LORA_SCALE * own[stem + _UP] @ own[stem + _DOWN]
-    return weights
+    """All of a model's weights, under the names that the graphs use."""
+    others = {name.removeprefix("encoder."): weight for name, weight in trained.items()}
+    return others | encoder_weights.merged(pretrained, encoder_weights.encoder_part(trained))

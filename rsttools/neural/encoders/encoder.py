@@ -1,12 +1,15 @@
 """A pretrained encoder and its tokenizer: the backbone that a network's heads share."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
+from rsttools.core.arrays import Array
 from rsttools.core.errors import ModelError
 from rsttools.engines.subwords import SHAPES, SubwordTokenizer
+from rsttools.model_files.encoder_weights import merged
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.encoders.bert import AttentionMask, Bert, Layer
 from rsttools.neural.encoders.embedded import with_vocabulary
@@ -31,6 +34,7 @@ class Encoder(nn.Module):
         if settings.shapes and isinstance(self.model, Bert):
             self.model.shapes = nn.Parameter(torch.zeros(SHAPES, self.size))
         self.model.requires_grad_(False)
+        self.absorbed: Mapping[str, Array] = {}
         room = limit - len(self.tokenizer.prefix) - len(self.tokenizer.suffix)
         if settings.window > room or not settings.window and room < 10**6:
             raise ModelError(f"{settings.name} reads {room} subwords at most; set encoder.window to that or less")
@@ -40,6 +44,13 @@ class Encoder(nn.Module):
             if not self.is_bert or settings.mixed_layer > self.config["num_hidden_layers"]:
                 raise ModelError("encoder.mixed_layer must be a layer of a BERT or RoBERTa encoder")
             self.layer_weights = nn.Parameter(torch.tensor([[1.0], [0.4]]).repeat(1, self.size))
+
+    def absorb(self, own: Mapping[str, Array]) -> None:
+        """Lay a model's own weights over the pretrained ones. They will be saved again as they are."""
+        pretrained = {name: weight.numpy(force=True) for name, weight in self.model.named_parameters()}
+        for name, weight in merged(pretrained, own).items():
+            self.model.get_parameter(name).data = torch.from_numpy(weight)
+        self.absorbed = own
 
     def fingerprints(self) -> list[list[float]]:
         """Some of each weight, to tell this encoder from another that is later saved under its name."""
@@ -61,11 +72,10 @@ class Encoder(nn.Module):
             if isinstance(layer, Layer):
                 layer.attends_in_bf16 = enabled
 
-    def quantise(self) -> dict[str, Tensor]:
-        return int8.quantise(self.model, torch.tensor([self.tokenizer.sample_row()]))
-
-    def round_weights(self, precision: str) -> None:
-        """In half precision, autocast would otherwise convert each frozen linear layer again for every batch."""
+    def set_precision(self, precision: str) -> None:
+        """Of the frozen linear layers. Autocast would otherwise convert each one again for every batch."""
+        if precision == "int8":
+            int8.quantise(self.model, torch.tensor([self.tokenizer.sample_row()]))
         for part in self.model.modules():
             if isinstance(part, nn.Linear) and not part.weight.requires_grad and precision in HALF_TYPES:
                 part.to(HALF_TYPES[precision])

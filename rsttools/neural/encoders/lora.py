@@ -1,13 +1,9 @@
 """Low-rank adapters (Hu et al. 2022), over a linear layer in floats or in int8."""
 
-from collections.abc import Mapping
-
 import torch
 from torch import Tensor, nn
 
-from rsttools.model_files.settings import LORA_SCALE
-
-_DOWN, _UP = ".lora_down", ".lora_up"
+from rsttools.model_files.encoder_weights import LORA_SCALE
 
 
 class Adapted(nn.Module):
@@ -16,9 +12,10 @@ class Adapted(nn.Module):
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
         self.base = base
-        bound = base.in_features**-0.5
-        self.lora_down = nn.Parameter(torch.empty(rank, base.in_features).uniform_(-bound, bound))
-        self.lora_up = nn.Parameter(torch.zeros(base.out_features, rank))
+        outputs, inputs = base.weight.shape
+        bound = inputs**-0.5
+        self.lora_down = nn.Parameter(torch.empty(rank, inputs).uniform_(-bound, bound))
+        self.lora_up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
@@ -31,14 +28,3 @@ def adapt(layer: nn.Module, rank: int) -> None:
     for name, part in list(layer.named_modules()):
         if isinstance(part, nn.Linear):
             layer.set_submodule(name, Adapted(part, rank))
-
-
-def is_adapter(name: str) -> bool:
-    return name.endswith((_DOWN, _UP))
-
-
-@torch.no_grad()
-def merge(network: nn.Module, weights: Mapping[str, Tensor]) -> None:
-    """Add each adapter in `weights` into the layer that it adapts, so that it costs nothing to run."""
-    for stem in (name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)):
-        network.get_parameter(stem + ".weight").addmm_(weights[stem + _UP], weights[stem + _DOWN], alpha=LORA_SCALE)

@@ -1,6 +1,5 @@
 """The linear layers of `engines.int8` in torch, where gradients can pass through them."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -22,19 +21,13 @@ class Int8Linear(nn.Module):
     exact_inputs: Tensor
     exact_weights: Tensor
 
-    def __init__(self, state: Mapping[str, Tensor]) -> None:
-        super().__init__()
-        for name, tensor in state.items():
-            self.register_buffer(name, tensor)
-        self.out_features, self.in_features = len(self.codes), self.codes.shape[1] - _ROW_TAIL
-        self._packed: tuple[Tensor, Tensor] | None = None
-
-    @classmethod
-    def of(cls, weight: Tensor, bias: Tensor | None, sample: Tensor) -> "Int8Linear":
+    def __init__(self, weight: Tensor, bias: Tensor | None, sample: Tensor) -> None:
         """`sample` is some rows of typical input."""
+        super().__init__()
         weights = quantised(weight.numpy(force=True), None if bias is None else bias.numpy(force=True), sample.numpy())
-        state = {name: torch.from_numpy(array) for name, array in weights._asdict().items()}
-        return cls(state | {"codes": functional.pad(state["codes"], (0, _ROW_TAIL))})
+        for name, array in weights._asdict().items():
+            self.register_buffer(name, torch.from_numpy(array))
+        self.codes = functional.pad(self.codes, (0, _ROW_TAIL))
 
     def forward(self, inputs: Tensor) -> Tensor:
         return _Product.apply(inputs, self) if inputs.requires_grad else self.multiply(inputs)
@@ -43,18 +36,18 @@ class Int8Linear(nn.Module):
         rows = torch.ops.quantized.embedding_bag_byte_prepack(inputs.index_fill(1, self.exact_inputs, 0))
         tails = rows[:, -_ROW_TAIL:].clone(memory_format=torch.contiguous_format)
         scale, minimum = tails.view(torch.float32).chunk(2, 1)
-        packed, zero_points = self._packed or self.pack()
+        packed, zero_points = self.packed
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             rows, 1.0, 0, packed, self.scales, zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )
         exact = torch.cat([inputs.index_select(1, self.exact_inputs), minimum, torch.ones_like(minimum)], 1)
         return product.mul_(scale).addmm_(exact, self.exact_weights)
 
-    def pack(self) -> tuple[Tensor, Tensor]:
-        """Lay the codes out for this processor. oneDNN's layout cannot be saved."""
+    @cached_property
+    def packed(self) -> tuple[Tensor, Tensor]:
+        """The codes as laid out for this processor, and their zero points."""
         packed = torch.ops.onednn.qlinear_prepack(self.codes, [256, self.codes.shape[1]])
-        self._packed = packed, torch.zeros(self.out_features, dtype=torch.long)
-        return self._packed
+        return packed, torch.zeros(len(self.codes), dtype=torch.long)
 
     @cached_property
     def transposed(self) -> "Int8Linear":
@@ -62,7 +55,7 @@ class Int8Linear(nn.Module):
         weight[:, self.exact_inputs] = self.exact_weights[:-2].T
         # Gradients average zero, and matter most where the weights are large.
         sizes = weight.abs().amax(1)
-        return Int8Linear.of(weight.T.contiguous(), None, torch.stack([sizes, -sizes]))
+        return Int8Linear(weight.T.contiguous(), None, torch.stack([sizes, -sizes]))
 
 
 class _Product(torch.autograd.Function):
@@ -85,42 +78,24 @@ def kernel_fault() -> str | None:
     weight = torch.linspace(-1, 1, 4 * 8).view(4, 8)
     inputs = weight[:2].flip(1)
     try:
-        product = Int8Linear.of(weight, None, inputs)(inputs)
+        product = Int8Linear(weight, None, inputs)(inputs)
         return None if torch.allclose(product, inputs @ weight.T, atol=0.1) else "they give wrong products"
     except (AttributeError, RuntimeError, TypeError) as error:
         return str(error).partition("\n")[0] or type(error).__name__
 
 
 @torch.no_grad()
-def quantise(model: nn.Module, sample: Tensor) -> dict[str, Tensor]:
-    """Replace each frozen linear layer of `model`, which is run on `sample` to find the large inputs.
+def quantise(model: nn.Module, sample: Tensor) -> None:
+    """Replace each frozen linear layer of `model`, which is run on `sample` to find the large inputs."""
+    parts = model.named_modules()
+    frozen = {part: name for name, part in parts if isinstance(part, nn.Linear) and not part.weight.requires_grad}
+    converted = {}
 
-    Returns what `install` needs to do the same again.
-    """
-    frozen = {
-        part: name
-        for name, part in model.named_modules()
-        if isinstance(part, nn.Linear) and not part.weight.requires_grad
-    }
-    state = {}
+    def convert(part: nn.Linear, arguments: tuple[Tensor, ...]) -> None:
+        converted[frozen[part]] = Int8Linear(part.weight, part.bias, arguments[0])
 
-    def convert(part: nn.Module, arguments: tuple[Tensor, ...]) -> None:
-        assert isinstance(part, nn.Linear)
-        converted = Int8Linear.of(part.weight, part.bias, arguments[0])
-        state.update(converted.state_dict(prefix=frozen[part] + "."))
-
-    hooks = [part.register_forward_pre_hook(convert) for part in frozen]
+    for part in frozen:
+        part.register_forward_pre_hook(convert)
     model(sample)
-    for hook in hooks:
-        hook.remove()
-    install(model, state)
-    return state
-
-
-def install(model: nn.Module, state: Mapping[str, Tensor]) -> None:
-    by_module: dict[str, dict[str, Tensor]] = {}
-    for key, tensor in state.items():
-        module, _, name = key.rpartition(".")
-        by_module.setdefault(module, {})[name] = tensor
-    for module, tensors in by_module.items():
-        model.set_submodule(module, Int8Linear(tensors))
+    for name, linear in converted.items():
+        model.set_submodule(name, linear)
