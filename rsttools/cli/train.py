@@ -6,7 +6,7 @@ from rsttools.cli import options
 from rsttools.cli.command import command
 from rsttools.core.errors import needing
 from rsttools.runtime.hardware import Hardware
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_stages
 
 
 @command("rst-train")
@@ -38,14 +38,14 @@ def main(
         rst-train my.toml --output my-model
         rst-parse --model my-model doc.txt
     """
-    config = load_config(config_path, overrides)
+    stages = load_stages(config_path, overrides)
     output = output or Path("runs", config_path.stem)
-    if config.architecture == "udpipe":
+    if stages[0].architecture == "udpipe":
         from rsttools.training.udpipe import train_udpipe
 
-        train_udpipe(config, output, resume, force)
+        train_udpipe(stages[0], output, resume, force)
     else:
         with needing("torch", "training"):
-            from rsttools.training.loop import train_network
+            from rsttools.training.recipe import train_recipe
 
-        train_network(config, output, resume, hardware, force)
+        train_recipe(stages, output, resume, hardware, force)

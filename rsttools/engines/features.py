@@ -1,11 +1,13 @@
 """What the parser's heads are told besides vectors: paragraphs, the shape of a split, and the treebank."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.decoding.splits import Splits
-from rsttools.model_files.settings import LANGUAGES, Vocabularies, labels_key
+from rsttools.model_files.settings import LANGUAGES, ParserSettings, Vocabularies, labels_key
 
 _LENGTH_BUCKETS = 12
 _PARAGRAPH_LAYOUTS = 32
@@ -50,17 +52,34 @@ class SplitShapes:
         return np.stack([left, _LENGTH_BUCKETS + right, 2 * _LENGTH_BUCKETS + layout], 1)
 
 
+def classifier_outputs(settings: ParserSettings, vocabularies: Vocabularies) -> list[tuple[str, str]]:
+    """The treebank and the label that each one scores. The treebank is "" if all share the output."""
+    if LANGUAGES not in vocabularies or not settings.classifier_per_treebank:
+        return [("", label) for label in vocabularies["labels"]]
+    return [(code, label) for code in vocabularies[LANGUAGES] for label in vocabularies.get(labels_key(code), [])]
+
+
+class LabelChoice(NamedTuple):
+    """One treebank's logits for all the network's labels are the classifier's `outputs`, plus `mask`."""
+
+    outputs: Array  # [labels]
+    mask: Array  # [labels]: rules out the labels of other treebanks
+
+
 class Treebanks:
     """A network may learn several, each with its own idea of an EDU and its own labels. A language code names one."""
 
-    def __init__(self, vocabularies: Vocabularies) -> None:
-        self.languages = vocabularies[LANGUAGES]
-        self.label_masks = {
-            language: np.where(np.isin(vocabularies["labels"], own), 0, _RULED_OUT).astype(np.float32)
-            for language in self.languages
-            if (own := vocabularies.get(labels_key(language)))
+    def __init__(self, settings: ParserSettings, vocabularies: Vocabularies) -> None:
+        self.languages, labels = vocabularies[LANGUAGES], vocabularies["labels"]
+        rows = {output: row for row, output in enumerate(classifier_outputs(settings, vocabularies))}
+        self.label_choices = {
+            code: LabelChoice(
+                np.array([rows.get((code, label), rows.get(("", label), 0)) for label in labels]),
+                np.array([0 if label in own else _RULED_OUT for label in labels], np.float32),
+            )
+            for code in self.languages
+            if (own := set(vocabularies.get(labels_key(code), [])))
         }
-        """Added to the labels' logits, to rule out those of other treebanks."""
 
     def row(self, language: str | None) -> int:
         """Of its embedding. A language that was not trained on borrows the first treebank's."""
@@ -68,4 +87,4 @@ class Treebanks:
 
     def for_trees(self, language: str | None) -> str:
         """A language that was trained with no trees borrows the conventions of the first that had them."""
-        return str(language) if language in self.label_masks else next(iter(self.label_masks))
+        return str(language) if language in self.label_choices else next(iter(self.label_choices))

@@ -8,21 +8,22 @@ from functools import lru_cache
 from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer, pre_tokenizers
 
+from rsttools.core.arrays import Array
 from rsttools.core.document import Document, Offsets, cut_at
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
-from rsttools.engines.windows import Window, plan_windows
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.text.spacing import Spaced, respace
 
 # Persian's zero-width non-joiner is often left out when typed, and a word should read the same either way.
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "\u200c")
 
-SHAPES = 4
+# By whether a space comes before a piece, and whether it has a capital. The encoder was pretrained to expect the first.
+_SHAPES = {(True, False): 0, (False, False): 1, (True, True): 2, (False, True): 3}
+SHAPES = len(_SHAPES)
 """Where the encoder learns shapes, a piece's first id is raised by its shape times the size of the vocabulary."""
-MOST_SUBWORDS_IN_FP32 = 2**17
-"""A longer document's vectors are most of a run's memory, and are kept in fp16."""
 # Any prose shows which inputs of each layer get large.
 _SAMPLE = (
     'The committee met on Monday, although two of its members were ill. "We can\'t wait," said the chair (Dr. Lee), '
@@ -49,13 +50,14 @@ class Subwords:
     starts_bare: bool
     """Whether the first piece has no space before it."""
 
-    def at(self, offsets: list[int]) -> list[int]:
-        """The subword at which each of these piece starts falls."""
-        return [self.starts[bisect_left(self.pieces, (offset,))] for offset in offsets]
+    def edu_spans(self, document: Document) -> Array:  # [EDUs, 2]
+        """Each EDU's first and last subword. Both engines pool an EDU's vectors over these."""
+        firsts = [self.starts[bisect_left(self.pieces, (start,))] for start, _ in document.edu_offsets]
+        return np.column_stack([firsts, np.array([*firsts[1:], len(self.ids)]) - 1])
 
 
 class SubwordTokenizer:
-    """An encoder's tokenizer, which also cuts a document's subwords into the rows that the encoder reads."""
+    """An encoder's tokenizer, with the special subwords that go before and after each window."""
 
     def __init__(self, tokenizer: Tokenizer, shape: Mapping[str, Any], settings: EncoderSettings) -> None:
         self.tokenizer, self.settings = tokenizer, settings
@@ -83,20 +85,8 @@ class SubwordTokenizer:
         ids = list(plain_ids)
         if self._shape_step:
             for (after_space, form), first in zip(forms, starts, strict=False):
-                # 0 is the commonest, a lower-case word after a space, which the encoder was pretrained to expect.
-                ids[first] += self._shape_step * ((not after_space) + 2 * form[:1].isupper())
+                ids[first] += self._shape_step * _SHAPES[bool(after_space), form[:1].isupper()]
         return Subwords(ids, plain_ids, pieces, starts, self.tokenizer, self._starts_bare)
-
-    def windows(self, ids: list[int]) -> list[Window]:
-        return plan_windows(len(ids), self.settings.window, self.settings.context)
-
-    def row(self, ids: list[int], window: Window) -> list[int]:
-        return self.prefix + ids[window.start : window.end] + self.suffix
-
-    def kept(self, window: Window) -> slice:
-        """The part of a row's vectors that is the document's."""
-        shift = len(self.prefix) - window.start
-        return slice(window.keep_start + shift, window.keep_end + shift)
 
     def sample_row(self) -> list[int]:
         ids = self.tokenizer.encode(_SAMPLE, add_special_tokens=False).ids
@@ -113,8 +103,8 @@ def _piece_encoder(tokenizer: Tokenizer) -> EncodePiece:
 
     @lru_cache(2**15)
     def encode_piece(piece: Spaced) -> list[int]:
-        form = " " * piece.after_space + unicodedata.normalize("NFC", piece.form).translate(_PLAIN)
-        return tokenizer.encode(form, add_special_tokens=False).ids or [unknown]
+        form = unicodedata.normalize("NFC", piece.form).translate(_PLAIN)
+        return tokenizer.encode(f" {form}" if piece.after_space else form, add_special_tokens=False).ids or [unknown]
 
     return encode_piece
 
@@ -128,7 +118,7 @@ def possible_starts(text: str, subwords: Subwords) -> dict[int, int]:
     for (start, end), first, following in zip(subwords.pieces, subwords.starts, subwords.starts[1:], strict=False):
         found[start] = first
         if following - first > 1 and UNSPACED_SCRIPT.search(text, start, end):
-            space = " " * (first == 0 and not subwords.starts_bare)
+            space = " " if first == 0 and not subwords.starts_bare else ""
             alone = subwords.tokenizer.encode(space + text[start:end], add_special_tokens=False)
             if alone.ids == subwords.plain_ids[first:following]:
                 for index, (offset, _) in enumerate(alone.offsets, first):

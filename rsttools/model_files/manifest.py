@@ -11,9 +11,9 @@ from rsttools.core import schema
 from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
 from rsttools.model_files import transfer_languages
-from rsttools.model_files.settings import LANGUAGES, NetworkSettings, labels_key, with_named_decoder
+from rsttools.model_files.settings import FIRST_DEFAULTS, LANGUAGES, NetworkSettings, labels_key, with_named_decoder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 
@@ -49,8 +49,9 @@ class Manifest:
     def readable_languages(self) -> list[str]:
         """Its own, and then those that a model of several languages can read by transfer."""
         encoder = self.settings.get("encoder", {}).get("name", "")
-        transfers = len(self.languages) > 1 and transfer_languages.ENCODER in encoder
-        return list(dict.fromkeys(self.languages + transfer_languages.LANGUAGES * transfers))
+        if len(self.languages) > 1 and transfer_languages.ENCODER in encoder:
+            return list(dict.fromkeys(self.languages + transfer_languages.LANGUAGES))
+        return self.languages
 
     def borrows_labels(self, language: str) -> bool:
         return LANGUAGES in self.vocabularies and labels_key(language) not in self.vocabularies
@@ -78,24 +79,26 @@ class Manifest:
             version = table.get("format_version") if isinstance(table, dict) else None
             if isinstance(version, int) and version > FORMAT_VERSION:
                 raise ModelError(f"format version {version} is newer than this rsttools reads; upgrade it", str(path))
-            if version not in (1, FORMAT_VERSION):
+            if version not in (1, 2, FORMAT_VERSION):
                 raise ValueError("it has no known format_version")
             manifest = schema.build(cls, table)
-            if version == 1:
-                manifest = replace(manifest, format_version=2, settings=with_named_decoder(manifest.settings))
+            if version != FORMAT_VERSION:
+                tables = with_named_decoder(manifest.settings).items()
+                settings = {name: {**FIRST_DEFAULTS.get(name, {}), **own} for name, own in tables}
+                manifest = replace(manifest, format_version=FORMAT_VERSION, settings=settings)
             manifest.network_settings()
             return manifest
         except FileNotFoundError as error:
             raise ModelError(f"this is no model folder: it has no {MANIFEST}", str(folder)) from error
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             raise ModelError(f"the manifest is damaged: {error}", str(path)) from error
 
 
 @contextmanager
-def reporting_misfit(folder: Path) -> Iterator[None]:
+def reporting_misfit(folder: Path, name: str = MANIFEST) -> Iterator[None]:
     """Around building a network from a folder, whose manifest may have been edited."""
     try:
         yield
     except (ValueError, KeyError, AttributeError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:200]
-        raise ModelError(f"the manifest does not fit the weights: {cause}", str(folder / MANIFEST)) from error
+        raise ModelError(f"the manifest does not fit the weights: {cause}", str(folder / name)) from error

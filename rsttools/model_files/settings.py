@@ -25,13 +25,13 @@ class EncoderSettings:
     window: int = at_least(0, default=448)
     """The most subwords read at once; 0 reads the whole document."""
     context: int = at_least(0, default=32)
-    bare_start: bool = False
+    bare_start: bool = True
     """No space before a text's first word. RoBERTa never saw one there, and after one takes "Although" for "When"."""
     layers: int = at_least(0, default=0)
     """How many of its layers are used, from the bottom; 0 is all."""
-    mixed_layer: int = at_least(0, default=0)
+    mixed_layer: int = at_least(0, default=6)
     """A lower layer whose output is blended into the top one's; 0 is none."""
-    tuned_layers: int = at_least(0, default=4)
+    tuned_layers: int = at_least(0, default=6)
     tuning: Literal["lora", "full", "whole"] = "lora"
     """`whole` trains every weight, embeddings too, and stores the encoder with the model."""
     vocabulary: int = at_least(0, default=0)
@@ -49,7 +49,7 @@ class EncoderSettings:
 class SegmenterSettings:
     hidden_size: int = at_least(1, default=256)
     dropout: float = fraction(default=0.1)
-    loss_weight: float = at_least(0, default=1.5)
+    loss_weight: float = at_least(0, default=3.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,12 +65,14 @@ class ParserSettings:
     paragraphs: bool = True
     splitter: Literal["mlp", "pointer", "depth-first-pointer"] = "mlp"
     classifier: Literal["mlp", "biaffine"] = "mlp"
+    classifier_per_treebank: bool = True
+    """Each of several treebanks has its own output layer, even for labels that they share."""
     hidden_size: int = at_least(1, default=256)
-    dropout: float = fraction(default=0.2)
-    label_dropout: float = fraction(default=0.0)
+    dropout: float = fraction(default=0.35)
+    label_dropout: float = fraction(default=0.3)
     """Of the `mlp` classifier's hidden layer."""
-    label_smoothing: float = fraction(default=0.0)
-    decoder: Decoder = "beam"
+    label_smoothing: float = fraction(default=0.1)
+    decoder: Decoder = "expected"
     """The default search. `expected` needs the `mlp` splitter."""
     beam: int = at_least(1, default=1)
 
@@ -136,14 +138,27 @@ class NetworkSettings:
         """The tables that this architecture reads."""
         if self.architecture in ("signals", "bilstm", "udpipe"):
             return [self.architecture]
-        return ["encoder", *["segmenter"] * self.segments, *["parser"] * self.parses]
+        heads = ["segmenter", "parser"] if self.architecture == "joint" else [self.architecture]
+        return ["encoder", *heads]
+
+
+FIRST_DEFAULTS: dict[str, dict[str, Any]] = {
+    "encoder": {"bare_start": False, "mixed_layer": 0, "tuned_layers": 4},
+    "segmenter": {"loss_weight": 1.5},
+    "parser": {
+        "classifier_per_treebank": False,
+        "dropout": 0.2,
+        "label_dropout": 0.0,
+        "label_smoothing": 0.0,
+        "decoder": "beam",
+    },
+}
+"""What a missing key meant in manifests and configs before version 3, where that has changed."""
 
 
 def with_named_decoder(tables: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 of configs and manifests chose the decoder by `parser.beam`, where 0 meant the expected tree."""
+    """Before version 3, `parser.beam = 0` meant the expected tree."""
     parser = tables.get("parser")
-    if not isinstance(parser, dict) or "beam" not in parser:
-        return tables
-    if type(parser["beam"]) in (int, float) and parser["beam"] == 0:
+    if isinstance(parser, dict) and parser.get("beam") == 0:
         return tables | {"parser": parser | {"decoder": "expected", "beam": 1}}
-    return tables | {"parser": {"decoder": "beam"} | parser}
+    return tables

@@ -51,6 +51,10 @@ def read_weights(folder: Path, manifest: Manifest) -> dict[str, Array]:
 def read_weight_file(path: Path, checksum: str) -> dict[str, Array]:
     if not path.is_file() or _checksum(path) != checksum:
         raise ModelError("the weights are missing, or are not those in the manifest; copy the model again", str(path))
+    return unpack_weights(path)
+
+
+def unpack_weights(path: Path) -> dict[str, Array]:
     packed = mapped_tensors(path)
     return {_renamed(name, _NAMES_IN_CODE): rows_of(packed, name) for name in packed if not name.endswith(_SCALES)}
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rsttools.core.document import Document
-from rsttools.model_files.settings import NetworkSettings, Vocabularies
+from rsttools.core.document import XPOS, Document
+from rsttools.core.tree import binarize, relation_nodes
+from rsttools.decoding.chart import joint_label
+from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies, labels_key
 from rsttools.neural.baselines import bilstm
-from rsttools.neural.encoders.embedded import read_embedded_encoder
 from rsttools.neural.encoders.encoder import Encoder
-from rsttools.neural.heads import HEADS
-from rsttools.neural.heads.treebank_embeddings import collect_labels
+from rsttools.neural.encoders.pretrained import read_embedded_encoder
 from rsttools.neural.network import Network
 from rsttools.neural.transformer import Preparation, TransformerNetwork
 
@@ -17,9 +17,17 @@ from rsttools.neural.transformer import Preparation, TransformerNetwork
 def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
     if settings.architecture == "bilstm":
         return bilstm.collect_vocabularies(settings.bilstm, documents)
-    vocabularies = collect_labels(documents if settings.parses else [d.with_tree(None) for d in documents])
-    for name in HEADS.keys() & settings.sections:
-        vocabularies |= HEADS[name].collect_vocabularies(settings, documents)
+    found: dict[str, set[str]] = {}
+    for document in documents:
+        nodes = relation_nodes(binarize(document.tree)) if document.tree and settings.parses else []
+        found.setdefault(str(document.language), set()).update(map(joint_label, nodes))
+    vocabularies = {"labels": sorted(set().union(*found.values()))}
+    if len(found) > 1:
+        vocabularies[LANGUAGES] = list(found)
+        vocabularies |= {labels_key(language): sorted(labels) for language, labels in found.items() if labels}
+    if settings.parses and settings.parser.boundary == "pos":
+        words = (word for document in documents for token in document.tokens for word in token.words)
+        vocabularies["tags"] = sorted({word[XPOS] for word in words})
     return vocabularies
 
 

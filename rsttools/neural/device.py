@@ -11,12 +11,15 @@ from functools import cache
 import torch
 
 from rsttools.core.errors import ModelError
+from rsttools.engines.int8 import runs_in_int8
 from rsttools.neural.kernels import int8
-from rsttools.neural.memory import reporting_memory_errors
 
 log = logging.getLogger(__name__)
 
 _SETTING_THREADS = threading.Lock()
+# Out of memory, Apple's GPU, cuBLAS, cuDNN and the CPU raise a plain RuntimeError.
+_GPU_MESSAGES = ("out of memory", "_STATUS_ALLOC_FAILED")
+_CPU_MESSAGES = ("can't allocate memory", "not enough memory")
 
 
 def pick_device(name: str) -> torch.device:
@@ -57,14 +60,12 @@ def _cuda_fault(device: torch.device) -> str | None:
 def pick_precision(name: str, device: torch.device, is_bert: bool, training: bool = False) -> str:
     """`auto` is what the hardware has. Emulated, bf16 is a hundred times slower than fp32."""
     processor = torch.cpu.get_capabilities() if device.type == "cpu" else {}
-    has_int8 = is_bert and bool(processor.get("avx2")) and torch.backends.mkldnn.is_available()
-    if name == "int8" and not has_int8:
-        raise ModelError("int8 needs an x86 CPU with AVX2 and a BERT or RoBERTa encoder; use --precision auto")
+    in_int8 = runs_in_int8(name, is_bert and bool(processor.get("avx2")) and torch.backends.mkldnn.is_available())
     if name == "fp16" and training:
         raise ModelError("gradients underflow in fp16; train with --precision bf16 or fp32")
     if name == "auto" and training and processor.get("amx_bf16"):
         return "bf16"  # With AMX, quantising each row and each gradient costs more than int8 saves.
-    if has_int8 and name in ("auto", "int8"):
+    if in_int8:
         return "int8" if _int8_works() else "fp32"
     if name != "auto":
         return name
@@ -97,3 +98,19 @@ def inferring(one_core: bool) -> Iterator[None]:
             restoring.join()
     with torch.no_grad(), reporting_memory_errors():
         yield
+
+
+class OutOfMemory(ModelError):
+    """A caller may try again with a smaller batch."""
+
+
+@contextmanager
+def reporting_memory_errors() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        if isinstance(error, MemoryError) or any(message in str(error) for message in _CPU_MESSAGES):
+            raise OutOfMemory("the machine is out of memory; use fewer --threads, or shorter documents") from error
+        if isinstance(error, torch.OutOfMemoryError) or any(message in str(error) for message in _GPU_MESSAGES):
+            raise OutOfMemory("the GPU is out of memory; free some, or use --device cpu") from error
+        raise

@@ -12,9 +12,8 @@ from rsttools.engines.engine import EncodedText, Spread, T
 from rsttools.neural.device import inferring
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.heads.edu_encoder import Edus
-from rsttools.neural.heads.head import Encoding, Head
+from rsttools.neural.heads.head import Encoding, Head, TreebankEmbeddings
 from rsttools.neural.heads.parser import ParserHead
-from rsttools.neural.heads.treebank_embeddings import TreebankEmbeddings
 from rsttools.neural.network import Network
 
 

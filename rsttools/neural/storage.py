@@ -6,22 +6,17 @@ from hashlib import sha256
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from rsttools.core.arrays import Array
-from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
 from rsttools.model_files.encoder_weights import ENCODER, encoder_part
 from rsttools.model_files.manifest import WEIGHTS, Manifest, reporting_misfit
-from rsttools.model_files.settings import NetworkSettings
-from rsttools.model_files.signal_files import SIGNAL_MANIFEST, SIGNAL_WEIGHTS, SignalManifest
-from rsttools.model_files.weight_file import pack_weights, read_weight_file, read_weights
+from rsttools.model_files.weight_file import pack_weights, read_weights
 from rsttools.neural.building import build_network
-from rsttools.neural.device import is_bf16_cpu, pick_precision
+from rsttools.neural.device import is_bf16_cpu, pick_precision, reporting_memory_errors
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
-from rsttools.neural.heads.signals.head import SignalHead
-from rsttools.neural.memory import reporting_memory_errors
 from rsttools.neural.network import Network
 
 
@@ -45,8 +40,9 @@ def load_network(folder: Path, manifest: Manifest, device: torch.device, precisi
     weights = read_weights(folder, manifest)
 
     def prepare(encoder: Encoder) -> Reader:
-        if encoder.settings.tuning == "whole" and (missing := _missing(encoder.model, encoder_part(weights))):
-            raise KeyError(missing[0])
+        missing = encoder.model.state_dict().keys() - encoder_part(weights).keys()
+        if missing and encoder.settings.tuning == "whole":
+            raise KeyError(min(missing))
         encoder.absorb(encoder_part(weights))
         chosen = pick_precision(precision, device, encoder.is_bert)
         encoder.set_precision(chosen)
@@ -55,34 +51,11 @@ def load_network(folder: Path, manifest: Manifest, device: torch.device, precisi
 
     with reporting_misfit(folder), reporting_memory_errors():
         network = build_network(manifest.network_settings(), manifest.vocabularies, prepare, folder)
-        _install(network, {name: weight for name, weight in weights.items() if not name.startswith(ENCODER)})
+        install_weights(network, {name: weight for name, weight in weights.items() if not name.startswith(ENCODER)})
         return network.to(device).eval()
 
 
-@torch.no_grad()
-def load_signal_head(folder: Path, stored: SignalManifest, encoder_size: int) -> SignalHead:
-    weights = read_weight_file(folder / SIGNAL_WEIGHTS, stored.sha256)
-    try:
-        head = SignalHead(NetworkSettings(signals=stored.settings), stored.vocabularies, encoder_size)
-        _install(head, weights)
-    except (KeyError, AttributeError, RuntimeError) as error:
-        raise ModelError(f"the manifest does not fit the weights: {error}", str(folder / SIGNAL_MANIFEST)) from error
-    return head.eval()
-
-
-def pack_tensors(weights: Mapping[str, Tensor], storage: str) -> bytes:
-    return pack_weights({name: weight.numpy(force=True) for name, weight in weights.items()}, storage)
-
-
-def as_tensors(weights: Mapping[str, Array]) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(weight) for name, weight in weights.items()}
-
-
-def _missing(module: nn.Module, weights: Mapping[str, Array]) -> list[str]:
-    return [name for name, _ in module.named_parameters() if name not in weights]
-
-
-def _install(module: nn.Module, weights: Mapping[str, Array]) -> None:
+def install_weights(module: nn.Module, weights: Mapping[str, Array]) -> None:
     """Give every trainable weight its stored value, and freeze it."""
     for name, parameter in module.named_parameters():
         if parameter.requires_grad and name not in weights:

@@ -11,18 +11,19 @@ from rsttools.core.analysis import Analysis, Request
 from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.engines.engine import EncodedText
+from rsttools.engines.features import Treebanks
 from rsttools.engines.prediction import predict
 from rsttools.engines.subwords import Subwords
 from rsttools.model_files.checkpoint import ENCODER_FILE
 from rsttools.model_files.encoder_weights import ENCODER
 from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies
-from rsttools.neural.encoders.embedded import describe_encoder
 from rsttools.neural.encoders.encoder import Encoder
+from rsttools.neural.encoders.pretrained import describe_encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.engine import TorchEngine
-from rsttools.neural.heads import HEADS
-from rsttools.neural.heads.head import Encoding, Head, Outputs
-from rsttools.neural.heads.treebank_embeddings import TreebankEmbeddings
+from rsttools.neural.heads.head import Encoding, Head, Outputs, TreebankEmbeddings
+from rsttools.neural.heads.parser import ParserHead
+from rsttools.neural.heads.segmenter import SegmenterHead
 from rsttools.neural.network import Network
 
 Preparation = Callable[[Encoder], Reader]
@@ -35,19 +36,20 @@ class Example(NamedTuple):
 
 
 class TransformerNetwork(Network):
-    """Each head is a submodule, under the name that it has in `HEADS`."""
-
     def __init__(
         self, settings: NetworkSettings, vocabularies: Vocabularies, encoder: Encoder, prepare: Preparation
     ) -> None:
         super().__init__(replace(settings, encoder=encoder.settings), vocabularies)
         self.encoder = encoder
-        self.heads: dict[str, Head] = {
-            name: HEADS[name](settings, vocabularies, encoder.size) for name in settings.sections if name in HEADS
-        }
+        self.heads: dict[str, Head] = {}
+        if settings.segments:
+            self.heads["segmenter"] = SegmenterHead(settings.segmenter, encoder.size)
+        if settings.parses:
+            self.heads["parser"] = ParserHead(settings.parser, vocabularies, encoder.size)
         for name, head in self.heads.items():
             self.add_module(name, head)
-        self.treebanks = TreebankEmbeddings(vocabularies, encoder.size) if LANGUAGES in vocabularies else None
+        known = Treebanks(settings.parser, vocabularies) if LANGUAGES in vocabularies else None
+        self.treebanks = TreebankEmbeddings(known, encoder.size) if known else None
         self.reader = prepare(encoder)
 
     def examples(self, document: Document) -> list[Example]:

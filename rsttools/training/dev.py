@@ -13,6 +13,23 @@ from rsttools.metrics.reliability import Outcome, boundary_outcomes, relation_ou
 from rsttools.model_files.settings import NetworkSettings
 from rsttools.neural.network import Network
 
+_LOGGED = {
+    "segmentation": "segmentation",
+    "segmentation_intra_sentential": "inside sentences",
+    "parseval.span": "span",
+    "parseval.nuclearity": "nuclearity",
+    "parseval.full": "full",
+    "signals.connectives": "connectives",
+    "signals.markers": "markers",
+    "signals.type": "signals",
+    "signals.tokens": "with words",
+    "secondary_edges.full": "secondary edges",
+}
+
+
+def describe_scores(scores: dict[str, float]) -> str:
+    return "dev " + ", ".join(f"{name} {scores[key]:.1f}" for key, name in _LOGGED.items() if key in scores)
+
 
 @torch.no_grad()
 def score_and_calibrate(network: Network, dev: list[Document]) -> tuple[dict[str, float], float]:

@@ -10,11 +10,10 @@ from torch.nn import functional
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
-from rsttools.neural.building import build_network
 from rsttools.neural.heads.head import Encoding, Outputs
 from rsttools.neural.network import Network
-from rsttools.neural.transformer import Example, Preparation, TransformerNetwork
-from rsttools.training.transfer import start_from
+from rsttools.neural.storage import load_network
+from rsttools.neural.transformer import Example, TransformerNetwork
 
 # Of the mean squared errors, beside a loss of about 4 for the tree.
 _VECTOR_WEIGHTS = {"tokens": 8.0, "edus": 4.0}
@@ -23,7 +22,7 @@ _VECTOR_WEIGHTS = {"tokens": 8.0, "edus": 4.0}
 class Student(nn.Module):
     """A network, with linear projections from its vectors to the teacher's. Only the network is saved."""
 
-    def __init__(self, network: Network, folder: Path, prepare: Preparation) -> None:
+    def __init__(self, network: Network, folder: Path, device: torch.device, precision: str) -> None:
         super().__init__()
         manifest = Manifest.read(folder)
         own, teachers = network.settings, manifest.network_settings()
@@ -35,16 +34,13 @@ class Student(nn.Module):
                 "training.teacher needs a model with the same labels, parser.splitter and parser.paragraphs"
             )
         self.network = cast(TransformerNetwork, network)
-        # Set up as for training, the teacher finds its frozen layers' output in the cache that its own run left.
-        self.teacher = cast(TransformerNetwork, build_network(teachers, manifest.vocabularies, prepare, folder))
-        start_from(self.teacher, folder)
-        self.teacher.requires_grad_(False).eval()
+        self.teacher = cast(TransformerNetwork, load_network(folder, manifest, device, precision))
         self.projections = nn.ModuleDict(
             {
                 "tokens": nn.Linear(self.network.encoder.size, self.teacher.encoder.size),
                 "edus": nn.Linear(2 * own.parser.document_size, 2 * teachers.parser.document_size),
             }
-        )
+        ).to(device)
         # From zero, the projections are learnt before they pull on the network.
         for weight in self.projections.parameters():
             nn.init.zeros_(weight)

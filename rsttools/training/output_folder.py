@@ -18,23 +18,26 @@ log = logging.getLogger(__name__)
 WORK_FOLDER = ".training"
 """Inside the model folder, until the run ends."""
 CHECKPOINT = "checkpoint.pt"
+_PROGRESS = (f"**/{CHECKPOINT}", "**/round-*", f"stage-*/{MANIFEST}")
 
 
 def data_identity(documents: Iterable[Document]) -> str:
     return digest([input_digest(document) for document in documents])
 
 
-def run_identity(config: Config, data: str) -> str:
+def run_identity(config: Config, data: str, stage_before: str | None = None) -> str:
     """The settings, and the data and models by their content, wherever those lie."""
     models = [folder and Manifest.read(folder).sha256 for folder in map(config.model_folder, ("start_from", "teacher"))]
     treebanks = {code: replace(own, train=(), dev=(), text=()) for code, own in config.treebanks.items()}
     training = replace(config.training, start_from=None, teacher=None, cache=None, checkpoint_minutes=0)
-    return digest(asdict(config) | {"data": treebanks, "more_data": None, "training": training}, data, models)
+    return digest(
+        asdict(config) | {"data": treebanks, "more_data": None, "training": training}, data, models, stage_before
+    )
 
 
 def check_output(output: Path, resume: bool, force: bool) -> None:
     """What can be refused before the data is read."""
-    is_unfinished = (output / WORK_FOLDER / CHECKPOINT).exists()
+    is_unfinished = any(any((output / WORK_FOLDER).glob(pattern)) for pattern in _PROGRESS)
     if is_unfinished and not resume:
         if not force:
             raise ConfigError("a run here is unfinished; go on with --resume, or start again with --force", str(output))

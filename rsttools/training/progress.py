@@ -1,6 +1,8 @@
 """The state of a run, which is all that it needs to go on after a kill."""
 
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -18,7 +20,9 @@ class Progress:
         self.weights = weights
         self.identity = {**asdict(config), "vocabularies": vocabularies, "data content": data}
         self.optimizer = _optimizer(self.weights, config.training)
-        self.averages = {name: w.detach().clone() for name, w in self.weights.items() if config.training.averaging}
+        self.averages = self._copy() if config.training.averaging else {}
+        self.start_share = config.training.start_share
+        self.start = self._copy() if self.start_share else {}
         self.step = 0
         self.epochs_scored = 0
         self.best_score, self.best_epoch = -1.0, -1
@@ -30,12 +34,21 @@ class Progress:
         if self.averages:
             torch._foreach_lerp_(list(self.averages.values()), [self.weights[name] for name in self.averages], share)
 
-    @torch.no_grad()
-    def swap_averages(self) -> None:
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Within this, the network has the weights that are scored and saved."""
+        trained = self._copy()
         # In place, since cuDNN keeps a GRU's weights in one block of memory.
-        for name, average in self.averages.items():
-            self.averages[name] = self.weights[name].detach().clone()
-            self.weights[name].copy_(average)
+        for name, weight in self.weights.items():
+            weight.data.copy_(self.averages.get(name, trained[name]))
+            if self.start:
+                weight.data.lerp_(self.start[name], self.start_share)
+        yield
+        for name, weight in self.weights.items():
+            weight.data.copy_(trained[name])
+
+    def _copy(self) -> dict[str, Tensor]:
+        return {name: weight.detach().clone() for name, weight in self.weights.items()}
 
     def save(self, path: Path) -> None:
         state = {

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
+from typing import cast
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from rsttools.core.analysis import Analysis, Request
@@ -26,66 +26,56 @@ from rsttools.metrics.reliability import Outcome
 from rsttools.model_files.checkpoint import ENCODER_FILE
 from rsttools.model_files.manifest import MANIFEST, WEIGHTS, Manifest
 from rsttools.model_files.signal_files import SIGNAL_WEIGHTS, SignalManifest
+from rsttools.model_files.weight_file import pack_weights
 from rsttools.neural.heads.head import Encoding
+from rsttools.neural.heads.signals import inventory
 from rsttools.neural.heads.signals.head import SignalHead
 from rsttools.neural.network import Network
-from rsttools.neural.storage import load_network, pack_tensors
+from rsttools.neural.storage import load_network
 from rsttools.neural.transformer import Example, TransformerNetwork
-from rsttools.training.config import Config
+from rsttools.training.stage import Stage
+from rsttools.training.tuning import cached_vectors
 
 _DECIDING = ("signals.markers", "signals.type", "signals.tokens")
 
 
-class FrozenModel:
-    """The model whose vectors the head reads. It is no module, so that training leaves it alone."""
-
-    def __init__(self, folder: Path, cache: Path, precision: str, device: torch.device) -> None:
-        self.folder, self.manifest, self.device = folder, Manifest.read(folder), device
-        if not self.manifest.network_settings().parses:
-            raise ConfigError("a signal head needs a model that parses in training.start_from", str(folder))
-        network = load_network(folder, self.manifest, device, precision)
-        assert isinstance(network, TransformerNetwork)
-        self.encoder, self.reader = network.encoder, network.reader
-        self.cache = cache / f"{self.manifest.sha256[:16]}-{self.reader.precision}"
-
-    def encoding(self, document: Document, subwords: Subwords) -> Encoding:
-        path = self.cache / f"{sha256(repr(subwords.ids).encode()).hexdigest()[:32]}.safetensors"
-        if not path.exists():
-            self.cache.mkdir(parents=True, exist_ok=True)
-            with torch.no_grad(), replacing(path) as temporary:
-                save_file({"vectors": self.reader.read([subwords.ids])[0].half()}, temporary)
-        return Encoding(document, subwords, load_file(path)["vectors"].to(self.device), None)
-
-
 class SignalNetwork(Network):
-    def __init__(self, config: Config, train: list[Document], cache: Path, precision: str, device: torch.device):
-        folder = config.model_folder("start_from")
-        if folder is None:
+    def __init__(self, stage: Stage) -> None:
+        if stage.start is None:
             raise ConfigError('a signal head is added to a model; name one, as in training.start_from = "en"')
-        if not any(document.signals for document in train):
+        if not any(document.signals for document in stage.train):
             raise ConfigError("there is nothing to learn: no document in data.train has signals, as rs4 files do")
-        super().__init__(config, SignalHead.collect_vocabularies(config, train))
-        self.model = FrozenModel(folder, cache, precision, device)
-        torch.manual_seed(config.seed)
-        self.head = SignalHead(config, self.vocabularies, self.model.encoder.size).to(device)
+        super().__init__(stage.config, inventory.collect(stage.train))
+        self.model_folder, self.model = stage.start, Manifest.read(stage.start)
+        if not self.model.network_settings().parses:
+            raise ConfigError("a signal head needs a model that parses in training.start_from", str(stage.start))
+        # A reader is no module, so training leaves its encoder alone.
+        self.reader = cast(
+            TransformerNetwork, load_network(stage.start, self.model, stage.device, stage.precision)
+        ).reader
+        self.cache = stage.cache / f"{self.model.sha256[:16]}-{self.reader.precision}"
+        torch.manual_seed(stage.config.seed)
+        self.head = SignalHead(stage.config.signals, self.vocabularies, self.reader.encoder.size).to(stage.device)
 
     def examples(self, document: Document) -> list[Example]:
-        return (
-            [Example(document, self.model.encoder.tokenizer.subwords(document))]
-            if self.head.learns_from(document)
-            else []
-        )
+        if document.signals and document.tree and document.tree.children:
+            return [Example(document, self.reader.encoder.tokenizer.subwords(document))]
+        return []
+
+    def _encoding(self, document: Document, subwords: Subwords) -> Encoding:
+        vectors = cached_vectors(self.cache, subwords.ids, lambda: self.reader.read([subwords.ids])[0])
+        return Encoding(document, subwords, vectors.to(self.reader.encoder.device), None)
 
     def loss(self, examples: list[Example]) -> Tensor:
-        loss, _ = self.head.loss_and_outputs([self.model.encoding(*example) for example in examples])
-        return loss / self.loss_terms(examples)
+        losses = [self.head.loss(self._encoding(*example)) for example in examples]
+        return torch.stack(losses).sum() / self.loss_terms(examples)
 
     def loss_terms(self, examples: list[Example]) -> int:
         return sum(len(example.document.boundaries) for example in examples)
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
-        encoding = self.model.encoding(document, self.model.encoder.tokenizer.subwords(document))
-        return [self.head.predict(encoding, request) for request in requests]
+        encoding = self._encoding(document, self.reader.encoder.tokenizer.subwords(document))
+        return [self.head.predict(encoding) for _ in requests]
 
     @torch.no_grad()
     def score_and_calibrate(self, dev: list[Document]) -> tuple[dict[str, float], float]:
@@ -107,13 +97,15 @@ class SignalNetwork(Network):
     def save(self, facts: Manifest, folder: Path, storage: str) -> None:
         """The model's own files are copied unchanged. `facts` says how the head was trained."""
         for name in (WEIGHTS, ENCODER_FILE, MANIFEST):
-            if (self.model.folder / name).exists():
+            if (self.model_folder / name).exists():
                 with replacing(folder / name) as temporary:
-                    shutil.copyfile(self.model.folder / name, temporary)
-        content = pack_tensors(dict(self.head.named_parameters()), storage)
+                    shutil.copyfile(self.model_folder / name, temporary)
+        content = pack_weights(
+            {name: weight.numpy(force=True) for name, weight in self.head.named_parameters()}, storage
+        )
         write_atomically(folder / SIGNAL_WEIGHTS, content)
         SignalManifest(
-            model_sha256=self.model.manifest.sha256,
+            model_sha256=self.model.sha256,
             sha256=sha256(content).hexdigest(),
             settings=self.settings.signals,
             corpora=facts.corpora,

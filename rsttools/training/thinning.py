@@ -1,8 +1,10 @@
 """Dropping the feed-forward units of an encoder that matter least to its task (Kwon et al. 2022), and repairing it."""
 
 import logging
+import math
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 from statistics import fmean
 from typing import cast
@@ -12,13 +14,20 @@ import torch
 from torch import Tensor, nn
 
 from rsttools.core.arrays import Array
-from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.files import write_atomically
 from rsttools.core.progress_bar import with_progress_bar
+from rsttools.engines.windows import Row, window_rows
 from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, ENCODER, KEPT_UNITS, LORA_DOWN, LORA_UP
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.weight_file import pack_weights, read_weights, unpack_weights
+from rsttools.neural.building import collect_vocabularies
 from rsttools.neural.encoders.bert import Bert
 from rsttools.neural.encoders.reader import Reader
+from rsttools.neural.storage import load_network, save_network
 from rsttools.neural.transformer import Example, TransformerNetwork
-from rsttools.training.config import ThinningSettings
+from rsttools.training.dev import describe_scores, score_and_calibrate
+from rsttools.training.stage import Stage
 
 log = logging.getLogger(__name__)
 
@@ -38,37 +47,59 @@ _BY_UNIT = {
 }
 
 
-def thin_once(
-    weights: Weights,
-    build: Callable[[Weights], TransformerNetwork],
-    original: Reader,
-    documents: Sequence[Document],
-    settings: ThinningSettings,
-    round_number: int,
-    seed: int,
+def thin(stage: Stage) -> None:
+    """Each round drops more units, and then trains every layer to give the start model's vectors again."""
+    config = stage.config
+    if not stage.start or "encoder" not in config.sections:
+        raise ConfigError("thinning needs a model with an encoder: training.start_from, or a stage before this one")
+    start = Manifest.read(stage.start)
+    original = cast(TransformerNetwork, load_network(stage.start, start, stage.device, stage.precision)).reader
+    if not original.encoder.is_bert:
+        raise ConfigError("thinning needs a BERT, RoBERTa or XLM-R encoder")
+    if unknown := set(collect_vocabularies(config, stage.train)["labels"]) - set(start.vocabularies["labels"]):
+        raise ConfigError(f"the model to be thinned lacks the label {min(unknown)}; first train it on these trees")
+    layers = config.encoder.layers or original.encoder.config["num_hidden_layers"]
+    all_tuned = replace(config, encoder=replace(config.encoder, tuned_layers=layers))
+
+    def build(weights: Weights) -> TransformerNetwork:
+        return cast(TransformerNetwork, stage.network(all_tuned, start.vocabularies, weights))
+
+    weights = read_weights(stage.start, start)
+    for number in range(1, config.thinning.rounds + 1):
+        if not (saved := stage.work / f"round-{number}-{stage.identity}").exists():
+            write_atomically(saved, pack_weights(_thin_once(weights, build, original, stage, number), "fp16"))
+        weights = unpack_weights(saved)
+    network = stage.network(config, start.vocabularies, weights)
+    scores, _ = score_and_calibrate(network, stage.dev)
+    save_network(network, stage.manifest(config, scores, 0), stage.output, config.training.storage)
+    log.info("thinned: %s; saved", describe_scores(scores))
+
+
+def _thin_once(
+    weights: Weights, build: Callable[[Weights], TransformerNetwork], original: Reader, stage: Stage, number: int
 ) -> Weights:
-    """One round. `build` makes a network from weights, with every layer tuned."""
-    drawing = random.Random(f"{seed} round {round_number}")
+    config, settings = stage.config, stage.config.thinning
+    drawing = random.Random(f"{config.seed} round {number}")
     torch.manual_seed(drawing.getrandbits(32))
     network = build(weights)
 
     def examples() -> Iterator[Example]:
-        shuffled = drawing.sample(documents, len(documents))
+        shuffled = drawing.sample(stage.train, len(stage.train))
         return (example for document in shuffled for example in network.examples(document))
 
     # The first units cost the least to drop, and the last need the most repair.
-    share = settings.share * (round_number / settings.rounds) ** 0.5
-    steps = 2 * settings.steps * round_number // (settings.rounds * (settings.rounds + 1))
+    share = settings.share * (number / settings.rounds) ** 0.5
+    steps = math.ceil(settings.steps * number / sum(range(settings.rounds + 1)))
     statistics = _measure_units(network, examples(), settings.sample)
-    kept = choose_units(
-        [units.importance() for units in statistics], network.encoder.config["intermediate_size"], share
-    )
+    full_width = network.encoder.config["intermediate_size"]
+    kept = choose_units([units.importance() for units in statistics], full_width, share)
     for index, (units, own) in enumerate(zip(statistics, kept, strict=True)):
         weights = without_units(weights, f"{ENCODER}layers.{index}", own, units.output_without(own))
     network = build(weights)
-    loss = _repair(network, original, _batches(network, examples(), steps, drawing), settings.learning_rate)
+    rate = settings.learning_rate if config.encoder.tuning == "lora" else config.training.encoder_learning_rate
+    loss = _repair(network, original, _batches(network, examples(), steps, drawing), rate)
     widths = " ".join(str(len(own)) for own in kept)
-    log.info("round %d/%d: repair loss %.3f; units kept in each layer: %s", round_number, settings.rounds, loss, widths)
+    log.info("round %d/%d: repair loss %.3f; units kept in each layer: %s", number, settings.rounds, loss, widths)
     return network.stored_weights()
 
 
@@ -114,6 +145,8 @@ def _measure_units(network: TransformerNetwork, examples: Iterator[Example], sub
         (network.loss([example]) * network.loss_terms([example])).backward()  # type: ignore[no-untyped-call]
         if statistics[0].subwords >= subwords:
             break
+    if not statistics[0].subwords:
+        raise ConfigError("there is nothing to learn: no training tree has more than one EDU")
     for units in statistics:
         units.hook.remove()
     return statistics
@@ -149,29 +182,31 @@ def without_units(weights: Mapping[str, Array], layer: str, kept: Array, dropped
 
 def _batches(
     network: TransformerNetwork, examples: Iterator[Example], steps: int, drawing: random.Random
-) -> list[list[list[int]]]:
-    """For each step, a long window or several short ones. A document gives few, so that they come from many."""
-    tokenizer = network.encoder.tokenizer
-    batches: list[list[list[int]]] = [[]]
+) -> list[list[Row]]:
+    """For each step, a long window or several short ones of like length. A document gives half of its windows."""
+    rows: list[Row] = []
+    wanted = steps * _SUBWORDS_A_STEP
     for _, subwords in cycle(examples):
-        windows = tokenizer.windows(subwords.ids)
-        for window in drawing.sample(windows, (len(windows) + 1) // 2):
-            if sum(map(len, batches[-1])) >= _SUBWORDS_A_STEP:
-                batches.append([])
-            batches[-1].append(tokenizer.row(subwords.ids, window))
-        if len(batches) > steps:
+        windows = window_rows(network.encoder.tokenizer, subwords.ids)
+        for _, row in drawing.sample(windows, math.ceil(len(windows) / 2)):
+            rows.append(row)
+            wanted -= min(len(row), _SUBWORDS_A_STEP)
+        if wanted <= 0:
             break
-    return drawing.sample(batches[:steps], steps)
+    batches: list[list[Row]] = []
+    for row in sorted(rows, key=len):
+        if not batches or (len(batches[-1]) + 1) * len(row) > _SUBWORDS_A_STEP:
+            batches.append([])
+        batches[-1].append(row)
+    return drawing.sample(batches, min(steps, len(batches)))
 
 
-def _repair(network: TransformerNetwork, original: Reader, batches: list[list[list[int]]], rate: float) -> float:
+def _repair(network: TransformerNetwork, original: Reader, batches: list[list[Row]], rate: float) -> float:
     """Train the encoder to give the original's vectors. Returns the loss of the last steps."""
 
-    def vectors(reader: Reader, rows: list[list[int]]) -> Tensor:  # [subwords, size]
+    def vectors(reader: Reader, rows: list[Row]) -> Tensor:  # [subwords, size]
         return torch.cat([hidden[: len(row)] for row, hidden in zip(rows, reader.run(rows), strict=True)]).float()
 
-    if not batches:
-        return float("nan")
     # A transformer's few very large dimensions would otherwise be all that is learnt.
     scale = torch.cat([vectors(original, rows) for rows in islice(batches, 8)]).std(0) + 1e-3
     weights = [weight for weight in network.encoder.parameters() if weight.requires_grad]

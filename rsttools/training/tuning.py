@@ -1,8 +1,8 @@
 """Tuning an encoder's top layers, while the output of the frozen ones is computed once and kept on disk."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -101,13 +101,12 @@ class CachingReader(Reader):
     def __init__(self, encoder: Encoder, precision: str, folder: Path) -> None:
         super().__init__(encoder, precision)
         self.folder = folder
-        settings, count = encoder.settings, encoder.config["num_hidden_layers"]
         self.path, self.layers = _layer_stack(encoder)
-        self.frozen = len(self.layers) - settings.tuned_layers
-        # BERT has nothing after its last layer, so runs that use more or fewer of its layers can share a cache.
-        depth = 0 if encoder.is_bert else count
+        self.frozen = len(self.layers) - encoder.settings.tuned_layers
+        # Some of each weight tells this encoder from another that is later saved under its name. A pooler is random.
+        samples = [w.flatten()[:16].tolist() for name, w in encoder.model.named_parameters() if "pooler" not in name]
         own = hashlib.sha256(b"".join(weight.tobytes() for weight in encoder.absorbed.values())).hexdigest()
-        self.identity = repr((settings.name, encoder.fingerprints()[:16], own, precision == "int8", depth))
+        self.identity = encoder.settings.name, samples[:16], own, precision == "int8", len(self.layers)
 
     def read_together(self, documents: list[list[int]]) -> list[Tensor]:
         """The cache knows a batch by its ids, so each document keeps its own."""
@@ -117,31 +116,17 @@ class CachingReader(Reader):
         """The windows of one document have one length, so there is no mask."""
         if not self.frozen:
             return self.encoder(ids)
-        key = hashlib.sha256(repr((self.identity, ids.tolist())).encode()).hexdigest()[:32]
-        paths = [self.folder / f"{key}-{depth}.safetensors" for depth in range(self.frozen + 1)]
-        mixed = self.encoder.settings.mixed_layer
-        for depth in (mixed, self.frozen):
-            if 0 < depth <= self.frozen and not paths[depth].exists():
-                self._store(ids, paths[: depth + 1])
-        if mixed > self.frozen:
-            bert = cast(Bert, self.encoder.model)
-            lower = bert.run_layers(_load(paths[-1], ids), None, self.frozen, mixed)
-            return self.encoder.mixed(bert.run_layers(lower, None, mixed), lower)
-        if self.frozen == len(self.layers):
-            top = _load(paths[-1], ids)
-        else:
-            with self._starting_at(self.frozen, paths[-1], ids):
-                top = self.encoder.model(ids)
-        return self.encoder.mixed(top, _load(paths[mixed], ids)) if mixed else top
+        hidden, mixed = self._cached(self.frozen, ids), self.encoder.settings.mixed_layer
+        if not mixed:
+            return hidden if self.frozen == len(self.layers) else self._tuned_layers(hidden, ids)
+        bert = cast(Bert, self.encoder.model)
+        hidden = bert.run_layers(hidden, None, self.frozen, mixed)
+        lower = self._cached(mixed, ids) if mixed < self.frozen else hidden
+        return self.encoder.mixed(bert.run_layers(hidden, None, max(mixed, self.frozen)), lower)
 
-    @torch.no_grad()
-    def _store(self, ids: Tensor, paths: list[Path]) -> None:
-        """Write the last of `paths`. Another run may have cached fewer layers, which are a head start."""
-        start = max((depth for depth, path in enumerate(paths) if path.exists()), default=0)
-        with self._starting_at(start, paths[start], ids):
-            hidden = self._output_of(len(paths) - 1, ids)
-        with replacing(paths[-1]) as temporary:
-            save_file({"hidden": hidden.half().contiguous().cpu()}, temporary)
+    def _cached(self, depth: int, ids: Tensor) -> Tensor:
+        identity = self.identity, depth, ids.tolist()
+        return cached_vectors(self.folder, identity, lambda: self._output_of(depth, ids)).to(ids.device, torch.float32)
 
     def _output_of(self, depth: int, ids: Tensor) -> Tensor:
         if depth == len(self.layers):
@@ -156,20 +141,20 @@ class CachingReader(Reader):
             self.encoder.model(ids)
         return captured[0]
 
-    @contextmanager
-    def _starting_at(self, depth: int, path: Path, ids: Tensor) -> Iterator[None]:
-        """Skip the layers below `depth`, and feed the next one what `path` holds."""
-        if depth == 0:
-            yield
-            return
-        hidden = _load(path, ids)
-        self.encoder.model.set_submodule(self.path, self.layers[depth:])
+    def _tuned_layers(self, hidden: Tensor, ids: Tensor) -> Tensor:
+        """Run the model without its frozen layers, and feed the next one their output."""
+        self.encoder.model.set_submodule(self.path, self.layers[self.frozen :])
         try:
-            with self.layers[depth].register_forward_pre_hook(lambda _, arguments: (hidden, *arguments[1:])):
-                yield
+            with self.layers[self.frozen].register_forward_pre_hook(lambda _, arguments: (hidden, *arguments[1:])):
+                return self.encoder.model(ids)
         finally:
             self.encoder.model.set_submodule(self.path, self.layers)
 
 
-def _load(path: Path, like: Tensor) -> Tensor:
-    return load_file(path)["hidden"].to(like.device, torch.float32)
+def cached_vectors(folder: Path, identity: object, compute: Callable[[], Tensor]) -> Tensor:
+    """In fp16, on the CPU. `identity` is all that they depend on."""
+    path = folder / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:32]}.safetensors"
+    if not path.exists():
+        with torch.no_grad(), replacing(path) as temporary:
+            save_file({"vectors": compute().half().contiguous().cpu()}, temporary)
+    return load_file(path)["vectors"]

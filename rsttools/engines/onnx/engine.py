@@ -2,25 +2,53 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from rsttools.core.arrays import Array
-from rsttools.core.progress_bar import with_progress_bar
 from rsttools.engines.engine import EncodedText, Spread
 from rsttools.engines.features import SplitShapes, Treebanks, edu_layouts, paragraph_openings
 from rsttools.engines.onnx.scorer import MLPS, TableScorer, fill_table, new_table, sum_table
 from rsttools.engines.onnx.session import Session
-from rsttools.engines.subwords import MOST_SUBWORDS_IN_FP32, SubwordTokenizer
+from rsttools.engines.subwords import SubwordTokenizer
+from rsttools.engines.windows import Row, encode_in_windows
 from rsttools.model_files.checkpoint import Shape
 from rsttools.model_files.manifest import Manifest
-from rsttools.model_files.settings import LANGUAGES
+from rsttools.model_files.settings import LANGUAGES, NetworkSettings
 from rsttools.model_files.weight_file import mapped_tensors
 
 # More would leave the processor's cache.
 _ROWS_A_BATCH = 256
+# The graphs are of one design, which has these settings.
+_DESIGN = {
+    "parser.edu_encoder": "average",
+    "parser.document_encoder": "bigru",
+    "parser.document_layers": 1,
+    "parser.boundary": "both",
+    "parser.boundary_position": "after",
+    "parser.layer_norm": True,
+    "parser.paragraphs": True,
+    "parser.splitter": "mlp",
+    "parser.classifier": "mlp",
+}
+# They support any value of these. A setting that is in neither list makes a model run on torch.
+_FREE_SETTINGS = {
+    "encoder": "name revision window context bare_start layers mixed_layer tuned_layers tuning vocabulary shapes "
+    "dropout word_dropout lora_rank",
+    "segmenter": "hidden_size dropout loss_weight",
+    "parser": "document_size classifier_per_treebank hidden_size dropout label_dropout label_smoothing decoder beam",
+}
+
+
+def has_graphs(settings: NetworkSettings) -> bool:
+    return all(
+        key in _FREE_SETTINGS.get(section, "").split() or (f"{section}.{key}", value) in _DESIGN.items()
+        for section in settings.sections
+        for key, value in asdict(getattr(settings, section)).items()
+    )
 
 
 def embed(ids: Array, words: Callable[[Array], Array], tables: Mapping[str, Array], vocabulary_size: int) -> Array:
@@ -53,29 +81,22 @@ class OnnxEngine:
         self.settings, self.labels = manifest.network_settings(), manifest.vocabularies.get("labels", [])
         self.tokenizer, self._shape, self._words = tokenizer, shape, words
         self._tables = mapped_tensors(graphs / "tables")
-        names = [
-            "encoder",
-            *["segmenter"] * self.settings.segments,
-            *["document", "edus", *MLPS] * self.settings.parses,
-        ]
+        names = ["encoder", "segmenter"] if self.settings.segments else ["encoder"]
+        if self.settings.parses:
+            names += ["document", "edus", *MLPS]
         self._sessions = {name: Session(graphs / f"{name}.onnx", in_int8 and name == "encoder") for name in names}
-        self._treebanks = Treebanks(manifest.vocabularies) if LANGUAGES in manifest.vocabularies else None
+        has_several = LANGUAGES in manifest.vocabularies
+        self._treebanks = Treebanks(self.settings.parser, manifest.vocabularies) if has_several else None
 
     def encode(self, documents: Sequence[list[int]], spread: Spread) -> list[Array]:
-        tokenizer, size = self.tokenizer, self._shape["hidden_size"]
-        vectors = [np.empty((len(ids), size), "f4" if len(ids) <= MOST_SUBWORDS_IN_FP32 else "f2") for ids in documents]
-        windows = [(owner, window) for owner, ids in enumerate(documents) for window in tokenizer.windows(ids)]
+        def empty(length: int, kind: str) -> Array:
+            return np.empty((length, self._shape["hidden_size"]), kind)
 
-        def encode_batch(indexes: list[int]) -> None:
-            batch = [windows[index] for index in indexes]
-            ids = np.array([tokenizer.row(documents[owner], window) for owner, window in batch])
-            embeddings = embed(ids, self._words, self._tables, self._shape["vocab_size"])
-            for (owner, window), hidden in zip(batch, self._sessions["encoder"](embeddings=embeddings)[0], strict=True):
-                vectors[owner][window.keep_start : window.keep_end] = hidden[tokenizer.kept(window)]
+        def run(rows: list[Row]) -> Array:
+            embeddings = embed(np.array(rows), self._words, self._tables, self._shape["vocab_size"])
+            return self._sessions["encoder"](embeddings=embeddings)[0]
 
-        batches = list(_batches_of_one_length(window.end - window.start for _, window in windows))
-        spread(encode_batch, with_progress_bar(batches, "encoding", "batches"))
-        return vectors
+        return encode_in_windows(self.tokenizer, documents, empty, _batches_of_one_length, run, spread)
 
     def boundary_logits(self, texts: Sequence[EncodedText], subwords: Sequence[list[int]]) -> list[Array]:
         logits, waiting = [], list[Array]()
@@ -108,14 +129,14 @@ class OnnxEngine:
                     fill_table(table, edus[run], own)
             for table in tables.values():
                 sum_table(table, edus)
-        label_mask = self._treebanks.label_masks[language] if self._treebanks else 0
-        return TableScorer(self._sessions, tables, SplitShapes(opens), label_mask)
+        choice = self._treebanks.label_choices[language] if self._treebanks else None
+        return TableScorer(self._sessions, tables, SplitShapes(opens), choice)
 
     def _projections(
         self, texts: list[EncodedText], layouts: Array, language: str
     ) -> Iterator[tuple[slice, list[Array]]]:
         """A run of EDUs at a time, as a novel's would take gigabytes. Runs share an EDU, for the split between them."""
-        spans = list(map(_subword_spans, texts))
+        spans = [text.subwords.edu_spans(text.document) for text in texts]
 
         def stacked(vectors: Iterable[Array]) -> Array:  # [EDUs, documents, size]
             return self._in_treebank(np.stack(list(vectors), 1), language)
@@ -127,12 +148,6 @@ class OnnxEngine:
                 stacked(text.vectors[own[run, side]] for text, own in zip(texts, spans, strict=True)) for side in (0, 1)
             )
             yield run, self._sessions["edus"](states=states[run], firsts=firsts, lasts=lasts)
-
-
-def _subword_spans(text: EncodedText) -> Array:  # [EDUs, 2]
-    """Each EDU's first and last subword."""
-    starts = np.array([*text.subwords.at([start for start, _ in text.document.edu_offsets]), len(text.vectors)])
-    return np.column_stack([starts[:-1], starts[1:] - 1])
 
 
 def _means(text: EncodedText, spans: Array) -> Array:  # [EDUs, size]

@@ -8,30 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from rsttools.core.arrays import Array
-from rsttools.engines.onnx.engine import OnnxEngine, embed
+from rsttools.engines.features import classifier_outputs
+from rsttools.engines.onnx.engine import OnnxEngine, embed, has_graphs
 from rsttools.engines.subwords import SubwordTokenizer
 from rsttools.model_files import cache, checkpoint
 from rsttools.model_files.hub import CHECKPOINT
 from rsttools.model_files.manifest import WEIGHTS, Manifest, reporting_misfit
-from rsttools.model_files.settings import NetworkSettings, ParserSettings
 from rsttools.model_files.weight_file import mapped_tensors, read_weights, rows_of
 
 _GRAPH_VERSION = 2
-# The settings that the papers vary. The graphs are of their defaults.
-_VARIANTS = (
-    "edu_encoder document_encoder document_layers boundary boundary_position layer_norm paragraphs splitter classifier"
-)
-
-
-def _has_usual_heads(settings: NetworkSettings) -> bool:
-    usual = all(getattr(settings.parser, key) == getattr(ParserSettings, key) for key in _VARIANTS.split())
-    return "encoder" in settings.sections and usual
 
 
 def load_onnx_engine(folder: Path, manifest: Manifest, in_int8: bool) -> OnnxEngine | None:
     """None for a model that only torch can run."""
     settings = manifest.network_settings()
-    if not _has_usual_heads(settings):
+    if not has_graphs(settings):
         return None
     encoder, stored = None, {}
     if settings.embeds_encoder:
@@ -56,7 +47,8 @@ def load_onnx_engine(folder: Path, manifest: Manifest, in_int8: bool) -> OnnxEng
         from rsttools.engines.onnx.building import graph_files, merged
 
         trained = read_weights(folder, manifest)
-        if settings.parses and len(trained["parser.classifier.output.bias"]) != len(manifest.vocabularies["labels"]):
+        outputs = classifier_outputs(settings.parser, manifest.vocabularies)
+        if settings.parses and len(trained["parser.classifier.output.bias"]) != len(outputs):
             raise ValueError("they have another number of labels")
         weights = merged(checkpoint.bert_weights(stored, shape) if stored else {}, trained)
         return graph_files(settings, shape, weights, sample if in_int8 else None)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rsttools.core.arrays import Array
 from rsttools.decoding.splits import Candidates, Splits
-from rsttools.engines.features import SPLIT_SHAPES, SplitShapes
+from rsttools.engines.features import SPLIT_SHAPES, LabelChoice, SplitShapes
 from rsttools.engines.onnx.session import Session
 
 MLPS = {"splitter": "parser.splitter.mlp", "classifier": "parser.classifier"}
@@ -51,15 +51,20 @@ class TableScorer:
     initial_state: Any = None
 
     def __init__(
-        self, sessions: Mapping[str, Session], tables: Mapping[str, Array], shapes: SplitShapes, label_mask: Array | int
+        self,
+        sessions: Mapping[str, Session],
+        tables: Mapping[str, Array],
+        shapes: SplitShapes,
+        choice: LabelChoice | None,
     ) -> None:
-        self._sessions, self._tables, self._shapes, self._label_mask = sessions, tables, shapes, label_mask
+        self._sessions, self._tables, self._shapes, self._choice = sessions, tables, shapes, choice
 
     def split_logits(self, state: None, candidates: Candidates) -> tuple[None, Array]:
         return None, self._logits("splitter", candidates.splits)[:, 0]
 
     def label_logits(self, splits: Splits) -> Array:
-        return self._logits("classifier", splits) + self._label_mask
+        logits = self._logits("classifier", splits)
+        return logits[:, self._choice.outputs] + self._choice.mask if self._choice else logits
 
     def _logits(self, mlp: str, splits: Splits) -> Array:
         first, after, last = (_ROWS_AN_EDU * column for column in splits)

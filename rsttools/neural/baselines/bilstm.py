@@ -17,7 +17,7 @@ from rsttools.decoding.boundaries import decide_boundaries
 from rsttools.model_files.settings import BilstmSettings, Feature, NetworkSettings, Vocabularies
 from rsttools.neural.baselines.word_features import WORD_FEATURES, feature_rows, require_features
 from rsttools.neural.device import inferring
-from rsttools.neural.kernels.cudnn import allowing_steps
+from rsttools.neural.kernels.gru import allowing_steps
 from rsttools.neural.network import Network
 
 _UNKNOWN = 0

@@ -24,6 +24,7 @@ class _Linear(nn.Linear):
 
     def reset_parameters(self) -> None:
         """A checkpoint supplies every weight."""
+        nn.init.zeros_(self.bias)
 
 
 def _bf16_attention(qkv: Tensor) -> Tensor:

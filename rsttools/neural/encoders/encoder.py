@@ -12,8 +12,7 @@ from rsttools.engines.subwords import SHAPES, SubwordTokenizer
 from rsttools.model_files.encoder_weights import merged
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.encoders.bert import AttentionMask, Bert, Layer
-from rsttools.neural.encoders.embedded import with_vocabulary
-from rsttools.neural.encoders.pretrained import Pretrained, load_pretrained
+from rsttools.neural.encoders.pretrained import Pretrained, load_pretrained, with_vocabulary
 from rsttools.neural.kernels import int8
 
 HALF_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16}
@@ -42,7 +41,7 @@ class Encoder(nn.Module):
             raise ModelError("encoder.window must be more than twice encoder.context")
         if settings.mixed_layer:
             if not self.is_bert or settings.mixed_layer > self.config["num_hidden_layers"]:
-                raise ModelError("encoder.mixed_layer must be a layer of a BERT or RoBERTa encoder")
+                raise ModelError("encoder.mixed_layer must be a layer of a BERT or RoBERTa encoder, or 0 for none")
             self.layer_weights = nn.Parameter(torch.tensor([[1.0], [0.4]]).repeat(1, self.size))
 
     def absorb(self, own: Mapping[str, Array]) -> None:
@@ -51,13 +50,6 @@ class Encoder(nn.Module):
         for name, weight in merged(pretrained, own).items():
             self.model.get_parameter(name).data = torch.from_numpy(weight)
         self.absorbed = own
-
-    def fingerprints(self) -> list[list[float]]:
-        """Some of each weight, to tell this encoder from another that is later saved under its name."""
-        # A pooler is left out: where the checkpoint has none, it is random.
-        return [
-            weight.flatten()[:16].tolist() for name, weight in self.model.named_parameters() if "pooler" not in name
-        ]
 
     @property
     def is_bert(self) -> bool:

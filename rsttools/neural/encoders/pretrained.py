@@ -1,5 +1,6 @@
 """Loading a pretrained encoder and its tokenizer, from a folder or from Hugging Face."""
 
+import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,9 +8,10 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from rsttools.core.errors import ModelError
 from rsttools.model_files import checkpoint
 from rsttools.model_files.settings import EncoderSettings
-from rsttools.neural.encoders.bert import Bert
+from rsttools.neural.encoders.bert import SHAPE_KEYS, Bert
 
 
 class Pretrained(NamedTuple):
@@ -71,3 +73,40 @@ def _learnt_positions(model: nn.Module) -> int | None:
     if not isinstance(table, nn.Embedding):
         return None
     return table.num_embeddings - (0 if table.padding_idx is None else table.padding_idx + 1)
+
+
+def describe_encoder(pretrained: Pretrained) -> str:
+    """For an encoder that travels inside its model's folder, which then needs no download."""
+    config = {key: pretrained.config[key] for key in SHAPE_KEYS}
+    description = {"config": config, "tokenizer": json.loads(pretrained.tokenizer.to_str())}
+    return json.dumps(description, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def read_embedded_encoder(folder: Path) -> Pretrained:
+    shape, tokenizer = checkpoint.read_embedded_bert(folder)
+    return Pretrained(Bert(shape), tokenizer, shape, checkpoint.position_count(shape))
+
+
+def with_vocabulary(pretrained: Pretrained, size: int) -> Pretrained:
+    """Keep `size` WordPieces: those that spell any word, then the commonest, which BERT lists first."""
+    description = json.loads(pretrained.tokenizer.to_str())
+    if description["model"]["type"] != "WordPiece" or not isinstance(pretrained.model, Bert):
+        raise ModelError("encoder.vocabulary can prune only BERT's WordPiece vocabularies")
+    old: dict[str, int] = description["model"]["vocab"]
+    special = {token["content"] for token in description["added_tokens"]}
+
+    def rank(piece: str) -> tuple[bool, int]:
+        stem = piece.removeprefix("##")
+        needed = piece in special or len(stem) == 1 and ord(stem) < 0x2500 or piece != stem and len(stem) <= 3
+        foreign = len(stem) == 1 or piece.startswith("[unused")
+        return not needed, old[piece] + len(old) * foreign
+
+    kept = sorted(sorted(old, key=rank)[:size], key=old.__getitem__)
+    new = description["model"]["vocab"] = {piece: id for id, piece in enumerate(kept)}
+    for token in description["added_tokens"]:
+        token["id"] = new[token["content"]]
+    for entry in description["post_processor"]["special_tokens"].values():
+        entry["ids"] = [new[piece] for piece in entry["tokens"]]
+    pretrained.model.words = nn.Parameter(pretrained.model.words[[old[piece] for piece in kept]].detach())
+    tokenizer = checkpoint.for_pieces(Tokenizer.from_str(json.dumps(description)))
+    return pretrained._replace(tokenizer=tokenizer, config=pretrained.config | {"vocab_size": len(kept)})

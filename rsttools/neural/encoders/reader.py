@@ -6,17 +6,13 @@ from contextlib import nullcontext
 import torch
 from torch import Tensor
 
-from rsttools.core.progress_bar import with_progress_bar
 from rsttools.engines.engine import Spread, one_by_one
-from rsttools.engines.subwords import MOST_SUBWORDS_IN_FP32
+from rsttools.engines.windows import Row, encode_in_windows
+from rsttools.neural.device import OutOfMemory, reporting_memory_errors
 from rsttools.neural.encoders.encoder import HALF_TYPES, Encoder
-from rsttools.neural.memory import OutOfMemory, reporting_memory_errors
 
 # On a CPU one window already fills the matrix kernels, and more would leave the cache.
 WINDOWS_A_BATCH = {"cpu": 1, "cuda": 64, "mps": 16}
-
-Rows = list[list[int]]
-"""The subword ids of some windows, with the encoder's special ones."""
 
 
 class Reader:
@@ -28,22 +24,15 @@ class Reader:
 
     def read(self, documents: Sequence[list[int]], spread: Spread = one_by_one) -> list[Tensor]:
         """Each document's vectors, [subwords, size]. Their windows share batches, or a GPU would wait for Python."""
-        encoder, tokenizer, size = self.encoder, self.encoder.tokenizer, self.windows_a_batch()
-        types = [torch.float32 if len(ids) <= MOST_SUBWORDS_IN_FP32 else torch.float16 for ids in documents]
-        vectors = [
-            torch.empty(len(ids), encoder.size, device=encoder.device, dtype=dtype)
-            for ids, dtype in zip(documents, types, strict=True)
-        ]
-        windows = [(owner, window) for owner, ids in enumerate(documents) for window in tokenizer.windows(ids)]
+        encoder, size = self.encoder, self.windows_a_batch()
 
-        def read_batch(first: int) -> None:
-            batch = windows[first : first + size]
-            rows = [tokenizer.row(documents[owner], window) for owner, window in batch]
-            for (owner, window), hidden in zip(batch, self.run(rows), strict=True):
-                vectors[owner][window.keep_start : window.keep_end] = hidden[tokenizer.kept(window)]
+        def empty(length: int, kind: str) -> Tensor:
+            return torch.empty(length, encoder.size, device=encoder.device, dtype=getattr(torch, kind))
 
-        spread(read_batch, with_progress_bar(range(0, len(windows), size), "encoding", "batches"))
-        return vectors
+        def batches(lengths: list[int]) -> list[range]:
+            return [range(len(lengths))[first : first + size] for first in range(0, len(lengths), size)]
+
+        return encode_in_windows(encoder.tokenizer, documents, empty, batches, self.run, spread)
 
     def read_together(self, documents: list[list[int]]) -> list[Tensor]:
         """For one step of training."""
@@ -52,7 +41,7 @@ class Reader:
     def windows_a_batch(self) -> int:
         return WINDOWS_A_BATCH.get(self.encoder.device.type, 1)
 
-    def run(self, rows: Rows) -> list[Tensor]:  # each [subwords or more, size]
+    def run(self, rows: list[Row]) -> list[Tensor]:  # each [subwords or more, size]
         """A batch that the device has no room for is halved."""
         half_type = HALF_TYPES.get(self.precision)
         precision = torch.autocast(self.encoder.device.type, half_type) if half_type else nullcontext()
@@ -68,7 +57,7 @@ class Reader:
         return self.encoder(ids, attention_mask)
 
 
-def _padded(rows: Rows, device: torch.device) -> tuple[Tensor, Tensor | None]:
+def _padded(rows: list[Row], device: torch.device) -> tuple[Tensor, Tensor | None]:
     """The ids as [windows, subwords], and an attention mask of that shape if the rows differ in length."""
     lengths = list(map(len, rows))
     longest = max(lengths)

@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from rsttools.core.arrays import Array
-from rsttools.engines.features import EDU_LAYOUTS, edu_layouts
+from rsttools.engines.features import EDU_LAYOUTS, LabelChoice, edu_layouts
 from rsttools.model_files.settings import ParserSettings
 from rsttools.neural.kernels.gru import Gru
 
@@ -24,35 +23,17 @@ class Edus:
     """One document, as the parser takes it."""
 
     subwords: Tensor  # [subwords, size]
-    starts: list[int]
-    """Each EDU's first subword."""
+    spans: Tensor  # [EDUs, 2]: each one's first and last subword
     opens_paragraph: Array
     tags: list[tuple[int, int]]
     """Of each EDU's first and last word, if the parser reads tags."""
-    label_mask: Tensor | None = None  # [labels]
-    """Added to the labels' logits, to rule out those of other treebanks."""
+    label_choice: LabelChoice | None = None
     treebank_embedding: Tensor | None = None  # [size]
 
     def vectors(self, index: Tensor | slice) -> Tensor:
         """Of some subwords. A long document has too many to copy at once."""
         vectors = self.subwords[index].float()
         return vectors if self.treebank_embedding is None else vectors + self.treebank_embedding
-
-    @property
-    def lengths(self) -> list[int]:
-        return [end - start for start, end in zip(self.starts, [*self.starts[1:], len(self.subwords)], strict=True)]
-
-    def boundary_vectors(self, batch: slice = slice(None)) -> tuple[Tensor, Tensor]:  # each [EDUs, size]
-        """The vectors of each EDU's first and last subword."""
-        return self.vectors(self._first_subwords[batch]), self.vectors(self._last_subwords[batch])
-
-    @cached_property
-    def _first_subwords(self) -> Tensor:
-        return torch.tensor(self.starts, device=self.subwords.device)
-
-    @cached_property
-    def _last_subwords(self) -> Tensor:
-        return (self._first_subwords - 1).roll(-1)
 
 
 @dataclass
@@ -62,7 +43,7 @@ class EncodedEdus:
     vectors: Tensor  # [EDUs, size]
     document: Tensor  # [size]
     opens_paragraph: Array  # [EDUs]: all 0 if the text has no breaks
-    label_mask: Tensor | None = None
+    label_choice: LabelChoice | None = None
 
 
 class Pooling(nn.Module):
@@ -79,7 +60,7 @@ class Pooling(nn.Module):
             )
 
     def forward(self, edus: Edus) -> Tensor:  # [EDUs, size]
-        lengths = torch.tensor(edus.lengths, device=edus.subwords.device)
+        lengths = edus.spans[:, 1] + 1 - edus.spans[:, 0]
         owner = torch.repeat_interleave(lengths, output_size=len(edus.subwords))  # [subwords]
         sums = edus.subwords.new_zeros(len(lengths), edus.subwords.shape[1], dtype=torch.float32)
         if self.attention is None:
@@ -89,7 +70,7 @@ class Pooling(nn.Module):
             return sums.div_(lengths[:, None])
         keys = subwords = edus.vectors(slice(None))
         if self.gru:
-            packed = pack_sequence(list(subwords.split(edus.lengths)), enforce_sorted=False)
+            packed = pack_sequence(list(subwords.split(lengths.tolist())), enforce_sorted=False)
             keys = torch.cat(unpack_sequence(self.gru(packed)[0]))
         # tanh bounds the logits, so exp cannot overflow.
         weights = self.attention(keys).exp()
@@ -183,7 +164,7 @@ class EduEncoder(nn.Module):
                 for (states, document), edus in zip(self.document(pooled), documents, strict=True)
             ]
         return [
-            EncodedEdus(vectors, document, edus.opens_paragraph, edus.label_mask)
+            EncodedEdus(vectors, document, edus.opens_paragraph, edus.label_choice)
             for (vectors, document), edus in zip(encoded, documents, strict=True)
         ]
 
@@ -203,7 +184,6 @@ class EduEncoder(nn.Module):
         if self.tags is not None:
             boundaries = [self.tags(torch.tensor(edus.tags[batch], device=vectors.device)).flatten(1)]
         else:
-            left, right = edus.boundary_vectors(batch)
-            sides = {"both": [left, right], "left": [left], "right": [right], "none": []}[self.settings.boundary]
-            boundaries = [self.norm(side) for side in sides]
+            sides = {"both": [0, 1], "left": [0], "right": [1], "none": []}[self.settings.boundary]
+            boundaries = [self.norm(edus.vectors(edus.spans[batch, side])) for side in sides]
         return self.compress(torch.cat([vectors, *map(self.dropout, boundaries)], -1))

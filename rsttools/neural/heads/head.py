@@ -1,18 +1,29 @@
 """What every head is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from rsttools.core.document import Document
+from rsttools.engines.features import Treebanks
 from rsttools.engines.subwords import Subwords
-from rsttools.model_files.settings import NetworkSettings, Vocabularies
-from rsttools.neural.heads.treebank_embeddings import TreebankEmbeddings
 
 Outputs = dict[str, Tensor]
 """The vectors and logits behind a loss, which another network can learn to match."""
+
+
+class TreebankEmbeddings(nn.Module):
+    """For each of several treebanks, a vector that the heads add to every subword's."""
+
+    def __init__(self, known: Treebanks, size: int) -> None:
+        super().__init__()
+        self.known = known
+        self.embeddings = nn.Parameter(torch.zeros(len(known.languages), size))
+
+    def embedding(self, language: str | None) -> Tensor:  # [size]
+        return self.embeddings[self.known.row(language)]
 
 
 class Encoding(NamedTuple):
@@ -26,14 +37,6 @@ class Encoding(NamedTuple):
 
 class Head(nn.Module, ABC):
     """Learns one layer of a document."""
-
-    def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies, size: int) -> None:
-        """`size` is that of the encoder's vectors."""
-        super().__init__()
-
-    @staticmethod
-    def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
-        return {}
 
     @abstractmethod
     def learns_from(self, gold: Document) -> bool: ...

@@ -1,6 +1,5 @@
 """The head that builds trees: the top-down parser of Shi, Liu and Chen, of the parts that its settings name."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +13,13 @@ from rsttools.core.tree import Node, binarize, relation_nodes
 from rsttools.decoding.chart import joint_label
 from rsttools.decoding.splits import Candidates, Splits
 from rsttools.decoding.trees import decoding_order
-from rsttools.engines.features import paragraph_openings
-from rsttools.model_files.settings import NetworkSettings, Vocabularies
+from rsttools.engines.features import classifier_outputs, paragraph_openings
+from rsttools.model_files.settings import ParserSettings, Vocabularies
 from rsttools.neural.baselines.word_features import require_features
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus, EncodedEdus
 from rsttools.neural.heads.head import Encoding, Head, Outputs
 from rsttools.neural.heads.scorers import Biaffine, MlpSplitter, PointerSplitter, SplitMlp, SplitScorer
-from rsttools.neural.heads.spans import log_softmax_by_span
+from rsttools.neural.heads.spans import log_softmax_by_span, on_device
 
 
 def _has_known_split(node: Node) -> bool:
@@ -30,40 +29,30 @@ def _has_known_split(node: Node) -> bool:
 class ParserHead(Head):
     """Encodes the EDUs, splits each span in two from the top down, and labels each split."""
 
-    def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies, size: int) -> None:
-        super().__init__(settings, vocabularies, size)
-        self.settings = own = settings.parser
-        if own.decoder == "expected" and own.splitter != "mlp":
-            raise ModelError('parser.decoder = "expected" needs parser.splitter = "mlp"')
-        self.labels = vocabularies["labels"]
+    def __init__(self, settings: ParserSettings, vocabularies: Vocabularies, size: int) -> None:
+        super().__init__()
+        if settings.decoder == "expected" and settings.splitter != "mlp":
+            raise ModelError('only parser.splitter = "mlp" can find the expected tree; set parser.decoder = "beam"')
+        self.settings, self.labels = settings, vocabularies["labels"]
         self.tags = {tag: index for index, tag in enumerate(vocabularies.get("tags", []), 1)}
-        self.edu_encoder = EduEncoder(own, size, len(self.tags) + 1)
-        self.splitter = MlpSplitter(own) if own.splitter == "mlp" else PointerSplitter(own)
-        self.classifier = (
-            SplitMlp(own, len(self.labels), own.label_dropout)
-            if own.classifier == "mlp"
-            else Biaffine(own, len(self.labels))
-        )
-
-    @staticmethod
-    def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
-        if settings.parser.boundary != "pos":
-            return {}
-        words = (word for document in documents for token in document.tokens for word in token.words)
-        return {"tags": sorted({word[XPOS] for word in words})}
+        self.edu_encoder = EduEncoder(settings, size, len(self.tags) + 1)
+        self.splitter = MlpSplitter(settings) if settings.splitter == "mlp" else PointerSplitter(settings)
+        outputs = len(classifier_outputs(settings, vocabularies))
+        is_mlp = settings.classifier == "mlp"
+        self.classifier = SplitMlp(settings, outputs, settings.label_dropout) if is_mlp else Biaffine(settings, outputs)
 
     def edus(self, encoding: Encoding) -> Edus:
         document = encoding.document
-        starts = [start for start, _ in document.edu_offsets]
-        opens = paragraph_openings(document) if self.settings.paragraphs else np.zeros(len(starts), np.int64)
-        edus = Edus(encoding.vectors, encoding.subwords.at(starts), opens, [])
+        spans = encoding.subwords.edu_spans(document)
+        opens = paragraph_openings(document) if self.settings.paragraphs else np.zeros(len(spans), np.int64)
+        edus = Edus(encoding.vectors, torch.as_tensor(spans, device=encoding.vectors.device), opens, [])
         if self.tags:
             require_features(document, ["ptb"])
             edus.tags = [(self.tags.get(a[XPOS], 0), self.tags.get(b[XPOS], 0)) for a, b in document.edu_end_words]
         if encoding.treebanks:
             treebank = encoding.treebanks.known.for_trees(document.language)
             edus.treebank_embedding = encoding.treebanks.embedding(treebank)
-            edus.label_mask = edus.treebank_embedding.new_tensor(encoding.treebanks.known.label_masks[treebank])
+            edus.label_choice = encoding.treebanks.known.label_choices[treebank]
         return edus
 
     def learns_from(self, gold: Document) -> bool:
@@ -99,7 +88,9 @@ class ParserHead(Head):
             all_splits.append(log_softmax_by_span(split_logits, spans))  # [candidates]
             all_labels.append(label_logits)
             losses.append(-all_splits[-1][torch.as_tensor(gold_splits, device=device)].sum())
-            possible = torch.ones_like(label_logits[0]) if edus.label_mask is None else edus.label_mask.exp()
+            possible = label_logits.new_tensor(
+                np.exp(edus.label_choice.mask) if edus.label_choice else [1] * len(self.labels)
+            )
             targets = torch.zeros_like(label_logits).scatter_(1, labels[:, None], 1)
             targets.lerp_(possible / possible.sum(), self.settings.label_smoothing)
             losses.append(functional.cross_entropy(label_logits[related], targets[related], reduction="sum"))
@@ -107,5 +98,8 @@ class ParserHead(Head):
         return torch.stack(losses).sum(), {name: torch.cat(parts) for name, parts in outputs.items()}
 
     def labeller(self, edus: EncodedEdus) -> SplitScorer:
-        classify, mask = self.classifier.bind(edus), edus.label_mask
-        return classify if mask is None else lambda splits: classify(splits) + mask
+        classify = self.classifier.bind(edus)
+        if edus.label_choice is None:
+            return classify
+        outputs, mask = on_device(edus.vectors.device, edus.label_choice)
+        return lambda splits: classify(splits)[:, outputs] + mask

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rsttools.core.document import Document
-from rsttools.model_files.settings import NetworkSettings, Vocabularies
+from rsttools.model_files.settings import SegmenterSettings
 from rsttools.neural.heads.head import Encoding, Head, Outputs
 
 _TOKENS_A_BATCH = 8192
@@ -14,9 +14,9 @@ _TOKENS_A_BATCH = 8192
 class SegmenterHead(Head):
     """Scores each token as an EDU start, from the subwords on both sides of it. It never sees sentence ends."""
 
-    def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies, size: int) -> None:
-        super().__init__(settings, vocabularies, size)
-        self.settings = settings.segmenter
+    def __init__(self, settings: SegmenterSettings, size: int) -> None:
+        super().__init__()
+        self.settings = settings
         self.norm = nn.LayerNorm(size)
         self.mlp = nn.Sequential(
             nn.Linear(2 * size, self.settings.hidden_size),

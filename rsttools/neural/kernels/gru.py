@@ -4,7 +4,9 @@ Autograd builds and adds a full-size weight gradient at every step, which is mos
 Here that gradient is one matrix product over all steps.
 """
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -12,9 +14,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence, pad_sequence
 
-from rsttools.neural.kernels.cudnn import allowing_steps
-
 _WEIGHT_KINDS = ("weight_ih", "bias_ih", "weight_hh", "bias_hh")
+_MOST_CUDNN_STEPS = 65_535
+# The switch is the whole process's, so one long document must not turn it back on under another.
+_CUDNN_SWITCH = threading.Lock()
 
 
 class Gru(nn.GRU):
@@ -106,3 +109,17 @@ class _Recurrence(torch.autograd.Function):
         to_inputs = (torch.stack([by_reset, by_update, by_new], 2) * to_state[:, :, None]).flatten(2)
         to_recurrent = (by_recurrent * to_state[:, :, None]).flatten(2).flatten(0, 1)
         return to_inputs, carried, to_recurrent.T @ previous.flatten(0, 1), to_recurrent.sum(0)
+
+
+@contextmanager
+def allowing_steps(count: int) -> Iterator[None]:
+    """cuDNN refuses long sequences (pytorch#133751). torch's own layers are slower, and take any length."""
+    if count <= _MOST_CUDNN_STEPS:
+        yield
+        return
+    with _CUDNN_SWITCH:
+        was_enabled, torch.backends.cudnn.enabled = torch.backends.cudnn.enabled, False
+        try:
+            yield
+        finally:
+            torch.backends.cudnn.enabled = was_enabled

@@ -63,7 +63,8 @@ class EdgeScorer(nn.Module):
         parts = self.to_edu(edu_summaries(text, tokens))[edus].flatten(1)
         is_right = (tokens.edu[words] > gaps)[:, None]
         has_connective = words != NO_CONNECTIVE
-        connectives = self.from_connective(torch.cat([text[words], 4 * is_right - 2], 1)) * has_connective[:, None]
+        connectives = self.from_connective(torch.cat([text[words], torch.where(is_right, 2.0, -2.0)], 1))
+        connectives = connectives.masked_fill(~has_connective[:, None], 0)
         read = self.dropout(functional.gelu(self.from_edus(self.dropout(parts)) + connectives))
         guesses = self.guess(read)
 

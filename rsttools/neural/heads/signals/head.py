@@ -1,19 +1,18 @@
 """Finds the connectives, attaches those that fit the tree, gives the rest an edge, and then adds the other signals."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from rsttools.core.analysis import Analysis, Request
-from rsttools.core.document import Document, SecondaryEdge, Signal
+from rsttools.core.analysis import Analysis
+from rsttools.core.document import SecondaryEdge, Signal
 from rsttools.core.signals import MARKER, ORPHAN
 from rsttools.core.tree import Node, Span
-from rsttools.model_files.settings import NetworkSettings, Vocabularies
-from rsttools.neural.heads.head import Encoding, Head, Outputs
-from rsttools.neural.heads.signals import inventory
+from rsttools.model_files.settings import SignalSettings, Vocabularies
+from rsttools.neural.heads.head import Encoding
 from rsttools.neural.heads.signals.connectives import Connective, Connectives
 from rsttools.neural.heads.signals.edges import EdgeScorer, EdgeScores, Question
 from rsttools.neural.heads.signals.inputs import Pairs, Tokens
@@ -25,38 +24,28 @@ from rsttools.neural.heads.signals.words import choose_words
 _LINKS_A_BATCH = 1024
 
 
-class SignalHead(Head):
+class SignalHead(nn.Module):
     """It is trained after the other heads, on their frozen encoder, so it cannot change EDUs or trees."""
 
-    def __init__(self, settings: NetworkSettings, vocabularies: Vocabularies, size: int) -> None:
-        super().__init__(settings, vocabularies, size)
-        self.settings, self.vocabularies = settings.signals, vocabularies
-        self.layers = SignalLayers(settings.signals, vocabularies, size)
-        self.edges = EdgeScorer(settings.signals, vocabularies["edges"])
+    def __init__(self, settings: SignalSettings, vocabularies: Vocabularies, size: int) -> None:
+        super().__init__()
+        self.settings, self.vocabularies = settings, vocabularies
+        self.layers = SignalLayers(settings, vocabularies, size)
+        self.edges = EdgeScorer(settings, vocabularies["edges"])
         self.word_rows, self.feature_rows = (
             {name: row for row, name in enumerate(vocabularies[key], 1)} for key in ("words", "features")
         )
-
-    @staticmethod
-    def collect_vocabularies(settings: NetworkSettings, documents: Sequence[Document]) -> Vocabularies:
-        return inventory.collect(documents)
-
-    def learns_from(self, gold: Document) -> bool:
-        return bool(gold.signals and gold.tree and gold.tree.children)
 
     def _tokens(self, encoding: Encoding) -> Tokens:
         document, subwords, vectors, _ = encoding
         return Tokens(document, subwords, self.word_rows, self.feature_rows, vectors.device)
 
-    def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
-        losses = []
-        for encoding in encodings:
-            tokens = self._tokens(encoding)
-            gold = Gold(encoding.document, tokens, self.vocabularies)
-            losses.append(gold.loss(self.layers, self.edges, self.layers.read(encoding, tokens)))
-        return torch.stack(losses).sum(), {}
+    def loss(self, encoding: Encoding) -> Tensor:
+        tokens = self._tokens(encoding)
+        gold = Gold(encoding.document, tokens, self.vocabularies)
+        return gold.loss(self.layers, self.edges, self.layers.read(encoding, tokens))
 
-    def predict(self, encoding: Encoding, request: Request) -> Analysis:
+    def predict(self, encoding: Encoding) -> Analysis:
         tokens = self._tokens(encoding)
         links = tokens.links.at_gaps
         if not links:
@@ -78,7 +67,8 @@ class SignalHead(Head):
         edges: dict[tuple[Span, Span], tuple[Link, float]] = {}
         for words, edge, probability in self._edges(tokens, vectors, torch.cat(link_vectors), orphans):
             edge, _ = edges.setdefault((edge.left.span, edge.right.span), (edge, probability))
-            signals += [_signal(tokens, edge, ORPHAN, ORPHAN, words, probability)] * bool(words)
+            if words:
+                signals.append(_signal(tokens, edge, ORPHAN, ORPHAN, words, probability))
         for pairs in _batches(tokens, [edge for edge, _ in edges.values()]):
             others += self._other_signals(tokens, pairs, self.layers.score_links(vectors, pairs))
 

@@ -53,10 +53,10 @@ def _shapes(signal: Signal, text: str, edu_starts: list[int]) -> list[str]:
     if not signal.tokens:
         return ["none"]
     if GAP not in text:
-        return ["phrase", *["word"] * (len(signal.tokens) == 1)]
+        return ["phrase", "word"] if len(signal.tokens) == 1 else ["phrase"]
     source_starts, source_ends = edu_starts[signal.source[0]], edu_starts[signal.source[1] + 1 :][:1]
     in_source = {source_starts <= start and all(start < end for end in source_ends) for start, _ in signal.tokens}
-    return ["pair"] * (len(in_source) == 2)
+    return ["pair"] if len(in_source) == 2 else []
 
 
 def _usual_shape(counts: Counter[str]) -> str:

@@ -81,19 +81,19 @@ class SignalLayers(nn.Module):
         nn.init.constant_(self.pair_output.bias, _PRIOR_LOGIT)
         nn.init.constant_(self.count_output.bias, _PRIOR_LOGIT)
 
-    def _forgotten(self, rows: Tensor) -> Tensor:
+    def _partly_hidden(self, rows: Tensor) -> Tensor:
         """Training hides some words and labels, so that unknown ones do no harm later."""
-        return (
-            rows * (torch.rand(rows.shape, device=rows.device) >= self.settings.unknown_rate) if self.training else rows
-        )
+        if not self.training:
+            return rows
+        return rows.masked_fill(torch.rand(rows.shape, device=rows.device) < self.settings.unknown_rate, 0)
 
     def read(self, encoding: Encoding, tokens: Tokens) -> TokenVectors:
         parts = []
         for subwords in tokens.subwords.split(_TOKENS_A_BATCH):
             first = encoding.vectors[subwords].float()  # [tokens, encoder size]
             parts.append(self.from_encoder(self.dropout(functional.layer_norm(first, first.shape[1:]))))
-        own = torch.cat(parts) + self.from_word(self.words(self._forgotten(tokens.words[:, None])))
-        in_tree = self.features(self._forgotten(tokens.edu_features)).index_select(0, tokens.edu)
+        own = torch.cat(parts) + self.from_word(self.words(self._partly_hidden(tokens.words[:, None])))
+        in_tree = self.features(self._partly_hidden(tokens.edu_features)).index_select(0, tokens.edu)
         text, own = own, own + self.places(tokens.places) + in_tree
         padded = functional.pad(self.dropout(functional.gelu(own)), (0, 0, 1, 1))
         around = self.neighbours(torch.cat([padded[:-2], padded[1:-1], padded[2:]], 1))
@@ -101,7 +101,7 @@ class SignalLayers(nn.Module):
         return TokenVectors(vectors, self.token_to_pair(vectors), self.to_edu(edu_summaries(vectors, tokens)), text)
 
     def score_links(self, vectors: TokenVectors, pairs: Pairs) -> LinkScores:
-        described = self.features(self._forgotten(pairs.features))
+        described = self.features(self._partly_hidden(pairs.features))
         links = functional.gelu(described + self.from_edus(self.dropout(vectors.edus[pairs.edus].flatten(1))))
         part = 2 * pairs.link + pairs.side  # [pairs]
         hidden = vectors.for_pairs.index_select(0, pairs.token) + self.categories(pairs.categories)

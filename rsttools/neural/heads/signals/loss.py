@@ -47,7 +47,8 @@ class Gold:
         for signal in document.signals:
             link = of_edges.get(signal[:2]) if signal.target else number.get((signal.source, None))
             if signal.type in CONNECTIVES:
-                self.connectives += [(link, words)] if (words := tokens.covering(signal.tokens)) else []
+                if words := tokens.covering(signal.tokens):
+                    self.connectives.append((link, words))
             elif link is not None:
                 self.others.append((link, signal))
 
@@ -71,7 +72,7 @@ class Gold:
             for word in (word for word in words if word - 1 not in words):
                 if link is not None and (pair := self.pairs.find(self.crossed.get(link, link), word)) is not None:
                     starts.append(word)
-                    right.append(2 * pair + (link in self.crossed))
+                    right.append(2 * pair + 1 if link in self.crossed else 2 * pair)
         in_tree = self.pairs.starts[len(self.tokens.links.at_gaps)]
         rivals = self.pairs.token[:in_tree] == self.tokens.tensor(starts)[:, None]  # [connectives, pairs]
         choices = torch.where(rivals[:, :, None], logits[:in_tree], -torch.inf).flatten(1)

@@ -1,0 +1,76 @@
+"""One stage of a recipe: what it reads, where it writes, and how it builds its network."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from rsttools.core.arrays import Array
+from rsttools.core.document import Document
+from rsttools.model_files.checkpoint import ENCODER_FILE
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import Vocabularies
+from rsttools.neural.building import build_network
+from rsttools.neural.network import Network
+from rsttools.training.config import Config, expand_path
+from rsttools.training.output_folder import WORK_FOLDER
+from rsttools.training.start_model import starting_weights
+from rsttools.training.tuning import prepare_for_training
+
+# Paths are the trainer's own business, and a model is made to be shared.
+_PATHS = ("cache", "start_from", "teacher")
+
+
+@dataclass(frozen=True)
+class Stage:
+    config: Config
+    train: list[Document]
+    dev: list[Document]
+    data: str
+    """A digest of those documents."""
+    identity: str
+    """A digest of all that decides its weights."""
+    start: Path | None
+    output: Path
+    is_first: bool
+    device: torch.device
+    precision: str
+
+    @property
+    def work(self) -> Path:
+        return self.output / WORK_FOLDER
+
+    @property
+    def cache(self) -> Path:
+        return Path(expand_path(self.config.training.cache)) if self.config.training.cache else self.work / "cache"
+
+    def network(self, config: Config, vocabularies: Vocabularies, weights: Mapping[str, Array]) -> Network:
+        """Ready to train, from `weights` of the start model's shape, if there is one."""
+        prepare = partial(
+            prepare_for_training, start=weights, cache=self.cache, precision=self.precision, device=self.device
+        )
+        embedding = self.start if self.start and (self.start / ENCODER_FILE).exists() else None
+        network = build_network(config, vocabularies, prepare, embedding)
+        if self.start:
+            start = Manifest.read(self.start)
+            fitted = starting_weights(config, vocabularies, network.stored_weights(), start, weights)
+            for name, weight in network.trained_weights().items():
+                if name in fitted:
+                    weight.data = torch.tensor(fitted[name])
+        return network.to(self.device)
+
+    def manifest(self, config: Config, scores: dict[str, float], epoch: int) -> Manifest:
+        """All but what the network knows of itself."""
+        recipe = {key: value for key, value in asdict(config.training).items() if key not in _PATHS}
+        # The start model's weights live on in these, and so do the terms of what it learnt from.
+        inherited = Manifest.read(self.start).corpora if self.start and config.architecture != "signals" else ()
+        return Manifest(
+            architecture=config.architecture,
+            language=config.language,
+            corpora=tuple(dict.fromkeys(inherited + config.corpora)),
+            scores={name: round(score, 2) for name, score in scores.items()},
+            training={**recipe, "seed": config.seed, "kept_epoch": epoch, "run": self.identity},
+            sha256="",
+        )

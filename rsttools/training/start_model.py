@@ -1,0 +1,139 @@
+"""Starting from another model: whether its weights fit a config, and keeping what it knows of the data's labels."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from rsttools.core.arrays import Array
+from rsttools.core.document import Document
+from rsttools.core.errors import ConfigError
+from rsttools.core.tree import relation_nodes
+from rsttools.engines.features import classifier_outputs
+from rsttools.formats.trees.rels_labels import english_label
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies, labels_key
+from rsttools.training.config import Config
+
+# The settings that decide which weights a model has, and their shapes.
+_SHAPING = {
+    "encoder": "name layers mixed_layer tuned_layers tuning vocabulary shapes lora_rank",
+    "segmenter": "hidden_size",
+    "parser": "edu_encoder document_encoder document_layers document_size boundary boundary_position layer_norm "
+    "paragraphs splitter classifier hidden_size",
+    "bilstm": "features word_size tag_size supertag_size layers hidden_size mlp_size",
+}
+_CLASSIFIER_OUTPUTS = ("parser.classifier.output.", "parser.classifier.linear.", "parser.classifier.bilinear")
+_ENCODER_LAYER = re.compile(r"encoder\.model\.layers\.(\d+)\.")
+# An annotator may add a label or two to the model's, and still follow its scheme.
+_LEAST_KNOWN_SHARE = 0.9
+_EDUS_FOR_HALF_RATES = 2000
+
+
+def differences(config: NetworkSettings, model: NetworkSettings) -> list[str]:
+    """Each setting that keeps the model's weights from fitting the config, as a sentence."""
+    found = []
+    for section in (name for name in model.sections if name in _SHAPING):
+        if section not in config.sections:
+            return [f"architecture is {config.architecture!r} here and {model.architecture!r} there"]
+        here, there = (asdict(getattr(settings, section)) for settings in (config, model))
+        found += [
+            f"{section}.{key} is {here[key]!r} here and {there[key]!r} there"
+            for key in _SHAPING[section].split()
+            if here[key] != there[key] and not (section == "encoder" and _only_adds_weights(key, here, there))
+        ]
+    return found
+
+
+def _only_adds_weights(key: str, here: dict[str, Any], there: dict[str, Any]) -> bool:
+    """A config may tune more of the encoder than the model did."""
+    if key == "tuned_layers":
+        return here[key] > there[key] or there["tuning"] == "whole"
+    if key in ("tuning", "lora_rank"):
+        was_frozen = not there["tuned_layers"] and there["tuning"] != "whole"
+        return was_frozen or there["tuning"] != "lora" and (key == "lora_rank" or here[key] == "whole")
+    return key == "mixed_layer" and not there[key]
+
+
+def starting_weights(
+    config: Config, vocabularies: Vocabularies, fresh: Mapping[str, Array], start: Manifest, stored: Mapping[str, Array]
+) -> dict[str, Array]:
+    """The `stored` weights of the `start` model, fitted to a new network that has these `fresh` ones."""
+    fitted, then = {}, start.network_settings()
+    for name, weight in stored.items():
+        layer = _ENCODER_LAYER.match(name)
+        # A network may leave out the model's top layers, and one of a single language has no treebank embeddings.
+        if layer and 0 < config.encoder.layers <= int(layer[1]) or name.startswith("treebanks.") and name not in fresh:
+            continue
+        if name in fresh and name.startswith("treebanks."):
+            known = {language: row for row, language in enumerate(start.languages)}
+            weight = _reordered(weight, list(map(known.get, vocabularies[LANGUAGES])), fresh[name], 0)
+        elif name in fresh and name.startswith(_CLASSIFIER_OUTPUTS):
+            outputs = classifier_outputs(config.parser, vocabularies)
+            rows = _known_outputs(outputs, classifier_outputs(then.parser, start.vocabularies), config.language)
+            weight = _reordered(weight, rows, fresh[name], 1 if name.endswith("bilinear") else 0)
+        if name not in fresh or fresh[name].shape != weight.shape:
+            causes = "; ".join(differences(config, then))
+            remedy = f"{causes}. Leave these keys out" if causes else "the words or tags in data.train differ"
+            raise ConfigError(f"the model in training.start_from does not fit this config: {remedy}")
+        fitted[name] = weight
+    return fitted
+
+
+def _known_outputs(new: list[tuple[str, str]], old: list[tuple[str, str]], language: str) -> list[int | None]:
+    """For each new output, the old one of its treebank and label, or else of its label, or else of that in English."""
+    by_treebank = {output: row for row, output in enumerate(old)}
+    by_label = {label: row for row, (_, label) in reversed(list(enumerate(old)))}
+    rows = []
+    for treebank, label in new:
+        nuclearity, _, relation = label.partition(" ")
+        shared = by_label.get(label, by_label.get(f"{nuclearity} {english_label(relation)}"))
+        rows.append(by_treebank.get((treebank or language, label), shared))
+    return rows
+
+
+def _reordered(stored: Array, rows: list[int | None], fresh: Array, axis: int) -> Array:
+    """A row that is None keeps its fresh values."""
+    if stored.take(0, axis).shape != fresh.take(0, axis).shape:
+        return stored
+    parts = [fresh.take(at, axis) if row is None else stored.take(row, axis) for at, row in enumerate(rows)]
+    return np.stack(parts, axis)
+
+
+def languages_in_scheme(start: Manifest, documents: Sequence[Document]) -> set[str]:
+    """Those of the documents' languages whose trees have the start model's labels."""
+    nodes: Counter[str] = Counter()
+    known: Counter[str] = Counter()
+    for document in documents:
+        language = str(document.language)
+        names = {name for name, _ in start.relations(language)}
+        labels = [node.label for node in relation_nodes(document.tree)] if document.tree else []
+        nodes[language] += len(labels)
+        known[language] += sum(label in names for label in labels)
+    return {language for language, count in nodes.items() if known[language] >= _LEAST_KNOWN_SHARE * count > 0}
+
+
+def knows_the_scheme(start: Manifest, config: Config, documents: Sequence[Document]) -> bool:
+    """Whether the start model has the data's labels, or for a segmenter alone, its language."""
+    known = languages_in_scheme(start, documents) if config.parses else set(start.languages)
+    return start.architecture == config.architecture and {str(document.language) for document in documents} <= known
+
+
+def with_inventory(vocabularies: Vocabularies, start: Manifest, documents: Sequence[Document]) -> Vocabularies:
+    """A few trees have only some of a scheme's labels, and the model keeps the rest."""
+    kept = dict(vocabularies)
+    for language in languages_in_scheme(start, documents):
+        for key in ("labels", labels_key(language)) if LANGUAGES in kept else ("labels",):
+            kept[key] = sorted({*kept[key], *start.labels(language)})
+    return kept
+
+
+def with_rates_for_size(config: Config, documents: Sequence[Document]) -> Config:
+    """The less data, the lower the rates, and a few trees are not read over and over."""
+    edus = sum(len(document.boundaries) for document in documents)
+    share, given = edus / (edus + _EDUS_FOR_HALF_RATES), config.training
+    rates = {"learning_rate": share * given.learning_rate, "encoder_learning_rate": share * given.encoder_learning_rate}
+    return replace(config, training=replace(given, min_steps=0, **rates))  # type: ignore[arg-type]
