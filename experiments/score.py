@@ -18,7 +18,7 @@ from rsttools.neural.device import pick_device
 from rsttools.neural.network import Network
 from rsttools.neural.storage import load_network
 from rsttools.neural.transformer import TransformerNetwork
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_config
 from rsttools.training.corpus import as_model_input, read_documents
 from rsttools.training.tuning import CachingReader
 

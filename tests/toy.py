@@ -2,8 +2,9 @@
 
 import random
 
+from rsttools.model_files.settings import EncoderSettings
 from rsttools.runtime.hardware import Hardware
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_stages
 from tests.support import document
 
 _SUBJECTS = ["the cat", "a farmer", "my aunt", "the old ship", "our guide"]
@@ -84,8 +85,15 @@ def save_tiny_bert(folder):
     return folder
 
 
-def train(config, output, *settings):
-    from rsttools.training.loop import train_network
+def encoder_settings(name, **settings):
+    """For a tiny encoder, which has too few layers for the defaults."""
+    return EncoderSettings(
+        name=str(name), **{"window": 20, "context": 4, "mixed_layer": 0, "tuned_layers": 0} | settings
+    )
 
-    train_network(load_config(config, settings), output, hardware=Hardware("cpu"))
+
+def train(config, output, *settings):
+    from rsttools.training.recipe import train_recipe
+
+    train_recipe(load_stages(config, settings), output, hardware=Hardware("cpu"))
     return output

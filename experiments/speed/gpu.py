@@ -14,8 +14,8 @@ from rsttools.cli.command import command
 from rsttools.core.document import Document
 from rsttools.pipeline import Pipeline
 from rsttools.runtime.hardware import Hardware
-from rsttools.training.config import load_config
-from rsttools.training.loop import train_network
+from rsttools.training.config_file import load_stages
+from rsttools.training.recipe import train_recipe
 
 _MODEL = "en-fast"
 _WORDS_A_DOCUMENT = 1000
@@ -47,7 +47,7 @@ def _train(trees: list[Document], hardware: Hardware) -> str:
         rsttools.write(trees, treebank)
         config.write_text(f'[training]\nstart_from = "{_MODEL}"\nepochs = 1\n')
         started = time.monotonic()
-        train_network(load_config(config, [f"data.train={treebank}"]), Path(folder, "model"), hardware=hardware)
+        train_recipe(load_stages(config, [f"data.train={treebank}"]), Path(folder, "model"), hardware=hardware)
     return f"{_words([tree.text for tree in trees]) / (time.monotonic() - started):,.0f}"
 
 

@@ -1,5 +1,6 @@
 """The training and dev documents that a config names."""
 
+import logging
 import random
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +11,15 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import relations_in
+from rsttools.core.work import why_unfinished
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
 from rsttools.query.conversion import with_labels
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
 from rsttools.training.noise import noisy_copies
+
+log = logging.getLogger(__name__)
 
 # Every seed holds out the same documents, so that their dev scores compare.
 _SPLIT_SEED = 0
@@ -37,7 +41,7 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
     for language, data in config.treebanks.items():
         options = ReadOptions(format=data.format, encoding=data.encoding)
         train, dev = read_documents(data.train, options), read_documents(data.dev, options)
-        train = _without(train, data.leave_out)
+        train, dev = _finished(_without(train, data.leave_out), data.train), _finished(dev, data.dev)
         if not dev:
             train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)
@@ -45,6 +49,19 @@ def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
         all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
         all_dev += documents[len(train) :]
     return all_train, all_dev
+
+
+def _finished(documents: list[Document], paths: Sequence[str]) -> list[Document]:
+    """Work in progress from the editor still has parts of the model's draft, which nobody has checked."""
+    kept = []
+    for document in documents:
+        if document.origin.saved_by_editor and (reason := why_unfinished(document)):
+            log.warning("%s: left out as unfinished: %s", document.id, reason)
+        else:
+            kept.append(document)
+    if documents and not kept:
+        raise ConfigError(f"no document in {', '.join(paths)} is finished; finish some in rst-edit")
+    return kept
 
 
 def _without(documents: list[Document], ids: Sequence[str]) -> list[Document]:

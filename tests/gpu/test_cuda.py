@@ -8,8 +8,8 @@ from rsttools.core.errors import ModelError
 from rsttools.neural.device import pick_device
 from rsttools.neural.kernels.gru import Gru
 from rsttools.runtime.hardware import Hardware
-from rsttools.training.config import load_config
-from rsttools.training.loop import train_network
+from rsttools.training.config_file import load_stages
+from rsttools.training.recipe import train_recipe
 from tests.support import CASES, ROOT, read_one, shell
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")]
@@ -32,7 +32,7 @@ def test_auto_takes_the_gpu():
 
 @pytest.mark.parametrize("precision, beam", [("auto", None), ("fp32", 3)])
 def test_a_gpu_trains_and_parses(toy_config, toy_treebank, tmp_path, precision, beam):
-    train_network(load_config(toy_config), tmp_path, hardware=Hardware("cuda", precision))
+    train_recipe(load_stages(toy_config), tmp_path, hardware=Hardware("cuda", precision))
     gold = list(rsttools.read(toy_treebank / "test"))
     for device in ("cuda", "cpu"):
         pipeline = rsttools.load(tmp_path, device=device, precision="fp32" if device == "cpu" else precision)

@@ -8,15 +8,14 @@ import transformers
 
 import rsttools
 from rsttools.core.errors import ConfigError, ModelError
-from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.device import pick_device, pick_precision
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.kernels.int8 import Int8Linear
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_config
 from tests.support import shell
-from tests.toy import toy_documents
+from tests.toy import encoder_settings, toy_documents
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +23,7 @@ needs_int8 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), re
 
 
 def small_encoder(folder, **settings):
-    return Encoder(EncoderSettings(name=str(folder), window=20, context=4, **settings))
+    return Encoder(encoder_settings(folder, **settings))
 
 
 @pytest.mark.parametrize("kind", ["tiny_roberta", "tiny_bert"])
@@ -43,7 +42,7 @@ def test_int8_is_close_forward_and_backward_despite_a_huge_input():
     inputs = torch.randn(50, 256)
     inputs[:, 7] *= 300
     exact.weight[:, 7] /= 300
-    quantised = Int8Linear.of(exact.weight, exact.bias, inputs[:10])
+    quantised = Int8Linear(exact.weight, exact.bias, inputs[:10])
     gradient = 1e-9 * torch.randn(50, 64)
     results = []
     for linear in (exact, quantised):
@@ -56,7 +55,7 @@ def test_int8_is_close_forward_and_backward_despite_a_huge_input():
 @needs_int8
 def test_int8_does_not_overflow_on_the_largest_inputs_and_weights():
     inputs = torch.ones(3, 256).index_fill_(1, torch.tensor([100]), 0)
-    quantised = Int8Linear.of(torch.ones(4, 256), None, inputs)
+    quantised = Int8Linear(torch.ones(4, 256), None, inputs)
     torch.testing.assert_close(quantised(inputs), torch.full((3, 4), 255.0), rtol=0.01, atol=0)
 
 
@@ -99,7 +98,7 @@ import resource, torch
 from rsttools.neural.device import pick_device
 from rsttools.neural.kernels.int8 import Int8Linear
 pick_device("cpu")
-linear = Int8Linear.of(torch.randn(256, 256), None, torch.randn(4, 256))
+linear = Int8Linear(torch.randn(256, 256), None, torch.randn(4, 256))
 for lengths in (range(700, 600, -1), range(600, 100, -1)):
     for length in lengths:
         linear(torch.ones(length, 256))

@@ -18,7 +18,7 @@ from rsttools.neural.heads.edu_encoder import EduEncoder, Edus
 from rsttools.neural.kernels.gru import Gru
 from rsttools.training.tuning import prepare_for_training
 from tests.support import read_one
-from tests.toy import toy_documents
+from tests.toy import encoder_settings, toy_documents
 
 
 def test_our_gru_has_the_outputs_and_gradients_of_torchs():
@@ -48,7 +48,7 @@ def test_windows_keep_each_subword_once_with_its_context(length, room, context):
 
 @pytest.mark.parametrize("start", ["", " "])
 def test_tokenised_text_reaches_the_encoder_as_prose(start):
-    encoder = Encoder(EncoderSettings(layers=1, tuned_layers=0, bare_start=not start))
+    encoder = Encoder(EncoderSettings(layers=1, mixed_layer=0, tuned_layers=0, bare_start=not start))
     for text in ['He said, "I didn\'t (yet)."', 'He said , " I did n\'t ( yet ) . "', "He said, “I didn’t (yet).”"]:
         ids = encoder.tokenizer.subwords(rsttools.load().tokenize(text)).ids
         assert encoder.pretrained.tokenizer.decode(ids) == start + 'He said, "I didn\'t (yet)."'
@@ -72,21 +72,21 @@ def test_cached_layers_give_what_the_whole_encoder_gives(request, tmp_path, kind
     for tuned in (3, 1, 0):
         name = str(request.getfixturevalue(kind))
         settings = {"window": window, "context": 4, "tuned_layers": tuned, "mixed_layer": mixed}
-        encoder = Encoder(EncoderSettings(name=name, tuning="full", **settings))
+        encoder = Encoder(encoder_settings(name, tuning="full", **settings))
         whole = Reader(encoder).read([ids])[0]
-        caching = prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
-        for _ in ("computed", "read back"):
-            torch.testing.assert_close(caching.read([ids])[0], whole, atol=0.1, rtol=0)
+        caching = prepare_for_training(encoder, {}, tmp_path, "fp32", torch.device("cpu"))
+        torch.testing.assert_close(caching.read([ids])[0], whole, atol=0.1, rtol=0)
+        caching._output_of = None
+        torch.testing.assert_close(caching.read([ids])[0], whole, atol=0.1, rtol=0)
         assert caching.read([ids])[0].requires_grad == bool(tuned or mixed)
-    assert len({path.name.split("-")[1] for path in tmp_path.iterdir()}) == 3
 
 
 @pytest.mark.parametrize("tuned", [3, 4])
 def test_a_tuned_layer_can_be_the_mixed_one(tiny_roberta, tmp_path, tuned):
     ids = torch.randint(4, 20, (50,)).tolist()
     settings = {"window": 20, "context": 4, "tuned_layers": tuned, "mixed_layer": 2}
-    encoder = Encoder(EncoderSettings(name=str(tiny_roberta), tuning="full", **settings))
-    caching = prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
+    encoder = Encoder(encoder_settings(tiny_roberta, tuning="full", **settings))
+    caching = prepare_for_training(encoder, {}, tmp_path, "fp32", torch.device("cpu"))
     before = caching.read([ids])[0]
     encoder.model.layers[1].output_norm.bias.data += 1
     torch.testing.assert_close(caching.read([ids])[0], Reader(encoder).read([ids])[0], atol=0.02, rtol=0)
@@ -95,14 +95,14 @@ def test_a_tuned_layer_can_be_the_mixed_one(tiny_roberta, tmp_path, tuned):
 
 def test_documents_that_share_batches_get_their_own_vectors(tiny_roberta, monkeypatch):
     documents = [torch.randint(4, 20, (length,)).tolist() for length in (50, 3, 21)]
-    reader = Reader(Encoder(EncoderSettings(name=str(tiny_roberta), window=20, context=4, tuned_layers=0)))
+    reader = Reader(Encoder(encoder_settings(tiny_roberta, tuned_layers=0)))
     alone = [reader.read([own])[0] for own in documents]
     monkeypatch.setitem(WINDOWS_A_BATCH, "cpu", 3)
     torch.testing.assert_close(reader.read_together(documents), alone)
 
 
 def test_xlnet_reads_a_whole_document_at_once(tiny_xlnet):
-    encoder = Encoder(EncoderSettings(name=str(tiny_xlnet), window=0))
+    encoder = Encoder(encoder_settings(tiny_xlnet, window=0))
     shapes = []
     encoder.register_forward_pre_hook(lambda _, given: shapes.append(given[0].shape))
     assert (Reader(encoder).read([[5] * 700])[0].shape, shapes) == ((700, 32), [(1, 702)])
@@ -111,7 +111,7 @@ def test_xlnet_reads_a_whole_document_at_once(tiny_xlnet):
 @pytest.mark.parametrize("window", [0, 63])
 def test_a_window_that_the_encoder_cannot_read_is_refused(tiny_roberta, window):
     with pytest.raises(ModelError, match="62 subwords at most"):
-        Encoder(EncoderSettings(name=str(tiny_roberta), window=window))
+        Encoder(encoder_settings(tiny_roberta, window=window))
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,9 @@ def test_a_window_that_the_encoder_cannot_read_is_refused(tiny_roberta, window):
 def test_boundary_settings_choose_the_tokens_that_are_added(boundary, seen):
     settings = ParserSettings(boundary=boundary, document_size=2, layer_norm=False)
     subwords = torch.randn(6, 4, requires_grad=True)
-    (encoded,) = EduEncoder(settings, 4, 0).eval()([Edus(subwords, [0, 3], np.zeros(2, int), [])])
+    (encoded,) = EduEncoder(settings, 4, 0).eval()(
+        [Edus(subwords, torch.tensor([[0, 2], [3, 5]]), np.zeros(2, int), [])]
+    )
     (gradient,) = torch.autograd.grad(encoded.vectors[0].sum(), subwords)
     # Averaging treats an EDU's subwords alike, so any that differs from the middle one was added.
     assert [int(not torch.allclose(row, gradient[1])) for row in gradient[:3]] == seen
@@ -143,7 +145,7 @@ def test_shapes_show_an_uncased_encoder_capitals_and_spaces(tiny_bert):
     def vectors(encoder, text):
         return Reader(encoder).read([encoder.tokenizer.subwords(rsttools.load().tokenize(text)).ids])[0]
 
-    plain, shaped = (Encoder(EncoderSettings(name=str(tiny_bert), tuning="whole", shapes=on)) for on in (False, True))
+    plain, shaped = (Encoder(encoder_settings(tiny_bert, tuning="whole", shapes=on)) for on in (False, True))
     assert torch.equal(vectors(shaped, "the Cat (slept)"), vectors(plain, "the Cat (slept)"))
     torch.nn.init.normal_(shaped.model.shapes)
     for other in ("the cat (slept)", "the Cat(slept)"):

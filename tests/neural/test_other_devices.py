@@ -9,7 +9,6 @@ import torch
 
 import rsttools
 from rsttools.core.errors import ModelError
-from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural import device, storage
 from rsttools.neural.building import build_network, collect_vocabularies
 from rsttools.neural.encoders import reader
@@ -20,9 +19,9 @@ from rsttools.neural.kernels.gru import Gru
 from rsttools.neural.kernels.int8 import Int8Linear
 from rsttools.neural.network import Network
 from rsttools.training import loop
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_config
 from tests.neural.test_hardware import needs_int8, small_encoder
-from tests.toy import toy_documents
+from tests.toy import encoder_settings, toy_documents
 
 pytestmark = pytest.mark.slow
 
@@ -94,7 +93,7 @@ def test_encoding_takes_smaller_batches_when_memory_runs_out(tiny_roberta, monke
 
 
 @pytest.mark.parametrize("error", [CUDA_IS_FULL, MPS_IS_FULL, MemoryError()])
-@pytest.mark.parametrize("where", [(Network, "to"), (Encoder, "round_weights"), (ParserHead, "edus")])
+@pytest.mark.parametrize("where", [(Network, "to"), (Encoder, "set_precision"), (ParserHead, "edus")])
 def test_running_out_of_memory_while_loading_or_parsing_is_one_line(toy_model, in_torch, monkeypatch, where, error):
     monkeypatch.setattr(*where, raising(error))
     with pytest.raises(ModelError, match="^the (GPU|machine) is out of memory; "):
@@ -125,7 +124,7 @@ def test_a_batch_that_is_split_for_lack_of_memory_gives_the_unsplit_gradient(toy
 @pytest.mark.parametrize("error", [AttributeError("no qlinear_prepack"), RuntimeError("unknown overload\nschema")])
 def test_without_the_int8_operators_models_run_in_fp32_with_one_note(toy_model, in_torch, monkeypatch, caplog, error):
     wanted = rsttools.write(rsttools.load(toy_model, precision="fp32").parse(TEXT), format="json")
-    monkeypatch.setattr(Int8Linear, "pack", raising(error))
+    monkeypatch.setattr(Int8Linear, "packed", property(raising(error)))
     for precision in ("auto", "int8"):
         pipeline = rsttools.load(toy_model, device="cpu", precision=precision)
         assert rsttools.write(pipeline.parse(TEXT), format="json") == wanted
@@ -144,7 +143,7 @@ def test_cudnn_is_never_given_more_steps_than_it_takes(monkeypatch):
 
 @pytest.mark.parametrize("kind", ["tiny_roberta", "tiny_xlnet"])
 def test_a_gpu_encodes_waiting_documents_in_one_batch_as_it_would_each_alone(request, monkeypatch, kind):
-    encoder = Encoder(EncoderSettings(name=str(request.getfixturevalue(kind)), window=20, context=4)).eval()
+    encoder = Encoder(encoder_settings(request.getfixturevalue(kind))).eval()
     documents = [torch.randint(4, 20, (length,)).tolist() for length in (3, 17, 9, 40)]
     wanted = Reader(encoder).read(documents)
     monkeypatch.setitem(reader.WINDOWS_A_BATCH, "cpu", 64)

@@ -16,7 +16,7 @@ from rsttools.decoding.runners_up import runners_up
 from rsttools.decoding.splits import Candidates, SplitMask, Splits
 from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.decoding.trees import best_trees, decoding_order
-from rsttools.model_files.settings import NetworkSettings, ParserSettings
+from rsttools.model_files.settings import ParserSettings
 from rsttools.neural.engine import ParserScorer
 from rsttools.neural.heads.edu_encoder import Edus
 from rsttools.neural.heads.parser import ParserHead
@@ -40,27 +40,27 @@ def all_trees(first, last):
 def random_parser(seed, splitter, count):
     torch.manual_seed(seed)
     classifier = "mlp" if splitter == "mlp" else "biaffine"
-    settings = ParserSettings(document_size=4, hidden_size=8, splitter=splitter, classifier=classifier)
-    parser = ParserHead(NetworkSettings(parser=settings), {"labels": LABELS}, 6).eval()
+    settings = ParserSettings(document_size=4, hidden_size=8, splitter=splitter, classifier=classifier, decoder="beam")
+    parser = ParserHead(settings, {"labels": LABELS}, 6).eval()
     for weight in parser.parameters():
         torch.nn.init.normal_(weight, std=0.4)
-    return parser, Edus(torch.randn(2 * count, 6), list(range(0, 2 * count, 2)), np.zeros(count, int), [])
+    return parser, Edus(torch.randn(2 * count, 6), torch.arange(2 * count).view(-1, 2), np.zeros(count, int), [])
 
 
 def chart_of(parser, edus, subtrees=()):
-    return Chart(ParserScorer(parser, edus), LABELS, SplitMask(len(edus.starts), subtrees) if subtrees else None)
+    return Chart(ParserScorer(parser, edus), LABELS, SplitMask(len(edus.spans), subtrees) if subtrees else None)
 
 
 def parse(parser, edus, search, subtrees=()):
     chart = chart_of(parser, edus, subtrees)
-    return best_trees(chart, [(0, len(edus.starts) - 1)], search, parser.settings.depth_first)[0]
+    return best_trees(chart, [(0, len(edus.spans) - 1)], search, parser.settings.depth_first)[0]
 
 
 def best_labelled(parser, edus, splits):
     scores = parser.classifier.bind(parser.edu_encoder([edus])[0])(Splits(*np.array(splits).T))
     labels = [LABELS[index].split() for index in scores.argmax(1)]
     chosen = {(first, last): Split(after, *label) for (first, after, last), label in zip(splits, labels, strict=True)}
-    return from_splits(len(edus.starts), chosen)
+    return from_splits(len(edus.spans), chosen)
 
 
 @pytest.mark.parametrize("splitter", ["mlp", "pointer"])

@@ -15,6 +15,7 @@ MODELS = {
     "lora": [],
     "whole": ["encoder.name=bert", "encoder.tuning=whole", "encoder.shapes=true", "encoder.tuned_layers=0"],
     "pointer": ["parser.splitter=pointer", "parser.classifier=biaffine", "parser.beam=2", "encoder.tuning=full"],
+    "treebanks": ["more_data.xx.train=treebank.brackets", "more_data.xx.tokenizer=en"],
     "bilstm": ["architecture=bilstm", "bilstm.features=word", "bilstm.word_size=8", "bilstm.hidden_size=8"],
 }
 
@@ -40,7 +41,7 @@ def record_flags():
 
 
 def record_stored_files():
-    from rsttools.training.config import load_config
+    from rsttools.training.config_file import load_config
     from tests.support import CASES
     from tests.toy import save_tiny_bert, save_tiny_encoder, toy_documents, train
 

@@ -11,7 +11,7 @@ import pytest
 
 import rsttools
 from rsttools.query.chunking.chunks import DEFAULT_MAX_WORDS
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_config
 from tests.releases.record import MODELS, TEXT, describe_command
 from tests.toy import train
 
@@ -76,13 +76,12 @@ def test_a_stored_config_means_what_it_meant(name):
     assert contains(now, then)
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_stored_model_gives_what_it_gave(name):
-    (then,) = (document for document in rsttools.read("predictions.json") if document.id == name)
-    pipeline = rsttools.load(Path(name), device="cpu", precision="fp32")
-    now = pipeline.parse(TEXT) if then.tree else pipeline.segment(TEXT)
-    assert (now.edus, now.tree) == (then.edus, then.tree) and len(now.edus) == 4
-    assert probabilities(now) == pytest.approx(probabilities(then), abs=1e-3)
+def test_a_stored_model_gives_what_it_gave():
+    for then in rsttools.read("predictions.json"):
+        pipeline = rsttools.load(Path(then.id), device="cpu", precision="fp32")
+        now = pipeline.parse(TEXT) if then.tree else pipeline.segment(TEXT)
+        assert (now.edus, now.tree) == (then.edus, then.tree) and len(now.edus) == 4, then.id
+        assert probabilities(now) == pytest.approx(probabilities(then), abs=1e-3), then.id
 
 
 def probabilities(document):

@@ -1,9 +1,12 @@
 import pytest
 
+import rsttools
 from rsttools.core.errors import ConfigError
-from rsttools.training.config import load_config
+from rsttools.core.work import as_models_work
+from rsttools.training.config_file import load_config
 from rsttools.training.corpus import load_corpus
 from tests.support import ROOT
+from tests.toy import toy_documents
 
 
 def test_every_shipped_config_loads():
@@ -27,9 +30,10 @@ def test_extends_and_overrides(tmp_path):
         ("training.epochs=true", "a whole number"),
         ("parser.dropout=1", "below 1"),
         ("parser.boundary=top", "one of both, left"),
-        ("format_version=3", "upgrade"),
+        ("format_version=4", "upgrade"),
         ("data.train=$NO_SUCH_FOLDER/x", "NO_SUCH_FOLDER, which is not set"),
         ("epochs", "key=value"),
+        ("parser.beam=0", "at least 1"),
         ("data.start_from=en", "unknown key data.start_from; did you mean training.start_from"),
         ("start_from=en", "did you mean training.start_from"),
         ("training.language=de", "did you mean language, above the first table"),
@@ -51,6 +55,18 @@ def test_named_documents_are_left_out(toy_config):
     assert [document.id for document in train] == others
     with pytest.raises(ConfigError, match="leave_out names misspelt"):
         load_corpus(load_config(toy_config, ["data.leave_out=['misspelt']"]))
+
+
+def test_the_editors_unfinished_documents_are_left_out_and_named(toy_config, tmp_path, caplog):
+    done, draft, unmarked = toy_documents(3)
+    done, draft = (document.with_origin(saved_by_editor=True) for document in (done, as_models_work(draft, but=[])))
+    rsttools.write([done, draft, as_models_work(unmarked, but=[])], tmp_path / "work.json")
+    train, _ = load_corpus(load_config(toy_config, [f"data.train={tmp_path}/work.json"]))
+    assert [document.id for document in train] == [done.id, unmarked.id]
+    assert caplog.messages == [f"{draft.id}: left out as unfinished: nobody has checked some of the model's relations"]
+    rsttools.write(draft, tmp_path / "draft.json")
+    with pytest.raises(ConfigError, match="no document in .*draft.json is finished"):
+        load_corpus(load_config(toy_config, [f"data.train={tmp_path}/draft.json"]))
 
 
 def test_an_unknown_key_with_a_line_break_is_reported_on_one_line(tmp_path):

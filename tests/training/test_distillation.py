@@ -1,5 +1,3 @@
-from functools import partial
-
 import pytest
 import torch
 
@@ -8,9 +6,8 @@ from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
 from rsttools.neural.building import build_network
 from rsttools.neural.encoders.reader import Reader
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_config
 from rsttools.training.distillation import Student
-from rsttools.training.tuning import prepare_for_training
 from tests.toy import toy_documents, train
 
 pytestmark = pytest.mark.slow
@@ -28,12 +25,11 @@ def test_a_student_with_another_encoder_learns_and_is_saved_alone(
     assert str(toy_model) not in (model / "manifest.json").read_text()
 
 
-def test_training_brings_the_students_vectors_to_the_teachers(toy_config, toy_model, tmp_path):
+def test_training_brings_the_students_vectors_to_the_teachers(toy_config, toy_model):
     config = load_config(toy_config, ["parser.dropout=0", "segmenter.dropout=0"])
     documents = [rsttools.load().tokenize(document) for document in toy_documents(1)]
     network = build_network(config, Manifest.read(toy_model).vocabularies, Reader)
-    prepare = partial(prepare_for_training, cache=tmp_path, precision="fp32", device=torch.device("cpu"))
-    student, examples = Student(network, toy_model, prepare), network.examples(documents[0])
+    student, examples = Student(network, toy_model, torch.device("cpu"), "fp32"), network.examples(documents[0])
     before = student.loss(examples).item()
     # Only the projections move, so all of the gain is in the vectors' errors, which start at their weights: 8 and 4.
     optimizer = torch.optim.Adam(student.projections.parameters(), 0.03)

@@ -5,6 +5,7 @@ import pytest
 import rsttools
 from rsttools.core.errors import ModelError
 from rsttools.core.tree import relations_in
+from rsttools.engines.features import classifier_outputs
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.weight_file import read_weights
 from tests.support import read_one, shell
@@ -33,7 +34,7 @@ def model(toy_config, tmp_path_factory):
     settings = treebank(folder, "xx", toy_documents(30, 3, *OTHER_LABELS)) + treebank(
         folder, "yy", uncut, "trees=false"
     )
-    return train(toy_config, folder / "model", *settings, "training.epochs=4")
+    return train(toy_config, folder / "model", *settings, "training.epochs=4", "parser.classifier_per_treebank=true")
 
 
 def parse(model, language):
@@ -66,16 +67,29 @@ def test_a_later_stage_finds_treebanks_and_labels_by_name(model, toy_config, tmp
     still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
     later = train(toy_config, tmp_path / "later", f"training.start_from={model}", *settings, *still)
 
-    def rows(folder, weight, vocabulary):
+    def rows(folder, weight):
         manifest = Manifest.read(folder)
-        return dict(
-            zip(manifest.vocabularies[vocabulary], read_weights(folder, manifest)[weight].tolist(), strict=True)
-        )
+        outputs = classifier_outputs(manifest.network_settings().parser, manifest.vocabularies)
+        names = manifest.languages if weight == "treebanks.embeddings" else outputs
+        return dict(zip(names, read_weights(folder, manifest)[weight].tolist(), strict=True))
 
-    before, after = (rows(folder, "treebanks.embeddings", "languages") for folder in (model, later))
+    before, after = (rows(folder, "treebanks.embeddings") for folder in (model, later))
     assert after["xx"] == before["xx"] and any(after["xx"]) and not any(after["es"])
-    before, after = (rows(folder, "parser.classifier.output.weight", "labels") for folder in (model, later))
-    assert (after["NN folge"], after["NN secuencia"]) == (before["NN folge"], before["NN sequence"])
+    before, after = (rows(folder, "parser.classifier.output.weight") for folder in (model, later))
+    assert (after["", "NN folge"], after["", "NN secuencia"]) == (before["xx", "NN folge"], before["en", "NN sequence"])
+
+
+def test_treebanks_that_use_the_same_labels_differently_each_keep_their_own_way(toy_config, tmp_path, request):
+    swapped = treebank(tmp_path, "xx", toy_documents(30, 3, "condition", "reason"))
+    own = train(toy_config, tmp_path / "model", *swapped, "training.epochs=4", "parser.classifier_per_treebank=true")
+    assert len(read_weights(own, Manifest.read(own))["parser.classifier.output.bias"]) == 8
+    by_onnx = [parse(own, language).tree for language in ("en", "xx")]
+    assert [[child.label for child in tree.children] for tree in by_onnx] == [
+        ["condition", "reason"],
+        ["reason", "condition"],
+    ]
+    request.getfixturevalue("in_torch")
+    assert [parse(own, language).tree for language in ("en", "xx")] == by_onnx
 
 
 def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model, toy_config, tmp_path):

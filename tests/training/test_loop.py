@@ -10,17 +10,16 @@ import torch
 import rsttools
 from rsttools.core.errors import ConfigError, DataError, ModelError
 from rsttools.model_files.manifest import Manifest
-from rsttools.model_files.settings import EncoderSettings
 from rsttools.model_files.weight_file import read_weights
 from rsttools.neural.building import build_network
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.storage import load_network, save_network
-from rsttools.training.config import load_config
-from rsttools.training.loop import train_network
+from rsttools.training.config_file import load_config, load_stages
 from rsttools.training.progress import Progress
+from rsttools.training.recipe import train_recipe
 from rsttools.training.tuning import prepare_for_training
 from tests.support import ROOT, environment, run
-from tests.toy import toy_documents, train
+from tests.toy import encoder_settings, toy_documents, train
 
 pytestmark = pytest.mark.slow
 PAPER_PARSERS = sorted(ROOT.glob("examples/configs/paper-parser/*.toml"))
@@ -36,7 +35,7 @@ def test_a_tiny_model_learns_a_toy_treebank_in_its_own_labels(toy_model, toy_tre
 
 def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
     cpu = torch.device("cpu")
-    prepare = partial(prepare_for_training, cache=tmp_path / "cache", precision="fp32", device=cpu)
+    prepare = partial(prepare_for_training, start={}, cache=tmp_path / "cache", precision="fp32", device=cpu)
     network = build_network(load_config(toy_config), {"labels": ["NN list"]}, prepare)
     ids = list(range(4, 20))
     before = network.reader.read([ids])[0]
@@ -66,7 +65,7 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_config, toy_
     with pytest.raises(ConfigError, match="--resume"):
         train(toy_config, tmp_path)
     with pytest.raises(ConfigError, match="began with other seed"):
-        train_network(load_config(toy_config, [arguments[-1], "seed=2"]), tmp_path, resume=True)
+        train_recipe(load_stages(toy_config, [arguments[-1], "seed=2"]), tmp_path, resume=True)
     done = run("rst-train", *arguments, "--resume")
     assert "resuming at step" in done.stderr and "epoch 6/6: loss" in done.stderr and not done.stdout
     assert (tmp_path / "weights.safetensors").read_bytes() == (toy_model / "weights.safetensors").read_bytes()
@@ -126,7 +125,7 @@ def test_the_bilstm_learns_the_toy_boundaries(toy_config, toy_treebank, tmp_path
 @pytest.mark.parametrize(
     "damage, message",
     [
-        (lambda manifest: manifest.update(format_version=3), "newer than this rsttools"),
+        (lambda manifest: manifest.update(format_version=4), "newer than this rsttools"),
         (lambda manifest: manifest.pop("language"), "damaged: language is missing"),
         (lambda manifest: manifest.update(sha256="0"), "not those in the manifest"),
         (lambda manifest: manifest["vocabularies"]["labels"].pop(), "does not fit the weights"),
@@ -165,8 +164,8 @@ def test_a_whole_encoder_is_pruned_and_stored_with_its_model(toy_config, toy_tre
 @pytest.mark.parametrize("key", ["dropout", "word_dropout"])
 def test_a_whole_encoders_dropout_acts_in_training_alone(tiny_bert, tmp_path, key):
     def reader(**settings):
-        encoder = Encoder(EncoderSettings(name=str(tiny_bert), window=20, context=4, **settings))
-        return prepare_for_training(encoder, tmp_path, "fp32", torch.device("cpu"))
+        encoder = Encoder(encoder_settings(tiny_bert, **settings))
+        return prepare_for_training(encoder, {}, tmp_path, "fp32", torch.device("cpu"))
 
     ids, plain, noisy = list(range(10, 28)), reader(tuning="whole"), reader(tuning="whole", **{key: 0.5})
     assert not torch.allclose(noisy.read([ids])[0], plain.read([ids])[0])

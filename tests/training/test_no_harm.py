@@ -8,8 +8,8 @@ import rsttools
 from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
 from rsttools.runtime.hardware import Hardware
-from rsttools.training.config import load_config
-from rsttools.training.loop import train_network
+from rsttools.training.config_file import load_config, load_stages
+from rsttools.training.recipe import train_recipe
 from tests.support import CORPORA, ROOT, needs_corpora
 
 pytestmark = pytest.mark.slow
@@ -20,7 +20,7 @@ def test_a_finished_model_is_replaced_only_by_force_and_a_run_knows_its_data(toy
 
     def train(*settings, **flags):
         config = load_config(toy_config, [f"data.train={data}", "training.epochs=1", *settings])
-        train_network(config, output, hardware=Hardware("cpu"), **flags)
+        train_recipe([config], output, hardware=Hardware("cpu"), **flags)
         return Manifest.read(output).sha256
 
     first = train()
@@ -39,7 +39,7 @@ def test_a_finished_model_is_replaced_only_by_force_and_a_run_knows_its_data(toy
 def tuned(trees, tmp_path, *settings):
     rsttools.write(trees, tmp_path / "trees.json")
     (tmp_path / "tune.toml").write_text(f'data.train = "{tmp_path}/trees.json"\ntraining.start_from = "en-fast"')
-    train_network(load_config(tmp_path / "tune.toml", settings), tmp_path / "model", hardware=Hardware("cpu"))
+    train_recipe(load_stages(tmp_path / "tune.toml", settings), tmp_path / "model", hardware=Hardware("cpu"))
     return Manifest.read(tmp_path / "model")
 
 

@@ -1,5 +1,5 @@
 import rsttools
-from rsttools.training.config import load_config
+from rsttools.training.config_file import load_config
 from rsttools.training.corpus import load_corpus
 from rsttools.training.noise import in_lower_case, without_punctuation
 from tests.support import read_one

@@ -9,8 +9,9 @@ import rsttools
 from rsttools.core.errors import ConfigError
 from rsttools.core.tree import relations_in
 from rsttools.model_files.manifest import Manifest
-from rsttools.training.config import load_config
-from rsttools.training.recipes import differences
+from rsttools.training.config import Config
+from rsttools.training.config_file import load_config
+from rsttools.training.start_model import differences
 from tests.support import ROOT
 from tests.toy import toy_documents, train
 
@@ -21,35 +22,45 @@ def bare(tmp_path):
     return tmp_path / "bare.toml"
 
 
-def test_version_2_has_the_recipe_that_en_is_shipped_with_but_every_layer(bare):
-    config, shipped = load_config(bare, ["format_version=2"]), Manifest.read(ROOT / "models/en").network_settings()
-    shipped = replace(shipped, encoder=replace(shipped.encoder, layers=0, tuned_layers=6))
-    assert all(getattr(config, section) == getattr(shipped, section) for section in shipped.sections)
+def test_version_2_had_todays_defaults_but_for_a_pinned_encoder_and_one_classifier(bare):
+    then, now = (load_config(bare, [f"format_version={version}"]) for version in (2, 3))
+    encoder, parser = replace(then.encoder, revision=None), replace(then.parser, classifier_per_treebank=True)
+    assert replace(then, encoder=encoder, parser=parser) == now == Config(data=now.data)
+
+
+def test_tuning_in_full_needs_a_rate_of_its_own(bare):
+    with pytest.raises(ConfigError, match="needs training.encoder_learning_rate"):
+        load_config(bare, ["format_version=3", "encoder.tuning=full"])
 
 
 def test_a_config_with_no_version_keeps_its_defaults_and_is_told_of_the_new(bare, caplog):
     caplog.set_level(logging.INFO, "rsttools")
     config = load_config(bare)
     assert (config.encoder.tuned_layers, config.parser.decoder, config.training.min_steps) == (4, "beam", 0)
-    assert "format_version = 2" in caplog.text
+    assert "format_version = 3" in caplog.text
 
 
-def test_the_recipe_gives_way_to_choices_that_it_does_not_suit(bare):
+def test_the_defaults_of_version_2_give_way_to_choices_that_they_do_not_suit(bare):
     choices = ["encoder.name=another", "encoder.tuning=full", "parser.splitter=pointer", "training.epochs=1"]
     config = load_config(bare, ["format_version=2", *choices])
     assert (config.encoder.revision, config.encoder.mixed_layer, config.parser.decoder) == (None, 0, "beam")
     assert (config.training.encoder_learning_rate, config.training.min_steps) == (5e-4, 0)
 
 
-@pytest.mark.parametrize("setting, search", [("parser.beam=0", ("expected", 1)), ("parser.beam=3", ("beam", 3))])
-def test_a_beam_still_chooses_the_decoder(bare, setting, search):
-    for version in (1, 2):
-        parser = load_config(bare, [f"format_version={version}", setting]).parser
-        assert (parser.decoder, parser.beam) == search
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_beam_chooses_the_decoder_and_only_old_files_may_have_one_of_0(bare, version):
+    parser = load_config(bare, [f"format_version={version}", "parser.beam=3"]).parser
+    assert (parser.decoder, parser.beam) == ("beam", 3)
+    bare.write_text(f'format_version = {version}\ndata.train = "trees"\nparser.beam = 0')
+    if version < 3:
+        assert load_config(bare).parser.decoder == "expected"
+    else:
+        with pytest.raises(ConfigError, match="parser.beam must be at least 1"):
+            load_config(bare)
 
 
 @pytest.mark.parametrize("model", ["en", "en-fast", "en-large", "multi"])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_start_from_brings_the_models_settings(bare, model, version):
     config = load_config(bare, [f"format_version={version}", f"training.start_from={model}", "parser.dropout=0.5"])
     manifest = Manifest.read(ROOT / "models" / model)
@@ -76,10 +87,9 @@ def test_a_version_1_config_for_twelve_layers_of_en_still_fits_it(bare, folder, 
 @pytest.mark.slow
 def test_fine_tuning_needs_only_the_trees_and_the_models_name(tmp_path, monkeypatch):
     monkeypatch.setattr("rsttools.neural.encoders.encoder.load_pretrained", None)
-    monkeypatch.setattr("rsttools.training.recipes._MIN_STEPS", 24)
     rsttools.write(toy_documents(9), tmp_path / "trees.json")
     (tmp_path / "my.toml").write_text(f'data.train = "{tmp_path}/trees.json"\ntraining.start_from = "en-fast"\n')
-    model = train(tmp_path / "my.toml", tmp_path / "model", 'corpora=[{name="Mine"}]')
+    model = train(tmp_path / "my.toml", tmp_path / "model", 'corpora=[{name="Mine"}]', "training.min_steps=24")
     parsed = rsttools.load(model).parse(
         "the cat slept because my aunt sang . if a farmer sang , our guide left early ."
     )

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rsttools.training.config import TrainingSettings, load_config
+from rsttools.training.config import TrainingSettings
+from rsttools.training.config_file import load_config
 from rsttools.training.schedule import learning_rate_share, plan_epochs
 from tests.support import ROOT
 from tests.toy import toy_documents
@@ -17,8 +18,14 @@ def plan(*settings):
         for seed, language in enumerate(("en", "xx"))
         for document in toy_documents(12, seed)
     ]
-    settings = "more_data.xx.train=unread", "training.epochs=3", "training.batch_edus=10", *settings
-    return plan_epochs(WHOLE_DOCUMENTS, documents, load_config(ROOT / "examples/configs/en-stage2.toml", settings))
+    settings = (
+        "more_data.xx.train=unread",
+        "training.epochs=3",
+        "training.min_steps=0",
+        "training.batch_edus=10",
+        *settings,
+    )
+    return plan_epochs(WHOLE_DOCUMENTS, documents, load_config(ROOT / "examples/configs/en.toml", settings))
 
 
 def test_a_batch_takes_documents_until_it_has_enough_edus():

@@ -1,0 +1,159 @@
+"""Recipes of several stages, and the stage that thins an encoder."""
+
+import numpy as np
+import pytest
+
+import rsttools
+from rsttools.core.errors import ConfigError
+from rsttools.model_files.encoder_weights import KEPT_UNITS, encoder_part, merged
+from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.weight_file import read_weights
+from rsttools.runtime.hardware import Hardware
+from rsttools.training import recipe, thinning
+from rsttools.training.config_file import load_stages
+from rsttools.training.thinning import choose_units, without_units
+from tests.toy import toy_documents, train
+
+pytestmark = pytest.mark.slow
+
+STAGES = """
+[[stages]]
+thinning = { share = 0.5, rounds = 2, steps = 6, sample = 200 }
+
+[[stages]]
+training = { epochs = 1, learning_rate = 0.002, start_share = 0.3 }
+"""
+
+
+def weights_of(model):
+    return read_weights(model, Manifest.read(model))
+
+
+def widths(model):
+    return [len(units) for name, units in sorted(weights_of(model).items()) if name.endswith(KEPT_UNITS)]
+
+
+def full_score(model):
+    gold, pipeline = toy_documents(10, 2), rsttools.load(model, device="cpu")
+    return rsttools.evaluate(gold, [pipeline.parse(tree.with_boundaries([])) for tree in gold])["parseval"]["full"][
+        "f1"
+    ]
+
+
+@pytest.fixture(scope="module")
+def config(toy_config, toy_model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("recipe") / "thin.toml"
+    path.write_text(f'extends = "{toy_config}"\ntraining.start_from = "{toy_model}"\n{STAGES}')
+    return path
+
+
+@pytest.fixture(scope="module")
+def thin_model(config):
+    return train(config, config.with_name("model"))
+
+
+def test_a_thinned_model_has_half_of_the_units_and_still_parses(thin_model):
+    assert len(widths(thin_model)) == 4 and sum(widths(thin_model)) == 4 * 32 / 2
+    assert full_score(thin_model) > 85
+    assert sorted(path.name for path in thin_model.iterdir()) == ["manifest.json", "weights.safetensors"]
+
+
+def test_both_engines_build_the_same_thin_layers(thin_model, request):
+    def probabilities():
+        parsed = rsttools.load(thin_model, device="cpu", precision="fp32").parse(toy_documents(1)[0].text)
+        return [part.probability for part in (*parsed.boundaries, parsed.tree)]
+
+    by_onnx = probabilities()
+    request.getfixturevalue("in_torch")
+    assert probabilities() == pytest.approx(by_onnx, abs=1e-4)
+
+
+def test_tuning_the_top_layers_of_a_thinned_model_keeps_the_others(toy_config, thin_model, tmp_path):
+    tuned = train(
+        toy_config, tmp_path, f"training.start_from={thin_model}", "training.epochs=1", "training.protect_start=false"
+    )
+    before, after = weights_of(thin_model), weights_of(tuned)
+    changed = {
+        name.split(".")[1]
+        for name in encoder_part(before)
+        if not np.array_equal(*(encoder_part(own)[name] for own in (before, after)))
+    }
+    assert before.keys() == after.keys() and changed == {"2", "3"}
+
+
+@pytest.mark.parametrize("owner, name, call", [(thinning, "_thin_once", 2), (recipe, "train_on_trees", 1)])
+def test_a_recipe_that_was_cut_short_resumes_to_the_same_weights(
+    config, thin_model, tmp_path, monkeypatch, owner, name, call
+):
+    calls, work = [], getattr(owner, name)
+
+    def cut_short(*arguments):
+        calls.append(name)
+        if len(calls) == call:
+            raise KeyboardInterrupt
+        return work(*arguments)
+
+    def run(**flags):
+        recipe.train_recipe(load_stages(config), tmp_path, hardware=Hardware("cpu"), **flags)
+
+    monkeypatch.setattr(owner, name, cut_short)
+    with pytest.raises(KeyboardInterrupt):
+        run()
+    with pytest.raises(ConfigError, match="--resume"):
+        run()
+    run(resume=True)
+    assert len(calls) == call + 1 and Manifest.read(tmp_path).sha256 == Manifest.read(thin_model).sha256
+    monkeypatch.setattr(recipe, "thin", None)
+    run(resume=True)
+
+
+def test_a_whole_encoder_is_stored_thin(toy_config, tiny_bert, tmp_path):
+    (tmp_path / "whole.toml").write_text(f'extends = "{toy_config}"\n[[stages]]\ntraining.epochs = 4\n{STAGES}')
+    settings = [f"encoder.name={tiny_bert}", "encoder.tuning=whole", "training.encoder_learning_rate=0.002"]
+    model = train(tmp_path / "whole.toml", tmp_path / "model", *settings)
+    stored = [len(weights_of(model)[f"encoder.model.layers.{index}.up_projection.weight"]) for index in (0, 1)]
+    assert stored == widths(model) and sum(stored) == 32 and full_score(model) > 70
+
+
+def test_the_saved_model_is_the_mean_with_the_start_model(toy_config, toy_model, tmp_path):
+    settings = [f"training.start_from={toy_model}", "training.max_steps=5", "training.protect_start=false"]
+    trained, mean = (
+        weights_of(train(toy_config, tmp_path / str(share), *settings, f"training.start_share={share}"))
+        for share in (0, 0.25)
+    )
+    name, start = "parser.classifier.output.weight", weights_of(toy_model)
+    assert np.abs(trained[name] - start[name]).max() > 0.004
+    assert mean[name] == pytest.approx(0.25 * start[name] + 0.75 * trained[name], abs=5e-4)
+
+
+def test_units_compete_across_layers_in_blocks_and_every_layer_keeps_one():
+    importances = [np.arange(32.0), np.zeros(32), np.arange(32.0)[::-1] + 100]
+    first, second, third = choose_units(importances, 32, 0.5)
+    assert (first.tolist(), len(second), len(third)) == (list(range(18, 32)), 2, 32)
+
+
+def test_dropping_units_twice_indexes_the_pretrained_layer_and_adds_both_outputs():
+    up, down = "l.up_projection", "l.down_projection"
+    pretrained = {f"{up}.weight": np.ones((4, 2)), f"{up}.bias": np.arange(4.0)}
+    pretrained |= {f"{down}.weight": np.ones((2, 4)), f"{down}.bias": np.zeros(2)}
+    once = without_units({}, "l", np.array([1, 2, 3]), np.ones(2))
+    thin = merged(pretrained, without_units(once, "l", np.array([0, 2]), np.ones(2)))
+    assert (thin[f"{up}.bias"].tolist(), thin[f"{down}.bias"].tolist()) == ([1, 3], [2, 2])
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("[[stages]]\nthinning.share = 0.5", "thinning needs a model"),
+        ("[[stages]]\ntraining.start_share = 0.5", "start_share needs"),
+        ("[[stages]]\n[[stages]]\nepochs = 1", "stage 2: unknown key epochs; did you mean training.epochs"),
+        ("[[stages]]\ntraining.start_from = 'en'", "go above the stages"),
+        ("[stages]\nseed = 1", "under its own"),
+        ("[[stages]]\n[[stages]]\ndata.train = 'nowhere'", "nowhere"),
+    ],
+)
+def test_a_mistake_in_any_stage_shows_before_training(toy_config, tmp_path, text, message):
+    (tmp_path / "my.toml").write_text(f'extends = "{toy_config}"\n{text}')
+    with pytest.raises(rsttools.RstError, match=message):
+        train(tmp_path / "my.toml", tmp_path / "model")
+    assert not list(tmp_path.glob("model/**/manifest.json"))
