@@ -1,4 +1,4 @@
-# The figures in the model cards, docs/accuracy.md and docs/scoring.md.
+# The figures in the model cards, docs/results.md and docs/scoring.md.
 
 SCORES := $(RUNS)/scores
 ENGLISH := en en-large en-fast
@@ -13,12 +13,12 @@ scores: $(ENGLISH:%=scores-%) ## Score the English models on GUM test, into thei
 $(ENGLISH:%=scores-%): scores-%: $(foreach input,end-to-end no-paragraphs tokenised gold-edus,$(SCORES)/%/$(input).json)
 	$(EXPERIMENT).card $(GUM)/test/dis $(SCORES)/$* models/$*/README.md
 
-scores-dev: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Score the English models on GUM dev, into docs/accuracy.md
-	$(EXPERIMENT).dev_scores $(GUM)/dev/dis docs/accuracy.md $^
+scores-dev: $(ENGLISH:%=$(SCORES)/%/dev-text.json) ## Score the English models on GUM dev, into docs/results.md
+	$(EXPERIMENT).dev_scores $(GUM)/dev/dis docs/results.md $^
 
-scores-other-genres: ## Score the English models on two other treebanks, into docs/accuracy.md
+scores-other-genres: ## Score the English models on two other treebanks, into docs/results.md
 scores-other-genres: $(foreach treebank,$(OTHER_TREEBANKS),$(ENGLISH:%=$(OTHER_GENRES)/$(treebank)/%.json))
-	$(EXPERIMENT).other_genres $(OTHER_GENRES) docs/accuracy.md $(ENGLISH)
+	$(EXPERIMENT).other_genres $(OTHER_GENRES) docs/results.md $(ENGLISH)
 
 PARSE = mkdir -p $(@D) && $(BIN)/rst-parse --model $* --to json
 
@@ -69,13 +69,13 @@ $(SCORES)/tokenised: | $(INSTALLED)
 	done
 
 analysis: $(SCORES)/en/dev.json ## Break down en's errors on GUM dev
-	$(EXPERIMENT).analysis $(GUM)/dev/dis $(GUM)/dev/conllu $< docs/accuracy.md
+	$(EXPERIMENT).analysis $(GUM)/dev/dis $(GUM)/dev/conllu $< docs/results.md
 
 search: $(SCORES)/en/dev-greedy.json $(SCORES)/en/dev.json ## Compare greedy search with the default on GUM dev
 	$(BIN)/rst-eval --labels coarse $(GUM)/dev/dis $^
 
-cues: $(INSTALLED) ## Count the plainly cued relations that the English models get right, into docs/accuracy.md
-	$(EXPERIMENT).cues.check examples/cues/suite.tsv $(ENGLISH) --page docs/accuracy.md
+cues: $(INSTALLED) ## Count the plainly cued relations that the English models get right, into docs/results.md
+	$(EXPERIMENT).cues.check examples/cues/suite.tsv $(ENGLISH) --page docs/results.md
 
 agreement: $(INSTALLED) ## Score RSTmulti's two annotators against each other
 	$(BIN)/rst-eval --quiet $(CORPORA)/eng.rstmulti/all/annotator1 $(CORPORA)/eng.rstmulti/all/annotator2

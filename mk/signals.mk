@@ -1,6 +1,7 @@
-# The English models' signal heads, and the figures on signals in their cards and in docs/signals.md.
+# The English models' signal heads, and the figures on signals in their cards and in docs/results.md.
 
 SIGNALS := $(RUNS)/signal-scores
+ALL_EDGES := --min-edge-probability 0 --to json
 
 .PHONY: signals $(ENGLISH:%=signals-%) signal-scores $(ENGLISH:%=signal-scores-%) signal-baseline signal-cost
 
@@ -22,13 +23,14 @@ $(ENGLISH:%=signal-scores-%): signal-scores-%: $(SIGNALS)/%/gold-trees.json $(SI
 # Going through dis leaves the gold signals behind.
 $(SIGNALS)/%/gold-trees.json: models/%/signals.json | $(INSTALLED)
 	mkdir -p $(@D)
-	$(BIN)/rst-convert --quiet --to dis $(GUM)/test/rs4 | $(BIN)/rst-signal --model $* --to json > $@
+	$(BIN)/rst-convert --quiet --to dis $(GUM)/test/rs4 | $(BIN)/rst-signal --model $* $(ALL_EDGES) > $@
 
 $(SIGNALS)/%/raw-text.json: models/%/signals.json | $(INSTALLED)
-	$(PARSE) --signals $(GUM)/test/text > $@
+	mkdir -p $(@D)
+	$(BIN)/rst-signal --model $* $(ALL_EDGES) $(GUM)/test/text > $@
 
 signal-baseline: $(INSTALLED) ## Score signals from word lists on GUM dev and test
-	$(EXPERIMENT).signals.tables $(GUM) docs/signals.md
+	$(EXPERIMENT).signals.tables $(GUM) docs/results.md
 
 signal-cost: $(INSTALLED) ## Measure how much time signals add to parsing
-	$(EXPERIMENT).signals.cost $(GUM)/dev/text docs/signals.md
+	$(EXPERIMENT).signals.cost $(GUM)/dev/text docs/results.md

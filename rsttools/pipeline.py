@@ -17,6 +17,7 @@ from rsttools.runtime.choices import Choices, SchemeOption
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.runtime.model import Model
 from rsttools.runtime.runner import Analyse, Runner, Vectors
+from rsttools.runtime.signalling import LIKELY
 from rsttools.runtime.stages import DecoderName, ParseOptions, Stage, Units
 
 if TYPE_CHECKING:
@@ -83,9 +84,18 @@ class Pipeline:
         )
         return self._run(stage, as_written(as_document(document, id, meta), text))
 
-    def signal(self, document: Document | str, *, id: str | None = None, meta: Meta | None = None) -> Document:
+    def signal(
+        self,
+        document: Document | str,
+        *,
+        min_edge_probability: float = LIKELY,
+        id: str | None = None,
+        meta: Meta | None = None,
+    ) -> Document:
         """Replace any signals and secondary edges with the model's. A document with no tree is parsed first."""
-        return self._run(stages.signal, as_document(document, id, meta))
+        return self._run(
+            partial(stages.signal, min_edge_probability=min_edge_probability), as_document(document, id, meta)
+        )
 
     @overload
     def parse_many(

@@ -12,8 +12,9 @@ from rsttools.cli.command import command
 from rsttools.core.document import Document
 from rsttools.core.relations import FINE
 from rsttools.metrics import erst
-from rsttools.metrics.counts import ASPECTS, Counts, DocumentCounts, count
+from rsttools.metrics.counts import Counts, DocumentCounts, count
 from rsttools.metrics.pairing import pair_documents
+from rsttools.runtime.signalling import LIKELY
 
 _SIGNALS = {
     "signals.connectives": "Connectives",
@@ -21,7 +22,7 @@ _SIGNALS = {
     "signals.type": "Signals by type",
     "signals.tokens": "Signals by type and tokens",
 }
-_EDGES = {f"secondary_edges.{aspect}": f"Secondary edges, {aspect.title()}" for aspect in ASPECTS}
+_RATES = ("Precision", "Recall", "F1")
 
 
 def _counts(gold: list[Document], predicted: list[Document]) -> list[DocumentCounts]:
@@ -35,9 +36,26 @@ def _column(documents: list[DocumentCounts], metric: str) -> list[Counts]:
     return [document.metrics.get(metric, Counts()) for document in documents]
 
 
+def _with_edges_from(floor: float, documents: list[Document]) -> list[Document]:
+    """As `--min-edge-probability` gives them."""
+    thinned = []
+    for document in documents:
+        edges = [edge for edge in document.secondary_edges if (edge.probability or 0) >= floor]
+        ends = {edge[:2] for edge in edges}
+        signals = [signal for signal in document.signals if not signal.target or signal[:2] in ends]
+        thinned.append(document.with_relations(signals=signals, secondary_edges=edges))
+    return thinned
+
+
 def card_tables(gold: list[Document], predictions: Path) -> dict[str, str]:
-    runs = [_counts(gold, list(api.read(predictions / f"{name}.json"))) for name in ("gold-trees", "raw-text")]
-    overall = ([title, *(with_interval(_column(run, m)) for run in runs)] for m, title in (_SIGNALS | _EDGES).items())
+    """The predictions have every secondary edge that the head proposes."""
+    outputs = [list(api.read(predictions / f"{name}.json")) for name in ("gold-trees", "raw-text")]
+    by_floor = {floor: [_counts(gold, _with_edges_from(floor, own)) for own in outputs] for floor in (LIKELY, 0.25, 0)}
+    runs, edges = by_floor[LIKELY], []
+    for floor, both in by_floor.items():
+        totals = [Counts.total(_column(run, "secondary_edges.full")) for run in both]
+        edges.append([f"{floor:g}", *(cell for t in totals for cell in (t.predicted, t.precision, t.recall, t.f1))])
+    overall = ([title, *(with_interval(_column(run, m)) for run in runs)] for m, title in _SIGNALS.items())
     by_type = []
     for kind in sorted({signal.type for document in gold for signal in document.signals}):
         totals = [
@@ -49,6 +67,9 @@ def card_tables(gold: list[Document], predictions: Path) -> dict[str, str]:
     header = ["Type", "Gold signals", "Gold trees", "and tokens", "Raw text", "and tokens"]
     return {
         "signals": markdown.table(["F1", "Gold trees", "Raw text"], overall),
+        "edges": markdown.table(
+            ["Least probability", "Edges on gold trees", *_RATES, "Edges from raw text", *_RATES], edges
+        ),
         "signal-types": markdown.table(header, by_type),
     }
 

@@ -9,15 +9,19 @@ from rsttools.core.signals import marked_relations
 from rsttools.core.tree import binarize
 from rsttools.text.spacing import is_tokenized
 
+LIKELY = 0.5
+"""A secondary edge that is less probable is more often wrong than right."""
 
-def with_signals(document: Document, analysis: Analysis) -> Document:
+
+def with_signals(document: Document, analysis: Analysis, min_edge_probability: float) -> Document:
     """A relation or a secondary edge that has signals already keeps them, and gets no more."""
     tree = document.require_tree()
     marked = marked_relations(binarize(tree))
     spans = {node.span for node in tree.walk() if not node.is_filler}
     taken = {marked[s.source].span for s in document.signals if not s.target and s.source in marked}
     old_edges = {edge[:2] for edge in document.secondary_edges}
-    edges = [edge for edge in analysis.secondary_edges if spans >= set(edge[:2]) and edge[:2] not in old_edges]
+    likely = (edge for edge in analysis.secondary_edges if (edge.probability or 0) >= min_edge_probability)
+    edges = [edge for edge in likely if spans >= set(edge[:2]) and edge[:2] not in old_edges]
     new_edges = {edge[:2] for edge in edges}
 
     signals = [signal for signal in analysis.signals if signal[:2] in new_edges]

@@ -23,7 +23,7 @@ from rsttools.query.doubts import find_doubts
 from rsttools.runtime.choices import DEFAULT_LANGUAGE, Choices, default_model, unreadable
 from rsttools.runtime.model import Model
 from rsttools.runtime.runner import Analyse, Vectors
-from rsttools.runtime.signalling import with_signals
+from rsttools.runtime.signalling import LIKELY, with_signals
 
 Result = Document | RstError
 Stage = Callable[[Sequence[Result], Choices, Analyse], list[Result]]
@@ -47,6 +47,7 @@ class ParseOptions:
     keep_structure: bool = False
     doubts: bool = False
     signals: bool = False
+    min_edge_probability: float = LIKELY
 
     def __post_init__(self) -> None:
         if self.beam is not None and self.beam < 1 or self.units not in get_args(Units):
@@ -55,6 +56,8 @@ class ParseOptions:
             raise ConfigError("decoder must be 'expected', 'greedy' or 'beam'")
         if self.beam and self.decoder not in (None, "beam"):
             raise ConfigError(f"the {self.decoder} decoder has no beam, so give only one of the two")
+        if not 0 <= self.min_edge_probability <= 1:
+            raise ConfigError("min_edge_probability must be from 0 to 1")
         if not self.keep.issubset(get_args(Kept)):
             raise ConfigError("keep takes 'sentences' and 'paragraphs'")
         if self.keep_structure and self.units == "sentence":
@@ -90,10 +93,15 @@ def parse_missing(batch: Sequence[Result], choices: Choices, analyse: Analyse) -
     return _run(partial(_parse, options=_USUAL_OPTIONS), batch, choices, analyse, _lacks_relations)
 
 
-def signal(batch: Sequence[Result], choices: Choices, analyse: Analyse) -> list[Result]:
+def signal(
+    batch: Sequence[Result], choices: Choices, analyse: Analyse, min_edge_probability: float = LIKELY
+) -> list[Result]:
     """Replace any signals and secondary edges with the model's."""
-    signalled = _run(_signal, batch, choices, analyse, lambda document: document.has_relations)
-    return _run(partial(_parse, options=ParseOptions(signals=True)), signalled, choices, analyse, _lacks_relations)
+    options = ParseOptions(signals=True, min_edge_probability=min_edge_probability)
+    signalled = _run(
+        partial(_signal, options=options), batch, choices, analyse, lambda document: document.has_relations
+    )
+    return _run(partial(_parse, options=options), signalled, choices, analyse, _lacks_relations)
 
 
 def _lacks_relations(document: Document) -> bool:
@@ -207,7 +215,7 @@ def _parse(
             doubts = find_doubts(document, rejected.get(index, []), analysis.alternatives)
             document = document.with_relations(doubts=doubts)
         parsed.append(document)
-    return _with_signals(parsed, model, ask) if options.signals else parsed
+    return _with_signals(parsed, model, ask, options) if options.signals else parsed
 
 
 def _with_kept_work(parsed: Document, given: Document, parts: list[Node]) -> Document:
@@ -295,7 +303,9 @@ def _subtrees(document: Document, parts: list[Node], keep: Collection[Kept], cho
     return compatible_subtrees(len(document.edu_offsets), *tiers, block_constraints.block_spans(document))
 
 
-def _signal(documents: list[Document], model: Model, choices: Choices, ask: _Ask) -> list[Document]:
+def _signal(
+    documents: list[Document], model: Model, choices: Choices, ask: _Ask, options: ParseOptions
+) -> list[Document]:
     bare = []
     for document in documents:
         _check_signal_head(model, choices, relations_in(document.require_tree()))
@@ -303,7 +313,7 @@ def _signal(documents: list[Document], model: Model, choices: Choices, ask: _Ask
         if _fits_inventory(document, model.relations(model.treebank(document))):
             document = _naming_model(document, document, model)
         bare.append(choices.tokenized(document).with_relations(signals=[], secondary_edges=[], signals_deleted=False))
-    return _with_signals(bare, model, ask)
+    return _with_signals(bare, model, ask, options)
 
 
 def _check_signal_head(model: Model, choices: Choices, labels: Collection[str] = ()) -> None:
@@ -315,8 +325,9 @@ def _check_signal_head(model: Model, choices: Choices, labels: Collection[str] =
         choices.warn_once("signals", warning)
 
 
-def _with_signals(documents: list[Document], model: Model, ask: _Ask) -> list[Document]:
-    return list(map(with_signals, documents, ask(model, documents, [Request("signals")] * len(documents))))
+def _with_signals(documents: list[Document], model: Model, ask: _Ask, options: ParseOptions) -> list[Document]:
+    pairs = zip(documents, ask(model, documents, [Request("signals")] * len(documents)), strict=True)
+    return [with_signals(document, analysis, options.min_edge_probability) for document, analysis in pairs]
 
 
 def _naming_model(result: Document, given: Document, model: Model) -> Document:
