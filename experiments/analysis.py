@@ -50,7 +50,7 @@ def main(gold: Path, layout: Path, predicted: Path, page: Path) -> None:
         if (nodes := counts[level, "nodes"])
     ]
     table = markdown.table(["Nodes", "In dev", "Span right", "Full right, coarse"], rows)
-    markdown.fill(page, {"levels": table})
+    markdown.fill(page, {"error-levels": table})
     click.echo(table)
 
 

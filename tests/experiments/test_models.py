@@ -140,7 +140,7 @@ def test_make_trains_each_model_from_one_config_of_its_shape(tmp_path, model):
     assert set(config.corpora) <= set(manifest.corpora)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
 @pytest.mark.parametrize("model", ["en", "en-large", "en-fast"])
 def test_headline_figures_are_the_cards(page, model):
     def figures(path, title):

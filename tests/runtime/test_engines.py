@@ -2,12 +2,16 @@
 
 import io
 import sys
+from dataclasses import make_dataclass
 
 import pytest
 
 import rsttools
 from rsttools.core.tree import relation_nodes
+from rsttools.engines.onnx.engine import has_graphs
 from rsttools.model_files import shipped
+from rsttools.model_files.settings import NetworkSettings, ParserSettings
+from rsttools.neural.encoders.encoder import Encoder
 from tests.support import ROOT, run, shell
 
 pytestmark = pytest.mark.slow
@@ -29,9 +33,19 @@ def test_the_engines_agree_in_fp32(model, request, tmp_path, monkeypatch):
     by_onnx = rsttools.load(model, **options).parse(TEXT)
     assert list(tmp_path.glob("graphs-*"))
     request.getfixturevalue("in_torch")
+    passes, forward = [], Encoder.forward
+    monkeypatch.setattr(Encoder, "forward", lambda *given: passes.append(1) or forward(*given))
     by_torch = rsttools.load(model, **options).parse(TEXT)
+    assert passes, "torch did not run"
     assert len(by_onnx.edus) > 10 and (by_onnx.edus, by_onnx.tree) == (by_torch.edus, by_torch.tree)
     assert probabilities(by_onnx) == pytest.approx(probabilities(by_torch), abs=5e-4)
+
+
+def test_a_setting_that_the_graphs_do_not_list_falls_to_torch():
+    with_new_setting = make_dataclass("Later", [("new", int, 0)], bases=(ParserSettings,), frozen=True, kw_only=True)
+    parsers = [ParserSettings(hidden_size=8), ParserSettings(boundary="left"), with_new_setting()]
+    assert [has_graphs(NetworkSettings(parser=parser)) for parser in parsers] == [True, False, False]
+    assert not has_graphs(NetworkSettings(architecture="bilstm"))
 
 
 @pytest.mark.engines
