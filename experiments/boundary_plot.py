@@ -14,7 +14,8 @@ from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import UPOS, XPOS, Row
 from rsttools.neural.heads.parser import ParserHead
-from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.neural.network import Example
+from rsttools.neural.transformer import TransformerNetwork
 
 _COLOURS = {
     "other": "#bbbbbb",
@@ -65,7 +66,7 @@ def _plot(axes: Axes, vectors: Tensor, classes: list[str]) -> Result:
 def main(model: Path, test: str, cache: str, output: Path) -> None:
     network = load_with_cache(model, cache)
     assert isinstance(network, TransformerNetwork)
-    parser = network.heads["parser"]
+    parser = network.parser
     assert isinstance(parser, ParserHead)
     vectors = []
     classes: list[tuple[str, str]] = []

@@ -1,21 +1,28 @@
-"""`manifest.json`, which says what a model folder holds. Reading it needs no torch."""
+"""The JSON files that say what a model folder holds. Reading them needs no torch."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from rsttools.core import schema
 from rsttools.core.errors import ModelError
 from rsttools.core.files import write_atomically
 from rsttools.model_files import transfer_languages
-from rsttools.model_files.settings import FIRST_DEFAULTS, LANGUAGES, NetworkSettings, labels_key, with_named_decoder
+from rsttools.model_files.settings import (
+    FIRST_DEFAULTS,
+    LANGUAGES,
+    NetworkSettings,
+    SignalSettings,
+    labels_key,
+    with_named_decoder,
+)
 
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
-WEIGHTS = "weights.safetensors"
+WEIGHTS, SIGNAL_WEIGHTS = "weights.safetensors", "signals.safetensors"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,12 +32,11 @@ class Corpus:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Manifest:
+class WeightsManifest:
+    """What is recorded of any file of trained weights."""
+
+    FILE: ClassVar[str]
     format_version: int = FORMAT_VERSION
-    architecture: str
-    language: str
-    settings: dict[str, Any] = field(default_factory=dict)
-    """The config tables that shape the network, by name."""
     corpora: tuple[Corpus, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
     """F1 on the dev set, at the epoch that was kept."""
@@ -38,8 +44,21 @@ class Manifest:
     """For each kind of probability, the slope and shift of its logit that fit the dev set."""
     training: dict[str, Any] = field(default_factory=dict)
     sha256: str
-    """Of the weights."""
     vocabularies: dict[str, list[str]] = field(default_factory=dict)
+
+    def write(self, folder: Path) -> None:
+        # The vocabularies are long, so they come last.
+        table = dict(sorted(asdict(self).items(), key=lambda item: item[0] == "vocabularies"))
+        write_atomically(folder / self.FILE, json.dumps(table, indent=1, ensure_ascii=False) + "\n")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest(WeightsManifest):
+    FILE = MANIFEST
+    architecture: str
+    language: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The config tables that shape the network, by name."""
 
     @property
     def languages(self) -> list[str]:
@@ -68,30 +87,52 @@ class Manifest:
     def network_settings(self) -> NetworkSettings:
         return schema.build(NetworkSettings, {**self.settings, "architecture": self.architecture})
 
-    def write(self, folder: Path) -> None:
-        write_atomically(folder / MANIFEST, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
-
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        path = folder / MANIFEST
-        try:
-            table = json.loads(path.read_bytes())
-            version = table.get("format_version") if isinstance(table, dict) else None
-            if isinstance(version, int) and version > FORMAT_VERSION:
-                raise ModelError(f"format version {version} is newer than this rsttools reads; upgrade it", str(path))
-            if version not in (1, 2, FORMAT_VERSION):
-                raise ValueError("it has no known format_version")
+        with _reading(folder / MANIFEST, f"this is no model folder: it has no {MANIFEST}") as table:
             manifest = schema.build(cls, table)
-            if version != FORMAT_VERSION:
+            if manifest.format_version < FORMAT_VERSION:
                 tables = with_named_decoder(manifest.settings).items()
                 settings = {name: {**FIRST_DEFAULTS.get(name, {}), **own} for name, own in tables}
                 manifest = replace(manifest, format_version=FORMAT_VERSION, settings=settings)
             manifest.network_settings()
             return manifest
-        except FileNotFoundError as error:
-            raise ModelError(f"this is no model folder: it has no {MANIFEST}", str(folder)) from error
-        except (ValueError, TypeError) as error:
-            raise ModelError(f"the manifest is damaged: {error}", str(path)) from error
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignalManifest(WeightsManifest):
+    """A model's signal head lies beside its weights, in two files of its own."""
+
+    FILE = "signals.json"
+    model_sha256: str
+    """Of the weights whose vectors the head learnt to read."""
+    settings: SignalSettings
+
+    @classmethod
+    def read(cls, folder: Path, model: Manifest) -> "SignalManifest":
+        path, remedy = folder / cls.FILE, 'train one with rst-train and architecture = "signals"'
+        if_missing = f"this model has no signal head; use en, en-large or en-fast for English, or {remedy}"
+        with _reading(path, if_missing) as table:
+            manifest = schema.build(cls, table)
+        if manifest.model_sha256 != model.sha256:
+            raise ModelError(f"this signal head was trained on other weights than the model's; {remedy}", str(path))
+        return manifest
+
+
+@contextmanager
+def _reading(path: Path, if_missing: str) -> Iterator[Any]:
+    try:
+        table = json.loads(path.read_bytes())
+        version = table.get("format_version") if isinstance(table, dict) else None
+        if not isinstance(version, int) or version < 1:
+            raise ValueError("it has no known format_version")
+        if version > FORMAT_VERSION:
+            raise ModelError(f"format version {version} is newer than this rsttools reads; upgrade it", str(path))
+        yield table
+    except FileNotFoundError as error:
+        raise ModelError(if_missing, str(path.parent)) from error
+    except (ValueError, TypeError) as error:
+        raise ModelError(f"the manifest is damaged: {error}", str(path)) from error
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
@@ -11,7 +11,13 @@ from rsttools.core.analysis import Analysis, Request
 from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.decoding.calibration import Curve
+from rsttools.engines.subwords import Subwords
 from rsttools.model_files.settings import NetworkSettings, Vocabularies
+
+
+class Example(NamedTuple):
+    document: Document
+    subwords: Subwords
 
 
 class Network(nn.Module, ABC):
@@ -36,8 +42,8 @@ class Network(nn.Module, ABC):
     def loss(self, examples: list[Any]) -> Tensor:
         """A mean over `loss_terms(examples)` items."""
 
-    @abstractmethod
-    def loss_terms(self, examples: list[Any]) -> int: ...
+    def loss_terms(self, examples: list[Any]) -> int:
+        return sum(len(example.document.boundaries) for example in examples)
 
     @abstractmethod
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:

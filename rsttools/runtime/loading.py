@@ -34,12 +34,12 @@ def load_engine(model: Model, hardware: Hardware) -> "Engine | BilstmNetwork":
         from rsttools.neural.baselines.bilstm import BilstmNetwork
         from rsttools.neural.device import inferring, pick_device
         from rsttools.neural.storage import load_network
-        from rsttools.neural.transformer import TransformerNetwork
+        from rsttools.neural.transformer import TorchEngine, TransformerNetwork
 
     with inferring(one_core=True):
         network = load_network(model.folder, model.manifest, pick_device(hardware.device), hardware.precision)
     assert isinstance(network, TransformerNetwork | BilstmNetwork)
-    return network.engine(one_core=True) if isinstance(network, TransformerNetwork) else network
+    return TorchEngine(network, one_core=True) if isinstance(network, TransformerNetwork) else network
 
 
 def _is_on_cpu(device: str) -> bool:

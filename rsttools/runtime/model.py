@@ -9,8 +9,7 @@ from rsttools.core.errors import ModelError
 from rsttools.core.relation_classes import GUM_CLASSES
 from rsttools.core.schemes import GUM_SCHEME, TREEBANK_SCHEMES
 from rsttools.model_files import shipped
-from rsttools.model_files.manifest import Manifest
-from rsttools.model_files.signal_files import SignalManifest
+from rsttools.model_files.manifest import Manifest, SignalManifest
 
 
 class Model:

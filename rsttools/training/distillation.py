@@ -10,10 +10,10 @@ from torch.nn import functional
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
-from rsttools.neural.heads.head import Encoding, Outputs
-from rsttools.neural.network import Network
+from rsttools.neural.heads.encoding import Encoding, Outputs
+from rsttools.neural.network import Example, Network
 from rsttools.neural.storage import load_network
-from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.neural.transformer import TransformerNetwork
 
 # Of the mean squared errors, beside a loss of about 4 for the tree.
 _VECTOR_WEIGHTS = {"tokens": 8.0, "edus": 4.0}

@@ -9,8 +9,7 @@ from pathlib import Path
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, ModelError
 from rsttools.formats.ledger import digest, input_digest
-from rsttools.model_files.manifest import MANIFEST, Manifest
-from rsttools.model_files.signal_files import SignalManifest
+from rsttools.model_files.manifest import MANIFEST, Manifest, SignalManifest
 from rsttools.training.config import Config
 
 log = logging.getLogger(__name__)

@@ -24,15 +24,14 @@ from rsttools.metrics import erst
 from rsttools.metrics.counts import Counts, count
 from rsttools.metrics.reliability import Outcome
 from rsttools.model_files.checkpoint import ENCODER_FILE
-from rsttools.model_files.manifest import MANIFEST, WEIGHTS, Manifest
-from rsttools.model_files.signal_files import SIGNAL_WEIGHTS, SignalManifest
+from rsttools.model_files.manifest import MANIFEST, SIGNAL_WEIGHTS, WEIGHTS, Manifest, SignalManifest
 from rsttools.model_files.weight_file import pack_weights
-from rsttools.neural.heads.head import Encoding
+from rsttools.neural.heads.encoding import Encoding
 from rsttools.neural.heads.signals import inventory
 from rsttools.neural.heads.signals.head import SignalHead
-from rsttools.neural.network import Network
+from rsttools.neural.network import Example, Network
 from rsttools.neural.storage import load_network
-from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.neural.transformer import TransformerNetwork
 from rsttools.training.stage import Stage
 from rsttools.training.tuning import cached_vectors
 
@@ -69,9 +68,6 @@ class SignalNetwork(Network):
     def loss(self, examples: list[Example]) -> Tensor:
         losses = [self.head.loss(self._encoding(*example)) for example in examples]
         return torch.stack(losses).sum() / self.loss_terms(examples)
-
-    def loss_terms(self, examples: list[Example]) -> int:
-        return sum(len(example.document.boundaries) for example in examples)
 
     def predict(self, document: Document, requests: Sequence[Request]) -> list[Analysis]:
         encoding = self._encoding(document, self.reader.encoder.tokenizer.subwords(document))

@@ -24,8 +24,9 @@ from rsttools.model_files.weight_file import pack_weights, read_weights, unpack_
 from rsttools.neural.building import collect_vocabularies
 from rsttools.neural.encoders.bert import Bert
 from rsttools.neural.encoders.reader import Reader
+from rsttools.neural.network import Example
 from rsttools.neural.storage import load_network, save_network
-from rsttools.neural.transformer import Example, TransformerNetwork
+from rsttools.neural.transformer import TransformerNetwork
 from rsttools.training.dev import describe_scores, score_and_calibrate
 from rsttools.training.stage import Stage
 

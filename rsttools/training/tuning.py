@@ -1,7 +1,7 @@
 """Tuning an encoder's top layers, while the output of the frozen ones is computed once and kept on disk."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -14,6 +14,7 @@ from torch.nn import functional
 from rsttools.core.arrays import Array
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
+from rsttools.engines.engine import Spread, one_by_one
 from rsttools.engines.subwords import unknown_id
 from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, KEPT_UNITS, encoder_part
 from rsttools.neural.device import is_bf16_cpu, pick_precision
@@ -108,9 +109,9 @@ class CachingReader(Reader):
         own = hashlib.sha256(b"".join(weight.tobytes() for weight in encoder.absorbed.values())).hexdigest()
         self.identity = encoder.settings.name, samples[:16], own, precision == "int8", len(self.layers)
 
-    def read_together(self, documents: list[list[int]]) -> list[Tensor]:
+    def read(self, documents: Sequence[list[int]], spread: Spread = one_by_one) -> list[Tensor]:
         """The cache knows a batch by its ids, so each document keeps its own."""
-        return [self.read([ids])[0] for ids in documents]
+        return [Reader.read(self, [ids], spread)[0] for ids in documents]
 
     def forward(self, ids: Tensor, attention_mask: Tensor | None) -> Tensor:
         """The windows of one document have one length, so there is no mask."""

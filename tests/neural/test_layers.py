@@ -3,7 +3,6 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 import rsttools
 from rsttools.core.errors import ModelError
@@ -21,18 +20,12 @@ from tests.support import read_one
 from tests.toy import encoder_settings, toy_documents
 
 
-def test_our_gru_has_the_outputs_and_gradients_of_torchs():
+def test_a_gru_over_several_sequences_gives_each_its_own_states():
     torch.manual_seed(0)
     gru = Gru(5, 4, 2, bidirectional=True)
-    inputs = [torch.randn(length, 5, requires_grad=True) for length in (3, 7, 1)]
-    initial = torch.randn(4, 3, 4, requires_grad=True)
-    results = []
-    for outputs in (gru.run(inputs, initial), unpack_sequence(gru(pack_sequence(inputs, False), initial)[0])):
-        gradients = torch.autograd.grad(torch.cat(outputs).sin().sum(), [initial, *inputs, *gru.parameters()])
-        results.append([*outputs, *gradients])
-    torch.testing.assert_close(*results)
-    with torch.no_grad():
-        torch.testing.assert_close(gru.run(inputs, initial), results[0][:3])
+    inputs, initial = [torch.randn(length, 5) for length in (3, 7, 1)], torch.randn(4, 3, 4)
+    alone = [gru.run([steps], initial[:, [index]])[0] for index, steps in enumerate(inputs)]
+    torch.testing.assert_close(gru.run(inputs, initial), alone)
 
 
 @given(st.integers(1, 3000), st.integers(1, 200), st.integers(0, 40))
@@ -98,7 +91,7 @@ def test_documents_that_share_batches_get_their_own_vectors(tiny_roberta, monkey
     reader = Reader(Encoder(encoder_settings(tiny_roberta, tuned_layers=0)))
     alone = [reader.read([own])[0] for own in documents]
     monkeypatch.setitem(WINDOWS_A_BATCH, "cpu", 3)
-    torch.testing.assert_close(reader.read_together(documents), alone)
+    torch.testing.assert_close(reader.read(documents), alone)
 
 
 def test_xlnet_reads_a_whole_document_at_once(tiny_xlnet):

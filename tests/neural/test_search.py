@@ -17,9 +17,8 @@ from rsttools.decoding.splits import Candidates, SplitMask, Splits
 from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.decoding.trees import best_trees, decoding_order
 from rsttools.model_files.settings import ParserSettings
-from rsttools.neural.engine import ParserScorer
 from rsttools.neural.heads.edu_encoder import Edus
-from rsttools.neural.heads.parser import ParserHead
+from rsttools.neural.heads.parser import ParserHead, ParserScorer
 
 LABELS = ["NS reason", "SN reason", "NN list"]
 

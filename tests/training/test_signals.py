@@ -15,8 +15,7 @@ from rsttools.core.document import SecondaryEdge, Signal
 from rsttools.core.errors import ConfigError, ModelError
 from rsttools.core.signals import words_of
 from rsttools.core.tree import to_nary
-from rsttools.model_files.manifest import Manifest
-from rsttools.model_files.signal_files import SignalManifest
+from rsttools.model_files.manifest import Manifest, SignalManifest
 from tests.serving.test_pipe import DEADLINE, counts, invoke, started, texts, without_engine  # noqa: F401
 from tests.support import ROOT, document, read_one, run
 from tests.toy import toy_documents, train

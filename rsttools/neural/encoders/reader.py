@@ -34,10 +34,6 @@ class Reader:
 
         return encode_in_windows(encoder.tokenizer, documents, empty, batches, self.run, spread)
 
-    def read_together(self, documents: list[list[int]]) -> list[Tensor]:
-        """For one step of training."""
-        return self.read(documents)
-
     def windows_a_batch(self) -> int:
         return WINDOWS_A_BATCH.get(self.encoder.device.type, 1)
 

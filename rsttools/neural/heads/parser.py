@@ -1,15 +1,17 @@
 """The head that builds trees: the top-down parser of Shi, Liu and Chen, of the parts that its settings name."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from rsttools.core.document import XPOS, Document
+from rsttools.core.arrays import Array
+from rsttools.core.document import XPOS
 from rsttools.core.errors import ModelError
-from rsttools.core.tree import Node, binarize, relation_nodes
+from rsttools.core.tree import Node, binarize
 from rsttools.decoding.chart import joint_label
 from rsttools.decoding.splits import Candidates, Splits
 from rsttools.decoding.trees import decoding_order
@@ -17,7 +19,7 @@ from rsttools.engines.features import classifier_outputs, paragraph_openings
 from rsttools.model_files.settings import ParserSettings, Vocabularies
 from rsttools.neural.baselines.word_features import require_features
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus, EncodedEdus
-from rsttools.neural.heads.head import Encoding, Head, Outputs
+from rsttools.neural.heads.encoding import Encoding, Outputs
 from rsttools.neural.heads.scorers import Biaffine, MlpSplitter, PointerSplitter, SplitMlp, SplitScorer
 from rsttools.neural.heads.spans import log_softmax_by_span, on_device
 
@@ -26,7 +28,7 @@ def _has_known_split(node: Node) -> bool:
     return not (node.is_filler and any(child.is_filler for child in node.children))
 
 
-class ParserHead(Head):
+class ParserHead(nn.Module):
     """Encodes the EDUs, splits each span in two from the top down, and labels each split."""
 
     def __init__(self, settings: ParserSettings, vocabularies: Vocabularies, size: int) -> None:
@@ -54,9 +56,6 @@ class ParserHead(Head):
             edus.treebank_embedding = encoding.treebanks.embedding(treebank)
             edus.label_choice = encoding.treebanks.known.label_choices[treebank]
         return edus
-
-    def learns_from(self, gold: Document) -> bool:
-        return gold.tree is not None and any(relation_nodes(gold.tree))
 
     def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
         documents = [self.edus(encoding) for encoding in encodings]
@@ -103,3 +102,21 @@ class ParserHead(Head):
             return classify
         outputs, mask = on_device(edus.vectors.device, edus.label_choice)
         return lambda splits: classify(splits)[:, outputs] + mask
+
+
+class ParserScorer:
+    """Answers a search about one document."""
+
+    def __init__(self, parser: ParserHead, document: Edus) -> None:
+        (edus,) = parser.edu_encoder([document])
+        self.initial_state = None if parser.settings.splitter == "mlp" else edus.document
+        self._step, self._classify = parser.splitter.bind(edus), parser.labeller(edus)
+
+    @torch.no_grad()
+    def split_logits(self, state: Any, candidates: Candidates) -> tuple[Any, Array]:
+        state, logits = self._step(state, candidates)
+        return state, logits.numpy(force=True)
+
+    @torch.no_grad()
+    def label_logits(self, splits: Splits) -> Array:
+        return self._classify(splits).numpy(force=True)

@@ -4,14 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rsttools.core.document import Document
 from rsttools.model_files.settings import SegmenterSettings
-from rsttools.neural.heads.head import Encoding, Head, Outputs
+from rsttools.neural.heads.encoding import Encoding, Outputs
 
 _TOKENS_A_BATCH = 8192
 
 
-class SegmenterHead(Head):
+class SegmenterHead(nn.Module):
     """Scores each token as an EDU start, from the subwords on both sides of it. It never sees sentence ends."""
 
     def __init__(self, settings: SegmenterSettings, size: int) -> None:
@@ -35,9 +34,6 @@ class SegmenterHead(Head):
                 vectors = vectors + encoding.treebanks.embedding(encoding.document.language)
             logits.append(self.mlp(self.norm(vectors).flatten(1))[:, 0])
         return torch.cat(logits)
-
-    def learns_from(self, gold: Document) -> bool:
-        return True
 
     def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
         is_boundary: list[float] = []

@@ -12,14 +12,14 @@ from rsttools.core.document import SecondaryEdge, Signal
 from rsttools.core.signals import MARKER, ORPHAN
 from rsttools.core.tree import Node, Span
 from rsttools.model_files.settings import SignalSettings, Vocabularies
-from rsttools.neural.heads.head import Encoding
+from rsttools.neural.heads.encoding import Encoding
 from rsttools.neural.heads.signals.connectives import Connective, Connectives
 from rsttools.neural.heads.signals.edges import EdgeScorer, EdgeScores, Question
 from rsttools.neural.heads.signals.inputs import Pairs, Tokens
+from rsttools.neural.heads.signals.inventory import choose_words
 from rsttools.neural.heads.signals.layers import LinkScores, SignalLayers, TokenVectors
 from rsttools.neural.heads.signals.links import Link
 from rsttools.neural.heads.signals.loss import Gold
-from rsttools.neural.heads.signals.words import choose_words
 
 _LINKS_A_BATCH = 1024
 

@@ -1,7 +1,7 @@
-"""What the signal head takes from a treebank besides weights: words, kinds of signal, and secondary relations."""
+"""What the signal head takes from a treebank besides weights: words, secondary relations, and each signal's shape."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import CONNECTIVES, words_of
@@ -13,6 +13,8 @@ _MOST_WORDS = 3000
 _LEAST_COUNT = 2
 # The share of a kind's signals that must have one shape for it to be the rule.
 _USUAL = 0.8
+# Below this share of the first signal's best word, a part has no second phrase to offer.
+_LEAST_SHARE = 0.2
 GAP = " … "
 
 
@@ -62,3 +64,51 @@ def _shapes(signal: Signal, text: str, edu_starts: list[int]) -> list[str]:
 def _usual_shape(counts: Counter[str]) -> str:
     usual = (shape for shape in ("none", "word", "phrase", "pair") if counts[shape] >= _USUAL * counts["all"])
     return next(usual, "any")
+
+
+def choose_words(
+    shape: str, tokens: Sequence[int], probabilities: Sequence[float], right_start: int
+) -> Iterator[list[int]]:
+    """The words of a link's first signal of one kind, then of its second, as long as there are any.
+
+    `right_start` is the place in `tokens` where the link's right part begins.
+    """
+    everywhere = range(len(tokens))
+    if shape == "none":
+        yield []
+    elif shape == "word":
+        yield from ([tokens[place]] for place in sorted(everywhere, key=lambda place: -probabilities[place]))
+    elif shape == "phrase":
+        yield from _phrases(tokens, probabilities, everywhere)
+    elif shape == "pair":
+        sides = [_phrases(tokens, probabilities, part) for part in (everywhere[:right_start], everywhere[right_start:])]
+        left: list[int] = []
+        right: list[int] = []
+        while any(following := [next(side, []) for side in sides]):
+            left, right = following[0] or left, following[1] or right
+            yield left + right
+    elif tokens:
+        least = max(probabilities) / 2
+        yield [token for token, probability in zip(tokens, probabilities, strict=True) if probability >= least]
+
+
+def _phrases(tokens: Sequence[int], probabilities: Sequence[float], places: range) -> Iterator[list[int]]:
+    """Each grows from the likeliest word that is left, over neighbours that are at least half as likely."""
+    free = set(places)
+    ranked = sorted(places, key=lambda place: -probabilities[place])
+    for peak in ranked:
+        if probabilities[peak] < _LEAST_SHARE * probabilities[ranked[0]]:
+            return
+        if peak in free:
+            phrase = [peak]
+            for step in (-1, 1):
+                place = peak + step
+                while (
+                    place in free
+                    and tokens[place] - tokens[peak] == place - peak
+                    and probabilities[place] >= probabilities[peak] / 2
+                ):
+                    phrase.append(place)
+                    place += step
+            free.difference_update(phrase)
+            yield [tokens[place] for place in sorted(phrase)]

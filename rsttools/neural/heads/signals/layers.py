@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rsttools.model_files.settings import SignalSettings, Vocabularies
-from rsttools.neural.heads.head import Encoding
+from rsttools.neural.heads.encoding import Encoding
 from rsttools.neural.heads.signals.inputs import PAIR_CATEGORIES, ROLES, TOKEN_CATEGORIES, Pairs, Tokens
 
 OUTSIDE, BEGINS, CONTINUES = range(3)

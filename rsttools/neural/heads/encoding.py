@@ -1,6 +1,5 @@
-"""What every head is given, and what it must do."""
+"""What a head is given."""
 
-from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import torch
@@ -33,14 +32,3 @@ class Encoding(NamedTuple):
     subwords: Subwords
     vectors: Tensor  # [subwords, size]; in fp16 if the document is very long
     treebanks: TreebankEmbeddings | None
-
-
-class Head(nn.Module, ABC):
-    """Learns one layer of a document."""
-
-    @abstractmethod
-    def learns_from(self, gold: Document) -> bool: ...
-
-    @abstractmethod
-    def loss_and_outputs(self, encodings: list[Encoding]) -> tuple[Tensor, Outputs]:
-        """The loss, summed over gold documents."""
