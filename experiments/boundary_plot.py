@@ -72,7 +72,8 @@ def main(model: Path, test: str, cache: str, output: Path) -> None:
     classes: list[tuple[str, str]] = []
     for document in api.read(test):
         (encoding,) = network.encode_together([Example(document, network.encoder.tokenizer.subwords(document))])
-        vectors.append(torch.stack(parser.edus(encoding).boundary_vectors()))
+        edus = parser.edus(encoding)
+        vectors.append(edus.vectors(edus.spans.T))
         classes += [(word_class(first), word_class(last)) for first, last in document.edu_end_words]
 
     figure = Figure(figsize=(10, 4.6), layout="constrained")

@@ -41,13 +41,10 @@ class SplitShapes:
 
     def __call__(self, splits: Splits) -> Array:  # [splits, 3]
         first, after, last = splits
-        layout = (
-            self.opens[first]
-            + 2 * self.closes[after]
-            + 4 * self.closes[last]
-            + 8 * (self.paragraph[after] > self.paragraph[first])
-            + 16 * (self.paragraph[last] > self.paragraph[after + 1])
-        )
+        left_has_break = self.paragraph[after] > self.paragraph[first]
+        right_has_break = self.paragraph[last] > self.paragraph[after + 1]
+        bits = self.opens[first], self.closes[after], self.closes[last], left_has_break, right_has_break
+        layout = sum(bit << place for place, bit in enumerate(bits))
         left, right = self.buckets[after - first], self.buckets[last - after - 1]
         return np.stack([left, _LENGTH_BUCKETS + right, 2 * _LENGTH_BUCKETS + layout], 1)
 

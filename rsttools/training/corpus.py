@@ -2,12 +2,14 @@
 
 import logging
 import random
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from rsttools.core.alignment import laid_over
-from rsttools.core.document import Document
+from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import relations_in
@@ -17,12 +19,12 @@ from rsttools.model_files import shipped
 from rsttools.query.conversion import with_labels
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
-from rsttools.training.noise import noisy_copies
 
 log = logging.getLogger(__name__)
 
 # Every seed holds out the same documents, so that their dev scores compare.
 _SPLIT_SEED = 0
+_PUNCTUATION = re.compile(r'[.,;:!?…"“”()—–]+|--+')
 
 
 def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]:
@@ -104,3 +106,41 @@ def as_model_input(
 
     documents = [replace(document, language=language) for document in documents]
     return [d if d.sentences and not data.tokenizer else tokenizer().annotate(d) for d in documents]
+
+
+def noisy_copies(documents: Sequence[Document], share: float, seed: int) -> list[Document]:
+    """Documents as chat messages and transcripts have them: in lower case, with no punctuation, or both."""
+    drawing = random.Random(seed)
+    chosen = drawing.sample(documents, round(share * len(documents)))
+    kinds = [in_lower_case, without_punctuation, lambda document: in_lower_case(without_punctuation(document))]
+    return [drawing.choice(kinds)(document) for document in chosen]
+
+
+def in_lower_case(document: Document) -> Document:
+    # İ has two characters in lower case, which would move every offset after it.
+    return replace(document, text="".join(character.lower()[0] for character in document.text))
+
+
+def without_punctuation(document: Document) -> Document:
+    """Spaces replace the marks, so offsets stay. An EDU that is only punctuation keeps it."""
+    tokens, text = document.tokens, list(document.text)
+    starts = [token.start for token in tokens]
+    dropped: set[int] = set()
+    moved: dict[int, int] = {}
+    for start, end in document.edu_offsets:
+        own = tokens[bisect_left(starts, start) : bisect_left(starts, end)]
+        marks = {token.start: token.end for token in own if _PUNCTUATION.fullmatch(document.text, *token[:2])}
+        if len(marks) < len(own) and own[0].start == start:
+            moved[start] = next(token.start for token in own if token.start not in marks)
+            dropped.update(marks)
+            for mark_start, mark_end in marks.items():
+                text[mark_start:mark_end] = " " * (mark_end - mark_start)
+    sentences = (replace(s, tokens=[t for t in s.tokens if t.start not in dropped]) for s in document.sentences)
+    signals = [signal for signal in document.signals if dropped.isdisjoint(start for start, _ in signal.tokens)]
+    return replace(
+        document.with_relations(signals=signals),
+        text="".join(text),
+        sentences=[sentence for sentence in sentences if sentence.tokens],
+        boundaries=[Boundary(moved.get(offset, offset), word) for offset, word, *_ in document.boundaries],
+        paragraphs=[moved.get(start, start) for start in document.paragraphs],
+    )

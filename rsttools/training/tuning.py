@@ -16,9 +16,8 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
 from rsttools.engines.engine import Spread, one_by_one
 from rsttools.engines.subwords import unknown_id
-from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, KEPT_UNITS, encoder_part
+from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, KEPT_UNITS, LORA_SCALE, encoder_part
 from rsttools.neural.device import is_bf16_cpu, pick_precision
-from rsttools.neural.encoders import lora
 from rsttools.neural.encoders.bert import Bert, Layer
 from rsttools.neural.encoders.encoder import Encoder
 from rsttools.neural.encoders.reader import Reader
@@ -54,7 +53,8 @@ def prepare_for_training(
         if settings.tuning == "full":
             layer.requires_grad_(True)
         else:
-            lora.adapt(layer, settings.lora_rank)
+            for name in [name for name, part in layer.named_modules() if isinstance(part, nn.Linear)]:
+                layer.set_submodule(name, LoraLinear(cast(nn.Linear, layer.get_submodule(name)), settings.lora_rank))
     encoder.set_precision(chosen)
     return reader
 
@@ -65,6 +65,24 @@ def _layer_stack(encoder: Encoder) -> tuple[str, nn.ModuleList]:
     parts = encoder.model.named_modules()
     stacks = ((name, part) for name, part in parts if isinstance(part, nn.ModuleList) and len(part) == count)
     return next(stacks, ("", nn.ModuleList()))
+
+
+class LoraLinear(nn.Module):
+    """A frozen linear layer, in floats or int8, plus a trained product of two thin matrices (Hu et al. 2022)."""
+
+    def __init__(self, base: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.base = base
+        outputs, inputs = base.weight.shape
+        bound = inputs**-0.5
+        self.lora_down = nn.Parameter(torch.empty(rank, inputs).uniform_(-bound, bound))
+        self.lora_up = nn.Parameter(torch.zeros(outputs, rank))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        output: Tensor = self.base(rows)
+        output.addmm_(rows @ self.lora_down.T, self.lora_up.T.to(output.dtype), alpha=LORA_SCALE)
+        return output.view(*inputs.shape[:-1], -1)
 
 
 class WholeEncoderReader(Reader):

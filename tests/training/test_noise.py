@@ -1,7 +1,6 @@
 import rsttools
 from rsttools.training.config_file import load_config
-from rsttools.training.corpus import load_corpus
-from rsttools.training.noise import in_lower_case, without_punctuation
+from rsttools.training.corpus import in_lower_case, load_corpus, without_punctuation
 from tests.support import read_one
 
 

@@ -94,7 +94,7 @@ class Pairs:
         ordered = self.edus.sort(1).values
         is_new = torch.cat([torch.ones_like(ordered[:, :1]), ordered.diff(dim=1)], 1) > 0
         link, edu = is_new.nonzero()[:, 0], ordered[is_new]  # [each link's different EDUs]
-        roles = ((self.edus[link] == edu[:, None]) * 2 ** torch.arange(ROLES, device=tokens.device)).sum(1)
+        roles = torch.where(self.edus[link] == edu[:, None], 2 ** torch.arange(ROLES, device=tokens.device), 0).sum(1)
         lengths = tokens.edu_lengths[edu]
         owner = torch.repeat_interleave(lengths)  # [pairs], as all below
         shift = tokens.edu_starts[edu] - (lengths.cumsum(0) - lengths)
