@@ -22,7 +22,7 @@ def best_trees(chart: Chart, documents: Sequence[Span], search: Search, depth_fi
     """A tree for each document of the chart. Only the expected tree takes more than one at once."""
     splits = _search(chart, documents, search, depth_first)
     by_label = chart.label_probabilities([(first, split.after, last) for (first, last), split in splits.items()])
-    distributions = _relation_distributions(by_label, chart.labels)
+    distributions = relation_distributions(by_label, chart.labels)
     starts = np.repeat([first for first, _ in documents], [last + 1 - first for first, last in documents]).tolist()
     own: dict[int, dict[Span, Split]] = {first: {} for first, _ in documents}
     for ((first, last), split), distribution in zip(splits.items(), distributions, strict=True):
@@ -45,7 +45,7 @@ def _search(chart: Chart, documents: Sequence[Span], search: Search, depth_first
     return depth_first_search(last + 1, chart.expand, chart.initial_state)
 
 
-def _relation_distributions(by_label: Array, labels: list[str]) -> list[dict[str, float]]:
+def relation_distributions(by_label: Array, labels: list[str]) -> list[dict[str, float]]:
     """Whatever their nuclearity, the likeliest first."""
     relations, owners = np.unique([label.partition(" ")[2] for label in labels], return_inverse=True)
     tempered = by_label ** (1 / _TEMPERATURE)

@@ -1,0 +1,117 @@
+"""Making an edit: from a document to a new one, with the model's second thoughts and a word on what was lost."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
+
+from rsttools.core.authors import MODEL
+from rsttools.core.document import Document
+from rsttools.core.tree import UNLABELLED, Span, Split
+from rsttools.editing import boundaries, labels, marks, structure
+from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu
+
+Edit = Callable[..., Span | None]
+"""Changes a working copy, and may return the span to select."""
+
+Search = Callable[[Document, Span, Collection[Span]], Mapping[Span, Split]]
+"""The model's subtree over a span of a document's EDUs, given spans that it must have."""
+
+
+def redraft(forest: Forest) -> None:
+    """Let the model join what is loose, and redo all that is unchecked."""
+    if not is_edu(whole := (0, forest.edu_count - 1)):
+        forest.relations.setdefault(whole, HOLE)
+        forest.touched.append(whole)
+
+
+EDITS: dict[str, Edit] = {
+    edit.__name__: edit  # type: ignore[misc]
+    for edit in (
+        *(boundaries.split_edu, boundaries.merge_edus),
+        *(labels.accept, labels.accept_all, labels.relabel, labels.comment),
+        *(structure.group, structure.move_split, structure.attach, structure.add_to_list, structure.detach),
+        *(marks.add_signal, marks.add_edge, marks.accept_mark, marks.remove_mark),
+        redraft,
+    )
+}
+
+
+class Edited(NamedTuple):
+    document: Document
+    span: Span | None
+    """What the edit made."""
+    losses: Counter[str]
+    """How many of each kind of a person's work it removed."""
+
+
+def edited(
+    document: Document, edit: Edit, annotator: str | None = None, search: Search | None = None, /, **values: Any
+) -> Edited:
+    """The document stays as it is. With `search`, the unchecked relations around the edit are made anew."""
+    forest = Forest(document, annotator)
+    for span in (values.get("span"), values.get("target")):
+        if span and not 0 <= span[0] <= span[1] < forest.edu_count:
+            raise ImpossibleEdit("The document has no such EDUs.")
+    selected = edit(forest, **values)
+    if forest.touched:
+        forest.tidy()
+        if search:
+            _search_again(forest, search)
+        else:
+            _drop_idle_holes(forest)
+    result = forest.to_document()
+    return Edited(result, selected, _persons_work(document) - _persons_work(result))
+
+
+def _search_again(forest: Forest, search: Search) -> None:
+    """In the smallest nodes that hold the changes, so that nothing moves far from where the annotator is looking."""
+    shape = forest.shape()
+    touched = {node for span in forest.touched if (node := shape.enclosing(span)) and not is_edu(node)}
+    fixed = forest.fixed_spans(shape)
+    segmented = forest.document.with_boundaries([boundary for same in forest.boundaries for boundary in same])
+    for scope in touched:
+        inside = {span: old for span, old in forest.relations.items() if contains(scope, span)}
+        if touched.intersection(shape.above(scope)) or all(old.is_checked for old in inside.values()):
+            continue
+        for span in inside:
+            del forest.relations[span]
+        for span, split in search(segmented, scope, fixed & inside.keys()).items():
+            old = inside.get(span, HOLE)
+            if old.is_checked:
+                forest.relations[span] = old
+                continue
+            is_same = old[:2] == (split.nuclearity, split.relation) and shape.parts[span][0][1] == split.after
+            forest.relations[span] = Relation(
+                split.nuclearity,
+                split.relation,
+                MODEL._replace(comment=old.author.comment),
+                split.probability,
+                split.label_probabilities,
+                grouped=old.grouped or not old.author.is_model,
+                signals=old.signals if is_same else (),
+            )
+
+
+def _drop_idle_holes(forest: Forest) -> None:
+    """With no model to fill it, a hole stays only while a relation or an edge needs its span."""
+    shape = forest.shape()
+    ends = {end for edge in forest.edges for end in (edge.source, edge.target)}
+    idle = [
+        span
+        for span in set(forest.touched) - ends
+        if forest.relations.get(span) == HOLE and forest.relations[shape.parent.get(span, span)].is_open
+    ]
+    for span in idle:
+        del forest.relations[span]
+
+
+def _persons_work(document: Document) -> Counter[str]:
+    work = Counter[str]()
+    for node in document.tree.walk() if document.tree else ():
+        if node.children and not node.author.is_model and not node.is_filler and node.label != UNLABELLED:
+            work["accepted relation"] += len(node.children) - 1
+        if node.author.comment:
+            work["comment"] += 1
+    work["signal"] = sum(not signal.author.is_model for signal in document.signals)
+    work["secondary edge"] = sum(not edge.author.is_model for edge in document.secondary_edges)
+    return work

@@ -1,0 +1,106 @@
+"""Accepting and labelling relations, and commenting on them. Each edit returns the span to select."""
+
+from rsttools.core.authors import Author
+from rsttools.core.tree import UNLABELLED, Span
+from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Relation, Shape, contains, is_edu, named
+from rsttools.editing.structure import add_to_list, group, with_nuclearity
+
+
+def accept(forest: Forest, span: Span) -> Span:
+    """Of a relation, with the boundaries that it rests on; or of the boundary at which an EDU starts."""
+    if is_edu(span):
+        forest.check_boundary(span[0])
+    elif forest.relations.get(span, GROUP).label == UNLABELLED:
+        raise ImpossibleEdit(f"There is no relation in {named(span)} to accept. Type a label first.")
+    elif forest.relations[span].author.is_model:
+        check(forest, forest.shape(), span)
+    else:
+        _check_boundaries(forest, forest.shape(), span)
+    return span
+
+
+def accept_all(forest: Forest, span: Span) -> Span:
+    """All the boundaries and relations in a range. Of a relation with no label, only the span can be accepted."""
+    shape = forest.shape()
+    for inner, relation in list(forest.relations.items()):
+        if contains(span, inner) and relation.author.is_model:
+            if relation.label == UNLABELLED:
+                forest.fix(inner)
+            else:
+                check(forest, shape, inner)
+    for edu in range(span[0], span[1] + 2):
+        forest.check_boundary(edu)
+    return span
+
+
+def check(forest: Forest, shape: Shape, span: Span) -> None:
+    """Make a relation the annotator's. Checked links of one multinuclear label that follow each other become a list."""
+    author = forest.signature._replace(comment=forest.relations[span].author.comment)
+    forest.change(span, author=author, probability=None, label_probabilities=None, grouped=False)
+    _check_boundaries(forest, shape, span)
+    for upper, lower in ((shape.parent.get(span), span), (span, shape.parts[span][1])):
+        if upper and not is_edu(lower) and upper[1] == lower[1]:
+            links = forest.relations[upper], forest.relations[lower]
+            if all(link.is_checked and link.is_list for link in links) and links[0].label == links[1].label:
+                forest.change(lower, flat=True)
+
+
+def _check_boundaries(forest: Forest, shape: Shape, span: Span) -> None:
+    for edu in (span[0], shape.parts[span][1][0], span[1] + 1):
+        forest.check_boundary(edu)
+
+
+def relabel(forest: Forest, span: Span, label: str, nuclearity: str) -> Span:
+    """Give a node, or any range of whole units, a relation. A list changes as a whole."""
+    if is_edu(span):
+        raise ImpossibleEdit("A relation needs two EDUs or more.")
+    label = label or UNLABELLED
+    _require_declared(forest, span, label, nuclearity)
+    if span not in forest.relations:
+        group(forest, span)
+        forest.tidy()
+    shape = forest.shape()
+    parts, old = shape.parts[span], forest.relations[span]
+    if len(parts) > 2:
+        if nuclearity != "NN":
+            raise ImpossibleEdit(f"{label} joins two units, and {named(span)} are {len(parts)}. Select two of them.")
+        links = [(first, span[1]) for first, _ in parts[:-1]]
+        forest.relations |= dict.fromkeys(links[1:], Relation("NN", label))
+    elif nuclearity == "NN" and old.is_open and forest.relations.get(parts[0], GROUP)[:2] == ("NN", label):
+        return add_to_list(forest, parts[1], parts[0])
+    else:
+        links = shape.links(shape.whole(span)) if old.is_list and nuclearity == "NN" else [span]
+
+    shape = forest.shape()
+    for link in links:
+        forest.relations[link] = with_nuclearity(forest.relations[link], nuclearity)
+        forest.change(link, label=label, second_label=None)
+        check(forest, shape, link)
+    return span
+
+
+def _require_declared(forest: Forest, span: Span, label: str, nuclearity: str) -> None:
+    if nuclearity not in ("NS", "SN", "NN"):
+        raise ImpossibleEdit("The nuclearity must be NS, SN or NN.")
+    old, is_multinuclear = forest.relations.get(span, GROUP), nuclearity == "NN"
+    is_swap = label == old.label and is_multinuclear == (old.nuclearity == "NN")
+    declared = forest.document.relations.declared
+    if label == UNLABELLED:
+        if is_multinuclear:
+            raise ImpossibleEdit("A multinuclear relation needs a label.")
+    elif not is_swap and (label, "multinuc" if is_multinuclear else "rst") not in declared:
+        kind = "multinuclear relation" if is_multinuclear else "satellite's relation"
+        raise ImpossibleEdit(f"The project has no {kind} named {label}.")
+
+
+def comment(forest: Forest, span: Span, text: str) -> None:
+    """A comment accepts nothing. An empty one removes the old."""
+    words = text.strip() or None
+    if span in forest.relations:
+        forest.change(span, author=forest.relations[span].author._replace(comment=words))
+    elif not is_edu(span):
+        raise ImpossibleEdit(f"{named(span)} are no node. Group them first.")
+    elif words:
+        forest.notes[span[0]] = Author(comment=words)
+    else:
+        forest.notes.pop(span[0], None)

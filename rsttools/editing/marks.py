@@ -1,0 +1,108 @@
+"""Edits of signals and secondary edges."""
+
+from rsttools.core.document import Offsets, SecondaryEdge, Signal
+from rsttools.core.tree import UNLABELLED, Span
+from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Shape, is_edu, named
+from rsttools.editing.labels import accept
+
+
+def add_signal(
+    forest: Forest, span: Span, type: str, subtype: str, tokens: list[Offsets], target: Span | None = None
+) -> None:
+    """To the relation of a node, which that accepts; or to the secondary edge from `span` to `target`."""
+    signal = Signal(span, target, type, subtype, _as_words(forest, tokens), author=forest.signature)
+    if target:
+        if not any((edge.source, edge.target) == (span, target) for edge in forest.edges):
+            raise ImpossibleEdit(f"There is no secondary edge from {named(span)} to {named(target)}.")
+        _require_new(signal, [old for old in forest.other_signals if old[:2] == signal[:2]])
+        forest.other_signals.append(signal)
+        return
+    if forest.relations.get(span, GROUP).label == UNLABELLED:
+        raise ImpossibleEdit("A signal marks a relation. Select one that has a label.")
+    accept(forest, span)
+    relation = forest.relations[span]
+    _require_new(signal, [old for _, old in relation.signals])
+    forest.change(span, signals=(*relation.signals, (0 if relation.nuclearity == "SN" else 1, signal)))
+
+
+def _as_words(forest: Forest, stretches: list[Offsets]) -> tuple[Offsets, ...]:
+    """Stretches that touch are one word, as Chinese characters are, unless the document's tokens part them."""
+    prose, token_starts = forest.document.prose, {token.start for token in forest.document.tokens}
+    words: list[Offsets] = []
+    for start, end in sorted(set(stretches)):
+        if not 0 <= start < end <= len(prose) or prose[start].isspace() or prose[end - 1].isspace():
+            raise ImpossibleEdit("A signal's words must be words of the text.")
+        if words and words[-1][1] >= start and start not in token_starts:
+            start = words.pop()[0]
+        words.append((start, end))
+    return tuple(words)
+
+
+def _require_new(signal: Signal, others: list[Signal]) -> None:
+    if any((old.type, old.subtype, old.tokens) == (signal.type, signal.subtype, signal.tokens) for old in others):
+        raise ImpossibleEdit("This relation has that signal already.")
+
+
+def add_edge(forest: Forest, span: Span, target: Span, label: str) -> Span:
+    """If there is an edge from the one to the other already, it gets the label."""
+    if span == target:
+        raise ImpossibleEdit("A secondary edge needs two different nodes.")
+    if not any(name == label for name, _ in forest.document.relations.declared):
+        raise ImpossibleEdit(f"The project has no relation named {label}.")
+    for end in (span, target):
+        if not is_edu(end) and end not in forest.relations:
+            raise ImpossibleEdit(f"{named(end)} are no node. Group them first.")
+    others = [edge for edge in forest.edges if (edge.source, edge.target) != (span, target)]
+    forest.edges = [*others, SecondaryEdge(span, target, label, author=forest.signature)]
+    return span
+
+
+def listed_signals(forest: Forest, shape: Shape) -> list[tuple[Span | None, int, Signal]]:
+    """In the order that `index` counts. Each comes after the relation that holds it, if one does, and its place."""
+    return [*forest.signals(shape), *((None, place, signal) for place, signal in enumerate(forest.other_signals))]
+
+
+def accept_mark(forest: Forest, kind: str, index: int) -> None:
+    """`kind` is `signals` or `edges`. Accepting a signal accepts its relation too."""
+    if kind == "edges":
+        forest.edges[index] = _edge(forest, index)._replace(probability=None, author=forest.signature)
+        return
+    holder, place, signal = _signal(forest, index)
+    accepted = signal._replace(probability=None, author=forest.signature)
+    if holder is None:
+        forest.other_signals[place] = accepted
+        for number, edge in enumerate(forest.edges):
+            if edge[:2] == signal[:2] and edge.author.is_model:
+                accept_mark(forest, "edges", number)
+        return
+    accept(forest, holder)
+    signals = list(forest.relations[holder].signals)
+    signals[place] = signals[place][0], accepted
+    forest.change(holder, signals=tuple(signals))
+
+
+def remove_mark(forest: Forest, kind: str, index: int) -> None:
+    """An edge's signals go with it."""
+    forest.signals_deleted = True
+    if kind == "edges":
+        forest.edges.remove(_edge(forest, index))
+        return
+    holder, place, _ = _signal(forest, index)
+    if holder is None:
+        del forest.other_signals[place]
+    else:
+        signals = forest.relations[holder].signals
+        forest.change(holder, signals=signals[:place] + signals[place + 1 :])
+
+
+def _edge(forest: Forest, index: int) -> SecondaryEdge:
+    if not 0 <= index < len(forest.edges):
+        raise ImpossibleEdit("There is no such secondary edge.")
+    return forest.edges[index]
+
+
+def _signal(forest: Forest, index: int) -> tuple[Span | None, int, Signal]:
+    signals = listed_signals(forest, forest.shape())
+    if not 0 <= index < len(signals):
+        raise ImpossibleEdit("There is no such signal.")
+    return signals[index]
