@@ -48,7 +48,14 @@ test-lowest: ## Install the lowest version of each dependency that setup.py allo
 	CORPORA= OMP_NUM_THREADS=1 $(RUNS)/lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
 		-m "not slow or engines"
 
-lint: $(INSTALLED) ## Run ruff and mypy, and check the layers
+BIOME_VERSION := 2.6.12
+BIOME := $(VENV)/biome-$(BIOME_VERSION)/node_modules/.bin/biome
+
+$(BIOME): | $(INSTALLED)
+	npm install --silent --no-audit --no-fund --prefix $(VENV)/biome-$(BIOME_VERSION) @biomejs/biome@$(BIOME_VERSION)
+
+lint: $(INSTALLED) $(BIOME) ## Run ruff, mypy and Biome, and check the layers; it needs npm
+	$(BIOME) ci --error-on-warnings
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy rsttools experiments

@@ -81,6 +81,16 @@ averaging = 0.9
     return path
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from experiments.browser import chromium, has_chromium
+
+    if not has_chromium():
+        pytest.skip("needs chromium and chromedriver")
+    with chromium() as chrome:
+        yield chrome
+
+
 @pytest.fixture
 def in_torch(monkeypatch):
     """Models that load from now on run on torch, as one with no ONNX graphs does."""

@@ -1,1 +1,1 @@
-"""The figures in docs/annotation.md."""
+"""The figures about annotation in docs/results.md."""

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from rsttools.api.documents import Documents, each_document, path_argument
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError
-from rsttools.core.files import file_identity, write_atomically
+from rsttools.core.files import distinct_names, file_identity
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.folders import STDIN
 from rsttools.formats.ledger import Entry, absolute, input_digest
-from rsttools.formats.output_files import FileNames, OutputFile
+from rsttools.formats.output_files import FileNames, OutputFile, save_report
 from rsttools.formats.reading import ReadOptions, read_all
 from rsttools.formats.writing import serialize
 
@@ -64,8 +64,9 @@ def evaluate(
     if html is not None:
         from rsttools.render.pages.comparison import comparison_page
 
-        page = comparison_page(evaluation.pairings[0], evaluation.labels, report)
-        write_atomically(Path(path_argument(html, "html")), page)
+        names = distinct_names(paths[0] or "gold", paths[1] or "predicted")
+        page = comparison_page(evaluation.pairings[0], evaluation.labels, report, names)
+        save_report(Path(path_argument(html, "html")), page.encode(), force)
     if agreed is not None:
         _write_agreed(evaluation, Path(path_argument(agreed, "agreed")), force)
     return report

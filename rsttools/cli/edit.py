@@ -14,7 +14,8 @@ from rsttools.cli.command import BAD_DATA, command, log
 from rsttools.cli.ends import Input
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.folders import distinct_names
+from rsttools.core.files import distinct_names
+from rsttools.core.paragraphs import PARAGRAPH_RULES
 from rsttools.formats.reading import read_inputs
 from rsttools.formats.trees.relation_lists import read_relation_lists
 from rsttools.pipeline import Pipeline
@@ -25,7 +26,9 @@ T = TypeVar("T")
 @command("rst-edit")
 @options.inputs
 @options.output_folder("Save the work here, as one <id>.json a document. Without it, our JSON is edited in place.")
-@click.option("--adjudicate", is_flag=True, help="The inputs are two annotators' folders, whose differences you settle.")
+@click.option(
+    "--adjudicate", is_flag=True, help="The inputs are two annotators' folders, whose differences you settle."
+)
 @click.option("--annotator", metavar="NAME", help="Stored with what you accept or change. Default: your login name.")
 @click.option(
     "--relations",
@@ -38,6 +41,12 @@ T = TypeVar("T")
 @click.option("--no-model", is_flag=True, help="No drafts and no suggestions, as a study of agreement needs.")
 @click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@click.option(
+    "--paragraphs",
+    type=click.Choice(PARAGRAPH_RULES),
+    default="auto",
+    help="What parts the paragraphs of plain text: blank lines, or every line. Default: auto.",
+)
 @options.modelling
 def main(
     source: Input,

@@ -39,3 +39,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def distinct_names(first: str, second: str) -> tuple[str, str]:
+    """The last parts of two paths, as few as tell them apart."""
+    one, other = (("stdin",) if path == "-" else Path(os.path.abspath(path)).parts for path in (first, second))
+    if one == other:
+        return f"{one[-1]} (first)", f"{one[-1]} (second)"
+    count = next(count for count in range(1, len(one) + len(other)) if one[-count:] != other[-count:])
+    return str(Path(*one[-count:])), str(Path(*other[-count:]))

@@ -30,12 +30,16 @@ class _Hypothesis(NamedTuple):
 
 def layerwise_beam_search(edu_count: int, expand: Expand, state: Any, beam: int) -> dict[Span, Split]:
     """Algorithm 1 of Shi, Liu and Chen. A beam of 1 is greedy and breadth-first."""
-    hypotheses = [_Hypothesis(0.0, 0, None, [(0, edu_count - 1)] * (edu_count > 1), state)]
+    hypotheses = [_Hypothesis(0.0, 0, None, _roots(edu_count), state)]
     while any(hypothesis.layer for hypothesis in hypotheses):
         grown = [successor for hypothesis in hypotheses for successor in _successors(hypothesis, expand, beam)]
         # Equation 9, divided by the number of splits, since layers differ in size.
         hypotheses = heapq.nlargest(beam, grown, key=lambda hypothesis: hypothesis.score / hypothesis.split_count)
     return dict(_latest(hypotheses[0].decisions, edu_count - 1))
+
+
+def _roots(edu_count: int) -> list[Span]:
+    return [(0, edu_count - 1)] if edu_count > 1 else []
 
 
 def _successors(hypothesis: _Hypothesis, expand: Expand, beam: int) -> list[_Hypothesis]:
@@ -79,7 +83,7 @@ def _unsplit_parts(span: Span, split: Split) -> list[Span]:
 def depth_first_search(edu_count: int, expand: Expand, state: Any) -> dict[Span, Split]:
     """Greedy, finishing each left part before its right, as Lin et al. (2019) decode."""
     splits = {}
-    stack = [(0, edu_count - 1)] * (edu_count > 1)
+    stack = _roots(edu_count)
     while stack:
         span = stack.pop()
         state, options = expand(state, [span], 1)

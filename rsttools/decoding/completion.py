@@ -67,7 +67,9 @@ class Completion:
         by_label = chart.label_probabilities([(first, split.after, last) for (first, last), split in best.items()])
         return {
             node: chart.labelled(*split)._replace(label_probabilities=distribution)
-            for (node, split), distribution in zip(best.items(), relation_distributions(by_label, self._labels), strict=True)
+            for (node, split), distribution in zip(
+                best.items(), relation_distributions(by_label, self._labels), strict=True
+            )
         }
 
     def ranked_splits(self, span: Span, fixed: Collection[Span]) -> list[tuple[int, float]]:

@@ -74,7 +74,9 @@ class Adjudication:
         for offset in a.starts | b.starts:
             document = with_token_start(document, offset)
         shared = a.starts & b.starts
-        boundaries = [Boundary(at, author=self._agreed if at in shared else MODEL) for at in sorted(a.starts | b.starts)]
+        boundaries = [
+            Boundary(at, author=self._agreed if at in shared else MODEL) for at in sorted(a.starts | b.starts)
+        ]
         forest = Forest(replace(document, boundaries=boundaries))
         edu_at = {start: edu for edu, start in enumerate(forest.starts())}
 
@@ -89,7 +91,9 @@ class Adjudication:
         for place in a.by_place.keys() & b.by_place.keys():
             ours, theirs = a.by_place[place], b.by_place[place]
             span = add_group(*place)
-            notes = [f"{side.name}: {text}" for side in self.sides if (text := side.by_place[place].relation.author.comment)]
+            notes = [
+                f"{side.name}: {text}" for side in self.sides if (text := side.by_place[place].relation.author.comment)
+            ]
             comment = "\n".join(notes) or None
             forest.relations[span] = GROUP._replace(author=Author(comment=comment))
             is_agreed = _naming(ours.relation) == _naming(theirs.relation)
@@ -187,6 +191,11 @@ class Adjudication:
         if choice is None:
             detach(forest, span)
             return
+        if span in self.disputed_splits(forest, shape := forest.shape()):
+            for part in shape.parts[span]:
+                is_theirs = (starts[part[0]], starts[part[1] + 1]) in self.sides[side].by_place
+                if not is_edu(part) and forest.relations[part].is_open and not is_theirs:
+                    del forest.relations[part]
         move_split(forest, span, starts.index(choice.split) - 1)
         old, taken = forest.relations[span], choice.relation
         signals = tuple(entry for entry in taken.signals if not entry[1].author.is_model)
@@ -198,7 +207,9 @@ class Adjudication:
         check(forest, shape, span)
         # A list is flat or nested as that annotator has it.
         for node in (span, *shape.parts[span]):
-            if node in forest.relations and (own := self.sides[side].by_place.get((starts[node[0]], starts[node[1] + 1]))):
+            if node in forest.relations and (
+                own := self.sides[side].by_place.get((starts[node[0]], starts[node[1] + 1]))
+            ):
                 forest.change(node, flat=own.relation.flat)
 
 

@@ -22,7 +22,9 @@ def split_edu(forest: Forest, offset: int) -> Span:
     if parent and forest.relations[parent].author.is_model:
         forest.touched.append(parent)
 
-    forest.move_spans(lambda span: (span[0] if span[0] <= edu else span[0] + 1, span[1] if span[1] < edu else span[1] + 1))
+    forest.move_spans(
+        lambda span: (span[0] if span[0] <= edu else span[0] + 1, span[1] if span[1] < edu else span[1] + 1)
+    )
     forest.notes = {(index if index <= edu else index + 1): note for index, note in forest.notes.items()}
     forest.boundaries.insert(edu + 1, [Boundary(offset, author=forest.signature)])
     forest.relations[edu, edu + 1] = HOLE
@@ -82,7 +84,9 @@ def _least_missed(forest: Forest, shape: Shape, left: Span, right: Span) -> Span
     for edu in (left, right):
         if not contains(shape.parent[edu], across):
             costs[shape.parent[edu]] = 0 if shape.is_satellite(edu) else 2
-    return min(costs, key=lambda span: (forest.relations[span].is_checked, forest.relations[span].is_fixed, costs[span]))
+    return min(
+        costs, key=lambda span: (forest.relations[span].is_checked, forest.relations[span].is_fixed, costs[span])
+    )
 
 
 def with_token_start(document: Document, offset: int) -> Document:
@@ -106,14 +110,19 @@ def _with_token_cut(sentence: Sentence, token: Token, offset: int, text: str) ->
     number = int(word[ID])
 
     def renumbered(row: Row) -> Row:
-        return [re.sub(r"(?<![.\d])\d+", lambda n: n[0] if int(n[0]) <= number else str(int(n[0]) + 1), row[ID]), *row[1:]]
+        return [
+            re.sub(r"(?<![.\d])\d+", lambda n: n[0] if int(n[0]) <= number else str(int(n[0]) + 1), row[ID]),
+            *row[1:],
+        ]
 
     def piece(id: int, start: int, end: int, marks: list[str]) -> Token:
         form = text[start:end].rstrip()
         end = start + len(form)
         if text[end : end + 1].strip():
             marks = [*marks, "SpaceAfter=No"]
-        return Token(start, end, [[str(id), form, *word[FORM + 1 : MISC], "|".join([*marks, f"TokenRange={start}:{end}"])]])
+        return Token(
+            start, end, [[str(id), form, *word[FORM + 1 : MISC], "|".join([*marks, f"TokenRange={start}:{end}"])]]
+        )
 
     marks = [mark for mark in word[MISC].split("|") if not re.match("_$|SpaceAfter=|TokenRange=", mark)]
     pieces = [piece(number, token.start, offset, marks), piece(number + 1, offset, token.end, [])]

@@ -80,7 +80,8 @@ def _search_again(forest: Forest, search: Search) -> None:
             if old.is_checked:
                 forest.relations[span] = old
                 continue
-            is_same = old[:2] == (split.nuclearity, split.relation) and shape.parts[span][0][1] == split.after
+            is_same_split = span in inside and shape.parts[span][0][1] == split.after
+            is_same = is_same_split and (old.nuclearity, old.label) == (split.nuclearity, split.relation)
             forest.relations[span] = Relation(
                 split.nuclearity,
                 split.relation,

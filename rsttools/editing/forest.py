@@ -149,7 +149,9 @@ class Shape:
             return False
         if own.nuclearity != "NN":
             return above.nuclearity != "NN" and not self.is_satellite(span)
-        return own.is_list and above.is_list and span[1] == parent[1] and own.label == (above.second_label or above.label)
+        return (
+            own.is_list and above.is_list and span[1] == parent[1] and own.label == (above.second_label or above.label)
+        )
 
     def whole(self, span: Span) -> Span:
         """The node that a flat link is in."""
@@ -209,7 +211,14 @@ class Forest:
         left, right = node.children
         second_label = right.relation if node.multinuclear and right.relation != left.relation else None
         self.relations[node.span] = Relation(
-            node.nuclearity, node.label, node.author, node.probability, node.label_probabilities, node.grouped, flat, second_label
+            node.nuclearity,
+            node.label,
+            node.author,
+            node.probability,
+            node.label_probabilities,
+            node.grouped,
+            flat,
+            second_label,
         )
         # In unfinished work, a relation may skip EDUs that are still loose. They wait beside the nucleus.
         if left.last + 1 < right.first:

@@ -48,7 +48,9 @@ class Assistant:
         pipeline = self._pipeline
         with self._lock:
             (parsed,) = stages.parse(
-                [document], pipeline.choices, lambda model, asked, _: pipeline.runner.analyse(model, asked, self._vectors)
+                [document],
+                pipeline.choices,
+                lambda model, asked, _: pipeline.runner.analyse(model, asked, self._vectors),
             )
         if isinstance(parsed, Exception):
             raise parsed
@@ -119,11 +121,15 @@ class Assistant:
         if relation.is_checked and relation.label == UNLABELLED:
             ranked = [entry for entry in ranked if entry[0].startswith(relation.nuclearity)]
         total = sum(chance for _, chance in ranked)
-        return [{"nuclearity": label[:2], "label": label[3:], "probability": chance / total} for label, chance in ranked]
+        return [
+            {"nuclearity": label[:2], "label": label[3:], "probability": chance / total} for label, chance in ranked
+        ]
 
     def _likely_splits(self, forest: Forest, span: Span) -> list[dict[str, Any]]:
         if span not in forest.relations:
             return []
-        checked = [inner for inner, relation in forest.relations.items() if relation.is_checked and contains(span, inner)]
+        checked = [
+            inner for inner, relation in forest.relations.items() if relation.is_checked and contains(span, inner)
+        ]
         ranked = self._completion.ranked_splits(span, checked)[:_SUGGESTED]
         return [{"after": after, "probability": chance} for after, chance in ranked] if len(ranked) > 1 else []

@@ -104,7 +104,9 @@ def _routes(workbench: Workbench) -> list[Route]:
 
     def change(number: int, action: str, body: Values) -> Response:
         with workbench.using(number, body["version"]) as document:
-            answer = document.edit(str(body.get("edit")), body.get("values")) if action == "edits" else document.step(action)
+            answer = (
+                document.edit(str(body.get("edit")), body.get("values")) if action == "edits" else document.step(action)
+            )
             workbench.note_progress(number, answer["state"])
             return _json(answer)
 
@@ -144,9 +146,19 @@ class Editor:
         self.ticket_address = f"http://{HOST}:{port}/{self._ticket}/"
         """Leads to the page once. Other users can see a browser's command line, so the secret is not put there."""
         handlers: dict[Any, Callable[..., Response]] = dict.fromkeys((HTTPException, RstError, OSError), _refusal)
-        self._app = Starlette(routes=[Mount(f"/{self._secret}", routes=_routes(workbench))], exception_handlers=handlers)
+        self._app = Starlette(
+            routes=[Mount(f"/{self._secret}", routes=_routes(workbench))], exception_handlers=handlers
+        )
         config = uvicorn.Config(
-            self, http="h11", ws="none", lifespan="off", log_config=None, log_level="error", proxy_headers=False, server_header=False, timeout_graceful_shutdown=5
+            self,
+            http="h11",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=5,
         )
         self._server = uvicorn.Server(config)
 

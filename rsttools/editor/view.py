@@ -55,7 +55,11 @@ def text_view(document: Document, relations: Inventory) -> Values:
         "headings": [(block.start, block.end) for block in document.blocks if block.kind == "heading"],
         "asides": [{"kind": block.kind, "start": block.start, "end": block.end} for block in document.asides],
         "relations": [
-            {"name": name, "multinuclear": kind == "multinuc", "meaning": found.meaning if (found := definition_of(name)) else None}
+            {
+                "name": name,
+                "multinuclear": kind == "multinuc",
+                "meaning": found.meaning if (found := definition_of(name)) else None,
+            }
             for name, kind in relations
         ],
         "signal_types": list(dict.fromkeys([*kinds, *((signal.type, signal.subtype) for signal in document.signals)])),
@@ -75,7 +79,12 @@ def state_view(forest: Forest, adjudication: Adjudication | None) -> Values:
     document, shape, starts = forest.document, forest.shape(), forest.starts()
     disputed = adjudication.disputed_splits(forest, shape) if adjudication else set()
     edus = [
-        {"start": start, "end": end, **_authorship(same[0].author), "comment": note.comment if (note := forest.notes.get(edu)) else None}
+        {
+            "start": start,
+            "end": end,
+            **_authorship(same[0].author),
+            "comment": note.comment if (note := forest.notes.get(edu)) else None,
+        }
         for edu, ((start, end), same) in enumerate(zip(document.edu_offsets, forest.boundaries, strict=True))
     ]
     nodes = [

@@ -199,8 +199,9 @@ class Workbench:
             return old
         try:
             document = OpenDocument(self._project, task)
-        except (RstError, OSError) as error:
-            cause = error if isinstance(error, RstError) else DataError(error.strerror or str(error), str(task.path))
+        except Exception as error:
+            reason = error.strerror if isinstance(error, OSError) else None
+            cause = error if isinstance(error, RstError) else DataError(reason or repr(error), str(task.path))
             self._listing[number] = {"id": task.id, "error": str(cause)}
             self._say_once(logging.ERROR, str(cause))
             self.has_failed = True

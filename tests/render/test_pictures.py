@@ -1,11 +1,8 @@
-import os
 import re
-import shutil
 
 import click
 import pytest
 from lxml import etree, html
-from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
 import rsttools
@@ -89,22 +86,8 @@ def test_the_comparison_marks_each_kind_of_difference(tmp_path):
 
     assert (marked(gold, "other-span"), marked(gold, "other-label")) == (["2–3", "2", "3"], ["1–5"])
     assert (marked(predicted, "other-span"), marked(predicted, "other-label")) == ([], ["1–4"])
-    assert "gold: SN heading" in predicted.text_content()
-
-
-@pytest.fixture
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = "headless disable-gpu disable-quic no-first-run disable-sync"
-    flags += " disable-background-networking disable-component-update"
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
+    assert "gold.dis: SN heading" in predicted.text_content()
+    assert [side.findtext("h2") for side in (gold, predicted)] == ["gold.dis", "stdin"]
 
 
 def test_clicking_through_the_page(browser, tmp_path):

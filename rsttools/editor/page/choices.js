@@ -18,7 +18,8 @@ export function selectedRelation() {
   return isEdu(selection) ? (selection.parent ?? forest.gaps[selection.first - 1] ?? forest.gaps[0]) : selection;
 }
 
-const partsAt = ({ first, last }, after) => `${numbers({ first, last: after })} | ${numbers({ first: after + 1, last })}`;
+const partsAt = ({ first, last }, after) =>
+  `${numbers({ first, last: after })} | ${numbers({ first: after + 1, last })}`;
 
 function labelChoice(choice) {
   const { selection } = store;
@@ -61,7 +62,9 @@ function sideChoice(choice, side) {
     mark: ARROWS[choice.nuclearity],
     name: choice.label || "no label",
     meaning: relationNamed(choice.label)?.meaning,
-    excerpt: partsAt(selection, choice.after) + (isElsewhere ? `, as ${partsAt({ first, last }, choice.after)} in that tree` : ""),
+    excerpt:
+      partsAt(selection, choice.after) +
+      (isElsewhere ? `, as ${partsAt({ first, last }, choice.after)} in that tree` : ""),
   };
 }
 
@@ -109,6 +112,7 @@ export function setNuclearity(nuclearity) {
   const node = selectedRelation();
   const multinuclear = nuclearity === "NN";
   const allows = (relation) => relation.name === node.label && relation.multinuclear === multinuclear;
-  const keepsLabel = node?.label ? store.document.relations.some(allows) : node && !multinuclear;
+  const isSwap = node && !multinuclear && (!node.label || node.nuclearity !== "NN");
+  const keepsLabel = isSwap || (node && store.document.relations.some(allows));
   return keepsLabel ? relabel(spanOf(node), { label: node.label ?? "", nuclearity }) : findLabel("", nuclearity);
 }

@@ -117,23 +117,51 @@ export const COMMANDS = {
   ],
   Check: [
     { keys: ["Enter"], name: "Accept", help: "Accept, and go to the next unchecked choice", run: accept },
-    { keys: ["Ctrl+Enter"], name: "Sentence", help: "Accept the whole sentence", run: acceptSentence },
-    { keys: ["Shift+Enter"], name: "Subtree", help: "Accept the whole subtree", run: () => edit("accept_all", { span: spanOf(whole(store.selection)) }, nextUnchecked) },
+    { keys: ["Ctrl+Enter"], name: "sentence", help: "Accept the whole sentence", run: acceptSentence },
+    {
+      keys: ["Shift+Enter"],
+      name: "subtree",
+      help: "Accept the whole subtree",
+      run: () => edit("accept_all", { span: spanOf(whole(store.selection)) }, nextUnchecked),
+    },
     { keys: ["1…8"], help: "Take a suggestion" },
     { keys: ["a…z"], help: "Find a label by its name" },
   ],
   EDUs: [
     { keys: ["Shift+S"], name: "Split", help: "Split an EDU in two", run: splitEdu },
-    { keys: ["Shift+J"], name: "Merge", help: "Merge an EDU with the next, or those on both sides of a relation", run: merge },
+    {
+      keys: ["Shift+J"],
+      name: "Merge",
+      help: "Merge an EDU with the next, or those on both sides of a relation",
+      run: merge,
+    },
   ],
   Tree: [
     { keys: ["Shift+N"], name: "Swap", help: "Swap nucleus and satellite", run: swap },
     { keys: ["Shift+M"], name: "Move split", help: "Divide a span at another place", run: moveSplit, enabled: isInner },
     { keys: ["Shift+A"], name: "Attach", help: "Attach a unit to another, as its satellite", run: attach },
-    { keys: ["Shift+G"], name: "Group", help: "Make the selected range a subtree", run: () => onSelection("group"), enabled: isInner },
+    {
+      keys: ["Shift+G"],
+      name: "Group",
+      help: "Make the selected range a subtree",
+      run: () => onSelection("group"),
+      enabled: isInner,
+    },
     { keys: ["Shift+L"], name: "Add to list", help: "Add a unit to the list beside it", run: addToList },
-    { keys: ["Shift+D", "Delete"], name: "Detach", help: "Remove a relation, and leave its parts loose", run: () => onSelection("detach"), enabled: isUnit },
-    { keys: ["Shift+R"], name: "Redraft", help: "Let the model join what is loose, and redo what is unchecked", run: () => edit("redraft", {}), enabled: () => store.document.has_model },
+    {
+      keys: ["Shift+D", "Delete"],
+      name: "Detach",
+      help: "Remove a relation, and leave its parts loose",
+      run: () => onSelection("detach"),
+      enabled: isUnit,
+    },
+    {
+      keys: ["Shift+R"],
+      name: "Redraft",
+      help: "Let the model join what is loose, and redo what is unchecked",
+      run: () => edit("redraft", {}),
+      enabled: () => store.document.has_model,
+    },
   ],
   Marks: [
     { keys: ["Shift+W"], name: "Signal", help: "Mark the words that signal a relation", run: signal },
@@ -142,7 +170,12 @@ export const COMMANDS = {
   ],
   View: [
     { keys: ["Space"], name: "Fold", help: "Fold or unfold a subtree", run: fold },
-    { keys: ["Shift+V"], name: "Diagram", help: "Hide or show the diagram", run: () => byId("diagram").toggleAttribute("hidden") },
+    {
+      keys: ["Shift+V"],
+      name: "Diagram",
+      help: "Hide or show the diagram",
+      run: () => byId("diagram").toggleAttribute("hidden"),
+    },
   ],
   General: [
     { keys: ["Ctrl+Z"], name: "Undo", help: "Undo", run: undo, enabled: () => store.state.can_undo },

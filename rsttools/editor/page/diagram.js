@@ -6,10 +6,11 @@ import { head, isDone, isEdu, isSatellite, members, numbers, whole } from "./for
 import { store, subscribe, textOf } from "./store.js";
 
 const NARROWEST_COLUMN = 128;
-const WIDEST_COLUMN = 250;
+const WIDEST_COLUMN = 320;
 const LEVEL = 38;
 const DEEPEST = 3;
-const TOP = 19;
+const TOP = 22;
+const LINE_HEIGHT = 15;
 const pane = byId("diagram");
 
 /** A box is a unit with its place: `start` and `columns` count columns. */
@@ -68,7 +69,13 @@ function draw() {
     const title = html("bdi", { dir: "ltr" }, numbers(unit), box.leftOut ? ` (${box.leftOut} more not drawn)` : "");
     if (!children.length) {
       const text = isEdu(unit) ? textOf(unit) : `… ${textOf(head(unit))} …`;
-      link(unit, "leaf", place(x, y + 2, column - 12), html("span", {}, html("b", {}, title), " ", text));
+      const webkitLineClamp = Math.floor((pane.clientHeight - y - 4) / LINE_HEIGHT);
+      link(
+        unit,
+        "leaf",
+        { ...place(x, y + 3, column - 12), webkitLineClamp },
+        html("span", {}, html("b", {}, title), " ", text),
+      );
     } else if (!box.depth) link(unit, "span", place(x, y - 17, 220), title);
     if (unit.range) continue;
     const name = isDone(unit) ? "" : "unchecked";
@@ -79,7 +86,10 @@ function draw() {
       const side = Math.sign(satellite.x - nuclei[0].x);
       const [to, base] = [nuclei[0].x + 6 * side, y + LEVEL - 1];
       const arrowhead = `m${3 * side} -7l${-3 * side} 7l${8 * side} -1`;
-      line(`M${satellite.x} ${base}C${satellite.x - 20 * side} ${base - 20} ${to + 20 * side} ${base - 20} ${to} ${base}${arrowhead}`, name);
+      line(
+        `M${satellite.x} ${base}C${satellite.x - 20 * side} ${base - 20} ${to + 20 * side} ${base - 20} ${to} ${base}${arrowhead}`,
+        name,
+      );
       label(satellite.unit.parent, (satellite.x + to) / 2 + 4 * side, y + 4);
     }
   }

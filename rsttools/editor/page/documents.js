@@ -17,7 +17,11 @@ function row({ id, progress, error }, number) {
     { class: "document", "aria-current": Boolean(store.document) && number === store.number, onclick: choose },
     html("bdi", {}, id),
     progress && progressBar(html("progress", { "aria-hidden": true }), progress),
-    html("small", { class: error ? "error" : "" }, error ?? (progress ? describeProgress(progress) : "Not drafted yet")),
+    html(
+      "small",
+      { class: error ? "error" : "" },
+      error ?? (progress ? describeProgress(progress) : "Not drafted yet"),
+    ),
   );
 }
 
@@ -51,7 +55,9 @@ export async function openFirst() {
 }
 
 list.addEventListener("keydown", (event) => {
-  const neighbour = { ArrowDown: event.target.nextElementSibling, ArrowUp: event.target.previousElementSibling }[event.key];
+  const neighbour = { ArrowDown: event.target.nextElementSibling, ArrowUp: event.target.previousElementSibling }[
+    event.key
+  ];
   if (!neighbour) return;
   event.preventDefault();
   neighbour.focus();

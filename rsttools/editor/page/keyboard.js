@@ -28,7 +28,8 @@ function nameOfKey({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
 
 export function run(command) {
   if (store.mode) setMode(null);
-  if (command.enabled && !command.enabled()) return notify(`${command.name ?? command.help}: not possible here.`, "error");
+  if (command.enabled && !command.enabled())
+    return notify(`${command.name ?? command.help}: not possible here.`, "error");
   return command.run();
 }
 

@@ -18,7 +18,15 @@ const shown = (key) => key.replace(/Arrow\w+/, (name) => SYMBOLS[name]);
 function commandButton(command) {
   const [key] = command.keys;
   const onclick = () => enqueue(() => store.state && run(command));
-  const element = button({ title: `${command.help} (${shown(key)})`, "aria-keyshortcuts": key.replace("Ctrl", "Control"), onclick }, command.name);
+  const element = button(
+    {
+      title: `${command.help} (${shown(key)})`,
+      "aria-description": command.help,
+      "aria-keyshortcuts": key.replace("Ctrl", "Control"),
+      onclick,
+    },
+    command.name,
+  );
   if (/^Shift\+.$/.test(key)) element.append(html("kbd", { "aria-hidden": true }, key.at(-1)));
   subscribe("selection", () => element.toggleAttribute("disabled", command.enabled ? !command.enabled() : false));
   return element;
@@ -32,7 +40,8 @@ function keyList([title, commands]) {
 for (const [title, commands] of Object.entries(COMMANDS)) {
   const buttons = commands.filter((command) => command.name).map(commandButton);
   if (title === "General") fill(byId("general"), buttons);
-  else if (buttons.length) byId("toolbar").append(html("span", { class: "buttons", role: "group", "aria-label": title }, buttons));
+  else if (buttons.length)
+    byId("toolbar").append(html("span", { class: "buttons", role: "group", "aria-label": title }, buttons));
 }
 fill(byId("key-list"), Object.entries(COMMANDS).map(keyList));
 
@@ -45,6 +54,7 @@ const focusTree = () => byId("scroller").focus({ preventScroll: true });
 document.addEventListener("click", ({ target }) => target.closest("button") && focusTree(), true);
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+  dialog.addEventListener("close", () => document.querySelector("dialog[open]") || focusTree());
 }
 
 addEventListener("focus", () => enqueue(catchUp));

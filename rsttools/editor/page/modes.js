@@ -71,7 +71,9 @@ function chooseNeighbour(name, prompt, accepts, noneFound) {
 function without(target, unit) {
   if (!contains(target, unit)) return target;
   const { forest } = store;
-  return target.first === unit.first ? forest.unit(unit.last + 1, target.last) : forest.unit(target.first, unit.first - 1);
+  return target.first === unit.first
+    ? forest.unit(unit.last + 1, target.last)
+    : forest.unit(target.first, unit.first - 1);
 }
 
 export function attach() {
@@ -109,7 +111,8 @@ export function addSignal(span = spanOf(store.selection), target = null) {
   const [opening] = offsetsOf(selection.nuclearity === "SN" ? selection : (selection.parts[1] ?? selection));
   let index = all.findIndex(([, end]) => end > opening);
   const prompt = "Click the signal's words, or mark each with Space.";
-  const show = () => setMode({ prompt, caret: all[index], words: [...chosen.values()], move, toggle, takeWord, finish });
+  const show = () =>
+    setMode({ prompt, caret: all[index], words: [...chosen.values()], move, toggle, takeWord, finish });
   const toggle = () => takeWord(all[index]);
   function move(step) {
     index = Math.max(0, Math.min(all.length - 1, index + step));

@@ -19,24 +19,41 @@ function status(unit) {
   if (store.document.sides && (unit.disputed || !unit.checked)) return ["unchecked", "Disputed"];
   if (!isEdu(unit) && !unit.label) return ["unchecked", "Needs a label"];
   if (unit.checked) return ["accepted", unit.checked_by ? `Accepted by ${unit.checked_by}` : "Accepted"];
-  return ["unchecked", unit.probability && !isEdu(unit) ? `Unchecked, ${percent(unit.probability)}` : "Unchecked"];
+  return ["unchecked", unit.probability && !isEdu(unit) ? `Unchecked, ${percent(unit.probability)} sure` : "Unchecked"];
 }
 
 function nuclearityButtons(unit) {
   const hasOne = unit.label || unit.nuclearity !== "NN";
   const one = ([nuclearity, name]) =>
-    action(() => setNuclearity(nuclearity), { "aria-pressed": Boolean(hasOne) && unit.nuclearity === nuclearity }, `${ARROWS[nuclearity]} ${name}`);
-  return html("div", { class: "segmented", role: "group", "aria-label": "Nuclearity" }, Object.entries(NUCLEARITIES).map(one));
+    action(
+      () => setNuclearity(nuclearity),
+      { "aria-pressed": Boolean(hasOne) && unit.nuclearity === nuclearity },
+      `${ARROWS[nuclearity]} ${name}`,
+    );
+  return html(
+    "div",
+    { class: "segmented", role: "group", "aria-label": "Nuclearity" },
+    Object.entries(NUCLEARITIES).map(one),
+  );
 }
 
 function summary(unit) {
   const [kind, state] = status(unit);
-  const heading = html("div", { class: "heading" }, html("h2", {}, nameOf(whole(unit))), html("span", { class: `badge ${kind}` }, state));
+  const heading = html(
+    "div",
+    { class: "heading" },
+    html("h2", {}, nameOf(whole(unit))),
+    html("span", { class: `badge ${kind}` }, state),
+  );
   if (isEdu(unit)) return [heading, html("p", { class: "quiet" }, "Double-click a word to start a new EDU at it.")];
   const advice = unit.parts.length > 2 ? "A multinuclear label makes these units one list." : "Type to find a label.";
   return [
     heading,
-    action(() => findLabel(""), { id: "label", title: "Choose another label" }, html("bdi", {}, unit.label || "Choose a relation…")),
+    action(
+      () => findLabel(""),
+      { id: "label", title: "Choose another label" },
+      html("bdi", {}, unit.label || "Choose a relation…"),
+    ),
     html("p", { id: "meaning" }, unit.label ? relationNamed(unit.label)?.meaning : advice),
     unit.parts.length === 2 && nuclearityButtons(unit),
   ];
@@ -45,7 +62,11 @@ function summary(unit) {
 function choiceRow({ digit, who, mark, name, excerpt, probability, meaning, isCurrent, take }) {
   return action(
     take,
-    { class: classes({ choice: true, current: isCurrent, side: who }), title: meaning ?? undefined, "aria-keyshortcuts": digit },
+    {
+      class: classes({ choice: true, current: isCurrent, side: who }),
+      title: meaning ?? undefined,
+      "aria-keyshortcuts": digit,
+    },
     html("kbd", {}, digit),
     who && html("bdi", { class: "who" }, who),
     mark && html("b", {}, mark),
@@ -60,7 +81,10 @@ async function drawChoices() {
   byId("choices").inert = true;
   const lists = suggestions(await asked);
   if (asked !== store.choices) return;
-  fill(byId("choices"), lists.flatMap(([title, choices]) => [html("h3", {}, title), ...choices.map(choiceRow)]));
+  fill(
+    byId("choices"),
+    lists.flatMap(([title, choices]) => [html("h3", {}, title), ...choices.map(choiceRow)]),
+  );
   byId("choices").inert = false;
   const splits = lists.flatMap(([, choices]) => choices).filter((choice) => choice.after !== undefined);
   if (splits.length) showSuggestedSplits(new Map(splits.map(({ after, digit }) => [after, digit])));
@@ -71,7 +95,14 @@ function markRow(mark, kind, name, words, ...more) {
   return html(
     "div",
     { class: classes({ mark: true, unchecked: !mark.checked }) },
-    html("span", {}, html("bdi", {}, name), " ", html("bdi", { class: "quiet" }, words), mark.only && ` (only ${mark.only})`),
+    html(
+      "span",
+      {},
+      html("bdi", {}, name),
+      " ",
+      html("bdi", { class: "quiet" }, words),
+      mark.only && ` (only ${mark.only})`,
+    ),
     more,
     !mark.checked && action(() => edit("accept_mark", values), { "aria-label": `Accept ${name}` }, "Accept"),
     action(() => edit("remove_mark", values), { "aria-label": `Remove ${name}` }, "Remove"),
@@ -85,7 +116,11 @@ function signalRow(signal) {
 
 function edgeRows(edge) {
   const ends = [edge.source, edge.target].map(([first, last]) => numbers({ first, last }));
-  const add = action(() => addSignal(edge.source, edge.target), { "aria-label": `Add a signal to ${edge.label}` }, "Signal");
+  const add = action(
+    () => addSignal(edge.source, edge.target),
+    { "aria-label": `Add a signal to ${edge.label}` },
+    "Signal",
+  );
   const isOwn = (signal) => sameSpan(signal.owner, edge.source) && sameSpan(signal.target, edge.target);
   const own = store.state.signals.filter(isOwn).map(signalRow);
   return [markRow(edge, "edges", edge.label, ends.join(" → "), add), html("div", { class: "nested" }, own)];
@@ -94,13 +129,18 @@ function edgeRows(edge) {
 function drawMarks(unit) {
   const signals = store.state.signals.filter(({ owner }) => sameSpan(owner, spanOf(unit)));
   const own = signals.filter(({ target }) => !target);
-  const edges = store.state.edges.filter(({ source, target }) => [source, target].some((end) => sameSpan(end, spanOf(whole(unit)))));
+  const edges = store.state.edges.filter(({ source, target }) =>
+    [source, target].some((end) => sameSpan(end, spanOf(whole(unit)))),
+  );
   fill(
     byId("marks"),
     own.length > 0 && [html("h3", {}, "Signals"), ...own.map(signalRow)],
     edges.length > 0 && [html("h3", {}, "Secondary edges"), ...edges.flatMap(edgeRows)],
   );
-  markWords("lit", signals.flatMap((signal) => signal.tokens));
+  markWords(
+    "lit",
+    signals.flatMap((signal) => signal.tokens),
+  );
 }
 
 /** The unit whose comment is in the box. */

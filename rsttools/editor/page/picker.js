@@ -3,6 +3,7 @@
 import { byId, fill, html } from "./dom.js";
 import { enqueue } from "./session.js";
 
+const SCATTERED = 3;
 const dialog = byId("picker");
 const input = byId("picker-input");
 let all = [];
@@ -22,7 +23,7 @@ function fit(name, typed) {
     at = name.indexOf(letter, at) + 1;
     if (!at) return Infinity;
   }
-  return 3;
+  return SCATTERED;
 }
 
 function activate(index) {
@@ -43,12 +44,16 @@ function take(option) {
 function filter() {
   const typed = input.value.trim().toLowerCase();
   const fitted = all.map((option) => [fit(option.name.toLowerCase(), typed), option]);
+  const worstShown = fitted.some(([rank]) => rank < SCATTERED) ? SCATTERED - 1 : SCATTERED;
   shown = fitted
-    .filter(([rank]) => rank < Infinity)
+    .filter(([rank]) => rank <= worstShown)
     .sort((a, b) => a[0] - b[0])
     .map(([, option]) => option);
   const row = (option, index) => {
-    const events = { onclick: () => enqueue(() => take(option)), onmousemove: () => index === active || activate(index) };
+    const events = {
+      onclick: () => enqueue(() => take(option)),
+      onmousemove: () => index === active || activate(index),
+    };
     return html(
       "div",
       { id: `option-${index}`, role: "option", class: "choice", ...events },

@@ -32,7 +32,10 @@ let current = 0;
 
 function show(found) {
   const words = found.slice(Math.max(0, current - MOST_HIGHLIGHTED / 2)).slice(0, MOST_HIGHLIGHTED);
-  markWords("found", words.flatMap((match) => (match.words ? [match.words] : [])));
+  markWords(
+    "found",
+    words.flatMap((match) => (match.words ? [match.words] : [])),
+  );
   const count = found.length ? `${Math.min(current + 1, found.length)} of ${found.length}` : "No match";
   byId("found").textContent = input.value.trim() ? count : "";
 }

@@ -80,9 +80,13 @@ export function setMode(mode) {
   publish("mode");
 }
 
+/** Nodes come from the root down, and gaps that have no relation in the order of the text. */
+function inTurn(...units) {
+  const gapOf = ({ parts }) => ({ first: parts[0].last + 0.5, last: 0 });
+  return parentsFirst(...units.map((unit) => (unit.range ? gapOf(unit) : unit)));
+}
 
-
-/** The units that need a person, from the root down. In an adjudication, the boundaries come first. */
+/** The units that need a person. In an adjudication, the boundaries come first. */
 export function unchecked() {
   const { forest, state, document } = store;
   const boundaries = forest.edus.filter((edu) => !edu.checked);
@@ -91,11 +95,11 @@ export function unchecked() {
   const loose = state.finished || document.sides ? [] : forest.gaps.filter((gap) => gap.range);
   const marks = document.sides ? [...state.signals, ...state.edges].filter((mark) => !mark.checked) : [];
   const found = [...nodes, ...loose, ...marks.map((mark) => forest.unit(...mark.owner))];
-  return found.length ? found.sort(parentsFirst) : boundaries;
+  return found.length ? found.sort(inTurn) : boundaries;
 }
 
 /** The next of them after `from`, or with a step of -1 the one before it. They wrap round. */
 export function nextUnchecked(from, step = 1) {
   const units = step > 0 ? unchecked() : unchecked().reverse();
-  return units.find((unit) => step * parentsFirst(unit, from) > 0) ?? units[0];
+  return units.find((unit) => step * inTurn(unit, from) > 0) ?? units[0];
 }

@@ -71,7 +71,13 @@ function drawRows() {
     const row = known.get(key) ?? newRow(edu, asides.filter(follows));
     kept.set(key, row);
     const isHeading = headings.some(([start, end]) => start <= edu.start && edu.start < end);
-    const name = classes({ row: true, opens: opening.has(edu.start), heading: isHeading, unchecked: !edu.checked, commented: edu.comment });
+    const name = classes({
+      row: true,
+      opens: opening.has(edu.start),
+      heading: isHeading,
+      unchecked: !edu.checked,
+      commented: edu.comment,
+    });
     if (row.className !== name) row.className = name;
     if (row.dataset.first !== `${index}`) {
       Object.assign(row.dataset, { first: index, last: index });
@@ -82,7 +88,10 @@ function drawRows() {
   for (const [key, row] of known) if (!kept.has(key)) row.remove();
   known = kept;
   rows.reduceRight((next, row) => (row.isConnected ? row : container.insertBefore(row, next)), null);
-  markWords("signal", store.state.signals.flatMap((signal) => signal.tokens));
+  markWords(
+    "signal",
+    store.state.signals.flatMap((signal) => signal.tokens),
+  );
 }
 
 /** A folded node shows only its most nuclear EDU. */

@@ -82,7 +82,14 @@ function chip(unit, xOf) {
   const isOpen = !range && !label;
   return button(
     {
-      class: classes({ chip: true, [status]: true, loose: range, open: isOpen, selected: isSelected, commented: unit.comment }),
+      class: classes({
+        chip: true,
+        [status]: true,
+        loose: range,
+        open: isOpen,
+        selected: isSelected,
+        commented: unit.comment,
+      }),
       tabindex: -1,
       "data-first": unit.first,
       "data-last": unit.last,
@@ -90,7 +97,9 @@ function chip(unit, xOf) {
       title: relationNamed(label)?.meaning ?? undefined,
       style: { top: px(gapY(unit.parts[0].last)), insetInlineStart: px(left), maxWidth: px(treeWidth - left) },
     },
-    range ? "+" : [(label || nuclearity !== "NN") && html("b", {}, ARROWS[nuclearity]), html("bdi", {}, label || "no label")],
+    range
+      ? "+"
+      : [(label || nuclearity !== "NN") && html("b", {}, ARROWS[nuclearity]), html("bdi", {}, label || "no label")],
   );
 }
 
@@ -104,7 +113,8 @@ function splitButton(after) {
 
 function band(unit, name) {
   const [top, bottom] = [places[unit.first][0], places[unit.last][1]];
-  return html("div", { class: `band ${name}`, style: { top: px(top), height: px(bottom - top) } });
+  const role = ["nucleus", "satellite"].includes(name) && html("span", {}, name);
+  return html("div", { class: `band ${name}`, style: { top: px(top), height: px(bottom - top) } }, role);
 }
 
 function bands() {
@@ -127,7 +137,9 @@ function draw() {
   const isNear = (top, bottom) => bottom > drawnAt - OFF_SCREEN && top < drawnAt + scroller.clientHeight + OFF_SCREEN;
   const xOf = horizontalScale();
   const isShown = (node) => isNear(places[node.first][0], places[node.last][1]) && !isFolded(node) && !foldAround(node);
-  const gaps = [...forest.gaps.keys()].filter((after) => isNear(gapY(after), gapY(after)) && isShown(forest.gaps[after]));
+  const gaps = [...forest.gaps.keys()].filter(
+    (after) => isNear(gapY(after), gapY(after)) && isShown(forest.gaps[after]),
+  );
   const isSplittable = (after) =>
     !selection.range && contains(selection, { first: after, last: after + 1 }) && forest.gaps[after] !== selection;
   const [chips, highlights] = [gaps.map((after) => chip(forest.gaps[after], xOf)), bands()];

@@ -1,4 +1,4 @@
-"""Gold and predicted trees side by side, with each difference that original Parseval counts marked."""
+"""Two analyses' trees side by side, with each difference that original Parseval counts marked."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,9 @@ from rsttools.metrics.pairing import Pair
 from rsttools.render.pages.outline import outline, page, safe
 
 
-def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any]) -> str:
+def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any], names: tuple[str, str]) -> str:
+    title = " and ".join(names)
+    opened = " open" if len(pairs) == 1 else ""
     sections = []
     for gold, predicted in pairs:
         in_gold = Brackets(gold, labels)
@@ -19,23 +21,23 @@ def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, A
         scores = report["by_document"][gold.id]
         figures = {"segmentation": scores["segmentation"], **scores.get("parseval", {})}
         summary = ", ".join(f"{name} {score['f1']:.1f}" for name, score in figures.items())
-        left = _side(gold, in_gold, in_predicted, labels, "predicted")
-        right = _side(predicted, in_predicted, in_gold, labels, "gold")
+        left = _side(gold, in_gold, in_predicted, labels, names[1])
+        right = _side(predicted, in_predicted, in_gold, labels, names[0])
         sections.append(
-            f"<details{' open' * (len(pairs) == 1)}>"
+            f"<details{opened}>"
             f"<summary><bdi>{safe(gold.id)}</bdi> <small>{summary}</small></summary>\n"
-            f'<div class="sides"><section><h2>Gold</h2>\n{left}</section>\n'
-            f"<section><h2>Predicted</h2>\n{right}</section></div></details>"
+            f'<div class="sides"><section><h2>{safe(names[0])}</h2>\n{left}</section>\n'
+            f"<section><h2>{safe(names[1])}</h2>\n{right}</section></div></details>"
         )
-    header = """<header>
-<h1>Gold and prediction</h1>
+    header = f"""<header>
+<h1>{safe(title)}</h1>
 <span class="key"><span class="nucleus">nucleus</span> <span class="satellite">satellite</span>
 <span class="other-span">not in the other tree</span> <span class="other-label">labelled differently</span></span>
 </header>"""
     body = "\n".join(
         [header, '<main class="wide">', *sections, f"<small>{safe(report['signature'])}</small>", "</main>"]
     )
-    return page("Gold and prediction", body)
+    return page(title, body)
 
 
 def _side(document: Document, shown: Brackets, opposite: Brackets, labels: LabelMap, other: str) -> str:

@@ -25,7 +25,8 @@ def _salience(tree: Node) -> dict[int, int]:
     """For each node, how many satellites lie on its path from the root. The most nuclear units have 0."""
     ranks = {id(tree): 0}
     for node in tree.walk():
-        ranks |= {id(child): ranks[id(node)] + (not child.nuclear) for child in node.children}
+        for child in node.children:
+            ranks[id(child)] = ranks[id(node)] if child.nuclear else ranks[id(node)] + 1
     return ranks
 
 
@@ -42,7 +43,7 @@ def outline(document: Document, tree: Node, mark: Callable[[Node], tuple[str, st
     for node, depth in tree.walk_with_depth():
         extra, note = mark(node)
         classes = f"row {'nucleus' if node.nuclear else 'satellite'} {'inner' if node.children else 'leaf'} {extra}"
-        parts = ['<button class="fold" aria-expanded="true" aria-label="Fold"></button>'] * bool(node.children)
+        parts = ['<button class="fold" aria-expanded="true" aria-label="Fold"></button>'] if node.children else []
         number = numbers(*node.span)
         doubt = "" if node.children or starts[node.first] is None else f"; starts an EDU: {starts[node.first]:.0%}"
         parts.append(f'<button class="span" dir="ltr" title="Show the text{doubt}">{number}</button>')
@@ -51,7 +52,7 @@ def outline(document: Document, tree: Node, mark: Callable[[Node], tuple[str, st
             meaning = f' title="{safe(definition.meaning)}"' if definition else ""
             parts.append(f'<bdi class="relation"{meaning}>{safe(node.relation)}</bdi>')
             if (probability := parents[id(node)].probability) is not None:
-                low = " low" * (probability < 0.5)
+                low = " low" if probability < 0.5 else ""
                 parts.append(f'<span class="confidence{low}" title="The model\'s confidence">{probability:.0%}</span>')
         if note:
             parts.append(f'<bdi class="note">{safe(note)}</bdi>')
@@ -72,7 +73,7 @@ def _marked(piece: Piece) -> str:
         return safe(text)
     nodes = " ".join(dict.fromkeys(f"{signal.source[0]}-{signal.source[1]}" for signal in signals))
     title = safe(", ".join(dict.fromkeys(signal.subtype or signal.type for signal in signals)))
-    kind = ' class="connective"' * any(signal.type in CONNECTIVES for signal in signals)
+    kind = ' class="connective"' if any(signal.type in CONNECTIVES for signal in signals) else ""
     return f'<mark{kind} data-nodes="{nodes}" title="{title}">{safe(text)}</mark>'
 
 

@@ -1,9 +1,7 @@
-"use strict";
 // Users' text only ever goes through textContent.
 
 const byId = (id) => document.getElementById(id);
-const within = (row, outer) =>
-  +row.dataset.first >= +outer.dataset.first && +row.dataset.last <= +outer.dataset.last;
+const within = (row, outer) => +row.dataset.first >= +outer.dataset.first && +row.dataset.last <= +outer.dataset.last;
 const textOf = (leaves) => leaves.map((leaf) => leaf.querySelector(".edu").textContent).join(" ");
 const isFolded = (row) => row.querySelector(".fold")?.getAttribute("aria-expanded") === "false";
 
@@ -87,7 +85,9 @@ document.addEventListener("mouseover", ({ target }) =>
   lightSignals(target.closest(".row") ?? document.querySelector(".selected")),
 );
 
-const resized = new ResizeObserver((entries) => entries.forEach((entry) => placeEdges(entry.target)));
+const resized = new ResizeObserver((entries) => {
+  for (const entry of entries) placeEdges(entry.target);
+});
 for (const outline of document.querySelectorAll(".outline")) resized.observe(outline);
 
 if (byId("detail")) {

@@ -1,0 +1,271 @@
+"""The edits: a law for any sequence of them, and what each one keeps."""
+
+import copy
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rsttools.core.authors import MODEL
+from rsttools.core.document import Boundary, Document
+from rsttools.core.tree import fault, parts_of
+from rsttools.core.work import is_finished
+from rsttools.decoding.completion import Completion
+from rsttools.editing.edits import EDITS, edited, redraft
+from rsttools.editing.forest import Forest, ImpossibleEdit
+from rsttools.editor.project import from_bytes, to_bytes
+from rsttools.editor.saved_file import SavedFile
+from rsttools.formats.reading import ReadOptions, read_all
+from tests.strategies import documents
+from tests.support import CASES, read_one
+
+RELATIONS = [("x", "rst"), ("y", "rst"), ("z", "rst"), ("list", "multinuc"), ("seq", "multinuc")]
+LABELS = ["NS x", "SN y", "NN list"]
+
+
+class ArbitraryScorer:
+    initial_state = None
+
+    def split_logits(self, state, candidates):
+        return None, 3 * np.sin(np.dot([5, 11, 17], candidates.splits))
+
+    def label_logits(self, splits):
+        return np.sin(np.outer(np.dot([3, 7, 13], splits), [1, 2, 3]))
+
+
+def search(document, span, fixed):
+    return Completion(ArbitraryScorer(), LABELS, [True] * 3, len(document.edus), []).subtree(span, fixed)
+
+
+def make(document, name, with_model=False, **values):
+    return edited(document, EDITS[name], "ada", search if with_model else None, **values).document
+
+
+def loose(count):
+    return Document.from_edus("doc", [f"w{n} and more." for n in range(count)]).with_relations(declared=RELATIONS)
+
+
+def tree(text):
+    """From the notation of `drawn`."""
+    document, stack = loose(sum(word.strip("()").isdigit() for word in text.split())), [[]]
+    forest = Forest(document)
+    for word in text.replace("(", "( ").replace(")", " )").split():
+        if word == "(":
+            stack.append([])
+        elif word != ")":
+            stack[-1].append((int(word) - 1,) * 2 if word.isdigit() else word)
+        else:
+            name, *parts = stack.pop()
+            nuclearity, _, label = name.rstrip("?").partition(":")
+            for index, part in enumerate(parts[:-1]):
+                forest.fix(span := (part[0], parts[-1][1]))
+                forest.change(span, nuclearity=nuclearity, label=label, flat=index > 0)
+                if name.endswith("?"):
+                    forest.change(span, author=MODEL)
+            stack[-1].append((parts[0][0], parts[-1][1]))
+    return forest.to_document()
+
+
+def drawn(document):
+    """Such as `(NS:x 1 (NN:list? 2 3))`, where `?` marks what is unchecked."""
+
+    def draw(node):
+        if not node.children:
+            return str(node.first + 1)
+        name = f"{node.nuclearity[:2]}:{node.label}".replace(":unlabelled", "")
+        return f"({name}{'?' if node.author.is_model else ''} {' '.join(map(draw, node.children))})"
+
+    return " ".join(map(draw, parts_of(document.tree))) if document.tree else "no tree"
+
+
+def random_edit(document, chance):
+    forest = Forest(document)
+    count, nodes = forest.edu_count, forest.shape().spans
+
+    def span():
+        return chance.choice(nodes) if chance.random() < 0.8 else tuple(sorted(chance.choices(range(count), k=2)))
+
+    own, start = span(), chance.randrange(len(document.text))
+    nuclearity, label = chance.choice([*LABELS, "NN seq", "NS z", "SN "]).split(" ")
+    beside = [node for node in nodes if node[1] + 1 == own[0] or node[0] == own[1] + 1]
+    target = chance.choice(beside) if beside and chance.random() < 0.7 else span()
+    mark = {"kind": chance.choice(["signals", "edges"]), "index": chance.randrange(2)}
+    signal = {"type": "dm", "subtype": "dm", "tokens": [(start, start + 1)]}
+    edges = [{"span": edge.source, "target": edge.target} for edge in forest.edges]
+    return chance.choice(
+        [
+            ("split_edu", {"offset": start}),
+            ("merge_edus", {"after": chance.randrange(count)}),
+            *((name, {"span": own}) for name in ("accept", "accept_all", "group", "detach")),
+            *[("relabel", {"span": own, "label": label, "nuclearity": nuclearity})] * 3,
+            ("move_split", {"span": own, "after": chance.randint(*own)}),
+            *((name, {"span": own, "target": target}) for name in ("attach", "attach", "add_to_list")),
+            ("comment", {"span": own, "text": chance.choice(["why?", ""])}),
+            ("add_signal", {**chance.choice([{"span": own}, *edges]), **signal}),
+            ("add_edge", {"span": own, "target": target, "label": "x"}),
+            *((name, mark) for name in ("accept_mark", "remove_mark")),
+            ("redraft", {}),
+        ]
+    )
+
+
+def checked_relations(document):
+    forest = Forest(document)
+    parts = forest.shape().parts
+    return {(*parts[span], *own[:2]) for span, own in forest.relations.items() if own.is_checked}
+
+
+@settings(max_examples=80)
+@given(documents(st.sampled_from(["a b", "c, d e", "蜜蜂飞"])), st.booleans(), st.booleans(), st.integers())
+def test_any_edits_give_a_valid_forest_of_the_same_text_which_undo_restores(
+    tmp_path_factory, start, is_draft, with_model, seed
+):
+    chance, document = random.Random(seed), start.with_relations(declared=RELATIONS)
+    if is_draft:
+        document = edited(document.with_relations(tree=None), redraft, None, search).document
+    file = SavedFile(tmp_path_factory.mktemp("work") / "doc.json")
+    file.begin(to_bytes(document), {})
+    versions = [file.content]
+    for _ in range(25):
+        name, values = random_edit(document, chance)
+        before = copy.deepcopy(document)
+        try:
+            result = make(document, name, with_model, **values)
+        except ImpossibleEdit:
+            continue
+        finally:
+            assert to_bytes(document) == to_bytes(before)
+        assert result.text == start.text and "".join(result.edus).replace(" ", "") == start.text.replace(" ", "")
+        if result.tree:
+            assert result.tree.span == (0, len(result.edus) - 1)
+            assert not any(fault(node) or len(node.children) == 1 for node in result.tree.walk())
+        # The model changes nothing that a person has checked, and checks nothing.
+        assert checked_relations(result) == checked_relations(make(document, name, **values))
+        content = to_bytes(result)
+        assert to_bytes(from_bytes(content, file.path)) == content == to_bytes(Forest(result).to_document())
+        file.edit(content)
+        versions.append(content)
+        document = result
+
+    file = SavedFile(file.path)
+    for version in reversed(versions[:-1]):
+        file.undo()
+        assert file.path.read_bytes() == version
+    file = SavedFile(file.path)
+    while file.undone:
+        file.redo()
+    assert file.path.read_bytes() == versions[-1]
+
+
+@settings(max_examples=60)
+@given(documents())
+def test_opening_any_tree_keeps_it_as_it_is(document):
+    assert Forest(document).to_document().tree == document.tree
+
+
+@pytest.mark.parametrize(
+    "before, name, values, after",
+    [
+        ("(NS:x 1 2)", "split_edu", {"offset": 3}, "(NS:x (NN? 1 2) 3)"),
+        ("(NS:x (NS:y 1 2) 3)", "merge_edus", {"after": 0}, "(NS:x 1 2)"),
+        ("(NS:x (NS:y 1 2) (NS:z 3 4))", "merge_edus", {"after": 1}, "(NS:x 1 (NS:z 2 3))"),
+        ("(NS:x? (NS:y 1 2) (NS:z 3 4))", "merge_edus", {"after": 1}, "(NS:y 1 (NS:z 2 3))"),
+        ("(NS:x (NS:y 1 2) (SN:z? 3 4))", "merge_edus", {"after": 1}, "(NS:x (NS:y 1 2) 3)"),
+        ("(NN:list 1 2 3 4)", "merge_edus", {"after": 1}, "(NN:list 1 2 3)"),
+        ("(NS:x 1 2) (SN:y 3 4)", "merge_edus", {"after": 1}, "(SN:y (NS:x 1 2) 3)"),
+        ("(NS:x? 1 2)", "relabel", {"span": (0, 1), "label": "x", "nuclearity": "SN"}, "(SN:x 1 2)"),
+        ("1 2 3", "relabel", {"span": (0, 2), "label": "list", "nuclearity": "NN"}, "(NN:list 1 2 3)"),
+        ("(NN:list 1 2) 3", "relabel", {"span": (0, 2), "label": "list", "nuclearity": "NN"}, "(NN:list 1 2 3)"),
+        ("(NN:list 1 2 3)", "relabel", {"span": (1, 2), "label": "seq", "nuclearity": "NN"}, "(NN:seq 1 2 3)"),
+        (
+            "(NN:list 1 2 3 4)",
+            "relabel",
+            {"span": (1, 2), "label": "x", "nuclearity": "NS"},
+            "(NN:list 1 (NS:x 2 3) 4)",
+        ),
+        ("(NN:list? 1 (NN:list? 2 3))", "accept_all", {"span": (0, 2)}, "(NN:list 1 2 3)"),
+        ("(NS:x? 1 (NS:y? 2 3))", "accept_all", {"span": (1, 2)}, "(NS:x? 1 (NS:y 2 3))"),
+        ("(NS:x 1 (NS:y (SN:z 2 3) 4))", "move_split", {"span": (0, 3), "after": 1}, "(NS:x (NN 1 2) (NS:y 3 4))"),
+        ("(NS:x 1 (NS:y (NS:z 2 3) 4))", "move_split", {"span": (0, 3), "after": 1}, "(NS:x (NN 1 2) (NN 3 4))"),
+        ("(NN:list 1 2 3)", "group", {"span": (1, 2)}, "(NN:list 1 (NN:list 2 3))"),
+        ("(NS:x 1 (NS:y 2 3))", "group", {"span": (0, 1)}, "(NN (NN 1 2) 3)"),
+        ("(NS:x (NS:y 1 2) 3)", "attach", {"span": (1, 1), "target": (2, 2)}, "(NS:x 1 (SN:y 2 3))"),
+        ("(NS:x (NS:y 1 2) 3)", "attach", {"span": (2, 2), "target": (1, 1)}, "(NS:y 1 (NS:x 2 3))"),
+        ("(NS:y 1 (NS:x 2 3))", "attach", {"span": (2, 2), "target": (0, 0)}, "(NS:x (NS:y 1 2) 3)"),
+        ("(NS:y 1 (NS:x 2 3))", "attach", {"span": (2, 2), "target": (0, 2)}, "(NS:x (NS:y 1 2) 3)"),
+        ("(NN:list 1 2 3 4)", "attach", {"span": (1, 1), "target": (2, 2)}, "(NN:list 1 (SN 2 3) 4)"),
+        ("1 2 3", "attach", {"span": (2, 2), "target": (0, 0)}, "(NS (NN 1 2) 3)"),
+        ("(NS:x (NN:list 1 2) 3)", "add_to_list", {"span": (2, 2), "target": (0, 1)}, "(NN:list 1 2 3)"),
+        ("1 (NN:list? 2 3)", "add_to_list", {"span": (0, 0), "target": (2, 2)}, "(NN:list 1 2 3)"),
+        ("(NN:list (NS:x 1 2) 3)", "add_to_list", {"span": (1, 1), "target": (0, 2)}, "(NN:list 1 2 3)"),
+        ("(NS:x (SN:y 1 2) 3)", "detach", {"span": (0, 0)}, "1 (NS:x 2 3)"),
+        ("(NS:x (NS:y 1 2) 3)", "detach", {"span": (0, 1)}, "(NS:x (NN 1 2) 3)"),
+        ("(NN:list 1 2 3 4)", "detach", {"span": (3, 3)}, "(NN:list 1 2 3) 4"),
+        ("(NN:list 1 2 3 4 5)", "detach", {"span": (2, 2)}, "(NN:list 1 2) 3 (NN:list 4 5)"),
+    ],
+)
+def test_what_an_edit_keeps(before, name, values, after):
+    assert drawn(make(tree(before), name, **values)) == after
+
+
+@pytest.mark.parametrize(
+    "name, values, reason",
+    [
+        ("attach", {"span": (3, 3), "target": (0, 0)}, "would cross an accepted relation"),
+        ("attach", {"span": (1, 2), "target": (1, 1)}, "cannot attach to itself"),
+        ("add_to_list", {"span": (3, 3), "target": (1, 2)}, "no list at EDUs 2–3"),
+        ("relabel", {"span": (1, 2), "label": "x", "nuclearity": "NN"}, "no multinuclear relation named x"),
+        ("move_split", {"span": (1, 2), "after": 0}, "not inside EDUs 2–3"),
+        ("split_edu", {"offset": 0}, "starts at this word already"),
+        ("accept", {"span": (0, 9)}, "no such EDUs"),
+    ],
+)
+def test_an_impossible_edit_says_why(name, values, reason):
+    with pytest.raises(ImpossibleEdit, match=reason):
+        make(tree("(SN:x 1 (NS:y 2 3)) 4"), name, **values)
+
+
+def test_a_grouped_span_outlasts_later_searches_while_its_relation_stays_the_models():
+    draft = make(loose(9), "redraft", with_model=True)
+    span = next((first, first + 2) for first in range(7) if (first, first + 2) not in Forest(draft).relations)
+    saved = to_bytes(make(draft, "group", with_model=True, span=span))
+    redone = make(read_one(saved, "json"), "redraft", with_model=True)
+    assert Forest(redone).relations[span].author.is_model and not checked_relations(redone)
+
+
+def test_signals_and_edges_follow_their_relation_and_a_loss_is_counted():
+    document = make(tree("(NS:x (NS:y 1 2) 3)"), "add_signal", span=(0, 1), type="dm", subtype="dm", tokens=[(16, 19)])
+    document = make(document, "add_edge", span=(2, 2), target=(1, 1), label="z")
+    document = make(make(document, "attach", span=(1, 1), target=(2, 2)), "split_edu", offset=3)
+    assert drawn(document) == "(NS:x (NN? 1 2) (SN:y 3 4))"
+    assert [document.signals[0].source, *document.secondary_edges[0][:2]] == [(2, 2), (3, 3), (2, 2)]
+    losses = edited(document, EDITS["merge_edus"], after=2).losses
+    assert losses == {"accepted relation": 1, "signal": 1, "secondary edge": 1}
+
+
+def test_accepting_every_relation_finishes_a_draft_and_signs_it():
+    unchecked = [Boundary(boundary.offset, 0, 0.9, MODEL) for boundary in loose(5).boundaries]
+    document = make(loose(5).with_boundaries(unchecked), "redraft", with_model=True)
+    for span in Forest(document).relations:
+        assert not is_finished(document)
+        document = make(document, "accept", span=span)
+    inner = [node for node in document.tree.walk() if node.children]
+    assert is_finished(document)
+    assert {(item.author.checked_by, item.probability) for item in [*inner, *document.boundaries]} == {("ada", None)}
+
+
+def test_an_edu_may_start_inside_a_token_unless_that_has_annotation():
+    document = read_one("# text = 蜜蜂飞 了\n1\t蜜蜂飞" + "\t_" * 7 + "\tSeg=B-seg\n2\t了" + "\t_" * 8 + "\n", "conllu")
+    cut = read_one(to_bytes(make(document, "split_edu", offset=2)), "json")
+    assert cut.edus == ["蜜蜂", "飞 了"]
+    assert [row[:2] for row in cut.sentences[0].rows] == [["1", "蜜蜂"], ["2", "飞"], ["3", "了"]]
+    document.sentences[0].rows[0][3] = "NOUN"
+    with pytest.raises(ImpossibleEdit, match="one token with annotation"):
+        make(document, "split_edu", offset=2)
+
+
+def test_a_relation_that_skips_loose_edus_is_kept():
+    (document,) = read_all([CASES / "rs3/half-done.rs3"], ReadOptions(keep_structure=True))
+    assert ":list" in drawn(make(document, "redraft", with_model=True)).replace(":list?", "")
