@@ -41,7 +41,7 @@ def chromium(width: int = 1366, height: int = 700) -> webdriver.Chrome:
     browser = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
     size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-    browser.set_script_timeout(300)
+    browser.set_script_timeout(120)
     return browser
 
 

@@ -11,7 +11,7 @@ from rsttools.core.arguments import as_document, is_blank_cell
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, ModelError, raised
-from rsttools.decoding.block_constraints import Kept
+from rsttools.decoding.constraints import Kept
 from rsttools.runtime import stages
 from rsttools.runtime.choices import Choices, SchemeOption
 from rsttools.runtime.hardware import AUTOMATIC, Hardware

@@ -8,9 +8,8 @@ from statistics import median
 import click
 from selenium.webdriver import ActionChains, Chrome, Keys
 
-from experiments import markdown
 from experiments.browser import chromium, running_editor, wait_for_editor
-from experiments.speed.timing import machine
+from experiments.speed.timing import publish
 from rsttools import api
 from rsttools.cli.command import command
 from rsttools.core.document import Document
@@ -83,10 +82,7 @@ def main(inputs: Path, page: Path, model: str) -> None:
                 wait_for_editor(browser)
                 times = dict(sorted(measure(browser).items()))
         rows.append([f"{size:,}", *(f"{median(own):.0f} ({max(own):.0f})" for own in times.values())])
-    table = markdown.table(["EDUs", *times], rows)
-    table += f"\nMilliseconds: the median of up to {_ROUNDS} edits, and the slowest. {machine()}.\n"
-    markdown.fill(page, {"editing-speed": table})
-    click.echo(table)
+    publish(page, "editing-speed", ["EDUs", *times], rows, _ROUNDS, "milliseconds: the median, and the slowest")
 
 
 if __name__ == "__main__":

@@ -11,12 +11,11 @@ from rsttools.core.arrays import Array
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ModelError
 from rsttools.core.tree import Node
-from rsttools.decoding.boundaries import decide_boundaries
 from rsttools.decoding.chart import Chart
 from rsttools.decoding.splits import Candidates, Splits
 from rsttools.decoding.trees import best_trees
 from rsttools.engines.engine import EncodedText, Engine, one_by_one
-from rsttools.engines.prediction import boundary_candidates
+from rsttools.engines.prediction import boundary_candidates, decide_boundaries
 from rsttools.pipeline import Pipeline
 from rsttools.runtime.hardware import Hardware
 from rsttools.runtime.loading import load_engine

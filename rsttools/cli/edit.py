@@ -11,7 +11,7 @@ import click
 
 from rsttools.cli import options
 from rsttools.cli.command import BAD_DATA, command, log
-from rsttools.cli.ends import Input
+from rsttools.cli.input_output import Input
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.core.files import distinct_names
@@ -87,7 +87,7 @@ def main(
         return found
 
     def editable(source: Input) -> Iterator[Document | DataError]:
-        for item in read_inputs(source.files(folder), replace(source.options, keep_structure=True)):
+        for _, item in read_inputs(source.files(folder), replace(source.options, keep_structure=True, unique_ids=True)):
             try:
                 yield item if isinstance(item, DataError) else project.require_editable(item)
             except DataError as error:
@@ -96,9 +96,9 @@ def main(
     with options.usage_errors():
         if folder and adjudicate:
             first, second = (reporting(editable(replace(source, paths=[path]))) for path in source.paths)
-            tasks = reporting(project.tasks_in_folder(reporting(project.paired(first, second)), folder))
+            tasks = project.tasks_in_folder(reporting(project.paired(first, second)), folder)
         elif folder:
-            tasks = reporting(project.tasks_in_folder(((item,) for item in reporting(editable(source))), folder))
+            tasks = project.tasks_in_folder([(document,) for document in reporting(editable(source))], folder)
         else:
             tasks = project.tasks_in_place(reporting(editable(source)))
     if not tasks:

@@ -11,7 +11,7 @@ from rsttools.cli.sharing import ask_next_filter, working_for_earlier_filters
 from rsttools.cli.streams import run_filter
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, raised
-from rsttools.decoding.block_constraints import Kept
+from rsttools.decoding.constraints import Kept
 from rsttools.formats.catalog import OUTPUT_FORMATS
 from rsttools.formats.reading import read_strictly
 from rsttools.pipeline import Pipeline, as_written

@@ -8,9 +8,9 @@ import numpy as np
 from rsttools.core.arrays import Array
 from rsttools.core.tree import Span, Split
 from rsttools.decoding.chart import Chart, Scorer
+from rsttools.decoding.constraints import compatible_subtrees
 from rsttools.decoding.expected_tree import expected_tree
 from rsttools.decoding.splits import Candidates, SplitMask, Splits
-from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.decoding.trees import relation_distributions
 
 # About 100 MB of logits.

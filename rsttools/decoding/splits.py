@@ -7,7 +7,7 @@ import numpy as np
 
 from rsttools.core.arrays import Array
 from rsttools.core.tree import Span
-from rsttools.decoding.subtrees import enclosing_spans
+from rsttools.decoding.constraints import enclosing_spans
 
 
 class Splits(NamedTuple):

@@ -1,9 +1,10 @@
 """Finishing a tree that an annotator has begun, without undoing any of it."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from rsttools.core.document import Document
-from rsttools.core.tree import Node, Span, binarize, join, parts_of, rebuild, relation_nodes
+from rsttools.core.tree import UNATTACHED, UNLABELLED, Node, Span, binarize, join, parts_of, rebuild, relation_nodes
 
 
 def built_parts(document: Document) -> list[Node]:
@@ -13,7 +14,11 @@ def built_parts(document: Document) -> list[Node]:
 
 
 def spans_in(parts: list[Node]) -> list[Span]:
-    return [node.span for part in parts for node in binarize(part).walk() if node.children]
+    """How a group with no relation yet divides is left to the parser."""
+    inner = (node for part in parts for node in part.walk() if node.children)
+    return sorted(
+        {*(node.span for node in inner), *(node.span for part in parts for node in relation_nodes(binarize(part)))}
+    )
 
 
 def with_parts(tree: Node, parts: list[Node]) -> Node:
@@ -22,7 +27,8 @@ def with_parts(tree: Node, parts: list[Node]) -> Node:
     A part may skip loose EDUs between two children. Those stay where the parser has attached them.
     """
     binary = {node.span: node for part in parts for node in relation_nodes(binarize(part))}
-    whole = {node.span: node for part in parts for node in _without_gaps(part)}
+    groups = {node.span: node for part in parts for node in part.walk() if node.label == UNLABELLED}
+    whole = {node.span: node for part in parts for node in _complete_nodes(part)}
 
     def build(node: Node, children: list[Node]) -> Node:
         if node.span in whole:
@@ -30,14 +36,24 @@ def with_parts(tree: Node, parts: list[Node]) -> Node:
         if built := binary.get(node.span):
             related = join(children[0], children[1], built.nuclearity, built.label)
             return replace(built, children=related.children, nuclear=node.nuclear, relation=node.relation)
+        if (group := groups.get(node.span)) and (group.grouped or not group.author.is_model):
+            return replace(
+                node, children=children, grouped=True, author=node.author._replace(comment=group.author.comment)
+            )
         return replace(node, children=children)
 
     return rebuild(tree, build)
 
 
-def _without_gaps(part: Node) -> list[Node]:
-    """The inner nodes that skip no EDU and have no filler, at any depth."""
-    leaves: dict[Span, int] = {}
+def _complete_nodes(part: Node) -> list[Node]:
+    """The inner nodes in which, at any depth, every relation has a label and skips no EDU."""
+    complete: dict[Span, Node] = {}
     for node in part.walk_up():
-        leaves[node.span] = sum(leaves[child.span] for child in node.children) - node.is_filler or 1
-    return [node for node in part.walk() if node.children and leaves[node.span] == node.last + 1 - node.first]
+        has_gap = any(left.last + 1 < right.first for left, right in pairwise(node.children))
+        if (
+            node.label not in (UNATTACHED, UNLABELLED)
+            and not has_gap
+            and all(c.span in complete for c in node.children)
+        ):
+            complete[node.span] = node
+    return [node for node in complete.values() if node.children]

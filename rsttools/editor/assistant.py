@@ -9,9 +9,9 @@ from rsttools.core.analysis import EXPECTED_TREE
 from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
 from rsttools.core.tree import UNLABELLED, Span, Split
-from rsttools.decoding.block_constraints import block_spans
 from rsttools.decoding.calibration import BOUNDARY, UNCHANGED, calibrated, relation_curve
 from rsttools.decoding.completion import Completion
+from rsttools.decoding.constraints import block_spans
 from rsttools.editing.forest import GROUP, Forest, contains, is_edu
 from rsttools.engines.prediction import boundary_candidates
 from rsttools.pipeline import Pipeline

@@ -4,7 +4,7 @@ import io
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +21,10 @@ from rsttools.editing.forest import Forest
 from rsttools.editor.assistant import Assistant, Inventory, is_one_scheme
 from rsttools.editor.saved_file import digest
 from rsttools.formats.catalog import FORMATS
+from rsttools.formats.output_files import FileNames
 from rsttools.formats.reading import ReadOptions, read_stream
 from rsttools.formats.source import Source
-from rsttools.formats.writing import FileNames, serialize
+from rsttools.formats.writing import serialize
 from rsttools.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
@@ -71,18 +72,14 @@ def tasks_in_place(documents: Sequence[Document]) -> list[Task]:
     return [Task(Path(os.path.realpath(str(d.origin.read_from))), (d,), in_place=True) for d in documents]
 
 
-def tasks_in_folder(inputs: Iterable[tuple[Document, ...]], folder: Path) -> Iterator[Task | DataError]:
-    all_inputs, names, seen = list(inputs), FileNames(folder, "json"), set[str]()
-    read = {os.path.realpath(str(document.origin.read_from)) for own in all_inputs for document in own}
-    for own in all_inputs:
-        if own[0].id in seen:
-            yield own[0].error("an earlier document has this id, and so its file")
-            continue
-        seen.add(own[0].id)
-        path = names.claim(own[0].id)
-        if os.path.realpath(path) in read:
-            raise ConfigError(f"{path} is an input; name another folder, or leave out -o to edit it in place")
-        yield Task(path, own)
+def tasks_in_folder(inputs: Sequence[tuple[Document, ...]], folder: Path) -> list[Task]:
+    names = FileNames(folder, "json")
+    tasks = [Task(names.claim(own[0].id), own) for own in inputs]
+    read = {os.path.realpath(str(document.origin.read_from)) for own in inputs for document in own}
+    for task in tasks:
+        if os.path.realpath(task.path) in read:
+            raise ConfigError(f"{task.path} is an input; name another folder, or leave out -o to edit it in place")
+    return tasks
 
 
 def paired(first: Sequence[Document], second: Sequence[Document]) -> Iterator[tuple[Document, Document] | DataError]:
@@ -203,4 +200,8 @@ class Project:
                     if assistant:
                         forest.touched.append(span)
 
-        return edited(document, clear_labels, None, assistant and assistant.search).document if foreign else document
+        return (
+            edited(document, clear_labels, None, assistant.search if assistant else None).document
+            if foreign
+            else document
+        )

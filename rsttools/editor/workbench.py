@@ -11,7 +11,7 @@ from typing import Any
 
 from rsttools.core import schema
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError, RstError
+from rsttools.core.errors import DataError, RstError, unforeseen
 from rsttools.core.tree import Span
 from rsttools.core.work import persons_layers
 from rsttools.editing.edits import EDITS, Edit, edited
@@ -201,7 +201,7 @@ class Workbench:
             document = OpenDocument(self._project, task)
         except Exception as error:
             reason = error.strerror if isinstance(error, OSError) else None
-            cause = error if isinstance(error, RstError) else DataError(reason or repr(error), str(task.path))
+            cause = error if isinstance(error, RstError) else DataError(reason or unforeseen(error), str(task.path))
             self._listing[number] = {"id": task.id, "error": str(cause)}
             self._say_once(logging.ERROR, str(cause))
             self.has_failed = True

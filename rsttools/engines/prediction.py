@@ -9,7 +9,6 @@ import numpy as np
 from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Boundary
 from rsttools.core.tree import Node
-from rsttools.decoding.boundaries import decide_boundaries
 from rsttools.decoding.chart import Chart
 from rsttools.decoding.runners_up import runners_up
 from rsttools.decoding.splits import SplitMask
@@ -19,6 +18,7 @@ from rsttools.engines.subwords import possible_starts
 
 # Any less likely start is of no use to anyone.
 _LEAST_CANDIDATE = 0.01
+_LEAST_ALTERNATIVE = 0.05
 
 
 def predict(engine: Engine, texts: Sequence[EncodedText], requests: Sequence[Request]) -> list[Analysis]:
@@ -55,6 +55,13 @@ def boundary_candidates(engine: Engine, texts: Sequence[EncodedText]) -> list[li
             ]
         )
     return candidates
+
+
+def decide_boundaries(candidates: list[Boundary], request: Request) -> Analysis:
+    made = [boundary for boundary in candidates if (boundary.probability or 0) > 0.5]
+    if not request.alternatives:
+        return Analysis(made)
+    return Analysis(made, [b for b in candidates if _LEAST_ALTERNATIVE < (b.probability or 0) <= 0.5])
 
 
 def _parse(engine: Engine, texts: list[EncodedText], requests: list[Request]) -> list[Analysis]:

@@ -8,7 +8,6 @@ from typing import Any
 
 from rsttools.core.relations import LabelMap, with_one_spelling
 from rsttools.metrics import erst, resampling
-from rsttools.metrics.agreement import agreement
 from rsttools.metrics.counts import ASPECTS, LENGTH_BANDS, Counts, DocumentCounts, count
 from rsttools.metrics.pairing import Pair
 from rsttools.metrics.resampling import Average
@@ -80,6 +79,30 @@ def overall(documents: Sequence[DocumentCounts], method: Method) -> Report:
         for name, column in columns.items():
             main[name]["interval"] = resampling.interval(column, method.average, method.draws, method.seed)
     return {"documents": len(documents), **_nested(main), "agreement": agreement(documents)}
+
+
+def agreement(documents: Sequence[DocumentCounts]) -> Report:
+    """Cohen's kappa for boundaries and, given trees, for nuclearity and relations, pooled over the documents."""
+    pooled: dict[str, Counter[tuple[str, str]]] = {}
+    for document in documents:
+        for name, decisions in document.decisions.items():
+            pooled.setdefault(name, Counter()).update(decisions)
+    return {name: cohens_kappa(decisions) for name, decisions in pooled.items()}
+
+
+def cohens_kappa(decisions: Counter[tuple[str, str]]) -> Report:
+    """Kappa is None where it is undefined: with no decisions, or when both sides always make one and the same."""
+    total = decisions.total()
+    if not total:
+        return {"kappa": None, "observed": None, "expected": None, "decisions": 0}
+    by_first, by_second = Counter[str](), Counter[str]()
+    for (first, second), number in decisions.items():
+        by_first[first] += number
+        by_second[second] += number
+    observed = sum(decisions[choice, choice] for choice in by_first) / total
+    expected = sum(by_first[choice] * by_second[choice] for choice in by_first) / total**2
+    kappa = (observed - expected) / (1 - expected) if expected < 1 else None
+    return {"kappa": kappa, "observed": observed, "expected": expected, "decisions": total}
 
 
 def summarize(documents: Sequence[DocumentCounts], labels: str, method: Method) -> Report:

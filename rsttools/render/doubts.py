@@ -31,6 +31,10 @@ def _row(document: Document, doubt: Doubt) -> list[str]:
     (left_start, left_end), (right_start, right_end) = doubt.left, doubt.right
     left = document.text[max(left_start, left_end - _CHARACTERS_A_SIDE) : left_end].split()
     right = document.text[right_start : min(right_end, right_start + _CHARACTERS_A_SIDE)].split()
+    if len(left) > _WORDS_A_SIDE:
+        left = ["…", *left[-_WORDS_A_SIDE:]]
+    if len(right) > _WORDS_A_SIDE:
+        right = [*right[:_WORDS_A_SIDE], "…"]
     return [
         document.id,
         f"{doubt.probability:.3f}",
@@ -38,8 +42,8 @@ def _row(document: Document, doubt: Doubt) -> list[str]:
         edu_range(*doubt.edus),
         doubt.choice,
         doubt.runner_up,
-        "… " * (len(left) > _WORDS_A_SIDE) + " ".join(left[-_WORDS_A_SIDE:]),
-        " ".join(right[:_WORDS_A_SIDE]) + " …" * (len(right) > _WORDS_A_SIDE),
+        " ".join(left),
+        " ".join(right),
     ]
 
 

@@ -39,14 +39,18 @@ def _interval(score: Report, sign: str = "") -> str:
     return " to ".join(f"{bound:{sign}.1f}" for bound in score.get("interval", []))
 
 
+def _documents(report: Report) -> str:
+    return "1 document" if report["documents"] == 1 else f"{report['documents']} documents"
+
+
 def summary(report: Report) -> str:
     first = report["segmentation"]
-    header = [f"{report['documents']} document{'s' * (report['documents'] != 1)}", "Precision", "Recall", "F1"]
+    header = [_documents(report), "Precision", "Recall", "F1"]
     rows = [
         [title, score["precision"], score["recall"], score["f1"], _interval(score), score["gold"]]
         for title, (score,) in _metrics(report)
     ]
-    return _table([[*header, "95% interval" * ("interval" in first), "Gold"], *rows])
+    return _table([[*header, "95% interval" if "interval" in first else "", "Gold"], *rows])
 
 
 def comparison(a: Report, b: Report, differences: Report) -> str:
@@ -54,9 +58,8 @@ def comparison(a: Report, b: Report, differences: Report) -> str:
         [title, first["f1"], second["f1"], f"{gap['difference']:+.2f}", _interval(gap, "+"), f"{gap['p_value']:.4f}"]
         for title, (first, second, gap) in _metrics(a, b, differences)
     ]
-    several = a["documents"] > 1
-    title = f"F1 on {a['documents']} document{'s' * several}"
-    return _table([[title, "A", "B", "B - A", "95% interval" * several, "p"], *rows])
+    interval = "95% interval" if a["documents"] > 1 else ""
+    return _table([[f"F1 on {_documents(a)}", "A", "B", "B - A", interval, "p"], *rows])
 
 
 def agreement(report: Report) -> str:

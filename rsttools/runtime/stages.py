@@ -15,9 +15,8 @@ from rsttools.core.authors import MODEL
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ConfigError, DataError, ModelError, RstError
 from rsttools.core.tree import Node, Span, relations_in
-from rsttools.decoding import block_constraints, structure
-from rsttools.decoding.block_constraints import Kept
-from rsttools.decoding.subtrees import compatible_subtrees
+from rsttools.decoding import constraints, structure
+from rsttools.decoding.constraints import Kept, compatible_subtrees
 from rsttools.model_files.settings import ParserSettings
 from rsttools.query.doubts import find_doubts
 from rsttools.runtime.choices import DEFAULT_LANGUAGE, Choices, default_model, unreadable
@@ -179,7 +178,7 @@ def _with_model_edus(
     analyses = ask(model, tokenized, [request] * len(tokenized))
     segmented = []
     for given, document, analysis in zip(documents, tokenized, analyses, strict=True):
-        found = block_constraints.following_blocks(document, analysis.boundaries)
+        found = constraints.following_blocks(document, analysis.boundaries)
         at_tokens = document.at_token_starts(found)
         if at_tokens == found or given.sentences:
             segmented.append(document.with_boundaries(at_tokens))
@@ -297,10 +296,10 @@ def _subtrees(document: Document, parts: list[Node], keep: Collection[Kept], cho
     """The spans that the tree must have. Where they cross, the kept parts win over `keep`, and that over the blocks."""
     tiers: list[Iterable[Span]] = [structure.spans_in(parts)]
     if "paragraphs" in keep:
-        tiers.append(block_constraints.spans_from(document, set(document.paragraphs)))
+        tiers.append(constraints.spans_from(document, set(document.paragraphs)))
     if "sentences" in keep:
-        tiers.append(block_constraints.spans_from(document, set(_sentence_starts(document, choices))))
-    return compatible_subtrees(len(document.edu_offsets), *tiers, block_constraints.block_spans(document))
+        tiers.append(constraints.spans_from(document, set(_sentence_starts(document, choices))))
+    return compatible_subtrees(len(document.edu_offsets), *tiers, constraints.block_spans(document))
 
 
 def _signal(

@@ -80,3 +80,14 @@ def test_rstmultis_agreed_relations_are_all_kept():
     assert sum(relations_kept(*pair) for pair in pairs) == 444
     for pair in pairs:
         assert binarize(settled(Adjudication(*pair, ("a", "b")), 1).tree) == binarize(pair[1].tree)
+
+
+def test_an_unchecked_draft_is_never_scored_as_an_annotators_work():
+    def saved(id, brackets):
+        return replace(tree(brackets), id=id).with_origin(saved_by_editor=True)
+
+    first = [saved("done", "(NS:x 1 2)"), saved("draft", "(NS:x? 1 2)")]
+    second = [saved("done", "(NS:y 1 2)"), saved("draft", "(NS:x 1 2)")]
+    with pytest.raises(rsttools.DataError, match="nobody has checked"):
+        rsttools.evaluate(first, second)
+    assert rsttools.evaluate(second, first, common=True)["parseval"]["full"]["f1"] == 0

@@ -15,7 +15,7 @@ import rsttools
 from experiments.browser import running_editor
 from rsttools.core.work import is_finished
 from tests.editor.conftest import Client
-from tests.editor.test_edits import drawn, tree
+from tests.editor.test_edits import drawn, make, tree
 from tests.support import CASES, ROOT
 
 BEES = ROOT / "examples/texts/bees.txt"
@@ -201,3 +201,11 @@ def test_a_rerun_redrafts_only_what_nobody_has_touched_and_only_in_the_projects_
         "span",
         "unlabelled",
     }
+
+
+@pytest.mark.slow
+def test_rst_parse_can_finish_a_group_that_the_editor_left_open():
+    begun = make(tree("(NS:x 1 2) 3 4 5"), "group", span=(0, 3))
+    nodes = {node.span: node for node in rsttools.load("en-fast").parse(begun, keep_structure=True).tree.walk()}
+    assert nodes[0, 1].label == "x" and nodes[0, 3].grouped
+    assert all(len(node.children) in (0, 2) and node.label != "unlabelled" for node in nodes.values())

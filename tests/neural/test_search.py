@@ -11,10 +11,10 @@ from rsttools.core.analysis import EXPECTED_TREE, Search
 from rsttools.core.tree import Split, from_splits
 from rsttools.decoding.beam_search import Option, depth_first_search, layerwise_beam_search
 from rsttools.decoding.chart import Chart
+from rsttools.decoding.constraints import compatible_subtrees
 from rsttools.decoding.expected_tree import expected_tree
 from rsttools.decoding.runners_up import runners_up
 from rsttools.decoding.splits import Candidates, SplitMask, Splits
-from rsttools.decoding.subtrees import compatible_subtrees
 from rsttools.decoding.trees import best_trees, decoding_order
 from rsttools.model_files.settings import ParserSettings
 from rsttools.neural.heads.edu_encoder import Edus

@@ -11,7 +11,7 @@ import pytest
 import rsttools
 from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import Block, Boundary
-from rsttools.decoding.block_constraints import block_spans, following_blocks
+from rsttools.decoding.constraints import block_spans, following_blocks
 from tests.support import CASES, ROOT, read_one, shell
 
 pytestmark = pytest.mark.slow

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from rsttools.core.analysis import Analysis, Request
 from rsttools.core.document import Boundary, Document, Sentence
-from rsttools.decoding.boundaries import decide_boundaries
+from rsttools.engines.prediction import decide_boundaries
 from rsttools.model_files.settings import BilstmSettings, Feature, NetworkSettings, Vocabularies
 from rsttools.neural.baselines.word_features import WORD_FEATURES, feature_rows, require_features
 from rsttools.neural.device import inferring

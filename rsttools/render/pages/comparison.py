@@ -8,7 +8,8 @@ from rsttools.core.relations import LabelMap
 from rsttools.core.tree import Node, binarize, relabel
 from rsttools.metrics.counts import Brackets
 from rsttools.metrics.pairing import Pair
-from rsttools.render.pages.outline import outline, page, safe
+from rsttools.render.pages.outline import outline, safe
+from rsttools.render.pages.page import page
 
 
 def comparison_page(pairs: Sequence[Pair], labels: LabelMap, report: dict[str, Any], names: tuple[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""What the HTML pages share: a tree as a flat list of rows, and the page around it.
+"""A tree as a flat list of HTML rows.
 
 Rows are not nested, since browsers stop nesting elements at a depth that trees can pass.
 """
@@ -6,7 +6,6 @@ Rows are not nested, since browsers stop nesting elements at a depth that trees 
 from collections import defaultdict
 from collections.abc import Callable
 from html import escape
-from importlib.resources import files
 
 from rsttools.core.document import Document
 from rsttools.core.glossary import definition_of
@@ -94,24 +93,3 @@ def _signals_and_edges(document: Document, tree: Node) -> tuple[dict[Span, list[
             f'<span class="edge" data-row="{row}" style="--lane:{lane}"></span>'
         )
     return parts, max(edge_lanes, default=-1) + 1
-
-
-def page(title: str, body: str) -> str:
-    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
-    return f"""<!DOCTYPE html>
-<html>
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{safe(title)}</title>
-<style>
-{style}</style>
-</head>
-<body>
-{body}
-<aside id="reader" hidden><button id="close" aria-label="Close">×</button><h2></h2><p></p></aside>
-<script>
-{script}</script>
-</body>
-</html>
-"""
