@@ -66,7 +66,8 @@ def _row(title: str, job: str, old: Cost, new: Cost) -> list[object]:
 @click.option("--runs", default=3)
 def main(texts: Path, trees: Path, release: Path, page: Path, runs: int) -> None:
     """TREES are those of the TEXTS. RELEASE is the folder of the last release's commands."""
-    folders, rows = [release.absolute(), Path(sys.executable).parent], []
+    folders = [release.absolute(), Path(sys.executable).parent]
+    rows: list[list[object]] = []
     with tempfile.TemporaryDirectory() as temporary:
         inputs = {"texts": texts, "trees": trees}
         records = "".join(json.dumps({"text": edu}) + "\n" for tree in api.read(trees) for edu in tree.edus)

@@ -27,7 +27,7 @@ def parsing_if_none_has_a_tree(
             if not isinstance(item, Document) or not item.prose.strip():
                 yield item
                 continue
-            waiting = [item]
+            waiting: list[Item] = [item]
             if _has_tree(item) or is_a_tree_to_come(waiting, items):
                 yield from chain(waiting, items)
             else:

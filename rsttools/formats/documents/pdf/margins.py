@@ -100,7 +100,8 @@ def _outer_words(line: Line) -> tuple[str, str]:
 
 def _height(line: Line, page: Page) -> int:
     """From the nearer edge of the page, and negative from the bottom."""
-    return round(min(line.baseline - page.box.top, line.baseline - page.box.bottom, key=abs))
+    from_top, from_bottom = line.baseline - page.box.top, line.baseline - page.box.bottom
+    return round(from_top if abs(from_top) <= abs(from_bottom) else from_bottom)
 
 
 def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:

@@ -64,7 +64,8 @@ def _with_brackets(glyphs: list[Glyph]) -> list[Glyph]:
 
 def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
     """The letters of a ligature as one glyph, and each vowel sign with its letter."""
-    clusters, marks = [], []
+    clusters: list[Glyph] = []
+    marks: list[Glyph] = []
     for _, group in groupby(glyphs, key=lambda glyph: (glyph.left, glyph.right)):
         parts = list(group)
         text = "".join(part.text for part in parts)
