@@ -148,6 +148,8 @@ HTML = [
     '<button class="collapsible">@</button><div style="display:none">@</div><p style="font-size:0">HID</p>',
     '<i style="display:block">@</i><i style="display:block">@</i><b style="text-decoration:line-through">HID</b>',
     "<details><summary>@</summary>@</details><svg><title>HID</title><text>@</text></svg>",
+    "<p>@<a class=msocomanchor>[HID]</a></p><div class=msocomtxt><p>HID</p></div>",
+    '<p>@<sup><a href="#cmnt1">[HID]</a></sup></p><div><p><a href="#cmnt_ref1">[a]</a>HID</p></div>',
 ]
 BOOK = [
     '<p>@ <span epub:type="pagebreak" id="p"/>@ <span class="pagenum">[Pg 7]</span><![CDATA[@]]></p>',
@@ -165,6 +167,12 @@ MARKDOWN = [
     "{% comment %}\nHID\n\nHID\n{% endcomment %}\n\n@",
     "::: @ @\n@\n:::",
     "$@/bin:$@ @",
+    '<video src="HID" />\n\n@ <Select options="HID" /> @ <Button>@</Button> <i hidden/> @',
+    '<audio src="HID">\n\n@ <template id="HID"> @',
+    '::: {.callout-tip title="@"}\n@\n:::',
+    "```{figure} HID\n:alt: HID\n\n@\n```\n\n(HID)=\n% HID\n\n@",
+    ":::{list-table} @\n:widths: HID\n\n* - @\n:::",
+    "```{code-block} HID\n:caption: @\n:name: HID\n@\n```\n\n{samp}`@ <@>`",
 ]
 LATEX = [
     r"@ \unknown{@}{@}\other{@} \hl{@} % HID",
@@ -184,6 +192,7 @@ RESTRUCTUREDTEXT = [
     ".. code-block:: HID\n   :caption: @\n\n   @",
     ".. note::\n   :Important: @ @\n\n.. image:: HID\n\n   @\n\n.. _HID:\n   @ @ @",
     ".. HID\n\n@",
+    ".. unknown:: @\n   :@: @\n   :height: HID\n\n:samp:`@ <@>` :file:`~/@.@`",
     ".. toctree::\n\n   HID\n\n@",
     "+--+\n| @ |\n+---+",
     ".. list-table:: @\n\n   * - @\n     - @",

@@ -66,7 +66,7 @@ def test_the_kiln(name, meta, lines):
         ('<p align="center"><b>Fast</b><br>and small</p>\n\n<!-- no -->\n\nEnd', ["Fast and small", "End"]),
         ("<details>\n<summary>Why?</summary>\n\nFor **this**.\n\n</details>", ["Why?", "For this."]),
         ("Put a <script> or <table> here.\n\nMore.", ["Put a <script> or <table> here.", "More."]),
-        ("A claim.[^1] And `[^1]` [^a-z].\n\n[^1]: Source", ["A claim. And [^1] [^a-z].", "Source"]),
+        ("A claim.[^1] And `[^1]` [^a-z].\n\n[^1]: Source", ["A claim.[1] And [^1] [^a-z].", "1. Source"]),
         ("##\u00a0Title\n\n-\u00a0See {ref}`this`.", ["Title", "See this."]),
         ("- [x] done\n- [ ] to do", ["[x] done", "[ ] to do"]),
         ("> [!NOTE]\n> Mind it.", ["Mind it."]),
@@ -79,7 +79,7 @@ def test_the_kiln(name, meta, lines):
         ("---\nNot front matter.\n\n---\n\nText.", ["Not front matter.", "Text."]),
         ("One\r\ntwo  \r\nthree\r\n\r\nFour", ["One two three", "Four"]),
         ("See {ref}`the guide <a:b>` and `List <T>`.", ["See the guide and List <T>."]),
-        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Do this.", "b", "c"]),
+        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Do this.", "b"]),
         (
             "- ````{admonition} Title\n  a\n  ```{tip} b\n  c\n  ```\n  ```\n  code\n  ```\n  ````",
             ["Title", "a", "b c", "code"],

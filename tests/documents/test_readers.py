@@ -1,13 +1,19 @@
 """What each reader makes of its format's constructs. test_every_word.py checks that none loses a word."""
 
+import io
+import json
+import zipfile
 from datetime import datetime
+from itertools import count
 
 import pytest
 
 import rsttools
 from rsttools.core.errors import DataError
-from tests.documents.samples import docx, epub, field, odt, paragraph, parquet, run, xlsx, zipped
+from tests.documents.samples import cues, docx, epub, field, odt, paragraph, parquet, run, xlsx, zipped
 from tests.support import CASES, outline, read_items, read_one
+
+FORWARDED = "Content-Type: message/rfc822\nContent-Transfer-Encoding: "
 
 
 @pytest.mark.parametrize(
@@ -62,8 +68,22 @@ def test_cases(name, text):
         ("eml", "Content-Transfer-Encoding: base64\n\nYQ==\nYg==\n-- \nA list", "ab\n--\nA list"),
         ("html", b'<?xml encoding="latin1"?><p>\xe9, 5 miles<sup>2</sup>', "é, 5 miles^2"),
         ("eml", b"Content-Type: text/plain; charset=ks_c_5601-1987\n\n\x8c\x63", "똠"),
+        ("markdown", "a[^y] b[^x]\n\n[^x]: X\n[^y]: Y\n[^z]: Z", "a[1] b[2]¶2. X¶1. Y¶3. Z"),
+        ("markdown", "When?\n\n1999.\n\n% of them", "When?¶1999.¶% of them"),
+        ("markdown", "---\n\nChapter one: he woke.\n\n---\n\nb", "Chapter one: he woke.¶b"),
+        ("markdown", "---\n\ntitle: a\n---\nb", "b"),
+        ("html", "<p>a<video src=b /><p>c<select><p>d", "a¶c¶d"),
+        ("html", "<table><tr><th>a<td><ol><li>b<li>c</ol></table>", "a | 1. b 2. c"),
+        ("rst", "II.\n\na\n\n=== ===\n+   12.\n=== ===", "II.¶a¶+ | 12."),
+        ("rst", "On |d|.\n\n.. |d| date::\n\n.. code::\n   :number-lines:\n\n   x", "On |d|.¶x"),
+        ("latex", r"\begin{center}[Table 1]\end{center}", "[Table 1]"),
+        ("srt", cues(["Note: be kind.", "Note: be quick."], numbered=True), "Note: be kind.¶Note: be quick."),
+        ("srt", cues(["Ann: Go.", "Ann: Now."], numbered=True), "Ann: Go. Now."),
+        ("eml", "To: a\n\n<10% left,\n>50% agreed.", "<10% left,\n>50% agreed."),
+        ("eml", FORWARDED + "base64\n\nVG86IGEKCkhpLg==", "Hi."),
+        ("eml", FORWARDED + "quoted-printable\n\nTo: a\n\na=3Db=\nc", "a=bc"),
     ],
-    ids=range(15),
+    ids=count(),
 )
 def test_constructs(format, content, text):
     assert read_one(content, format).text.replace("\n\n", "¶") == text
@@ -110,11 +130,59 @@ def test_quoted_lines_are_a_block_with_its_lines():
         ("rst", "a\n\n.. csv-table::\n   :file: x.csv", ":3: a file that it includes is not read: csv-table x.csv"),
         ("markdown", "a\n\n{{#include b.md}}", ":3: a file that it includes is not read: {{#include b.md}}"),
         ("markdown", "a | b\n--- | ---\n1 | 2 | lost", "“lost”"),
+        ("markdown", 'a\n\n<video src="b">\n\nc', ":3: <video> is never closed"),
+        *(("html", f"a\n<{tag}>lost", "left out from here: “lost”") for tag in ("nav", "del", "div hidden")),
+        ("odt", odt('a<text:section><text:section-source href="b.odt"/></text:section>'), "is not read: b.odt"),
     ],
-    ids=range(8),
+    ids=count(),
 )
 def test_what_is_not_read_gets_a_warning(format, content, warning, caplog):
     assert read_one(content, format).text and warning in caplog.text
+
+
+@pytest.mark.parametrize("format, content", [("csv", "id,text"), ("xlsx", xlsx([["text"]])), ("mbox", "")], ids=count())
+def test_a_file_with_no_records_says_so(format, content, caplog):
+    assert read_items(content, format) == [] and "it has no " in caplog.text
+
+
+def test_a_symbol_font_is_no_loss(caplog):
+    assert read_one(docx(paragraph(run("5 m", '<w:rFonts w:ascii="Symbol"/>'))), "docx").text == "5 μ"
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("tag", ["div hidden", "video", "del", "table", "!--"])
+def test_a_tag_left_open_ends_with_its_cell(tag):
+    cells = [{"cell_type": "markdown", "source": text} for text in (f'<{tag} id="a">', "Two.")]
+    assert outline(read_one(json.dumps({"cells": cells}), "ipynb"))[-1] == "paragraph Two."
+
+
+def edited_workbook(old, new):
+    book = zipfile.ZipFile(io.BytesIO(xlsx([["text", "n"], ["One.", 1], ["Two.", 2]])))
+    parts = {name: book.read(name).decode() for name in book.namelist()}
+    assert any(old in part for part in parts.values())
+    return zipped({name: part.replace(old, new) for name, part in parts.items()})
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml"),
+        ("schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/officeDocument"),
+        ('<row r="3"', '<row r="2"'),
+        ('<family val="2"', '<family val="34"'),
+        ('<pageMargins left="0.75"', '<pageMargins left="wide"'),
+        ("<v>1</v>", "<v>NaN</v>"),
+        ("<t>One.</t>", "<r><t>On</t></r><r><rPr><b/><strike/></rPr><t>HID</t></r><r><rPr><b/></rPr><t>e.</t></r>"),
+    ],
+    ids=count(),
+)
+def test_a_workbook_as_other_programs_save_it(old, new):
+    assert [record.text for record in read_items(edited_workbook(old, new), "xlsx")] == ["One.", "Two."]
+
+
+def test_a_missing_sheet_is_named(caplog):
+    assert read_items(edited_workbook("sheet1.xml", "gone.xml"), "xlsx") == []
+    assert "lacks its sheet 'Sheet'" in caplog.text
 
 
 def with_stated_size(archive, size):

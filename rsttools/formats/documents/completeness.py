@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rsttools.formats.source import Source
 
 NOT_INCLUDED = "a file that it includes is not read: {}"
+NEVER_CLOSED = "{} is never closed, so what follows is read as text"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _MOST_QUOTED = 5

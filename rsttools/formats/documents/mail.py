@@ -51,11 +51,14 @@ def read(source: Source) -> Iterator[Document]:
 
 def read_mbox(source: Source) -> Iterator[Document | DataError]:
     """A message at a time, which the standard library's `mailbox` cannot do for a stream."""
+    number = 0
     for number, (line, content) in enumerate(_messages(source), 1):
         try:
             yield from _message(replace(source, id=f"{source.id}-{number}"), content, line)
         except DataError as error:
             yield source.error(error.cause, line)
+    if not number:
+        source.warn("it has no messages")
 
 
 def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
@@ -140,12 +143,25 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     if not part.is_multipart():
         return _text_part(source, part)
     children = [child for child in part.get_payload() if not isinstance(child, str)]
+    if kind == "message":
+        children = [_decoded_message(part, child) for child in children]
     if subtype == "related":
         children = [child for child in children if child["content-id"] == part.get_param("start", "")] or children[:1]
     versions = [passages for child in children if (passages := _shown(source, child, depth + 1))]
     if subtype == "alternative" and versions:
         return _best_version(source, versions)
     return [passage for version in versions for passage in version]
+
+
+def _decoded_message(wrapper: "Message", message: "Message") -> "Message":
+    """Some programs encode a forwarded message as a whole, which the standard forbids and the library ignores."""
+    from email import message_from_bytes
+
+    encoding = str(wrapper["content-transfer-encoding"]).lower()
+    if "quoted-printable" not in encoding and ("base64" not in encoding or message.keys()):
+        return message
+    wrapper.set_payload(message.as_bytes().decode("ascii", "surrogateescape"))
+    return message_from_bytes(_payload(wrapper).lstrip())
 
 
 def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passage]:
@@ -226,11 +242,13 @@ def _decoded(source: Source, payload: bytes, charset: str) -> str:
 
 def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
+    # `>50% agreed` is no quote, unless others are.
+    has_quotes = any(re.match(r">(?![\d=$€£])", line) for line in lines)
     for line in lines:
         marks = _QUOTE_MARKS.match(line)
         assert marks
         # In flowed text, a space before the mark says that it is no quote.
-        depth = marks[0].count(">") if line.startswith(">") else 0
+        depth = marks[0].count(">") if has_quotes and line.startswith(">") else 0
         yield min(depth, MAX_DEPTH), line[marks.end() :].removeprefix(" ") if depth else line
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from rsttools.core import json_values
 from rsttools.core.document import Document
-from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.markdown import MAX_WITH_IMAGES, without_images
 from rsttools.formats.source import Source
@@ -19,7 +18,9 @@ _IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
 
 
 def read(source: Source) -> Iterator[Document]:
+    from rsttools.formats.documents.markup.html_tree import parse_html
     from rsttools.formats.documents.markup.markdown_html import as_html
+    from rsttools.formats.documents.markup.page import read_page
 
     text = _IMAGE.sub('""', source.text(MAX_WITH_IMAGES))
     if not without_images(source, text).strip():
@@ -37,8 +38,8 @@ def read(source: Source) -> Iterator[Document]:
         if kind == "markdown":
             parts.append(as_html(source, content))
         else:
-            parts.append(f"<div>{content}</div>" if kind == "html" else f"<pre>{escape(content)}</pre>")
-    for document in read_fragment(source, "".join(parts), meta):
+            parts.append(content if kind == "html" else f"<pre>{escape(content)}</pre>")
+    for document in read_page(source, parse_html(source, *parts), meta):
         yield with_lines_in(document, text.replace("\\n", " "))
 
 

@@ -61,9 +61,7 @@ def named_cells(header: list[str], cells: list[str]) -> dict[str, str]:
     return {name: text for name, title, text in named if text or title.strip()}
 
 
-def read_table(
-    source: Source, rows: Callable[[Source, str, str], Iterator[Row | DataError]]
-) -> Iterator[Document | DataError]:
+def read_table(source: Source, rows: RowReader) -> Iterator[Document | DataError]:
     records = Records(source)
     for row in rows(source, source.text_field or "text", "--text-field"):
         yield from [records.bad(row)] if isinstance(row, DataError) else records.read(*row)
@@ -105,7 +103,7 @@ class Records:
         if id is _MISSING and source.id_field:
             yield from self._lacks(no_such_field(source.id_field, names, "--id-field"), line)
             return
-        yield from self.finish()
+        yield from self._others_lacking()
         self.has_had_fields = True
         id = "" if id is _MISSING or id is None else id if isinstance(id, str) else json.dumps(id, ensure_ascii=False)
         id = " ".join(id.split()) or f"{source.id}-{self.count}"
@@ -125,7 +123,12 @@ class Records:
             self.lacking += 1
             self.lacking_lines = line if self.lacking == 2 else self.lacking_lines[0], line
 
-    def finish(self) -> Iterator[DataError]:
+    def finish(self, may_be_empty: bool = False) -> Iterator[DataError]:
+        if not self.count and not may_be_empty:
+            self.source.warn("it has no records")
+        return self._others_lacking()
+
+    def _others_lacking(self) -> Iterator[DataError]:
         """Report the records that lacked a field in silence."""
         first, last = self.lacking_lines
         if self.lacking > 2:

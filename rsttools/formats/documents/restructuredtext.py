@@ -10,7 +10,8 @@ from docutils.parsers.rst import Parser, roles
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
-from rsttools.formats.documents.markup.inline import FORMULA, VERSION_NOTES
+from rsttools.formats.documents.markup.inline import FORMULA
+from rsttools.formats.documents.markup.sphinx import CAPTION_OPTIONS, OPTION, VERSION_NOTES, is_shown, role_text
 from rsttools.formats.source import Source
 
 MAX_RST_DEPTH = 40
@@ -30,9 +31,6 @@ _TAGS = {
 }
 _NOT_SHOWN = (nodes.comment, nodes.substitution_definition, nodes.decoration, nodes.pending, nodes.meta, nodes.label)
 _DIRECTIVE = re.compile(r"\s*\.\. +(?:\|[^|]*\| +)?([\w:.+-]+?) ?::(.*)")
-_OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
-_SHOWN_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
-_LIST_OPTION = re.compile(r"alt|class.*|.*members|widths?|.*lines|name|align|gutter|margin|padding|(?:start|end)-.*")
 _INDEX_ENTRY = re.compile(r"(?m)^\s*(?:single|pair|triple|see|seealso|module|keyword|object|statement|builtin):.*")
 _ROLE = re.compile(r"(?::([\w:.+-]+):)?`(.*)`(?::([\w:.+-]+):)?", re.DOTALL)
 _CODE = re.compile("code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table")
@@ -101,7 +99,10 @@ class _Page:
             # A label takes the lines that are indented below it for its address.
             below = node.rawsource.partition("\n")[2]
             return self.part(dedent(below)) if len(below.split()) > 2 else ""
-        if isinstance(node, _NOT_SHOWN) or "contents" in node["classes"]:
+        if isinstance(node, nodes.list_item) and not node.children:
+            # A sign alone, as in a table of operators, is taken for an empty item.
+            return f"<li>{escape(node.parent.get('bullet', ''))}</li>"
+        if isinstance(node, _NOT_SHOWN) or {"contents", "ln"}.intersection(node["classes"]):
             return ""
         if isinstance(node, nodes.system_message):
             return self._rejected(node)
@@ -111,7 +112,10 @@ class _Page:
             return node.astext() if "html" in node["format"].split() else ""
         if isinstance(node, nodes.substitution_reference):
             definition = self._substitutions.get(node["refname"].lower())
-            text = f"|{node.astext()}|" if definition is None else _substitute(definition)
+            # The day on which the file is read is none of its content.
+            if definition is None or re.search(r"\|\s+date::", definition.rawsource, re.IGNORECASE):
+                return escape(f"|{node.astext()}|")
+            text = _substitute(definition)
             self._substituted += len(text)
             if self._substituted > MAX_HTML:
                 raise self.source.error(f"its substitutions expand to more than the limit of {MAX_HTML:,} characters")
@@ -180,7 +184,7 @@ class _Page:
         options: dict[str, str] = {}
         key = ""
         for text in map(str.strip, head.split("\n")):
-            if option := _OPTION.match(text):
+            if option := OPTION.match(text):
                 key, text = option[1], option[2] or ""
             options[key] = f"{options.get(key, '')} {text}".strip()
         more = options.pop("", "")
@@ -209,9 +213,9 @@ class _Page:
         # A signature is no markup: `*args` keeps its star.
         yield self.part(title) if "`" in title or name in VERSION_NOTES else f"<div>{escape(title)}</div>"
         for key, value in options.items():
-            if key in _SHOWN_OPTIONS:
+            if key in CAPTION_OPTIONS:
                 yield f"<figcaption>{escape(value)}</figcaption>"
-            elif " " in value and not _LIST_OPTION.fullmatch(key) or not key.islower() or " " in key:
+            elif is_shown(key, value):
                 # A field that lacks the blank line above it.
                 yield self.part(f":{key}: {value}")
         if is_code:
@@ -227,8 +231,5 @@ def _substitute(definition: nodes.Element) -> str:
 
 
 def _role_text(typed: str) -> str:
-    """What Sphinx shows for a role: ``:func:`~pkg.connect``` is `connect`, and ``:ref:`words <target>``` its words."""
-    if not (role := _ROLE.fullmatch(typed)):
-        return typed
-    text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", role[2]).removeprefix("!")
-    return text[1:].rpartition(".")[2] if text.startswith("~") and not text[1:2].isdigit() else text
+    role = _ROLE.fullmatch(typed)
+    return role_text(role[1] or role[3] or "", role[2]) if role else typed

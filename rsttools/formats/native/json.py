@@ -55,7 +55,7 @@ def read_records(source: Source) -> Iterator[Document | DataError]:
 
 def _read(source: Source, own_keys: set[str]) -> Iterator[Document | DataError]:
     """A value that has `own_keys` is our JSON. Any other is a record, with a text and metadata."""
-    records = Records(source)
+    records, count = Records(source), 0
     for count, item in enumerate(json_texts(source), 1):
         try:
             if isinstance(item, DataError):
@@ -69,7 +69,8 @@ def _read(source: Source, own_keys: set[str]) -> Iterator[Document | DataError]:
                 yield from records.read(value, item.number)
         except DataError as error:
             yield records.bad(error)
-    yield from records.finish()
+    # A filter that finds nothing writes an empty stream.
+    yield from records.finish(may_be_empty=count > 0 or not source.path)
 
 
 def _parsed(source: Source, item: Line) -> Any:

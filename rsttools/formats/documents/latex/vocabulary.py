@@ -82,6 +82,7 @@ _ENVIRONMENTS = {
     ("om", "<table><tr><th>", "</table>"): "tabular longtable supertabular tblr deluxetable deluxetable*",
     ("mom", "<table><tr><th>", "</table>"): "tabular* tabularx tabulary",
     ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable multicols spacing adjustbox column",
+    ("", "<hr>", "<hr>"): "center flushleft flushright titlepage",
     ("m", "", ""): "otherlanguage otherlanguage*",
     ("omm", "", ""): "CJK CJK*",
     ("", "", ""): "subequations small footnotesize em sloppypar",

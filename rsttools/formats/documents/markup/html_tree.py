@@ -12,15 +12,21 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.errors import DataError
+from rsttools.formats.documents.completeness import NEVER_CLOSED
 from rsttools.formats.source import Source
 
 MAX_ELEMENT_DEPTH = 250
 MAX_ELEMENTS = 1_000_000
 """Each takes about a kilobyte."""
+WIDGETS = ("audio", "button", "canvas", "datalist", "dialog", "select", "template", "video")
+"""What they hold is not read, so one that is left open would take the rest of the page with it."""
+UNCLOSED = "data-never-closed"
+"""The attribute that an element gets if its end tag is missing. Its value is the line of the start tag."""
 
 # Old pages leave a `<font>` open on every line.
 _FORMATTING = re.compile(r"</?(?:b|big|em|font|i|small|span|strong|u)(?=[\s>])", re.IGNORECASE)
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noscript")
+_OPTIONAL_END = re.compile("html|head|body|p|li|d[dt]|t[dhr]|thead|tbody|tfoot|caption|opt.*|r[pt]")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?![Uu][Tt][Ff])([\w-]+)""")
 _XHTML = re.compile(r"\s*<\?xml\b")
 # In HTML, XHTML's way to write an empty element would make the rest of the page its content.
@@ -57,22 +63,28 @@ def decode_html(source: Source, content: bytes) -> str:
     return source.decoded(content).removeprefix("\ufeff")
 
 
-def parse_html(source: Source, html: str) -> Page:
-    if html.count("<") - html.count("</") > MAX_ELEMENTS:
+def parse_html(source: Source, *parts: str) -> Page:
+    """Each part is parsed alone, as a notebook's cells are, so that a tag left open in one affects no other."""
+    if sum(html.count("<") - html.count("</") for html in parts) > MAX_ELEMENTS:
         raise source.error(f"it has more than the limit of {MAX_ELEMENTS:,} elements; split it into several")
-    html = _without_unclosed_marks(source, from_xhtml(html) if _XHTML.match(html) else _closed(html, _RAW_TEXT))
-    html = _PRE.sub(r"\g<0><!---->", _TERMINAL_COLOUR.sub("", html))
-    try:
-        return _as_lxml(source, html)
-    except DataError:
-        return _as_lxml(source, _FORMATTING.sub("<wbr", html))
+    page = Page(etree.Element("html"), {})
+    for html in parts:
+        html = from_xhtml(html) if _XHTML.match(html) else with_end_tags(html, _RAW_TEXT + WIDGETS)
+        html = _PRE.sub(r"\g<0><!---->", _TERMINAL_COLOUR.sub("", _without_unclosed_marks(source, html)))
+        try:
+            part = _as_lxml(source, html)
+        except DataError:
+            part = _as_lxml(source, _FORMATTING.sub("<wbr", html))
+        page.root.extend(part.root)
+        page.lines.update(part.lines)
+    return page
 
 
 def from_xhtml(xhtml: str) -> str:
-    return _closed(_CDATA.sub(lambda found: escape(found[1]), xhtml), None)
+    return with_end_tags(_CDATA.sub(lambda found: escape(found[1]), xhtml))
 
 
-def _closed(html: str, names: tuple[str, ...] | None) -> str:
+def with_end_tags(html: str, names: tuple[str, ...] | None = None) -> str:
     """With an end tag for each `<name/>`."""
     return _SELF_CLOSED.sub(
         lambda tag: f"<{tag[1]}{tag[2]}></{tag[1]}>" if names is None or tag[1].lower() in names else tag[0], html
@@ -85,7 +97,7 @@ def _without_unclosed_marks(source: Source, html: str) -> str:
         start = max((found.end() for found in re.finditer(closing, html, re.IGNORECASE)), default=0)
         if mark := re.compile(opening, re.IGNORECASE).search(html, start):
             line = html.count("\n", 0, mark.start()) + 1
-            source.warn(f"{mark[0]} is never closed, so what follows is read as text", line)
+            source.warn(NEVER_CLOSED.format(mark[0]), line)
             html = html[:start] + mark.re.sub("", html[start:])
     return html
 
@@ -112,7 +124,7 @@ def _as_lxml(source: Source, html: str) -> Page:
             line += node.data.count("\n")
         elif isinstance(node, turbohtml.DocumentFragment):
             # A template's content is shown only if it is a shadow root.
-            if parent.get("shadowrootmode"):
+            if parent.get("shadowrootmode") or parent.tag != "template":
                 parent.tag = "div"
                 stack[-1] = (iter(node.children), parent, end_line)
         elif isinstance(node, turbohtml.Element):
@@ -121,6 +133,11 @@ def _as_lxml(source: Source, html: str) -> Page:
             if len(stack) > MAX_ELEMENT_DEPTH:
                 raise source.error(f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}", line)
             last, place = _copy(node, parent), "text"
+            if tags and not tags.end_tag and not _OPTIONAL_END.fullmatch(node.tag):
+                last.set(UNCLOSED, str(line))
+                if node.tag in WIDGETS:
+                    source.warn(NEVER_CLOSED.format(f"<{node.tag}>"), line)
+                    last.tag = "span"
             stack.append((iter(node.children), last, tags.end_tag.end_line if tags and tags.end_tag else 0))
     return page
 

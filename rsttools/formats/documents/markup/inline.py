@@ -11,14 +11,13 @@ FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
 REFERENCES = "works-cited"
 """The tag that our own converters give a list of references, which has a `<p>` for each."""
-VERSION_NOTES = {
-    "deprecated": "(deprecated since version {})",
-    "versionadded": "(added in version {})",
-    "versionchanged": "(changed in version {})",
-    "versionremoved": "(removed in version {})",
-}
-"""Sphinx's directives whose name says what their text does not."""
+STRUCK_OUT = "//del | //s | //strike | //*[contains(@style, 'line-through')]"
 
+# As Word and Google Docs export them.
+_COMMENTS = (
+    "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
+    " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')]]"
+)
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
 _TEX_DELIMITERS = re.compile(r"\s*(?:\\[(\[]|\{\\(?:display|text)style)(.*)(?:\\[)\]]|\})\s*", re.DOTALL)
 _MATHML = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}", "mroot": "{}^(1/{})"}
@@ -31,7 +30,7 @@ _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 
 
 def spell_out(root: Element) -> None:
-    for element in root.xpath("//del | //s | //strike | //*[contains(@style, 'line-through')]"):
+    for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS}"):
         _replace(element, "")
     _spell_out_formulae(root)
     for picture in list(root.iter("svg")):

@@ -15,8 +15,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation
-from rsttools.formats.documents.markup.inline import VERSION_NOTES
+from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation
+from rsttools.formats.documents.markup.sphinx import CAPTION_OPTIONS, OPTION, VERSION_NOTES, is_shown
 from rsttools.formats.source import Source
 
 MAX_MARKDOWN_DEPTH = 40
@@ -44,12 +44,18 @@ _INCLUDE = re.compile(
 )
 # Typed by accident with Option or AltGr still held, and never meant as text there.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0")
-_PROSE_DIRECTIVE = re.compile(
-    r"\s*\{(?:(?P<titled>admonition|deprecated|dropdown|topic|versionadded|versionchanged"
-    r"|tab|tab-item|tab-set|tabs|group-tab|toggle|card|grid-item-card|sidebar|margin|epigraph|rubric)"
-    r"|attention|caution|danger|error|hint|important|note|seealso|tip|warning)\}(?P<rest>.*)"
+_DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
+_ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
+_TITLED = re.compile(
+    "admonition|deprecated|version.*|dropdown|topic|tabs?|tab-item|tab-set|group-tab|toggle|card|grid-item-card"
+    "|sidebar|margin|epigraph|rubric|table|list-table"
 )
-_DIRECTIVE_OPTION = re.compile(r"\s*:[\w-]+:(?:\s|$)")
+_MYST_LABEL = re.compile(r"^\([\w:.-]+\)=[ \t]*$", re.MULTILINE)
+_SIGN_OF_MYST = re.compile(
+    rf"{_MYST_LABEL.pattern}|\{{(?:ref|doc|term|cite)\}}`"
+    rf"|^[`:]{{3,}}\{{(?:{_ADMONITIONS.pattern}|{_TITLED.pattern}|figure|toctree|code-cell)\}}",
+    re.MULTILINE,
+)
 _HIDING_MARK = re.compile(r"<!--|<\?|<(script|style|pre|textarea)\b", re.IGNORECASE)
 
 
@@ -91,11 +97,14 @@ def _mark_line_ends(state: StateInline, silent: bool) -> bool:
 def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[Token]:
     """Mending goes by the tokens, so that it never touches code, and keeps every line's number."""
     parser, lines = markdown_parser(), text.split("\n")
+    is_myst = bool(_SIGN_OF_MYST.search(text))
     for _ in range(_MOST_MENDINGS):
         tokens: list[Token] = []
         references.clear()
         parser.block.parse(text + "\n", parser, references, tokens)
         for token in tokens:
+            if token.map and is_myst and token.type == "paragraph_open":
+                _drop_labels_and_comments(lines, *token.map)
             if token.map:
                 _mend(source, token, lines, token.map[0], min(token.map[1], len(lines)))
         if text == (text := "\n".join(lines)):
@@ -147,6 +156,39 @@ def _as_html_comment(lines: list[str], first: int) -> None:
             break
 
 
+def _drop_labels_and_comments(lines: list[str], first: int, end: int) -> None:
+    for number in range(first, min(end, len(lines))):
+        if not lines[number].startswith("%") and not _MYST_LABEL.match(lines[number]):
+            break
+        lines[number] = ""
+
+
+def _mend_directive(name: str, argument: str, fence: str, lines: list[str], first: int, last: int | None) -> bool:
+    """MyST fences notes and figures like code. Gives whether the fence is gone. `last` is the line that closes it."""
+    margin, opening, closing = lines[first].partition(fence)[0], "", ""
+    is_prose = _ADMONITIONS.fullmatch(name) or _TITLED.fullmatch(name) or name in ("figure", "image", "toctree")
+    for number in range(first + 1, last or len(lines)):
+        if not (option := OPTION.match(lines[number].strip())):
+            break
+        if option[1] in CAPTION_OPTIONS:
+            lines[number] = lines[number].partition(":")[0] + (option[2] or "")
+        elif not is_shown(option[1], option[2] or ""):
+            lines[number] = ""
+    if not is_prose:
+        return False
+    if name == "toctree" and last:
+        lines[first + 1 : last] = [""] * (last - first - 1)
+    elif name == "figure" and last:
+        opening, closing = "<wbr><figcaption>", "<wbr></figcaption><hr>"
+    elif argument and name not in ("figure", "image"):
+        title = VERSION_NOTES.get(name, "{}").format(argument)
+        opening = PARAGRAPH_END + title + (PARAGRAPH_END if _TITLED.fullmatch(name) else "")
+    lines[first] = margin + opening
+    if last:
+        lines[last] = lines[last].partition(fence)[0] + closing
+    return True
+
+
 def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) -> None:
     if token.type == "paragraph_open":
         for number in range(first, end):
@@ -159,20 +201,14 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
         # `!!! That was close` is a sentence.
         if not has_content and not re.fullmatch(r'\s*[\w-]+(?: +".*")?\s*', title):
             lines[first] = f"{margin}\\{marker}{title}"
-    elif token.type == "fence":
-        is_closed = end - 1 > first and set(lines[end - 1].strip(" \t>")) == set(token.markup)
-        margin = lines[first].partition(token.markup)[0]
-        if directive := _PROSE_DIRECTIVE.match(token.info):
-            # MyST fences a note or a warning like code.
-            rest = directive["rest"].strip()
-            if directive["titled"] in VERSION_NOTES:
-                rest = VERSION_NOTES[directive["titled"]].format(rest)
-            lines[first] = margin + (rest and PARAGRAPH_END + rest + (PARAGRAPH_END if directive["titled"] else ""))
-            if is_closed:
-                lines[end - 1] = lines[end - 1].partition(token.markup)[0]
-            while (first := first + 1) < end - 1 and _DIRECTIVE_OPTION.match(lines[first]):
-                lines[first] = ""
-        elif not is_closed and not token.level:
+    elif token.type in ("fence", "container_box_open"):
+        last = end - 1 if token.type == "fence" else min(end, len(lines) - 1)
+        is_closed = last > first and set(lines[last].strip(" \t>")) == set(token.markup)
+        if (directive := _DIRECTIVE.match(token.info)) and _mend_directive(
+            directive[1], directive[2].strip(), token.markup, lines, first, last if is_closed else None
+        ):
+            return
+        if token.type == "fence" and not is_closed and not token.level:
             blank = next((number for number in range(first + 2, end) if not lines[number].strip()), None)
             source.warn("this code block is never closed, so it is taken to end at the next blank line", first + 1)
             if blank is None:
@@ -182,5 +218,5 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
     elif token.type == "html_block" and (mark := _HIDING_MARK.match(token.content.lstrip())):
         closing = f"</{mark[1].lower()}" if mark[1] else "-->" if mark[0] == "<!--" else "?>"
         if closing not in token.content.lower():
-            source.warn(f"{mark[0]} is never closed, so what follows is read as text", first + 1)
+            source.warn(NEVER_CLOSED.format(mark[0]), first + 1)
             lines[first] = lines[first].replace(mark[0], "" if mark[0] == "<!--" else f"\\{mark[0]}", 1)

@@ -7,8 +7,10 @@ from typing import Any
 
 from markdown_it.token import Token
 
+from rsttools.formats.documents.markup.html_tree import WIDGETS, with_end_tags
 from rsttools.formats.documents.markup.inline import FORMULA
 from rsttools.formats.documents.markup.markdown_blocks import block_tokens, markdown_parser
+from rsttools.formats.documents.markup.sphinx import role_text
 from rsttools.formats.source import Source
 
 _OPENING_MARK = re.compile(r"^(?:\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$)", re.I)
@@ -22,13 +24,11 @@ _BOX_KIND = re.compile(
     r"\s*(?:\{[^\n{}]*\}|(?:caution|danger|details|important|info|note|tab|tip|warning)\b|[\w-]+(?=\[|\s*$|\s*\{))?"
 )
 _CODE_TITLE = re.compile(r"""\b(?:title|tab|label)=["']([^"']*)|\s\[([^\]]*)\]|^\{[\w:-]+\}\s+(.*\s.*)""")
-_ROLE_TARGET = re.compile(r"(?<=\S) <[^<>]+>$")
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
 _NEEDS_NO_END = "br hr img wbr input source col p li dt dd tr td th thead tbody div center details"
 # Indented by habit, and not as code.
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
 _SHORTEST_DESCRIPTION = 4
-_FOOTNOTES = {"footnote_reference_open": "<ul><li>", "footnote_reference_close": "</li></ul>"}
 
 
 def as_html(source: Source, text: str) -> str:
@@ -39,6 +39,7 @@ def as_html(source: Source, text: str) -> str:
             content = _ATTRIBUTES.sub("", _OPENING_MARK.sub("", token.content))
             content = _OUTSIDE_CODE.sub(lambda part: _without_template_tags(part[0]) if part[1] else part[0], content)
             token.children = parser.inline.parse(content, parser, references, [])
+    _number_notes(tokens)
     markup = (part.content for token in tokens for part in (token, *(token.children or ())) if "html" in part.type)
     closed = {tag[2].lower() for content in markup for tag in _TAG.finditer(content) if tag[1]}
     parts, line = [], 0
@@ -48,6 +49,14 @@ def as_html(source: Source, text: str) -> str:
         parts.append(_line_ends(first - line) + _block(token, closed))
         line += parts[-1].count("\n")
     return "".join(parts)
+
+
+def _number_notes(tokens: list[Token]) -> None:
+    """In the order of their marks."""
+    marks = [part for token in tokens for part in token.children or () if part.type == "footnote_ref"]
+    numbers: dict[str, int] = {}
+    for token in marks + [token for token in tokens if token.type == "footnote_reference_open"]:
+        token.attrs["start"] = numbers.setdefault(token.meta["label"], len(numbers) + 1)
 
 
 def _line_ends(count: int) -> str:
@@ -71,10 +80,18 @@ def _block(token: Token, closed: set[str]) -> str:
         return _with_mentions_as_text(_without_template_tags(token.content.removesuffix("\n")), closed)
     if token.type == "container_box_open":
         label = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
-        return f"<div><p>{escape(label.removeprefix('[').removesuffix(']'))}</p>"
+        titles = ["".join(title) for title in _LABEL.findall(token.info.replace("{", " "))]
+        label = (
+            " ".join(titles)
+            if titles and "=" in label
+            else " ".join([*titles, label.removeprefix("[").removesuffix("]")])
+        )
+        return f"<div><p>{escape(label)}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
-    return _FOOTNOTES.get(token.type) or (f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>")
+    if token.type.startswith("footnote_reference"):
+        return f'<ol start="{token.attrs["start"]}"><li>' if token.nesting > 0 else "</li></ol>"
+    return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
 
 
 def _with_mentions_as_text(html: str, closed: set[str]) -> str:
@@ -90,7 +107,10 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
             labels = _LABEL.findall(tag[3]) or (_TAB_VALUE.findall(tag[3]) if "Tab" in tag[2] else [])
             if labels or "Tab" in tag[2]:
                 return "<hr>" + _line_ends(tag[0].count("\n")) + "".join(f"{''.join(one)}<hr>" for one in labels)
-        return tag[0]
+            # Nor is it the element of the same name, whose text would be hidden.
+            if tag[2].lower() in (*WIDGETS, "title"):
+                return _line_ends(tag[0].count("\n"))
+        return with_end_tags(tag[0])
 
     return _TAG.sub(kept, html)
 
@@ -113,7 +133,9 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
         elif token.type in ("code_inline", "text_special", "math_inline"):
             yield text
         elif token.type == "myst_role":
-            yield escape(_ROLE_TARGET.sub("", token.content), quote=False)
+            yield escape(role_text(token.meta["name"], token.content), quote=False)
+        elif token.type == "footnote_ref":
+            yield f"[{token.attrs.get('start', '')}]"
         elif token.type in ("softbreak", "hardbreak"):
             yield " "
         elif token.type == "line_ends":

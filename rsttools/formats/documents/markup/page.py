@@ -10,9 +10,10 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
+from rsttools.formats.documents.completeness import quotation
 from rsttools.formats.documents.markup.builder import DocumentBuilder
-from rsttools.formats.documents.markup.html_tree import Page
-from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, numeral, spell_out
+from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
+from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out
 from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, stands_alone
 from rsttools.formats.source import Source
 
@@ -47,8 +48,10 @@ class _Open(NamedTuple):
 def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: bool = False) -> Iterator[Document]:
     """The page's one document, unless it has no text."""
     root = page.root
+    for struck in root.xpath(STRUCK_OUT):
+        _warn_if_unclosed(source, struck)
     spell_out(root)
-    walker = _Walker(page, is_whole_page)
+    walker = _Walker(source, page, is_whole_page)
     document = walker.walk().document(source.id)
     document.meta = meta
     title = next((title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None), None)
@@ -64,9 +67,15 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     yield document
 
 
+def _warn_if_unclosed(source: Source, left_out: Element) -> None:
+    """It may have taken in text that was never meant to be part of it."""
+    if (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):
+        source.warn(f"<{left_out.tag}> is never closed, so text is left out from here: {quotation(text)}", int(line))
+
+
 class _Walker:
-    def __init__(self, page: Page, is_whole_page: bool) -> None:
-        self.page = page
+    def __init__(self, source: Source, page: Page, is_whole_page: bool) -> None:
+        self.source, self.page, self.is_whole_page = source, page, is_whole_page
         self.main_text = MainText(page.root, is_whole_page)
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
@@ -104,6 +113,9 @@ class _Walker:
             if ends_line and (event == "end" or element.tag != "br"):
                 parts.append([])
                 numbers.append(0)
+            # In code, a list numbers the lines.
+            if (event, element.tag) == ("start", "li") and top.tag in ("td", "th"):
+                parts[-1].append(self._marker(element))
             text = (
                 "" if (event, element) == ("end", top) else self._text(element, "text" if event == "start" else "tail")
             )
@@ -157,6 +169,7 @@ class _Walker:
             builder.end_paragraph()
         if reason := self.main_text.why_left_out(element, parent.is_wrapper):
             self.left_out.add(reason)
+            _warn_if_unclosed(self.source, element)
             self.open.append(_Open(parent.depth, True, False))
             return
         if tag in _ASIDES and not builder.heading_level and not self._holds_prose(element):
@@ -186,7 +199,11 @@ class _Walker:
         if tag in HEADINGS:
             builder.heading_level = None
         if tag == "li":
-            builder.marker = ""
+            # Markup takes a line such as `1999.` for an empty step. A page's empty steps are a slide show's dots.
+            marker, builder.marker = builder.marker, ""
+            if marker and not self.is_whole_page:
+                builder.add(marker, self.line)
+                builder.end_paragraph()
         # An item stays open for what follows it in its list: a term's definition, or a sublist put beside it.
         if tag in _CONTAINERS or tag in ("li", "dt") and builder.open_kinds[: ended.depth][-1:] != ["list"]:
             builder.close_to(ended.depth)

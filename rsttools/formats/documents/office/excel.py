@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from datetime import datetime, time
 from itertools import islice
@@ -24,7 +25,23 @@ if TYPE_CHECKING:
     from rsttools.formats.documents.office.archive import Archive
 
 _UNSAVED_FORMULA = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_MOST_ROWS = 1_048_576
+_STRICT_NAMESPACES = {
+    b"purl.oclc.org/ooxml/spreadsheetml/": b"schemas.openxmlformats.org/spreadsheetml/2006/",
+    b"purl.oclc.org/ooxml/officeDocument/": b"schemas.openxmlformats.org/officeDocument/2006/",
+}
+# The library refuses a whole workbook for one odd setting, and drops some rows, so it is given only what we read.
+_UNWANTED = re.compile(
+    rb"""<(?:\w+:)?(?:
+        r>\s*<(?:\w+:)?rPr>(?:\s*<[^/<>][^<>]*>){0,20}?  # A run of text that is struck out.
+            \s*<(?:\w+:)?strike(?:\ val="(?:1|true)")?\ ?/>.*?(?:</(?:\w+:)?r>|\Z)
+        | (rPr|sheetPr|sheetViews|cols|definedNames|bookViews)(?:\s[^<>]*)?(?<!/)>.*?(?:</(?:\w+:)?\1>|\Z)
+    )""",
+    re.DOTALL | re.VERBOSE,
+)
+_BELOW_THE_CELLS = re.compile(rb"(</(\w+:|)sheetData>).*", re.DOTALL)
+_ROW_NUMBER = re.compile(rb'(<(?:\w+:)?row\b[^<>]*?) r="\d+"')
+_NO_NUMBER = re.compile(rb'(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?(?=><(?:\w+:)?v>[\d.eE+-]*+[^<])')
+_USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
@@ -38,17 +55,17 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     from rsttools.formats.documents.office.archive import Archive
 
     archive = Archive(source)
-    _check_parts(archive)
     passed_over: list[tuple[str, list[str]]] = []
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(
-                io.BytesIO(archive.content), read_only=True, data_only=True, keep_links=False, rich_text=True
-            )
+            book = openpyxl.load_workbook(_plain_copy(archive), read_only=True, data_only=True, keep_links=False)
+        for listed in archive.xml("xl/workbook.xml", is_optional=True).iter("{*}sheet"):
+            if listed.get("name") not in book.sheetnames:
+                source.warn(f"the workbook lacks its sheet {listed.get('name')!r}")
         sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         has_had_header = False
         for sheet in sheets:
-            lines = _filled_rows(sheet)
+            lines = _filled_rows(source, sheet)
             header, has_column = _header(source, lines, column)
             has_had_header |= has_column
             if has_column:
@@ -58,34 +75,54 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     except DataError:
         raise
     except Exception as error:  # The library raises errors of many kinds.
-        raise archive.damaged(str(error)) from error
+        raise archive.damaged(str(error.__cause__ or error)) from error
     if passed_over and not has_had_header:
         raise source.error(no_such_field(column, list(filter(None, passed_over[0][1])), option))
     for title, _ in passed_over:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
 
 
-def _check_parts(archive: "Archive") -> None:
-    """The library believes the sizes that the archive states, and holds all but the cells in memory."""
+def _plain_copy(archive: "Archive") -> io.BytesIO:
+    """Checked here, as the library believes the stated sizes, and holds all but the cells in memory."""
     lacks_values = False
-    for name in archive.members:
-        content = archive.read(name)
-        if name.startswith("xl/worksheets/"):
-            lacks_values |= bool(_UNSAVED_FORMULA.search(content))
-        elif name.endswith((".xml", ".rels")) and not name.endswith(("sharedstrings.xml", "calcchain.xml")):
-            archive.count_markup(content)
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as parts:
+        for name, member in archive.members.items():
+            if not name.endswith((".xml", ".rels")) or name.startswith("docprops/"):
+                continue
+            content = _plain_styles(archive, name) if name == "xl/styles.xml" else archive.read(name)
+            for strict, usual in _STRICT_NAMESPACES.items():
+                content = content.replace(strict, usual)
+            if name.startswith("xl/worksheets/"):
+                lacks_values |= bool(_UNSAVED_FORMULA.search(content))
+                content = _BELOW_THE_CELLS.sub(rb"\1</\2worksheet>", content)
+                content = _NO_NUMBER.sub(rb'\1 t="str"', _ROW_NUMBER.sub(rb"\1", content))
+            elif not name.endswith(("sharedstrings.xml", "calcchain.xml", "styles.xml")):
+                archive.count_markup(content)
+            parts.writestr(member.filename, _UNWANTED.sub(b"", content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
+    return copy
 
 
-def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _plain_styles(archive: "Archive", name: str) -> bytes:
+    from lxml import etree
+
+    styles = archive.xml(name)
+    etree.strip_elements(
+        styles, *{one.tag for one in styles.iterdescendants() if etree.QName(one).localname not in _USED_STYLES}
+    )
+    return etree.tostring(styles)
+
+
+def _filled_rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
     # Many programs state a wrong size.
     sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > _MOST_ROWS:
-            raise ValueError("a sheet has more rows than Excel allows")
-        if any(cells := ["" if cell.value is None else _shown(cell) for cell in row]):
-            yield number, cells
+    for row in sheet.iter_rows():
+        if filled := [cell for cell in row if cell.value is not None]:
+            if any(cell.font.strike for cell in filled):
+                source.note_once("struck cells", "struck-out cells count as blank, here and in later inputs")
+            if any(cells := ["" if cell.value is None or cell.font.strike else _shown(cell) for cell in row]):
+                yield filled[0].row, cells
 
 
 def _header(source: Source, lines: Iterator[tuple[int, list[str]]], column: str) -> tuple[list[str], bool]:
@@ -105,10 +142,6 @@ def _shown(cell: Any) -> str:
     from openpyxl.utils.escape import unescape
 
     value = cell.value
-    if isinstance(value, list):
-        value = "".join(str(run) for run in value if isinstance(run, str) or not run.font.strike)
-    elif cell.font.strike:
-        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():

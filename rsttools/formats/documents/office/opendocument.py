@@ -6,7 +6,7 @@ from html import escape
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.completeness import Converted
+from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.inline import numeral
 from rsttools.formats.documents.office.archive import (
     Archive,
@@ -87,6 +87,9 @@ class _Text:
 
     def html(self, element: Element, format: dict[str, str]) -> str:
         tag = tag_of(element)
+        # A linked section usually holds a copy of the other file's text.
+        if tag == "section" and (link := element.find("{*}section-source")) is not None and not _has_text(element):
+            self.archive.source.warn(NOT_INCLUDED.format(attribute(link, "href")))
         if tag in _NOT_CONTENT or _DESCRIPTIONS.match(str(element.tag)) or _is_hidden(element):
             self._left_out.add(element)
             return ""
@@ -195,6 +198,10 @@ class _Text:
 def _mathml(element: Element) -> str:
     tag = tag_of(element)
     return f"<{tag}>{escape(element.text or '')}{''.join(map(_mathml, element))}</{tag}>"
+
+
+def _has_text(element: Element) -> bool:
+    return any(text.strip() for text in element.itertext())
 
 
 def _is_hidden(element: Element) -> bool:

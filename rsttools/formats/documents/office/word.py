@@ -197,7 +197,8 @@ class _Word:
         if tag == "r":
             return self._run(element, self.styles.of_run(element, own))
         if tag == "t":
-            text = escape(in_font(element.text or "", attribute(own.get("rFonts"), "ascii")))
+            element.text = in_font(element.text or "", attribute(own.get("rFonts"), "ascii"))
+            text = escape(element.text)
             script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
             return f"<{script}>{text}</{script}>" if script else text
         if tag == "sym":
@@ -219,7 +220,7 @@ class _Word:
             self._boxes.append(box_html)
         elif tag == "textpath":
             self._boxes.append(f"<p>{escape(attribute(element, 'string'))}</p>")
-        elif tag in ("relIds", "chart", "altChunk", "OLEObject"):
+        elif tag in ("relIds", "chart", "altChunk", "OLEObject", "subDoc"):
             self._boxes.append(self._embedded(element))
         else:
             return _CHARACTERS.get(tag) or "".join(self._inline(child, own) for child in self._children(element))

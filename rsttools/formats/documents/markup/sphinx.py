@@ -1,0 +1,38 @@
+"""What Sphinx shows of its roles and directives, which reStructuredText and MyST's Markdown share."""
+
+import re
+
+VERSION_NOTES = {
+    "deprecated": "(deprecated since version {})",
+    "versionadded": "(added in version {})",
+    "versionchanged": "(changed in version {})",
+    "versionremoved": "(removed in version {})",
+}
+"""The directives whose name says what their text does not."""
+OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
+CAPTION_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
+
+_SETTING = re.compile(
+    r"alt|.*class.*|.*members|.*widths?|.*height|.*lines|lineno.*|name|label|.*align|gutter|margin|padding|scale"
+    r"|(?:start|end|img|link)-.*|target|link|file|url|.*depth|header-rows|.*columns|delim|quote|encoding|format"
+    r"|language|dedent|pyobject|module|canonical|platform|member-order|options|skipif|tags|sync.*|.*colou?r|icon"
+    r"|animate|shadow|context|backlinks|numbered"
+)
+_LITERAL_ROLE = re.compile(
+    "samp|command|kbd|file|guilabel|menuselection|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar"
+)
+
+
+def is_shown(option: str, value: str) -> bool:
+    """An option that is not known to be a setting may be a field, such as `:returns: nothing`."""
+    if not option.islower() or " " in option:
+        return True
+    return value.lower() not in ("", "true", "false") and not _SETTING.fullmatch(option)
+
+
+def role_text(role: str, content: str) -> str:
+    """A cross-reference shows `connect` for `~pkg.connect`, and the words of `words <target>`."""
+    if _LITERAL_ROLE.fullmatch(role):
+        return content
+    text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
+    return text[1:].rpartition(".")[2] if re.match(r"~[^\d/]", text) else text
