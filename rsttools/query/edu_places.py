@@ -26,6 +26,10 @@ def count_words(text: str) -> int:
     return len(WORD.findall(text) if UNSPACED_CHARACTER.search(text) else text.split())
 
 
+def is_inside_word(text: str, offset: int) -> bool:
+    return bool(WORD.fullmatch(text, offset - 1, offset + 1))
+
+
 def word_starts(text: str) -> Iterator[int]:
     return (word.start() for word in WORD.finditer(text))
 

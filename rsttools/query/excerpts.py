@@ -1,5 +1,6 @@
 """Some of a document's EDUs as a document of their own, with every layer that still holds for them."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,8 @@ from rsttools.core.blocks import prose_blocks
 from rsttools.core.document import DEPS, HEAD, ID, LEMMA, Block, Document, Offsets, Row, Sentence, Token
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.core.tree import SPAN, Node, Span
+
+_VISIBLE = re.compile(r"\S")
 
 
 class _JoinedText:
@@ -61,8 +64,11 @@ class Excerpts:
     def cut(self, id: str, tree: Node, kept: Sequence[int]) -> Document:
         """The EDUs `kept`, in order, under what is left of `tree`. Each satellite's nucleus must be among them."""
         source = self.document
-        runs = ([edu for _, edu in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0]))
-        joined = _JoinedText(source, self.prose, [(self.edus[run[0]][0], self.edus[run[-1]][1]) for run in runs])
+        stretches: list[Offsets] = []
+        for start, end in (self.edus[edu] for edu in kept):
+            follows = stretches and not _VISIBLE.search(source.text, stretches[-1][1], start)
+            stretches.append((stretches.pop()[0] if follows else start, end))
+        joined = _JoinedText(source, self.prose, stretches)
         root, spans = _remaining_tree(tree, kept)
         edges = [
             edge._replace(source=spans[edge.source], target=spans[edge.target])

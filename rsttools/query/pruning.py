@@ -2,6 +2,7 @@
 
 import heapq
 import logging
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,9 +13,9 @@ from math import floor, log1p
 from rsttools.core.dependencies import to_dependencies
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.relations import COMMON
+from rsttools.core.relations import COMMON, FINE
 from rsttools.core.tree import NOT_RELATIONS, Dependency, with_one_nuclear_role
-from rsttools.query.edu_places import EduPlaces, count_words
+from rsttools.query.edu_places import EduPlaces, count_words, is_inside_word
 from rsttools.query.excerpts import Excerpts
 from rsttools.query.relations import LabelPattern, binary_tree, is_same_unit
 
@@ -29,6 +30,7 @@ LENGTH_CREDIT = 0.5
 # Without its condition or its source, a clause claims what the text does not.
 BINDING_CLASSES = {"contingency", "attribution"}
 GAP = "…"
+_COLONS, _DASHES = (":", "："), set("–—")
 
 _class_of = lru_cache(COMMON.__call__)
 
@@ -41,6 +43,9 @@ class _Unit:
     edus: list[int] = field(default_factory=list)
     words: int = 0
     dependents: list["_Unit"] = field(default_factory=list)
+    """But for those that are dropped."""
+    needs: list["_Unit"] = field(default_factory=list)
+    """What must stay if this does: its head's unit, its lead-in, and the rest of a word that it has a part of."""
 
 
 class Pruning:
@@ -73,15 +78,25 @@ class Pruning:
             return []
         dependencies = to_dependencies(binary_tree(document))
         self.labels.update(link.relation for link in dependencies if link.head is not None)
-        root = self._units(dependencies, EduPlaces(document).words)
+        places = EduPlaces(document)
+        root, unit_of = self._units(dependencies, places.words)
+        for introduced, lead_in in _lead_ins(places):
+            whole = _Unit(root.link, needs=[unit_of[edu] for edu in lead_in])
+            for edu in introduced:
+                unit_of[edu].needs.append(whole)
+        for edu, (start, _) in enumerate(places.offsets[1:], 1):
+            if is_inside_word(document.text, start) and _DASHES.isdisjoint(document.text[start - 1 : start + 1]):
+                unit_of[edu - 1].needs.append(unit_of[edu])
+                unit_of[edu].needs.append(unit_of[edu - 1])
         budget = self._budget(document)
-        if root.words > budget:
+        kept = self._chosen(root, budget)
+        if (words := sum(unit.words for unit in kept)) > budget:
             log.warning(
-                "%s: its central unit, with any conditions and attributions, has %d words, more than the %d allowed; "
+                "%s: its central unit, with what must stay with it, has %d words, more than the %d allowed; "
                 "it is kept whole",
-                *(document.id, root.words, budget),
+                *(document.id, words, budget),
             )
-        return sorted(edu for unit in self._chosen(root, budget) for edu in unit.edus)
+        return sorted(edu for unit in kept for edu in unit.edus)
 
     def prune_all(self, documents: Iterable[Document]) -> Iterator[Document]:
         yield from map(self.prune, documents)
@@ -89,7 +104,7 @@ class Pruning:
 
     def warn(self) -> None:
         for pattern in self.drop:
-            pattern.warn_of_near_misses(self.labels)
+            pattern.warn_of_near_misses(self.labels, FINE)
 
     def _budget(self, document: Document) -> float:
         budget = float("inf") if self.words is None else self.words
@@ -99,17 +114,18 @@ class Pruning:
         # Two EDUs may share a word, so their counts could add up to more than the whole.
         return budget if budget < total else float("inf")
 
-    def _units(self, dependencies: list[Dependency], words: list[int]) -> _Unit:
-        """The root's unit, with every other below it that is not dropped."""
+    def _units(self, dependencies: list[Dependency], words: list[int]) -> tuple[_Unit, dict[int, _Unit]]:
+        """The root's unit, and each EDU's."""
         dependents: dict[int | None, list[int]] = defaultdict(list)
         for edu, link in enumerate(dependencies):
             dependents[link.head].append(edu)
         (first,) = dependents[None]
-        root = _Unit(dependencies[first])
+        root, unit_of = _Unit(dependencies[first]), {}
         # Each EDU with its unit, and whether it lies in a condition or an attribution, which is kept whole.
         stack = [(first, root, False)]
         while stack:
             head, unit, is_bound = stack.pop()
+            unit_of[head] = unit
             unit.edus.append(head)
             unit.words += words[head]
             for edu in dependents[head]:
@@ -117,23 +133,25 @@ class Pruning:
                 if is_same_unit(link.relation):
                     stack.append((edu, unit, is_bound))
                 elif link.relation not in NOT_RELATIONS and any(drop.matches(link.relation) for drop in self.drop):
-                    continue
+                    stack.append((edu, _Unit(link, needs=[unit]), False))
                 elif is_bound or _class_of(link.relation) in BINDING_CLASSES:
                     stack.append((edu, unit, True))
                 else:
-                    unit.dependents.append(_Unit(link))
+                    unit.dependents.append(_Unit(link, needs=[unit]))
                     stack.append((edu, unit.dependents[-1], False))
-        return root
+        return root, unit_of
 
-    def _chosen(self, root: _Unit, budget: float) -> Iterator[_Unit]:
-        """The cheapest unit whose head is kept comes next, if it fits."""
+    def _chosen(self, root: _Unit, budget: float) -> set[_Unit]:
+        """The cheapest unit whose head is kept comes next, if it fits with all that it needs."""
+        kept: set[_Unit] = set()
         frontier = [(0.0, root.edus[0], 0.0, 0, root)]
         while frontier:
             _, _, distance, depth, unit = heapq.heappop(frontier)
-            if unit.words > budget and unit is not root:
+            new, words = _needed(unit, kept, float("inf") if unit is root else budget)
+            if words > budget and unit is not root:
                 continue
-            budget -= unit.words
-            yield unit
+            budget -= words
+            kept |= new
             for dependent in unit.dependents:
                 deeper, further = depth, distance
                 if not dependent.link.multinuclear:
@@ -142,6 +160,40 @@ class Pruning:
                 if self.depth is None or deeper <= self.depth:
                     cost = further + POSITION_COST * log1p(dependent.edus[0]) - LENGTH_CREDIT * log1p(dependent.words)
                     heapq.heappush(frontier, (cost, dependent.edus[0], further, deeper, dependent))
+        return kept
+
+
+def _needed(unit: _Unit, kept: set[_Unit], budget: float) -> tuple[set[_Unit], int]:
+    """What keeping a unit adds, and how many words that has. The search ends once they pass the budget."""
+    new, words, waiting = set(), 0, [unit]
+    while waiting and words <= budget:
+        if (unit := waiting.pop()) not in kept and unit not in new:
+            new.add(unit)
+            words += unit.words
+            waiting += unit.needs
+    return new, words
+
+
+def _lead_ins(places: EduPlaces) -> Iterator[tuple[range, range]]:
+    """The EDUs of each list, and of each sentence after a colon, with those that introduce them.
+
+    Without "Never do this:", a prohibition reads as an order, whatever the relation between the two.
+    """
+    document, starts = places.document, [start for start, _ in places.offsets]
+    after_colon = [edu for edu, text in enumerate(places.texts[:-1], 1) if text.endswith(_COLONS)]
+    lists = [block for block in document.blocks if block.kind == "list"]
+    if not after_colon and not lists:
+        return
+    sentence_starts = (edu for edu, (before, own) in enumerate(pairwise(places.sentences), 1) if before != own)
+    edges = sorted({0, *sentence_starts, *after_colon, len(starts)})
+    introduced = [range(bisect_left(starts, block.start), bisect_left(starts, block.end)) for block in lists]
+    for edu in after_colon:
+        # Otherwise the colon introduces code or a table.
+        if not document.text[places.offsets[edu - 1][1] : starts[edu]].strip():
+            introduced.append(range(edu, edges[bisect_left(edges, edu) + 1]))
+    for edus in introduced:
+        if edus.start:
+            yield edus, range(edges[bisect_left(edges, edus.start) - 1], edus.start)
 
 
 def text_with_gaps(document: Document, kept: Sequence[int]) -> str:

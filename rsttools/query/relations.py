@@ -3,11 +3,14 @@
 import logging
 import re
 from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.tree import Node, Span, binarize
+from rsttools.core.relation_classes import COMMON_CLASSES, GUM_CLASSES
+from rsttools.core.relations import LabelMap
+from rsttools.core.tree import NOT_RELATIONS, Node, Span, binarize
 
 log = logging.getLogger(__name__)
 
@@ -66,13 +69,27 @@ class LabelPattern:
             self.seen[label] = folded in self.whole or any(fnmatchcase(folded, glob) for glob in self.globs)
         return self.seen[label]
 
-    def warn_of_near_misses(self, labels: Collection[str] = ()) -> None:
-        """`concession` finds nothing among GUM's labels, which would pass for a text that never concedes."""
+    def warn_of_near_misses(self, labels: Collection[str] = (), table: LabelMap | None = None) -> None:
+        """`concession` finds nothing among GUM's labels, which would pass for a text that never concedes.
+
+        Given the `table` that the labels went through, it also warns of a pattern that fits none that they could be.
+        """
         known = {*self.seen, *labels}
+        possible = set(map(table, GUM_CLASSES)) if table else set()
+        if table and not known <= {*possible, *NOT_RELATIONS}:
+            possible.update(map(table, COMMON_CLASSES))
         for glob in self.globs:
-            near = sorted(label for label in known if fnmatchcase(label.casefold(), f"*{glob}*"))
-            if near and not any(fnmatchcase(label.casefold(), glob) for label in near):
+            if not known or _matching(known, glob) or any(label.casefold() in self.whole for label in known):
+                continue
+            if near := _matching(known, f"*{glob}*"):
                 log.warning("no label is %r; '*%s*' would match %s", glob, glob.strip("*"), ", ".join(near[:5]))
+            elif table and not _matching(possible, glob):
+                nearest = get_close_matches(table(glob.strip("*")), known, n=3, cutoff=0.5)
+                log.warning("no label matches %r%s", glob, f"; the input has {', '.join(nearest)}" if nearest else "")
+
+
+def _matching(labels: Iterable[str], glob: str) -> list[str]:
+    return sorted(label for label in labels if fnmatchcase(label.casefold(), glob))
 
 
 def optional_pattern(patterns: Patterns | None) -> LabelPattern | None:

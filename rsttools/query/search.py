@@ -124,7 +124,7 @@ class RelationSearch:
     def warn(self) -> None:
         self.converter.warn()
         for pattern in (self.label, *(pattern for _, pattern in self.structure)):
-            pattern.warn_of_near_misses()
+            pattern.warn_of_near_misses(self.label.seen, self.converter.table)
         if self.signal and self.has_read and not self.has_signals:
             log.warning(NO_SIGNALS)
         if self.levels & set(LEVELS[1:]) and self.has_read and not self.has_paragraphs:

@@ -56,6 +56,34 @@ def test_plain_text_marks_each_gap_where_it_is(paragraphs, expected):
     assert text_with_gaps(Document.from_edus("doc", "abcde", paragraphs).with_tree(tree), [0, 2, 3]) == expected
 
 
+@pytest.mark.parametrize("lead_in", ["Never do these:", "Never do the following.", "Never"])
+@pytest.mark.parametrize(
+    "shape", ["(NN:list {0} (SN:x {1} {2}))", "(NN:list (NS:x {0} {1}) {2})", "(SN:y (NS:x {0} {1}) {2})"]
+)
+def test_a_list_never_stays_without_its_lead_in(shape, lead_in):
+    items = "(NN:list (SN:y (EDU To save room,) (EDU delete it.)) (EDU Share it.))"
+    tree = document(shape.format("(EDU Take care.)", f"(EDU {lead_in})", items))
+    source = Document.from_edus("doc", tree.edus, {1, 2, 4}).with_tree(tree.tree)
+    # In dis, only a colon shows that there is a list.
+    source.blocks = [] if lead_in.endswith(":") else [Block("list", source.edu_offsets[2][0], len(source.text))]
+    for limits in ({"depth": 0}, {"drop": "x"}, *({"words": words} for words in range(1, 14))):
+        text = rsttools.prune(source, **limits).text
+        assert lead_in in text or "it." not in text
+        assert len(text.split()) <= max(limits.get("words", 99), len(rsttools.prune(source, words=1).text.split()))
+    assert rsttools.prune(source, depth=0).edus[-3:] == [lead_in, "delete it.", "Share it."]
+
+
+def test_no_word_is_cut_and_code_leaves_no_hole():
+    tree = document("(NS:x (EDU a) (EDU b))").tree
+    for text, expected in [("Use net.Socket", "Use net.Socket"), ("Use net—Socket", "Use net—")]:
+        source = Document("doc", text, boundaries=[Boundary(0), Boundary(8)]).with_tree(tree)
+        assert rsttools.prune(source, depth=0).text == expected
+    source = read_one("Run:\n\n```\nmake\n```\n\nWait, please.", "markdown")
+    source.boundaries = [Boundary(source.text.index(word)) for word in ("Run", "Wait", "please")]
+    source.tree = document("(NN:list (EDU a) (NS:x (EDU b) (EDU c)))").tree
+    assert rsttools.prune(source, depth=0).text == "Run:\n\nWait,"
+
+
 def test_the_central_unit_is_kept_with_a_warning_if_it_is_over_budget():
     done = run("rst-prune", "--words", "1", "--to", "text", stdin=rsttools.write(game()))
     assert done.stdout == "the team, … played on.\n" and "4 words, more than the 1 allowed" in done.stderr

@@ -78,6 +78,19 @@ def test_a_near_miss_is_pointed_out():
     assert (done.stdout, done.stderr) == ("", "")
 
 
+@pytest.mark.parametrize(
+    "command, hint",
+    [
+        (["rst-grep", "*concesion"], "the input has adversative-concession"),
+        (["rst-grep", "*", "--under", "nosuch"], "no label matches 'nosuch'"),
+        (["rst-grep", "joint-list", "--labels", "coarse"], "the input has joint"),
+        (["rst-prune", "--drop", "elaboraton-*"], "the input has elaboration-"),
+    ],
+)
+def test_a_label_that_exists_nowhere_is_pointed_out(command, hint):
+    assert hint in run(*command, stdin=rsttools.write(game())).stderr
+
+
 def test_a_concordance_has_one_short_safe_line_a_match():
     source = document(f"(SN:x (EDU a\x1b[31m) (EDU start {'long ' * 99}end))")
     done = run("rst-grep", "x", "--width", "16", stdin=rsttools.write(source, format="json"))
