@@ -139,6 +139,7 @@ _ANALYSES = [
         write=json_writer.write,
         stream="native",
         signature=r'\{\s*"(?:format_version|blocks|boundaries|edus|id|text|nodes)"\s*:',
+        view_signature=rb'\A\{"id": ".*?", "document": ".*?", "start": \d+, "end": \d+, "text": ',  # Chunks
     ),
     Format(
         "rels",
@@ -224,7 +225,9 @@ _RECORDS = [
         write=tables.edu_table,
         stream="native",
         stream_writer=tables.edu_table_writer,
-        view_signature=rb"\A(?:\xef\xbb\xbf)?document,edu,start,end,text,",
+        # EDUs, chunks, matches, and a concordance
+        view_signature=rb"\A(?:\xef\xbb\xbf)?(?:(?:document,edu|id,document),start,end,text,|document,first_edu,"
+        rb"|[^\t\n]*\t\d+-\d+\t[^\t\n]+\t[NS]: )",
     ),
     # A `.jsonl` file may hold our own JSON, so that format has the extension, and reads records too.
     Format("jsonl", read=json.read_records, stream="native", signature=r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\]\s*$'),

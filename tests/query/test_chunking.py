@@ -2,6 +2,7 @@ import csv
 import io
 import random
 from dataclasses import replace
+from functools import reduce
 from hashlib import sha256
 from itertools import combinations, pairwise
 
@@ -80,6 +81,32 @@ def test_chunks_cover_the_text_and_none_could_join_another(source, limit, margin
     assert all(count_words(first.text + second.text) > limit for first, second in pairwise(chunks))
 
 
+def sentences(lengths):
+    """Each has two EDUs."""
+    halves = (
+        f"(NS:x (EDU Go{' on' * (length // 2 - 1)}) (EDU {'and ' * (length - length // 2 - 1)}stop.))"
+        for length in lengths
+    )
+    return document(reduce(lambda left, right: f"(NN:list {left} {right})", halves))
+
+
+@given(st.lists(st.integers(2, 25), min_size=1, max_size=12), st.integers(1, 24))
+def test_an_overlap_is_shortened_before_it_causes_a_needless_cut(lengths, overlap):
+    source = sentences(lengths)
+    chunks = list(rsttools.chunk(source, 25, overlap=overlap))
+    assert all(chunk.text.strip().endswith("stop.") and count_words(chunk.text) <= 25 for chunk in chunks)
+    assert (chunks[0].start, chunks[-1].end) == (0, len(source.text))
+    for first, second in pairwise(chunks):
+        assert second.start <= first.end and count_words(source.text[second.start : first.end]) <= overlap
+        assert count_words(source.text[first.start : second.end]) > 25
+
+
+def test_where_sentences_allow_it_every_chunk_has_its_whole_overlap():
+    source = sentences([9] * 9)
+    chunks = list(rsttools.chunk(source, 40, overlap=18))
+    assert [count_words(source.text[second.start : first.end]) for first, second in pairwise(chunks)] == [18] * 3
+
+
 def table(columns, rows):
     cells = [[f"col {n}" for n in range(columns)], ["-"] * columns, *([str(row)] * columns for row in range(rows))]
     return read_one("".join(f"|{'|'.join(row)}|\n" for row in cells), "markdown")
@@ -117,7 +144,7 @@ def test_the_search_finds_the_cheapest_cuts():
         best = min(total(cuts) for count in range(9) for cuts in combinations(sorted(costs), count))
         places = [0, *sorted(costs), 24]
         parts = [chunking._Part(start, costs.get(start, 0), [end - start], [0]) for start, end in pairwise(places)]
-        found = chunking._cheapest_cuts(parts, [12])
+        found = chunking._cheapest_cuts(parts, [12], range(len(parts)))
         assert total([places[index] for index in found]) == pytest.approx(best)
 
 
@@ -142,3 +169,18 @@ def test_an_input_is_not_replaced_by_its_chunks(tmp_path):
     content = rsttools.write(game(), tmp_path / "game.jsonl", "json")
     assert "is an input" in run("rst-chunk", "-o", tmp_path, tmp_path, status=1).stderr
     assert (tmp_path / "game.jsonl").read_text() == content
+
+
+@pytest.mark.parametrize(
+    "name, command",
+    [
+        ("old.jsonl", ["rst-chunk"]),
+        ("old.csv", ["rst-chunk", "--to", "csv"]),
+        ("old.csv", ["rst-grep", "*", "--to", "csv"]),
+        ("old.tsv", ["rst-grep", "*"]),
+    ],
+)
+def test_earlier_answers_in_a_folder_are_no_documents(name, command, tmp_path):
+    rsttools.write(game(), tmp_path / "game.json")
+    (tmp_path / name).write_text(run(*command, tmp_path).stdout)
+    assert [item.id for item in rsttools.read(tmp_path)] == ["game"]

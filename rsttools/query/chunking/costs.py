@@ -8,7 +8,7 @@ from math import exp, log1p
 from rsttools.core.document import Document
 from rsttools.core.tree import Node
 from rsttools.query.chunking.cuts import AFTER_PUNCTUATION_COST, CutPlaces
-from rsttools.query.edu_places import EduPlaces, count_words, punctuation_ends_sentence
+from rsttools.query.edu_places import EduPlaces, is_inside_word, punctuation_ends_sentence
 from rsttools.query.relations import binary_tree, is_same_unit
 
 # What makes a boundary loose. A cut costs exp(-looseness). The first five were chosen on GUM dev.
@@ -74,7 +74,7 @@ def _edu_costs(document: Document, places: EduPlaces) -> dict[int, float]:
     for node in inner:
         edu = node.children[1].first
         start, left, right = places.offsets[edu][0], places.texts[edu - 1], places.texts[edu]
-        if not document.text[start - 1].isspace() and count_words(document.text[start - 1 : start + 1]) == 1:
+        if is_inside_word(document.text, start):
             continue
         new_paragraph = places.paragraphs[edu - 1] != places.paragraphs[edu]
         follows_heading = _is_heading(node) or places.offsets[edu - 1][1] in heading_ends

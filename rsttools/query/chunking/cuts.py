@@ -18,6 +18,8 @@ from rsttools.text.characters import graphemes
 
 SCRAP_SHARE, SCRAP_COST = 0.25, 0.03
 AFTER_PUNCTUATION_COST, BETWEEN_WORDS_COST, INSIDE_WORD_COST = 1000.0, 3000.0, 10_000.0
+# Leaving too little room for the overlap is worse than a cut between sentences, and better than one inside a sentence.
+SHORT_OVERLAP_COST = 2.0
 # A piece that turns out too long is cut again, with this share less room.
 _TIGHTENING = 1 / 16
 
@@ -85,14 +87,11 @@ class Cutter:
             first = self._overlapping_start(earliest, start, end) if self._overlap else start
             yield first, end
             # No piece is repeated whole.
-            earliest = max(start, first + 1)
+            earliest = first + 1
 
     def _without_overlap(self, stretch: Offsets) -> Iterator[Offsets]:
         """Each piece is measured again, since the lengths of its parts, in tokens above all, only nearly add up."""
-        rooms = [
-            max(1, most - self._overlap * most // self._limits[0].most - overhead)
-            for (most, _), overhead in zip(self._limits, self._overheads, strict=True)
-        ]
+        rooms = [most - overhead for (most, _), overhead in zip(self._limits, self._overheads, strict=True)]
         stack = [(piece, rooms) for piece in reversed(self._cheapest(*stretch, rooms))]
         while stack:
             (start, end), rooms = stack.pop()
@@ -129,7 +128,16 @@ class Cutter:
     def _cheapest(self, start: int, end: int, rooms: Sequence[int]) -> list[Offsets]:
         costs = {start: 0.0} | _inside(self._places.boundaries, self._boundaries, start, end)
         parts = list(self._parts(costs, end, rooms, [self._lines, self._words, self._graphemes]))
-        return list(pairwise([start, *(parts[index].start for index in _cheapest_cuts(parts, rooms)), end]))
+        cuts = _cheapest_cuts(parts, rooms, list(self._overlap_firsts(parts)) if self._overlap else range(len(parts)))
+        return list(pairwise([start, *(parts[index].start for index in cuts), end]))
+
+    def _overlap_firsts(self, parts: Sequence[_Part]) -> Iterator[int]:
+        """For a piece that starts with each part, the index of the part with which its whole overlap would start."""
+        offsets, before = [part.start for part in parts], list(accumulate((part.sizes[0] for part in parts), initial=0))
+        for index, offset in enumerate(offsets):
+            reach = offsets[bisect_left(before, before[index] - self._overlap)]
+            nearest = (at for starts in self._places.overlap_starts for at in _first_from(starts, reach))
+            yield bisect_left(offsets, next((at for at in nearest if at < offset), offset))
 
     def _parts(
         self,
@@ -141,7 +149,6 @@ class Cutter:
         """The stretches between these places. One that is too long is divided ever more finely."""
         for first, last in pairwise([*costs, end]):
             sizes, context = self._sizes(self._text[first:last]), self._context_sizes(self._context_at(first))
-            # A context that needs more takes it from the room that was set aside for the overlap.
             context = [min(size, room // 2) for size, room in zip(context, rooms, strict=True)]
             if dividers and any(a + b > room for a, b, room in zip(sizes, context, rooms, strict=True)):
                 yield from self._parts({first: costs[first]} | dividers[0](first, last), last, rooms, dividers[1:])
@@ -161,6 +168,11 @@ class Cutter:
     def _graphemes(self, start: int, end: int) -> dict[int, float]:
         ends = accumulate(map(len, graphemes(self._text[start:end])))
         return {start + at: INSIDE_WORD_COST for at in ends if start + at < end}
+
+
+def _first_from(offsets: Sequence[int], least: int) -> Sequence[int]:
+    index = bisect_left(offsets, least)
+    return offsets[index : index + 1]
 
 
 def _inside(costs: Mapping[int, float], offsets: Sequence[int], start: int, end: int) -> dict[int, float]:
@@ -186,23 +198,29 @@ class _WindowMinimum:
         return self.candidates[0] if self.candidates else None
 
 
-def _cheapest_cuts(parts: Sequence[_Part], rooms: Sequence[int]) -> list[int]:
+def _cheapest_cuts(parts: Sequence[_Part], rooms: Sequence[int], overlap_firsts: Sequence[int]) -> list[int]:
     """The indexes of the parts before which to cut."""
-    # For a piece that ends with each part: the first part that it can start with, and the last that makes it no scrap.
-    earliest, latest = [0] * len(parts), [-1] * len(parts)
+    # For a piece that ends with each part: the first part that it can start with, the first that leaves room for the
+    # overlap too, and the last that makes it no scrap.
+    earliest, roomy, latest = [0] * len(parts), [0] * len(parts), [-1] * len(parts)
     for unit, room in enumerate(rooms):
         ends = list(accumulate(part.sizes[unit] for part in parts))
         starts = [end - part.sizes[unit] - part.context_sizes[unit] for end, part in zip(ends, parts, strict=True)]
+        overlap_starts = [starts[first] for first in overlap_firsts]
         shortest = max(1, SCRAP_SHARE * room)
         for index, end in enumerate(ends):
             earliest[index] = max(earliest[index], min(index, bisect_left(starts, end - room)))
+            roomy[index] = max(roomy[index], earliest[index], bisect_left(overlap_starts, end - room))
             latest[index] = max(latest[index], min(index, bisect_right(starts, end - shortest) - 1))
 
     totals, previous = [0.0], [0]
-    no_scrap, any_size = _WindowMinimum(totals), _WindowMinimum(totals)
+    no_scrap, any_size, crowded = _WindowMinimum(totals), _WindowMinimum(totals), _WindowMinimum(totals)
     for index, cost in enumerate([*(part.cost for part in parts[1:]), 0.0]):
-        first = earliest[index]
-        ways = (no_scrap.between(first, latest[index]), 0.0), (any_size.between(first, index), SCRAP_COST)
+        ways = (
+            (no_scrap.between(roomy[index], latest[index]), 0.0),
+            (any_size.between(roomy[index], index), SCRAP_COST),
+            (crowded.between(earliest[index], index), SHORT_OVERLAP_COST),
+        )
         total, start = min((totals[start] + surcharge, start) for start, surcharge in ways if start is not None)
         totals.append(total + cost)
         previous.append(start)
