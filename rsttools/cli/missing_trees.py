@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import chain
+
+import click
 
 from rsttools.cli.input_output import Input, Output
 from rsttools.cli.streams import Analyse, Files, Item
@@ -33,13 +36,18 @@ def parsing_if_none_has_a_tree(
             else:
                 yield from pipeline.parse_missing(map(_without_tree, chain(waiting, items)), live=True)
 
-    def is_a_tree_to_come(waiting: list[Item], items: Iterator[Item]) -> bool:
-        """All the files count, so that every shard and every rerun decides alike."""
+    @cache
+    def survey() -> tuple[list[InputFile], bool]:
+        """All the files, and whether any holds a tree, so that every shard and every rerun decides alike."""
         with quietly():
             found = files or source.files(output.folder if output else None, output=output)
             inputs = [file for file in found if isinstance(file, InputFile)]
-            if any(_holds_a_tree(file, source.options) for file in inputs if file.path.is_file()):
-                return True
+            return inputs, any(_holds_a_tree(file, source.options) for file in inputs if file.path.is_file())
+
+    def is_a_tree_to_come(waiting: list[Item], items: Iterator[Item]) -> bool:
+        inputs, has_trees = survey()
+        if has_trees:
+            return True
         if all(file.path.is_file() for file in inputs) or len(inputs) == 1 and _is_original(waiting[0]):
             return False
         for item in items:
@@ -48,6 +56,9 @@ def parsing_if_none_has_a_tree(
                 break
         return _has_tree(waiting[-1])
 
+    if output and output.folder:
+        # It decides a text's result as an option does, so a result is out of date once it changes.
+        click.get_current_context().params["has_trees"] = survey()[1]
     return analyse
 
 

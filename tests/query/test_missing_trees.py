@@ -53,6 +53,14 @@ def test_where_only_some_have_trees_a_search_reports_the_others_in_every_shard(n
     assert "it has no tree" in run("rst-grep", "*", tmp_path, "--shard", shard, status=1).stderr
 
 
+def test_a_rerun_reports_the_texts_once_a_tree_has_joined_them(tmp_path):
+    rsttools.write(rsttools.Document("a", TEXT), tmp_path / "in/a.txt")
+    command = "rst-grep", "*", *FAST, tmp_path / "in", "-o", tmp_path / "out", "--skip-existing"
+    run(*command)
+    rsttools.write(game(), tmp_path / "in/m.dis")
+    assert "document a: it has no tree" in run(*command, status=1).stderr
+
+
 def test_a_stream_is_searched_for_a_tree_before_any_of_it_is_parsed():
     texts = [rsttools.Document(id, TEXT) for id in "ab"]
     done = run("rst-grep", "-c", "*", stdin=rsttools.write([*texts, game()], format="json"), status=1)
