@@ -4,32 +4,44 @@
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from io import StringIO
 from itertools import tee
 from weakref import WeakKeyDictionary
 
 from rsttools import api
+from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Document, Sentence, Token
 from rsttools.core.errors import needing
 
 with needing("spacy", "the spaCy component"):
     from spacy.language import Language
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
 # As JSON, it survives `Doc.to_bytes` and `nlp.pipe(n_process=…)`.
 _STORED = "rsttools"
-_documents: WeakKeyDictionary[Doc, Document] = WeakKeyDictionary()
+_documents: WeakKeyDictionary[Doc, Document | None] = WeakKeyDictionary()
 
 
 def _document(doc: Doc) -> Document | None:
     if doc not in _documents and _STORED in doc.user_data:
-        _documents[doc] = next(api.read(StringIO(doc.user_data[_STORED]), "json"))
+        document = next(api.read(StringIO(doc.user_data[_STORED]), "json"))
+        # A Doc that was made of a span has its parent's data.
+        _documents[doc] = document if document.text == doc.text else None
     return _documents.get(doc)
+
+
+def _edus(doc: Doc, document: Document | None) -> list[Span]:
+    """By characters, since a later component may merge or split tokens."""
+    if document is None:
+        return list(doc.spans.get("edus", []))
+    spans = (doc.char_span(start, end, "EDU", alignment_mode="expand") for start, end in document.edu_offsets)
+    return [span for span in spans if span is not None]
 
 
 Doc.set_extension("rst", getter=_document, force=True)
 Doc.set_extension("rst_tree", getter=lambda doc: doc._.rst and doc._.rst.tree, force=True)
-Doc.set_extension("edus", getter=lambda doc: list(doc.spans.get("edus", [])), force=True)
+Doc.set_extension("edus", getter=lambda doc: _edus(doc, _document(doc)), force=True)
 
 
 class RstComponent:
@@ -42,7 +54,7 @@ class RstComponent:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         waiting, read = tee(docs)
         for doc, parsed in zip(waiting, self._pipeline.parse_many(map(_with_own_tokens, read)), strict=True):
-            doc.spans["edus"] = [doc.char_span(start, end, "EDU") for start, end in parsed.edu_offsets]  # type: ignore[misc]
+            doc.spans["edus"] = _edus(doc, parsed)
             _documents.pop(doc, None)
             if parsed.tree:
                 doc.user_data[_STORED] = api.write(parsed, format="json")
@@ -58,7 +70,7 @@ def _with_own_tokens(doc: Doc) -> Document:
         rows = [[str(number), token.text, *"_" * 8] for number, token in enumerate(words, 1)]
         tokens = [Token(word.idx, word.idx + len(word), [row]) for word, row in zip(words, rows, strict=True)]
         sentences += [Sentence([], rows, tokens)] if tokens else []
-    return Document("text", doc.text, sentences=sentences, has_sentence_breaks=has_sentences)
+    return replace(with_typed_lists(Document("text", doc.text)), sentences=sentences, has_sentence_breaks=has_sentences)
 
 
 @Language.factory("rsttools", default_config={"model": None, "language": None})

@@ -105,3 +105,25 @@ def test_the_spacy_component():
     assert doc._.rst_tree.last + 1 == len(doc._.edus) and (blank._.edus, blank._.rst_tree) == ([], None)
     doc._.rst.meta["seen"] = True
     assert (doc._.rst.meta, twin._.rst.meta) == ({"seen": True}, {})
+
+
+def test_spacy_follows_typed_lists_and_later_changes_of_its_tokens(fast):
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("rsttools", config={"model": "en-fast"})
+    text = "Pack these things:\n- a tent\n- warm socks\n\nSteps\n1. Open the valve\n2. Light the stove\n"
+    doc = nlp(text)
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:3])
+    assert [edu.text for edu in doc._.edus] == fast.parse(text).edus
+    part = doc[3:].as_doc(copy_user_data=True)
+    assert (part._.rst, part._.edus) == (None, [])
+
+
+def test_the_splitter_keeps_a_users_own_keys_and_names_its_formats(fast):
+    splitter = RstTextSplitter(model=fast, format="markdown")
+    assert splitter.create_documents(["# Rain\n\nIt fell."], [{"headings": 3}])[0].metadata == {"headings": 3}
+    for format in ("md", "pdf", "csv"):
+        with pytest.raises(rsttools.ConfigError, match="format must be one of markdown, html"):
+            RstTextSplitter(model=fast, format=format)
