@@ -25,8 +25,8 @@ pipeline.parse("The service is ready.")
 
 def parsed(text: str, format: str, to: str) -> str:
     document = next(rsttools.read(io.StringIO(text), format), None)
-    if document is None:
-        raise rsttools.DataError("there is no text to parse")
+    if document is None or not document.prose.strip():
+        raise rsttools.DataError("there is no prose to parse")
     return rsttools.write(pipeline.parse(document), format=to)
 
 
@@ -36,6 +36,8 @@ async def parse(
     format: Literal["text", "markdown", "html"] = "text",
     to: Literal["json", "dis", "conllu", "rs3"] = "json",
 ) -> Response:
+    if any(wrapping in request.headers.get("content-type", "").lower() for wrapping in ("json", "multipart/")):
+        raise HTTPException(415, "post the text itself as the body, and not inside JSON or a form")
     # The body is counted as it arrives, since a client need not declare its length.
     body = bytearray()
     async for part in request.stream():

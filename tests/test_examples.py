@@ -69,9 +69,10 @@ def test_the_dask_job_outlives_a_worker_and_a_rerun_does_what_has_changed(tmp_pa
     (records / "sub").mkdir(parents=True)
     names = ["a", "b", "c", "sub/a"]
     for name in names:
-        (records / f"{name}.jsonl").write_text(json.dumps({"id": name, "text": TEXT}) + "\n")
+        (records / f"{name}.jsonl").write_text(json.dumps({"body": TEXT}) + "\n")
     (tmp_path / "sitecustomize.py").write_text(LOOPBACK_ONLY)
     command = [sys.executable, CLUSTER / "dask_job.py", records, trees, "--model", "en-fast", "--workers", "1"]
+    command += "--text-field", "body"
 
     with subprocess.Popen(command, env=environment(PYTHONPATH=tmp_path)) as job:
         while job.poll() is None and not results(trees, "*.json"):
@@ -80,17 +81,22 @@ def test_the_dask_job_outlives_a_worker_and_a_rerun_does_what_has_changed(tmp_pa
         worker.kill()
         assert len(results(trees, "*.json")) < len(names)
     assert job.returncode == 0
-    assert [(tree.id, len(tree.edus)) for tree in rsttools.read(trees)] == [(name, 2) for name in names]
+    assert [(tree.id, len(tree.edus)) for tree in rsttools.read(trees)] == [(f"{name}-1", 2) for name in names]
+    assert json.loads((trees / "sub/a.jsonl.json").read_text())["id"] == "sub/a-1"
 
-    (records / "a.jsonl").write_text('{"id": "bad", "text": \n{"id": "new", "text": "It cleared up."}\n')
-    (records / "b.jsonl").write_text('{"id": "b", "text": "Another text."}\n')
+    (records / "a.jsonl").write_text('{"id": "bad", "body": \n{"id": "new", "body": "It cleared up."}\n')
+    (records / "d.jsonl").write_text('{"id": "new", "body": "It froze."}\n')
+    (records / "e.csv").write_text("id,words\n1,It thawed.\n")
+    (records / "b.jsonl").write_text('{"id": "b", "body": "Another text."}\n')
     corrected = (trees / "b.jsonl.json").read_text() + "\n"
     (trees / "b.jsonl.json").write_text(corrected)
     (records / "c.jsonl").unlink()
     written = (trees / "sub/a.jsonl.json").stat().st_mtime_ns
     errors = run(*command, "--delete-stale", status=1, PYTHONPATH=tmp_path).stderr
     assert "a.jsonl" in errors and "b.jsonl.json: somebody has changed it" in errors
-    assert [tree.id for tree in rsttools.read(trees)] == ["new", "b", "sub/a"]
+    assert [tree.id for tree in rsttools.read(trees)] == ["new", "b-1", "new-2", "sub/a-1"]
+    assert "several partitions: 1, such as new" in errors and "distributed." not in errors
+    assert "--text-field one of: id, words" in errors and not results(trees, "e.*")
     assert (trees / "b.jsonl.json").read_text() == corrected
     assert (trees / "sub/a.jsonl.json").stat().st_mtime_ns == written
     assert set((tmp_path / "hosts").read_text().split()) == {"127.0.0.1"}
@@ -104,5 +110,7 @@ def test_the_web_service(monkeypatch):
     assert "_!because it rained._!" in post("/parse?format=markdown&to=dis", content=f"*{TEXT}*").text
     for content in (b" ", b"caf\xe9", b"a\0b" * 50):
         assert post("/parse", content=content).status_code == 422
+    assert "no prose" in post("/parse?format=markdown&to=dis", content="```\nmake\n```").text
+    assert post("/parse", json={"text": TEXT}).status_code == post("/parse", files={"a": TEXT}).status_code == 415
     assert post("/parse?format=pdf", content=TEXT).status_code == 422
     assert post("/parse", content=iter([b"x" * service["MAX_BYTES"], b"x"])).status_code == 413

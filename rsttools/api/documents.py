@@ -11,7 +11,8 @@ from rsttools.core.errors import ConfigError, raised
 from rsttools.core.files import write_atomically
 from rsttools.formats.catalog import FORMATS, OUTPUT_FORMATS, with_figure
 from rsttools.formats.detect import output_format_by_name
-from rsttools.formats.reading import ReadOptions, read_all, read_open_file
+from rsttools.formats.folders import InputFile
+from rsttools.formats.reading import ReadOptions, read_all, read_inputs, read_open_file
 from rsttools.formats.trees.relation_lists import read_relations
 from rsttools.formats.writing import StreamWriter
 from rsttools.query.conversion import Converter
@@ -29,6 +30,7 @@ def read(
     paragraphs: str = "auto",
     text_field: str | None = None,
     id_field: str | None = None,
+    id: str | None = None,
     keep_structure: bool = False,
     meta: str | Path | None = None,
     meta_id: str | None = None,
@@ -40,6 +42,7 @@ def read(
     or with `on_error="return"` is that error.
 
     `keep_structure` expects unfinished trees, and `meta` is a table of metadata to join by id.
+    `id` takes the place of a file's name in the ids of documents that have none of their own.
     """
     options = ReadOptions(
         format=format,
@@ -57,7 +60,9 @@ def read(
     if on_error not in ("raise", "return"):
         raise ConfigError(f"on_error must be raise or return, not {on_error!r}")
     if hasattr(path, "read"):
-        items = read_open_file(cast(IO[Any], path), options)
+        items = read_open_file(cast(IO[Any], path), options, id)
+    elif id:
+        items = (item for _, item in read_inputs([InputFile(Path(path_argument(path, "path")), id)], options))
     else:
         items = read_all([path_argument(path, "path")], options)
     return items if on_error == "return" else map(raised, items)

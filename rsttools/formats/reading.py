@@ -139,13 +139,13 @@ def read_back(written: Path | bytes, format: str | None = None, options: ReadOpt
         return [item for item in items if isinstance(item, Document)]
 
 
-def read_open_file(file: IO[Any], options: ReadOptions) -> Iterator[Document | DataError]:
+def read_open_file(file: IO[Any], options: ReadOptions, id: str | None = None) -> Iterator[Document | DataError]:
     """Of text or of bytes. Its `name`, if it has one, gives the id and the format as a path does."""
     name = file.name if isinstance(getattr(file, "name", None), str) else None
     content = file.read()
     is_text = isinstance(content, str)
     stream = io.BytesIO(content.encode(errors="surrogatepass") if is_text else content)
-    id = document_id(Path(name).name) if name else "text"
+    id = id or (document_id(Path(name).name) if name else "text")
     source = Source(name or "text", id, stream, path=name, encoding="utf-8" if is_text else None)
     tables = [MetadataTable(path, options.meta_encoding, options.meta_id) for path in options.meta]
     unique_ids = UniqueIds([id])
