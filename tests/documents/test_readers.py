@@ -80,6 +80,8 @@ def test_cases(name, text):
         ("srt", cues(["Note: be kind.", "Note: be quick."], numbered=True), "Note: be kind.¶Note: be quick."),
         ("srt", cues(["Ann: Go.", "Ann: Now."], numbered=True), "Ann: Go. Now."),
         ("eml", "To: a\n\n<10% left,\n>50% agreed.", "<10% left,\n>50% agreed."),
+        ("eml", "Content-Transfer-Encoding: quoted-printable\n\nun= \ncut", "uncut"),
+        ("mbox", "From a 10:00\rTo: b\r\rHi.\r", "Hi."),
         ("eml", FORWARDED + "base64\n\nVG86IGEKCkhpLg==", "Hi."),
         ("eml", FORWARDED + "quoted-printable\n\nTo: a\n\na=3Db=\nc", "a=bc"),
     ],

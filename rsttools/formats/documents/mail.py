@@ -63,7 +63,8 @@ def read_mbox(source: Source) -> Iterator[Document | DataError]:
 
 def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
     message, first = io.BytesIO(), 0
-    for number, line in enumerate(iter(lambda: source.stream.readline(MAX_MESSAGE), b""), 1):
+    pieces = iter(lambda: source.stream.readline(MAX_MESSAGE), b"")
+    for number, line in enumerate((line for piece in pieces for line in piece.splitlines(keepends=True)), 1):
         if _ENVELOPE.match(line.removeprefix(_BOM)):
             if message.getvalue().strip():
                 yield first, message.getvalue()
@@ -203,13 +204,15 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
 
 
 def _payload(part: "Message") -> bytes:
-    """The standard library is misled by a space after the encoding's name, and stops at base64's first padding."""
+    """The standard library is misled by spaces at the ends of lines, and stops at base64's first padding."""
     encoding = "".join(str(part["content-transfer-encoding"] or "").lower().split()[:1]).strip('";')
     del part["content-transfer-encoding"]
-    if encoding != "base64":
+    if encoding not in ("base64", "quoted-printable"):
         part["content-transfer-encoding"] = encoding
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)
+    if encoding == "quoted-printable":
+        return binascii.a2b_qp(re.sub(rb"=[ \t]+\n", b"=\n", payload))
     if encoding != "base64":
         return payload
     # A mailing list may add a footer of plain text, and a script may leave one above.

@@ -70,7 +70,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
 def _warn_if_unclosed(source: Source, left_out: Element) -> None:
     """It may have taken in text that was never meant to be part of it."""
     if (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):
-        source.warn(f"<{left_out.tag}> is never closed, so text is left out from here: {quotation(text)}", int(line))
+        source.warn(f"<{left_out.tag!s}> is never closed, so text is left out from here: {quotation(text)}", int(line))
 
 
 class _Walker:

@@ -108,9 +108,8 @@ def _plain_styles(archive: "Archive", name: str) -> bytes:
     from lxml import etree
 
     styles = archive.xml(name)
-    etree.strip_elements(
-        styles, *{one.tag for one in styles.iterdescendants() if etree.QName(one).localname not in _USED_STYLES}
-    )
+    unused = {str(one.tag) for one in styles.iterdescendants() if etree.QName(one).localname not in _USED_STYLES}
+    etree.strip_elements(styles, *unused)
     return etree.tostring(styles)
 
 
