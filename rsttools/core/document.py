@@ -82,6 +82,8 @@ class Block(NamedTuple):
     end: int
     lines: tuple[int, int] | None = None
     """Its first and last line in the source, counted from 1."""
+    header_rows: int | None = None
+    """How many of a table's rows are its header, if its format can say. Otherwise the first is taken for it."""
 
 
 class Doubt(NamedTuple):

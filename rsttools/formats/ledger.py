@@ -50,8 +50,10 @@ class Entry:
 
 
 def digest(*parts: object) -> str:
-    # Stored digests were made before signals had authors.
-    return sha256(ascii(parts).replace(", author=None", "").encode()).hexdigest()[:32]
+    # Stored digests were made before signals had authors, and tables headers.
+    return sha256(ascii(parts).replace(", author=None", "").replace(", header_rows=None)", ")").encode()).hexdigest()[
+        :32
+    ]
 
 
 def checksum_of(path: str | Path) -> str | None:
@@ -69,7 +71,8 @@ def input_digest(document: Document) -> str:
     signals = [signal._replace(author=nobody) for signal in document.signals]
     edges = [edge._replace(author=nobody) for edge in document.secondary_edges]
     layers = [boundary[:2] for boundary in document.boundaries], nodes, signals, edges, words
-    content = document.text, document.paragraphs, document.blocks, document.meta, document.relations.crossing
+    blocks = [block._replace(header_rows=None) for block in document.blocks]
+    content = document.text, document.paragraphs, blocks, document.meta, document.relations.crossing
     return digest(content, layers, document.language)
 
 

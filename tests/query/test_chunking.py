@@ -14,7 +14,9 @@ import rsttools
 from rsttools import Document
 from rsttools.core.document import Block, Boundary
 from rsttools.query.chunking import cuts as chunking
+from rsttools.query.chunking.chunks import headings_at
 from rsttools.query.edu_places import count_words
+from tests.documents import samples
 from tests.query.samples import game, json_lines, run
 from tests.strategies import documents
 from tests.support import document, read_one
@@ -131,6 +133,49 @@ def test_only_a_table_gives_a_context():
     assert [chunk.context for chunk in rsttools.chunk(table(2, 3), max_words=11)] == ["", "col 0 | col 1\n"]
 
 
+ROWS = "".join(f"<tr><td>Drug {n}<td>{n} mg" for n in range(9))
+RST_ROWS = "".join(f"   * - Drug {n}\n     - {n} mg\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    "format, text, header",
+    [
+        ("html", f"<table>{ROWS}", ""),
+        ("html", f"<table>{ROWS.replace('<tr><td>', '<tr><th>')}", ""),
+        ("html", f"<table><thead><tr><td><td>2023<tr><th>Name<th>Dose<tbody>{ROWS}", "| 2023\nName | Dose\n"),
+        ("html", f"<table><tr><td><b>Name</b><td><b>Dose</b>{ROWS}", "Name | Dose\n"),
+        ("html", f"<table><tr><th>Name<th>Dose<tr><th>Pills{ROWS}", "Name | Dose\n"),
+        ("markdown", "| | |\n|-|-|\n" + "| Drug | 5 mg |\n" * 9, ""),
+        ("rst", f".. list-table::\n\n{RST_ROWS}", ""),
+        ("rst", f".. list-table::\n   :header-rows: 1\n\n{RST_ROWS}", "Drug 0 | 0 mg\n"),
+        ("latex", r"\begin{tabular}{ll} Name & Dose" + r" \\ Drug & 5 mg" * 9 + r"\end{tabular}", "Name | Dose\n"),
+    ],
+)
+def test_the_context_is_the_header_that_the_file_shows(format, text, header):
+    source = read_one(text, format)
+    assert list(rsttools.chunk(source, 16))[-1].context == header
+    source = rsttools.load().tokenize(read_one(f"{text}\n\n{'</table>' * (format == 'html')}End.", format))
+    for stored in ("json", "conllu"):
+        assert read_one(rsttools.write(source, format=stored), stored).asides == source.asides
+
+
+@pytest.mark.parametrize(
+    "format, text, headings",
+    [
+        ("latex", r"\section{One} Rain.\footnote{A storm.} \section{Two} Sun.", []),
+        ("markdown", "# One\n\nRain.[^1]\n\n# Two\n\nSun.\n\n[^1]: A storm.", []),
+        ("markdown", "# One\n\nRain.[^1]\n\n[^1]: A storm.\n\nSun.", ["One"]),
+        ("rst", "One\n===\n\nRain. [1]_\n\nTwo\n===\n\nSun.\n\n.. [1] A storm.", []),
+        ("html", "<h1>Two</h1><p>Sun.<section class=footnotes><ol><li>A storm.</ol></section>", []),
+    ],
+)
+def test_the_notes_at_the_end_are_in_no_section(format, text, headings):
+    source = read_one(text, format)
+    note, sun = source.text.index("A storm"), source.text.index("Sun")
+    found = headings_at(source, [note, sun])
+    assert found[note] == headings and found[sun]
+
+
 def test_the_search_finds_the_cheapest_cuts():
     draw = random.Random(1)
     for _ in range(50):
@@ -184,3 +229,13 @@ def test_earlier_answers_in_a_folder_are_no_documents(name, command, tmp_path):
     rsttools.write(game(), tmp_path / "game.json")
     (tmp_path / name).write_text(run(*command, tmp_path).stdout)
     assert [item.id for item in rsttools.read(tmp_path)] == ["game"]
+
+
+@pytest.mark.parametrize("style, bold, expected", [("plain", "", 0), ("plain", "<w:b/>", 1), ("banded", "", 1)])
+def test_words_header_is_the_row_that_looks_like_one(style, bold, expected, tmp_path):
+    cells = (f"<w:tc>{samples.paragraph(samples.run('Dose', look))}</w:tc>" * 2 for look in (bold, ""))
+    rows = "".join(f"<w:tr>{row}</w:tr>" for row in cells)
+    body = f'<w:tbl><w:tblPr><w:tblStyle w:val="{style}"/></w:tblPr>{rows}</w:tbl>'
+    styles = '<w:style w:styleId="banded"><w:tblStylePr w:type="firstRow"/></w:style>'
+    (tmp_path / "a.docx").write_bytes(samples.docx(body, styles=styles))
+    assert [table.header_rows for table in next(rsttools.read(tmp_path)).asides] == [expected]

@@ -27,7 +27,7 @@ _TAGS = {
     **dict.fromkeys(["definition", "field_body"], "dd"),
     **dict.fromkeys(["literal_block", "doctest_block"], "pre"),
     **{"block_quote": "blockquote", "caption": "figcaption", "math_block": FORMULA, "superscript": "sup"},
-    **{"subscript": "sub", "table": "table", "row": "tr"},
+    **{"subscript": "sub", "thead": "thead", "tbody": "tbody", "row": "tr"},
 }
 _NOT_SHOWN = (nodes.comment, nodes.substitution_definition, nodes.decoration, nodes.pending, nodes.meta, nodes.label)
 _DIRECTIVE = re.compile(r"\s*\.\. +(?:\|[^|]*\| +)?([\w:.+-]+?) ?::(.*)")
@@ -124,7 +124,7 @@ class _Page:
             return f"[{escape(self._label(node))}]"
         if isinstance(node, nodes.footnote | nodes.citation):
             label, html = escape(self._label(node)), self._inside(node)
-            return f"<ul><li>{html.replace('<div>', f'<div>[{label}] ', 1)}</ul>"
+            return f"<ul role=doc-footnote><li>{html.replace('<div>', f'<div>[{label}] ', 1)}</ul>"
         if isinstance(node, nodes.section):
             self._level += 1
             html = self._inside(node)
@@ -147,7 +147,9 @@ class _Page:
             kinds = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
             return f'<ol start="{node.get("start", 1)}" type="{kinds.get(node["enumtype"], "1")}">{html}</ol>'
         if isinstance(node, nodes.entry):
-            return f'<th colspan="{node.get("morecols", 0) + 1}">{html}</th>'
+            return f'<td colspan="{node.get("morecols", 0) + 1}">{html}</td>'
+        if isinstance(node, nodes.table):
+            return f'<table role="table">{html}</table>'
         if isinstance(node, nodes.line | nodes.option | nodes.classifier | nodes.option_argument):
             return f" {html}"
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):

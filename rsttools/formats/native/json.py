@@ -191,7 +191,9 @@ def _blocks(records: list[BlockRecord], text: str) -> list[Block]:
         _require(0 <= record.start < record.end <= len(text), "a block is empty or outside the text")
         lines = record.lines
         _require(lines is None or len(lines) == 2 and 0 < lines[0] <= lines[1], "a block's lines are not [first, last]")
-        blocks.append(Block(record.kind, record.start, record.end, (lines[0], lines[1]) if lines else None))
+        blocks.append(
+            Block(record.kind, record.start, record.end, (lines[0], lines[1]) if lines else None, record.header_rows)
+        )
     _require(nested(blocks) == blocks, "the blocks do not nest, in text order with parents first")
     return blocks
 

@@ -85,6 +85,7 @@ class BlockRecord:
     end: int
     lines: list[int] | None = None
     """The first and the last in the source."""
+    header_rows: int | None = None
 
 
 @dataclass(kw_only=True)

@@ -46,6 +46,7 @@ def write(document: Document) -> str:
                 start=block.start,
                 end=block.end,
                 lines=list(block.lines) if block.lines else None,
+                header_rows=block.header_rows,
             )
             for block in document.blocks
         ],

@@ -136,10 +136,10 @@ def _rebuild_text(document: Document) -> None:
     def add_asides(sentence: Sentence, last: bool) -> bool:
         nonlocal end
         asides = list(conllu_blocks.read_asides(sentence, last))
-        for kind, text, lines in asides:
+        for kind, text, lines, header_rows in asides:
             gap = "\n\n" if parts else ""
             parts.append(gap + text)
-            document.blocks.append(Block(kind, end + len(gap), end := end + len(parts[-1]), lines))
+            document.blocks.append(Block(kind, end + len(gap), end := end + len(parts[-1]), lines, header_rows))
         return bool(asides)
 
     for number, sentence in enumerate(document.sentences):

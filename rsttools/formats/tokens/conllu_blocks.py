@@ -26,7 +26,7 @@ _BLOCK = re.compile(
     rf"(?: lines=(?P<first_line>{_NUMBER})-(?P<last_line>{_NUMBER}))?\s*$"
 )
 _ASIDE = re.compile(
-    rf"#\s*rst_aside\s*=\s*(?P<kind>{'|'.join(ASIDES)})(?P<last> last)?"
+    rf"#\s*rst_aside\s*=\s*(?P<kind>{'|'.join(ASIDES)})(?P<last> last)?(?: header_rows=(?P<header>[0-9]{{1,9}}))?"
     r"(?: lines=(?P<first_line>[1-9][0-9]{0,8})-(?P<last_line>[1-9][0-9]{0,8}))? (?P<text>\".*\")\s*$"
 )
 _GUM_COMMENT = re.compile(r"#\s*newpar_block\s*=(.*)")
@@ -45,6 +45,7 @@ class Aside(NamedTuple):
     kind: BlockKind
     text: str
     lines: tuple[int, int] | None
+    header_rows: int | None
 
 
 def read_asides(sentence: Sentence, last: bool) -> Iterator[Aside]:
@@ -53,7 +54,7 @@ def read_asides(sentence: Sentence, last: bool) -> Iterator[Aside]:
             kind: Any = match["kind"]
             lines = (int(match["first_line"]), int(match["last_line"])) if match["first_line"] else None
             if bool(match["last"]) == last and (text := loads(match["text"])).strip():
-                yield Aside(kind, text, lines)
+                yield Aside(kind, text, lines, int(match["header"]) if match["header"] else None)
 
 
 def _aside_comments(document: Document) -> list[list[str]]:
@@ -65,6 +66,7 @@ def _aside_comments(document: Document) -> list[list[str]]:
         parts = [
             aside.kind,
             "last" if index == len(starts) else "",
+            "" if aside.header_rows is None else f"header_rows={aside.header_rows}",
             "lines={}-{}".format(*aside.lines) if aside.lines else "",
         ]
         text = as_json(document.text[aside.start : aside.end])

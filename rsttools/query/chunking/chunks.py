@@ -9,7 +9,7 @@ from typing import Any
 
 from rsttools.core.document import Block, Document, Offsets
 from rsttools.core.positions import first_and_last, line_starts_of
-from rsttools.query.chunking.costs import cut_places
+from rsttools.query.chunking.costs import cut_places, header_rows
 from rsttools.query.chunking.cuts import CutPlaces, Cutter, Limit, Sizes
 
 DEFAULT_MAX_WORDS = 200
@@ -86,11 +86,11 @@ def table_headers(document: Document, limits: Sequence[Limit] = ()) -> Callable[
     """A function that gives the header of the table whose later rows hold an offset, if it is short by every limit."""
     starts, headers = [0], [""]
     for table in document.asides:
-        if table.kind == "table" and (header_end := document.text.find("\n", table.start, table.end) + 1):
-            header = document.text[table.start : header_end]
-            if all(length(header) <= _MOST_CONTEXT * most for most, length in limits):
-                starts += header_end, table.end
-                headers += header, ""
+        *rows, _ = document.text[table.start : table.end].split("\n", header_rows(table))
+        header = "".join(f"{row}\n" for row in rows)
+        if header and all(length(header) <= _MOST_CONTEXT * most for most, length in limits):
+            starts += table.start + len(header), table.end
+            headers += header, ""
     return lambda offset: headers[bisect_right(starts, offset) - 1]
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from math import exp, log1p
 
-from rsttools.core.document import Document
+from rsttools.core.document import Block, Document
 from rsttools.core.tree import Node
 from rsttools.query.chunking.cuts import AFTER_PUNCTUATION_COST, CutPlaces
 from rsttools.query.edu_places import EduPlaces, is_inside_word, punctuation_ends_sentence
@@ -44,9 +44,15 @@ def cut_places(document: Document) -> CutPlaces:
     for aside in document.asides:
         starts = [found.end() for found in _LINE_START.finditer(document.text, aside.start, aside.end)]
         lines.update(dict.fromkeys(starts, BETWEEN_LINES_COST))
-        if aside.kind == "table" and starts:
-            lines[starts[0]] = AFTER_PUNCTUATION_COST  # The header stays with the first row.
+        # The header stays with the first row.
+        lines.update(dict.fromkeys(starts[: header_rows(aside)], AFTER_PUNCTUATION_COST))
     return CutPlaces(document, document.text, _boundary_costs(document, edus), lines, [sentence_starts, edu_starts])
+
+
+def header_rows(aside: Block) -> int:
+    if aside.kind != "table":
+        return 0
+    return 1 if aside.header_rows is None else max(0, aside.header_rows)
 
 
 def _boundary_costs(document: Document, edus: EduPlaces) -> dict[int, float]:

@@ -95,7 +95,7 @@ class _Typesetter:
             cause = f"the file does not define these commands, so any words that they print are not known: {names}"
             self.source.warn(cause, min(self.unknown.values()))
         notes = "".join(f"<li>{''.join(note.html)}</li>" for note in self.notes)
-        html = f"<section>{''.join(self.body.html + self.floats)}</section><ol>{notes}</ol>"
+        html = f"<section>{''.join(self.body.html + self.floats)}</section><ol role=doc-endnotes>{notes}</ol>"
         return Converted(self.numbers.filled_in(html), self.meta, self.passages)
 
     def _write(self, html: str) -> None:

@@ -26,6 +26,9 @@ class DocumentBuilder:
         """Of the paragraph that is being gathered, if it is a heading."""
         self.marker = ""
         """The number of a step, which waits for the step's first text."""
+        self.is_in_notes = False
+        self._body_blocks = self._body_end = 0
+        """How many blocks and characters come before the notes that end the document."""
         self._containers: list[_Container] = []
         self._paragraphs: list[str] = []
         self._blocks: list[Block] = []
@@ -73,13 +76,14 @@ class DocumentBuilder:
             if self.heading_level:
                 self._levels[self._blocks[-1].start], self.heading_level = self.heading_level, None
 
-    def add_aside(self, kind: BlockKind, lines: Sequence[tuple[str, int]]) -> None:
+    def add_aside(self, kind: BlockKind, lines: Sequence[tuple[str, int]], header_rows: int | None = None) -> None:
         """From each of its lines, and that one's line in the source."""
         self.end_paragraph()
         if shown := [index for index, (text, _) in enumerate(lines) if text.strip()]:
             texts, numbers = zip(*lines[shown[0] : shown[-1] + 1], strict=True)
             offsets = accumulate((len(text) + 1 for text in texts), initial=0)
             self._add_block(kind, "\n".join(texts).rstrip(), list(zip(offsets, numbers, strict=False)))
+            self._blocks[-1] = self._blocks[-1]._replace(header_rows=header_rows)
 
     def _add_block(self, kind: BlockKind, text: str, starts: list[tuple[int, int]]) -> None:
         start = self._end + len(_BETWEEN_BLOCKS) if self._paragraphs else 0
@@ -95,6 +99,8 @@ class DocumentBuilder:
                 container.index = len(self._blocks)
                 self._blocks.append(Block(container.kind, start, self._end, lines))
         self._blocks.append(Block(kind, start, self._end, lines))
+        if not self.is_in_notes:
+            self._body_blocks, self._body_end = len(self._blocks), self._end
 
     def open(self, kind: BlockKind) -> None:
         self.end_paragraph()
@@ -113,7 +119,9 @@ class DocumentBuilder:
         self.close_to(0)
         text = _BETWEEN_BLOCKS.join(self._paragraphs)
         starts = [block.start for block in self._blocks if block.kind in ("heading", "paragraph")]
-        blocks = with_sections(self._blocks, self._levels, text)
+        # The notes belong to the whole text, and not to its last section.
+        blocks = with_sections(self._blocks[: self._body_blocks], self._levels, text[: self._body_end])
+        blocks += with_sections(self._blocks[self._body_blocks :], self._levels, text)
         return Document(id, text, starts[1:], blocks=blocks, origin=Origin(line_starts=self._line_starts))
 
 

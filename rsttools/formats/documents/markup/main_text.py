@@ -140,7 +140,7 @@ class MainText:
         """Old pages and e-mails arrange their prose with tables, which have no header cells."""
         if table.get("role") in ("presentation", "none"):
             return True
-        if table.xpath("thead | tr/th | tbody/tr/th"):
+        if table.get("role") == "table" or table.xpath("thead | tr/th | tbody/tr/th"):
             return False
         if next(table.iterdescendants("table", "pre", *HEADINGS), None) is not None:
             return True

@@ -90,7 +90,7 @@ def _block(token: Token, closed: set[str]) -> str:
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
     if token.type.startswith("footnote_reference"):
-        return f'<ol start="{token.attrs["start"]}"><li>' if token.nesting > 0 else "</li></ol>"
+        return f'<ol role="doc-footnote" start="{token.attrs["start"]}"><li>' if token.nesting > 0 else "</li></ol>"
     return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
 
 

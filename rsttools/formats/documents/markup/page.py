@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -36,6 +36,8 @@ _ASIDES: dict[str, BlockKind] = {
 }
 _BETWEEN_CELLS = " | "
 _MOST_COLUMNS_SPANNED = 100
+_HEADER_CELL = "self::th[not(@scope = 'row')] | self::*[@role = 'columnheader']"
+_TEXT_NOT_IN_BOLD = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
 
 
 class _Open(NamedTuple):
@@ -79,6 +81,7 @@ class _Walker:
         self.main_text = MainText(page.root, is_whole_page)
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
+        self.notes: Element | None = None
         self.line = 1
         self.open = [_Open(0, False, False)]
         self.steps: dict[Element | None, int] = {}
@@ -142,13 +145,16 @@ class _Walker:
             return
         for caption in element.iterchildren("caption"):
             self._add_aside("caption", caption)
-        rows = []
+        rows: list[tuple[str, int]] = []
+        filled: list[list[Element]] = []
         for row in element.iter("tr"):
             if next(row.iterancestors("table")) is element and not self.main_text.why_left_out(row, False):
                 cells = [(cell, *self._on_one_line(cell)) for cell in row.iterchildren("td", "th")]
                 texts = [text + _BETWEEN_CELLS * (_columns(cell) - 1) for cell, text, _ in cells]
-                rows += [(_BETWEEN_CELLS.join(texts).strip(), line) for _, text, line in cells if text][:1]
-        self.builder.add_aside("table", rows)
+                if numbers := [line for _, text, line in cells if text]:
+                    rows.append((_BETWEEN_CELLS.join(texts).strip(), numbers[0]))
+                    filled.append([cell for cell, text, _ in cells if text])
+        self.builder.add_aside("table", rows, _header_rows(filled))
 
     def _marker(self, item: Element) -> str:
         """A step's number, as a browser counts and writes it."""
@@ -180,6 +186,9 @@ class _Walker:
         if starts_item and builder.open_kinds[-1:] == ["item"]:
             builder.close_to(len(builder.open_kinds) - 1)
         self.open.append(_Open(len(builder.open_kinds), False, self.main_text.is_wrapper(element)))
+        if self.notes is None and not builder.open_kinds and _holds_notes(element):
+            builder.end_paragraph()
+            self.notes, builder.is_in_notes = element, True
         if starts_item:
             builder.open("item")
             builder.marker += self._marker(element)
@@ -207,6 +216,9 @@ class _Walker:
         # An item stays open for what follows it in its list: a term's definition, or a sublist put beside it.
         if tag in _CONTAINERS or tag in ("li", "dt") and builder.open_kinds[: ended.depth][-1:] != ["list"]:
             builder.close_to(ended.depth)
+        if element is self.notes:
+            builder.close_to(0)
+            self.notes, builder.is_in_notes = None, False
 
     def _holds_prose(self, element: Element) -> bool:
         return self.main_text.is_wrapper(element) or element.tag == "table" and self.main_text.is_for_layout(element)
@@ -215,6 +227,27 @@ class _Walker:
         if self.builder.heading_level:
             return element.tag in _BLOCK_TAGS and element.tag != "div"
         return element.tag in _BLOCK_TAGS or stands_alone(element)
+
+
+def _holds_notes(element: Element) -> bool:
+    names = {element.get("role"), *element.get("class", "").split()}
+    return element.tag in _BLOCK_TAGS and not names.isdisjoint(("doc-endnotes", "doc-footnote", "footnotes"))
+
+
+def _header_rows(rows: list[list[Element]]) -> int | None:
+    """From each row's cells that have text. If all are marked alike, as LaTeX's are, the marks say nothing."""
+    if count := sum(1 for _ in takewhile(lambda cells: cells[0].xpath("../parent::thead"), rows)):
+        return count
+    if all(cell.tag == "th" for cells in rows for cell in cells):
+        return None
+    for count, cells in enumerate(rows):
+        is_marked = all(cell.xpath(_HEADER_CELL) for cell in cells)
+        if not count and not is_marked and any(cell.xpath(_TEXT_NOT_IN_BOLD) for cell in cells):
+            return 0
+        # A lone cell below the header names a group of rows.
+        if count and (not is_marked or len(cells) == 1):
+            return count
+    return len(rows)
 
 
 def _number(element: Element, attribute: str, default: int) -> int:

@@ -120,6 +120,6 @@ def styled(html: str, style: str) -> str:
 
 def with_notes(html: str, notes: list[str]) -> str:
     """Also joins what a word processor stores run by run, or line by line."""
-    html += "<ol>" + "".join(f"<li>{note}</li>" for note in notes) + "</ol>"
+    html += '<ol role="doc-endnotes">' + "".join(f"<li>{note}</li>" for note in notes) + "</ol>"
     html = re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html)
     return re.sub(r"</pre>\s*<pre>", "\n", html)

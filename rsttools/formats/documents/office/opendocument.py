@@ -114,6 +114,8 @@ class _Text:
             return ""
         if tag == "table-cell":
             name = "td" if next(element.iterancestors("{*}table-header-rows"), None) is None else "th"
+            is_heading = any(self._format(one).get("name") == "Table Heading" for one in element.iter("{*}p"))
+            name = "th" if is_heading else name
             cell = f'<{name} colspan="{whole_number(attribute(element, "number-columns-spanned"), 1)}">{html}</{name}>'
             return cell if html else cell * min(whole_number(attribute(element, "number-columns-repeated"), 1), 20)
         return {"table": "<table>{}</table>", "table-row": "<tr>{}</tr>"}.get(tag, "{}").format(html)

@@ -163,8 +163,9 @@ class _Word:
 
     def _table(self, table: Element) -> str:
         parts = []
-        for row in self._within(table, "tr"):
+        for number, row in enumerate(self._within(table, "tr")):
             tag = "th" if is_on(properties_in(row.find("{*}trPr")), "tblHeader") else "td"
+            look = ' role="columnheader"' if not number and self.styles.sets_apart(row, table) else ""
             parts.append(
                 "<tr>" + f"<{tag}>" * min(whole_number(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0), 63)
             )
@@ -175,7 +176,7 @@ class _Word:
                     self._leave_out(cell)
                     del cell[1:]
                 columns = whole_number(attribute(cell.find("{*}tcPr/{*}gridSpan"), "val"), 1)
-                parts.append(f'<{tag} colspan="{columns}">{self.blocks(cell)}</{tag}>')
+                parts.append(f'<{tag} colspan="{columns}"{look}>{self.blocks(cell)}</{tag}>')
         return f"<table>{''.join(parts)}</table>"
 
     def _run(self, run: Element, own: Properties) -> str:

@@ -43,6 +43,17 @@ class Styles:
         own = properties_in(run.find("{*}rPr"))
         return paragraph | self._inherited(value(own, "rStyle")) | own
 
+    def sets_apart(self, first_row: Element, table: Element) -> bool:
+        """Whether the table's style, or bold type, shows its first row to be a header."""
+        own = properties_in(table.find("{*}tblPr"))
+        style = self._styles.get(value(own, "tblStyle"), ())
+        is_switched_off = attribute(own.get("tblLook"), "firstRow") in ("0", "false")
+        if not is_switched_off and any(attribute(part, "type") == "firstRow" for part in style):
+            return True
+        paragraphs = ((one, self.of_paragraph(one)[1]) for one in first_row.iter("{*}p"))
+        runs = ((run, outer) for one, outer in paragraphs for run in one.iter("{*}r"))
+        return all(is_on(self.of_run(run, outer), "b") for run, outer in runs if run.findtext("{*}t", "").strip())
+
     def _inherited(self, id: str) -> Properties:
         if id not in self._resolved:
             found: Properties = {}
