@@ -41,7 +41,7 @@ def test_every_flag_is_still_taken():
         command, flag = key.split()
         now = describe_command(importlib.import_module(f"rsttools.cli.{command.removeprefix('rst-')}").main)[flag]
         # The limit in words is still the default, but only where no other limit is given.
-        default = DEFAULT_MAX_WORDS if flag == "--max-words" else now["default"]
+        default = DEFAULT_MAX_WORDS if flag == "--max-words" and then["default"] else now["default"]
         # Whether a switch that is off has False or no default depends on click's version.
         assert (now["is_flag"], default or None) == (then["is_flag"], then["default"] or None), key
         assert not now["choices"] or set(now["choices"]) >= set(then["choices"]), key
