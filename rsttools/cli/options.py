@@ -113,7 +113,7 @@ _inputs = _together(
         metavar="FILE",
         multiple=True,
         type=click.Path(readable=False),
-        help="A CSV or TSV table of metadata, joined on its id column.",
+        help="A CSV, TSV or Excel table of metadata, joined on its id column.",
     ),
     click.option("--meta-id", metavar="NAME", help="The name of that column. Default: id."),
     click.option("--meta-encoding", metavar="NAME", callback=_check_encoding, help="Of that table. Default: UTF-8."),

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time
 from itertools import islice
@@ -41,6 +42,7 @@ _UNWANTED = re.compile(
 _BELOW_THE_CELLS = re.compile(rb"(</(\w+:|)sheetData>).*", re.DOTALL)
 _ROW_NUMBER = re.compile(rb'(<(?:\w+:)?row\b[^<>]*?) r="\d+"')
 _NO_NUMBER = re.compile(rb'(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?(?=><(?:\w+:)?v>[\d.eE+-]*+[^<])')
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 
 
@@ -57,8 +59,9 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     archive = Archive(source)
     passed_over: list[tuple[str, list[str]]] = []
     try:
+        copy, merged = _plain_copy(archive)
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(_plain_copy(archive), read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
         for listed in archive.xml("xl/workbook.xml", is_optional=True).iter("{*}sheet"):
             if listed.get("name") not in book.sheetnames:
                 source.warn(f"the workbook lacks its sheet {listed.get('name')!r}")
@@ -69,6 +72,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             header, has_column = _header(source, lines, column)
             has_had_header |= has_column
             if has_column:
+                lines = _unmerged(lines, merged.get(sheet._worksheet_path.lower(), []), header, column)
                 yield from ((named_cells(header, cells), number) for number, cells in lines if cells != header)
             elif header:
                 passed_over.append((sheet.title, header))
@@ -82,9 +86,12 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
 
 
-def _plain_copy(archive: "Archive") -> io.BytesIO:
-    """Checked here, as the library believes the stated sizes, and holds all but the cells in memory."""
-    lacks_values = False
+def _plain_copy(archive: "Archive") -> tuple[io.BytesIO, dict[str, list[bytes]]]:
+    """Checked here, as the library believes the stated sizes, and holds all but the cells in memory.
+
+    With it come the merged ranges of each sheet's part.
+    """
+    lacks_values, merged = False, {}
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as parts:
         for name, member in archive.members.items():
             if not name.endswith((".xml", ".rels")) or name.startswith("docprops/"):
@@ -94,6 +101,7 @@ def _plain_copy(archive: "Archive") -> io.BytesIO:
                 content = content.replace(strict, usual)
             if name.startswith("xl/worksheets/"):
                 lacks_values |= bool(_UNSAVED_FORMULA.search(content))
+                merged[name] = _MERGED.findall(content)
                 content = _BELOW_THE_CELLS.sub(rb"\1</\2worksheet>", content)
                 content = _NO_NUMBER.sub(rb'\1 t="str"', _ROW_NUMBER.sub(rb"\1", content))
             elif not name.endswith(("sharedstrings.xml", "calcchain.xml", "styles.xml")):
@@ -101,7 +109,7 @@ def _plain_copy(archive: "Archive") -> io.BytesIO:
             parts.writestr(member.filename, _UNWANTED.sub(b"", content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
-    return copy
+    return copy, merged
 
 
 def _plain_styles(archive: "Archive", name: str) -> bytes:
@@ -122,6 +130,34 @@ def _filled_rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
                 source.note_once("struck cells", "struck-out cells count as blank, here and in later inputs")
             if any(cells := ["" if cell.value is None or cell.font.strike else _shown(cell) for cell in row]):
                 yield filled[0].row, cells
+
+
+def _unmerged(
+    lines: Iterator[tuple[int, list[str]]], ranges: list[bytes], header: list[str], column: str
+) -> Iterator[tuple[int, list[str]]]:
+    """A merged cell gives its value to all the cells that it covers. A text or an id is not repeated."""
+    from openpyxl.utils import range_boundaries
+
+    key = header.index(str(find_field(column, header)))
+    starts: dict[Any, dict[int, Any]] = defaultdict(dict)
+    for left, top, right, bottom in (range_boundaries(one.decode()) for one in ranges):
+        starts[top][int(left or 1) - 1] = right, bottom
+    covering: dict[int, tuple[str, int]] = {}
+    for number, cells in lines:
+        if not starts or cells == header:
+            yield number, cells
+            continue
+        cells = cells + [""] * (len(header) - len(cells))
+        ends = starts.get(number, {})
+        value, right, bottom = "", 0, 0
+        for index in range(len(header)):
+            if index in ends and index != key:
+                value, (right, bottom) = cells[index], ends[index]
+            if index < right and index != key:
+                covering[index] = value, bottom
+            if index in covering and number <= covering[index][1]:
+                cells[index] = covering[index][0]
+        yield number, cells
 
 
 def _header(source: Source, lines: Iterator[tuple[int, list[str]]], column: str) -> tuple[list[str], bool]:
