@@ -91,6 +91,39 @@ def simulations(trials: int = 4000) -> str:
     return markdown.table(["The label is", *headings], ([row[0], *(f"{x:.1%}" for x in row[1:])] for row in rows))
 
 
+def _missing(generator: np.random.Generator, true: Array) -> Array:
+    return generator.binomial(true, 1 / 3)
+
+
+def _inventing(generator: np.random.Generator, true: Array) -> Array:
+    return true + generator.poisson(np.where(generator.random(true.shape) < 1 / 7, 40, 0))
+
+
+ERRORS = {"misses two thirds of the relations": _missing, "invents 40 in one document of seven": _inventing}
+
+
+def share_significant_if_checked(error: Draw, documents: int, checked: int, trials: int) -> float:
+    """Of a bursty label with one true rate, which the parser gets wrong in the first group alone."""
+    generator, words = np.random.default_rng(1), np.full(documents, 1000)
+
+    def corrected(error: Draw) -> Ratio:
+        true = _varying(2)(generator, words / 100)
+        parsed = error(generator, true)
+        before, after = (_observations(counts[:checked], words[:checked]) for counts in (parsed, true))
+        return _ratio(parsed, words).corrected(before, after)
+
+    return fmean(p_value(corrected(error), corrected(lambda _, true: true)) < ALPHA for _ in range(trials))
+
+
+def checked_simulations(trials: int = 2000) -> str:
+    sizes = (30, 8), (200, 8), (200, 30)
+    rows = (
+        [name, *(f"{share_significant_if_checked(error, *size, trials):.1%}" for size in sizes)]
+        for name, error in ERRORS.items()
+    )
+    return markdown.table(["In one group, the parser", *(f"{n} of {total} checked" for total, n in sizes)], rows)
+
+
 class Counts:
     """Each document's words, genre and count of each label, in the order of the ids."""
 
@@ -120,6 +153,16 @@ def real_groups(gold: Counts, trials: int = 200) -> str:
     return markdown.table(["Groups", "Labels with p under 0.05"], rows)
 
 
+def coverage(gold: Counts, trials: int = 300) -> str:
+    generator, rows = np.random.default_rng(1), []
+    truth = gold.counts.sum(1) / gold.words.sum()
+    for size in (10, 30, 100):
+        draws = (gold.ratios(generator.choice(len(gold.words), size)) for _ in range(trials))
+        held = np.mean([list(map(_holds, ratios, truth)) for ratios in draws], axis=0)
+        rows.append([str(size), f"{held.mean():.0%}", f"{held.min():.0%}, `{gold.labels[held.argmin()]}`"])
+    return markdown.table(["Documents", "Intervals that hold the rate", "For the worst label"], rows)
+
+
 def _estimates(gold: Counts, parsed: Counts, label: int, corpus: Array) -> list[Ratio]:
     """From the parser's trees, from gold trees of the corpus's first documents, and from both."""
     sample = corpus[:_CHECKED]
@@ -141,10 +184,12 @@ def checked_samples(gold: Counts, parsed: Counts, trials: int = 500) -> str:
     # [labels, estimates, error and whether the interval holds]
     same = np.mean([scores(generator.permutation(size)) for _ in range(trials)], axis=0)
     redrawn = np.mean([scores(generator.choice(size, size)) for _ in range(trials)], axis=0)
-    columns = same[..., 0].mean(0), same[..., 1].mean(0), same[..., 1].min(0), redrawn[..., 1].mean(0)
+    errors, held = same[..., 0], same[..., 1]
+    columns = errors.mean(0), errors.max(0), held.mean(0), held.min(0), redrawn[..., 1].mean(0)
     names = "The parser's trees", "The checked trees alone", "Both, with `--checked`"
     rows = ([name, *(f"{share:.0%}" for share in shares)] for name, *shares in zip(names, *columns, strict=True))
-    header = ["Mean error", "Intervals that hold the gold rate", "For the worst label", "In redrawn corpora"]
+    worst = "For the worst label"
+    header = ["Mean error", worst, "Intervals that hold the gold rate", worst, "In redrawn corpora"]
     return markdown.table([f"Rates of {len(truth)} labels, from", *header], rows)
 
 
@@ -161,9 +206,12 @@ def main(treebank: Path, page: Path, predicted: tuple[Path, ...]) -> None:
     """PREDICTED are the parses of GUM dev and test."""
     gold = Counts([document for split in ("dev", "test") for document in api.read(treebank / split / "dis")])
     parsed = Counts([document for path in predicted for document in api.read(path)], gold.labels)
+    train = Counts(list(api.read(treebank / "train/dis")))
     tables = {
+        "coverage": coverage(train),
+        "checked-false-alarms": checked_simulations(),
         "false-alarms": simulations(),
-        "gum-groups": real_groups(Counts(list(api.read(treebank / "train/dis")))),
+        "gum-groups": real_groups(train),
         "checked-samples": checked_samples(gold, parsed),
     }
     markdown.fill(page, tables)

@@ -1,16 +1,20 @@
 """The finished trees of a random sample, paired with the parser's trees of the same documents."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import sqrt
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed
 from rsttools.core.work import why_unfinished
-from rsttools.query.conversion import labels_of
-from rsttools.query.schemes import clashing_schemes, usage_of
+from rsttools.query.schemes import share_a_scheme, usage_of
+from rsttools.query.tallies import NO_VALUE, Tally
 
 log = logging.getLogger(__name__)
+
+_UNLIKELY = 0.01
+_NEARLY_ALL = 0.9
 
 
 class CheckedSample:
@@ -59,13 +63,47 @@ class CheckedSample:
             log.warning("the checked trees are all the same as the corpus's; the corpus must hold the parser's own")
 
 
+def weigh(tallies: Sequence[Tally], grouping: Sequence[str]) -> str | None:
+    """Weights a sample that was drawn from each folder, or each value of a key, and returns that key.
+
+    Nothing says how it was drawn, so this is the key whose values are checked the most unevenly.
+    """
+    checked = [tally for tally in tallies if tally.checked]
+    share = len(checked) / len(tallies)
+    names = dict.fromkeys(["folder", "language", *(name for tally in tallies for name in tally.meta)])
+    chosen, most_uneven = None, 0.0
+    for keys in dict.fromkeys([*((name,) for name in names), tuple(name for name in grouping if name in names)]):
+        sizes, drawn = (Counter(_stratum(tally, keys) for tally in some) for some in (tallies, checked))
+        missed = [
+            value
+            for value, size in sizes.items()
+            if not drawn[value] and (1 - size / len(tallies)) ** len(checked) < _UNLIKELY
+        ]
+        if missed and not set(keys) <= set(grouping):
+            message = "no checked document has the %s %s, so the sample is not random, and cannot correct those"
+            log.warning(message, " / ".join(keys), listed(missed))
+        if len(drawn) < 2 or share == 1 or sum(n for n in drawn.values() if n > 1) < _NEARLY_ALL * len(checked):
+            continue
+        chi_squared = sum((n - share * sizes[v]) ** 2 / (share * (1 - share) * sizes[v]) for v, n in drawn.items())
+        if (unevenness := (chi_squared - (len(drawn) - 1)) / sqrt(len(drawn) - 1)) > most_uneven:
+            chosen, most_uneven = keys, unevenness
+            for tally in checked:
+                tally.weight = sizes[_stratum(tally, keys)] / drawn[_stratum(tally, keys)]
+    # Within a group of the same key, all weights are equal.
+    return None if chosen is None or set(chosen) <= set(grouping) else " / ".join(chosen)
+
+
+def _stratum(tally: Tally, keys: Sequence[str]) -> str:
+    return " / ".join(NO_VALUE if value is None else str(value) for value in map(tally.value_of, keys))
+
+
 def _name(document: Document) -> str:
     return document.id.rpartition("/")[2]
 
 
 def _why_no_measure(checked: Document, parsed: Document) -> str | None:
     """Of the parser's errors."""
-    if clashing_schemes(*([usage_of(None, labels_of(document))] for document in (checked, parsed))):
+    if not share_a_scheme(*([usage_of(document)._replace(stored=None)] for document in (checked, parsed))):
         return "its labels are of another scheme than the corpus's"
     return "the corpus no longer has the parser's own tree of it" if _is_partly_corrected(parsed) else None
 

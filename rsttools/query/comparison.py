@@ -1,16 +1,18 @@
 """Whether groups of documents differ in how often they have each label."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from math import inf
 from typing import Any
 
 from rsttools.core.errors import DataError, listed
+from rsttools.query.edu_places import LEVELS
 from rsttools.query.groups import Group
 from rsttools.query.rate_test import benjamini_hochberg, log_ratio, log_ratio_interval, p_value
-from rsttools.query.schemes import clashing_schemes
+from rsttools.query.schemes import why_incomparable
 from rsttools.query.tallies import NO_VALUE, Label
 
 log = logging.getLogger(__name__)
@@ -21,21 +23,27 @@ ONE_SCHEME = "parse them all with --scheme gum, or map their labels to each othe
 Row = dict[str, Any]
 
 
-def compare_groups(groups: Sequence[Group], labels: Sequence[Label]) -> list[Row]:
-    """A row for each label and each pair of groups that can be compared."""
-    pairs = list(_pairs(groups))
+def compare_groups(groups: Sequence[Group], labels: Sequence[Label], needed: Collection[str]) -> list[Row]:
+    """A row for each label and each pair of groups that can be compared. The counts depend on the `needed` traits."""
+    pairs, refused = [], defaultdict(list)
+    for a, b in _pairs(groups):
+        if objection := _objection(a, b, needed):
+            refused[objection].append(f"{a.name} and {b.name}")
+        else:
+            pairs.append((a, b))
+    refusals = [f"{listed(names)} are not compared, as {cause}" for cause, names in refused.items()]
+    if not pairs and not refusals:
+        message = "the documents are all in one group, so there is nothing to compare"
+        if groups[0].facets:
+            message += "; levels and relations only divide each document, so add a key such as --by folder"
+        raise DataError(message)
+    for refusal in refusals if pairs else refusals[1:]:
+        log.warning("%s", refusal)
     if not pairs:
-        raise DataError("the documents are all in one group, so there is nothing to compare")
-    objections = [_objection(a, b) for a, b in pairs]
-    if refused := list(filter(None, objections)):
-        others = f"; nor are {len(refused) - 1} more pairs" if len(refused) > 1 else ""
-        if len(refused) == len(pairs):
-            raise DataError(refused[0] + others)
-        log.warning("%s%s", refused[0], others)
-    pairs = [pair for pair, objection in zip(pairs, objections, strict=True) if not objection]
+        raise DataError(refusals[0])
     rows = [_row(label, a, b) for a, b in pairs for label in labels if label in a.having or label in b.having]
-    if untested := dict.fromkeys(f"{row['group_a']} and {row['group_b']}" for row in rows if row["p"] is None):
-        log.warning("a test needs two documents in each group, and these have too few documents: %s", listed(untested))
+    if small := dict.fromkeys(str(group.name) for pair in pairs for group in pair if len(group.members) < 2):
+        log.warning("a test needs two documents in each group, and these have too few documents: %s", listed(small))
     tested = [row for row in rows if row["p"] is not None]
     for row, adjusted in zip(tested, benjamini_hochberg([row["p"] for row in tested]), strict=True):
         row["p_adjusted"] = _rounded(adjusted)
@@ -54,18 +62,21 @@ def _pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
         yield a, b
 
 
-def _objection(a: Group, b: Group) -> str | None:
+def _objection(a: Group, b: Group, needed: Collection[str]) -> str | None:
     if not a.units or not b.units:
-        cause = "one of them has no words that the other lacks"
-    elif schemes := clashing_schemes(a.usages, b.usages):
-        cause = f"their trees are in different schemes ({', '.join(schemes)}); {ONE_SCHEME}"
-    elif len(a.units) > 1 or len(b.units) > 1:
-        cause = "some of their texts are counted in words and some in characters; add --by language"
-    elif a.units != b.units:
-        cause = "one is counted in words and the other in characters; leave out --compare, and read the percentages"
-    else:
-        return None
-    return f"{a.name} and {b.name} are not compared, as {cause}"
+        return "one of them has no words that the other lacks"
+    if cause := why_incomparable(a.usages, b.usages):
+        return f"{cause}; {ONE_SCHEME}"
+    if len(a.units) > 1 or len(b.units) > 1:
+        return "some of their texts are counted in words and some in characters; add --by language"
+    if a.units != b.units:
+        return "one is counted in words and the other in characters; leave out --compare, and read the percentages"
+    uneven = (a.traits ^ b.traits).intersection(needed)
+    if "signals" in uneven:
+        return "only one of them has signals"
+    if "paragraphs" in uneven and LEVELS[0] not in a.facets:
+        return "only one of them has paragraph breaks; give --level twice to count both levels above the sentence"
+    return None
 
 
 def _row(label: Label, a: Group, b: Group) -> Row:

@@ -1,18 +1,22 @@
 """Documents' tallies in groups: by metadata, by folder, and by what a document has several of, such as levels."""
 
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from operator import attrgetter
+from unicodedata import normalize
 
-from rsttools.core.errors import DataError
+from rsttools.core.errors import DataError, listed
 from rsttools.query.edu_places import LEVELS
 from rsttools.query.intervals import Ratio, Sample
 from rsttools.query.schemes import Usage
 from rsttools.query.tallies import NO_VALUE, Kind, Label, Tally
+
+log = logging.getLogger(__name__)
 
 _DOCUMENT_KEYS = {"document": "id", "folder": "folder", "language": "language"}
 # A stray Chinese line does not keep a corpus of English from being counted in words.
@@ -67,8 +71,12 @@ class Group:
         return {label: [] for _, checked in self.checked for label in checked.expected} | having
 
     @cached_property
-    def usages(self) -> set[Usage]:
-        return {member.tally.usage for member in self.members if member.tally.usage}
+    def usages(self) -> list[Usage]:
+        return [member.tally.usage for member in self.members if member.tally.usage]
+
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        return frozenset().union(*(member.tally.traits for member in self.members))
 
     @cached_property
     def units(self) -> set[str]:
@@ -109,7 +117,8 @@ class Group:
         ratio = self._samples[size].ratio(observed(members))
         if not self.is_corrected:
             return ratio
-        return ratio.corrected(observed(old for old, _ in self.checked), observed(new for _, new in self.checked))
+        before, after = observed(old for old, _ in self.checked), observed(new for _, new in self.checked)
+        return ratio.corrected(before, after, [old.tally.weight for old, _ in self.checked])
 
 
 def groups_of(tallies: Sequence[Tally], keys: Sequence[str], basis: str) -> Iterator[Group]:
@@ -124,6 +133,10 @@ def groups_of(tallies: Sequence[Tally], keys: Sequence[str], basis: str) -> Iter
     facets = [key for key in own_keys if any(getattr(kind, key) for kind in kinds) or not kinds]
     document_keys = [key for key in keys if key not in facets]
     if tallies and (unknown := [key for key in document_keys if key not in {*metadata, *_DOCUMENT_KEYS}]):
+        if unknown[0] == "level":
+            raise DataError("only relations have a level, so --by level needs --of relations or nuclearity")
+        if unknown[0] == "relation":
+            raise DataError("--by relation needs --of nuclearity, signals, subtypes or connectives")
         names = ", ".join(sorted(metadata))
         known = f"they have {names}" if names else "they have none; give --meta, or keep it in json or conllu"
         raise DataError(f"no document has the metadata {unknown[0]!r}: {known}")
@@ -132,6 +145,9 @@ def groups_of(tallies: Sequence[Tally], keys: Sequence[str], basis: str) -> Iter
         own = (tally.meta.get(key) if key in metadata else getattr(tally, _DOCUMENT_KEYS[key]) for key in document_keys)
         for values in product(*map(_group_names, own)):
             documents[values].append(tally)
+    for index, key in enumerate(document_keys):
+        if key in metadata:
+            _warn_of_spellings(key, {values[index] for values in documents})
     in_order = list(documents)
     if "document" not in keys:
         in_order.sort(key=lambda names: list(map(_natural_order, names)))
@@ -142,6 +158,14 @@ def groups_of(tallies: Sequence[Tally], keys: Sequence[str], basis: str) -> Iter
         wanted = {kind for kind in kinds if tuple(getattr(kind, key) for key in facets) == chosen}
         members = [_member(tally, wanted, basis) for tally in documents[values]]
         yield Group({key: named[key] for key in keys}, members, chosen, is_corrected)
+
+
+def _warn_of_spellings(key: str, names: set[str]) -> None:
+    alike = defaultdict(list)
+    for name in sorted(names):
+        alike[" ".join(normalize("NFKC", name).casefold().split())].append(repr(name))
+    if twins := [" and ".join(spellings) for spellings in alike.values() if len(spellings) > 1]:
+        log.warning("these values of %r are groups of their own, though they look alike: %s", key, listed(twins))
 
 
 def _member(tally: Tally, wanted: set[Kind], basis: str) -> Member:

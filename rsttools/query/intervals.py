@@ -1,17 +1,19 @@
 """Rates, shares and means over documents, with 95% intervals.
 
 Relations within one document are not independent, so the document is the unit, as in a cluster sample.
+docs/statistics.md has the formulae.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from math import exp, hypot, inf, lgamma, log, sqrt
 
 ALPHA = 0.05
-_Z = 1.959964
 # A checked sample in which the parser made no error does not show that it makes none.
 _UNSEEN_ERRORS = 2
+# So few events say little of how a label would vary between documents if it were common.
+_FEW_EVENTS = 4
 
 Interval = tuple[float, float] | tuple[None, None]
 Observation = tuple[float, float]
@@ -20,9 +22,8 @@ Observation = tuple[float, float]
 
 @dataclass(frozen=True)
 class Correction:
-    """What checked documents add to a ratio and to its variance."""
+    """The uncertainty that a checked sample adds to a ratio."""
 
-    shift: float
     variance: float
     degrees: float
 
@@ -31,14 +32,10 @@ class Correction:
 class Ratio:
     """The documents' total count over their total size."""
 
-    observed: float
+    value: float
     variance: float
     sample: "Sample"
     correction: Correction | None = None
-
-    @property
-    def value(self) -> float:
-        return max(0.0, self.observed + self.correction.shift) if self.correction else self.observed
 
     @property
     def has_interval(self) -> bool:
@@ -47,13 +44,13 @@ class Ratio:
     @property
     def dispersion(self) -> float:
         """The variance over that of independent events."""
-        return self.variance * self.sample.size / self.observed if self.observed else 0.0
+        return self.variance * self.sample.size / self.value if self.value else 0.0
 
     @property
     def burstiness(self) -> float:
         """The squared coefficient of variation of the documents' true rates: 0 if events are independent."""
-        excess = self.variance - self.observed / self.sample.size
-        return excess / self.sample.concentration / self.observed**2 if excess > 0 else 0.0
+        excess = max(0.0, self.variance - self.value / self.sample.size)
+        return excess / self.sample.concentration / (self.value**2 + (_FEW_EVENTS / self.sample.size) ** 2)
 
     def mean_interval(self) -> Interval:
         if not self.has_interval:
@@ -63,12 +60,11 @@ class Ratio:
 
     def share_interval(self) -> Interval:
         """Wilson's, widened to the variance between documents. It lies in 0 to 1, and has a width even at 0."""
-        share = self.observed
+        share = self.value
         if not self.has_interval or share > 1:
             return self.mean_interval()
-        weight = _Z**2 / self.sample.size
-        if 0 < share < 1:
-            weight = max(weight, t_quantile(self.sample.degrees) ** 2 * self.variance / (share * (1 - share)))
+        spread = self.variance / (share * (1 - share)) if 0 < share < 1 else 0.0
+        weight = t_quantile(self.sample.degrees) ** 2 * max(spread, 1 / self.sample.size)
         centre = (share + weight / 2) / (1 + weight)
         margin = sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
         return self._around(share - centre + margin, centre + margin - share, 1)
@@ -79,30 +75,45 @@ class Ratio:
             below, above = hypot(below, margin), hypot(above, margin)
         return max(0.0, self.value - below), max(self.value, min(ceiling, self.value + above))
 
-    def corrected(self, parsed: Sequence[Observation], checked: Sequence[Observation]) -> "Ratio":
-        """Prediction-powered inference (Angelopoulos et al. 2023), from a sample before and after its check."""
+    def corrected(
+        self, parsed: Sequence[Observation], checked: Sequence[Observation], weights: Sequence[float] = ()
+    ) -> "Ratio":
+        """Prediction-powered inference (Angelopoulos et al. 2023), from a sample before and after its check.
+
+        The `weights` are in proportion to the number of documents that each checked one stands for.
+        """
+        weights = weights or [1.0] * len(parsed)
+        mean_weight = sum(weights) / max(1, len(weights))
+        weights = [weight / mean_weight for weight in weights]
+        parsed, checked = (
+            [(weight * count, weight * size) for weight, (count, size) in zip(weights, side, strict=True)]
+            for side in (parsed, checked)
+        )
         before, after = (Sample([size for _, size in side]).ratio(side) for side in (parsed, checked))
-        shift, degrees = after.observed - before.observed, min(before.sample.degrees, after.sample.degrees)
-        if degrees < 1:
-            return replace(self, correction=Correction(shift, inf, 0))
-        pairs = list(zip(parsed, checked, strict=True))
-        errors = [after._residual(*new) - before._residual(*old) for old, new in pairs]
-        changes = sum(abs(new[0] - old[0]) for old, new in pairs) + _UNSEEN_ERRORS
-        variance = max(sum(error**2 for error in errors), changes / after.sample.size**2)
-        # The checked documents are among the others, so the two estimates may err together.
-        covariance = sum(self._residual(*old) * error for old, error in zip(parsed, errors, strict=True))
-        return replace(self, correction=Correction(shift, variance + 2 * max(0.0, covariance), degrees))
+        value = max(0.0, self.value + after.value - before.value)
+        degrees = min(before.sample.degrees, after.sample.degrees)
+        if not degrees:
+            return Ratio(value, self.variance, self.sample, Correction(inf, 0))
+        pairs = list(zip(parsed, checked, weights, strict=True))
+        errors = sum((after._residual(*new) - before._residual(*old)) ** 2 for old, new, _ in pairs)
+        changes = sum(weight * abs(new[0] - old[0]) for old, new, weight in pairs) + _UNSEEN_ERRORS
+        # Where the parser's trees vary more in the corpus than in the sample, the odd ones may all be errors.
+        unseen = self.variance * before.sample.concentration / self.sample.concentration - before.variance
+        unchecked_share = max(0.0, 1 - len(weights) / max(weights) / self.sample.documents)
+        variance = unchecked_share * max(errors, changes / after.sample.size**2, unseen)
+        dispersion = max(self.dispersion, after.dispersion)
+        return Ratio(value, dispersion * value / self.sample.size, self.sample, Correction(variance, degrees))
 
     def _residual(self, count: float, size: float) -> float:
         """The variance is the sum of these, squared."""
-        return (count - self.observed * size) * sqrt(self.sample.weight(size))
+        return (count - self.value * size) * sqrt(self.sample.weight(size))
 
 
 class Sample:
     """Documents of these sizes, such as their numbers of words."""
 
     def __init__(self, sizes: Sequence[float]) -> None:
-        self.size = sum(sizes)
+        self.documents, self.size = len(sizes), sum(sizes)
         self.concentration = sum((size / self.size) ** 2 for size in sizes if size)
         """1/n for n documents of one size."""
         self.degrees = max(1.0, 1 / self.concentration - 1) if sum(1 for size in sizes if size) > 1 else 0.0

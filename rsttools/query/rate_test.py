@@ -24,13 +24,16 @@ def p_value(a: Ratio, b: Ratio, supposed: float = 0) -> float:
     factor = 2**supposed
     if not a.value and not b.value:
         return 1.0
-    shared = _shared_burstiness(a, b)
+    degrees_a, degrees_b = a.sample.degrees, b.sample.degrees
+    shared = (a.burstiness * degrees_a + b.burstiness * degrees_b) / (degrees_a + degrees_b)
     rate_a, rate_b = _fitted_rates(a, b, factor, shared)
     parts: list[tuple[float, float]] = []
     for ratio, other, rate, scale in ((a, b, rate_a, 1), (b, a, rate_b, factor**2)):
         independent = rate / ratio.sample.size
-        floor = independent + max(ratio.burstiness, shared) * rate**2 * ratio.sample.concentration
-        if ratio.observed * ratio.sample.size < 1:
+        # A sample of n documents may hide a burstiness of 1/n, as one odd document in n would give.
+        burstiness = max(ratio.burstiness, shared) + ratio.sample.concentration
+        floor = independent + burstiness * rate**2 * ratio.sample.concentration
+        if ratio.value * ratio.sample.size < 1:
             # Events may come in runs, as the items of a list do, and only the other group can show that.
             floor = max(floor, independent * other.dispersion)
         parts.append((scale * max(ratio.variance, floor), ratio.sample.degrees))
@@ -39,12 +42,6 @@ def p_value(a: Ratio, b: Ratio, supposed: float = 0) -> float:
     variance = sum(part for part, _ in parts)
     welch_degrees = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)
     return t_tails((a.value - factor * b.value) / sqrt(variance), welch_degrees)
-
-
-def _shared_burstiness(*ratios: Ratio) -> float:
-    seen = [ratio for ratio in ratios if ratio.observed]
-    degrees = sum(ratio.sample.degrees for ratio in seen)
-    return sum(ratio.burstiness * ratio.sample.degrees / degrees for ratio in seen)
 
 
 def _fitted_rates(a: Ratio, b: Ratio, factor: float, burstiness: float) -> tuple[float, float]:

@@ -69,6 +69,12 @@ class LabelPattern:
             self.seen[label] = folded in self.whole or any(fnmatchcase(folded, glob) for glob in self.globs)
         return self.seen[label]
 
+    def unmatched(self, labels: Collection[str] = ()) -> list[str]:
+        """The patterns that match none of these labels, nor of those seen."""
+        known = {*self.seen, *labels}
+        is_one_label = any("," in label and label.casefold() in self.whole for label in known)
+        return [] if is_one_label else [glob for glob in self.globs if not _matching(known, glob)]
+
     def warn_of_near_misses(self, labels: Collection[str] = (), table: LabelMap | None = None) -> None:
         """`concession` finds nothing among GUM's labels, which would pass for a text that never concedes.
 
@@ -78,9 +84,7 @@ class LabelPattern:
         possible = set(map(table, GUM_CLASSES)) if table else set()
         if table and not known <= {*possible, *NOT_RELATIONS}:
             possible.update(map(table, COMMON_CLASSES))
-        for glob in self.globs:
-            if not known or _matching(known, glob) or any(label.casefold() in self.whole for label in known):
-                continue
+        for glob in self.unmatched(labels) if known else ():
             if near := _matching(known, f"*{glob}*"):
                 log.warning("no label is %r; '*%s*' would match %s", glob, glob.strip("*"), ", ".join(near[:5]))
             elif table and not _matching(possible, glob):

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
+from rsttools.core.document import Document
+from rsttools.core.errors import listed
 from rsttools.core.relation_classes import GUM_CLASSES, RSTDT_CLASSES
+from rsttools.query.conversion import labels_of
 
 _CLASSICAL = (
     "antithesis background circumstance concession condition contrast elaboration enablement evaluation evidence "
@@ -43,25 +47,70 @@ _UNKNOWN = "an unknown scheme"
 
 
 class Usage(NamedTuple):
-    """What a document shows of its scheme: the one that it stores, or else its labels."""
+    """What a document shows of its scheme."""
 
     stored: str | None
     labels: frozenset[str]
+    """As `plain_label` spells them."""
+    offered: frozenset[str] = frozenset()
+    """Those of its header, if that has more than the tree uses, and so lists what the annotator could choose."""
+    counted: frozenset[str] = frozenset()
+    """The labels under which its relations are counted, in lower case."""
 
 
 @cache
 def plain_label(label: str) -> str:
     """In lower case, with no accents and no mark of nuclearity."""
-    plain = "".join(c for c in unicodedata.normalize("NFD", label.lower()) if not unicodedata.combining(c))
-    return re.sub(r"(-[ens]|-[mn]n|mult){1,3}$", "", plain)
+    return re.sub(r"(-[ens]|-[mn]n|mult){1,3}$", "", _unaccented(label.lower()))
 
 
-def usage_of(scheme: str | None, labels: Collection[str]) -> Usage:
-    return Usage(scheme, frozenset(() if scheme else map(plain_label, labels)))
+def _unaccented(label: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", label) if not unicodedata.combining(c))
 
 
-def clashing_schemes(*groups: Collection[Usage]) -> list[str]:
-    """Nothing if one scheme fits all the groups' documents, and otherwise the names of some that they are in."""
+def usage_of(document: Document, counted: Collection[str] = ()) -> Usage:
+    labels = frozenset(map(plain_label, labels_of(document)))
+    declared = frozenset(plain_label(name) for name, _ in document.relations.declared)
+    # Our own writer declares two labels that a tree may not use.
+    offered = declared | labels if len(declared - labels) > 2 else frozenset()
+    return Usage(document.scheme, labels, offered, frozenset(map(str.casefold, counted)))
+
+
+def why_incomparable(a: Collection[Usage], b: Collection[Usage]) -> str | None:
+    """Of two groups, each with a usage for each document."""
+    if not share_a_scheme(set(a), set(b)):
+        if not share_a_scheme(set(a)) or not share_a_scheme(set(b)):
+            return "one of them mixes schemes"
+        return f"their trees are in different schemes ({_described(a, b)} against {_described(b, a)})"
+    for own, other in ((a, b), (b, a)):
+        unoffered = _only_in([usage.labels for usage in own], [usage.offered for usage in other], least=2)
+        if unoffered and all(usage.offered for usage in other):
+            return f"one has labels that the other's headers do not declare ({listed(unoffered, 3)})"
+    first, second = ([usage.counted for usage in group] for group in (a, b))
+    others = _only_in(second, first, least=2)
+    for label in _only_in(first, second, least=2):
+        for name in others:
+            short, long = sorted((re.sub(r"[\W_]", "", _unaccented(one)) for one in (label, name)), key=len)
+            if long.startswith(short):
+                return f"their labels are named or divided differently ({label} against {name})"
+    return None
+
+
+def _only_in(own: Collection[frozenset[str]], other: Collection[frozenset[str]], least: int = 1) -> list[str]:
+    """The labels of at least so many documents, which the other documents lack. The commonest come first."""
+    documents, shared = Counter(label for labels in own for label in sorted(labels)), frozenset().union(*other)
+    return [label for label, count in documents.most_common() if count >= least and label not in shared]
+
+
+def _described(own: Collection[Usage], other: Collection[Usage]) -> str:
+    """Several known schemes may fit the same labels, so only one that is stored is named."""
+    if stored := next((usage.stored for usage in own if usage.stored), None):
+        return stored
+    labels = _only_in([usage.labels for usage in own], [usage.labels for usage in other])
+    return f"one with {', '.join(labels[:2])}" if labels else "one with fewer labels"
+
+
+def share_a_scheme(*groups: Collection[Usage]) -> bool:
     usages = {usage for group in groups for usage in _judged_together(group)}
     own_labels = frozenset().union(*(usage.labels for usage in usages if _is_unknown(usage)))
     inventories = INVENTORIES | {_UNKNOWN: own_labels}
@@ -75,26 +124,22 @@ def clashing_schemes(*groups: Collection[Usage]) -> list[str]:
         # A project may add a few labels to a known scheme's.
         return (scheme == _UNKNOWN or _is_unknown(usage)) and shared > len(usage.labels) / 2
 
-    schemes = [*sorted({usage.stored for usage in usages if usage.stored}), *inventories]
-    left, names = list(usages), []
-    while left:
-        names.append(commonest := max(schemes, key=lambda scheme: sum(fits(usage, scheme) for usage in left)))
-        left = [usage for usage in left if not fits(usage, commonest)]
-    return names if len(names) > 1 else []
+    schemes = {usage.stored for usage in usages if usage.stored} or inventories
+    return any(all(fits(usage, scheme) for usage in usages) for scheme in schemes)
 
 
 def _is_unknown(usage: Usage) -> bool:
-    return not any(usage.labels <= inventory for inventory in INVENTORIES.values())
+    return not usage.stored and not any(usage.labels <= inventory for inventory in INVENTORIES.values())
 
 
 def _judged_together(group: Collection[Usage]) -> list[Usage]:
     """A group's labels may show what no one document's do."""
     stored = [usage for usage in group if usage.stored]
-    labels = frozenset().union(*(usage.labels for usage in group))
+    labels = frozenset().union(*(usage.labels for usage in group if not usage.stored))
     if any(map(_is_unknown, group)):
         # In a scheme of one's own, a short document may fit a known one by chance.
         return [*stored, Usage(None, labels)]
     if len(labels) >= _MANY_LABELS and labels <= INVENTORIES["pcc"]:
         # UMUC has all of PCC's labels, and more.
-        return [*stored, usage_of("pcc", ())]
+        return [*stored, Usage("pcc", labels)]
     return list(group)

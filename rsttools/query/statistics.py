@@ -9,13 +9,14 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, listed
 from rsttools.core.relations import TABLES
 from rsttools.core.tree import UNLABELLED, parts_of, relation_nodes
-from rsttools.query.checked_sample import CheckedSample
+from rsttools.query.checked_sample import CheckedSample, weigh
 from rsttools.query.comparison import ONE_SCHEME, compare_groups
 from rsttools.query.conversion import Converter, labels_of
+from rsttools.query.edu_places import LEVELS
 from rsttools.query.groups import Group, Member, groups_of
 from rsttools.query.intervals import Interval
 from rsttools.query.relations import NO_SIGNALS, Patterns, optional_pattern
-from rsttools.query.schemes import Usage, clashing_schemes, usage_of
+from rsttools.query.schemes import Usage, share_a_scheme, usage_of
 from rsttools.query.search import RelationSearch
 from rsttools.query.tallies import NUMERIC_SUBJECTS, SIGNAL_SUBJECTS, SUBJECTS, Label, Tallier, Tally
 from rsttools.text.language import other_language
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 Report = dict[str, Any]
 
 _NOT_IN_A_CHECKED_TREE = {"signal", "unmarked", "min_probability", "max_probability", "min_label_probability"}
+# A text of so many relations has some signal, if anybody has looked.
+_MANY_RELATIONS = 30
 
 
 class Statistics:
@@ -48,6 +51,7 @@ class Statistics:
         given = {name for name, value in conditions.items() if value is not False and value not in (None, (), [])}
         search = RelationSearch(**conditions)
         self.search = search if given else None
+        self.needs_signals = of in SIGNAL_SUBJECTS or search.signal is not None
         self._check_options(checked is not None, given)
         self.converter = Converter(labels=labels)
         self.has_own_labels = labels not in ("coarse", *TABLES)
@@ -56,7 +60,6 @@ class Statistics:
         self.tallies: dict[Tally, None] = {}
         self.groups: list[Group] = []
         self._usages: dict[Usage, Usage] = {}
-        self._documents_with: Counter[str] = Counter()
 
     def _check_options(self, is_checked: bool, conditions: set[str]) -> None:
         if self.of not in SUBJECTS:
@@ -77,20 +80,27 @@ class Statistics:
     def add(self, document: Document) -> None:
         if not document.prose.strip():
             return
-        tally = self._tally(document)
+        counted = self._relabelled(document)
+        tally = self._tally(counted)
         self.tallies[tally] = None
         if self.sample and (checked := self.sample.partner(document)):
-            tally.checked = self._tally(checked)
+            tally.checked = self._tally(self._relabelled(checked))
+        tally.format, tally.traits = document.origin.format, tally.traits | _traits(document)
+        tally.language = tally.language or document.language
         if "language" in self.keys and not tally.language:
-            tally.language = document.language or other_language(document.prose, "en") or "en"
+            tally.language = other_language(document.prose, "en") or "en"
         if not self.has_own_labels:
-            usage = usage_of(document.scheme, labels_of(document))
+            usage = usage_of(document, labels_of(counted) if self._counts_labels else ())
             tally.usage = self._usages.setdefault(usage, usage)
-        self._documents_with.update(_traits(document))
+
+    @property
+    def _counts_labels(self) -> bool:
+        return self.of == "relations" or "relation" in self.keys or self.search is not None
+
+    def _relabelled(self, document: Document) -> Document:
+        return self.converter.convert(document) if self._counts_labels else document
 
     def _tally(self, document: Document) -> Tally:
-        if self.of == "relations" or "relation" in self.keys or self.search:
-            document = self.converter.convert(document)
         spans = {match.node.span for match in self.search.matches(document)} if self.search else None
         return self.tallier.tally(document, spans)
 
@@ -98,23 +108,36 @@ class Statistics:
         """What `rst-stats --to json` prints."""
         if self.tallier.excerpted and (self.compare or self.sample):
             raise DataError(self._why_matches_lack("comparison or correction"))
+        tallies = _with_signals(list(self.tallies)) if self.needs_signals else list(self.tallies)
         if self.sample:
             self.sample.finish()
-        has = self._documents_with
+        weighted_by = weigh(tallies, self.keys) if self.sample else None
+        has = Counter(trait for tally in tallies for trait in tally.traits)
         # The same trees give other figures with their probabilities than without, so all must have them.
         basis = "expected" if self.of == "relations" and has["probabilities"] and not has["bare labels"] else "count"
-        groups = list(groups_of(list(self.tallies), self.keys, basis))
+        groups = list(groups_of(tallies, self.keys, basis))
         self.groups = _with_enough_checked(groups) if self.sample else groups
         labels = self._labels()
-        self._warn(labels)
+        if tallies:
+            self._warn(tallies, has)
         report: Report = {"of": self.of, "by": self.keys if len(self.keys) > 1 else next(iter(self.keys), None)}
         report |= {"basis": "checked" if self.sample else basis, "parsed": bool(has["a model's work"])}
+        if self.sample:
+            report["weighted_by"] = weighted_by
         report["groups"] = [self._summary(group, labels) for group in self.groups]
         if self.wide:
             report["documents"] = [self._wide_row(member, labels) for group in groups for member in group.members]
         if self.compare and groups:
-            report["comparisons"] = compare_groups(self.groups, labels)
+            needs = {"signals": self.needs_signals, "paragraphs": self._needs_paragraphs()}
+            report["comparisons"] = compare_groups(self.groups, labels, list(filter(needs.get, needs)))
         return report
+
+    def _needs_paragraphs(self) -> bool:
+        """Whether it matters that a relation is inter-paragraph rather than inter-sentence."""
+        levels = set(LEVELS[1:])
+        if self.search and len(self.search.levels & levels) == 1:
+            return True
+        return any(levels.intersection(group.facets) for group in self.groups)
 
     def _labels(self) -> list[Label]:
         totals: dict[Label, float] = defaultdict(float)
@@ -160,23 +183,26 @@ class Statistics:
         row = {"document": tally.id, "folder": tally.folder, "words": words, "meta": tally.meta, "unit": tally.unit}
         return row | {"labels": {label: _tidy(member.expected.get(label, 0)) for label in labels}}
 
-    def _warn(self, labels: Sequence[Label]) -> None:
-        has = self._documents_with
+    def _warn(self, tallies: list[Tally], has: Counter[str]) -> None:
         self.converter.warn()
         if self.search:
             self.search.warn()
-        if not self.tallies:
-            return
-        if self.only:
-            self.only.warn_of_near_misses()
         if self.of in SIGNAL_SUBJECTS and not has["signals"]:
             log.warning(NO_SIGNALS)
-        elif not labels and self.only and self.only.seen:
-            log.warning("--only matches nothing; the labels are %s", listed(self.only.seen, 40))
-        elif not labels and self.search:
+        elif self.search and not any(tally.counts for tally in tallies):
             log.warning("nothing meets the conditions")
-        if not has["paragraphs"] and any(group.facets and "level" in group.values for group in self.groups):
-            log.warning("no document has a paragraph break, so no relation is inter-paragraph; json keeps them")
+        elif self.only and self.only.seen and (unmatched := self.only.unmatched()):
+            self.only.warn_of_near_misses()
+            known = listed(self.only.seen, 40)
+            log.warning("--only matches nothing for %s; the labels are %s", listed(unmatched), known)
+        empty = [str(group.name) for group in self.groups if not any(m.tally.counts for m in group.members)]
+        if self.compare and self.search and self.search.expressions and 0 < len(empty) < len(self.groups):
+            log.warning("nothing meets the conditions in %s; is its text tokenised differently?", listed(empty))
+        if self._needs_paragraphs() and (has["paragraphs"] or not (self.search and self.search.levels)):
+            with_breaks = {_batch(tally) for tally in tallies if "paragraphs" in tally.traits}
+            if lacking := [tally.id for tally in tallies if _batch(tally) not in with_breaks]:
+                message = "these have no paragraph breaks, which json keeps, and so no inter-paragraph relations: %s"
+                log.warning(message, listed(lacking))
         if self.of == "relations" and has["probabilities"] and has["bare labels"]:
             log.warning("%d of the trees have no probabilities, so all are counted without them", has["bare labels"])
         if has["gaps"]:
@@ -185,8 +211,8 @@ class Statistics:
             log.warning("these repeat another text of their group, so the intervals are too narrow: %s", listed(copies))
         if self.tallier.excerpted:
             log.warning("%s", self._why_matches_lack("rates by words"))
-        if not self.compare and (schemes := clashing_schemes(self._usages)):
-            log.warning("the trees are in different schemes (%s); to compare them, %s", ", ".join(schemes), ONE_SCHEME)
+        if not self.compare and not share_a_scheme(self._usages):
+            log.warning("the trees are in different schemes; to compare them, %s", ONE_SCHEME)
 
     def _why_matches_lack(self, what: str) -> str:
         source = next(iter(self.tallier.excerpted))
@@ -196,7 +222,7 @@ class Statistics:
         )
 
 
-def _traits(document: Document) -> list[str]:
+def _traits(document: Document) -> set[str]:
     tree = document.tree
     nodes = list(relation_nodes(tree)) if tree else []
     has_probabilities = any(node.label_probabilities for node in nodes)
@@ -211,8 +237,28 @@ def _traits(document: Document) -> list[str]:
         "gaps": tree and (len(parts_of(tree)) > 2 or any(node.label == UNLABELLED for node in tree.walk())),
         "paragraphs": document.paragraphs,
         "signals": document.signals,
+        "many relations": len(document.boundaries) > _MANY_RELATIONS,
     }
-    return [name for name, holds in traits.items() if holds]
+    return {name for name, holds in traits.items() if holds}
+
+
+def _batch(tally: Tally) -> tuple[str | None, str | None]:
+    """Documents of one folder and format were probably made in one way."""
+    return tally.folder, tally.format
+
+
+def _with_signals(tallies: list[Tally]) -> list[Tally]:
+    """Leaves out the documents in which nobody has looked for signals, unless that is all of them."""
+    batches = {_batch(tally) for tally in tallies if "signals" in tally.traits}
+
+    def is_marked(tally: Tally) -> bool:
+        return "signals" in tally.traits or _batch(tally) in batches and "many relations" not in tally.traits
+
+    if not batches:
+        return tallies
+    if left_out := [tally.id for tally in tallies if not is_marked(tally)]:
+        log.warning("these are left out, as their signals are not marked (see rst-signal): %s", listed(left_out))
+    return list(filter(is_marked, tallies))
 
 
 def _with_enough_checked(groups: list[Group]) -> list[Group]:

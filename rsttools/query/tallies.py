@@ -51,9 +51,18 @@ class Tally:
     counts: Counter[Kind] = field(default_factory=Counter)
     expected: dict[Kind, float] = field(default_factory=dict)
     language: str | None = None
+    format: str | None = None
+    traits: frozenset[str] = frozenset()
+    """What the document has, such as `signals` or `paragraphs`."""
     usage: Usage | None = None
     checked: "Tally | None" = None
     """Of the tree that a person has finished, if the document is in the checked sample."""
+    weight: float = 1.0
+    """If so, in proportion to the number of documents that it stands for."""
+
+    def value_of(self, key: str) -> Any:
+        """The metadata wins over a built-in key."""
+        return self.meta.get(key, getattr(self, key) if key in ("folder", "language") else None)
 
 
 def words_in(text: str) -> list[str]:

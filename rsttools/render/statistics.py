@@ -79,6 +79,8 @@ WRITERS = {"table": as_table, "csv": as_csv, "json": as_json}
 
 def _notes(report: Report) -> str:
     notes = [_BASES[report["basis"]]] if report["of"] == "relations" or report["basis"] == "checked" else []
+    if key := report.get("weighted_by"):
+        notes.append(f"They are weighted by {key}, since its values are not checked in equal shares.")
     if report["basis"] != "checked":
         subject = "These figures describe" if report["parsed"] else "If these trees were parsed, the figures describe"
         notes.append(f"{subject} the parser's output, and leave out its errors; see --checked.")

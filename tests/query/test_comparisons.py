@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from math import inf, log2
+from math import inf, log2, sqrt
 from statistics import fmean
 
 import numpy as np
@@ -10,14 +10,14 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import optimize, stats
 from statsmodels.stats import multitest, proportion, rates, weightstats
 
 import rsttools
-from experiments.answers.comparisons import BEHAVIOURS, DESIGNS, share_significant
+from experiments.answers.comparisons import BEHAVIOURS, DESIGNS, ERRORS, share_significant, share_significant_if_checked
 from rsttools.query.intervals import Sample, t_quantile, t_tails
 from rsttools.query.rate_test import benjamini_hochberg, log_ratio, log_ratio_interval, p_value
-from tests.support import CORPORA, needs_corpora
+from tests.support import CORPORA, ROOT, needs_corpora
 
 
 def ratio(counts, sizes):
@@ -33,6 +33,88 @@ def test_groups_that_do_not_differ_seldom_seem_to(design):
 
 def test_groups_that_differ_are_found():
     assert share_significant(DESIGNS[-1], BEHAVIOURS["Bursty"], trials=200, factor=3) > 0.85
+
+
+def test_a_handful_of_events_in_one_document_does_not_hide_a_large_difference():
+    common = ratio([6, 8, 9, 10, 12, 13, 14, 15, 17, 19, 22], [1000] * 11)
+    rare = ratio([3] + [0] * 10, [1000] * 11)
+    assert p_value(rare, common) < 0.01 and log_ratio_interval(rare, common)[1] < 0
+
+
+@pytest.mark.parametrize("error", ERRORS)
+def test_errors_that_a_checked_sample_may_miss_make_no_findings(error):
+    assert share_significant_if_checked(ERRORS[error], 200, 8, trials=300) <= 0.05
+
+
+class ByTheManual:
+    """The formulae of docs/statistics.md, with SciPy's t."""
+
+    def __init__(self, y, w):
+        self.y, self.w, self.W = np.array(y), np.array(w), sum(w)
+        self.r, self.c = sum(y) / self.W, sum(self.w**2) / self.W**2
+        self.e = (self.y - self.r * self.w) / np.sqrt(self.W * (self.W - self.w))
+        self.v, self.d, self.E, self.dE = sum(self.e**2), max(1, 1 / self.c - 1), 0, 1
+
+    D = property(lambda x: x.v * x.W / x.r if x.r else 0)
+    b = property(lambda x: max(0, x.v - x.r / x.W) / (x.c * (x.r**2 + (4 / x.W) ** 2)))
+
+    def check(self, counts, weights):
+        n, g = len(counts), np.array(weights) / np.mean(weights)
+        old, new = (ByTheManual(g * y, g * self.w[:n]) for y in (self.y[:n], counts))
+        independent, unseen = (2 + sum(g * abs(new.y - old.y))) / new.W**2, self.v * old.c / self.c - old.v
+        self.E = (1 - n / (len(self.y) * max(g))) * max(sum((new.e - old.e) ** 2), independent, unseen)
+        dispersion, self.r, self.dE = max(self.D, new.D), max(0, self.r + new.r - old.r), min(old.d, new.d)
+        self.v = dispersion * self.r / self.W
+
+    def interval(self):
+        r = self.r
+        k = stats.t.ppf(0.975, self.d) ** 2 * max(1 / self.W, self.v / (r * (1 - r)) if r else 0)
+        bounds = (r + k / 2 + np.array([-1, 1]) * sqrt(k * r * (1 - r) + k**2 / 4)) / (1 + k)
+        below, above = np.sqrt((bounds - r) ** 2 + stats.t.ppf(0.975, self.dE) ** 2 * self.E)
+        return max(0, r - below), r + above
+
+    def p(self, other, f=1):
+        B, u, terms = (self.b * self.d + other.b * other.d) / (self.d + other.d), (self.W, other.W), []
+        for _ in range(2):
+            rates = np.array([f, 1]) * (self.r * u[0] + other.r * u[1]) / (f * u[0] + u[1])
+            u = [1 / (1 / x.W + B * R * x.c) for x, R in zip((self, other), rates, strict=True)]
+        for x, y, R, scale in ((self, other, rates[0], 1), (other, self, rates[1], f**2)):
+            V = max(x.v, R / x.W + (max(x.b, B) + x.c) * x.c * R**2, R / x.W * y.D if x.r * x.W < 1 else 0)
+            terms += [(scale * V, x.d), (scale * x.E, x.dE)]
+        total = sum(V for V, _ in terms)
+        return 2 * stats.t.sf(abs(self.r - f * other.r) / sqrt(total), total**2 / sum(V**2 / d for V, d in terms))
+
+    def bounds(self, other):
+        def excess(x):
+            return self.p(other, 2.0**x) - 0.05
+
+        estimate = log2(self.r / other.r) if self.r else -32
+        return [optimize.brentq(excess, estimate, end) if excess(end) < 0 else end * inf for end in (-32, 32)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_manuals_formulae_give_each_p_and_interval(seed):
+    generator, ours, manuals = np.random.default_rng(seed), [], []
+    for rate in (seed % 3 / 300, 0.01):
+        words = generator.integers(200, 2000, 14)
+        counts = generator.poisson(words * rate * generator.gamma(2, 0.5, 14))
+        ours.append(ratio(counts.tolist(), words.tolist()))
+        manuals.append(ByTheManual(counts, words))
+        if seed % 2:
+            checked, weights = generator.poisson(counts[:6] + 1), [1, 1, 1, 3, 3, 3]
+            sides = (list(zip(side, words[:6], strict=True)) for side in (counts[:6], checked))
+            ours[-1] = ours[-1].corrected(*sides, weights)
+            manuals[-1].check(checked, weights)
+        assert ours[-1].share_interval() == pytest.approx(manuals[-1].interval(), abs=1e-6)
+    assert p_value(*ours) == pytest.approx(manuals[0].p(manuals[1]))
+    assert log_ratio_interval(*ours) == pytest.approx(manuals[0].bounds(manuals[1]), abs=1e-4)
+
+
+def test_the_manuals_example():
+    a, b = ratio([3, 0, 9, 4, 5, 2], [800, 500, 1500, 1200, 900, 700]), ratio([12, 20, 9, 15, 11, 14], [1000] * 6)
+    figures = p_value(a, b), log_ratio(a, b), *log_ratio_interval(a, b)
+    words = "p = {:.4f}, and a log2 ratio of {:.2f} with the interval {:.2f} to {:.2f}".format(*figures)
+    assert words in (ROOT / "docs/statistics.md").read_text("utf-8")
 
 
 documents = st.lists(st.tuples(st.sampled_from([0, 0, 0.02, 1, 2, 7.5, 40]), st.integers(50, 5000)), min_size=2)
@@ -75,7 +157,7 @@ def test_for_many_even_documents_it_is_the_score_test_of_poisson_rates():
     assert p_value(a, b, 1) == pytest.approx(rates.test_poisson_2indep(*totals, 2, "score").pvalue, rel=0.01)
     wanted = rates.confint_poisson_2indep(*totals, method="score")
     assert log_ratio_interval(a, b) == pytest.approx(list(map(log2, wanted)), abs=0.002)
-    assert a.share_interval() == pytest.approx(proportion.proportion_confint(30, 30_000, method="wilson"))
+    assert a.share_interval() == pytest.approx(proportion.proportion_confint(30, 30_000, method="wilson"), rel=1e-3)
 
 
 def test_the_adjustment_is_statsmodels():

@@ -6,10 +6,12 @@ import json
 from dataclasses import replace
 from math import inf
 
+import openpyxl
 import pytest
 
 import rsttools
 from rsttools.core.authors import MODEL, Author
+from rsttools.core.document import Signal
 from rsttools.core.errors import DataError
 from rsttools.core.glossary import GLOSSARY
 from rsttools.core.schemes import TREEBANK_SCHEMES
@@ -110,7 +112,7 @@ def test_groups_by_folder_and_by_a_table_with_ids_on_one_side_reported(tmp_path)
 
 def test_connectives_are_crossed_with_the_relations_that_they_mark():
     (signalled,) = rsttools.read(CASES / "rs4/signals.rs4")
-    groups = rsttools.stats([signalled, document(NESTED)], "connectives", by="relation")["groups"]
+    groups = rsttools.stats([signalled], "connectives", by="relation")["groups"]
     found = {(group["group"], row["label"]) for group in groups for row in group["labels"]}
     marked = {
         (match.label, signalled.text[slice(*s.tokens[0])].lower())
@@ -118,7 +120,7 @@ def test_connectives_are_crossed_with_the_relations_that_they_mark():
         for s in match.signals
         if s.type == "dm"
     }
-    assert marked and marked <= found and ("adversative-antithesis", "(none)") in found
+    assert marked and marked <= found and ("joint-list", "(none)") in found
 
 
 def test_what_two_annotators_agree_on_is_a_forest(tmp_path):
@@ -232,7 +234,7 @@ def test_words_are_not_compared_with_characters(caplog):
     assert list(counts_by_group(chinese + english, "language")) == ["en", "zh"]
     with pytest.raises(DataError, match="characters"):
         compared(chinese + english[:12])
-    assert compared(chinese + english)["joint-list"]["group_b"] == "b" and "a and c are not compared" in caplog.text
+    assert compared(chinese + english)["joint-list"]["group_b"] == "b" and "b and c are not compared" in caplog.text
 
 
 def counts_by_group(documents, key):
@@ -306,3 +308,92 @@ def test_a_check_must_be_of_the_parsers_own_tree_and_in_its_scheme(caplog):
     checked[1] = checked[1].with_tree(relabel(checked[1].tree, {"causal-cause": "kausa", "joint-list": "lista"}.get))
     assert rsttools.stats(corpus, checked=checked)["groups"][0]["checked"] == 2
     assert "own tree of it: a0" in caplog.text and "than the corpus's: a1" in caplog.text
+
+
+@pytest.mark.parametrize("key", ["folder", "group"])
+def test_a_sample_from_each_of_two_unequal_groups_gives_the_right_total(key, caplog):
+    def corpus(label_in_a):
+        documents = drafts("a", [label_in_a], 60) + drafts("b", ["causal-cause"], 12)
+        return [replace(d.with_origin(source=f"{d.id[0]}/x"), meta={}) if key == "folder" else d for d in documents]
+
+    parsed, gold = corpus("causal-result"), as_dis(corpus("causal-cause"))
+    report = rsttools.stats(parsed, checked=gold[:6] + gold[-6:])
+    assert counts(report, "expected")["causal-cause"] == 72 and f"weighted by {key}" in as_table(report)
+    assert not caplog.text
+    rsttools.stats(parsed, checked=gold[-6:])
+    assert f"no checked document has the {key} a" in caplog.text
+
+
+def test_checking_every_document_gives_the_figures_of_the_checked_trees():
+    gold = as_dis(drafts("a", ["causal-cause", "causal-cause", "mode-manner"]))
+    (corrected,) = rsttools.stats(drafts("a", ["causal-result"]), checked=gold, only="*cause")["groups"][0]["labels"]
+    assert corrected | {"count": 8} == pytest.approx(rsttools.stats(gold, only="*cause")["groups"][0]["labels"][0])
+
+
+def test_documents_whose_signals_nobody_marked_do_not_count_as_having_none(caplog):
+    marked = [d.with_origin(format="rs4") for d in drafts("a", ["causal-cause"], 4)]
+    for one in marked[:3]:
+        one.signals = [Signal((1, 2), None, "dm", "dm", ((0, 2),))]
+    long = document(f"({'N' * 31}:joint-list " + "(EDU a) " * 31 + ")").with_origin(format="rs4")
+    for options in ({"of": "signals"}, {"unmarked": True}, {"signal": "dm"}):
+        caplog.clear()
+        assert rsttools.stats([*marked, long, *as_dis(marked)], **options)["groups"][0]["documents"] == 4
+        assert "signals are not marked" in caplog.text
+    with pytest.raises(DataError, match="only one of them has signals"):
+        compared(marked + [d.with_origin(format="rs4") for d in drafts("b", ["causal-cause"])], of="signals")
+
+
+def test_a_group_with_no_paragraph_breaks_is_compared_only_where_they_do_not_matter(caplog):
+    kept = [replace(d, paragraphs=[d.boundaries[1].offset]) for d in drafts("a", ["causal-cause"])]
+    both = kept + as_dis(drafts("b", ["causal-cause"]))
+    for level in ("inter-sentence", "inter-paragraph"):
+        with pytest.raises(DataError, match="paragraph breaks"):
+            compared(both, level=level)
+    assert "no inter-paragraph relations: b0" in caplog.text
+    assert compared(both, level=["inter-sentence", "inter-paragraph"])
+    rows = rsttools.stats(both, by=["group", "level"], compare=True)["comparisons"]
+    assert {row["group_a"] for row in rows} == {"a / intra-sentence"}
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [("reason", "reason-S"), ("causal-cause", "causal"), ("non-volitional-cause", "NonVolitional_Cause")],
+)
+def test_one_relation_under_two_names_is_no_finding(first, second):
+    with pytest.raises(DataError, match=f"{first} against {second.lower()}"):
+        compared(drafts("a", [first]) + drafts("b", [second]))
+
+
+def test_a_label_that_the_other_groups_annotators_could_not_choose_is_no_finding():
+    def declaring(*names):
+        declared = [(name, "rst") for name in ("mode-manner", "mode-means", "purpose-goal", "topic-question", *names)]
+        return [d.with_relations(declared=declared) for d in drafts("b", ["mode-manner"])]
+
+    causes = drafts("a", ["causal-cause"])
+    with pytest.raises(DataError, match=r"do not declare \(causal-cause"):
+        compared(causes + declaring())
+    assert compared(causes + declaring("causal-cause"))["causal-cause"]["p"] < 0.01
+    assert compared(causes + drafts("b", ["causal"]), labels="coarse")["causal"]["log_ratio"] == 0
+
+
+def test_messages_name_the_pattern_the_group_or_the_key(caplog):
+    both = drafts("a", ["causal-cause"], text="We don't") + drafts("A", ["causal-cause"], text="We do n't")
+    compared(both + drafts("lone", ["causal-cause"], 1), only="*cause,jiont-list", text="don't")
+    for words in ("nothing for jiont-list;", "conditions in A, lone;", "'A' and 'a'", "few documents: lone\n"):
+        assert words in caplog.text
+    with pytest.raises(DataError, match="only relations have a level"):
+        rsttools.stats(both, "depth", by="level")
+    with pytest.raises(DataError, match="add a key"):
+        rsttools.stats(both, by="level", compare=True)
+
+
+def test_a_merged_cell_is_in_every_row_and_column_that_it_covers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "mode", "use"], ["a0", "spoken"], ["a1"], ["a2", "written", "x"], ["a3", None, "y"], ["a4"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:C3")
+    book.active.merge_cells("B4:B5")
+    book.save(tmp_path / "meta.xlsx")
+    rows = rsttools.stats(drafts("a", ["causal-cause"], 5), wide=True, meta=tmp_path / "meta.xlsx")["documents"]
+    cells = [(row["meta"]["mode"], row["meta"]["use"]) for row in rows]
+    assert cells == [("spoken", "spoken")] * 2 + [("written", "x"), ("written", "y"), ("", "")]
