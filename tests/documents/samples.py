@@ -5,6 +5,8 @@ import io
 import json
 import zipfile
 
+from tests.documents import typesetting
+
 WORD_NAMESPACES = " ".join(f'xmlns:{prefix}="urn:{prefix}"' for prefix in ("w", "m", "mc", "wps", "r"))
 ODF_NAMESPACES = " ".join(
     f'xmlns:{prefix}="urn:{prefix}"' for prefix in ("office", "text", "table", "draw", "style", "svg")
@@ -207,7 +209,27 @@ MAIL = [
 SUBTITLES = ["@\n@", "<i>@</i> {@}", "- @\n- @", "@\\@ <@>"]
 PLAIN = ["@ @.", '"@," @', "- @\n- @"]
 
+PDF = [
+    "(@ @.) Tj",
+    "(@) Tj 200 0 Td (@) Tj",
+    "/bold 14 Tf (@) Tj",
+    "/typed 8 Tf (@) Tj 0 -10 Td (@) Tj",
+    "(Figure 1. @) Tj",
+    "(@ ) Tj 1 g (HID) Tj",
+    "(@ ) Tj 3 Tr (HID) Tj",
+    "(@) Tj 900 0 Td (HID) Tj",
+]
+
+
+def pdf(pieces):
+    drawn = [f"q BT /roman 10 Tf 72 {600 - n % 4 * 120} Td {piece} ET Q" for n, piece in enumerate(pieces)]
+    pages = [drawn[start : start + 4] for start in range(0, len(drawn), 4)]
+    return typesetting.pdf(*([*page, typesetting.text(72, 30, f"Pg {n}")] for n, page in enumerate(pages, 1)))
+
+
 SAMPLES = {
+    "pdf": (PDF, pdf),
+    "pdftext": (PLAIN, lambda parts: "".join(f"{part}\n\nPg {n}\n\f" for n, part in enumerate(parts, 1))),
     "text": (PLAIN, "\n\n".join),
     "markdown": (MARKDOWN, "\n\n".join),
     "html": (HTML, "\n".join),

@@ -17,8 +17,7 @@ from rsttools.formats.catalog import FORMATS
 from tests.documents.samples import SAMPLES
 from tests.support import CORPORA, needs_corpora, read_items
 
-# test_pdf.py holds these two to the same law.
-TEXT_FORMATS = [n for n, f in FORMATS.items() if f.read and f.is_original and n not in ("pdf", "pdftext")]
+TEXT_FORMATS = [n for n, f in FORMATS.items() if f.read and f.is_original]
 
 
 @pytest.mark.parametrize("format", TEXT_FORMATS)

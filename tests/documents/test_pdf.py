@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import textwrap
 import unicodedata
+import zlib
 from collections import Counter
 
 import pytest
@@ -158,6 +159,7 @@ def test_real_files_have_the_words_that_poppler_finds_once(format, caplog):
         everywhere, inside = poppler_words(path)
         missing = {word for word in inside if word not in found}
         assert not missing or "no reader sees" in caplog.text, (path, missing)
+        assert "missing" not in caplog.text and "damaged" not in caplog.text
         assert 0.99 * len("".join(inside)) <= len(found) <= 1.01 * len("".join(everywhere)) + 20, path
 
 
@@ -216,16 +218,26 @@ def test_headings_nest_by_their_type_and_may_run_in():
         [text(700, 600, "Secret")],
         [text(72, 600, "Secret"), "70 595 60 15 re f"],
         ["70 595 60 15 re f", text(72, 600, "Secret")],
+        [text(72, 600, "Secret", state="7 Tr")],
+        [text(72, 600, "Secret", state="0 0 10 10 re W n")],
+        [text(72, 600, "Secret"), "70 595 60 15 re 70 520 60 15 re f"],
+        [text(72, 600, "Secret"), "q 16 w 70 603 m 130 603 l S Q"],
     ],
 )
 def test_hidden_text_goes_with_a_warning(drawn, caplog):
-    assert between_paragraphs(*drawn) == [] and "6 letters that no reader sees" in caplog.text
+    assert between_paragraphs(*drawn) == [] and "no reader sees on page 1: “Secret”" in caplog.text
 
 
 def test_white_on_black_stays_and_struck_out_words_go():
     assert between_paragraphs("70 595 60 15 re f", text(72, 600, "Seen.", state="1 g")) == [("paragraph", "Seen.")]
     sentence = text(72, 600, "We do never not like it.", font="typed")
     assert between_paragraphs(sentence, rule(108, 603, 30), rule(144, 598, 18))[0][1] == "We do not like it."
+
+
+def test_a_hyphen_inside_a_frame_is_seen():
+    hyphen = f"/Span<</ActualText(-)>>BDC {text(90, 600, '-', font='typed')} EMC"
+    words = [text(72, 600, "end", font="typed"), hyphen, text(96, 600, "users", font="typed")]
+    assert between_paragraphs(*words, "60 590 100 25 re S")[0][1] == "end-users"
 
 
 def test_a_watermark_is_one_note():
@@ -244,17 +256,188 @@ def test_tags_are_believed():
     assert leaves(read_one(content)) == list(zip(["heading", "paragraph", "note"], kinds.values(), strict=True))
 
 
-def test_a_forms_answers_are_read_and_comments_are_not():
-    keys = (
-        "/Subtype/Form/BBox[0 0 200 14]/Resources<</Font<</roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
+def annotated(page, *annotations, catalogue=""):
+    """Object 3 is an appearance that says `It leaks.`, and the annotations are numbered from 4."""
+    font = "/Resources<</Font<</roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
+    appearance = stream(text(0, 3, "It leaks."), f"/Subtype/Form/BBox[0 0 200 14]{font}")
+    listed = " ".join(f"{4 + n} 0 R" for n in range(len(annotations)))
+    objects = [appearance, *(f"<</Type/Annot{keys}>>" for keys in annotations)]
+    return read_one(pdf(page, catalogue=catalogue, page_keys=f"/Annots[{listed}]", objects=objects))
+
+
+@pytest.mark.parametrize(
+    "keys, answer",
+    [
+        ("/Subtype/Widget/FT/Tx/V(It leaks.)/F 4/AP<</N 3 0 R>>", "It leaks."),
+        ("/Subtype/Widget/FT/Tx/V(Not drawn.)", "Not drawn."),
+        ("/Subtype/Widget/FT/Ch/Ff 131072/V(SE)/Opt[[(SE)(Sweden)]]", "Sweden"),
+        ("/Subtype/Widget/FT/Tx/V(Secret)/F 2", ""),
+        ("/Subtype/FreeText/IT/FreeTextTypeWriter/AP<</N 3 0 R>>", "It leaks."),
+    ],
+)
+def test_a_forms_answers_are_read(keys, answer):
+    field = f"{keys}/T(answer)/DA(/Helv 10 Tf 0 g)/Rect[72 600 272 614]"
+    document = annotated(paragraph(72, 720, BOARD), field, catalogue="/AcroForm<</Fields[4 0 R]>>")
+    assert document.text == f"{BOARD}\n\n{answer}".strip()
+
+
+def test_a_text_box_is_a_comment_and_is_quoted(caplog):
+    box = "/Subtype/FreeText/Contents(It leaks.)/Rect[72 600 272 614]/AP<</N 3 0 R>>"
+    assert annotated(paragraph(72, 720, BOARD), box).text == BOARD and "“It leaks.”" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "keys, kept",
+    [
+        ("/Subtype/Square/IC[0 0 0]/C[0 0 0]", "We paid today."),
+        ("/Subtype/Highlight/C[0 0 0]", "We paid today."),
+        ("/Subtype/Highlight/C[1 1 0]", "We paid Marsh today."),
+        ("/Subtype/Square/C[1 0 0]", "We paid Marsh today."),
+        ("/Subtype/StrikeOut/C[1 0 0]", "We paid Marsh today."),
+    ],
+)
+def test_an_annotation_hides_only_what_it_blacks_out(keys, kept):
+    place = "/Rect[117 594 153 612]/QuadPoints[117 612 153 612 117 594 153 594]"
+    assert annotated([text(72, 600, "We paid Marsh today.", font="typed")], keys + place).text == kept
+
+
+def with_unicode_map(words, **names):
+    pairs = " ".join(f"<{ord(code):02x}><{name.encode('utf-16-be').hex()}>" for code, name in names.items())
+    content = pdf([text(72, 700, words)], objects=[stream(f"begincmap {len(names)} beginbfchar {pairs} endbfchar")])
+    return read_one(
+        content.replace(b"/Times-Roman/Encoding/WinAnsiEncoding", b"/Times-Roman/ToUnicode 3 0 R".ljust(37))
     )
-    objects = [
-        "<</Subtype/Widget/FT/Tx/T(answer)/V(It leaks.)/F 4/Rect[72 600 272 614]/AP<</N 5 0 R>>>>",
-        "<</Subtype/FreeText/F 4/Rect[72 500 272 514]/AP<</N 6 0 R>>>>",
-        *(stream(text(0, 3, words), keys) for words in ("It leaks.", "Reword this.")),
+
+
+def test_characters_beyond_the_basic_plane():
+    assert with_unicode_map("Ms Qa is X at ZZ.", Q="𠮷", X="😀", Z="𝑥").text == "Ms 𠮷a is 😀 at 𝑥𝑥."
+
+
+def test_characters_without_a_name_are_quoted(caplog):
+    assert with_unicode_map("It is X now.", X="\x01").text == "It is \ufffd now."
+    assert "what 1 of its characters are" in caplog.text
+
+
+def test_a_latin_word_is_apart_from_the_arabic_one_after_it():
+    assert with_unicode_map("XZPython QXZ", Q="ة", X="ن", Z="م").text == "منة Python من"
+
+
+@pytest.mark.parametrize("is_ruled", [True, False])
+@pytest.mark.parametrize("scores", [[0, 2, 4, 1, 3] * 4, range(0, 100, 5)])
+def test_a_table_that_fills_its_page_keeps_its_rows_and_numbers(is_ruled, scores):
+    start = "the" if is_ruled else "The"
+    rows = [[f"No{n}", f"{start} staff were kind and the room was clean", str(score)] for n, score in enumerate(scores)]
+    page = [
+        text(x, 700 - 12 * y, cell) for y, row in enumerate(rows) for x, cell in zip((72, 110, 300), row, strict=True)
     ]
-    form = {"catalogue": "/AcroForm<</Fields[3 0 R]>>", "page_keys": "/Annots[3 0 R 4 0 R]", "objects": objects}
-    assert read_one(pdf(paragraph(72, 720, BOARD), **form)).text == f"{BOARD}\n\nIt leaks."
+    page += [rule(70, 709 - 12 * y, 250) for y in range(len(rows) + 1) if is_ruled]
+    assert leaves(read_one(pdf(page))) == [("table", "\n".join(map(" | ".join, rows)))]
+
+
+def test_the_numbers_of_ruled_rows_are_no_line_numbers():
+    rows = [(text(72, 700 - 12 * n, str(n + 1)), text(100, 700 - 12 * n, BOARD[4:50])) for n in range(9)]
+    page = [*(cell for row in rows for cell in row), *(rule(70, 709 - 12 * n, 300) for n in range(10))]
+    assert re.findall(r"(\d) \|", read_one(pdf(page)).text) == list("123456789")
+
+
+def test_raised_marks_are_no_line_numbers():
+    page = [
+        part for n in range(4) for part in (text(62, 704 - 12 * n, str(n + 1), 6), text(74, 700 - 12 * n, BOARD[:50]))
+    ]
+    assert re.findall(r"\d", read_one(pdf(page)).text) == list("1234")
+
+
+def justified(x, y, words, width):
+    """In the typewriter's font, of which `width` characters fill a line."""
+    *lines, last = textwrap.wrap(words, width)
+    for n, line in enumerate(lines):
+        yield text(x, y - 12 * n, line, font="typed", state=f"{6 * (width - len(line)) / line.count(' ')} Tw")
+    yield text(x, y - 12 * len(lines), last, font="typed")
+
+
+@pytest.mark.parametrize("width", range(21, 30))
+def test_wide_spaces_in_narrow_columns_are_no_gutters(width):
+    page = [*justified(72, 700, BOARD, width), *justified(90 + 6 * width, 700, REPAIRS, width)]
+    assert read_one(pdf(page)).text.split() == f"{BOARD} {REPAIRS}".split()
+
+
+def test_a_heading_under_columns_follows_them_all():
+    page = [*paragraph(72, 700, BOARD, 45), *paragraph(300, 700, REPAIRS, 45), text(72, 595, "Next story", 16, "bold")]
+    found = leaves(read_one(pdf([*page, *paragraph(72, 570, BOARD, 110)])))
+    assert found[-2:] == [("heading", "Next story"), ("paragraph", BOARD)]
+
+
+def test_small_typewriter_type_stays_in_its_sentence():
+    lines = [text(72, 624, "The engineers who wish to see the depths should give the option"), text(72, 612, "named")]
+    lines += [text(102, 612, "--show-every-depth=north-pier,south-pier,shed", 8.5, "typed"), text(72, 600, "and wait.")]
+    ((kind, words),) = between_paragraphs(*lines)
+    assert kind == "paragraph" and words.endswith(
+        "option named --show-every-depth=north-pier,south-pier,shed and wait."
+    )
+
+
+def test_a_transcript_in_a_typewriters_font_is_prose():
+    page = [*paragraph(72, 720, f"{BOARD} {REPAIRS}"), *paragraph(72, 560, BOARD, 50, font="typed")]
+    assert leaves(read_one(pdf(page)))[1] == ("paragraph", BOARD)
+
+
+def test_notes_that_outweigh_the_body_or_stand_in_its_margin():
+    pages = [
+        [*paragraph(190, 720, body), rule(190, 302, 100), *paragraph(190, 290, f"{note} {note}", 90, 8)]
+        for body, note in ((BOARD, REPAIRS), (REPAIRS, BOARD))
+    ]
+    pages[1] += paragraph(500, 720, "A remark in the margin.", 12)
+    found = leaves(read_one(pdf(*pages)))
+    assert [leaf for leaf in found if leaf[0] != "note"] == [("paragraph", BOARD), ("paragraph", REPAIRS)]
+
+
+def test_a_running_head_may_name_each_pages_section():
+    titles = ["The pier", "The money", "The shed"]
+    pages = [[text(72, 700, title, 14, "bold"), *paragraph(72, 680, BOARD)] for title in titles]
+    for page, title in zip(pages[1:], titles[1:], strict=True):
+        page.append(text(280, 760, title, font="italic"))
+    assert read_one(pdf(*pages)).text == "\n\n".join(f"{title}\n\n{BOARD}" for title in titles)
+
+
+def test_a_slides_steps_are_read_once(caplog):
+    points = [text(72, 300, "Sales rose."), text(72, 270, "Costs fell.")]
+    slides = [points[:1], points, [text(72, 300, "Sales rose."), text(72, 270, "We rest.")]]
+    document = read_one(pdf(*slides, page_keys="/MediaBox[0 0 600 400]"))
+    assert " ".join(document.text.split()) == "Sales rose. Costs fell. Sales rose. We rest."
+    assert "slides that the next one repeats on page 1" in caplog.text
+
+
+def test_text_that_is_printed_twice_is_read_once(caplog):
+    again = paragraph(73, 718.5, BOARD.replace("pier", "pler"), size=10.1, font="italic")
+    assert read_one(pdf([*paragraph(72, 720, BOARD), *again])).text == BOARD and "printed twice" in caplog.text
+
+
+def test_what_a_step_loses_is_quoted(monkeypatch, caplog):
+    content = pdf([*paragraph(72, 720, BOARD), text(72, 600, "Quay 7")])
+    assert "Quay 7" in read_one(content).text and not caplog.text
+    monkeypatch.setattr("rsttools.formats.documents.pdf.structure.in_order", lambda blocks: blocks[:1])
+    assert read_one(content).text == BOARD and "missing from the document: “Quay 7”" in caplog.text
+
+
+def test_damage_is_named(caplog):
+    packed = zlib.compress(BOARD.encode())
+    for data, is_damaged in ((packed, False), (packed[:40] + bytes(20) + packed[60:], True)):
+        content = pdf(paragraph(72, 720, BOARD), objects=[stream("?" * len(data), "/Filter/FlateDecode")])
+        assert read_one(content.replace(b"?" * len(data), data)).text == BOARD
+        assert ("damaged" in caplog.text) == is_damaged
+    caplog.clear()
+    content = pdf(paragraph(72, 720, BOARD), [])
+    assert read_one(content).text == BOARD and not caplog.text
+    assert read_one(content.replace(b"/Contents 6", b"/Contents 9")).text == BOARD and "damaged" in caplog.text
+
+
+def test_attachments_and_dynamic_forms_are_named(caplog):
+    page, objects = [text(72, 700, "Please wait.")], [stream("Inside")]
+    names = "/Names<</EmbeddedFiles<</Names[(a)<</Type/Filespec/F(a.pdf)/EF<</F 3 0 R>>>>]>>>>"
+    read_one(pdf(page, catalogue=names, objects=objects))
+    assert "is not read: “a.pdf”" in caplog.text
+    form = "/NeedsRendering true/AcroForm<</Fields[]/XFA 3 0 R>>"
+    assert "XFA form" in str(read_items(pdf(page, catalogue=form, objects=objects))[0])
 
 
 @pytest.mark.parametrize("shift", [-29, 3, 94])
@@ -269,6 +452,8 @@ def test_scans_are_named_even_if_they_are_stamped(caplog):
     assert "no text, as in a scan" in str(read_items(pdf(*scans))[0])
     assert read_one(pdf(paragraph(72, 720, BOARD), *scans)).text == BOARD
     assert "2 of its pages have no text, such as page 2" in caplog.text
+    read_one(pdf(paragraph(72, 720, BOARD), [scans[0][0], *paragraph(72, 40, REPAIRS, 140, 8)]))
+    assert "1 of its pages have no text, such as page 2" in caplog.text
 
 
 @pytest.mark.parametrize("limit, value", [("MAX_PAGES", 2), ("MAX_PDF_TEXT", 500), ("MAX_PDF", 500)])

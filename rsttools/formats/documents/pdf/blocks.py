@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 
 from rsttools.formats.documents.pdf.layout import Block, Body, Font, Line, Page, same_size
@@ -21,6 +21,7 @@ _EVEN = 0.2
 _LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
 _WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]")
 _FEWEST_WORDS = 5
+_SMALLEST_TYPED = 0.79
 
 
 def body_of(pages: list[Page]) -> Body:
@@ -33,6 +34,11 @@ def body_of(pages: list[Page]) -> Body:
     for line in prose:
         sizes[line.size] += len(line.text)
     size = max(sizes, key=lambda size: sizes[size])
+    # Footnotes may fill more lines too, but it is the body that starts a page.
+    tops = Counter(min(own, key=lambda line: line.baseline).size for _, own in groupby(prose, lambda line: line.page))
+    ((top_size, count),) = tops.most_common(1)
+    if top_size > size and 3 * count > 2 * tops.total() > 2 and 3 * sizes[top_size] > sizes[size]:
+        size = top_size
     prose = [line for line in prose if same_size(line.size, size)]
     for line in prose:
         fonts[line.font] += len(line.text)
@@ -105,7 +111,11 @@ def _are_alike(line: Line, below: Line) -> bool:
         return False
     narrow, wide = sorted((line, below), key=lambda line: line.box.width)
     is_displayed = narrow.box.left - wide.box.left > _DEEPEST_INDENT * line.size and not _WORDS.search(narrow.text)
-    return same_size(line.size, below.size) and not is_displayed
+    # A line of a sentence may be all in a typewriter's font, which is often scaled down.
+    small, large = sorted((line, below), key=lambda line: line.size)
+    is_typed = small.font.is_monospaced and small.size > _SMALLEST_TYPED * large.size and not is_finished(line.text)
+    is_in_sentence = is_typed and abs(line.box.left - below.box.left) < 1 and not large.font.is_bold
+    return (same_size(line.size, below.size) or is_in_sentence) and not is_displayed
 
 
 def _is_running_text(block: Block) -> bool:

@@ -15,7 +15,7 @@ import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.pdf.drawings import address
 from rsttools.formats.documents.pdf.hidden import HiddenText
-from rsttools.formats.documents.pdf.layout import Box, Font, Tag
+from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
 from rsttools.formats.documents.pdf.tags import tag_of, tags_by_content
 
 _MOST_SKEW = 6
@@ -46,16 +46,6 @@ class Direction(IntEnum):
     RIGHT, UP, LEFT, DOWN, ASKEW = range(5)
 
 
-class Character(NamedTuple):
-    """Or several letters that touch."""
-
-    text: str
-    x: float
-    y: float
-    box: Box
-    after_space: bool
-
-
 class Run(NamedTuple):
     """The characters of one text object, which share their style."""
 
@@ -81,7 +71,7 @@ def runs_of(page: Any, hidden_text: HiddenText) -> Iterator[Run]:
             size = _apparent_size(characters, size)
         if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:
             font = font._replace(is_bold=True)
-        for index in hidden_text.among(text_object, [(each.text, each.box) for each in characters], size):
+        for index in hidden_text.among(text_object, characters, size):
             characters[index] = characters[index]._replace(text="")
         yield Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags))
 
@@ -93,9 +83,11 @@ def _characters(text_page: Any) -> Iterator[tuple[int, int, Character]]:
     x, y = ctypes.c_double(), ctypes.c_double()
     for found in pattern.finditer(text):
         after_space = bool(found["space"].strip("\r\n"))
-        for text_object, start, end, box in _touching(text_page, *found.span("shown")):
+        first, last = found.span("shown")
+        is_pair = "\ud800" <= text[first] <= "\udbff"  # The halves of a character beyond U+FFFF share one place.
+        for text_object, start, end, box in _touching(text_page, first, first + 1 if is_pair else last):
             pdfium.FPDFText_GetCharOrigin(text_page, start, x, y)
-            if not (own := text[start:end]).isalpha():
+            if not (own := text[start : last if is_pair else end]).isalpha():
                 own = _named(own, text_page, start)
             yield text_object, start, Character(own, x.value, y.value, box, after_space)
             after_space = False

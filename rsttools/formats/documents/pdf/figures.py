@@ -71,9 +71,11 @@ def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:
         if label and label["figure"] and (figure := _figure_above(caption, prose + captions, page)):
             reach = _FARTHEST_LABEL * body.size
             inside = [block for block in blocks if block.box.is_near(figure, reach) and block.box.top < caption.box.top]
-            blocks = _gathered(
-                blocks, [block for block in inside if block not in prose and not _is_beyond(block, figure, body)]
-            )
+            # A line of the next column may be within reach too.
+            own = [
+                block for block in inside if block.box.shared_width(figure) >= 0 or is_smaller(block.size, body.size)
+            ]
+            blocks = _gathered(blocks, [block for block in own if block not in prose])
     for picture in page.pictures:
         if picture.height > _LOWEST_FIGURE * body.size and not any(block.box.is_mostly_in(picture) for block in prose):
             blocks = _gathered(
@@ -113,14 +115,6 @@ def _figure_above(caption: Block, prose: list[Block], page: Page) -> Box | None:
         return None
     figure = around([*drawn, caption.box])
     return figure._replace(top=max(figure.top, space.top), bottom=space.bottom)
-
-
-def _is_beyond(block: Block, figure: Box, body: Body) -> bool:
-    """Whether it may as well be the body's: a heading above the figure, or a line of the next column."""
-    if block.box.shared_width(figure) < 0:
-        return not is_smaller(block.size, body.size) or len(block.text) > _LONGEST_LABEL
-    is_flush = abs(block.box.left - block.column.left) < 1 and block.column.width > block.box.width
-    return block.box.bottom < figure.top and not is_smaller(block.size, body.size) and is_flush and len(block.text) > 2
 
 
 def _is_label(block: Block, picture: Box, body: Body) -> bool:

@@ -3,39 +3,43 @@
 import ctypes
 from collections import defaultdict
 from functools import cached_property
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.pdf.drawings import MOST_SHAPES, Drawn, address
-from rsttools.formats.documents.pdf.layout import Box, around
+from rsttools.formats.documents.pdf.layout import Box, Character, around
 
 _SMALLEST_LEGIBLE = 1.5
 """In points."""
+_LOWEST_LINE = 0.8
+"""In ems."""
 # Of 255.
 _PALE, _LEAST_CONTRAST = 235, 10
 _RENDERED_PIXELS = 1200
 _BANDS = 60
+_UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _OPTIONAL_CONTENT = "OC\0".encode("utf-16-le")
 
 _Colour = tuple[int, ...]
 
 
 class _Cover(NamedTuple):
-    """A rectangle or an image, which hides the text that is drawn before it, or in its colour."""
+    """A shape or an image, which may hide the text that is drawn before it, or in its colour."""
 
     box: Box
     order: int
     colour: _Colour | None
+    is_image: bool = False
 
 
 class HiddenText:
     """The page is rendered only where there is cause to suspect some text. A scan's invisible text is not hidden, as
     the picture shows it."""
 
-    def __init__(self, page: Any, objects: list[Drawn]) -> None:
-        self.letters = 0
-        """How many have been found."""
+    def __init__(self, page: Any, objects: list[Drawn], annotations: list[Box]) -> None:
+        self.found: list[Character] = []
         self._page = page
         self._page_box = Box(*page.get_bbox())
         self._texts: dict[int, tuple[int, Drawn]] = {}
@@ -45,9 +49,11 @@ class HiddenText:
             if item.kind == pdfium.FPDF_PAGEOBJ_TEXT:
                 self._texts[address(item.handle)] = order, item
             elif item.kind == pdfium.FPDF_PAGEOBJ_IMAGE:
-                self._add(_Cover(item.box, order, None))
-            elif item.is_rectangle and _is_filled(item.handle):
-                self._add(_Cover(item.box, order, _colour(item.handle)))
+                self._add(_Cover(item.box, order, None, is_image=True))
+            elif item.kind == pdfium.FPDF_PAGEOBJ_PATH:
+                self._add(_Cover(item.box, order, _colour(item.handle) if _is_filled(item.handle) else None))
+        for box in annotations:
+            self._add(_Cover(box, len(objects), None))
 
     def _add(self, cover: _Cover) -> None:
         if min(cover.box.width, cover.box.height) > 2 * _SMALLEST_LEGIBLE:
@@ -59,9 +65,9 @@ class HiddenText:
         share = (height - self._page_box.top) / (self._page_box.height or 1)
         return int(_BANDS * min(max(share, 0), 1))
 
-    def among(self, text_object: Any, characters: list[tuple[str, Box]], size: float) -> set[int]:
+    def among(self, text_object: Any, characters: list[Character], size: float) -> set[int]:
         """The indexes of those of its characters that are hidden."""
-        whole = around(box for _, box in characters)
+        whole = around(each.box for each in characters)
         order, item = self._texts.get(address(text_object), (0, None))
         colour = _colour(text_object)
         is_away = not self._page_box.is_near(whole, 0) or item is not None and _is_cropped(item, whole)
@@ -70,14 +76,21 @@ class HiddenText:
         suspects = [everything] if _may_be_invisible(text_object, colour) else []
         for cover in self._covers[self._band((whole.top + whole.bottom) / 2)]:
             if (cover.order > order or cover.colour == colour) and cover.box.is_near(whole, 0):
-                suspects.append({at for at, (_, box) in enumerate(characters) if cover.box.holds(_middle(box))})
-        for indexes in suspects:
+                under = [at for at, each in enumerate(characters) if cover.box.holds(_middle(each.box))]
+                suspects.append(set(under))
+                if not cover.is_image:  # A shape may not fill its box. A scan's words may lie a little off their ink.
+                    words = list(accumulate(each.after_space for each in characters))
+                    suspects += [set(word) for _, word in groupby(under, words.__getitem__)]
+        for indexes in map(set, dict.fromkeys(map(frozenset, suspects))):
             if indexes - hidden:
-                box = around(characters[at][1] for at in indexes)
-                # A comma or a dash has no ink in its middle.
-                if self._is_blank(_middle(box) if any(characters[at][0].isalnum() for at in indexes) else box):
+                box = around(characters[at].box for at in indexes)
+                if box.height < _LOWEST_LINE * size:  # A box that fits a dash or an `l` tightly holds nothing but ink.
+                    box = Box(box.left, box.top - 1, box.right, box.bottom + 1)
+                elif any(characters[at].text.isalnum() for at in indexes):  # A comma has no ink in its middle.
+                    box = _middle(box)
+                if self._is_blank(box):
                     hidden |= indexes
-        self.letters += sum(len(characters[at][0]) for at in hidden if characters[at][0].isalnum())
+        self.found += [characters[at] for at in sorted(hidden)]
         return hidden
 
     def _is_blank(self, box: Box) -> bool:
@@ -89,7 +102,7 @@ class HiddenText:
 
     @cached_property
     def _rendering(self) -> tuple[Any, Any]:
-        bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), draw_annots=False)
+        bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), may_draw_forms=False)
         return bitmap, bitmap.get_posconv(self._page)
 
 
@@ -115,7 +128,7 @@ def _may_be_invisible(text_object: Any, colour: _Colour) -> bool:
     *lights, opacity = colour
     if min(lights) >= _PALE or opacity <= 255 - _PALE:
         return True
-    if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
+    if pdfium.FPDFTextObj_GetTextRenderMode(text_object) in _UNPAINTED:
         return True
     marks = (pdfium.FPDFPageObj_GetMark(text_object, at) for at in range(pdfium.FPDFPageObj_CountMarks(text_object)))
     return any(map(_is_layer, marks))
@@ -128,8 +141,8 @@ def _is_layer(mark: Any) -> bool:
 
 
 def _is_cropped(item: Drawn, text: Box) -> bool:
-    """A figure that was cut from another page may bring the rest of that page's text with it."""
-    clip = item.matrix and pdfium.FPDFPageObj_GetClipPath(item.handle)
+    """By a clipping path. A figure that was cut from another page may bring the rest of that page's text with it."""
+    clip = pdfium.FPDFPageObj_GetClipPath(item.handle)
     for path in range(pdfium.FPDFClipPath_CountPaths(clip) if clip else 0):
         corners = []
         for index in range(min(pdfium.FPDFClipPath_CountPathSegments(clip, path), MOST_SHAPES)):

@@ -6,6 +6,7 @@ script runs. An em is the size of the type.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import mode
 from typing import Literal, NamedTuple
 
@@ -73,6 +74,25 @@ class Tag(NamedTuple):
     """A type of the PDF standard, such as `P`, `H2`, `LI` or `Table`."""
     element: int
     """The same for all the text of one paragraph or cell on a page."""
+
+
+class Character(NamedTuple):
+    """Or several letters that touch, in the page's own space."""
+
+    text: str
+    x: float
+    y: float
+    box: Box
+    after_space: bool
+
+
+def roughly_spelt(characters: list[Character]) -> str:
+    """In the order of drawing, for text that is not laid out in lines."""
+    parts = [character.text for character in characters[:1]]
+    for previous, character in pairwise(characters):
+        is_apart = character.after_space or not previous.box.is_near(character.box, 1)
+        parts.append(f" {character.text}" if is_apart else character.text)
+    return "".join(parts)
 
 
 class Glyph(NamedTuple):
@@ -162,6 +182,13 @@ class Block:
         return other.page == self.page and is_close and other.column.shared_width(self.box) > 0
 
 
+class Omission(NamedTuple):
+    """Text that is left out by a guess, which a warning lets the user check."""
+
+    kind: str
+    text: str
+
+
 @dataclass
 class Page:
     """The text of a page that runs in one direction. A page with a sideways table is two of these."""
@@ -176,9 +203,11 @@ class Page:
     """Rectangles: the bars of a chart, or the ground of a box or a cell."""
     stamps: list[str]
     """Scraps of text that run in other directions, such as a watermark or the name of an axis."""
-    hidden_letters: int
     is_pictured: bool
     """Whether pictures fill much of it, as in a scan."""
+    omissions: list[Omission]
+    printed: str
+    """The visible characters that PDFium gave, before any step could lose one."""
 
 
 class Body(NamedTuple):

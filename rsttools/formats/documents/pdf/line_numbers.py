@@ -4,44 +4,60 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from rsttools.formats.documents.pdf.layout import around
+from rsttools.formats.documents.pdf.layout import Box, around
 from rsttools.formats.documents.pdf.pieces import Piece
 
 _NUMBER = re.compile(r"[0-9]{1,5}")
 _STEPS, _USUAL_STEP = (1, 2, 3, 4, 5, 10), 5
 _FEWEST_SURE = 3
+_LEAST_IN_STEP = 0.65
 _SHORTEST_PROSE = 20
 """In characters."""
 _MOST_RAGGED = 50
 """In points."""
 _SMALL = 0.85
 """Of the size of the prose."""
+# In ems.
+_LEAST_RISE, _MOST_RISE, _FARTHEST_MARK = 0.2, 0.6, 2
 # Of the count of the numbers.
 _MOST_CROSSING, _FEWEST_RUNNING_ON = 0.1, 0.2
 _LEAST_COUNTED = 0.6
 """Of the lines beside them."""
 
 
-def line_numbers(pieces: list[Piece]) -> set[Piece]:
+def line_numbers(pieces: list[Piece], rules: list[Box]) -> set[Piece]:
     margins: list[list[Piece]] = []
-    for piece in sorted((piece for piece in pieces if _NUMBER.fullmatch(piece.text)), key=lambda piece: piece.box.left):
+    for piece in sorted(filter(_may_number_a_line, pieces), key=lambda piece: piece.box.left):
         if not margins or margins[-1][-1].box.shared_width(piece.box) <= 0:
             margins.append([])
         margins[-1].append(piece)
     found: set[Piece] = set()
     for margin in margins:
         numbers, step = _series(sorted(margin, key=lambda piece: piece.baseline))
-        if step in _STEPS and 3 * len(numbers) > 2 * len(margin):
+        if step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
             others = [piece for piece in pieces if piece not in numbers]
             found |= numbers if _counts_lines(numbers, step, others) else set()
     return found
+
+
+def _may_number_a_line(piece: Piece) -> bool:
+    tag = piece.glyphs[0].tag
+    return bool(_NUMBER.fullmatch(piece.text)) and not (tag and tag.kind in ("Table", "LI"))
+
+
+def _are_ruled(numbers: set[Piece], rules: list[Box]) -> bool:
+    """As a table's rows are."""
+    margin = around(number.box for number in numbers)
+    return 2 * len({round(rule.top) for rule in rules if rule.is_near(margin, 0)}) > len(numbers)
 
 
 def _series(margin: list[Piece]) -> tuple[set[Piece], int]:
     """Those that go up by the commonest step, and that step."""
     if len(margin) == 1:
         return {piece for piece in margin if int(piece.text) % _USUAL_STEP == 0}, _USUAL_STEP
-    ((step, _),) = Counter(int(b.text) - int(a.text) for a, b in pairwise(margin)).most_common(1)
+    ((step, count),) = Counter(int(b.text) - int(a.text) for a, b in pairwise(margin)).most_common(1)
+    if count < _LEAST_IN_STEP * (len(margin) - 1):
+        return set(), step
     return {piece for a, b in pairwise(margin) if int(b.text) - int(a.text) == step for piece in (a, b)}, step
 
 
@@ -58,8 +74,18 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
     prose = [piece for piece, distance in distances.items() if distance < reach and len(piece.text) > _SHORTEST_PROSE]
     if step * count <= _LEAST_COUNTED * len(prose):
         return False
+    if 2 * sum(any(_is_raised(number, piece) for piece in distances) for number in numbers) > count:
+        return False  # The marks of notes.
+    if step > 1 and count > _FEWEST_SURE and len({round(piece.baseline) for piece in distances}) <= count + 1:
+        return False  # They go up faster than the lines do, as years or scores may.
     if sum(piece.text[0].islower() for piece in prose) >= _FEWEST_RUNNING_ON * count:
         return True
     # Verse, or a script that has no lower case.
     is_small = all(max(number.size for number in numbers) < _SMALL * piece.size for piece in prose[:_FEWEST_SURE])
     return 2 * len(prose) > count >= _FEWEST_SURE and (is_small or step > 1)
+
+
+def _is_raised(number: Piece, piece: Piece) -> bool:
+    rise = (piece.baseline - number.baseline) / piece.size
+    is_close = -piece.box.shared_width(number.box) < _FARTHEST_MARK * piece.size
+    return is_close and number.size < _SMALL * piece.size and _LEAST_RISE < rise < _MOST_RISE

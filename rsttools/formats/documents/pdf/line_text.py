@@ -25,7 +25,7 @@ _ACCENTS = dict(
     )
 )
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_SYMBOL_FONT = re.compile("ding", re.IGNORECASE)
+SYMBOL_FONT = re.compile("ding", re.IGNORECASE)
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 """Ligatures, and the forms that Arabic letters take in a word."""
@@ -34,12 +34,13 @@ _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
     """Of the line's own type, whatever is raised or lowered in it."""
     letters = [glyph for glyph in glyphs if glyph.text.isalpha()] or glyphs
+    is_mostly_signs = sum(len(glyph.text) for glyph in letters) < len(glyphs) - len(letters)
+    # A typewriter's font is often scaled down, to look as large as the words around it.
+    letters = [glyph for glyph in letters if not glyph.font.is_monospaced] or letters
     sizes: Counter[float] = Counter()
     for glyph in letters:
         sizes[glyph.size] += len(glyph.text)
-    has_small_capitals_or_indexes = all(glyph.text.isupper() for glyph in letters) or sizes.total() < len(glyphs) - len(
-        letters
-    )
+    has_small_capitals_or_indexes = is_mostly_signs or all(glyph.text.isupper() for glyph in letters)
     size = max(sizes) if has_small_capitals_or_indexes else max(sizes, key=sizes.__getitem__)
     baselines = sorted(glyph.baseline for glyph in letters if glyph.size == size)
     return size, baselines[len(baselines) // 2]
@@ -80,7 +81,7 @@ def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
     first = glyphs[0]
     is_symbol = (
         _UNNAMED.match(first.text)
-        or _SYMBOL_FONT.search(first.font.name)
+        or SYMBOL_FONT.search(first.font.name)
         and len(first.text) == 1
         and first.text.isascii()
     )
@@ -103,6 +104,7 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
             text += " " if part[0] == " " else ""
             part = superscript(part.strip(), text) if own_level > 0 else subscript(part.strip(), text)
         text += part
+    text = text.replace("L^ATEX", "LaTeX")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 
 

@@ -3,11 +3,14 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from functools import partial
 from itertools import pairwise, takewhile
+from typing import TypeVar
 
 from rsttools.core.list_markers import MARKER
-from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, same_size, text_box
+from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
@@ -17,24 +20,55 @@ _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_JUSTIFIED_SPA
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN = 0.65
 _FARTHEST_FROM_CAP = 2
+_JUSTIFIED_EDGE, _DEEPEST_INDENT = 0.2, 2.5
 
 _MOST_NEIGHBOURS = 4
-_LONGEST_SCRAP, _SHORTEST_PROSE = 3, 20
+_LONGEST_SCRAP, _SHORTEST_JUSTIFIED, _SHORTEST_PROSE, _COMPARED = 3, 12, 20, 100
+"""In characters."""
+_LEAST_LIKENESS = 0.8
+_FIGURE = re.compile(r"[\W\d]+")
 _LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 _DROP_CAP = re.compile(r"[\"“‘'«„]?[^\W\d_]")
 
 _Row = list[Piece]
+_Item = TypeVar("_Item")
 
 
-def lines_of(glyphs: list[Glyph], rules: list[Box], page: int) -> list[Line]:
-    pieces = pieces_of(glyphs, rules)
-    numbers = line_numbers(pieces)
-    pieces = [piece for piece in pieces if piece not in numbers]
+def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
+    """What is left out is added to `omissions`."""
+    pieces = pieces_of(glyphs, rules, omissions)
+    finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
+        "a second copy of text that is printed twice": _copies,
+        "line numbers": partial(line_numbers, rules=rules),
+    }
+    for kind, find in finders.items():
+        if found := find(pieces):
+            omissions.append(Omission(kind, " ".join(_line([piece], page).text for piece in pieces if piece in found)))
+            pieces = [piece for piece in pieces if piece not in found]
     for drawn, piece in enumerate(pieces):
         piece.drawn = drawn
-    return _with_drop_caps([_line(group, page) for group in _joined(_rows(pieces))])
+    rows = _rows(pieces)
+    lines = [list(_joined(rows, index)) for index in range(len(rows))]
+    for index in [*range(len(rows)), *reversed(range(len(rows)))]:  # A mended line may show the next one's width.
+        if len(lines[index]) > 1:
+            for other in [line for row in _nearby(lines, index) for line in row]:
+                _join_if_justified(lines[index], other)
+    return _with_drop_caps([_line(line, page) for row in lines for line in row])
+
+
+def _copies(pieces: list[Piece]) -> set[Piece]:
+    """Such as a shadow, or what a second run of OCR added."""
+    order = {piece: index for index, piece in enumerate(pieces)}
+    return {
+        max(left, right, key=order.__getitem__)
+        for row in _rows(pieces)
+        for left, right in pairwise(row)
+        if left.box.is_mostly_in(right.box)
+        and len(left.text) > 1
+        and SequenceMatcher(None, left.text[:_COMPARED], right.text[:_COMPARED]).ratio() > _LEAST_LIKENESS
+    }
 
 
 def _rows(pieces: list[Piece]) -> list[_Row]:
@@ -51,39 +85,44 @@ def _rows(pieces: list[Piece]) -> list[_Row]:
     return [sorted(row, key=lambda piece: piece.box.left) for row in rows]
 
 
-def _joined(rows: list[_Row]) -> Iterator[list[Piece]]:
-    """The pieces of each line."""
-    for index, row in enumerate(rows):
-        left = row[0]
-        nearby = rows[max(0, index - _MOST_NEIGHBOURS) : index + _MOST_NEIGHBOURS + 1] if len(row) > 1 else []
-        reach = _NEIGHBOURING_ROWS * left.size
-        neighbours = [other for other in nearby if other is not row and abs(other[0].baseline - left.baseline) < reach]
-        justified = _justified(row, neighbours)
-        line = [left]
-        for right in row[1:]:
-            if right not in justified and not _is_one_line(left, right, len(line) == 1, neighbours):
-                yield line
-                line, left = [], right
-            line.append(right)
-            left = max(left, right, key=lambda piece: piece.box.right)
-        yield line
+def _nearby(rows: list[list[_Item]], index: int) -> list[list[_Item]]:
+    return rows[max(0, index - _MOST_NEIGHBOURS) : index] + rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
 
 
-def _justified(row: _Row, neighbours: list[_Row]) -> set[Piece]:
-    """The pieces that follow a wide space in a line that starts and ends just where the next or last one does."""
-    starts = {round(piece.box.left) + off: index for index, piece in enumerate(row) for off in (-1, 0, 1)}
-    ends = {round(piece.box.right) + off: index for index, piece in enumerate(row) for off in (-1, 0, 1)}
-    found: set[Piece] = set()
-    for other in (piece for neighbour in neighbours for piece in neighbour if len(piece.text) > _SHORTEST_PROSE):
-        own = row[starts.get(round(other.box.left), len(row)) : ends.get(round(other.box.right), -1) + 1]
-        if (
-            len(own) > 1
-            and own[0].size == other.size
-            and abs(other.baseline - own[0].baseline) < _NEXT_ROW * other.size
-        ):
-            widest = max(right.box.left - left.box.right for left, right in pairwise(own))
-            found.update(own[1:] if widest < _WIDEST_JUSTIFIED_SPACE * other.size else [])
-    return found
+def _joined(rows: list[_Row], index: int) -> Iterator[list[Piece]]:
+    """The pieces of each line in one row."""
+    left, *rest = rows[index]
+    reach = _NEIGHBOURING_ROWS * left.size
+    neighbours = [other for other in _nearby(rows, index) if abs(other[0].baseline - left.baseline) < reach]
+    line = [left]
+    for right in rest:
+        if not _is_one_line(left, right, len(line) == 1, neighbours):
+            yield line
+            line, left = [], right
+        line.append(right)
+        left = max(left, right, key=lambda piece: piece.box.right)
+    yield line
+
+
+def _join_if_justified(row: list[list[Piece]], other: list[Piece]) -> None:
+    """Wide spaces are no gutters in a line that starts and ends where the one above or below it does."""
+    if sum(len(piece.text) for piece in other if not _FIGURE.fullmatch(piece.text)) < _SHORTEST_JUSTIFIED:
+        return
+    box, em = around(piece.box for piece in other), other[0].size
+    under = [at for at, line in enumerate(row) if line[-1].box.right > box.left and line[0].box.left < box.right]
+    if len(under) < 2:
+        return
+    own = [piece for line in row[under[0] : under[-1] + 1] for piece in line]
+    is_drawn_in_turn = all(abs(right.drawn - left.drawn) == 1 for left, right in pairwise(own))
+    if (
+        own[0].size == em
+        and abs(own[0].baseline - other[0].baseline) < _NEXT_ROW * em
+        and abs(own[-1].box.right - box.right) < _JUSTIFIED_EDGE * em
+        and abs(own[0].box.left - box.left) < (_DEEPEST_INDENT if is_drawn_in_turn else _JUSTIFIED_EDGE) * em
+        and max(right.box.left - left.box.right for left, right in pairwise(own)) < _WIDEST_JUSTIFIED_SPACE * em
+        and (len(other) == 1 or is_drawn_in_turn and not _FIGURE.fullmatch(own[-1].text))
+    ):
+        row[under[0] : under[-1] + 1] = [own]
 
 
 def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: list[_Row]) -> bool:
@@ -92,11 +131,11 @@ def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: lis
     is_overprinted = gap < -FARTHEST_STEP_BACK and min(len(left.text), len(right.text)) > _LONGEST_SCRAP
     if is_overprinted or em > DROP_CAP_SIZE * min(left.size, right.size):
         return False
-    if gap < NARROWEST_GUTTER / 2:
-        return True
     left_tag, right_tag = left.glyphs[-1].tag, right.glyphs[0].tag
     if left_tag and right_tag and "Table" in (left_tag.kind, right_tag.kind):
         return left_tag == right_tag
+    if gap < NARROWEST_GUTTER / 2:
+        return True
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     if left_is_first and _LABEL.fullmatch(left.text) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from rsttools.formats.documents.pdf.layout import Body, Line, Page, in_rows, same_size
+from rsttools.formats.documents.pdf.layout import Body, Line, Page, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
 
 # Of the page's height.
@@ -40,6 +40,10 @@ def margin_lines(pages: list[Page], body: Body) -> list[Line]:
     ]
 
 
+def is_in_margin(line: Line, page: Page) -> bool:
+    return abs(_height(line, page)) < _OUTER_MARGIN * page.box.height
+
+
 class _Margins:
     def __init__(self, rows: list[_Row], pages: list[Page]) -> None:
         self._page_count = pages[-1].number
@@ -48,6 +52,9 @@ class _Margins:
             for line in row.lines:
                 for key in _keys(line):
                     self._places[key].add((line.page, row.height))
+        self._titles: dict[str, Line] = {}
+        for line in sorted((line for page in pages for line in page.lines), key=lambda line: -line.size):
+            self._titles.setdefault(line.text.casefold(), line)
         self._all = Counter(height for page in pages for height in {_height(line, page) for line in page.lines})
         self._recurring = Counter(row.height for row in rows if self._recurs(row))
 
@@ -55,6 +62,10 @@ class _Margins:
         if self._is_page_number(line) and (len(row.lines) == 1 or row.is_outer):
             return True
         if row.is_outer and line.tag and line.tag.kind == "Artifact":
+            return True
+        title = self._titles[line.text.casefold()]
+        repeats_title = is_smaller(line.size, title.size) and title.page <= line.page and not line.text.isdigit()
+        if repeats_title and row.is_outer and row.height > 0 and line.page > 1:
             return True
         is_everywhere = len(self._places[line.text]) > max(_FEWEST_USUAL, self._page_count / 3)
         if row.is_outer and self._is_repeated(line, row) and (line.size < body.size or is_everywhere):
@@ -113,8 +124,7 @@ def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:
         while near and not gaps[len(near) - 1]:
             near.pop()
         for row in near:
-            height = _height(row[0], page)
-            yield _Row(row, height, abs(height) < _OUTER_MARGIN * page.box.height)
+            yield _Row(row, _height(row[0], page), is_in_margin(row[0], page))
 
 
 def _is_apart(line: Line, inner: Line, body: Body) -> bool:

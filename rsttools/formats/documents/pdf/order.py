@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from rsttools.formats.documents.pdf.layout import Block, around
+from rsttools.formats.documents.pdf.layout import Block, around, is_smaller
 
 _OVERLAP = 2
 """In points. Blocks that overlap by no more than this are apart."""
@@ -11,7 +11,7 @@ _LEAST_COLUMN_SHARE = 0.45
 """Of the widest column. A narrower one holds headings or notes for the text beside it."""
 _TALL_GAP = 2.2
 """In ems."""
-_DEEPEST, _MOST_BANDS, _MOST_TANGLED = 20, 120, 60
+_DEEPEST, _MOST_BANDS = 20, 120
 """Past these, a page is no page of prose, and is not worth the time."""
 
 
@@ -24,7 +24,7 @@ def in_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     if len(parts) == 1:
         parts = _columns(blocks)
     if len(parts) == 1:
-        return _by_neighbours(blocks)
+        return sorted(blocks, key=attrgetter("drawn"))
     return [block for part in parts for block in in_order(part, depth + 1)]
 
 
@@ -70,7 +70,8 @@ def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
         return False
     # Columns may end together, above a new section or a figure. Then the order of drawing tells.
     is_drawn_first = max(block.drawn for block in upper) < min(block.drawn for block in lower)
-    return _gap(upper, lower) < _TALL_GAP * lower[0].size or not is_drawn_first
+    is_title = len(lower) == 1 and is_smaller(max(upper, key=lambda block: block.box.bottom).size, lower[0].size)
+    return not is_drawn_first or _gap(upper, lower) < _TALL_GAP * lower[0].size and not is_title
 
 
 def _has_columns(blocks: list[Block]) -> bool:
@@ -78,17 +79,3 @@ def _has_columns(blocks: list[Block]) -> bool:
     widest = max(box.width for box in boxes)
     wide = [box for box in boxes if box.width >= _LEAST_COLUMN_SHARE * widest]
     return len(wide) > 1 and any(block.is_running_text or len(block.lines) > 2 for block in blocks)
-
-
-def _by_neighbours(blocks: list[Block]) -> list[Block]:
-    """Where no straight cut parts them: as they were drawn, but none before a block that is right above it."""
-    waiting, ordered = sorted(blocks, key=attrgetter("drawn")), []
-    if len(blocks) > _MOST_TANGLED:
-        return waiting
-    while waiting:
-        free = (
-            a for a in waiting if not any(b.box.bottom <= a.box.top and a.box.shared_width(b.box) > 0 for b in waiting)
-        )
-        ordered.append(first := next(free, waiting[0]))
-        waiting.remove(first)
-    return ordered

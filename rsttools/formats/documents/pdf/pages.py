@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-import pypdfium2.raw as pdfium
-
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.formats.documents.pdf.annotations import Annotations, print_answers
 from rsttools.formats.documents.pdf.characters import Direction, Run, runs_of
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
-from rsttools.formats.documents.pdf.layout import Box, Glyph, Page
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, roughly_spelt
+from rsttools.formats.documents.pdf.line_text import SYMBOL_FONT
 from rsttools.formats.documents.pdf.lines import lines_of
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
 
@@ -20,33 +20,21 @@ _LONGEST_STAMP = 500
 
 
 def read_pages(pdf: Any) -> Iterator[Page]:
-    has_fields = pdf.get_formtype() == pdfium.FORMTYPE_ACRO_FORM
     for index in range(len(pdf)):
-        if has_fields:
-            _print_fields(pdf[index])
         page = pdf[index]
-        yield from map(_mirrored_if_right_to_left, _by_direction(page, index + 1))
+        if (annotations := print_answers(page)).has_answers:
+            page.close()
+            page = pdf[index]
+        yield from map(_mirrored_if_right_to_left, _by_direction(page, index + 1, annotations))
         page.close()
 
 
-def _print_fields(page: Any) -> None:
-    """Make what was typed into a form part of the page. Other annotations are comments."""
-    for index in reversed(range(pdfium.FPDFPage_GetAnnotCount(page))):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        is_field = pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_WIDGET
-        pdfium.FPDFPage_CloseAnnot(annotation)
-        if not is_field:
-            pdfium.FPDFPage_RemoveAnnot(page, index)
-    pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
-    page.close()
-
-
-def _by_direction(page: Any, number: int) -> Iterator[Page]:
+def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[Page]:
     """A page for each direction in which much of the text runs, and the upright one first."""
     objects = list(objects_of(page))
     page_box = Box(*page.get_bbox())
     drawings = drawings_of(objects, page_box)
-    hidden = HiddenText(page, objects)
+    hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
     for run in runs_of(page, hidden):
         runs[run.direction].append(run)
@@ -56,16 +44,20 @@ def _by_direction(page: Any, number: int) -> Iterator[Page]:
     upright = Direction(page.get_rotation() // 90)
     enough = min(_LONGEST_STAMP, max(lengths.values(), default=0))
     main = [upright, *(way for way in lengths if way not in (upright, Direction.ASKEW) and lengths[way] >= enough)]
-    stamps = [stamp for way in lengths if way not in main for stamp in _stamps(runs[way], way, number)]
+    omissions = [Omission("text that no reader sees", roughly_spelt(hidden.found))]
+    omissions += [Omission("comments in text boxes", text) for text in annotations.text_boxes]
+    stamps = [stamp for way in lengths if way not in main for stamp in _stamps(runs[way], way, number, omissions)]
+    shown = (run for own in runs.values() for run in own if not SYMBOL_FONT.search(run.font.name))
+    printed = roughly_spelt([character for run in shown for character in run.characters])
     for direction in main:
         rules, panels, pictures = (
             [_turned(box, direction) for box in boxes] for boxes in (drawings.rules, drawings.panels, drawings.pictures)
         )
         rules = [rule for rule in rules if rule.width > rule.height]
-        lines = lines_of(_glyphs(runs[direction], direction), rules, number)
+        lines = lines_of(_glyphs(runs[direction], direction), rules, number, omissions)
         box = _turned(page_box, direction)
-        yield Page(number, box, lines, rules, pictures, panels, stamps, hidden.letters, drawings.fill_much)
-        stamps = []
+        yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed)
+        stamps, omissions, printed = [], [], ""
 
 
 def _is_vertical_writing(runs: list[Run]) -> bool:
@@ -77,15 +69,11 @@ def _is_vertical_writing(runs: list[Run]) -> bool:
     return 2 * stacked > len(pairs)
 
 
-def _stamps(runs: list[Run], direction: Direction, number: int) -> list[str]:
+def _stamps(runs: list[Run], direction: Direction, number: int, omissions: list[Omission]) -> list[str]:
     if direction != Direction.ASKEW:
-        return [line.text for line in lines_of(_glyphs(runs, direction), [], number)]
-    characters = [character for run in runs for character in run.characters if character.text]
-    parts = [character.text for character in characters[:1]]
-    for previous, character in pairwise(characters):
-        is_apart = character.after_space or not previous.box.is_near(character.box, 1)
-        parts.append(f" {character.text}" if is_apart else character.text)
-    return ["".join(parts)] if parts else []
+        return [line.text for line in lines_of(_glyphs(runs, direction), [], number, omissions)]
+    text = roughly_spelt([character for run in runs for character in run.characters if character.text])
+    return [text] if text else []
 
 
 def _glyphs(runs: list[Run], direction: Direction) -> list[Glyph]:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from rsttools.formats.documents.pdf.layout import Box, Glyph, text_box
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
 
@@ -30,9 +30,11 @@ class Piece:
         self.drawn = 0
 
 
-def pieces_of(glyphs: list[Glyph], rules: list[Box]) -> list[Piece]:
+def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
     if struck := _struck_out(glyphs, rules):
+        words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
+        omissions.append(Omission("words that are struck out", words))
         glyphs = [glyph._replace(text="") if glyph in struck else glyph for glyph in glyphs]
     if RIGHT_TO_LEFT.search("".join([glyph.text for glyph in glyphs])):
         glyphs = _from_left_to_right(glyphs)
@@ -77,7 +79,14 @@ def _cut_at_gaps(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
         gap = glyph.left - right
         is_near = -FARTHEST_STEP_BACK < gap / em < NARROWEST_GUTTER
         is_level = abs(glyph.baseline - previous.baseline) <= _FARTHEST_SCRIPT * em
-        if not is_near or not is_level or previous.size != glyph.size and _stands_alone(piece, glyph, gap):
+        is_next_cell = glyph.tag != previous.tag and glyph.tag is not None and glyph.tag.kind == "Table"
+        if (
+            is_next_cell
+            or not is_near
+            or not is_level
+            or previous.size != glyph.size
+            and _stands_alone(piece, glyph, gap)
+        ):
             yield piece
             piece, right = [], glyph.right
         piece.append(glyph)

@@ -1,17 +1,22 @@
 """PDF, through PDFium. `layout.py` names the things on a page, and `structure.py` has the steps that read them."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from rsttools.core.document import Document
+from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation
 from rsttools.formats.documents.pdf.assembly import assembled
 from rsttools.formats.documents.pdf.blocks import body_of
 from rsttools.formats.documents.pdf.gibberish import unreadable_lines
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import Line, Page
-from rsttools.formats.documents.pdf.margins import margin_lines
+from rsttools.formats.documents.pdf.layout import Line, Omission, Page
+from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
+from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
+from rsttools.formats.documents.pdf.running_heads import page_number
 from rsttools.formats.documents.pdf.structure import blocks_of
 from rsttools.formats.source import Source
 
@@ -29,14 +34,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def read(source: Source) -> Iterator[Document]:
     pages, meta = _opened(source)
+    _leave_out_overlays(pages)
+    warn_of_omissions(source, pages)
     if not any(page.lines for page in pages):
         raise source.error(_SCAN)
-    if hidden := {page.number: page.hidden_letters for page in pages if page.hidden_letters}:
-        source.warn(f"left out {sum(hidden.values())} letters that no reader sees, such as on page {min(hidden)}")
-    _leave_out_gibberish(source, pages)
+    unreadable = _leave_out_gibberish(source, pages)
     body = body_of(pages)
     running = margin_lines(pages, body)
-    _check_for_scans(source, pages, set(running))
+    _check_for_scans(source, pages, set(running), body.size)
     if 0 < len(running) < sum(len(page.lines) for page in pages):
         example = max((line.text for line in running), key=len)
         source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
@@ -44,6 +49,7 @@ def read(source: Source) -> Iterator[Document]:
     spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
     document = assembled(source.id, blocks_of(pages, body, spelling), spelling)
     document.meta = meta
+    warn_of_losses(source, pages, document.text, [line.text for line in running + unreadable])
     yield document
 
 
@@ -52,18 +58,29 @@ def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
 
     from rsttools.formats.documents.pdf.pages import read_pages
 
-    meta = {}
+    meta, content = {}, source.content(MAX_PDF)
     try:
-        with _ONE_AT_A_TIME, pypdfium2.PdfDocument(source.content(MAX_PDF)) as pdf:
+        with _ONE_AT_A_TIME, pypdfium2.PdfDocument(content) as pdf:
+            if pdf.get_formtype() == pypdfium2.raw.FORMTYPE_XFA_FULL:
+                raise source.error("it is a dynamic XFA form, which only Adobe Reader shows; print it to a PDF there")
             _check_limits(source, pdf)
+            if pdf.get_formtype() == pypdfium2.raw.FORMTYPE_ACRO_FORM:
+                pdf.init_forms()  # This draws the answers that a program filled in and did not draw.
+            if names := [pdf.get_attachment(index).get_name() for index in range(pdf.count_attachments())]:
+                source.warn(NOT_INCLUDED.format(quotation(", ".join(names))))
             for field in _FIELDS:
                 with suppress(UnicodeError):
                     if value := pdf.get_metadata_value(field):
                         meta[field.lower()] = value
-            return list(read_pages(pdf)), meta
+            pages = list(read_pages(pdf))
+            is_encrypted = pypdfium2.raw.FPDF_GetSecurityHandlerRevision(pdf) >= 0
     except pypdfium2.PdfiumError as error:
         cause = "has a password" if "password" in str(error).lower() else "is damaged or cut short"
         raise source.error(f"this PDF {cause}, so it cannot be read") from error
+    has_blank = not all(page.lines for page in pages)
+    if not is_encrypted and has_broken_stream(content) or has_blank and lacks_a_page(content):
+        source.warn("part of this PDF is damaged, so some of its text may be missing; get another copy")
+    return pages, meta
 
 
 def _check_limits(source: Source, pdf: Any) -> None:
@@ -76,7 +93,20 @@ def _check_limits(source: Source, pdf: Any) -> None:
         page.close()
 
 
-def _leave_out_gibberish(source: Source, pages: list[Page]) -> None:
+def _leave_out_overlays(pages: list[Page]) -> None:
+    """A slide that is shown step by step is printed once for each step."""
+
+    def lines(page: Page) -> Counter[tuple[str, float]]:
+        return Counter((line.text, line.size) for line in page.lines if page_number(line.text) != page.number)
+
+    for page, following in pairwise(pages):
+        if page.box.width > page.box.height and lines(page) and lines(page) <= lines(following):
+            text = " ".join(line.text for line in page.lines)
+            page.omissions = [Omission("slides that the next one repeats", text)]
+            page.lines, page.stamps, page.printed, page.is_pictured = [], [], "", False
+
+
+def _leave_out_gibberish(source: Source, pages: list[Page]) -> list[Line]:
     lines = [line for page in pages for line in page.lines]
     if unreadable := unreadable_lines(lines):
         example = max(unreadable, key=lambda line: len(line.text))
@@ -88,15 +118,20 @@ def _leave_out_gibberish(source: Source, pages: list[Page]) -> None:
             raise source.error(f"its {cause}")
         source.warn(f"left out {len(unreadable)} lines whose {cause}")
         _leave_out(unreadable, pages)
+    return unreadable
 
 
-def _check_for_scans(source: Source, pages: list[Page], running: set[Line]) -> None:
+def _check_for_scans(source: Source, pages: list[Page], running: set[Line], body_size: float) -> None:
     """A scan may have been stamped with a page number or a library's name."""
-    with_text = {page.number for page in pages if not running.issuperset(page.lines)}
-    scanned = sorted({page.number for page in pages if page.is_pictured} - with_text)
-    if scanned and not with_text:
+    if any(page.is_pictured for page in pages) and all(running.issuperset(page.lines) for page in pages):
         raise source.error(_SCAN)
-    if scanned:
+    with_text = {
+        page.number
+        for page in pages
+        for line in page.lines
+        if line not in running and (line.size > body_size or not is_in_margin(line, page))
+    }
+    if scanned := sorted({page.number for page in pages if page.is_pictured} - with_text):
         source.warn(f"{len(scanned)} of its pages have no text, such as page {scanned[0]}; a scanned page needs OCR")
 
 

@@ -44,7 +44,7 @@ def mark_references(blocks: list[Block]) -> None:
 def _mark_entries(blocks: list[Block], start: int) -> bool:
     """Whether there were any."""
     entries = _entries(blocks, start)
-    if not entries or _is_prose(" ".join(entry.text for entry in entries)):
+    if not entries or is_prose(" ".join(entry.text for entry in entries)):
         return False
     for entry in entries:
         entry.role = "references"
@@ -82,20 +82,20 @@ def _entries(blocks: list[Block], start: int) -> list[Block]:
 
 def _is_typical_entry(block: Block) -> bool:
     text = block.text
-    return bool(_AUTHORS.match(text) and _YEAR.search(text)) and not _is_prose(text)
+    return bool(_AUTHORS.match(text) and _YEAR.search(text)) and not is_prose(text)
 
 
 def _may_be_entry(text: str) -> bool:
     if _AUTHORS.match(text):
         return True
-    if len(text) > _LONGEST_WORDY_ENTRY and _is_prose(text):
+    if len(text) > _LONGEST_WORDY_ENTRY and is_prose(text):
         return False
     if len(text) > _LONGEST_ODD_ENTRY and not ITEM.match(text) and len(_YEAR.findall(text)) < 3:
         return False
     return bool(_YEAR.search(text)) or text[0] == "[" or "http" in text
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
     words = text.split()
     return sum(word.isalpha() and word.islower() for word in words) > _MOST_LOWER_CASE * len(words)
 
@@ -104,4 +104,4 @@ def _is_title(block: Block, entry: Block, following: Block) -> bool:
     """Whether it opens the next section, though its type is no larger than an entry's."""
     if len(block.lines) > 1 or block.text[-1] in ".," or block.box.left > block.column.left + block.size / 2:
         return False
-    return (entry.lines[0].lead_font not in block.fonts or block.text.isupper()) and _is_prose(following.text)
+    return (entry.lines[0].lead_font not in block.fonts or block.text.isupper()) and is_prose(following.text)

@@ -46,7 +46,13 @@ def as_read(shown: list[Glyph]) -> list[Glyph]:
     else:
         for run in _RIGHT_TO_LEFT_RUN.finditer(classes):
             items[run.start() : run.end()] = reversed(items[run.start() : run.end()])
-    return _with_brackets([item._replace(after_space=not before) for before, item in pairwise([None, *items]) if item])
+    pairs = pairwise([None, *items])
+    return _with_brackets([item._replace(after_space=_is_apart(before, item)) for before, item in pairs if item])
+
+
+def _is_apart(before: Glyph | None, glyph: Glyph) -> bool:
+    """Some programs print the space that follows a Latin word on its other side."""
+    return not before or (_direction(before.text), _direction(glyph.text)) == ("L", "R")
 
 
 def _with_brackets(glyphs: list[Glyph]) -> list[Glyph]:

@@ -9,8 +9,8 @@ from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Line, Page
 from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin_notes, mark_small_print
 from rsttools.formats.documents.pdf.order import in_order
-from rsttools.formats.documents.pdf.paragraphs import paragraphs_of
-from rsttools.formats.documents.pdf.references import mark_references
+from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
+from rsttools.formats.documents.pdf.references import is_prose, mark_references
 from rsttools.formats.documents.pdf.tables import with_tables
 
 _LARGEST_CODE = 1.2
@@ -38,7 +38,7 @@ def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
     stacks = with_figures(stacks, page, body)
     stacks = with_tables(stacks, page, body, spelling)
     stacks = with_formulae(stacks)
-    mark_margin_notes(stacks, body)
+    mark_margin_notes(stacks, page, body)
     blocks: list[Block] = []
     for stack in in_order(stacks):
         blocks += paragraphs_of(stack) if stack.role == "paragraph" else [stack]
@@ -52,7 +52,8 @@ def _is_code(block: Block, body: Body) -> bool:
     if body.font.is_monospaced or not all(font.is_monospaced for font in block.fonts):
         return False
     is_heading = block.size > _LARGEST_CODE * body.size or len(block.lines) == 1 and SECTION_NUMBER.match(block.text)
-    return not is_heading and not UNSPACED_SCRIPT.search(block.text)
+    is_transcript = block.is_running_text and is_finished(block.text) and is_prose(block.text)
+    return not is_heading and not is_transcript and not UNSPACED_SCRIPT.search(block.text)
 
 
 def _stamp(text: str, page: Page, body: Body) -> Block:

@@ -1,6 +1,6 @@
 """Finding a page's tables, by their tags, their rules or their rows of cells, and reading them row by row."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -15,19 +15,29 @@ _SHORTEST_RULE = 8
 _FARTHEST_NUMBER = 3
 _WIDEST_CELL = 0.75
 """Of a line of the body."""
-_FEWEST_CELLS = 6
+_FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
 _RULE_TOLERANCE = 4
 """In points."""
 
 
 def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling) -> list[Block]:
     """The blocks, with those of each table made into one, which has a line for each row."""
-    tagged = [block for block in blocks if block.tag == "Table"]
-    is_data = not any(len(block.lines) > 8 and block.is_running_text for block in tagged)
+    cell_lines = Counter(line.tag for block in blocks if block.tag == "Table" for line in block.lines)
+    is_data = max(cell_lines.values(), default=0) <= _MOST_CELL_LINES or not any(
+        block.tag == "Table" and _is_long_prose(block) for block in blocks
+    )
+    frames = list(_frames(page, body))
+    grids = [grid for spaces in frames for grid in _grids(spaces, page, body)]
     contents = {block for block in blocks if any(LEADER.search(line.text) for line in block.lines)}
-    text = [block for block in blocks if _is_text(block, body) and not (block.tag == "Table" and is_data)]
+    text = [
+        block
+        for block in blocks
+        if _is_text(block, body)
+        and not (block.tag == "Table" and is_data)
+        and not (block.role == "paragraph" and any(map(block.box.is_mostly_in, grids)))
+    ]
     candidates = sorted(contents.union(set(blocks).difference(text)), key=lambda block: block.drawn)
-    seeds = [*_ruled(candidates, text, page, body), *_aligned(candidates, text, body)]
+    seeds = [*_ruled(candidates, text, frames), *_aligned(candidates, text)]
     for tag, group in groupby(sorted(blocks, key=lambda block: block.drawn), lambda block: block.tag):
         if tag == "Table" and is_data:
             seeds.append(around(block.box for block in group))
@@ -55,25 +65,53 @@ def _is_text(block: Block, body: Body) -> bool:
         return True
     if block.tag not in ("", "Table", "Artifact"):
         return True
-    return block.box.width > _WIDEST_CELL * body.width and not is_smaller(block.size, body.size)
+    is_wide = block.box.width > _WIDEST_CELL * body.width
+    return is_wide and not is_smaller(block.size, body.size) and not _is_column(block)
 
 
-def _ruled(candidates: list[Block], text: list[Block], page: Page, body: Body) -> Iterator[Box]:
-    """The spaces between rules of one length that hold nothing but cells."""
+def _is_column(block: Block) -> bool:
+    """In prose, some line soon starts with a small letter."""
+    starts_anew = all(line.text[0].isupper() for line in block.lines)
+    return len(block.lines) > _MOST_CELL_LINES // 2 and starts_anew and not block.text.isupper()
+
+
+def _frames(page: Page, body: Body) -> Iterator[list[Box]]:
+    """For each length of rule, the spaces between those rules."""
     by_ends: dict[tuple[int, int], list[Box]] = defaultdict(list)
     for rule in _whole_rules(page.rules):
         if rule.width > _SHORTEST_RULE * body.size:
             by_ends[round(rule.left / _RULE_TOLERANCE), round(rule.right / _RULE_TOLERANCE)].append(rule)
-    for rules in by_ends.values():
-        spaces = [around(pair) for pair in pairwise(rules)]
+    return ([around(pair) for pair in pairwise(rules)] for rules in by_ends.values())
+
+
+def _grids(spaces: list[Box], page: Page, body: Body) -> Iterator[Box]:
+    """Where each row has its own rule, a cell may be as wide and as wordy as a paragraph."""
+
+    def is_row(space: Box) -> bool:
+        lines = [line for line in page.lines if line.box.is_mostly_in(space)]
+        has_cells = bool(lines) and min(line.box.right for line in lines) < max(line.box.left for line in lines)
+        return has_cells and space.height < _MOST_CELL_LINES * body.leading(body.size)
+
+    for are_rows, group in groupby((space for space in spaces if space.height > body.size), is_row):
+        if are_rows and len(rows := list(group)) >= _FEWEST_ROWS:
+            yield around(rows)
+
+
+def _ruled(candidates: list[Block], text: list[Block], frames: list[list[Box]]) -> Iterator[Box]:
+    """The spaces between rules that hold nothing but cells."""
+    for spaces in frames:
         for is_free, group in groupby(spaces, lambda space: not any(block.box.is_near(space, -1) for block in text)):
             rows = list(group)
             box = around(rows)
             cells = [block for block in candidates if block.box.is_mostly_in(box)] if is_free else []
-            if len(rows) == 1 and any(cell.is_running_text and len(cell.lines) > 8 for cell in cells):
+            if len(rows) == 1 and any(_is_long_prose(cell) for cell in cells):
                 continue  # The rules of a page's head and foot.
             if sum(len(row) > 1 for row in in_rows([line for cell in cells for line in cell.lines])) > 1:
                 yield around(cell.box for cell in cells)
+
+
+def _is_long_prose(block: Block) -> bool:
+    return block.is_running_text and len(block.lines) > _MOST_CELL_LINES and not _is_column(block)
 
 
 def _whole_rules(rules: list[Box]) -> list[Box]:
@@ -86,9 +124,9 @@ def _whole_rules(rules: list[Box]) -> list[Box]:
     return whole
 
 
-def _aligned(candidates: list[Block], text: list[Block], body: Body) -> Iterator[Box]:
+def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
     """Runs of rows in which short lines stand side by side."""
-    lines = [line for block in candidates if not block.is_running_text for line in block.lines]
+    lines = [line for block in candidates if not block.is_running_text or _is_column(block) for line in block.lines]
     runs: list[list[list[Line]]] = []
     for row in in_rows(lines):
         box = around(line.box for line in row)
@@ -108,10 +146,10 @@ def _aligned(candidates: list[Block], text: list[Block], body: Body) -> Iterator
             sum(len(row[side].text) for row in run) > 25 * len(run) for side in (0, 1)
         )
         if len(run) > 1 and len(cells) >= _FEWEST_CELLS and not is_wordy:
-            yield _grown(around(cell.box for cell in cells), cells[0].size, candidates, body)
+            yield _grown(around(cell.box for cell in cells), cells[0].size, candidates)
 
 
-def _grown(box: Box, size: float, candidates: list[Block], body: Body) -> Box:
+def _grown(box: Box, size: float, candidates: list[Block]) -> Box:
     """With the cells that only start in its rows."""
     return around(
         [box, *(block.box for block in candidates if same_size(block.size, size) and block.box.is_near(box, -1))]
