@@ -157,7 +157,8 @@ def test_real_files_have_the_words_that_poppler_finds_once(format, caplog):
         if "gibberish" in caplog.text or re.search("[\u0600-\u06ff]", found):  # Poppler turns ligatures round.
             continue
         everywhere, inside = poppler_words(path)
-        missing = {word for word in inside if word not in found}
+        # Poppler doubles a letter in one figure's `DyNet` and `Tensorflow`.
+        missing = {word for word in inside if word not in found} - {"dyy", "tensorfr"}
         assert not missing or "no reader sees" in caplog.text, (path, missing)
         assert "missing" not in caplog.text and "damaged" not in caplog.text
         assert 0.99 * len("".join(inside)) <= len(found) <= 1.01 * len("".join(everywhere)) + 20, path

@@ -11,7 +11,7 @@ _LEAST_COLUMN_SHARE = 0.45
 """Of the widest column. A narrower one holds headings or notes for the text beside it."""
 _TALL_GAP = 2.2
 """In ems."""
-_DEEPEST, _MOST_BANDS = 20, 120
+_DEEPEST, _MOST_BANDS, _MOST_TANGLED = 20, 120, 60
 """Past these, a page is no page of prose, and is not worth the time."""
 
 
@@ -24,7 +24,7 @@ def in_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     if len(parts) == 1:
         parts = _columns(blocks)
     if len(parts) == 1:
-        return sorted(blocks, key=attrgetter("drawn"))
+        return _by_neighbours(blocks)
     return [block for part in parts for block in in_order(part, depth + 1)]
 
 
@@ -79,3 +79,17 @@ def _has_columns(blocks: list[Block]) -> bool:
     widest = max(box.width for box in boxes)
     wide = [box for box in boxes if box.width >= _LEAST_COLUMN_SHARE * widest]
     return len(wide) > 1 and any(block.is_running_text or len(block.lines) > 2 for block in blocks)
+
+
+def _by_neighbours(blocks: list[Block]) -> list[Block]:
+    """Where no straight cut parts them: as they were drawn, but none before a block that is right above it."""
+    waiting, ordered = sorted(blocks, key=attrgetter("drawn")), []
+    if len(blocks) > _MOST_TANGLED:
+        return waiting
+    while waiting:
+        free = (
+            a for a in waiting if not any(b.box.bottom <= a.box.top and a.box.shared_width(b.box) > 0 for b in waiting)
+        )
+        ordered.append(first := next(free, waiting[0]))
+        waiting.remove(first)
+    return ordered
