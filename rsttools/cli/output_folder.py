@@ -3,6 +3,7 @@
 import io
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -68,6 +69,10 @@ class Folder(Destination):
         self.in_place = InPlace(output, source.options, self.inputs)
         self.command, self.recipe = str(click.get_current_context().command.name), _current_recipe()
         self.tables = list(map(checksum_of, source.options.meta))
+        self.namesakes = defaultdict[str, list[str]](list)
+        """Which row of a table a document gets depends on the others of its name."""
+        for file in self.files if self.tables else ():
+            self.namesakes[_name(file)].append(file.id)
         self.file_digests: dict[InputFile, str] = {}
         self.current: set[FileIdentity | None] = set()
         """The results of this run's documents."""
@@ -119,11 +124,11 @@ class Folder(Destination):
 
     def close(self) -> list[DataError]:
         if self.unknown:
-            message = "%d of the skipped files, such as %s, have no record of how they were made; --force remakes them"
-            log.info(f"{message} without --skip-existing", len(self.unknown), self.unknown[0])
+            message = "%d of the skipped files, such as %s, have no record of how they were made"
+            log.info(f"{message}; to have one made again, delete it", len(self.unknown), self.unknown[0])
         if self.files and not self.source.is_sharded:
             self._clear_up()
-        elif self.output.delete_stale:
+        elif self.output.delete_stale and (self.source.is_sharded or STDIN in self.source.paths):
             log.warning("--delete-stale deletes nothing in a shard or for stdin, since they do not see every source")
         self.errors += self.in_place.close()
         if not self.errors and not self.in_place.incomplete:
@@ -141,6 +146,8 @@ class Folder(Destination):
 
     def _is_wanted(self, file: OutputFile) -> bool:
         if self.output.skip_existing and file.is_unknown:
+            if self.command != "rst-prune":
+                file.check_text()
             self.unknown.append(file.path)
         elif self.output.skip_existing and file.is_current:
             self._keep(file)
@@ -178,6 +185,7 @@ class Folder(Destination):
             command=self.command,
             recipe=digest(self.recipe, json_writer.write(document), document.relations.fault),
             persons=self._persons_layers(document, result),
+            given=_given_layers(document),
         )
 
     def _persons_layers(self, original: Document, result: Any) -> tuple[str, ...]:
@@ -192,7 +200,7 @@ class Folder(Destination):
             if checksums := [
                 checksum for part in (file.path, *companions(file.path)) if (checksum := checksum_of(part))
             ]:
-                return digest(self.recipe, str(file.path), file.id, checksums, self.tables)
+                return digest(self.recipe, str(file.path), file.id, checksums, self.tables, self.namesakes[_name(file)])
         return ""
 
     def _is_below(self, path: Path) -> bool:
@@ -200,12 +208,13 @@ class Folder(Destination):
 
     def _has_left(self, source: str) -> bool:
         tops = (top for folder in self.input_folders for top in (folder, folder.resolve()))
-        return not os.path.exists(source) and any(map(Path(source).is_relative_to, tops))
+        return not os.path.lexists(source) and any(map(Path(source).is_relative_to, tops))
 
     def _clear_up(self) -> None:
         """An outdated result's source is there but no longer gives it. A stale result's source is gone."""
         read_whole = {file_identity(file.path) for file in self.files} - self.in_place.incomplete - {None}
         left: list[Path] = []
+        needs_force = False
         for path in self._earlier_results():
             if (identity := file_identity(path)) is None or identity in self.current or identity in self.inputs:
                 continue
@@ -217,7 +226,7 @@ class Folder(Destination):
             if not is_outdated and not any(map(self._has_left, sources)):
                 continue
             if not record.untouched or entry.persons and file_identity(entry.read_from) not in read_whole:
-                may_delete = self.output.delete_stale and self.output.force
+                may_delete, needs_force = self.output.delete_stale and self.output.force, True
             else:
                 may_delete = is_outdated or self.output.delete_stale
             if may_delete:
@@ -225,16 +234,12 @@ class Folder(Destination):
             else:
                 left.append(path)
         if left:
-            remedy = "--delete-stale deletes them"
-            if self.output.delete_stale:
-                remedy = "they hold a person's work, so deleting them also needs --force"
-            log.warning(
-                "%s has %d stale results, which no source gives now: %s; %s",
-                self.folder,
-                len(left),
-                listed([str(path) for path in left]),
-                remedy,
-            )
+            count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
+            remedy = "give --delete-stale"
+            if needs_force:
+                remedy += "; one that holds a person's work also needs --force"
+            names = listed([str(path) for path in left])
+            log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, names, remedy)
 
     def _is_like_ours(self, path: Path, entry: Entry) -> bool:
         """Whole documents and the matches in them may share a folder."""
@@ -255,6 +260,7 @@ class _Gathered:
     content: IO[bytes]
     writer: Writer
     persons: set[str] = field(default_factory=set)
+    given: set[str] = field(default_factory=set)
 
 
 class FolderByFile(Folder):
@@ -270,16 +276,17 @@ class FolderByFile(Folder):
         input = made_of and digest(checksum_of(file.path), self.tables) or os.urandom(8).hex()
         entry = Entry(sources=sources, read_from=sources[0], input=input, command=self.command, recipe=made_of)
         self.targets[file] = path, entry
+        target = self._output_file(path, entry)
+        # What is a person's in the result is not known before the file is read.
+        if old := target.record.entry:
+            target.new = replace(entry, persons=old.persons, given=old.given)
         try:
             self._may_replace_input(path)
+            return self._is_wanted(target)
         except DataError as error:
             self.errors.append(error)
             self.leave_out(file)
             return False
-        target = self._output_file(path, entry)
-        # What is a person's in the result is not known before the file is read.
-        target.new = replace(entry, persons=target.record.entry.persons if target.record.entry else ())
-        return self._is_wanted(target)
 
     def claim(self, id: str) -> Path | None:
         return None
@@ -295,6 +302,7 @@ class FolderByFile(Folder):
         self.gathered.writer.expect_another(needs_id=job.document.id != job.file.id)
         self.gathered.writer.write(result)
         self.gathered.persons.update(self._persons_layers(job.document, result))
+        self.gathered.given.update(_given_layers(job.document))
 
     def close(self) -> list[DataError]:
         self._save_gathered()
@@ -310,11 +318,21 @@ class FolderByFile(Folder):
         with gathered.content:
             gathered.writer.close()
             try:
-                entry = replace(entry, recipe=recipe, persons=tuple(sorted(gathered.persons)))
+                persons, given = tuple(sorted(gathered.persons)), tuple(sorted(gathered.given))
+                entry = replace(entry, recipe=recipe, persons=persons, given=given)
                 self._save(self._output_file(path, entry), gathered.content)
             except DataError as error:
                 self.errors.append(error)
                 self.leave_out(gathered.file)
+
+
+def _name(file: InputFile) -> str:
+    return file.id.rpartition("/")[2]
+
+
+def _given_layers(document: Document) -> tuple[str, ...]:
+    layers = persons_layers(document)
+    return (*layers, EDITS) if document.origin.recorded == "edited" else tuple(layers)
 
 
 def _current_recipe() -> str:

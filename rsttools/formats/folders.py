@@ -15,7 +15,7 @@ from rsttools.core.files import FileIdentity, file_identity
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import document_id, format_by_name, original_name, output_format_by_name
 from rsttools.formats.ids import distinct_ids
-from rsttools.formats.ledger import Record
+from rsttools.formats.ledger import REPORT, Record
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,11 @@ def find_inputs(
             return True
         if file_identity(path) in outputs:
             return True
-        if not is_earlier_result or not (record := Record(path)).entries or not is_earlier_result(record):
+        if not (entry := (record := Record(path)).entry) or format and format_by_name(path.name) == format:
+            return False
+        if entry.command == REPORT:
+            return True
+        if not is_earlier_result or not is_earlier_result(record):
             return False
         return any(Path(source).resolve().is_relative_to(top.resolve()) for source in record.other_sources())
 
@@ -132,9 +136,28 @@ def _one_for_each_document(
         for file in namesakes:
             by_id[original_name(file.name) if are_several else stem].append(file)
         for id, forms in by_id.items():
-            best = [file for file in forms if rank(file) == max(map(rank, forms))]
+            current = _without_superseded(forms) if len(forms) > 1 else forms
+            best = [file for file in current if rank(file) == max(map(rank, current))]
             outranked += ((file, best[0]) for file in forms if file not in (*best, *companions(best[0])))
             yield from ((file, id) for file in best)
+
+
+def _without_superseded(forms: list[Path]) -> list[Path]:
+    """An untouched result yields to the file that it is a copy of, and to its like if that is corrected or newer."""
+
+    def supersedes(other: Record, own: Record) -> bool:
+        if not (mine := own.untouched) or other is own:
+            return False
+        if mine.command == "rst-convert" and file_identity(mine.read_from) == file_identity(other.path):
+            return True
+        if not (its := other.entry):
+            return False
+        if not other.untouched:
+            return its.command == mine.command or file_identity(its.read_from) == file_identity(own.path)
+        return its.text != mine.text and os.path.getmtime(other.path) > os.path.getmtime(own.path)
+
+    records = list(map(Record, forms))
+    return [own.path for own in records if not any(supersedes(other, own) for other in records)] or forms
 
 
 def _without_own_results(files: list[InputFile]) -> list[InputFile]:

@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import file_digest, sha256
 from itertools import islice
@@ -22,6 +22,8 @@ from rsttools.formats.detect import is_original_name
 NO_FILE = "stdin"
 EDITS = "edits"
 """Stands among the layers that are a person's for changes to a file that no layer may show."""
+REPORT = "report"
+"""Stands for the command of a table or picture of many documents."""
 
 _FOLDER, _SUFFIX = ".rsttools", ".record"
 _FORMAT_VERSION = 2
@@ -47,6 +49,8 @@ class Entry:
     """Of the options, the models, and all else that decides the result."""
     persons: tuple[str, ...] = ()
     """The layers that are a person's work."""
+    given: tuple[str, ...] = ()
+    """Those that were a person's in the input."""
 
 
 def digest(*parts: object) -> str:
@@ -111,7 +115,15 @@ class Record:
 
     @cached_property
     def checksum(self) -> str | None:
-        return checksum_of(self.path)
+        """An empty file holds nothing, and counts as none. Git and editors change line ends, which is no edit."""
+        exact = checksum_of(self.path)
+        if exact is None or exact in self.entries:
+            return exact
+        if not self.path.stat().st_size:
+            return None
+        plain = self.path.read_bytes().replace(b"\r\n", b"\n").rstrip() if self.entries else b""
+        written = (sha256(plain + end).hexdigest() for end in (b"\n", b"\n\n"))
+        return next((checksum for checksum in written if checksum in self.entries), exact)
 
     @property
     def untouched(self) -> Entry | None:
@@ -156,9 +168,8 @@ class Record:
             read_from, *sources = (
                 self._now(path, stored["folder"]) for path in (fields["read_from"], *fields["sources"])
             )
-            entries[key] = replace(
-                Entry(**fields), read_from=read_from, sources=tuple(sources), persons=tuple(fields["persons"])
-            )
+            layers = {name: tuple(fields[name]) for name in ("persons", "given")}
+            entries[key] = Entry(**fields | layers | {"read_from": read_from, "sources": tuple(sources)})
         return entries
 
     def _now(self, source: str, old_folder: str) -> str:

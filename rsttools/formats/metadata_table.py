@@ -22,9 +22,13 @@ class MetadataTable:
     """A row's id may leave out a document's folders, unless it is another document's whole id."""
 
     def __init__(
-        self, path: str, encoding: str | None = None, id_column: str | None = None, coming: Iterable[str] = ()
+        self,
+        path: str,
+        encoding: str | None = None,
+        id_column: str | None = None,
+        coming: Iterable[tuple[str, str]] = (),
     ) -> None:
-        """`coming` are the ids of the documents, as far as their files' names tell."""
+        """`coming` are the run's files, each as its id and its path, which even a shard knows."""
         self.path, self.identity = path, file_identity(path)
         self.rows: dict[str, dict[str, str]] = {}
         try:
@@ -37,8 +41,15 @@ class MetadataTable:
         # People often type a file's name for its id.
         self.ids = {document_id(id): id for id in self.rows} | {id: id for id in self.rows}
         self.blank_row = dict.fromkeys(column for row in self.rows.values() for column in row)
-        self.whole_ids = {self.ids[id] for id in map(_normalised, coming) if id in self.ids}
-        self.fitted: dict[str, dict[str, None]] = defaultdict(dict)
+        self.whole_ids: set[str] = set()
+        rivals: dict[str, dict[str, None]] = defaultdict(dict)
+        for id, file in coming:
+            row, is_whole = self._row_for(_normalised(id), file)
+            if row is not None and is_whole:
+                self.whole_ids.add(row)
+            elif row is not None:
+                rivals[row][_normalised(id)] = None
+        self.fitted = defaultdict(dict, {row: ids for row, ids in rivals.items() if len(ids) > 1})
         """By row, the documents that it fits."""
         self.lent: dict[str, list[tuple[dict[str, Any], dict[str, Any]]]] = defaultdict(list)
         """By row, the metadata of those that have it without their folders, and what that would be without the row."""

@@ -15,8 +15,9 @@ from typing import IO, Any
 
 from rsttools.core.errors import DataError
 from rsttools.core.files import replacing
-from rsttools.formats.detect import is_original_name
-from rsttools.formats.ledger import NO_FILE, Entry, Record, text_digest
+from rsttools.formats.catalog import FORMATS
+from rsttools.formats.detect import format_by_name, is_original_name
+from rsttools.formats.ledger import NO_FILE, REPORT, Entry, Record, text_digest
 from rsttools.formats.reading import read_back
 
 log = logging.getLogger(__name__)
@@ -91,7 +92,7 @@ class OutputFile:
 
     @property
     def is_unknown(self) -> bool:
-        return not self.record.entries and self.path.is_file()
+        return not self.record.entries and self.record.checksum is not None
 
     @property
     def is_current(self) -> bool:
@@ -104,7 +105,9 @@ class OutputFile:
         old, new = self.record.untouched, self.new
         if not old:
             return self.record.checksum is not None
-        if not old.persons or old.read_from != os.path.abspath(self.path) and self._is_input(old.read_from):
+        has_source = old.read_from != os.path.abspath(self.path) and self._is_input(old.read_from)
+        # A new draft may have taken the place of the corrected file that this is a copy of.
+        if not old.persons or has_source and set(old.given) <= set(new.given):
             return False
         is_renewed = old.input == new.input or old.read_from == new.read_from == NO_FILE
         return not (is_renewed and set(old.persons) <= set(new.persons))
@@ -117,11 +120,30 @@ class OutputFile:
             return False
         if old.input != new.input and not (old.read_from != new.read_from and old.text == new.text != ""):
             return False
+        if self.record.untouched or not self._can_be_read_back:
+            return True
+        texts = self._texts_held()
         # Git may have brought back a correction of an earlier text.
         has_had_other_texts = any(entry.input != new.input for entry in self.record.entries.values())
-        if has_had_other_texts and new.text and not self.record.untouched and not is_original_name(self.path.name):
-            return all(text_digest(document) == new.text for document in read_back(self.path))
-        return True
+        return not (has_had_other_texts and new.text) or texts == {new.text}
+
+    def check_text(self) -> None:
+        """For a file that we have no record of, and are to skip."""
+        if self.new.text and self._can_be_read_back and self._texts_held() != {self.new.text}:
+            raise self._refusal("holds another text than its source now does")
+
+    @property
+    def _can_be_read_back(self) -> bool:
+        name = format_by_name(self.path.name)
+        return name is not None and FORMATS[name].round_trips and not FORMATS[name].is_original
+
+    def _texts_held(self) -> set[str]:
+        if not (documents := read_back(self.path)):
+            raise self._refusal("cannot be read, but may be someone's work")
+        return set(map(text_digest, documents))
+
+    def _refusal(self, reason: str) -> DataError:
+        return DataError(f"this file {reason}, so it stays; to replace it, delete it or give --force", str(self.path))
 
     def keep(self) -> None:
         """Leaves the content as it is. Make must find the file no older than its sources."""
@@ -151,7 +173,7 @@ class OutputFile:
             os.utime(self.path)
         elif force or not self.keep_if_corrected():
             if not force and (objection := self._objection()):
-                raise DataError(f"this file {objection}, so it stays; to replace it, give --force", str(self.path))
+                raise self._refusal(objection)
             # The record comes first, and knows both contents, so a kill between the two writes loses nothing.
             self.record.add(checksum, self.new)
             content.seek(0)
@@ -175,5 +197,5 @@ class OutputFile:
 
 def save_report(path: Path, content: bytes, force: bool) -> None:
     """A table or a picture of many documents. It replaces any untouched one of ours, whatever that was made of."""
-    file = OutputFile(path, Entry(input=os.urandom(8).hex(), command="report"))
+    file = OutputFile(path, Entry(input=os.urandom(8).hex(), command=REPORT))
     file.write(io.BytesIO(content), force or file.record.untouched is not None and not file.holds_own_work)

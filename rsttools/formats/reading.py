@@ -80,9 +80,9 @@ def read_inputs(
 ) -> Iterator[tuple[InputFile | None, Document | DataError]]:
     """Each item with its file. `is_wanted` is asked about each file just before it would be read."""
     files = [file for file in inputs if isinstance(file, InputFile)]
-    ids = [file.id for file in files]
-    tables = [MetadataTable(path, options.meta_encoding, options.meta_id, ids) for path in options.meta]
-    in_tables, unique_ids = {table.identity for table in tables}, UniqueIds(ids)
+    names = {file.id: source_name(file.path) for file in files}
+    tables = [MetadataTable(path, options.meta_encoding, options.meta_id, names.items()) for path in options.meta]
+    in_tables, unique_ids = {table.identity for table in tables}, UniqueIds(names)
     passed_over: list[NoText] = []
     with_text, has_read_all = Counter(file.folder for file in files), True
     for file in inputs:

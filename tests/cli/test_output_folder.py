@@ -171,18 +171,19 @@ def test_a_correction_of_an_earlier_text_is_not_taken_for_one_of_this(tmp_path):
 
     earlier = convert("Earlier.")
     convert("Later.")
-    (tmp_path / "out/a.dis").write_text(earlier + "\n")
+    (tmp_path / "out/a.dis").write_text(earlier.replace("Earlier.", "Earlier!"))
     convert("Later.", status=1)
 
 
 def test_the_last_releases_record_holds_in_a_project_that_has_moved(tmp_path):
     project = shutil.copytree(ROOT / "tests/releases/bee2667/project", tmp_path / "moved")
-    (project / "out/a.dis").write_text("Mine.")
+    corrected = (project / "out/a.dis").read_text().replace("(rel2par causal", "(rel2par mine")
+    (project / "out/a.dis").write_text(corrected)
     (project / "texts/b.txt").write_text("We left although it rained.")
     (project / "texts/c.txt").unlink()
     assert "corrected" in call("rst-parse --model en-fast texts -o out --delete-stale", cwd=project).stderr
     assert sorted(path.name for path in project.glob("out/*.*")) == [".rsttools", "a.dis", "a.json", "b.dis", "b.json"]
-    assert (project / "out/a.dis").read_text() == "Mine." and "although" in (project / "out/b.dis").read_text()
+    assert (project / "out/a.dis").read_text() == corrected and "although" in (project / "out/b.dis").read_text()
 
 
 @pytest.mark.parametrize("flags, stdin", [("t.csv --shard 1/2", ""), ("--from csv", "id,text\na,One.\n")])

@@ -122,3 +122,114 @@ def test_exporting_unfinished_work_from_the_editor_warns(draft, caplog):
     assert not caplog.messages
     rsttools.write(saved, format="rs3")
     assert "not finished" in caplog.text
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/a.txt").write_text(TEXT)
+    return tmp_path
+
+
+def correct(path):
+    label = next(rsttools.read(path)).tree.label
+    path.write_text(path.read_text().replace(f'"{label}"', '"mine"').replace(f" {label})", " mine)"))
+
+
+@pytest.mark.parametrize("per", ["document", "file"])
+def test_the_copy_of_a_correction_outlives_the_drafts(project, per):
+    drafting, copying = (
+        f"rst-parse {FAST} texts --to rs3 -o drafts",
+        f"rst-convert drafts --to json -o gold --per {per}",
+    )
+    call(drafting, cwd=project)
+    correct(project / "drafts/a.rs3")
+    call(copying, cwd=project)
+    shutil.rmtree(project / "drafts")
+    call(drafting, cwd=project)
+    assert "a person's work" in call(copying, cwd=project, status=1).stderr
+    assert next(rsttools.read(project / "gold")).tree.label == "mine"
+
+
+@pytest.mark.parametrize("format", TREES)
+def test_other_line_ends_are_no_correction(project, format):
+    call(f"rst-parse {FAST} texts --to {format} -o out", cwd=project)
+    path = project / f"out/a.{format}"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    assert not persons_layers(next(rsttools.read(path)))
+    (project / "texts/a.txt").write_text("We left because it was late.")
+    call(f"rst-parse {FAST} texts --to {format} -o out", cwd=project)
+    assert "late" in path.read_text()
+
+
+@pytest.mark.parametrize("corrected", ["json", "rs3", "dis"])
+@pytest.mark.parametrize("export", ["rst-convert out", f"rst-parse {FAST} texts"])
+def test_of_several_forms_of_a_document_the_corrected_one_is_read(project, export, corrected):
+    call(f"rst-parse {FAST} texts --to json -o out", cwd=project)
+    for format in ("rs3", "dis"):
+        call(f"{export} --to {format} -o out", cwd=project)
+    correct(project / f"out/a.{corrected}")
+    assert [document.tree.label for document in rsttools.read(project / "out")] == ["mine"]
+
+
+def test_an_export_of_an_older_text_is_not_read(project):
+    call(f"rst-parse {FAST} texts --to rs3 -o out", cwd=project)
+    (project / "texts/a.txt").write_text("We left because it was late.")
+    call(f"rst-parse {FAST} texts --to json -o out", cwd=project)
+    assert [document.edus[0] for document in rsttools.read(project / "out")] == ["We left"]
+
+
+def test_an_export_can_be_converted_back_in_its_folder(project):
+    call(f"rst-parse {FAST} texts --to json -o out", cwd=project)
+    call("rst-convert out --to rs3 -o out", cwd=project)
+    call("rst-convert out --from rs3 --to json -o out", cwd=project)
+    correct(project / "out/a.rs3")
+    call("rst-convert out --from rs3 --to json -o out", cwd=project)
+    assert next(rsttools.read(project / "out/a.json")).tree.label == "mine"
+
+
+def test_a_damaged_or_unrecorded_result_does_not_pass_for_a_good_one(project):
+    command, path = f"rst-parse {FAST} texts --to json -o out --skip-existing", project / "out/a.json"
+    call(command, cwd=project)
+    whole = path.read_text()
+    path.write_text(whole[:100])
+    assert "cannot be read" in call(command, cwd=project, status=1).stderr
+    path.write_text("")
+    call(command, cwd=project)
+    assert path.read_text() == whole
+
+    shutil.rmtree(project / "out/.rsttools")
+    call(command, cwd=project)
+    (project / "texts/a.txt").write_text("We left because it was late.")
+    assert "another text" in call(command, cwd=project, status=1).stderr
+    assert path.read_text() == whole
+
+
+def test_a_table_of_statistics_is_no_document(project):
+    call(f"rst-parse {FAST} texts --to json -o out", cwd=project)
+    call("rst-stats out -o out/report", cwd=project)
+    assert [document.id for document in rsttools.read(project / "out")] == ["a"]
+
+
+def test_reruns_and_shards_join_metadata_as_a_first_run_does(tmp_path):
+    def add_text(name):
+        (tmp_path / "texts" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "texts" / name).write_text(TEXT)
+
+    def joined():
+        return {document.id: document.meta["k"] for document in rsttools.read(tmp_path / "out")}
+
+    (tmp_path / "meta.csv").write_text("id,k\nb,2\n")
+    command = "rst-convert texts --to json -o out --meta meta.csv --skip-existing --delete-stale"
+    add_text("sub/b.txt")
+    call(command, cwd=tmp_path)
+    add_text("b.txt")
+    call(command, cwd=tmp_path)
+    assert joined() == {"b": "2", "sub/b": None}
+    (tmp_path / "texts/b.txt").unlink()
+    call(command, cwd=tmp_path)
+    assert joined() == {"sub/b": "2"}
+    add_text("other/b.txt")
+    for shard in ("1/2", "2/2"):
+        assert "fits each of" in call(f"{command} --shard {shard}", cwd=tmp_path, status=1).stderr
+    assert joined() == {"other/b": None, "sub/b": None}
