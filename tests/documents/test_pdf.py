@@ -152,13 +152,16 @@ def poppler_words(path):
 def test_real_files_have_the_words_that_poppler_finds_once(format, caplog):
     for path in sorted(CORPORA.glob("documents/*/*.pdf")):
         caplog.clear()
-        content = path.read_bytes() if format == "pdf" else poppler_text(path.read_bytes()).replace(b"\0", b" ")
+        printed = subprocess.run(["pdftotext", path, "-"], capture_output=True, check=True)
+        if b"Missing language pack" in printed.stderr:
+            continue
+        content = path.read_bytes() if format == "pdf" else re.sub(rb"[\0-\10\16-\37]", b" ", printed.stdout)
         found = "".join(words_of(read_one(content, format).text))
         if "gibberish" in caplog.text or re.search("[\u0600-\u06ff]", found):  # Poppler turns ligatures round.
             continue
         everywhere, inside = poppler_words(path)
-        # Poppler doubles a letter in one figure's `DyNet` and `Tensorflow`.
-        missing = {word for word in inside if word not in found} - {"dyy", "tensorfr"}
+        # Poppler doubles a letter in one figure's `DyNet` and `Tensorflow`, and takes one `©` for `ß`.
+        missing = {word for word in inside if word not in found} - {"dyy", "tensorfr", "ß"}
         assert not missing or "no reader sees" in caplog.text, (path, missing)
         assert "missing" not in caplog.text and "damaged" not in caplog.text
         assert 0.99 * len("".join(inside)) <= len(found) <= 1.01 * len("".join(everywhere)) + 20, path
