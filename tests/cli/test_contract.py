@@ -134,7 +134,7 @@ def test_output_is_utf8_in_any_locale():
         (["--model", CASES], "Hello.", "no manifest.json"),
         (["--lang", "xx"], "Hello.", "no model for the language 'xx'"),
         ([], "# rst_model = /tmp/x\n1\tHi" + "\t_" * 8, "asks for the model '/tmp/x'"),
-        ([], "word " * 1_000_001, "the limit is 5,000,000"),
+        ([], "word " * 1_000_001, "limit of 5,000,000 characters"),
     ],
     ids=range(5),
 )
