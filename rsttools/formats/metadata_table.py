@@ -69,7 +69,8 @@ class MetadataTable:
             # A workbook's sheets may each add columns.
             known = self.rows.setdefault(id, {})
             if any(known.setdefault(column, cell) != cell for column, cell in row.items()):
-                raise source.error(f"an earlier row has the id {id!r} too; give each document one row", line)
+                earlier = "row or sheet" if is_excel else "row"
+                raise source.error(f"an earlier {earlier} has the id {id!r} too; give each document one row", line)
 
     def add_to(self, document: Document) -> None:
         origin = excerpt_origin(document)

@@ -1,9 +1,9 @@
 """The finished trees of a random sample, paired with the parser's trees of the same documents."""
 
 import logging
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import sqrt
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed
@@ -74,23 +74,32 @@ def weigh(tallies: Sequence[Tally], grouping: Sequence[str]) -> str | None:
     chosen, most_uneven = None, 0.0
     for keys in dict.fromkeys([*((name,) for name in names), tuple(name for name in grouping if name in names)]):
         sizes, drawn = (Counter(_stratum(tally, keys) for tally in some) for some in (tallies, checked))
-        missed = [
-            value
-            for value, size in sizes.items()
-            if not drawn[value] and (1 - size / len(tallies)) ** len(checked) < _UNLIKELY
-        ]
+        missed = _missed(sizes, drawn)
         if missed and not set(keys) <= set(grouping):
-            message = "no checked document has the %s %s, so the sample is not random, and cannot correct those"
+            message = "no checked document has the %s %s, so the sample is not random, and the figures may be far off"
             log.warning(message, " / ".join(keys), listed(missed))
         if len(drawn) < 2 or share == 1 or sum(n for n in drawn.values() if n > 1) < _NEARLY_ALL * len(checked):
             continue
         chi_squared = sum((n - share * sizes[v]) ** 2 / (share * (1 - share) * sizes[v]) for v, n in drawn.items())
-        if (unevenness := (chi_squared - (len(drawn) - 1)) / sqrt(len(drawn) - 1)) > most_uneven:
+        if (unevenness := (chi_squared - (len(drawn) - 1)) / math.sqrt(len(drawn) - 1)) > most_uneven:
             chosen, most_uneven = keys, unevenness
             for tally in checked:
                 tally.weight = sizes[_stratum(tally, keys)] / drawn[_stratum(tally, keys)]
     # Within a group of the same key, all weights are equal.
     return None if chosen is None or set(chosen) <= set(grouping) else " / ".join(chosen)
+
+
+def _missed(sizes: Counter[str], drawn: Counter[str]) -> list[str]:
+    """The values that the sample lacks, if a random one would hardly lack so much."""
+    lacking = [value for value in sizes if not drawn[value]]
+
+    def log_chance(values: list[str]) -> float:
+        return drawn.total() * math.log(1 - sum(map(sizes.__getitem__, values)) / sizes.total())
+
+    # The sample might have kept to any other set of as many values.
+    if math.log(math.comb(len(sizes), len(drawn))) + log_chance(lacking) < math.log(_UNLIKELY):
+        return lacking
+    return [value for value in lacking if log_chance([value]) < math.log(_UNLIKELY)]
 
 
 def _stratum(tally: Tally, keys: Sequence[str]) -> str:

@@ -33,7 +33,7 @@ def p_value(a: Ratio, b: Ratio, supposed: float = 0) -> float:
         # A sample of n documents may hide a burstiness of 1/n, as one odd document in n would give.
         burstiness = max(ratio.burstiness, shared) + ratio.sample.concentration
         floor = independent + burstiness * rate**2 * ratio.sample.concentration
-        if ratio.value * ratio.sample.size < 1:
+        if round(ratio.value * ratio.sample.size, 6) < 1:
             # Events may come in runs, as the items of a list do, and only the other group can show that.
             floor = max(floor, independent * other.dispersion)
         parts.append((scale * max(ratio.variance, floor), ratio.sample.degrees))

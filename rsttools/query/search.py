@@ -121,10 +121,11 @@ class RelationSearch:
             yield from self.matches(document)
         self.warn()
 
-    def warn(self) -> None:
+    def warn(self, earlier: Converter | None = None) -> None:
+        """The documents may have been relabelled by an `earlier` converter."""
         self.converter.warn()
         for pattern in (self.label, *(pattern for _, pattern in self.structure)):
-            pattern.warn_of_near_misses(self.label.seen, self.converter.table)
+            pattern.warn_of_near_misses(self.label.seen, (earlier or self.converter).table)
         if self.signal and self.has_read and not self.has_signals:
             log.warning(NO_SIGNALS)
         if self.levels & set(LEVELS[1:]) and self.has_read and not self.has_paragraphs:

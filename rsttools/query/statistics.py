@@ -186,7 +186,7 @@ class Statistics:
     def _warn(self, tallies: list[Tally], has: Counter[str]) -> None:
         self.converter.warn()
         if self.search:
-            self.search.warn()
+            self.search.warn(self.converter)
         if self.of in SIGNAL_SUBJECTS and not has["signals"]:
             log.warning(NO_SIGNALS)
         elif self.search and not any(tally.counts for tally in tallies):
@@ -205,6 +205,10 @@ class Statistics:
                 log.warning(message, listed(lacking))
         if self.of == "relations" and has["probabilities"] and has["bare labels"]:
             log.warning("%d of the trees have no probabilities, so all are counted without them", has["bare labels"])
+        unparsed = [str(group.name) for group in self.groups if "a model's work" not in group.traits]
+        if self.compare and 0 < len(unparsed) < len(self.groups):
+            message = "the trees of %s may be a person's, and others are a model's; a difference may be the parser's"
+            log.warning(message, listed(unparsed))
         if has["gaps"]:
             log.warning("%d of the trees have loose parts or unlabelled relations, which lowers the rates", has["gaps"])
         if copies := dict.fromkeys(id for group in self.groups for id in group.copies()):

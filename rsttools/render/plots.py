@@ -26,7 +26,11 @@ _SIDES = "group_a", "group_b"
 _COLOURS = "#2b6cb0", "#dd6b20"
 # Its multiples spread evenly over 0 to 1, which parts the points with nothing drawn at random.
 _GOLDEN_RATIO = 0.618034
-_BASES = {"count": "", "expected": ", from expected counts", "checked": ", corrected by the checked sample"}
+_BASES = {
+    "count": "",
+    "expected": ", from expected counts",
+    "checked": "; the bars are corrected by the checked sample",
+}
 
 
 class _Strip(NamedTuple):
@@ -62,12 +66,12 @@ def plot(report: Report, groups: Sequence[Group], format: str) -> bytes:
 
 
 def _draw_rates(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
-    items, summaries = names_of(report)[1], _largest(report["groups"])
+    items, summaries = names_of(report)[1], _largest(figure, report["groups"])
     key = "per_1000_words" if has_rates(report) else "percent"
     totals: Counter[str] = Counter()
     for summary in summaries:
         totals.update({row["label"]: row["expected"] for row in summary["labels"]})
-    labels = _at_most([label for label, _ in totals.most_common()], "commonest labels")
+    labels = _at_most(figure, [label for label, _ in totals.most_common()], "commonest labels")
 
     def strip(summary: Report, label: str) -> _Strip:
         row = next((row for row in summary["labels"] if row["label"] == label), None)
@@ -83,7 +87,7 @@ def _draw_rates(figure: Any, report: Report, groups: dict[str | None, Group]) ->
 
 
 def _draw_means(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
-    (label, items), summaries = names_of(report), _largest(report["groups"])
+    (label, items), summaries = names_of(report), _largest(figure, report["groups"])
     if report["by"] is None:
         axes, rows = figure.subplots(), summaries[0]["labels"]
         axes.vlines([row["label"] for row in rows], 0, [row["percent"] for row in rows], color=_COLOURS[0], linewidth=4)
@@ -100,7 +104,7 @@ def _draw_means(figure: Any, report: Report, groups: dict[str | None, Group]) ->
 def _draw_comparisons(figure: Any, report: Report, groups: dict[str | None, Group]) -> None:
     """Both groups' documents on the left, and the ratio of their rates on the right."""
     found = [row for row in report["comparisons"] if any(groups[row[side]].has_found(row["label"]) for side in _SIDES)]
-    rows = _at_most(clearest_first(found), "clearest differences")
+    rows = _at_most(figure, clearest_first(found), "clearest differences")
     rows.sort(key=lambda row: -row["log_ratio"])
     pairs = {(_short(row["group_a"]), _short(row["group_b"])) for row in rows}
     sides = min(pairs) if len(pairs) == 1 else ("the first group", "the second")
@@ -173,16 +177,17 @@ def _estimate(row: Report, name: str) -> list[Any]:
     return [row[name], row[f"{name}_low"], row[f"{name}_high"]]
 
 
-def _largest(summaries: list[Report]) -> list[Report]:
+def _largest(figure: Any, summaries: list[Report]) -> list[Report]:
     """In their own order."""
     by_size = sorted(summaries, key=lambda summary: -(summary["words"] or summary["total"]))
-    names = {summary["group"] for summary in _at_most(by_size, "largest groups")}
+    names = {summary["group"] for summary in _at_most(figure, by_size, "largest groups")}
     return [summary for summary in summaries if summary["group"] in names]
 
 
-def _at_most(items: list[Any], what: str) -> list[Any]:
+def _at_most(figure: Any, items: list[Any], what: str) -> list[Any]:
     if len(items) > _MOST_PLOTTED:
         log.warning("the plot shows only the %d %s, of %d", _MOST_PLOTTED, what, len(items))
+        figure.suptitle(f"{figure.get_suptitle()}\nThe {_MOST_PLOTTED} {what}, of {len(items)}".strip(), fontsize=9)
     return items[:_MOST_PLOTTED]
 
 

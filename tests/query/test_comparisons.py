@@ -212,3 +212,9 @@ def test_on_gum_a_true_difference_is_found_and_random_halves_seldom_differ():
         halves = [replace(tree, meta={"half": n % 2}) for n, tree in enumerate(random.Random(seed).sample(trees, 80))]
         p += (row["p"] for row in rsttools.stats(halves, by="half", compare=True)["comparisons"])
     assert 0.005 < fmean(value < 0.05 for value in p) < 0.06
+
+
+def test_one_instance_is_not_rounded_to_less():
+    common = ratio([20, 40, 15, 60, 18] * 3, [1000] * 15)
+    p = [p_value(common, ratio([1] + [0] * 11, [size] + [900] * 11)) for size in range(900, 940)]
+    assert max(p) < 1.05 * min(p)

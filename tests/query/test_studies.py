@@ -397,3 +397,20 @@ def test_a_merged_cell_is_in_every_row_and_column_that_it_covers(tmp_path):
     rows = rsttools.stats(drafts("a", ["causal-cause"], 5), wide=True, meta=tmp_path / "meta.xlsx")["documents"]
     cells = [(row["meta"]["mode"], row["meta"]["use"]) for row in rows]
     assert cells == [("spoken", "spoken")] * 2 + [("written", "x"), ("written", "y"), ("", "")]
+
+
+def test_a_sample_from_one_group_of_several_is_not_taken_for_random(caplog):
+    parsed = [document for group in "abc" for document in drafts(group, ["causal-result"], 16)]
+    rsttools.stats(parsed, checked=as_dis(drafts("a", ["causal-cause"], 8)))
+    assert "no checked document has the group b, c" in caplog.text
+
+
+def test_a_condition_in_labels_that_were_mapped_away_gets_a_warning(caplog):
+    corpus = drafts("a", ["causal-cause", "adversative-concession"])
+    rsttools.stats(corpus, labels="coarse", under=["adversative-concession", "causal"])
+    assert "no label matches 'adversative-concession'" in caplog.text
+
+
+def test_a_models_trees_are_not_compared_with_others_unnoticed(caplog):
+    rsttools.stats([*drafts("a", ["causal-cause"]), *as_dis(drafts("b", ["causal-cause"]))], by="group", compare=True)
+    assert "the trees of b may be a person's" in caplog.text
