@@ -13,9 +13,10 @@ from rsttools.cli import options
 from rsttools.cli.command import BAD_DATA, command, log
 from rsttools.cli.input_output import Input
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError
+from rsttools.core.errors import DataError, listed
 from rsttools.core.files import distinct_names
 from rsttools.core.paragraphs import PARAGRAPH_RULES
+from rsttools.formats.folders import InputFile
 from rsttools.formats.reading import read_inputs
 from rsttools.formats.trees.relation_lists import read_relation_lists
 from rsttools.pipeline import Pipeline
@@ -87,11 +88,16 @@ def main(
         return found
 
     def editable(source: Input) -> Iterator[Document | DataError]:
-        for _, item in read_inputs(source.files(folder), replace(source.options, keep_structure=True, unique_ids=True)):
+        files, read = source.files(folder), set()
+        for file, item in read_inputs(files, replace(source.options, keep_structure=True, unique_ids=True)):
+            read.add(file)
             try:
                 yield item if isinstance(item, DataError) else project.require_editable(item)
             except DataError as error:
                 yield error
+        unread = [str(file.path) for file in files if isinstance(file, InputFile) and file not in read]
+        if empty := [path for path in unread if path not in map(str, source.options.meta)]:
+            log.warning("these have no text, so they are left out: %s", listed(empty))
 
     with options.usage_errors():
         if folder and adjudicate:

@@ -9,6 +9,12 @@ class Author(NamedTuple):
     is_model: bool = False
     checked_by: str | None = None
     comment: str | None = None
+    is_disputed: bool = False
+    """Whether two annotators differ about it, and nobody has settled that yet."""
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.is_model and not self.is_disputed
 
 
 MODEL = Author(is_model=True)

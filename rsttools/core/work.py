@@ -56,20 +56,29 @@ def is_finished(document: Document) -> bool:
 
 
 def why_unfinished(document: Document) -> str | None:
-    """One tree must join all the EDUs but a loose heading, and a person must have made or accepted all of it."""
+    """A person must have made or accepted the whole tree. The model's signals and secondary edges may stay."""
     if document.tree is None:
         return "it has no tree"
     parts = parts_of(document.tree)
-    if len(parts) > 1 and len(_without_headings(parts, document)) > 1:
+    if not is_joined(document):
         return f"its tree is in {len(parts)} parts"
     nodes = [node for part in parts for node in part.walk() if node.children]
+    layers = (document.boundaries, nodes, document.signals, document.secondary_edges)
+    if any(item.author.is_disputed for layer in layers for item in layer):
+        return "some differences between its two annotators are not settled"
     if any(node.label == UNLABELLED for node in nodes):
         return "some of its relations have no label"
     if any(node.author.is_model for node in nodes):
         return "nobody has checked some of the model's relations"
     if any(boundary.author.is_model for boundary in document.boundaries):
-        return "nobody has checked some of the model's boundaries"
+        return "nobody has checked some of its boundaries"
     return None
+
+
+def is_joined(document: Document) -> bool:
+    """Whether one tree joins all the EDUs, but for loose headings."""
+    parts = parts_of(document.tree) if document.tree else []
+    return len(parts) == 1 or len(parts) > 1 and len(_without_headings(parts, document)) <= 1
 
 
 def _without_headings(parts: list[Node], document: Document) -> list[Node]:

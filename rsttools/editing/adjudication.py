@@ -4,13 +4,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rsttools.core.alignment import laid_over
-from rsttools.core.authors import MODEL, Author
+from rsttools.core.authors import MODEL, PERSON, Author
 from rsttools.core.document import Boundary, Document, Offsets, SecondaryEdge, Signal
 from rsttools.core.tree import UNLABELLED, Span
 from rsttools.editing.boundaries import merge_edus, with_token_start
-from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Relation, Shape, is_edu
+from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Relation, is_edu, with_comment
 from rsttools.editing.labels import check
+from rsttools.editing.marks import accept_mark, owned_signals, remove_mark
 from rsttools.editing.structure import detach, move_split
+
+_QUOTED = 25
 
 
 class Choice(NamedTuple):
@@ -33,12 +36,12 @@ class Side:
             return starts[span[0]], starts[span[1] + 1]
 
         self.name = name
-        self.starts = set(starts[:-1])
+        self.starts = {same[0].offset: same[0].author for same in forest.boundaries}
         self.roots = list(map(place, shape.roots))
         choices = [
             Choice(starts[span[0]], starts[shape.parts[span][1][0]], starts[span[1] + 1], relation)
             for span, relation in forest.relations.items()
-            if relation.is_checked and relation.label != UNLABELLED
+            if relation.author.is_settled and relation.label != UNLABELLED
         ]
         self.by_place = {(choice.start, choice.end): choice for choice in choices}
         self.by_split = {choice.split: choice for choice in choices}
@@ -49,7 +52,14 @@ class Side:
             for edge in forest.edges
             if not edge.author.is_model
         }
-        self.signals = {_content(signal) for signal in document.signals}
+        authors = {(edu, edu): note for edu, note in forest.notes.items()}
+        authors |= {span: relation.author for span, relation in forest.relations.items()}
+        self.comments = [(place(span), is_edu(span), own.comment) for span, own in authors.items() if own.comment]
+
+
+def _own_name(document: Document) -> str | None:
+    names = {node.author.checked_by for node in document.tree.walk()} - {None} if document.tree else set()
+    return names.pop() if len(names) == 1 else None
 
 
 def _content(signal: Signal) -> object:
@@ -57,9 +67,12 @@ def _content(signal: Signal) -> object:
 
 
 class Adjudication:
-    """What both have is signed with both names. What only one has is left out, or stays unchecked."""
+    """What both have is signed with both names. What only one has is left out, or is disputed."""
 
     def __init__(self, first: Document, second: Document, names: tuple[str, str]) -> None:
+        """`names` stand in for the annotators' own, where the documents do not give two."""
+        if (one := _own_name(first)) and (other := _own_name(second)) and one != other:
+            names = one, other
         text = max(first, second, key=lambda document: (len(document.blocks), len(document.paragraphs)))
         first, second = (given if given is text else laid_over(given, text) for given in (first, second))
         self.sides = Side(names[0], first), Side(names[1], second)
@@ -71,12 +84,15 @@ class Adjudication:
         """Every boundary of either, and every span and relation of both."""
         a, b = self.sides
         document = self._text
-        for offset in a.starts | b.starts:
+        boundaries = []
+        for offset in sorted(a.starts | b.starts):
             document = with_token_start(document, offset)
-        shared = a.starts & b.starts
-        boundaries = [
-            Boundary(at, author=self._agreed if at in shared else MODEL) for at in sorted(a.starts | b.starts)
-        ]
+            having = [side for side in self.sides if offset in side.starts]
+            checked = [side for side in having if side.starts[offset].is_settled]
+            author = self._author(having)
+            if len(checked) < len(having) == 2:
+                author = Author(checked_by=checked[0].name) if checked else MODEL
+            boundaries.append(Boundary(offset, author=author))
         forest = Forest(replace(document, boundaries=boundaries))
         edu_at = {start: edu for edu, start in enumerate(forest.starts())}
 
@@ -88,38 +104,62 @@ class Adjudication:
             add_group(*place)
         if a.by_place and b.by_place and a.roots != b.roots:
             forest.fix((0, forest.edu_count - 1))
-        for place in a.by_place.keys() & b.by_place.keys():
+        shared = {add_group(*place): place for place in a.by_place.keys() & b.by_place.keys()}
+        disputed = self._agreed._replace(is_disputed=True)
+        for span, place in shared.items():
             ours, theirs = a.by_place[place], b.by_place[place]
-            span = add_group(*place)
-            notes = [
-                f"{side.name}: {text}" for side in self.sides if (text := side.by_place[place].relation.author.comment)
-            ]
-            comment = "\n".join(notes) or None
-            forest.relations[span] = GROUP._replace(author=Author(comment=comment))
-            is_agreed = _naming(ours.relation) == _naming(theirs.relation)
-            if is_agreed:
+            is_same_label = _naming(ours.relation) == _naming(theirs.relation)
+            if is_same_label:
                 forest.relations[span] = ours.relation._replace(
-                    author=self._agreed._replace(comment=comment),
-                    flat=ours.relation.flat and theirs.relation.flat,
+                    author=self._agreed if ours.split == theirs.split else disputed,
                     signals=self._pooled_signals(ours.relation, theirs.relation),
                 )
             # Where they agree on all but the split, the first's stands in until it is settled.
-            if is_agreed or ours.split == theirs.split:
+            if is_same_label or ours.split == theirs.split:
                 add_group(ours.start, ours.split)
                 add_group(ours.split, ours.end)
+        parents = forest.shape().parent
+        for span, place in shared.items():
+            if (
+                a.by_place[place].relation.flat != b.by_place[place].relation.flat
+                and not forest.relations[span].is_open
+            ):
+                forest.change(span, flat=False)
+                # Under a relation that is in dispute, the side that is taken there decides the nesting.
+                if span in parents and not forest.relations[parents[span]].is_open:
+                    forest.change(span, author=disputed)
+        self._add_comments(forest, {place: span for span, place in shared.items()})
         self._add_edges(forest, set())
         return forest.to_document()
 
+    def _author(self, having: list[Side]) -> Author:
+        return self._agreed if len(having) == 2 else Author(checked_by=having[0].name, is_disputed=True)
+
+    def _add_comments(self, forest: Forest, shared: dict[Offsets, Span]) -> None:
+        """One on a span that the other annotator lacks goes to the span's first EDU, where no choice can remove it."""
+        starts = forest.starts()
+        for side in self.sides:
+            for (start, end), is_on_edu, text in side.comments:
+                if not is_on_edu and (span := shared.get((start, end))):
+                    forest.change(span, author=with_comment(forest.relations[span].author, f"{side.name}: {text}"))
+                    continue
+                ending = " ".join(forest.document.prose[start:end].split())[-_QUOTED:].split(" ", 1)[-1]
+                who = side.name if is_on_edu else f"{side.name}, on the span from here to “{ending}”"
+                edu = starts.index(start)
+                forest.notes[edu] = with_comment(forest.notes.get(edu, PERSON), f"{who}: {text}")
+
     def _pooled_signals(self, ours: Relation, theirs: Relation) -> tuple[tuple[int, Signal], ...]:
         lists = [[entry for entry in relation.signals if not entry[1].author.is_model] for relation in (ours, theirs)]
-        sides = {_content(signal): side for own in reversed(lists) for side, signal in own}
+        parts = {_content(signal): part for own in reversed(lists) for part, signal in own}
         pooled = self._pooled(*([signal for _, signal in own] for own in lists))
-        return tuple((sides[_content(signal)], signal) for signal in pooled)
+        return tuple((parts[_content(signal)], signal) for signal in pooled)
 
     def _pooled(self, ours: list[Signal], theirs: list[Signal]) -> list[Signal]:
-        shared = set(map(_content, ours)) & set(map(_content, theirs))
-        pooled = {_content(signal): signal for signal in theirs + ours}
-        return [signal._replace(author=self._agreed if key in shared else MODEL) for key, signal in pooled.items()]
+        lists = list(zip(self.sides, (ours, theirs), strict=True))
+        return [
+            signal._replace(author=self._author([side for side, own in lists if key in map(_content, own)]))
+            for key, signal in {_content(signal): signal for signal in theirs + ours}.items()
+        ]
 
     def _add_edges(self, forest: Forest, known: set[Offsets]) -> None:
         """Those of either annotator whose ends have just become nodes."""
@@ -129,7 +169,7 @@ class Adjudication:
             source, target, label = key
             if source in nodes and target in nodes and not known.issuperset((source, target)):
                 ends = nodes[source], nodes[target]
-                author = self._agreed if key in ours and key in theirs else MODEL
+                author = self._author([side for side in self.sides if key in side.edges])
                 forest.edges.append(SecondaryEdge(*ends, label, author=author))
                 pooled = self._pooled(ours.get(key, []), theirs.get(key, []))
                 forest.other_signals += [signal._replace(source=ends[0], target=ends[1]) for signal in pooled]
@@ -149,40 +189,21 @@ class Adjudication:
 
         return list(map(highest, self.sides))
 
-    def disputed_splits(self, forest: Forest, shape: Shape) -> set[Span]:
-        """The relations that both have, but divide in different places. Settling their parts settles them."""
-        starts, disputed = forest.starts(), set()
-        for span, relation in forest.relations.items():
-            if relation.author.checked_by == self._agreed.checked_by:
-                choices = (side.by_place.get((starts[span[0]], starts[span[1] + 1])) for side in self.sides)
-                has_open_part = any(not is_edu(part) and forest.relations[part].is_open for part in shape.parts[span])
-                if has_open_part and len({choice.split for choice in choices if choice}) > 1:
-                    disputed.add(span)
-        return disputed
-
-    def only(self, mark: Signal | SecondaryEdge, starts: list[int]) -> str | None:
-        """The name of the one annotator who has this signal or edge."""
-        if isinstance(mark, Signal):
-            names = [side.name for side in self.sides if _content(mark) in side.signals]
-        else:
-            source, target = ((starts[first], starts[last + 1]) for first, last in (mark.source, mark.target))
-            names = [side.name for side in self.sides if (source, target, mark.relation) in side.edges]
-        return names[0] if len(names) == 1 else None
-
     def take(self, forest: Forest, span: Span, side: int) -> Span:
-        """An edit: one annotator's choice of the boundary before an EDU, or of a node's split and relation."""
+        """An edit: one annotator's boundary before an EDU, or split and relation of a node, or else its marks."""
         if side not in (0, 1):
             raise ImpossibleEdit("There are only two annotators.")
         known = set(_nodes_by_place(forest))
-        if not is_edu(span):
+        if marks := disputed_marks(forest, span):
+            for kind, index, mark in reversed(marks):
+                settle = accept_mark if mark.author.checked_by == self.sides[side].name else remove_mark
+                settle(forest, kind, index)
+        elif not is_edu(span):
             self._take_relation(forest, span, side)
         elif forest.starts()[span[0]] in self.sides[side].starts:
             forest.check_boundary(span[0])
         else:
-            # The boundary before may be in dispute too, and stays so.
-            before = forest.boundaries[span[0] - 1]
             span = merge_edus(forest, span[0] - 1)
-            forest.boundaries[span[0]] = before
         self._add_edges(forest, known)
         return span
 
@@ -191,18 +212,14 @@ class Adjudication:
         if choice is None:
             detach(forest, span)
             return
-        if span in self.disputed_splits(forest, shape := forest.shape()):
-            for part in shape.parts[span]:
+        if forest.relations.get(span, GROUP).author.is_disputed:
+            for part in forest.shape().parts[span]:
                 is_theirs = (starts[part[0]], starts[part[1] + 1]) in self.sides[side].by_place
                 if not is_edu(part) and forest.relations[part].is_open and not is_theirs:
                     del forest.relations[part]
         move_split(forest, span, starts.index(choice.split) - 1)
-        old, taken = forest.relations[span], choice.relation
-        signals = tuple(entry for entry in taken.signals if not entry[1].author.is_model)
-        forest.relations[span] = taken._replace(
-            author=old.author._replace(comment=old.author.comment or taken.author.comment),
-            signals=old.signals if _naming(old) == _naming(taken) else signals,
-        )
+        signals = tuple(entry for entry in choice.relation.signals if not entry[1].author.is_model)
+        forest.relations[span] = choice.relation._replace(author=forest.relations[span].author, signals=signals)
         shape = forest.shape()
         check(forest, shape, span)
         # A list is flat or nested as that annotator has it.
@@ -211,6 +228,20 @@ class Adjudication:
                 own := self.sides[side].by_place.get((starts[node[0]], starts[node[1] + 1]))
             ):
                 forest.change(node, flat=own.relation.flat)
+
+
+def disputed_marks(forest: Forest, span: Span) -> list[tuple[str, int, SecondaryEdge | Signal]]:
+    """A unit's secondary edges and signals that only one annotator has. They wait until the unit itself is settled."""
+    if is_edu(span):
+        if forest.boundaries[span[0]][0].author.is_disputed:
+            return []
+    elif (relation := forest.relations.get(span, GROUP)).is_open or relation.author.is_disputed:
+        return []
+    edges = [("edges", index, edge) for index, edge in enumerate(forest.edges) if edge.source == span]
+    owned = enumerate(owned_signals(forest, forest.shape()))
+    signals = [("signals", index, signal) for index, (owner, signal) in owned if owner == span]
+    marks: list[tuple[str, int, SecondaryEdge | Signal]] = [*edges, *signals]
+    return [entry for entry in marks if entry[2].author.is_disputed]
 
 
 def _naming(relation: Relation) -> tuple[str, str]:

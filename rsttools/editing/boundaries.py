@@ -68,7 +68,8 @@ def merge_edus(forest: Forest, after: int) -> Span:
     if comments:
         forest.notes[after] = Author(comment="\n".join(comments))
     del forest.boundaries[after + 1]
-    forest.check_boundary(after)
+    if not forest.boundaries[after][0].author.is_disputed:
+        forest.check_boundary(after)
     return after, after
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rsttools.core.authors import MODEL
 from rsttools.core.document import Document
-from rsttools.core.tree import UNLABELLED, Span, Split
+from rsttools.core.tree import Span, Split, relation_nodes
 from rsttools.editing import boundaries, labels, marks, structure
 from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu
 
@@ -60,7 +60,11 @@ def edited(
         else:
             _drop_idle_holes(forest)
     result = forest.to_document()
-    return Edited(result, selected, _persons_work(document) - _persons_work(result))
+    losses = _persons_work(document) - _persons_work(result)
+    # Comments may have been joined, so they are looked for and not counted.
+    kept = "\n".join(comments_in(result))
+    losses["comment"] = sum(comment not in kept for comment in comments_in(document))
+    return Edited(result, selected, +losses)
 
 
 def _search_again(forest: Forest, search: Search) -> None:
@@ -106,13 +110,16 @@ def _drop_idle_holes(forest: Forest) -> None:
         del forest.relations[span]
 
 
+def comments_in(document: Document) -> list[str]:
+    return [node.author.comment for node in document.tree.walk() if node.author.comment] if document.tree else []
+
+
 def _persons_work(document: Document) -> Counter[str]:
-    work = Counter[str]()
-    for node in document.tree.walk() if document.tree else ():
-        if node.children and not node.author.is_model and not node.is_filler and node.label != UNLABELLED:
-            work["accepted relation"] += len(node.children) - 1
-        if node.author.comment:
-            work["comment"] += 1
-    work["signal"] = sum(not signal.author.is_model for signal in document.signals)
-    work["secondary edge"] = sum(not edge.author.is_model for edge in document.secondary_edges)
-    return work
+    nodes = relation_nodes(document.tree) if document.tree else ()
+    return Counter(
+        {
+            "accepted relation": sum(len(node.children) - 1 for node in nodes if node.author.is_settled),
+            "signal": sum(signal.author.is_settled for signal in document.signals),
+            "secondary edge": sum(edge.author.is_settled for edge in document.secondary_edges),
+        }
+    )

@@ -86,6 +86,11 @@ def named(span: Span) -> str:
     return f"EDU {span[0] + 1}" if is_edu(span) else f"EDUs {span[0] + 1}–{span[1] + 1}"
 
 
+def with_comment(author: Author, comment: str) -> Author:
+    """After any that is there already."""
+    return author._replace(comment=f"{author.comment}\n{comment}" if author.comment else comment)
+
+
 class Shape:
     """How a forest's spans nest, at one moment."""
 
@@ -145,7 +150,7 @@ class Shape:
             return False
         parent = self.parent[span]
         above = self._relations[parent]
-        if own.author.is_model != above.author.is_model or own.author.comment:
+        if own.author.is_model != above.author.is_model or own.author.is_disputed:
             return False
         if own.nuclearity != "NN":
             return above.nuclearity != "NN" and not self.is_satellite(span)
@@ -204,7 +209,7 @@ class Forest:
         for link in binarize(nested).walk():
             if link.children:
                 if link.span != node.span:
-                    link.author = link.author._replace(comment=None)
+                    link.author = link.author._replace(comment=None, is_disputed=False)
                 self._read_link(link, flat=link.span not in nodes)
 
     def _read_link(self, node: Node, flat: bool = False) -> None:
@@ -243,6 +248,14 @@ class Forest:
     def signature(self) -> Author:
         return Author(checked_by=self.annotator)
 
+    def signed(self, old: Author) -> Author:
+        """The annotator in the place of an earlier author, whose comment stays."""
+        return Author(checked_by=self.annotator, comment=old.comment)
+
+    def sign(self, span: Span) -> None:
+        author = self.signed(self.relations[span].author)
+        self.change(span, author=author, probability=None, label_probabilities=None, grouped=False)
+
     def shape(self) -> Shape:
         return Shape(self.relations, self.edu_count)
 
@@ -250,8 +263,12 @@ class Forest:
         self.relations[span] = self.relations[span]._replace(**changes)  # type: ignore[arg-type]
 
     def check_boundary(self, edu: int) -> None:
-        if edu < self.edu_count and self.boundaries[edu][0].author.is_model:
-            self.boundaries[edu] = [Boundary(b.offset, b.word, None, self.signature) for b in self.boundaries[edu]]
+        """The text's start is no choice, so it goes with the end of the first EDU."""
+        for own in (0, 1) if edu == 1 else (edu,):
+            if own < self.edu_count and not (old := self.boundaries[own][0].author).is_settled:
+                self.boundaries[own] = [
+                    Boundary(b.offset, b.word, None, self.signed(old)) for b in self.boundaries[own]
+                ]
 
     def fix(self, span: Span) -> None:
         """Make a range that crosses no node into one that the model has to keep."""
@@ -261,7 +278,9 @@ class Forest:
     def reopen(self, span: Span) -> None:
         """Take the relation out of a node, and leave its span."""
         old = self.relations[span]
-        self.relations[span] = Relation(author=old.author._replace(checked_by=None), grouped=old.grouped)
+        self.relations[span] = Relation(
+            author=old.author._replace(checked_by=None, is_disputed=False), grouped=old.grouped
+        )
         self.touched.append(span)
 
     def move_spans(self, moved: Callable[[Span], Span]) -> None:
@@ -317,13 +336,17 @@ class Forest:
                 nodes[span] = Node(*span, author=self.notes.get(span[0], PERSON))
                 continue
             relation, children = self.relations[span], []
+            author = relation.author
             for index, part in enumerate(shape.parts[span]):
                 if shape.is_flat(part) and part not in ends:
-                    children += nodes.pop(part).children
+                    link = nodes.pop(part)
+                    children += link.children
+                    if link.author.comment:
+                        author = with_comment(author, link.author.comment)
                 else:
                     children.append(_in_role(nodes[part], relation, index))
             probabilities = relation.probability, relation.label_probabilities
-            nodes[span] = Node(*span, children, True, SPAN, *probabilities, relation.author, relation.grouped)
+            nodes[span] = Node(*span, children, True, SPAN, *probabilities, author, relation.grouped)
 
         edges = [e for e in self.edges if e.source != e.target and e.source in nodes and e.target in nodes]
         linked = {(edge.source, edge.target) for edge in edges}

@@ -15,6 +15,8 @@ def accept(forest: Forest, span: Span) -> Span:
     elif forest.relations[span].author.is_model:
         check(forest, forest.shape(), span)
     else:
+        if forest.relations[span].author.is_disputed:
+            forest.sign(span)
         _check_boundaries(forest, forest.shape(), span)
     return span
 
@@ -35,8 +37,7 @@ def accept_all(forest: Forest, span: Span) -> Span:
 
 def check(forest: Forest, shape: Shape, span: Span) -> None:
     """Make a relation the annotator's. Checked links of one multinuclear label that follow each other become a list."""
-    author = forest.signature._replace(comment=forest.relations[span].author.comment)
-    forest.change(span, author=author, probability=None, label_probabilities=None, grouped=False)
+    forest.sign(span)
     _check_boundaries(forest, shape, span)
     for upper, lower in ((shape.parent.get(span), span), (span, shape.parts[span][1])):
         if upper and not is_edu(lower) and upper[1] == lower[1]:

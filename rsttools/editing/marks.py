@@ -62,17 +62,28 @@ def listed_signals(forest: Forest, shape: Shape) -> list[tuple[Span | None, int,
     return [*forest.signals(shape), *((None, place, signal) for place, signal in enumerate(forest.other_signals))]
 
 
+def owned_signals(forest: Forest, shape: Shape) -> list[tuple[Span, Signal]]:
+    """In that order, each after the unit that it is shown with. A list member's marks its link to the one before."""
+    owned = []
+    for holder, _, signal in listed_signals(forest, shape):
+        if holder and shape.is_flat(holder) and forest.relations[holder].is_list and signal.source[0] == holder[0]:
+            holder = shape.parent[holder]
+        owned.append((holder or signal.source, signal))
+    return owned
+
+
 def accept_mark(forest: Forest, kind: str, index: int) -> None:
     """`kind` is `signals` or `edges`. Accepting a signal accepts its relation too."""
     if kind == "edges":
-        forest.edges[index] = _edge(forest, index)._replace(probability=None, author=forest.signature)
+        edge = _edge(forest, index)
+        forest.edges[index] = edge._replace(probability=None, author=forest.signed(edge.author))
         return
     holder, place, signal = _signal(forest, index)
-    accepted = signal._replace(probability=None, author=forest.signature)
+    accepted = signal._replace(probability=None, author=forest.signed(signal.author))
     if holder is None:
         forest.other_signals[place] = accepted
         for number, edge in enumerate(forest.edges):
-            if edge[:2] == signal[:2] and edge.author.is_model:
+            if edge[:2] == signal[:2] and not edge.author.is_settled:
                 accept_mark(forest, "edges", number)
         return
     accept(forest, holder)

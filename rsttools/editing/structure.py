@@ -54,7 +54,9 @@ def move_split(forest: Forest, span: Span, after: int) -> Span:
         for inner, relation in zip(cut, relations, strict=True):
             if relation.is_checked:
                 _keep_trimmed(forest, shape, inner, relation, after)
-        if not forest.relations[span].is_checked:
+        if forest.relations[span].is_checked:
+            forest.sign(span)
+        else:
             forest.reopen(span)
         forest.touched.append(span)
     for node in (span, *halves):
@@ -83,7 +85,7 @@ def attach(forest: Forest, span: Span, target: Span) -> Span:
     nuclearity = "NS" if target[0] < unit[0] else "SN"
     relation = Relation(nuclearity, author=forest.signature)
     if shape.is_satellite(unit) and (old := forest.relations[shape.parent[unit]]).is_checked:
-        relation = with_nuclearity(old, nuclearity)._replace(flat=False)
+        relation = with_nuclearity(old, nuclearity)._replace(flat=False, author=forest.signed(old.author))
     target = _without(shape.whole(target), unit)
     if target[0] < unit[0] < target[1] or contains(unit, target) or crosses(unit, target):
         raise ImpossibleEdit(f"A unit cannot attach to itself, and {named(target)} and {named(unit)} overlap.")
@@ -104,7 +106,7 @@ def add_to_list(forest: Forest, span: Span, target: Span) -> Span:
     link = Relation("NN", forest.relations[top].label, forest.signature, flat=True)
     for old in shape.links(top):
         if not forest.relations[old].is_checked:
-            forest.change(old, author=forest.signature, probability=None, label_probabilities=None, grouped=False)
+            forest.sign(old)
 
     top = _without(top, unit)
     _prune(forest, unit)

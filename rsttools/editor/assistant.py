@@ -60,7 +60,7 @@ class Assistant:
         starts = [boundary.offset for boundary in document.boundaries]
         if starts == self._starts:
             return
-        if document.sentences or not self._tokenized:
+        if document.sentences or not self._tokenized or not {t.start for t in self._tokenized.tokens} >= set(starts):
             self._tokenized = self._pipeline.tokenize(document)
         document = replace(self._tokenized, boundaries=document.boundaries)
         model, engine, text = self._pipeline.encode(document, self._vectors)

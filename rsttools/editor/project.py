@@ -13,7 +13,7 @@ from rsttools.core.authors import MODEL
 from rsttools.core.blocks import with_typed_lists
 from rsttools.core.document import Boundary, Document, Origin
 from rsttools.core.errors import ConfigError, DataError, RstError
-from rsttools.core.tree import UNLABELLED
+from rsttools.core.tree import NOT_RELATIONS, UNLABELLED
 from rsttools.core.work import is_finished
 from rsttools.editing.adjudication import Adjudication
 from rsttools.editing.edits import edited, redraft
@@ -24,6 +24,7 @@ from rsttools.formats.catalog import FORMATS
 from rsttools.formats.output_files import FileNames
 from rsttools.formats.reading import ReadOptions, read_stream
 from rsttools.formats.source import Source
+from rsttools.formats.trees.relation_lists import TYPES
 from rsttools.formats.writing import serialize
 from rsttools.pipeline import Pipeline
 
@@ -111,8 +112,8 @@ def require_editable(document: Document) -> Document:
 
 
 def offered(relations: Inventory) -> Inventory:
-    """An rs3 header may also declare schemas, which have no type."""
-    return [(name, kind) for name, kind in dict.fromkeys(relations) if kind in ("rst", "multinuc")]
+    """An rs3 header may also declare schemas, which have no type, and `unlabelled`."""
+    return [(name, kind) for name, kind in dict.fromkeys(relations) if kind in TYPES and name not in NOT_RELATIONS]
 
 
 def _labelled(forest: Forest, by_model: bool) -> Inventory:
@@ -132,7 +133,7 @@ class Project:
     """Without one, the pipeline only says which relations there are by default."""
     relations: Inventory | None = None
     sides: tuple[str, str] | None = None
-    """The two annotators' names, in an adjudication."""
+    """The names of the two annotators' folders, in an adjudication."""
 
     def __post_init__(self) -> None:
         inputs = [document for task in self.tasks for document in task.inputs]

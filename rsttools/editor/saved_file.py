@@ -112,6 +112,11 @@ class SavedFile:
         else:
             self.done.append(self.undone.pop())
 
+    @property
+    def is_as_begun(self) -> bool:
+        """Whether nothing shows that it was changed since the editor made it. With no journal, nothing can."""
+        return not self._seen_size or bool(self.made_from) and not (self.done or self.undone)
+
     def is_current(self) -> bool:
         journal_size = self._journal.stat().st_size if self._journal.exists() else 0
         return journal_size == self._seen_size and _read(self.path) == self.content

@@ -153,6 +153,7 @@ class Editor:
             self,
             http="h11",
             ws="none",
+            workers=1,
             lifespan="off",
             log_config=None,
             log_level="error",

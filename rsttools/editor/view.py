@@ -1,20 +1,19 @@
 """A document as the page needs it, in JSON values. Offsets count characters, and EDUs are counted from 0."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import regex
 
 from rsttools.core.authors import Author
-from rsttools.core.document import Document, Offsets, cut_at
+from rsttools.core.document import Document, Offsets, SecondaryEdge, Signal, cut_at
 from rsttools.core.glossary import definition_of
-from rsttools.core.signals import SIGNAL_TYPES
-from rsttools.core.tree import UNLABELLED, Span
-from rsttools.core.work import is_finished
-from rsttools.editing.adjudication import Adjudication
-from rsttools.editing.forest import Forest, Relation, Shape, is_edu
-from rsttools.editing.marks import listed_signals
+from rsttools.core.signals import SIGNAL_TYPES, described
+from rsttools.core.tree import UNLABELLED, Span, parts_of
+from rsttools.core.work import is_finished, is_joined
+from rsttools.editing.adjudication import Adjudication, Choice, disputed_marks
+from rsttools.editing.forest import Forest, Relation, is_edu, named
+from rsttools.editing.marks import owned_signals
 from rsttools.editor.assistant import Inventory
 from rsttools.render.text import is_right_to_left
 
@@ -67,17 +66,21 @@ def text_view(document: Document, relations: Inventory) -> Values:
 
 
 def _authorship(author: Author) -> Values:
-    return {"checked": not author.is_model, "checked_by": author.checked_by, "comment": author.comment}
+    return {
+        "checked": author.is_settled,
+        "disputed": author.is_disputed,
+        "checked_by": author.checked_by,
+        "comment": author.comment,
+    }
 
 
 def _label(relation: Relation) -> Values:
     return {"nuclearity": relation.nuclearity, "label": "" if relation.label == UNLABELLED else relation.label}
 
 
-def state_view(forest: Forest, adjudication: Adjudication | None) -> Values:
+def state_view(forest: Forest) -> Values:
     """What edits change."""
-    document, shape, starts = forest.document, forest.shape(), forest.starts()
-    disputed = adjudication.disputed_splits(forest, shape) if adjudication else set()
+    document, shape = forest.document, forest.shape()
     edus = [
         {
             "start": start,
@@ -95,21 +98,19 @@ def state_view(forest: Forest, adjudication: Adjudication | None) -> Values:
             **_authorship(relation.author),
             "probability": relation.probability,
             "flat": shape.is_flat(span),
-            "disputed": span in disputed,
         }
         for span, relation in forest.relations.items()
     ]
     signals = [
         {
-            "owner": _marked(forest, shape, holder, signal.source) if holder else signal.source,
+            "owner": owner,
             "target": signal.target,
             "type": signal.type,
             "subtype": signal.subtype,
             "tokens": signal.tokens,
-            "only": adjudication and adjudication.only(signal, starts),
             **_authorship(signal.author),
         }
-        for holder, _, signal in listed_signals(forest, shape)
+        for owner, signal in owned_signals(forest, shape)
     ]
     edges = [
         {
@@ -117,43 +118,56 @@ def state_view(forest: Forest, adjudication: Adjudication | None) -> Values:
             "source": edge.source,
             "target": edge.target,
             "label": edge.relation,
-            "only": adjudication and adjudication.only(edge, starts),
             **_authorship(edge.author),
         }
         for edge in forest.edges
     ]
-    return {"edus": edus, "nodes": nodes, "signals": signals, "edges": edges, **progress(forest, adjudication)}
+    return {"edus": edus, "nodes": nodes, "signals": signals, "edges": edges, **progress(forest)}
 
 
-def _marked(forest: Forest, shape: Shape, holder: Span, source: Span) -> Span:
-    """In a list, a member's signal marks its link to the member before it."""
-    follows_member = shape.is_flat(holder) and forest.relations[holder].is_list and source[0] == holder[0]
-    return shape.parent[holder] if follows_member else holder
+def progress(forest: Forest) -> Values:
+    """`left` and `total` count relations, and `status` names the work that comes next."""
+    document, relations = forest.document, forest.relations.values()
+    joined, finished = is_joined(document), is_finished(document)
+    total = forest.edu_count - (len(parts_of(document.tree)) if document.tree and joined else 1)
+    left = total - sum(relation.author.is_settled and relation.label != UNLABELLED for relation in relations)
+    boundaries = [same[0].author for same in forest.boundaries]
+    marks = sum(mark.author.is_disputed for layer in (document.signals, document.secondary_edges) for mark in layer)
+    if finished:
+        status = "Finished"
+    elif disputed := sum(author.is_disputed for author in boundaries):
+        status = f"Boundaries to settle: {disputed}"
+    elif left:
+        status = f"{left} of {total} {'relation' if total == 1 else 'relations'} left"
+    elif marks:
+        status = f"Signals and edges to settle: {marks}"
+    else:
+        status = f"Boundaries to check: {sum(author.is_model for author in boundaries)}"
+    return {"joined": joined, "finished": finished, "left": left, "total": total, "status": status}
 
 
-def progress(forest: Forest, adjudication: Adjudication | None) -> Values:
-    document, total = forest.document, forest.edu_count - 1
-    finished = is_finished(document)
-    done = sum(relation.is_checked and relation.label != UNLABELLED for relation in forest.relations.values())
-    left = 0 if finished else total - done
-    if adjudication:
-        left += len(adjudication.disputed_splits(forest, forest.shape()))
-        left += sum(signal.author.is_model for signal in document.signals)
-        left += sum(edge.author.is_model for edge in document.secondary_edges)
-    return {"finished": finished, "left": left, "total": max(total, left)}
+def side_choices(forest: Forest, adjudication: Adjudication, span: Span) -> list[Values]:
+    """What each of the two annotators has at an EDU's start, in a node, or as its marks. Nothing if they agree."""
+    starts, sides = forest.starts(), adjudication.sides
 
+    def in_words(mark: Signal | SecondaryEdge) -> str:
+        if isinstance(mark, Signal):
+            return described(mark, forest.document)
+        return f"{mark.relation} to {named(mark.target)}"
 
-def side_choices(forest: Forest, adjudication: Adjudication, span: Span) -> Iterator[Values]:
-    """What each of the two annotators has at an EDU's start, if they differ, or in a node."""
-    starts = forest.starts()
-    if is_edu(span):
-        has_boundary = [starts[span[0]] in side.starts for side in adjudication.sides]
-        if len(set(has_boundary)) > 1:
-            yield from ({"boundary": has} for has in has_boundary)
-        return
-    for choice in adjudication.choices(forest, span):
+    def relation(choice: Choice | None) -> Values:
         if choice is None:
-            yield {"after": None}
-        else:
-            own_span = forest.edu_at(choice.start), forest.edu_at(choice.end - 1)
-            yield {"after": starts.index(choice.split) - 1, "span": own_span, **_label(choice.relation)}
+            return {"after": None}
+        own_span = forest.edu_at(choice.start), forest.edu_at(choice.end - 1)
+        place = {"after": starts.index(choice.split) - 1, "span": own_span, "flat": choice.relation.flat}
+        return place | _label(choice.relation)
+
+    found: list[Values]
+    if marks := [mark for _, _, mark in disputed_marks(forest, span)]:
+        found = [{"marks": [in_words(mark) for mark in marks if mark.author.checked_by == side.name]} for side in sides]
+    elif is_edu(span):
+        found = [{"boundary": starts[span[0]] in side.starts} for side in sides]
+    else:
+        found = list(map(relation, adjudication.choices(forest, span)))
+    is_open = not is_edu(span) and span in forest.relations and forest.relations[span].is_open
+    return found if found[0] != found[1] or is_open else []

@@ -13,8 +13,8 @@ from rsttools.core import schema
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, RstError, unforeseen
 from rsttools.core.tree import Span
-from rsttools.core.work import persons_layers
-from rsttools.editing.edits import EDITS, Edit, edited
+from rsttools.core.work import has_models_work, is_finished, persons_layers
+from rsttools.editing.edits import EDITS, Edit, comments_in, edited
 from rsttools.editing.forest import Forest, ImpossibleEdit, is_edu
 from rsttools.editor import view
 from rsttools.editor.assistant import Assistant
@@ -26,6 +26,11 @@ log = logging.getLogger(__name__)
 
 _DOCUMENTS_KEPT_OPEN = 6
 _VERSIONS_KEPT = 20
+_ASKED_TO_REMOVE = {
+    "detach": {"accepted relation"},
+    "remove_mark": {"signal", "secondary edge"},
+    "comment": {"comment"},
+}
 
 
 @dataclass
@@ -59,6 +64,10 @@ def _arguments_for(edit: Edit, values: Any) -> Values:
     return arguments
 
 
+def _has_draft(document: Document) -> bool:
+    return any(relation.author.is_model and not relation.is_open for relation in Forest(document).relations.values())
+
+
 class OpenDocument:
     """What is on disk, with all that makes the next edit quick. Only `choices` may run beside another method."""
 
@@ -72,7 +81,7 @@ class OpenDocument:
         if task.in_place and saved is None:
             raise DataError("the file has been removed", str(task.path))
         made_from = {} if task.in_place else project.made_from(task)
-        if saved and self.file.made_from and self.file.made_from != made_from and self._is_untouched(saved):
+        if saved and not task.in_place and self.file.made_from != made_from and self._is_untouched(saved, made_from):
             saved = None
 
         self.relations = project.relations_for(saved or task.inputs[0])
@@ -86,9 +95,20 @@ class OpenDocument:
             return
         if (drafted := project.drafted(saved, self.assistant)) is not saved:
             self._save(drafted)
+        elif not saved.origin.saved_by_editor and has_models_work(saved) and not is_finished(saved):
+            # Another command's draft is marked at once, or rst-train would take it for finished work.
+            self._save(saved, {})
 
-    def _is_untouched(self, saved: Document) -> bool:
-        return not (self.file.done or self.file.undone or persons_layers(saved))
+    def _is_untouched(self, saved: Document, made_from: dict[str, str]) -> bool:
+        """Whether making it again loses nothing that a person did."""
+        if not (saved.origin.saved_by_editor and self.file.is_as_begun):
+            return False
+        if self.file.made_from and (self.adjudication or self.file.made_from["inputs"] == made_from["inputs"]):
+            return True
+        given = self._task.inputs[0]
+        inherited = {"EDUs"} if saved.boundaries == given.boundaries else set()
+        is_meta_edited = not self.file.made_from and saved.meta != given.meta
+        return inherited.issuperset(persons_layers(saved)) and not comments_in(saved) and not is_meta_edited
 
     def _warn_if_outdated(self, saved: Document, made_from: dict[str, str]) -> None:
         if self._task.in_place:
@@ -96,6 +116,8 @@ class OpenDocument:
         has_other_text = saved.prose.split() != self._task.inputs[-1].prose.split() and not self.adjudication
         if has_other_text or self.file.made_from.get("inputs", made_from["inputs"]) != made_from["inputs"]:
             self.notice = "The input has changed since this work began. To start again from it, remove this file."
+        elif not self.assistant and _has_draft(saved) and not _has_draft(self._task.inputs[0]):
+            self.notice = "This work began from the model's draft. To start with none, remove this file."
 
     def _show(self, document: Document) -> None:
         self._versions[self.file.version] = document
@@ -115,10 +137,11 @@ class OpenDocument:
 
     def state(self) -> Values:
         history = {"version": self.file.version, "can_undo": bool(self.file.done), "can_redo": bool(self.file.undone)}
-        return view.state_view(self.forest, self.adjudication) | history
+        return view.state_view(self.forest) | history
 
     def whole(self) -> Values:
-        about = {"has_model": bool(self.assistant), "sides": self._project.sides, "notice": self.notice}
+        sides = self.adjudication and [side.name for side in self.adjudication.sides]
+        about = {"has_model": bool(self.assistant), "sides": sides, "notice": self.notice}
         return view.text_view(self.forest.document, offered(self.relations)) | about | {"state": self.state()}
 
     def edit(self, name: str, values: Any) -> Values:
@@ -133,12 +156,12 @@ class OpenDocument:
         result = edited(document, edits[name], self._project.annotator, search, **arguments)
         self._save(result.document)
         losses = [f"{count} {kind}" if count == 1 else f"{count} {kind}s" for kind, count in result.losses.items()]
-        is_asked_for = name in ("detach", "remove_mark", "comment") and result.losses.total() == 1
+        is_asked_for = result.losses.total() == 1 and result.losses.keys() <= _ASKED_TO_REMOVE.get(name, set())
         notice = f"This removed {' and '.join(losses)}. Undo with Ctrl+Z." if losses and not is_asked_for else ""
         return {"state": self.state(), "span": result.span, "notice": notice}
 
     def _require_boundaries_first(self, name: str, span: Span | None) -> None:
-        disputed = sum(same[0].author.is_model for same in self.forest.boundaries)
+        disputed = sum(same[0].author.is_disputed for same in self.forest.boundaries)
         is_of_boundary = name in ("split_edu", "merge_edus") or name in ("take", "accept") and span and is_edu(span)
         if disputed and not is_of_boundary and name != "comment":
             raise ImpossibleEdit(f"Settle the boundaries first; {disputed} to go. The full stop key finds the next.")
@@ -160,7 +183,7 @@ class OpenDocument:
         if not 0 <= span[0] <= span[1] < forest.edu_count:
             return found
         if self.adjudication:
-            found["sides"] = list(view.side_choices(forest, self.adjudication, span))
+            found["sides"] = view.side_choices(forest, self.adjudication, span)
         return found | self.assistant.suggestions(forest, span) if self.assistant else found
 
 
@@ -208,7 +231,7 @@ class Workbench:
             raise cause from error
         if document.notice:
             self._say_once(logging.WARNING, f"{task.path}: {document.notice}")
-        self.note_progress(number, view.progress(document.forest, document.adjudication))
+        self.note_progress(number, view.progress(document.forest))
         return document
 
     def _say_once(self, level: int, message: str) -> None:
@@ -217,7 +240,7 @@ class Workbench:
             log.log(level, "%s", message)
 
     def note_progress(self, number: int, state: Values) -> None:
-        progress = {key: state[key] for key in ("finished", "left", "total")}
+        progress = {key: state[key] for key in ("finished", "left", "total", "status")}
         self._listing[number] = {"id": self._project.tasks[number].id, "progress": progress}
 
     def choices(self, number: int, span: Span) -> Values:

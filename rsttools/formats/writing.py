@@ -29,6 +29,11 @@ def _checked(content: str, document: Document, format: Format) -> str:
     return content
 
 
+def _hides_authors(format: Format) -> bool:
+    """Whether it gives EDUs or relations, as a table or picture does too, without saying what is unchecked."""
+    return (Layer.EDUS in format.holds or not format.holds) and Layer.AUTHORS not in format.holds
+
+
 def _warn_if_unfinished(document: Document, format: Format) -> None:
     if reason := why_unfinished(document):
         log.warning("%s", document.error(f"it is not finished, which {format.name} cannot say: {reason}"))
@@ -47,11 +52,7 @@ class StreamWriter:
 
     def write(self, document: Document) -> None:
         content = _checked(self.writer(document), document, self.format)
-        if (
-            document.origin.saved_by_editor
-            and Layer.EDUS in self.format.holds
-            and Layer.AUTHORS not in self.format.holds
-        ):
+        if document.origin.saved_by_editor and _hides_authors(self.format):
             _warn_if_unfinished(document, self.format)
         if self.format.stream == "native":
             self._emit(content)

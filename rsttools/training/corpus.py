@@ -12,7 +12,7 @@ from rsttools.core.alignment import laid_over
 from rsttools.core.document import Boundary, Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
-from rsttools.core.tree import relations_in
+from rsttools.core.tree import UNLABELLED, relations_in
 from rsttools.core.work import why_unfinished
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
@@ -57,7 +57,9 @@ def _finished(documents: list[Document], paths: Sequence[str]) -> list[Document]
     """Work in progress from the editor still has parts of the model's draft, which nobody has checked."""
     kept = []
     for document in documents:
-        if document.origin.saved_by_editor and (reason := why_unfinished(document)):
+        # An export has lost the editor's mark, but a node with no label still gives it away.
+        lacks_labels = document.tree and any(node.relation == UNLABELLED for node in document.tree.walk())
+        if (document.origin.saved_by_editor or lacks_labels) and (reason := why_unfinished(document)):
             log.warning("%s: left out as unfinished: %s", document.id, reason)
         else:
             kept.append(document)

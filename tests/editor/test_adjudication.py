@@ -5,14 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsttools
+from rsttools.core.authors import Author
 from rsttools.core.document import Document
-from rsttools.core.tree import binarize
-from rsttools.core.work import is_finished
-from rsttools.editing.adjudication import Adjudication
-from rsttools.editing.edits import edited
+from rsttools.core.work import as_models_work, is_finished
+from rsttools.editing.adjudication import Adjudication, disputed_marks
+from rsttools.editing.edits import EDITS, comments_in, edited
 from rsttools.editing.forest import Forest
 from rsttools.metrics.counts import count
 from tests.editor.test_edits import drawn, make, tree
+from tests.editor.test_server import saved
 from tests.strategies import documents
 from tests.support import CORPORA, needs_corpora
 
@@ -20,15 +21,16 @@ from tests.support import CORPORA, needs_corpora
 def settled(adjudication, side):
     """Taking one annotator's choice each time, in the order of the page."""
     document = adjudication.start()
-    while True:
+    for _ in range(4 * len(document.boundaries)):
         forest = Forest(document)
-        shape = forest.shape()
-        disputed = adjudication.disputed_splits(forest, shape)
-        waiting = [(edu, edu) for edu, same in enumerate(forest.boundaries) if same[0].author.is_model]
-        waiting += [s for s in shape.spans if s in disputed or s in forest.relations and forest.relations[s].is_open]
+        waiting = [(edu, edu) for edu, same in enumerate(forest.boundaries) if same[0].author.is_disputed]
+        relations = ((span, forest.relations.get(span)) for span in forest.shape().spans)
+        waiting += [span for span, own in relations if own and (own.is_open or own.author.is_disputed)]
+        waiting += [span for span in forest.shape().spans if not waiting and disputed_marks(forest, span)]
         if not waiting:
             return document
         document = edited(document, adjudication.take, "cy", span=waiting[0], side=side).document
+    pytest.fail(f"{document.id}: {waiting[0]} is never settled in {drawn(document)}")
 
 
 def relations_kept(first, second):
@@ -43,10 +45,9 @@ def annotations(draw):
     words = [f"w{n}" for n in range(12)]
     starts = sorted(draw(st.permutations(range(1, 9)))[: len(shape.edus) - 1])
     edus = [" ".join(words[start:end]) for start, end in zip([0, *starts], [*starts, 12], strict=True)]
-    binary = binarize(shape.tree)
-    for node in binary.walk():
+    for node in shape.tree.walk():
         node.relation = "span" if node.relation == "span" else "x"
-    return Document.from_edus("doc", edus).with_tree(binary)
+    return Document.from_edus("doc", edus).with_tree(shape.tree)
 
 
 @settings(max_examples=60)
@@ -55,7 +56,7 @@ def test_all_that_is_agreed_is_in_place_and_always_taking_one_side_gives_that_tr
     assert relations_kept(first, second) == count(first, second).metrics["parseval.full"].matched
     for side, wanted in enumerate((first, second)):
         result = settled(Adjudication(first, second, ("a", "b")), side)
-        assert (result.edus, binarize(result.tree)) == (wanted.edus, wanted.tree) and is_finished(result)
+        assert (result.edus, result.tree) == (wanted.edus, wanted.tree) and is_finished(result)
 
 
 def test_a_heading_that_only_one_left_loose_is_a_disagreement():
@@ -63,12 +64,14 @@ def test_a_heading_that_only_one_left_loose_is_a_disagreement():
     assert [drawn(settled(adjudication, side)) for side in (0, 1)] == ["1 (NS:x 2 3)", "(SN:y 1 (NS:x 2 3))"]
 
 
-def test_the_models_choice_is_no_annotators_and_a_mark_of_one_alone_is_unchecked():
+def test_the_models_choice_is_no_annotators_and_a_mark_of_one_alone_is_disputed():
     first = make(tree("(NS:x? (NS:y 1 2) 3)"), "add_signal", span=(0, 1), type="dm", subtype="dm", tokens=[(16, 19)])
     second = make(tree("(NS:x (NS:y 1 2) 3)"), "add_edge", span=(2, 2), target=(1, 1), label="z")
     start = Adjudication(first, replace(second, id="other"), ("a", "b")).start()
     assert drawn(start) == "(NN (NS:y 1 2) 3)"
-    assert [mark.author.is_model for mark in (*start.signals, *start.secondary_edges)] == [True, True]
+    assert [mark.author for mark in (*start.signals, *start.secondary_edges)] == [
+        Author(checked_by=name, is_disputed=True) for name in "ab"
+    ]
 
 
 @needs_corpora
@@ -79,7 +82,7 @@ def test_rstmultis_agreed_relations_are_all_kept():
     pairs = list(zip(*(rsttools.read(folder / name) for name in ("annotator1", "annotator2")), strict=True))
     assert sum(relations_kept(*pair) for pair in pairs) == 444
     for pair in pairs:
-        assert binarize(settled(Adjudication(*pair, ("a", "b")), 1).tree) == binarize(pair[1].tree)
+        assert settled(Adjudication(*pair, ("a", "b")), 1).tree == pair[1].tree
 
 
 def test_an_unchecked_draft_is_never_scored_as_an_annotators_work():
@@ -91,3 +94,78 @@ def test_an_unchecked_draft_is_never_scored_as_an_annotators_work():
     with pytest.raises(rsttools.DataError, match="nobody has checked"):
         rsttools.evaluate(first, second)
     assert rsttools.evaluate(second, first, common=True)["parseval"]["full"]["f1"] == 0
+
+
+def opened(start_editor, tmp_path, first, second):
+    for name, document in (("a", first), ("b", second)):
+        rsttools.write(document, tmp_path / name / "doc.json")
+    client = start_editor("--adjudicate", tmp_path / "a", tmp_path / "b", "-o", tmp_path / "final")
+    client.sides = client.open()["sides"]
+    return client
+
+
+def signalled(document, span, start):
+    return make(document, "add_signal", span=span, type="dm", subtype="dm", tokens=[(start, start + 3)])
+
+
+AGREED = tree("(NS:x (NS:y 1 2) 3)")
+
+
+@pytest.mark.parametrize(
+    "first, second, span, status",
+    [
+        (signalled(AGREED, (0, 1), 16), AGREED, (0, 1), "Signals and edges to settle: 1"),
+        (
+            AGREED,
+            make(AGREED, "add_edge", span=(2, 2), target=(1, 1), label="z"),
+            (2, 2),
+            "Signals and edges to settle: 1",
+        ),
+        (tree("(NN:list 1 2 3)"), tree("(NN:list 1 (NN:list 2 3))"), (1, 2), "1 of 2 relations left"),
+        (tree("(NN:list 1 (NN:list 2 3 4))"), tree("(NN:list 1 2 3 4)"), (1, 3), "1 of 3 relations left"),
+    ],
+)
+def test_any_difference_keeps_the_file_unfinished_until_one_key_settles_it(
+    start_editor, tmp_path, caplog, first, second, span, status
+):
+    client, path = opened(start_editor, tmp_path, first, second), tmp_path / "final/doc.json"
+    assert client.state["status"] == status and '"model"' not in path.read_text()
+    for format in ("rs4", "csv", "svg"):
+        rsttools.write(saved(path), format=format)
+        assert f"not finished, which {format} cannot say: some differences" in caplog.text
+    assert len(client.choices(*span)["sides"]) == 2 and not client.choices(0, len(first.edus) - 1)["sides"]
+    for side, wanted in enumerate((first, second)):
+        assert not client.edit("take", span=span, side=side)["notice"] and client.state["status"] == "Finished"
+        assert rsttools.write(saved(path), format="rs4") == rsttools.write(wanted, format="rs4")
+        assert saved(path).tree.author.checked_by == "a and b"
+        client.change("undo")
+
+
+def test_one_label_with_two_splits_is_disputed_and_takes_the_signals_of_the_side_that_is_taken():
+    first, second = signalled(tree("(NS:x 1 (NS:y 2 3))"), (0, 2), 16), signalled(AGREED, (0, 2), 29)
+    adjudication = Adjudication(first, second, ("a", "b"))
+    assert adjudication.start().tree.author.is_disputed and adjudication.start().tree.label == "x"
+    taken = edited(adjudication.start(), adjudication.take, "cy", span=(0, 2), side=1).document
+    assert taken.signals == second.signals and taken.tree.author == Author(checked_by="cy")
+
+
+def test_every_comment_is_there_from_the_start_under_its_annotators_own_name():
+    def commented(brackets, name, span):
+        document = edited(tree(brackets), EDITS["accept_all"], name, span=(0, 2)).document
+        for own in ((1, 1), span, (0, 2)):
+            document = make(document, "comment", span=own, text=f"on {own}")
+        return document
+
+    first, second = commented("(NS:x? (NS:y? 1 2) 3)", "ann", (0, 1)), commented("(NS:z? 1 (NS:y? 2 3))", "bo", (1, 2))
+    adjudication = Adjudication(first, second, ("a", "b"))
+    for document in (adjudication.start(), settled(adjudication, 0), settled(adjudication, 1)):
+        assert comments_in(document) == [
+            "ann: on (0, 2)\nbo: on (0, 2)",
+            "ann, on the span from here to “and more. w1 and more.”: on (0, 1)",
+            "ann: on (1, 1)\nbo: on (1, 1)\nbo, on the span from here to “and more. w2 and more.”: on (1, 2)",
+        ]
+
+
+def test_a_boundary_that_neither_annotator_checked_stays_the_models():
+    draft = as_models_work(tree("(NS:x 1 2)"), but=())
+    assert all(boundary.author.is_model for boundary in Adjudication(draft, draft, ("a", "b")).start().boundaries)

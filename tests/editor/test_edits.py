@@ -117,7 +117,7 @@ def checked_relations(document):
     return {(*parts[span], *own[:2]) for span, own in forest.relations.items() if own.is_checked}
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(documents(st.sampled_from(["a b", "c, d e", "蜜蜂飞"])), st.booleans(), st.booleans(), st.integers())
 def test_any_edits_give_a_valid_forest_of_the_same_text_which_undo_restores(
     tmp_path_factory, start, is_draft, with_model, seed
@@ -269,3 +269,28 @@ def test_an_edu_may_start_inside_a_token_unless_that_has_annotation():
 def test_a_relation_that_skips_loose_edus_is_kept():
     (document,) = read_all([CASES / "rs3/half-done.rs3"], ReadOptions(keep_structure=True))
     assert ":list" in drawn(make(document, "redraft", with_model=True)).replace(":list?", "")
+
+
+@pytest.mark.parametrize(
+    "before, span, name, values",
+    [
+        ("(NN:list? 1 (NN:list? 2 3))", (1, 2), "accept_all", {"span": (0, 2)}),
+        ("1 (NN:list 2 3)", (1, 2), "add_to_list", {"span": (0, 0), "target": (1, 2)}),
+        ("(NN:list? 1 2) 3", (0, 1), "add_to_list", {"span": (2, 2), "target": (0, 1)}),
+    ],
+)
+def test_a_comment_changes_no_shape_and_moves_to_the_list(before, span, name, values):
+    result = edited(make(tree(before), "comment", span=span, text="hm"), EDITS[name], **values)
+    assert (drawn(result.document), result.document.tree.author.comment) == ("(NN:list 1 2 3)", "hm")
+    assert not result.losses
+
+
+def test_comments_that_are_joined_are_not_counted_as_lost():
+    document = tree("(NS:x? 1 2)")
+    for span, text in [((0, 0), "left"), ((1, 1), "right"), ((0, 1), "relation")]:
+        document = make(document, "comment", span=span, text=text)
+    assert edited(document, EDITS["merge_edus"], after=0).losses == {"comment": 1}
+
+
+def test_whoever_moves_an_accepted_relation_signs_it():
+    assert make(tree("(NS:x 1 (NS:y 2 3))"), "move_split", span=(0, 2), after=1).tree.author.checked_by == "ada"

@@ -124,6 +124,20 @@ def test_a_change_in_another_tab_is_shown_and_not_overwritten(open_page):
     rsttools.write(tree("(NS:z 1 2)"), page.path)
     assert page.shift("N").tree == "(NS:z 1 2)"
     assert "was not made" in page.find("#notice").text and page.find("#label").text == "z"
+    page.shift("C").press("Not sure")
+    rsttools.write(tree("(NS:y 1 2)"), page.path)
+    assert page.press(Keys.ENTER).find("#comment").get_property("value") == "Not sure"
+    assert saved(page.shift("C").press(Keys.ENTER).path).tree.author.comment == "Not sure"
+
+
+def test_a_fold_opens_for_a_target_and_search_takes_any_spelling(open_page):
+    edus = ["It isn’t late,", "the cafe\u0301 is open,", "so come."]
+    page = open_page(tree("(NS:x 1 (NS:y 2 3))"))
+    assert not page.press(" ").unit(3).is_displayed() and page.shift("M").unit(3).is_displayed()
+    rsttools.write(Document.from_edus("doc", edus).with_relations(declared=RELATIONS), page.path)
+    page.press(Keys.ENTER)
+    assert page.press("/", "isn't").find("#found").text == "1 of 1"
+    assert page.press(Keys.ESCAPE, "/", "café").find("#found").text == "1 of 1"
 
 
 def test_users_text_stays_text_in_any_script(open_page):
@@ -165,4 +179,5 @@ def test_adjudicating_with_one_key_a_disagreement(browser, start_editor, tmp_pat
     assert [who.text for who in browser.find_elements("css selector", ".who")] == ["ann", "bo"]
     assert "Settle the boundaries first" in page.shift("N").find("#notice").text
     assert page.press("1").tree == "(NS:x (NN 1 2) (NS:z 3 4))"
+    assert page.find(".badge").text == "Disputed" and page.unit(1, 2).text == "disputed"
     assert page.press("22").tree == "(NS:x 1 (NN:list 2 (NS:z 3 4)))" and page.find("#left").text == "Finished"

@@ -13,7 +13,10 @@ import pytest
 
 import rsttools
 from experiments.browser import running_editor
+from rsttools.core.errors import ConfigError
 from rsttools.core.work import is_finished
+from rsttools.training.config_file import load_config
+from rsttools.training.corpus import load_corpus
 from tests.editor.conftest import Client
 from tests.editor.test_edits import drawn, make, tree
 from tests.support import CASES, ROOT
@@ -209,3 +212,63 @@ def test_rst_parse_can_finish_a_group_that_the_editor_left_open():
     nodes = {node.span: node for node in rsttools.load("en-fast").parse(begun, keep_structure=True).tree.walk()}
     assert nodes[0, 1].label == "x" and nodes[0, 3].grouped
     assert all(len(node.children) in (0, 2) and node.label != "unlabelled" for node in nodes.values())
+
+
+def test_a_loose_title_is_no_work(start_editor, tmp_path, caplog, monkeypatch):
+    monkeypatch.setenv("WEB_CONCURRENCY", "")
+    (tmp_path / "doc.md").write_text("# Rain\n\nIt rained.\n\nWe stayed in.\n")
+    (tmp_path / "empty.txt").touch()
+    client = start_editor(tmp_path, "-o", tmp_path / "work", "--no-model")
+    assert "no text, so they are left out" in caplog.text and "empty.txt" in caplog.text
+    client.open()
+    client.edit("relabel", span=[1, 2], label="causal-result", nuclearity="NS")
+    assert (client.state["status"], client.state["total"]) == ("Finished", 1)
+
+
+def test_a_span_with_no_label_is_no_relation_in_an_export(start_editor, tmp_path):
+    detached = make(tree("(NS:x (NS:y 1 2) 3)"), "detach", span=(0, 1))
+    assert "unlabelled" not in rsttools.write(detached, format="rels")
+    rsttools.write(detached, tmp_path / "doc.rs4")
+    (config := tmp_path / "tune.toml").write_text(f"data.train = '{tmp_path}/doc.rs4'")
+    with pytest.raises(ConfigError, match="no document .* is finished"):
+        load_corpus(load_config(config))
+    client = start_editor(tmp_path / "doc.rs4", "-o", tmp_path / "work", "--no-model")
+    assert "unlabelled" not in {relation["name"] for relation in client.open()["relations"]}
+    assert client.state["status"] == "1 of 2 relations left"
+
+
+def test_a_draft_that_is_opened_in_place_is_marked_and_a_lost_comment_is_announced(start_editor, path):
+    rsttools.write(tree("(NS:x? 1 2)"), path)
+    client = start_editor(path, "--no-model")
+    assert not client.open()["state"]["can_undo"] and saved(path).origin.saved_by_editor
+    client.edit("comment", span=[0, 1], text="why?")
+    assert "removed 1 comment" in client.edit("detach", span=[0, 1])["notice"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keeps_history", [True, False])
+@pytest.mark.parametrize("suffix", ["txt", "edus"])
+def test_no_model_replaces_untouched_drafts_with_or_without_the_history(start_editor, tmp_path, keeps_history, suffix):
+    texts, work = tmp_path / "texts", tmp_path / "work"
+    texts.mkdir()
+    for name in "ab":
+        (texts / f"{name}.{suffix}").write_text("It rained,\nso we stayed in.\n")
+    client = start_editor(texts, "-o", work, "--model", "en-fast")
+    client.open(1)
+    client.open(0)
+    client.edit("comment", span=[0, 1], text="why?")
+    if not keeps_history:
+        shutil.rmtree(work / ".rst-edit")
+    client = start_editor(texts, "-o", work, "--no-model")
+    assert not client.open(1)["state"]["nodes"]
+    assert "began from the model's draft" in client.open(0)["notice"] and client.state["nodes"][0]["comment"] == "why?"
+
+
+@pytest.mark.slow
+def test_the_model_goes_on_after_a_split_inside_a_word(start_editor, path):
+    client = start_editor(path, "--model", "en-fast")
+    client.open()
+    client.choices(0, 1)
+    client.edit("split_edu", offset=9)
+    assert saved(path).edus[:2] == ["w0 and mo", "re."] and len(client.state["nodes"]) == 3
+    assert client.edit("redraft") and client.choices(0, 1)

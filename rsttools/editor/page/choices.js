@@ -49,9 +49,10 @@ function boundaryChoice(choice) {
   return { ...choice, name: textAt(choice.offset, end), take: () => splitBefore(choice.offset) };
 }
 
-function sideChoice(choice, side) {
+function sideChoice(choice, side, both) {
   const { selection, document } = store;
   const common = { who: document.sides[side], take: () => edit("take", { span: spanOf(selection), side }, nextFrom) };
+  if (choice.marks) return { ...common, name: choice.marks.join("; ") || "No such signal or edge" };
   if (isEdu(selection)) return { ...common, name: choice.boundary ? "A new EDU starts here" : "No boundary here" };
   if (choice.after === null) return { ...common, name: "No relation here" };
   const [first, last] = choice.span;
@@ -62,9 +63,14 @@ function sideChoice(choice, side) {
     mark: ARROWS[choice.nuclearity],
     name: choice.label || "no label",
     meaning: relationNamed(choice.label)?.meaning,
-    excerpt:
-      partsAt(selection, choice.after) +
-      (isElsewhere ? `, as ${partsAt({ first, last }, choice.after)} in that tree` : ""),
+    excerpt: [
+      partsAt(selection, choice.after),
+      NUCLEARITIES[choice.nuclearity],
+      isElsewhere && `as ${partsAt({ first, last }, choice.after)} in that tree`,
+      both[0].flat !== both[1].flat && (choice.flat ? "one node with the relation above" : "a subtree of its own"),
+    ]
+      .filter(Boolean)
+      .join(", "),
   };
 }
 

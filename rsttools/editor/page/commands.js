@@ -60,7 +60,7 @@ async function accept() {
     return notify(`Passed over a relation with no label. ${document.sides ? "Press 1 or 2" : "Type"} to give one.`);
   }
   await onSelection("accept", nextUnchecked);
-  if (!unchecked().length) notify("This document is finished. Press ] for the next one.");
+  if (store.state.finished) notify("This document is finished. Press ] for the next one.");
 }
 
 /** The sentence of the selected EDU, or that which starts the second part of the selected relation. */
@@ -117,10 +117,10 @@ export const COMMANDS = {
   ],
   Check: [
     { keys: ["Enter"], name: "Accept", help: "Accept, and go to the next unchecked choice", run: accept },
-    { keys: ["Ctrl+Enter"], name: "sentence", help: "Accept the whole sentence", run: acceptSentence },
+    { keys: ["Ctrl+Enter"], name: "Accept sentence", help: "Accept the whole sentence", run: acceptSentence },
     {
       keys: ["Shift+Enter"],
-      name: "subtree",
+      name: "Accept subtree",
       help: "Accept the whole subtree",
       run: () => edit("accept_all", { span: spanOf(whole(store.selection)) }, nextUnchecked),
     },

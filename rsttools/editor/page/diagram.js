@@ -2,24 +2,23 @@
 // Subtrees are opened from the top for as long as there is room.
 
 import { button, byId, classes, fill, html, px, svg } from "./dom.js";
-import { head, isDone, isEdu, isSatellite, members, numbers, whole } from "./forest.js";
-import { store, subscribe, textOf } from "./store.js";
+import { head, isDone, isEdu, isOpen, isSatellite, members, numbers, whole } from "./forest.js";
+import { isDisputed, store, subscribe, textOf } from "./store.js";
 
 const NARROWEST_COLUMN = 128;
 const WIDEST_COLUMN = 320;
 const LEVEL = 38;
-const DEEPEST = 3;
 const TOP = 22;
 const LINE_HEIGHT = 15;
 const pane = byId("diagram");
 
 /** A box is a unit with its place: `start` and `columns` count columns. */
-function layOut(root, room) {
+function layOut(root, room, deepest) {
   const boxes = [{ unit: root, depth: 0, children: [] }];
   let columns = 1;
   for (const box of boxes) {
     const parts = members(box.unit);
-    const fits = box.depth < DEEPEST && columns + parts.length - 1 <= room;
+    const fits = box.depth < deepest && columns + parts.length - 1 <= room;
     if (!parts.length || (box.depth && !fits)) continue;
     box.children = parts.slice(0, room).map((unit) => ({ unit, depth: box.depth + 1, children: [] }));
     box.leftOut = parts.length - box.children.length;
@@ -43,7 +42,8 @@ function draw() {
   const { selection } = store;
   const root = whole(isEdu(selection) ? (selection.parent ?? selection) : selection);
   const room = pane.clientWidth - 24;
-  const boxes = layOut(root, Math.max(2, Math.floor(room / NARROWEST_COLUMN)));
+  const deepest = Math.floor((pane.clientHeight - TOP - 2 * LINE_HEIGHT) / LEVEL);
+  const boxes = layOut(root, Math.max(2, Math.floor(room / NARROWEST_COLUMN)), deepest);
   const column = Math.min(WIDEST_COLUMN, room / boxes[0].columns);
   const margin = (pane.clientWidth - column * boxes[0].columns) / 2;
   const yOf = (box) => TOP + LEVEL * box.depth;
@@ -60,7 +60,7 @@ function draw() {
     texts.push(button({ class: name, style, tabindex: -1, "data-first": unit.first, "data-last": unit.last }, content));
   const label = (node, x, y) => {
     const name = classes({ label: true, unchecked: !isDone(node) });
-    link(node, name, place(x, y, 170), html("bdi", {}, node.label || "no label"));
+    link(node, name, place(x, y, 170), html("bdi", {}, node.label || (isDisputed(node) ? "disputed" : "no label")));
   };
   for (const box of boxes) {
     const { unit, x, children } = box;
@@ -80,8 +80,8 @@ function draw() {
     if (unit.range) continue;
     const name = isDone(unit) ? "" : "unchecked";
     const nuclei = nucleiOf(box);
-    for (const nucleus of nuclei) line(`M${x} ${y}L${nucleus.x} ${y + LEVEL}`, name);
-    if (nuclei.length > 1) label(unit, x, y + LEVEL - 19);
+    for (const nucleus of isOpen(unit) ? [] : nuclei) line(`M${x} ${y}L${nucleus.x} ${y + LEVEL}`, name);
+    if (nuclei.length > 1) label(unit, x, y + (isOpen(unit) ? 11 : LEVEL - 19));
     for (const satellite of nuclei.length ? children.filter((child) => !nuclei.includes(child)) : []) {
       const side = Math.sign(satellite.x - nuclei[0].x);
       const [to, base] = [nuclei[0].x + 6 * side, y + LEVEL - 1];
@@ -97,5 +97,6 @@ function draw() {
   fill(pane, svg("svg", { "aria-hidden": true }, lines), texts);
 }
 
+subscribe("state", () => pane.classList.toggle("empty", !store.forest.nodes.length));
 subscribe("selection", draw);
 new ResizeObserver(draw).observe(pane);

@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { button, byId, counted, fill, html } from "./dom.js";
-import { describeProgress, enqueue, notify, open, progressBar } from "./session.js";
+import { enqueue, notify, open, progressBar } from "./session.js";
 import { store } from "./store.js";
 
 const dialog = byId("documents");
@@ -17,17 +17,13 @@ function row({ id, progress, error }, number) {
     { class: "document", "aria-current": Boolean(store.document) && number === store.number, onclick: choose },
     html("bdi", {}, id),
     progress && progressBar(html("progress", { "aria-hidden": true }), progress),
-    html(
-      "small",
-      { class: error ? "error" : "" },
-      error ?? (progress ? describeProgress(progress) : "Not drafted yet"),
-    ),
+    html("small", { class: error ? "error" : "" }, error ?? progress?.status ?? "Not drafted yet"),
   );
 }
 
 export async function showDocuments() {
   const { documents } = await request("documents");
-  const finished = documents.filter(({ progress }) => progress?.finished && !progress.left);
+  const finished = documents.filter(({ progress }) => progress?.finished);
   byId("documents-summary").textContent = `${finished.length} of ${counted(documents.length, "document")} finished`;
   fill(list, documents.map(row));
   dialog.showModal();
@@ -45,7 +41,7 @@ export async function openNeighbour(step) {
 export async function openFirst() {
   const { documents } = await request("documents");
   const named = Number(location.hash.slice(1)) - 1;
-  const unfinished = documents.findIndex(({ progress, error }) => !error && (!progress?.finished || progress.left));
+  const unfinished = documents.findIndex(({ progress, error }) => !error && !progress?.finished);
   try {
     await open(documents[named] ? named : Math.max(0, unfinished));
   } catch (error) {

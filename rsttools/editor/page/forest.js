@@ -13,7 +13,9 @@ export const ARROWS = { NS: "↑", SN: "↓", NN: "⇅" };
 export const NUCLEARITIES = { NS: "nucleus first", SN: "nucleus last", NN: "multinuclear" };
 
 export const isSatellite = (unit) => unit.parent?.nuclearity[unit.parent.parts.indexOf(unit)] === "S";
-export const isDone = (node) => Boolean(node.checked && node.label && !node.disputed);
+export const isDone = (node) => Boolean(node.checked && node.label);
+/** Whether a node is only a span, with nothing said about its parts. */
+export const isOpen = (node) => !node.label && node.nuclearity === "NN";
 
 /** The whole of a list, given one of the links between its members. */
 export function whole(unit) {

@@ -39,7 +39,7 @@ function keyList([title, commands]) {
 
 for (const [title, commands] of Object.entries(COMMANDS)) {
   const buttons = commands.filter((command) => command.name).map(commandButton);
-  if (title === "General") fill(byId("general"), buttons);
+  if (["View", "General"].includes(title)) byId("general").append(...buttons);
   else if (buttons.length)
     byId("toolbar").append(html("span", { class: "buttons", role: "group", "aria-label": title }, buttons));
 }

@@ -5,7 +5,7 @@ import { button, byId, classes, fill, html, percent } from "./dom.js";
 import { ARROWS, isEdu, keyOf, NUCLEARITIES, nameOf, numbers, spanOf, whole } from "./forest.js";
 import { addSignal } from "./modes.js";
 import { edit, enqueue, showSaved } from "./session.js";
-import { relationNamed, store, subscribe, textAt } from "./store.js";
+import { isDisputed, offsetsOf, relationNamed, store, subscribe, textAt } from "./store.js";
 import { markWords } from "./text.js";
 import { showSuggestedSplits } from "./tree.js";
 
@@ -16,7 +16,7 @@ const action = (run, attributes, ...children) => button({ ...attributes, onclick
 
 function status(unit) {
   if (unit.range) return ["unchecked", "Not linked"];
-  if (store.document.sides && (unit.disputed || !unit.checked)) return ["unchecked", "Disputed"];
+  if (isDisputed(unit)) return ["unchecked", "Disputed"];
   if (!isEdu(unit) && !unit.label) return ["unchecked", "Needs a label"];
   if (unit.checked) return ["accepted", unit.checked_by ? `Accepted by ${unit.checked_by}` : "Accepted"];
   return ["unchecked", unit.probability && !isEdu(unit) ? `Unchecked, ${percent(unit.probability)} sure` : "Unchecked"];
@@ -37,6 +37,11 @@ function nuclearityButtons(unit) {
   );
 }
 
+function advice(unit) {
+  if (isDisputed(unit)) return "Press 1 or 2 to take a side, or type a label of your own.";
+  return unit.parts.length > 2 ? "A multinuclear label makes these units one list." : "Type to find a label.";
+}
+
 function summary(unit) {
   const [kind, state] = status(unit);
   const heading = html(
@@ -46,15 +51,14 @@ function summary(unit) {
     html("span", { class: `badge ${kind}` }, state),
   );
   if (isEdu(unit)) return [heading, html("p", { class: "quiet" }, "Double-click a word to start a new EDU at it.")];
-  const advice = unit.parts.length > 2 ? "A multinuclear label makes these units one list." : "Type to find a label.";
   return [
     heading,
     action(
       () => findLabel(""),
       { id: "label", title: "Choose another label" },
-      html("bdi", {}, unit.label || "Choose a relation…"),
+      html("bdi", {}, unit.label || (isDisputed(unit) ? "The annotators differ" : "Choose a relation…")),
     ),
-    html("p", { id: "meaning" }, unit.label ? relationNamed(unit.label)?.meaning : advice),
+    html("p", { id: "meaning" }, unit.label ? relationNamed(unit.label)?.meaning : advice(unit)),
     unit.parts.length === 2 && nuclearityButtons(unit),
   ];
 }
@@ -101,7 +105,7 @@ function markRow(mark, kind, name, words, ...more) {
       html("bdi", {}, name),
       " ",
       html("bdi", { class: "quiet" }, words),
-      mark.only && ` (only ${mark.only})`,
+      mark.disputed && ` (only ${mark.checked_by})`,
     ),
     more,
     !mark.checked && action(() => edit("accept_mark", values), { "aria-label": `Accept ${name}` }, "Accept"),
@@ -145,19 +149,24 @@ function drawMarks(unit) {
 
 /** The unit whose comment is in the box. */
 let commented;
+/** Comments that could not be saved, by their unit's place. They come back into the box. */
+const refused = new Map();
+const placeOf = (unit) => `${store.number}:${offsetsOf(unit)}`;
 
 function drawComment(unit) {
   const isTyping = document.activeElement === comment && commented && keyOf(commented) === keyOf(unit);
   byId("commenting").hidden = Boolean(unit.range);
-  if (!isTyping) comment.value = unit.comment ?? "";
-  commented = unit;
+  if (!isTyping) comment.value = refused.get(placeOf(unit)) ?? unit.comment ?? "";
+  commented = { ...unit, place: placeOf(unit) };
 }
 
 comment.addEventListener("input", () => showSaved("Comment not saved yet"));
 comment.addEventListener("blur", () => {
-  const values = { span: spanOf(commented), text: comment.value };
-  if (comment.value !== (commented.comment ?? "")) enqueue(() => edit("comment", values));
-  else showSaved("Saved");
+  const [{ place }, span, text] = [commented, spanOf(commented), comment.value];
+  refused.delete(place);
+  if (text === (commented.comment ?? "")) return showSaved("Saved");
+  refused.set(place, text);
+  enqueue(() => edit("comment", { span, text }, () => void refused.delete(place)));
 });
 addEventListener("beforeunload", (event) => {
   if (commented && comment.value.trim() !== (commented.comment ?? "")) event.preventDefault();

@@ -7,11 +7,19 @@ import { markWords } from "./text.js";
 const input = byId("search");
 const MOST_HIGHLIGHTED = 300;
 
+/** A typed space finds a line break too, and a typed quotation mark a curly one. */
+const patternFor = (typed) =>
+  typed
+    .replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")
+    .replace(/\s+/g, "\\s+")
+    .replace(/['‘’]/g, "['‘’]")
+    .replace(/["“”„]/g, '["“”„]');
+
 /** Each match's unit, with its offsets if it is in the text, in text order. */
 function matches() {
   const typed = input.value.trim();
   if (!typed || !store.forest) return [];
-  const source = typed.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const source = ["NFC", "NFD"].map((form) => patternFor(typed.normalize(form))).join("|");
   const { text } = store.document;
   const found = [];
   let [done, offset] = [0, 0];

@@ -1,7 +1,7 @@
 // Opening a document and sending edits, one at a time, and saying what came of them.
 
 import { CONFLICT, Refusal, request } from "./api.js";
-import { byId, counted } from "./dom.js";
+import { byId } from "./dom.js";
 import { keyOf } from "./forest.js";
 import { setState, store, subscribe, unchecked } from "./store.js";
 
@@ -101,13 +101,8 @@ export function edit(name, values, then = () => null) {
 export const undo = () => change("undo", {}, (_, before) => firstChange(before));
 export const redo = () => change("redo", {}, (_, before) => firstChange(before));
 
-export function describeProgress({ finished, left, total }) {
-  if (finished && !left) return "Finished";
-  return total ? `${left} of ${counted(total, "relation")} left` : "Not yet accepted";
-}
-
 export function progressBar(bar, { finished, left, total }) {
-  return Object.assign(bar, { max: total || 1, value: finished && !left ? total || 1 : total - left });
+  return Object.assign(bar, { max: total || 1, value: finished ? total || 1 : total - left });
 }
 
 subscribe("document", () => {
@@ -116,7 +111,6 @@ subscribe("document", () => {
 });
 
 subscribe("state", () => {
-  const disputed = store.document.sides ? store.forest.edus.filter((edu) => !edu.checked).length : 0;
   progressBar(byId("progress"), store.state);
-  byId("left").textContent = disputed ? `Boundaries to settle: ${disputed}` : describeProgress(store.state);
+  byId("left").textContent = store.state.status;
 });

@@ -1,7 +1,7 @@
 // What the page shows. Views subscribe to a topic, and redraw when it is published.
 
 import { request } from "./api.js";
-import { contains, Forest, isDone, parentsFirst } from "./forest.js";
+import { contains, Forest, isDone, isOpen, parentsFirst } from "./forest.js";
 
 export const store = {
   number: 0,
@@ -32,6 +32,7 @@ export const offsetsOf = ({ first, last }) => [store.forest.edus[first].start, s
 export const textAt = (start, end) => store.document.characters.slice(start, end).join("");
 export const textOf = (unit) => textAt(...offsetsOf(unit));
 export const isFolded = (unit) => store.folded.size > 0 && store.folded.has(offsetsOf(unit).join());
+export const isDisputed = (unit) => unit.disputed || (Boolean(store.document.sides) && isOpen(unit));
 export const relationNamed = (label) => store.document.relations.find((relation) => relation.name === label);
 
 /** The outermost folded node that hides a unit. */
@@ -75,8 +76,16 @@ export function setState(state, choose, ...topics) {
   publish(...topics, "state", "layout", "selection", "mode");
 }
 
+/** A word or a gap that the mode points at is brought out of its fold. */
 export function setMode(mode) {
   store.mode = mode;
+  const { edus } = store.forest ?? {};
+  const shown = mode?.caret
+    ? [store.forest.eduAt(mode.caret[0])]
+    : mode?.gap >= 0
+      ? edus.slice(mode.gap, mode.gap + 2)
+      : [];
+  if (shown.filter(unfoldAround).length) publish("layout");
   publish("mode");
 }
 
@@ -89,13 +98,13 @@ function inTurn(...units) {
 /** The units that need a person. In an adjudication, the boundaries come first. */
 export function unchecked() {
   const { forest, state, document } = store;
-  const boundaries = forest.edus.filter((edu) => !edu.checked);
-  if (document.sides && boundaries.length) return boundaries;
+  const disputed = forest.edus.filter((edu) => edu.disputed);
+  if (disputed.length) return disputed;
   const nodes = forest.nodes.filter((node) => !isDone(node) && (document.sides || node.parts.length === 2));
-  const loose = state.finished || document.sides ? [] : forest.gaps.filter((gap) => gap.range);
-  const marks = document.sides ? [...state.signals, ...state.edges].filter((mark) => !mark.checked) : [];
+  const loose = forest.gaps.filter((gap) => gap.range && (gap.parent ? !document.sides : !state.joined));
+  const marks = [...state.signals, ...state.edges].filter((mark) => mark.disputed);
   const found = [...nodes, ...loose, ...marks.map((mark) => forest.unit(...mark.owner))];
-  return found.length ? found.sort(inTurn) : boundaries;
+  return found.length ? found.sort(inTurn) : forest.edus.filter((edu) => !edu.checked);
 }
 
 /** The next of them after `from`, or with a step of -1 the one before it. They wrap round. */

@@ -88,10 +88,10 @@ function drawRows() {
   for (const [key, row] of known) if (!kept.has(key)) row.remove();
   known = kept;
   rows.reduceRight((next, row) => (row.isConnected ? row : container.insertBefore(row, next)), null);
-  markWords(
-    "signal",
-    store.state.signals.flatMap((signal) => signal.tokens),
-  );
+  const wordsOf = (checked) =>
+    store.state.signals.flatMap((signal) => (signal.checked === checked ? signal.tokens : []));
+  markWords("signal", wordsOf(true));
+  markWords("unchecked-signal", wordsOf(false));
 }
 
 /** A folded node shows only its most nuclear EDU. */

@@ -2,11 +2,23 @@
 // Only what is in or near the window is drawn.
 
 import { button, byId, classes, fill, html, px, svg } from "./dom.js";
-import { ARROWS, contains, head, isDone, isEdu, isSatellite, members, NUCLEARITIES, nameOf, whole } from "./forest.js";
-import { foldAround, isFolded, relationNamed, store, subscribe } from "./store.js";
+import {
+  ARROWS,
+  contains,
+  head,
+  isDone,
+  isEdu,
+  isOpen,
+  isSatellite,
+  members,
+  NUCLEARITIES,
+  nameOf,
+  whole,
+} from "./forest.js";
+import { foldAround, isDisputed, isFolded, relationNamed, store, subscribe } from "./store.js";
 import { rows } from "./text.js";
 
-const LABEL_WIDTH = 178;
+const WIDEST_LABEL = 222;
 const WIDEST_STEP = 15;
 const HALF_LINE = 15;
 const OFF_SCREEN = 400;
@@ -36,7 +48,7 @@ function yOf(unit) {
 
 /** From a node's height to its distance from the window's edge. In a deep tree, the upper levels stand closer. */
 function horizontalScale() {
-  const room = treeWidth - LABEL_WIDTH - 12;
+  const room = treeWidth - Math.min(WIDEST_LABEL, 0.6 * treeWidth) - 12;
   const tallest = store.forest.roots.reduce((most, root) => Math.max(most, root.height), 2);
   const shrink = (height) => Math.log(1 + (height - 1) / 12);
   const scale = room / shrink(tallest);
@@ -51,7 +63,7 @@ function branches(nodes, xOf) {
     for (const part of node.parts) {
       const end = isLeaf(part) ? treeWidth : xOf(whole(part).height);
       const name = classes({
-        satellite: isSatellite(part),
+        satellite: isSatellite(part) || isOpen(node),
         unchecked: !isDone(node),
         selected: whole(node) === selection,
       });
@@ -70,7 +82,10 @@ function edgeArcs() {
     const [from, to] = ends.map((unit) => yOf(foldAround(unit) ?? unit));
     const reach = x + Math.min(40, 18 + Math.abs(to - from) / 12);
     const d = `M${x} ${from}C${reach} ${from} ${reach} ${to} ${x} ${to}m6 -4l-6 4l6 4`;
-    return svg("path", { class: classes({ edge: true, selected: ends.includes(store.selection) }), d });
+    return svg("path", {
+      class: classes({ edge: true, unchecked: !edge.checked, selected: ends.includes(store.selection) }),
+      d,
+    });
   });
 }
 
@@ -79,14 +94,15 @@ function chip(unit, xOf) {
   const status = isDone(unit) ? "accepted" : "unchecked";
   const isSelected = unit.first === store.selection.first && unit.last === store.selection.last;
   const left = range ? treeWidth - 60 : xOf(whole(unit).height) + 5;
-  const isOpen = !range && !label;
+  const missing = isDisputed(unit) ? "disputed" : "no label";
   return button(
     {
       class: classes({
         chip: true,
         [status]: true,
         loose: range,
-        open: isOpen,
+        open: !range && !label,
+        optional: range && !unit.parent && store.state.joined,
         selected: isSelected,
         commented: unit.comment,
       }),
@@ -97,9 +113,7 @@ function chip(unit, xOf) {
       title: relationNamed(label)?.meaning ?? undefined,
       style: { top: px(gapY(unit.parts[0].last)), insetInlineStart: px(left), maxWidth: px(treeWidth - left) },
     },
-    range
-      ? "+"
-      : [(label || nuclearity !== "NN") && html("b", {}, ARROWS[nuclearity]), html("bdi", {}, label || "no label")],
+    range ? "+" : [!isOpen(unit) && html("b", {}, ARROWS[nuclearity]), html("bdi", {}, label || missing)],
   );
 }
 
@@ -120,7 +134,7 @@ function band(unit, name) {
 function bands() {
   const { selection, mode } = store;
   const node = whole(selection);
-  const hasRoles = !isLeaf(node) && !node.range && (node.label || node.nuclearity !== "NN");
+  const hasRoles = !isLeaf(node) && !node.range && !isOpen(node);
   const own = hasRoles ? members(node).map((part) => band(part, isSatellite(part) ? "satellite" : "nucleus")) : [];
   const plain = isLeaf(node) || node.parts.length > 2 ? [node] : node.parts;
   return [

@@ -175,7 +175,7 @@ def _author(record: SignedRecord, item: Offsets | Node | SecondaryEdge | Signal,
         is_model = looks_predicted
     else:
         is_model = record.author == "model" and record.choice == choice_of(item)
-    return Author(is_model and not record.checked_by, record.checked_by, record.comment)
+    return Author(is_model and not record.checked_by, record.checked_by, record.comment, record.author == "disputed")
 
 
 def _authorship(

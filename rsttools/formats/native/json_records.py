@@ -19,7 +19,7 @@ class SentenceRecord:
 
 @dataclass(kw_only=True)
 class SignedRecord:
-    author: Literal["model", "person"] | None = None
+    author: Literal["model", "person", "disputed"] | None = None
     choice: str | None = None
     """What the model chose. Where the record says otherwise, a person has corrected it."""
     checked_by: str | None = None

@@ -105,7 +105,8 @@ def _present_fields(record: object) -> dict[str, object]:
 def _signature(author: Author, item: Offsets | Node | SecondaryEdge | Signal) -> dict[str, Any]:
     if author.is_model:
         return {"author": "model", "choice": choice_of(item), "comment": author.comment}
-    return {"author": "person", "checked_by": author.checked_by, "comment": author.comment}
+    kind = "disputed" if author.is_disputed else "person"
+    return {"author": kind, "checked_by": author.checked_by, "comment": author.comment}
 
 
 def _signal_count(document: Document) -> int:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from rsttools.core import dependencies
 from rsttools.core.document import FORM, Document
+from rsttools.core.tree import UNLABELLED
 from rsttools.formats.trees.rels import GAP
 from rsttools.formats.trees.rels_labels import disrpt_label, is_same_unit
 
@@ -59,7 +60,7 @@ def _new_rows(document: Document) -> list[dict[str, str]]:
         arcs += [(first_part[heads[a][0]], heads[b][0], relation) for a, b, relation, *_ in document.secondary_edges]
     rows = []
     for edu, head, relation in arcs:
-        if head is not None:
+        if head is not None and relation != UNLABELLED:
             first, second = (words.cells(parts.get(end, [end])) for end in sorted((edu, head)))
             units = [" ".join(cell.split()) for pair in zip(first, second, strict=True) for cell in pair]
             cells = [*units, "1>2" if edu < head else "1<2", "none", relation, disrpt_label(relation)]
