@@ -74,6 +74,7 @@ class Folder(Destination):
         for file in self.files if self.tables else ():
             self.namesakes[_name(file)].append(file.id)
         self.file_digests: dict[InputFile, str] = {}
+        self.checksums: dict[InputFile, str] = {}
         self.current: set[FileIdentity | None] = set()
         """The results of this run's documents."""
         self.unknown: list[Path] = []
@@ -103,7 +104,16 @@ class Folder(Destination):
             if self.output.skip_existing:
                 self.leave_out(job.file)
             return not self.output.skip_existing
-        return not job.path.exists() or self._is_wanted(self._output_file(job.path, self._entry(job, job.document)))
+        if not job.path.exists():
+            return True
+        file = self._output_file(job.path, self._entry(job, job.document))
+        if self._is_wanted(file):
+            return True
+        if file.is_unknown and self.command != "rst-prune":
+            file.check_text(job.document)
+        elif not file.is_unknown and file.holds_own_work:
+            file.check_name(job.document)
+        return False
 
     def write(self, job: Job, result: Any) -> None:
         assert job.path
@@ -146,8 +156,6 @@ class Folder(Destination):
 
     def _is_wanted(self, file: OutputFile) -> bool:
         if self.output.skip_existing and file.is_unknown:
-            if self.command != "rst-prune":
-                file.check_text()
             self.unknown.append(file.path)
         elif self.output.skip_existing and file.is_current:
             self._keep(file)
@@ -180,6 +188,7 @@ class Folder(Destination):
             sources=absolute([source, read_from, *origin.made_from]),
             read_from=read_from,
             file=self.file_digests.get(job.file, "") if document.id == job.file.id else "",
+            source_checksum=self.checksums.get(job.file, ""),
             input=input_digest(document),
             text=text_digest(document),
             command=self.command,
@@ -200,6 +209,7 @@ class Folder(Destination):
             if checksums := [
                 checksum for part in (file.path, *companions(file.path)) if (checksum := checksum_of(part))
             ]:
+                self.checksums[file] = checksums[0]
                 return digest(self.recipe, str(file.path), file.id, checksums, self.tables, self.namesakes[_name(file)])
         return ""
 
@@ -214,6 +224,7 @@ class Folder(Destination):
         """An outdated result's source is there but no longer gives it. A stale result's source is gone."""
         read_whole = {file_identity(file.path) for file in self.files} - self.in_place.incomplete - {None}
         left: list[Path] = []
+        orphans: list[Path] = []
         needs_force = False
         for path in self._earlier_results():
             if (identity := file_identity(path)) is None or identity in self.current or identity in self.inputs:
@@ -222,8 +233,11 @@ class Folder(Destination):
             if not (entry := record.entry):
                 continue
             sources = record.other_sources()
-            is_outdated = self._is_like_ours(path, entry) and any(file_identity(file) in read_whole for file in sources)
-            if not is_outdated and not any(map(self._has_left, sources)):
+            was_read = any(file_identity(file) in read_whole for file in sources)
+            is_outdated = was_read and self._is_like_ours(path, entry)
+            if not (is_outdated or was_read and self._is_unclaimed(path, entry) or any(map(self._has_left, sources))):
+                if sources and not any(map(os.path.lexists, sources)):
+                    orphans.append(path)
                 continue
             if not record.untouched or entry.persons and file_identity(entry.read_from) not in read_whole:
                 may_delete, needs_force = self.output.delete_stale and self.output.force, True
@@ -234,12 +248,24 @@ class Folder(Destination):
             else:
                 left.append(path)
         if left:
-            count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
             remedy = "give --delete-stale"
-            if needs_force:
-                remedy += "; one that holds a person's work also needs --force"
-            names = listed([str(path) for path in left])
-            log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, names, remedy)
+            if self.output.delete_stale:
+                remedy = "we delete no person's work without --force, so move it or delete it yourself"
+            elif needs_force:
+                remedy += ", which leaves those that hold a person's work"
+            count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
+            log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, _listed(left), remedy)
+        if orphans and self.output.delete_stale:
+            message = "these stay though their sources are gone, as those were in no folder that this command names"
+            log.warning(f"{message}: %s", _listed(orphans))
+        elif orphans and self.input_folders:
+            log.warning("the sources of these results, which were in other folders, are gone: %s", _listed(orphans))
+
+    def _is_unclaimed(self, path: Path, entry: Entry) -> bool:
+        """Whether this command wrote it in another format, for a document that this run has not met."""
+        if entry.command != self.command or not entry.text or self.makes_parts or self.output.per_file:
+            return False
+        return self.names.unclaimed(path.relative_to(self.folder).with_suffix("").as_posix()) is not None
 
     def _is_like_ours(self, path: Path, entry: Entry) -> bool:
         """Whole documents and the matches in them may share a folder."""
@@ -248,7 +274,8 @@ class Folder(Destination):
 
     def _earlier_results(self) -> Iterable[Path]:
         """A Makefile may run us for each of many files, and each run must not go through all their results."""
-        if self.input_folders or self.makes_parts or not all(file in self.file_digests for file in self.files):
+        has_only_single_documents = all(file in self.file_digests for file in self.files)
+        if self.input_folders or self.makes_parts or self.output.delete_stale or not has_only_single_documents:
             return list(recorded_files(self.folder))
         ids = {id for file in self.files for id in (file.path.name, document_id(file.path.name))}
         return filter(None, map(FileNames(self.folder, self.output.format.name).unclaimed, sorted(ids)))
@@ -324,6 +351,10 @@ class FolderByFile(Folder):
             except DataError as error:
                 self.errors.append(error)
                 self.leave_out(gathered.file)
+
+
+def _listed(paths: list[Path]) -> str:
+    return listed(list(map(str, paths)))
 
 
 def _name(file: InputFile) -> str:

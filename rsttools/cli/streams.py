@@ -115,7 +115,9 @@ class _Run:
     def _wanted_items(self) -> Iterator[tuple[Job | None, Item]]:
         # A file that is replaced keeps the ids that it has.
         keeps_ids = self.output is not None and self.output.in_place
-        options = replace(self.source.options, unique_ids=not keeps_ids)
+        # A file's result must not depend on the others, which a shard or a rerun does not read.
+        per_file = self.output is not None and self.output.per_file
+        options = replace(self.source.options, unique_ids=not keeps_ids, files_are_apart=per_file)
         for file, item in read_inputs(self.files, options, self._wants_file):
             if file is None:
                 yield None, item

@@ -15,7 +15,7 @@ from rsttools.core.files import FileIdentity, file_identity
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import document_id, format_by_name, original_name, output_format_by_name
 from rsttools.formats.ids import distinct_ids
-from rsttools.formats.ledger import REPORT, Record
+from rsttools.formats.ledger import REPORT, Record, checksum_of
 
 log = logging.getLogger(__name__)
 
@@ -131,7 +131,10 @@ def _one_for_each_document(
     for stem, namesakes in by_stem.items():
         if format and any(format_by_name(file.name) == format for file in namesakes):
             namesakes = [file for file in namesakes if format_by_name(file.name) == format]
-        are_several = len({original_name(file.name) for file in namesakes} - {stem}) > 1
+        originals = {original_name(file.name) for file in namesakes} - {stem}
+        # As `site.json` and `site.html.json` are.
+        repeat_a_format = len({file.suffix for file in namesakes}) < len(namesakes)
+        are_several = len(originals) > 1 or bool(originals) and repeat_a_format
         by_id = defaultdict(list)
         for file in namesakes:
             by_id[original_name(file.name) if are_several else stem].append(file)
@@ -143,13 +146,15 @@ def _one_for_each_document(
 
 
 def _without_superseded(forms: list[Path]) -> list[Path]:
-    """An untouched result yields to the file that it is a copy of, and to its like if that is corrected or newer."""
+    """An untouched result yields to a source that it copies or that has changed, and to its corrected or newer like."""
 
     def supersedes(other: Record, own: Record) -> bool:
         if not (mine := own.untouched) or other is own:
             return False
-        if mine.command == "rst-convert" and file_identity(mine.read_from) == file_identity(other.path):
-            return True
+        if file_identity(mine.read_from) == file_identity(other.path):
+            has_changed = mine.source_checksum not in ("", other.checksum, checksum_of(other.path))
+            if mine.command == "rst-convert" or has_changed and not mine.persons:
+                return True
         if not (its := other.entry):
             return False
         if not other.untouched:

@@ -44,6 +44,9 @@ class UniqueIds:
         self._copies: Counter[str] = Counter()
         self._excerpts: set[tuple[str, str | None]] = set()
 
+    def forget(self) -> None:
+        self._copies.clear()
+
     def reserve(self, id: str) -> None:
         self._copies[id] += 1
 

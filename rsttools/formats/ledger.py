@@ -40,6 +40,8 @@ class Entry:
     read_from: str = NO_FILE
     file: str = ""
     """Of the file that was read, so that a rerun can skip it unread."""
+    source_checksum: str = ""
+    """Of that file alone, with no options."""
     input: str = ""
     """Of the document that was read."""
     text: str = ""

@@ -13,8 +13,9 @@ from hashlib import file_digest
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.core.files import replacing
+from rsttools.core.files import file_identity, replacing
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import format_by_name, is_original_name
 from rsttools.formats.ledger import NO_FILE, REPORT, Entry, Record, text_digest
@@ -122,25 +123,36 @@ class OutputFile:
             return False
         if self.record.untouched or not self._can_be_read_back:
             return True
-        texts = self._texts_held()
+        texts = set(map(text_digest, self._documents()))
         # Git may have brought back a correction of an earlier text.
         has_had_other_texts = any(entry.input != new.input for entry in self.record.entries.values())
         return not (has_had_other_texts and new.text) or texts == {new.text}
 
-    def check_text(self) -> None:
-        """For a file that we have no record of, and are to skip."""
-        if self.new.text and self._can_be_read_back and self._texts_held() != {self.new.text}:
-            raise self._refusal("holds another text than its source now does")
+    def check_text(self, document: Document) -> None:
+        """For a file that we have no record of, and are to skip. Only JSON is sure to hold more than the prose."""
+
+        def content(one: Document) -> object:
+            return (one.text.split(), one.meta) if self.path.suffix == ".json" else text_digest(one)
+
+        if self._can_be_read_back and list(map(content, self._documents())) != [content(document)]:
+            raise self._refusal("holds another text or other metadata than its source now does")
+
+    def check_name(self, document: Document) -> None:
+        """For a corrected file that stays."""
+        if self.path.suffix == ".json" and document.source:
+            held = self._documents()[0]
+            if held.source and file_identity(held.source) != file_identity(document.source):
+                log.warning("%s still has its old id and source, %s and %s", self.path, held.id, held.source)
 
     @property
     def _can_be_read_back(self) -> bool:
         name = format_by_name(self.path.name)
         return name is not None and FORMATS[name].round_trips and not FORMATS[name].is_original
 
-    def _texts_held(self) -> set[str]:
+    def _documents(self) -> list[Document]:
         if not (documents := read_back(self.path)):
             raise self._refusal("cannot be read, but may be someone's work")
-        return set(map(text_digest, documents))
+        return documents
 
     def _refusal(self, reason: str) -> DataError:
         return DataError(f"this file {reason}, so it stays; to replace it, delete it or give --force", str(self.path))

@@ -55,6 +55,8 @@ class ReadOptions:
     """Shell patterns for the paths below a folder that are passed over."""
     unique_ids: bool = False
     """Whether to change an id that an earlier document has."""
+    files_are_apart: bool = False
+    """Whether only the documents of its own file count for that."""
     noted: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
     """The topics of the warnings that a run gives only once."""
 
@@ -94,6 +96,8 @@ def read_inputs(
             unique_ids.reserve(file.id)
             has_read_all = False
         else:
+            if options.files_are_apart:
+                unique_ids.forget()
             for item in _read_file(file, options):
                 if isinstance(item, NoText) and file.folder:
                     passed_over.append(item)

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+import rsttools
 from rsttools.formats.ledger import Entry
 from rsttools.formats.output_files import FileNames, OutputFile
 from tests.forking import call
@@ -200,3 +201,59 @@ def test_a_source_with_a_bad_record_loses_no_result(tmp_path):
         (tmp_path / "t.jsonl").write_text('{"id": "a", "text": "One."}\n' + second)
         call("rst-convert --to text -o out t.jsonl", cwd=tmp_path, status=status)
     assert (tmp_path / "out/b.text").exists()
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "t").mkdir()
+    for name in "ab":
+        (tmp_path / f"t/{name}.txt").write_text(f"We closed gate {name} because it rained.")
+    return tmp_path
+
+
+@pytest.mark.parametrize("inputs", ["t/a.txt --delete-stale", "renamed --delete-stale", "renamed"])
+def test_a_result_whose_source_left_another_folder_is_named(project, inputs):
+    call("rst-convert --to json -o out t", cwd=project)
+    (project / "t/b.txt").unlink()
+    if "renamed" in inputs:
+        (project / "t").rename(project / "renamed")
+    assert "out/b.json" in call(f"rst-convert --to json -o out {inputs}", cwd=project).stderr
+    assert (project / "out/b.json").exists()
+
+
+def test_a_deleted_rows_result_in_another_format_is_stale(tmp_path):
+    (tmp_path / "t.csv").write_text("id,text\na,One.\nb,Two.\n")
+    call("rst-convert --to text -o out t.csv", cwd=tmp_path)
+    (tmp_path / "t.csv").write_text("id,text\na,One.\n")
+    assert "1 stale result" in call("rst-convert --to json -o out t.csv", cwd=tmp_path).stderr
+    call("rst-convert --to json -o out t.csv --delete-stale", cwd=tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("out/[a-z]*")) == ["a.json", "a.text"]
+
+
+def test_a_files_result_does_not_depend_on_the_ids_in_other_files(tmp_path):
+    for name in ("p", "a"):
+        (tmp_path / f"{name}.csv").write_text("id,text\nx,One.\ny,Two.\n")
+    call("rst-convert --to json --per file -o alone p.csv", cwd=tmp_path)
+    call("rst-convert --to json --per file -o both a.csv p.csv", cwd=tmp_path)
+    assert (tmp_path / "alone/p.json").read_text() == (tmp_path / "both/p.json").read_text()
+
+
+def test_ids_that_differ_by_an_extension_stay_two_documents(tmp_path):
+    (tmp_path / "t.csv").write_text("id,text\nsite,One.\nsite.html,Two.\n")
+    call("rst-convert --to json -o out t.csv", cwd=tmp_path)
+    assert {document.id for document in rsttools.read(tmp_path / "out")} == {"site", "site.html"}
+
+
+def test_a_text_that_has_changed_is_read_in_place_of_its_result(project):
+    call("rst-parse --model en-fast --to json -o t t", cwd=project)
+    (project / "t/b.txt").write_text("New.")
+    assert [bool(document.tree) for document in rsttools.read(project / "t")] == [True, False]
+
+
+def test_a_correction_that_has_moved_is_said_to_name_its_old_source(project):
+    command = "rst-parse --model en-fast --to json -o out t"
+    call(command, cwd=project)
+    (project / "out/a.json").write_text((project / "out/a.json").read_text().replace('"causal-cause"', '"mine"'))
+    assert "old id" not in call(command, cwd=project).stderr
+    (project / "t/a.txt").rename(project / "t/a.md")
+    assert "old id and source, a and t/a.txt" in call(command, cwd=project).stderr
