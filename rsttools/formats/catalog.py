@@ -215,7 +215,9 @@ _ORIGINALS = [
     Format("text", ("text", "txt"), Layer.TEXT, read=text.read, write=text.write),
 ]
 _RECORDS = [
-    Format("mbox", ("mbox",), read=mail.read_mbox, stream="native", signature=r"From \S+ .*\d\d:\d\d.*\n[\w-]+:"),
+    Format(
+        "mbox", ("mbox",), read=mail.read_mbox, stream="native", signature=r"From (?:\S+ .*\d\d:\d\d.*|\r?)\n[\w-]+:"
+    ),
     Format("xlsx", ("xlsx", "xlsm"), read=excel.read, stream="native", signature=rb"PK\x03\x04.*xl/(?:_rels|work)"),
     Format("parquet", ("parquet",), read=parquet.read, stream="native", signature=rb"PAR1\x15"),
     Format(

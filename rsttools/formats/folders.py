@@ -105,7 +105,8 @@ def _below(top: Path, format: str | None, is_passed_over: Callable[[Path, Path],
             ):
                 seen.add(identity)
                 subfolders.append(subfolder)
-        files = [folder / name for name in sorted(names) if not name.startswith(".")]
+        # Word and Excel keep a lock file, `~$name`, beside each open document.
+        files = [folder / name for name in sorted(names) if not name.startswith((".", "~$"))]
         files = [file for file in files if not is_passed_over(file, top) and _may_be_document(file)]
         for file, id in _one_for_each_document(files, format, outranked):
             found.append(InputFile(file, source_name((folder / id).relative_to(top).as_posix()), str(top)))

@@ -55,7 +55,7 @@ def epub(body, **parts):
         {
             "META-INF/container.xml": '<container><rootfile full-path="book/p.opf"/></container>',
             "book/p.opf": f'<package>{items}<itemref idref="a" linear="no"/></package>',
-            "book/a b.xhtml": f"<html><head><title/></head><body>{body}</body></html>",
+            "book/a b.xhtml": f"<html><title/><link rel='stylesheet' href='s.css'/><body>{body}</body></html>",
             "book/s.css": ".gone, p.x { display: none } @media print { .screen { display: none } }",
             **parts,
         }

@@ -1,7 +1,7 @@
 """Saying what a file holds that its document does not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from rsttools.formats.source import Source
@@ -11,6 +11,7 @@ NEVER_CLOSED = "{} is never closed, so what follows is read as text"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _MOST_QUOTED = 5
+_MOST_NAMED = 10
 
 
 class Converted(NamedTuple):
@@ -20,6 +21,14 @@ class Converted(NamedTuple):
     meta: dict[str, str]
     passages: list[str]
     """The file's own runs of text, all of which its document should have."""
+    guesses: Collection[str] = ()
+    """The names of the constructs whose text the converter cannot be sure of."""
+
+
+def warn_of_guesses(source: Source, guesses: Collection[str]) -> None:
+    if names := list(dict.fromkeys(guesses)):
+        more = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        source.warn(f"what these show is not known, so check the text there: {', '.join(names[:_MOST_NAMED])}{more}")
 
 
 def warn_of_missing(source: Source, passages: Iterable[str], text: str) -> None:

@@ -182,6 +182,11 @@ def _next_row(source: Source, lines: _Lines, delimiter: str, width: int, is_quot
         cells = _cells(lines, delimiter, strict=True)
         # Lines that are each a whole row of tabs are rows, whatever two stray quotes make of them.
         if len(lines.taken) < 2 or width < 2 or not all(_whole_row(text, width) for _, text in lines.taken):
+            # In prose, a space follows a comma.
+            counts = {len(re.findall(f"{re.escape(delimiter)}(?! )", text)) + 1 for _, text in lines.taken}
+            if len(lines.taken) > 1 and width > 1 and counts == {width}:
+                cause = f"quotes make one row of these {len(lines.taken)} lines, though each looks like a row"
+                source.warn(f'{cause}; if they are, write each " in a quoted cell as ""', lines.taken[0].number)
             return cells
     except csv.Error:
         pass

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby, pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from rsttools.core.blocks import nested, with_typed_lists
@@ -36,6 +36,9 @@ _NOT_PROSE = ("calendar", "csv", "rfc822-headers", "rtf", "vcard", "x-amp-html",
 _HEADERS = ("subject", "from", "to", "cc", "date", "message-id")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )")
 _ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d")
+_BARE_ENVELOPE = re.compile(rb"From \S*\s*$")
+# Thunderbird's flag and mutt's, which stay in the file until the folder is compacted.
+_DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D")
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -53,6 +56,9 @@ def read_mbox(source: Source) -> Iterator[Document | DataError]:
     """A message at a time, which the standard library's `mailbox` cannot do for a stream."""
     number = 0
     for number, (line, content) in enumerate(_messages(source), 1):
+        if any(map(_DELETED.match, takewhile(bytes.strip, io.BytesIO(content)))):
+            source.note_once("deleted", "messages that are marked as deleted are skipped, here and later", line)
+            continue
         try:
             yield from _message(replace(source, id=f"{source.id}-{number}"), content, line)
         except DataError as error:
@@ -64,8 +70,10 @@ def read_mbox(source: Source) -> Iterator[Document | DataError]:
 def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
     message, first = io.BytesIO(), 0
     pieces = iter(lambda: source.stream.readline(MAX_MESSAGE), b"")
-    for number, line in enumerate((line for piece in pieces for line in piece.splitlines(keepends=True)), 1):
-        if _ENVELOPE.match(line.removeprefix(_BOM)):
+    lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
+    for number, (line, below) in enumerate(pairwise(chain(lines, [b""])), 1):
+        start = line.removeprefix(_BOM)
+        if _ENVELOPE.match(start) or _BARE_ENVELOPE.match(start) and _USUAL_HEADER.match(below):
             if message.getvalue().strip():
                 yield first, message.getvalue()
             message, first = io.BytesIO(), number
@@ -251,7 +259,7 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
         marks = _QUOTE_MARKS.match(line)
         assert marks
         # In flowed text, a space before the mark says that it is no quote.
-        depth = marks[0].count(">") if has_quotes and line.startswith(">") else 0
+        depth = marks[0].count(">") if has_quotes and re.match(r">(?!= ?\d)", line) else 0
         yield min(depth, MAX_DEPTH), line[marks.end() :].removeprefix(" ") if depth else line
 
 

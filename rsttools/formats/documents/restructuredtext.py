@@ -11,7 +11,14 @@ from docutils.parsers.rst import Parser, roles
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
 from rsttools.formats.documents.markup.inline import FORMULA
-from rsttools.formats.documents.markup.sphinx import CAPTION_OPTIONS, OPTION, VERSION_NOTES, is_shown, role_text
+from rsttools.formats.documents.markup.sphinx import (
+    CAPTION_OPTIONS,
+    OPTION,
+    STRUCK_OUT,
+    VERSION_NOTES,
+    is_shown,
+    role_text,
+)
 from rsttools.formats.source import Source
 
 MAX_RST_DEPTH = 40
@@ -41,6 +48,11 @@ _WITHOUT_TEXT = {
     *("moduleauthor", "codeauthor", "image", "default-role", "contents", "program"),
 }
 _WITHOUT_TITLE = {"only", "ifconfig", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
+_TITLED = re.compile(
+    ".*(?:function|method|class|attribute|option|table)|data|exception|decorator|property|type|member|macro|var|struct"
+    "|enum.*|envvar|describe|object|confval|glossary|seealso|todo|centered|hlist|autosummary|tabs?|tab-.*|.*-tab"
+    "|dropdown|.*card|math|admonition|note|warning|tip|important|caution|hint|attention|danger|error|topic|rubric"
+)
 _SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
 _METADATA = ("author", "authors", "date", "version", "copyright")
 
@@ -52,7 +64,7 @@ def convert(source: Source, text: str) -> Converted:
     known_roles = dict(vars(roles)["_roles"])
     page = _Page(source)
     try:
-        return Converted(page.part(text), page.meta, page.passages)
+        return Converted(page.part(text), page.meta, page.passages, page.guesses)
     except RecursionError:
         raise page.too_deep() from None
     finally:
@@ -64,6 +76,9 @@ class _Page:
         self.source = source
         self.meta: dict[str, str] = {}
         self.passages: list[str] = []
+        self.guesses: list[str] = []
+        self._conditions: dict[str, str] = {}
+        """By the text that `only` shows on that condition."""
         self._settings = frontend.get_default_settings(Parser)
         vars(self._settings).update(
             file_insertion_enabled=False, report_level=5, halt_level=5, syntax_highlight="none", line_length_limit=10**9
@@ -102,7 +117,7 @@ class _Page:
         if isinstance(node, nodes.list_item) and not node.children:
             # A sign alone, as in a table of operators, is taken for an empty item.
             return f"<li>{escape(node.parent.get('bullet', ''))}</li>"
-        if isinstance(node, _NOT_SHOWN) or {"contents", "ln"}.intersection(node["classes"]):
+        if isinstance(node, _NOT_SHOWN) or {"contents", "ln", *STRUCK_OUT}.intersection(node["classes"]):
             return ""
         if isinstance(node, nodes.system_message):
             return self._rejected(node)
@@ -200,7 +215,14 @@ class _Page:
             # These take no content, so any is text that was indented by mistake.
             yield f"<pre>{escape(content)}</pre>" if name == "highlight" else self.part(_INDEX_ENTRY.sub("", content))
             return
+        # The same text, for another format.
+        if name == "only" and self._conditions.setdefault(content.strip(), argument) != argument:
+            return
         is_code = _CODE.search(name) or name == "math"
+        is_known = name in (*VERSION_NOTES, *_WITHOUT_TITLE) or _TITLED.fullmatch(name) or _INCLUDING.fullmatch(name)
+        # A body is text. An argument may be a title, a setting, or the name of a file that holds the text.
+        if argument and not is_known and not (is_code and content):
+            self.guesses.append(f".. {name}::")
         if name in VERSION_NOTES:
             version, _, rest = argument.partition(" ")
             yield f"<div>{escape(VERSION_NOTES[name].format(version))}</div>"

@@ -1,15 +1,19 @@
-"""The macros, environments and switches that a LaTeX file defines for itself."""
+"""The macros, environments, switches and acronyms that a LaTeX file defines for itself."""
 
 import re
 
 from rsttools.formats.documents.latex import vocabulary
-from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens
+from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens, settings_in, tokens_of
 
 _NEW_COMMAND = re.compile(r"\\(?:(?:re)?new|provide)(?:command|robustcmd)|\\DeclareRobustCommand")
 _NEW_WITH_SIGNATURE = re.compile(r"\\(?:New|Renew|Provide|Declare)Document(Command|Environment)")
 _EQUALS = re.compile(r"\s*=?\s*")
 _COMPARISON = re.compile(r"\s*(?:\\\w+(?:\{\w+\})?|[-\d.]+[a-z]{0,2})\s*(?:[<=>]\s*(?:\\\w+|[-\d.]+[a-z]{0,2}))?")
 _NO_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifstrequal", "\\ifdef", "\\ifblank")
+_SETS_SWITCH = re.compile(r"\\(?!(?:toggle|bool|boolean)$)(new|provide|set|)(?:toggle|bool|boolean)(true|false|)")
+_ASKS_SWITCH = re.compile(r"\\(?:(if|not)(?:toggle|bool)|ifthenelse|If(No)?(?:Value|Boolean)(TF|T|F))")
+_TEST = re.compile(r"(\\not|\\NOT)?\s*\{?\\(?:boolean\{(\w+)\}|equal\{([^\\{}]*)\}\{([^\\{}]*)\})\}?")
+_TERM = re.compile(r"\\(?:gls|acr?|(?=acr))(?:xtr|entry)?(s|short|text|name|l|long|f|full|first|)(pl?|plural)?", re.I)
 
 
 class Definitions:
@@ -17,6 +21,10 @@ class Definitions:
         self.tokens = tokens
         self.macros: dict[str, Macro] = {}
         """An environment `x` is the macros `begin x` and `end x`."""
+        self.restyled: set[str] = set()
+        """The counters that the file prints in its own way."""
+        self._terms: dict[str, dict[str, str]] = {}
+        self._used_terms: set[str] = set()
         self._switches = {"\\iftrue": True, "\\iffalse": False}
         self._conditions: list[bool | None] = []
 
@@ -25,7 +33,7 @@ class Definitions:
         tokens = self.tokens
         if macro := self.macros.get(command):
             tokens.expand(macro)
-        elif _NEW_COMMAND.fullmatch(command) or command in ("\\newenvironment", "\\renewenvironment"):
+        elif _NEW_COMMAND.fullmatch(command) or re.fullmatch(r"\\(?i:(?:re)?newenviron(?:ment)?)", command):
             _, name, count = tokens.arguments("smo")
             number, default = "".join(count).strip(), tokens.optional()
             parameters = ["m"] * (int(number) if re.fullmatch("[1-9]", number) else 0)
@@ -34,7 +42,7 @@ class Definitions:
             self._define_next(command, "".join(name).strip(), Macro(parameters, (), default or ()))
         elif _NEW_WITH_SIGNATURE.fullmatch(command):
             name, signature = tokens.name(), re.sub(r"\{[^{}]*\}", "", tokens.name()).lower()
-            self._define_next(command, name, Macro([kind for kind in signature if kind in "mos"], ()))
+            self._define_next(command, name, Macro([kind for kind in signature if kind in "mosb"], ()))
         elif command in ("\\def", "\\gdef", "\\edef", "\\xdef"):
             self._plain_definition()
         elif command == "\\let":
@@ -46,21 +54,31 @@ class Definitions:
             _, name, _, title, _ = tokens.arguments("smomo")
             self.macros[f"begin {''.join(name)}"] = Macro("", ["\\@theorem", "{", *title, "}"])
             self.macros[f"end {''.join(name)}"] = Macro("", [f"{HTML}<hr>"])
+        elif command == "\\signature":
+            self.macros["\\closing"] = Macro("m", [f"{HTML}<hr>", "#1", f"{HTML}<hr>", *tokens.argument()])
         else:
-            return self._choose(command)
+            return self._choose(command) or self._switch(command) or self._term(command)
         return True
 
     def _define_next(self, command: str, name: str, macro: Macro) -> None:
         macro = macro._replace(body=self.tokens.argument())
-        if command.lower().endswith("environment"):
-            end = self.tokens.argument()
-            if name not in vocabulary.ENVIRONMENTS and self._define(f"begin {name}", macro):
+        if "environ" in command.lower():
+            takes_body = command.endswith("Environ") or "b" in macro.parameters or "\\comment" in macro.body
+            end = (self.tokens.optional() or []) if command.endswith("Environ") else self.tokens.argument()
+            if takes_body:
+                parameters = [*(kind for kind in macro.parameters if kind != "b"), f"b{name}"]
+                body = [f"#{len(parameters)}" if token == "\\BODY" else token for token in macro.body]
+                macro = macro._replace(parameters=parameters, body=body)
+            is_standard = name in vocabulary.ENVIRONMENTS or vocabulary.LISTS.fullmatch(name)
+            if (takes_body or not is_standard) and self._define(f"begin {name}", macro):
                 self.macros[f"end {name}"] = Macro("", end)
         elif "provide" not in command.lower() or name not in self.macros:
             self._define(name, macro)
 
     def _define(self, name: str, macro: Macro) -> bool:
         """One that restyles a heading, calls itself or uses LaTeX's internals is better read as if undefined."""
+        if name.startswith("\\the"):
+            self.restyled.add(name.removeprefix("\\the"))
         uses_internals = any(token[0] == "\\" and "@" in token and len(token) > 2 for token in macro.body)
         if name in vocabulary.STRUCTURE or name in macro.body or uses_internals or "\\csname" in macro.body:
             return False
@@ -100,13 +118,73 @@ class Definitions:
             self._switches[f"\\if{setting[1]}"] = setting[2] == "true"
         elif command in self._switches or _is_conditional(command) and self.tokens.ahead() != "{":
             self._conditions.append(self._condition(command))
-            if self._conditions[-1] is False:
+            if self._conditions[-1] is None:
+                self.tokens.guesses.append(command)
+            elif not self._conditions[-1]:
                 self._skip_branch()
         elif command == "\\else":
             if self._conditions[-1:] == [True]:
                 self._skip_branch()
+        elif command == "\\endinput":
+            while None not in self._conditions and self.tokens.take():
+                pass
         elif command == "\\fi":
             del self._conditions[-1:]
+        else:
+            return False
+        return True
+
+    def _switch(self, command: str) -> bool:
+        """Those of the packages ifthen, etoolbox and xparse, whose branches are arguments."""
+        tokens = self.tokens
+        if found := _SETS_SWITCH.fullmatch(command):
+            name = tokens.name()
+            self._switches[f"\\if{name}"] = (tokens.name() if found[1] == "set" else found[2]).lower() == "true"
+        elif found := _ASKS_SWITCH.fullmatch(command):
+            test = tokens.name()
+            holds = bool(test) if found[3] else self._holds(test if not found[1] else f"\\boolean{{{test}}}")
+            branches = {letter: tokens.argument() for letter in found[3] or "TF"}
+            if holds is None:
+                tokens.guesses.append(command)
+                tokens.put_back([*branches["T"], " ", *branches["F"]])
+            else:
+                tokens.put_back(branches.get("T" if holds != (found[1] == "not" or bool(found[2])) else "F", []))
+        return bool(found)
+
+    def _holds(self, test: str) -> bool | None:
+        if not (found := _TEST.fullmatch(test)):
+            return None
+        holds = self._switches.get(f"\\if{found[2]}") if found[2] else found[3] == found[4]
+        return None if holds is None else holds != bool(found[1])
+
+    def _term(self, command: str) -> bool:
+        """An acronym or a glossary's entry. Its first use spells it out."""
+        tokens = self.tokens
+        if command in ("\\newacronym", "\\newabbreviation", "\\acro", "\\acrodef", "\\newacro"):
+            parameters = "ommm" if command in ("\\newacronym", "\\newabbreviation") else "omom"
+            options, key, short, long = map("".join, tokens.arguments(parameters))
+            self._terms[key] = settings_in(options) | {"short": short or key, "long": long}
+            if command == "\\acro":
+                tokens.put_back([f"{HTML}<hr>", *tokens_of(f"{short or key} {long}")])
+        elif command in ("\\DeclareAcronym", "\\newglossaryentry"):
+            key, settings = tokens.name(), settings_in(tokens.name())
+            self._terms[key] = {"short": settings.get("text") or settings.get("name", key)} | settings
+        elif (use := _TERM.fullmatch(command)) and tokens.ahead() in ("{", "[", "*"):
+            key = "".join(tokens.arguments("som")[2])
+            if not (term := self._terms.get(key)):
+                tokens.guesses.append(command)
+                term = {"short": key}
+            short, long, form = term["short"], term.get("long", ""), use[1].lower()
+            if use[2]:
+                short = term.get("plural") or term.get("shortplural") or f"{short}s"
+                long = long and (term.get("longplural") or term.get("long-plural-form") or f"{long}s")
+            is_full = form.startswith("f") or not form and key not in self._used_terms
+            text = f"{long} ({short})" if long and is_full else long if long and form.startswith("l") else short
+            if command[1].isupper():
+                text = re.sub(r"^\{*\w", lambda first: first[0].upper(), text)
+            if not form:
+                self._used_terms.add(key)
+            tokens.put_back(tokens_of(text))
         else:
             return False
         return True

@@ -1,48 +1,117 @@
-"""The numbers that `\\ref` prints for sections, figures and tables. For anything else, we show the label."""
+"""The numbers of a list's items, and those that `\\ref` prints for sections, figures and tables."""
 
 import re
 from collections import Counter
 from html import escape
 
+from rsttools.formats.documents.latex.tokens import settings_in
+from rsttools.formats.documents.markup.inline import numeral
+
 _HEADINGS = ("chapter", "section", "subsection", "subsubsection")
 _NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subcaption", "footnote", "@theorem", "paragraph")
+_STYLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
+_COUNTER = re.compile(rf"\\({'|'.join(_STYLES)})\s*(?:\*|\{{(\w+)\}})")
+# For each level of a numbered list: its counter, that one's style, and what stands around it.
+_LEVELS = [
+    ("enumi", "arabic", "%s."),
+    ("enumii", "alph", "(%s)"),
+    ("enumiii", "roman", "%s."),
+    ("enumiv", "Alph", "%s."),
+]
+_LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
 class Numbers:
-    def __init__(self, has_chapters: bool) -> None:
+    def __init__(self, has_chapters: bool, restyled: set[str]) -> None:
         self.are_known = True
         """False after a file that is not read, or where the numbering changes its style."""
+        self._restyled = restyled
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
+        self._is_in_appendix = False
         self._counts: Counter[str] = Counter()
         self._environments: list[str] = []
+        self._lists: list[tuple[str, str]] = []
+        """Each open list's counter and label, which are empty if it has bullets."""
+        self._last_labels: dict[str, str] = {}
         self._latest: tuple[str, str] | None = None
         self._labels: dict[str, tuple[str, str]] = {}
         self._references: list[tuple[str, str]] = []
 
     def count(self, command: str, is_starred: bool) -> None:
-        if command in ("appendix", "frontmatter", "captionof") or command == "setcounter" and self._counts:
+        if command in ("frontmatter", "numberwithin", "counterwithin", "counterwithout"):
             self.are_known = False
+        elif command in ("appendix", "appendices"):
+            self._is_in_appendix, self._counts[self._headings[0]] = True, 0
         elif command in _NUMBERED_OTHERWISE or is_starred:
             self._latest = None
         elif command in self._headings:
             depth = self._headings.index(command) + 1
-            self._counts[command] += 1
             for inner in (*self._headings[depth:], *(("figure", "table") if command == "chapter" else ())):
                 self._counts[inner] = 0
-            self._latest = command.replace("sub", ""), self._number(*self._headings[:depth])
+            self._step(command.replace("sub", ""), *self._headings[:depth])
         elif command == "caption":
-            kinds = (re.search("(sub)?(?:figure|table)", name) for name in reversed(self._environments[-9:]))
-            self._latest = None
-            if (kind := next(filter(None, kinds), None)) and not kind[1]:
-                self._counts[kind[0]] += 1
-                self._latest = kind[0], self._number(*(["chapter"] if "chapter" in self._headings else []), kind[0])
+            kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self._environments[-9:]))
+            self.caption(next((kind[0] for kind in kinds if kind), ""))
 
-    def _number(self, *counters: str) -> str:
-        return ".".join(str(self._counts[counter]) for counter in counters)
+    def caption(self, kind: str) -> None:
+        self._latest = None
+        if kind in ("figure", "table"):
+            self._step(kind, *(["chapter"] if "chapter" in self._headings else []), kind)
+
+    def _step(self, kind: str, *counters: str) -> None:
+        self._counts[counters[-1]] += 1
+        lettered = self._headings[0] if self._is_in_appendix else None
+        number = ".".join(numeral(self._counts[counter], "A" if counter == lettered else "1") for counter in counters)
+        self._latest = (kind, number) if self._restyled.isdisjoint(counters) else None
+
+    def assign(self, counter: str, value: str, is_added: bool = False) -> bool:
+        """Whether the value is one that we can work out."""
+        if is_number := bool(re.fullmatch(r"-?[0-9]{1,9}", value)):
+            self._counts[counter] = int(value) + (self._counts[counter] if is_added else 0)
+        else:
+            self._restyled.add(counter)
+        return is_number
+
+    def open_list(self, is_numbered: bool, options: str, macros: dict[str, str]) -> None:
+        """`macros` are those of the file that may restyle a label."""
+        if not is_numbered:
+            return self._lists.append(("", ""))
+        counter, style, frame = _LEVELS[min(sum(bool(one) for one, _ in self._lists), len(_LEVELS) - 1)]
+        settings, number = settings_in(options), macros.get(f"\\the{counter}", f"\\{style}*")
+        label = macros.get(f"\\label{counter}", frame % number).replace(f"\\the{counter}", number)
+        first = next(iter(settings))
+        if not settings[first] and not _LIST_SETTING.fullmatch(first):
+            # A label by example, such as `(a)`.
+            names = {example: f"\\{name}*" for name, example in _STYLES.items()}
+            label = re.sub(r"\\\w+|\{\w\w+ ?\}|\b[1aAiI]\b", lambda found: names.get(found[0], found[0]), first)
+        if "resume*" in settings:
+            label = self._last_labels.get(counter, label)
+        if "label*" in settings:
+            outer = next((one for one in reversed(self._lists) if one[0]), ("", ""))
+            label = self._label(*outer) + settings["label*"]
+        if "resume" not in settings and "resume*" not in settings:
+            self.assign(counter, settings.get("start", "1"))
+            self._counts[counter] -= 1
+        self._last_labels[counter] = settings.get("label", label)
+        self._lists.append((counter, self._last_labels[counter]))
+
+    def close_list(self) -> None:
+        del self._lists[-1:]
+
+    def next_item(self) -> str:
+        """Its label, in TeX."""
+        counter, label = self._lists[-1] if self._lists else ("", "")
+        self._counts[counter] += 1
+        return self._label(counter, label)
+
+    def _label(self, counter: str, label: str) -> str:
+        return _COUNTER.sub(lambda one: f"{{{numeral(self._counts[one[2] or counter], _STYLES[one[1]])}}}", label)
 
     def enter(self, environment: str) -> None:
         self._environments.append(environment)
         self._latest = None
+        if environment in ("appendix", "appendices"):
+            self.count(environment, is_starred=False)
 
     def leave(self) -> None:
         del self._environments[-1:]

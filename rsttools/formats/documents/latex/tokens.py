@@ -9,6 +9,8 @@ from typing import NamedTuple
 from rsttools.formats.source import Source
 
 PARAGRAPH = "\\par"
+OWN_SPACE = "\t"
+"""The space that ends a command's name, which TeX does not print."""
 HTML = "\0"
 """Starts a token that is finished HTML. No source has this character."""
 
@@ -33,7 +35,8 @@ _TOKEN = r"""
 
 class Macro(NamedTuple):
     parameters: Sequence[str]
-    """Each is `m` for an argument, `o` for an optional one, `s` for a star, or `u` and the token that ends it."""
+    """Each is `m` for an argument, `o` for an optional one, `s` for a star, `u` and the token that ends it,
+    or `b` and the name of the environment whose body it is."""
     body: Sequence[str]
     default: Sequence[str] = ()
     """Of its first optional argument."""
@@ -43,9 +46,9 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
     """With their lines."""
     code = "|".join([_CODE, *_OWN_CODE.findall(text)])
     pattern = _TOKEN.replace("CODE", code).replace("HIDING", "".join(f"|{n}" for n in _OWN_COMMENT.findall(text)))
-    line = 1
+    line, kind = 1, None
     for found in re.finditer(pattern, text, re.VERBOSE | re.DOTALL):
-        kind = found.lastgroup
+        before, kind = kind, found.lastgroup
         if kind == "code":
             if title := title_in(found["options"] or ""):
                 yield from ((token, line) for token in ["\\subcaption", "{", *title, "}"])
@@ -55,18 +58,33 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
         elif kind == "blank":
             yield PARAGRAPH, line
         elif kind == "space":
-            yield "\n" if "\n" in found[0] else " ", line
+            yield OWN_SPACE if before == "command" else "\n" if "\n" in found[0] else " ", line
         elif kind not in ("comment", "link"):
             yield found["command"] or found[0], line
         line += found[0].count("\n")
 
 
-def title_in(settings: str) -> list[str]:
+def tokens_of(text: str) -> list[str]:
+    return [token for token, _ in tokenize(text)]
+
+
+def settings_in(text: str) -> dict[str, str]:
+    """From a list of `key=value`. A key alone has an empty value."""
+    parts, depth = [""], 0
+    for piece in re.split(r"((?<!\\)[{},])", text):
+        depth += {"{": 1, "}": -1}.get(piece, 0)
+        if piece == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return {key.strip(): value.strip() for key, _, value in (part.partition("=") for part in parts)}
+
+
+def title_in(text: str) -> list[str]:
     """The one setting among `key=value` that is printed."""
-    found = re.search(
-        r"(?:^|,)\s*(?:title|caption|frametitle)\s*=(\s*\{.*?\}(?=\s*(?:,|$))|[^,]*)", settings, re.DOTALL
-    )
-    return [token for token, _ in tokenize(found[1])] if found else []
+    settings = settings_in(text)
+    title = settings.get("title") or settings.get("caption") or settings.get("frametitle")
+    return tokens_of(title) if title else []
 
 
 class Tokens:
@@ -83,6 +101,7 @@ class Tokens:
         self.last = ""
         self.command = ""
         """The latest one, for messages."""
+        self.guesses: list[str] = []
 
     def __contains__(self, code: str) -> bool:
         """Outside comments and verbatim text, and whatever its spaces."""
@@ -112,6 +131,10 @@ class Tokens:
 
     def skip_spaces(self) -> None:
         while self.ahead().isspace():
+            self.take()
+
+    def skip_own_space(self) -> None:
+        if self.ahead() == OWN_SPACE:
             self.take()
 
     def skip(self, pattern: re.Pattern[str]) -> bool:
@@ -178,9 +201,23 @@ class Tokens:
                 default = ()
             elif kind == "s":
                 found.append([self.take()] if self.ahead() == "*" else [])
+            elif kind[0] == "b":
+                found.append(self._body(kind[1:]))
             else:
                 found.append(self.until(kind[1:]) or [])
         return found
+
+    def _body(self, environment: str) -> list[str]:
+        body: list[str] = []
+        while (part := self.until("\\end")) is not None:
+            end = ["\\end", "{", *self.argument(), "}"]
+            if "".join(end[2:-1]) == environment:
+                self.put_back(end)
+                return body + part
+            body += part + end
+        self.guesses.append(f"\\begin{{{environment}}}")
+        self.put_back(body)
+        return []
 
     def expand(self, macro: Macro) -> None:
         arguments = self.arguments(macro.parameters, macro.default)

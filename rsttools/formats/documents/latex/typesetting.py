@@ -10,7 +10,7 @@ from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.numbers import Numbers
-from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, title_in
+from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, settings_in, title_in, tokens_of
 from rsttools.formats.documents.markup.inline import FORMULA
 from rsttools.formats.source import Source
 
@@ -28,7 +28,15 @@ _ENDS_A_NAME = re.compile(r"\{\}|\\ |\\xspace|[~.,;:)'-]")
 _IN_A_SENTENCE = re.compile(r"\s[a-z(]")
 _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
 _SHORTEST_PREAMBLE_PROSE = 3
-_MOST_NAMED = 10
+_PHRASE = re.compile(r"[^=]*?[^\W\d_]{2}[,.:;]?\s+[^\W\d_][^=]*")
+_OVERLAY = re.compile(r"\s*<[^<>\s]*>")
+_GERMAN = re.compile(
+    r"(?m)^[^%\n]*?\\(?:usepackage(?:\[[^\]]*(?:german\s*|main=n?german[^\]]*)\]\{babel|\{n?german)\}"
+    r"|documentclass\[[^\]]*german)"
+)
+_LABEL_MACROS = [f"\\{kind}enum{level}" for kind in ("label", "the") for level in ("i", "ii", "iii", "iv")]
+_STANDARD_CLASS = re.compile("article|report|book|scr.*")
+_ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
 @dataclass
@@ -59,8 +67,10 @@ class _Typesetter:
         self.depth = 0
         self.table_depths: list[int] = []
         """The depth of braces in each open table. Any deeper, `\\\\` ends no row."""
-        self.unknown: dict[str, int] = {}
-        self.numbers = Numbers(has_chapters="\\chapter{" in self.tokens or "\\chapter[" in self.tokens)
+        self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
+        self.document_class = "article"
+        has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
+        self.numbers = Numbers(has_chapters, self.definitions.restyled)
 
     def run(self) -> Converted:
         while token := self.tokens.take():
@@ -74,12 +84,19 @@ class _Typesetter:
                 self._formula(_FORMULA_ENDS[token], is_displayed=token in ("$$", "\\["))
             elif token[0] == "\\":
                 self.tokens.command = token
+                known_guesses = len(self.tokens.guesses)
                 if not self.definitions.take(token):
                     self._command(token if token == "\\ " else token.removesuffix(" "))
+                # Nothing is printed there.
+                if self.open[-1].kind == "preamble" and token != "\\setlist":
+                    del self.tokens.guesses[known_guesses:]
             elif token in "{}":
                 self.depth += 1 if token == "{" else -1
             elif token == "&" and self.table_depths:
                 self._write("<th>")
+            elif token == '"' and self.is_german and (letter := self.tokens.ahead()[:1]) in vocabulary.GERMAN:
+                self.tokens.skip(re.compile("."))
+                self._write(vocabulary.GERMAN[letter])
             else:
                 self._write(escape(vocabulary.PUNCTUATION.get(token, token)))
         return self._finish()
@@ -90,13 +107,9 @@ class _Typesetter:
             self.source.warn("a table or figure is never closed, so the text that follows is read as part of it")
         while len(self.open) > 1:
             self._close()
-        if self.unknown:
-            names = ", ".join([*self.unknown][:_MOST_NAMED])
-            cause = f"the file does not define these commands, so any words that they print are not known: {names}"
-            self.source.warn(cause, min(self.unknown.values()))
         notes = "".join(f"<li>{''.join(note.html)}</li>" for note in self.notes)
         html = f"<section>{''.join(self.body.html + self.floats)}</section><ol role=doc-endnotes>{notes}</ol>"
-        return Converted(self.numbers.filled_in(html), self.meta, self.passages)
+        return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses)
 
     def _write(self, html: str) -> None:
         self.open[-1].html.append(html)
@@ -146,9 +159,21 @@ class _Typesetter:
     def _command(self, command: str) -> None:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
-        if macro := vocabulary.COMMANDS.get(command):
+        if self._counting(name) or self._quantity(name):
+            return
+        if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
+            values = settings_in("".join(tokens.arguments("om")[1])).values()
+            tokens.put_back([command, "{", *tokens_of(", ".join(one for one in values if one.strip("{} "))), "}"])
+        elif name == "name" and self.open[-1].kind == "preamble":
+            first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
+            tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
+        elif name in ("endfirsthead", "endhead"):
+            # What a long table repeats on each page.
+            for end in ("\\endhead", "\\endfoot"):
+                tokens.until(end, too_far="\\end")
+        elif macro := vocabulary.COMMANDS.get(command):
             if not macro.parameters and name.isalpha() and name != "xspace":
-                tokens.skip_spaces()
+                tokens.skip_own_space()
             tokens.expand(macro)
         elif command in ("\\begin", "\\end"):
             self._environment(tokens.name(), command[1:])
@@ -160,19 +185,28 @@ class _Typesetter:
             typed = tokens.name()
             letter = re.sub(r"[\\{}]", "", typed)
             if typed in ("\\i", "\\j") and tokens.last != "}":
-                tokens.skip_spaces()
+                tokens.skip_own_space()
             self._write(
                 escape(normalize("NFC", letter[:1] + vocabulary.ACCENTS[name]) + letter[1:] if letter else name)
             )
         elif name in vocabulary.LETTERS:
-            tokens.skip_spaces()
+            tokens.skip_own_space()
             self._write(vocabulary.LETTERS[name])
         elif name in vocabulary.SYMBOLS or not name[:1].isalpha() and len(name) < 2:
-            self._write(escape(vocabulary.SYMBOLS.get(name, name)))
+            symbol = vocabulary.SYMBOLS.get(name, name)
+            # TeX drops the space after any command, but words that it joins by that were meant to be apart.
+            if name.isalpha() and len(symbol) == 1 and symbol != "…":
+                tokens.skip_own_space()
+            self._write(escape(symbol))
         elif name == "ensuremath":
             tokens.put_back(["\\(", *tokens.argument(), "\\)"])
         elif name == "label":
             self.numbers.label(tokens.name())
+        elif name == "multicolumn":
+            span, _, content = tokens.name(), tokens.argument(), tokens.argument()
+            tokens.put_back(
+                [*content, *["&"] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) and self.table_depths else 0)]
+            )
         elif name == "cmidrule":
             tokens.skip(_RULE_TRIM)
             tokens.argument()
@@ -187,6 +221,56 @@ class _Typesetter:
             self._inclusion(command)
         else:
             self._unknown(command)
+
+    def _counting(self, name: str) -> bool:
+        """Carry out the command, if it prints or changes a number."""
+        tokens, numbers = self.tokens, self.numbers
+        if name == "item":
+            tokens.skip(_OVERLAY)
+            label = tokens.optional()
+            tokens.put_back([f"{HTML}<li>", *(tokens_of(numbers.next_item()) if label is None else label), " "])
+        elif name in ("setcounter", "addtocounter"):
+            counter = tokens.name()
+            if not numbers.assign(counter, tokens.name(), name == "addtocounter") and counter.startswith("enum"):
+                tokens.guesses.append(f"\\{name}")
+        elif name == "setlist":
+            _, lists, settings = map("".join, tokens.arguments("som"))
+            if "label" in settings_in(settings) and "itemize" not in lists:
+                tokens.guesses.append("\\setlist")
+        elif name == "captionof":
+            numbers.caption("".join(tokens.arguments("sm")[1]))
+            tokens.expand(vocabulary.COMMANDS["\\caption"])
+        elif name == "documentclass":
+            self.document_class = "".join(tokens.arguments("omo")[1])
+            if _ROMAN_CLASS.fullmatch(self.document_class):
+                self.definitions.restyled.update(("section", "table"))
+        else:
+            numbers.are_known &= name != "appendix" or bool(_STANDARD_CLASS.fullmatch(self.document_class))
+            return False
+        return True
+
+    def _quantity(self, name: str) -> bool:
+        """Carry out the command, if it is one whose arguments alone would give a wrong figure."""
+        tokens = self.tokens
+        if name in ("nicefrac", "sfrac"):
+            _, above, below = tokens.arguments("omm")
+            follows_digit = "".join(self.open[-1].html[-1:])[-1:].isdigit()
+            tokens.put_back([*([" "] if follows_digit else []), *above, "/", *below])
+        elif name == "ang":
+            parts = zip("".join(tokens.arguments("om")[1]).split(";"), "°′″", strict=False)
+            tokens.put_back(tokens_of("".join(number + mark for number, mark in parts if number)))
+        elif name in ("numlist", "qtylist", "SIlist"):
+            _, values, *unit = map("".join, tokens.arguments("om" if name == "numlist" else "omm"))
+            tokens.put_back(tokens_of(" ".join([", ".join(values.split(";")), *(f"{{{one}}}" for one in unit)])))
+        elif name in ("square", "cubic"):
+            prefix = [tokens.take()] if tokens.ahead() in vocabulary.PREFIXES else []
+            tokens.put_back([*prefix, *tokens.argument(), "\\squared" if name == "square" else "\\cubed"])
+        elif name == "ding" and (code := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
+            tokens.argument()
+            self._write(vocabulary.DINGBATS[code])
+        else:
+            return False
+        return True
 
     def _citation(self) -> None:
         self.tokens.arguments("s")
@@ -217,28 +301,28 @@ class _Typesetter:
         if is_a_name:
             # Such as `\system{}`, whose name is the best guess at what it prints.
             self._write(command[1:])
-        elif self._keep_arguments():
-            return
-        if self.open[-1].kind != "preamble":
-            self.unknown.setdefault(command, tokens.line)
+        arguments = [] if is_a_name else self._keep_arguments()
+        # One phrase is surely printed as it is. Anything else may be a key, a code or a setting.
+        if len(arguments) != 1 or not _PHRASE.fullmatch(arguments[0]):
+            tokens.guesses.append(command)
 
-    def _keep_arguments(self, between: str = " ") -> bool:
-        """Leave the words of the arguments that follow, apart from each other. Whether there were any arguments."""
-        tokens, kept, count = self.tokens, [], 0
+    def _keep_arguments(self, between: str = " ") -> list[str]:
+        """Leave the words of the arguments that follow, apart from each other. Gives the arguments as typed."""
+        tokens, kept, typed = self.tokens, [], []
         tokens.arguments("s")
         while (opening := tokens.ahead()) in ("{", "["):
             if (argument := tokens.argument() if opening == "{" else tokens.optional()) is None:
                 break
-            count += 1
+            typed.append("".join(argument))
             may_be_setting = opening == "[" or between != " "
-            if may_be_setting and _SETTING.fullmatch("".join(argument)):
-                argument = title_in("".join(argument))
+            if may_be_setting and _SETTING.fullmatch(typed[-1]):
+                argument = title_in(typed[-1])
             if argument:
                 kept += ["{", *argument, "}", between]
         if between == " " and not re.match(r"\\[A-Za-z]+\{", tokens.ahead(2)):
             del kept[-1:]
         tokens.put_back(kept)
-        return bool(count)
+        return typed
 
     def _theorem(self, title: Sequence[str]) -> None:
         name = self.tokens.optional()
@@ -257,6 +341,8 @@ class _Typesetter:
                 self._close()
             while not is_start and self.tokens.take():
                 pass
+        elif kind := vocabulary.LISTS.fullmatch(name):
+            self._list(name, is_start, is_numbered=bool(kind[1]))
         elif name in vocabulary.ENVIRONMENTS:
             opening, closing = vocabulary.ENVIRONMENTS[name]
             if f"{HTML}<table>" in opening.body:
@@ -275,7 +361,21 @@ class _Typesetter:
             self._theorem([name.rstrip("*").title()])
         else:
             self._markup("<hr>")
+            if name == "frame":
+                self.tokens.skip(_OVERLAY)
+                self.tokens.arguments("oo")
+            else:
+                self.tokens.guesses.append(f"\\begin{{{name}}}")
             self._keep_arguments(between=f"{HTML}<hr>")
+
+    def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
+        if is_start:
+            options = "".join(self.tokens.arguments("mmo" if name == "list" else "o")[-1])
+            macros = {one: "".join(found.body) for one in _LABEL_MACROS if (found := self.definitions.macros.get(one))}
+            self.numbers.open_list(is_numbered, _OVERLAY.sub("", options), macros)
+        else:
+            self.numbers.close_list()
+        self._markup("<ul>" if is_start else "</ul>")
 
     def _formula(self, end: str, is_displayed: bool) -> None:
         """In its TeX, with the file's own macros expanded."""

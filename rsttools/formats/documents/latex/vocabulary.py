@@ -22,23 +22,25 @@ _COMMANDS = {
     ): "abstract subtitle affiliation affil address institute email ead keywords dedication",
     ("om", "<@note>#2</@>"): "footnote footnotetext thanks endnote marginpar sidenote tablefootnote note",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
-    ("smom", "<figcaption>#4</figcaption>"): "captionof",
     ("om", "<hr>#1<hr>#2"): "subfigure subfloat",
-    ("o", "<li>#1 "): "item",
     ("om", "<p>[#2] "): "bibitem",
-    ("m", "<sup>#1</sup>"): "textsuperscript inst",
+    ("m", "<sup>#1</sup>"): "textsuperscript inst orcidID",
     ("m", "<sub>#1</sub>"): "textsubscript",
     ("sm", "“#2”"): "enquote say",
     ("omm", "#2 #3"): "SI qty",
     ("ommm", "#2–#3 #4"): "SIrange qtyrange",
-    ("omm", "#2#3"): "lettrine",
+    ("omm", "#2–#3"): "numrange",
+    ("mm", "#1 #2"): "ion alt",
+    ("om", "#2"): "num si unit textquote",
+    ("m", "#1"): "uuline uwave only uncover visible alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd",
+    ("m", "<hr>#1<hr>"): "opening closing ps encl cc framesubtitle IEEEauthorblockA tablecomments",
+    ("mm", "<blockquote>#1<hr>#2</blockquote>"): "epigraph",
+    ("omm", "#2#3"): "lettrine IEEEPARstart",
     ("o", "#1"): "twocolumn",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced",
     ("omm", "#3"): "textcolor colorbox foreignlanguage hyperlink hypertarget rotatebox scalebox",
     ("smmm", "#4"): "resizebox fcolorbox",
-    ("mmm", "#3"): "multicolumn",
-    ("mmm", "#2 #3"): "ifthenelse iftoggle ifbool",
     ("omomom", "#6"): "multirow",
     ("ooomm", "#5"): "parbox",
     ("moom", "#4"): "raisebox adjustbox",
@@ -47,14 +49,18 @@ _COMMANDS = {
     ("som", ""): "vspace hspace includegraphics epsfig epsfbox psfig plotone color rowcolor cellcolor pagecolor "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "
     "hphantom vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
-    "pgfplotsset setlist sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation selectlanguage "
+    "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation selectlanguage "
     "cline noalign stepcounter refstepcounter newlength linespread setstretch enlargethispage includeonly "
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
     "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
-    "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel",
-    ("omo", ""): "documentclass documentstyle usepackage RequirePackage newcounter",
-    ("omm", ""): "setlength addtolength setcounter addtocounter markboth rule fontsize numberwithin settowidth "
+    "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel newgeometry cancel "
+    "setbeamerfont useinnertheme useoutertheme",
+    ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
+    (
+        "omm",
+        "",
+    ): "setlength addtolength counterwithin counterwithout nomenclature markboth rule fontsize numberwithin settowidth "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
     "setbeamertemplate setbeamercolor",
     ("ommm", ""): "addcontentsline definecolor crefname Crefname specialrule",
@@ -67,13 +73,11 @@ _COMMANDS = {
     "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont bfseries mdseries itshape "
     "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline vfill sloppy nobreak allowbreak "
     "unskip ignorespaces leavevmode strut begingroup endgroup makeatletter makeatother global long expandafter "
-    "onecolumn linenumbers qed qedhere pause titlepage endhead endfirsthead endfoot endlastfoot FloatBarrier "
+    "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
+    "restoregeometry appendices comment endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
     "center ContinuedFloat startdata enddata / - @ !",
 }
 _ENVIRONMENTS = {
-    ("o", "<ul>", "</ul>"): "itemize description compactitem trivlist",
-    ("mm", "<ul>", "</ul>"): "list",
-    ("o", "<ol>", "</ol>"): "enumerate compactenum",
     ("", "<blockquote>", "</blockquote>"): "quote quotation verse displayquote",
     ("", "<@front><hr>", "<hr></@>"): "abstract",
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
@@ -82,7 +86,11 @@ _ENVIRONMENTS = {
     ("om", "<table><tr><th>", "</table>"): "tabular longtable supertabular tblr deluxetable deluxetable*",
     ("mom", "<table><tr><th>", "</table>"): "tabular* tabularx tabulary",
     ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable multicols spacing adjustbox column",
-    ("", "<hr>", "<hr>"): "center flushleft flushright titlepage",
+    ("", "<hr>", "<hr>"): "center flushleft flushright titlepage frontmatter keyword keywords IEEEkeywords appendix "
+    "appendices acknowledgments acknowledgements ack landscape framed shaded samepage scriptsize large",
+    ("o", "<hr>", "<hr>"): "columns acronym threeparttable tablenotes algorithmic",
+    ("m", "<hr>#1<hr>", "<hr>"): "block alertblock exampleblock letter",
+    ("mm", "<hr>", "<hr>"): "adjustwidth",
     ("m", "", ""): "otherlanguage otherlanguage*",
     ("omm", "", ""): "CJK CJK*",
     ("", "", ""): "subequations small footnotesize em sloppypar",
@@ -110,6 +118,8 @@ STRUCTURE = {
         "\\begin",
         "\\end",
         "\\par",
+        "\\item",
+        "\\captionof",
         "\\maketitle",
         "\\footnote",
         "\\thanks",
@@ -122,6 +132,7 @@ STRUCTURE = {
 }
 """A file that redefines one of these changes only its looks."""
 
+LISTS = re.compile(r"(?:(enumerate|(?:compact|inpara)enum)|itemize|description|compactitem|trivlist|list)\*?")
 FORMULAE = re.compile(r"(?:equation|displaymath|eqnarray|(?:fl|x)?align(?:at)?|gather|multline|dmath|IEEEeqnarray)\*?")
 PICTURES = ("tikzpicture", "picture", "pspicture", "circuitikz")
 THEOREMS = ("proof", "theorem", "lemma", "corollary", "proposition", "definition", "remark", "example", "conjecture")
@@ -151,8 +162,20 @@ SYMBOLS = _pairs(
     "textasciigrave=` textunderscore=_ textbullet=• textendash=– textemdash=— textquotesingle=' textquotedbl=\" "
     "textquoteleft=‘ textquoteright=’ textquotedblleft=“ textquotedblright=” glqq=„ grqq=“ guillemotleft=« "
     "guillemotright=» og=« fg=» checkmark=✓ TeX=TeX LaTeX=LaTeX LaTeXe=LaTeX2e BibTeX=BibTeX eg=e.g. ie=i.e. "
+    "textcelsius=°C textperthousand=‰ textonehalf=½ textonequarter=¼ textminus=− textsection=§ textyen=¥ "
     # The units of siunitx.
+    "pico=p femto=f deci=d hecto=h tera=T ohm=Ω farad=F tesla=T coulomb=C siemens=S becquerel=Bq gray=Gy sievert=Sv "
+    "electronvolt=eV decibel=dB radian=rad tonne=t hectare=ha angstrom=Å bit=bit lumen=lm lux=lx candela=cd "
     "nano=n micro=µ milli=m centi=c kilo=k mega=M giga=G metre=m meter=m gram=g kilogram=kg second=s minute=min "
     "hour=h litre=L liter=L mole=mol kelvin=K celsius=°C degreeCelsius=°C degree=° hertz=Hz watt=W volt=V "
     "ampere=A joule=J newton=N pascal=Pa byte=B percent=% per=/ squared=^2 cubed=^3"
 )
+PREFIXES = ("\\pico", "\\nano", "\\micro", "\\milli", "\\centi", "\\deci", "\\kilo")
+GERMAN = _pairs("a=ä o=ö u=ü A=Ä O=Ö U=Ü e=ë i=ï s=ß z=ß S=SS `=„ '=“ <=« >=» -= |= \"= ~=-") | {"=": "-"}
+"""What babel makes of the character after a `"`."""
+DINGBATS = {
+    **{str(code): chr(0x2700 + code - 32) for code in range(33, 127)},
+    **{str(code): chr(0x2700 + code - 64) for code in range(182, 255)},
+    **{str(code): chr(ord("①") + code - 172) for code in range(172, 182)},
+    **_pairs("37=☎ 42=☛ 43=☞ 72=★ 108=● 110=■ 115=▲ 116=▼ 117=◆ 213=→"),
+}

@@ -13,6 +13,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.core.errors import DataError
 from rsttools.formats.documents.completeness import NEVER_CLOSED
+from rsttools.formats.documents.markup.styles import apply_styles
 from rsttools.formats.source import Source
 
 MAX_ELEMENT_DEPTH = 250
@@ -105,6 +106,7 @@ def _without_unclosed_marks(source: Source, html: str) -> str:
 def _as_lxml(source: Source, html: str) -> Page:
     """A comment becomes an element with nothing in it."""
     parsed = turbohtml.parse(html, source_locations=True, scripting=True, allow_declarative_shadow_roots=False)
+    apply_styles(source, parsed)
     page, line = Page(etree.Element("html"), {}), 1
     # Each open element's children that are still to come, its copy, and the line that it ends on.
     stack: list[tuple[Iterator[turbohtml.Node], Element, int]] = [(iter(parsed.children), page.root, 0)]

@@ -3,6 +3,7 @@
 import re
 from string import ascii_lowercase
 
+from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import ROMAN_NUMERALS
@@ -27,12 +28,37 @@ _BASE = re.compile(
     r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
 )
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
+_OFF_THE_LINE = re.compile(r"vertical-align\s*:\s*(?:(super|sub)|(-?)(?:0?\.[2-9]\d*r?em|[3-9]p[xt]|[2-9]\d%))", re.I)
+_SIDE_BY_SIDE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid|table)", re.IGNORECASE)
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:[^;]*?(lower|upper)-(alpha|latin|roman)")
+SCRIPT = re.compile(r"\s*(?:[-−+]?[\d,–]+|\w)\s*")
+"""Text that is a power, an index or a note's mark if it is moved up or down by some length."""
+_CHINESE = ["", *"一二三四五六七八九"]
+NUMERALS = {
+    "a": ["", *(letter * times for times in (1, 2, 3) for letter in ascii_lowercase)],
+    "i": ROMAN_NUMERALS,
+    "01": [f"{number:02}" for number in range(10)],
+    "а": ["", *"абвгдежзиклмнопрстуфхцчшщ"],
+    "一": [tens + units for tens in ("", "十", *(f"{digit}十" for digit in _CHINESE[2:])) for units in _CHINESE],
+    "①": ["", *map(chr, range(ord("①"), ord("⑳") + 1))],
+    "one": ["", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"],
+    "first": ["", "First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth"],
+}
+"""Each style is named by its first number."""
 
 
 def spell_out(root: Element) -> None:
     for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS}"):
         _replace(element, "")
     _spell_out_formulae(root)
+    for element in root.findall(".//*[@style]"):
+        _style_as_tags(element)
+    for image in root.findall(".//img[@alt]"):
+        # An emoji, or a large first letter.
+        alt = image.get("alt", "").strip()
+        is_glued = re.match(r"[^\W\d]", image.tail or "") and re.fullmatch(r"\W?\w", alt)
+        if is_glued or "emoji" in image.get("class", "") or re.fullmatch(r"[^\w\0-\u2130]{1,8}", alt):
+            image.tag, image.text = "span", alt
     for picture in list(root.iter("svg")):
         if labels := " ".join(map(_text, picture.iter("text", "foreignobject", "foreignObject"))).strip():
             _replace(picture, labels)
@@ -53,9 +79,38 @@ def spell_out(root: Element) -> None:
             _replace(element, before + _off_the_line(element) + after)
 
 
+def is_styled_as_block(element: Element) -> bool:
+    style = element.get("style", "")
+    if element.tag in ("br", "img") or not re.search(r"display\s*:\s*(?:block|list-item|table-row)", style):
+        return False
+    # A large first letter floats.
+    return not re.search(r"float\s*:\s*left", style) or len(_text(element)) > 2
+
+
+def _style_as_tags(element: Element) -> None:
+    style = element.get("style", "")
+    if (found := _LIST_STYLE.search(style)) and element.tag == "ol":
+        first = "i" if found[2] == "roman" else "a"
+        element.set("type", first.upper() if found[1] == "upper" else first)
+    # Inside a paragraph, a block is a line, as of verse, and the sentence goes on.
+    is_line = is_styled_as_block(element) and next(element.iterancestors("p"), None) is not None
+    for part in [*([element] if is_line else []), *(element if _SIDE_BY_SIDE.search(style) else [])]:
+        part.text, part.tail = f" {part.text or ''}", f" {part.tail or ''}"
+    if (found := _OFF_THE_LINE.search(style)) and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
+        is_marked = element.xpath("ancestor::sup | ancestor::sub | .//sup | .//sub")
+        if not is_marked and (found[1] or SCRIPT.fullmatch(_text(element))):
+            text = "".join(map(str, element.itertext()))
+            if element.tag == "a" or element.find(".//a") is not None:
+                _replace(element, "")
+                element.tag = "a"
+                element = etree.SubElement(element, "sup")
+            _replace(element, text)
+            element.tag = "sub" if found[2] or (found[1] or "").lower() == "sub" else "sup"
+
+
 def numeral(number: int, style: str) -> str:
-    """An item's number, in a style that is named by its first: `1`, `a`, `A`, `i` or `I`."""
-    names = {"a": ["", *ascii_lowercase], "i": ROMAN_NUMERALS}.get(style.lower(), [])
+    """An item's number, in one of `NUMERALS` or its capitals. In any other style it is in digits."""
+    names = NUMERALS.get(style.lower(), [])
     name = names[number] if 0 < number < len(names) else str(number)
     return name.upper() if style.isupper() else name
 
@@ -77,6 +132,8 @@ def _off_the_line(element: Element) -> str:
     text, previous, parent = _text(element), element.getprevious(), element.getparent()
     assert parent is not None
     before = (parent.text or "") if previous is None else previous.tail or _text(previous)
+    if element.tag == "sup" and element.tail in ("/", "⁄") and getattr(element.getnext(), "tag", "") == "sub":
+        return f" {text}" if before[-1:].isdigit() else text
     is_link = parent.tag == "a" or element.find(".//a") is not None
     return subscript(text, before) if element.tag == "sub" else superscript(text, before, is_link)
 

@@ -5,14 +5,17 @@ from functools import cached_property
 
 from lxml.etree import _Element as Element
 
+from rsttools.formats.documents.markup.inline import is_styled_as_block
+
 SCRIPTS, MENUS, HIDDEN, FRAMES = "scripts", "menus and footers", "hidden text", "frames"
+OUTSIDE = "what is outside <main>"
 UNSEEN = "unseen"
 """Needs no note, since nobody would look for it in the text."""
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _BY_TAG = {
-    **dict.fromkeys(["script", "style", "noscript"], SCRIPTS),
-    **dict.fromkeys(["title", "template", "svg", "canvas", "video", "audio", "noembed", "noframes"], UNSEEN),
+    **dict.fromkeys(["script", "noscript"], SCRIPTS),
+    **dict.fromkeys(["style", "title", "template", "svg", "canvas", "video", "audio", "noembed", "noframes"], UNSEEN),
     **dict.fromkeys(["select", "textarea", "datalist", "rt", "rp", "annotation", "annotation-xml"], UNSEEN),
     **dict.fromkeys(["iframe", "frame"], FRAMES),
     "nav": MENUS,
@@ -78,8 +81,9 @@ class MainText:
             return reason
         if self._is_hidden(element):
             return HIDDEN if self._is_whole_page and self._lengths[element][0] > _LONGEST_LABEL else UNSEEN
-        if in_wrapper or self._is_whole_page and self._is_surrounding(element):
-            return MENUS if self._lengths[element][0] else UNSEEN
+        is_menu = self._is_whole_page and self._is_surrounding(element)
+        if is_menu or in_wrapper:
+            return UNSEEN if not self._lengths[element][0] else MENUS if is_menu else OUTSIDE
         return None
 
     def _is_hidden(self, element: Element) -> bool:
@@ -101,9 +105,11 @@ class MainText:
 
     def _is_prose(self, element: Element) -> bool:
         """Not every page puts all of its text in its main element."""
-        if self._is_mostly_links(element):
-            return False
         length, linked = self._lengths[element]
+        # A sentence may be mostly one link, but its full stop is not.
+        is_sentence = element.tag == "p" and len(element) and (element[-1].tail or "").rstrip().endswith(".")
+        if self._is_mostly_links(element) and not is_sentence:
+            return False
         is_plain = element.tag == "article" or length > _LONGEST_LABEL and not linked
         if not is_plain and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
             return False
@@ -193,6 +199,6 @@ def stands_alone(element: Element) -> bool:
     """Whether it is the label of a tab or a fold, or is styled as a block."""
     if element.tag == "button":
         return next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
-    if re.search(r"display\s*:\s*(?:block|list-item)", element.get("style", "")):
-        return True
+    if is_styled_as_block(element):
+        return next(element.iterancestors("p"), None) is None
     return element.get("role") == "tab" or element.tag == "label" and "tab" in element.get("for", "").lower()

@@ -36,7 +36,9 @@ _INLINE_FORMULA = re.compile(
 )
 _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
-_COMMENT_START, _COMMENT_END = (re.compile(rf"\{{%-?\s*{name}\s*-?%\}}") for name in ("comment", "endcomment"))
+_COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*")
+_COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}")
+_MDX_IMPORT = re.compile(r"""import [\w{}*, ]+ from (["'])[^"'\s]+\1;?\s*""")
 _INCLUDE = re.compile(
     r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
     r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]",
@@ -61,7 +63,8 @@ _HIDING_MARK = re.compile(r"<!--|<\?|<(script|style|pre|textarea)\b", re.IGNOREC
 
 @cache
 def markdown_parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH + 2}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH + 2, "inline_definitions": True})
+    parser.enable(["table", "strikethrough"])
     parser.use(admon_plugin).use(amsmath_plugin).use(deflist_plugin).use(myst_role_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.use(container_plugin, "box", validate=lambda *_: True)
@@ -148,7 +151,7 @@ def _without_includes(source: Source, text: str, line: int) -> str:
 
 
 def _as_html_comment(lines: list[str], first: int) -> None:
-    """Jekyll's comment, which starts on this line."""
+    """A comment of Jekyll or MDX, which starts on this line."""
     for last in range(first, min(first + _LONGEST_COMMENT, len(lines))):
         if _COMMENT_END.search(lines[last]):
             lines[first] = _COMMENT_START.sub("<!--", lines[first])
@@ -195,6 +198,8 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
             lines[number] = _TAB.sub("!!! tab ", _NO_BREAK_SPACE_AFTER_MARK.sub(r"\1 ", lines[number]))
             if "`" not in lines[number] and _COMMENT_START.search(lines[number]):
                 _as_html_comment(lines, number)
+            elif _MDX_IMPORT.fullmatch(lines[number]):
+                lines[number] = ""
     elif token.type == "admonition_open":
         margin, marker, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])

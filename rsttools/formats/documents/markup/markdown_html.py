@@ -16,7 +16,13 @@ from rsttools.formats.source import Source
 _OPENING_MARK = re.compile(r"^(?:\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$)", re.I)
 _ATTRIBUTES = re.compile(r"\{(?::|\s?[#.][A-Za-z])[^{}\n]{0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
-_TEMPLATE_TEXT = re.compile(r'(?:\b(?:content|text|caption|title|label|name|header|tabName)=|\btab\s+)"([^"]*)"')
+_TEMPLATE_TEXT = re.compile(
+    r'(?:\b(?:content|text|caption|title|label|name|header|tabName)=|\btab\s+|(?="[A-Z][^"]* ))"([^"]*)"'
+)
+# CriticMarkup's deletions, comments and insertions.
+_TRACKED_CHANGE = re.compile(r"\{--[^{}]*--\}|\{>>[^{}]*<<\}|\{\+\+([^{}]*)\+\+\}")
+_ADDRESS = re.compile(r"^$|[/#@:=_]|\.\w")
+_HIDDEN_BOX = re.compile(r"\s*\{?\s*\.?(?:content-)?hidden\s*\}?\s*")
 _OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
 _LABEL = re.compile(r"""\s(?:label|title|heading|summary|caption|description)=\{?(?:"([^"]*)"|'([^']*)')""")
 _TAB_VALUE = re.compile(r"""\s(?:value|name)=(?:"([^"]*)"|'([^']*)')""")
@@ -25,7 +31,7 @@ _BOX_KIND = re.compile(
 )
 _CODE_TITLE = re.compile(r"""\b(?:title|tab|label)=["']([^"']*)|\s\[([^\]]*)\]|^\{[\w:-]+\}\s+(.*\s.*)""")
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
-_NEEDS_NO_END = "br hr img wbr input source col p li dt dd tr td th thead tbody div center details"
+_NEEDS_NO_END = "br hr wbr p li dt dd tr td th thead tbody div center details"
 # Indented by habit, and not as code.
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
 _SHORTEST_DESCRIPTION = 4
@@ -34,8 +40,13 @@ _SHORTEST_DESCRIPTION = 4
 def as_html(source: Source, text: str) -> str:
     references: dict[str, Any] = {}
     parser, tokens = markdown_parser(), block_tokens(source, text, references)
+    cited = {label.lower() for label in re.findall(r"\[([^\[\]]*)\](?!:)", text)}
     for token in tokens:
-        if token.type == "inline":
+        # `[Ann]: Hello!` has the form of a link's definition.
+        if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
+            label, words = token.meta["label"], f"{token.meta['url']} {token.meta['title']}"
+            token.content = "" if label.lower() in cited else f"[{label}]: {words}"
+        elif token.type == "inline":
             content = _ATTRIBUTES.sub("", _OPENING_MARK.sub("", token.content))
             content = _OUTSIDE_CODE.sub(lambda part: _without_template_tags(part[0]) if part[1] else part[0], content)
             token.children = parser.inline.parse(content, parser, references, [])
@@ -67,6 +78,10 @@ def _block(token: Token, closed: set[str]) -> str:
     text = escape(token.content.removesuffix("\n"), quote=False)
     if token.type == "inline":
         return "".join(_inline(token.children or [], closed))
+    if token.type == "definition":
+        return f"<p>{text}</p>"
+    if token.type == "container_box_open" and _HIDDEN_BOX.fullmatch(token.info):
+        return "<div hidden>"
     if token.type == "code_block" and _SENTENCES.fullmatch(token.content):
         return "<p>" + re.sub(r"\n(?=[ \t]*\n)", "\n<p>", text) + "</p>"
     if token.type in ("fence", "code_block"):
@@ -122,7 +137,7 @@ def _without_template_tags(text: str) -> str:
         words = " ".join(_TEMPLATE_TEXT.findall(tag[0]))
         return f"<hr>{words}<hr>" if words and re.match(r"\W*tab", tag[0]) else words
 
-    return _TEMPLATE_TAG.sub(shown, text)
+    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(lambda change: change[1] or "", text))
 
 
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
@@ -142,6 +157,8 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield _line_ends(len(token.content))
         elif token.type in ("s_open", "s_close"):
             yield "<del>" if token.nesting > 0 else "</del>"
+        elif token.type == "image" and len(tokens) > 1 and len(token.content.split()) < _SHORTEST_DESCRIPTION:
+            yield f'<img alt="{escape(" ".join(token.content.split()))}">'
         elif token.type == "html_inline":
             yield _with_mentions_as_text(token.content.replace("\n", " "), closed)
     # An icon or a badge in a sentence has only a name.

@@ -10,7 +10,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
-from rsttools.formats.documents.completeness import quotation
+from rsttools.formats.documents.completeness import quotation, warn_of_guesses
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out
@@ -53,6 +53,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     for struck in root.xpath(STRUCK_OUT):
         _warn_if_unclosed(source, struck)
     spell_out(root)
+    warn_of_guesses(source, [f"the image {quotation(image.get('alt', ''))}" for image in _images_for_words(root)])
     walker = _Walker(source, page, is_whole_page)
     document = walker.walk().document(source.id)
     document.meta = meta
@@ -67,6 +68,15 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
         source.warn(f"only the main text is read, here and in later inputs; left out: {news}")
         source.noted.update(walker.left_out)
     yield document
+
+
+def _images_for_words(root: Element) -> Iterator[Element]:
+    """Those that have a name and stand in the middle of a sentence."""
+    for image in root.iter("img"):
+        previous, parent = image.getprevious(), image.getparent()
+        before = getattr(parent, "text", "") if previous is None else previous.tail
+        if image.get("alt") and (before or "").rstrip()[-1:].isalpha() and (image.tail or "").lstrip()[:1].islower():
+            yield image
 
 
 def _warn_if_unclosed(source: Source, left_out: Element) -> None:
@@ -112,7 +122,8 @@ class _Walker:
             if event == "start" and self.main_text.why_left_out(element, False):
                 walk.skip_subtree()
                 continue
-            ends_line = element.tag == "br" or element.tag in _BLOCK_TAGS and "".join(parts[-1]).strip()
+            is_block = element.tag in _BLOCK_TAGS or top.tag != "pre" and stands_alone(element)
+            ends_line = element.tag == "br" or is_block and "".join(parts[-1]).strip()
             if ends_line and (event == "end" or element.tag != "br"):
                 parts.append([])
                 numbers.append(0)
@@ -147,10 +158,11 @@ class _Walker:
             self._add_aside("caption", caption)
         rows: list[tuple[str, int]] = []
         filled: list[list[Element]] = []
+        covered: dict[int, int] = {}
         for row in element.iter("tr"):
             if next(row.iterancestors("table")) is element and not self.main_text.why_left_out(row, False):
                 cells = [(cell, *self._on_one_line(cell)) for cell in row.iterchildren("td", "th")]
-                texts = [text + _BETWEEN_CELLS * (_columns(cell) - 1) for cell, text, _ in cells]
+                texts = _in_columns([(cell, text) for cell, text, _ in cells], covered)
                 if numbers := [line for _, text, line in cells if text]:
                     rows.append((_BETWEEN_CELLS.join(texts).strip(), numbers[0]))
                     filled.append([cell for cell, text, _ in cells if text])
@@ -161,6 +173,8 @@ class _Walker:
         steps = item.getparent()
         if steps is None or steps.tag != "ol":
             return ""
+        if (marker := item.get("data-marker")) is not None:
+            return marker
         step = 1 if steps.get("reversed") is None else -1
         first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
         number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)
@@ -205,6 +219,8 @@ class _Walker:
             return
         if self._parts_paragraphs(element):
             builder.end_paragraph()
+        elif builder.heading_level and stands_alone(element):
+            builder.break_line()
         if tag in HEADINGS:
             builder.heading_level = None
         if tag == "li":
@@ -255,5 +271,17 @@ def _number(element: Element, attribute: str, default: int) -> int:
     return int(value) if re.fullmatch(r"-?[0-9]{1,9}", value) else default
 
 
-def _columns(cell: Element) -> int:
-    return min(max(1, _number(cell, "colspan", 1)), _MOST_COLUMNS_SPANNED)
+def _in_columns(cells: list[tuple[Element, str]], covered: dict[int, int]) -> list[str]:
+    """A row's texts, and blanks where a cell spans. `covered` has how many more rows each column is spanned for."""
+    texts: list[str] = []
+    spans: dict[int, int] = {}
+    for cell, text in cells:
+        while len(texts) in covered:
+            texts.append("")
+        for column in range(min(max(1, _number(cell, "colspan", 1)), _MOST_COLUMNS_SPANNED)):
+            spans[len(texts)] = _number(cell, "rowspan", 1)
+            texts.append("" if column else text)
+    spans |= covered
+    covered.clear()
+    covered.update((at, rows - 1) for at, rows in spans.items() if rows > 1 and at < _MOST_COLUMNS_SPANNED)
+    return texts

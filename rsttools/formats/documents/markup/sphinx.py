@@ -11,6 +11,8 @@ VERSION_NOTES = {
 """The directives whose name says what their text does not."""
 OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
 CAPTION_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
+STRUCK_OUT = ("del", "s", "strike", "strikethrough")
+"""The names that people give to a role for struck-out text."""
 
 _SETTING = re.compile(
     r"alt|.*class.*|.*members|.*widths?|.*height|.*lines|lineno.*|name|label|.*align|gutter|margin|padding|scale"
@@ -32,6 +34,8 @@ def is_shown(option: str, value: str) -> bool:
 
 def role_text(role: str, content: str) -> str:
     """A cross-reference shows `connect` for `~pkg.connect`, and the words of `words <target>`."""
+    if role in STRUCK_OUT:
+        return ""
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")

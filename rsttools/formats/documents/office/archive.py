@@ -5,12 +5,14 @@ import posixpath
 import re
 import zipfile
 import zlib
+from collections import Counter
 from urllib.parse import unquote
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.errors import DataError
+from rsttools.formats.documents.markup.inline import numeral
 from rsttools.formats.source import Source
 
 MAX_ARCHIVE = 200_000_000
@@ -118,8 +120,26 @@ def styled(html: str, style: str) -> str:
     return f"<h1>{html}</h1>" if style == "title" else f"<p>{html}</p>"
 
 
-def with_notes(html: str, notes: list[str]) -> str:
+class Notes:
+    """Footnotes and endnotes count apart, and a note with a mark of its own takes no number."""
+
+    def __init__(self, has_both_kinds: bool) -> None:
+        self.labels: list[str] = []
+        self._styles = {"endnote": "i"} if has_both_kinds else {}
+        self._counts: Counter[str] = Counter()
+
+    def add(self, kind: str, has_own_mark: bool) -> str:
+        """Gives its label."""
+        if not has_own_mark:
+            self._counts[kind] += 1
+        self.labels.append("" if has_own_mark else numeral(self._counts[kind], self._styles.get(kind, "1")))
+        return self.labels[-1]
+
+
+def with_notes(html: str, labels: list[str], notes: list[str]) -> str:
     """Also joins what a word processor stores run by run, or line by line."""
-    html += '<ol role="doc-endnotes">' + "".join(f"<li>{note}</li>" for note in notes) + "</ol>"
+    markers = (label and f"{label}. " for label in labels)
+    items = (f'<li data-marker="{marker}">{note}</li>' for marker, note in zip(markers, notes, strict=True))
+    html += f'<ol role="doc-endnotes">{"".join(items)}</ol>'
     html = re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html)
     return re.sub(r"</pre>\s*<pre>", "\n", html)

@@ -1,18 +1,17 @@
 """An EPUB's chapters, in their order, as one page of HTML."""
 
 import re
-from collections.abc import Iterator
 
 import turbohtml
 
-from rsttools.formats.documents.completeness import Converted
+from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.html import MAX_HTML
 from rsttools.formats.documents.markup.html_tree import decode_html, from_xhtml
+from rsttools.formats.documents.markup.styles import Rule, apply_styles, rules_in
 from rsttools.formats.documents.office.archive import Archive, attribute, dublin_core, linked
 
 _PAGES = ("application/xhtml+xml", "text/html", "image/svg+xml", "application/x-dtbook+xml", "text/x-oeb1-document")
-_CSS_NOISE = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|@media(?:[^{}]*+\{(?:[^{}]++|\{[^{}]*+\})*+\})?")
-_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_IMPORT = re.compile(r"""@import\s+(?:url\()?["']?([^"')\s;]+)""")
 _NOTES = re.compile(r"note", re.IGNORECASE)
 
 
@@ -28,36 +27,44 @@ def convert(archive: Archive) -> Converted:
     locks = archive.xml("META-INF/encryption.xml", is_optional=True).iter("{*}CipherReference")
     if {linked("", lock.get("URI", "")) for lock in locks}.intersection(names[id] for id in spine):
         raise archive.source.error("its text is encrypted (DRM), so it cannot be read")
-    sheets = (names[id] for id, item in items.items() if item.get("media-type") == "text/css" and names[id] in archive)
-    css = "".join(archive.read(name).decode(errors="replace") for name in sheets)
-    hiding = list(_hiding_selectors(css))
+    sheets: dict[str, list[Rule]] = {}
     if sum(archive.size(names[id]) for id in (*spine, *unlisted)) > MAX_HTML:
         raise archive.source.error(f"its pages are larger than the limit of {MAX_HTML:,} bytes; split it into several")
     chapters = []
     for id in spine:
         if names[id] in archive:
-            chapters.append(_body(archive, names[id], hiding).inner_html)
+            chapters.append(_body(archive, names[id], sheets).inner_html)
         else:
             archive.source.warn(f"the book lacks its chapter {names[id]}")
-    unread = [_body(archive, names[id], hiding).text for id in unlisted if names[id] in archive]
+    unread = [_body(archive, names[id], sheets).text for id in unlisted if names[id] in archive]
     return Converted("".join(f"<section>{chapter}</section>" for chapter in chapters), dublin_core(package), unread)
 
 
-def _hiding_selectors(css: str) -> Iterator[str]:
-    """Those that are only a class. A reading program shows a hidden note when its mark is touched."""
-    for rule in _CSS_NOISE.sub("", css).split("}"):
-        selectors, _, declarations = rule.partition("{")
-        if _HIDING.search(declarations):
-            simple = (one.strip() for one in selectors.rpartition(";")[2].split(","))
-            yield from (one for one in simple if re.fullmatch(r"[a-z]*\.[A-Za-z_][\w-]*", one))
+def _rules(archive: Archive, name: str, sheets: dict[str, list[Rule]], may_import: bool = True) -> list[Rule]:
+    """Those of a style sheet. `sheets` has the ones that have been read."""
+    if name not in sheets:
+        sheets[name] = []
+        if name in archive:
+            css = archive.read(name).decode("utf-8-sig", errors="replace")
+            links = dict.fromkeys(linked(name, link) for link in _IMPORT.findall(css) if may_import and ":" not in link)
+            sheets[name] = [*(rule for link in links for rule in _rules(archive, link, sheets, False)), *rules_in(css)]
+        else:
+            archive.source.warn(f"the book lacks its style sheet {name}, so any text that it hides is read")
+    return sheets[name]
 
 
-def _body(archive: Archive, name: str, hiding: list[str]) -> turbohtml.Element:
-    page = turbohtml.parse(from_xhtml(decode_html(archive.source, archive.read(name))), positions=False)
-    selectors = [*hiding, *(selector for style in page.select("style") for selector in _hiding_selectors(style.text))]
-    for element in page.select(", ".join(selectors)) if selectors else []:
-        element.attrs["hidden"] = ""
-    for element in page.select("[hidden]"):
+def _body(archive: Archive, name: str, sheets: dict[str, list[Rule]]) -> turbohtml.Element:
+    text = decode_html(archive.source, archive.read(name))
+    page = turbohtml.parse(from_xhtml(text), positions=False)
+    if "<html" in text and "</html" not in text:
+        archive.source.warn(f"its chapter {name} is cut short, after {quotation(page.text.strip()[-40:])}")
+    links = page.select("link[rel=stylesheet][href$='.css']:not([media=print], [href*=':'])")
+    names = dict.fromkeys(linked(name, str(link.attrs["href"])) for link in links)
+    apply_styles(archive.source, page, [rule for sheet in names for rule in _rules(archive, sheet, sheets)])
+    # A reading program shows a hidden note when its mark is touched.
+    for element in page.select("[hidden], [style*=none], [style*=hidden]"):
         if _NOTES.search(" ".join(str(element.attrs.get(key)) for key in ("class", "role", "epub:type"))):
-            del element.attrs["hidden"]
+            element.attrs["style"] = re.sub("none|hidden", "", str(element.attrs.get("style") or ""))
+            element.attrs["hidden"] = "until-found"
+    page.remove("style")
     return page.select_one("body") or turbohtml.Element("body")

@@ -182,6 +182,8 @@ def _shown(cell: Any) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
     if isinstance(value, int | float):
+        if re.match(r"[#0,.]+ ?%", cell.number_format):
+            return f"{value * 100:.15g}%"
         # An id such as 007 is often a number that is shown with zeros.
         width = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
         return str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"

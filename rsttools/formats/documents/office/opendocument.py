@@ -10,6 +10,7 @@ from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.inline import numeral
 from rsttools.formats.documents.office.archive import (
     Archive,
+    Notes,
     attribute,
     dublin_core,
     linked,
@@ -27,6 +28,8 @@ _DESCRIPTIONS = re.compile(r".*svg.*\}(?:title|desc)$|.*-source$")
 _ANCHORED = {"text-box", "custom-shape", "rect", "ellipse", "circle", "caption", "line", "polygon", "path", "connector"}
 _MOST_ANCESTORS = 30
 _MOST_REPEATS = 100
+_MOST_REPEATED_CELLS = 20
+_LONGEST_REPEATED_CELL = 1000
 
 
 def convert(archive: Archive) -> Converted:
@@ -34,15 +37,18 @@ def convert(archive: Archive) -> Converted:
     if (body := content.find("{*}body/{*}text")) is None:
         raise archive.damaged("it holds no OpenDocument text")
     text = _Text(archive, archive.xml("styles.xml", is_optional=True), content)
-    html = with_notes(text.html(body, {}), text.notes)
+    html = with_notes(text.html(body, {}), text.marks.labels, text.notes)
     meta = dublin_core(archive.xml("meta.xml", is_optional=True))
-    return Converted(html, meta, list(text.passages(body)))
+    return Converted(html, meta, list(text.passages(body)), text.guesses)
 
 
 class _Text:
     def __init__(self, archive: Archive, *parts: Element) -> None:
         self.archive = archive
         self.notes: list[str] = []
+        kinds = {attribute(note, "note-class") for note in parts[-1].iter("{*}note")}
+        self.marks = Notes(has_both_kinds=len(kinds) > 1)
+        self.guesses: list[str] = []
         self._styles = {
             (attribute(style, "family"), attribute(style, "name")): style
             for part in parts
@@ -102,10 +108,12 @@ class _Text:
         if tag == "list":
             return self._list(element)
         if tag == "note":
+            own_mark = escape(attribute(element.find("{*}note-citation"), "label"))
+            label, place = self.marks.add(attribute(element, "note-class"), bool(own_mark)), len(self.notes)
             self.notes.append("")
-            number = len(self.notes)
-            self.notes[number - 1] = self._inside(element, {})
-            return f"[{number}]"
+            note = self._inside(element, {})
+            self.notes[place] = note.replace("<p>", f"<p>{own_mark} ", 1) if own_mark else note
+            return own_mark or f"[{label}]"
         if tag in ("object", "object-ole"):
             return self._object(element)
         html = self._inside(element, format | self._format(element) if tag in ("span", "a") else format)
@@ -117,7 +125,11 @@ class _Text:
             is_heading = any(self._format(one).get("name") == "Table Heading" for one in element.iter("{*}p"))
             name = "th" if is_heading else name
             cell = f'<{name} colspan="{whole_number(attribute(element, "number-columns-spanned"), 1)}">{html}</{name}>'
-            return cell if html else cell * min(whole_number(attribute(element, "number-columns-repeated"), 1), 20)
+            repeats = whole_number(attribute(element, "number-columns-repeated"), 1)
+            most = _MOST_REPEATED_CELLS if len(html) < _LONGEST_REPEATED_CELL else 1
+            if repeats > most and _has_text(element):
+                self.guesses.append(f"a cell that is repeated {repeats} times")
+            return cell * min(repeats, most)
         return {"table": "<table>{}</table>", "table-row": "<tr>{}</tr>"}.get(tag, "{}").format(html)
 
     def _inside(self, element: Element, format: dict[str, str]) -> str:
@@ -177,7 +189,11 @@ class _Text:
         if not attribute(level, "num-format"):
             return ""
         top = depth - min(whole_number(attribute(level, "display-levels"), 1), depth, len(levels)) + 1
-        numbers = (numeral(counts.get(at, 1), attribute(levels.get(at), "num-format")) for at in range(top, depth + 1))
+        # A style is named by its first number, or by its first few: `а, б, ...`.
+        styles = {at: attribute(levels.get(at), "num-format").partition(",")[0] for at in range(top, depth + 1)}
+        numbers = [numeral(counts.get(at, 1), name) for at, name in styles.items()]
+        if numbers and numbers[-1].isdecimal() and not styles[depth].endswith("1"):
+            self.guesses.append(f"numbers in the style {styles[depth]}")
         return attribute(level, "num-prefix")[:100] + ".".join(numbers) + attribute(level, "num-suffix")[:100]
 
     def _object(self, element: Element) -> str:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from html import escape, unescape
+from unicodedata import category
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.completeness import Converted
-from rsttools.formats.documents.markup.inline import FORMULA, box
+from rsttools.formats.documents.completeness import Converted, quotation
+from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
 from rsttools.formats.documents.office.archive import (
     Archive,
+    Notes,
     attribute,
     dublin_core,
     linked,
@@ -26,6 +28,13 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 # A table of contents is a menu of the headings, with their page numbers.
 _FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
 _BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+\s+(.*)")
+_SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+([0-9]{2,4})\b(?:.*\\f\s*"?(\w[\w ]*\w))?.*')
+_FRACTION_FIELD = re.compile(r"\s*EQ\s+\\[fF]\s*\((\w+)[,;](\w+)\)\s*")
+_FIELD_THAT_DRAWS = re.compile(
+    r"\s*(?!(?:XE|TC|TA|RD|SET|ASK|ADDIN|PRIVATE|ADVANCE|FORM\w+|PAGE|TOC|SEQ.*\\h)\b)\S", re.I
+)
+_LEAST_RAISE = 4
+"""In half points."""
 _MOST_OPEN_FIELDS = 100
 _NOTE_KINDS = ("footnote", "endnote")
 
@@ -44,7 +53,7 @@ def convert(archive: Archive) -> Converted:
     texts = (text for part in (body, *word.notes.values()) for text in part.iter("{*}t"))
     passages = [text.text or "" for text in texts if text not in word.left_out]
     meta = dublin_core(archive.xml("docProps/core.xml", is_optional=True)) | word.meta
-    return Converted(with_notes(html, notes), meta, passages)
+    return Converted(with_notes(html, word.marks.labels, notes), meta, passages, word.guesses)
 
 
 def _links(archive: Archive, part: str) -> dict[str, str]:
@@ -61,19 +70,23 @@ def _links(archive: Archive, part: str) -> dict[str, str]:
 class _Word:
     def __init__(self, archive: Archive, main: str) -> None:
         self.archive, self.links = archive, _links(archive, main)
-        self.styles = Styles(self._part("styles"))
-        self.numbering = Numbering(self._part("numbering"))
+        self.guesses: list[str] = []
+        styles = self._part("styles")
+        self.styles = Styles(styles)
+        language = attribute(styles.find("{*}docDefaults//{*}lang"), "val")
+        self.numbering = Numbering(self._part("numbering"), language, self.guesses)
         self.notes = {
             (kind, attribute(note, "id")): note
             for kind in _NOTE_KINDS
             for note in self._part(f"{kind}s")
             if attribute(note, "type") in ("", "normal")
         }
+        self.marks = Notes(has_both_kinds=len({kind for kind, _ in self.notes}) > 1)
         self.cited: list[Element] = []
         self.left_out: set[Element] = set()
         """The text that Word does not show, or that is no content."""
         self.meta: dict[str, str] = {}
-        self._note_numbers: dict[Element, int] = {}
+        self._note_labels: dict[Element, str] = {}
         self._fields: list[tuple[str, bool]] = []
         """Each open field's instruction, and whether its result has begun."""
         self._in_fields: list[Element] = []
@@ -82,6 +95,8 @@ class _Word:
         """What is anchored in the present paragraph, and will follow it."""
 
     def _part(self, kind: str) -> Element:
+        if kind in self.links and self.links[kind] not in self.archive:
+            self.archive.source.warn(f"it is damaged, and lacks its {kind}")
         return self.archive.xml(self.links.get(kind, f"word/{kind}.xml"), is_optional=True)
 
     def _children(self, element: Element) -> Iterator[Element]:
@@ -201,11 +216,16 @@ class _Word:
             element.text = in_font(element.text or "", attribute(own.get("rFonts"), "ascii"))
             text = escape(element.text)
             script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
+            position = value(own, "position")
+            if not script and whole_number(position.lstrip("-"), 0) >= _LEAST_RAISE and SCRIPT.fullmatch(text):
+                script = "sub" if position.startswith("-") else "sup"
             return f"<{script}>{text}</{script}>" if script else text
         if tag == "sym":
             code = attribute(element, "char")
             is_code = re.fullmatch("[0-9A-Fa-f]{1,4}", code)
-            return escape(in_font(chr(int(code, 16)), attribute(element, "font"))) if is_code else ""
+            return self._symbol(int(code, 16), attribute(element, "font")) if is_code else ""
+        if tag == "fldSimple" and not len(element):
+            return self._without_result(attribute(element, "instr"))
         if tag in ("br", "cr"):
             return "<br>"
         if tag in ("footnoteReference", "endnoteReference"):
@@ -235,23 +255,43 @@ class _Word:
             if len(self._fields) > _MOST_OPEN_FIELDS:
                 raise self.archive.damaged("its fields are never closed")
             return _form_field(element)
+        drawn = ""
         if self._fields:
             code, shown = self._fields.pop()
             if kind == "end" and (button := _BUTTON.match(code)):
                 self._boxes.append(f"<p>{escape(button[1])}</p>")
+            elif kind == "end" and not shown and not self._fields:
+                drawn = self._without_result(code)
             elif kind != "end":
                 self._fields.append(((code + (element.text or ""))[:300], shown or kind == "separate"))
         while self._in_fields and not self._fields:
             self._leave_out(self._in_fields.pop())
+        return drawn
+
+    def _without_result(self, code: str) -> str:
+        """Word draws some fields anew each time, and saves only their instruction."""
+        if symbol := _SYMBOL_FIELD.fullmatch(code):
+            return self._symbol(int(symbol[1]), symbol[2] or "")
+        if fraction := _FRACTION_FIELD.fullmatch(code):
+            return f" {fraction[1]}/{fraction[2]}"
+        if _FIELD_THAT_DRAWS.match(code):
+            self.guesses.append(f"the field {quotation(code)}")
         return ""
+
+    def _symbol(self, code: int, font: str) -> str:
+        if category(character := in_font(chr(code), font)) == "Co":
+            self.guesses.append(f"symbols of the font {font}")
+        return escape(character)
 
     def _note_mark(self, mark: Element) -> str:
         if (note := self._note(mark)) is None:
+            self.guesses.append("marks of notes that the file lacks")
             return ""
-        if note not in self._note_numbers:
+        if note not in self._note_labels:
             self.cited.append(note)
-            self._note_numbers[note] = len(self.cited)
-        return f"[{self._note_numbers[note]}]"
+            has_own_mark = attribute(mark, "customMarkFollows") in ("1", "true", "on")
+            self._note_labels[note] = self.marks.add(tag_of(note), has_own_mark)
+        return self._note_labels[note] and f"[{self._note_labels[note]}]"
 
     def _embedded(self, element: Element) -> str:
         """SmartArt, a chart, or a file of another format."""

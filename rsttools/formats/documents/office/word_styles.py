@@ -11,7 +11,20 @@ Properties = dict[str, Element]
 
 _MOST_ANCESTORS = 30
 _DEEPEST_LEVEL = 8
-_NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_NUMERALS = {
+    "lowerLetter": "a",
+    "upperLetter": "A",
+    "lowerRoman": "i",
+    "upperRoman": "I",
+    "decimalZero": "01",
+    "russianLower": "а",
+    "russianUpper": "А",
+    "decimalEnclosedCircle": "①",
+    **dict.fromkeys(
+        ["chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand"], "一"
+    ),
+}
+_ENGLISH_NUMERALS = {"cardinalText": "one", "ordinalText": "first"}
 
 
 def properties_in(element: Element | None) -> Properties:
@@ -69,7 +82,9 @@ class Styles:
 
 
 class Numbering:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, language: str, guesses: list[str]) -> None:
+        self._numerals = _NUMERALS | (_ENGLISH_NUMERALS if language[:2] in ("", "en") else {})
+        self._guesses = guesses
         self._definitions = {attribute(one, "abstractNumId"): one for one in root.iterchildren("{*}abstractNum")}
         self._lists = {attribute(one, "numId"): one for one in root.iterchildren("{*}num")}
         self._by_style = {attribute(one.find("{*}styleLink"), "val"): one for one in self._definitions.values()}
@@ -109,7 +124,12 @@ class Numbering:
         def number(place: re.Match[str]) -> str:
             at = int(place[1]) - 1
             kind = "decimal" if is_on(level, "isLgl") else value(levels.get(at, {}), "numFmt")
-            return "" if kind in ("none", "bullet") else numeral(counts.get(at, first(at)), _NUMERALS.get(kind, "1"))
+            if kind in ("none", "bullet"):
+                return ""
+            shown = numeral(counts.get(at, first(at)), self._numerals.get(kind, "1"))
+            if shown.isdecimal() and kind not in ("", "decimal", "decimalZero"):
+                self._guesses.append(f"numbers in the style {kind}")
+            return shown
 
         is_bullet = value(level, "numFmt") == "bullet"
         return "" if is_bullet else re.sub("%([1-9])", number, value(level, "lvlText")[:100]).strip(), depth

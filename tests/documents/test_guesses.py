@@ -1,0 +1,189 @@
+"""Where a reader could only guess, it gives the right text and no warning, or a warning that names the construct."""
+
+import io
+from itertools import count
+
+import openpyxl
+import pytest
+
+import rsttools
+from tests.documents.samples import docx, epub, field, odt, paragraph, run
+from tests.support import read_items, read_one
+
+
+def book(css, body):
+    return epub(body, **{"book/s.css": css})
+
+
+def tex(preamble, body):
+    return f"{preamble}\n\\begin{{document}}{body}\\end{{document}}"
+
+
+def numbered(options, items=r"\item x\item y"):
+    return rf"\begin{{enumerate}}{options}{items}\end{{enumerate}}"
+
+
+def word_list(style):
+    level = f'<w:lvl w:ilvl="0"><w:numFmt w:val="{style}"/><w:lvlText w:val="%1:"/></w:lvl>'
+    numbering = f'<w:abstractNum w:abstractNumId="0">{level}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    return docx(paragraph(run("x"), properties='<w:numPr><w:numId w:val="1"/></w:numPr>') * 2, numbering=numbering)
+
+
+def drawn(code):
+    return docx(paragraph(run("a"), field(code, "").replace('"separate"', '""')))
+
+
+def mark(id, kind="footnote", own=""):
+    return f'<w:r><w:{kind}Reference w:id="{id}" w:customMarkFollows="{len(own)}"/><w:t>{own}</w:t></w:r>'
+
+
+def note(id, text, kind="footnote"):
+    return f'<w:{kind} w:id="{id}">{paragraph(run(text))}</w:{kind}>'
+
+
+LATEX = [
+    (r"\begin{frame}<2>[t,fragile]{T}\begin{columns}[T]a\end{columns}\newgeometry{left=1cm}\end{frame}", "T¶a"),
+    (r"\affiliation[a]{organization={Lab, Inc.},city=Ulm,state={}}", "Lab, Inc., Ulm"),
+    (r"\ding{51} 1\nicefrac{1}{2} (\sfrac{3}{4}) \numrange{1}{5} \ang{4;5}", "✓ 1 1/2 (3/4) 1–5 4°5′"),
+    (r"\textmu g, \SI{2}{\kilo\ohm} in \SI{4}{\cubic\centi\metre} of \LaTeX is", "µg, 2 kΩ in 4 cm^3 of LaTeX is"),
+    (r"\DeclareAcronym{a}{short=ML,long=my lab}\ac{a}, \acp{a}, \Acl{a}", "my lab (ML), MLs, My lab"),
+    (r"\newacronym{a}{ML}{my lab}\acrlong{a}, \Glspl{a}, \gls{a}", "my lab, My labs (MLs), ML"),
+    (r"\newglossaryentry{m}{name=mouse,plural={mice}}\Gls{m}, \glspl{m}", "Mouse, mice"),
+    (numbered(r"[label=(\alph*)]") + numbered("[resume*]"), "(a) x¶(b) y¶(c) x¶(d) y"),
+    (numbered("[i)]") + numbered("[start=4,nosep]"), "i) x¶ii) y¶4. x¶5. y"),
+    (numbered(r"\setcounter{enumi}{4}", r"\item[*] w\item x" + numbered("")), "* w¶5. x¶(a) x¶(b) y"),
+    (r"\renewcommand{\labelenumi}{\Roman{enumi}:}" + numbered(""), "I: x¶II: y"),
+    (r"\NewEnviron{s}{}\NewEnviron{t}[1]{#1 \BODY!}\begin{s}no\end{s}\begin{t}{a}b\end{t}", "a b!"),
+    (r"\newenvironment{s}{\comment}{\endcomment}a\begin{s}no\end{s}\endinput no", "a"),
+    (r"\newtoggle{a}\toggletrue{a}\newbool{b}\iftoggle{a}{y}{n}\ifbool{b}{n}{e}\notbool{b}{s}{n}", "yes"),
+    (r"\setboolean{a}{false}\ifthenelse{\boolean{a}}{n}{o}\ifthenelse{\equal{a}{a}}{k}{n}", "ok"),
+    (r"\NewDocumentCommand{\x}{om}{\IfNoValueTF{#1}{#2}{#1}}\x{a}\x[b]{c}", "ab"),
+    (tex(r"\signature{Ann}\name{J}{Doe}", r"\closing{Yours,}"), "J Doe¶Yours,¶Ann"),
+    (tex(r"\usepackage[ngerman]{babel}", '"Ubung f"ur "`alle"\' gro"s'), "Übung für „alle“ groß"),
+    (tex(r"\usepackage[ngerman,english]{babel}", '"a"'), '"a"'),
+    (r"\ref{t} \ref{c} \ref{f}\captionof{table}{T}\label{t}\appendix\section{C}\label{c}", "1 A [f]¶T¶C"),
+    (r"\renewcommand{\thesection}{S\arabic{section}}\section{A}\label{a}\ref{a}", "A¶[a]"),
+    (r"\documentclass{IEEEtran}\section{A}\label{a}\ref{a}", "A¶[a]"),
+    (r"\begin{longtable}{l}H\\\endfirsthead H\\\endhead More\\\endfoot a\end{longtable}", "H\na"),
+    (r"\begin{tabular}{lll}\multicolumn{2}{c}{A}&B\\a&b&c\end{tabular}", "A |  | B\na | b | c"),
+    (r"It \unknown{does not} work.", "It does not work."),
+]
+BOOKS = [
+    (".f{display:none} .b .f{display:inline}", '<p class="b">a <i class="f">b</i></p><p class="f">no</p>', "a b"),
+    ("p.b{display:block} .b,#c{display:none}", '<p class="b">a</p><p id="c">no</p>', "a"),
+    (
+        "i{display:none!important} b{display:none}",
+        '<i style="display:inline">no</i><b style="display:inline">a</b>',
+        "a",
+    ),
+    ("i{display:none} @media (min-width:9em){i{display:inline} b{display:none}}", "<i>a</i><b>b</b>", "ab"),
+    (
+        "@media screen{i{display:none}} b::before,u{display:none} p:hover u{display:inline}",
+        "<p><i>no</i><b>a</b><u>b</u></p>",
+        "ab",
+    ),
+    ('[epub|type~="x"]{text-decoration:line-through}', 'a<i epub:type="x">no</i>', "a"),
+    ("span,br{display:block} .d{float:left}", '<span>a<br/>b</span><p><span class="d">O</span>nce</p>', "a b¶Once"),
+    (".s{vertical-align:super}", '10<span class="s">6</span> in 1990<a class="s" href="#n">2</a>', "10^6 in 1990[2]"),
+    (".footnote{display:none} ol{list-style:lower-roman}", '<ol class="footnote"><li>a</li></ol>', "i. a"),
+    ("p span{display:block}", "<p><span>Red,</span><br/><span>blue</span><span>too</span></p>", "Red, blue too"),
+    ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
+]
+OTHERS = [
+    ("html", "<style>i{display:none}</style>a<i>no</i> 1<sup>1</sup>⁄<sub>2</sub>", "a 1 1⁄2"),
+    ("html", '<div style="display:flex"><b>Price</b><b>5</b></div>', "Price 5"),
+    (
+        "html",
+        "<main>a</main><article><p>See <a href=x>the long linked report</a>.</article>",
+        "a¶See the long linked report.",
+    ),
+    ("html", "<table><tr><th rowspan=2>A<th>B<tr><td>c<tr><td>d<td>e</table>", "A | B\n| c\nd | e"),
+    ("markdown", "a {--no--}{++b++}{>>no<<} `{--c--}`", "a b {--c--}"),
+    ("markdown", "cp <source> <input>", "cp <source> <input>"),
+    ("markdown", "[Ann]: Hi!\n[b]: b.html\n[c]: page\n\nSee [c].", "[Ann]: Hi!¶See c."),
+    ("markdown", "import T from '@a/T';\n\na {/* no */}\n\n::: {.content-hidden}\nno\n:::", "a"),
+    ("markdown", '{{< alert "Do not run it" >}} ![🍕](a.png)', "Do not run it 🍕"),
+    ("rst", ".. role:: del\n\na :del:`no` :strike:`no`\n\n.. only:: html\n\n   b\n\n.. only:: not html\n\n   b", "a¶b"),
+    ("docx", word_list("ordinalText"), "First: x¶Second: x"),
+    ("docx", word_list("russianLower"), "а: x¶б: x"),
+    ("docx", word_list("chineseCounting"), "一: x¶二: x"),
+    ("docx", drawn(r"EQ \f(1,2)"), "a 1/2"),
+    ("docx", drawn(r'SYMBOL 177 \f "Symbol"'), "a ±"),
+    ("docx", drawn('XE "no"'), "a"),
+    ("docx", docx(paragraph("<w:r><w:t>10</w:t></w:r>", run("6", '<w:position w:val="6"/>'))), "10^6"),
+    (
+        "docx",
+        docx(
+            paragraph(mark(1, own="*"), mark(1, "endnote"), mark(2)),
+            footnotes=note(1, "* a") + note(2, "c"),
+            endnotes=note(1, "b", "endnote"),
+        ),
+        "*[i][1]¶* a¶i. b¶1. c",
+    ),
+    (
+        "odt",
+        odt(
+            '<table:table><table:table-row><table:table-cell table:number-columns-repeated="2"><text:p>a</text:p>'
+            "</table:table-cell></table:table-row></table:table>"
+        ),
+        "a | a",
+    ),
+    ("eml", "To: a\n\n> b\n\n>= 5 is ok", "b¶>= 5 is ok"),
+    ("csv", 'id,text\n1,"Hi\nThanks, Ann"', "Hi\nThanks, Ann"),
+]
+
+
+@pytest.mark.parametrize(
+    "format, content, text",
+    [*(("latex", *case) for case in LATEX), *(("epub", book(css, body), text) for css, body, text in BOOKS), *OTHERS],
+    ids=count(),
+)
+def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
+    assert (read_one(content, format).text.replace("\n\n", "¶"), caplog.messages) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "format, content, warning",
+    [
+        ("latex", r"\a{12} \frob{a}{b} \gls{x} \begin{box}c\end{box}", r"\a, \frob, \gls, \begin{box}"),
+        ("latex", r"\ifx\a\b c\fi \ifthenelse{\isodd{1}}{a}{b}", r"\ifx, \ifthenelse"),
+        ("latex", tex(r"\usetool{x}\setlist{label=\alph*}", "a"), r"there: \setlist"),
+        ("rst", "a\n\n.. argparse:: tool", ".. argparse::"),
+        ("html", 'Press the <img alt="gear"> button.', "the image “gear”"),
+        ("html", "<main>a</main><div>Ad</div>", "left out: what is outside <main>"),
+        ("html", "<style>i{display:none}</style><script></script><i>a</i>", "left out: scripts"),
+        ("epub", epub("", **{"book/a b.xhtml": "<html><p>It was"}), "is cut short, after “It was”"),
+        ("epub", book('@import "gone.css";', "a"), "lacks its style sheet book/gone.css"),
+        ("docx", word_list("hebrew1"), "numbers in the style hebrew1"),
+        ("docx", drawn(r"EQ \r(2)"), r"the field “EQ \r(2)”"),
+        ("docx", docx(paragraph(run("a"), mark(1))), "notes that the file lacks"),
+        ("docx", docx(paragraph(run("a"), '<w:r><w:sym w:font="Webdings" w:char="F061"/></w:r>')), "font Webdings"),
+        ("csv", 'id,text\n1,"Open\n2,fine\n3,is 5"', ":2: quotes make one row of these 3 lines"),
+    ],
+    ids=count(),
+)
+def test_a_guess_gets_one_warning(format, content, warning, caplog):
+    assert read_one(content, format).text and len(caplog.messages) == 1 and warning in caplog.text
+
+
+def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
+    flags = {"One.": "0001", "Gone.": "0009", "From \nhere.": "0000"}
+    mailbox = "".join(f"From \nX-Mozilla-Status: {flag}\n\n{text}\n\n" for text, flag in flags.items())
+    assert [message.text for message in read_items(mailbox)] == ["One.", "From\nhere."]
+    assert "deleted" in caplog.text
+
+
+def test_a_percentage_in_excel():
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["text", "share"])
+    workbook.active.append(["a", 0.15])
+    workbook.active["B2"].number_format = "0%"
+    workbook.save(content := io.BytesIO())
+    assert read_one(content.getvalue(), "xlsx").meta == {"share": "15%"}
+
+
+def test_words_lock_file_is_no_document(tmp_path):
+    (tmp_path / "a.docx").write_bytes(docx(paragraph(run("a"))))
+    (tmp_path / "~$a.docx").write_bytes(b"\3A\0n\0n\0")
+    assert [document.id for document in rsttools.read(tmp_path)] == ["a"]
