@@ -481,3 +481,169 @@ def test_articles_against_their_publishers_xml():
     assert [
         name for name, figure in (least | {"references": 90, "captions": 80}).items() if scores[name] < figure
     ] == []
+
+
+def prose_of(*pages, **keys):
+    return [words for _, words in leaves(read_one(pdf(*pages, **keys)))]
+
+
+def tagged(*pages):
+    """A PDF whose pages are lists of (tag, what is drawn)."""
+    first_page = 4 + sum(map(len, pages))
+    elements, parents = [], []
+    for number, page in enumerate(pages):
+        parents.append(f"{number} [{' '.join(f'{4 + len(elements) + n} 0 R' for n in range(len(page)))}]")
+        elements += [f"<</S/{tag}/P 3 0 R/Pg {first_page + 2 * number} 0 R/K {n}>>" for n, (tag, _) in enumerate(page)]
+    kids = " ".join(f"{4 + n} 0 R" for n in range(len(elements)))
+    root = f"<</Type/StructTreeRoot/K[{kids}]/ParentTree<</Nums[{' '.join(parents)}]>>>>"
+    drawn = [[f"/{tag}<</MCID {n}>>BDC {' '.join(own)} EMC" for n, (tag, own) in enumerate(page)] for page in pages]
+    catalogue = "/MarkInfo<</Marked true>>/StructTreeRoot 3 0 R"
+    content = pdf(*drawn, catalogue=catalogue, page_keys="/StructParents #", objects=[root, *elements])
+    for number in range(len(pages)):
+        content = content.replace(b"/StructParents #", b"/StructParents %d" % number, 1)
+    return content
+
+
+@pytest.mark.parametrize("size", [10, 14])
+def test_a_band_of_columns_is_finished_before_the_heading_below_it(size):
+    def band(top):
+        return [*paragraph(72, top, BOARD, 45), *paragraph(320, top, REPAIRS, 45)]
+
+    found = prose_of([*band(720), text(72, 626, "Later", size, "bold"), *band(608)])
+    assert found == [BOARD, REPAIRS, "Later", BOARD, REPAIRS]
+
+
+@pytest.mark.parametrize("title, font", [("Article {}", "roman"), ("Invoice 104{}", "bold"), ("Solution", "bold")])
+def test_a_heading_at_the_top_of_every_page_stays(title, font):
+    pages = [[text(72, 740, title.format(n), font=font), *paragraph(72, 720, BOARD)] for n in range(1, 5)]
+    assert prose_of(*pages) == [part for n in range(1, 5) for part in (title.format(n), BOARD)]
+
+
+@pytest.mark.parametrize("tag", ["H3", "P"])
+def test_what_is_tagged_as_text_is_no_running_head(tag):
+    pages = [[(tag, [text(72, 760, f"Invoice 104{n}")]), ("P", paragraph(72, 700, BOARD))] for n in range(4)]
+    assert read_one(tagged(*pages)).text.count("Invoice") == 4
+
+
+def test_an_answer_that_recurs_all_through_the_body_stays_at_a_pages_edge():
+    pages = [
+        [text(72, 760 - 24 * n, f"Q: Was boat {n} of {owner} sold?" if n % 2 else "A: Yes.") for n in range(31)]
+        for owner in ("Ann", "Bo", "Cy", "Di")
+    ]
+    assert read_one(pdf(*pages)).text.count("A: Yes.") == 64
+    printed = "\f".join("\n\n".join(re.findall(r"\((.*)\) Tj", "\n".join(page))) for page in pages)
+    assert read_one(printed, "pdftext").text.count("A: Yes.") == 64
+
+
+def test_every_file_of_a_batch_quotes_its_running_heads(tmp_path, caplog):
+    for name in ("Pier", "Shed"):
+        page = [text(72, 760, f"{name} news", 8), *paragraph(72, 720, BOARD), text(72, 40, f"{name} office", 8)]
+        (tmp_path / f"{name}.pdf").write_bytes(pdf(page, page, page))
+        (tmp_path / f"{name}2.pdftext").write_text("".join(f"{name} post\n\nBoat {n} sank.\n\f" for n in "ABC"))
+    assert len(list(rsttools.read(tmp_path))) == 4
+    heads = [f"{name} {kind}" for name in ("Pier", "Shed") for kind in ("news", "office", "post")]
+    assert [head for head in heads if head not in caplog.text] == []
+
+
+def test_a_slides_sidebar_is_read_once():
+    slides = [[text(10, 200, "Ann Lee", 6), *paragraph(100, 250, f"{name}. {BOARD}")] for name in ("Oak", "Elm", "Ash")]
+    assert " ".join(prose_of(*slides, page_keys="/MediaBox[0 0 600 400]")).count("Ann Lee") == 1
+
+
+@pytest.mark.parametrize(
+    "drawn, expected",
+    [
+        ("(Add ) Tj ^(3) Tj =(/) Tj _(4) Tj =( of it)", "Add 3/4 of it"),
+        ("(Add 1) Tj ^(1) Tj =(/) Tj _(2) Tj =( of it)", "Add 1 1/2 of it"),
+        ("(Add 2 ) Tj ^(1) Tj /roman 7 Tf -3.5 Ts [500 (2)] TJ =( of it)", "Add 2 1/2 of it"),
+        ("(Add some ) Tj ^(14) Tj =(C to it)", "Add some ^14C to it"),
+        ("(Add some ) Tj ^(14) Tj _[500 (6)] TJ =(C to it)", "Add some ^14_6C to it"),
+        ("(It sank in 2019) Tj ^(4) Tj =( or so)", "It sank in 2019[4] or so"),
+        ("^(1) Tj =(A pier sank)", "[1]A pier sank"),
+    ],
+)
+def test_a_raised_number_is_not_always_a_notes_mark(drawn, expected):
+    for sign, state in {"^": "7 Tf 4 Ts", "_": "7 Tf -2 Ts", "=": "10 Tf 0 Ts"}.items():
+        drawn = drawn.replace(sign, f"/roman {state} ")
+    assert prose_of([f"BT /roman 10 Tf 72 600 Td {drawn} Tj ET"]) == [expected]
+
+
+def mapped(drawn, letters):
+    """A page whose font `f` gives these letters for `a`, `b` and so on."""
+    pairs = " ".join(f"<{97 + n:x}> <{ord(letter):04x}>" for n, letter in enumerate(letters))
+    codes = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(letters)} beginbfchar {pairs} endbfchar"
+    font = "/Resources<</Font<</f<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/ToUnicode 3 0 R>>>>>>"
+    return prose_of([f"BT /f 10 Tf 72 600 Td {drawn} ET"], page_keys=font, objects=[stream(f"{codes} endcmap")])
+
+
+def test_signs_that_tex_prints_apart_stay_in_their_sentence():
+    drawn = "(so the root ) Tj 50 8 Td (a) Tj 4.5 -8 Td (2 is now b= to our result) Tj"
+    assert mapped(drawn, "√\u0338") == ["so the root √2 is now ≠ to our result"]
+
+
+def test_a_syllable_that_is_drawn_as_several_objects_is_not_cut():
+    def syllable(letters):
+        named = letters.encode("utf-16-be").hex()
+        return f"/Span<</ActualText<feff{named}>>>BDC (n) Tj 5.2 0 Td (u) Tj 5.2 0 Td (o) Tj EMC 5.2 0 Td"
+
+    words = [["বাং", "লা"], ["মা", "তৃ", "ভা", "ষা"]]
+    assert mapped(" 4 0 Td ".join(" ".join(map(syllable, word)) for word in words), "a") == ["বাংলা মাতৃভাষা"]
+
+
+@pytest.mark.parametrize(
+    "address", ["anne.smith-|jones@example.org", "https://example.org/annual-|report", "my-|pier.org"]
+)
+def test_an_address_keeps_its_hyphen(address):
+    printed = f"You may ask for the whole report at {address} today.".replace("|", "\n")
+    assert address.replace("|", "") in read_one(printed, "pdftext").text
+
+
+@pytest.mark.parametrize("words, spacing", [("ANNUAL REPORT", 2.5), ("Annual report", 4), ("A B C D E F", 0)])
+def test_widely_spaced_letters_make_words(words, spacing):
+    letters = "".join(f"({letter}) {-100 * spacing} " for letter in words)
+    assert between_paragraphs(f"BT /bold 10 Tf 72 480 Td [{letters}] TJ ET")[0][1] == words
+
+
+def test_a_small_table_is_known_by_its_caption():
+    cells = [text(72, 600, "oak"), text(120, 600, "12"), text(72, 588, "elm"), text(120, 588, "13")]
+    found = between_paragraphs(*cells, text(72, 566, "Table 1: Piles."))
+    assert found == [("table", "oak | 12\nelm | 13"), ("caption", "Table 1: Piles.")]
+
+
+def test_text_under_a_gradient_is_hidden_and_text_on_one_is_not(caplog):
+    blend = "<</FunctionType 2/Domain[0 1]/C0[1 0 0]/C1[0 0 1]/N 1>>"
+    shading = f"<</ShadingType 2/ColorSpace/DeviceRGB/Coords[60 0 160 0]/Function {blend}>>"
+    keys = f"/Resources<</Shading<</s {shading}>>/Font<</roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
+    cover, words = "q 60 590 100 30 re W n /s sh Q", text(72, 600, "Secret plans")
+    assert prose_of([*paragraph(72, 720, BOARD), words, cover], page_keys=keys) == [BOARD]
+    assert "Secret plans" in caplog.text
+    assert prose_of([*paragraph(72, 720, BOARD), cover, words], page_keys=keys) == [BOARD, "Secret plans"]
+
+
+def test_a_thick_or_wavy_line_strikes_out_too():
+    assert between_paragraphs(text(72, 600, "wrong"), "72 601.5 26 3 re f") == []
+
+
+def test_items_with_drawn_bullets_or_only_tags_are_apart():
+    items = ["Revenue grew by four percent", "we hired twelve people"]
+    lines = [text(90, 600 - 12 * n, item) for n, item in enumerate(items)]
+    assert prose_of([*lines, "80 601 4 4 re f", "80 589 4 4 re f"]) == [f"• {item}" for item in items]
+    assert [words for _, words in leaves(read_one(tagged([("LI", [line]) for line in lines])))] == items
+
+
+def test_the_first_chapters_number_is_no_byline():
+    first = [text(72, 720, "Chapter 1", 16, "bold"), text(72, 650, "The pier", 20, "bold"), *paragraph(72, 620, BOARD)]
+    second = [text(72, 720, "Costs", 14, "bold"), *paragraph(72, 700, REPAIRS)]
+    assert leaves(read_one(pdf(first, second)))[0] == ("heading", "Chapter 1")
+
+
+@pytest.mark.parametrize("content, cause", [(b"", "is empty"), (b"<html>Not found</html>", "is not a PDF")])
+def test_what_is_no_pdf_is_not_called_damaged(content, cause, tmp_path):
+    (path := tmp_path / "report.pdf").write_bytes(content)
+    with pytest.raises(rsttools.DataError, match=cause):
+        list(rsttools.read(path))
+
+
+def test_a_bold_page_number_beside_the_text_is_no_heading():
+    pages = [[text(560, 740, str(n), 11, "bold"), *paragraph(72, 720, BOARD)] for n in (1, 2, 3)]
+    assert prose_of(*pages) == [BOARD] * 3

@@ -14,7 +14,7 @@ from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, reach
 from rsttools.core.positions import first_and_last
 from rsttools.formats.documents.pdf.hyphens import Spelling, ends_in_hyphen
 from rsttools.formats.documents.pdf.reader import MAX_PDF_TEXT
-from rsttools.formats.documents.pdf.running_heads import running_lines
+from rsttools.formats.documents.pdf.running_heads import running_lines, warn_of_running
 from rsttools.formats.source import Line, Source
 
 _INNER_SOFT_HYPHEN = re.compile("\u00ad-?(?!$)|(?<=\u00ad)-$")
@@ -40,9 +40,7 @@ def read(source: Source) -> Iterator[Document]:
         source.warn("its pages have no text; a scanned PDF needs OCR first")
     running = running_lines(pages)
     lines = list(_printed_lines([[line for line in page if line not in running] for page in pages]))
-    if running:
-        example = max(sorted(running), key=lambda line: len(line.text)).text
-        source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
+    warn_of_running(source, [line.text for line in sorted(running)])
     if lines:
         yield _document(source, lines)
 

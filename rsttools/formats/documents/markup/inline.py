@@ -26,6 +26,7 @@ _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°]+|[\[(].*[\]
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
     r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
+    r"(?<!\b(?:1[5-9]|20)\d\d)"  # A year is none.
 )
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _OFF_THE_LINE = re.compile(r"vertical-align\s*:\s*(?:(super|sub)|(-?)(?:0?\.[2-9]\d*r?em|[3-9]p[xt]|[2-9]\d%))", re.I)

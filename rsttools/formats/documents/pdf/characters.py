@@ -6,14 +6,14 @@ import re
 import sys
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from statistics import median
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from rsttools.formats.documents.pdf.drawings import address
+from rsttools.formats.documents.pdf.drawings import Drawn, address
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
 from rsttools.formats.documents.pdf.tags import tag_of, tags_by_content
@@ -34,10 +34,14 @@ _LONGEST_NAME = 256
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
 _LOOSE_ACCENT = re.compile(r"\w[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]|[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]\w")
+_SYLLABIC = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 # Of a line's height.
+_SYLLABLE_GAP = 0.25
 _MOST_OVERLAP, _MOST_GAP = 0.25, 0.025
 _CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
+
+_Found = tuple[int, int, Character]
 
 
 class Direction(IntEnum):
@@ -56,11 +60,11 @@ class Run(NamedTuple):
     tag: Tag | None
 
 
-def runs_of(page: Any, hidden_text: HiddenText) -> Iterator[Run]:
+def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> Iterator[Run]:
     text_page = page.get_textpage()
     tags = tags_by_content(page)
     fonts: dict[int, Font] = {}
-    for _, group in groupby(_characters(text_page.raw), key=itemgetter(0)):
+    for _, group in groupby(_with_whole_syllables(list(_characters(text_page.raw)), objects), key=itemgetter(0)):
         _, indexes, found = zip(*group, strict=True)
         characters = list(found)
         text_object = pdfium.FPDFText_GetTextObject(text_page.raw, indexes[0])
@@ -76,7 +80,7 @@ def runs_of(page: Any, hidden_text: HiddenText) -> Iterator[Run]:
         yield Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags))
 
 
-def _characters(text_page: Any) -> Iterator[tuple[int, int, Character]]:
+def _characters(text_page: Any) -> Iterator[_Found]:
     """But for white space. Each comes with its text object's address and its index."""
     text = _text(text_page)
     pattern = _CHARACTER if _LOOSE_ACCENT.search(text) else _WORD_OR_CHARACTER
@@ -91,6 +95,32 @@ def _characters(text_page: Any) -> Iterator[tuple[int, int, Character]]:
                 own = _named(own, text_page, start)
             yield text_object, start, Character(own, x.value, y.value, box, after_space)
             after_space = False
+
+
+def _with_whole_syllables(found: list[_Found], objects: list[Drawn]) -> list[_Found]:
+    """An Indic or Thai syllable may be drawn as several objects. PDFium gives it the width of the first alone, and
+    puts a space in the gap that is left."""
+    cuts = [at for at, (_, _, character) in enumerate(found[:-1]) if _SYLLABIC.match(character.text)]
+    if not cuts:
+        return found
+    with_text = {text_object for text_object, _, _ in found}
+    rests = {
+        address(item.handle): rest
+        for item, rest in pairwise(objects)
+        if rest.kind == pdfium.FPDF_PAGEOBJ_TEXT and address(rest.handle) not in with_text
+    }
+    for at in cuts:
+        (owner, index, last), (next_owner, next_index, following) = found[at : at + 2]
+        right = last.box.right
+        rest = rests.get(owner) if owner != next_owner else None
+        while rest and rest.box.width > 0 and rest.box.is_near(last.box._replace(right=right), last.box.height / 2):
+            right, rest = max(right, rest.box.right), rests.get(address(rest.handle))
+        if right > last.box.right:
+            if abs(following.box.left - right) < _SYLLABLE_GAP * last.box.height:
+                right = following.box.left
+                found[at + 1] = next_owner, next_index, following._replace(after_space=False)
+            found[at] = owner, index, last._replace(box=last.box._replace(right=right))
+    return found
 
 
 def _text(text_page: Any) -> str:

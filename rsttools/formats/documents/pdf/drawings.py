@@ -14,6 +14,7 @@ from rsttools.formats.documents.pdf.layout import Box, around
 
 # In points.
 _THICKEST_RULE, _SHORTEST_RULE = 2.5, 4
+_LARGEST_DOT = 12
 _PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
 
 _BACKGROUND_SHARE, _SCAN_SHARE = 0.7, 0.1
@@ -49,6 +50,8 @@ class Drawings(NamedTuple):
     rules: list[Box]
     panels: list[Box]
     pictures: list[Box]
+    dots: list[Box]
+    """Small shapes that may be bullets."""
     fill_much: bool
 
 
@@ -72,7 +75,7 @@ def objects_of(page: Any) -> Iterator[Drawn]:
 
 
 def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
-    rules, panels = [], []
+    rules, panels, dots = [], [], []
     shapes: list[Box] = []
     pictured = 0.0
     for item in objects:
@@ -81,6 +84,8 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
         box = item.box
         if not item.is_rectangle:
             pictured += box.area
+        if _THICKEST_RULE < box.width < _LARGEST_DOT and abs(box.width - box.height) < 1:
+            dots.append(box)
         if min(box.width, box.height) <= _THICKEST_RULE:
             if max(box.width, box.height) >= _SHORTEST_RULE:
                 rules.append(box)
@@ -96,4 +101,4 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
     for box in [box for box in shapes if max(box.width, box.height) >= _SMALLEST_PICTURE][:MOST_SHAPES]:
         near = [other for other in pictures if other.is_near(box, _PICTURE_GAP)]
         pictures = [other for other in pictures if other not in near] + [around([box, *near])]
-    return Drawings(rules, panels, pictures, pictured > _SCAN_SHARE * page_box.area)
+    return Drawings(rules, panels, pictures, dots[:MOST_SHAPES], pictured > _SCAN_SHARE * page_box.area)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rsttools.core.list_markers import BULLETS
 from rsttools.formats.documents.pdf.layout import Block, Body, Font, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished
+from rsttools.formats.documents.pdf.running_heads import DIVISION
 
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?P<lower>(?:\.\d{1,2})*)\.? (?=\S)")
 _TAG = re.compile(r"Title|H\d?")
@@ -132,7 +133,7 @@ def _mark_bylines(blocks: list[Block]) -> None:
 
 
 def _is_byline(block: Block, after: Block, title: Block, later_styles: set[_Style]) -> bool:
-    if SECTION_NUMBER.match(block.text):
+    if SECTION_NUMBER.match(block.text) or DIVISION.match(block.text):
         return False
     is_text = block.font.is_bold if after.role == "heading" else after.is_running_text or is_finished(after.text)
     leads_text = is_text and block.leads(after)

@@ -50,6 +50,8 @@ class HiddenText:
                 self._texts[address(item.handle)] = order, item
             elif item.kind == pdfium.FPDF_PAGEOBJ_IMAGE:
                 self._add(_Cover(item.box, order, None, is_image=True))
+            elif item.kind == pdfium.FPDF_PAGEOBJ_SHADING:
+                self._add(_Cover(item.box, order, ()))
             elif item.kind == pdfium.FPDF_PAGEOBJ_PATH:
                 self._add(_Cover(item.box, order, _colour(item.handle) if _is_filled(item.handle) else None))
         for box in annotations:
@@ -74,8 +76,14 @@ class HiddenText:
         everything = set(range(len(characters)))
         hidden = everything if is_away or size < _SMALLEST_LEGIBLE else set()
         suspects = [everything] if _may_be_invisible(text_object, colour) else []
-        for cover in self._covers[self._band((whole.top + whole.bottom) / 2)]:
-            if (cover.order > order or cover.colour == colour) and cover.box.is_near(whole, 0):
+        covers = [c for c in self._covers[self._band((whole.top + whole.bottom) / 2)] if c.box.is_near(whole, 0)]
+        above = [cover for cover in covers if cover.order > order]
+        # A scan's text leaves no trace either, whether it is unpainted or under the picture.
+        is_painted_over = (
+            not suspects and any(c.colour is not None for c in above) and not any(c.is_image for c in above)
+        )
+        for cover in covers:
+            if cover.order > order or cover.colour == colour:
                 under = [at for at, each in enumerate(characters) if cover.box.holds(_middle(each.box))]
                 suspects.append(set(under))
                 if not cover.is_image:  # A shape may not fill its box. A scan's words may lie a little off their ink.
@@ -88,22 +96,43 @@ class HiddenText:
                     box = Box(box.left, box.top - 1, box.right, box.bottom + 1)
                 elif any(characters[at].text.isalnum() for at in indexes):  # A comma has no ink in its middle.
                     box = _middle(box)
-                if self._is_blank(box):
+                if self._is_blank(box) or is_painted_over and self._leaves_no_trace(box):
                     hidden |= indexes
         self.found += [characters[at] for at in sorted(hidden)]
         return hidden
 
     def _is_blank(self, box: Box) -> bool:
         """Whether a reader sees one even colour there."""
-        bitmap, places = self._rendering
-        columns, rows = zip(places.to_bitmap(box.left, box.top), places.to_bitmap(box.right, box.bottom), strict=True)
-        seen = bitmap.to_numpy()[max(0, min(rows)) : max(0, *rows) + 1, max(0, min(columns)) : max(0, *columns) + 1]
+        seen = _pixels(self._rendering, box)
         return not seen.size or int((seen.max(axis=(0, 1)) - seen.min(axis=(0, 1))).max()) < _LEAST_CONTRAST
+
+    def _leaves_no_trace(self, box: Box) -> bool:
+        """Whether the page looks the same there without its text, as under a gradient or a pattern."""
+        return bool((_pixels(self._rendering, box) == _pixels(self._textless_rendering, box)).all())
 
     @cached_property
     def _rendering(self) -> tuple[Any, Any]:
+        return self._render()
+
+    @cached_property
+    def _textless_rendering(self) -> tuple[Any, Any]:
+        modes = [(item.handle, pdfium.FPDFTextObj_GetTextRenderMode(item.handle)) for _, item in self._texts.values()]
+        for handle, _ in modes:
+            pdfium.FPDFTextObj_SetTextRenderMode(handle, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
+        rendering = self._render()
+        for handle, mode in modes:
+            pdfium.FPDFTextObj_SetTextRenderMode(handle, mode)
+        return rendering
+
+    def _render(self) -> tuple[Any, Any]:
         bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), may_draw_forms=False)
         return bitmap, bitmap.get_posconv(self._page)
+
+
+def _pixels(rendering: tuple[Any, Any], box: Box) -> Any:
+    bitmap, places = rendering
+    columns, rows = zip(places.to_bitmap(box.left, box.top), places.to_bitmap(box.right, box.bottom), strict=True)
+    return bitmap.to_numpy()[max(0, min(rows)) : max(0, *rows) + 1, max(0, min(columns)) : max(0, *columns) + 1]
 
 
 def _middle(box: Box) -> Box:

@@ -11,6 +11,7 @@ _WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010\u2011][\w\u0300-\u036f]+)*")
 _CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _ADDRESS_REST = re.compile(r"(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
+_ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
 _TIED = re.compile(r"\w[–—/]")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three"}
@@ -62,7 +63,7 @@ class Spelling:
         hyphen = line[-1]
         if hyphen == "\u00ad":
             return ""
-        if not cut or not rest:
+        if not cut or not rest or _ADDRESS.search(line.rpartition(" ")[2] + following.partition(" ")[0]):
             return hyphen
         before, after = cut[1].rpartition("-")[2], rest.group().partition("-")[0]
         first, last = before.lower(), after.lower()

@@ -7,15 +7,19 @@ from itertools import groupby, pairwise
 from statistics import median_low
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
-from rsttools.formats.documents.markup.inline import subscript, superscript
+from rsttools.formats.documents.markup.inline import grouped, subscript, superscript
 from rsttools.formats.documents.pdf.layout import Glyph
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read
 
 # In ems.
 _GAP_AFTER_F, _WORD_GAP, _SURE_GAP, _UNSPACED_WORD_GAP = 0.03, 0.11, 0.18, 0.5
-_LEAST_TRACKING = 0.06
-_LEAST_RISE, _LEAST_DROP = 0.18, 0.08
+_LEAST_TRACKING, _WIDEST_TRACKING = 0.06, 0.7
+_LEAST_RISE, _LEAST_DROP, _DEEPEST_SCRIPT = 0.18, 0.08, 0.31
 _LARGEST_SCRIPT = 0.9
+
+_FEWEST_SPACED_LETTERS = 5
+_DENOMINATOR = -2
+"""The level below that of a subscript."""
 
 _ACCENTS = dict(
     zip(
@@ -26,6 +30,12 @@ _ACCENTS = dict(
 )
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
 SYMBOL_FONT = re.compile("ding", re.IGNORECASE)
+_ELEMENT = re.compile(r"[A-Z][a-z]?(?![a-z])")
+"""After an isotope's number."""
+_FIRST_ELEMENT = re.compile(r"[B-HJ-Z](?![\w.])")
+"""At the start of a line, where a note's mark may stand before a short word or an initial."""
+_NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
+"""TeX prints the stroke of `≠` first."""
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 """Ligatures, and the forms that Arabic letters take in a word."""
@@ -57,6 +67,8 @@ def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
     inner += [0] * sum(len(glyph.text) - 1 for glyph in glyphs)
     tracking = max(0, median_low(inner)) if len(inner) > 2 else 0
     is_letter_spaced = _LEAST_TRACKING < tracking < _UNSPACED_WORD_GAP / 2
+    if _is_spelt_out(glyphs) and _LEAST_TRACKING < median_low(gaps) < _WIDEST_TRACKING:
+        tracking, is_letter_spaced = median_low(gaps), True
     spaced = glyphs[:1]
     for gap, (left, right) in zip(gaps, pairwise(glyphs), strict=True):
         is_spaced = (
@@ -64,6 +76,15 @@ def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
         )
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
     return spaced
+
+
+def _is_spelt_out(glyphs: list[Glyph]) -> bool:
+    """Whether a line is words whose letters all stand apart, and not variables or a row of options: `A B C D E`."""
+    if not all(len(glyph.text) == 1 and glyph.after_space and not glyph.font.is_italic for glyph in glyphs[1:]):
+        return False
+    letters = [glyph.text for glyph in glyphs if glyph.text.isupper() or glyph.text.islower()]
+    is_varied = len(set(letters)) >= _FEWEST_SPACED_LETTERS - 1 and letters != sorted(letters)
+    return is_varied and len(letters) >= max(_FEWEST_SPACED_LETTERS, 2 * len(glyphs) / 3) and len(glyphs[0].text) == 1
 
 
 def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
@@ -95,15 +116,35 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
         if glyph.size > _LARGEST_SCRIPT * size:
             return 0
         rise = (baseline - glyph.baseline) / size
-        return 1 if rise > _LEAST_RISE else -1 if rise < -_LEAST_DROP else 0
+        if rise < -_LEAST_DROP:
+            return _DENOMINATOR if rise < -_DEEPEST_SCRIPT else -1
+        return 1 if rise > _LEAST_RISE else 0
 
-    text = ""
-    for own_level, group in groupby(glyphs, level):
-        part = "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in group)
-        if own_level:
-            text += " " if part[0] == " " else ""
-            part = superscript(part.strip(), text) if own_level > 0 else subscript(part.strip(), text)
-        text += part
+    parts = [
+        (own_level, "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in group))
+        for own_level, group in groupby(glyphs, level)
+    ]
+    text, is_fraction = "", False
+    for (own_level, part), (next_level, following) in pairwise([*parts, (0, "")]):
+        if not own_level:
+            text += part
+            continue
+        text += " " if part[0] == " " and not is_fraction else ""
+        part, has_base = part.strip(), text[-1:] not in " ([="
+        element = _ELEMENT if text.strip() else _FIRST_ELEMENT
+        if is_fraction:
+            text, is_fraction = text + grouped(part), False
+        elif own_level < 0:
+            text += part if text.endswith(("⁄", "/")) else subscript(part, text)
+        elif next_level == _DENOMINATOR and not has_base:
+            text, is_fraction = f"{text}{grouped(part)}/", True
+        elif part.isdigit() and (following[:1] == "⁄" or following == "/" and not text[-1:].isalpha()):
+            text += f" {part}" if text[-1:].isdigit() else part
+        elif part.isdigit() and not has_base and (next_level or element.match(following)):
+            text += f"^{part}"
+        else:
+            text += superscript(part, text)
+    text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
     text = text.replace("L^ATEX", "LaTeX")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 

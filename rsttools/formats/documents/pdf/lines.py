@@ -20,6 +20,7 @@ _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_JUSTIFIED_SPA
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN = 0.65
 _FARTHEST_FROM_CAP = 2
+_LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 _JUSTIFIED_EDGE, _DEEPEST_INDENT = 0.2, 2.5
 
 _MOST_NEIGHBOURS = 4
@@ -190,6 +191,23 @@ def _run_in(glyphs: list[Glyph], font: Font, size: float, baseline: float) -> st
         return ""
     is_apart = following.left - lead[-1].right > _GAP_AFTER_RUN_IN * size and font.is_bold and text[-1].isalnum()
     return text if _RUN_IN.fullmatch(text) or is_apart and len(text) > _LONGEST_SCRAP else ""
+
+
+def add_drawn_bullets(lines: list[Line], dots: list[Box]) -> None:
+    """Small shapes are bullets if they stand one below the other, each just before a line."""
+    items = {
+        line: round(dot.left)
+        for dot in dots
+        for line in lines
+        if line.box.top < (dot.top + dot.bottom) / 2 < line.baseline
+        and 0 < line.box.left - dot.right < _FARTHEST_BULLET * line.size
+        and dot.width < _LARGEST_BULLET * line.size
+        and line.text[0].isalnum()
+    }
+    counts = Counter(items.values())
+    for line, left in items.items():
+        if counts[left] > 1:
+            line.text = f"• {line.text}"
 
 
 def _with_drop_caps(lines: list[Line]) -> list[Line]:

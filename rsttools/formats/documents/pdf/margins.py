@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from rsttools.formats.documents.pdf.layout import Body, Line, Page, in_rows, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import Body, Line, Page, around, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
 
 # Of the page's height.
@@ -13,7 +13,11 @@ _MARGIN, _OUTER_MARGIN = 0.25, 0.1
 _MOST_ROWS = 5
 _LEAST_GAP = 1.35
 """Between a margin's text and the body, in lines."""
-_LARGEST_HEAD = 1.25
+_FARTHEST_HEADING = 2.3
+"""From the text that it leads, in lines."""
+_SIDEBAR = 0.15
+"""Of the page's width."""
+_LARGEST_HEAD, _LARGEST_IN_SIDEBAR = 1.25, 0.75
 """Of the body's size."""
 _NEARBY_PAGES = (-4, -3, -2, -1, 1, 2, 3, 4)
 _NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
@@ -29,15 +33,47 @@ class _Row(NamedTuple):
 
 def margin_lines(pages: list[Page], body: Body) -> list[Line]:
     """A head at the top of the first page stays, as it may be the title."""
-    rows = [row for page in pages for row in _margin_rows(page, body)]
+    # What is also printed in the middle of pages is the body's, such as an answer in an interview.
+    inside = Counter(
+        (line.text, line.size, line.font)
+        for page in pages
+        for line in page.lines
+        if abs(_height(line, page)) > _MARGIN * page.box.height and page_number(line.text) is None
+    )
+    rows = [
+        row
+        for page in pages
+        for row in _margin_rows(page, body)
+        if not all(inside[line.text, line.size, line.font] > 1 or _is_tagged_as_text(line, body) for line in row.lines)
+    ]
     margins = _Margins(rows, pages)
-    return [
+    running = [
         line
         for row in rows
         for line in row.lines
         if margins.is_running(line, row, body)
         and not (line.page == 1 and row.height > 0 and not any(map(str.isdigit, line.text)) and len(row.lines) == 1)
     ]
+    return list(dict.fromkeys(running + _sidebar_lines(pages, body)))
+
+
+def _is_tagged_as_text(line: Line, body: Body) -> bool:
+    """Some programs tag heads and feet as paragraphs too, but those are small or give the page's number."""
+    if not line.tag or line.tag.kind in ("Artifact", "Table", "Figure") or is_smaller(line.size, body.size):
+        return False
+    return line.tag.kind != "P" or line.page not in map(page_number, (line.text, *_outer_words(line)))
+
+
+def _sidebar_lines(pages: list[Page], body: Body) -> list[Line]:
+    """Small print that most slides have in one place at their side. The first slide keeps it."""
+    slides = [page for page in pages if page.lines and page.box.width > page.box.height]
+    copies = defaultdict(list)
+    for page in slides:
+        for line in page.lines:
+            reach = min(line.box.right - page.box.left, page.box.right - line.box.left)
+            if reach < _SIDEBAR * page.box.width and line.size < _LARGEST_IN_SIDEBAR * body.size:
+                copies[line.text, line.box].append(line)
+    return [line for own in copies.values() if len(own) >= max(_FEWEST_USUAL, len(slides) / 2) for line in own[1:]]
 
 
 def is_in_margin(line: Line, page: Page) -> bool:
@@ -121,10 +157,21 @@ def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:
     for from_edge, sign in ((rows, 1), (rows[::-1], -1)):
         near = [row for row in from_edge[:_MOST_ROWS] if 0 < sign * _height(row[0], page) < _MARGIN * page.box.height]
         gaps = [_is_apart(row[0], inner[0], body) for row, inner in pairwise(from_edge[: len(near) + 1])] + [True]
-        while near and not gaps[len(near) - 1]:
+        while near and (not gaps[len(near) - 1] or sign > 0 and _is_heading(rows, len(near) - 1, body)):
             near.pop()
         for row in near:
             yield _Row(row, _height(row[0], page), is_in_margin(row[0], page))
+
+
+def _is_heading(rows: list[list[Line]], index: int, body: Body) -> bool:
+    """Whether a row is one bold or large line, close above the text. `Invoice 12` may keep step with the pages."""
+    line, *beside = rows[index]
+    if beside or index + 1 == len(rows) or line.tag or is_smaller(line.size, body.size):
+        return False
+    is_set_off = line.font.is_bold and not body.font.is_bold or is_smaller(body.size, line.size)
+    below = rows[index + 1]
+    is_close = below[0].baseline - line.baseline < _FARTHEST_HEADING * body.leading(line.size)
+    return is_set_off and is_close and around(other.box for other in below).shared_width(line.box) > 0
 
 
 def _is_apart(line: Line, inner: Line, body: Body) -> bool:

@@ -1,6 +1,7 @@
 """The order in which a page's blocks are read: from the top down, and column by column."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from operator import attrgetter
 
 from rsttools.formats.documents.pdf.layout import Block, around, is_smaller
@@ -69,9 +70,18 @@ def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
     if len(_columns(upper + lower)) < 2:
         return False
     # Columns may end together, above a new section or a figure. Then the order of drawing tells.
-    is_drawn_first = max(block.drawn for block in upper) < min(block.drawn for block in lower)
-    is_title = len(lower) == 1 and is_smaller(max(upper, key=lambda block: block.box.bottom).size, lower[0].size)
-    return not is_drawn_first or _gap(upper, lower) < _TALL_GAP * lower[0].size and not is_title
+    if not _is_drawn_before(upper, lower):
+        return True
+    in_turn = all(_is_drawn_before(*pair) for band in (upper, lower) for pair in pairwise(_columns(band)))
+    if in_turn and _has_columns(upper):
+        return False
+    first, *beside = _bands(lower)[0]
+    is_title = not beside and is_smaller(max(upper, key=lambda block: block.box.bottom).size, first.size)
+    return _gap(upper, lower) < _TALL_GAP * lower[0].size and not is_title
+
+
+def _is_drawn_before(blocks: list[Block], others: list[Block]) -> bool:
+    return max(block.lines[-1].drawn for block in blocks) < min(block.drawn for block in others)
 
 
 def _has_columns(blocks: list[Block]) -> bool:

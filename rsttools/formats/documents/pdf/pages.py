@@ -12,11 +12,13 @@ from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, roughly_spelt
 from rsttools.formats.documents.pdf.line_text import SYMBOL_FONT
-from rsttools.formats.documents.pdf.lines import lines_of
+from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
 
 _LONGEST_STAMP = 500
 """In characters."""
+_THICKEST_WAVE = 4
+"""In points. A wavy line is drawn as a strip with a pattern."""
 
 
 def read_pages(pdf: Any) -> Iterator[Page]:
@@ -36,7 +38,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     drawings = drawings_of(objects, page_box)
     hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
-    for run in runs_of(page, hidden):
+    for run in runs_of(page, objects, hidden):
         runs[run.direction].append(run)
     if _is_vertical_writing(runs[Direction.RIGHT]):
         runs[Direction.DOWN] += runs.pop(Direction.RIGHT)
@@ -50,11 +52,12 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     shown = (run for own in runs.values() for run in own if not SYMBOL_FONT.search(run.font.name))
     printed = roughly_spelt([character for run in shown for character in run.characters])
     for direction in main:
-        rules, panels, pictures = (
-            [_turned(box, direction) for box in boxes] for boxes in (drawings.rules, drawings.panels, drawings.pictures)
-        )
+        drawn = drawings.rules, drawings.panels, drawings.pictures, drawings.dots
+        rules, panels, pictures, dots = ([_turned(box, direction) for box in boxes] for boxes in drawn)
         rules = [rule for rule in rules if rule.width > rule.height]
-        lines = lines_of(_glyphs(runs[direction], direction), rules, number, omissions)
+        wavy = [panel for panel in panels if panel.height < _THICKEST_WAVE < panel.width]
+        lines = lines_of(_glyphs(runs[direction], direction), rules + wavy, number, omissions)
+        add_drawn_bullets(lines, dots)
         box = _turned(page_box, direction)
         yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed)
         stamps, omissions, printed = [], [], ""

@@ -10,7 +10,7 @@ from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
 from rsttools.formats.documents.pdf.layout import Block, Line, same_size
 
 ITEM = re.compile(rf"(?:{MARKER}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
-_SENTENCE_END = re.compile(r"[.!?…:。！？：؟][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
+_SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
 
 # In ems.
@@ -71,7 +71,7 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
     """The surest signs come first. `lines` are those of the paragraph so far."""
     line, below = end.line, end.following
     in_item = bool(ITEM.match(lines[0].text))
-    if below.text[0] in BULLETS:
+    if _is_next_item(line, below):
         return True
     if (tagged := _tags_say(end)) is not None:
         return tagged
@@ -96,6 +96,11 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
     if end.indent < -_LEAST_INDENT:
         return len(lines) > 1 and (end.is_finished or in_item)
     return end.is_finished and end.leads_to_bold and not in_item
+
+
+def _is_next_item(line: Line, following: Line) -> bool:
+    is_tagged = following.tag is not None and following.tag.kind == "LI" and following.page == line.page
+    return following.text[0] in BULLETS or is_tagged and line.tag not in (None, following.tag)
 
 
 def _tags_say(end: _LineEnd) -> bool | None:
@@ -147,7 +152,7 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     drop = (first.baseline - line.baseline) / line.size
     is_right_below = first.page == line.page and drop > 0 and line.box.shared_width(following.column) > 0
     is_right_below &= not over_aside
-    if first.text[0] in BULLETS or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
+    if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False

@@ -18,6 +18,7 @@ DROP_CAP_SIZE = 1.9
 """Of the text's size."""
 _LARGEST_STRUCK = 24
 _LONGEST_LINE_NUMBER = 4
+_HANGING = frozenset("√∑∏∫")
 
 
 class Piece:
@@ -32,6 +33,7 @@ class Piece:
 
 def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
+    glyphs = [_on_its_line(glyphs, at) if glyph.text in _HANGING else glyph for at, glyph in enumerate(glyphs)]
     if struck := _struck_out(glyphs, rules):
         words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
         omissions.append(Omission("words that are struck out", words))
@@ -39,6 +41,20 @@ def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) 
     if RIGHT_TO_LEFT.search("".join([glyph.text for glyph in glyphs])):
         glyphs = _from_left_to_right(glyphs)
     return [piece for own in _cut_at_gaps(glyphs) if (piece := Piece(own)).text] if glyphs else []
+
+
+def _on_its_line(glyphs: list[Glyph], index: int) -> Glyph:
+    """TeX hangs a large sign from a baseline of its own, above that of its neighbours."""
+    sign = glyphs[index]
+    for other in glyphs[index + 1 : index + 2] + glyphs[index - 1 : index]:
+        gap = max(other.left - sign.right, sign.left - other.right)
+        if (
+            other.size == sign.size
+            and gap < NARROWEST_GUTTER * sign.size
+            and 0 < other.baseline - sign.baseline < sign.size
+        ):
+            return sign._replace(baseline=other.baseline)
+    return sign
 
 
 def _struck_out(glyphs: list[Glyph], rules: list[Box]) -> set[Glyph]:

@@ -16,7 +16,7 @@ from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
-from rsttools.formats.documents.pdf.running_heads import page_number
+from rsttools.formats.documents.pdf.running_heads import page_number, warn_of_running
 from rsttools.formats.documents.pdf.structure import blocks_of
 from rsttools.formats.source import Source
 
@@ -43,8 +43,7 @@ def read(source: Source) -> Iterator[Document]:
     running = margin_lines(pages, body)
     _check_for_scans(source, pages, set(running), body.size)
     if 0 < len(running) < sum(len(page.lines) for page in pages):
-        example = max((line.text for line in running), key=len)
-        source.note_once("pdftext", f"left out {len(running)} running heads and page numbers, such as {example!r}")
+        warn_of_running(source, [line.text for line in running])
         _leave_out(running, pages)
     spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
     document = assembled(source.id, blocks_of(pages, body, spelling), spelling)
@@ -75,6 +74,8 @@ def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
             pages = list(read_pages(pdf))
             is_encrypted = pypdfium2.raw.FPDF_GetSecurityHandlerRevision(pdf) >= 0
     except pypdfium2.PdfiumError as error:
+        if b"%PDF" not in content:
+            raise source.error("it is not a PDF" if content else "it is empty") from error
         cause = "has a password" if "password" in str(error).lower() else "is damaged or cut short"
         raise source.error(f"this PDF {cause}, so it cannot be read") from error
     has_blank = not all(page.lines for page in pages)
@@ -97,7 +98,9 @@ def _leave_out_overlays(pages: list[Page]) -> None:
     """A slide that is shown step by step is printed once for each step."""
 
     def lines(page: Page) -> Counter[tuple[str, float]]:
-        return Counter((line.text, line.size) for line in page.lines if page_number(line.text) != page.number)
+        return Counter(
+            (line.text.removeprefix("• "), line.size) for line in page.lines if page_number(line.text) != page.number
+        )
 
     for page, following in pairwise(pages):
         if page.box.width > page.box.height and lines(page) and lines(page) <= lines(following):

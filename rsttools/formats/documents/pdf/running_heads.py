@@ -1,11 +1,12 @@
 """Finding what a page has only for being a page: its number, and the heads and feet that its neighbours repeat."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from rsttools.core.list_markers import ROMAN_NUMERALS
-from rsttools.formats.source import Line
+from rsttools.formats.documents.completeness import quotation
+from rsttools.formats.source import Line, Source
 
 _EDGE_LINES = 4
 _LONGEST_HEAD = 200
@@ -26,6 +27,7 @@ _PAGE_NUMBER = re.compile(
 def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     """Of pages without their blank lines. A head at the top of the first page stays, as it may be the title."""
     edges = [{"top": page[:_EDGE_LINES], "bottom": page[::-1][:_EDGE_LINES]} for page in pages]
+    inside = Counter(line.text for page in pages for line in page[_EDGE_LINES:-_EDGE_LINES])
     seen: dict[tuple[str, str], set[int]] = defaultdict(set)
     numbered: dict[int, set[int]] = defaultdict(set)
     for index, page_edges in enumerate(edges):
@@ -49,11 +51,7 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
             on = seen[edge, pattern]
             # `Chapter 1` and `Chapter 2` on two pages in a row are not yet a running head.
             enough = min(3, len(pages)) if place or _is_sentence(text) or edge == "bottom" and not is_apart else 2
-            if (
-                len(on) >= enough
-                and not (place and DIVISION.match(text))
-                and any(index + step in on for step in _NEARBY)
-            ):
+            if len(on) >= enough and len(on) > inside[text] and any(index + step in on for step in _NEARBY):
                 return True
         return False
 
@@ -76,12 +74,22 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
     return running
 
 
+def warn_of_running(source: Source, texts: list[str]) -> None:
+    """A head may be a wrong guess, so every file quotes its own. Page numbers get one note a run."""
+    if heads := {_NUMBER.sub("", text): text for text in texts if page_number(text) is None}:
+        source.warn(f"left out {len(texts)} running heads and page numbers: {quotation(' … '.join(heads.values()))}")
+    elif texts:
+        source.note_once("page numbers", f"left out page numbers, here and in later files, such as {texts[0]!r}")
+
+
 def patterns(text: str, page: int) -> list[str]:
     """The line as it is, and with its first or last number counted from the page's."""
     if len(text) > _LONGEST_HEAD or not any(map(str.isalpha, text)):
         return []
     numbers = list(_NUMBER.finditer(text))
     ends = numbers[:1] + numbers[1:][-2:]
+    if DIVISION.match(text):
+        return [text]
     return [text, *(f"{text[: n.start()]}\0{int(n.group()) - page}\0{text[n.end() :]}" for n in ends)]
 
 

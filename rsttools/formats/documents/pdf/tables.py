@@ -145,8 +145,10 @@ def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
         is_wordy = all(len(row) == 2 for row in run) and all(
             sum(len(row[side].text) for row in run) > 25 * len(run) for side in (0, 1)
         )
-        if len(run) > 1 and len(cells) >= _FEWEST_CELLS and not is_wordy:
-            yield _grown(around(cell.box for cell in cells), cells[0].size, candidates)
+        box, size = around(cell.box for cell in cells), cells[0].size
+        has_caption = any(block.role == "caption" and block.box.is_near(box, _FARTHEST_ROW * size) for block in text)
+        if len(run) > 1 and (len(cells) >= _FEWEST_CELLS or has_caption) and not is_wordy:
+            yield _grown(box, size, candidates)
 
 
 def _grown(box: Box, size: float, candidates: list[Block]) -> Box:
