@@ -210,6 +210,12 @@ class Adjudication:
     def _take_relation(self, forest: Forest, span: Span, side: int) -> None:
         choice, starts = self.choices(forest, span)[side], forest.starts()
         if choice is None:
+            parent = forest.shape().parent.get(span)
+            if parent and forest.relations[span].is_open and not forest.relations[parent].is_open:
+                name = self.sides[side].name
+                raise ImpossibleEdit(
+                    f"The tree needs a relation here, and {name} has none. Type a label, or merge EDUs."
+                )
             detach(forest, span)
             return
         if forest.relations.get(span, GROUP).author.is_disputed:

@@ -10,7 +10,7 @@ from rsttools.core.document import Document
 from rsttools.core.work import as_models_work, is_finished
 from rsttools.editing.adjudication import Adjudication, disputed_marks
 from rsttools.editing.edits import EDITS, comments_in, edited
-from rsttools.editing.forest import Forest
+from rsttools.editing.forest import Forest, ImpossibleEdit
 from rsttools.metrics.counts import count
 from tests.editor.test_edits import drawn, make, tree
 from tests.editor.test_server import saved
@@ -164,6 +164,13 @@ def test_every_comment_is_there_from_the_start_under_its_annotators_own_name():
             "ann, on the span from here to “and more. w1 and more.”: on (0, 1)",
             "ann: on (1, 1)\nbo: on (1, 1)\nbo, on the span from here to “and more. w2 and more.”: on (1, 2)",
         ]
+
+
+def test_a_side_with_no_relation_cannot_be_taken_where_the_tree_needs_one():
+    adjudication = Adjudication(tree("(NS:x 1 2)"), make(tree("(NS:x 1 2)"), "split_edu", offset=3), ("a", "b"))
+    document = edited(adjudication.start(), adjudication.take, span=(1, 1), side=1).document
+    with pytest.raises(ImpossibleEdit, match="needs a relation here, and a has none"):
+        edited(document, adjudication.take, span=(0, 1), side=0)
 
 
 def test_a_boundary_that_neither_annotator_checked_stays_the_models():

@@ -67,7 +67,8 @@ function sideChoice(choice, side, both) {
       partsAt(selection, choice.after),
       NUCLEARITIES[choice.nuclearity],
       isElsewhere && `as ${partsAt({ first, last }, choice.after)} in that tree`,
-      both[0].flat !== both[1].flat && (choice.flat ? "one node with the relation above" : "a subtree of its own"),
+      both.some((own) => own.flat === !choice.flat) &&
+        (choice.flat ? "one node with the relation above" : "a subtree of its own"),
     ]
       .filter(Boolean)
       .join(", "),
