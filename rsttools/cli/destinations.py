@@ -35,6 +35,9 @@ class Destination:
     def pass_over(self, file: InputFile) -> None:
         """It is another shard's, and is not read."""
 
+    def has_read(self, file: InputFile, document: Document) -> None:
+        """Whether or not it is wanted."""
+
     def claim(self, id: str) -> Path | None:
         """The file of the document with this id, if it is to have one of its own."""
         return None

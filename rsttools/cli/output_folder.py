@@ -37,6 +37,7 @@ from rsttools.formats.ledger import (
 )
 from rsttools.formats.native import json_writer
 from rsttools.formats.output_files import FileNames, OutputFile
+from rsttools.formats.reading import read_back
 from rsttools.model_files import shipped
 from rsttools.version import __version__
 
@@ -77,6 +78,8 @@ class Folder(Destination):
         self.checksums: dict[InputFile, str] = {}
         self.current: set[FileIdentity | None] = set()
         """The results of this run's documents."""
+        self.given = defaultdict[FileIdentity | None, set[str]](set)
+        """For each input file, the layers that are a person's in some document of it."""
         self.unknown: list[Path] = []
         self.errors: list[DataError] = []
 
@@ -94,6 +97,10 @@ class Folder(Destination):
 
     def pass_over(self, file: InputFile) -> None:
         self.names.claim(file.id)
+
+    def has_read(self, file: InputFile, document: Document) -> None:
+        if layers := _given_layers(document):
+            self.given[file_identity(file.path)].update(layers)
 
     def claim(self, id: str) -> Path | None:
         return self.names.claim(id)
@@ -166,6 +173,7 @@ class Folder(Destination):
 
     def _keep(self, file: OutputFile) -> None:
         file.keep()
+        self.given[file_identity(file.new.read_from)].update(file.new.given)
         self.current.add(file_identity(file.path))
 
     def _save(self, file: OutputFile, content: IO[bytes]) -> None:
@@ -239,7 +247,10 @@ class Folder(Destination):
                 if sources and not any(map(os.path.lexists, sources)):
                     orphans.append(path)
                 continue
-            if not record.untouched or entry.persons and file_identity(entry.read_from) not in read_whole:
+            source = file_identity(entry.read_from)
+            # The source may have been emptied, or a draft may have taken its place.
+            is_only_a_copy = source in read_whole and self.given[source].issuperset(entry.given)
+            if not record.untouched or entry.persons and not is_only_a_copy:
                 may_delete, needs_force = self.output.delete_stale and self.output.force, True
             else:
                 may_delete = is_outdated or self.output.delete_stale
@@ -247,12 +258,14 @@ class Folder(Destination):
                 record.delete_with_file(self.folder)
             else:
                 left.append(path)
+        if unrecorded := list(self._unrecorded_stale_results()):
+            log.warning("these stay, as we have no record of them, but their sources are gone: %s", _listed(unrecorded))
         if left:
             remedy = "give --delete-stale"
             if self.output.delete_stale:
-                remedy = "we delete no person's work without --force, so move it or delete it yourself"
+                remedy = "what may be a person's work needs --force, or move or delete it yourself"
             elif needs_force:
-                remedy += ", which leaves those that hold a person's work"
+                remedy += ", which leaves those that may hold a person's work"
             count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
             log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, _listed(left), remedy)
         if orphans and self.output.delete_stale:
@@ -260,6 +273,17 @@ class Folder(Destination):
             log.warning(f"{message}: %s", _listed(orphans))
         elif orphans and self.input_folders:
             log.warning("the sources of these results, which were in other folders, are gone: %s", _listed(orphans))
+
+    def _unrecorded_stale_results(self) -> Iterator[Path]:
+        """Git or `cp` may have lost a record, but JSON names its source itself."""
+        if self.output.format.name != "json" or not self.input_folders:
+            return
+        for path in sorted(self.folder.rglob("*.json")):
+            identity = file_identity(path)
+            if identity not in self.current and identity not in self.inputs and not Record(path).entries:
+                sources = (document.source for document in read_back(path) if document.source)
+                if any(self._has_left(os.path.abspath(source)) for source in sources):
+                    yield path
 
     def _is_unclaimed(self, path: Path, entry: Entry) -> bool:
         """Whether this command wrote it in another format, for a document that this run has not met."""

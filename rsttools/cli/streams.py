@@ -124,6 +124,7 @@ class _Run:
                 continue
             is_ours = self.is_dealt_whole or self._is_our_turn()
             if isinstance(item, Document):
+                self.destination.has_read(file, item)
                 # Every shard names every document, so that they agree on who has which file.
                 job = Job(file, item, None if self.makes_parts else self.destination.claim(item.id))
                 try:

@@ -50,6 +50,17 @@ COMMON = LabelMap("common", _common_class)
 TABLES = {table.name: table for table in (FINE, LOWERCASE, GUM, RSTDT, COMMON)}
 
 
+_MULTINUCLEAR = re.compile(
+    r"list|(?:inverted-)?sequence|(?:adversative-)?contrast|joint(?:-\w+)?|conjunction|disjunction|same-unit"
+    r"|restatement-repetition|textual-?organization|.+(?:-mn|-nn|mult)"
+)
+
+
+def is_multinuclear_name(label: str) -> bool:
+    """Whether the treebanks that we know use it only between nuclei."""
+    return _MULTINUCLEAR.fullmatch(label.lower()) is not None
+
+
 def label_map(name: str, labels: Collection[str] = (), declared: Collection[str] = ()) -> LabelMap:
     """The map that `--labels` names. `coarse` is a table that has all of `labels`.
 

@@ -209,9 +209,11 @@ def with_recorded_authors(document: Document, record: Record) -> Document:
     if record.untouched and document.origin.format != "json":
         document = as_models_work(document, but=entry.persons)
     is_edited = not record.untouched or EDITS in entry.persons
+    # In a JSON file of many documents, only each one's own authors say which of them has been changed.
+    is_one_of_many = document.origin.format == "json" and entry.command and not entry.text
     sources = tuple(record.other_sources())
     return document.with_origin(
-        recorded="edited" if is_edited else "untouched",
+        recorded="untouched" if not is_edited else None if is_one_of_many else "edited",
         made_from=sources,
         made_from_text=any(map(is_original_name, sources)),
     )

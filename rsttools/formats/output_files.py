@@ -110,7 +110,11 @@ class OutputFile:
         # A new draft may have taken the place of the corrected file that this is a copy of.
         if not old.persons or has_source and set(old.given) <= set(new.given):
             return False
-        is_renewed = old.input == new.input or old.read_from == new.read_from == NO_FILE
+        # A pipe cannot say that its EDUs are a model's, so only a tree is too much to lose to the next text.
+        is_same_pipe = old.read_from == new.read_from == NO_FILE and (
+            "relations" not in old.persons or old.text == new.text or old.sources == new.sources != (NO_FILE,)
+        )
+        is_renewed = old.input == new.input or is_same_pipe
         return not (is_renewed and set(old.persons) <= set(new.persons))
 
     @property
@@ -204,7 +208,8 @@ class OutputFile:
             for source in old.sources
         ):
             return f"was made from another source, {old.sources[0]}"
-        return "holds a person's work, and its input has changed since" if self.holds_own_work else None
+        changed = "metadata, layout or analysis" if old.text == self.new.text != "" else "text"
+        return f"holds a person's work, and its input's {changed} has changed since" if self.holds_own_work else None
 
 
 def save_report(path: Path, content: bytes, force: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, listed
 from rsttools.core.relations import TABLES
-from rsttools.core.tree import UNLABELLED, parts_of, relation_nodes
+from rsttools.core.tree import UNATTACHED, UNLABELLED, Node, parts_of, relation_nodes
 from rsttools.query.checked_sample import CheckedSample, weigh
 from rsttools.query.comparison import ONE_SCHEME, compare_groups
 from rsttools.query.conversion import Converter, labels_of
@@ -56,8 +56,10 @@ class Statistics:
         self.converter = Converter(labels=labels)
         self.has_own_labels = labels not in ("coarse", *TABLES)
         self.sample = None if checked is None else CheckedSample(checked)
-        self.tallier = Tallier(of, "level" in self.keys, "relation" in self.keys)
+        needs_satellite = bool(given & {"satellite", "satellite_has"})
+        self.tallier = Tallier(of, "level" in self.keys, "relation" in self.keys, needs_satellite)
         self.tallies: dict[Tally, None] = {}
+        self.wordless: list[str] = []
         self.groups: list[Group] = []
         self._usages: dict[Usage, Usage] = {}
 
@@ -79,6 +81,9 @@ class Statistics:
 
     def add(self, document: Document) -> None:
         if not document.prose.strip():
+            return
+        if not any(map(str.isalnum, document.prose)):
+            self.wordless.append(document.id)
             return
         counted = self._relabelled(document)
         tally = self._tally(counted)
@@ -108,6 +113,8 @@ class Statistics:
         """What `rst-stats --to json` prints."""
         if self.tallier.excerpted and (self.compare or self.sample):
             raise DataError(self._why_matches_lack("comparison or correction"))
+        if self.wordless:
+            log.warning("these are left out, as they have no words, or masked ones: %s", listed(self.wordless))
         tallies = _with_signals(list(self.tallies)) if self.needs_signals else list(self.tallies)
         if self.sample:
             self.sample.finish()
@@ -155,12 +162,13 @@ class Statistics:
         def row(label: Label) -> Report:
             share, rate = group.share(label), group.rate(label)
             expected = share.value * share.sample.size if words is None else rate.value * words
+            per_word = (rate.value, rate.share_interval()) if words else (None, (None, None))
             return {
                 "label": label,
                 "count": group.count(label),
                 "expected": _tidy(expected),
                 **_estimate("percent", share.value, share.share_interval(), 100),
-                **_estimate("per_1000_words", rate.value if words else None, rate.share_interval(), 1000),
+                **_estimate("per_1000_words", *per_word, 1000),
             }
 
         summary: Report = {"group": group.name, "keys": group.values, "documents": len(group.members), "words": words}
@@ -222,7 +230,7 @@ class Statistics:
         source = next(iter(self.tallier.excerpted))
         return (
             f"the input has matches of rst-grep (ids such as {source}_M-N), and parts of texts get no {what}; "
-            "give rst-stats the whole documents, with --only and rst-grep's conditions"
+            "give rst-stats the whole documents, with --only and rst-grep's conditions, or rename it if it is whole"
         )
 
 
@@ -237,13 +245,19 @@ def _traits(document: Document) -> set[str]:
         "probabilities": has_probabilities,
         "bare labels": not has_probabilities and not is_reviewed,
         "a model's work": has_models_edus or any(node.author.is_model for node in nodes),
-        # Many treebanks leave a title loose.
-        "gaps": tree and (len(parts_of(tree)) > 2 or any(node.label == UNLABELLED for node in tree.walk())),
+        "gaps": tree and _has_gaps(tree),
         "paragraphs": document.paragraphs,
         "signals": document.signals,
         "many relations": len(document.boundaries) > _MANY_RELATIONS,
     }
     return {name for name, holds in traits.items() if holds}
+
+
+def _has_gaps(tree: Node) -> bool:
+    """Many treebanks leave a title loose."""
+    title, *rest = parts_of(tree)
+    parts = rest if title.last == 0 and rest else [title, *rest]
+    return len(parts) > 1 or any(node.label in (UNATTACHED, UNLABELLED) for node in parts[0].walk())
 
 
 def _batch(tally: Tally) -> tuple[str | None, str | None]:

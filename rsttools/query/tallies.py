@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from rsttools.core.document import Document, Signal
 from rsttools.core.excerpt_ids import Repeats, excerpt_origin
+from rsttools.core.relations import is_multinuclear_name
 from rsttools.core.signals import CONNECTIVES, signals_by_relation, words_of
 from rsttools.core.tree import Span, relation_nodes
 from rsttools.query.edu_places import UNSPACED_CHARACTER, WORD, EduPlaces
@@ -73,7 +74,8 @@ def words_in(text: str) -> list[str]:
 
 
 class Tallier:
-    def __init__(self, of: str, by_level: bool, by_relation: bool) -> None:
+    def __init__(self, of: str, by_level: bool, by_relation: bool, needs_satellite: bool = False) -> None:
+        self._needs_satellite = needs_satellite
         self.of, self._by_level, self._by_relation = of, by_level, by_relation
         self.excerpted: dict[str, Tally] = {}
         """The tallies of the documents of which only excerpts have come."""
@@ -95,6 +97,8 @@ class Tallier:
                 shares: Mapping[Any, float] = probabilities or {kind.label: 1}
                 total = sum(shares.values())
                 for label, share in shares.items():
+                    if self._needs_satellite and label != kind.label and is_multinuclear_name(label):
+                        continue
                     own = self._shared(kind._replace(label=label))
                     tally.expected[own] = tally.expected.get(own, 0) + share / total
         return tally

@@ -7,6 +7,7 @@ import rsttools
 from rsttools.core.errors import DataError
 from rsttools.core.tree import binarize
 from rsttools.formats.reading import ReadOptions, read_all
+from rsttools.formats.trees.rels_labels import is_multinuclear
 from tests.strategies import documents
 from tests.support import CASES, CORPORA, document, needs_corpora, read_one, run, shape
 
@@ -169,3 +170,8 @@ def test_what_follows_a_unit_and_depends_on_a_later_part_attaches_to_its_last_pa
     (read,) = rsttools.read(saved(tmp_path, f"(NN:list {unit} (EDU g))"))
     satellites = {node.span: node.relation for node in read.require_tree().walk() if not node.nuclear}
     assert satellites == {(1, 1): "condition", (3, 3): "circumstance", (5, 5): "restatement"}
+
+
+@pytest.mark.parametrize("label", ["adversative-antithesis", "antítesis", "unless"])
+def test_a_satellite_that_disrpt_calls_a_contrast_stays_one(label):
+    assert not is_multinuclear(label, "contrast") and is_multinuclear("contraste", "contrast")

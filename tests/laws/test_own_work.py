@@ -233,3 +233,39 @@ def test_reruns_and_shards_join_metadata_as_a_first_run_does(tmp_path):
     for shard in ("1/2", "2/2"):
         assert "fits each of" in call(f"{command} --shard {shard}", cwd=tmp_path, status=1).stderr
     assert joined() == {"other/b": None, "sub/b": None}
+
+
+def test_a_copy_outlives_a_source_that_was_emptied(tmp_path):
+    (tmp_path / "gold").mkdir()
+    for name in "ab":
+        (tmp_path / f"gold/{name}.brackets").write_text(OWN_TREE)
+    call("rst-convert --to json -o out gold", cwd=tmp_path)
+    (tmp_path / "gold/a.brackets").write_text("")
+    assert "out/a.json" in call("rst-convert --to json -o out gold --delete-stale", cwd=tmp_path).stderr
+    assert (tmp_path / "out/a.json").exists()
+
+
+def test_a_tree_from_stdin_does_not_replace_that_of_another_text(tmp_path):
+    call("rst-convert --to json -o out", cwd=tmp_path, stdin=OWN_TREE)
+    call("rst-convert --to json -o out", cwd=tmp_path, stdin=OWN_TREE.replace("rained", "snowed"), status=1)
+    assert "rained" in (tmp_path / "out/stdin.json").read_text()
+
+
+def test_a_correction_in_a_file_of_many_leaves_the_others_drafts(tmp_path):
+    def run_all():
+        call(f"rst-parse {FAST} t.csv --to json -o trees --per file --force", cwd=tmp_path)
+
+    (tmp_path / "t.csv").write_text("id,text\nx,We left because it rained.\ny,If it rains we leave.\n")
+    run_all()
+    correct(tmp_path / "trees/t.json")
+    call("rst-convert --to json -o each trees", cwd=tmp_path)
+    run_all()
+    assert "each/y" not in call("rst-convert --to json -o each trees", cwd=tmp_path, status=1).stderr
+
+
+def test_a_result_whose_record_is_lost_is_named_when_its_source_goes(project):
+    (project / "texts/b.txt").write_text(TEXT)
+    call("rst-convert --to json -o out texts", cwd=project)
+    (project / "out/.rsttools/b.json.record").write_text("<<<<<<< HEAD")
+    (project / "texts/b.txt").unlink()
+    assert "out/b.json" in call("rst-convert --to json -o out texts", cwd=project).stderr

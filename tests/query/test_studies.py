@@ -414,3 +414,30 @@ def test_a_condition_in_labels_that_were_mapped_away_gets_a_warning(caplog):
 def test_a_models_trees_are_not_compared_with_others_unnoticed(caplog):
     rsttools.stats([*drafts("a", ["causal-cause"]), *as_dis(drafts("b", ["causal-cause"]))], by="group", compare=True)
     assert "the trees of b may be a person's" in caplog.text
+
+
+def test_a_masked_document_is_left_out(caplog):
+    masked = document("(NS:causal-cause (EDU __ ____) (EDU ___ _))")
+    corpus = drafts("a", ["causal-cause"], 3)
+    assert rsttools.stats([*corpus, masked])["groups"] == rsttools.stats(corpus)["groups"]
+    assert "no words" in caplog.text
+
+
+def test_a_relation_with_a_satellite_is_not_expected_to_be_multinuclear():
+    corpus = drafts("a", ["causal-cause"], 10)
+    for draft in corpus:
+        draft.tree.label_probabilities = {"causal-cause": 0.6, "joint-list": 0.3, "mode-means": 0.1}
+    assert counts(rsttools.stats(corpus, satellite="."), "expected") == {"causal-cause": 6, "mode-means": 1}
+
+
+@pytest.mark.parametrize(
+    "tree, has_gaps",
+    [
+        ("(NN:unattached (EDU Title) (NS:cause (EDU a) (EDU b)))", False),
+        ("(NN:unattached (NS:cause (EDU a) (EDU b)) (EDU end))", True),
+        ("(NS:cause (EDU a) (NN:unattached (EDU b) (EDU c)))", True),
+    ],
+)
+def test_only_a_title_may_be_loose_without_a_warning(caplog, tree, has_gaps):
+    rsttools.stats(document(tree))
+    assert ("loose parts" in caplog.text) == has_gaps

@@ -108,5 +108,5 @@ def _relation(source: Source, path: Path, row: Row, forms: list[str]) -> Relatio
         units.append(unit)
     label = cells.get("orig_label") or cells["label"]
     dependent, head = units if cells["dir"] == "1>2" else reversed(units)
-    multinuclear = dependent > head and (is_multinuclear(label) or is_multinuclear(cells["label"]))
+    multinuclear = dependent > head and is_multinuclear(label, cells["label"])
     return Relation(dependent, head, label, multinuclear, cells.get("rel_type") == "explicit")

@@ -3,14 +3,10 @@
 import re
 from unicodedata import normalize
 
-from rsttools.core.relations import COMMON
+from rsttools.core.relations import COMMON, is_multinuclear_name
 
 SAME_UNIT = "same-unit"
 
-_MULTINUCLEAR = re.compile(
-    r"list|(?:inverted-)?sequence|(?:adversative-)?contrast|joint(?:-\w+)?|conjunction|disjunction"
-    r"|restatement-repetition|textual-?organization|.+(?:-mn|-nn|mult)"
-)
 # DISRPT gives the Spanish and Basque treebanks' labels in English.
 _TRANSLATIONS = {
     "alternative": "alternativa",
@@ -47,8 +43,10 @@ _TRANSLATIONS = {
 _IN_ENGLISH = {label: english for english, labels in _TRANSLATIONS.items() for label in labels.split()}
 
 
-def is_multinuclear(label: str) -> bool:
-    return _MULTINUCLEAR.fullmatch(label.lower()) is not None
+def is_multinuclear(label: str, shared_label: str = "") -> bool:
+    """DISRPT's `shared_label` also tells, but its `contrast` takes in some satellites."""
+    is_satellite = english_label(label.lower()).removeprefix("adversative-").startswith(("antithesis", "unless"))
+    return is_multinuclear_name(label) or not is_satellite and is_multinuclear_name(shared_label)
 
 
 def is_same_unit(label: str) -> bool:
