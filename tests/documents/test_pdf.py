@@ -647,3 +647,81 @@ def test_what_is_no_pdf_is_not_called_damaged(content, cause, tmp_path):
 def test_a_bold_page_number_beside_the_text_is_no_heading():
     pages = [[text(560, 740, str(n), 11, "bold"), *paragraph(72, 720, BOARD)] for n in (1, 2, 3)]
     assert prose_of(*pages) == [BOARD] * 3
+
+
+def grid(rows, lefts, top, drop=12):
+    return [text(x, top - drop * n, cell) for n, row in enumerate(rows) for x, cell in zip(lefts, row, strict=True)]
+
+
+def printed_rows(rows):
+    return "\n".join(map(" | ".join, rows))
+
+
+@pytest.mark.parametrize("marks", [lambda n: (f"K{700 + n}", str(4100 + n)), lambda n: ("X", "X")])
+def test_rows_at_a_page_break_are_no_running_heads(marks):
+    rows = [(f"Pile {chr(65 + n)}", *marks(n)) for n in range(12)]
+    pages = [
+        [*paragraph(72, 720, BOARD), *grid(rows[:4], (72, 200, 300), 110, 20)],
+        [*grid(rows[4:8], (72, 200, 300), 750, 20), *paragraph(72, 600, REPAIRS)],
+        [*paragraph(72, 720, BOARD), *grid(rows[8:], (72, 200, 300), 130, 20)],
+    ]
+    assert "\n".join(words for kind, words in leaves(read_one(pdf(*pages))) if kind == "table") == printed_rows(rows)
+
+
+def test_a_table_that_outweighs_the_prose_keeps_all_its_columns():
+    rows = [(f"P{n}", "Driven", str(20 + n * 7 % 50), f"{n * 3 % 10}.25") for n in range(45)]
+    found = leaves(read_one(pdf([*paragraph(72, 720, BOARD), *grid(rows, (72, 120, 180, 220), 650)])))
+    assert found == [("paragraph", BOARD), ("table", printed_rows(rows))]
+
+
+def test_tables_in_two_columns_of_a_page_are_apart():
+    drawn, expected = [], []
+    for x, wood in ((72, "oak"), (320, "elm")):
+        rows = [(wood, str(n), "sound") for n in (17, 12, 31)]
+        drawn += [*paragraph(x, 720, BOARD, 50), *grid(rows, (x, x + 60, x + 120), 630)]
+        drawn += paragraph(x, 570, REPAIRS, 50)
+        expected += [("paragraph", BOARD), ("table", printed_rows(rows)), ("paragraph", REPAIRS)]
+    assert leaves(read_one(pdf(drawn))) == expected
+
+
+def test_narrow_columns_between_wide_paragraphs_are_prose():
+    lines = textwrap.wrap(f"{BOARD} {REPAIRS}", 24)
+    columns = [text(72 + 115 * (n // 8), 640 - 12 * (n % 8), line) for n, line in enumerate(lines)]
+    found = between_paragraphs(*columns)
+    assert {kind for kind, _ in found} == {"paragraph"}
+    assert " ".join(words for _, words in found) == f"{BOARD} {REPAIRS}"
+
+
+def test_a_row_of_dots_is_a_rule():
+    rows = [("oak", "12", "sound"), ("elm", "31", "rotten"), ("ash", "17", "split")]
+    dots = [text(70, 595 - 16 * n, "." * 160, 5) for n in range(3)]
+    assert between_paragraphs(*grid(rows, (72, 140, 200), 600, 16), *dots) == [("table", printed_rows(rows))]
+
+
+def test_header_cells_stay_out_of_a_caption_that_ends_where_they_do():
+    rows = [("No", "Wood", "Age", "Cost"), ("A1", "Larch", "56", "7.5"), ("B2", "Cedar", "31", "2.5")]
+    found = between_paragraphs(text(100, 612, "Table 1: The piles"), *grid(rows, (72, 112, 155.5, 200), 600))
+    assert found == [("caption", "Table 1: The piles"), ("table", printed_rows(rows))]
+
+
+def test_code_after_a_colon_stays_in_its_place():
+    first, rest = f"{BOARD} Take this example:", "will list the piles."
+    pages = paragraph(72, 720, first), [text(72, 720, "piles --all", font="typed"), text(72, 700, rest)]
+    assert leaves(read_one(pdf(*pages))) == [("paragraph", first), ("code", "piles --all"), ("paragraph", rest)]
+
+
+def test_an_underscore_may_be_drawn_as_a_rule():
+    drawn = text(72, 600, "Open pier"), rule(112.2, 600, 3), text(115.2, 600, "costs.csv now.")
+    assert between_paragraphs(*drawn) == [("paragraph", "Open pier_costs.csv now.")]
+
+
+def test_a_lists_bare_numbers_are_no_line_numbers():
+    rows = [(str(n), f"drive the {wood} piles into the mud") for n, wood in enumerate(["oak", "elm", "ash"], 1)]
+    found = between_paragraphs(*grid(rows, (72, 108), 600, 18))
+    assert re.findall(r"\d", " ".join(words for _, words in found)) == ["1", "2", "3"]
+
+
+def test_a_heading_is_apart_from_a_paragraph_that_starts_in_lower_case():
+    words = f"pierwatch says so. {BOARD}"
+    found = between_paragraphs(text(72, 614, "2.1 Causes", font="bold"), *paragraph(72, 600, words))
+    assert found == [("heading", "2.1 Causes"), ("paragraph", words)]

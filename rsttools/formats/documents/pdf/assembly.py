@@ -64,6 +64,8 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
             whole.append([block])
             if block.role in ("paragraph", "heading"):
                 paragraph = whole[-1] if block.role == "paragraph" else None
+            elif block.role == "code" and paragraph and paragraph[-1].text.endswith(":"):
+                paragraph = None  # An example that is announced is no float.
         over_aside = block.role != "paragraph"
     return whole
 

@@ -12,7 +12,7 @@ from rsttools.formats.documents.pdf.paragraphs import is_finished
 # In ems.
 _FARTHEST_LINE = 3
 _USUAL_LEADING = 1.25
-_NARROWEST_COLUMN = 11
+_NARROWEST_COLUMN, _NARROWEST_TALL_COLUMN = 11, 7
 _RAGGED_EDGE = 1
 _DEEPEST_INDENT = 4
 
@@ -20,7 +20,7 @@ _EVEN = 0.2
 """In points."""
 _LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
 _WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]")
-_FEWEST_WORDS = 5
+_FEWEST_WORDS, _FEWEST_TALL_LINES = 5, 5
 _SMALLEST_TYPED = 0.79
 
 
@@ -42,7 +42,9 @@ def body_of(pages: list[Page]) -> Body:
     prose = [line for line in prose if same_size(line.size, size)]
     for line in prose:
         fonts[line.font] += len(line.text)
-    widths = sorted(line.box.width for line in prose)
+    # A long table's cells may outnumber the lines of prose.
+    widths = sorted(line.box.width for line in prose if line.box.width > _NARROWEST_TALL_COLUMN * size)
+    widths = widths or [pages[0].box.width / 2]
     return Body(
         fonts.most_common(1)[0][0], size, widths[len(widths) * 2 // 3], {size: _USUAL_LEADING * size} | _leadings(pages)
     )
@@ -119,7 +121,10 @@ def _are_alike(line: Line, below: Line) -> bool:
 
 
 def _is_running_text(block: Block) -> bool:
-    if len(block.lines) < 2 or block.box.width < _NARROWEST_COLUMN * block.size:
+    count = len(block.lines)
+    running_on = sum(line.text[0].islower() and line.text.count(" ") > 1 for line in block.lines)
+    is_tall = count >= _FEWEST_TALL_LINES and 2 * running_on > count
+    if count < 2 or block.box.width < (_NARROWEST_TALL_COLUMN if is_tall else _NARROWEST_COLUMN) * block.size:
         return False
     filled = sum(
         line.box.right > block.box.right - _RAGGED_EDGE * line.size
@@ -127,4 +132,4 @@ def _is_running_text(block: Block) -> bool:
         and line.box.width > block.box.width * 0.7
         for line, below in pairwise(block.lines)
     )
-    return 2 * filled >= len(block.lines) - 1
+    return 2 * filled >= count - 1

@@ -13,7 +13,7 @@ import pypdfium2.raw as pdfium
 from rsttools.formats.documents.pdf.layout import Box, around
 
 # In points.
-_THICKEST_RULE, _SHORTEST_RULE = 2.5, 4
+_THICKEST_RULE, _SHORTEST_RULE = 2.5, 2
 _LARGEST_DOT = 12
 _PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
 

@@ -48,6 +48,11 @@ class Box(NamedTuple):
     def is_near(self, other: "Box", distance: float) -> bool:
         return self.shared_width(other) > -distance and self.shared_height(other) > -distance
 
+    def is_aligned(self, other: "Box") -> bool:
+        """On the left, on the right or in the middle."""
+        left, right = self.left - other.left, self.right - other.right
+        return min(abs(left), abs(right), abs(left + right)) < 1
+
     def holds(self, other: "Box") -> bool:
         return around([self, other]) == self
 

@@ -70,6 +70,9 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
         return False
     if count < _FEWEST_SURE and any(piece.box.shared_width(margin) > 0 for piece in others):
         return False
+    is_flush = any(abs(piece.box.left - margin.left) < 1 and len(piece.text) > _SHORTEST_PROSE for piece in others)
+    if is_flush and step == 1 and any(number.text == "1" for number in numbers):
+        return False  # A list's numbers start where the prose does.
     reach = min(distances.values()) + _MOST_RAGGED
     prose = [piece for piece, distance in distances.items() if distance < reach and len(piece.text) > _SHORTEST_PROSE]
     if step * count <= _LEAST_COUNTED * len(prose):

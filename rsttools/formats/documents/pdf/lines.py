@@ -115,11 +115,13 @@ def _join_if_justified(row: list[list[Piece]], other: list[Piece]) -> None:
         return
     own = [piece for line in row[under[0] : under[-1] + 1] for piece in line]
     is_drawn_in_turn = all(abs(right.drawn - left.drawn) == 1 for left, right in pairwise(own))
+    is_cell = under[0] > 0 and row[under[0] - 1][-1].drawn + 1 == own[0].drawn
+    may_be_indented = is_drawn_in_turn and not is_cell
     if (
         own[0].size == em
         and abs(own[0].baseline - other[0].baseline) < _NEXT_ROW * em
         and abs(own[-1].box.right - box.right) < _JUSTIFIED_EDGE * em
-        and abs(own[0].box.left - box.left) < (_DEEPEST_INDENT if is_drawn_in_turn else _JUSTIFIED_EDGE) * em
+        and abs(own[0].box.left - box.left) < (_DEEPEST_INDENT if may_be_indented else _JUSTIFIED_EDGE) * em
         and max(right.box.left - left.box.right for left, right in pairwise(own)) < _WIDEST_JUSTIFIED_SPACE * em
         and (len(other) == 1 or is_drawn_in_turn and not _FIGURE.fullmatch(own[-1].text))
     ):

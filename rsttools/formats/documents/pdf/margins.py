@@ -13,8 +13,8 @@ _MARGIN, _OUTER_MARGIN = 0.25, 0.1
 _MOST_ROWS = 5
 _LEAST_GAP = 1.35
 """Between a margin's text and the body, in lines."""
-_FARTHEST_HEADING = 2.3
-"""From the text that it leads, in lines."""
+_FARTHEST_HEADING, _FARTHEST_ROW = 2.3, 3
+"""From the text that it leads, and from the next row of a table, in lines."""
 _SIDEBAR = 0.15
 """Of the page's width."""
 _LARGEST_HEAD, _LARGEST_IN_SIDEBAR = 1.25, 0.75
@@ -29,6 +29,7 @@ class _Row(NamedTuple):
     lines: list[Line]
     height: int
     is_outer: bool
+    is_in_table: bool
 
 
 def margin_lines(pages: list[Page], body: Body) -> list[Line]:
@@ -95,6 +96,8 @@ class _Margins:
         self._recurring = Counter(row.height for row in rows if self._recurs(row))
 
     def is_running(self, line: Line, row: _Row, body: Body) -> bool:
+        if row.is_in_table and not all(self._is_repeated(cell, row) for cell in row.lines):
+            return False
         if self._is_page_number(line) and (len(row.lines) == 1 or row.is_outer):
             return True
         if row.is_outer and line.tag and line.tag.kind == "Artifact":
@@ -159,8 +162,16 @@ def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:
         gaps = [_is_apart(row[0], inner[0], body) for row, inner in pairwise(from_edge[: len(near) + 1])] + [True]
         while near and (not gaps[len(near) - 1] or sign > 0 and _is_heading(rows, len(near) - 1, body)):
             near.pop()
-        for row in near:
-            yield _Row(row, _height(row[0], page), is_in_margin(row[0], page))
+        for at, row in enumerate(near):
+            is_in_table = any(_are_cells(row, other, body) for other in from_edge[max(0, at - 1) : at + 2])
+            yield _Row(row, _height(row[0], page), is_in_margin(row[0], page), is_in_table)
+
+
+def _are_cells(row: list[Line], other: list[Line], body: Body) -> bool:
+    """Whether two close rows have short lines in the same type and the same columns."""
+    cells = [line for line in other if line.box.width < body.width / 2]
+    stacked = [a for a in row if any(a.box.is_aligned(b.box) and (a.font, a.size) == (b.font, b.size) for b in cells)]
+    return len(stacked) > 1 and 0 < abs(row[0].baseline - other[0].baseline) < _FARTHEST_ROW * body.leading(body.size)
 
 
 def _is_heading(rows: list[list[Line]], index: int, body: Body) -> bool:

@@ -1,5 +1,6 @@
 """Turning PDFium's pages so that their text runs from left to right, and gathering what is on them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,11 +11,12 @@ from rsttools.formats.documents.pdf.annotations import Annotations, print_answer
 from rsttools.formats.documents.pdf.characters import Direction, Run, runs_of
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
-from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, roughly_spelt
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt
 from rsttools.formats.documents.pdf.line_text import SYMBOL_FONT
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
 
+_DOTTED_RULE = re.compile(r"[. ]{40,}")
 _LONGEST_STAMP = 500
 """In characters."""
 _THICKEST_WAVE = 4
@@ -58,6 +60,9 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
         wavy = [panel for panel in panels if panel.height < _THICKEST_WAVE < panel.width]
         lines = lines_of(_glyphs(runs[direction], direction), rules + wavy, number, omissions)
         add_drawn_bullets(lines, dots)
+        dotted = [row[0] for row in in_rows(lines) if len(row) == 1 and _DOTTED_RULE.fullmatch(row[0].text)]
+        rules += [line.box._replace(top=line.baseline, bottom=line.baseline) for line in dotted]
+        lines = [line for line in lines if line not in dotted]
         box = _turned(page_box, direction)
         yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed)
         stamps, omissions, printed = [], [], ""

@@ -77,7 +77,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
         return tagged
     if _starts_item(end, in_item):
         return True
-    if end.is_short and not end.keeps_font and line.font.is_monospaced != below.font.is_monospaced:
+    is_set_off = line.font.is_monospaced != below.font.is_monospaced or line.font.is_bold and not below.font.is_bold
+    if end.is_short and not end.keeps_font and is_set_off:
         return True
     if ends_in_hyphen(line.text):
         return False

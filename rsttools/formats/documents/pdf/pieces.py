@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
@@ -16,7 +16,7 @@ _LOWEST_STRIKE, _HIGHEST_STRIKE = 0.18, 0.45
 
 DROP_CAP_SIZE = 1.9
 """Of the text's size."""
-_LARGEST_STRUCK = 24
+_LARGEST_STRUCK, _LONGEST_UNDERSCORE = 24, 10
 _LONGEST_LINE_NUMBER = 4
 _HANGING = frozenset("√∑∏∫")
 
@@ -34,6 +34,7 @@ class Piece:
 def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
     glyphs = [_on_its_line(glyphs, at) if glyph.text in _HANGING else glyph for at, glyph in enumerate(glyphs)]
+    glyphs = _with_underscores(glyphs, rules)
     if struck := _struck_out(glyphs, rules):
         words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
         omissions.append(Omission("words that are struck out", words))
@@ -55,6 +56,21 @@ def _on_its_line(glyphs: list[Glyph], index: int) -> Glyph:
         ):
             return sign._replace(baseline=other.baseline)
     return sign
+
+
+def _with_underscores(glyphs: list[Glyph], rules: list[Box]) -> list[Glyph]:
+    """TeX draws one as a short rule on the baseline, in a gap between letters."""
+    ends = {(round(rule.left), round(rule.bottom)): rule.right for rule in rules if rule.width < _LONGEST_UNDERSCORE}
+    if not ends:
+        return glyphs
+    whole = glyphs[:1]
+    for last, glyph in pairwise(glyphs):
+        x, y = round(last.right), round(last.baseline)
+        if last.text and any(abs(glyph.left - ends[at]) < 1 for at in product((x, x + 1), (y, y + 1)) if at in ends):
+            whole.append(last._replace(text="_", left=last.right, right=glyph.left, after_space=False))
+            glyph = glyph._replace(after_space=False)
+        whole.append(glyph)
+    return whole
 
 
 def _struck_out(glyphs: list[Glyph], rules: list[Box]) -> set[Glyph]:

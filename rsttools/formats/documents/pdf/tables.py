@@ -1,5 +1,6 @@
 """Finding a page's tables, by their tags, their rules or their rows of cells, and reading them row by row."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -37,7 +38,11 @@ def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling)
         and not (block.role == "paragraph" and any(map(block.box.is_mostly_in, grids)))
     ]
     candidates = sorted(contents.union(set(blocks).difference(text)), key=lambda block: block.drawn)
-    seeds = [*_ruled(candidates, text, frames), *_aligned(candidates, text)]
+    seeds = list(_ruled(candidates, text, frames))
+    # Lines are in different columns of the page, and so in no one row, if prose or a caption is drawn between them.
+    breaks = sorted(block.drawn for block in text if block.is_running_text or block.role == "caption")
+    for _, group in groupby(candidates, lambda block: bisect(breaks, block.drawn)):
+        seeds += _aligned(list(group), text)
     for tag, group in groupby(sorted(blocks, key=lambda block: block.drawn), lambda block: block.tag):
         if tag == "Table" and is_data:
             seeds.append(around(block.box for block in group))
@@ -148,14 +153,8 @@ def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
         box, size = around(cell.box for cell in cells), cells[0].size
         has_caption = any(block.role == "caption" and block.box.is_near(box, _FARTHEST_ROW * size) for block in text)
         if len(run) > 1 and (len(cells) >= _FEWEST_CELLS or has_caption) and not is_wordy:
-            yield _grown(box, size, candidates)
-
-
-def _grown(box: Box, size: float, candidates: list[Block]) -> Box:
-    """With the cells that only start in its rows."""
-    return around(
-        [box, *(block.box for block in candidates if same_size(block.size, size) and block.box.is_near(box, -1))]
-    )
+            started = [block for block in candidates if same_size(block.size, size) and block.box.is_near(box, -1)]
+            yield around([box, *(block.box for block in started)])
 
 
 def _merged(boxes: list[Box], em: float) -> list[Box]:
