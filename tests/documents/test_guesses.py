@@ -42,6 +42,11 @@ def note(id, text, kind="footnote"):
     return f'<w:{kind} w:id="{id}">{paragraph(run(text))}</w:{kind}>'
 
 
+def twins(plain, html):
+    parts = f"--B\n\n{plain}\n--B\nContent-Type: text/html\n\n{html}\n--B--"
+    return f"Content-Type: multipart/alternative; boundary=B\n\n{parts}"
+
+
 LATEX = [
     (r"\begin{frame}<2>[t,fragile]{T}\begin{columns}[T]a\end{columns}\newgeometry{left=1cm}\end{frame}", "T¶a"),
     (r"\affiliation[a]{organization={Lab, Inc.},city=Ulm,state={}}", "Lab, Inc., Ulm"),
@@ -67,23 +72,25 @@ LATEX = [
     (r"\documentclass{IEEEtran}\section{A}\label{a}\ref{a}", "A¶[a]"),
     (r"\begin{longtable}{l}H\\\endfirsthead H\\\endhead More\\\endfoot a\end{longtable}", "H\na"),
     (r"\begin{tabular}{lll}\multicolumn{2}{c}{A}&B\\a&b&c\end{tabular}", "A |  | B\na | b | c"),
+    (r"\def\w{o}{\def\w{i}\w}\w\begin{em}\renewcommand\w{e}\w\end{em}\w\begingroup\let\w\relax\endgroup\w", "ioeoo"),
+    (r"\def\w{o}{\def\w{l}{\gdef\w{g}}}\w{\global\def\w{h}}\w{\def\w{i}}\w", "ghh"),
+    (tex(r"\def\w{o}\AtBeginDocument{\def\w{n}}\newif\ifa", r"{\atrue}\ifa no\fi\w"), "n"),
+    (r"\def\x#1.{(#1)}\def\y(#1,#2){#2#1}\x ab. \y(c,d)", "(ab) dc"),
+    (
+        r"\begin{tabular}{@{}*{2}{r@{.}l}@{\hspace{1em}}p{2cm}@{ to }l}\multicolumn{2}{c}{A}&1&2\\3 & 14&5&6&a&b"
+        r"\end{tabular}",
+        "A | 1.2\n3.14 | 5.6 | a to b",
+    ),
+    (r"a\footnote[7]{x}\marginpar{m} b\footnotemark\footnotetext{y}\thanks{z}", "a[7] b[1][*]¶7. x¶m¶1. y¶* z"),
+    (r"\author{A\thanks{x} B\footnotemark[1]}", "A[*] B[*]¶* x"),
+    (r"\only<1>{One}\only<2>{Two}.", "One Two."),
     (r"It \unknown{does not} work.", "It does not work."),
 ]
 BOOKS = [
-    (".f{display:none} .b .f{display:inline}", '<p class="b">a <i class="f">b</i></p><p class="f">no</p>', "a b"),
-    ("p.b{display:block} .b,#c{display:none}", '<p class="b">a</p><p id="c">no</p>', "a"),
-    (
-        "i{display:none!important} b{display:none}",
-        '<i style="display:inline">no</i><b style="display:inline">a</b>',
-        "a",
-    ),
     ("i{display:none} @media (min-width:9em){i{display:inline} b{display:none}}", "<i>a</i><b>b</b>", "ab"),
-    (
-        "@media screen{i{display:none}} b::before,u{display:none} p:hover u{display:inline}",
-        "<p><i>no</i><b>a</b><u>b</u></p>",
-        "ab",
-    ),
-    ('[epub|type~="x"]{text-decoration:line-through}', 'a<i epub:type="x">no</i>', "a"),
+    ("b::before,b::-moz-x{display:none} u{display:none} p:hover u{display:inline}", "<p><b>a</b><u>b</u></p>", "ab"),
+    ("i{display:none; @media (min-width:9em){display:inline}} @media print{b{display:none}}", "<i>a</i><b>b</b>", "ab"),
+    ("b{display:none}", '<b style="display:inline">a</b>', "a"),
     ("span,br{display:block} .d{float:left}", '<span>a<br/>b</span><p><span class="d">O</span>nce</p>', "a b¶Once"),
     (".s{vertical-align:super}", '10<span class="s">6</span> in 1990<a class="s" href="#n">2</a>', "10^6 in 1990[2]"),
     (".footnote{display:none} ol{list-style:lower-roman}", '<ol class="footnote"><li>a</li></ol>', "i. a"),
@@ -91,7 +98,7 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
-    ("html", "<style>i{display:none}</style>a<i>no</i> 1<sup>1</sup>⁄<sub>2</sub>", "a 1 1⁄2"),
+    ("html", "a 1<sup>1</sup>⁄<sub>2</sub>", "a 1 1⁄2"),
     ("html", '<div style="display:flex"><b>Price</b><b>5</b></div>', "Price 5"),
     (
         "html",
@@ -100,6 +107,19 @@ OTHERS = [
     ),
     ("html", "<table><tr><th rowspan=2>A<th>B<tr><td>c<tr><td>d<td>e</table>", "A | B\n| c\nd | e"),
     ("markdown", "a {--no--}{++b++}{>>no<<} `{--c--}`", "a b {--c--}"),
+    (
+        "markdown",
+        "Use <s> as BOS, </s> as EOS, a <div> or <hr>. So <s>no </s> it",
+        "Use <s> as BOS, </s> as EOS, a <div> or <hr>. So it",
+    ),
+    ("markdown", "a^[Is *Lee*.] b[^n] ^[a-z]\n\n[^n]: c", "a[1] b[2] ^[a-z]¶2. c¶1. Is Lee."),
+    ("markdown", "[[A b]], [[c|d]], x[[e]] `[[f]] %% g %%`", "A b, d, x[[e]] [[f]] %% g %%"),
+    ("markdown", "> [!Important]\n> a\n\n::: {.callout-tip}\nb\n:::\n\n:::info Own\nc\n:::", "Important¶a¶Tip¶b¶Own¶c"),
+    ("rst", ":guilabel:`&Cut && go`\n\n.. ifconfig:: False\n\n   no", "Cut & go"),
+    ("eml", "To: a\n\n> b\n\n>50% left\n\n>>> f(1)", "b¶>50% left¶>>> f(1)"),
+    ("eml", "Content-Type: text/enriched\n\n<color><param>red</param>a</color>\n<<b", "a <b"),
+    ("eml", twins("on 3 4 May", "on <s>3</s> 4 May"), "on 4 May"),
+    ("eml", twins("Teaser. Hi", '<div style="display: none">Teaser.</div>Hi'), "Hi"),
     ("markdown", "cp <source> <input>", "cp <source> <input>"),
     ("markdown", "[Ann]: Hi!\n[b]: b.html\n[c]: page\n\nSee [c].", "[Ann]: Hi!¶See c."),
     ("markdown", "import T from '@a/T';\n\na {/* no */}\n\n::: {.content-hidden}\nno\n:::", "a"),
@@ -149,6 +169,16 @@ def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
         ("latex", r"\a{12} \frob{a}{b} \gls{x} \begin{box}c\end{box}", r"\a, \frob, \gls, \begin{box}"),
         ("latex", r"\ifx\a\b c\fi \ifthenelse{\isodd{1}}{a}{b}", r"\ifx, \ifthenelse"),
         ("latex", tex(r"\usetool{x}\setlist{label=\alph*}", "a"), r"there: \setlist"),
+        ("latex", r"\begin{tabular}{r@{\%}}5\end{tabular}", r"{\%} among a table's columns"),
+        ("rst", ".. ifconfig:: release\n\n   a", ".. ifconfig::"),
+        ("markdown", "a %%to do%% b", "left out: “to do”"),
+        ("markdown", "%%\na\n\nb\n%%", "there: %%"),
+        ("markdown", "a ![[Other]]", "is not read: ![[Other]]"),
+        ("html", "<ruby>a<rt>b</rt></ruby>", "left out: ruby text"),
+        ("html", '<style>p::before{content:"Mind: "}</style><p>a', "not read: “Mind:”"),
+        ("odt", odt("<text:p>a<text:ruby-text>b</text:ruby-text></text:p>"), "document: “b”"),
+        ("docx", docx(paragraph(run("a"), f"<w:r><w:ruby><w:rt>{run('b')}</w:rt></w:ruby></w:r>")), "document: “b”"),
+        ("docx", docx(paragraph(run("a"), f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{run('b')}</w:sdt>")), "“b”"),
         ("rst", "a\n\n.. argparse:: tool", ".. argparse::"),
         ("html", 'Press the <img alt="gear"> button.', "the image “gear”"),
         ("html", "<main>a</main><div>Ad</div>", "left out: what is outside <main>"),
@@ -167,6 +197,28 @@ def test_a_guess_gets_one_warning(format, content, warning, caplog):
     assert read_one(content, format).text and len(caplog.messages) == 1 and warning in caplog.text
 
 
+@pytest.mark.parametrize("format", ["html", "epub"])
+@pytest.mark.parametrize(
+    "css, is_read",
+    [
+        ("i{display:none}", False),
+        ("<!-- i{display:none} -->", False),
+        ("@media screen{@layer a{#c,.x{display:none!important}}}", False),
+        ("td{color:red; .x{text-decoration:line-through}}", False),
+        ('a[b="}"]{c:d} td{& > i{visibility:hidden}}', False),
+        ("i{display:none; &.x{display:inline}}", True),
+        ("@layer a{td i{display:none}} i{display:inline}", True),
+        ("i{display:var(--d)}", True),
+        ("i{visibility:hidden} b{visibility:visible}", True),
+    ],
+)
+def test_a_sheet_hides_only_what_no_rule_shows_and_the_text_is_quoted(format, css, is_read, caplog):
+    body = '<table><tr><th>a</th><td>b <i class="x"><b>c</b></i></td></tr></table>'
+    content = book(css, body) if format == "epub" else f"<style>{css}</style>{body}"
+    assert read_one(content, format).text == ("a | b c" if is_read else "a | b")
+    assert len(caplog.messages) == 1 and ("is read: “c”" if is_read else "is left out: “c”") in caplog.text
+
+
 def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
     flags = {"One.": "0001", "Gone.": "0009", "From \nhere.": "0000"}
     mailbox = "".join(f"From \nX-Mozilla-Status: {flag}\n\n{text}\n\n" for text, flag in flags.items())
@@ -174,13 +226,24 @@ def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
     assert "deleted" in caplog.text
 
 
-def test_a_percentage_in_excel():
+@pytest.mark.parametrize(
+    "value, format, shown",
+    [
+        (0.15, "0%", "15%"),
+        (5, '0"%"', "5%"),
+        (7, '"A-"000', "A-007"),
+        (5, ";;;", ""),
+        ("x", ";;;", ""),
+        (-1, "0;0;", "-1"),
+    ],
+)
+def test_a_number_format_in_excel(value, format, shown):
     workbook = openpyxl.Workbook()
     workbook.active.append(["text", "share"])
-    workbook.active.append(["a", 0.15])
-    workbook.active["B2"].number_format = "0%"
+    workbook.active.append(["a", value])
+    workbook.active["B2"].number_format = format
     workbook.save(content := io.BytesIO())
-    assert read_one(content.getvalue(), "xlsx").meta == {"share": "15%"}
+    assert read_one(content.getvalue(), "xlsx").meta == {"share": shown}
 
 
 def test_words_lock_file_is_no_document(tmp_path):

@@ -69,9 +69,9 @@ def test_the_kiln(name, meta, lines):
         ("A claim.[^1] And `[^1]` [^a-z].\n\n[^1]: Source", ["A claim.[1] And [^1] [^a-z].", "1. Source"]),
         ("##\u00a0Title\n\n-\u00a0See {ref}`this`.", ["Title", "See this."]),
         ("- [x] done\n- [ ] to do", ["[x] done", "[ ] to do"]),
-        ("> [!NOTE]\n> Mind it.", ["Mind it."]),
+        ("> [!NOTE]\n> Mind it.", ["Note", "Mind it."]),
         ('!!! note "Care"\n    It is *hot*.\n\n    Very.\n\nAfter.', ["Care", "It is hot.", "Very.", "After."]),
-        (":::tip\nRest.\n:::\n\nAfter.", ["Rest.", "After."]),
+        (":::tip\nRest.\n:::\n\nAfter.", ["Tip", "Rest.", "After."]),
         (
             "## Setup {#setup}\n\n$$\nx^2\n$$\n\n{% include a.html %}\n\n    code\n\nGo.",
             ["Setup", "x^2", "code", "Go."],
@@ -79,10 +79,10 @@ def test_the_kiln(name, meta, lines):
         ("---\nNot front matter.\n\n---\n\nText.", ["Not front matter.", "Text."]),
         ("One\r\ntwo  \r\nthree\r\n\r\nFour", ["One two three", "Four"]),
         ("See {ref}`the guide <a:b>` and `List <T>`.", ["See the guide and List <T>."]),
-        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Do this.", "b"]),
+        ("a\n```{note}\n:class: x\nDo *this*.\n```\nb\n```{toctree}\nc\n```", ["a", "Note", "Do this.", "b"]),
         (
             "- ````{admonition} Title\n  a\n  ```{tip} b\n  c\n  ```\n  ```\n  code\n  ```\n  ````",
-            ["Title", "a", "b c", "code"],
+            ["Title", "a", "Tip", "b c", "code"],
         ),
     ],
 )

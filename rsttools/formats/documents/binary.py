@@ -10,6 +10,7 @@ _TO_MARKDOWN = "pandoc -f {kind} -t gfm {file}", "markdown"
 _WITH_LIBREOFFICE = "libreoffice --headless --convert-to {kind} {file}", None
 _HOLDING_TEXT = ("an old Word document", "an RTF document")
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_IMAGE = rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP"
 _SHORTEST_JUDGED = 100
 # Its first bytes, its extensions if those leave a doubt, what it is, the converter's name for that or for the
 # result, and the command with the format that it pipes out.
@@ -25,13 +26,7 @@ _KINDS = [
     (rb"\xfd7zXZ\x00", "", "compressed", "", ("xz -dc {file}", "")),
     (rb"\x28\xb5\x2f\xfd", "", "compressed", "", ("zstd -dc {file}", "")),
     (rb"SQLite format 3\x00", "", "an SQLite database", "", ("sqlite3 -json {file} 'SELECT * FROM …'", "jsonl")),
-    (
-        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP",
-        "",
-        "an image",
-        "",
-        ("tesseract {file} -", "pdftext"),
-    ),
+    (_IMAGE, "", "an image", "", ("tesseract {file} -", "pdftext")),
 ]
 
 

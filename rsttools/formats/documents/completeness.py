@@ -1,7 +1,8 @@
 """Saying what a file holds that its document does not."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from rsttools.formats.source import Source
@@ -31,21 +32,25 @@ def warn_of_guesses(source: Source, guesses: Collection[str]) -> None:
         source.warn(f"what these show is not known, so check the text there: {', '.join(names[:_MOST_NAMED])}{more}")
 
 
+def warn_quoting(source: Source, message: str, passages: Iterable[str]) -> None:
+    if quoted := list(map(quotation, islice(filter(str.strip, passages), _MOST_QUOTED + 1))):
+        more = ", and more" if len(quoted) > _MOST_QUOTED else ""
+        source.warn(f"{message}: {', '.join(dict.fromkeys(quoted[:_MOST_QUOTED]))}{more}")
+
+
 def warn_of_missing(source: Source, passages: Iterable[str], text: str) -> None:
     """Quote those of the file's own passages that `text` lacks. Only letters and digits are compared."""
-    letters, cursor = _NOT_A_WORD.sub("", text), 0
-    missing: list[str] = []
+    warn_quoting(source, "some of its text is missing from the document", _missing(passages, _NOT_A_WORD.sub("", text)))
+
+
+def _missing(passages: Iterable[str], letters: str) -> Iterator[str]:
+    cursor = 0
     for passage in passages:
         wanted = _NOT_A_WORD.sub("", passage)
         if (found := letters.find(wanted, cursor)) >= 0 or (found := letters.rfind(wanted)) >= 0:
             cursor = found + len(wanted)
-        elif len(missing) == _MOST_QUOTED:
-            missing.append("and more")
-            break
         else:
-            missing.append(quotation(passage))
-    if missing:
-        source.warn(f"some of its text is missing from the document: {', '.join(missing)}")
+            yield passage
 
 
 def quotation(passage: str) -> str:

@@ -1,7 +1,6 @@
 """Tables parted by commas, semicolons or tabs. As input a row is a document; as output, an EDU."""
 
 import csv
-import logging
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -9,20 +8,9 @@ from itertools import islice
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.documents.records import (
-    MAX_RECORD,
-    MAX_ROWS_ABOVE_HEADER,
-    TOO_LONG,
-    Row,
-    column_names,
-    find_field,
-    named_cells,
-    no_such_field,
-    read_table,
-)
+from rsttools.formats.documents import records
+from rsttools.formats.documents.records import MAX_RECORD, MAX_ROWS_ABOVE_HEADER, TOO_LONG, Row, find_field
 from rsttools.formats.source import Line, Source
-
-log = logging.getLogger(__name__)
 
 DELIMITERS = ",;\t|"
 # With one column nothing parts cells, and a comma is text.
@@ -34,7 +22,7 @@ _EXCELS_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*\s*$')
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
-    return read_table(source, rows)
+    return records.read_table(source, rows)
 
 
 def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
@@ -44,9 +32,9 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     if not (found := _header(source, lines, column, option)):
         return
     header, delimiter = found
-    names = column_names(header)
+    names = records.column_names(header)
     if source.id_field and not find_field(source.id_field, names):
-        raise source.error(no_such_field(source.id_field, names, "--id-field"), lines.taken[0].number)
+        raise source.error(records.no_such_field(source.id_field, names, "--id-field"), lines.taken[0].number)
     text_column = names.index(find_field(column, names) or "")
     width = max(index for index, cell in enumerate(header, 1) if cell.strip())
     is_quoted = delimiter != "\t" or _quotes_cells(lines, len(header))
@@ -68,8 +56,8 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             yield error
             continue
         if len(row) < width:
-            log.warning("%s:%d: %s; the rest are taken to be empty", source.name, line, counts)
-        yield named_cells(header, row), line
+            source.warn(f"{counts}; the rest are taken to be empty", line)
+        yield records.named_cells(header, row), line
 
 
 class _Lines:
@@ -140,7 +128,7 @@ def _header(source: Source, lines: _Lines, wanted: str, option: str) -> tuple[li
                 # Below a row as wide as itself, a row is data that happens to hold the word.
                 if find_field(wanted, cells) and not 1 < len(widest) >= len(_filled(cells)):
                     if above:
-                        log.warning("%s:%d: this is the header, and what is above it is skipped", source.name, number)
+                        source.warn("this is the header, and what is above it is skipped", number)
                     return cells, delimiter
             if text.strip(f'{DELIMITERS}" \r\n'):
                 above += lines.taken
@@ -150,7 +138,7 @@ def _header(source: Source, lines: _Lines, wanted: str, option: str) -> tuple[li
     except csv.Error:
         raise source.error(TOO_LONG, lines.taken[0].number) from None
     if above:
-        raise source.error(no_such_field(wanted, widest, option), above[0].number)
+        raise source.error(records.no_such_field(wanted, widest, option), above[0].number)
     return None
 
 

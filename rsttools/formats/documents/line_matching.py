@@ -13,9 +13,9 @@ _WORD = re.compile(r"[^\W_]+")
 _NEARBY_WORDS = 30
 
 
-def with_lines_in(document: Document, original: str) -> Document:
+def with_lines_in(document: Document, original: str, first_line: int = 1) -> Document:
     """Words are matched in order, three at a time or else one that is near. With no `original`, it has no lines."""
-    numbered = [(word, n) for n, line in enumerate(original.split("\n"), 1) for word in _WORD.findall(line)]
+    numbered = [(word, n) for n, line in enumerate(original.split("\n"), first_line) for word in _WORD.findall(line)]
     words = [word for word, _ in numbered]
     places = defaultdict(list)
     for index in range(len(words)):

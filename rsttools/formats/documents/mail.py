@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from html import unescape
 from itertools import chain, groupby, pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,6 +33,7 @@ MAX_DEPTH = 40
 _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
 _USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender|received|references)[ \t]*:")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
+_NO_QUOTE = re.compile(r">= ?\d|>>> (?:[\w.]+(?:\(| = )|import )")
 _NOT_PROSE = ("calendar", "csv", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard", "watch-html", "xml")
 _HEADERS = ("subject", "from", "to", "cc", "date", "message-id")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )")
@@ -39,12 +41,16 @@ _ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d")
 _BARE_ENVELOPE = re.compile(rb"From \S*\s*$")
 # Thunderbird's flag and mutt's, which stay in the file until the folder is compacted.
 _DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D")
+_HIDES = re.compile(
+    r"(?i)<(?:s|del|strike)[\s>]|line-through|display\s*:\s*none|[\s:]hidden\b|(?:size|opacity|max-height):\s*0(?![.\d])"
+)
 _BOM = b"\xef\xbb\xbf"
 
 
 class _Passage(NamedTuple):
     document: Document
     quote_depth: int = 0
+    html: str = ""
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -99,7 +105,7 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
     document = _joined(source.id, passages)
     document.meta = _metadata(message)
     # The subject may have the body's words.
-    yield _lower_by(with_lines_in(document, "\n" * len(headers) + body.decode(errors="replace")), lines_before)
+    yield with_lines_in(document, body.decode(errors="replace"), lines_before + len(headers) + 1)
 
 
 def _header_lines(lines: list[bytes]) -> list[bytes]:
@@ -174,11 +180,12 @@ def _decoded_message(wrapper: "Message", message: "Message") -> "Message":
 
 
 def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passage]:
-    """Mail programs show the last. A plain one marks its quotes better, unless it is only a stand-in."""
+    """Mail programs show the last. A plain one marks its quotes better, but may be a stand-in, and cannot hide text."""
     texts = ["\n".join(passage.document.text for passage in version) for version in versions]
-    shown = _words(texts[-1])
+    shown, html = _words(texts[-1]), "".join(passage.html for passage in versions[-1])
     best = next(index for index, text in enumerate(texts) if len(shown - _words(text)) <= len(shown) // 50)
-    kept = _words(texts[best])
+    best = -1 if _HIDES.search(html) else best
+    kept = _words(texts[best]) | (_words(unescape(html)) if best < 0 else set())
     if dropped := [line for text in texts for line in text.split("\n") if _words(line) - kept]:
         source.warn(f"another version of this message is not read, and also says: {quotation(' '.join(dropped))}")
     return versions[best]
@@ -199,8 +206,12 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
         text = decode_html(source, payload) if is_html else source.decoded(payload)
     else:
         text = _decoded(source, payload, charset)
+    if part.get_content_subtype() == "enriched":
+        # RFC 1896: commands look like tags, `<<` is `<`, and a lone line break is a space.
+        text = re.sub(r"(?i)<(<)|<param>[^<]*</param>|</?[a-z0-9-]+>", r"\1", text)
+        text = re.sub(r"\n(\n*)", lambda breaks: breaks[1] or " ", text)
     if is_html:
-        return [_Passage(document) for document in read_fragment(source, text, {})]
+        return [_Passage(document, html=text) for document in read_fragment(source, text, {})]
     lines = _unquoted(LINE_BREAK.split(text.removeprefix("\ufeff").replace("\0", "")))
     if str(part.get_param("format")).lower() == "flowed":
         lines = _unwrapped(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
@@ -253,14 +264,14 @@ def _decoded(source: Source, payload: bytes, charset: str) -> str:
 
 def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
-    # `>50% agreed` is no quote, unless others are.
-    has_quotes = any(re.match(r">(?![\d=$€£])", line) for line in lines)
+    # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
+    are_tight = any(re.match(r">+[^\W\d]", line) for line in lines)
     for line in lines:
-        marks = _QUOTE_MARKS.match(line)
-        assert marks
+        rest = _QUOTE_MARKS.sub("", line, count=1)
+        is_sign = _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
         # In flowed text, a space before the mark says that it is no quote.
-        depth = marks[0].count(">") if has_quotes and re.match(r">(?!= ?\d)", line) else 0
-        yield min(depth, MAX_DEPTH), line[marks.end() :].removeprefix(" ") if depth else line
+        depth = line.removesuffix(rest).count(">") if line.startswith(">") and not is_sign else 0
+        yield min(depth, MAX_DEPTH), rest.removeprefix(" ") if depth else line
 
 
 def _unwrapped(lines: Iterator[tuple[int, str]], deletes_space: bool) -> Iterator[tuple[int, str]]:
@@ -291,7 +302,7 @@ def _joined(id: str, passages: list[_Passage]) -> Document:
     open_quotes: list[int] = []
     starts: list[int] = []
     offset = 0
-    for document, depth in passages:
+    for document, depth, _ in passages:
         end = offset + len(document.text)
         del open_quotes[depth:]
         while len(open_quotes) < depth:
@@ -302,11 +313,4 @@ def _joined(id: str, passages: list[_Passage]) -> Document:
         blocks += (block._replace(start=offset + block.start, end=offset + block.end) for block in document.blocks)
         starts += (offset + start for start, _ in document.paragraph_offsets)
         offset = end + len("\n\n")
-    return Document(id, "\n\n".join(document.text for document, _ in passages), starts[1:], blocks=blocks)
-
-
-def _lower_by(document: Document, count: int) -> Document:
-    blocks = [b._replace(lines=b.lines and (b.lines[0] + count, b.lines[1] + count)) for b in document.blocks]
-    return replace(document, blocks=blocks).with_origin(
-        line_starts=[(at, line + count) for at, line in document.origin.line_starts]
-    )
+    return Document(id, "\n\n".join(passage.document.text for passage in passages), starts[1:], blocks=blocks)

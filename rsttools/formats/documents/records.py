@@ -1,7 +1,6 @@
 """A document from a record, whether that was a JSON object or a row of a table."""
 
 import json
-import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from itertools import zip_longest
@@ -12,8 +11,6 @@ from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
-
-log = logging.getLogger(__name__)
 
 MAX_RECORD = 20_000_000
 """In characters, with all of its fields."""
@@ -114,7 +111,7 @@ class Records:
             document.meta, document.origin = record, Origin(source.path)
             yield document
         else:
-            log.warning("%s:%d: record %s is blank, so it is skipped", source.name, line, id)
+            source.warn(f"record {id} is blank, so it is skipped", line)
 
     def _lacks(self, cause: str, line: int) -> Iterator[DataError]:
         if self.has_had_fields or not self.lacking:

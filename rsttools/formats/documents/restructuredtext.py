@@ -10,15 +10,8 @@ from docutils.parsers.rst import Parser, roles
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
+from rsttools.formats.documents.markup import sphinx
 from rsttools.formats.documents.markup.inline import FORMULA
-from rsttools.formats.documents.markup.sphinx import (
-    CAPTION_OPTIONS,
-    OPTION,
-    STRUCK_OUT,
-    VERSION_NOTES,
-    is_shown,
-    role_text,
-)
 from rsttools.formats.source import Source
 
 MAX_RST_DEPTH = 40
@@ -47,7 +40,7 @@ _WITHOUT_TEXT = {
     *("index", "highlight", "module", "currentmodule", "default-domain", "tabularcolumns", "sectionauthor"),
     *("moduleauthor", "codeauthor", "image", "default-role", "contents", "program"),
 }
-_WITHOUT_TITLE = {"only", "ifconfig", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
+_WITHOUT_TITLE = {"only", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
 _TITLED = re.compile(
     ".*(?:function|method|class|attribute|option|table)|data|exception|decorator|property|type|member|macro|var|struct"
     "|enum.*|envvar|describe|object|confval|glossary|seealso|todo|centered|hlist|autosummary|tabs?|tab-.*|.*-tab"
@@ -117,7 +110,7 @@ class _Page:
         if isinstance(node, nodes.list_item) and not node.children:
             # A sign alone, as in a table of operators, is taken for an empty item.
             return f"<li>{escape(node.parent.get('bullet', ''))}</li>"
-        if isinstance(node, _NOT_SHOWN) or {"contents", "ln", *STRUCK_OUT}.intersection(node["classes"]):
+        if isinstance(node, _NOT_SHOWN) or {"contents", "ln", *sphinx.STRUCK_OUT}.intersection(node["classes"]):
             return ""
         if isinstance(node, nodes.system_message):
             return self._rejected(node)
@@ -201,7 +194,7 @@ class _Page:
         options: dict[str, str] = {}
         key = ""
         for text in map(str.strip, head.split("\n")):
-            if option := OPTION.match(text):
+            if option := sphinx.OPTION.match(text):
                 key, text = option[1], option[2] or ""
             options[key] = f"{options.get(key, '')} {text}".strip()
         more = options.pop("", "")
@@ -209,7 +202,7 @@ class _Page:
             named = options.get("file") or options.get("url") or argument
             self.source.warn(NOT_INCLUDED.format(f"{name} {named}"), line if self._depth == 1 else None)
             argument = argument if "table" in name else ""
-        if name in _WITHOUT_CONTENT or "hide" in options:
+        if name in _WITHOUT_CONTENT or "hide" in options or name == "ifconfig" and argument in ("False", "0"):
             return
         if name in _WITHOUT_TEXT:
             # These take no content, so any is text that was indented by mistake.
@@ -219,27 +212,27 @@ class _Page:
         if name == "only" and self._conditions.setdefault(content.strip(), argument) != argument:
             return
         is_code = _CODE.search(name) or name == "math"
-        is_known = name in (*VERSION_NOTES, *_WITHOUT_TITLE) or _TITLED.fullmatch(name) or _INCLUDING.fullmatch(name)
+        is_known = name in _WITHOUT_TITLE or name in sphinx.VERSION_NOTES or _TITLED.fullmatch(name)
         # A body is text. An argument may be a title, a setting, or the name of a file that holds the text.
-        if argument and not is_known and not (is_code and content):
+        if argument and not is_known and not _INCLUDING.fullmatch(name) and not (is_code and content):
             self.guesses.append(f".. {name}::")
-        if name in VERSION_NOTES:
+        if name in sphinx.VERSION_NOTES:
             version, _, rest = argument.partition(" ")
-            yield f"<div>{escape(VERSION_NOTES[name].format(version))}</div>"
+            yield f"<div>{escape(sphinx.VERSION_NOTES[name].format(version))}</div>"
             argument = rest
         elif name in ("seealso", "todo"):
             yield "<div>See also</div>" if name == "seealso" else "<div>Todo</div>"
-        if name in _WITHOUT_TITLE or is_code and "table" not in name and name != "math":
+        if name in (*_WITHOUT_TITLE, "ifconfig") or is_code and "table" not in name and name != "math":
             argument = ""
         if is_code and name != "math":
             more, content = "", f"{head if not options else more}\n{content}"
         title = f"{argument} {more}".strip()
         # A signature is no markup: `*args` keeps its star.
-        yield self.part(title) if "`" in title or name in VERSION_NOTES else f"<div>{escape(title)}</div>"
+        yield self.part(title) if "`" in title or name in sphinx.VERSION_NOTES else f"<div>{escape(title)}</div>"
         for key, value in options.items():
-            if key in CAPTION_OPTIONS:
+            if key in sphinx.CAPTION_OPTIONS:
                 yield f"<figcaption>{escape(value)}</figcaption>"
-            elif is_shown(key, value):
+            elif sphinx.is_shown(key, value):
                 # A field that lacks the blank line above it.
                 yield self.part(f":{key}: {value}")
         if is_code:
@@ -256,4 +249,4 @@ def _substitute(definition: nodes.Element) -> str:
 
 def _role_text(typed: str) -> str:
     role = _ROLE.fullmatch(typed)
-    return role_text(role[1] or role[3] or "", role[2]) if role else typed
+    return sphinx.role_text(role[1] or role[3] or "", role[2]) if role else typed

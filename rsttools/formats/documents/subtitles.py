@@ -136,9 +136,8 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                 is_marked, typed_name, said_now = _turn(words, may_start and not voice)
                 if label := voice or typed_name:
                     # No sentence starts in lower case, so `Remember: be quick.` names no speaker again.
-                    is_new = label != speaker or bool(
-                        typed_name and said_now[:1].islower() and SENTENCE_END.search(said)
-                    )
+                    starts_lower = typed_name and said_now[:1].islower() and SENTENCE_END.search(said)
+                    is_new = label != speaker or bool(starts_lower)
                 else:
                     # Where cues name their voices, a sentence with none is somebody else's.
                     is_new = is_marked or had_voice and bool(SENTENCE_END.search(said))

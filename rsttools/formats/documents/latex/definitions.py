@@ -1,6 +1,9 @@
 """The macros, environments, switches and acronyms that a LaTeX file defines for itself."""
 
 import re
+from collections import Counter
+from itertools import pairwise
+from typing import Any
 
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens, settings_in, tokens_of
@@ -19,7 +22,7 @@ _TERM = re.compile(r"\\(?:gls|acr?|(?=acr))(?:xtr|entry)?(s|short|text|name|l|lo
 class Definitions:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
-        self.macros: dict[str, Macro] = {}
+        self.macros: dict[str, Macro | None] = {}
         """An environment `x` is the macros `begin x` and `end x`."""
         self.restyled: set[str] = set()
         """The counters that the file prints in its own way."""
@@ -27,12 +30,24 @@ class Definitions:
         self._used_terms: set[str] = set()
         self._switches = {"\\iftrue": True, "\\iffalse": False}
         self._conditions: list[bool | None] = []
+        self._groups: list[list[tuple[dict[str, Any], str, Any, int]]] = []
+        """For each open group, the meanings that come back at its end, unless a global one has been given since."""
+        self._times_global: Counter[str] = Counter()
+        self._is_global, self._previous = False, ""
 
     def take(self, command: str) -> bool:
         """Carry out the command, if it defines, expands or chooses something."""
         tokens = self.tokens
+        self._is_global = command in ("\\gdef", "\\xdef") or self._previous == "\\global"
+        self._previous = command
         if macro := self.macros.get(command):
             tokens.expand(macro)
+        elif command in ("\\begingroup", "\\bgroup"):
+            self._groups.append([])
+        elif command in ("\\endgroup", "\\egroup"):
+            for meanings, key, old, times_global in reversed(self._groups.pop() if self._groups else []):
+                if times_global == self._times_global[key]:
+                    meanings[key] = old
         elif _NEW_COMMAND.fullmatch(command) or re.fullmatch(r"\\(?i:(?:re)?newenviron(?:ment)?)", command):
             _, name, count = tokens.arguments("smo")
             number, default = "".join(count).strip(), tokens.optional()
@@ -60,6 +75,12 @@ class Definitions:
             return self._choose(command) or self._switch(command) or self._term(command)
         return True
 
+    def _assign(self, meanings: dict[str, Any], name: str, meaning: Any) -> None:
+        self._times_global[name] += self._is_global
+        if self._groups and not self._is_global:
+            self._groups[-1].append((meanings, name, meanings.get(name), self._times_global[name]))
+        meanings[name] = meaning
+
     def _define_next(self, command: str, name: str, macro: Macro) -> None:
         macro = macro._replace(body=self.tokens.argument())
         if "environ" in command.lower():
@@ -70,9 +91,10 @@ class Definitions:
                 body = [f"#{len(parameters)}" if token == "\\BODY" else token for token in macro.body]
                 macro = macro._replace(parameters=parameters, body=body)
             is_standard = name in vocabulary.ENVIRONMENTS or vocabulary.LISTS.fullmatch(name)
+            is_standard = is_standard or vocabulary.TABLES.fullmatch(name)
             if (takes_body or not is_standard) and self._define(f"begin {name}", macro):
-                self.macros[f"end {name}"] = Macro("", end)
-        elif "provide" not in command.lower() or name not in self.macros:
+                self._assign(self.macros, f"end {name}", Macro("", end))
+        elif "provide" not in command.lower() or not self.macros.get(name):
             self._define(name, macro)
 
     def _define(self, name: str, macro: Macro) -> bool:
@@ -82,18 +104,21 @@ class Definitions:
         uses_internals = any(token[0] == "\\" and "@" in token and len(token) > 2 for token in macro.body)
         if name in vocabulary.STRUCTURE or name in macro.body or uses_internals or "\\csname" in macro.body:
             return False
-        self.macros[name] = macro
+        self._assign(self.macros, name, macro)
         return True
 
     def _plain_definition(self) -> None:
         name, pattern = self.tokens.name(), self.tokens.until("{") or []
         self.tokens.put_back(["{"])
         body = self.tokens.argument()
-        parameters = [
-            "m" if following.startswith("#") else f"u{following}"
-            for token, following in zip(pattern, [*pattern[1:], "#"], strict=False)
-            if token.startswith("#")
-        ]
+        parameters: list[str] = []
+        for before, token in pairwise(["", *pattern]):
+            if token.startswith("#"):
+                parameters.append("m")
+            elif before.startswith("#"):
+                parameters[-1] = f"u{token}"
+            else:
+                parameters.append(f"d{token}")
         if name != "\\csname":
             self._define(name, Macro(parameters, body))
 
@@ -107,7 +132,7 @@ class Definitions:
             # With the space, it still means what it does now after the file redefines it.
             self._define(name, self.macros.get(original) or Macro("", [f"{original} "]))
         else:
-            self.macros.pop(name, None)
+            self._assign(self.macros, name, None)
 
     def _choose(self, command: str) -> bool:
         """Where a condition cannot be known without TeX, both branches are read."""
@@ -115,7 +140,7 @@ class Definitions:
         if command == "\\newif":
             self._switches[self.tokens.name()] = False
         elif setting and f"\\if{setting[1]}" in self._switches:
-            self._switches[f"\\if{setting[1]}"] = setting[2] == "true"
+            self._assign(self._switches, f"\\if{setting[1]}", setting[2] == "true")
         elif command in self._switches or _is_conditional(command) and self.tokens.ahead() != "{":
             self._conditions.append(self._condition(command))
             if self._conditions[-1] is None:
@@ -198,7 +223,7 @@ class Definitions:
                 return False
             self.tokens.argument()
         elif command == "\\ifdefined":
-            return self.tokens.name() in self.macros or None
+            return bool(self.macros.get(self.tokens.name())) or None
         return self._switches.get(command)
 
     def _skip_branch(self) -> None:

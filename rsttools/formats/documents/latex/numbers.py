@@ -64,6 +64,13 @@ class Numbers:
         number = ".".join(numeral(self._counts[counter], "A" if counter == lettered else "1") for counter in counters)
         self._latest = (kind, number) if self._restyled.isdisjoint(counters) else None
 
+    def note(self, command: str) -> str:
+        """Its mark. Endnotes, and the notes on a title, are counted apart."""
+        counter = command if command in ("endnote", "thanks") else "footnote"
+        self._counts[counter] += command != "footnotetext"
+        count = self._counts[counter]
+        return "*†‡§¶"[(count - 1) % 5] if command == "thanks" else numeral(count, "i" if command == "endnote" else "1")
+
     def assign(self, counter: str, value: str, is_added: bool = False) -> bool:
         """Whether the value is one that we can work out."""
         if is_number := bool(re.fullmatch(r"-?[0-9]{1,9}", value)):

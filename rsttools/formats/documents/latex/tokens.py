@@ -36,7 +36,7 @@ _TOKEN = r"""
 class Macro(NamedTuple):
     parameters: Sequence[str]
     """Each is `m` for an argument, `o` for an optional one, `s` for a star, `u` and the token that ends it,
-    or `b` and the name of the environment whose body it is."""
+    `b` and the name of the environment whose body it is, or `d` and a token that is dropped."""
     body: Sequence[str]
     default: Sequence[str] = ()
     """Of its first optional argument."""
@@ -203,7 +203,10 @@ class Tokens:
                 found.append([self.take()] if self.ahead() == "*" else [])
             elif kind[0] == "b":
                 found.append(self._body(kind[1:]))
+            elif kind[0] == "d":
+                self.skip(re.compile(rf"\s*{re.escape(kind[1:].strip())}"))
             else:
+                self.skip_own_space()
                 found.append(self.until(kind[1:]) or [])
         return found
 

@@ -36,6 +36,11 @@ _GERMAN = re.compile(
 )
 _LABEL_MACROS = [f"\\{kind}enum{level}" for kind in ("label", "the") for level in ("i", "ii", "iii", "iv")]
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_COLUMN = re.compile(rf"([@!<>]?)\s*({_GROUP})|\[[^\[\]]*\]|\\\w+|([A-Za-z])")
+_PRINTS_NOTHING = re.compile(
+    rf"\\(?!pm|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*{_LENGTH})*|\\[ ,;:!]|[\s~${{}}]"
+)
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
@@ -45,6 +50,15 @@ class _Moved:
 
     kind: str
     html: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Table:
+    depth: int
+    """Of braces. Any deeper, `\\\\` ends no row."""
+    joins: dict[int, str]
+    """What `@{...}` prints before a column, which makes one cell of the two."""
+    column: int = 0
 
 
 def convert(source: Source, text: str) -> Converted:
@@ -65,8 +79,7 @@ class _Typesetter:
         self.passages: list[str] = []
         self.words: list[str] = []
         self.depth = 0
-        self.table_depths: list[int] = []
-        """The depth of braces in each open table. Any deeper, `\\\\` ends no row."""
+        self.tables: list[_Table] = []
         self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
         self.document_class = "article"
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
@@ -92,8 +105,11 @@ class _Typesetter:
                     del self.tokens.guesses[known_guesses:]
             elif token in "{}":
                 self.depth += 1 if token == "{" else -1
-            elif token == "&" and self.table_depths:
-                self._write("<th>")
+                # In a preamble, braces are an argument, such as that of `\AtBeginDocument`.
+                if self.open[-1].kind != "preamble":
+                    self.definitions.take("\\begingroup" if token == "{" else "\\endgroup")
+            elif token == "&" and self.tables:
+                self._next_cell(is_spanned=False)
             elif token == '"' and self.is_german and (letter := self.tokens.ahead()[:1]) in vocabulary.GERMAN:
                 self.tokens.skip(re.compile("."))
                 self._write(vocabulary.GERMAN[letter])
@@ -103,11 +119,11 @@ class _Typesetter:
 
     def _finish(self) -> Converted:
         self._end_words()
-        if self.table_depths or any(moved.kind == "float" for moved in self.open):
+        if self.tables or any(moved.kind == "float" for moved in self.open):
             self.source.warn("a table or figure is never closed, so the text that follows is read as part of it")
         while len(self.open) > 1:
             self._close()
-        notes = "".join(f"<li>{''.join(note.html)}</li>" for note in self.notes)
+        notes = "".join(f"{''.join(note.html)}</li>" for note in self.notes)
         html = f"<section>{''.join(self.body.html + self.floats)}</section><ol role=doc-endnotes>{notes}</ol>"
         return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses)
 
@@ -123,22 +139,16 @@ class _Typesetter:
 
     def _markup(self, html: str) -> None:
         if html.startswith("<@"):
-            self._open(html[2:-1])
+            kind, _, mark = html[2:-1].partition(" ")
+            self.open.append(_Moved(kind, [f'<li data-marker="{mark}">'] if kind == "note" else []))
+            self.notes += self.open[-1:] if kind == "note" else []
         elif html == "</@>":
             if self.open[-1].kind not in ("body", "preamble"):
                 self._close()
         else:
-            if self.floats and self.open[-1] is self.body and not self.table_depths and _BREAK.match(html):
+            if self.floats and self.open[-1] is self.body and not self.tables and _BREAK.match(html):
                 html, self.floats = "".join(self.floats) + html, []
             self._write(html)
-
-    def _open(self, kind: str) -> None:
-        if kind == "note":
-            self.notes.append(note := _Moved(kind))
-            self._write(f"[{len(self.notes)}]")
-            self.open.append(note)
-        else:
-            self.open.append(_Moved(kind))
 
     def _close(self) -> None:
         moved = self.open.pop()
@@ -146,14 +156,13 @@ class _Typesetter:
         if moved.kind == "float":
             # All that a figure holds is an aside.
             html = re.sub("</?figcaption>|<hr>", "</figcaption><figcaption>", html)
-            html = re.sub(
-                r"<(?:table|pre)>", r"</figcaption>\g<0>", re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html)
-            )
+            html = re.sub(r"<(?:table|pre)>", r"</figcaption>\g<0>", html)
+            html = re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html)
             self.floats.append(f"<figcaption>{html}</figcaption>")
         elif html:
             (self.body if self.open[-1].kind == "preamble" else self.open[-1]).html.append(html)
             if moved.kind != "front":
-                lines = (line.strip() for line in re.sub(r"<(?!hr)[^<>]*>|\[\d+\]", " ", html).split("<hr>"))
+                lines = map(str.strip, re.sub(r"<(?!hr)[^<>]*>|\[[\d*†‡§¶]+\]", " ", html).split("<hr>"))
                 self.meta[moved.kind] = "; ".join(filter(None, [self.meta.get(moved.kind), *map(unescape, lines)]))
 
     def _command(self, command: str) -> None:
@@ -180,18 +189,16 @@ class _Typesetter:
         elif name in ("\\", "tabularnewline", "cr"):
             if tokens.ahead() in ("*", "["):
                 tokens.arguments("so")
-            self._write("<tr><th>" if self.table_depths[-1:] == [self.depth] else "<br>")
+            if ends_row := self.tables and self.tables[-1].depth == self.depth:
+                self.tables[-1].column = 0
+            self._write("<tr><th>" if ends_row else "<br>")
         elif name in vocabulary.ACCENTS:
             typed = tokens.name()
             letter = re.sub(r"[\\{}]", "", typed)
             if typed in ("\\i", "\\j") and tokens.last != "}":
                 tokens.skip_own_space()
-            self._write(
-                escape(normalize("NFC", letter[:1] + vocabulary.ACCENTS[name]) + letter[1:] if letter else name)
-            )
-        elif name in vocabulary.LETTERS:
-            tokens.skip_own_space()
-            self._write(vocabulary.LETTERS[name])
+            accented = normalize("NFC", letter[:1] + vocabulary.ACCENTS[name]) + letter[1:]
+            self._write(escape(accented if letter else name))
         elif name in vocabulary.SYMBOLS or not name[:1].isalpha() and len(name) < 2:
             symbol = vocabulary.SYMBOLS.get(name, name)
             # TeX drops the space after any command, but words that it joins by that were meant to be apart.
@@ -204,9 +211,12 @@ class _Typesetter:
             self.numbers.label(tokens.name())
         elif name == "multicolumn":
             span, _, content = tokens.name(), tokens.argument(), tokens.argument()
-            tokens.put_back(
-                [*content, *["&"] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) and self.table_depths else 0)]
-            )
+            tokens.put_back([*content, *["\\@span"] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0)])
+        elif name == "@span" and self.tables:
+            self._next_cell(is_spanned=True)
+        elif name == "only":
+            # These take each other's place, on successive slides.
+            tokens.put_back([*tokens.argument(), *([" "] if tokens.ahead() == command else [])])
         elif name == "cmidrule":
             tokens.skip(_RULE_TRIM)
             tokens.argument()
@@ -229,6 +239,14 @@ class _Typesetter:
             tokens.skip(_OVERLAY)
             label = tokens.optional()
             tokens.put_back([f"{HTML}<li>", *(tokens_of(numbers.next_item()) if label is None else label), " "])
+        elif name in vocabulary.NOTES:
+            mark = escape("".join(tokens.optional() or []).replace(HTML, "") or numbers.note(name))
+            if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
+                mark = "*†‡§¶"[int(mark) - 1]  # It repeats a mark of `\thanks`.
+            self._write("" if name == "footnotetext" else f"[{mark}]")
+            if name != "footnotemark":
+                marker = mark if name == "thanks" else f"{mark}."
+                tokens.put_back([f"{HTML}<@note {marker} >", "{", *tokens.argument(), "}", f"{HTML}</@>"])
         elif name in ("setcounter", "addtocounter"):
             counter = tokens.name()
             if not numbers.assign(counter, tokens.name(), name == "addtocounter") and counter.startswith("enum"):
@@ -277,9 +295,8 @@ class _Typesetter:
         first, second = self.tokens.optional(), self.tokens.optional()
         before, after = ([], first) if second is None else (first, second)
         keys = HTML + escape("; ".join(key.strip() for key in self.tokens.name().split(",")))
-        self.tokens.put_back(
-            ["[", *([*before, " "] if before else []), keys, *([",", " ", *after] if after else []), "]"]
-        )
+        prefix, suffix = [*before, " "] if before else [], [",", " ", *after] if after else []
+        self.tokens.put_back(["[", *prefix, keys, *suffix, "]"])
 
     def _inclusion(self, command: str) -> None:
         tokens = self.tokens
@@ -332,8 +349,10 @@ class _Typesetter:
         is_start = side == "begin"
         if not is_start:
             self.numbers.leave()
+            self.tokens.put_back(["\\endgroup"])
         elif not vocabulary.FORMULAE.fullmatch(name) and name not in vocabulary.PICTURES:
             self.numbers.enter(name)
+            self.definitions.take("\\begingroup")
         if macro := self.definitions.macros.get(f"{side} {name}"):
             self.tokens.expand(macro)
         elif name == "document":
@@ -344,13 +363,13 @@ class _Typesetter:
         elif kind := vocabulary.LISTS.fullmatch(name):
             self._list(name, is_start, is_numbered=bool(kind[1]))
         elif name in vocabulary.ENVIRONMENTS:
-            opening, closing = vocabulary.ENVIRONMENTS[name]
-            if f"{HTML}<table>" in opening.body:
-                if is_start:
-                    self.table_depths.append(self.depth)
-                else:
-                    del self.table_depths[-1:]
-            self.tokens.expand(opening if is_start else closing)
+            self.tokens.expand(vocabulary.ENVIRONMENTS[name][not is_start])
+        elif table := vocabulary.TABLES.fullmatch(name):
+            if is_start:
+                self._table("".join(self.tokens.arguments("mom" if table[1] else "om")[-1]))
+            else:
+                del self.tables[-1:]
+            self._write("<table><tr><th>" if is_start else "</table>")
         elif not is_start:
             self._markup("<hr>")
         elif vocabulary.FORMULAE.fullmatch(name) or name == "math":
@@ -367,6 +386,27 @@ class _Typesetter:
             else:
                 self.tokens.guesses.append(f"\\begin{{{name}}}")
             self._keep_arguments(between=f"{HTML}<hr>")
+
+    def _table(self, columns: str) -> None:
+        columns = re.sub(rf"\*\s*\{{(\d\d?)\}}\s*({_GROUP})", lambda many: many[2][1:-1] * int(many[1]), columns[:2000])
+        joins, count = {}, 0
+        for sign, text, letter in _COLUMN.findall(columns):
+            count += bool(letter)
+            if sign and _PRINTS_NOTHING.sub("", text):
+                joins[count if sign in "@!" else 0] = text
+        # Text at a row's edges, or in each cell of a column.
+        self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
+        self.tables.append(_Table(self.depth, joins))
+
+    def _next_cell(self, is_spanned: bool) -> None:
+        table, html = self.tables[-1], self.open[-1].html
+        table.column += 1
+        if table.column not in table.joins:
+            html.append("<th>")
+        elif not is_spanned:
+            html[-1:] = ["".join(html[-1:]).rstrip()]
+            self.tokens.skip_spaces()
+            self.tokens.put_back(tokens_of(table.joins[table.column]))
 
     def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
         if is_start:

@@ -16,11 +16,9 @@ _COMMANDS = {
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
     ("somo", "<@author><hr>#3<hr></@>"): "author",
     ("om", "<@date><hr>#2<hr></@>"): "date",
-    (
-        "om",
-        "<@front><hr>#2<hr></@>",
-    ): "abstract subtitle affiliation affil address institute email ead keywords dedication",
-    ("om", "<@note>#2</@>"): "footnote footnotetext thanks endnote marginpar sidenote tablefootnote note",
+    ("om", "<@front><hr>#2<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
+    "dedication",
+    ("om", "<@note>#2</@>"): "marginpar marginnote note",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
     ("om", "<hr>#1<hr>#2"): "subfigure subfloat",
     ("om", "<p>[#2] "): "bibitem",
@@ -32,7 +30,7 @@ _COMMANDS = {
     ("omm", "#2–#3"): "numrange",
     ("mm", "#1 #2"): "ion alt",
     ("om", "#2"): "num si unit textquote",
-    ("m", "#1"): "uuline uwave only uncover visible alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd",
+    ("m", "#1"): "uuline uwave uncover visible alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd",
     ("m", "<hr>#1<hr>"): "opening closing ps encl cc framesubtitle IEEEauthorblockA tablecomments",
     ("mm", "<blockquote>#1<hr>#2</blockquote>"): "epigraph",
     ("omm", "#2#3"): "lettrine IEEEPARstart",
@@ -44,7 +42,7 @@ _COMMANDS = {
     ("omomom", "#6"): "multirow",
     ("ooomm", "#5"): "parbox",
     ("moom", "#4"): "raisebox adjustbox",
-    ("oo", ""): "makebox framebox makecell shortstack hyperref added footnotemark printbibliography "
+    ("oo", ""): "makebox framebox makecell shortstack hyperref added printbibliography "
     "linebreak pagebreak nopagebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "vspace hspace includegraphics epsfig epsfbox psfig plotone color rowcolor cellcolor pagecolor "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "
@@ -57,12 +55,9 @@ _COMMANDS = {
     "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel newgeometry cancel "
     "setbeamerfont useinnertheme useoutertheme",
     ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
-    (
-        "omm",
-        "",
-    ): "setlength addtolength counterwithin counterwithout nomenclature markboth rule fontsize numberwithin settowidth "
+    ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth rule fontsize numberwithin "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
-    "setbeamertemplate setbeamercolor",
+    "setbeamertemplate setbeamercolor settowidth",
     ("ommm", ""): "addcontentsline definecolor crefname Crefname specialrule",
     ("mom", ""): "newcolumntype",
     ("", "<hr>"): "par and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE",
@@ -72,7 +67,7 @@ _COMMANDS = {
     "protect xspace maketitle tableofcontents listoffigures listoftables appendix frontmatter mainmatter backmatter "
     "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont bfseries mdseries itshape "
     "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline vfill sloppy nobreak allowbreak "
-    "unskip ignorespaces leavevmode strut begingroup endgroup makeatletter makeatother global long expandafter "
+    "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
     "restoregeometry appendices comment endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
     "center ContinuedFloat startdata enddata / - @ !",
@@ -83,8 +78,6 @@ _ENVIRONMENTS = {
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
     ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm*",
     ("omom", "<@float>", "</@>"): "wrapfigure wraptable",
-    ("om", "<table><tr><th>", "</table>"): "tabular longtable supertabular tblr deluxetable deluxetable*",
-    ("mom", "<table><tr><th>", "</table>"): "tabular* tabularx tabulary",
     ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable multicols spacing adjustbox column",
     ("", "<hr>", "<hr>"): "center flushleft flushright titlepage frontmatter keyword keywords IEEEkeywords appendix "
     "appendices acknowledgments acknowledgements ack landscape framed shaded samepage scriptsize large",
@@ -111,27 +104,15 @@ ENVIRONMENTS = {
     for (parameters, opening, closing), names in _ENVIRONMENTS.items()
     for name in names.split()
 }
+_ONLY_RESTYLED = r"\begin \end \par \item \captionof \maketitle \footnote \thanks \abstract \cite \ref \label \\"
 _OPENS_A_BLOCK = re.compile(f"{HTML}<(?:h\\d|li|p|figcaption|@title|@author)>")
-STRUCTURE = {
-    *(name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".join(macro.body))),
-    *(
-        "\\begin",
-        "\\end",
-        "\\par",
-        "\\item",
-        "\\captionof",
-        "\\maketitle",
-        "\\footnote",
-        "\\thanks",
-        "\\abstract",
-        "\\cite",
-        "\\ref",
-        "\\label",
-        "\\\\",
-    ),
-}
+_BLOCKS = [name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".join(macro.body))]
+STRUCTURE = {*_BLOCKS, *_ONLY_RESTYLED.split()}
 """A file that redefines one of these changes only its looks."""
 
+TABLES = re.compile(r"(tabular[*xy])|tabular|longtable|supertabular|tblr|deluxetable\*?")
+"""Those in the group take a width."""
+NOTES = ("footnote", "footnotemark", "footnotetext", "tablefootnote", "sidenote", "endnote", "thanks")
 LISTS = re.compile(r"(?:(enumerate|(?:compact|inpara)enum)|itemize|description|compactitem|trivlist|list)\*?")
 FORMULAE = re.compile(r"(?:equation|displaymath|eqnarray|(?:fl|x)?align(?:at)?|gather|multline|dmath|IEEEeqnarray)\*?")
 PICTURES = ("tikzpicture", "picture", "pspicture", "circuitikz")
@@ -139,9 +120,7 @@ THEOREMS = ("proof", "theorem", "lemma", "corollary", "proposition", "definition
 CITATION = re.compile(r"\\(?:[Cc]ite[a-zA-Z]*|(?:paren|text|auto|foot|short|new|online)cite)")
 REFERENCE = re.compile(r"\\(?:[cCvV]|auto|eq|page|name|sub)?ref")
 INCLUSIONS = {
-    **dict.fromkeys(
-        ["\\input", "\\include", "\\subfile", "\\verbatiminput", "\\lstinputlisting", "\\includepdf"], "om"
-    ),
+    **{f"\\{name}": "om" for name in ("input", "include", "subfile", "verbatiminput", "lstinputlisting", "includepdf")},
     **dict.fromkeys(["\\import", "\\subimport", "\\inputminted"], "omm"),
 }
 """With their parameters, of which the last is the file."""
@@ -154,8 +133,8 @@ def _pairs(text: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in text.split())
 
 
-LETTERS = _pairs("ss=ß o=ø O=Ø l=ł L=Ł aa=å AA=Å ae=æ AE=Æ oe=œ OE=Œ i=ı j=ȷ th=þ TH=Þ dh=ð dj=đ ng=ŋ")
 SYMBOLS = _pairs(
+    "ss=ß o=ø O=Ø l=ł L=Ł aa=å AA=Å ae=æ AE=Æ oe=œ OE=Œ i=ı j=ȷ th=þ TH=Þ dh=ð dj=đ ng=ŋ "
     "ldots=… dots=… textellipsis=… S=§ P=¶ dag=† ddag=‡ textdagger=† copyright=© textcopyright=© textregistered=® "
     "texttrademark=™ pounds=£ textsterling=£ euro=€ texteuro=€ textdollar=$ textdegree=° textpm=± texttimes=× "
     "textmu=µ textless=< textgreater=> textbar=| textbackslash=\\ slash=/ textasciitilde=~ textasciicircum=^ "

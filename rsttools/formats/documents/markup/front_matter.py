@@ -1,7 +1,6 @@
 """The YAML or TOML that opens a Markdown file."""
 
 import json
-import logging
 import re
 import tomllib
 from typing import Any
@@ -10,8 +9,6 @@ import yaml
 
 from rsttools.core import json_values
 from rsttools.formats.source import Source
-
-log = logging.getLogger(__name__)
 
 MAX_FRONT_MATTER = 100_000
 """In characters."""
@@ -53,7 +50,7 @@ def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
         if re.match(r"[ \t]*\n", match[1]):
             return None, text
         cause = "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "problem", error)
-        log.warning("%s: its front matter gives no metadata, as it cannot be read: %s", source.name, cause)
+        source.warn(f"its front matter gives no metadata, as it cannot be read: {cause}")
         fields = {}
     return fields, "\n" * match.group().count("\n") + text[match.end() :]
 

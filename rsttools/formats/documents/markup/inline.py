@@ -61,18 +61,18 @@ def spell_out(root: Element) -> None:
         if is_glued or "emoji" in image.get("class", "") or re.fullmatch(r"[^\w\0-\u2130]{1,8}", alt):
             image.tag, image.text = "span", alt
     for picture in list(root.iter("svg")):
-        if labels := " ".join(map(_text, picture.iter("text", "foreignobject", "foreignObject"))).strip():
+        if labels := " ".join(map(text_of, picture.iter("text", "foreignobject", "foreignObject"))).strip():
             _replace(picture, labels)
             picture.tag = "figcaption"
     for link in root.findall(".//a[@role='doc-noteref']"):
         if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
-            _replace(link, superscript(_text(link), "", is_link=True))
+            _replace(link, superscript(text_of(link), "", is_link=True))
     for element in reversed(list(root.iter("sup", "sub", "input", "q"))):
         if element.tag == "input":
             is_box = element.get("type") == "checkbox" and next(element.iterancestors("li", "td"), None) is not None
             _replace(element, box(element.get("checked") is not None) if is_box else "")
         elif element.tag == "q":
-            _replace(element, f"“{_text(element)}”")
+            _replace(element, f"“{text_of(element)}”")
         else:
             # Word processors often raise the space beside a mark too.
             typed = "".join(map(str, element.itertext()))
@@ -85,7 +85,7 @@ def is_styled_as_block(element: Element) -> bool:
     if element.tag in ("br", "img") or not re.search(r"display\s*:\s*(?:block|list-item|table-row)", style):
         return False
     # A large first letter floats.
-    return not re.search(r"float\s*:\s*left", style) or len(_text(element)) > 2
+    return not re.search(r"float\s*:\s*left", style) or len(text_of(element)) > 2
 
 
 def _style_as_tags(element: Element) -> None:
@@ -99,7 +99,7 @@ def _style_as_tags(element: Element) -> None:
         part.text, part.tail = f" {part.text or ''}", f" {part.tail or ''}"
     if (found := _OFF_THE_LINE.search(style)) and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
         is_marked = element.xpath("ancestor::sup | ancestor::sub | .//sup | .//sub")
-        if not is_marked and (found[1] or SCRIPT.fullmatch(_text(element))):
+        if not is_marked and (found[1] or SCRIPT.fullmatch(text_of(element))):
             text = "".join(map(str, element.itertext()))
             if element.tag == "a" or element.find(".//a") is not None:
                 _replace(element, "")
@@ -120,7 +120,7 @@ def box(is_ticked: bool) -> str:
     return "[x] " if is_ticked else "[ ] "
 
 
-def _text(element: Element) -> str:
+def text_of(element: Element) -> str:
     return "".join(map(str, element.itertext())).strip()
 
 
@@ -130,9 +130,9 @@ def _replace(element: Element, text: str) -> None:
 
 
 def _off_the_line(element: Element) -> str:
-    text, previous, parent = _text(element), element.getprevious(), element.getparent()
+    text, previous, parent = text_of(element), element.getprevious(), element.getparent()
     assert parent is not None
-    before = (parent.text or "") if previous is None else previous.tail or _text(previous)
+    before = (parent.text or "") if previous is None else previous.tail or text_of(previous)
     if element.tag == "sup" and element.tail in ("/", "⁄") and getattr(element.getnext(), "tag", "") == "sub":
         return f" {text}" if before[-1:].isdigit() else text
     is_link = parent.tag == "a" or element.find(".//a") is not None
@@ -165,18 +165,15 @@ def _spell_out_formulae(root: Element) -> None:
         element = stack.pop()
         classes, kind = set(element.get("class", "").split()), element.get("type", "")
         is_rendering = any(name.startswith("MathJax") for name in classes)
-        is_marked = (
-            element.tag in ("span", "div", "img") and classes & _FORMULA_CLASSES and element.find(".//p") is None
-        )
+        is_marked = element.tag in ("span", "div", "img") and classes & _FORMULA_CLASSES
+        is_formula = is_rendering or element.tag in ("math", "mjx-container") or kind.startswith("math/tex")
         if is_rendering and has_scripts:
             _replace(element, "")
-        elif is_marked or is_rendering or element.tag in ("math", "mjx-container") or kind.startswith("math/tex"):
+        elif is_formula or is_marked and element.find(".//p") is None:
             modes = {*classes, *(part.get("display") for part in element.iter("math", "mjx-container"))}
-            is_display = (
-                modes & {"block", "true", "display", "katex-display"} or "display" in kind or element.tag == "div"
-            )
+            is_display = modes & {"block", "true", "display", "katex-display"} or "display" in kind
             _replace(element, " ".join(_formula(element).split()))
-            element.tag = FORMULA if is_display else "span"
+            element.tag = FORMULA if is_display or element.tag == "div" else "span"
             element.attrib.clear()
         else:
             stack += element
@@ -185,9 +182,9 @@ def _spell_out_formulae(root: Element) -> None:
 def _formula(element: Element) -> str:
     math, image = next(element.iter("math"), None), next(element.iter("img"), None)
     if math is None:
-        tex = _text(element) or ("" if image is None else image.get("alt", ""))
+        tex = text_of(element) or ("" if image is None else image.get("alt", ""))
     else:
-        annotations = (_text(note) for note in math.iter("annotation") if "tex" in note.get("encoding", "").lower())
+        annotations = (text_of(note) for note in math.iter("annotation") if "tex" in note.get("encoding", "").lower())
         tex = next(annotations, None) or math.get("alttext") or _linear(math)
     return bare[1] if (bare := _TEX_DELIMITERS.fullmatch(tex)) else tex
 
@@ -202,9 +199,9 @@ def _linear(math: Element) -> str:
             done[element] = template.format(*map(grouped, parts))
         elif element.tag == "msqrt":
             done[element] = f"√({''.join(parts)})"
+        elif "annotation" in str(element.tag):
+            done[element] = ""
         else:
             between = {"mtr": ", ", "mtable": "; "}.get(str(element.tag), "")
-            done[element] = (
-                "" if "annotation" in str(element.tag) else (element.text or "").strip() + between.join(parts)
-            )
+            done[element] = (element.text or "").strip() + between.join(parts)
     return done[math]

@@ -16,9 +16,10 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BY_TAG = {
     **dict.fromkeys(["script", "noscript"], SCRIPTS),
     **dict.fromkeys(["style", "title", "template", "svg", "canvas", "video", "audio", "noembed", "noframes"], UNSEEN),
-    **dict.fromkeys(["select", "textarea", "datalist", "rt", "rp", "annotation", "annotation-xml"], UNSEEN),
+    **dict.fromkeys(["select", "textarea", "datalist", "rp", "annotation", "annotation-xml"], UNSEEN),
     **dict.fromkeys(["iframe", "frame"], FRAMES),
     "nav": MENUS,
+    "rt": "ruby text",
 }
 
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
@@ -28,15 +29,8 @@ _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _SHRUNK_STYLE = re.compile(r"(?<![\w-])(?:font-size|opacity|max-height)\s*:\s*0(?![.\d])", re.IGNORECASE)
-_HIDDEN_CLASSES = {
-    "sr-only",
-    "visually-hidden",
-    "screen-reader-text",
-    "headerlink",
-    "mw-editsection",
-    "linenos",
-    "footnote-back",
-}
+_FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "screen-reader-text")
+_HIDDEN_CLASSES = {*_FOR_SCREEN_READERS, "headerlink", "mw-editsection", "linenos", "footnote-back"}
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
 _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
@@ -99,9 +93,8 @@ class MainText:
             return bool(_PAGE_NUMBER.fullmatch("".join(map(str, element.itertext()))))
         if element.get("hidden") not in (None, "until-found") or _is_hidden_by_style(element):
             return not is_fold and not _follows_a_switch(element)
-        return (
-            element.tag == "dialog" and element.get("open") is None or not _HIDDEN_CLASSES.isdisjoint(classes.split())
-        )
+        is_closed = element.tag == "dialog" and element.get("open") is None
+        return is_closed or not _HIDDEN_CLASSES.isdisjoint(classes.split())
 
     def _is_prose(self, element: Element) -> bool:
         """Not every page puts all of its text in its main element."""

@@ -13,6 +13,7 @@ from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.footnote.index import footnote_inline
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation
@@ -23,12 +24,13 @@ MAX_MARKDOWN_DEPTH = 40
 """A list and its item count as one each."""
 MAX_PARAGRAPH = 200_000
 """In characters. The time to find a paragraph's links and emphasis grows faster than its length."""
-PARAGRAPH_END = "<wbr><hr>"
+PARAGRAPH_END = "<wbr><hr/>"
 """These tags end a paragraph without taking a line."""
 
 _MOST_MENDINGS = 6
 _LONGEST_COMMENT = 500
 """In lines."""
+_INLINE_NOTE = re.compile(r"\^\[[^\]\s]{1,99}\s")  # Of several words, since `^[a-z]` is a pattern.
 _TAB = re.compile(r'===[+!]* (?=".*"$)')
 _INLINE_FORMULA = re.compile(
     r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
@@ -41,13 +43,13 @@ _COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}")
 _MDX_IMPORT = re.compile(r"""import [\w{}*, ]+ from (["'])[^"'\s]+\1;?\s*""")
 _INCLUDE = re.compile(
     r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
-    r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]",
+    r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]|!\[\[[^\[\].\n]+\]\]",
     re.IGNORECASE | re.MULTILINE,
 )
 # Typed by accident with Option or AltGr still held, and never meant as text there.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0")
 _DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
-_ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
+ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
 _TITLED = re.compile(
     "admonition|deprecated|version.*|dropdown|topic|tabs?|tab-item|tab-set|group-tab|toggle|card|grid-item-card"
     "|sidebar|margin|epigraph|rubric|table|list-table"
@@ -55,7 +57,7 @@ _TITLED = re.compile(
 _MYST_LABEL = re.compile(r"^\([\w:.-]+\)=[ \t]*$", re.MULTILINE)
 _SIGN_OF_MYST = re.compile(
     rf"{_MYST_LABEL.pattern}|\{{(?:ref|doc|term|cite)\}}`"
-    rf"|^[`:]{{3,}}\{{(?:{_ADMONITIONS.pattern}|{_TITLED.pattern}|figure|toctree|code-cell)\}}",
+    rf"|^[`:]{{3,}}\{{(?:{ADMONITIONS.pattern}|{_TITLED.pattern}|figure|toctree|code-cell)\}}",
     re.MULTILINE,
 )
 _HIDING_MARK = re.compile(r"<!--|<\?|<(script|style|pre|textarea)\b", re.IGNORECASE)
@@ -67,6 +69,7 @@ def markdown_parser() -> MarkdownIt:
     parser.enable(["table", "strikethrough"])
     parser.use(admon_plugin).use(amsmath_plugin).use(deflist_plugin).use(myst_role_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.inline.ruler.after("image", "inline_note", _inline_note)
     parser.use(container_plugin, "box", validate=lambda *_: True)
     parser.use(dollarmath_plugin, allow_blank_lines=False)
     parser.inline.ruler.at("math_inline", _inline_formula)
@@ -75,6 +78,10 @@ def markdown_parser() -> MarkdownIt:
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser
+
+
+def _inline_note(state: StateInline, silent: bool) -> bool:
+    return bool(_INLINE_NOTE.match(state.src, state.pos)) and footnote_inline(state, silent)
 
 
 def _inline_formula(state: StateInline, silent: bool) -> bool:
@@ -169,7 +176,7 @@ def _drop_labels_and_comments(lines: list[str], first: int, end: int) -> None:
 def _mend_directive(name: str, argument: str, fence: str, lines: list[str], first: int, last: int | None) -> bool:
     """MyST fences notes and figures like code. Gives whether the fence is gone. `last` is the line that closes it."""
     margin, opening, closing = lines[first].partition(fence)[0], "", ""
-    is_prose = _ADMONITIONS.fullmatch(name) or _TITLED.fullmatch(name) or name in ("figure", "image", "toctree")
+    is_prose = ADMONITIONS.fullmatch(name) or _TITLED.fullmatch(name) or name in ("figure", "image", "toctree")
     for number in range(first + 1, last or len(lines)):
         if not (option := OPTION.match(lines[number].strip())):
             break
@@ -182,10 +189,12 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
     if name == "toctree" and last:
         lines[first + 1 : last] = [""] * (last - first - 1)
     elif name == "figure" and last:
-        opening, closing = "<wbr><figcaption>", "<wbr></figcaption><hr>"
+        opening, closing = "<wbr><figcaption>", "<wbr></figcaption><hr/>"
+    elif ADMONITIONS.fullmatch(name):
+        opening = PARAGRAPH_END + name.replace("seealso", "see also").capitalize() + PARAGRAPH_END + argument
     elif argument and name not in ("figure", "image"):
         title = VERSION_NOTES.get(name, "{}").format(argument)
-        opening = PARAGRAPH_END + title + (PARAGRAPH_END if _TITLED.fullmatch(name) else "")
+        opening = PARAGRAPH_END + title + PARAGRAPH_END
     lines[first] = margin + opening
     if last:
         lines[last] = lines[last].partition(fence)[0] + closing
@@ -209,9 +218,8 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
     elif token.type in ("fence", "container_box_open"):
         last = end - 1 if token.type == "fence" else min(end, len(lines) - 1)
         is_closed = last > first and set(lines[last].strip(" \t>")) == set(token.markup)
-        if (directive := _DIRECTIVE.match(token.info)) and _mend_directive(
-            directive[1], directive[2].strip(), token.markup, lines, first, last if is_closed else None
-        ):
+        found, closing_line = _DIRECTIVE.match(token.info), last if is_closed else None
+        if found and _mend_directive(found[1], found[2].strip(), token.markup, lines, first, closing_line):
             return
         if token.type == "fence" and not is_closed and not token.level:
             blank = next((number for number in range(first + 2, end) if not lines[number].strip()), None)

@@ -7,13 +7,17 @@ from typing import Any
 
 from markdown_it.token import Token
 
+from rsttools.formats.documents.completeness import warn_of_guesses, warn_quoting
 from rsttools.formats.documents.markup.html_tree import WIDGETS, with_end_tags
 from rsttools.formats.documents.markup.inline import FORMULA
-from rsttools.formats.documents.markup.markdown_blocks import block_tokens, markdown_parser
+from rsttools.formats.documents.markup.markdown_blocks import ADMONITIONS, block_tokens, markdown_parser
 from rsttools.formats.documents.markup.sphinx import role_text
 from rsttools.formats.source import Source
 
-_OPENING_MARK = re.compile(r"^(?:\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\[TOC\]$)", re.I)
+_OPENING_MARK = re.compile(r"^(?:\[!([A-Z]+)\][+-]?(?!\S)|\[TOC\]$)", re.I)
+_WIKI_LINK = re.compile(r"(?<![\w\])])!?\[\[(?=[^\W\d]|\d{4}-)(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\](?![(\[])")
+_OBSIDIAN_COMMENT = re.compile(r"`+[^`]*`+|(?<!\S)%%((?:[^%]|%(?!%))+)%%(?!\w)")
+_MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center)>(?: [a-z]|[.,;])")
 _ATTRIBUTES = re.compile(r"\{(?::|\s?[#.][A-Za-z])[^{}\n]{0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
 _TEMPLATE_TEXT = re.compile(
@@ -41,15 +45,26 @@ def as_html(source: Source, text: str) -> str:
     references: dict[str, Any] = {}
     parser, tokens = markdown_parser(), block_tokens(source, text, references)
     cited = {label.lower() for label in re.findall(r"\[([^\[\]]*)\](?!:)", text)}
+    comments: list[str] = []
+    guesses: list[str] = []
     for token in tokens:
         # `[Ann]: Hello!` has the form of a link's definition.
         if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
             label, words = token.meta["label"], f"{token.meta['url']} {token.meta['title']}"
             token.content = "" if label.lower() in cited else f"[{label}]: {words}"
         elif token.type == "inline":
-            content = _ATTRIBUTES.sub("", _OPENING_MARK.sub("", token.content))
+            content = _OPENING_MARK.sub(lambda alert: f"{alert[1].title()}<hr/>" if alert[1] else "", token.content)
+            comments += _OBSIDIAN_COMMENT.findall(content)
+            content = _ATTRIBUTES.sub("", _OBSIDIAN_COMMENT.sub(lambda found: "" if found[1] else found[0], content))
+            guesses += re.findall(r"(?m)^%%(?!\w)", content)
             content = _OUTSIDE_CODE.sub(lambda part: _without_template_tags(part[0]) if part[1] else part[0], content)
             token.children = parser.inline.parse(content, parser, references, [])
+    warn_quoting(source, "text between `%%` is taken for a comment, and left out", comments)
+    warn_of_guesses(source, guesses)
+    for id, note in references.get("footnotes", {}).get("list", {}).items():
+        if words := note.get("tokens"):
+            tokens.append(Token("footnote_reference_open", "", 1, meta={"label": id}))
+            tokens += [Token("inline", "", 0, children=words), Token("footnote_reference_close", "", -1)]
     _number_notes(tokens)
     markup = (part.content for token in tokens for part in (token, *(token.children or ())) if "html" in part.type)
     closed = {tag[2].lower() for content in markup for tag in _TAG.finditer(content) if tag[1]}
@@ -65,9 +80,9 @@ def as_html(source: Source, text: str) -> str:
 def _number_notes(tokens: list[Token]) -> None:
     """In the order of their marks."""
     marks = [part for token in tokens for part in token.children or () if part.type == "footnote_ref"]
-    numbers: dict[str, int] = {}
+    numbers: dict[object, int] = {}
     for token in marks + [token for token in tokens if token.type == "footnote_reference_open"]:
-        token.attrs["start"] = numbers.setdefault(token.meta["label"], len(numbers) + 1)
+        token.attrs["start"] = numbers.setdefault(token.meta.get("label", token.meta.get("id")), len(numbers) + 1)
 
 
 def _line_ends(count: int) -> str:
@@ -96,12 +111,10 @@ def _block(token: Token, closed: set[str]) -> str:
     if token.type == "container_box_open":
         label = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
         titles = ["".join(title) for title in _LABEL.findall(token.info.replace("{", " "))]
-        label = (
-            " ".join(titles)
-            if titles and "=" in label
-            else " ".join([*titles, label.removeprefix("[").removesuffix("]")])
-        )
-        return f"<div><p>{escape(label)}</p>"
+        if not titles or "=" not in label:
+            titles.append(label.removeprefix("[").removesuffix("]"))
+        kind = re.match(rf"\s*(?:\{{?\.?callout-)?({ADMONITIONS.pattern}|info)\b", token.info)
+        return f"<div><p>{escape(' '.join(titles).strip() or (kind[1].title() if kind else ''))}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
     if token.type.startswith("footnote_reference"):
@@ -135,17 +148,16 @@ def _without_template_tags(text: str) -> str:
 
     def shown(tag: re.Match[str]) -> str:
         words = " ".join(_TEMPLATE_TEXT.findall(tag[0]))
-        return f"<hr>{words}<hr>" if words and re.match(r"\W*tab", tag[0]) else words
+        return f"<hr/>{words}<hr/>" if words and re.match(r"\W*tab", tag[0]) else words
 
-    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(lambda change: change[1] or "", text))
+    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", _WIKI_LINK.sub(r"\1", text)))
 
 
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
-    for token in tokens:
+    are_mentioned: dict[str, bool] = {}
+    for at, token in enumerate(tokens):
         text = escape(token.content.replace("\n", " "), quote=False)
-        if token.type == "text":
-            yield escape(token.content)
-        elif token.type in ("code_inline", "text_special", "math_inline"):
+        if token.type in ("text", "code_inline", "text_special", "math_inline"):
             yield text
         elif token.type == "myst_role":
             yield escape(role_text(token.meta["name"], token.content), quote=False)
@@ -160,7 +172,11 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
         elif token.type == "image" and len(tokens) > 1 and len(token.content.split()) < _SHORTEST_DESCRIPTION:
             yield f'<img alt="{escape(" ".join(token.content.split()))}">'
         elif token.type == "html_inline":
-            yield _with_mentions_as_text(token.content.replace("\n", " "), closed)
+            # A tag may stand as a word in a sentence. An end tag goes as its start tag did.
+            name, around = token.content.strip("</>").partition(" ")[0], tokens[max(at - 1, 0) : at + 2]
+            if not token.content.startswith("</") or name not in are_mentioned:
+                are_mentioned[name] = bool(_MENTION.search("".join(one.content for one in around)))
+            yield text if are_mentioned[name] else _with_mentions_as_text(token.content.replace("\n", " "), closed)
     # An icon or a badge in a sentence has only a name.
     for image in tokens:
         if image.type == "image" and (len(tokens) == 1 or len(image.content.split()) >= _SHORTEST_DESCRIPTION):

@@ -1,6 +1,5 @@
 """From HTML to a document: its visible text, and its blocks with their lines in the source."""
 
-import logging
 import re
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
@@ -10,14 +9,13 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
-from rsttools.formats.documents.completeness import quotation, warn_of_guesses
+from rsttools.formats.documents.completeness import quotation, warn_of_guesses, warn_quoting
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
-from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out
+from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out, text_of
 from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, stands_alone
+from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.source import Source
-
-log = logging.getLogger(__name__)
 
 _CONTAINERS: dict[str, BlockKind] = {"blockquote": "quote", "ul": "list", "ol": "list", "dl": "list", "menu": "list"}
 _BLOCK_TAGS = {
@@ -50,19 +48,21 @@ class _Open(NamedTuple):
 def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: bool = False) -> Iterator[Document]:
     """The page's one document, unless it has no text."""
     root = page.root
+    styled_out: list[str] = []
     for struck in root.xpath(STRUCK_OUT):
-        _warn_if_unclosed(source, struck)
+        _report(source, struck, styled_out)
     spell_out(root)
     warn_of_guesses(source, [f"the image {quotation(image.get('alt', ''))}" for image in _images_for_words(root)])
-    walker = _Walker(source, page, is_whole_page)
+    walker = _Walker(source, page, is_whole_page, styled_out)
     document = walker.walk().document(source.id)
     document.meta = meta
+    warn_quoting(source, "its style sheet hides or strikes out text, which is left out", styled_out)
     title = next((title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None), None)
     if is_whole_page and title is not None and (title.text or "").strip():
         document.meta["title"] = " ".join((title.text or "").split())
     left_out = ", ".join(sorted(walker.left_out - {UNSEEN}))
     if not document.text:
-        log.warning("%s: it has no text%s", source.name, f" besides its {left_out}" if left_out else "")
+        source.warn(f"it has no text besides its {left_out}" if left_out else "it has no text")
         return
     if news := ", ".join(sorted(walker.left_out - {UNSEEN} - source.noted)):
         source.warn(f"only the main text is read, here and in later inputs; left out: {news}")
@@ -79,15 +79,17 @@ def _images_for_words(root: Element) -> Iterator[Element]:
             yield image
 
 
-def _warn_if_unclosed(source: Source, left_out: Element) -> None:
-    """It may have taken in text that was never meant to be part of it."""
-    if (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):
+def _report(source: Source, left_out: Element, styled_out: list[str]) -> None:
+    """We may have misread a style sheet, and an element that is never closed may hold text that is no part of it."""
+    if STYLED_OUT in left_out.attrib:
+        styled_out.append(text_of(left_out))
+    elif (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):
         source.warn(f"<{left_out.tag!s}> is never closed, so text is left out from here: {quotation(text)}", int(line))
 
 
 class _Walker:
-    def __init__(self, source: Source, page: Page, is_whole_page: bool) -> None:
-        self.source, self.page, self.is_whole_page = source, page, is_whole_page
+    def __init__(self, source: Source, page: Page, is_whole_page: bool, styled_out: list[str]) -> None:
+        self.source, self.page, self.is_whole_page, self.styled_out = source, page, is_whole_page, styled_out
         self.main_text = MainText(page.root, is_whole_page)
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
@@ -109,6 +111,12 @@ class _Walker:
                 self.line += text.count("\n")
         return self.builder
 
+    def _is_left_out(self, element: Element, in_wrapper: bool = False) -> bool:
+        if reason := self.main_text.why_left_out(element, in_wrapper):
+            self.left_out.add(reason)
+            _report(self.source, element, self.styled_out)
+        return bool(reason)
+
     def _text(self, element: Element, place: str) -> str:
         self.line = self.page.lines.get((element, place)) or self.line
         return getattr(element, place) or ""
@@ -119,7 +127,7 @@ class _Walker:
         numbers = [0]
         walk = etree.iterwalk(top, events=("start", "end"))
         for event, element in walk:
-            if event == "start" and self.main_text.why_left_out(element, False):
+            if event == "start" and self._is_left_out(element):
                 walk.skip_subtree()
                 continue
             is_block = element.tag in _BLOCK_TAGS or top.tag != "pre" and stands_alone(element)
@@ -130,9 +138,8 @@ class _Walker:
             # In code, a list numbers the lines.
             if (event, element.tag) == ("start", "li") and top.tag in ("td", "th"):
                 parts[-1].append(self._marker(element))
-            text = (
-                "" if (event, element) == ("end", top) else self._text(element, "text" if event == "start" else "tail")
-            )
+            is_last = (event, element) == ("end", top)
+            text = "" if is_last else self._text(element, "text" if event == "start" else "tail")
             for index, piece in enumerate(text.split("\n")):
                 if index:
                     self.line += 1
@@ -160,7 +167,7 @@ class _Walker:
         filled: list[list[Element]] = []
         covered: dict[int, int] = {}
         for row in element.iter("tr"):
-            if next(row.iterancestors("table")) is element and not self.main_text.why_left_out(row, False):
+            if next(row.iterancestors("table")) is element and not self._is_left_out(row):
                 cells = [(cell, *self._on_one_line(cell)) for cell in row.iterchildren("td", "th")]
                 texts = _in_columns([(cell, text) for cell, text, _ in cells], covered)
                 if numbers := [line for _, text, line in cells if text]:
@@ -187,13 +194,10 @@ class _Walker:
             return
         if self._parts_paragraphs(element):
             builder.end_paragraph()
-        if reason := self.main_text.why_left_out(element, parent.is_wrapper):
-            self.left_out.add(reason)
-            _warn_if_unclosed(self.source, element)
-            self.open.append(_Open(parent.depth, True, False))
-            return
-        if tag in _ASIDES and not builder.heading_level and not self._holds_prose(element):
-            self._add_aside(_ASIDES[tag], element)
+        is_left_out = self._is_left_out(element, parent.is_wrapper)
+        if is_left_out or tag in _ASIDES and not builder.heading_level and not self._holds_prose(element):
+            if not is_left_out:
+                self._add_aside(_ASIDES[tag], element)
             self.open.append(_Open(parent.depth, True, False))
             return
         starts_item = tag == "li" or tag == "dt" and getattr(element.getprevious(), "tag", None) != "dt"

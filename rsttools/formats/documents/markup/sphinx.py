@@ -2,12 +2,8 @@
 
 import re
 
-VERSION_NOTES = {
-    "deprecated": "(deprecated since version {})",
-    "versionadded": "(added in version {})",
-    "versionchanged": "(changed in version {})",
-    "versionremoved": "(removed in version {})",
-}
+VERSION_NOTES = {f"version{verb}": f"({verb} in version {{}})" for verb in ("added", "changed", "removed")}
+VERSION_NOTES["deprecated"] = "(deprecated since version {})"
 """The directives whose name says what their text does not."""
 OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
 CAPTION_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
@@ -20,9 +16,7 @@ _SETTING = re.compile(
     r"|language|dedent|pyobject|module|canonical|platform|member-order|options|skipif|tags|sync.*|.*colou?r|icon"
     r"|animate|shadow|context|backlinks|numbered"
 )
-_LITERAL_ROLE = re.compile(
-    "samp|command|kbd|file|guilabel|menuselection|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar"
-)
+_LITERAL_ROLE = re.compile("samp|command|kbd|file|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
 
 
 def is_shown(option: str, value: str) -> bool:
@@ -36,6 +30,8 @@ def role_text(role: str, content: str) -> str:
     """A cross-reference shows `connect` for `~pkg.connect`, and the words of `words <target>`."""
     if role in STRUCK_OUT:
         return ""
+    if role in ("guilabel", "menuselection"):
+        return re.sub(r"&(\S)", r"\1", content)
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")

@@ -1,4 +1,4 @@
-"""The cascade, for the few properties of CSS that change a page's text. Each result goes into a `style` attribute."""
+"""What style sheets do to a page's text. This is no cascade: text is hidden only if no rule at all may show it."""
 
 import re
 from collections import defaultdict
@@ -7,91 +7,94 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import turbohtml
-from turbohtml.convert import css_specificity
-from turbohtml.cssom import StyleDeclaration, StyleSheet
+from turbohtml.cssom import StyleDeclaration
 
+from rsttools.formats.documents.completeness import warn_quoting
 from rsttools.formats.source import Source
 
 MAX_MATCHES = 50_000_000
 """Rules times elements."""
+STYLED_OUT = "data-styled-out"
+"""The attribute of an element that a sheet hides or strikes out."""
 
-_PROPERTIES = (
-    "display",
-    "visibility",
-    "float",
-    "vertical-align",
-    "text-decoration",
-    "text-decoration-line",
-    "list-style",
-    "list-style-type",
-)
-_COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
-_CONDITIONAL = re.compile(r"@(?=media|supports|layer)([^{};@]*+)\{((?:[^{}]++|\{[^{}]*+\})*+)\}")
-_ALWAYS = re.compile(r"|media\s+(?:only\s+)?(?:screen|all)\s*(?:,.*)?|supports\s*\(.*|layer.*", re.DOTALL)
-_NEVER = re.compile(r"media\s+(?:only\s+)?(?:print|speech|amzn-)[^,]*")
-_ON_A_CLICK = re.compile(r":(?:hover|focus(?:-\w+)?|active|target|checked)\b|\[open\]")
+_LONGEST_PARENT = 1000
+_STATEMENT = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|\\.|[^{};])*+)([{};]|$)""")
+_COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|<!--|-->")
+_PROPERTY = re.compile(r"(display|visibility|float|vertical-align|text-decoration|list-style)(?:-line|-type)?\s*:(.*)")
+_HIDING = re.compile(r"(?:display:none|visibility:hidden|text-decoration:.*line-through)\b")
+_ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_]{2}[^"'\\]*)""")
+_ALWAYS = re.compile(r"@(?:media (?:only )?(?:screen|all)\s*(?:,.*)?|layer.*)")
+_NEVER = re.compile(r"@media (?:only )?(?:print|speech|amzn-)[^,]*")
+_SOMETIMES = re.compile(r":(?:hover|focus(?:-\w+)?|active|target|checked)\b|\[open\]|::?-[\w-]+")
+_PSEUDO_ELEMENT = re.compile(r"::\w[\w-]*|:(?:before|after|first-l\w+)")
 
 
 class Rule(NamedTuple):
     selector: str
-    name: str
-    value: str
-    rank: tuple[bool, tuple[int, int, int]]
-    """Whether it is important, and its specificity."""
-
-    @property
-    def hides(self) -> bool:
-        return (self.name, self.value) in (("display", "none"), ("visibility", "hidden"))
-
-
-def _blocks(css: str) -> Iterator[tuple[str, str]]:
-    """In their order, each with its condition."""
-    end = 0
-    for found in _CONDITIONAL.finditer(css):
-        yield "", css[end : found.start()]
-        yield found[1], found[2]
-        end = found.end()
-    yield "", css[end:]
+    declaration: str
+    is_certain: bool
+    """Whether it holds on every screen, and without a click."""
 
 
 def rules_in(css: str) -> Iterator[Rule]:
-    """What some screen or some click shows is content, so a rule with such a condition may show text, but hide none."""
-    for condition, block in _blocks(_COMMENT.sub("", css)):
-        for rule in [] if _NEVER.fullmatch(condition) else StyleSheet(block).rules:
-            names = [name for name in _PROPERTIES if name in rule.style]
-            for typed in re.split(r",(?![^()]{0,200}\))", rule.selector_text) if names else []:
-                selector = _ON_A_CLICK.sub(":is(*)", typed).replace("epub|", r"epub\:")
-                is_certain = _ALWAYS.fullmatch(condition) and not _ON_A_CLICK.search(typed)
-                # A selector that is refused is malformed, or is for a pseudo-element, which has no text of the page.
-                with suppress(ValueError):
-                    specificity = css_specificity(selector)[0]
-                    for name in names:
-                        rank = rule.style.important(name), specificity
-                        found = Rule(selector, name, rule.style[name].lower(), rank)
-                        if is_certain or name in ("display", "visibility") and not found.hides:
-                            yield found
+    blocks = [("", True)]
+    for typed, end in _STATEMENT.findall(_COMMENT.sub("", css)):
+        text, (selector, is_certain) = " ".join(typed.split()), blocks[-1]
+        if end == "{" and text.startswith("@"):
+            is_certain &= bool(_ALWAYS.fullmatch(text))
+            blocks.append((":not(*)" if _NEVER.fullmatch(text) else selector, is_certain))
+        elif end == "{":
+            if selector and "&" not in text:
+                text = f"& {text}" if text[:1] in ">+~" else f"& :is({text})"
+            nested = text.replace("&", f":is({selector[:_LONGEST_PARENT]})", 9).replace("epub|", r"epub\:")
+            blocks.append((_SOMETIMES.sub(":is(*)", nested), is_certain and not _SOMETIMES.search(text)))
+        elif found := _PROPERTY.fullmatch(text.lower()):
+            yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), f"{found[1]}:{found[2].strip()}", is_certain)
+        elif found := _ADDED_WORDS.match(text):
+            yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"content:{found[1]}", is_certain)
+        if end == "}" and len(blocks) > 1:
+            blocks.pop()
 
 
 def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | None = None) -> None:
-    """From the rules of the sheets that it links to, which only a book has at hand, and from its own."""
-    rules = [
-        *(linked or []),
-        *(rule for style in page.select("style:not([media=print])") for rule in rules_in(style.text)),
-    ]
+    """Into `style` attributes. Only a book has at hand the sheets that it links to."""
+    sheets = (f"@media {style.attrs.get('media') or 'all'}{{{style.text}}}" for style in page.select("style"))
+    rules = [*(linked or []), *(rule for sheet in sheets for rule in rules_in(sheet))]
     if linked is None and page.select_one("script"):
         # A script may show what the sheet hides.
-        rules = [rule for rule in rules if not rule.hides]
+        rules = [rule for rule in rules if not rule.declaration.startswith(("display:none", "visibility:hidden"))]
     if rules and len(rules) * len(page.select("*")) > MAX_MATCHES:
         return source.warn("its style sheets are too large to apply, so text that they hide is read")
-    styles: dict[turbohtml.Element, dict[str, Rule]] = defaultdict(dict)
-    for rule in sorted(rules, key=lambda rule: rule.rank):
+    matched: dict[tuple[turbohtml.Element, str], list[Rule]] = defaultdict(list)
+    for rule in rules:
         with suppress(ValueError):
             for element in page.select(rule.selector):
-                styles[element][rule.name] = rule
-    for element, winners in styles.items():
-        own = StyleDeclaration.parse(str(element.attrs.get("style") or ""))
-        values = {name: own[name] for name in own}
-        values |= {
-            name: rule.value for name, rule in winners.items() if name not in own or rule.rank[0] > own.important(name)
-        }
-        element.attrs["style"] = ";".join(f"{name}:{value}" for name, value in values.items())
+                matched[element, rule.declaration.partition(":")[0]].append(rule)
+    added = [rule.declaration.partition(":")[2] for key in matched if key[1] == "content" for rule in matched[key]]
+    doubtful = [key[0] for key, found in matched.items() if key[1] != "content" and _set(*key, found)]
+    for element in page.select("[style*=hidden]:has([style*=visible])"):
+        if _own(element).get("visibility") == "hidden" and element.select_one("[style*=visibility][style*=visible]"):
+            element.attrs["style"] = str(element.attrs["style"]).replace("hidden", "")
+            doubtful.append(element)
+    warn_quoting(source, "its styles add words that are not read", added)
+    warn_quoting(source, "its styles may hide some of this, which is read", (element.text for element in doubtful))
+
+
+def _own(element: turbohtml.Element) -> dict[str, str]:
+    style = StyleDeclaration.parse(str(element.attrs.get("style") or ""))
+    return {name: style[name] for name in style}
+
+
+def _set(element: turbohtml.Element, name: str, rules: list[Rule]) -> bool:
+    """Give it the last value that shows it, if there is any. Returns whether only a browser could tell."""
+    own = _own(element)
+    certain = [f"{name}:{own[name]}"] if name in own else []
+    rules = [rule for rule in rules if name not in own or "important" in rule.declaration]
+    certain += [rule.declaration for rule in rules if rule.is_certain]
+    hiding, showing = list(filter(_HIDING.match, certain)), [one for one in certain if not _HIDING.match(one)]
+    sometimes = [rule.declaration for rule in rules if hiding and not _HIDING.match(rule.declaration)]
+    if rules and (chosen := showing or sometimes or hiding):
+        element.attrs["style"] = ";".join([*(f"{key}:{own[key]}" for key in own if key != name), chosen[-1]])
+        if chosen is hiding:
+            element.attrs[STYLED_OUT] = ""
+    return bool(hiding and showing) or name in ("display", "visibility") and "var(" in "".join(certain)

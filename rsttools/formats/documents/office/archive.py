@@ -19,6 +19,7 @@ MAX_ARCHIVE = 200_000_000
 """In bytes, both packed and unpacked."""
 MAX_MARKUP = 6_000_000
 """Tags and attributes, each of which takes about 200 bytes once it is parsed."""
+_METADATA = {"title": "title", "author": "creator", "subject": "subject", "language": "language"}
 
 
 class Archive:
@@ -67,6 +68,12 @@ class Archive:
         except etree.XMLSyntaxError as error:
             raise self.damaged(f"{name}: {error.msg}") from error
 
+    def metadata(self, name: str) -> dict[str, str]:
+        """All of these formats keep it in Dublin Core."""
+        root = self.xml(name, is_optional=True)
+        found = {key: root.iter(f"{{http://purl.org/dc/elements/1.1/}}{tag}") for key, tag in _METADATA.items()}
+        return {key: "; ".join(one.text for one in elements if one.text) for key, elements in found.items()}
+
     def count_markup(self, content: bytes) -> None:
         self._markup_left -= content.count(b"<") + content.count(b"=")
         if self._markup_left < 0:
@@ -99,15 +106,6 @@ def whole_number(text: str, default: int) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else default
 
 
-def dublin_core(root: Element) -> dict[str, str]:
-    """The metadata that all of these formats keep in the same way."""
-    fields = {"title": "title", "author": "creator", "subject": "subject", "language": "language"}
-    return {
-        key: "; ".join(found.text for found in root.iter(f"{{http://purl.org/dc/elements/1.1/}}{name}") if found.text)
-        for key, name in fields.items()
-    }
-
-
 def styled(html: str, style: str) -> str:
     """A paragraph, in the element that its style's English name calls for. Files in any language store that name."""
     style = style.lower()
@@ -135,11 +133,9 @@ class Notes:
         self.labels.append("" if has_own_mark else numeral(self._counts[kind], self._styles.get(kind, "1")))
         return self.labels[-1]
 
-
-def with_notes(html: str, labels: list[str], notes: list[str]) -> str:
-    """Also joins what a word processor stores run by run, or line by line."""
-    markers = (label and f"{label}. " for label in labels)
-    items = (f'<li data-marker="{marker}">{note}</li>' for marker, note in zip(markers, notes, strict=True))
-    html += f'<ol role="doc-endnotes">{"".join(items)}</ol>'
-    html = re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html)
-    return re.sub(r"</pre>\s*<pre>", "\n", html)
+    def after(self, html: str, notes: list[str]) -> str:
+        """Also joins what a word processor stores run by run, or line by line."""
+        markers = (label and f"{label}. " for label in self.labels)
+        items = (f'<li data-marker="{marker}">{note}</li>' for marker, note in zip(markers, notes, strict=True))
+        html += f'<ol role="doc-endnotes">{"".join(items)}</ol>'
+        return re.sub(r"</pre>\s*<pre>", "\n", re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html))

@@ -8,7 +8,7 @@ from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.html import MAX_HTML
 from rsttools.formats.documents.markup.html_tree import decode_html, from_xhtml
 from rsttools.formats.documents.markup.styles import Rule, apply_styles, rules_in
-from rsttools.formats.documents.office.archive import Archive, attribute, dublin_core, linked
+from rsttools.formats.documents.office.archive import Archive, attribute, linked
 
 _PAGES = ("application/xhtml+xml", "text/html", "image/svg+xml", "application/x-dtbook+xml", "text/x-oeb1-document")
 _IMPORT = re.compile(r"""@import\s+(?:url\()?["']?([^"')\s;]+)""")
@@ -33,11 +33,11 @@ def convert(archive: Archive) -> Converted:
     chapters = []
     for id in spine:
         if names[id] in archive:
-            chapters.append(_body(archive, names[id], sheets).inner_html)
+            chapters.append(f"<section>{_body(archive, names[id], sheets).inner_html}</section>")
         else:
             archive.source.warn(f"the book lacks its chapter {names[id]}")
     unread = [_body(archive, names[id], sheets).text for id in unlisted if names[id] in archive]
-    return Converted("".join(f"<section>{chapter}</section>" for chapter in chapters), dublin_core(package), unread)
+    return Converted("".join(chapters), archive.metadata(path), unread)
 
 
 def _rules(archive: Archive, name: str, sheets: dict[str, list[Rule]], may_import: bool = True) -> list[Rule]:

@@ -12,14 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
-from rsttools.formats.documents.records import (
-    MAX_ROWS_ABOVE_HEADER,
-    Row,
-    find_field,
-    named_cells,
-    no_such_field,
-    read_table,
-)
+from rsttools.formats.documents import records
+from rsttools.formats.documents.records import MAX_ROWS_ABOVE_HEADER, Row, find_field
 from rsttools.formats.source import Source
 
 if TYPE_CHECKING:
@@ -43,11 +37,12 @@ _BELOW_THE_CELLS = re.compile(rb"(</(\w+:|)sheetData>).*", re.DOTALL)
 _ROW_NUMBER = re.compile(rb'(<(?:\w+:)?row\b[^<>]*?) r="\d+"')
 _NO_NUMBER = re.compile(rb'(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?(?=><(?:\w+:)?v>[\d.eE+-]*+[^<])')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+_NUMBER_FORMAT = re.compile(r'((?:"[^"]*"|\\.)*)([#0,.]+)( ?%)?((?:"[^"]*"|\\.| )*)')
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
-    return read_table(source, rows)
+    return records.read_table(source, rows)
 
 
 def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
@@ -73,7 +68,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             has_had_header |= has_column
             if has_column:
                 lines = _unmerged(lines, merged.get(sheet._worksheet_path.lower(), []), header, column)
-                yield from ((named_cells(header, cells), number) for number, cells in lines if cells != header)
+                yield from ((records.named_cells(header, cells), number) for number, cells in lines if cells != header)
             elif header:
                 passed_over.append((sheet.title, header))
     except DataError:
@@ -81,7 +76,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     except Exception as error:  # The library raises errors of many kinds.
         raise archive.damaged(str(error.__cause__ or error)) from error
     if passed_over and not has_had_header:
-        raise source.error(no_such_field(column, list(filter(None, passed_over[0][1])), option))
+        raise source.error(records.no_such_field(column, list(filter(None, passed_over[0][1])), option))
     for title, _ in passed_over:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
 
@@ -181,10 +176,16 @@ def _shown(cell: Any) -> str:
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    if isinstance(value, int | float):
-        if re.match(r"[#0,.]+ ?%", cell.number_format):
-            return f"{value * 100:.15g}%"
-        # An id such as 007 is often a number that is shown with zeros.
-        width = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
-        return str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"
-    return str(unescape(str(value))).strip()
+    # A format has sections for positive numbers, negative ones, zero and text. An empty one hides the value.
+    sections, is_number = cell.number_format.split(";"), isinstance(value, int | float)
+    if sections[3 if not is_number else 2 if not value else value < 0 :][:1] == [""]:
+        return ""
+    if not is_number:
+        return str(unescape(str(value))).strip()
+    found = _NUMBER_FORMAT.match(sections[0])
+    before, digits, percent, after = (re.sub(r'["\\]', "", part) for part in found.groups("")) if found else [""] * 4
+    # An id such as 007 is often a number that is shown with zeros. A unit is kept, and a currency's sign is not.
+    width = len(digits) if re.fullmatch("0+", digits) else 0
+    number = str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"
+    before, after = (text if re.search(r"[\w%]", text) else "" for text in (before, after))
+    return f"{value * 100:.15g}%" if percent else f"{before}{number}{after}".strip()

@@ -8,20 +8,10 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.inline import numeral
-from rsttools.formats.documents.office.archive import (
-    Archive,
-    Notes,
-    attribute,
-    dublin_core,
-    linked,
-    styled,
-    tag_of,
-    whole_number,
-    with_notes,
-)
+from rsttools.formats.documents.office.archive import Archive, Notes, attribute, linked, styled, tag_of, whole_number
 
 _NOT_CONTENT = {
-    *("annotation", "tracked-changes", "note-citation", "number", "page-number", "ruby-text", "script", "forms"),
+    *("annotation", "tracked-changes", "note-citation", "number", "page-number", "script", "forms"),
     *("binary-data", "table-of-content", "illustration-index", "table-index", "covered-table-cell"),
 }
 _DESCRIPTIONS = re.compile(r".*svg.*\}(?:title|desc)$|.*-source$")
@@ -37,9 +27,8 @@ def convert(archive: Archive) -> Converted:
     if (body := content.find("{*}body/{*}text")) is None:
         raise archive.damaged("it holds no OpenDocument text")
     text = _Text(archive, archive.xml("styles.xml", is_optional=True), content)
-    html = with_notes(text.html(body, {}), text.marks.labels, text.notes)
-    meta = dublin_core(archive.xml("meta.xml", is_optional=True))
-    return Converted(html, meta, list(text.passages(body)), text.guesses)
+    html = text.marks.after(text.html(body, {}), text.notes)
+    return Converted(html, archive.metadata("meta.xml"), list(text.passages(body)), text.guesses)
 
 
 class _Text:
@@ -49,11 +38,8 @@ class _Text:
         kinds = {attribute(note, "note-class") for note in parts[-1].iter("{*}note")}
         self.marks = Notes(has_both_kinds=len(kinds) > 1)
         self.guesses: list[str] = []
-        self._styles = {
-            (attribute(style, "family"), attribute(style, "name")): style
-            for part in parts
-            for style in part.iter("{*}style", "{*}list-style")
-        }
+        styles = (style for part in parts for style in part.iter("{*}style", "{*}list-style"))
+        self._styles = {(attribute(style, "family"), attribute(style, "name")): style for style in styles}
         self._outline = parts[0].find(".//{*}outline-style")
         self._formats: dict[tuple[str, str], dict[str, str]] = {}
         self._left_out: set[Element] = set()
@@ -98,6 +84,8 @@ class _Text:
             self.archive.source.warn(NOT_INCLUDED.format(attribute(link, "href")))
         if tag in _NOT_CONTENT or _DESCRIPTIONS.match(str(element.tag)) or _is_hidden(element):
             self._left_out.add(element)
+            return ""
+        if tag in ("ruby-text", "placeholder"):
             return ""
         if tag in ("p", "h"):
             return self._paragraph(element)

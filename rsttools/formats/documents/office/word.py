@@ -9,21 +9,11 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
-from rsttools.formats.documents.office.archive import (
-    Archive,
-    Notes,
-    attribute,
-    dublin_core,
-    linked,
-    styled,
-    tag_of,
-    whole_number,
-    with_notes,
-)
+from rsttools.formats.documents.office.archive import Archive, Notes, attribute, linked, styled, tag_of, whole_number
 from rsttools.formats.documents.office.word_styles import Numbering, Properties, Styles, is_on, properties_in, value
 from rsttools.formats.documents.office.word_symbols import formula, in_font
 
-_NOT_SHOWN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
+_NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 # A table of contents is a menu of the headings, with their page numbers.
 _FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
@@ -46,14 +36,12 @@ def convert(archive: Archive) -> Converted:
     if tag_of(body) != "document":
         raise archive.damaged("it holds no Word document")
     html = word.blocks(body)
-    notes = []
     # A note may refer to another, which lengthens this list.
-    for note in word.cited:
-        notes.append(word.blocks(note))
+    notes = [word.blocks(note) for note in word.cited]
     texts = (text for part in (body, *word.notes.values()) for text in part.iter("{*}t"))
     passages = [text.text or "" for text in texts if text not in word.left_out]
-    meta = dublin_core(archive.xml("docProps/core.xml", is_optional=True)) | word.meta
-    return Converted(with_notes(html, word.marks.labels, notes), meta, passages, word.guesses)
+    meta = archive.metadata("docProps/core.xml") | word.meta
+    return Converted(word.marks.after(html, notes), meta, passages, word.guesses)
 
 
 def _links(archive: Archive, part: str) -> dict[str, str]:
@@ -110,13 +98,12 @@ class _Word:
                     self._leave_out(child)
         for child in children:
             tag = tag_of(child)
-            if (
-                tag in _NOT_SHOWN
-                or (tag == "tr" and child.find("{*}trPr/{*}del") is not None)
-                or (tag == "fldSimple" and _FIELD_WITHOUT_CONTENT.match(attribute(child, "instr")))
-            ):
+            is_deleted_row = tag == "tr" and child.find("{*}trPr/{*}del") is not None
+            is_menu = tag == "fldSimple" and _FIELD_WITHOUT_CONTENT.match(attribute(child, "instr"))
+            if tag in _NOT_SHOWN or is_deleted_row or is_menu:
                 self._leave_out(child)
-            else:
+            # Ruby text and a form's prompt are on the page, so they are reported as missing.
+            elif tag != "rt" and child.find("{*}sdtPr/{*}showingPlcHdr") is None:
                 yield child
 
     def _leave_out(self, element: Element) -> None:
@@ -181,9 +168,8 @@ class _Word:
         for number, row in enumerate(self._within(table, "tr")):
             tag = "th" if is_on(properties_in(row.find("{*}trPr")), "tblHeader") else "td"
             look = ' role="columnheader"' if not number and self.styles.sets_apart(row, table) else ""
-            parts.append(
-                "<tr>" + f"<{tag}>" * min(whole_number(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0), 63)
-            )
+            skipped = whole_number(attribute(row.find("{*}trPr/{*}gridBefore"), "val"), 0)
+            parts.append("<tr>" + f"<{tag}>" * min(skipped, 63))
             for cell in self._within(row, "tc"):
                 # Word shows nothing of a cell that is merged into the one above it.
                 merge = cell.find("{*}tcPr/{*}vMerge")

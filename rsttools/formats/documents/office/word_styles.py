@@ -12,17 +12,9 @@ Properties = dict[str, Element]
 _MOST_ANCESTORS = 30
 _DEEPEST_LEVEL = 8
 _NUMERALS = {
-    "lowerLetter": "a",
-    "upperLetter": "A",
-    "lowerRoman": "i",
-    "upperRoman": "I",
-    "decimalZero": "01",
-    "russianLower": "а",
-    "russianUpper": "А",
-    "decimalEnclosedCircle": "①",
-    **dict.fromkeys(
-        ["chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand"], "一"
-    ),
+    **{"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"},
+    **{"russianLower": "а", "russianUpper": "А", "decimalEnclosedCircle": "①", "japaneseCounting": "一"},
+    **dict.fromkeys(["chineseCounting", "chineseCountingThousand", "taiwaneseCountingThousand"], "一"),
 }
 _ENGLISH_NUMERALS = {"cardinalText": "one", "ordinalText": "first"}
 
@@ -101,10 +93,8 @@ class Numbering:
             return "", depth
         if style := attribute(definition.find("{*}numStyleLink"), "val"):
             definition = self._by_style.get(style, definition)
-        levels = {
-            whole_number(attribute(level, "ilvl"), 0): properties_in(level)
-            for level in (*definition.iter("{*}lvl"), *listed.iter("{*}lvl"))
-        }
+        defined = (*definition.iter("{*}lvl"), *listed.iter("{*}lvl"))
+        levels = {whole_number(attribute(level, "ilvl"), 0): properties_in(level) for level in defined}
         counts = self._counts.setdefault(definition, {})
 
         def first(at: int) -> int:

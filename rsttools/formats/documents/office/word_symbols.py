@@ -15,14 +15,8 @@ _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 _PRIVATE_PAGE = 0xF0
 # The names are those of a formula's parts.
 _TEMPLATES = {
-    "f": "{num}/{den}",
-    "sSup": "{e}^{sup}",
-    "sSub": "{e}_{sub}",
-    "sSubSup": "{e}_{sub}^{sup}",
-    "sPre": "_{sub}^{sup}{e}",
-    "limLow": "{e}_{lim}",
-    "limUpp": "{e}^{lim}",
-    "bar": "bar({e})",
+    **{"sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "sSubSup": "{e}_{sub}^{sup}", "sPre": "_{sub}^{sup}{e}"},
+    **{"f": "{num}/{den}", "limLow": "{e}_{lim}", "limUpp": "{e}^{lim}", "bar": "bar({e})"},
 }
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
 
