@@ -209,8 +209,8 @@ class Statistics:
         if self._needs_paragraphs() and (has["paragraphs"] or not (self.search and self.search.levels)):
             with_breaks = {_batch(tally) for tally in tallies if "paragraphs" in tally.traits}
             if lacking := [tally.id for tally in tallies if _batch(tally) not in with_breaks]:
-                message = "these have no paragraph breaks, which json keeps, and so no inter-paragraph relations: %s"
-                log.warning(message, listed(lacking))
+                message = "these have no paragraph breaks, or their format has lost them"
+                log.warning(f"{message}, so no relation of theirs is inter-paragraph: %s", listed(lacking))
         if self.of == "relations" and has["probabilities"] and has["bare labels"]:
             log.warning("%d of the trees have no probabilities, so all are counted without them", has["bare labels"])
         unparsed = [str(group.name) for group in self.groups if "a model's work" not in group.traits]
@@ -218,7 +218,8 @@ class Statistics:
             message = "the trees of %s may be a person's, and others are a model's; a difference may be the parser's"
             log.warning(message, listed(unparsed))
         if has["gaps"]:
-            log.warning("%d of the trees have loose parts or unlabelled relations, which lowers the rates", has["gaps"])
+            ids = [tally.id for tally in tallies if "gaps" in tally.traits]
+            log.warning("these trees have loose parts or unlabelled relations, which lowers the rates: %s", listed(ids))
         if copies := dict.fromkeys(id for group in self.groups for id in group.copies()):
             log.warning("these repeat another text of their group, so the intervals are too narrow: %s", listed(copies))
         if self.tallier.excerpted:

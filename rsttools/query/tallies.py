@@ -95,10 +95,12 @@ class Tallier:
             if self._repeats.is_new(origin, span, identity, copies[span, identity]):
                 tally.counts[self._shared(kind)] += 1
                 shares: Mapping[Any, float] = probabilities or {kind.label: 1}
+                if self._needs_satellite and probabilities:
+                    shares = {name: p for name, p in shares.items() if not is_multinuclear_name(name)} or {
+                        kind.label: 1
+                    }
                 total = sum(shares.values())
                 for label, share in shares.items():
-                    if self._needs_satellite and label != kind.label and is_multinuclear_name(label):
-                        continue
                     own = self._shared(kind._replace(label=label))
                     tally.expected[own] = tally.expected.get(own, 0) + share / total
         return tally

@@ -84,6 +84,8 @@ def _notes(report: Report) -> str:
     if report["basis"] != "checked":
         subject = "These figures describe" if report["parsed"] else "If these trees were parsed, the figures describe"
         notes.append(f"{subject} the parser's output, and leave out its errors; see --checked.")
+    if tests := sum(row["p"] is not None for row in report.get("comparisons", ())):
+        notes.insert(0, f"Tests that the adjusted p allows for: {tests}.")
     return "".join(f"{note}\n" for note in notes)
 
 

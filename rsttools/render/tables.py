@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rsttools.core.dependencies import spine_positions
+from rsttools.core.dependencies import spine_positions, warn_of_lost_relations
 from rsttools.core.document import Document, Signal
 from rsttools.core.signals import CONNECTIVES, described, words_of
 from rsttools.core.tree import with_one_nuclear_role
@@ -108,6 +108,7 @@ def _signals_and_edges(document: Document) -> dict[int, list[str | None]]:
 
 def _attachments(document: Document) -> Sequence[Sequence[object]]:
     """Each EDU's head, relation, depth, role and probability. Heads are those of `.rsd`."""
+    warn_of_lost_relations(document)
     tree = with_one_nuclear_role(document.require_tree())
     positions, depths = spine_positions(tree), edu_depths(tree)
     rows: list[Sequence[object]] = [(0, "ROOT", 0, "root", None)] * len(depths)

@@ -349,7 +349,7 @@ def test_a_group_with_no_paragraph_breaks_is_compared_only_where_they_do_not_mat
     for level in ("inter-sentence", "inter-paragraph"):
         with pytest.raises(DataError, match="paragraph breaks"):
             compared(both, level=level)
-    assert "no inter-paragraph relations: b0" in caplog.text
+    assert "is inter-paragraph: b0" in caplog.text
     assert compared(both, level=["inter-sentence", "inter-paragraph"])
     rows = rsttools.stats(both, by=["group", "level"], compare=True)["comparisons"]
     assert {row["group_a"] for row in rows} == {"a / intra-sentence"}
@@ -426,8 +426,8 @@ def test_a_masked_document_is_left_out(caplog):
 def test_a_relation_with_a_satellite_is_not_expected_to_be_multinuclear():
     corpus = drafts("a", ["causal-cause"], 10)
     for draft in corpus:
-        draft.tree.label_probabilities = {"causal-cause": 0.6, "joint-list": 0.3, "mode-means": 0.1}
-    assert counts(rsttools.stats(corpus, satellite="."), "expected") == {"causal-cause": 6, "mode-means": 1}
+        draft.tree.label_probabilities = {"causal-cause": 0.6, "joint-list": 0.2, "mode-means": 0.2}
+    assert counts(rsttools.stats(corpus, satellite="."), "expected") == {"causal-cause": 7.5, "mode-means": 2.5}
 
 
 @pytest.mark.parametrize(

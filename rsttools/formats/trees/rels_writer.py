@@ -46,6 +46,8 @@ def _line(row: dict[str, str]) -> str:
 
 def _new_rows(document: Document) -> list[dict[str, str]]:
     links = dependencies.dependencies_of(document)
+    if document.tree:
+        dependencies.warn_of_lost_relations(document)
     # The parts of a same-unit are one unit, and have no row between them.
     first_part: list[int] = []
     parts = defaultdict(list)
