@@ -30,6 +30,7 @@ from rsttools.formats.ledger import (
     Record,
     absolute,
     checksum_of,
+    content_digest,
     digest,
     input_digest,
     recorded_files,
@@ -117,7 +118,7 @@ class Folder(Destination):
         if self._is_wanted(file):
             return True
         if file.is_unknown and self.command != "rst-prune":
-            file.check_text(job.document)
+            file.check_text()
         elif not file.is_unknown and file.holds_own_work:
             file.check_name(job.document)
         return False
@@ -199,6 +200,7 @@ class Folder(Destination):
             source_checksum=self.checksums.get(job.file, ""),
             input=input_digest(document),
             text=text_digest(document),
+            content=content_digest(document),
             command=self.command,
             recipe=digest(self.recipe, json_writer.write(document), document.relations.fault),
             persons=self._persons_layers(document, result),

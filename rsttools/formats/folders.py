@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from rsttools.core.errors import DataError
+from rsttools.core.errors import DataError, listed
 from rsttools.core.files import FileIdentity, file_identity
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import document_id, format_by_name, original_name, output_format_by_name
@@ -22,8 +22,11 @@ log = logging.getLogger(__name__)
 STDIN = "-"
 NO_DOCUMENTS = "this folder has no documents, in it or below it"
 
+# Word and Excel keep a lock file, `~$name`, beside each open document.
+_HIDDEN_OR_BACKUP = re.compile(r"^\.|^~\$|^#.*#$|~$|\.(?:bak|orig)$")
 _VIEW_MARGIN = 1 << 16
 _LARGEST_GLANCED_AT = 1 << 22
+_ANALYSIS_IN_JSON = re.compile(rb'"(?:format_version|scored_rst_trees)"')
 # What starts a document in a stream, with its id if it has one there.
 _DOCUMENT_START = re.compile(
     rb'^(?:# newdoc id = (.*)|\{"format_version": \d+, "id": "([^"]*)"|\( ?Root\b)', re.MULTILINE
@@ -105,8 +108,7 @@ def _below(top: Path, format: str | None, is_passed_over: Callable[[Path, Path],
             ):
                 seen.add(identity)
                 subfolders.append(subfolder)
-        # Word and Excel keep a lock file, `~$name`, beside each open document.
-        files = [folder / name for name in sorted(names) if not name.startswith((".", "~$"))]
+        files = [folder / name for name in sorted(names) if not _HIDDEN_OR_BACKUP.search(name)]
         files = [file for file in files if not is_passed_over(file, top) and _may_be_document(file)]
         for file, id in _one_for_each_document(files, format, outranked):
             found.append(InputFile(file, source_name((folder / id).relative_to(top).as_posix()), str(top)))
@@ -132,18 +134,28 @@ def _one_for_each_document(
     for stem, namesakes in by_stem.items():
         if format and any(format_by_name(file.name) == format for file in namesakes):
             namesakes = [file for file in namesakes if format_by_name(file.name) == format]
-        originals = {original_name(file.name) for file in namesakes} - {stem}
+        origin = {file: _original_of(file) if len(namesakes) > 1 else stem for file in namesakes}
+        originals = set(origin.values()) - {stem}
         # As `site.json` and `site.html.json` are.
         repeat_a_format = len({file.suffix for file in namesakes}) < len(namesakes)
         are_several = len(originals) > 1 or bool(originals) and repeat_a_format
         by_id = defaultdict(list)
         for file in namesakes:
-            by_id[original_name(file.name) if are_several else stem].append(file)
+            by_id[origin[file] if are_several else stem].append(file)
         for id, forms in by_id.items():
             current = _without_superseded(forms) if len(forms) > 1 else forms
             best = [file for file in current if rank(file) == max(map(rank, current))]
             outranked += ((file, best[0]) for file in forms if file not in (*best, *companions(best[0])))
             yield from ((file, id) for file in best)
+
+
+def _original_of(file: Path) -> str:
+    """JSON may hold records, which are no analysis of their namesake."""
+    if format_by_name(file.name) == "json" and not file.name.endswith(".gz"):
+        with suppress(OSError), file.open("rb") as stream:  # Reading reports it.
+            if not _ANALYSIS_IN_JSON.search(stream.read(_LARGEST_GLANCED_AT)):
+                return file.name
+    return original_name(file.name)
 
 
 def _without_superseded(forms: list[Path]) -> list[Path]:
@@ -171,9 +183,17 @@ def _without_own_results(files: list[InputFile]) -> list[InputFile]:
     sources = {file.path: Record(file.path).other_sources() for file in files}
     read = {file_identity(file.path) for file in files} if any(sources.values()) else set()
     results = {path for path, own in sources.items() if not read.isdisjoint(map(file_identity, own))}
+    if stale := [file.path for file in files if _has_lost_its_source(file, sources[file.path])]:
+        message = "these results are read, though their sources in this folder are gone: %s"
+        log.warning(message, listed(list(map(source_name, stale))))
     if results:
         log.warning("%s and any like it are results of other files here, so are not read", source_name(min(results)))
     return [file for file in files if file.path not in results]
+
+
+def _has_lost_its_source(file: InputFile, sources: list[str]) -> bool:
+    top = os.path.abspath(file.folder or file.path.parent)
+    return any(Path(source).is_relative_to(top) for source in sources) and not any(map(os.path.lexists, sources))
 
 
 def companions(file: Path) -> list[Path]:

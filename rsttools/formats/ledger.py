@@ -46,6 +46,8 @@ class Entry:
     """Of the document that was read."""
     text: str = ""
     """Of that document's words alone."""
+    content: str = ""
+    """Of those, its code and tables, and its metadata."""
     command: str = ""
     recipe: str = ""
     """Of the options, the models, and all else that decides the result."""
@@ -84,6 +86,10 @@ def input_digest(document: Document) -> str:
 
 def text_digest(document: Document) -> str:
     return digest("".join(document.prose.split()))
+
+
+def content_digest(document: Document) -> str:
+    return digest("".join(document.text.split()), sorted(document.meta.items()))
 
 
 def absolute(names: Iterable[str | None]) -> tuple[str, ...]:

@@ -18,12 +18,12 @@ from rsttools.core.errors import DataError
 from rsttools.core.files import file_identity, replacing
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import format_by_name, is_original_name
-from rsttools.formats.ledger import NO_FILE, REPORT, Entry, Record, text_digest
+from rsttools.formats.ledger import NO_FILE, REPORT, Entry, Record, content_digest, text_digest
 from rsttools.formats.reading import read_back
 
 log = logging.getLogger(__name__)
 
-_UNSAFE_IN_NAMES = re.compile(r'^[.\s-]|[/\\:*?"<>|\x00-\x1f\x7f]')
+_UNSAFE_IN_NAMES = re.compile(r'^[.\s-]|^~(?=\$)|[/\\:*?"<>|\x00-\x1f\x7f]')
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 200, 600
 
 
@@ -123,22 +123,20 @@ class OutputFile:
         old, new = self.record.entry, self.new
         if not old or not self.holds_own_work:
             return False
-        if old.input != new.input and not (old.read_from != new.read_from and old.text == new.text != ""):
-            return False
+        if old.input != new.input:
+            # Its source may have a new name or new line numbers, or the file may have been given the new metadata.
+            has_same_analysis = old.read_from != new.read_from or is_original_name(new.read_from)
+            return has_same_analysis and bool(new.content) and self._holds_content()
         if self.record.untouched or not self._can_be_read_back:
             return True
-        texts = set(map(text_digest, self._documents()))
+        texts = self._texts()
         # Git may have brought back a correction of an earlier text.
         has_had_other_texts = any(entry.input != new.input for entry in self.record.entries.values())
         return not (has_had_other_texts and new.text) or texts == {new.text}
 
-    def check_text(self, document: Document) -> None:
-        """For a file that we have no record of, and are to skip. Only JSON is sure to hold more than the prose."""
-
-        def content(one: Document) -> object:
-            return (one.text.split(), one.meta) if self.path.suffix == ".json" else text_digest(one)
-
-        if self._can_be_read_back and list(map(content, self._documents())) != [content(document)]:
+    def check_text(self) -> None:
+        """For a file that we have no record of, and are to skip."""
+        if self._can_be_read_back and not self._holds_content():
             raise self._refusal("holds another text or other metadata than its source now does")
 
     def check_name(self, document: Document) -> None:
@@ -152,6 +150,15 @@ class OutputFile:
     def _can_be_read_back(self) -> bool:
         name = format_by_name(self.path.name)
         return name is not None and FORMATS[name].round_trips and not FORMATS[name].is_original
+
+    def _holds_content(self) -> bool:
+        """Of the new input, as far as its format can."""
+        if self.path.suffix in (".json", ".conllu"):
+            return set(map(content_digest, self._documents())) == {self.new.content}
+        return self._texts() == {self.new.text}
+
+    def _texts(self) -> set[str]:
+        return set(map(text_digest, self._documents())) if self._can_be_read_back else set()
 
     def _documents(self) -> list[Document]:
         if not (documents := read_back(self.path)):
@@ -208,7 +215,7 @@ class OutputFile:
             for source in old.sources
         ):
             return f"was made from another source, {old.sources[0]}"
-        changed = "metadata, layout or analysis" if old.text == self.new.text != "" else "text"
+        changed = "metadata, tables or analysis" if old.text == self.new.text != "" else "text"
         return f"holds a person's work, and its input's {changed} has changed since" if self.holds_own_work else None
 
 

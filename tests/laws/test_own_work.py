@@ -269,3 +269,36 @@ def test_a_result_whose_record_is_lost_is_named_when_its_source_goes(project):
     (project / "out/.rsttools/b.json.record").write_text("<<<<<<< HEAD")
     (project / "texts/b.txt").unlink()
     assert "out/b.json" in call("rst-convert --to json -o out texts", cwd=project).stderr
+
+
+@pytest.mark.parametrize("step", ["rst-convert --to json --in-place out", "rename"])
+def test_a_correction_never_hides_a_change_to_its_source(tmp_path, step):
+    (tmp_path / "texts").mkdir()
+    source, command = tmp_path / "texts/t.csv", f"rst-parse {FAST} texts --to json -o out --skip-existing"
+    source.write_text(f"id,access,text\na,public,{TEXT}\n")
+    call(command, cwd=tmp_path)
+    correct(tmp_path / "out/a.json")
+    if step == "rename":
+        source = source.rename(source.with_name("u.csv"))
+    else:
+        call(step, cwd=tmp_path)
+    call(command, cwd=tmp_path)
+    source.write_text(source.read_text().replace("public", "secret"))
+    assert "metadata" in call(command, cwd=tmp_path, status=1).stderr
+    (tmp_path / "meta.csv").write_text("id,access\na,secret\n")
+    call("rst-convert --to json --in-place --meta meta.csv out", cwd=tmp_path)
+    call(command, cwd=tmp_path)
+    assert next(rsttools.read(tmp_path / "out")).tree.label == "mine"
+
+
+def test_records_hide_no_text_and_backups_are_no_documents(project):
+    (project / "texts/a.jsonl").write_text('{"id": "r1", "text": "One."}\n')
+    for name in ("a.txt~", "a.txt.bak", "#a.txt#"):
+        (project / "texts" / name).write_text("Old.")
+    assert [document.text for document in rsttools.read(project / "texts")] == ["One.", TEXT]
+
+
+def test_a_result_among_the_texts_is_named_when_its_source_is_gone(project):
+    call("rst-convert --to json -o texts/out texts", cwd=project)
+    (project / "texts/a.txt").unlink()
+    assert "are gone: texts/out/a.json" in call("rst-convert --to json texts", cwd=project).stderr
