@@ -66,7 +66,10 @@ class Node:
 
     def walk(self) -> Iterator[Node]:
         """Every node, parents first and left to right."""
-        return (node for node, _ in self.walk_with_depth())
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += reversed(node.children)
 
     def walk_with_depth(self) -> Iterator[tuple[Node, int]]:
         stack = [(self, 0)]

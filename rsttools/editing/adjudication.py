@@ -1,19 +1,24 @@
 """Settling the differences between two annotators' analyses of one text."""
 
+from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rsttools.core.alignment import laid_over
 from rsttools.core.authors import MODEL, PERSON, Author
 from rsttools.core.document import Boundary, Document, Offsets, SecondaryEdge, Signal
 from rsttools.core.tree import UNLABELLED, Span
+from rsttools.core.work import is_joined
 from rsttools.editing.boundaries import merge_edus, with_token_start
+from rsttools.editing.edits import Edit, Edited, counted, edited
 from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Relation, is_edu, with_comment
 from rsttools.editing.labels import check
 from rsttools.editing.marks import accept_mark, owned_signals, remove_mark
-from rsttools.editing.structure import detach, move_split
+from rsttools.editing.structure import detach, move_split, with_nuclearity
 
 _QUOTED = 25
+
+Mark = SecondaryEdge | Signal
 
 
 class Choice(NamedTuple):
@@ -45,16 +50,25 @@ class Side:
         ]
         self.by_place = {(choice.start, choice.end): choice for choice in choices}
         self.by_split = {choice.split: choice for choice in choices}
-        self.edges: dict[tuple[Offsets, Offsets, str], list[Signal]] = {
-            (place(edge.source), place(edge.target), edge.relation): [
-                signal for signal in forest.other_signals if signal[:2] == edge[:2] and not signal.author.is_model
-            ]
-            for edge in forest.edges
-            if not edge.author.is_model
+        self.signalled = {
+            starts[shape.parts[span][1][0]]: relation._replace(signals=relation.persons_signals)
+            for span, relation in forest.relations.items()
+            if relation.persons_signals
         }
+        """The relations that they gave signals, by the offset of their split."""
+        signals = [signal for signal in forest.other_signals if not signal.author.is_model]
+        signalled = {signal[:2] for signal in signals}
+        marks: list[Mark] = [*(e for e in forest.edges if not e.author.is_model or e[:2] in signalled), *signals]
+        self.marks = {(place(m.source), m.target and place(m.target), _content(m)): m for m in marks}
+        """Their secondary edges and all other signals, by the offsets of their ends."""
         authors = {(edu, edu): note for edu, note in forest.notes.items()}
         authors |= {span: relation.author for span, relation in forest.relations.items()}
         self.comments = [(place(span), is_edu(span), own.comment) for span, own in authors.items() if own.comment]
+
+    def has_signal(self, content: object, split: int, place: Offsets) -> bool:
+        """On their relation with this split, or on that with this span."""
+        splits = [split, self.by_place[place].split] if place in self.by_place else [split]
+        return any(_content(signal) == content for at in splits for _, signal in self.signalled.get(at, GROUP).signals)
 
 
 def _own_name(document: Document) -> str | None:
@@ -62,8 +76,8 @@ def _own_name(document: Document) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-def _content(signal: Signal) -> object:
-    return signal.type, signal.subtype, signal.tokens
+def _content(mark: Mark) -> object:
+    return (mark.type, mark.subtype, mark.tokens) if isinstance(mark, Signal) else mark.relation
 
 
 class Adjudication:
@@ -110,10 +124,8 @@ class Adjudication:
             ours, theirs = a.by_place[place], b.by_place[place]
             is_same_label = _naming(ours.relation) == _naming(theirs.relation)
             if is_same_label:
-                forest.relations[span] = ours.relation._replace(
-                    author=self._agreed if ours.split == theirs.split else disputed,
-                    signals=self._pooled_signals(ours.relation, theirs.relation),
-                )
+                author = self._agreed if ours.split == theirs.split else disputed
+                forest.relations[span] = ours.relation._replace(author=author, signals=())
             # Where they agree on all but the split, the first's stands in until it is settled.
             if is_same_label or ours.split == theirs.split:
                 add_group(ours.start, ours.split)
@@ -129,8 +141,22 @@ class Adjudication:
                 if span in parents and not forest.relations[parents[span]].is_open:
                     forest.change(span, author=disputed)
         self._add_comments(forest, {place: span for span, place in shared.items()})
-        self._add_edges(forest, set())
+        self._add_signals(forest, set())
+        self._add_marks(forest, set())
         return forest.to_document()
+
+    def edited(self, document: Document, edit: Edit, annotator: str | None = None, /, **values: Any) -> Edited:
+        """Any edit, and then the annotators' signals and edges that it makes a place for. It names those left out."""
+        result = edited(document, edit, annotator, **values)
+        before, forest = Forest(document), Forest(result.document)
+        left_out = self._add_signals(forest, set(_settled_by_split(before)), values.get("side"))
+        self._add_marks(forest, set(_nodes_by_place(before)))
+        remarks = [result.remark]
+        if left_out:
+            remarks.append(f"This leaves out {counted(Counter(signal=left_out))} that only the other annotator has.")
+        if _is_built(forest) and not _is_built(before):
+            remarks += self._without_place(forest)
+        return result._replace(document=forest.to_document(), remark=" ".join(remarks).strip())
 
     def _author(self, having: list[Side]) -> Author:
         return self._agreed if len(having) == 2 else Author(checked_by=having[0].name, is_disputed=True)
@@ -148,31 +174,62 @@ class Adjudication:
                 edu = starts.index(start)
                 forest.notes[edu] = with_comment(forest.notes.get(edu, PERSON), f"{who}: {text}")
 
-    def _pooled_signals(self, ours: Relation, theirs: Relation) -> tuple[tuple[int, Signal], ...]:
-        lists = [[entry for entry in relation.signals if not entry[1].author.is_model] for relation in (ours, theirs)]
-        parts = {_content(signal): part for own in reversed(lists) for part, signal in own}
-        pooled = self._pooled(*([signal for _, signal in own] for own in lists))
-        return tuple((parts[_content(signal)], signal) for signal in pooled)
+    def _add_signals(self, forest: Forest, known: set[int], taken: int | None = None) -> int:
+        """To each relation that has just been settled. Returns how many are left out, as the other side was taken."""
+        starts, left_out = forest.starts(), 0
+        for split, span in _settled_by_split(forest).items():
+            if split in known:
+                continue
+            relation, place = forest.relations[span], (starts[span[0]], starts[span[1] + 1])
+            offered = {
+                _content(signal): (part, signal)
+                for side in reversed(self.sides)
+                for part, signal in with_nuclearity(side.signalled.get(split, GROUP), relation.nuclearity).signals
+            }
+            signals = {_content(signal): (part, signal) for part, signal in relation.signals}
+            for key, (part, signal) in offered.items():
+                having = [side for side in self.sides if side.has_signal(key, split, place)]
+                if taken is None or len(having) == 2:
+                    signals.setdefault(key, (part, signal._replace(author=self._author(having))))
+                elif self.sides[taken] in having:
+                    signals.setdefault(key, (part, signal))
+                else:
+                    left_out += key not in signals
+            forest.change(span, signals=tuple(signals.values()))
+        return left_out
 
-    def _pooled(self, ours: list[Signal], theirs: list[Signal]) -> list[Signal]:
-        lists = list(zip(self.sides, (ours, theirs), strict=True))
-        return [
-            signal._replace(author=self._author([side for side, own in lists if key in map(_content, own)]))
-            for key, signal in {_content(signal): signal for signal in theirs + ours}.items()
-        ]
-
-    def _add_edges(self, forest: Forest, known: set[Offsets]) -> None:
-        """Those of either annotator whose ends have just become nodes."""
+    def _add_marks(self, forest: Forest, known: set[Offsets]) -> None:
+        """The secondary edges and other signals whose ends have just become nodes."""
         nodes = _nodes_by_place(forest)
-        ours, theirs = (side.edges for side in self.sides)
-        for key in ours | theirs:
-            source, target, label = key
-            if source in nodes and target in nodes and not known.issuperset((source, target)):
-                ends = nodes[source], nodes[target]
-                author = self._author([side for side in self.sides if key in side.edges])
-                forest.edges.append(SecondaryEdge(*ends, label, author=author))
-                pooled = self._pooled(ours.get(key, []), theirs.get(key, []))
-                forest.other_signals += [signal._replace(source=ends[0], target=ends[1]) for signal in pooled]
+        present = {(*mark[:2], _content(mark)) for layer in (forest.edges, forest.other_signals) for mark in layer}
+        for key, mark in (self.sides[0].marks | self.sides[1].marks).items():
+            source, target, content = key
+            ends = {source, target or source}
+            if (
+                ends <= known
+                or not ends <= nodes.keys()
+                or (nodes[source], target and nodes[target], content) in present
+            ):
+                continue
+            having = [side for side in self.sides if key in side.marks and not side.marks[key].author.is_model]
+            mark = mark._replace(source=nodes[source], author=self._author(having) if having else MODEL)
+            if isinstance(mark, Signal):
+                forest.other_signals.append(mark._replace(target=target and nodes[target]))
+            elif target:
+                forest.edges.append(mark._replace(target=nodes[target]))
+
+    def _without_place(self, forest: Forest) -> list[str]:
+        """A sentence for what each annotator has marked on relations or nodes that the final tree lacks."""
+        nodes, splits = _nodes_by_place(forest), _settled_by_split(forest)
+        sentences = []
+        for side in self.sides:
+            kinds = Counter(signal=sum(len(own.signals) for at, own in side.signalled.items() if at not in splits))
+            for (source, target, _), mark in side.marks.items():
+                if not {source, target or source} <= nodes.keys():
+                    kinds["signal" if isinstance(mark, Signal) else "secondary edge"] += 1
+            if kinds := +kinds:
+                sentences.append(f"This tree lacks the nodes for {counted(kinds)} that {side.name} has.")
+        return sentences
 
     def choices(self, forest: Forest, span: Span) -> list[Choice | None]:
         """Each one's highest relation between the EDUs of a span. It is None where they left those loose."""
@@ -193,7 +250,6 @@ class Adjudication:
         """An edit: one annotator's boundary before an EDU, or split and relation of a node, or else its marks."""
         if side not in (0, 1):
             raise ImpossibleEdit("There are only two annotators.")
-        known = set(_nodes_by_place(forest))
         if marks := disputed_marks(forest, span):
             for kind, index, mark in reversed(marks):
                 settle = accept_mark if mark.author.checked_by == self.sides[side].name else remove_mark
@@ -204,7 +260,6 @@ class Adjudication:
             forest.check_boundary(span[0])
         else:
             span = merge_edus(forest, span[0] - 1)
-        self._add_edges(forest, known)
         return span
 
     def _take_relation(self, forest: Forest, span: Span, side: int) -> None:
@@ -223,9 +278,10 @@ class Adjudication:
                 is_theirs = (starts[part[0]], starts[part[1] + 1]) in self.sides[side].by_place
                 if not is_edu(part) and forest.relations[part].is_open and not is_theirs:
                     del forest.relations[part]
+        origin = forest.relations.get(span, GROUP).origin
         move_split(forest, span, starts.index(choice.split) - 1)
-        signals = tuple(entry for entry in choice.relation.signals if not entry[1].author.is_model)
-        forest.relations[span] = choice.relation._replace(author=forest.relations[span].author, signals=signals)
+        old = with_nuclearity(forest.relations[span], choice.relation.nuclearity)
+        forest.relations[span] = choice.relation._replace(author=old.author, signals=old.signals, origin=origin)
         shape = forest.shape()
         check(forest, shape, span)
         # A list is flat or nested as that annotator has it.
@@ -236,7 +292,7 @@ class Adjudication:
                 forest.change(node, flat=own.relation.flat)
 
 
-def disputed_marks(forest: Forest, span: Span) -> list[tuple[str, int, SecondaryEdge | Signal]]:
+def disputed_marks(forest: Forest, span: Span) -> list[tuple[str, int, Mark]]:
     """A unit's secondary edges and signals that only one annotator has. They wait until the unit itself is settled."""
     if is_edu(span):
         if forest.boundaries[span[0]][0].author.is_disputed:
@@ -246,12 +302,22 @@ def disputed_marks(forest: Forest, span: Span) -> list[tuple[str, int, Secondary
     edges = [("edges", index, edge) for index, edge in enumerate(forest.edges) if edge.source == span]
     owned = enumerate(owned_signals(forest, forest.shape()))
     signals = [("signals", index, signal) for index, (owner, signal) in owned if owner == span]
-    marks: list[tuple[str, int, SecondaryEdge | Signal]] = [*edges, *signals]
+    marks: list[tuple[str, int, Mark]] = [*edges, *signals]
     return [entry for entry in marks if entry[2].author.is_disputed]
 
 
 def _naming(relation: Relation) -> tuple[str, str]:
     return relation.nuclearity, relation.label.casefold()
+
+
+def _settled_by_split(forest: Forest) -> dict[int, Span]:
+    starts, parts = forest.starts(), forest.shape().parts
+    settled = (span for span, own in forest.relations.items() if own.author.is_settled and own.label != UNLABELLED)
+    return {starts[parts[span][1][0]]: span for span in settled}
+
+
+def _is_built(forest: Forest) -> bool:
+    return is_joined(forest.document) and len(_settled_by_split(forest)) == len(forest.relations)
 
 
 def _nodes_by_place(forest: Forest) -> dict[Offsets, Span]:

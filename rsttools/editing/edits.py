@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rsttools.core.authors import MODEL
 from rsttools.core.document import Document
-from rsttools.core.tree import Span, Split, relation_nodes
+from rsttools.core.tree import Span, Split
 from rsttools.editing import boundaries, labels, marks, structure
 from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu
 
@@ -41,7 +41,17 @@ class Edited(NamedTuple):
     span: Span | None
     """What the edit made."""
     losses: Counter[str]
-    """How many of each kind of a person's work it removed."""
+    """How many of each kind of work it removed."""
+    remark: str = ""
+
+    @property
+    def notice(self) -> str:
+        removed = f"This removed {counted(self.losses)}. Undo with Ctrl+Z." if self.losses else ""
+        return f"{self.remark} {removed}".strip()
+
+
+def counted(kinds: Counter[str]) -> str:
+    return " and ".join(f"{count} {kind}" if count == 1 else f"{count} {kind}s" for kind, count in kinds.items())
 
 
 def edited(
@@ -52,6 +62,7 @@ def edited(
     for span in (values.get("span"), values.get("target")):
         if span and not 0 <= span[0] <= span[1] < forest.edu_count:
             raise ImpossibleEdit("The document has no such EDUs.")
+    origins = {relation.origin for relation in forest.relations.values() if relation.is_checked}
     selected = edit(forest, **values)
     if forest.touched:
         forest.tidy()
@@ -60,11 +71,16 @@ def edited(
         else:
             _drop_idle_holes(forest)
     result = forest.to_document()
-    losses = _persons_work(document) - _persons_work(result)
-    # Comments may have been joined, so they are looked for and not counted.
-    kept = "\n".join(comments_in(result))
-    losses["comment"] = sum(comment not in kept for comment in comments_in(document))
-    return Edited(result, selected, +losses)
+    origins -= {relation.origin for relation in forest.relations.values() if relation.is_checked}
+    is_rewording = edit is labels.comment and values["text"].strip()
+    losses = {
+        "accepted relation": len(origins),
+        # No edit both adds and removes these, so counting finds each loss.
+        "signal": len(document.signals) - len(result.signals),
+        "secondary edge": len(document.secondary_edges) - len(result.secondary_edges),
+        "comment": 0 if is_rewording else _comments_lost(document, result),
+    }
+    return Edited(result, selected, +Counter(losses), forest.remark)
 
 
 def _search_again(forest: Forest, search: Search) -> None:
@@ -75,13 +91,13 @@ def _search_again(forest: Forest, search: Search) -> None:
     segmented = forest.document.with_boundaries([boundary for same in forest.boundaries for boundary in same])
     for scope in touched:
         inside = {span: old for span, old in forest.relations.items() if contains(scope, span)}
-        if touched.intersection(shape.above(scope)) or all(old.is_checked for old in inside.values()):
+        if touched.intersection(shape.above(scope)) or all(old.is_kept for old in inside.values()):
             continue
         for span in inside:
             del forest.relations[span]
         for span, split in search(segmented, scope, fixed & inside.keys()).items():
             old = inside.get(span, HOLE)
-            if old.is_checked:
+            if old.is_kept:
                 forest.relations[span] = old
                 continue
             is_same_split = span in inside and shape.parts[span][0][1] == split.after
@@ -93,7 +109,7 @@ def _search_again(forest: Forest, search: Search) -> None:
                 split.probability,
                 split.label_probabilities,
                 grouped=old.grouped or not old.author.is_model,
-                signals=old.signals if is_same else (),
+                signals=old.signals if is_same else old.persons_signals,
             )
 
 
@@ -114,12 +130,13 @@ def comments_in(document: Document) -> list[str]:
     return [node.author.comment for node in document.tree.walk() if node.author.comment] if document.tree else []
 
 
-def _persons_work(document: Document) -> Counter[str]:
-    nodes = relation_nodes(document.tree) if document.tree else ()
-    return Counter(
-        {
-            "accepted relation": sum(len(node.children) - 1 for node in nodes if node.author.is_settled),
-            "signal": sum(signal.author.is_settled for signal in document.signals),
-            "secondary edge": sum(edge.author.is_settled for edge in document.secondary_edges),
-        }
-    )
+def _comments_lost(before: Document, after: Document) -> int:
+    """Comments may have been joined, so their lines are looked for."""
+    lines = Counter(line for comment in comments_in(after) for line in comment.split("\n"))
+    lost = 0
+    for comment in comments_in(before):
+        if (own := Counter(comment.split("\n"))) <= lines:
+            lines -= own
+        else:
+            lost += 1
+    return lost

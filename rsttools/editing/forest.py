@@ -44,6 +44,10 @@ class Relation(NamedTuple):
     """Of the second nucleus, in a treebank that names the two differently."""
     signals: tuple[tuple[int, Signal], ...] = ()
     """Each with the part that it hangs on, 0 or 1, so that it follows when the parts change."""
+    origin: Span | None = None
+    """Where a person's relation was before this edit, which tells one that has moved from one that is lost."""
+    is_target: bool = False
+    """Whether this edit builds on it."""
 
     @property
     def is_open(self) -> bool:
@@ -55,9 +59,23 @@ class Relation(NamedTuple):
         return not self.author.is_model and not self.is_open
 
     @property
+    def persons_signals(self) -> tuple[tuple[int, Signal], ...]:
+        return tuple(entry for entry in self.signals if not entry[1].author.is_model)
+
+    @property
+    def is_relied_on(self) -> bool:
+        """Whether a person has made it, or something that refers to it. That alone does not accept it."""
+        return not self.author.is_model or self.is_target or bool(self.author.comment or self.persons_signals)
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether the model has to leave it as it is."""
+        return self.is_relied_on and not self.is_open
+
+    @property
     def is_fixed(self) -> bool:
         """Whether the model has to keep its span."""
-        return not self.author.is_model or self.grouped or bool(self.author.comment)
+        return self.is_relied_on or self.grouped
 
     @property
     def is_list(self) -> bool:
@@ -186,6 +204,8 @@ class Forest:
         self.signals_deleted = document.relations.signals_deleted
         self.touched: list[Span] = []
         """Where the structure has changed, so that the model should think again."""
+        self.remark = ""
+        """For the annotator, if the edit is not quite the one that was asked for."""
         for part in document.relations.fragments or (parts_of(document.tree) if document.tree else []):
             self._read_nodes(part)
         self._read_signals(document.signals)
@@ -195,7 +215,7 @@ class Forest:
             if not node.children:
                 if node.author.comment:
                     self.notes[node.first] = node.author
-            elif node.is_filler or node.label == UNLABELLED and node.multinuclear and len(node.children) > 2:
+            elif node.is_filler or len(node.children) > 2 and node.label == UNLABELLED and node.multinuclear:
                 self.relations[node.span] = Relation(author=node.author, grouped=node.grouped)
             elif len(node.children) == 2:
                 self._read_link(node)
@@ -214,8 +234,8 @@ class Forest:
 
     def _read_link(self, node: Node, flat: bool = False) -> None:
         left, right = node.children
-        second_label = right.relation if node.multinuclear and right.relation != left.relation else None
-        self.relations[node.span] = Relation(
+        second_label = right.relation if left.nuclear and right.nuclear and right.relation != left.relation else None
+        self.relations[node.span] = relation = Relation(
             node.nuclearity,
             node.label,
             node.author,
@@ -225,6 +245,8 @@ class Forest:
             flat,
             second_label,
         )
+        if relation.is_checked:
+            self.change(node.span, origin=node.span)
         # In unfinished work, a relation may skip EDUs that are still loose. They wait beside the nucleus.
         if left.last + 1 < right.first:
             self.relations[(left.first, right.first - 1) if left.nuclear else (left.last + 1, right.last)] = GROUP
@@ -302,8 +324,9 @@ class Forest:
     def fixed_spans(self, shape: Shape) -> set[Span]:
         """Those that a person's work depends on."""
         fixed = {span for span, relation in self.relations.items() if relation.is_fixed}
-        fixed.update(part for span, own in self.relations.items() if own.is_checked for part in shape.parts[span])
-        fixed.update(end for edge in self.edges if not edge.author.is_model for end in (edge.source, edge.target))
+        fixed.update(part for span, own in self.relations.items() if own.is_kept for part in shape.parts[span])
+        marks: list[SecondaryEdge | Signal] = [*self.edges, *self.other_signals]
+        fixed.update(end for mark in marks if not mark.author.is_model for end in (mark.source, mark.target) if end)
         return fixed & self.relations.keys()
 
     def tidy(self) -> None:

@@ -57,14 +57,14 @@ def relabel(forest: Forest, span: Span, label: str, nuclearity: str) -> Span:
         raise ImpossibleEdit("A relation needs two EDUs or more.")
     label = label or UNLABELLED
     _require_declared(forest, span, label, nuclearity)
+    if nuclearity != "NN" and (count := len(forest.shape().parts_in(span))) > 2:
+        raise ImpossibleEdit(f"{label} joins two units, and {named(span)} are {count}. Select two of them.")
     if span not in forest.relations:
         group(forest, span)
         forest.tidy()
     shape = forest.shape()
     parts, old = shape.parts[span], forest.relations[span]
     if len(parts) > 2:
-        if nuclearity != "NN":
-            raise ImpossibleEdit(f"{label} joins two units, and {named(span)} are {len(parts)}. Select two of them.")
         links = [(first, span[1]) for first, _ in parts[:-1]]
         forest.relations |= dict.fromkeys(links[1:], Relation("NN", label))
     elif nuclearity == "NN" and old.is_open and forest.relations.get(parts[0], GROUP)[:2] == ("NN", label):

@@ -3,13 +3,12 @@
 from rsttools.core.document import Offsets, SecondaryEdge, Signal
 from rsttools.core.tree import UNLABELLED, Span
 from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Shape, is_edu, named
-from rsttools.editing.labels import accept
 
 
 def add_signal(
     forest: Forest, span: Span, type: str, subtype: str, tokens: list[Offsets], target: Span | None = None
 ) -> None:
-    """To the relation of a node, which that accepts; or to the secondary edge from `span` to `target`."""
+    """To the relation of a node, or to the secondary edge from `span` to `target`."""
     signal = Signal(span, target, type, subtype, _as_words(forest, tokens), author=forest.signature)
     if target:
         if not any((edge.source, edge.target) == (span, target) for edge in forest.edges):
@@ -19,7 +18,6 @@ def add_signal(
         return
     if forest.relations.get(span, GROUP).label == UNLABELLED:
         raise ImpossibleEdit("A signal marks a relation. Select one that has a label.")
-    accept(forest, span)
     relation = forest.relations[span]
     _require_new(signal, [old for _, old in relation.signals])
     forest.change(span, signals=(*relation.signals, (0 if relation.nuclearity == "SN" else 1, signal)))
@@ -73,7 +71,7 @@ def owned_signals(forest: Forest, shape: Shape) -> list[tuple[Span, Signal]]:
 
 
 def accept_mark(forest: Forest, kind: str, index: int) -> None:
-    """`kind` is `signals` or `edges`. Accepting a signal accepts its relation too."""
+    """`kind` is `signals` or `edges`."""
     if kind == "edges":
         edge = _edge(forest, index)
         forest.edges[index] = edge._replace(probability=None, author=forest.signed(edge.author))
@@ -82,11 +80,7 @@ def accept_mark(forest: Forest, kind: str, index: int) -> None:
     accepted = signal._replace(probability=None, author=forest.signed(signal.author))
     if holder is None:
         forest.other_signals[place] = accepted
-        for number, edge in enumerate(forest.edges):
-            if edge[:2] == signal[:2] and not edge.author.is_settled:
-                accept_mark(forest, "edges", number)
         return
-    accept(forest, holder)
     signals = list(forest.relations[holder].signals)
     signals[place] = signals[place][0], accepted
     forest.change(holder, signals=tuple(signals))

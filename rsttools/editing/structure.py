@@ -16,15 +16,16 @@ from rsttools.editing.forest import (
 
 
 def group(forest: Forest, span: Span) -> Span:
-    """Make a range a subtree. The relations that it cuts through go, but a list keeps its other members."""
+    """Make a range a subtree. The relations that it cuts through go, but part of a list stays a list."""
     if is_edu(span):
         raise ImpossibleEdit("A group needs two EDUs or more. Select a range with Shift.")
     shape = forest.shape()
+    around, crossed = shape.enclosing(span), [other for other in forest.relations if crosses(other, span)]
     if span in forest.relations:
         forest.change(span, flat=False)
+    elif around and forest.relations[around].is_list and all(map(shape.is_flat, crossed)):
+        _nest(forest, span, sorted([around, *crossed]))
     else:
-        crossed = [other for other in forest.relations if crosses(other, span)]
-        around = shape.enclosing(span)
         for other in crossed:
             del forest.relations[other]
         if around is None:
@@ -32,11 +33,20 @@ def group(forest: Forest, span: Span) -> Span:
             if hull != span:
                 forest.relations[hull] = HOLE
                 forest.touched.append(hull)
-        elif not (forest.relations[around].is_list and all(map(shape.is_flat, crossed))):
+        else:
             forest.reopen(around)
         forest.touched.append(span)
     forest.fix(span)
     return span
+
+
+def _nest(forest: Forest, span: Span, links: list[Span]) -> None:
+    """Make a list of the members at which these links start. Each member keeps its signals."""
+    first, *middle, last = map(forest.relations.pop, links)
+    forest.relations[links[0]] = first._replace(signals=tuple(entry for entry in last.signals if entry[0]))
+    inner = [last._replace(flat=False, signals=first.signals), *middle]
+    inner[-1] = inner[-1]._replace(signals=(*inner[-1].signals, *((1, s) for side, s in last.signals if not side)))
+    forest.relations |= {(start, span[1]): link for (start, _), link in zip(links, inner, strict=False)}
 
 
 def move_split(forest: Forest, span: Span, after: int) -> Span:
@@ -52,7 +62,7 @@ def move_split(forest: Forest, span: Span, after: int) -> Span:
         cut = [inner for inner in shape.above((after, after)) if inner[1] > after and contains(span, inner)][:-1]
         relations = [forest.relations.pop(inner) for inner in cut]
         for inner, relation in zip(cut, relations, strict=True):
-            if relation.is_checked:
+            if relation.is_kept:
                 _keep_trimmed(forest, shape, inner, relation, after)
         if forest.relations[span].is_checked:
             forest.sign(span)
@@ -90,11 +100,14 @@ def attach(forest: Forest, span: Span, target: Span) -> Span:
     if target[0] < unit[0] < target[1] or contains(unit, target) or crosses(unit, target):
         raise ImpossibleEdit(f"A unit cannot attach to itself, and {named(target)} and {named(unit)} overlap.")
     _prune(forest, unit)
-    return _graft(forest, unit, _reaching(forest, target, unit), relation)
+    nucleus = _reaching(forest, target, unit)
+    if nucleus != target:
+        forest.remark = f"The nucleus is all of {named(nucleus)}, since a satellite stands next to its nucleus."
+    return _graft(forest, unit, nucleus, relation)
 
 
 def add_to_list(forest: Forest, span: Span, target: Span) -> Span:
-    """Make a unit one more member of a list. The target is the list, or one of its members."""
+    """Make a unit one more member of a list. The target is the list, or a member. Its old links stay as they are."""
     unit = _as_unit(forest, span)
     shape = forest.shape()
     lists = (node for node in (target, shape.parent.get(target)) if node and forest.relations.get(node, GROUP).is_list)
@@ -105,8 +118,7 @@ def add_to_list(forest: Forest, span: Span, target: Span) -> Span:
         raise ImpossibleEdit(f"That list has {named(unit)} already.")
     link = Relation("NN", forest.relations[top].label, forest.signature, flat=True)
     for old in shape.links(top):
-        if not forest.relations[old].is_checked:
-            forest.sign(old)
+        forest.change(old, is_target=True)
 
     top = _without(top, unit)
     _prune(forest, unit)

@@ -158,6 +158,15 @@ class Project:
             own = []
         return sorted({*own, *self._used}) if not self._used or is_one_scheme(own, self._used) else self._used
 
+    def has_dropped_relations(self, task: Task, saved: Document) -> bool:
+        """Whether saved work declares relations that a new draft would not have, as when --relations is forgotten."""
+        if self.relations or self.sides or not (own := offered(saved.relations.declared)):
+            return False
+        try:
+            return set(own) != set(offered(self.relations_for(task.inputs[0])))
+        except RstError:
+            return True
+
     def adjudication(self, task: Task) -> Adjudication | None:
         return Adjudication(task.inputs[0], task.inputs[1], self.sides) if self.sides else None
 
@@ -178,6 +187,8 @@ class Project:
     def drafted(self, document: Document, assistant: Assistant | None) -> Document:
         if assistant and not document.has_relations and not document.relations.fragments:
             document = assistant.parse(document)
+            if not is_one_scheme(self.pipeline.relations(document), self.relations_for(document)):
+                document = replace(document, scheme=None)
         elif not document.boundaries:
             # Nobody has chosen these, so they are not yet a person's.
             starts = [Boundary(start, author=MODEL) for start, _ in document.paragraph_offsets]
@@ -197,7 +208,8 @@ class Project:
         def clear_labels(forest: Forest) -> None:
             for span, relation in forest.relations.items():
                 if relation.author.is_model:
-                    forest.change(span, label=UNLABELLED, probability=None, label_probabilities=None, signals=())
+                    forest.change(span, label=UNLABELLED, probability=None, label_probabilities=None)
+                    forest.change(span, signals=relation.persons_signals)
                     if assistant:
                         forest.touched.append(span)
 

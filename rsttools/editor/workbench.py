@@ -26,11 +26,6 @@ log = logging.getLogger(__name__)
 
 _DOCUMENTS_KEPT_OPEN = 6
 _VERSIONS_KEPT = 20
-_ASKED_TO_REMOVE = {
-    "detach": {"accepted relation"},
-    "remove_mark": {"signal", "secondary edge"},
-    "comment": {"comment"},
-}
 
 
 @dataclass
@@ -81,6 +76,8 @@ class OpenDocument:
         if task.in_place and saved is None:
             raise DataError("the file has been removed", str(task.path))
         made_from = {} if task.in_place else project.made_from(task)
+        if saved and not task.in_place and project.has_dropped_relations(task, saved):
+            self.notice = "This was begun with other relations than this run's. If you gave --relations, give it again."
         if saved and not task.in_place and self.file.made_from != made_from and self._is_untouched(saved, made_from):
             saved = None
 
@@ -149,16 +146,15 @@ class OpenDocument:
         if name not in edits or name == "redraft" and not self.assistant:
             raise ImpossibleEdit("There is no such edit here.")
         arguments = _arguments_for(edits[name], values)
+        document = self.forest.document.with_relations(declared=self.relations)
         if self.adjudication:
             self._require_boundaries_first(name, arguments.get("span"))
-        document = self.forest.document.with_relations(declared=self.relations)
-        search = self.assistant.search if self.assistant else None
-        result = edited(document, edits[name], self._project.annotator, search, **arguments)
+            result = self.adjudication.edited(document, edits[name], self._project.annotator, **arguments)
+        else:
+            search = self.assistant.search if self.assistant else None
+            result = edited(document, edits[name], self._project.annotator, search, **arguments)
         self._save(result.document)
-        losses = [f"{count} {kind}" if count == 1 else f"{count} {kind}s" for kind, count in result.losses.items()]
-        is_asked_for = result.losses.total() == 1 and result.losses.keys() <= _ASKED_TO_REMOVE.get(name, set())
-        notice = f"This removed {' and '.join(losses)}. Undo with Ctrl+Z." if losses and not is_asked_for else ""
-        return {"state": self.state(), "span": result.span, "notice": notice}
+        return {"state": self.state(), "span": result.span, "notice": result.notice}
 
     def _require_boundaries_first(self, name: str, span: Span | None) -> None:
         disputed = sum(same[0].author.is_disputed for same in self.forest.boundaries)

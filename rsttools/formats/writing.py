@@ -6,7 +6,6 @@ from typing import IO, Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
-from rsttools.core.json_values import LONE_SURROGATE
 from rsttools.core.work import why_unfinished
 from rsttools.formats.format import Format, Layer
 from rsttools.formats.newdoc import header
@@ -24,8 +23,10 @@ def _checked(content: str, document: Document, format: Format) -> str:
     # Readers take these for signs of an encoding, so the text would not come back.
     if format.round_trips and ("\0" in content or content.startswith("\ufeff") or "\n\ufeff" in content):
         raise document.error(f"{format.name} cannot hold a NUL, or a byte order mark that starts a line; use --to json")
-    if not content.isascii() and LONE_SURROGATE.search(content):
-        raise document.error("it has half a surrogate pair, which is no character; decode its source again")
+    try:
+        content.encode()
+    except UnicodeEncodeError:
+        raise document.error("it has half a surrogate pair, which is no character; decode its source again") from None
     return content
 
 
@@ -37,6 +38,12 @@ def _hides_authors(format: Format) -> bool:
 def _warn_if_unfinished(document: Document, format: Format) -> None:
     if reason := why_unfinished(document):
         log.warning("%s", document.error(f"it is not finished, which {format.name} cannot say: {reason}"))
+        return
+    count = sum(signal.author.is_model for signal in document.signals if Layer.SIGNALS in format.holds)
+    count += sum(edge.author.is_model for edge in document.secondary_edges if Layer.EDGES in format.holds)
+    if count:
+        cause = f"nobody has checked {count} of the model's signals and secondary edges, which {format.name} cannot say"
+        log.warning("%s", document.error(cause))
 
 
 class StreamWriter:

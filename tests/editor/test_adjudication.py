@@ -1,3 +1,6 @@
+import random
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -12,24 +15,28 @@ from rsttools.editing.adjudication import Adjudication, disputed_marks
 from rsttools.editing.edits import EDITS, comments_in, edited
 from rsttools.editing.forest import Forest, ImpossibleEdit
 from rsttools.metrics.counts import count
-from tests.editor.test_edits import drawn, make, tree
+from tests.editor.test_edits import RELATIONS, assert_laws, drawn, make, random_edit, said, tree
 from tests.editor.test_server import saved
 from tests.strategies import documents
 from tests.support import CORPORA, needs_corpora
 
 
+def unsettled(forest):
+    """In the order of the page."""
+    waiting = [(edu, edu) for edu, same in enumerate(forest.boundaries) if same[0].author.is_disputed]
+    relations = ((span, forest.relations.get(span)) for span in forest.shape().spans)
+    waiting += [span for span, own in relations if own and (own.is_open or own.author.is_disputed)]
+    return waiting or [span for span in forest.shape().spans if disputed_marks(forest, span)]
+
+
 def settled(adjudication, side):
-    """Taking one annotator's choice each time, in the order of the page."""
+    """Taking one annotator's choice each time."""
     document = adjudication.start()
     for _ in range(4 * len(document.boundaries)):
-        forest = Forest(document)
-        waiting = [(edu, edu) for edu, same in enumerate(forest.boundaries) if same[0].author.is_disputed]
-        relations = ((span, forest.relations.get(span)) for span in forest.shape().spans)
-        waiting += [span for span, own in relations if own and (own.is_open or own.author.is_disputed)]
-        waiting += [span for span in forest.shape().spans if not waiting and disputed_marks(forest, span)]
+        waiting = unsettled(Forest(document))
         if not waiting:
             return document
-        document = edited(document, adjudication.take, "cy", span=waiting[0], side=side).document
+        document = adjudication.edited(document, adjudication.take, "cy", span=waiting[0], side=side).document
     pytest.fail(f"{document.id}: {waiting[0]} is never settled in {drawn(document)}")
 
 
@@ -57,6 +64,68 @@ def test_all_that_is_agreed_is_in_place_and_always_taking_one_side_gives_that_tr
     for side, wanted in enumerate((first, second)):
         result = settled(Adjudication(first, second, ("a", "b")), side)
         assert (result.edus, result.tree) == (wanted.edus, wanted.tree) and is_finished(result)
+
+
+def marked(document, chance):
+    """With signals and edges on words and labels that no other mark has."""
+    for _ in range(6):
+        span, target = chance.choices(Forest(document).shape().spans, k=2)
+        with suppress(ImpossibleEdit):
+            if chance.random() < 0.3:
+                document = make(document, "add_edge", span=span, target=target, label="y")
+            else:
+                document = make(document, "add_signal", span=span, type="dm", subtype=str(chance.random()), tokens=[])
+    return document
+
+
+@settings(max_examples=60)
+@given(annotations(), annotations(), st.integers())
+def test_the_laws_hold_in_an_adjudication_and_each_annotators_mark_is_shown_or_reported(first, second, seed):
+    chance = random.Random(seed)
+    first, second = (marked(own.with_relations(declared=RELATIONS), chance) for own in (first, second))
+    if chance.random() < 0.3:
+        first = as_models_work(first, but=["signals"])
+    adjudication = Adjudication(first, second, ("a", "b"))
+    document, reported, shown, edges = adjudication.start(), Counter(), set(), set()
+    for _ in range(60):
+        forest, starts = Forest(document), Forest(document).starts()
+        shown |= {signal.subtype for signal in document.signals}
+        edges |= {tuple((starts[a], starts[b + 1]) for a, b in edge[:2]) for edge in document.secondary_edges}
+        if is_finished(document):
+            assert len({s.subtype for s in first.signals + second.signals} - shown) <= reported["signal"]
+            given = {key[:2] for side in adjudication.sides for key, mark in side.marks.items() if key[2] == "y"}
+            assert len(given - edges) <= reported["secondary edge"]
+            return
+        waiting = unsettled(forest) or [(0, forest.edu_count - 1)]
+        name, values = "take", {"span": waiting[0], "side": chance.randrange(2)}
+        if waiting[0] in forest.relations and chance.random() < 0.5:
+            typed = "relabel", {"span": waiting[0], "label": "list", "nuclearity": "NN"}
+            name, values = chance.choice([typed, random_edit(document, chance)])
+        with suppress(ImpossibleEdit):
+            edit = EDITS.get(name if unsettled(forest) else "accept_all", adjudication.take)
+            values = values if unsettled(forest) else {"span": waiting[0]}
+            result = adjudication.edited(document, edit, "cy", **values)
+            assert_laws(document, edit.__name__, values, result)
+            document, reported = result.document, reported + said(result)
+
+
+def test_a_typed_label_keeps_the_signals_of_both_and_disputes_those_of_one():
+    first = signalled(signalled(tree("(NS:x 1 2)"), (0, 1), 16), (0, 1), 3)
+    adjudication = Adjudication(first, signalled(tree("(NS:y 1 2)"), (0, 1), 16), ("a", "b"))
+    typed = adjudication.edited(adjudication.start(), EDITS["relabel"], span=(0, 1), label="z", nuclearity="SN")
+    assert [(signal.source, signal.author) for signal in typed.document.signals] == [
+        ((0, 0), Author(checked_by="a", is_disputed=True)),
+        ((0, 0), Author(checked_by="a and b")),
+    ]
+    taken = adjudication.edited(adjudication.start(), adjudication.take, span=(0, 1), side=1)
+    assert len(taken.document.signals) == 1 and "leaves out 1 signal" in taken.notice
+
+
+def test_exporting_a_finished_tree_warns_of_the_models_signals(caplog):
+    document = as_models_work(signalled(AGREED, (0, 1), 16), but=["EDUs", "relations"])
+    for format, warns in (("dis", False), ("rs4", True)):
+        rsttools.write(document.with_origin(saved_by_editor=True), format=format)
+        assert ("nobody has checked 1 of the model's signals" in caplog.text) == warns
 
 
 def test_a_heading_that_only_one_left_loose_is_a_disagreement():
@@ -135,7 +204,8 @@ def test_any_difference_keeps_the_file_unfinished_until_one_key_settles_it(
         assert f"not finished, which {format} cannot say: some differences" in caplog.text
     assert len(client.choices(*span)["sides"]) == 2 and not client.choices(0, len(first.edus) - 1)["sides"]
     for side, wanted in enumerate((first, second)):
-        assert not client.edit("take", span=span, side=side)["notice"] and client.state["status"] == "Finished"
+        notice = client.edit("take", span=span, side=side)["notice"]
+        assert bool(notice) == (wanted is AGREED) and client.state["status"] == "Finished"
         assert rsttools.write(saved(path), format="rs4") == rsttools.write(wanted, format="rs4")
         assert saved(path).tree.author.checked_by == "a and b"
         client.change("undo")
@@ -145,7 +215,7 @@ def test_one_label_with_two_splits_is_disputed_and_takes_the_signals_of_the_side
     first, second = signalled(tree("(NS:x 1 (NS:y 2 3))"), (0, 2), 16), signalled(AGREED, (0, 2), 29)
     adjudication = Adjudication(first, second, ("a", "b"))
     assert adjudication.start().tree.author.is_disputed and adjudication.start().tree.label == "x"
-    taken = edited(adjudication.start(), adjudication.take, "cy", span=(0, 2), side=1).document
+    taken = adjudication.edited(adjudication.start(), adjudication.take, "cy", span=(0, 2), side=1).document
     assert taken.signals == second.signals and taken.tree.author == Author(checked_by="cy")
 
 

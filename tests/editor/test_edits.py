@@ -2,6 +2,9 @@
 
 import copy
 import random
+import re
+from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -11,10 +14,10 @@ from hypothesis import strategies as st
 from rsttools.core.authors import MODEL
 from rsttools.core.document import Boundary, Document
 from rsttools.core.tree import fault, parts_of
-from rsttools.core.work import is_finished
+from rsttools.core.work import as_models_work, is_finished
 from rsttools.decoding.completion import Completion
-from rsttools.editing.edits import EDITS, edited, redraft
-from rsttools.editing.forest import Forest, ImpossibleEdit
+from rsttools.editing.edits import EDITS, comments_in, edited, redraft
+from rsttools.editing.forest import Forest, ImpossibleEdit, contains
 from rsttools.editor.project import from_bytes, to_bytes
 from rsttools.editor.saved_file import SavedFile
 from rsttools.formats.reading import ReadOptions, read_all
@@ -117,14 +120,79 @@ def checked_relations(document):
     return {(*parts[span], *own[:2]) for span, own in forest.relations.items() if own.is_checked}
 
 
-@settings(max_examples=40)
+def said(result):
+    found = re.findall(r"(\d+) (accepted relation|signal|secondary edge|comment)", result.notice)
+    return sum((Counter({kind: int(number)}) for number, kind in found), Counter())
+
+
+def assert_laws(before, name, values, result):
+    """Nothing goes unless the reply says so, and no choice of the model's becomes a person's unless it is aimed at."""
+    old, new = Forest(before), Forest(result.document)
+    span = values.get("span")
+    node = [span]
+    if name == "relabel" and span in old.relations and old.relations[span].is_list:
+        node += old.shape().links(old.shape().whole(span))
+    is_named = name in ("relabel", "take")
+
+    def work(forest, but=()):
+        document = forest.document
+        return {
+            "accepted relation": Counter(r.label for s, r in forest.relations.items() if r.is_checked and s not in but),
+            "signal": Counter(signal[2:5] for signal in document.signals),
+            "secondary edge": Counter(edge.relation for edge in document.secondary_edges),
+            "comment": Counter(line for comment in comments_in(document) for line in comment.split("\n")),
+        }
+
+    if name == "relabel" and span not in old.relations:
+        # Its new label may replace that of the list that it was a part of.
+        node = [link for link in old.relations if old.shape().is_flat(link) and span[0] < link[0] <= span[1]]
+    had, has = work(old, node if is_named else ()), work(new)
+    reworded = {"comment": name == "comment" and values["text"], "secondary edge": name == "add_edge"}
+    for kind in had:
+        if (gone := (had[kind] - has[kind]).total()) and not reworded.get(kind):
+            assert said(result)[kind] >= (1 if kind == "comment" else gone), (kind, name, values, drawn(before))
+
+    def models(forest):
+        document = forest.document
+        layers = {"signals": document.signals, "edges": document.secondary_edges}
+        return {kind: sum(mark.author.is_model for mark in layer) for kind, layer in layers.items()}
+
+    for kind, word in (("signals", "signal"), ("edges", "secondary edge")):
+        aimed = name == "accept_mark" and values["kind"] == kind or name == "add_edge" and kind == "edges"
+        assert models(old)[kind] - models(new)[kind] <= aimed + said(result)[word]
+
+    made = [result.span] if name in ("accept", "attach", "add_to_list", "take") else []
+    if name in ("relabel", "accept_all"):
+        made = [inner for inner in new.relations if contains(span, inner)] if name == "accept_all" else [result.span]
+    if name == "relabel" and result.span == span:
+        made += [(part[0], span[1]) for part in old.shape().parts_in(span)[1:-1]] + node
+    gained = work(new, made)["accepted relation"] - work(old)["accepted relation"]
+    assert not gained or name == "relabel" and span not in old.relations and gained.keys() == {values["label"]}
+
+    # A relation rests on its split and its two ends, and an EDU is known by its start.
+    edus = {new.shape().parts[own][1][0] for own in made if own in new.relations}
+    if made or name in ("accept_all", "merge_edus"):
+        edus |= {edu for own in [result.span, *made] for edu in (own[0], own[1] + 1)}
+    if name == "accept_all" or name == "relabel" and span not in old.relations:
+        edus |= set(range(span[0], span[1] + 2))
+    drafted = {boundary.offset for boundary in before.boundaries[1:] if boundary.author.is_model}
+    assert {edu for edu, (b, *_) in enumerate(new.boundaries) if b.offset in drafted and not b.author.is_model} <= edus
+
+
+@settings(max_examples=60)
 @given(documents(st.sampled_from(["a b", "c, d e", "蜜蜂飞"])), st.booleans(), st.booleans(), st.integers())
 def test_any_edits_give_a_valid_forest_of_the_same_text_which_undo_restores(
     tmp_path_factory, start, is_draft, with_model, seed
 ):
     chance, document = random.Random(seed), start.with_relations(declared=RELATIONS)
     if is_draft:
-        document = edited(document.with_relations(tree=None), redraft, None, search).document
+        if chance.random() < 0.5:
+            document = edited(document.with_relations(tree=None), redraft, None, search).document
+        for name, values in (random_edit(document, chance) for _ in range(30)):
+            if name in ("add_signal", "add_edge"):
+                with suppress(ImpossibleEdit):
+                    document = make(document, name, **values)
+        document = as_models_work(document, but=())
     file = SavedFile(tmp_path_factory.mktemp("work") / "doc.json")
     file.begin(to_bytes(document), {})
     versions = [file.content]
@@ -132,11 +200,13 @@ def test_any_edits_give_a_valid_forest_of_the_same_text_which_undo_restores(
         name, values = random_edit(document, chance)
         before = copy.deepcopy(document)
         try:
-            result = make(document, name, with_model, **values)
+            reply = edited(document, EDITS[name], "ada", search if with_model else None, **values)
         except ImpossibleEdit:
             continue
         finally:
             assert to_bytes(document) == to_bytes(before)
+        assert_laws(document, name, values, reply)
+        result = reply.document
         assert result.text == start.text and "".join(result.edus).replace(" ", "") == start.text.replace(" ", "")
         if result.tree:
             assert result.tree.span == (0, len(result.edus) - 1)
@@ -190,6 +260,8 @@ def test_opening_any_tree_keeps_it_as_it_is(document):
         ("(NS:x 1 (NS:y (SN:z 2 3) 4))", "move_split", {"span": (0, 3), "after": 1}, "(NS:x (NN 1 2) (NS:y 3 4))"),
         ("(NS:x 1 (NS:y (NS:z 2 3) 4))", "move_split", {"span": (0, 3), "after": 1}, "(NS:x (NN 1 2) (NN 3 4))"),
         ("(NN:list 1 2 3)", "group", {"span": (1, 2)}, "(NN:list 1 (NN:list 2 3))"),
+        ("(NN:list 1 2 3)", "group", {"span": (0, 1)}, "(NN:list (NN:list 1 2) 3)"),
+        ("(NN:list 1 2 3 4 5)", "group", {"span": (1, 3)}, "(NN:list 1 (NN:list 2 3 4) 5)"),
         ("(NS:x 1 (NS:y 2 3))", "group", {"span": (0, 1)}, "(NN (NN 1 2) 3)"),
         ("(NS:x (NS:y 1 2) 3)", "attach", {"span": (1, 1), "target": (2, 2)}, "(NS:x 1 (SN:y 2 3))"),
         ("(NS:x (NS:y 1 2) 3)", "attach", {"span": (2, 2), "target": (1, 1)}, "(NS:y 1 (NS:x 2 3))"),
@@ -198,7 +270,7 @@ def test_opening_any_tree_keeps_it_as_it_is(document):
         ("(NN:list 1 2 3 4)", "attach", {"span": (1, 1), "target": (2, 2)}, "(NN:list 1 (SN 2 3) 4)"),
         ("1 2 3", "attach", {"span": (2, 2), "target": (0, 0)}, "(NS (NN 1 2) 3)"),
         ("(NS:x (NN:list 1 2) 3)", "add_to_list", {"span": (2, 2), "target": (0, 1)}, "(NN:list 1 2 3)"),
-        ("1 (NN:list? 2 3)", "add_to_list", {"span": (0, 0), "target": (2, 2)}, "(NN:list 1 2 3)"),
+        ("1 (NN:list? 2 3)", "add_to_list", {"span": (0, 0), "target": (2, 2)}, "(NN:list 1 (NN:list? 2 3))"),
         ("(NN:list (NS:x 1 2) 3)", "add_to_list", {"span": (1, 1), "target": (0, 2)}, "(NN:list 1 2 3)"),
         ("(NS:x (SN:y 1 2) 3)", "detach", {"span": (0, 0)}, "1 (NS:x 2 3)"),
         ("(NS:x (NS:y 1 2) 3)", "detach", {"span": (0, 1)}, "(NS:x (NN 1 2) 3)"),
@@ -276,7 +348,7 @@ def test_a_relation_that_skips_loose_edus_is_kept():
     [
         ("(NN:list? 1 (NN:list? 2 3))", (1, 2), "accept_all", {"span": (0, 2)}),
         ("1 (NN:list 2 3)", (1, 2), "add_to_list", {"span": (0, 0), "target": (1, 2)}),
-        ("(NN:list? 1 2) 3", (0, 1), "add_to_list", {"span": (2, 2), "target": (0, 1)}),
+        ("(NN:list 1 2) 3", (0, 1), "add_to_list", {"span": (2, 2), "target": (0, 1)}),
     ],
 )
 def test_a_comment_changes_no_shape_and_moves_to_the_list(before, span, name, values):
@@ -290,6 +362,21 @@ def test_comments_that_are_joined_are_not_counted_as_lost():
     for span, text in [((0, 0), "left"), ((1, 1), "right"), ((0, 1), "relation")]:
         document = make(document, "comment", span=span, text=text)
     assert edited(document, EDITS["merge_edus"], after=0).losses == {"comment": 1}
+
+
+def test_the_model_leaves_an_unchecked_relation_that_a_person_builds_on():
+    draft = tree("(NS:z? (NN:seq? 1 2) 3)")
+    longer = make(draft, "add_to_list", True, span=(2, 2), target=(0, 1))
+    assert drawn(longer) == "(NN:seq? 1 (NN:seq 2 3))"
+    assert drawn(make(longer, "accept", span=(0, 2))) == "(NN:seq 1 2 3)"
+    signal = {"type": "dm", "subtype": "dm", "tokens": [(16, 19)]}
+    for noted in (make(draft, "comment", span=(0, 1), text="hm"), make(draft, "add_signal", span=(0, 1), **signal)):
+        assert drawn(make(noted, "attach", True, span=(2, 2), target=(1, 1))) == "(NN:seq? 1 (NS 2 3))"
+
+
+def test_attaching_to_a_unit_further_off_names_the_nucleus():
+    result = edited(tree("(NN:list 1 2) 3"), EDITS["attach"], span=(2, 2), target=(0, 0))
+    assert "all of EDUs 1–2" in result.notice
 
 
 def test_whoever_moves_an_accepted_relation_signs_it():

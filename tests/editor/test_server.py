@@ -204,6 +204,8 @@ def test_a_rerun_redrafts_only_what_nobody_has_touched_and_only_in_the_projects_
         "span",
         "unlabelled",
     }
+    assert saved(work / "b.json").scheme is None
+    assert "give it again" in start_editor(texts, "-o", work, "--model", "en-fast").open(1)["notice"]
 
 
 @pytest.mark.slow

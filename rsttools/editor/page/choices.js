@@ -52,7 +52,8 @@ function boundaryChoice(choice) {
 function sideChoice(choice, side, both) {
   const { selection, document } = store;
   const common = { who: document.sides[side], take: () => edit("take", { span: spanOf(selection), side }, nextFrom) };
-  if (choice.marks) return { ...common, name: choice.marks.join("; ") || "No such signal or edge" };
+  if (choice.marks)
+    return { ...common, name: choice.marks.join("; ") || `Without what only ${document.sides[1 - side]} has here` };
   if (isEdu(selection)) return { ...common, name: choice.boundary ? "A new EDU starts here" : "No boundary here" };
   if (choice.after === null) return { ...common, name: "No relation here" };
   const [first, last] = choice.span;

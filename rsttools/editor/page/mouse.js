@@ -61,6 +61,8 @@ function release(event) {
 for (const pane of [byId("stage"), byId("diagram")]) {
   pane.addEventListener("mousedown", (event) => {
     if (event.button || !store.forest) return;
+    // A drag whose release never reached the page is over.
+    if (store.mode?.isDragging) setMode(null);
     const isHandle = !store.mode && event.target.closest(".chip:not(.loose), .number");
     press = { element: event.target, x: event.x, y: event.y, unit: isHandle && whole(unitAt(event.target)) };
     if (event.detail > 1 || event.shiftKey || !event.target.closest(".edu")) event.preventDefault();

@@ -94,12 +94,16 @@ def write(document: Document) -> str:
             for sentence in document.sentences
         ],
     )
-    return json.dumps(record, ensure_ascii=False, default=_present_fields) + "\n"
+    return json.dumps(record, ensure_ascii=False, check_circular=False, default=_present_fields) + "\n"
 
 
 def _present_fields(record: object) -> dict[str, object]:
-    fields = sorted(vars(record).items(), key=lambda field: field[0] in SignedRecord.__annotations__)
-    return {key: value for key, value in fields if value is not None or key == "parent"}
+    fields = {key: value for key, value in vars(record).items() if value is not None or key == "parent"}
+    # Whose work it is comes last.
+    for key in SignedRecord.__annotations__:
+        if key in fields:
+            fields[key] = fields.pop(key)
+    return fields
 
 
 def _signature(author: Author, item: Offsets | Node | SecondaryEdge | Signal) -> dict[str, Any]:
@@ -143,7 +147,7 @@ def _node_records(tree: Node, ids: dict[tuple[int, int], int], labels: list[str]
         record = NodeRecord(id=ids[node.span], first=node.first + 1, last=node.last + 1, role="root", **signature)
         record.grouped = node.grouped or None
         if shares := node.label_probabilities:
-            record.label_thousandths = [round(1000 * shares.get(label, 0)) for label in labels]
+            record.label_thousandths = [round(1000 * shares[label]) if label in shares else 0 for label in labels]
         if parent := parents.get(node.span):
             record.parent, record.relation = ids[parent.span], node.relation
             record.role = "nucleus" if node.nuclear else "satellite"

@@ -34,7 +34,8 @@ def declarations_in(root: etree._Element) -> list[tuple[str, str]]:
 
 
 def _warn_of_repairs(source: Source, graph: Graph) -> None:
-    expected = (ADDED_SPAN_GROUP,) if source.keep_structure else ()
+    is_half_built = source.keep_structure and (graph.loose_roots or graph.gaps)
+    expected = (ADDED_SPAN_GROUP,) if is_half_built else ()
     repairs = [f"{repair} (node {listed(ids)})" for repair, ids in graph.repairs.items() if repair not in expected]
     notes = [f"repaired: {'; '.join(repairs)}"] if repairs else []
     if graph.undeclared:
