@@ -67,7 +67,7 @@ def test_the_kiln(name, meta, lines):
         ("<details>\n<summary>Why?</summary>\n\nFor **this**.\n\n</details>", ["Why?", "For this."]),
         ("Put a <script> or <table> here.\n\nMore.", ["Put a <script> or <table> here.", "More."]),
         ("A claim.[^1] And `[^1]` [^a-z].\n\n[^1]: Source", ["A claim.[1] And [^1] [^a-z].", "1. Source"]),
-        ("##\u00a0Title\n\n-\u00a0See {ref}`this`.", ["Title", "See this."]),
+        ("##\u00a0Title\n\n-\u00a0See {ref}`this`.", ["Title", "See [this]."]),
         ("- [x] done\n- [ ] to do", ["[x] done", "[ ] to do"]),
         ("> [!NOTE]\n> Mind it.", ["Note", "Mind it."]),
         ('!!! note "Care"\n    It is *hot*.\n\n    Very.\n\nAfter.', ["Care", "It is hot.", "Very.", "After."]),

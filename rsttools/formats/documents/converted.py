@@ -5,7 +5,13 @@ from importlib import import_module
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK
-from rsttools.formats.documents.completeness import Converted, warn_of_guesses, warn_of_missing
+from rsttools.formats.documents.completeness import (
+    WHITE_TEXT,
+    Converted,
+    warn_of_guesses,
+    warn_of_missing,
+    warn_quoting,
+)
 from rsttools.formats.documents.html import MAX_HTML, read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.source import Source
@@ -32,5 +38,6 @@ def _read(source: Source, converted: Converted, original: str) -> Iterator[Docum
     meta = {key: words for key, value in converted.meta.items() if (words := " ".join(value.split()))}
     documents = list(read_fragment(source, converted.html, meta))
     warn_of_guesses(source, converted.guesses)
+    warn_quoting(source, WHITE_TEXT, converted.white)
     warn_of_missing(source, converted.passages, "".join(document.text for document in documents))
     return (with_lines_in(document, original) for document in documents)

@@ -44,6 +44,7 @@ _DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D
 _HIDES = re.compile(
     r"(?i)<(?:s|del|strike)[\s>]|line-through|display\s*:\s*none|[\s:]hidden\b|(?:size|opacity|max-height):\s*0(?![.\d])"
 )
+_MAY_CHANGE_WORDS = re.compile(r"(?i)white|#fff|255, ?255|symbol|dings")
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -184,7 +185,10 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     texts = ["\n".join(passage.document.text for passage in version) for version in versions]
     shown, html = _words(texts[-1]), "".join(passage.html for passage in versions[-1])
     best = next(index for index, text in enumerate(texts) if len(shown - _words(text)) <= len(shown) // 50)
-    best = -1 if _HIDES.search(html) else best
+    # White text and symbol fonts: the HTML has these words, but does not show them.
+    unshown = (_words(texts[best]) - shown) & _words(re.sub("<[^<>]*>", " ", html))
+    if _HIDES.search(html) or unshown and _MAY_CHANGE_WORDS.search(html):
+        best = -1
     kept = _words(texts[best]) | (_words(unescape(html)) if best < 0 else set())
     if dropped := [line for text in texts for line in text.split("\n") if _words(line) - kept]:
         source.warn(f"another version of this message is not read, and also says: {quotation(' '.join(dropped))}")
@@ -192,8 +196,9 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
 
 
 def _words(text: str) -> set[str]:
-    """But for what plain text has in the place of links and pictures."""
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?:https?|mailto|cid|tel):\S+|\[image:.*", "", text.lower())))
+    """And figures, but not what plain text has in the place of links and pictures."""
+    text = re.sub(r"(?:https?|mailto|cid|tel):\S+|\[image:.*", "", text.lower())
+    return set(re.findall(r"[^\W\d_]+|\d+(?:[.,:]\d+)*|[$€£¥%]", text))
 
 
 def _text_part(source: Source, part: "Message") -> list[_Passage]:

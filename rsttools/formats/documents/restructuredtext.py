@@ -1,8 +1,10 @@
 """reStructuredText as HTML. Docutils parses it, and what it rejects, such as Sphinx's directives, keeps its words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from html import escape
+from html import escape, unescape
+from itertools import count
 from textwrap import dedent
 
 from docutils import frontend, nodes, utils
@@ -31,6 +33,9 @@ _TAGS = {
 }
 _NOT_SHOWN = (nodes.comment, nodes.substitution_definition, nodes.decoration, nodes.pending, nodes.meta, nodes.label)
 _DIRECTIVE = re.compile(r"\s*\.\. +(?:\|[^|]*\| +)?([\w:.+-]+?) ?::(.*)")
+_REPLACEMENT = re.compile(r"\s*\.\. +\|([^|]+)\|\s+replace::(.*)", re.DOTALL)
+_TEX_PHRASE = re.compile(r"(?<![\\\w])[^\W\d_]{2,}(?:[ ,]+[^\W\d_]+)+")
+_NOTE_SYMBOLS = "*†‡§¶#♠♥♦♣"
 _INDEX_ENTRY = re.compile(r"(?m)^\s*(?:single|pair|triple|see|seealso|module|keyword|object|statement|builtin):.*")
 _ROLE = re.compile(r"(?::([\w:.+-]+):)?`(.*)`(?::([\w:.+-]+):)?", re.DOTALL)
 _CODE = re.compile("code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table")
@@ -77,8 +82,13 @@ class _Page:
             file_insertion_enabled=False, report_level=5, halt_level=5, syntax_highlight="none", line_length_limit=10**9
         )
         self._substitutions: dict[str, nodes.Element] = {}
-        self._note_numbers: dict[str, int] = {}
-        self._unnamed_notes = {"footnote": 0, "footnote_reference": 0}
+        self._titles: dict[str, nodes.Element] = {}
+        """By the label of their section, figure or table."""
+        self._expansions: dict[nodes.Element, str] = {}
+        self._note_numbers: dict[str, str] = {}
+        self._typed_numbers: set[str] = set()
+        self._free_numbers = (number for number in map(str, count(1)) if number not in self._typed_numbers)
+        self._unnamed_notes: Counter[tuple[str, object]] = Counter()
         self._depth = self._level = self._substituted = 0
 
     def too_deep(self) -> Exception:
@@ -89,15 +99,84 @@ class _Page:
         self._depth += 1
         if self._depth > MAX_RST_DEPTH:
             raise self.too_deep()
-        document = utils.new_document(self.source.name, self._settings)
-        Parser().parse(text, document)
-        self._substitutions |= {name.lower(): found for name, found in document.substitution_defs.items()}
+        document = self._parsed(text)
+        self._collect_substitutions(document)
+        self._collect_titles(document)
+        self._number_notes(document)
         html = self._inside(document)
         self._depth -= 1
         return html
 
+    def _parsed(self, text: str) -> nodes.document:
+        document = utils.new_document(self.source.name, self._settings)
+        Parser().parse(text, document)
+        return document
+
+    def _collect_substitutions(self, document: nodes.document) -> None:
+        found: dict[str, nodes.Element] = dict(document.substitution_defs)
+        # Docutils rejects a definition that has one of Sphinx's roles.
+        for message in document.findall(nodes.system_message):
+            for copy in message.findall(nodes.literal_block):
+                if rejected := _REPLACEMENT.match(copy.astext()):
+                    words = self._parsed(" ".join(rejected[2].split()))
+                    found[rejected[1]] = next(words.findall(nodes.paragraph), nodes.paragraph())
+        self._substitutions |= {name.lower(): definition for name, definition in found.items()} | found
+
+    def _collect_titles(self, document: nodes.document) -> None:
+        labels: list[str] = []
+        for node in document.findall(nodes.Element):
+            if isinstance(node, nodes.target):
+                labels += node["names"]
+                continue
+            titles = (one for one in node.children if isinstance(one, nodes.title | nodes.caption))
+            if (labels or node["names"]) and (title := next(titles, None)):
+                self._titles |= dict.fromkeys([*labels, *node["names"]], title)
+            labels = []
+
+    def _number_notes(self, document: nodes.document) -> None:
+        """In the order of the notes, not of their marks, and around the numbers that are typed."""
+        self._typed_numbers.update(name for note in document.footnotes for name in note["names"])
+        unnamed = count(self._unnamed_notes["footnote", 1] + 1)
+        for note in document.autofootnotes:
+            self._note_number("".join(note["names"]) or f"#{next(unnamed)}")
+
+    def _note_number(self, name: str) -> str:
+        if name not in self._note_numbers:
+            self._note_numbers[name] = next(self._free_numbers)
+        return self._note_numbers[name]
+
     def _inside(self, node: nodes.Element) -> str:
-        return "".join(map(self._html, node.children))
+        parts = [self._html(child) for child in node.children]
+        for at, child in enumerate(node.children):
+            if (definition := self._definition(child)) is not None:
+                if definition.get("ltrim") and at:
+                    parts[at - 1] = parts[at - 1].rstrip()
+                if definition.get("rtrim") and at + 1 < len(parts):
+                    parts[at + 1] = parts[at + 1].lstrip()
+        return "".join(parts)
+
+    def _definition(self, node: nodes.Node) -> nodes.Element | None:
+        if not isinstance(node, nodes.substitution_reference):
+            return None
+        return self._substitutions.get(node["refname"], self._substitutions.get(node["refname"].lower()))
+
+    def _expanded(self, node: nodes.Element, typed: str) -> str:
+        """A substitution or a title, where it is used. Inside itself, it stays as it is typed."""
+        if node not in self._expansions:
+            self._expansions[node] = escape(typed)
+            self._expansions[node] = self._inside(node)
+        self._substituted += len(self._expansions[node])
+        if self._substituted > MAX_HTML:
+            raise self.source.error(f"its substitutions expand to more than the limit of {MAX_HTML:,} characters")
+        return self._expansions[node]
+
+    def _role(self, typed: str) -> str:
+        if not (role := _ROLE.fullmatch(typed)):
+            return escape(typed)
+        name, content = (role[1] or role[3] or "").removeprefix("std:"), role[2]
+        if name == "ref" and (title := self._titles.get(nodes.fully_normalize_name(content))):
+            return self._expanded(title, content)
+        return escape(sphinx.role_text(name, content))
 
     def _html(self, node: nodes.Node) -> str:
         if not isinstance(node, nodes.Element):
@@ -115,19 +194,21 @@ class _Page:
         if isinstance(node, nodes.system_message):
             return self._rejected(node)
         if isinstance(node, nodes.problematic):
-            return escape(_role_text(node.astext()))
+            return self._role(node.astext())
         if isinstance(node, nodes.raw):
-            return node.astext() if "html" in node["format"].split() else ""
+            if "html" in node["format"].split():
+                return node.astext()
+            self.passages += _TEX_PHRASE.findall(node.astext())
+            return ""
+        if isinstance(node, nodes.image):
+            return f'<img alt="{escape(node.get("alt", ""))}">'
         if isinstance(node, nodes.substitution_reference):
-            definition = self._substitutions.get(node["refname"].lower())
+            definition, typed = self._definition(node), f"|{node.astext()}|"
             # The day on which the file is read is none of its content.
             if definition is None or re.search(r"\|\s+date::", definition.rawsource, re.IGNORECASE):
-                return escape(f"|{node.astext()}|")
-            text = _substitute(definition)
-            self._substituted += len(text)
-            if self._substituted > MAX_HTML:
-                raise self.source.error(f"its substitutions expand to more than the limit of {MAX_HTML:,} characters")
-            return escape(text)
+                self.guesses.append(typed)
+                return escape(typed)
+            return self._expanded(definition, typed)
         if isinstance(node, nodes.footnote_reference | nodes.citation_reference):
             return f"[{escape(self._label(node))}]"
         if isinstance(node, nodes.footnote | nodes.citation):
@@ -148,7 +229,7 @@ class _Page:
     def _wrapped(self, node: nodes.Element, html: str) -> str:
         if isinstance(node, nodes.title):
             if isinstance(node.parent, nodes.section):
-                self.meta.setdefault("title", node.astext())
+                self.meta.setdefault("title", unescape(re.sub("<[^<>]*>", "", html)))
                 return f"<h{min(self._level, 6)}>{html}</h{min(self._level, 6)}>"
             return f"<caption>{html}</caption>" if isinstance(node.parent, nodes.table) else f"<div>{html}</div>"
         if isinstance(node, nodes.enumerated_list):
@@ -166,19 +247,22 @@ class _Page:
         return f"<{tag}>{html}</{tag}>" if tag else html
 
     def _label(self, node: nodes.Element) -> str:
-        """A note's number or a citation's name. Notes that `#` or `*` marks are numbered in their order."""
-        if not node.get("auto"):
+        """A note's number or symbol, or a citation's name."""
+        if not (kind := node.get("auto")):
             return node[0].astext()
-        name = node.get("refname") or "".join(node["names"])
-        if not name:
-            self._unnamed_notes[node.tagname] += 1
-            name = f"#{self._unnamed_notes[node.tagname]}"
-        return str(self._note_numbers.setdefault(name, len(self._note_numbers) + 1))
+        if kind != "*" and (name := node.get("refname") or "".join(node["names"])):
+            return self._note_number(name)
+        self._unnamed_notes[node.tagname, kind] += 1
+        place = self._unnamed_notes[node.tagname, kind]
+        if kind != "*":
+            return self._note_number(f"#{place}")
+        rounds, index = divmod(place - 1, len(_NOTE_SYMBOLS))
+        return _NOTE_SYMBOLS[index] * (rounds + 1)
 
     def _rejected(self, message: nodes.system_message) -> str:
         """Docutils reports what it cannot read with a copy of that text."""
         texts = [child.astext() for child in message.children if isinstance(child, nodes.literal_block)]
-        if not texts or message["level"] < 3 and not _DIRECTIVE.match(texts[0]):
+        if not texts or _REPLACEMENT.match(texts[0]) or message["level"] < 3 and not _DIRECTIVE.match(texts[0]):
             return ""
         first, _, rest = texts[0].partition("\n")
         if directive := _DIRECTIVE.match(first):
@@ -240,13 +324,3 @@ class _Page:
             yield f"<{tag}>{escape(content)}</{tag}>"
         else:
             yield self.part(content)
-
-
-def _substitute(definition: nodes.Element) -> str:
-    parts = (part.astext() for part in definition.children if not isinstance(part, nodes.image | nodes.raw))
-    return "".join(map(_role_text, parts))
-
-
-def _role_text(typed: str) -> str:
-    role = _ROLE.fullmatch(typed)
-    return sphinx.role_text(role[1] or role[3] or "", role[2]) if role else typed

@@ -26,6 +26,8 @@ class Definitions:
         """An environment `x` is the macros `begin x` and `end x`."""
         self.restyled: set[str] = set()
         """The counters that the file prints in its own way."""
+        self.looks = {"white": False, "painted": False}
+        """Whether the text is white, and whether anything may be behind it. They too end with their group."""
         self._terms: dict[str, dict[str, str]] = {}
         self._used_terms: set[str] = set()
         self._switches = {"\\iftrue": True, "\\iffalse": False}
@@ -74,6 +76,9 @@ class Definitions:
         else:
             return self._choose(command) or self._switch(command) or self._term(command)
         return True
+
+    def set_look(self, name: str, value: bool) -> None:
+        self._assign(self.looks, name, value)
 
     def _assign(self, meanings: dict[str, Any], name: str, meaning: Any) -> None:
         self._times_global[name] += self._is_global
@@ -164,7 +169,9 @@ class Definitions:
         tokens = self.tokens
         if found := _SETS_SWITCH.fullmatch(command):
             name = tokens.name()
-            self._switches[f"\\if{name}"] = (tokens.name() if found[1] == "set" else found[2]).lower() == "true"
+            value = tokens.name() if found[1] == "set" else found[2]
+            if found[1] != "provide" or self._switches.get(f"\\if{name}") is None:
+                self._assign(self._switches, f"\\if{name}", value.lower() == "true")
         elif found := _ASKS_SWITCH.fullmatch(command):
             test = tokens.name()
             holds = bool(test) if found[3] else self._holds(test if not found[1] else f"\\boolean{{{test}}}")

@@ -12,6 +12,7 @@ from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.numbers import Numbers
 from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, settings_in, title_in, tokens_of
 from rsttools.formats.documents.markup.inline import FORMULA
+from rsttools.formats.documents.markup.looks import is_white
 from rsttools.formats.source import Source
 
 _FORMULA_ENDS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
@@ -41,6 +42,7 @@ _COLUMN = re.compile(rf"([@!<>]?)\s*({_GROUP})|\[[^\[\]]*\]|\\\w+|([A-Za-z])")
 _PRINTS_NOTHING = re.compile(
     rf"\\(?!pm|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*{_LENGTH})*|\\[ ,;:!]|[\s~${{}}]"
 )
+_TAG = re.compile("<[^<>]*>")
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
@@ -58,6 +60,8 @@ class _Table:
     """Of braces. Any deeper, `\\\\` ends no row."""
     joins: dict[int, str]
     """What `@{...}` prints before a column, which makes one cell of the two."""
+    is_white: bool
+    """Whether its cells start in white. A colour that is set in one ends with it."""
     column: int = 0
 
 
@@ -78,6 +82,9 @@ class _Typesetter:
         self.meta: dict[str, str] = {}
         self.passages: list[str] = []
         self.words: list[str] = []
+        self.white = [""]
+        """The passages that are left out for their colour. The last is still open."""
+        self.white_names = {"white", "White"}
         self.depth = 0
         self.tables: list[_Table] = []
         self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
@@ -105,9 +112,7 @@ class _Typesetter:
                     del self.tokens.guesses[known_guesses:]
             elif token in "{}":
                 self.depth += 1 if token == "{" else -1
-                # In a preamble, braces are an argument, such as that of `\AtBeginDocument`.
-                if self.open[-1].kind != "preamble":
-                    self.definitions.take("\\begingroup" if token == "{" else "\\endgroup")
+                self.definitions.take("\\begingroup" if token == "{" else "\\endgroup")
             elif token == "&" and self.tables:
                 self._next_cell(is_spanned=False)
             elif token == '"' and self.is_german and (letter := self.tokens.ahead()[:1]) in vocabulary.GERMAN:
@@ -125,16 +130,25 @@ class _Typesetter:
             self._close()
         notes = "".join(f"{''.join(note.html)}</li>" for note in self.notes)
         html = f"<section>{''.join(self.body.html + self.floats)}</section><ol role=doc-endnotes>{notes}</ol>"
-        return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses)
+        return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses, self.white)
+
+    def _is_unseen(self) -> bool:
+        return self.definitions.looks["white"] and not self.definitions.looks["painted"]
 
     def _write(self, html: str) -> None:
+        if self._is_unseen():
+            self.white[-1] += unescape(_TAG.sub(" ", html))
+            html = "".join(_TAG.findall(html))
+        elif self.white[-1]:
+            self.white.append("")
         self.open[-1].html.append(html)
 
     def _end_words(self) -> None:
         if self.words:
             text, self.words = "".join(self.words), []
             self._write(text)
-            if self.open[-1].kind != "preamble" or len(text.split()) >= _SHORTEST_PREAMBLE_PROSE:
+            is_prose = self.open[-1].kind != "preamble" or len(text.split()) >= _SHORTEST_PREAMBLE_PROSE
+            if is_prose and not self._is_unseen():
                 self.passages.append(text)
 
     def _markup(self, html: str) -> None:
@@ -147,7 +161,8 @@ class _Typesetter:
                 self._close()
         else:
             if self.floats and self.open[-1] is self.body and not self.tables and _BREAK.match(html):
-                html, self.floats = "".join(self.floats) + html, []
+                self.body.html += self.floats
+                self.floats = []
             self._write(html)
 
     def _close(self) -> None:
@@ -168,7 +183,7 @@ class _Typesetter:
     def _command(self, command: str) -> None:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
-        if self._counting(name) or self._quantity(name):
+        if self._counting(name) or self._quantity(name) or self._colour(name):
             return
         if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
             values = settings_in("".join(tokens.arguments("om")[1])).values()
@@ -191,6 +206,7 @@ class _Typesetter:
                 tokens.arguments("so")
             if ends_row := self.tables and self.tables[-1].depth == self.depth:
                 self.tables[-1].column = 0
+                self.definitions.set_look("white", self.tables[-1].is_white)
             self._write("<tr><th>" if ends_row else "<br>")
         elif name in vocabulary.ACCENTS:
             typed = tokens.name()
@@ -207,6 +223,9 @@ class _Typesetter:
             self._write(escape(symbol))
         elif name == "ensuremath":
             tokens.put_back(["\\(", *tokens.argument(), "\\)"])
+        elif name == "includegraphics":
+            path = "".join(tokens.arguments("soom")[3])
+            self._write(f'<img src="{escape(path.replace(HTML, ""))}">')
         elif name == "label":
             self.numbers.label(tokens.name())
         elif name == "multicolumn":
@@ -238,7 +257,8 @@ class _Typesetter:
         if name == "item":
             tokens.skip(_OVERLAY)
             label = tokens.optional()
-            tokens.put_back([f"{HTML}<li>", *(tokens_of(numbers.next_item()) if label is None else label), " "])
+            label = tokens_of(numbers.next_item()) if label is None else label
+            tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
         elif name in vocabulary.NOTES:
             mark = escape("".join(tokens.optional() or []).replace(HTML, "") or numbers.note(name))
             if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
@@ -290,6 +310,37 @@ class _Typesetter:
             return False
         return True
 
+    def _colour(self, name: str) -> bool:
+        """Carry out the command, if it colours text or what is behind it."""
+        tokens, set_look = self.tokens, self.definitions.set_look
+        if name in ("color", "normalcolor"):
+            is_now_white = name == "color" and self._takes_white()
+            set_look("white", is_now_white and self.open[-1].kind != "preamble")
+        elif name in ("textcolor", "colorbox", "fcolorbox"):
+            tokens.arguments("om" if name == "fcolorbox" else "")
+            colour = "white" if self._takes_white() else "black"
+            command = "\\color" if name == "textcolor" else "\\cellcolor"
+            tokens.put_back(["{", command, "{", colour, "}", *tokens.argument(), "}"])
+        elif name in ("cellcolor", "rowcolor"):
+            set_look("painted", not self._takes_white() or self.definitions.looks["painted"])
+        elif name == "pagecolor":
+            self.definitions.looks["painted"] = not self._takes_white()
+        elif name in ("setbeamercolor", "rowcolors"):
+            tokens.arguments("somm" if name == "setbeamercolor" else "sommm")
+            set_look("painted", True)
+        elif name == "definecolor":
+            _, colour, _, value = map("".join, tokens.arguments("ommm"))
+            if value == "1" or is_white(value):
+                self.white_names.add(colour)
+        else:
+            return False
+        return True
+
+    def _takes_white(self) -> bool:
+        """Takes a colour, with its optional model."""
+        model, colour = map("".join, self.tokens.arguments("om"))
+        return colour == "1" or is_white(colour) if model else colour in self.white_names
+
     def _citation(self) -> None:
         self.tokens.arguments("s")
         first, second = self.tokens.optional(), self.tokens.optional()
@@ -327,7 +378,14 @@ class _Typesetter:
         """Leave the words of the arguments that follow, apart from each other. Gives the arguments as typed."""
         tokens, kept, typed = self.tokens, [], []
         tokens.arguments("s")
-        while (opening := tokens.ahead()) in ("{", "["):
+        # In a preamble, as in `\AtBeginDocument{...}`, an argument is no group, and what it defines lasts.
+        in_preamble = self.open[-1].kind == "preamble"
+        start = ["{", "\\endgroup"] if in_preamble else ["{"]
+        while True:
+            if in_preamble:
+                tokens.skip_spaces()
+            if (opening := tokens.ahead()) not in ("{", "["):
+                break
             if (argument := tokens.argument() if opening == "{" else tokens.optional()) is None:
                 break
             typed.append("".join(argument))
@@ -335,7 +393,7 @@ class _Typesetter:
             if may_be_setting and _SETTING.fullmatch(typed[-1]):
                 argument = title_in(typed[-1])
             if argument:
-                kept += ["{", *argument, "}", between]
+                kept += [*start, *argument, "}", between]
         if between == " " and not re.match(r"\\[A-Za-z]+\{", tokens.ahead(2)):
             del kept[-1:]
         tokens.put_back(kept)
@@ -385,6 +443,7 @@ class _Typesetter:
                 self.tokens.arguments("oo")
             else:
                 self.tokens.guesses.append(f"\\begin{{{name}}}")
+                self.definitions.set_look("painted", True)
             self._keep_arguments(between=f"{HTML}<hr>")
 
     def _table(self, columns: str) -> None:
@@ -396,11 +455,14 @@ class _Typesetter:
                 joins[count if sign in "@!" else 0] = text
         # Text at a row's edges, or in each cell of a column.
         self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
-        self.tables.append(_Table(self.depth, joins))
+        self.tables.append(_Table(self.depth, joins, self.definitions.looks["white"]))
+        if "\\columncolor" in columns:
+            self.definitions.set_look("painted", True)
 
     def _next_cell(self, is_spanned: bool) -> None:
         table, html = self.tables[-1], self.open[-1].html
         table.column += 1
+        self.definitions.set_look("white", table.is_white)
         if table.column not in table.joins:
             html.append("<th>")
         elif not is_spanned:
@@ -464,4 +526,4 @@ class _Typesetter:
                 is_in_node = False
         if not token:
             self.source.warn(f"{name} is never closed, so only labels are read from the rest of the file")
-        tokens.put_back([f"{HTML}<@float>", *labels, f"{HTML}</@>"])
+        tokens.put_back([f"{HTML}<@float>", "{", *tokens_of(r"\cellcolor{black}"), *labels, "}", f"{HTML}</@>"])

@@ -37,14 +37,14 @@ _COMMANDS = {
     ("o", "#1"): "twocolumn",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced",
-    ("omm", "#3"): "textcolor colorbox foreignlanguage hyperlink hypertarget rotatebox scalebox",
-    ("smmm", "#4"): "resizebox fcolorbox",
+    ("omm", "#3"): "foreignlanguage hyperlink hypertarget rotatebox scalebox",
+    ("smmm", "#4"): "resizebox",
     ("omomom", "#6"): "multirow",
     ("ooomm", "#5"): "parbox",
     ("moom", "#4"): "raisebox adjustbox",
     ("oo", ""): "makebox framebox makecell shortstack hyperref added printbibliography "
     "linebreak pagebreak nopagebreak toprule midrule bottomrule addlinespace",
-    ("som", ""): "vspace hspace includegraphics epsfig epsfbox psfig plotone color rowcolor cellcolor pagecolor "
+    ("som", ""): "vspace hspace epsfig epsfbox psfig plotone "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "
     "hphantom vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
     "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation selectlanguage "
@@ -57,8 +57,8 @@ _COMMANDS = {
     ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
     ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth rule fontsize numberwithin "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
-    "setbeamertemplate setbeamercolor settowidth",
-    ("ommm", ""): "addcontentsline definecolor crefname Crefname specialrule",
+    "setbeamertemplate settowidth",
+    ("ommm", ""): "addcontentsline crefname Crefname specialrule",
     ("mom", ""): "newcolumntype",
     ("", "<hr>"): "par and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE",
     ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , \n",
@@ -91,7 +91,11 @@ _ENVIRONMENTS = {
 
 
 def _tokens(template: str) -> list[str]:
-    return [HTML + part if part[0] == "<" else part for part in re.findall(r"<[^<>]*>|#\d|.", template)]
+    tokens = []
+    for part in re.findall(r"<[^<>]*>|#\d|.", template):
+        # What an argument sets, such as a colour, ends with it.
+        tokens += ["\\begingroup", part, "\\endgroup"] if part[0] == "#" else [HTML + part if part[0] == "<" else part]
+    return tokens
 
 
 COMMANDS = {

@@ -1,7 +1,9 @@
 """Spelling out what inline markup says, where dropping the tags would change a fact: powers, formulae, ticks."""
 
 import re
+from itertools import cycle, pairwise
 from string import ascii_lowercase
+from unicodedata import combining
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -21,7 +23,16 @@ _COMMENTS = (
 )
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
 _TEX_DELIMITERS = re.compile(r"\s*(?:\\[(\[]|\{\\(?:display|text)style)(.*)(?:\\[)\]]|\})\s*", re.DOTALL)
-_MATHML = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}", "mroot": "{}^(1/{})"}
+_MATHML = {
+    **dict.fromkeys(["msup", "mover"], "{}^{}"),
+    **dict.fromkeys(["msub", "munder"], "{}_{}"),
+    **dict.fromkeys(["msubsup", "munderover"], "{}_{}^{}"),
+    "mfrac": "{}/{}",
+    "mroot": "{}^(1/{})",
+}
+_ACCENTS = dict(zip("¯‾―^ˆ~˜˙¨ˇ→", "\u0304\u0304\u0304\u0302\u0302\u0303\u0303\u0307\u0308\u030c\u20d7", strict=True))
+_LARGE_OPERATOR = re.compile("[∏-∑∫-∳⋀-⋃⨀-⨆]|lim|max|min|sup|inf|log")
+_INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: " "}
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°]+|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
@@ -189,19 +200,46 @@ def _formula(element: Element) -> str:
     return bare[1] if (bare := _TEX_DELIMITERS.fullmatch(tex)) else tex
 
 
+def side_by_side(parts: list[str]) -> str:
+    """A formula's parts, with a space where two numbers would become one, as in `1 1/2`."""
+    spaced = parts[:1]
+    for before, part in pairwise(parts):
+        would_join = before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part)
+        spaced.append(f" {part}" if would_join else part)
+    return "".join(spaced)
+
+
 def _linear(math: Element) -> str:
     """MathML on one line."""
     done: dict[Element, str] = {}
     for element in reversed(list(math.iter())):
-        parts = [done.pop(child) for child in element]
-        template = _MATHML.get(str(element.tag), "")
-        if template and template.count("{}") == len(parts):
-            done[element] = template.format(*map(grouped, parts))
-        elif element.tag == "msqrt":
-            done[element] = f"√({''.join(parts)})"
-        elif "annotation" in str(element.tag):
-            done[element] = ""
-        else:
-            between = {"mtr": ", ", "mtable": "; "}.get(str(element.tag), "")
-            done[element] = (element.text or "").strip() + between.join(parts)
-    return done[math]
+        done[element] = _construct(element, [done.pop(child) for child in element])
+    return done[math].translate(_INVISIBLE_OPERATORS)
+
+
+def _construct(element: Element, parts: list[str]) -> str:
+    tag = str(element.tag)
+    if tag == "mover" and len(parts) == 2 and (accent := _ACCENTS.get(parts[1], parts[1])) and combining(accent[0]):
+        return grouped(parts[0]) + accent
+    if tag == "mfrac" and re.fullmatch("0[a-z]*", element.get("linethickness", "")):
+        return "; ".join(parts)
+    if tag in _MATHML and _MATHML[tag].count("{}") == len(parts):
+        base, *others = (part.strip() for part in parts)
+        if tag != "mfrac" and _LARGE_OPERATOR.fullmatch(base):
+            return _MATHML[tag].format(base, *map(grouped, others)) + " "
+        return _MATHML[tag].format(*map(grouped, (base, *others)))
+    if tag == "mmultiscripts":
+        split = next((at for at, child in enumerate(element) if child.tag == "mprescripts"), len(parts))
+        return _scripts(parts[split + 1 :]) + "".join(parts[:1]) + _scripts(parts[1:split])
+    if tag == "mfenced":
+        return element.get("open", "(") + element.get("separators", ",")[:1].join(parts) + element.get("close", ")")
+    if tag == "msqrt":
+        return f"√({side_by_side(parts)})"
+    if "annotation" in tag or tag in ("mphantom", "mspace"):
+        return " " if tag == "mspace" else ""
+    between = {"mtr": ", ", "mlabeledtr": ", ", "mtable": "; "}.get(tag)
+    return (element.text or "").strip() + (between.join(parts) if between else side_by_side(parts))
+
+
+def _scripts(parts: list[str]) -> str:
+    return "".join(mark + grouped(part) for mark, part in zip(cycle("_^"), parts) if part)

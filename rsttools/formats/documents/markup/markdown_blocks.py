@@ -30,7 +30,8 @@ PARAGRAPH_END = "<wbr><hr/>"
 _MOST_MENDINGS = 6
 _LONGEST_COMMENT = 500
 """In lines."""
-_INLINE_NOTE = re.compile(r"\^\[[^\]\s]{1,99}\s")  # Of several words, since `^[a-z]` is a pattern.
+# `^[a-z]` is a pattern, so a note has several words, or is one word that follows another.
+_INLINE_NOTE = re.compile(r"\^\[[^\]\s]{1,99}\s|(?<=[\w.,;:!?”)])\^\[(?:[^\W\d_]{2}[\w.,’']*|\d{4}|https?:[^\]\s]+)\]")
 _TAB = re.compile(r'===[+!]* (?=".*"$)')
 _INLINE_FORMULA = re.compile(
     r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",

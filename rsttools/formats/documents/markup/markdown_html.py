@@ -38,6 +38,8 @@ _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
 _NEEDS_NO_END = "br hr wbr p li dt dd tr td th thead tbody div center details"
 # Indented by habit, and not as code.
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
+_LABELLED_HEADING = re.compile(r"^\(([\w:.-]+)\)=\s*\n#+ (.{1,200})$", re.MULTILINE)
+_REFERENCE = re.compile(r"(?<!`)\{ref\}`([\w:.-]+)`")
 _SHORTEST_DESCRIPTION = 4
 
 
@@ -45,6 +47,7 @@ def as_html(source: Source, text: str) -> str:
     references: dict[str, Any] = {}
     parser, tokens = markdown_parser(), block_tokens(source, text, references)
     cited = {label.lower() for label in re.findall(r"\[([^\[\]]*)\](?!:)", text)}
+    titles = dict(_LABELLED_HEADING.findall(text))
     comments: list[str] = []
     guesses: list[str] = []
     for token in tokens:
@@ -54,6 +57,7 @@ def as_html(source: Source, text: str) -> str:
             token.content = "" if label.lower() in cited else f"[{label}]: {words}"
         elif token.type == "inline":
             content = _OPENING_MARK.sub(lambda alert: f"{alert[1].title()}<hr/>" if alert[1] else "", token.content)
+            content = _REFERENCE.sub(lambda reference: titles.get(reference[1], reference[0]), content)
             comments += _OBSIDIAN_COMMENT.findall(content)
             content = _ATTRIBUTES.sub("", _OBSIDIAN_COMMENT.sub(lambda found: "" if found[1] else found[0], content))
             guesses += re.findall(r"(?m)^%%(?!\w)", content)
@@ -61,9 +65,10 @@ def as_html(source: Source, text: str) -> str:
             token.children = parser.inline.parse(content, parser, references, [])
     warn_quoting(source, "text between `%%` is taken for a comment, and left out", comments)
     warn_of_guesses(source, guesses)
+    lines = dict(_lines_of_marks(tokens))
     for id, note in references.get("footnotes", {}).get("list", {}).items():
         if words := note.get("tokens"):
-            tokens.append(Token("footnote_reference_open", "", 1, meta={"label": id}))
+            tokens.append(Token("footnote_reference_open", "", 1, meta={"label": id, "line": lines.get(id, "")}))
             tokens += [Token("inline", "", 0, children=words), Token("footnote_reference_close", "", -1)]
     _number_notes(tokens)
     markup = (part.content for token in tokens for part in (token, *(token.children or ())) if "html" in part.type)
@@ -75,6 +80,17 @@ def as_html(source: Source, text: str) -> str:
         parts.append(_line_ends(first - line) + _block(token, closed))
         line += parts[-1].count("\n")
     return "".join(parts)
+
+
+def _lines_of_marks(tokens: list[Token]) -> Iterator[tuple[int, int]]:
+    """Each note's id, with the line of its mark."""
+    for token in tokens:
+        line = token.map[0] + 1 if token.map else 1
+        for part in token.children or ():
+            if part.type == "line_ends":
+                line += len(part.content)
+            elif part.type == "footnote_ref":
+                yield part.meta["id"], line
 
 
 def _number_notes(tokens: list[Token]) -> None:
@@ -117,8 +133,10 @@ def _block(token: Token, closed: set[str]) -> str:
         return f"<div><p>{escape(' '.join(titles).strip() or (kind[1].title() if kind else ''))}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
-    if token.type.startswith("footnote_reference"):
-        return f'<ol role="doc-footnote" start="{token.attrs["start"]}"><li>' if token.nesting > 0 else "</li></ol>"
+    if token.type == "footnote_reference_open":
+        return f'<ol role="doc-footnote" start="{token.attrs["start"]}" data-line="{token.meta.get("line", "")}"><li>'
+    if token.type == "footnote_reference_close":
+        return "</li></ol>"
     return f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
 
 
@@ -170,7 +188,8 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
         elif token.type in ("s_open", "s_close"):
             yield "<del>" if token.nesting > 0 else "</del>"
         elif token.type == "image" and len(tokens) > 1 and len(token.content.split()) < _SHORTEST_DESCRIPTION:
-            yield f'<img alt="{escape(" ".join(token.content.split()))}">'
+            name = " ".join(token.content.split()) or str(token.attrs["src"]).rpartition("/")[2]
+            yield f'<img alt="{escape(name)}">'
         elif token.type == "html_inline":
             # A tag may stand as a word in a sentence. An end tag goes as its start tag did.
             name, around = token.content.strip("</>").partition(" ")[0], tokens[max(at - 1, 0) : at + 2]

@@ -9,10 +9,11 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
-from rsttools.formats.documents.completeness import quotation, warn_of_guesses, warn_quoting
+from rsttools.formats.documents.completeness import WHITE_TEXT, quotation, warn_of_guesses, warn_quoting
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out, text_of
+from rsttools.formats.documents.markup.looks import apply_looks
 from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, stands_alone
 from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.source import Source
@@ -51,8 +52,10 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     styled_out: list[str] = []
     for struck in root.xpath(STRUCK_OUT):
         _report(source, struck, styled_out)
+    guesses: list[str] = []
+    warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
     spell_out(root)
-    warn_of_guesses(source, [f"the image {quotation(image.get('alt', ''))}" for image in _images_for_words(root)])
+    warn_of_guesses(source, [*guesses, *(f"the image {quotation(name)}" for name in _images_for_words(root))])
     walker = _Walker(source, page, is_whole_page, styled_out)
     document = walker.walk().document(source.id)
     document.meta = meta
@@ -70,13 +73,22 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     yield document
 
 
-def _images_for_words(root: Element) -> Iterator[Element]:
-    """Those that have a name and stand in the middle of a sentence."""
+def _images_for_words(root: Element) -> Iterator[str]:
+    """The names of those that stand in a sentence. An empty `alt` marks a mere ornament."""
     for image in root.iter("img"):
-        previous, parent = image.getprevious(), image.getparent()
-        before = getattr(parent, "text", "") if previous is None else previous.tail
-        if image.get("alt") and (before or "").rstrip()[-1:].isalpha() and (image.tail or "").lstrip()[:1].islower():
-            yield image
+        name = image.get("alt", image.get("src", "").rpartition("/")[2])
+        outer, parent = image, image.getparent()
+        while parent is not None and parent.tag not in _BLOCK_TAGS and len(parent) == 1 and not text_of(parent):
+            outer, parent = parent, parent.getparent()
+        previous, following = outer.getprevious(), outer.getnext()
+        before = getattr(parent, "text", "") if previous is None else previous.tail or _inline_text(previous)
+        last, first = (before or "").rstrip()[-1:], (outer.tail or _inline_text(following)).lstrip()[:1]
+        if name and (last.isalpha() or last == ",") and re.match(r"[^\W\d]|[.,;]", first) and not first.isupper():
+            yield name
+
+
+def _inline_text(element: Element | None) -> str:
+    return "" if element is None or element.tag in _BLOCK_TAGS else text_of(element)
 
 
 def _report(source: Source, left_out: Element, styled_out: list[str]) -> None:
@@ -107,7 +119,9 @@ class _Walker:
                 self._end(element)
             if text := self._text(element, "text" if event == "start" else "tail"):
                 if not self.open[-1].is_left_out and not self.open[-1].is_wrapper:
-                    self.builder.add(text, self.line)
+                    # A note may have been typed elsewhere, inside its sentence.
+                    line = self.line if self.notes is None else _number(self.notes, "data-line", self.line)
+                    self.builder.add(text, line)
                 self.line += text.count("\n")
         return self.builder
 

@@ -35,4 +35,8 @@ def role_text(role: str, content: str) -> str:
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
+    if role in ("ref", "numref", "eq"):
+        # Where we don't know the title or number that a label stands for, it is given in brackets.
+        label = f"[{content.rpartition('<')[2].removesuffix('>')}]"
+        return label if text == content else re.sub(r"%s|\{number\}|\{name\}", lambda _: label, text)
     return text[1:].rpartition(".")[2] if re.match(r"~[^\d/]", text) else text

@@ -10,6 +10,7 @@ import turbohtml
 from turbohtml.cssom import StyleDeclaration
 
 from rsttools.formats.documents.completeness import warn_quoting
+from rsttools.formats.documents.markup.looks import PAINTING, SYMBOL_FONT, first_family, is_paint, is_white
 from rsttools.formats.source import Source
 
 MAX_MATCHES = 50_000_000
@@ -21,6 +22,7 @@ _LONGEST_PARENT = 1000
 _STATEMENT = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|\\.|[^{};])*+)([{};]|$)""")
 _COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|<!--|-->")
 _PROPERTY = re.compile(r"(display|visibility|float|vertical-align|text-decoration|list-style)(?:-line|-type)?\s*:(.*)")
+_LOOK = re.compile(rf"(color|font-family|{PAINTING.pattern})\s*:([^!]*)", re.IGNORECASE)
 _HIDING = re.compile(r"(?:display:none|visibility:hidden|text-decoration:.*line-through)\b")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_]{2}[^"'\\]*)""")
 _ALWAYS = re.compile(r"@(?:media (?:only )?(?:screen|all)\s*(?:,.*)?|layer.*)")
@@ -50,6 +52,9 @@ def rules_in(css: str) -> Iterator[Rule]:
             blocks.append((_SOMETIMES.sub(":is(*)", nested), is_certain and not _SOMETIMES.search(text)))
         elif found := _PROPERTY.fullmatch(text.lower()):
             yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), f"{found[1]}:{found[2].strip()}", is_certain)
+        elif found := _LOOK.match(text):
+            name = {"color": "color", "font-family": "face"}.get(found[1].lower(), "bgcolor")
+            yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"{name}:{found[2].strip()}", is_certain)
         elif found := _ADDED_WORDS.match(text):
             yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"content:{found[1]}", is_certain)
         if end == "}" and len(blocks) > 1:
@@ -63,6 +68,7 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
     if linked is None and page.select_one("script"):
         # A script may show what the sheet hides.
         rules = [rule for rule in rules if not rule.declaration.startswith(("display:none", "visibility:hidden"))]
+    rules = _without_idle_looks(page, rules)
     if rules and len(rules) * len(page.select("*")) > MAX_MATCHES:
         return source.warn("its style sheets are too large to apply, so text that they hide is read")
     matched: dict[tuple[turbohtml.Element, str], list[Rule]] = defaultdict(list)
@@ -70,6 +76,8 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
         with suppress(ValueError):
             for element in page.select(rule.selector):
                 matched[element, rule.declaration.partition(":")[0]].append(rule)
+    for element, name in [key for key in matched if key[1] in ("face", "color", "bgcolor")]:
+        element.attrs[name] = _look(name, matched.pop((element, name)))
     added = [rule.declaration.partition(":")[2] for key in matched if key[1] == "content" for rule in matched[key]]
     doubtful = [key[0] for key, found in matched.items() if key[1] != "content" and _set(*key, found)]
     for element in page.select("[style*=hidden]:has([style*=visible])"):
@@ -78,6 +86,26 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
             doubtful.append(element)
     warn_quoting(source, "its styles add words that are not read", added)
     warn_quoting(source, "its styles may hide some of this, which is read", (element.text for element in doubtful))
+
+
+def _without_idle_looks(page: turbohtml.Document, rules: list[Rule]) -> list[Rule]:
+    """Most rules set colours and fonts, which matter only where there is white or a symbol font."""
+    has_white = page.select_one("[color], [style*=color]") or any(map(is_white, _values(rules, "color")))
+    has_symbols = any(SYMBOL_FONT.fullmatch(first_family(value)) for value in _values(rules, "face"))
+    idle = (*(() if has_white else ("color:", "bgcolor:")), *(() if has_symbols else ("face:",)))
+    return [rule for rule in rules if not rule.declaration.startswith(idle)]
+
+
+def _values(rules: list[Rule], name: str) -> list[str]:
+    return [rule.declaration.partition(":")[2] for rule in rules if rule.declaration.startswith(f"{name}:")]
+
+
+def _look(name: str, rules: list[Rule]) -> str:
+    """The value of one of HTML's old attributes. Of colours, it is one that shows the text if any rule has that."""
+    values = _values(rules, name)
+    if name == "color":
+        return "white" if all(map(is_white, values)) and any(rule.is_certain for rule in rules) else "black"
+    return values[-1] if name == "face" else next(filter(is_paint, values), "")
 
 
 def _own(element: turbohtml.Element) -> dict[str, str]:

@@ -106,6 +106,11 @@ def whole_number(text: str, default: int) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else default
 
 
+def has_words(html: str) -> bool:
+    """Whether a paragraph holds more than images."""
+    return bool(re.sub("<img [^<>]*>", "", html).strip())
+
+
 def styled(html: str, style: str) -> str:
     """A paragraph, in the element that its style's English name calls for. Files in any language store that name."""
     style = style.lower()

@@ -66,5 +66,8 @@ def _body(archive: Archive, name: str, sheets: dict[str, list[Rule]]) -> turboht
         if _NOTES.search(" ".join(str(element.attrs.get(key)) for key in ("class", "role", "epub:type"))):
             element.attrs["style"] = re.sub("none|hidden", "", str(element.attrs.get("style") or ""))
             element.attrs["hidden"] = "until-found"
+    # The body itself is not kept.
+    for element in page.select(":is([bgcolor]:not([bgcolor='']), [style*=background]):is(html, body) *"):
+        element.attrs["bgcolor"] = "inherit"
     page.remove("style")
     return page.select_one("body") or turbohtml.Element("body")

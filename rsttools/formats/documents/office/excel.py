@@ -6,13 +6,16 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
+from html import unescape
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.formats.documents import records
+from rsttools.formats.documents.completeness import quotation, warn_of_guesses
+from rsttools.formats.documents.office import number_formats
 from rsttools.formats.documents.records import MAX_ROWS_ABOVE_HEADER, Row, find_field
 from rsttools.formats.source import Source
 
@@ -37,7 +40,10 @@ _BELOW_THE_CELLS = re.compile(rb"(</(\w+:|)sheetData>).*", re.DOTALL)
 _ROW_NUMBER = re.compile(rb'(<(?:\w+:)?row\b[^<>]*?) r="\d+"')
 _NO_NUMBER = re.compile(rb'(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?(?=><(?:\w+:)?v>[\d.eE+-]*+[^<])')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
-_NUMBER_FORMAT = re.compile(r'((?:"[^"]*"|\\.)*)([#0,.]+)( ?%)?((?:"[^"]*"|\\.| )*)')
+_RUN_WITH_A_LOOK = re.compile(
+    rb'(?:"superscript"|rFont val="(?:Symbol|W\w+dings[ \d]*)"|color rgb="FFFFFFFF")'
+    rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>(?!(?:st|nd|rd|th)<)([^<]+)"
+)
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 
 
@@ -53,8 +59,10 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
 
     archive = Archive(source)
     passed_over: list[tuple[str, list[str]]] = []
+    guesses: list[str] = []
     try:
-        copy, merged = _plain_copy(archive)
+        copy, merged = _plain_copy(archive, guesses)
+        looks = _looks(archive)
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
         for listed in archive.xml("xl/workbook.xml", is_optional=True).iter("{*}sheet"):
@@ -63,7 +71,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         has_had_header = False
         for sheet in sheets:
-            lines = _filled_rows(source, sheet)
+            lines = _filled_rows(source, sheet, looks, guesses)
             header, has_column = _header(source, lines, column)
             has_had_header |= has_column
             if has_column:
@@ -75,13 +83,14 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         raise
     except Exception as error:  # The library raises errors of many kinds.
         raise archive.damaged(str(error.__cause__ or error)) from error
+    warn_of_guesses(source, guesses)
     if passed_over and not has_had_header:
         raise source.error(records.no_such_field(column, list(filter(None, passed_over[0][1])), option))
     for title, _ in passed_over:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
 
 
-def _plain_copy(archive: "Archive") -> tuple[io.BytesIO, dict[str, list[bytes]]]:
+def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dict[str, list[bytes]]]:
     """Checked here, as the library believes the stated sizes, and holds all but the cells in memory.
 
     With it come the merged ranges of each sheet's part.
@@ -101,6 +110,8 @@ def _plain_copy(archive: "Archive") -> tuple[io.BytesIO, dict[str, list[bytes]]]
                 content = _NO_NUMBER.sub(rb'\1 t="str"', _ROW_NUMBER.sub(rb"\1", content))
             elif not name.endswith(("sharedstrings.xml", "calcchain.xml", "styles.xml")):
                 archive.count_markup(content)
+            for run in _RUN_WITH_A_LOOK.findall(content):
+                guesses.append(f"the raised, white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
             parts.writestr(member.filename, _UNWANTED.sub(b"", content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
@@ -116,14 +127,40 @@ def _plain_styles(archive: "Archive", name: str) -> bytes:
     return etree.tostring(styles)
 
 
-def _filled_rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _looks(archive: "Archive") -> dict[int, tuple[str, bool]]:
+    """By the number of a cell's style: its font, and whether that is white with no fill behind it."""
+    styles = archive.xml("xl/styles.xml", is_optional=True)
+    fonts = {str(number): font for number, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
+    looks = {}
+    for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        if (font := fonts.get(style.get("fontId", "0"))) is not None:
+            name = "".join(one.get("val", "") for one in font.iterfind("{*}name"))
+            colours = font.iterfind("{*}color")
+            is_white = any(one.get("rgb", "")[2:] == "FFFFFF" or one.items() == [("theme", "0")] for one in colours)
+            looks[number] = name, is_white and style.get("fillId", "0") == "0"
+    return looks
+
+
+def _filled_rows(
+    source: Source, sheet: Any, looks: dict[int, tuple[str, bool]], guesses: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    from rsttools.formats.documents.markup.looks import in_font, white_guess
+
+    def shown(cell: Any) -> str:
+        font, is_white = looks.get(cell._style_id, ("", False))
+        text = in_font(_shown(cell), font, guesses)
+        # A table's style or a conditional format may fill the cell.
+        if text and is_white:
+            guesses.append(white_guess(text))
+        return text
+
     # Many programs state a wrong size.
     sheet.reset_dimensions()
     for row in sheet.iter_rows():
         if filled := [cell for cell in row if cell.value is not None]:
             if any(cell.font.strike for cell in filled):
                 source.note_once("struck cells", "struck-out cells count as blank, here and in later inputs")
-            if any(cells := ["" if cell.value is None or cell.font.strike else _shown(cell) for cell in row]):
+            if any(cells := ["" if cell.value is None or cell.font.strike else shown(cell) for cell in row]):
                 yield filled[0].row, cells
 
 
@@ -169,23 +206,15 @@ def _header(source: Source, lines: Iterator[tuple[int, list[str]]], column: str)
 
 
 def _shown(cell: Any) -> str:
-    from openpyxl.utils.escape import unescape
+    from openpyxl.utils import escape
 
     value = cell.value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    # A format has sections for positive numbers, negative ones, zero and text. An empty one hides the value.
-    sections, is_number = cell.number_format.split(";"), isinstance(value, int | float)
-    if sections[3 if not is_number else 2 if not value else value < 0 :][:1] == [""]:
-        return ""
-    if not is_number:
-        return str(unescape(str(value))).strip()
-    found = _NUMBER_FORMAT.match(sections[0])
-    before, digits, percent, after = (re.sub(r'["\\]', "", part) for part in found.groups("")) if found else [""] * 4
-    # An id such as 007 is often a number that is shown with zeros. A unit is kept, and a currency's sign is not.
-    width = len(digits) if re.fullmatch("0+", digits) else 0
-    number = str(int(value)).zfill(width) if value == int(value) else f"{value:.15g}"
-    before, after = (text if re.search(r"[\w%]", text) else "" for text in (before, after))
-    return f"{value * 100:.15g}%" if percent else f"{before}{number}{after}".strip()
+    if isinstance(value, timedelta):
+        return number_formats.duration(value, cell.number_format)
+    if isinstance(value, int | float):
+        return number_formats.number(value, cell.number_format)
+    return "" if number_formats.hides_text(cell.number_format) else str(escape.unescape(str(value))).strip()

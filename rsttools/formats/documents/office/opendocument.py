@@ -8,7 +8,17 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.inline import numeral
-from rsttools.formats.documents.office.archive import Archive, Notes, attribute, linked, styled, tag_of, whole_number
+from rsttools.formats.documents.markup.looks import in_font, is_paint, is_white, white_guess
+from rsttools.formats.documents.office.archive import (
+    Archive,
+    Notes,
+    attribute,
+    has_words,
+    linked,
+    styled,
+    tag_of,
+    whole_number,
+)
 
 _NOT_CONTENT = {
     *("annotation", "tracked-changes", "note-citation", "number", "page-number", "script", "forms"),
@@ -16,6 +26,10 @@ _NOT_CONTENT = {
 }
 _DESCRIPTIONS = re.compile(r".*svg.*\}(?:title|desc)$|.*-source$")
 _ANCHORED = {"text-box", "custom-shape", "rect", "ellipse", "circle", "caption", "line", "polygon", "path", "connector"}
+_BACKDROP = (
+    "//*[local-name() = 'page-layout-properties']/@*[local-name() = 'background-color' or local-name() = 'fill-color']"
+    " | //@*[local-name() = 'run-through'][. = 'background']"
+)
 _MOST_ANCESTORS = 30
 _MOST_REPEATS = 100
 _MOST_REPEATED_CELLS = 20
@@ -28,7 +42,7 @@ def convert(archive: Archive) -> Converted:
         raise archive.damaged("it holds no OpenDocument text")
     text = _Text(archive, archive.xml("styles.xml", is_optional=True), content)
     html = text.marks.after(text.html(body, {}), text.notes)
-    return Converted(html, archive.metadata("meta.xml"), list(text.passages(body)), text.guesses)
+    return Converted(html, archive.metadata("meta.xml"), list(text.passages(body)), text.guesses, text.white)
 
 
 class _Text:
@@ -38,6 +52,9 @@ class _Text:
         kinds = {attribute(note, "note-class") for note in parts[-1].iter("{*}note")}
         self.marks = Notes(has_both_kinds=len(kinds) > 1)
         self.guesses: list[str] = []
+        self.white: list[str] = []
+        self._has_backdrop = any(is_paint(str(found)) for part in parts for found in part.xpath(_BACKDROP))
+        """Whether the page has a colour, or a drawing lies behind some of the text."""
         styles = (style for part in parts for style in part.iter("{*}style", "{*}list-style"))
         self._styles = {(attribute(style, "family"), attribute(style, "name")): style for style in styles}
         self._outline = parts[0].find(".//{*}outline-style")
@@ -62,7 +79,8 @@ class _Text:
 
     def _format(self, element: Element) -> dict[str, str]:
         """The properties that it has from its style, whose `name` is that of the nearest one that the user named."""
-        key = "text" if tag_of(element) in ("span", "a") else "paragraph", attribute(element, "style-name")
+        family = {"span": "text", "a": "text", "p": "paragraph", "h": "paragraph"}.get(tag_of(element), tag_of(element))
+        key = family, attribute(element, "style-name")
         if key not in self._formats:
             found: dict[str, str] = {}
             style = self._styles.get(key)
@@ -104,6 +122,10 @@ class _Text:
             return own_mark or f"[{label}]"
         if tag in ("object", "object-ole"):
             return self._object(element)
+        if tag == "frame" and attribute(element, "anchor-type") == "as-char" and _is_picture(element):
+            name = element.findtext("{*}title") or element.findtext("{*}desc") or attribute(element, "name")
+            self._left_out.add(element)
+            return f'<img alt="{escape(name)}">'
         html = self._inside(element, format | self._format(element) if tag in ("span", "a") else format)
         if tag in _ANCHORED and next(element.iterancestors("{*}p", "{*}h"), None) is not None:
             self._boxes.append(html)
@@ -123,6 +145,8 @@ class _Text:
     def _inside(self, element: Element, format: dict[str, str]) -> str:
         if format.get("display") == "none" or format.get("text-line-through-style", "none") != "none":
             self._hidden.add(element)
+        if element not in self._hidden:
+            self._apply_looks(element, format)
         position = format.get("text-position", "0")
         script = "" if position.startswith("0") else "sub" if position.startswith(("sub", "-")) else "sup"
 
@@ -133,6 +157,27 @@ class _Text:
 
         return shown(element.text) + "".join(self.html(child, format) + shown(child.tail) for child in element)
 
+    def _apply_looks(self, element: Element, format: dict[str, str]) -> None:
+        """To its own text, in place, so that `passages` has what is shown."""
+        # The second font of a name is `Symbol1`.
+        font = re.sub(r"(?<=[a-z])\d$", "", format.get("font-name") or format.get("font-family", "")).strip("'")
+        element.text = in_font(element.text or "", font, self.guesses)
+        for child in element:
+            child.tail = in_font(child.tail or "", font, self.guesses)
+        if not is_white(format.get("color", "")) or any(map(self._is_painted, (element, *element.iterancestors()))):
+            return
+        text = " ".join([element.text, *(child.tail or "" for child in element)]).strip()
+        if text and self._has_backdrop:
+            self.guesses.append(white_guess(text))
+        elif text:
+            self.white.append(text)
+            self._hidden.add(element)
+
+    def _is_painted(self, element: Element) -> bool:
+        format = self._format(element)
+        is_filled = format.get("fill", "none") != "none" or is_paint(format.get("background-color", ""))
+        return is_filled or tag_of(element) in _ANCHORED
+
     def _paragraph(self, paragraph: Element) -> str:
         format, level = self._format(paragraph), whole_number(attribute(paragraph, "outline-level"), 1)
         label, self._label = self._label, ""
@@ -142,7 +187,7 @@ class _Text:
         outer_boxes, self._boxes = self._boxes, []
         html = self._inside(paragraph, format)
         boxes, self._boxes = "".join(self._boxes), outer_boxes
-        html = f"{escape(label)} {html}" if label and html.strip() else html
+        html = f"{escape(label)} {html}" if label and has_words(html) else html
         if is_heading:
             return f"<h{min(max(level, 1), 6)}>{html}</h{min(max(level, 1), 6)}>{boxes}"
         if html.strip().startswith("<math>") and html.strip().endswith("</math>") and html.count("<math>") == 1:
@@ -203,7 +248,14 @@ class _Text:
 
 def _mathml(element: Element) -> str:
     tag = tag_of(element)
-    return f"<{tag}>{escape(element.text or '')}{''.join(map(_mathml, element))}</{tag}>"
+    names = ("open", "close", "separators", "linethickness")
+    settings = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in names)
+    return f"<{tag}{settings}>{escape(element.text or '')}{''.join(map(_mathml, element))}</{tag}>"
+
+
+def _is_picture(frame: Element) -> bool:
+    """A formula has a picture of itself too."""
+    return {tag_of(child) for child in frame} - {"title", "desc"} == {"image"} and frame.find(".//{*}p") is None
 
 
 def _has_text(element: Element) -> bool:

@@ -9,9 +9,19 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
-from rsttools.formats.documents.office.archive import Archive, Notes, attribute, linked, styled, tag_of, whole_number
+from rsttools.formats.documents.markup.looks import in_font, is_paint, is_white, white_guess
+from rsttools.formats.documents.office.archive import (
+    Archive,
+    Notes,
+    attribute,
+    has_words,
+    linked,
+    styled,
+    tag_of,
+    whole_number,
+)
+from rsttools.formats.documents.office.word_formulae import formula
 from rsttools.formats.documents.office.word_styles import Numbering, Properties, Styles, is_on, properties_in, value
-from rsttools.formats.documents.office.word_symbols import formula, in_font
 
 _NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
@@ -23,6 +33,7 @@ _FRACTION_FIELD = re.compile(r"\s*EQ\s+\\[fF]\s*\((\w+)[,;](\w+)\)\s*")
 _FIELD_THAT_DRAWS = re.compile(
     r"\s*(?!(?:XE|TC|TA|RD|SET|ASK|ADDIN|PRIVATE|ADVANCE|FORM\w+|PAGE|TOC|SEQ.*\\h)\b)\S", re.I
 )
+_BACKDROP = "*[local-name() = 'background'] | //@*[local-name() = 'behindDoc'][. = '1' or . = 'true']"
 _LEAST_RAISE = 4
 """In half points."""
 _MOST_OPEN_FIELDS = 100
@@ -35,13 +46,14 @@ def convert(archive: Archive) -> Converted:
     body = archive.xml(main)
     if tag_of(body) != "document":
         raise archive.damaged("it holds no Word document")
+    word.has_backdrop = bool(body.xpath(_BACKDROP))
     html = word.blocks(body)
     # A note may refer to another, which lengthens this list.
     notes = [word.blocks(note) for note in word.cited]
     texts = (text for part in (body, *word.notes.values()) for text in part.iter("{*}t"))
     passages = [text.text or "" for text in texts if text not in word.left_out]
     meta = archive.metadata("docProps/core.xml") | word.meta
-    return Converted(word.marks.after(html, notes), meta, passages, word.guesses)
+    return Converted(word.marks.after(html, notes), meta, passages, word.guesses, word.white)
 
 
 def _links(archive: Archive, part: str) -> dict[str, str]:
@@ -59,6 +71,9 @@ class _Word:
     def __init__(self, archive: Archive, main: str) -> None:
         self.archive, self.links = archive, _links(archive, main)
         self.guesses: list[str] = []
+        self.white: list[str] = []
+        self.has_backdrop = False
+        """Whether the page has a colour, or a drawing lies behind some of the text."""
         styles = self._part("styles")
         self.styles = Styles(styles)
         language = attribute(styles.find("{*}docDefaults//{*}lang"), "val")
@@ -149,10 +164,10 @@ class _Word:
 
     def _paragraph(self, html: str, style: str, own: Properties) -> tuple[str, int | None]:
         """With its level, if it is an item of a list."""
-        if not html.strip() and is_on(own, "vanish"):
+        if not has_words(html) and is_on(own, "vanish"):
             return "", None
         label, level = self.numbering.next_label(own)
-        if not html.strip():
+        if not has_words(html):
             return "", None
         if style in ("title", "subtitle", "author", "date"):
             self.meta.setdefault(style, unescape(re.sub("<[^<>]*>", " ", html)))
@@ -183,6 +198,13 @@ class _Word:
     def _run(self, run: Element, own: Properties) -> str:
         parts = []
         is_hidden = any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
+        if not is_hidden and is_white(value(own, "color")) and not self._is_painted(run, own):
+            text = "".join(part.text or "" for part in run.iterchildren("{*}t")).strip()
+            if text and self.has_backdrop:
+                self.guesses.append(white_guess(text))
+            elif text:
+                self.white.append(text)
+                is_hidden, parts = True, [" "]
         for child in self._children(run):
             if tag_of(child) in ("fldChar", "instrText"):
                 parts.append(self._field(child))
@@ -194,12 +216,23 @@ class _Word:
                 parts.append(self._inline(child, own))
         return "".join(parts)
 
+    def _is_painted(self, run: Element, own: Properties) -> bool:
+        """Whether it may have a background: its own, or that of its cell, its table's style or its box."""
+        shadings = [own.get("shd")]
+        for outer in run.iterancestors("{*}p", "{*}tc", "{*}tbl", "{*}txbxContent"):
+            settings = properties_in(outer.find(f"{{*}}{tag_of(outer)}Pr"))
+            if tag_of(outer) == "txbxContent" or value(settings, "tblStyle") not in ("", "TableGrid"):
+                return True
+            shadings.append(settings.get("shd"))
+        colours = (attribute(shading, name) for shading in shadings for name in ("fill", "color"))
+        return any(map(is_paint, (value(own, "highlight"), *colours)))
+
     def _inline(self, element: Element, own: Properties) -> str:
         tag = tag_of(element)
         if tag == "r":
             return self._run(element, self.styles.of_run(element, own))
         if tag == "t":
-            element.text = in_font(element.text or "", attribute(own.get("rFonts"), "ascii"))
+            element.text = in_font(element.text or "", attribute(own.get("rFonts"), "ascii"), self.guesses)
             text = escape(element.text)
             script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
             position = value(own, "position")
@@ -212,6 +245,9 @@ class _Word:
             return self._symbol(int(code, 16), attribute(element, "font")) if is_code else ""
         if tag == "fldSimple" and not len(element):
             return self._without_result(attribute(element, "instr"))
+        if tag == "inline" and element.find("{*}graphic/*/{*}pic") is not None:
+            names = (attribute(element.find("{*}docPr"), name) for name in ("descr", "title", "name"))
+            return f'<img alt="{escape(next(filter(None, names), ""))}">'
         if tag in ("br", "cr"):
             return "<br>"
         if tag in ("footnoteReference", "endnoteReference"):
@@ -265,8 +301,8 @@ class _Word:
         return ""
 
     def _symbol(self, code: int, font: str) -> str:
-        if category(character := in_font(chr(code), font)) == "Co":
-            self.guesses.append(f"symbols of the font {font}")
+        if category(character := in_font(chr(code), font, self.guesses)) == "Co":
+            self.guesses.append(f"{quotation(character)} in the font {font}")
         return escape(character)
 
     def _note_mark(self, mark: Element) -> str:

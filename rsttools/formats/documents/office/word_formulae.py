@@ -1,31 +1,16 @@
-"""Word's formulae, and the characters of its symbol fonts, as plain text."""
+"""Word's formulae as plain text."""
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import grouped
+from rsttools.formats.documents.markup.inline import grouped, side_by_side
 from rsttools.formats.documents.office.archive import attribute, tag_of
 
-_SYMBOL = {
-    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0x20)),
-    **dict(enumerate("‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0x60)),
-    **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
-}
-_WINGDINGS = dict(zip(b" JKLo\xa8\xdf\xe0\xe7\xe8\xf3\xfb\xfc\xfd\xfe", " ☺😐☹☐☐←→←→⇔✗✓☒☑", strict=True))
-_FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
-_PRIVATE_PAGE = 0xF0
 # The names are those of a formula's parts.
 _TEMPLATES = {
     **{"sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "sSubSup": "{e}_{sub}^{sup}", "sPre": "_{sub}^{sup}{e}"},
     **{"f": "{num}/{den}", "limLow": "{e}_{lim}", "limUpp": "{e}^{lim}", "bar": "bar({e})"},
 }
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
-
-
-def in_font(text: str, font: str) -> str:
-    """A symbol font draws other characters than the ones that are stored: `m` is μ."""
-    if not (characters := _FONTS.get(font.lower())):
-        return text
-    return "".join(characters.get(ord(one) & 0xFF, one) if ord(one) >> 8 in (0, _PRIVATE_PAGE) else one for one in text)
 
 
 def formula(element: Element) -> str:
@@ -40,6 +25,10 @@ def formula(element: Element) -> str:
         found = element.find(f"{{*}}{tag}Pr/{{*}}{name}")
         return default if found is None else attribute(found, "val")
 
+    if tag == "f" and setting("type", "") == "noBar":
+        return f"{named['num']}; {named['den']}"
+    if tag == "phant" and setting("show", "on") in ("0", "off", "false"):
+        return ""
     if tag in _TEMPLATES:
         return _TEMPLATES[tag].format_map({name: _operand(text) for name, text in named.items()})
     if tag == "d":
@@ -53,7 +42,8 @@ def formula(element: Element) -> str:
         return f" {named['fName']} {named['e']}"
     if tag == "acc":
         return named["e"] + setting("chr", "\u0302")
-    return _BETWEEN_PARTS.get(tag, "").join(text for _, text in parts)
+    texts = [text for _, text in parts]
+    return _BETWEEN_PARTS[tag].join(texts) if tag in _BETWEEN_PARTS else side_by_side(texts)
 
 
 def _operand(text: str) -> str:

@@ -1,0 +1,97 @@
+"""Where the look of text changes what a reader sees: symbol fonts, and white on white."""
+
+import re
+from typing import NamedTuple
+
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.completeness import quotation
+
+_SYMBOL = {
+    **dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0x20)),
+    **dict(enumerate("‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼", 0x60)),
+    **dict(enumerate("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xA0)),
+}
+_WINGDINGS = {
+    **dict(zip(b"JKLo\xa8\xdf\xe0\xe7\xe8\xf3\xfb\xfc\xfd\xfe", "☺😐☹☐☐←→←→⇔✗✓☒☑", strict=True)),
+    **dict(zip(b" lnquv\x9f\xa7\xd8", " ●■❑◆❖•▪➢", strict=True)),
+}
+_FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
+SYMBOL_FONT = re.compile(r"symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra", re.IGNORECASE)
+_PRIVATE_PAGE = 0xF0
+_WHITE = re.compile(r"white|#?(?:fff|f{6}|f{8})|(?:rgba?\()?255,255,255(?:,1)?\)?|1,1,1")
+_DECLARATION = re.compile(r"([\w-]+)\s*:([^;!]*)")
+PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-scheme|position")
+"""The properties and attributes that may put something behind an element's text."""
+
+
+def in_font(text: str, font: str, guesses: list[str]) -> str:
+    """A symbol font draws other characters than the ones that are stored: `m` is μ."""
+    if not SYMBOL_FONT.fullmatch(font):
+        return text
+    characters, shown = _FONTS.get(font.lower(), {}), []
+    for one in text:
+        page, code = divmod(ord(one), 0x100)
+        is_symbol = page in (0, _PRIVATE_PAGE) and not one.isspace()
+        if is_symbol and code not in characters:
+            guesses.append(f"{quotation(one)} in the font {font}")
+        shown.append(characters.get(code, one) if is_symbol else one)
+    return "".join(shown)
+
+
+def first_family(families: str) -> str:
+    return families.partition(",")[0].strip("\"' ")
+
+
+def is_white(colour: str) -> bool:
+    return bool(_WHITE.fullmatch("".join(colour.lower().split())))
+
+
+def is_paint(value: str) -> bool:
+    """Whether white text may show against this background."""
+    return not is_white(value) and value.strip().lower() not in ("", "auto", "none", "transparent", "relative")
+
+
+def white_guess(text: str) -> str:
+    """For white text that is read, since something that we cannot see may be behind it."""
+    return f"the white text {quotation(text)}"
+
+
+class _Look(NamedTuple):
+    font: str = ""
+    is_white: bool = False
+    is_painted: bool = False
+
+
+def apply_looks(root: Element, guesses: list[str]) -> list[str]:
+    """Spell out a page's symbol fonts, and take out its white text, which is returned."""
+    has_unseen_styles = bool(root.xpath("//link[@rel='stylesheet'] | //script | //style[contains(., '@import')]"))
+    looks: dict[Element | None, _Look] = {None: _Look()}
+    white: list[str] = []
+
+    def shown(text: str | None, look: _Look) -> str | None:
+        if text and text.strip() and look.is_white and not look.is_painted:
+            if not has_unseen_styles:
+                white.append(text)
+                return " "
+            guesses.append(white_guess(text))
+        return text and in_font(text, look.font, guesses)
+
+    for element in root.iter():
+        outer = looks[element.getparent()]
+        look = looks[element] = _look(element, outer) if element.attrib else outer
+        if (look.font or look.is_white) and element.tag not in ("script", "style", "title"):
+            element.text = shown(element.text, look)
+        if outer.font or outer.is_white:
+            element.tail = shown(element.tail, outer)
+    return white
+
+
+def _look(element: Element, outer: _Look) -> _Look:
+    style = {name.lower(): value for name, value in _DECLARATION.findall(element.get("style", ""))}
+    own = dict(element.items()) | style
+    font = own.get("font-family") or own.get("font") or own.get("face") or outer.font
+    # A link has a colour of its own.
+    colour = own.get("color") or ("blue" if "href" in own else "")
+    is_painted = any(PAINTING.fullmatch(name) and is_paint(value) for name, value in own.items())
+    return _Look(first_family(font), is_white(colour) if colour else outer.is_white, outer.is_painted or is_painted)

@@ -1,0 +1,81 @@
+"""What an Excel format makes of a value: its scale, unit and leading zeros. Nothing is rounded or grouped."""
+
+import operator
+import re
+from datetime import timedelta
+
+_SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
+_CONDITION = re.compile(r"\[([<>]=?|=|<>)(-?\d+(?:\.\d+)?)\]")
+_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
+_PIECE = re.compile(
+    r"""(?P<digits>(?i:General) | @ | [#0?.](?:[#0?.,/]|[Ee][-+]|\\?[- ](?=[#0?]))*) | (?P<percent>%)
+    | "(?P<quoted>[^"]*)" | \\(?P<escaped>.) | \[\$(?P<currency>[^-\]]*)[^\]]*\]
+    | \[[^\]]*\] | [_*].  # Colours, conditions and padding.
+    | (?P<bare>.)""",
+    re.VERBOSE,
+)
+
+
+def hides_text(format: str) -> bool:
+    return _SECTION.findall(format)[3:4] == [""]
+
+
+def duration(value: timedelta, format: str) -> str:
+    minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+    sign = "-" if value < timedelta() else ""
+    if "[m" in format.lower():
+        return f"{sign}{minutes}:{seconds:02}"
+    text = f"{sign}{minutes // 60}:{minutes % 60:02}"
+    return f"{text}:{seconds:02}" if seconds or "s" in format.lower() else text
+
+
+def number(value: float, format: str) -> str:
+    sections = _SECTION.findall(format)
+    if not (section := _section(value, sections)):
+        return ""
+    before, digits, after = _parts(section)
+    if not digits:
+        return before.strip() if re.search(r"\w", before) else f"{value:.15g}"
+    # In `0 "up";0 "down"`, the word stands for the sign.
+    has_own_words = re.findall(r"\w+", before + after) != re.findall(r"\w+", "".join(_parts(sections[0])[::2]))
+    sign = "-" if value < 0 and ("-" in before or not has_own_words or _CONDITION.search(format)) else ""
+    size = abs(value)
+    if any(piece["percent"] for piece in _PIECE.finditer(section)):
+        size *= 100
+    if thousands := len(digits) - len(digits.rstrip(",")):
+        size /= 1000**thousands
+    text = str(int(size)) if size == int(size) else f"{size:.15g}"
+    # An id such as 007 or 01234-5678 is often a number that is shown with zeros.
+    if re.fullmatch("[-0 ]+", digits) and text.isdecimal():
+        text = text.zfill(digits.count("0"))
+        if len(text) == digits.count("0"):
+            text = digits.replace("0", "{}").format(*text)
+    if sign:
+        before, after = before.lstrip("-").replace("(", ""), after.removesuffix(")" if "(" in before else "")
+    return sign + f"{before}{text}{after}".strip()
+
+
+def _section(value: float, sections: list[str]) -> str:
+    """They are for positive numbers, negative ones and zero, unless they state conditions."""
+    if not _CONDITION.search(sections[0]):
+        place = 1 if value < 0 else 2 if value == 0 else 0
+        return sections[place if place < len(sections) else 0]
+    for section in sections:
+        if not (found := _CONDITION.search(section)) or _TESTS[found[1]](value, float(found[2])):
+            return section
+    return "General"
+
+
+def _parts(section: str) -> tuple[str, str, str]:
+    """The text before the digits, their pattern, and the text after them."""
+    before = digits = after = ""
+    for piece in _PIECE.finditer(section):
+        text = piece[piece.lastgroup] if piece.lastgroup else ""
+        if piece["digits"]:
+            # What parts the digits, as in a telephone number, is no unit.
+            before, digits, after = "" if digits else before, digits + text.replace("\\", ""), ""
+        elif digits:
+            after += text
+        else:
+            before += text
+    return before.lstrip(), digits, after.rstrip()
