@@ -123,15 +123,14 @@ class Record:
 
     @cached_property
     def checksum(self) -> str | None:
-        """An empty file holds nothing, and counts as none. Git and editors change line ends, which is no edit."""
+        """An empty file holds nothing, and counts as none. Git may change its line ends, which is no edit."""
         exact = checksum_of(self.path)
         if exact is None or exact in self.entries:
             return exact
         if not self.path.stat().st_size:
             return None
-        plain = self.path.read_bytes().replace(b"\r\n", b"\n").rstrip() if self.entries else b""
-        written = (sha256(plain + end).hexdigest() for end in (b"\n", b"\n\n"))
-        return next((checksum for checksum in written if checksum in self.entries), exact)
+        plain = sha256(self.path.read_bytes().replace(b"\r\n", b"\n")).hexdigest() if self.entries else exact
+        return plain if plain in self.entries else exact
 
     @property
     def untouched(self) -> Entry | None:

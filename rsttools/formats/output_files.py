@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from hashlib import file_digest
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -136,13 +137,13 @@ class OutputFile:
 
     def check_text(self) -> None:
         """For a file that we have no record of, and are to skip."""
-        if self._can_be_read_back and not self._holds_content():
+        if self._documents and not self._holds_content():
             raise self._refusal("holds another text or other metadata than its source now does")
 
     def check_name(self, document: Document) -> None:
         """For a corrected file that stays."""
-        if self.path.suffix == ".json" and document.source:
-            held = self._documents()[0]
+        if self.path.suffix == ".json" and document.source and self._documents:
+            held = self._documents[0]
             if held.source and file_identity(held.source) != file_identity(document.source):
                 log.warning("%s still has its old id and source, %s and %s", self.path, held.id, held.source)
 
@@ -154,15 +155,18 @@ class OutputFile:
     def _holds_content(self) -> bool:
         """Of the new input, as far as its format can."""
         if self.path.suffix in (".json", ".conllu"):
-            return set(map(content_digest, self._documents())) == {self.new.content}
+            return set(map(content_digest, self._documents)) == {self.new.content}
         return self._texts() == {self.new.text}
 
     def _texts(self) -> set[str]:
-        return set(map(text_digest, self._documents())) if self._can_be_read_back else set()
+        return set(map(text_digest, self._documents))
 
+    @cached_property
     def _documents(self) -> list[Document]:
+        if not self._can_be_read_back:
+            return []
         if not (documents := read_back(self.path)):
-            raise self._refusal("cannot be read, but may be someone's work")
+            log.warning("%s cannot be read, but may be someone's work; to have it made again, delete it", self.path)
         return documents
 
     def _refusal(self, reason: str) -> DataError:

@@ -59,7 +59,7 @@ class Statistics:
         needs_satellite = bool(given & {"satellite", "satellite_has"})
         self.tallier = Tallier(of, "level" in self.keys, "relation" in self.keys, needs_satellite)
         self.tallies: dict[Tally, None] = {}
-        self.wordless: list[str] = []
+        self.masked: list[str] = []
         self.groups: list[Group] = []
         self._usages: dict[Usage, Usage] = {}
 
@@ -82,8 +82,8 @@ class Statistics:
     def add(self, document: Document) -> None:
         if not document.prose.strip():
             return
-        if not any(map(str.isalnum, document.prose)):
-            self.wordless.append(document.id)
+        if "__" in document.prose and not any(map(str.isalnum, document.prose)):
+            self.masked.append(document.id)
             return
         counted = self._relabelled(document)
         tally = self._tally(counted)
@@ -113,8 +113,8 @@ class Statistics:
         """What `rst-stats --to json` prints."""
         if self.tallier.excerpted and (self.compare or self.sample):
             raise DataError(self._why_matches_lack("comparison or correction"))
-        if self.wordless:
-            log.warning("these are left out, as they have no words, or masked ones: %s", listed(self.wordless))
+        if self.masked:
+            log.warning("these are left out, as their words are masked: %s", listed(self.masked))
         tallies = _with_signals(list(self.tallies)) if self.needs_signals else list(self.tallies)
         if self.sample:
             self.sample.finish()
@@ -162,7 +162,9 @@ class Statistics:
         def row(label: Label) -> Report:
             share, rate = group.share(label), group.rate(label)
             expected = share.value * share.sample.size if words is None else rate.value * words
-            per_word = (rate.value, rate.share_interval()) if words else (None, (None, None))
+            per_word: tuple[float | None, Interval] = (
+                (rate.value, rate.share_interval()) if words else (None, (None, None))
+            )
             return {
                 "label": label,
                 "count": group.count(label),

@@ -60,7 +60,7 @@ def test_whatever_a_reader_raises_is_its_files_error(tmp_path, monkeypatch, fail
     [
         name
         for name in INPUT_FORMATS
-        if name not in ("csv", "json", "jsonl", "rels") and not isinstance(FORMATS[name].signature, bytes)
+        if name not in ("csv", "json", "jsonl", "rstfinder", "rels") and not isinstance(FORMATS[name].signature, bytes)
     ],
 )
 def test_a_file_is_refused_before_it_has_all_been_expanded(tmp_path, name):

@@ -155,7 +155,7 @@ def test_the_copy_of_a_correction_outlives_the_drafts(project, per):
 def test_other_line_ends_are_no_correction(project, format):
     call(f"rst-parse {FAST} texts --to {format} -o out", cwd=project)
     path = project / f"out/a.{format}"
-    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert not persons_layers(next(rsttools.read(path)))
     (project / "texts/a.txt").write_text("We left because it was late.")
     call(f"rst-parse {FAST} texts --to {format} -o out", cwd=project)
@@ -193,7 +193,7 @@ def test_a_damaged_or_unrecorded_result_does_not_pass_for_a_good_one(project):
     call(command, cwd=project)
     whole = path.read_text()
     path.write_text(whole[:100])
-    assert "cannot be read" in call(command, cwd=project, status=1).stderr
+    assert "cannot be read" in call(command, cwd=project).stderr
     path.write_text("")
     call(command, cwd=project)
     assert path.read_text() == whole

@@ -47,7 +47,7 @@ def test_a_model_that_no_longer_ships_cannot_be_asked_for():
     "options, model, search",
     [
         ({}, {"decoder": "expected"}, EXPECTED_TREE),
-        ({}, {"beam": 3}, Search("beam", 3)),
+        ({}, {"decoder": "beam", "beam": 3}, Search("beam", 3)),
         ({"beam": 2}, {"decoder": "expected"}, Search("beam", 2)),
         ({"decoder": "greedy"}, {"beam": 3}, GREEDY),
         ({"decoder": "beam"}, {"beam": 3}, Search("beam", 3)),

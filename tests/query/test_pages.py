@@ -26,7 +26,9 @@ def test_the_page_of_integrations_runs(capsys):
     for python in re.findall(r"```python\n(.*?)```", (ROOT / "docs/integrations.md").read_text("utf-8"), re.DOTALL):
         exec(python, {})
     printed = capsys.readouterr().out
-    assert "We stayed in *because* it rained. {'start_index': 0" in printed and "because it rained.]" in printed
+    assert (
+        "*because* it rained. {'headings': ['Rain'], 'start_index': 0" in printed and "because it rained.]" in printed
+    )
 
 
 def test_the_tutorial_reaches_its_answers(tmp_path):

@@ -420,7 +420,7 @@ def test_a_masked_document_is_left_out(caplog):
     masked = document("(NS:causal-cause (EDU __ ____) (EDU ___ _))")
     corpus = drafts("a", ["causal-cause"], 3)
     assert rsttools.stats([*corpus, masked])["groups"] == rsttools.stats(corpus)["groups"]
-    assert "no words" in caplog.text
+    assert "masked" in caplog.text
 
 
 def test_a_relation_with_a_satellite_is_not_expected_to_be_multinuclear():
