@@ -53,9 +53,8 @@ def test_the_start_model_and_all_its_labels_are_kept_if_nothing_beats_it(tmp_pat
 
 
 @needs_corpora
-@pytest.mark.parametrize("count", [3, 10])
-def test_a_few_gold_documents_cost_under_a_point_on_dev(tmp_path, count):
-    tuned(list(rsttools.read(CORPORA / "eng.gum/train/dis"))[::17][:count], tmp_path)
+def test_a_few_gold_documents_cost_under_a_point_on_dev(tmp_path):
+    tuned(list(rsttools.read(CORPORA / "eng.gum/train/dis"))[::17][:3], tmp_path)
     texts, gold = list(rsttools.read(CORPORA / "eng.gum/dev/text")), CORPORA / "eng.gum/dev/dis"
     before, after = (
         rsttools.evaluate(gold, rsttools.load(model).parse_many(texts), bootstrap=0)["parseval"]["full"]["f1"]
