@@ -8,13 +8,15 @@ from collections.abc import Iterable, Sequence
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed
 from rsttools.core.work import why_unfinished
-from rsttools.query.schemes import share_a_scheme, usage_of
+from rsttools.query.schemes import plain_label, renamed, share_a_scheme, usage_of
 from rsttools.query.tallies import NO_VALUE, Tally
 
 log = logging.getLogger(__name__)
 
 _UNLIKELY = 0.01
 _NEARLY_ALL = 0.9
+# In EDUs.
+_TOO_LONG_TO_BE_RIGHT = 20
 
 
 class CheckedSample:
@@ -24,6 +26,7 @@ class CheckedSample:
         self.left_out: dict[str, list[str]] = defaultdict(list)
         """By the reason."""
         self.paired = self.changed = 0
+        self.untouched: list[str] = []
         self.names_met: set[str] = set()
         for document in documents:
             if reason := why_unfinished(document):
@@ -44,6 +47,8 @@ class CheckedSample:
                     return None
                 self.paired += 1
                 self.changed += checked.tree != parsed.tree
+                if checked.tree == parsed.tree and len(checked.boundaries) > _TOO_LONG_TO_BE_RIGHT:
+                    self.untouched.append(checked.id)
                 return parsed.with_analysis_of(checked)
         return None
 
@@ -61,6 +66,23 @@ class CheckedSample:
             raise DataError("the checked sample has no finished tree of any of these documents")
         if not self.changed:
             log.warning("the checked trees are all the same as the corpus's; the corpus must hold the parser's own")
+        elif self.untouched:
+            log.warning(
+                "these long trees are just as the parser made them; were they checked? %s", listed(self.untouched)
+            )
+
+
+def require_same_labels(tallies: Sequence[Tally]) -> None:
+    """A sample in classes, or with other names for the labels, would seem to show that the parser is always wrong."""
+    parsed = {plain_label(str(kind.label)) for tally in tallies for kind in (*tally.counts, *tally.expected)}
+    checked = Counter(
+        label
+        for tally in tallies
+        if tally.checked
+        for label in {plain_label(str(kind.label)) for kind in tally.checked.counts}
+    )
+    if cause := renamed(sorted(label for label in checked.keys() - parsed if checked[label] > 1), sorted(parsed)):
+        raise DataError(f"the checked trees cannot correct the others, as {cause}; map them with --labels")
 
 
 def weigh(tallies: Sequence[Tally], grouping: Sequence[str]) -> str | None:

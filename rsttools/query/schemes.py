@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from rsttools.core.document import Document
@@ -87,12 +88,15 @@ def why_incomparable(a: Collection[Usage], b: Collection[Usage]) -> str | None:
         if unoffered and all(usage.offered for usage in other):
             return f"one has labels that the other's headers do not declare ({listed(unoffered, 3)})"
     first, second = ([usage.counted for usage in group] for group in (a, b))
-    others = _only_in(second, first, least=2)
-    for label in _only_in(first, second, least=2):
-        for name in others:
-            short, long = sorted((re.sub(r"[\W_]", "", _unaccented(one)) for one in (label, name)), key=len)
-            if long.startswith(short):
-                return f"their labels are named or divided differently ({label} against {name})"
+    return renamed(_only_in(first, second, least=2), _only_in(second, first, least=2))
+
+
+def renamed(labels: Collection[str], others: Collection[str]) -> str | None:
+    """Says so, if one of the labels is a longer or a shorter form of one of the others."""
+    for label, name in product(labels, others):
+        short, long = sorted((re.sub(r"[\W_]", "", _unaccented(one)) for one in (label, name)), key=len)
+        if long.startswith(short):
+            return f"their labels are named or divided differently ({label} against {name})"
     return None
 
 

@@ -9,7 +9,7 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, listed
 from rsttools.core.relations import TABLES
 from rsttools.core.tree import UNATTACHED, UNLABELLED, Node, parts_of, relation_nodes
-from rsttools.query.checked_sample import CheckedSample, weigh
+from rsttools.query.checked_sample import CheckedSample, require_same_labels, weigh
 from rsttools.query.comparison import ONE_SCHEME, compare_groups
 from rsttools.query.conversion import Converter, labels_of
 from rsttools.query.edu_places import LEVELS
@@ -91,6 +91,7 @@ class Statistics:
         if self.sample and (checked := self.sample.partner(document)):
             tally.checked = self._tally(self._relabelled(checked))
         tally.format, tally.traits = document.origin.format, tally.traits | _traits(document)
+        tally.model = document.model
         tally.language = tally.language or document.language
         if "language" in self.keys and not tally.language:
             tally.language = other_language(document.prose, "en") or "en"
@@ -118,6 +119,8 @@ class Statistics:
         tallies = _with_signals(list(self.tallies)) if self.needs_signals else list(self.tallies)
         if self.sample:
             self.sample.finish()
+            if self.of == "relations":
+                require_same_labels(tallies)
         weighted_by = weigh(tallies, self.keys) if self.sample else None
         has = Counter(trait for tally in tallies for trait in tally.traits)
         # The same trees give other figures with their probabilities than without, so all must have them.
@@ -219,6 +222,10 @@ class Statistics:
         if self.compare and 0 < len(unparsed) < len(self.groups):
             message = "the trees of %s may be a person's, and others are a model's; a difference may be the parser's"
             log.warning(message, listed(unparsed))
+        models = {frozenset(member.tally.model for member in group.members) - {None} for group in self.groups}
+        if self.compare and len(models - {frozenset()}) > 1:
+            names = sorted({str(model) for own in models for model in own})
+            log.warning("the groups were parsed by different models (%s); a difference may be theirs", listed(names))
         if has["gaps"]:
             ids = [tally.id for tally in tallies if "gaps" in tally.traits]
             log.warning("these trees have loose parts or unlabelled relations, which lowers the rates: %s", listed(ids))

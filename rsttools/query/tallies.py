@@ -53,6 +53,7 @@ class Tally:
     expected: dict[Kind, float] = field(default_factory=dict)
     language: str | None = None
     format: str | None = None
+    model: str | None = None
     traits: frozenset[str] = frozenset()
     """What the document has, such as `signals` or `paragraphs`."""
     usage: Usage | None = None

@@ -441,3 +441,17 @@ def test_a_relation_with_a_satellite_is_not_expected_to_be_multinuclear():
 def test_only_a_title_may_be_loose_without_a_warning(caplog, tree, has_gaps):
     rsttools.stats(document(tree))
     assert ("loose parts" in caplog.text) == has_gaps
+
+
+def test_a_sample_in_classes_corrects_only_classes():
+    parsed = drafts("a", ["causal-cause"])
+    checked = list(rsttools.convert(as_dis(parsed), labels="coarse"))
+    with pytest.raises(DataError, match="causal against causal-cause"):
+        rsttools.stats(parsed, checked=checked)
+    assert counts(rsttools.stats(parsed, checked=checked, labels="coarse"), "expected")["causal"] == 12
+
+
+def test_groups_from_different_models_get_a_warning(caplog):
+    corpus = [replace(d, model=model) for group, model in (("a", "en"), ("b", "en-fast")) for d in drafts(group, ["x"])]
+    compared(corpus)
+    assert "different models (en, en-fast)" in caplog.text
