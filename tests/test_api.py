@@ -1,3 +1,5 @@
+import csv
+import gzip
 import io
 
 import pytest
@@ -59,3 +61,43 @@ def test_a_wrong_type_says_what_is_accepted(wrong):
 def test_swapped_arguments_write_nothing():
     with pytest.raises(TypeError, match="path must be a str or a Path, not Document"):
         rsttools.write("out.dis", document(LIST))
+
+
+def test_documents_that_share_an_id_are_numbered_with_a_warning(caplog):
+    given = [document(LIST) for _ in range(3)]
+    first = given[0].id
+    ids = [first, f"{first}-2", f"{first}-3"]
+    assert [chunk.document for chunk in rsttools.chunk(given)] == ids
+    assert caplog.text.count("an earlier document has this id") == 2
+    assert [group["group"] for group in rsttools.stats(given, by="document")["groups"]] == ids
+    assert sorted({match.document.id for match in rsttools.grep(given)}) == ids
+    assert [each.id for each in rsttools.prune(given, depth=0)] == [each.id for each in rsttools.convert(given)] == ids
+    assert [row["document"] for row in csv.DictReader(io.StringIO(rsttools.write(given, format="csv")))][::3] == ids
+    assert {each.id for each in given} == {first}
+    with pytest.raises(rsttools.DataError, match="another document in the same list"):
+        rsttools.evaluate([given[0].with_origin(read_from=None)] * 2, given)
+
+
+def test_a_written_file_is_what_its_extension_says(tmp_path):
+    tree = document('(NN:joint-list (EDU a, "b") (EDU c))')
+    rsttools.write(tree, tmp_path / "x.tsv")
+    with (tmp_path / "x.tsv").open(newline="") as table:
+        assert [row["text"] for row in csv.DictReader(table, delimiter="\t")] == tree.edus
+    text = rsttools.write(tree, tmp_path / "x.json.gz")
+    assert gzip.decompress((tmp_path / "x.json.gz").read_bytes()).decode() == text and text.startswith("{")
+    assert rsttools.write(tree, tmp_path / "x.out").startswith("( Root")
+    for name in ("x.png", "x.xml", "x.pdf"):
+        with pytest.raises(rsttools.ConfigError, match="unknown format"):
+            rsttools.write(tree, tmp_path / name)
+        assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("format", ["csv", "dis", "conllu", "rs3"])
+def test_a_blank_document_is_left_out_with_a_warning(format, caplog):
+    assert "joint-list" in rsttools.write([rsttools.Document("blank", ""), document(LIST)], format=format)
+    assert "document blank: it has no prose" in caplog.text
+
+
+def test_several_documents_for_a_format_of_one_name_no_option_of_a_command():
+    with pytest.raises(rsttools.ConfigError, match="each to a file of its own"):
+        rsttools.write([document(LIST)] * 2, format="rs3")

@@ -1,8 +1,12 @@
 """Reading, converting and writing documents."""
 
+import csv
+import gzip
 import io
+import mimetypes
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Literal, cast, overload
 
@@ -12,9 +16,10 @@ from rsttools.core.files import write_atomically
 from rsttools.formats.catalog import FORMATS, OUTPUT_FORMATS, with_figure
 from rsttools.formats.detect import output_format_by_name
 from rsttools.formats.folders import InputFile
+from rsttools.formats.ids import UniqueIds
 from rsttools.formats.reading import ReadOptions, read_all, read_inputs, read_open_file
 from rsttools.formats.trees.relation_lists import read_relations
-from rsttools.formats.writing import StreamWriter
+from rsttools.formats.writing import StreamWriter, has_room_for
 from rsttools.query.conversion import Converter
 from rsttools.render.figure import Figure
 from rsttools.runtime.tokens_for_formats import token_adder
@@ -82,21 +87,42 @@ def write(
 
     The other arguments are `rst-convert`'s options for `svg` and `tex`. A span's EDUs count from 1.
     """
-    path = None if path is None else path_argument(path, "path")
-    name = format or path and output_format_by_name(Path(path).name) or "dis"
+    file_name = "" if path is None else Path(path_argument(path, "path")).name.lower()
+    name = format or _format_named_by(file_name)
     if name not in OUTPUT_FORMATS:
         raise ConfigError(f"unknown format {name!r} for output; use one of {', '.join(OUTPUT_FORMATS)}")
     stream = io.BytesIO()
     figure = Figure.from_options(span, width, numbered, black_and_white)
     writer = StreamWriter(stream, with_figure(FORMATS[name], figure))
     with_tokens = token_adder(FORMATS[name])
-    for document in each_document(documents):
+    for document in distinct_documents(documents):
         writer.expect_another()
-        writer.write(with_tokens(document))
+        if has_room_for(document, writer.format):
+            if writer.held:
+                raise ConfigError(f"{name} holds one document, and there are more; write each to a file of its own")
+            writer.write(with_tokens(document))
     writer.close()
+    text = stream.getvalue().decode()
+    if name == "csv" and file_name.removesuffix(".gz").endswith(".tsv"):
+        text = _with_tabs(text)
     if path is not None:
-        write_atomically(Path(path), stream.getvalue())
-    return stream.getvalue().decode()
+        content = text.encode()
+        write_atomically(Path(path), gzip.compress(content, mtime=0) if file_name.endswith(".gz") else content)
+    return text
+
+
+def _format_named_by(file_name: str) -> str:
+    """`dis` unless the extension promises something else, even what we cannot write, as `.png` does."""
+    extension = Path(file_name.removesuffix(".gz")).suffix
+    is_promise = extension in mimetypes.MimeTypes().types_map[True]
+    return output_format_by_name(file_name) or (extension[1:] if is_promise else "dis")
+
+
+def _with_tabs(table: str) -> str:
+    csv.field_size_limit(max(csv.field_size_limit(), len(table)))
+    tabbed = io.StringIO()
+    csv.writer(tabbed, "excel-tab").writerows(csv.reader(io.StringIO(table, newline="")))
+    return tabbed.getvalue()
 
 
 @overload
@@ -128,8 +154,19 @@ def convert(
     """Reshape and relabel trees as `rst-convert` does, for `write`. One Document gives one; others give an iterator."""
     declared = None if relations is None else read_relations(path_argument(relations, "relations"))
     converter = Converter(binarize=binarize, nary=nary, labels=path_argument(labels, "labels"), relations=declared)
-    converted = converter.convert_all(each_document(documents))
+    converted = converter.convert_all(distinct_documents(documents))
     return list(converted)[0] if isinstance(documents, Document) else converted
+
+
+def distinct_documents(documents: Documents) -> Iterator[Document]:
+    """As in a command's run, a repeated id gets a number and a warning. The caller's documents keep theirs."""
+    ids = UniqueIds(())
+
+    def distinct(document: Document) -> Document:
+        id = ids.claim(document, document.id)
+        return document if id == document.id else replace(document, id=id)
+
+    return map(distinct, each_document(documents))
 
 
 def each_document(documents: Documents, argument: str = "documents") -> Iterator[Document]:

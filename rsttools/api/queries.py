@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, overload
 
-from rsttools.api.documents import Documents, each_document, path_argument
+from rsttools.api.documents import Documents, distinct_documents, each_document, path_argument
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, raised
 from rsttools.formats.metadata_table import MetadataTable
@@ -171,7 +171,7 @@ def chunk_sizes(
 
 def _with_trees(documents: Documents, model: Model, may_mix: bool = False) -> Iterator[Document]:
     """Parses those that have none. Unless they `may_mix`, it is an error if only some have a tree."""
-    pipeline, each = model if isinstance(model, Pipeline) else Pipeline(model), each_document(documents)
+    pipeline, each = model if isinstance(model, Pipeline) else Pipeline(model), distinct_documents(documents)
     return map(raised, pipeline.parse_missing(each if may_mix else _all_or_none_parsed(each)))
 
 
@@ -188,5 +188,5 @@ def _all_or_none_parsed(documents: Iterator[Document]) -> Iterator[Document]:
 def _with_metadata(
     documents: Documents, meta: str | Path | None, id_column: str | None, encoding: str | None
 ) -> Iterator[Document]:
-    each = each_document(documents)
+    each = distinct_documents(documents)
     return each if meta is None else MetadataTable(path_argument(meta, "meta"), encoding, id_column).joined(each)

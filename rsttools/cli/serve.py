@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -17,7 +18,7 @@ from rsttools.runtime.runner import Runner
 from rsttools.serving.server import SOCKET_VARIABLE, has_unix_sockets, serving, socket_folder, socket_path
 
 _CANNOT_RUN, _NOT_FOUND = 126, 127
-_ENDINGS = ("SIGTERM", "SIGHUP")
+_WAKING_SECONDS = 0.5
 
 
 @command("rst-serve", allow_interspersed_args=False)
@@ -33,10 +34,6 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], hardware: Hardware
     """
     if not has_unix_sockets():
         raise ConfigError("this system has no Unix sockets")
-    # Ending by exception lets the socket be removed.
-    for name in _ENDINGS:
-        if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
     with _private_socket() if arguments else nullcontext(socket_path()) as path:
         if path is None:
             raise ConfigError(f"{SOCKET_VARIABLE} is empty, which turns serving off; unset it")
@@ -47,8 +44,14 @@ def main(arguments: tuple[str, ...], models: tuple[str, ...], hardware: Hardware
             if arguments:
                 return _run(arguments, path)
             log.info("listening on %s", path)
-            listening.join()
+            _wait_for(listening)
     return 0
+
+
+def _wait_for(thread: threading.Thread) -> None:
+    """A signal may reach any thread, as after Ctrl-Z, but Python handles it only when the main one wakes."""
+    while thread.is_alive():
+        thread.join(_WAKING_SECONDS)
 
 
 @contextmanager
@@ -65,7 +68,10 @@ def _run(arguments: tuple[str, ...], path: Path) -> int:
     except OSError as error:
         log.error("%s: %s", arguments[0], error.strerror)
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _CANNOT_RUN
-    for name in (*_ENDINGS, "SIGINT"):
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         signal.signal(getattr(signal, name), lambda number, _: child.send_signal(number))
-    status = child.wait()
+    waiting = threading.Thread(target=child.wait, daemon=True)
+    waiting.start()
+    _wait_for(waiting)
+    status = child.returncode
     return status if status >= 0 else SIGNALLED - status

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+import click
+
 from rsttools.cli.input_output import STDOUT, Input
 from rsttools.core.analysis import HeadName
 from rsttools.formats.folders import STDIN
@@ -12,13 +14,20 @@ from rsttools.pipeline import Pipeline
 from rsttools.runtime.choices import SchemeOption
 from rsttools.runtime.hardware import Hardware
 from rsttools.serving.pipe import answering_writers, asking_reader
-from rsttools.serving.server import asking_server, standing_socket
+from rsttools.serving.server import asking_server, hardware_at_server, standing_socket
 
 
 def served_pipeline(
     model: str | None, language: str | None, scheme: SchemeOption | None, tokenizer: str | None, hardware: Hardware
 ) -> Pipeline:
     """It asks `rst-serve`, if that is running."""
+    context = click.get_current_context(silent=True)
+    if context and "skip_existing" in context.params and context.params["folder"]:
+        # The record of -o must name the precision that is used, so the server's becomes this command's own.
+        if not (served := hardware_at_server(hardware)):
+            return Pipeline(model, language, scheme, tokenizer, hardware)
+        hardware = served
+        context.params.update(device=hardware.device, precision=hardware.precision)
     pipeline = Pipeline(model, language, scheme, tokenizer, hardware)
     pipeline.analyse = asking_server(hardware, pipeline.runner.analyse)
     return pipeline

@@ -17,9 +17,9 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, DataError, RstError, raised, unforeseen
 from rsttools.core.progress_bar import with_progress_bar
 from rsttools.formats.folders import InputFile, holds_one_document
-from rsttools.formats.format import Layer
 from rsttools.formats.losses import lost_annotation
 from rsttools.formats.reading import read_inputs
+from rsttools.formats.writing import has_room_for
 
 Files = Sequence[InputFile | DataError]
 Item = Document | DataError
@@ -36,7 +36,7 @@ def run_filter(
         with run.reporting(job):
             run.destination.expect_another()
             document = raised(item)
-            if run.has_room_for(document):
+            if output.new_writer or has_room_for(document, output.format):
                 run.write(job, change(document) if change else document)
     return run.finish()
 
@@ -168,14 +168,6 @@ class _Run:
         self.status = BAD_DATA
         if job:
             self.destination.leave_out(job.file)
-
-    def has_room_for(self, document: Document) -> bool:
-        assert self.output
-        format = self.output.format
-        if self.output.new_writer or Layer.AUTHORS in format.holds or document.prose.strip():
-            return True
-        log.warning("%s", document.error(f"it has no prose, so it is left out of {format.name}; json keeps it"))
-        return False
 
     def write(self, job: Job | None, result: Any) -> None:
         assert job and self.output

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from rsttools.core.document import Document
+from rsttools.core.errors import needing
 from rsttools.formats.trees import brackets
 
 if TYPE_CHECKING:
@@ -10,7 +11,10 @@ if TYPE_CHECKING:
 
 
 def to_nltk(document: Document) -> "Tree":
-    return brackets.parse(brackets.write(document))
+    with needing("nltk", "to_nltk"):
+        from nltk import Tree
+
+    return brackets.parse(brackets.write(document), Tree)
 
 
 def from_nltk(tree: "Tree", id: str = "tree") -> Document:

@@ -30,6 +30,14 @@ def _checked(content: str, document: Document, format: Format) -> str:
     return content
 
 
+def has_room_for(document: Document, format: Format) -> bool:
+    """Only our JSON can hold a document with no prose. For any other format, this warns that it is left out."""
+    if Layer.AUTHORS in format.holds or document.prose.strip():
+        return True
+    log.warning("%s", document.error(f"it has no prose, so it is left out of {format.name}; json keeps it"))
+    return False
+
+
 def _hides_authors(format: Format) -> bool:
     """Whether it gives EDUs or relations, as a table or picture does too, without saying what is unchecked."""
     return (Layer.EDUS in format.holds or not format.holds) and Layer.AUTHORS not in format.holds

@@ -86,6 +86,7 @@ def _by_id(documents: Sequence[Document], errors: list[DataError]) -> dict[str, 
     by_id: dict[str, Document] = {}
     for document in documents:
         if document.id in by_id:
-            errors.append(document.error(f"another document in {by_id[document.id].origin.read_from} has this id"))
+            place = by_id[document.id].origin.read_from or "the same list"
+            errors.append(document.error(f"another document in {place} has this id"))
         by_id.setdefault(document.id, document)
     return by_id

@@ -4,14 +4,21 @@ import logging
 import os
 import sys
 import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import TypeVar
 
 from rsttools.core.errors import ModelError
 from rsttools.model_files.settings import EncoderSettings
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 CONFIG, TOKENIZER = "config.json", "tokenizer.json"
 CHECKPOINT, PICKLED_CHECKPOINT = "model.safetensors", "pytorch_model.bin"
@@ -19,6 +26,8 @@ CHECKPOINT, PICKLED_CHECKPOINT = "model.safetensors", "pytorch_model.bin"
 # Shown by default to Python callers too, though it is no warning.
 _NOTICE = logging.WARNING + 1
 _CONNECT_SECONDS = 3
+_SILENT_SECONDS = 5
+_RETRY_SECONDS = (1, 2, 4, 8)
 _VOCABULARIES = ["tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model"]
 _COPY_A_CACHE = "or set HF_HOME to a copy of another machine's ~/.cache/huggingface"
 
@@ -39,6 +48,7 @@ def snapshot(settings: EncoderSettings) -> Path:
 
     if folder := cached_snapshot(settings):
         return folder
+    began = time.time()
     try:
         # One small file comes first, so that a download that cannot start gets one message, and no notice.
         commit = _download(settings, CONFIG).parent.name
@@ -46,7 +56,8 @@ def snapshot(settings: EncoderSettings) -> Path:
         if sys.stderr.isatty() and log.isEnabledFor(_NOTICE):
             enable_progress_bars()
         for checkpoint in (CHECKPOINT, PICKLED_CHECKPOINT):
-            if folder := _snapshot_with(checkpoint, settings.name, commit, offline=False):
+            if folder := _started(partial(_snapshot_with, checkpoint, settings.name, commit, offline=False)).result():
+                _delete_abandoned_downloads(folder, began)
                 return folder
     except Exception as error:  # The hub passes on whatever its HTTP client raises.
         raise ModelError(f"the encoder {settings.name} {_explain(error, settings)}") from error
@@ -70,9 +81,11 @@ def tokenizer_file(name: str) -> Path:
 
 
 def _quieten() -> None:
+    from huggingface_hub import constants
     from huggingface_hub.utils.logging import set_verbosity
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     set_verbosity(logging.CRITICAL)
     disable_progress_bars()
 
@@ -92,7 +105,46 @@ def _download(settings: EncoderSettings, file: str) -> Path:
     from huggingface_hub import hf_hub_download, hf_hub_url
 
     _require_network(hf_hub_url(settings.name, file, revision=settings.revision))
-    return Path(hf_hub_download(settings.name, file, revision=settings.revision))
+    download = _started(lambda: hf_hub_download(settings.name, file, revision=settings.revision))
+    if wait([download], _SILENT_SECONDS).not_done:
+        log.log(_NOTICE, "waiting for Hugging Face, which is busy or slow; this may take several minutes")
+    return Path(download.result())
+
+
+def _started(download: Callable[[], T]) -> Future[T]:
+    """In a thread of its own, as the hub's client would finish its download before it obeyed Ctrl-C."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(_retrying(download))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def _retrying(download: Callable[[], T]) -> T:
+    """The hub's client asks a busy server again about a file, but not for its content."""
+    from huggingface_hub.errors import HfHubHTTPError
+
+    for seconds in _RETRY_SECONDS:
+        try:
+            return download()
+        except HfHubHTTPError as error:
+            if error.response.status_code < 500 or error.response.request.method != "GET":
+                raise
+        time.sleep(seconds)
+    return download()
+
+
+def _delete_abandoned_downloads(snapshot: Path, began: float) -> None:
+    """A killed run leaves its part behind. One that another run is still filling has changed since we began."""
+    for part in (snapshot.parents[1] / "blobs").glob("*.incomplete"):
+        with suppress(OSError):
+            if part.stat().st_mtime < began:
+                part.unlink()
 
 
 def _require_network(url: str) -> None:
@@ -100,6 +152,7 @@ def _require_network(url: str) -> None:
 
     The request has a thread of its own, as no timeout covers looking up a name or trying each of its addresses.
     """
+    from huggingface_hub.errors import OfflineModeIsEnabled
     from huggingface_hub.utils import get_session, httpx  # type: ignore[attr-defined]
 
     events: list[str] = []
@@ -110,7 +163,7 @@ def _require_network(url: str) -> None:
         with suppress(Exception):  # Any other fault is the download's to meet, and to retry.
             try:
                 get_session().head(url, timeout=2 * _CONNECT_SECONDS, extensions=tracing)
-            except (httpx.ConnectError, httpx.ProxyError) as error:
+            except (httpx.ConnectError, httpx.ProxyError, OfflineModeIsEnabled) as error:
                 errors.append(error)
 
     thread = threading.Thread(target=request, daemon=True)

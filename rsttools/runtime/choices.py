@@ -105,7 +105,7 @@ class Choices:
             return DEFAULT_LANGUAGE
         if found not in transfer_languages.LANGUAGES:
             raise unreadable(document, found, "no shipped model knows that")
-        note = f"its language is {found}, so it and any like it are read as that; to choose, give --lang"
+        note = f"its language is {found}, so it and other texts in {found} use the model multi; --lang overrides this"
         self.warn_once(("detected", found), document.error(note))
         return found
 
@@ -149,6 +149,12 @@ class Choices:
         if language in model.manifest.languages and model.manifest.borrows_labels(language):
             borrowed = f"the model learnt no {language} trees, so these borrow another treebank's labels"
             self.warn_once(("labels", language), f"{borrowed} and are unscored")
+
+    def check_segmenter(self, document: Document, model: Model) -> None:
+        """A model that was given by its path does not travel down a pipe."""
+        if not (self.model or document.model) and any(boundary.probability for boundary in document.boundaries):
+            cause = f"its EDUs come from a model that it does not name, so {model.shipped_name} parses it"
+            self.warn_once("segmenter", document.error(f"{cause}; to use another, give --model"))
 
     def _check_text(self, document: Document, language: str) -> None:
         found = other_language(document.prose, language.partition("-")[0], LEARNT_LANGUAGES)

@@ -14,6 +14,7 @@ from rsttools.runtime.model import Model
 if TYPE_CHECKING:
     from rsttools.neural.baselines.bilstm import BilstmNetwork
 
+_ONNX_PRECISIONS = ("auto", "fp32", "int8")
 # NVIDIA's on Linux and Windows, and AMD's.
 _GPU_DRIVERS = ("libcuda.so.1", "nvcuda.dll")
 _AMD_GPU = "/dev/kfd"
@@ -24,13 +25,13 @@ def load_engine(model: Model, hardware: Hardware) -> "Engine | BilstmNetwork":
 
     A BiLSTM has no encoder, so it answers for itself.
     """
-    if hardware.precision in ("auto", "fp32", "int8") and _is_on_cpu(hardware.device):
+    if hardware.precision in _ONNX_PRECISIONS and _is_on_cpu(hardware.device):
         from rsttools.engines.int8 import runs_in_int8
         from rsttools.engines.onnx.loading import load_onnx_engine
 
         if engine := load_onnx_engine(model.folder, model.manifest, runs_in_int8(hardware.precision)):
             return engine
-    with needing("torch", "this model, device or precision"):
+    with needing("torch", _what_needs_torch(model, hardware)):
         from rsttools.neural.baselines.bilstm import BilstmNetwork
         from rsttools.neural.device import inferring, pick_device
         from rsttools.neural.storage import load_network
@@ -40,6 +41,14 @@ def load_engine(model: Model, hardware: Hardware) -> "Engine | BilstmNetwork":
         network = load_network(model.folder, model.manifest, pick_device(hardware.device), hardware.precision)
     assert isinstance(network, TransformerNetwork | BilstmNetwork)
     return TorchEngine(network, one_core=True) if isinstance(network, TransformerNetwork) else network
+
+
+def _what_needs_torch(model: Model, hardware: Hardware) -> str:
+    if hardware.device not in ("auto", "cpu"):
+        return f"the device {hardware.device}"
+    if hardware.precision not in _ONNX_PRECISIONS:
+        return f"the precision {hardware.precision}"
+    return f"the design of the model in {model.folder}"
 
 
 def _is_on_cpu(device: str) -> bool:

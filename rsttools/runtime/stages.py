@@ -196,6 +196,8 @@ def _parse(
     if options.signals:
         _check_signal_head(model, choices)
     choices.check_labels(model, str(documents[0].language))
+    for document in documents:
+        choices.check_segmenter(document, model)
     segmented = _with_leaves(documents, model, choices, ask, options)
     rejected = _rejected_boundaries(segmented, model, choices, ask) if options.doubts else {}
 

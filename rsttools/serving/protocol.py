@@ -20,7 +20,7 @@ from rsttools.runtime.model import Model
 from rsttools.runtime.runner import Analyse, Runner, Vectors
 
 Message = dict[str, Any]
-Answer = Callable[[Message], list[Analysis]]
+Answer = Callable[[Message], object]
 
 HEARTBEAT_SECONDS = 0.5
 PATIENCE_SECONDS = 10
@@ -93,8 +93,8 @@ def connected(address: str) -> Iterator[socket.socket]:
         yield connection
 
 
-def ask(connection: socket.socket, request: Message) -> list[Analysis] | None:
-    """None if one of the documents is bad."""
+def ask(connection: socket.socket, request: Message) -> Any:
+    """The answer, or None if one of the documents is bad."""
     connection.sendall(pickle.dumps(request))
     with connection.makefile("rb") as stream:
         reply = next(filter(None, iter(lambda: _receive(stream), None)))
@@ -126,6 +126,9 @@ def delegating(
         try:
             analyses = send(request)
         except (OSError, Refusal) as error:
+            if isinstance(error, Refusal):
+                # If this fails too, as with a missing encoder, the fault is not the other process's.
+                analyses = otherwise(model, questions, kept)
             with failing:
                 if not has_failed.is_set():
                     on_failure(error)

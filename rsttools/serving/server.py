@@ -7,7 +7,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rsttools.core.analysis import Analysis
 from rsttools.core.errors import ConfigError
@@ -51,19 +53,29 @@ def socket_folder(preferred: str | None = None) -> Path:
 def asking_server(hardware: Hardware, otherwise: Analyse) -> Analyse:
     """The user started the server on purpose, so its failure is worth one warning."""
     path = standing_socket()
-    if path is None:
-        return otherwise
+    return protocol.delegating(partial(_ask, path), partial(_warn, path), hardware, otherwise) if path else otherwise
 
-    def send(request: Message) -> list[Analysis] | None:
-        if path.stat().st_uid != os.getuid():
-            raise Refusal("it is another user's")
-        with protocol.connected(str(path)) as connection:
-            return protocol.ask(connection, request)
 
-    def warn(error: Exception) -> None:
-        log.warning("running without the server at %s: %s", path, getattr(error, "strerror", None) or error)
+def hardware_at_server(hardware: Hardware) -> Hardware | None:
+    """With the server's device and precision for any that is `auto`. None if no server answers."""
+    if path := standing_socket():
+        own = {"device": hardware.device, "precision": hardware.precision}
+        try:
+            return replace(hardware, **_ask(path, {"code": protocol.code_identity(), "hardware": own}))
+        except (OSError, Refusal) as error:
+            _warn(path, error)
+    return None
 
-    return protocol.delegating(send, warn, hardware, otherwise)
+
+def _ask(path: Path, request: Message) -> Any:
+    if path.stat().st_uid != os.getuid():
+        raise Refusal("it is another user's")
+    with protocol.connected(str(path)) as connection:
+        return protocol.ask(connection, request)
+
+
+def _warn(path: Path, error: Exception) -> None:
+    log.warning("running without the server at %s: %s", path, getattr(error, "strerror", None) or error)
 
 
 @contextmanager
@@ -73,8 +85,10 @@ def serving(path: Path, runner: Runner) -> Iterator[threading.Thread]:
     # Now, while the files on disk are still those that this process runs.
     protocol.code_identity()
 
-    def answer(request: Message) -> list[Analysis]:
+    def answer(request: Message) -> list[Analysis] | Message:
         hardware = replace(runner.hardware, **{key: own for key, own in request["hardware"].items() if own != "auto"})
+        if "questions" not in request:
+            return {"device": hardware.device, "precision": hardware.precision}
         chosen = runners.setdefault(hardware, Runner(hardware))
         model = Model(Path(request["folder"]))
         return protocol.analyse_for_filter(request, model, chosen.analyse, chosen, ["segmenter"])

@@ -73,6 +73,15 @@ def test_old_boundaries_and_labels_are_never_read(english):
     assert english.parse(relabelled).tree == parsed.tree
 
 
+def test_edus_from_a_model_that_cannot_travel_get_a_warning(english, toy_model, caplog):
+    stream = rsttools.write(rsttools.load(toy_model).segment("my aunt left because it rained ."), format="conllu")
+    rsttools.load().parse(read_one(stream))
+    assert "a model that it does not name, so en parses it" in caplog.text
+    caplog.clear()
+    rsttools.load().parse(english.segment("My aunt left because it rained."))
+    assert not caplog.records
+
+
 def test_sentences_as_units(english):
     sentences = read_one(run("rst-parse", "--units", "sentence", FERRY).stdout).edus
     assert (

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import nltk
 import pytest
@@ -86,3 +87,10 @@ def test_a_short_last_rsd_row_suggests_a_cut(caplog):
     assert caplog.messages == ["input:2: the last row of document doc is short, so the input may have been cut off"]
     with pytest.raises(DataError, match="may have been cut off"):
         read_one(whole[:-20], "rsd")
+
+
+def test_brackets_are_read_without_nltk(monkeypatch):
+    monkeypatch.setitem(sys.modules, "nltk", None)
+    assert read_one(TREE, "brackets").edus == ["We left (early)", "as it rained"]
+    with pytest.raises(rsttools.ConfigError, match="nltk extra"):
+        to_nltk(document(TREE))

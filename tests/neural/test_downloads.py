@@ -4,6 +4,9 @@ import hashlib
 import json
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +22,7 @@ import rsttools
 from rsttools.core.errors import ModelError
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.neural.encoders.pretrained import load_pretrained
+from tests.support import environment
 from tests.toy import save_tiny_encoder, train
 
 pytestmark = [pytest.mark.slow, pytest.mark.engines]
@@ -30,7 +34,10 @@ class Hub(BaseHTTPRequestHandler):
     """Has one repository, with the server's `files`. Its `refusal` is a status and an error code for any request."""
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        if self.path.endswith("model.safetensors") and self.server.before_weights():
+            self.answer(b"", 503)
+        else:
+            self.wfile.write(self.do_HEAD())
 
     def do_HEAD(self):
         path, files = urlsplit(self.path).path, self.server.files
@@ -65,6 +72,7 @@ def hub(tiny_roberta, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {file.name: file.read_bytes() for file in tiny_roberta.iterdir()}
         server.refusal, server.requests, server.busy_status = None, [], None
+        server.before_weights = lambda: None
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         # The hub's client reads its variables only when it is imported.
         endpoint, constants = f"http://127.0.0.1:{server.server_port}", huggingface_hub.constants
@@ -78,7 +86,7 @@ def hub(tiny_roberta, tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_TELEMETRY", False)
         huggingface_hub.close_session()
         yield server
         server.shutdown()
@@ -121,6 +129,41 @@ def test_a_hub_that_is_busy_at_first_fails_no_run(hub, status):
     assert load(revision=COMMIT).revision == COMMIT
 
 
+def test_a_hub_that_is_busy_only_when_asked_for_the_weights_fails_no_run(hub):
+    hub.before_weights = [False, True, True].pop
+    assert load(revision=COMMIT).revision == COMMIT
+
+
+def test_a_slow_hub_gets_a_notice(hub, monkeypatch, caplog):
+    monkeypatch.setattr("rsttools.model_files.hub._SILENT_SECONDS", 0)
+    assert load(revision=COMMIT).revision == COMMIT and "waiting for Hugging Face" in caplog.text
+
+
+def test_a_download_asks_only_for_the_encoder_and_deletes_a_killed_runs_part(hub, tmp_path):
+    part = tmp_path / "cache/models--someone--tiny/blobs/0.1.incomplete"
+    part.parent.mkdir(parents=True)
+    part.write_text("half")
+    os.utime(part, (0, 0))
+    load(revision=COMMIT)
+    assert all(NAME in path for path in hub.requests) and not part.exists()
+    assert huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY
+
+
+def test_one_ctrl_c_ends_a_download(hub, tmp_path):
+    asked, ended = threading.Event(), threading.Event()
+    hub.before_weights = lambda: asked.set() or ended.wait(60)
+    variables = {"HF_ENDPOINT": huggingface_hub.constants.ENDPOINT, "HF_HUB_CACHE": tmp_path, "HF_HUB_OFFLINE": 0}
+    command = [sys.executable, "-c", "from rsttools.cli.models import main; main(['en'])"]
+    with subprocess.Popen(command, env=environment(**variables, HF_HUB_DOWNLOAD_TIMEOUT=60)) as process:
+        try:
+            assert asked.wait(60)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            ended.set()
+            process.kill()
+
+
 def test_another_commit_is_not_taken_for_the_pinned_one(hub):
     load(revision=COMMIT)
     hub.refusal = 404, "RevisionNotFound"
@@ -153,10 +196,13 @@ def test_a_name_that_is_neither_folder_nor_repository(hub):
     assert "is no folder" in str(failure("../no/such/folder")) and not hub.requests
 
 
-def test_offline_mode_is_named(hub, monkeypatch):
+def test_offline_mode_is_named_even_if_half_is_cached(hub, monkeypatch, caplog):
+    huggingface_hub.hf_hub_download(NAME, "config.json")
+    hub.requests.clear()
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert "HF_HUB_OFFLINE forbids a download" in str(failure()) and not hub.requests
+    assert "downloading" not in caplog.text
 
 
 @pytest.mark.parametrize("blocked", ["cache", "cache/models--someone--tiny"])

@@ -80,3 +80,10 @@ def test_a_relation_keeps_its_distribution_over_labels():
     for node in relation_nodes(read.tree):
         assert node.label in node.label_probabilities
         assert sum(node.label_probabilities.values()) == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("option, value", [("device", "cuda"), ("precision", "bf16")])
+def test_the_option_that_needs_torch_is_named(option, value, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rsttools.neural.device", None)
+    with pytest.raises(rsttools.ConfigError, match=f"the {option} {value} needs the torch extra"):
+        rsttools.load("en-fast", **{option: value}).parse("It rained.")

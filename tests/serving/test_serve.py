@@ -115,6 +115,40 @@ def test_a_standing_server_replaces_a_stale_socket_refuses_a_twin_and_cleans_up(
     assert not path.exists()
 
 
+@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="needs Linux's ids of threads")
+def test_a_signal_that_reaches_another_thread_ends_the_server(path):
+    with subprocess.Popen(["rst-serve"], env=environment(), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert "listening on" in process.stderr.readline()
+            os.kill(max(set(map(int, os.listdir(f"/proc/{process.pid}/task"))) - {process.pid}), signal.SIGTERM)
+            assert process.wait(30) == -signal.SIGTERM and not path.exists()
+        finally:
+            process.kill()
+
+
+def test_a_result_made_at_the_servers_precision_is_recorded_so(toy_model, tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT)
+
+    def written(folder, *options, server=()):
+        command = "rst-parse", "--model", toy_model, "--to", "json", "--skip-existing", tmp_path / "a.txt"
+        run(*server, *command, "-o", tmp_path / folder, *options)
+        return (tmp_path / folder / "a.json").read_text()
+
+    exact = written("exact", "--precision", "fp32")
+    assert written("served", server=("rst-serve", "--precision", "fp32", "--")) == exact
+    assert written("served") == written("fresh")
+
+
+def test_a_fault_that_is_not_the_servers_is_reported_once(server, toy_model, caplog, monkeypatch):
+    def fail(*_):
+        raise rsttools.ModelError("no encoder")
+
+    monkeypatch.setattr("rsttools.runtime.loading.load_engine", fail)
+    with pytest.raises(rsttools.ModelError, match="no encoder"):
+        parsed(as_a_filter(toy_model))
+    assert not caplog.records
+
+
 def test_a_file_in_the_sockets_place_is_left_alone(path):
     path.write_text("notes")
     assert "cannot listen here" in run("rst-serve", status=1).stderr and path.read_text() == "notes"

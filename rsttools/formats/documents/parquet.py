@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError
+from rsttools.core.errors import DataError, needing
 from rsttools.core.json_values import writable
 from rsttools.formats.documents.records import Records
 from rsttools.formats.source import Source
@@ -19,11 +19,9 @@ _LONGEST_BINARY_ID = 32
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
-    try:
+    with needing("parquet", "reading Parquet"):
         import pyarrow
         from pyarrow import parquet
-    except ModuleNotFoundError as error:
-        raise source.error("reading Parquet needs pyarrow; run pip install pyarrow") from error
     records, content = Records(source), pyarrow.py_buffer(source.content(MAX_PARQUET))
     try:
         _check_size(source, content)

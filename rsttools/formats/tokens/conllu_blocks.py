@@ -5,6 +5,9 @@ place for sections or source lines.
 
 An aside is on the sentence that it comes before: `# rst_aside = code lines=4-5 "make\\nmake test"`. Those that end the
 document are on its last sentence, with `last`.
+
+A block that starts or ends inside a sentence also has `first_token=` or `last_token=`, counted from 1 in that sentence.
+One that reaches over asides beyond its sentences has `asides_before=` or `asides_after=`.
 """
 
 import re

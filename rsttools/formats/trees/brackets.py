@@ -4,8 +4,8 @@ An inner label is the children's nuclearity and their relation, or one relation 
 """
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
@@ -13,9 +13,6 @@ from rsttools.core.tree import SPAN, Node, fault, parent_of
 from rsttools.formats.newdoc import split_at_headers
 from rsttools.formats.other_parsers import dplp
 from rsttools.formats.source import Line, Source
-
-if TYPE_CHECKING:
-    from nltk import Tree
 
 LEAF = "EDU"
 _CODES = {"(": "LRB", ")": "RRB", "\\": "BSL", "-": "HYP", " ": "SPC", "|": "BAR"}
@@ -57,19 +54,36 @@ def write(document: Document) -> str:
     return "".join(parts) + ")" * open_count + "\n"
 
 
-def parse(text: str) -> "Tree":
-    from nltk.tree import tree
+class Branch(list[Any]):
+    """As much of `nltk.Tree` as we need, since NLTK is large."""
 
-    # nltk bounds the depth for the sake of its recursive methods, which we don't call.
-    limit = getattr(tree, "MAX_TREE_DEPTH", 0)
-    tree.MAX_TREE_DEPTH = len(text)
-    try:
-        return tree.Tree.fromstring(text)
-    finally:
-        tree.MAX_TREE_DEPTH = limit
+    def __init__(self, label: str, children: list[Any]) -> None:
+        super().__init__(children)
+        self._label = label
+
+    def label(self) -> str:
+        return self._label
 
 
-def document_of(tree: "Tree", id: str) -> Document:
+def parse(text: str, make: Callable[[str, list[Any]], Any] = Branch) -> Any:
+    """Raises ValueError unless the text is one tree."""
+    stack: list[Any] = [[]]
+    for token in re.findall(r"\(\s*[^\s()]*|\)|[^\s()]+", text):
+        if token.startswith("(") and (len(stack) > 1 or not stack[0]):
+            stack[-1].append(branch := make(token[1:].strip(), []))
+            stack.append(branch)
+        elif len(stack) == 1:
+            raise ValueError(f"{token[:20]!r} is outside the tree's brackets")
+        elif token == ")":
+            stack.pop()
+        else:
+            stack[-1].append(token)
+    if len(stack) > 1 or not stack[0]:
+        raise ValueError("a bracket is never closed")
+    return stack[0][0]
+
+
+def document_of(tree: Branch, id: str) -> Document:
     """Raises ValueError for a tree of another kind."""
     order = []
     stack = [tree]
@@ -119,8 +133,7 @@ def read(source: Source) -> Iterator[Document | DataError]:
             try:
                 yield document_of(parse(text), id if id and not index else source.numbered_id(count))
             except ValueError as error:
-                cause = str(error).removeprefix("Tree.read(): ").splitlines()[0]
-                yield source.error(f"this is no bracketed RST tree: {cause}", number)
+                yield source.error(f"this is no bracketed RST tree: {error}", number)
 
 
 def _trees(lines: list[Line]) -> Iterator[Line]:
