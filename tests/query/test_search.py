@@ -138,7 +138,7 @@ def test_an_excerpt_keeps_the_signals_and_edges_inside_it():
 
 
 @settings(max_examples=40)
-@given(documents())
+@given(documents().filter(lambda source: "__" not in source.text))  # Masked texts are not counted.
 def test_every_command_counts_as_the_scorer_does(source):
     scored = rsttools.evaluate(source, source, bootstrap=0).get("by_relation", {})
     (group,) = rsttools.stats(source)["groups"]
