@@ -52,7 +52,7 @@ class Destination:
     def write(self, job: Job, result: Any) -> None:
         raise NotImplementedError
 
-    def leave_out(self, file: InputFile) -> None:
+    def leave_out(self, file: InputFile, error: DataError | None = None) -> None:
         """A document of this file was bad, or is another shard's."""
 
     def close(self) -> list[DataError]:

@@ -75,7 +75,7 @@ class InPlace(Destination):
                 f"--in-place would lose its {', '.join(lost)}, which may be a person's work; {_REMEDY}"
             )
 
-    def leave_out(self, file: InputFile) -> None:
+    def leave_out(self, file: InputFile, error: DataError | None = None) -> None:
         self.incomplete.add(file_identity(file.path))
 
     def close(self) -> list[DataError]:

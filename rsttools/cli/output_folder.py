@@ -33,11 +33,12 @@ from rsttools.formats.ledger import (
     content_digest,
     digest,
     input_digest,
+    layout_digest,
     recorded_files,
     text_digest,
 )
 from rsttools.formats.native import json_writer
-from rsttools.formats.output_files import FileNames, OutputFile
+from rsttools.formats.output_files import FileNames, OutputFile, Refusal
 from rsttools.formats.reading import read_back
 from rsttools.model_files import shipped
 from rsttools.version import __version__
@@ -83,6 +84,7 @@ class Folder(Destination):
         """For each input file, the layers that are a person's in some document of it."""
         self.unknown: list[Path] = []
         self.errors: list[DataError] = []
+        self.is_complete = True
 
     def wants_file(self, file: InputFile) -> bool:
         if self.makes_parts or not holds_one_document(file, self.source.options.format):
@@ -137,8 +139,11 @@ class Folder(Destination):
         writer.close()
         self._save(self._output_file(job.path, self._entry(job, result)), content)
 
-    def leave_out(self, file: InputFile) -> None:
-        self.in_place.leave_out(file)
+    def leave_out(self, file: InputFile, error: DataError | None = None) -> None:
+        self.is_complete = False
+        # A result that must stay says nothing against the rest of its source.
+        if self.output.in_place or not isinstance(error, Refusal):
+            self.in_place.leave_out(file)
 
     def close(self) -> list[DataError]:
         if self.unknown:
@@ -149,7 +154,7 @@ class Folder(Destination):
         elif self.output.delete_stale and (self.source.is_sharded or STDIN in self.source.paths):
             log.warning("--delete-stale deletes nothing in a shard or for stdin, since they do not see every source")
         self.errors += self.in_place.close()
-        if not self.errors and not self.in_place.incomplete:
+        if not self.errors and self.is_complete:
             with suppress(OSError):  # The folder may be a target of make.
                 os.utime(self.folder)
         return self.errors
@@ -201,6 +206,7 @@ class Folder(Destination):
             input=input_digest(document),
             text=text_digest(document),
             content=content_digest(document),
+            layout=layout_digest(document),
             command=self.command,
             recipe=digest(self.recipe, json_writer.write(document), document.relations.fault),
             persons=self._persons_layers(document, result),

@@ -133,7 +133,7 @@ class _Run:
                 except DataError as error:
                     item = error
             if isinstance(item, DataError) or not is_ours:
-                self.destination.leave_out(file)
+                self.destination.leave_out(file, item if isinstance(item, DataError) else None)
             if isinstance(item, DataError) and is_ours:
                 yield None, item
 
@@ -167,7 +167,7 @@ class _Run:
         log.error("%s", error)
         self.status = BAD_DATA
         if job:
-            self.destination.leave_out(job.file)
+            self.destination.leave_out(job.file, error)
 
     def write(self, job: Job | None, result: Any) -> None:
         assert job and self.output

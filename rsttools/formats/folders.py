@@ -113,9 +113,8 @@ def _below(top: Path, format: str | None, is_passed_over: Callable[[Path, Path],
         for file, id in _one_for_each_document(files, format, outranked):
             found.append(InputFile(file, source_name((folder / id).relative_to(top).as_posix()), str(top)))
     if outranked:
-        others = f", and {len(outranked) - 1} more likewise" if len(outranked) > 1 else ""
-        message = "%s is skipped for %s, which has the same id%s; to choose, name the files or give --from"
-        log.warning(message, source_name(outranked[0][0]), source_name(outranked[0][1].name), others)
+        pairs = [f"{source_name(file)} is skipped for {source_name(other.name)}" for file, other in outranked]
+        log.warning("%s, which has the same id; to choose, name the files or give --from", listed(pairs, 3))
     return [*errors, *sorted(_without_own_results(found), key=lambda file: file.path.parts)]
 
 
@@ -170,9 +169,12 @@ def _without_superseded(forms: list[Path]) -> list[Path]:
                 return True
         if not (its := other.entry):
             return False
+        is_newer = os.path.getmtime(other.path) > os.path.getmtime(own.path)
+        if its.text != mine.text and its.text and mine.text and its.command == mine.command:
+            return is_newer
         if not other.untouched:
             return its.command == mine.command or file_identity(its.read_from) == file_identity(own.path)
-        return its.text != mine.text and os.path.getmtime(other.path) > os.path.getmtime(own.path)
+        return is_newer if its.text != mine.text else its.command == mine.command and other.path.suffix == ".json"
 
     records = list(map(Record, forms))
     return [own.path for own in records if not any(supersedes(other, own) for other in records)] or forms

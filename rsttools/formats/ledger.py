@@ -47,7 +47,8 @@ class Entry:
     text: str = ""
     """Of that document's words alone."""
     content: str = ""
-    """Of those, its code and tables, and its metadata."""
+    """Of its exact text and its metadata."""
+    layout: str = ""
     command: str = ""
     recipe: str = ""
     """Of the options, the models, and all else that decides the result."""
@@ -89,7 +90,11 @@ def text_digest(document: Document) -> str:
 
 
 def content_digest(document: Document) -> str:
-    return digest("".join(document.text.split()), sorted(document.meta.items()))
+    return digest(document.text, sorted(document.meta.items()))
+
+
+def layout_digest(document: Document) -> str:
+    return digest(document.paragraphs, document.blocks)
 
 
 def absolute(names: Iterable[str | None]) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from rsttools.core.errors import DataError
 from rsttools.core.files import file_identity, replacing
 from rsttools.formats.catalog import FORMATS
 from rsttools.formats.detect import format_by_name, is_original_name
-from rsttools.formats.ledger import NO_FILE, REPORT, Entry, Record, content_digest, text_digest
+from rsttools.formats.ledger import NO_FILE, REPORT, Entry, Record, content_digest, layout_digest, text_digest
 from rsttools.formats.reading import read_back
 
 log = logging.getLogger(__name__)
@@ -76,6 +76,10 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+class Refusal(DataError):
+    """A file stays, though the run has another content for it."""
+
+
 class OutputFile:
     """A result that a run means to write, beside what is there now.
 
@@ -125,9 +129,13 @@ class OutputFile:
         if not old or not self.holds_own_work:
             return False
         if old.input != new.input:
-            # Its source may have a new name or new line numbers, or the file may have been given the new metadata.
+            # The file may have been given the new metadata, or have come back by way of another command.
             has_same_analysis = old.read_from != new.read_from or is_original_name(new.read_from)
-            return has_same_analysis and bool(new.content) and self._holds_content()
+            if self.path.suffix == ".json":
+                has_layout = set(map(layout_digest, self._documents)) == {new.layout}
+            else:
+                has_layout = not any(map(is_original_name, self.record.other_sources()))
+            return has_same_analysis and has_layout and self._holds_content()
         if self.record.untouched or not self._can_be_read_back:
             return True
         texts = self._texts()
@@ -154,7 +162,7 @@ class OutputFile:
 
     def _holds_content(self) -> bool:
         """Of the new input, as far as its format can."""
-        if self.path.suffix in (".json", ".conllu"):
+        if self.path.suffix == ".json":
             return set(map(content_digest, self._documents)) == {self.new.content}
         return self._texts() == {self.new.text}
 
@@ -169,8 +177,8 @@ class OutputFile:
             log.warning("%s cannot be read, but may be someone's work; to have it made again, delete it", self.path)
         return documents
 
-    def _refusal(self, reason: str) -> DataError:
-        return DataError(f"this file {reason}, so it stays; to replace it, delete it or give --force", str(self.path))
+    def _refusal(self, reason: str) -> Refusal:
+        return Refusal(f"this file {reason}, so it stays; to replace it, delete it or give --force", str(self.path))
 
     def keep(self) -> None:
         """Leaves the content as it is. Make must find the file no older than its sources."""
@@ -183,7 +191,8 @@ class OutputFile:
 
     def keep_if_corrected(self) -> bool:
         if is_corrected := self.is_corrected:
-            log.info("%s: this file has been corrected, and its text has not changed, so it stays", self.path)
+            if self._documents or not self._can_be_read_back:
+                log.info("%s: this file has been corrected, and its text has not changed, so it stays", self.path)
             self.keep()
         return is_corrected
 
@@ -219,7 +228,7 @@ class OutputFile:
             for source in old.sources
         ):
             return f"was made from another source, {old.sources[0]}"
-        changed = "metadata, tables or analysis" if old.text == self.new.text != "" else "text"
+        changed = "metadata, layout or analysis" if old.text == self.new.text != "" else "text"
         return f"holds a person's work, and its input's {changed} has changed since" if self.holds_own_work else None
 
 

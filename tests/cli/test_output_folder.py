@@ -251,9 +251,9 @@ def test_a_text_that_has_changed_is_read_in_place_of_its_result(project):
 
 
 def test_a_correction_that_has_moved_is_said_to_name_its_old_source(project):
-    command = "rst-parse --model en-fast --to json -o out t"
-    call(command, cwd=project)
+    command = "rst-parse --model en-fast --to json -o out"
+    call(f"{command} t", cwd=project)
     (project / "out/a.json").write_text((project / "out/a.json").read_text().replace('"causal-cause"', '"mine"'))
-    assert "old id" not in call(command, cwd=project).stderr
-    (project / "t/a.txt").rename(project / "t/a.md")
-    assert "old id and source, a and t/a.txt" in call(command, cwd=project).stderr
+    assert "old id" not in call(f"{command} t", cwd=project).stderr
+    (project / "t").rename(project / "texts")
+    assert "old id and source, a and t/a.txt" in call(f"{command} texts", cwd=project).stderr

@@ -302,3 +302,30 @@ def test_a_result_among_the_texts_is_named_when_its_source_is_gone(project):
     call("rst-convert --to json -o texts/out texts", cwd=project)
     (project / "texts/a.txt").unlink()
     assert "are gone: texts/out/a.json" in call("rst-convert --to json texts", cwd=project).stderr
+
+
+@pytest.mark.parametrize("format", ["json", "dis"])
+@pytest.mark.parametrize("old, new", [("went out", "wentout"), ("## Rain", "# Rain"), ("# Day", "\n\n# Day")])
+def test_a_correction_hides_no_change_of_spacing_or_layout(tmp_path, format, old, new):
+    source, command = tmp_path / "a.md", f"rst-parse {FAST} a.md --to {format} -o out"
+    source.write_text(f"# Day\n\n## Rain\n\n{TEXT}\n")
+    call(command, cwd=tmp_path)
+    correct(tmp_path / f"out/a.{format}")
+    source.write_text(source.read_text().replace(old, new))
+    call(command, cwd=tmp_path, status=1)
+
+
+def test_a_deleted_row_goes_though_another_is_in_conflict(tmp_path):
+    command = f"rst-parse {FAST} t.csv --to json -o out"
+    (tmp_path / "t.csv").write_text(f"id,text\na,{TEXT}\nb,{TEXT}\n")
+    call(command, cwd=tmp_path)
+    correct(tmp_path / "out/a.json")
+    (tmp_path / "t.csv").write_text("id,text\na,Another text.\n")
+    call(command, cwd=tmp_path, status=1)
+    assert [path.name for path in tmp_path.glob("out/*.json")] == ["a.json"]
+
+
+def test_of_two_drafts_the_json_is_read(project):
+    for format in ("json", "dis"):
+        call(f"rst-parse {FAST} texts --to {format} -o out", cwd=project)
+    assert next(rsttools.read(project / "out")).origin.format == "json"
