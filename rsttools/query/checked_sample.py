@@ -68,7 +68,8 @@ class CheckedSample:
             log.warning("the checked trees are all the same as the corpus's; the corpus must hold the parser's own")
         elif self.untouched:
             log.warning(
-                "these long trees are just as the parser made them; were they checked? %s", listed(self.untouched)
+                "these long trees are the same as the corpus's, so they are unchecked or it is corrected: %s",
+                listed(self.untouched),
             )
 
 
@@ -93,11 +94,12 @@ def weigh(tallies: Sequence[Tally], grouping: Sequence[str]) -> str | None:
     checked = [tally for tally in tallies if tally.checked]
     share = len(checked) / len(tallies)
     names = dict.fromkeys(["folder", "language", *(name for tally in tallies for name in tally.meta)])
-    chosen, most_uneven = None, 0.0
+    chosen, most_uneven, has_warned = None, 0.0, False
     for keys in dict.fromkeys([*((name,) for name in names), tuple(name for name in grouping if name in names)]):
         sizes, drawn = (Counter(_stratum(tally, keys) for tally in some) for some in (tallies, checked))
         missed = _missed(sizes, drawn)
-        if missed and not set(keys) <= set(grouping):
+        if missed and not has_warned and not set(keys) <= set(grouping):
+            has_warned = True
             message = "no checked document has the %s %s, so the sample is not random, and the figures may be far off"
             log.warning(message, " / ".join(keys), listed(missed))
         if len(drawn) < 2 or share == 1 or sum(n for n in drawn.values() if n > 1) < _NEARLY_ALL * len(checked):

@@ -82,6 +82,7 @@ class Ratio:
 
         The `weights` are in proportion to the number of documents that each checked one stands for.
         """
+        least = sum(count for count, _ in checked) / self.sample.size if self.sample.size else 0.0
         weights = weights or [1.0] * len(parsed)
         mean_weight = sum(weights) / max(1, len(weights))
         weights = [weight / mean_weight for weight in weights]
@@ -90,7 +91,7 @@ class Ratio:
             for side in (parsed, checked)
         )
         before, after = (Sample([size for _, size in side]).ratio(side) for side in (parsed, checked))
-        value = max(0.0, self.value + after.value - before.value)
+        value = max(least, self.value + after.value - before.value)
         degrees = min(before.sample.degrees, after.sample.degrees)
         if not degrees:
             return Ratio(value, self.variance, self.sample, Correction(inf, 0))

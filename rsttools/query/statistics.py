@@ -200,6 +200,8 @@ class Statistics:
         self.converter.warn()
         if self.search:
             self.search.warn(self.converter)
+        if self.of in SIGNAL_SUBJECTS and self.search and has["secondary edges"]:
+            log.warning("conditions choose among the tree's relations, so the signals of secondary edges are left out")
         if self.of in SIGNAL_SUBJECTS and not has["signals"]:
             log.warning(NO_SIGNALS)
         elif self.search and not any(tally.counts for tally in tallies):
@@ -258,6 +260,7 @@ def _traits(document: Document) -> set[str]:
         "gaps": tree and _has_gaps(tree),
         "paragraphs": document.paragraphs,
         "signals": document.signals,
+        "secondary edges": document.secondary_edges,
         "many relations": len(document.boundaries) > _MANY_RELATIONS,
     }
     return {name for name, holds in traits.items() if holds}

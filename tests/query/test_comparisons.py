@@ -63,7 +63,8 @@ class ByTheManual:
         old, new = (ByTheManual(g * y, g * self.w[:n]) for y in (self.y[:n], counts))
         independent, unseen = (2 + sum(g * abs(new.y - old.y))) / new.W**2, self.v * old.c / self.c - old.v
         self.E = (1 - n / (len(self.y) * max(g))) * max(sum((new.e - old.e) ** 2), independent, unseen)
-        dispersion, self.r, self.dE = max(self.D, new.D), max(0, self.r + new.r - old.r), min(old.d, new.d)
+        dispersion, self.dE = max(self.D, new.D), min(old.d, new.d)
+        self.r = max(sum(counts) / self.W, self.r + new.r - old.r)
         self.v = dispersion * self.r / self.W
 
     def interval(self):
@@ -218,3 +219,9 @@ def test_one_instance_is_not_rounded_to_less():
     common = ratio([20, 40, 15, 60, 18] * 3, [1000] * 15)
     p = [p_value(common, ratio([1] + [0] * 11, [size] + [900] * 11)) for size in range(900, 940)]
     assert max(p) < 1.05 * min(p)
+
+
+def test_a_corrected_count_is_at_least_that_of_the_checked_trees():
+    parsed = ratio([6, 6, 0, 0, 0, 0], [1000] * 6)
+    corrected = parsed.corrected([(6, 1000), (6, 1000)], [(1, 1000), (2, 1000)])
+    assert corrected.value * 6000 == pytest.approx(3)
