@@ -112,6 +112,8 @@ class Pipeline:
 
         With `on_error="return"`, a bad document's DataError is yielded in its place, and the rest go on.
         """
+        if hasattr(documents, "columns"):
+            raise TypeError('parse_many takes one column of a table, such as table["text"]')
         if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
             raise TypeError(f"parse_many takes an iterable of str or Documents, not {type(documents).__name__}")
         if on_error not in ("raise", "return"):

@@ -101,3 +101,11 @@ def test_a_blank_document_is_left_out_with_a_warning(format, caplog):
 def test_several_documents_for_a_format_of_one_name_no_option_of_a_command():
     with pytest.raises(rsttools.ConfigError, match="each to a file of its own"):
         rsttools.write([document(LIST)] * 2, format="rs3")
+
+
+def test_a_whole_table_is_not_taken_for_its_column_names():
+    class Table(list):
+        columns = ("id", "text")
+
+    with pytest.raises(TypeError, match="one column"):
+        rsttools.load("en-fast").parse_many(Table(Table.columns))

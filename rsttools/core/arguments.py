@@ -39,6 +39,8 @@ def _described(given: object) -> str:
     if isinstance(given, bytes):
         return "bytes; decode them first"
     name = type(given).__name__
+    if isinstance(given, Mapping):
+        return f"{name}; give the record's text"
     if hasattr(given, "__fspath__"):
         return f"{name}; rsttools.read gives a file's documents"
     return f"{name}; for several, use parse_many" if hasattr(given, "__iter__") else name

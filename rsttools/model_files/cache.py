@@ -25,7 +25,7 @@ _CHECKSUMS = "checksums"
 def cache_path(kind: str, identity: object) -> Path:
     """`identity` is all that the entry depends on."""
     root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(os.environ.get("RSTTOOLS_CACHE") or Path(root, "rsttools"))
+    folder = Path(os.environ.get("RSTTOOLS_CACHE") or Path(root, "rsttools")).expanduser()
     return folder / f"{kind}-{sha256(repr(identity).encode()).hexdigest()[:32]}"
 
 

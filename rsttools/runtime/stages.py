@@ -49,8 +49,10 @@ class ParseOptions:
     min_edge_probability: float = LIKELY
 
     def __post_init__(self) -> None:
-        if self.beam is not None and self.beam < 1 or self.units not in get_args(Units):
-            raise ConfigError("beam must be at least 1, and units 'edu' or 'sentence'")
+        if self.beam is not None and self.beam < 1:
+            raise ConfigError("beam must be at least 1")
+        if self.units not in get_args(Units):
+            raise ConfigError("units must be 'edu' or 'sentence'")
         if self.decoder not in (None, *get_args(DecoderName)):
             raise ConfigError("decoder must be 'expected', 'greedy' or 'beam'")
         if self.beam and self.decoder not in (None, "beam"):

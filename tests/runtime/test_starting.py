@@ -121,3 +121,8 @@ def test_ctrl_c_during_any_import_prints_nothing(tmp_path, module):
 def test_a_filter_starts_without_the_large_libraries_and_the_formats_that_it_does_not_use():
     unwanted = {"numpy", "lxml", "rsttools.api", "rsttools.formats.trees.rs3", "rsttools.formats.documents.pdf"}
     run(sys.executable, "-c", f"import sys, rsttools.cli.parse; assert not {unwanted} & set(sys.modules)")
+
+
+def test_a_tilde_in_the_caches_name_is_the_home_folder(tmp_path):
+    run("rst-models", "en-fast", cwd=tmp_path, HOME=tmp_path / "home", RSTTOOLS_CACHE="~/graphs")
+    assert [path.name for path in tmp_path.iterdir()] == ["home"] and any((tmp_path / "home/graphs").iterdir())
