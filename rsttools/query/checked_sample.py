@@ -25,7 +25,8 @@ class CheckedSample:
         """By the last part of the id, since the sample's folders need not be the corpus's."""
         self.left_out: dict[str, list[str]] = defaultdict(list)
         """By the reason."""
-        self.paired = self.changed = 0
+        self.paired = 0
+        self.changed: set[str] = set()
         self.untouched: list[str] = []
         self.names_met: set[str] = set()
         for document in documents:
@@ -46,7 +47,8 @@ class CheckedSample:
                     self.left_out[reason].append(checked.id)
                     return None
                 self.paired += 1
-                self.changed += checked.tree != parsed.tree
+                if checked.tree != parsed.tree:
+                    self.changed.add(parsed.id)
                 if checked.tree == parsed.tree and len(checked.boundaries) > _TOO_LONG_TO_BE_RIGHT:
                     self.untouched.append(checked.id)
                 return parsed.with_analysis_of(checked)
@@ -62,6 +64,8 @@ class CheckedSample:
         for reason, ids in self.left_out.items():
             if ids:
                 log.warning("left out of the checked sample, as %s: %s", reason, listed(ids))
+        if any("nobody has checked" in reason for reason in self.left_out):
+            log.warning("if those drafts were right, accept them in rst-edit; to leave them out overstates the errors")
         if not self.paired:
             raise DataError("the checked sample has no finished tree of any of these documents")
         if not self.changed:

@@ -228,6 +228,10 @@ class Statistics:
         if self.compare and len(models - {frozenset()}) > 1:
             names = sorted({str(model) for own in models for model in own})
             log.warning("the groups were parsed by different models (%s); a difference may be theirs", listed(names))
+        if self.sample and (changed := self.sample.changed):
+            same = [str(g.name) for g in self.groups if changed.isdisjoint(old.tally.id for old, _ in g.checked)]
+            if same:
+                log.warning("in %s, the checked trees are all the same as the corpus's", listed(same))
         if has["gaps"]:
             ids = [tally.id for tally in tallies if "gaps" in tally.traits]
             log.warning("these trees have loose parts or unlabelled relations, which lowers the rates: %s", listed(ids))

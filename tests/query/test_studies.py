@@ -257,7 +257,8 @@ def test_a_checked_sample_corrects_each_group_and_what_is_unfit_is_left_out(tmp_
     assert report["basis"] == "checked" and [group["checked"] for group in report["groups"]] == [8, 8]
     assert row["rate_a"] == row["rate_b"] == pytest.approx(1000 / 7, abs=0.001) and row["p"] > 0.9
     notes = done.stderr.splitlines()
-    assert [note.rpartition(": ")[2] for note in notes] == ["a10", "a11", "stray"] and "not finished" in notes[0]
+    assert [note.rpartition(": ")[2] for note in notes[:3]] == ["a10", "a11", "stray"] and "not finished" in notes[0]
+    assert "accept them in rst-edit" in notes[3]
     assert rsttools.stats(corpus, by="group", compare=True, checked=tmp_path / "checked") == report
     with pytest.raises(DataError, match="no finished tree"):
         rsttools.stats(corpus, checked=corpus)
@@ -455,3 +456,9 @@ def test_groups_from_different_models_get_a_warning(caplog):
     corpus = [replace(d, model=model) for group, model in (("a", "en"), ("b", "en-fast")) for d in drafts(group, ["x"])]
     compared(corpus)
     assert "different models (en, en-fast)" in caplog.text
+
+
+def test_a_group_whose_sample_is_unchanged_gets_a_warning(caplog):
+    parsed = drafts("a", ["causal-result"]) + drafts("b", ["causal-result"])
+    compared(parsed, checked=as_dis(drafts("a", ["causal-cause"], 4) + drafts("b", ["causal-result"], 4)))
+    assert "in b, the checked trees are all the same" in caplog.text
