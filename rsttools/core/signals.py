@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
+from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import FORM, Document, Offsets, Signal, Token
-from rsttools.core.tree import Node, Span
+from rsttools.core.tree import Node, Span, binarize
 
 MARKER, ORPHAN = "dm", "orphan"
 CONNECTIVES = (MARKER, ORPHAN)
@@ -47,6 +48,24 @@ def signals_by_relation(signals: Iterable[Signal], binary: Node) -> dict[Span, l
         if not signal.target and signal.source in marked:
             found[marked[signal.source].span].append(signal)
     return dict(found)
+
+
+def signals_by_dependency(signals: list[Signal], tree: Node) -> dict[tuple[Span, Span] | int, list[Signal]]:
+    """By the ends of their secondary edge, or by the EDU that heads their relation's satellite or later nucleus."""
+    found: dict[tuple[Span, Span] | int, list[Signal]] = defaultdict(list)
+    if not signals:
+        return found
+    binary = binarize(tree)
+    marked, positions = marked_relations(binary), spine_positions(binary)
+    for signal in signals:
+        if signal.target:
+            found[signal.source, signal.target].append(signal)
+        elif (node := marked.get(signal.source)) and not node.is_filler:
+            left, right = node.children
+            found[positions[right.span if left.nuclear else left.span][0]].append(signal)
+        else:
+            found[positions[signal.source][0]].append(signal)
+    return found
 
 
 def word_offsets(token: Token, text: str) -> list[Offsets]:

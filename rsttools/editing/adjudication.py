@@ -12,9 +12,9 @@ from rsttools.core.work import is_joined
 from rsttools.editing.boundaries import merge_edus, with_token_start
 from rsttools.editing.edits import Edit, Edited, counted, edited
 from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Relation, is_edu, with_comment
-from rsttools.editing.labels import check
+from rsttools.editing.labels import check, comment
 from rsttools.editing.marks import accept_mark, owned_signals, remove_mark
-from rsttools.editing.structure import detach, move_split, with_nuclearity
+from rsttools.editing.structure import detach, move_split
 
 _QUOTED = 25
 
@@ -51,11 +51,11 @@ class Side:
         self.by_place = {(choice.start, choice.end): choice for choice in choices}
         self.by_split = {choice.split: choice for choice in choices}
         self.signalled = {
-            starts[shape.parts[span][1][0]]: relation._replace(signals=relation.persons_signals)
+            starts[shape.parts[span][1][0]]: relation.persons_signals
             for span, relation in forest.relations.items()
             if relation.persons_signals
         }
-        """The relations that they gave signals, by the offset of their split."""
+        """The signals that they gave, by the offset of their relation's split."""
         signals = [signal for signal in forest.other_signals if not signal.author.is_model]
         signalled = {signal[:2] for signal in signals}
         marks: list[Mark] = [*(e for e in forest.edges if not e.author.is_model or e[:2] in signalled), *signals]
@@ -68,7 +68,7 @@ class Side:
     def has_signal(self, content: object, split: int, place: Offsets) -> bool:
         """On their relation with this split, or on that with this span."""
         splits = [split, self.by_place[place].split] if place in self.by_place else [split]
-        return any(_content(signal) == content for at in splits for _, signal in self.signalled.get(at, GROUP).signals)
+        return any(_content(signal) == content for at in splits for signal in self.signalled.get(at, ()))
 
 
 def _own_name(document: Document) -> str | None:
@@ -151,6 +151,8 @@ class Adjudication:
         before, forest = Forest(document), Forest(result.document)
         left_out = self._add_signals(forest, set(_settled_by_split(before)), values.get("side"))
         self._add_marks(forest, set(_nodes_by_place(before)))
+        left_out += self._add_waiting_signals(before, forest, values.get("side"))
+        self._return_comments(forest)
         remarks = [result.remark]
         if left_out:
             remarks.append(f"This leaves out {counted(Counter(signal=left_out))} that only the other annotator has.")
@@ -169,10 +171,26 @@ class Adjudication:
                 if not is_on_edu and (span := shared.get((start, end))):
                     forest.change(span, author=with_comment(forest.relations[span].author, f"{side.name}: {text}"))
                     continue
-                ending = " ".join(forest.document.prose[start:end].split())[-_QUOTED:].split(" ", 1)[-1]
-                who = side.name if is_on_edu else f"{side.name}, on the span from here to “{ending}”"
                 edu = starts.index(start)
-                forest.notes[edu] = with_comment(forest.notes.get(edu, PERSON), f"{who}: {text}")
+                note = f"{side.name}: {text}" if is_on_edu else self._displaced(side, (start, end), text)
+                forest.notes[edu] = with_comment(forest.notes.get(edu, PERSON), note)
+
+    def _displaced(self, side: Side, place: Offsets, text: str) -> str:
+        ending = " ".join(self._text.prose[slice(*place)].split())[-_QUOTED:].split(" ", 1)[-1]
+        return f"{side.name}, on the span from here to “{ending}”: {text}"
+
+    def _return_comments(self, forest: Forest) -> None:
+        """From a span's first EDU to the span, once that is a node and no mere stand-in."""
+        nodes, parents = _nodes_by_place(forest), forest.shape().parent
+        for side in self.sides:
+            for place, _, text in side.comments:
+                span = nodes.get(place)
+                if not span or is_edu(span) or span in parents and forest.relations[parents[span]].author.is_disputed:
+                    continue
+                note = f"\n{forest.notes.get(span[0], PERSON).comment}\n"
+                if (lines := f"\n{self._displaced(side, place, text)}\n") in note:
+                    comment(forest, (span[0], span[0]), note.replace(lines, "\n", 1))
+                    forest.change(span, author=with_comment(forest.relations[span].author, f"{side.name}: {text}"))
 
     def _add_signals(self, forest: Forest, known: set[int], taken: int | None = None) -> int:
         """To each relation that has just been settled. Returns how many are left out, as the other side was taken."""
@@ -181,18 +199,14 @@ class Adjudication:
             if split in known:
                 continue
             relation, place = forest.relations[span], (starts[span[0]], starts[span[1] + 1])
-            offered = {
-                _content(signal): (part, signal)
-                for side in reversed(self.sides)
-                for part, signal in with_nuclearity(side.signalled.get(split, GROUP), relation.nuclearity).signals
-            }
-            signals = {_content(signal): (part, signal) for part, signal in relation.signals}
-            for key, (part, signal) in offered.items():
+            offered = {_content(s): s for side in reversed(self.sides) for s in side.signalled.get(split, ())}
+            signals = {_content(signal): signal for signal in relation.signals}
+            for key, signal in offered.items():
                 having = [side for side in self.sides if side.has_signal(key, split, place)]
                 if taken is None or len(having) == 2:
-                    signals.setdefault(key, (part, signal._replace(author=self._author(having))))
+                    signals.setdefault(key, signal._replace(author=self._author(having)))
                 elif self.sides[taken] in having:
-                    signals.setdefault(key, (part, signal))
+                    signals.setdefault(key, signal)
                 else:
                     left_out += key not in signals
             forest.change(span, signals=tuple(signals.values()))
@@ -202,7 +216,8 @@ class Adjudication:
         """The secondary edges and other signals whose ends have just become nodes."""
         nodes = _nodes_by_place(forest)
         present = {(*mark[:2], _content(mark)) for layer in (forest.edges, forest.other_signals) for mark in layer}
-        for key, mark in (self.sides[0].marks | self.sides[1].marks).items():
+        marks = self.sides[0].marks | self.sides[1].marks
+        for key, mark in sorted(marks.items(), key=lambda item: (isinstance(item[1], Signal), item[1].author.is_model)):
             source, target, content = key
             ends = {source, target or source}
             if (
@@ -213,17 +228,40 @@ class Adjudication:
                 continue
             having = [side for side in self.sides if key in side.marks and not side.marks[key].author.is_model]
             mark = mark._replace(source=nodes[source], author=self._author(having) if having else MODEL)
+            edges = forest.edges_between(nodes[source], nodes[target]) if target else []
             if isinstance(mark, Signal):
-                forest.other_signals.append(mark._replace(target=target and nodes[target]))
-            elif target:
+                if len(edges) < 2:
+                    forest.other_signals.append(mark._replace(target=target and nodes[target]))
+            elif target and (having or not edges):
                 forest.edges.append(mark._replace(target=nodes[target]))
+
+    def _add_waiting_signals(self, before: Forest, forest: Forest, taken: int | None) -> int:
+        """Those of two edges with the same ends wait until one edge is left. Returns how many are left out."""
+        old, nodes, left_out = _nodes_by_place(before), _nodes_by_place(forest), 0
+        for key, signal in (self.sides[0].marks | self.sides[1].marks).items():
+            source, target, _ = key
+            if not (isinstance(signal, Signal) and target and source in old and target in old):
+                continue
+            edges = forest.edges_between(nodes[source], nodes[target]) if source in nodes and target in nodes else []
+            if len(before.edges_between(old[source], old[target])) < 2 or len(edges) > 1:
+                continue
+            having = [side for side in self.sides if key in side.marks]
+            chosen = [side for side in self.sides for edge in edges if (source, target, edge.relation) in side.marks]
+            if not edges or chosen and chosen[0] not in having:
+                left_out += 1
+                continue
+            author = self._author(having) if taken is None or len(having) == 2 else signal.author
+            signal = signal._replace(source=nodes[source], target=nodes[target], author=author)
+            if all(signal[:5] != other[:5] for other in forest.other_signals):
+                forest.other_signals.append(signal)
+        return left_out
 
     def _without_place(self, forest: Forest) -> list[str]:
         """A sentence for what each annotator has marked on relations or nodes that the final tree lacks."""
         nodes, splits = _nodes_by_place(forest), _settled_by_split(forest)
         sentences = []
         for side in self.sides:
-            kinds = Counter(signal=sum(len(own.signals) for at, own in side.signalled.items() if at not in splits))
+            kinds = Counter(signal=sum(len(own) for at, own in side.signalled.items() if at not in splits))
             for (source, target, _), mark in side.marks.items():
                 if not {source, target or source} <= nodes.keys():
                     kinds["signal" if isinstance(mark, Signal) else "secondary edge"] += 1
@@ -250,8 +288,9 @@ class Adjudication:
         """An edit: one annotator's boundary before an EDU, or split and relation of a node, or else its marks."""
         if side not in (0, 1):
             raise ImpossibleEdit("There are only two annotators.")
-        if marks := disputed_marks(forest, span):
-            for kind, index, mark in reversed(marks):
+        if disputed_marks(forest, span):
+            while marks := disputed_marks(forest, span):
+                kind, index, mark = marks[-1]
                 settle = accept_mark if mark.author.checked_by == self.sides[side].name else remove_mark
                 settle(forest, kind, index)
         elif not is_edu(span):
@@ -280,7 +319,7 @@ class Adjudication:
                     del forest.relations[part]
         origin = forest.relations.get(span, GROUP).origin
         move_split(forest, span, starts.index(choice.split) - 1)
-        old = with_nuclearity(forest.relations[span], choice.relation.nuclearity)
+        old = forest.relations[span]
         forest.relations[span] = choice.relation._replace(author=old.author, signals=old.signals, origin=origin)
         shape = forest.shape()
         check(forest, shape, span)

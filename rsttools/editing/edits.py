@@ -8,7 +8,7 @@ from rsttools.core.authors import MODEL
 from rsttools.core.document import Document
 from rsttools.core.tree import Span, Split
 from rsttools.editing import boundaries, labels, marks, structure
-from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu
+from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu, with_comment
 
 Edit = Callable[..., Span | None]
 """Changes a working copy, and may return the span to select."""
@@ -63,9 +63,12 @@ def edited(
         if span and not 0 <= span[0] <= span[1] < forest.edu_count:
             raise ImpossibleEdit("The document has no such EDUs.")
     origins = {relation.origin for relation in forest.relations.values() if relation.is_checked}
+    lists = _commented_lists(forest)
     selected = edit(forest, **values)
     if forest.touched:
         forest.tidy()
+    _keep_comments(forest, lists)
+    if forest.touched:
         if search:
             _search_again(forest, search)
         else:
@@ -81,6 +84,26 @@ def edited(
         "comment": 0 if is_rewording else _comments_lost(document, result),
     }
     return Edited(result, selected, +Counter(losses), forest.remark)
+
+
+def _commented_lists(forest: Forest) -> list[tuple[str, list[Span]]]:
+    """Each one's comment and links."""
+    comments = {
+        span: own.author.comment for span, own in forest.relations.items() if own.is_list and own.author.comment
+    }
+    if not comments:
+        return []
+    shape = forest.shape()
+    return [(comment, shape.links(span)) for span, comment in comments.items()]
+
+
+def _keep_comments(forest: Forest, lists: list[tuple[str, list[Span]]]) -> None:
+    """A list's first link holds its comment. If that link has gone, the next that is left takes it."""
+    now = {relation.origin: span for span, relation in forest.relations.items()}
+    for comment, (first, *rest) in lists:
+        is_held = first in now or forest.relations.get(first, HOLE).author.comment == comment
+        if not is_held and (heir := next((now[link] for link in rest if link in now), None)):
+            forest.change(heir, author=with_comment(forest.relations[heir].author, comment))
 
 
 def _search_again(forest: Forest, search: Search) -> None:

@@ -42,10 +42,10 @@ class Relation(NamedTuple):
     """Whether it is one node with its parent, as the rest of a list is."""
     second_label: str | None = None
     """Of the second nucleus, in a treebank that names the two differently."""
-    signals: tuple[tuple[int, Signal], ...] = ()
-    """Each with the part that it hangs on, 0 or 1, so that it follows when the parts change."""
+    signals: tuple[Signal, ...] = ()
+    """Their sources are set when the document is made, so they follow the relation through any change."""
     origin: Span | None = None
-    """Where a person's relation was before this edit, which tells one that has moved from one that is lost."""
+    """Where it was before this edit, which tells a relation that has moved from one that is lost."""
     is_target: bool = False
     """Whether this edit builds on it."""
 
@@ -59,8 +59,8 @@ class Relation(NamedTuple):
         return not self.author.is_model and not self.is_open
 
     @property
-    def persons_signals(self) -> tuple[tuple[int, Signal], ...]:
-        return tuple(entry for entry in self.signals if not entry[1].author.is_model)
+    def persons_signals(self) -> tuple[Signal, ...]:
+        return tuple(signal for signal in self.signals if not signal.author.is_model)
 
     @property
     def is_relied_on(self) -> bool:
@@ -172,9 +172,15 @@ class Shape:
             return False
         if own.nuclearity != "NN":
             return above.nuclearity != "NN" and not self.is_satellite(span)
-        return (
-            own.is_list and above.is_list and span[1] == parent[1] and own.label == (above.second_label or above.label)
-        )
+        return self.continues_list(span)
+
+    def continues_list(self, span: Span) -> bool:
+        """Whether it is a list that ends another of the same label."""
+        if span not in self.parent:
+            return False
+        own, above = self._relations[span], self._relations[self.parent[span]]
+        is_last = span[1] == self.parent[span][1]
+        return is_last and own.is_list and above.is_list and own.label == (above.second_label or above.label)
 
     def whole(self, span: Span) -> Span:
         """The node that a flat link is in."""
@@ -235,7 +241,7 @@ class Forest:
     def _read_link(self, node: Node, flat: bool = False) -> None:
         left, right = node.children
         second_label = right.relation if left.nuclear and right.nuclear and right.relation != left.relation else None
-        self.relations[node.span] = relation = Relation(
+        self.relations[node.span] = Relation(
             node.nuclearity,
             node.label,
             node.author,
@@ -244,21 +250,25 @@ class Forest:
             node.grouped,
             flat,
             second_label,
+            origin=node.span,
         )
-        if relation.is_checked:
-            self.change(node.span, origin=node.span)
         # In unfinished work, a relation may skip EDUs that are still loose. They wait beside the nucleus.
         if left.last + 1 < right.first:
             self.relations[(left.first, right.first - 1) if left.nuclear else (left.last + 1, right.last)] = GROUP
 
     def _read_signals(self, signals: list[Signal]) -> None:
-        parents = self.shape().parent if signals else {}
-        marking = defaultdict(list)
+        if not signals:
+            return
+        shape, marking = self.shape(), defaultdict(list)
         for signal in signals:
-            if not signal.target and (parent := parents.get(signal.source)) and not self.relations[parent].is_open:
-                marking[parent].append((int(signal.source[0] != parent[0]), signal))
-            else:
+            holder = shape.parent.get(signal.source)
+            if signal.target or not holder or self.relations[holder].is_open:
                 self.other_signals.append(signal)
+            elif signal.source[0] == holder[0] and shape.continues_list(holder):
+                # A member's signal marks its link to the one before.
+                marking[shape.parent[holder]].append(signal)
+            else:
+                marking[holder].append(signal)
         for span, own in marking.items():
             self.change(span, signals=tuple(own))
 
@@ -315,11 +325,18 @@ class Forest:
                 relations[new] = self.relations[span]
         self.relations = relations
         self.touched = list(map(moved, self.touched))
-        self.edges = [edge._replace(source=moved(edge.source), target=moved(edge.target)) for edge in self.edges]
+        # Where two edges get the same ends, one stays, a person's if possible: a signal could not tell them apart.
+        ranked = sorted(self.edges, key=lambda edge: not edge.author.is_model)
+        kept = set({(moved(edge.source), moved(edge.target)): edge[:2] for edge in ranked}.values())
+        self.edges = [e._replace(source=moved(e.source), target=moved(e.target)) for e in self.edges if e[:2] in kept]
         self.other_signals = [
             signal._replace(source=moved(signal.source), target=signal.target and moved(signal.target))
             for signal in self.other_signals
+            if not signal.target or signal[:2] in kept
         ]
+
+    def edges_between(self, source: Span, target: Span) -> list[SecondaryEdge]:
+        return [edge for edge in self.edges if edge[:2] == (source, target)]
 
     def fixed_spans(self, shape: Shape) -> set[Span]:
         """Those that a person's work depends on."""
@@ -336,14 +353,14 @@ class Forest:
                 self.reopen(span)
 
     def signals(self, shape: Shape) -> list[tuple[Span, int, Signal]]:
-        """Each with its source as it is now, after the span of the relation that holds it and its place there."""
+        """Each on its satellite or later nucleus, after the span of the relation that holds it and its place there."""
         ends = self._edge_ends()
         found = []
         for span, relation in self.relations.items():
-            for place, (side, signal) in enumerate(relation.signals):
-                source = shape.parts[span][side]
-                while shape.is_flat(source) and source not in ends:
-                    source = next(part for part in shape.parts[source] if not shape.is_satellite(part))
+            for place, signal in enumerate(relation.signals):
+                source = shape.parts[span][0 if relation.nuclearity == "SN" else 1]
+                if shape.is_flat(source) and source not in ends:
+                    source = shape.parts[source][0]
                 found.append((span, place, signal._replace(source=source)))
         return found
 

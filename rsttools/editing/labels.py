@@ -3,7 +3,7 @@
 from rsttools.core.authors import Author
 from rsttools.core.tree import UNLABELLED, Span
 from rsttools.editing.forest import GROUP, Forest, ImpossibleEdit, Relation, Shape, contains, is_edu, named
-from rsttools.editing.structure import add_to_list, group, with_nuclearity
+from rsttools.editing.structure import add_to_list, group
 
 
 def accept(forest: Forest, span: Span) -> Span:
@@ -74,8 +74,7 @@ def relabel(forest: Forest, span: Span, label: str, nuclearity: str) -> Span:
 
     shape = forest.shape()
     for link in links:
-        forest.relations[link] = with_nuclearity(forest.relations[link], nuclearity)
-        forest.change(link, label=label, second_label=None)
+        forest.change(link, nuclearity=nuclearity, label=label, second_label=None)
         check(forest, shape, link)
     return span
 

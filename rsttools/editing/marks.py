@@ -11,16 +11,23 @@ def add_signal(
     """To the relation of a node, or to the secondary edge from `span` to `target`."""
     signal = Signal(span, target, type, subtype, _as_words(forest, tokens), author=forest.signature)
     if target:
-        if not any((edge.source, edge.target) == (span, target) for edge in forest.edges):
+        edges = forest.edges_between(span, target)
+        if not edges:
             raise ImpossibleEdit(f"There is no secondary edge from {named(span)} to {named(target)}.")
-        _require_new(signal, [old for old in forest.other_signals if old[:2] == signal[:2]])
-        forest.other_signals.append(signal)
-        return
-    if forest.relations.get(span, GROUP).label == UNLABELLED:
+        if len(edges) > 1:
+            raise ImpossibleEdit("Two secondary edges join these nodes. Accept or remove one of them first.")
+    elif forest.relations.get(span, GROUP).label == UNLABELLED:
         raise ImpossibleEdit("A signal marks a relation. Select one that has a label.")
-    relation = forest.relations[span]
-    _require_new(signal, [old for _, old in relation.signals])
-    forest.change(span, signals=(*relation.signals, (0 if relation.nuclearity == "SN" else 1, signal)))
+    for index, (owner, old) in enumerate(owned_signals(forest, forest.shape())):
+        if old._replace(source=owner)[:5] == signal[:5]:
+            if old.author.is_settled:
+                raise ImpossibleEdit("This relation has that signal already.")
+            accept_mark(forest, "signals", index)
+            return
+    if target:
+        forest.other_signals.append(signal)
+    else:
+        forest.change(span, signals=(*forest.relations[span].signals, signal))
 
 
 def _as_words(forest: Forest, stretches: list[Offsets]) -> tuple[Offsets, ...]:
@@ -36,11 +43,6 @@ def _as_words(forest: Forest, stretches: list[Offsets]) -> tuple[Offsets, ...]:
     return tuple(words)
 
 
-def _require_new(signal: Signal, others: list[Signal]) -> None:
-    if any((old.type, old.subtype, old.tokens) == (signal.type, signal.subtype, signal.tokens) for old in others):
-        raise ImpossibleEdit("This relation has that signal already.")
-
-
 def add_edge(forest: Forest, span: Span, target: Span, label: str) -> Span:
     """If there is an edge from the one to the other already, it gets the label."""
     if span == target:
@@ -50,7 +52,9 @@ def add_edge(forest: Forest, span: Span, target: Span, label: str) -> Span:
     for end in (span, target):
         if not is_edu(end) and end not in forest.relations:
             raise ImpossibleEdit(f"{named(end)} are no node. Group them first.")
-    others = [edge for edge in forest.edges if (edge.source, edge.target) != (span, target)]
+    if replaced := [edge.relation for edge in forest.edges_between(span, target) if edge.relation != label]:
+        forest.remark = f"These nodes had an edge already, so this changed its label from {replaced[0]} to {label}."
+    others = [edge for edge in forest.edges if edge[:2] != (span, target)]
     forest.edges = [*others, SecondaryEdge(span, target, label, author=forest.signature)]
     return span
 
@@ -61,20 +65,16 @@ def listed_signals(forest: Forest, shape: Shape) -> list[tuple[Span | None, int,
 
 
 def owned_signals(forest: Forest, shape: Shape) -> list[tuple[Span, Signal]]:
-    """In that order, each after the unit that it is shown with. A list member's marks its link to the one before."""
-    owned = []
-    for holder, _, signal in listed_signals(forest, shape):
-        if holder and shape.is_flat(holder) and forest.relations[holder].is_list and signal.source[0] == holder[0]:
-            holder = shape.parent[holder]
-        owned.append((holder or signal.source, signal))
-    return owned
+    """In that order, each after the unit that it is shown with."""
+    return [(holder or signal.source, signal) for holder, _, signal in listed_signals(forest, shape)]
 
 
 def accept_mark(forest: Forest, kind: str, index: int) -> None:
-    """`kind` is `signals` or `edges`."""
+    """`kind` is `signals` or `edges`. Any other edge with the same ends goes."""
     if kind == "edges":
         edge = _edge(forest, index)
         forest.edges[index] = edge._replace(probability=None, author=forest.signed(edge.author))
+        forest.edges = [own for at, own in enumerate(forest.edges) if at == index or own[:2] != edge[:2]]
         return
     holder, place, signal = _signal(forest, index)
     accepted = signal._replace(probability=None, author=forest.signed(signal.author))
@@ -82,7 +82,7 @@ def accept_mark(forest: Forest, kind: str, index: int) -> None:
         forest.other_signals[place] = accepted
         return
     signals = list(forest.relations[holder].signals)
-    signals[place] = signals[place][0], accepted
+    signals[place] = accepted
     forest.change(holder, signals=tuple(signals))
 
 

@@ -43,9 +43,8 @@ def group(forest: Forest, span: Span) -> Span:
 def _nest(forest: Forest, span: Span, links: list[Span]) -> None:
     """Make a list of the members at which these links start. Each member keeps its signals."""
     first, *middle, last = map(forest.relations.pop, links)
-    forest.relations[links[0]] = first._replace(signals=tuple(entry for entry in last.signals if entry[0]))
+    forest.relations[links[0]] = first._replace(signals=last.signals)
     inner = [last._replace(flat=False, signals=first.signals), *middle]
-    inner[-1] = inner[-1]._replace(signals=(*inner[-1].signals, *((1, s) for side, s in last.signals if not side)))
     forest.relations |= {(start, span[1]): link for (start, _), link in zip(links, inner, strict=False)}
 
 
@@ -95,7 +94,7 @@ def attach(forest: Forest, span: Span, target: Span) -> Span:
     nuclearity = "NS" if target[0] < unit[0] else "SN"
     relation = Relation(nuclearity, author=forest.signature)
     if shape.is_satellite(unit) and (old := forest.relations[shape.parent[unit]]).is_checked:
-        relation = with_nuclearity(old, nuclearity)._replace(flat=False, author=forest.signed(old.author))
+        relation = old._replace(nuclearity=nuclearity, flat=False, author=forest.signed(old.author))
     target = _without(shape.whole(target), unit)
     if target[0] < unit[0] < target[1] or contains(unit, target) or crosses(unit, target):
         raise ImpossibleEdit(f"A unit cannot attach to itself, and {named(target)} and {named(unit)} overlap.")
@@ -123,8 +122,10 @@ def add_to_list(forest: Forest, span: Span, target: Span) -> Span:
     top = _without(top, unit)
     _prune(forest, unit)
     shape = forest.shape()
-    if shape.parent.get(unit) in shape.links(top):
-        forest.relations[unit[0], top[1]] = link
+    if (before := shape.parent.get(unit)) and before in shape.links(top):
+        # The next member keeps its signals.
+        forest.relations[unit[0], top[1]] = link._replace(signals=forest.relations[before].signals)
+        forest.change(before, signals=())
         return unit[0], top[1]
     if unit[1] + 1 == top[0]:
         forest.change(top, flat=True)
@@ -172,14 +173,6 @@ def _cut_list(forest: Forest, shape: Shape, link: Span) -> None:
         forest.relations[top] = GROUP
 
 
-def with_nuclearity(relation: Relation, nuclearity: str) -> Relation:
-    """A signal that hung on the satellite still does."""
-    if "S" not in nuclearity or nuclearity == relation.nuclearity:
-        return relation._replace(nuclearity=nuclearity)
-    satellite = nuclearity.index("S")
-    return relation._replace(nuclearity=nuclearity, signals=tuple((satellite, s) for _, s in relation.signals))
-
-
 def _as_unit(forest: Forest, span: Span) -> Span:
     if not is_edu(span) and span not in forest.relations:
         group(forest, span)
@@ -198,8 +191,12 @@ def _without(span: Span, unit: Span) -> Span:
 
 def _prune(forest: Forest, unit: Span) -> None:
     """Take a unit out of the nodes that it begins or ends. Its sibling takes their parent's place."""
-    if parent := forest.shape().parent.get(unit):
+    shape = forest.shape()
+    if parent := shape.parent.get(unit):
         forest.touched.append(parent)
+        if unit[0] == parent[0] and shape.is_flat(parent) and forest.relations[parent].is_list:
+            # The next member keeps its signals.
+            forest.change(shape.parent[parent], signals=forest.relations[parent].signals)
     forest.move_spans(lambda span: _without(span, unit))
 
 

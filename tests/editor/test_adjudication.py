@@ -15,7 +15,18 @@ from rsttools.editing.adjudication import Adjudication, disputed_marks
 from rsttools.editing.edits import EDITS, comments_in, edited
 from rsttools.editing.forest import Forest, ImpossibleEdit
 from rsttools.metrics.counts import count
-from tests.editor.test_edits import RELATIONS, assert_laws, drawn, make, random_edit, said, tree
+from tests.editor.test_edits import (
+    RELATIONS,
+    assert_exports_agree,
+    assert_laws,
+    drawn,
+    make,
+    marked,
+    random_edit,
+    said,
+    signalled,
+    tree,
+)
 from tests.editor.test_server import saved
 from tests.strategies import documents
 from tests.support import CORPORA, needs_corpora
@@ -66,22 +77,11 @@ def test_all_that_is_agreed_is_in_place_and_always_taking_one_side_gives_that_tr
         assert (result.edus, result.tree) == (wanted.edus, wanted.tree) and is_finished(result)
 
 
-def marked(document, chance):
-    """With signals and edges on words and labels that no other mark has."""
-    for _ in range(6):
-        span, target = chance.choices(Forest(document).shape().spans, k=2)
-        with suppress(ImpossibleEdit):
-            if chance.random() < 0.3:
-                document = make(document, "add_edge", span=span, target=target, label="y")
-            else:
-                document = make(document, "add_signal", span=span, type="dm", subtype=str(chance.random()), tokens=[])
-    return document
-
-
 @settings(max_examples=60)
 @given(annotations(), annotations(), st.integers())
 def test_the_laws_hold_in_an_adjudication_and_each_annotators_mark_is_shown_or_reported(first, second, seed):
     chance = random.Random(seed)
+    second = chance.choice([first, second])
     first, second = (marked(own.with_relations(declared=RELATIONS), chance) for own in (first, second))
     if chance.random() < 0.3:
         first = as_models_work(first, but=["signals"])
@@ -91,9 +91,11 @@ def test_the_laws_hold_in_an_adjudication_and_each_annotators_mark_is_shown_or_r
         forest, starts = Forest(document), Forest(document).starts()
         shown |= {signal.subtype for signal in document.signals}
         edges |= {tuple((starts[a], starts[b + 1]) for a, b in edge[:2]) for edge in document.secondary_edges}
+        if is_finished(document) or chance.random() < 0.2:
+            assert_exports_agree(document)
         if is_finished(document):
             assert len({s.subtype for s in first.signals + second.signals} - shown) <= reported["signal"]
-            given = {key[:2] for side in adjudication.sides for key, mark in side.marks.items() if key[2] == "y"}
+            given = {key[:2] for side in adjudication.sides for key, mark in side.marks.items() if key[2] in ("y", "z")}
             assert len(given - edges) <= reported["secondary edge"]
             return
         waiting = unsettled(forest) or [(0, forest.edu_count - 1)]
@@ -173,10 +175,6 @@ def opened(start_editor, tmp_path, first, second):
     return client
 
 
-def signalled(document, span, start):
-    return make(document, "add_signal", span=span, type="dm", subtype="dm", tokens=[(start, start + 3)])
-
-
 AGREED = tree("(NS:x (NS:y 1 2) 3)")
 
 
@@ -228,12 +226,35 @@ def test_every_comment_is_there_from_the_start_under_its_annotators_own_name():
 
     first, second = commented("(NS:x? (NS:y? 1 2) 3)", "ann", (0, 1)), commented("(NS:z? 1 (NS:y? 2 3))", "bo", (1, 2))
     adjudication = Adjudication(first, second, ("a", "b"))
-    for document in (adjudication.start(), settled(adjudication, 0), settled(adjudication, 1)):
-        assert comments_in(document) == [
-            "ann: on (0, 2)\nbo: on (0, 2)",
-            "ann, on the span from here to “and more. w1 and more.”: on (0, 1)",
-            "ann: on (1, 1)\nbo: on (1, 1)\nbo, on the span from here to “and more. w2 and more.”: on (1, 2)",
-        ]
+    root, own = "ann: on (0, 2)\nbo: on (0, 2)", "ann: on (1, 1)\nbo: on (1, 1)"
+    anns = "ann, on the span from here to “and more. w1 and more.”: on (0, 1)"
+    bos = "bo, on the span from here to “and more. w2 and more.”: on (1, 2)"
+    assert comments_in(adjudication.start()) == [root, anns, f"{own}\n{bos}"]
+    assert comments_in(settled(adjudication, 0)) == [root, "ann: on (0, 1)", f"{own}\n{bos}"]
+    assert comments_in(settled(adjudication, 1)) == [root, anns, "bo: on (1, 2)", own]
+
+
+@pytest.mark.parametrize(
+    "name, values, label, starts",
+    [
+        ("take", {"span": (2, 2), "side": 0}, "y", [16]),
+        ("take", {"span": (2, 2), "side": 1}, "z", [29]),
+        ("accept_mark", {"kind": "edges", "index": 1}, "z", [29]),
+        ("remove_mark", {"kind": "edges", "index": 0}, "z", [29]),
+        ("add_edge", {"span": (2, 2), "target": (1, 1), "label": "x"}, "x", [16, 29]),
+    ],
+)
+def test_of_two_edges_with_the_same_ends_one_stays_with_its_own_signals(name, values, label, starts):
+    sides = [
+        signalled(make(AGREED, "add_edge", span=(2, 2), target=(1, 1), label=own), (2, 2), start, target=(1, 1))
+        for own, start in (("y", 16), ("z", 29))
+    ]
+    adjudication = Adjudication(*sides, ("a", "b"))
+    assert 'id="3-2-2"' in rsttools.write(adjudication.start(), format="rs4")
+    result = adjudication.edited(adjudication.start(), EDITS.get(name, adjudication.take), "cy", **values)
+    assert [edge.relation for edge in result.document.secondary_edges] == [label]
+    assert [signal.tokens[0][0] for signal in result.document.signals] == starts
+    assert said(result) == Counter({"secondary edge": 1, "signal": 2 - len(starts)})
 
 
 def test_a_side_with_no_relation_cannot_be_taken_where_the_tree_needs_one():

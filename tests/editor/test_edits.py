@@ -5,19 +5,23 @@ import random
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import rsttools
 from rsttools.core.authors import MODEL
-from rsttools.core.document import Boundary, Document
-from rsttools.core.tree import fault, parts_of
+from rsttools.core.document import Boundary, Document, Sentence, Token
+from rsttools.core.signals import signals_by_relation
+from rsttools.core.tree import binarize, fault, parts_of
 from rsttools.core.work import as_models_work, is_finished
 from rsttools.decoding.completion import Completion
 from rsttools.editing.edits import EDITS, comments_in, edited, redraft
 from rsttools.editing.forest import Forest, ImpossibleEdit, contains
+from rsttools.editing.marks import owned_signals
 from rsttools.editor.project import from_bytes, to_bytes
 from rsttools.editor.saved_file import SavedFile
 from rsttools.formats.reading import ReadOptions, read_all
@@ -95,7 +99,7 @@ def random_edit(document, chance):
     beside = [node for node in nodes if node[1] + 1 == own[0] or node[0] == own[1] + 1]
     target = chance.choice(beside) if beside and chance.random() < 0.7 else span()
     mark = {"kind": chance.choice(["signals", "edges"]), "index": chance.randrange(2)}
-    signal = {"type": "dm", "subtype": "dm", "tokens": [(start, start + 1)]}
+    signal = {"type": "lexical", "subtype": f"at{start}", "tokens": [(start, start + 1)]}
     edges = [{"span": edge.source, "target": edge.target} for edge in forest.edges]
     return chance.choice(
         [
@@ -158,7 +162,7 @@ def assert_laws(before, name, values, result):
         return {kind: sum(mark.author.is_model for mark in layer) for kind, layer in layers.items()}
 
     for kind, word in (("signals", "signal"), ("edges", "secondary edge")):
-        aimed = name == "accept_mark" and values["kind"] == kind or name == "add_edge" and kind == "edges"
+        aimed = name == "accept_mark" and values["kind"] == kind or name == f"add_{kind[:-1]}"
         assert models(old)[kind] - models(new)[kind] <= aimed + said(result)[word]
 
     made = [result.span] if name in ("accept", "attach", "add_to_list", "take") else []
@@ -179,19 +183,56 @@ def assert_laws(before, name, values, result):
     assert {edu for edu, (b, *_) in enumerate(new.boundaries) if b.offset in drafted and not b.author.is_model} <= edus
 
 
+def assert_exports_agree(document):
+    """Each signal and secondary edge is read back once, on the relation that the editor shows it on."""
+    if not document.signals and not document.secondary_edges:
+        return
+    forest = Forest(document)
+    shown = Counter((owner, signal.target, signal.subtype) for owner, signal in owned_signals(forest, forest.shape()))
+    for signal in document.signals:
+        assert not signal.target or len(forest.edges_between(*signal[:2])) == 1
+    for format in ("rs4", "rsd", "conllu"):
+        back = read_one(
+            rsttools.write(with_tokens(document) if format == "conllu" else document, format=format), format
+        )
+        marking = signals_by_relation(back.signals, binarize(back.tree))
+        found = [(span, None, signal.subtype) for span, own in marking.items() for signal in own]
+        found += [(*signal[:2], signal.subtype) for signal in back.signals if signal.target]
+        assert Counter(found) == shown and len(back.signals) == shown.total(), (format, drawn(document))
+        assert Counter(e[:3] for e in back.secondary_edges) == Counter(e[:3] for e in forest.edges), format
+
+
+def with_tokens(document):
+    """One sentence, whose words end at spaces and at the ends of EDUs."""
+    words = [word for edu in document.edu_offsets for word in re.compile(r"\S+").finditer(document.text, *edu)]
+    rows = [[str(number), word[0], *"_" * 8] for number, word in enumerate(words, 1)]
+    tokens = [Token(*word.span(), [row]) for word, row in zip(words, rows, strict=True)]
+    return replace(document, sentences=[Sentence([], rows, tokens)])
+
+
+def marked(document, chance):
+    """With secondary edges, and with signals that each have a subtype of their own."""
+    for _ in range(10):
+        span, target = chance.choices(Forest(document).shape().spans, k=2)
+        signal = {"type": "lexical", "subtype": f"s{chance.getrandbits(40)}", "tokens": []}
+        with suppress(ImpossibleEdit):
+            if chance.random() < 0.3:
+                document = make(document, "add_edge", span=span, target=target, label=chance.choice("yz"))
+                signal["target"] = target
+            document = make(document, "add_signal", span=span, **signal)
+    return document
+
+
 @settings(max_examples=60)
 @given(documents(st.sampled_from(["a b", "c, d e", "蜜蜂飞"])), st.booleans(), st.booleans(), st.integers())
 def test_any_edits_give_a_valid_forest_of_the_same_text_which_undo_restores(
     tmp_path_factory, start, is_draft, with_model, seed
 ):
     chance, document = random.Random(seed), start.with_relations(declared=RELATIONS)
+    if is_draft and chance.random() < 0.5:
+        document = edited(document.with_relations(tree=None), redraft, None, search).document
+    document = marked(document, chance)
     if is_draft:
-        if chance.random() < 0.5:
-            document = edited(document.with_relations(tree=None), redraft, None, search).document
-        for name, values in (random_edit(document, chance) for _ in range(30)):
-            if name in ("add_signal", "add_edge"):
-                with suppress(ImpossibleEdit):
-                    document = make(document, name, **values)
         document = as_models_work(document, but=())
     file = SavedFile(tmp_path_factory.mktemp("work") / "doc.json")
     file.begin(to_bytes(document), {})
@@ -207,6 +248,8 @@ def test_any_edits_give_a_valid_forest_of_the_same_text_which_undo_restores(
             assert to_bytes(document) == to_bytes(before)
         assert_laws(document, name, values, reply)
         result = reply.document
+        if chance.random() < 0.3:
+            assert_exports_agree(result)
         assert result.text == start.text and "".join(result.edus).replace(" ", "") == start.text.replace(" ", "")
         if result.tree:
             assert result.tree.span == (0, len(result.edus) - 1)
@@ -315,6 +358,53 @@ def test_signals_and_edges_follow_their_relation_and_a_loss_is_counted():
     assert [document.signals[0].source, *document.secondary_edges[0][:2]] == [(2, 2), (3, 3), (2, 2)]
     losses = edited(document, EDITS["merge_edus"], after=2).losses
     assert losses == {"accepted relation": 1, "signal": 1, "secondary edge": 1}
+
+
+def signalled(document, span, start, **more):
+    return make(document, "add_signal", span=span, type="dm", subtype="dm", tokens=[(start, start + 3)], **more)
+
+
+def test_a_multinuclear_relations_signal_is_on_its_later_nucleus():
+    document = signalled(tree("(NS:x 1 (SN:y 2 3))"), (1, 2), 16)
+    document = make(document, "relabel", span=(1, 2), label="list", nuclearity="NN")
+    assert document.signals[0].source == (2, 2)
+    document.signals = [document.signals[0]._replace(source=(1, 1))]
+    assert_exports_agree(document)
+
+
+def test_the_members_of_a_list_keep_their_signals():
+    document = signalled(signalled(tree("(NN:list 1 2 3 4)"), (0, 3), 16), (1, 3), 29)
+    assert [(s.source, s.tokens) for s in make(document, "attach", span=(1, 1), target=(0, 0)).signals] == [
+        ((2, 2), ((29, 32),))
+    ]
+    assert make(document, "group", span=(1, 2)).signals[1].source == (2, 2)
+    document = signalled(tree("(NN:list (NS:x 1 2) 3)"), (0, 2), 29)
+    assert make(document, "add_to_list", span=(1, 1), target=(0, 2)).signals == document.signals
+
+
+def test_marking_the_models_signal_accepts_it():
+    draft = as_models_work(signalled(tree("(NS:x 1 2)"), (0, 1), 16), but=())
+    accepted = signalled(draft, (0, 1), 16)
+    assert [signal.author.checked_by for signal in accepted.signals] == ["ada"]
+    with pytest.raises(ImpossibleEdit, match="already"):
+        signalled(accepted, (0, 1), 16)
+
+
+def test_two_nodes_have_one_edge_and_the_page_says_what_became_of_the_other():
+    document = make(tree("(NS:x (NS:y 1 2) 3)"), "add_edge", span=(2, 2), target=(0, 0), label="y")
+    assert "from y to z" in edited(document, EDITS["add_edge"], span=(2, 2), target=(0, 0), label="z").notice
+    document = make(document, "add_edge", span=(2, 2), target=(1, 1), label="z")
+    assert edited(document, EDITS["merge_edus"], after=0).losses["secondary edge"] == 1
+
+
+@pytest.mark.parametrize(
+    "name, values",
+    [("merge_edus", {"after": 1}), ("attach", {"span": (1, 1), "target": (0, 0)}), ("detach", {"span": (1, 1)})],
+)
+def test_a_list_keeps_its_comment_when_its_first_member_goes(name, values):
+    result = edited(make(tree("1 (NN:list 2 3 4)"), "comment", span=(1, 3), text="hm"), EDITS[name], **values)
+    assert [(n.label, n.author.comment) for n in result.document.tree.walk() if n.author.comment] == [("list", "hm")]
+    assert "comment" not in result.losses
 
 
 def test_accepting_every_relation_finishes_a_draft_and_signs_it():

@@ -5,13 +5,12 @@ An edge's two last numbers count the nodes from its EDUs up to its ends.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from rsttools.core.dependencies import spine_positions
 from rsttools.core.document import Document, SecondaryEdge, Signal
-from rsttools.core.signals import word_offsets
+from rsttools.core.signals import signals_by_dependency, word_offsets
 from rsttools.core.tree import Node, Span, with_one_nuclear_role
 from rsttools.formats.word_numbers import WordNumbers
 
@@ -91,10 +90,8 @@ def write(document: Document, escaped: Callable[[str], str]) -> list[str]:
     if not document.signals and not document.secondary_edges:
         return tails
     words = _words(document)
-    positions = spine_positions(with_one_nuclear_role(document.require_tree()))
-    owned: dict[tuple[Span, Span] | int, list[Signal]] = defaultdict(list)
-    for signal in document.signals:
-        owned[(signal.source, signal.target) if signal.target else positions[signal.source][0]].append(signal)
+    tree = with_one_nuclear_role(document.require_tree())
+    positions, owned = spine_positions(tree), signals_by_dependency(document.signals, tree)
 
     def listed(signals: Iterable[Signal]) -> str:
         short = (signal._replace(subtype=_SHORT_SUBTYPES.get(signal.subtype, signal.subtype)) for signal in signals)
@@ -105,5 +102,5 @@ def write(document: Document, escaped: Callable[[str], str]) -> list[str]:
     for source, target, relation, *_ in document.secondary_edges:
         (edu, source_level), (head, target_level) = positions[source], positions[target]
         ends = f"{edu + 1}->{head + 1}:{source_level}:{target_level}"
-        tails[edu] += f";{escaped(relation)}:{ends}:{listed(owned[source, target])}"
+        tails[edu] += f";{escaped(relation)}:{ends}:{listed(owned.pop((source, target), []))}"
     return tails

@@ -7,7 +7,7 @@ from lxml import etree
 
 from rsttools.core.document import Document, Relations, SecondaryEdge, Signal
 from rsttools.core.errors import listed
-from rsttools.core.tree import SPAN
+from rsttools.core.tree import SPAN, Node, forest_of
 from rsttools.formats.source import MAX_TEXT, Source
 from rsttools.formats.trees.rs3_graph import ADDED_SPAN_GROUP, FINISHING_ADVICE, Element, Graph
 from rsttools.formats.word_numbers import WordNumbers
@@ -114,7 +114,10 @@ def _element(source: Source, node: etree._Element) -> Element:
 def _read_edges_and_signals(source: Source, root: etree._Element, graph: Graph, document: Document) -> None:
     if graph.fragments:
         return
-    spans = {node.span for node in graph.tree.walk()} if graph.tree else set()
+    if not document.tree and root.find(".//secedge") is not None:
+        # Secondary edges may be all that links the EDUs yet.
+        document.tree = forest_of([Node(edu, edu) for edu in range(len(graph.segments))])
+    spans = {node.span for node in document.tree.walk()} if document.tree else set()
     edges = {}
     for node in root.iter("secedge"):
         start, end = (graph.own_spans.get(_get(node, end)) for end in ("source", "target"))

@@ -1,6 +1,6 @@
 """Writing `.rs3` and `.rs4` as rstWeb and RSTTool expect them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from lxml import etree
 
@@ -115,9 +115,12 @@ def _add_edges_and_signals(
         etree.SubElement(types, "sig", type=name, subtypes=";".join(sorted(subtypes[name])))
 
     edges, signals = etree.SubElement(body, "secedges"), etree.SubElement(body, "signals")
+    uses: Counter[str] = Counter()
     for edge in document.secondary_edges:
         source, target = ids[edge.source], ids[edge.target]
-        etree.SubElement(edges, "secedge", id=f"{source}-{target}", source=source, target=target, relname=edge.relation)
+        uses[id := f"{source}-{target}"] += 1
+        id += f"-{uses[id]}" if uses[id] > 1 else ""
+        etree.SubElement(edges, "secedge", id=id, source=source, target=target, relname=edge.relation)
     words = WordNumbers(document)
     for signal in document.signals:
         owner = ids[signal.source] + (f"-{ids[signal.target]}" if signal.target else "")

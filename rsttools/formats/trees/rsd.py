@@ -8,6 +8,7 @@ from rsttools.core import dependencies
 from rsttools.core.dependencies import NoTree
 from rsttools.core.document import Document, SecondaryEdge, Signal
 from rsttools.core.errors import DataError
+from rsttools.core.signals import signals_by_dependency
 from rsttools.core.tree import Dependency, Span, with_one_nuclear_role
 from rsttools.formats.newdoc import split_at_starts
 from rsttools.formats.source import Line, Source
@@ -97,16 +98,14 @@ def write(document: Document) -> str:
     dependencies.warn_of_lost_relations(document)
     positions = dependencies.spine_positions(tree)
     words = WordNumbers(document)
-    signals: dict[tuple[Span, Span] | int, list[str]] = defaultdict(list)
-    for signal in document.signals:
-        owner = (signal.source, signal.target) if signal.target else positions[signal.source][0]
-        signals[owner].append(words.write(signal, "rsd", ";|"))
+    owned = signals_by_dependency(document.signals, tree)
+    signals = {owner: ";".join(words.write(signal, "rsd", ";|") for signal in own) for owner, own in owned.items()}
     edges = defaultdict(list)
     for source, target, relation, *_ in document.secondary_edges:
         if re.search(r"[:|]", relation):
             raise document.error(f"rsd cannot hold the secondary relation {relation!r}; use --to json")
         (edu, source_level), (head, target_level) = positions[source], positions[target]
-        marks = ";".join(signals[source, target]) or "_"
+        marks = signals.pop((source, target), "_")
         edges[edu].append(f"{head + 1}:{relation}:{source_level}:{target_level}:{marks}")
 
     lines = []
@@ -114,6 +113,6 @@ def write(document: Document) -> str:
         attachment = ("0", "ROOT")
         if link.head is not None:
             attachment = str(link.head + 1), link.relation + ("_m" if link.multinuclear else "_r")
-        extras = "|".join(edges[edu]) or "_", ";".join(signals[edu]) or "_"
+        extras = "|".join(edges[edu]) or "_", signals.get(edu, "_")
         lines.append("\t".join([str(edu + 1), text, str(link.height), *"___", *attachment, *extras]) + "\n")
     return "".join(lines)
