@@ -191,7 +191,7 @@ class Folder(Destination):
             self.current.add(file_identity(file.path))
 
     def _output_file(self, path: Path, entry: Entry) -> OutputFile:
-        return OutputFile(path, entry, lambda file: file_identity(file) in self.inputs, self._has_left)
+        return OutputFile(path, entry, lambda file: file_identity(file) in self.inputs)
 
     def _entry(self, job: Job, result: Any) -> Entry:
         document, origin = job.document, job.document.origin
@@ -277,7 +277,7 @@ class Folder(Destination):
             count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
             log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, _listed(left), remedy)
         if orphans and self.output.delete_stale:
-            message = "these stay though their sources are gone, as those were in no folder that this command names"
+            message = "delete these yourself, as their sources are gone but were in no folder that this command names"
             log.warning(f"{message}: %s", _listed(orphans))
         elif orphans and self.input_folders:
             log.warning("the sources of these results, which were in other folders, are gone: %s", _listed(orphans))

@@ -161,7 +161,7 @@ def _without_superseded(forms: list[Path]) -> list[Path]:
     """An untouched result yields to a source that it copies or that has changed, and to its corrected or newer like."""
 
     def supersedes(other: Record, own: Record) -> bool:
-        if not (mine := own.untouched) or other is own:
+        if not (mine := own.untouched) or other.path.suffix == own.path.suffix:
             return False
         if file_identity(mine.read_from) == file_identity(other.path):
             has_changed = mine.source_checksum not in ("", other.checksum, checksum_of(other.path))

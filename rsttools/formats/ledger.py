@@ -188,8 +188,11 @@ class Record:
         """Where a source is since the results have moved or been copied: with them, unless it has stayed behind."""
         if source == NO_FILE or old_folder == self._folder:
             return source
-        moved = os.path.normpath(os.path.join(self._folder, os.path.relpath(source, old_folder)))
-        was_copied = os.path.exists(old_folder) and os.path.exists(os.path.dirname(moved))
+        way = Path(os.path.relpath(source, old_folder))
+        moved = os.path.normpath(self._folder / way)
+        # The source's subfolder may be gone from the copy, so it is the highest of its folders that tells.
+        top = Path(*way.parts[: min(way.parts.count(os.pardir) + 1, len(way.parts) - 1)])
+        was_copied = os.path.exists(old_folder) and os.path.exists(os.path.normpath(self._folder / top))
         has_stayed = os.path.exists(os.path.dirname(source)) and not os.path.exists(moved) and not was_copied
         return source if has_stayed else moved
 

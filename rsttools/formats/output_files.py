@@ -83,7 +83,7 @@ class Refusal(DataError):
 class OutputFile:
     """A result that a run means to write, beside what is there now.
 
-    `is_input` says if this run reads a file, and `has_left` if a file is gone from a folder that this run reads.
+    `is_input` says if this run reads a file.
     """
 
     def __init__(
@@ -91,10 +91,9 @@ class OutputFile:
         path: Path,
         new: Entry,
         is_input: Callable[[str], bool] = lambda file: False,
-        has_left: Callable[[str], bool] = lambda file: False,
     ) -> None:
         self.path, self.new, self.record = path, new, Record(path)
-        self._is_input, self._has_left = is_input, has_left
+        self._is_input = is_input
 
     @property
     def is_unknown(self) -> bool:
@@ -224,7 +223,9 @@ class OutputFile:
             return "is not one that we have a record of writing"
         real_sources = set(map(os.path.realpath, self.new.sources))
         if old.input != self.new.input and not any(
-            os.path.realpath(source) in real_sources or self._is_input(source) or self._has_left(source)
+            os.path.realpath(source) in real_sources
+            or self._is_input(source)
+            or (source != NO_FILE and not os.path.lexists(source))
             for source in old.sources
         ):
             return f"was made from another source, {old.sources[0]}"

@@ -238,10 +238,11 @@ def test_a_files_result_does_not_depend_on_the_ids_in_other_files(tmp_path):
     assert (tmp_path / "alone/p.json").read_text() == (tmp_path / "both/p.json").read_text()
 
 
-def test_ids_that_differ_by_an_extension_stay_two_documents(tmp_path):
-    (tmp_path / "t.csv").write_text("id,text\nsite,One.\nsite.html,Two.\n")
+@pytest.mark.parametrize("other", ["site.html", "site.json"])
+def test_ids_that_differ_by_an_extension_stay_two_documents(tmp_path, other):
+    (tmp_path / "t.csv").write_text(f"id,text\nsite,One.\n{other},Two.\n")
     call("rst-convert --to json -o out t.csv", cwd=tmp_path)
-    assert {document.id for document in rsttools.read(tmp_path / "out")} == {"site", "site.html"}
+    assert {document.id for document in rsttools.read(tmp_path / "out")} == {"site", other}
 
 
 def test_a_text_that_has_changed_is_read_in_place_of_its_result(project):
@@ -257,3 +258,22 @@ def test_a_correction_that_has_moved_is_said_to_name_its_old_source(project):
     assert "old id" not in call(f"{command} t", cwd=project).stderr
     (project / "t").rename(project / "texts")
     assert "old id and source, a and t/a.txt" in call(f"{command} texts", cwd=project).stderr
+
+
+def test_a_copied_project_loses_the_results_of_its_own_deleted_subfolder(project):
+    (project / "p/t").mkdir(parents=True)
+    (project / "t").rename(project / "p/t/sub")
+    (project / "p/t/c.txt").write_text("Kept.")
+    call("rst-convert --to json -o out t", cwd=project / "p")
+    copy = shutil.copytree(project / "p", project / "copy")
+    shutil.rmtree(copy / "t/sub")
+    call("rst-convert --to json -o out t --delete-stale", cwd=copy)
+    assert [path.name for path in copy.glob("out/**/*.json")] == ["c.json"]
+
+
+def test_a_draft_follows_its_text_through_a_rename_and_an_edit(project):
+    call("rst-convert --to json -o out t", cwd=project)
+    (project / "t").rename(project / "renamed")
+    (project / "renamed/a.txt").write_text("New.")
+    call("rst-convert --to json -o out renamed", cwd=project)
+    assert "New." in (project / "out/a.json").read_text()
