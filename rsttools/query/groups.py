@@ -4,7 +4,7 @@ import json
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from operator import attrgetter
@@ -105,7 +105,9 @@ class Group:
         return self._ratio(self.having.get(label, ()), lambda member: member.expected.get(label, 0), "words")
 
     def share(self, label: Label) -> Ratio:
-        return self._ratio(self.having.get(label, ()), lambda member: member.expected.get(label, 0), "total")
+        share = self._ratio(self.having.get(label, ()), lambda member: member.expected.get(label, 0), "total")
+        # A correction may overshoot.
+        return replace(share, value=1.0) if share.value > 1 else share
 
     def mean(self) -> Ratio:
         return self._ratio(self.members, attrgetter("sum_of_values"), "total")

@@ -82,7 +82,8 @@ class Ratio:
 
         The `weights` are in proportion to the number of documents that each checked one stands for.
         """
-        least = sum(count for count, _ in checked) / self.sample.size if self.sample.size else 0.0
+        corrected_size = self.sample.size + sum(size for _, size in checked) - sum(size for _, size in parsed)
+        least = sum(count for count, _ in checked) / corrected_size if corrected_size else 0.0
         weights = weights or [1.0] * len(parsed)
         mean_weight = sum(weights) / max(1, len(weights))
         weights = [weight / mean_weight for weight in weights]

@@ -225,3 +225,8 @@ def test_a_corrected_count_is_at_least_that_of_the_checked_trees():
     parsed = ratio([6, 6, 0, 0, 0, 0], [1000] * 6)
     corrected = parsed.corrected([(6, 1000), (6, 1000)], [(1, 1000), (2, 1000)])
     assert corrected.value * 6000 == pytest.approx(3)
+
+
+def test_with_every_document_checked_a_share_is_that_of_the_checked_trees():
+    parsed, checked = [(1, 1), (0, 1)], [(3, 4), (2, 4)]
+    assert ratio(*zip(*parsed, strict=True)).corrected(parsed, checked).value == pytest.approx(5 / 8)
