@@ -266,8 +266,10 @@ class Folder(Destination):
                 record.delete_with_file(self.folder)
             else:
                 left.append(path)
-        if unrecorded := list(self._unrecorded_stale_results()):
-            log.warning("these stay, as we have no record of them, but their sources are gone: %s", _listed(unrecorded))
+        if unrecorded := list(self._unrecorded_stale_results(read_whole)):
+            log.warning(
+                "these stay, as we have no record of them, but no source gives them now: %s", _listed(unrecorded)
+            )
         if left:
             remedy = "give --delete-stale"
             if self.output.delete_stale:
@@ -282,20 +284,20 @@ class Folder(Destination):
         elif orphans and self.input_folders:
             log.warning("the sources of these results, which were in other folders, are gone: %s", _listed(orphans))
 
-    def _unrecorded_stale_results(self) -> Iterator[Path]:
+    def _unrecorded_stale_results(self, read_whole: set[FileIdentity | None]) -> Iterator[Path]:
         """Git or `cp` may have lost a record, but JSON names its source itself."""
-        if self.output.format.name != "json" or not self.input_folders:
+        if self.output.format.name != "json" or not self.input_folders or self.makes_parts:
             return
         for path in sorted(self.folder.rglob("*.json")):
             identity = file_identity(path)
             if identity not in self.current and identity not in self.inputs and not Record(path).entries:
                 sources = (document.source for document in read_back(path) if document.source)
-                if any(self._has_left(os.path.abspath(source)) for source in sources):
+                if any(self._has_left(os.path.abspath(s)) or file_identity(s) in read_whole for s in sources):
                     yield path
 
     def _is_unclaimed(self, path: Path, entry: Entry) -> bool:
-        """Whether this command wrote it in another format, for a document that this run has not met."""
-        if entry.command != self.command or not entry.text or self.makes_parts or self.output.per_file:
+        """Whether it is another format's result for a whole document that this run has not met."""
+        if not entry.text or EXCERPT_ID.fullmatch(path.stem) or self.makes_parts or self.output.per_file:
             return False
         return self.names.unclaimed(path.relative_to(self.folder).with_suffix("").as_posix()) is not None
 

@@ -158,23 +158,26 @@ def _original_of(file: Path) -> str:
 
 
 def _without_superseded(forms: list[Path]) -> list[Path]:
-    """An untouched result yields to a source that it copies or that has changed, and to its corrected or newer like."""
+    """A result yields to that of a newer text.
+
+    An untouched one also yields to a source that it copies or that has changed, and to its like if that is corrected
+    or is JSON.
+    """
 
     def supersedes(other: Record, own: Record) -> bool:
-        if not (mine := own.untouched) or other.path.suffix == own.path.suffix:
+        if not (mine := own.entry) or other.path.suffix == own.path.suffix:
+            return False
+        if (its := other.entry) and its.text and mine.text and its.text != mine.text:
+            return other.written > own.written
+        if not own.untouched:
             return False
         if file_identity(mine.read_from) == file_identity(other.path):
             has_changed = mine.source_checksum not in ("", other.checksum, checksum_of(other.path))
             if mine.command == "rst-convert" or has_changed and not mine.persons:
                 return True
-        if not (its := other.entry):
-            return False
-        is_newer = os.path.getmtime(other.path) > os.path.getmtime(own.path)
-        if its.text != mine.text and its.text and mine.text and its.command == mine.command:
-            return is_newer
-        if not other.untouched:
+        if its and not other.untouched:
             return its.command == mine.command or file_identity(its.read_from) == file_identity(own.path)
-        return is_newer if its.text != mine.text else its.command == mine.command and other.path.suffix == ".json"
+        return its is not None and its.command == mine.command and other.path.suffix == ".json"
 
     records = list(map(Record, forms))
     return [own.path for own in records if not any(supersedes(other, own) for other in records)] or forms

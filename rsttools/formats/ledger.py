@@ -147,6 +147,11 @@ class Record:
         """How the file was made, before any changes by hand."""
         return self.untouched or next(iter(self.entries.values()), None)
 
+    @property
+    def written(self) -> float:
+        """When we last wrote the file, whoever has changed it since."""
+        return self._own_path.stat().st_mtime
+
     def other_sources(self) -> list[str]:
         own = NO_FILE, os.path.abspath(self.path)
         return [source for source in self.entry.sources if source not in own] if self.entry else []

@@ -329,3 +329,19 @@ def test_of_two_drafts_the_json_is_read(project):
     for format in ("json", "dis"):
         call(f"rst-parse {FAST} texts --to {format} -o out", cwd=project)
     assert next(rsttools.read(project / "out")).origin.format == "json"
+
+
+def test_an_export_goes_with_its_row_and_yields_to_a_newer_text(tmp_path):
+    (tmp_path / "texts").mkdir()
+    command = f"rst-parse {FAST} texts --to json -o out --delete-stale"
+    (tmp_path / "texts/t.csv").write_text(f"id,text\na,{TEXT}\nb,{TEXT}\n")
+    call(command, cwd=tmp_path)
+    call("rst-convert out --to dis -o out", cwd=tmp_path)
+    (tmp_path / "texts/t.csv").write_text("id,text\na,New.\n")
+    call(command, cwd=tmp_path)
+    correct(tmp_path / "out/a.dis")
+    assert [document.text for document in rsttools.read(tmp_path / "out")] == ["New."]
+
+    shutil.rmtree(tmp_path / "out/.rsttools")
+    (tmp_path / "texts/t.csv").write_text("id,text\nc,Other.\n")
+    assert "out/a.json" in call(command, cwd=tmp_path).stderr
