@@ -65,6 +65,9 @@ class Side:
         authors |= {span: relation.author for span, relation in forest.relations.items()}
         self.comments = [(place(span), is_edu(span), own.comment) for span, own in authors.items() if own.comment]
 
+    def has_relation(self, relation: Relation, split: int) -> bool:
+        return split in self.by_split and _naming(self.by_split[split].relation) == _naming(relation)
+
     def has_signal(self, content: object, split: int, place: Offsets) -> bool:
         """On their relation with this split, or on that with this span."""
         splits = [split, self.by_place[place].split] if place in self.by_place else [split]
@@ -84,9 +87,9 @@ class Adjudication:
     """What both have is signed with both names. What only one has is left out, or is disputed."""
 
     def __init__(self, first: Document, second: Document, names: tuple[str, str]) -> None:
-        """`names` stand in for the annotators' own, where the documents do not give two."""
-        if (one := _own_name(first)) and (other := _own_name(second)) and one != other:
-            names = one, other
+        """`names` stand in for the annotators' own, where a document gives none, or both give the same."""
+        own = _own_name(first) or names[0], _own_name(second) or names[1]
+        names = own if own[0] != own[1] else names
         text = max(first, second, key=lambda document: (len(document.blocks), len(document.paragraphs)))
         first, second = (given if given is text else laid_over(given, text) for given in (first, second))
         self.sides = Side(names[0], first), Side(names[1], second)
@@ -203,7 +206,11 @@ class Adjudication:
             signals = {_content(signal): signal for signal in relation.signals}
             for key, signal in offered.items():
                 having = [side for side in self.sides if side.has_signal(key, split, place)]
-                if taken is None or len(having) == 2:
+                giving = [side for side in having if side.has_relation(relation, split)]
+                if len(having) == 2 and len(giving) == 1:
+                    # The other marked the same words, but for another relation.
+                    signals.setdefault(key, signal._replace(author=Author(checked_by=giving[0].name)))
+                elif taken is None or len(having) == 2:
                     signals.setdefault(key, signal._replace(author=self._author(having)))
                 elif self.sides[taken] in having:
                     signals.setdefault(key, signal)

@@ -121,6 +121,12 @@ def test_a_typed_label_keeps_the_signals_of_both_and_disputes_those_of_one():
     ]
     taken = adjudication.edited(adjudication.start(), adjudication.take, span=(0, 1), side=1)
     assert len(taken.document.signals) == 1 and "leaves out 1 signal" in taken.notice
+    assert taken.document.signals[0].author == Author(checked_by="b")
+
+
+def test_an_annotator_keeps_their_name_beside_a_nameless_one():
+    named = edited(tree("(NS:x? 1 2)"), EDITS["accept_all"], "bo", span=(0, 1)).document
+    assert [side.name for side in Adjudication(tree("(NS:y? 1 2)"), named, ("a", "b")).sides] == ["a", "bo"]
 
 
 def test_exporting_a_finished_tree_warns_of_the_models_signals(caplog):
