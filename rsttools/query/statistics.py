@@ -172,7 +172,9 @@ class Statistics:
                 "label": label,
                 "count": group.count(label),
                 "expected": _tidy(expected),
-                **_estimate("percent", share.value, share.share_interval(), 100),
+                **_estimate(
+                    "percent", share.value if share.sample.size or share.value else None, share.share_interval(), 100
+                ),
                 **_estimate("per_1000_words", *per_word, 1000),
             }
 

@@ -462,3 +462,10 @@ def test_a_group_whose_sample_is_unchanged_gets_a_warning(caplog):
     parsed = drafts("a", ["causal-result"]) + drafts("b", ["causal-result"])
     compared(parsed, checked=as_dis(drafts("a", ["causal-cause"], 4) + drafts("b", ["causal-result"], 4)))
     assert "in b, the checked trees are all the same" in caplog.text
+
+
+def test_a_group_with_no_relations_has_no_percentages():
+    corpus = drafts("a", ["causal-cause"], text="Although") + drafts("b", ["causal-cause"])
+    report = rsttools.stats(corpus, by="group", satellite="^Although", only="causal-cause")
+    assert [group["labels"][0]["percent"] for group in report["groups"]] == [90, None]
+    assert "None" not in as_table(report)
