@@ -234,7 +234,7 @@ class Folder(Destination):
 
     def _has_left(self, source: str) -> bool:
         tops = (top for folder in self.input_folders for top in (folder, folder.resolve()))
-        return not os.path.lexists(source) and any(map(Path(source).is_relative_to, tops))
+        return _is_gone(source) and any(map(Path(source).is_relative_to, tops))
 
     def _clear_up(self) -> None:
         """An outdated result's source is there but no longer gives it. A stale result's source is gone."""
@@ -252,7 +252,7 @@ class Folder(Destination):
             was_read = any(file_identity(file) in read_whole for file in sources)
             is_outdated = was_read and self._is_like_ours(path, entry)
             if not (is_outdated or was_read and self._is_unclaimed(path, entry) or any(map(self._has_left, sources))):
-                if sources and not any(map(os.path.lexists, sources)):
+                if sources and all(map(_is_gone, sources)):
                     orphans.append(path)
                 continue
             source = file_identity(entry.read_from)
@@ -385,6 +385,11 @@ class FolderByFile(Folder):
             except DataError as error:
                 self.errors.append(error)
                 self.leave_out(gathered.file)
+
+
+def _is_gone(source: str) -> bool:
+    """A link to a disk that is not mounted is still there. A folder that has taken the name is no source."""
+    return not os.path.lexists(source) or os.path.isdir(source)
 
 
 def _listed(paths: list[Path]) -> str:

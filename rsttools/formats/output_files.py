@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from hashlib import file_digest
 from pathlib import Path, PurePosixPath
@@ -192,8 +193,17 @@ class OutputFile:
         if is_corrected := self.is_corrected:
             if self._documents or not self._can_be_read_back:
                 log.info("%s: this file has been corrected, and its text has not changed, so it stays", self.path)
+            self._follow_source()
             self.keep()
         return is_corrected
+
+    def _follow_source(self) -> None:
+        """If its text has moved, the record must know where, to tell later whether it is gone."""
+        sources = self.record.other_sources()
+        if sources and self.new.read_from != NO_FILE and not any(map(os.path.lexists, sources)):
+            checksum, old = next(pair for pair in self.record.entries.items() if pair[1] is self.record.entry)
+            read_from = self.new.read_from if old.read_from in sources else old.read_from
+            self.record.add(checksum, replace(old, sources=self.new.sources, read_from=read_from))
 
     def write(self, content: IO[bytes], force: bool = False) -> None:
         """Raises DataError, and leaves the file, if it may be someone's work."""

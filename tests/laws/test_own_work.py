@@ -345,3 +345,20 @@ def test_an_export_goes_with_its_row_and_yields_to_a_newer_text(tmp_path):
     shutil.rmtree(tmp_path / "out/.rsttools")
     (tmp_path / "texts/t.csv").write_text("id,text\nc,Other.\n")
     assert "out/a.json" in call(command, cwd=tmp_path).stderr
+
+
+def test_a_correction_that_has_moved_with_its_text_goes_stale_with_it(project):
+    command = f"rst-parse {FAST} texts --to json -o out --delete-stale"
+    (project / "texts/s").mkdir()
+    (project / "texts/s/b.txt").write_text(TEXT)
+    (project / "texts/notes").write_text(TEXT)
+    call(command, cwd=project)
+    correct(project / "out/s/b.json")
+    for top in ("texts", "out"):
+        (project / top / "old").mkdir()
+        (project / top / "s").rename(project / top / "old/s")
+    call(command, cwd=project)
+    (project / "texts/old/s/b.txt").unlink()
+    (project / "texts/notes").unlink()
+    (project / "texts/notes").mkdir()
+    assert "1 stale result" in call(command, cwd=project).stderr and not (project / "out/notes.json").exists()
