@@ -266,9 +266,10 @@ class Folder(Destination):
                 record.delete_with_file(self.folder)
             else:
                 left.append(path)
-        if unrecorded := list(self._unrecorded_stale_results(read_whole)):
+        if unrecorded := sorted(set(self._unrecorded_stale_results(read_whole)) - {*left, *orphans}):
             log.warning(
-                "these stay, as we have no record of them, but no source gives them now: %s", _listed(unrecorded)
+                "these stay, as their record is lost or has moved, but no source gives them now: %s",
+                _listed(unrecorded),
             )
         if left:
             remedy = "give --delete-stale"
@@ -285,12 +286,12 @@ class Folder(Destination):
             log.warning("the sources of these results, which were in other folders, are gone: %s", _listed(orphans))
 
     def _unrecorded_stale_results(self, read_whole: set[FileIdentity | None]) -> Iterator[Path]:
-        """Git or `cp` may have lost a record, but JSON names its source itself."""
+        """Git or `cp` may have lost or misplaced a record, but JSON names its source itself."""
         if self.output.format.name != "json" or not self.input_folders or self.makes_parts:
             return
         for path in sorted(self.folder.rglob("*.json")):
             identity = file_identity(path)
-            if identity not in self.current and identity not in self.inputs and not Record(path).entries:
+            if identity not in self.current and identity not in self.inputs and not Record(path).is_up_to_date:
                 sources = (document.source for document in read_back(path) if document.source)
                 if any(self._has_left(os.path.abspath(s)) or file_identity(s) in read_whole for s in sources):
                     yield path

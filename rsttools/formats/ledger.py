@@ -120,7 +120,8 @@ class Record:
         self.path = path
         self._own_path = path.parent / _FOLDER / f"{path.name}{_SUFFIX}"
         self._folder = os.path.abspath(path.parent)
-        self._is_up_to_date = False
+        self.is_up_to_date = False
+        """Whether it is in today's format, and has not moved since it was written."""
         self.entries: dict[str, Entry] = {}
         """By the checksum of what was written, the latest first."""
         with suppress(OSError, ValueError, TypeError, AttributeError, KeyError):
@@ -157,7 +158,7 @@ class Record:
         return [source for source in self.entry.sources if source not in own] if self.entry else []
 
     def add(self, checksum: str, entry: Entry) -> None:
-        if self._is_up_to_date and next(iter(self.entries.items())) == (checksum, entry):
+        if self.is_up_to_date and next(iter(self.entries.items())) == (checksum, entry):
             return
         # The file's present content is never forgotten, in case a kill leaves it there.
         earlier = sorted(self.entries.items(), key=lambda pair: pair[0] != self.checksum)
@@ -179,7 +180,7 @@ class Record:
     def _entries_in(self, stored: dict[str, Any]) -> dict[str, Entry]:
         if "format_version" not in stored:
             return {key: self._from_version_1(**fields) for key, fields in stored.items()}
-        self._is_up_to_date = stored["folder"] == self._folder
+        self.is_up_to_date = stored["folder"] == self._folder
         entries = {}
         for key, fields in stored["entries"].items():
             read_from, *sources = (

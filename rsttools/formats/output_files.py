@@ -138,10 +138,16 @@ class OutputFile:
             return has_same_analysis and has_layout and self._holds_content()
         if self.record.untouched or not self._can_be_read_back:
             return True
-        texts = self._texts()
-        # Git may have brought back a correction of an earlier text.
-        has_had_other_texts = any(entry.input != new.input for entry in self.record.entries.values())
-        return not (has_had_other_texts and new.text) or texts == {new.text}
+        # Git or an editor may have brought back a correction of an earlier input.
+        has_had_other_inputs = any(entry.input != new.input for entry in self.record.entries.values())
+        if not has_had_other_inputs or not new.text:
+            return True
+        if self.path.suffix == ".json":
+            earlier = {(entry.content, entry.layout) for entry in self.record.entries.values()}
+            held = {(content_digest(document), layout_digest(document)) for document in self._documents}
+            if held & (earlier - {(new.content, new.layout)}):
+                return False
+        return self._texts() == {new.text}
 
     def check_text(self) -> None:
         """For a file that we have no record of, and are to skip."""
@@ -200,7 +206,7 @@ class OutputFile:
     def _follow_source(self) -> None:
         """If its text has moved, the record must know where, to tell later whether it is gone."""
         sources = self.record.other_sources()
-        if sources and self.new.read_from != NO_FILE and not any(map(os.path.lexists, sources)):
+        if sources and self.new.read_from != NO_FILE and not any(map(self._is_input, sources)):
             checksum, old = next(pair for pair in self.record.entries.items() if pair[1] is self.record.entry)
             read_from = self.new.read_from if old.read_from in sources else old.read_from
             self.record.add(checksum, replace(old, sources=self.new.sources, read_from=read_from))
@@ -239,7 +245,7 @@ class OutputFile:
             for source in old.sources
         ):
             return f"was made from another source, {old.sources[0]}"
-        changed = "metadata, layout or analysis" if old.text == self.new.text != "" else "text"
+        changed = "metadata, layout or analysis" if self._texts() == {self.new.text} else "text"
         return f"holds a person's work, and its input's {changed} has changed since" if self.holds_own_work else None
 
 

@@ -277,3 +277,14 @@ def test_a_draft_follows_its_text_through_a_rename_and_an_edit(project):
     (project / "renamed/a.txt").write_text("New.")
     call("rst-convert --to json -o out renamed", cwd=project)
     assert "New." in (project / "out/a.json").read_text()
+
+
+def test_a_result_that_moved_in_a_copied_project_is_named_when_its_text_goes(project):
+    (project / "p/t/x").mkdir(parents=True)
+    (project / "t").rename(project / "p/t/x/sub")
+    call("rst-convert --to json -o out t", cwd=project / "p")
+    copy = shutil.copytree(project / "p", project / "copy")
+    for top in ("t", "out"):
+        (copy / top / "x/sub").rename(copy / top / "sub")
+    (copy / "t/sub/b.txt").unlink()
+    assert "out/sub/b.json" in call("rst-convert --to json -o out t --delete-stale", cwd=copy).stderr

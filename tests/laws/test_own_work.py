@@ -362,3 +362,15 @@ def test_a_correction_that_has_moved_with_its_text_goes_stale_with_it(project):
     (project / "texts/notes").unlink()
     (project / "texts/notes").mkdir()
     assert "1 stale result" in call(command, cwd=project).stderr and not (project / "out/notes.json").exists()
+
+
+def test_a_correction_of_an_earlier_draft_hides_no_new_metadata(tmp_path):
+    command, path = f"rst-parse {FAST} t.csv --to json -o out", tmp_path / "out/a.json"
+    (tmp_path / "t.csv").write_text(f"id,access,text\na,public,{TEXT}\n")
+    call(command, cwd=tmp_path)
+    earlier = path.read_text()
+    (tmp_path / "t.csv").write_text(f"id,access,text\na,secret,{TEXT}\n")
+    call(command, cwd=tmp_path)
+    path.write_text(earlier)
+    correct(path)
+    assert "metadata" in call(command, cwd=tmp_path, status=1).stderr
