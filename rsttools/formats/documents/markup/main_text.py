@@ -185,7 +185,10 @@ def _follows_a_switch(element: Element) -> bool:
     if before is None or element.tag == "span":
         return False
     is_named = before.tag in ("button", "a", "dt", *HEADINGS) and _FOLD_NAME.search(before.get("class", ""))
-    return bool(is_named or before.get("onclick") or before.get("aria-expanded"))
+    # The switch may be in a heading, or in a wrapper that says nothing else.
+    switches = before.xpath("descendant-or-self::*[@onclick or @aria-expanded]")
+    is_all = switches and switches[0].xpath("normalize-space()") == before.xpath("normalize-space()")
+    return bool(is_named or is_all or switches and before.tag in ("dt", "header", *HEADINGS))
 
 
 def stands_alone(element: Element) -> bool:
