@@ -250,6 +250,13 @@ def test_a_watermark_is_one_note():
     assert leaves(document) == [("paragraph", BOARD), ("note", "DRAFT COPY"), ("paragraph", REPAIRS)]
 
 
+def test_letters_that_are_each_turned_stay_in_their_line():
+    turns = ["0.99 0.14 -0.14 0.99", "1 0 0 1", "0.98 -0.2 0.2 0.98"]
+    words = "The board met on Monday."
+    page = [text(72 + 6 * n, 700 + n % 2 / 2, one, font="typed", turn=turns[n % 3]) for n, one in enumerate(words)]
+    assert read_one(pdf(page)).text == words
+
+
 def test_tags_are_believed():
     kinds = {"H2": "Plain title", "P": BOARD[:68], "Note": "Said in passing."}
     page = [f"/P <</MCID {n}>> BDC {text(72, 700 - 12 * n, words)} EMC" for n, words in enumerate(kinds.values())]

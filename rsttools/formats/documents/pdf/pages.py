@@ -11,11 +11,13 @@ from rsttools.formats.documents.pdf.annotations import Annotations, print_answer
 from rsttools.formats.documents.pdf.characters import Direction, Run, runs_of
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
-from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.line_text import SYMBOL_FONT
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
 
+_MOST_JITTER = 0.25
+"""In ems."""
 _DOTTED_RULE = re.compile(r"[. ]{40,}")
 _LONGEST_STAMP = 500
 """In characters."""
@@ -40,7 +42,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     drawings = drawings_of(objects, page_box)
     hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
-    for run in runs_of(page, objects, hidden):
+    for run in _with_tilted_letters(list(runs_of(page, objects, hidden))):
         runs[run.direction].append(run)
     if _is_vertical_writing(runs[Direction.RIGHT]):
         runs[Direction.DOWN] += runs.pop(Direction.RIGHT)
@@ -66,6 +68,19 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
         box = _turned(page_box, direction)
         yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed)
         stamps, omissions, printed = [], [], ""
+
+
+def _with_tilted_letters(runs: list[Run]) -> list[Run]:
+    """A letter that is turned on its own, to look typed or handwritten, belongs to the line that it stands on."""
+    for order in (range(len(runs)), reversed(range(len(runs)))):
+        for before, at in pairwise(order):
+            straight, run = runs[before], runs[at]
+            if run.direction == Direction.ASKEW != straight.direction and len(run.characters) == 1:
+                letter, neighbour = _glyphs([run, straight], straight.direction)[:2]
+                is_level = abs(letter.baseline - neighbour.baseline) < _MOST_JITTER * run.size
+                if is_level and len(letter.text) == 1 and same_size(run.size, straight.size):
+                    runs[at] = run._replace(direction=straight.direction)
+    return runs
 
 
 def _is_vertical_writing(runs: list[Run]) -> bool:
