@@ -59,6 +59,10 @@ LATEX = [
     (numbered("[i)]") + numbered("[start=4,nosep]"), "i) x¶ii) y¶4. x¶5. y"),
     (numbered(r"\setcounter{enumi}{4}", r"\item[*] w\item x" + numbered("")), "* w¶5. x¶(a) x¶(b) y"),
     (r"\renewcommand{\labelenumi}{\Roman{enumi}:}" + numbered(""), "I: x¶II: y"),
+    (numbered(r"\def\labelenumi{(\alph{enumi})}") + numbered(""), "(a) x¶(b) y¶1. x¶2. y"),
+    (numbered(r"\renewcommand{\theenumi}{\Roman{enumi}}", r"\item x\item is \theenumi"), "I. x¶II. is II"),
+    (numbered("", r"\item w" + numbered(r"\def\labelenumii{\theenumi.\roman{enumii}}")), "1. w¶1.i x¶1.ii y"),
+    (numbered(r"[label=\Alph*.]", r"\item w" + numbered(r"[label*=\arabic*]")), "A. w¶A.1 x¶A.2 y"),
     (r"\NewEnviron{s}{}\NewEnviron{t}[1]{#1 \BODY!}\begin{s}no\end{s}\begin{t}{a}b\end{t}", "a b!"),
     (r"\newenvironment{s}{\comment}{\endcomment}a\begin{s}no\end{s}\endinput no", "a"),
     (r"\newtoggle{a}\toggletrue{a}\newbool{b}\iftoggle{a}{y}{n}\ifbool{b}{n}{e}\notbool{b}{s}{n}", "yes"),
@@ -98,6 +102,10 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
+    ("html", "<h3><button aria-expanded=false>Why?</button> +</h3><div hidden>So.</div>", "Why? +¶So."),
+    ("html", "<div> <b><a onclick=f()>Why?</a></b></div><p hidden>So.</p>", "Why?¶So."),
+    ("html", "<p>Ask <a onclick=f()>us</a>.</p><p hidden>Sent</p>", "Ask us."),
+    ("markdown", "![A *red* kiln](k.png)", "A red kiln"),
     ("html", "a 1<sup>1</sup>⁄<sub>2</sub>", "a 1 1⁄2"),
     ("html", '<div style="display:flex"><b>Price</b><b>5</b></div>', "Price 5"),
     (
@@ -170,6 +178,7 @@ def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
         ("latex", r"\ifx\a\b c\fi \ifthenelse{\isodd{1}}{a}{b}", r"\ifx, \ifthenelse"),
         ("latex", tex(r"\usetool{x}\setlist{label=\alph*}", "a"), r"there: \setlist"),
         ("latex", r"\begin{tabular}{r@{\%}}5\end{tabular}", r"{\%} among a table's columns"),
+        ("latex", r"\def\labelenumi{\@Alph\c@enumi} \roman{page}", r"\labelenumi, \roman"),
         ("rst", ".. ifconfig:: release\n\n   a", ".. ifconfig::"),
         ("markdown", "a %%to do%% b", "left out: “to do”"),
         ("markdown", "%%\na\n\nb\n%%", "there: %%"),

@@ -108,6 +108,8 @@ class Definitions:
             self.restyled.add(name.removeprefix("\\the"))
         uses_internals = any(token[0] == "\\" and "@" in token and len(token) > 2 for token in macro.body)
         if name in vocabulary.STRUCTURE or name in macro.body or uses_internals or "\\csname" in macro.body:
+            if name.startswith(("\\labelenum", "\\theenum")):
+                self.tokens.guesses.append(name)
             return False
         self._assign(self.macros, name, macro)
         return True

@@ -9,15 +9,16 @@ from rsttools.formats.documents.markup.inline import numeral
 
 _HEADINGS = ("chapter", "section", "subsection", "subsubsection")
 _NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subcaption", "footnote", "@theorem", "paragraph")
-_STYLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
-_COUNTER = re.compile(rf"\\({'|'.join(_STYLES)})\s*(?:\*|\{{(\w+)\}})")
-# For each level of a numbered list: its counter, that one's style, and what stands around it.
-_LEVELS = [
-    ("enumi", "arabic", "%s."),
-    ("enumii", "alph", "(%s)"),
-    ("enumiii", "roman", "%s."),
-    ("enumiv", "Alph", "%s."),
-]
+STYLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
+_OWN_COUNTER = re.compile(rf"(\\(?:{'|'.join(STYLES)}))\s*\*")
+_LEVELS = ("enumi", "enumii", "enumiii", "enumiv")
+LABELS = {
+    **{"theenumi": r"\arabic{enumi}", "labelenumi": r"\theenumi."},
+    **{"theenumii": r"\alph{enumii}", "labelenumii": r"(\theenumii)"},
+    **{"theenumiii": r"\roman{enumiii}", "labelenumiii": r"\theenumiii."},
+    **{"theenumiv": r"\Alph{enumiv}", "labelenumiv": r"\theenumiv."},
+}
+"""LaTeX's own macros for the items of numbered lists, which a file may redefine at any point."""
 _LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
@@ -79,27 +80,24 @@ class Numbers:
             self._restyled.add(counter)
         return is_number
 
-    def open_list(self, is_numbered: bool, options: str, macros: dict[str, str]) -> None:
-        """`macros` are those of the file that may restyle a label."""
+    def open_list(self, is_numbered: bool, options: str) -> None:
         if not is_numbered:
             return self._lists.append(("", ""))
-        counter, style, frame = _LEVELS[min(sum(bool(one) for one, _ in self._lists), len(_LEVELS) - 1)]
-        settings, number = settings_in(options), macros.get(f"\\the{counter}", f"\\{style}*")
-        label = macros.get(f"\\label{counter}", frame % number).replace(f"\\the{counter}", number)
+        counter = _LEVELS[min(sum(bool(one) for one, _ in self._lists), len(_LEVELS) - 1)]
+        settings, label = settings_in(options), f"{{\\label{counter}}}"
         first = next(iter(settings))
         if not settings[first] and not _LIST_SETTING.fullmatch(first):
             # A label by example, such as `(a)`.
-            names = {example: f"\\{name}*" for name, example in _STYLES.items()}
+            names = {example: f"\\{name}*" for name, example in STYLES.items()}
             label = re.sub(r"\\\w+|\{\w\w+ ?\}|\b[1aAiI]\b", lambda found: names.get(found[0], found[0]), first)
         if "resume*" in settings:
             label = self._last_labels.get(counter, label)
         if "label*" in settings:
-            outer = next((one for one in reversed(self._lists) if one[0]), ("", ""))
-            label = self._label(*outer) + settings["label*"]
+            label = next((outer for _, outer in reversed(self._lists) if outer), "") + settings["label*"]
         if "resume" not in settings and "resume*" not in settings:
             self.assign(counter, settings.get("start", "1"))
             self._counts[counter] -= 1
-        self._last_labels[counter] = settings.get("label", label)
+        self._last_labels[counter] = _OWN_COUNTER.sub(rf"\1{{{counter}}}", settings.get("label", label))
         self._lists.append((counter, self._last_labels[counter]))
 
     def close_list(self) -> None:
@@ -109,10 +107,11 @@ class Numbers:
         """Its label, in TeX."""
         counter, label = self._lists[-1] if self._lists else ("", "")
         self._counts[counter] += 1
-        return self._label(counter, label)
+        return label
 
-    def _label(self, counter: str, label: str) -> str:
-        return _COUNTER.sub(lambda one: f"{{{numeral(self._counts[one[2] or counter], _STYLES[one[1]])}}}", label)
+    def value(self, counter: str, style: str) -> str | None:
+        """None for a counter that we don't follow."""
+        return numeral(self._counts[counter], STYLES[style]) if counter in (*_LEVELS, *self._headings) else None
 
     def enter(self, environment: str) -> None:
         self._environments.append(environment)

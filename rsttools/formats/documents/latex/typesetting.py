@@ -9,7 +9,7 @@ from unicodedata import normalize
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
-from rsttools.formats.documents.latex.numbers import Numbers
+from rsttools.formats.documents.latex.numbers import LABELS, STYLES, Numbers
 from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, settings_in, title_in, tokens_of
 from rsttools.formats.documents.markup.inline import FORMULA
 from rsttools.formats.documents.markup.looks import is_white
@@ -35,7 +35,6 @@ _GERMAN = re.compile(
     r"(?m)^[^%\n]*?\\(?:usepackage(?:\[[^\]]*(?:german\s*|main=n?german[^\]]*)\]\{babel|\{n?german)\}"
     r"|documentclass\[[^\]]*german)"
 )
-_LABEL_MACROS = [f"\\{kind}enum{level}" for kind in ("label", "the") for level in ("i", "ii", "iii", "iv")]
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _COLUMN = re.compile(rf"([@!<>]?)\s*({_GROUP})|\[[^\[\]]*\]|\\\w+|([A-Za-z])")
@@ -259,6 +258,13 @@ class _Typesetter:
             label = tokens.optional()
             label = tokens_of(numbers.next_item()) if label is None else label
             tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
+        elif name in LABELS:
+            tokens.put_back(tokens_of(LABELS[name]))
+        elif name in STYLES:
+            counter = tokens.name()
+            if (value := numbers.value(counter, name)) is None:
+                tokens.guesses.append(f"\\{name}")
+            tokens.put_back(tokens_of(counter if value is None else value))
         elif name in vocabulary.NOTES:
             mark = escape("".join(tokens.optional() or []).replace(HTML, "") or numbers.note(name))
             if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
@@ -473,8 +479,7 @@ class _Typesetter:
     def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
         if is_start:
             options = "".join(self.tokens.arguments("mmo" if name == "list" else "o")[-1])
-            macros = {one: "".join(found.body) for one in _LABEL_MACROS if (found := self.definitions.macros.get(one))}
-            self.numbers.open_list(is_numbered, _OVERLAY.sub("", options), macros)
+            self.numbers.open_list(is_numbered, _OVERLAY.sub("", options))
         else:
             self.numbers.close_list()
         self._markup("<ul>" if is_start else "</ul>")
