@@ -71,7 +71,7 @@ class Statistics:
         if self.of in NUMERIC_SUBJECTS and self.compare:
             raise ConfigError(f"a comparison is of labels; without it, --of {self.of} gives each group's mean")
         if self.wide and (self.compare or self.keys or is_checked):
-            raise ConfigError("a wide table has a row a document, so it has no groups to compare or to correct")
+            raise ConfigError("a wide table has a row a document, so leave out --by, --compare and --checked")
         if self.compare and (not self.keys or "document" in self.keys):
             raise ConfigError("a comparison needs groups of documents, such as --by folder or --by a metadata key")
         if is_checked and "document" in self.keys:
