@@ -241,6 +241,7 @@ class Folder(Destination):
         read_whole = {file_identity(file.path) for file in self.files} - self.in_place.incomplete - {None}
         left: list[Path] = []
         orphans: list[Path] = []
+        unread: list[Path] = []
         needs_force = False
         for path in self._earlier_results():
             if (identity := file_identity(path)) is None or identity in self.current or identity in self.inputs:
@@ -254,6 +255,8 @@ class Folder(Destination):
             if not (is_outdated or was_read and self._is_unclaimed(path, entry) or any(map(self._has_left, sources))):
                 if sources and all(map(_is_gone, sources)):
                     orphans.append(path)
+                elif self.output.delete_stale and self._is_like_ours(path, entry):
+                    unread.append(path)
                 continue
             source = file_identity(entry.read_from)
             # The source may have been emptied, or a draft may have taken its place.
@@ -279,6 +282,8 @@ class Folder(Destination):
                 remedy += ", which leaves those that may hold a person's work"
             count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
             log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, _listed(left), remedy)
+        if unread:
+            log.info("these stay as they were, since this run has not read all of their sources: %s", _listed(unread))
         if orphans and self.output.delete_stale:
             message = "delete these yourself, as their sources are gone but were in no folder that this command names"
             log.warning(f"{message}: %s", _listed(orphans))
@@ -390,7 +395,9 @@ class FolderByFile(Folder):
 
 def _is_gone(source: str) -> bool:
     """A link to a disk that is not mounted is still there. A folder that has taken the name is no source."""
-    return not os.path.lexists(source) or os.path.isdir(source)
+    if os.path.lexists(source):
+        return os.path.isdir(source)
+    return not any(folder.is_symlink() and not folder.exists() for folder in Path(source).parents)
 
 
 def _listed(paths: list[Path]) -> str:

@@ -288,3 +288,19 @@ def test_a_result_that_moved_in_a_copied_project_is_named_when_its_text_goes(pro
         (copy / top / "x/sub").rename(copy / top / "sub")
     (copy / "t/sub/b.txt").unlink()
     assert "out/sub/b.json" in call("rst-convert --to json -o out t --delete-stale", cwd=copy).stderr
+
+
+def test_delete_stale_names_the_results_of_sources_that_it_did_not_read(project):
+    call("rst-convert --to json -o out t", cwd=project)
+    (shutil.copytree(project / "t", project / "new") / "b.txt").unlink()
+    assert "out/b.json" in call("rst-convert --to json -o out new --delete-stale", cwd=project).stderr
+
+
+def test_the_results_of_a_linked_folder_outlive_its_disk(project):
+    (project / "disk").mkdir()
+    (project / "disk/c.txt").write_text("Kept.")
+    (project / "t/link").symlink_to(project / "disk")
+    call("rst-convert --to json -o out t", cwd=project)
+    (project / "disk").rename(project / "unmounted")
+    call("rst-convert --to json -o out t --delete-stale", cwd=project, status=1)
+    assert (project / "out/link/c.json").exists()
