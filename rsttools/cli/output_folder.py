@@ -16,9 +16,9 @@ from rsttools.cli.command import log
 from rsttools.cli.destinations import Destination, Job
 from rsttools.cli.in_place import InPlace
 from rsttools.cli.input_output import Input, Output, Writer
+from rsttools.cli.stale_results import FinishedRun
 from rsttools.core.document import Document
-from rsttools.core.errors import DataError, listed
-from rsttools.core.excerpt_ids import EXCERPT_ID
+from rsttools.core.errors import DataError
 from rsttools.core.files import FileIdentity, file_identity
 from rsttools.core.work import persons_layers
 from rsttools.formats.detect import document_id
@@ -39,7 +39,6 @@ from rsttools.formats.ledger import (
 )
 from rsttools.formats.native import json_writer
 from rsttools.formats.output_files import FileNames, OutputFile, Refusal
-from rsttools.formats.reading import read_back
 from rsttools.model_files import shipped
 from rsttools.version import __version__
 
@@ -232,85 +231,18 @@ class Folder(Destination):
     def _is_below(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self.folder.resolve())
 
-    def _has_left(self, source: str) -> bool:
-        tops = (top for folder in self.input_folders for top in (folder, folder.resolve()))
-        return _is_gone(source) and any(map(Path(source).is_relative_to, tops))
-
     def _clear_up(self) -> None:
-        """An outdated result's source is there but no longer gives it. A stale result's source is gone."""
         read_whole = {file_identity(file.path) for file in self.files} - self.in_place.incomplete - {None}
-        left: list[Path] = []
-        orphans: list[Path] = []
-        unread: list[Path] = []
-        needs_force = False
-        for path in self._earlier_results():
-            if (identity := file_identity(path)) is None or identity in self.current or identity in self.inputs:
-                continue
-            record = Record(path)
-            if not (entry := record.entry):
-                continue
-            sources = record.other_sources()
-            was_read = any(file_identity(file) in read_whole for file in sources)
-            is_outdated = was_read and self._is_like_ours(path, entry)
-            if not (is_outdated or was_read and self._is_unclaimed(path, entry) or any(map(self._has_left, sources))):
-                if sources and all(map(_is_gone, sources)):
-                    orphans.append(path)
-                elif self.output.delete_stale and self._is_like_ours(path, entry):
-                    unread.append(path)
-                continue
-            source = file_identity(entry.read_from)
-            # The source may have been emptied, or a draft may have taken its place.
-            is_only_a_copy = source in read_whole and self.given[source].issuperset(entry.given)
-            if not record.untouched or entry.persons and not is_only_a_copy:
-                may_delete, needs_force = self.output.delete_stale and self.output.force, True
-            else:
-                may_delete = is_outdated or self.output.delete_stale
-            if may_delete:
-                record.delete_with_file(self.folder)
-            else:
-                left.append(path)
-        if unrecorded := sorted(set(self._unrecorded_stale_results(read_whole)) - {*left, *orphans}):
-            log.warning(
-                "these stay, as their record is lost or has moved, but no source gives them now: %s",
-                _listed(unrecorded),
-            )
-        if left:
-            remedy = "give --delete-stale"
-            if self.output.delete_stale:
-                remedy = "what may be a person's work needs --force, or move or delete it yourself"
-            elif needs_force:
-                remedy += ", which leaves those that may hold a person's work"
-            count = "1 stale result" if len(left) == 1 else f"{len(left)} stale results"
-            log.warning("%s has %s, which no source gives now: %s; %s", self.folder, count, _listed(left), remedy)
-        if unread:
-            log.info("these stay as they were, since this run has not read all of their sources: %s", _listed(unread))
-        if orphans and self.output.delete_stale:
-            message = "delete these yourself, as their sources are gone but were in no folder that this command names"
-            log.warning(f"{message}: %s", _listed(orphans))
-        elif orphans and self.input_folders:
-            log.warning("the sources of these results, which were in other folders, are gone: %s", _listed(orphans))
-
-    def _unrecorded_stale_results(self, read_whole: set[FileIdentity | None]) -> Iterator[Path]:
-        """Git or `cp` may have lost or misplaced a record, but JSON names its source itself."""
-        if self.output.format.name != "json" or not self.input_folders or self.makes_parts:
-            return
-        for path in sorted(self.folder.rglob("*.json")):
-            identity = file_identity(path)
-            if identity not in self.current and identity not in self.inputs and not Record(path).is_up_to_date:
-                sources = (document.source for document in read_back(path) if document.source)
-                if any(self._has_left(os.path.abspath(s)) or file_identity(s) in read_whole for s in sources):
-                    yield path
-
-    def _is_unclaimed(self, path: Path, entry: Entry) -> bool:
-        """Whether it is another format's result for a whole document that this run has not met."""
-        if not entry.text or EXCERPT_ID.fullmatch(path.stem) or self.makes_parts or self.output.per_file:
-            return False
-        return self.names.unclaimed(path.relative_to(self.folder).with_suffix("").as_posix()) is not None
-
-    def _is_like_ours(self, path: Path, entry: Entry) -> bool:
-        """Whole documents and the matches in them may share a folder."""
-        is_same_kind = entry.command == self.command or bool(EXCERPT_ID.fullmatch(path.stem)) == self.makes_parts
-        return is_same_kind and path.suffix == f".{self.output.format.name}"
+        run = FinishedRun(
+            output=self.output,
+            command=self.command,
+            makes_parts=self.makes_parts,
+            names=self.names,
+            input_folders=self.input_folders,
+            in_use=self.current | self.inputs.keys(),
+            read_whole={file: self.given[file] for file in read_whole},
+        )
+        run.clear_up(self._earlier_results())
 
     def _earlier_results(self) -> Iterable[Path]:
         """A Makefile may run us for each of many files, and each run must not go through all their results."""
@@ -391,17 +323,6 @@ class FolderByFile(Folder):
             except DataError as error:
                 self.errors.append(error)
                 self.leave_out(gathered.file)
-
-
-def _is_gone(source: str) -> bool:
-    """A link to a disk that is not mounted is still there. A folder that has taken the name is no source."""
-    if os.path.lexists(source):
-        return os.path.isdir(source)
-    return not any(folder.is_symlink() and not folder.exists() for folder in Path(source).parents)
-
-
-def _listed(paths: list[Path]) -> str:
-    return listed(list(map(str, paths)))
 
 
 def _name(file: InputFile) -> str:
