@@ -47,9 +47,10 @@ def merge_edus(forest: Forest, after: int) -> Span:
     elif lost in starting:
         ends = {span: (after + 2, span[1]) for span in starting}
     elif ending and starting:
-        # Both sides keep all their relations, so one side nests in the other.
+        # Both sides keep all their relations, so one side nests in the other. The model's side grows if it can.
         whole_left, whole_right = min(ending), max(starting)
-        if shape.has_nucleus_in(whole_right, right):
+        left_work, right_work = (max(_worth(forest, span) for span in side) for side in (ending, starting))
+        if left_work < right_work or left_work == right_work and shape.has_nucleus_in(whole_right, right):
             ends = {span: (span[0], whole_right[1]) for span in ending}
         else:
             ends = {span: (whole_left[0], span[1]) for span in starting}
@@ -85,9 +86,12 @@ def _least_missed(forest: Forest, shape: Shape, left: Span, right: Span) -> Span
     for edu in (left, right):
         if not contains(shape.parent[edu], across):
             costs[shape.parent[edu]] = 0 if shape.is_satellite(edu) else 2
-    return min(
-        costs, key=lambda span: (forest.relations[span].is_checked, forest.relations[span].is_fixed, costs[span])
-    )
+    return min(costs, key=lambda span: (_worth(forest, span), costs[span]))
+
+
+def _worth(forest: Forest, span: Span) -> tuple[bool, bool]:
+    """Ranks a relation by how much of it is a person's work."""
+    return forest.relations[span].is_checked, forest.relations[span].is_fixed
 
 
 def with_token_start(document: Document, offset: int) -> Document:

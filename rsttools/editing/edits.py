@@ -8,7 +8,7 @@ from rsttools.core.authors import MODEL
 from rsttools.core.document import Document
 from rsttools.core.tree import Span, Split
 from rsttools.editing import boundaries, labels, marks, structure
-from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu, with_comment
+from rsttools.editing.forest import HOLE, Forest, ImpossibleEdit, Relation, contains, is_edu, named, with_comment
 
 Edit = Callable[..., Span | None]
 """Changes a working copy, and may return the span to select."""
@@ -62,7 +62,7 @@ def edited(
     for span in (values.get("span"), values.get("target")):
         if span and not 0 <= span[0] <= span[1] < forest.edu_count:
             raise ImpossibleEdit("The document has no such EDUs.")
-    origins = {relation.origin for relation in forest.relations.values() if relation.is_checked}
+    sides = _checked_sides(forest)
     lists = _commented_lists(forest)
     selected = edit(forest, **values)
     if forest.touched:
@@ -74,7 +74,7 @@ def edited(
         else:
             _drop_idle_holes(forest)
     result = forest.to_document()
-    origins -= {relation.origin for relation in forest.relations.values() if relation.is_checked}
+    origins = sides.keys() - {relation.origin for relation in forest.relations.values() if relation.is_checked}
     is_rewording = edit is labels.comment and values["text"].strip()
     losses = {
         "accepted relation": len(origins),
@@ -83,7 +83,36 @@ def edited(
         "secondary edge": len(document.secondary_edges) - len(result.secondary_edges),
         "comment": 0 if is_rewording else _comments_lost(document, result),
     }
-    return Edited(result, selected, +Counter(losses), forest.remark)
+    moved = _say_moved(forest, sides, selected, is_merge=edit is boundaries.merge_edus)
+    return Edited(result, selected, +Counter(losses), f"{forest.remark} {moved}".strip())
+
+
+def _checked_sides(forest: Forest) -> dict[Span, tuple[int, ...]]:
+    """Where in the text each accepted relation starts, splits and ends."""
+    parts, starts = forest.shape().parts, forest.starts()
+    return {
+        span: (starts[span[0]], starts[parts[span][1][0]], starts[span[1] + 1])
+        for span, relation in forest.relations.items()
+        if relation.is_checked
+    }
+
+
+def _say_moved(forest: Forest, before: Mapping[Span, tuple[int, ...]], selected: Span | None, is_merge: bool) -> str:
+    """Names the accepted relations that the edit was not aimed at, but whose sides it has changed."""
+    # A merged EDU has to be on one side or the other, so its own words do not count.
+    start, end = forest.starts()[selected[0] : selected[0] + 2] if selected and is_merge else (0, 0)
+    moved = []
+    for span, now in _checked_sides(forest).items():
+        own = forest.relations[span]
+        if own.origin and own.origin in before and span != selected and not own.is_target:
+            pairs = zip(before[own.origin], now, strict=True)
+            if any(old != new and not (start <= old <= end and start <= new <= end) for old, new in pairs):
+                moved.append(span)
+    if not moved:
+        return ""
+    wholes = sorted(set(map(forest.shape().whole, moved)))
+    names = ", ".join(f"{forest.relations[span].label} ({named(span)})" for span in wholes)
+    return f"Still accepted, but now over other text: {names}."
 
 
 def _commented_lists(forest: Forest) -> list[tuple[str, list[Span]]]:

@@ -36,14 +36,23 @@ def accept_all(forest: Forest, span: Span) -> Span:
 
 
 def check(forest: Forest, shape: Shape, span: Span) -> None:
-    """Make a relation the annotator's. Checked links of one multinuclear label that follow each other become a list."""
+    """Make a relation the annotator's. A checked list that ends another of its label becomes one with it.
+
+    One that starts another stays nested, as treebanks have such lists and nothing else would accept one.
+    """
     forest.sign(span)
     _check_boundaries(forest, shape, span)
-    for upper, lower in ((shape.parent.get(span), span), (span, shape.parts[span][1])):
-        if upper and not is_edu(lower) and upper[1] == lower[1]:
+    for upper, lower in ((shape.parent.get(span), span), *((span, part) for part in shape.parts[span])):
+        if upper and not is_edu(lower):
             links = forest.relations[upper], forest.relations[lower]
             if all(link.is_checked and link.is_list for link in links) and links[0].label == links[1].label:
-                forest.change(lower, flat=True)
+                if upper[1] == lower[1]:
+                    forest.change(lower, flat=True)
+                else:
+                    forest.remark = (
+                        f"{named(lower)} stay a list inside a list. "
+                        "To make one list, add each later member to them with Shift+L."
+                    )
 
 
 def _check_boundaries(forest: Forest, shape: Shape, span: Span) -> None:

@@ -20,7 +20,7 @@ from rsttools.core.tree import binarize, fault, parts_of
 from rsttools.core.work import as_models_work, is_finished
 from rsttools.decoding.completion import Completion
 from rsttools.editing.edits import EDITS, comments_in, edited, redraft
-from rsttools.editing.forest import Forest, ImpossibleEdit, contains
+from rsttools.editing.forest import Forest, ImpossibleEdit, contains, named
 from rsttools.editing.marks import owned_signals
 from rsttools.editor.project import from_bytes, to_bytes
 from rsttools.editor.saved_file import SavedFile
@@ -129,9 +129,36 @@ def said(result):
     return sum((Counter({kind: int(number)}) for number, kind in found), Counter())
 
 
+def assert_sides_stay(old, new, name, values, result):
+    """A person's relation that the edit was not aimed at has the same text on each side, or the reply names it."""
+    merged = range(*new.starts()[values["after"] :][:2]) if name == "merge_edus" else ()
+
+    def sides(forest):
+        starts, parts = forest.starts(), forest.shape().parts
+        return {
+            span: [set(range(starts[first], starts[last + 1])).difference(merged) for first, last in parts[span]]
+            for span, own in forest.relations.items()
+            if own.is_checked
+        }
+
+    shape, had = new.shape(), [(old.relations[span][:2], text) for span, text in sides(old).items()]
+    aimed = [result.span] if name in ("accept", "relabel", "move_split", "attach", "group", "take") else []
+    if name in ("accept_all", "relabel"):
+        aimed += [span for span in new.relations if contains(values["span"], span)]
+    if name in ("add_to_list", "relabel"):
+        # The list's links: those that lead down to the new one, and those after it.
+        own = new.relations[result.span][:2]
+        aimed += [s for s, r in new.relations.items() if r[:2] == own and s[1] == result.span[1]]
+    for span, text in sides(new).items():
+        if span not in aimed and (new.relations[span][:2], text) not in had:
+            places = [f"({named(node)})" for node in (span, shape.whole(span))]
+            assert any(place in result.notice for place in places), (name, values, drawn(old.document), span)
+
+
 def assert_laws(before, name, values, result):
     """Nothing goes unless the reply says so, and no choice of the model's becomes a person's unless it is aimed at."""
     old, new = Forest(before), Forest(result.document)
+    assert_sides_stay(old, new, name, values, result)
     span = values.get("span")
     node = [span]
     if name == "relabel" and span in old.relations and old.relations[span].is_list:
@@ -286,6 +313,9 @@ def test_opening_any_tree_keeps_it_as_it_is(document):
         ("(NS:x (NS:y 1 2) (NS:z 3 4))", "merge_edus", {"after": 1}, "(NS:x 1 (NS:z 2 3))"),
         ("(NS:x? (NS:y 1 2) (NS:z 3 4))", "merge_edus", {"after": 1}, "(NS:y 1 (NS:z 2 3))"),
         ("(NS:x (NS:y 1 2) (SN:z? 3 4))", "merge_edus", {"after": 1}, "(NS:x (NS:y 1 2) 3)"),
+        ("(NN:seq? (SN:x 1 2) (NS:y? 3 4))", "merge_edus", {"after": 1}, "(NS:y? (SN:x 1 2) 3)"),
+        ("(NN:seq? (SN:x? 1 2) (SN:y 3 4))", "merge_edus", {"after": 1}, "(SN:x? 1 (SN:y 2 3))"),
+        ("(NN:list (NN:list 1 2) 3)", "add_to_list", {"span": (2, 2), "target": (0, 1)}, "(NN:list 1 2 3)"),
         ("(NN:list 1 2 3 4)", "merge_edus", {"after": 1}, "(NN:list 1 2 3)"),
         ("(NS:x 1 2) (SN:y 3 4)", "merge_edus", {"after": 1}, "(SN:y (NS:x 1 2) 3)"),
         ("(NS:x? 1 2)", "relabel", {"span": (0, 1), "label": "x", "nuclearity": "SN"}, "(SN:x 1 2)"),
@@ -467,6 +497,26 @@ def test_the_model_leaves_an_unchecked_relation_that_a_person_builds_on():
 def test_attaching_to_a_unit_further_off_names_the_nucleus():
     result = edited(tree("(NN:list 1 2) 3"), EDITS["attach"], span=(2, 2), target=(0, 0))
     assert "all of EDUs 1–2" in result.notice
+
+
+def test_a_merge_names_the_accepted_relation_that_has_to_grow():
+    result = edited(tree("(SN:x 1 2) (NS:y 3 4)"), EDITS["merge_edus"], after=1)
+    assert result.notice == "Still accepted, but now over other text: x (EDUs 1–3)."
+    assert not edited(tree("(SN:x 1 2) (NS:y? 3 4)"), EDITS["merge_edus"], after=1).notice
+
+
+@pytest.mark.parametrize(
+    "before, name, span",
+    [
+        ("(NN:list? (NN:list? 1 2) 3)", "accept_all", (0, 2)),
+        ("(NN:list? (NN:list 1 2) 3)", "accept", (0, 2)),
+        ("(NN:list (NN:list? 1 2) 3)", "accept", (0, 1)),
+    ],
+)
+def test_a_list_that_starts_another_stays_nested_and_the_page_says_so(before, name, span):
+    result = edited(tree(before), EDITS[name], span=span)
+    assert drawn(result.document) == "(NN:list (NN:list 1 2) 3)"
+    assert "EDUs 1–2 stay a list inside a list" in result.notice
 
 
 def test_whoever_moves_an_accepted_relation_signs_it():
