@@ -190,6 +190,8 @@ class Workbench:
         self._open: OrderedDict[int, OpenDocument] = OrderedDict()
         self._listing: list[Values] = [{"id": task.id} for task in project.tasks]
         self._warned: set[str] = set()
+        self._unseen_notices: dict[int, str] = {}
+        """Of the documents that were prepared before the page opened them."""
         self.has_failed = False
 
     def __len__(self) -> int:
@@ -203,7 +205,11 @@ class Workbench:
         """The document as it is on disk now, which must be the `version` that the page has shown."""
         with self._locks[number]:
             document = self._current(number)
-            if keep_open:
+            if not keep_open and number not in self._open:
+                self._unseen_notices[number] = document.notice
+            elif keep_open:
+                unseen = self._unseen_notices.pop(number, "")
+                document.notice = document.notice or unseen
                 self._open[number] = document
                 self._open.move_to_end(number)
                 while len(self._open) > _DOCUMENTS_KEPT_OPEN:
