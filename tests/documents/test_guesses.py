@@ -102,6 +102,11 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
+    (
+        "html",
+        "<table><tr><td>Sync<td><img alt=No><td><a><img alt=Yes></a><td><img alt=x>5</table>",
+        "Sync | No | Yes | 5",
+    ),
     ("html", "<h3><button aria-expanded=false>Why?</button> +</h3><div hidden>So.</div>", "Why? +¶So."),
     ("html", "<div> <b><a onclick=f()>Why?</a></b></div><p hidden>So.</p>", "Why?¶So."),
     ("html", "<p>Ask <a onclick=f()>us</a>.</p><p hidden>Sent</p>", "Ask us."),

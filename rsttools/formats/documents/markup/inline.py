@@ -71,6 +71,11 @@ def spell_out(root: Element) -> None:
         is_glued = re.match(r"[^\W\d]", image.tail or "") and re.fullmatch(r"\W?\w", alt)
         if is_glued or "emoji" in image.get("class", "") or re.fullmatch(r"[^\w\0-\u2130]{1,8}", alt):
             image.tag, image.text = "span", alt
+    for cell in root.iter("td", "th"):
+        # Icons that are all of a cell are its answer, such as Yes or No.
+        if (icons := cell.xpath("(. | * | */*)/img[@alt]")) and not text_of(cell):
+            for icon in icons:
+                icon.tag, icon.text = "span", f" {icon.get('alt')} "
     for picture in list(root.iter("svg")):
         if labels := " ".join(map(text_of, picture.iter("text", "foreignobject", "foreignObject"))).strip():
             _replace(picture, labels)
