@@ -329,6 +329,16 @@ def test_characters_without_a_name_are_quoted(caplog):
     assert "what 1 of its characters are" in caplog.text
 
 
+@pytest.mark.parametrize("name", "52.,¼")
+def test_a_sign_that_its_font_misnames_joins_no_number(name, caplog):
+    assert with_unicode_map("m m", m=name).text == "\ufffd \ufffd"
+    assert "what 2 of its characters are" in caplog.text
+
+
+def test_wide_digits_of_a_font_that_spells_words_are_kept():
+    assert with_unicode_map("Take m now.", m="5").text == "Take 5 now."
+
+
 def test_a_latin_word_is_apart_from_the_arabic_one_after_it():
     assert with_unicode_map("XZPython QXZ", Q="ة", X="ن", Z="م").text == "منة Python من"
 

@@ -40,6 +40,10 @@ _SYLLABLE_GAP = 0.25
 _MOST_OVERLAP, _MOST_GAP = 0.25, 0.025
 _CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
+_WORD = re.compile("[A-Za-z]{3}")
+_OF_NUMBERS = frozenset("0123456789.,¼")
+# In ems.
+_WIDEST_SQUAT_DIGIT, _HIGHEST_DIGIT = 0.55, 0.4
 
 _Found = tuple[int, int, Character]
 
@@ -60,10 +64,11 @@ class Run(NamedTuple):
     tag: Tag | None
 
 
-def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> Iterator[Run]:
+def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Run]:
     text_page = page.get_textpage()
     tags = tags_by_content(page)
     fonts: dict[int, Font] = {}
+    runs, misnaming = [], set()
     for _, group in groupby(_with_whole_syllables(list(_characters(text_page.raw)), objects), key=itemgetter(0)):
         _, indexes, found = zip(*group, strict=True)
         characters = list(found)
@@ -77,7 +82,32 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> Iterato
             font = font._replace(is_bold=True)
         for index in hidden_text.among(text_object, characters, size):
             characters[index] = characters[index]._replace(text="")
-        yield Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags))
+        if font.name and direction == Direction.RIGHT:
+            placed = zip(indexes, characters, strict=True)
+            if any(_is_misnamed(character, text_page.raw, index, size) for index, character in placed):
+                misnaming.add(font)
+        runs.append(Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags)))
+    for font in misnaming:
+        _forget_names([run for run in runs if run.font == font])
+    return runs
+
+
+def _is_misnamed(character: Character, text_page: Any, index: int, size: float) -> bool:
+    """A font of symbols may call `=` a 5, `>` a full stop and `′` a 9. Their ink is too wide or too high for that."""
+    if character.text not in _OF_NUMBERS:
+        return False
+    edges = [ctypes.c_double() for _ in range(4)]
+    pdfium.FPDFText_GetCharBox(text_page, index, *edges)
+    left, right, low, high = (edge.value for edge in edges)
+    is_squat = right - left > max(_WIDEST_SQUAT_DIGIT * size, (high - low) * (1.5 if character.text == "¼" else 0.95))
+    return is_squat or low - character.y > _HIGHEST_DIGIT * size
+
+
+def _forget_names(runs: list[Run]) -> None:
+    """Of one font's Latin-1 characters, unless it spells words and so is merely an unusual typeface."""
+    if not any(_WORD.search("".join(character.text for character in run.characters)) for run in runs):
+        for run in runs:
+            run.characters[:] = [each._replace(text=re.sub("[!-ÿ]", "\ufffd", each.text)) for each in run.characters]
 
 
 def _characters(text_page: Any) -> Iterator[_Found]:

@@ -42,7 +42,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     drawings = drawings_of(objects, page_box)
     hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
-    for run in _with_tilted_letters(list(runs_of(page, objects, hidden))):
+    for run in _with_tilted_letters(runs_of(page, objects, hidden)):
         runs[run.direction].append(run)
     if _is_vertical_writing(runs[Direction.RIGHT]):
         runs[Direction.DOWN] += runs.pop(Direction.RIGHT)
