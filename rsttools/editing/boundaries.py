@@ -71,6 +71,8 @@ def merge_edus(forest: Forest, after: int) -> Span:
     del forest.boundaries[after + 1]
     if not forest.boundaries[after][0].author.is_disputed:
         forest.check_boundary(after)
+        # The EDU is new, even if its start was a person's before.
+        forest.boundaries[after] = [b._replace(author=forest.signed(b.author)) for b in forest.boundaries[after]]
     return after, after
 
 

@@ -521,3 +521,8 @@ def test_a_list_that_starts_another_stays_nested_and_the_page_says_so(before, na
 
 def test_whoever_moves_an_accepted_relation_signs_it():
     assert make(tree("(NS:x 1 (NS:y 2 3))"), "move_split", span=(0, 2), after=1).tree.author.checked_by == "ada"
+
+
+def test_a_merged_edu_of_a_treebank_names_who_merged_it():
+    merged = make(tree("(NS:x 1 (NS:y 2 3))"), "merge_edus", after=1)
+    assert [boundary.author.checked_by for boundary in merged.boundaries] == [None, "ada"]
