@@ -205,3 +205,10 @@ def test_any_tag_soup_keeps_its_words_in_blocks_that_nest(parts):
     assert document.text.split() == ["w"] * (parts.count("w\n") + 1)
     assert nested(document.blocks) == document.blocks
     assert read_one(rsttools.write(document, format="json")) == document
+
+
+@pytest.mark.parametrize(("summary", "is_kept"), [("Navigation header", False), ("Navigation lights by ship", True)])
+def test_a_table_that_calls_itself_navigation_is_a_menu(summary, is_kept):
+    row = '<tr><td><a href="a.html"><img alt="Prev"></a></td><th>Harbour manual</th></tr>'
+    text = read_one(f'<table summary="{summary}">{row}</table><p>{LONG}</p>', "html").text
+    assert ("Harbour manual" in text) == is_kept

@@ -136,3 +136,16 @@ def test_a_parquet_row_is_a_record(tmp_path):
 
 def test_an_embedded_image_counts_towards_no_limit():
     assert read_one(f"See ![](data:image/png;base64,{'A' * 6_000_000}) it.", "markdown").text == "See it."
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        (r"\begin{proof}[Proof of Lemma 2]Count.\end{proof}", "Proof of Lemma 2. Count."),
+        (r"\begin{proof}[of Lemma 2]Count.\end{proof}", "Proof (of Lemma 2). Count."),
+        (r"\begin{lemma}[Zorn]Count.\end{lemma}", "Lemma (Zorn). Count."),
+        (r"\encl{The lease}\cc{The agent}", "encl: The lease cc: The agent"),
+    ],
+)
+def test_latex_labels_are_as_printed(typed, printed):
+    assert read_one(typed, "latex").text.split() == printed.split()

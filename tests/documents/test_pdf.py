@@ -12,7 +12,7 @@ import pytest
 
 import rsttools
 from rsttools.formats.documents.pdf import reader
-from tests.documents.typesetting import paragraph, pdf, rule, stream, text
+from tests.documents.typesetting import FONTS, paragraph, pdf, rule, stream, text
 from tests.support import CASES, CORPORA, needs_corpora, outline, read_items, read_one
 
 BOARD = (
@@ -742,3 +742,15 @@ def test_a_heading_is_apart_from_a_paragraph_that_starts_in_lower_case():
     words = f"pierwatch says so. {BOARD}"
     found = between_paragraphs(text(72, 614, "2.1 Causes", font="bold"), *paragraph(72, 600, words))
     assert found == [("heading", "2.1 Causes"), ("paragraph", words)]
+
+
+def test_a_cedilla_under_a_wide_letter_cuts_no_word():
+    drawn = [text(72, 700, "Mr C"), text(88.4, 700, "¸"), text(93.4, 700, "elik came home.")]
+    assert read_one(pdf(drawn)).text.strip() == "Mr Çelik came home."
+
+
+@pytest.mark.parametrize(("kern", "city"), [(278, "Wrocław"), (0, "Wroc law")])
+def test_the_stroke_that_tex_prints_as_a_space_joins_its_letter(monkeypatch, kern, city):
+    monkeypatch.setitem(FONTS, "roman", f"CMR10/FirstChar 32/LastChar 122/Widths[278{' 500' * 90}]")
+    drawn = f"BT /roman 10 Tf 72 700 Td [(They all live in Wroc ) {kern} (law.)] TJ ET"
+    assert read_one(pdf([drawn])).text.strip() == f"They all live in {city}."

@@ -407,6 +407,9 @@ class _Typesetter:
 
     def _theorem(self, title: Sequence[str]) -> None:
         name = self.tokens.optional()
+        # A proof's name replaces its title, unless it continues it: `[of Lemma 2]`.
+        if name and list(title) == ["Proof"] and not name[0][0].islower():
+            title, name = name, []
         self.tokens.put_back([f"{HTML}<hr>", *title, *([" ", "(", *name, ")"] if name else []), ".", " "])
 
     def _environment(self, name: str, side: str) -> None:

@@ -24,6 +24,7 @@ _BY_TAG = {
 
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|contents|(?<![a-z])(toc|skip)")
+_MENU_SUMMARY = re.compile(r"(?:site |page )?navigation(?: header| footer| bar| links| menu| table)?", re.IGNORECASE)
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
 _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
@@ -113,7 +114,7 @@ class MainText:
 
     def _is_surrounding(self, element: Element) -> bool:
         role = element.get("role")
-        if role in _MENU_ROLES:
+        if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")):
             return True
         if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
             in_text = any(

@@ -34,6 +34,7 @@ _LONGEST_NAME = 256
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
 _LOOSE_ACCENT = re.compile(r"\w[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]|[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]\w")
+_STROKED = {"l": "ł", "L": "Ł"}
 _SYLLABIC = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 # Of a line's height.
 _SYLLABLE_GAP = 0.25
@@ -123,8 +124,18 @@ def _characters(text_page: Any) -> Iterator[_Found]:
             pdfium.FPDFText_GetCharOrigin(text_page, start, x, y)
             if not (own := text[start : last if is_pair else end]).isalpha():
                 own = _named(own, text_page, start)
+            if after_space and own[0] in _STROKED and _follows_stroke(text_page, start, x.value):
+                own, after_space = _STROKED[own[0]] + own[1:], False
             yield text_object, start, Character(own, x.value, y.value, box, after_space)
             after_space = False
+
+
+def _follows_stroke(text_page: Any, index: int, x: float) -> bool:
+    """TeX's Computer Modern has the stroke of `ł` where other fonts have the space, and prints the letter over it."""
+    pdfium.FPDFText_GetLooseCharBox(text_page, index - 1, space := pdfium.FS_RECTF())
+    if pdfium.FPDFText_IsGenerated(text_page, index - 1) or abs(x - space.left) >= (space.right - space.left) / 2:
+        return False
+    return _font(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index))).name.startswith("CM")
 
 
 def _with_whole_syllables(found: list[_Found], objects: list[Drawn]) -> list[_Found]:

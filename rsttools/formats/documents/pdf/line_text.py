@@ -159,6 +159,9 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
             takes_space = under > index and letter.left - glyphs[index - 1].right > _WORD_GAP * letter.size
             glyphs[under] = letter._replace(text=text, after_space=takes_space or under < index and letter.after_space)
             used.add(index)
+            # PDFium takes the rest of a wide letter, after its accent, for a space.
+            if under < index < len(glyphs) - 1 and abs(glyphs[index + 1].left - letter.right) < _WORD_GAP * letter.size:
+                glyphs[index + 1] = glyphs[index + 1]._replace(after_space=False)
     return [glyph for index, glyph in enumerate(glyphs) if index not in used]
 
 
