@@ -109,7 +109,7 @@ def test_a_folder_says_what_it_skips_but_for_our_own_pictures(tmp_path, caplog):
 def test_two_files_of_one_name_repeat_no_sentence_id():
     written = rsttools.write([read_one("Go.\n\nNow.")] * 3, format="conllu")
     ids = re.findall("# sent_id = (.*)", written)
-    assert len(set(ids)) == 6 and ids[:3] == ["doc-1", "doc-2", "doc-1.2"]
+    assert len(set(ids)) == 6 and ids[:3] == ["doc-1", "doc-2", "doc-2-1"]
     assert rsttools.write(read_items(written), format="conllu") == written
 
 

@@ -73,7 +73,8 @@ def spell_out(root: Element) -> None:
             image.tag, image.text = "span", alt
     for cell in root.iter("td", "th"):
         # Icons that are all of a cell are its answer, such as Yes or No.
-        if (icons := cell.xpath("(. | * | */*)/img[@alt]")) and not text_of(cell):
+        # An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it.
+        if (icons := cell.xpath("(. | * | */*)/img[@alt and not(@data-description)]")) and not text_of(cell):
             for icon in icons:
                 icon.tag, icon.text = "span", f" {icon.get('alt')} "
     for picture in list(root.iter("svg")):

@@ -125,7 +125,7 @@ class _Text:
         if tag == "frame" and attribute(element, "anchor-type") == "as-char" and _is_picture(element):
             name = element.findtext("{*}title") or element.findtext("{*}desc") or attribute(element, "name")
             self._left_out.add(element)
-            return f'<img alt="{escape(name)}">'
+            return f'<img data-description alt="{escape(name)}">'
         html = self._inside(element, format | self._format(element) if tag in ("span", "a") else format)
         if tag in _ANCHORED and next(element.iterancestors("{*}p", "{*}h"), None) is not None:
             self._boxes.append(html)

@@ -247,7 +247,7 @@ class _Word:
             return self._without_result(attribute(element, "instr"))
         if tag == "inline" and element.find("{*}graphic/*/{*}pic") is not None:
             names = (attribute(element.find("{*}docPr"), name) for name in ("descr", "title", "name"))
-            return f'<img alt="{escape(next(filter(None, names), ""))}">'
+            return f'<img data-description alt="{escape(next(filter(None, names), ""))}">'
         if tag in ("br", "cr"):
             return "<br>"
         if tag in ("footnoteReference", "endnoteReference"):
