@@ -43,7 +43,7 @@ setup(
     },
     install_requires=[
         "click>=8.4.2,<9",
-        "docutils>=0.21.2,<1",
+        "docutils>=0.23,<1",
         "huggingface_hub>=2.2,<3",
         "lxml>=5,<7",
         "markdown-it-py>=3,<5",
