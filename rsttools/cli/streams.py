@@ -1,5 +1,6 @@
 """The loop of every filter: read each document, change it, write it, and carry on past a bad one."""
 
+import gc
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,6 +26,8 @@ Files = Sequence[InputFile | DataError]
 Item = Document | DataError
 Analyse = Callable[[Iterator[Item]], Iterable[Item]]
 """Gives one result for each item, lazily and in order, as a model's stage does."""
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run_filter(
@@ -110,7 +113,10 @@ class _Run:
         # A bar would be mixed up with output that goes to the same terminal.
         if not (sys.stdout.isatty() and (not self.output or self.output.is_stdout)):
             results = with_progress_bar(results, "done", "documents")
-        return ((started.popleft(), result) for result in results)
+        for result in results:
+            yield started.popleft(), result
+            # The imports are over, and a long stream's garbage must not pile up.
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def _wanted_items(self) -> Iterator[tuple[Job | None, Item]]:
         # A file that is replaced keeps the ids that it has.
