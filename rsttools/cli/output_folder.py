@@ -171,7 +171,7 @@ class Folder(Destination):
             self.unknown.append(file.path)
         elif self.output.skip_existing and file.is_current:
             self._keep(file)
-        elif not (self.output.skip_existing or not self.output.force) or not file.keep_if_corrected():
+        elif self.output.force and not self.output.skip_existing or not file.keep_if_corrected():
             return True
         self.current.add(file_identity(file.path))
         return False
@@ -272,7 +272,7 @@ class FolderByFile(Folder):
 
     def wants_file(self, file: InputFile) -> bool:
         path, sources, made_of = self.names.claim(file.id), absolute([str(file.path)]), self._file_digest(file)
-        input = made_of and digest(checksum_of(file.path), self.tables) or os.urandom(8).hex()
+        input = made_of and digest(self.checksums[file], self.tables) or os.urandom(8).hex()
         entry = Entry(sources=sources, read_from=sources[0], input=input, command=self.command, recipe=made_of)
         self.targets[file] = path, entry
         target = self._output_file(path, entry)

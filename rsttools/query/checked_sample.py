@@ -49,7 +49,7 @@ class CheckedSample:
                 self.paired += 1
                 if checked.tree != parsed.tree:
                     self.changed.add(parsed.id)
-                if checked.tree == parsed.tree and len(checked.boundaries) > _TOO_LONG_TO_BE_RIGHT:
+                elif len(checked.boundaries) > _TOO_LONG_TO_BE_RIGHT:
                     self.untouched.append(checked.id)
                 return parsed.with_analysis_of(checked)
         return None
