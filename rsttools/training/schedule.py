@@ -22,7 +22,7 @@ def plan_epochs(network: Network, documents: Sequence[Document], config: Config)
     plan: list[list[Batch]] = []
     while (epoch := len(plan)) < settings.epochs or sum(map(len, plan)) < settings.min_steps:
         shuffler = random.Random(f"{config.seed} {epoch + 1}")
-        chosen = [index for index in _read_in(epoch, documents, config) if examples[index]]
+        chosen = [index for index in read_in(epoch, documents, config) if examples[index]]
         if settings.batch_edus:
             sized = [(len(documents[index].boundaries), examples[index]) for index in chosen]
             plan.append(_filled(shuffler.sample(sized, len(sized)), settings.batch_edus))
@@ -38,7 +38,7 @@ def cut_short(plan: list[list[Batch]], max_steps: int) -> list[list[Batch]]:
     return [epoch[: max_steps - start] for epoch, start in zip(plan, starts, strict=False) if start < max_steps]
 
 
-def _read_in(epoch: int, documents: Sequence[Document], config: Config) -> list[int]:
+def read_in(epoch: int, documents: Sequence[Document], config: Config) -> list[int]:
     """Each treebank's share of its documents, going on from where the last epoch stopped."""
     chosen = []
     for language, data in config.treebanks.items():

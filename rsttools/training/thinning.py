@@ -28,6 +28,7 @@ from rsttools.neural.network import Example
 from rsttools.neural.storage import load_network, save_network
 from rsttools.neural.transformer import TransformerNetwork
 from rsttools.training.dev import describe_scores, score_and_calibrate
+from rsttools.training.schedule import read_in
 from rsttools.training.stage import Stage
 
 log = logging.getLogger(__name__)
@@ -83,9 +84,10 @@ def _thin_once(
     drawing = random.Random(f"{config.seed} round {number}")
     torch.manual_seed(drawing.getrandbits(32))
     network = build(weights)
+    documents = [stage.train[index] for index in read_in(number - 1, stage.train, config)]
 
     def examples() -> Iterator[Example]:
-        shuffled = drawing.sample(stage.train, len(stage.train))
+        shuffled = drawing.sample(documents, len(documents))
         return (example for document in shuffled for example in network.examples(document))
 
     # The first units cost the least to drop, and the last need the most repair.

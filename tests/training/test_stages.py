@@ -107,6 +107,20 @@ def test_a_recipe_that_was_cut_short_resumes_to_the_same_weights(
     run(resume=True)
 
 
+def test_each_round_of_thinning_reads_its_own_share_of_the_documents(config, tmp_path, monkeypatch):
+    rounds, measure = [], thinning._measure_units
+
+    def watch(network, examples, subwords):
+        examples = list(examples)
+        rounds.append({example.document.id for example in examples})
+        return measure(network, iter(examples), subwords)
+
+    monkeypatch.setattr(thinning, "_measure_units", watch)
+    stage = load_stages(config, ["data.percent=10"])[0]
+    recipe.train_recipe([stage], tmp_path, hardware=Hardware("cpu"))
+    assert len(rounds) == 2 and rounds[0].isdisjoint(rounds[1])
+
+
 def test_a_whole_encoder_is_stored_thin(toy_config, tiny_bert, tmp_path):
     (tmp_path / "whole.toml").write_text(f'extends = "{toy_config}"\n[[stages]]\ntraining.epochs = 4\n{STAGES}')
     settings = [f"encoder.name={tiny_bert}", "encoder.tuning=whole", "training.encoder_learning_rate=0.002"]
