@@ -21,12 +21,18 @@ _SHORT_JOBS = {
         "rst-seg {paragraph} | rst-parse",
         "rst-parse {paragraph}",
         "rst-seg --model en-fast {paragraph} | rst-parse",
+        "rst-seg --model en-large {paragraph} | rst-parse",
         "rst-seg --lang de {german} | rst-parse",
         "rst-tok {paragraph}",
     ]
 }
 _LONG_JOBS = {
-    "Raw texts": ["rst-seg {texts} | rst-parse", "rst-parse --model en-fast {texts}"],
+    "Raw texts": [
+        "rst-seg {texts} | rst-parse",
+        "rst-parse --model en-fast {texts}",
+        "rst-parse --model en-large {texts}",
+        "rst-parse --model multi {texts}",
+    ],
     "Their EDUs as records": ["rst-parse --model en-fast --to json {records}"],
     "Their trees": [
         "rst-convert --to json {trees}",
