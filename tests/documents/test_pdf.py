@@ -12,7 +12,7 @@ import pytest
 
 import rsttools
 from rsttools.formats.documents.pdf import reader
-from tests.documents.typesetting import FONTS, paragraph, pdf, rule, stream, text
+from tests.documents.typesetting import paragraph, pdf, rule, stream, text
 from tests.support import CASES, CORPORA, needs_corpora, outline, read_items, read_one
 
 BOARD = (
@@ -749,8 +749,88 @@ def test_a_cedilla_under_a_wide_letter_cuts_no_word():
     assert read_one(pdf(drawn)).text.strip() == "Mr Çelik came home."
 
 
-@pytest.mark.parametrize(("kern", "city"), [(278, "Wrocław"), (0, "Wroc law")])
-def test_the_stroke_that_tex_prints_as_a_space_joins_its_letter(monkeypatch, kern, city):
-    monkeypatch.setitem(FONTS, "roman", f"CMR10/FirstChar 32/LastChar 122/Widths[278{' 500' * 90}]")
-    drawn = f"BT /roman 10 Tf 72 700 Td [(They all live in Wroc ) {kern} (law.)] TJ ET"
-    assert read_one(pdf([drawn])).text.strip() == f"They all live in {city}."
+@pytest.mark.parametrize(
+    "drawn, expected",
+    [
+        ("(Wroc ) 278 (law.)", "Wrocław."),
+        ("(Wroc ) (law.)", "Wroc law."),
+        ("(old) -333 ( ) 320 (Leba.)", "old Łeba."),
+        ("(old) -333 (Leba.)", "old Leba."),
+    ],
+)
+def test_the_stroke_that_tex_prints_as_a_space_joins_its_letter(drawn, expected):
+    font = f"/BaseFont/CMR10/FirstChar 32/LastChar 122/Widths[278{' 500' * 90}]/Encoding<</Differences[32/suppress]>>"
+    keys = f"/Resources<</Font<</f<</Type/Font/Subtype/Type1{font}>>>>>>"
+    assert prose_of([f"BT /f 10 Tf 72 700 Td [(In) -333 {drawn}] TJ ET"], page_keys=keys) == [f"In {expected}"]
+
+
+@pytest.mark.parametrize(
+    "mark, x, drop, word", [(".", 89.5, 2, "Ḥasan"), ("¯", 89, 7, "H\u0331asan"), (",", 89.5, 2, "H\u0326asan")]
+)
+def test_a_mark_under_a_letter_joins_it(mark, x, drop, word):
+    drawn = [text(72, 700, "Mr H"), text(x, 700 - drop, mark), text(94, 700, "asan came home.")]
+    assert prose_of(drawn) == [f"Mr {word} came home."]
+
+
+def test_a_narrow_space_before_larger_type_is_kept():
+    drawn = (
+        "BT /roman 12 Tf 72 700 Td (We met the family) Tj /bold 18 Tf [-150 (B)] TJ /roman 12 Tf (ruce there.) Tj ET"
+    )
+    assert prose_of([drawn]) == ["We met the family Bruce there."]
+
+
+def test_a_short_letter_is_read_from_the_top_down():
+    lines = [(400, 700, "December 14, 1998"), (72, 668, "Mr Bo Ek"), (72, 620, "I write about the rent.")]
+    lines += [(300, 598, "Yours truly,"), (300, 544, "Ann Lee"), (72, 526, "PS: Call me.")]
+    lines += [(72, 507, "The lease is enclosed"), (72, 495, "with the plans, and"), (72, 483, "the agent has one.")]
+    found = prose_of([text(*line) for line in lines])
+    assert found[0] == lines[0][2] and " ".join(found) == " ".join(words for _, _, words in lines)
+
+
+@pytest.mark.parametrize("x, size", [(492, 10), (64, 8)])
+def test_a_margin_note_stays_out_of_the_line_beside_it(x, size):
+    lines = list(justified(120, 700, BOARD, 60))
+    found = leaves(read_one(pdf([*lines[:2], text(x, 688, "See below", size, "typed"), *lines[2:]])))
+    assert sorted(found) == [("note", "See below"), ("paragraph", BOARD)]
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        [text(72, 600, "Secret", state="1 g"), rule(60, 603, 100)],
+        [rule(60, 603, 100), text(72, 600, "Secret", state="0.98 g")],
+        [text(80, 708, "Secret", state="1 g")],
+    ],
+)
+def test_white_text_is_hidden_though_other_ink_crosses_it(drawn, caplog):
+    assert between_paragraphs(*drawn) == [] and "no reader sees on page 1: “Secret”" in caplog.text
+
+
+def test_white_words_are_seen_only_on_a_ground_or_with_an_outline():
+    words = text(72, 600, "Seen. Secret", font="typed", state="1 g")
+    assert [words for _, words in between_paragraphs("70 595 35 15 re f", words)] == ["Seen."]
+    assert [words for _, words in between_paragraphs(text(72, 600, "Seen.", state="1 g 0.2 w 2 Tr"))] == ["Seen."]
+
+
+@pytest.mark.parametrize("caption, size", [([text(72, 650, "Figure 2. How it sank.", 9)], 10), ([], 7)])
+def test_a_charts_labels_are_notes_below_their_caption_or_with_none(caption, size):
+    axis = [text(90, 615 - 25 * n, f"0.{4 - n}", size) for n in range(4)]
+    plot = ["130 540 m 150 640 200 560 300 600 c S", text(110, 628, "north pier", size, "bold"), *axis]
+    assert {kind for kind, words in between_paragraphs(*caption, *plot) if "Figure" not in words} == {"note"}
+
+
+def test_a_sign_with_an_unknown_name_is_not_read_as_its_code(caplog):
+    def read(names, shown):
+        fonts = "/roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>"
+        fonts += f"/f<</Type/Font/Subtype/Type1/BaseFont/Signs/Encoding<</Differences[104{names}]>>>>"
+        drawn = f"BT /roman 10 Tf 72 700 Td (We say ) Tj /f 10 Tf ({shown}) Tj /roman 10 Tf ( here.) Tj ET"
+        return prose_of([drawn], page_keys=f"/Resources<</Font<<{fonts}>>>>")
+
+    assert read("/G68/G69", "hihi") == ["We say hihi here."] and not caplog.text
+    assert read("/angbracketleft/angbracketright", "h+i") == ["We say \ufffd+\ufffd here."]
+    assert "what 2 of its characters are" in caplog.text
+
+
+def test_a_letter_that_hangs_below_the_line_is_a_misnamed_sign():
+    assert with_unicode_map("5 p", p="m").text == "\ufffd \ufffd"
+    assert with_unicode_map("5 n", n="m").text == "5 m"

@@ -4,6 +4,7 @@ import ctypes
 import math
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import groupby, pairwise
@@ -43,8 +44,9 @@ _CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
 _WORD = re.compile("[A-Za-z]{3}")
 _OF_NUMBERS = frozenset("0123456789.,¼")
+_SHORT_LETTERS = frozenset("acemnorsuvw")
 # In ems.
-_WIDEST_SQUAT_DIGIT, _HIGHEST_DIGIT = 0.55, 0.4
+_WIDEST_SQUAT_DIGIT, _HIGHEST_DIGIT, _DEEPEST_SHORT_LETTER = 0.55, 0.4, 0.15
 
 _Found = tuple[int, int, Character]
 
@@ -70,6 +72,7 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     tags = tags_by_content(page)
     fonts: dict[int, Font] = {}
     runs, misnaming = [], set()
+    unnamed: dict[Font, set[Character]] = defaultdict(set)
     for _, group in groupby(_with_whole_syllables(list(_characters(text_page.raw)), objects), key=itemgetter(0)):
         _, indexes, found = zip(*group, strict=True)
         characters = list(found)
@@ -83,32 +86,39 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
             font = font._replace(is_bold=True)
         for index in hidden_text.among(text_object, characters, size):
             characters[index] = characters[index]._replace(text="")
-        if font.name and direction == Direction.RIGHT:
-            placed = zip(indexes, characters, strict=True)
-            if any(_is_misnamed(character, text_page.raw, index, size) for index, character in placed):
+        for index, character in zip(indexes, characters, strict=True) if font.name else ():
+            if pdfium.FPDFText_HasUnicodeMapError(text_page.raw, index) == 1:  # PDFium gives its code for its name.
+                unnamed[font].add(character)
+            elif direction == Direction.RIGHT and _is_misnamed(character, text_page.raw, index, size):
                 misnaming.add(font)
         runs.append(Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags)))
-    for font in misnaming:
-        _forget_names([run for run in runs if run.font == font])
+    for font in misnaming | set(unnamed):
+        own = [run for run in runs if run.font == font]
+        _forget_names(own, {each for run in own for each in run.characters} if font in misnaming else unnamed[font])
     return runs
 
 
 def _is_misnamed(character: Character, text_page: Any, index: int, size: float) -> bool:
-    """A font of symbols may call `=` a 5, `>` a full stop and `′` a 9. Their ink is too wide or too high for that."""
-    if character.text not in _OF_NUMBERS:
+    """A font of symbols may call `=` a 5, `′` a 9 and `μ` an m. Their ink is too wide, high or deep for that."""
+    if character.text not in _OF_NUMBERS and character.text not in _SHORT_LETTERS:
         return False
     edges = [ctypes.c_double() for _ in range(4)]
     pdfium.FPDFText_GetCharBox(text_page, index, *edges)
     left, right, low, high = (edge.value for edge in edges)
+    if character.text in _SHORT_LETTERS:
+        return character.y - low > _DEEPEST_SHORT_LETTER * size
     is_squat = right - left > max(_WIDEST_SQUAT_DIGIT * size, (high - low) * (1.5 if character.text == "¼" else 0.95))
     return is_squat or low - character.y > _HIGHEST_DIGIT * size
 
 
-def _forget_names(runs: list[Run]) -> None:
-    """Of one font's Latin-1 characters, unless it spells words and so is merely an unusual typeface."""
-    if not any(_WORD.search("".join(character.text for character in run.characters)) for run in runs):
+def _forget_names(runs: list[Run], doubtful: set[Character]) -> None:
+    """Of those that are in Latin-1, unless they spell words, and so are rightly named after all."""
+    if not any(_WORD.search("".join(each.text for each in run.characters if each in doubtful)) for run in runs):
         for run in runs:
-            run.characters[:] = [each._replace(text=re.sub("[!-ÿ]", "\ufffd", each.text)) for each in run.characters]
+            run.characters[:] = [
+                each._replace(text=re.sub("[!-ÿ]", "\ufffd", each.text)) if each in doubtful else each
+                for each in run.characters
+            ]
 
 
 def _characters(text_page: Any) -> Iterator[_Found]:
@@ -125,17 +135,21 @@ def _characters(text_page: Any) -> Iterator[_Found]:
             if not (own := text[start : last if is_pair else end]).isalpha():
                 own = _named(own, text_page, start)
             if after_space and own[0] in _STROKED and _follows_stroke(text_page, start, x.value):
-                own, after_space = _STROKED[own[0]] + own[1:], False
+                own, after_space = _STROKED[own[0]] + own[1:], bool(pdfium.FPDFText_IsGenerated(text_page, start - 1))
             yield text_object, start, Character(own, x.value, y.value, box, after_space)
             after_space = False
 
 
 def _follows_stroke(text_page: Any, index: int, x: float) -> bool:
-    """TeX's Computer Modern has the stroke of `ł` where other fonts have the space, and prints the letter over it."""
+    """TeX's Computer Modern has the stroke of `ł`, unnamed, where other fonts have the space, and prints the letter
+    over it. At a word's start PDFium drops it, and the space that it adds there has the stroke's place."""
     pdfium.FPDFText_GetLooseCharBox(text_page, index - 1, space := pdfium.FS_RECTF())
-    if pdfium.FPDFText_IsGenerated(text_page, index - 1) or abs(x - space.left) >= (space.right - space.left) / 2:
-        return False
-    return _font(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index))).name.startswith("CM")
+    pdfium.FPDFText_GetLooseCharBox(text_page, index, letter := pdfium.FS_RECTF())
+    if pdfium.FPDFText_IsGenerated(text_page, index - 1):
+        owners = {address(pdfium.FPDFText_GetTextObject(text_page, at)) for at in (index - 1, index)}
+        return len(owners) == 1 and x < space.left < letter.right
+    is_under = abs(x - space.left) < (space.right - space.left) / 2
+    return is_under and pdfium.FPDFText_HasUnicodeMapError(text_page, index - 1) == 1
 
 
 def _with_whole_syllables(found: list[_Found], objects: list[Drawn]) -> list[_Found]:

@@ -68,9 +68,12 @@ def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:
         prose += [block for block in blocks if block not in prose and _heads(block, prose, body)]
     for caption in captions:
         label = CAPTION_LABEL.match(caption.text)
-        if label and label["figure"] and (figure := _figure_above(caption, prose + captions, page)):
+        if label and label["figure"] and (found := _figure_of(caption, prose + captions, page)):
+            figure, space = found
             reach = _FARTHEST_LABEL * body.size
-            inside = [block for block in blocks if block.box.is_near(figure, reach) and block.box.top < caption.box.top]
+            inside = [
+                block for block in blocks if block.box.is_near(figure, reach) and block.box.shared_height(space) > 0
+            ]
             # A line of the next column may be within reach too.
             own = [
                 block for block in inside if block.box.shared_width(figure) >= 0 or is_smaller(block.size, body.size)
@@ -99,22 +102,26 @@ def _heads(block: Block, prose: list[Block], body: Body) -> bool:
     return any(block.leads(other) and abs(block.box.left - other.box.left) < 1 for other in prose)
 
 
-def _figure_above(caption: Block, prose: list[Block], page: Page) -> Box | None:
-    """All that is drawn between the caption and the prose above it."""
+def _figure_of(caption: Block, prose: list[Block], page: Page) -> tuple[Box, Box] | None:
+    """All that is drawn between the caption and the prose above it, or else below it; and that space."""
     sides = caption.column if len(caption.lines) == 1 else caption.box
-    above = [
-        block.box.bottom for block in prose if block.box.top < caption.box.top and block.box.shared_width(sides) > 0
-    ]
-    space = sides._replace(top=max(above, default=page.box.top), bottom=caption.box.top)
-    drawn = [
-        box
-        for box in (*page.pictures, *page.panels)
-        if box.shared_width(space) > 0 and box.shared_height(space) > box.height / 2
-    ]
-    if not drawn:
-        return None
-    figure = around([*drawn, caption.box])
-    return figure._replace(top=max(figure.top, space.top), bottom=space.bottom)
+    column = [block.box for block in prose if block.box.shared_width(sides) > 0]
+    top = max((box.bottom for box in column if box.top < caption.box.top), default=page.box.top)
+    bottom = min((box.top for box in column if box.top > caption.box.top), default=page.box.bottom)
+    above, below = (
+        sides._replace(top=top, bottom=caption.box.top),
+        sides._replace(top=caption.box.bottom, bottom=bottom),
+    )
+    for space in (above, below):
+        drawn = [
+            box
+            for box in (*page.pictures, *page.panels)
+            if box.shared_width(space) > 0 and box.shared_height(space) > box.height / 2
+        ]
+        if drawn:
+            figure = around([*drawn, caption.box])
+            return figure._replace(top=max(figure.top, space.top), bottom=min(figure.bottom, space.bottom)), space
+    return None
 
 
 def _is_label(block: Block, picture: Box, body: Body) -> bool:

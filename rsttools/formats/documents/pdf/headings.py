@@ -80,6 +80,8 @@ def _is_heading(block: Block, followers: _Followers, body: Body) -> bool:
         return True
     if after is None or text is None or block.size < _SMALLEST * text.size:
         return False
+    if is_small and not any(map(str.isalpha, text.text)):  # A chart's title, above the figures on its axis.
+        return False
     if text is after and text.font == body.font and text.text.split()[0].islower() and not _is_bold(block, body):
         return False
     if _is_bold(block, body) and not (text.font.is_bold and same_size(text.size, block.size)):

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
@@ -82,13 +83,15 @@ class HiddenText:
         is_painted_over = (
             not suspects and any(c.colour is not None for c in above) and not any(c.is_image for c in above)
         )
+        is_white = _is_white(colour) and not any(cover.is_image for cover in covers)
+        white_words = _words(range(len(characters)), characters) if is_white else []
+        suspects += white_words
         for cover in covers:
             if cover.order > order or cover.colour == colour:
                 under = [at for at, each in enumerate(characters) if cover.box.holds(_middle(each.box))]
                 suspects.append(set(under))
                 if not cover.is_image:  # A shape may not fill its box. A scan's words may lie a little off their ink.
-                    words = list(accumulate(each.after_space for each in characters))
-                    suspects += [set(word) for _, word in groupby(under, words.__getitem__)]
+                    suspects += _words(under, characters)
         for indexes in map(set, dict.fromkeys(map(frozenset, suspects))):
             if indexes - hidden:
                 box = around(characters[at].box for at in indexes)
@@ -96,7 +99,13 @@ class HiddenText:
                     box = Box(box.left, box.top - 1, box.right, box.bottom + 1)
                 elif any(characters[at].text.isalnum() for at in indexes):  # A comma has no ink in its middle.
                     box = _middle(box)
-                if self._is_blank(box) or is_painted_over and self._leaves_no_trace(box):
+                if (
+                    self._is_blank(box)
+                    or is_painted_over
+                    and self._leaves_no_trace(box)
+                    or indexes in white_words
+                    and self._is_white_on_white(box)
+                ):
                     hidden |= indexes
         self.found += [characters[at] for at in sorted(hidden)]
         return hidden
@@ -110,22 +119,33 @@ class HiddenText:
         """Whether the page looks the same there without its text, as under a gradient or a pattern."""
         return bool((_pixels(self._rendering, box) == _pixels(self._textless_rendering, box)).all())
 
+    def _is_white_on_white(self, box: Box) -> bool:
+        """Though a rule or other text crosses it. Text with an outline or a pattern darkens the page."""
+        seen = _pixels(self._rendering, box)
+        if not _is_mostly_white(seen):
+            return False
+        ground = _pixels(self._rendering_without_white_text, box)
+        return _is_mostly_white(ground) and int((ground.astype(int) - seen).max()) < _LEAST_CONTRAST
+
     @cached_property
     def _rendering(self) -> tuple[Any, Any]:
-        return self._render()
+        return self._render([])
 
     @cached_property
     def _textless_rendering(self) -> tuple[Any, Any]:
-        modes = [(item.handle, pdfium.FPDFTextObj_GetTextRenderMode(item.handle)) for _, item in self._texts.values()]
-        for handle, _ in modes:
+        return self._render([item.handle for _, item in self._texts.values()])
+
+    @cached_property
+    def _rendering_without_white_text(self) -> tuple[Any, Any]:
+        return self._render([item.handle for _, item in self._texts.values() if _is_white(_colour(item.handle))])
+
+    def _render(self, without: list[Any]) -> tuple[Any, Any]:
+        modes = [(handle, pdfium.FPDFTextObj_GetTextRenderMode(handle)) for handle in without]
+        for handle in without:
             pdfium.FPDFTextObj_SetTextRenderMode(handle, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
-        rendering = self._render()
+        bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), may_draw_forms=False)
         for handle, mode in modes:
             pdfium.FPDFTextObj_SetTextRenderMode(handle, mode)
-        return rendering
-
-    def _render(self) -> tuple[Any, Any]:
-        bitmap = self._page.render(scale=_RENDERED_PIXELS / max(self._page.get_size()), may_draw_forms=False)
         return bitmap, bitmap.get_posconv(self._page)
 
 
@@ -133,6 +153,20 @@ def _pixels(rendering: tuple[Any, Any], box: Box) -> Any:
     bitmap, places = rendering
     columns, rows = zip(places.to_bitmap(box.left, box.top), places.to_bitmap(box.right, box.bottom), strict=True)
     return bitmap.to_numpy()[max(0, min(rows)) : max(0, *rows) + 1, max(0, min(columns)) : max(0, *columns) + 1]
+
+
+def _is_mostly_white(pixels: Any) -> bool:
+    return bool((pixels.min(axis=2) > 255 - _LEAST_CONTRAST).mean() > 0.5)
+
+
+def _is_white(colour: _Colour) -> bool:
+    """And opaque."""
+    return min(colour) > 255 - _LEAST_CONTRAST
+
+
+def _words(indexes: Iterable[int], characters: list[Character]) -> list[set[int]]:
+    numbers = list(accumulate(each.after_space for each in characters))
+    return [set(word) for _, word in groupby(indexes, numbers.__getitem__)]
 
 
 def _middle(box: Box) -> Box:

@@ -62,7 +62,7 @@ def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
         glyphs = _with_accents(glyphs)
     if RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)):
         return as_read(glyphs)
-    gaps = [(right.left - left.right) / right.size for left, right in pairwise(glyphs)]
+    gaps = [_gap(left, right) for left, right in pairwise(glyphs)]
     inner = [gap for gap, glyph in zip(gaps, glyphs[1:], strict=True) if not glyph.after_space]
     inner += [0] * sum(len(glyph.text) - 1 for glyph in glyphs)
     tracking = max(0, median_low(inner)) if len(inner) > 2 else 0
@@ -76,6 +76,12 @@ def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
         )
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
     return spaced
+
+
+def _gap(left: Glyph, right: Glyph) -> float:
+    """In ems. Where the size changes on one baseline, the space may be that of the smaller type."""
+    em = min(left.size, right.size) if left.baseline == right.baseline else right.size
+    return (right.left - left.right) / em
 
 
 def _is_spelt_out(glyphs: list[Glyph]) -> bool:

@@ -13,6 +13,7 @@ from rsttools.core.list_markers import MARKER
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
+from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
 
 # In ems.
@@ -24,6 +25,8 @@ _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 _JUSTIFIED_EDGE, _DEEPEST_INDENT = 0.2, 2.5
 
 _MOST_NEIGHBOURS = 4
+_FULL_LINES = 5
+"""So many of a page's widest pieces show its margins."""
 _LONGEST_SCRAP, _SHORTEST_JUSTIFIED, _SHORTEST_PROSE, _COMPARED = 3, 12, 20, 100
 """In characters."""
 _LEAST_LIKENESS = 0.8
@@ -51,7 +54,9 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
     for drawn, piece in enumerate(pieces):
         piece.drawn = drawn
     rows = _rows(pieces)
-    lines = [list(_joined(rows, index)) for index in range(len(rows))]
+    widest = sorted(pieces, key=lambda piece: piece.box.width)[-_FULL_LINES:]
+    full = [piece for piece in widest if len(piece.text) >= _SHORTEST_PROSE]
+    lines = [list(_joined(rows, index, full)) for index in range(len(rows))]
     for index in [*range(len(rows)), *reversed(range(len(rows)))]:  # A mended line may show the next one's width.
         if len(lines[index]) > 1:
             for other in [line for row in _nearby(lines, index) for line in row]:
@@ -90,14 +95,14 @@ def _nearby(rows: list[list[_Item]], index: int) -> list[list[_Item]]:
     return rows[max(0, index - _MOST_NEIGHBOURS) : index] + rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
 
 
-def _joined(rows: list[_Row], index: int) -> Iterator[list[Piece]]:
+def _joined(rows: list[_Row], index: int, full: list[Piece]) -> Iterator[list[Piece]]:
     """The pieces of each line in one row."""
     left, *rest = rows[index]
     reach = _NEIGHBOURING_ROWS * left.size
     neighbours = [other for other in _nearby(rows, index) if abs(other[0].baseline - left.baseline) < reach]
     line = [left]
     for right in rest:
-        if not _is_one_line(left, right, len(line) == 1, neighbours):
+        if not _is_one_line(left, right, len(line) == 1, neighbours, full):
             yield line
             line, left = [], right
         line.append(right)
@@ -128,7 +133,7 @@ def _join_if_justified(row: list[list[Piece]], other: list[Piece]) -> None:
         row[under[0] : under[-1] + 1] = [own]
 
 
-def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: list[_Row]) -> bool:
+def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: list[_Row], full: list[Piece]) -> bool:
     em = max(left.size, right.size)
     gap = (right.box.left - left.box.right) / em
     is_overprinted = gap < -FARTHEST_STEP_BACK and min(len(left.text), len(right.text)) > _LONGEST_SCRAP
@@ -143,12 +148,22 @@ def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: lis
     if left_is_first and _LABEL.fullmatch(left.text) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
         return gap < _WIDEST_AFTER_LABEL and (is_drawn_next or is_alike or len(left.text) == 1)
-    if gap > _WIDEST_SPACE or not is_drawn_next:
+    if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):
         return False
     if "|" in (left.text[-1], right.text[0]):  # As in `2.1 | Methods`.
         return True
     is_gutter = any(_has_gap(row, left.box.right, right.box.left, em) for row in neighbours)
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
+
+
+def _is_beside_margin(left: Piece, right: Piece, neighbours: list[_Row], full: list[Piece]) -> bool:
+    """Whether one is a margin note. On the left, that stands in the middle of a sentence, as a label does not."""
+    if not (others := [piece.box for piece in full if piece is not left]):
+        return False
+    if left.box.right < around(others).left:
+        before = [piece for row in neighbours for piece in row if piece.drawn == min(left.drawn, right.drawn) - 1]
+        return any(not is_finished(piece.text) and piece.box.width > around(others).width / 2 for piece in before)
+    return abs(left.box.right - around(others).right) < _JUSTIFIED_EDGE * left.size
 
 
 def _has_gap(row: _Row, start: float, end: float, em: float) -> bool:

@@ -26,7 +26,11 @@ _MOST_PAGES_BETWEEN = 4
 def mark_margin_notes(blocks: list[Block], page: Page, body: Body) -> None:
     """Among a page's blocks. Those that are tagged as notes are marked too."""
     paragraphs = [block for block in blocks if block.role == "paragraph"]
-    prose = [block for block in paragraphs if block.is_running_text and not is_smaller(block.size, body.size)]
+    prose = [
+        block
+        for block in paragraphs
+        if (block.is_running_text or block.box.width >= body.width) and not is_smaller(block.size, body.size)
+    ]
     for block in paragraphs:
         if block.tag in _TAGS or _is_in_margin(block, prose, page, body):
             block.role = "note"
@@ -35,7 +39,8 @@ def mark_margin_notes(blocks: list[Block], page: Page, body: Body) -> None:
 def _is_in_margin(block: Block, prose: list[Block], page: Page, body: Body) -> bool:
     # No side heading stands to the right of its text, and there is no room there for another column.
     edge = max((other.box.right for other in prose), default=page.box.right)
-    is_in_right_margin = block.box.left > edge > page.box.right - _WIDEST_SIDEBAR * body.width
+    width = max((other.box.width for other in prose), default=0)
+    is_in_right_margin = block.box.left > edge > page.box.right - _WIDEST_SIDEBAR * max(width, body.width)
     if is_in_right_margin and block.size <= body.size and any(block.box.shared_height(b.box) > 0 for b in prose):
         return True
     if block.page == 1 and body.font not in block.fonts:

@@ -72,6 +72,8 @@ def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
     # Columns may end together, above a new section or a figure. Then the order of drawing tells.
     if not _is_drawn_before(upper, lower):
         return True
+    if len(_columns(upper)) == len(_columns(lower)) == 1:  # Nothing is side by side, as at the end of a letter.
+        return False
     in_turn = all(_is_drawn_before(*pair) for band in (upper, lower) for pair in pairwise(_columns(band)))
     if in_turn and _has_columns(upper):
         return False

@@ -151,8 +151,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     line, first = block.lines[-1], following.lines[0]
     end = _LineEnd(line, first, block.column.right, _is_justified(block))
     drop = (first.baseline - line.baseline) / line.size
-    is_right_below = first.page == line.page and drop > 0 and line.box.shared_width(following.column) > 0
-    is_right_below &= not over_aside
+    is_in_column = line.box.shared_width(following.column) > 0 or not block.is_running_text
+    is_right_below = first.page == line.page and drop > 0 and is_in_column and not over_aside
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):

@@ -1,5 +1,6 @@
 """Cutting a page's glyphs into pieces, at the ends of lines and at every gap that might part two columns."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise, product
@@ -13,12 +14,14 @@ NARROWEST_GUTTER = 0.8
 FARTHEST_STEP_BACK = 2.5
 _FARTHEST_SCRIPT = 0.65
 _LOWEST_STRIKE, _HIGHEST_STRIKE = 0.18, 0.45
+_HIGHEST_MARK, _LOWEST_MARK, _HALF_LETTER, _TOUCHING = 0.1, 0.9, 0.1, 0.11
 
 DROP_CAP_SIZE = 1.9
 """Of the text's size."""
 _LARGEST_STRUCK, _LONGEST_UNDERSCORE = 24, 10
 _LONGEST_LINE_NUMBER = 4
 _HANGING = frozenset("√∑∏∫")
+_MARKS_BELOW = {".": "\u0323", ",": "\u0326", "¯": "\u0331"}
 
 
 class Piece:
@@ -34,7 +37,7 @@ class Piece:
 def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
     glyphs = [_on_its_line(glyphs, at) if glyph.text in _HANGING else glyph for at, glyph in enumerate(glyphs)]
-    glyphs = _with_underscores(glyphs, rules)
+    glyphs = _with_underscores(_with_marks_below(glyphs), rules)
     if struck := _struck_out(glyphs, rules):
         words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
         omissions.append(Omission("words that are struck out", words))
@@ -56,6 +59,25 @@ def _on_its_line(glyphs: list[Glyph], index: int) -> Glyph:
         ):
             return sign._replace(baseline=other.baseline)
     return sign
+
+
+def _with_marks_below(glyphs: list[Glyph]) -> list[Glyph]:
+    """For `ṣ`, `ș` and `ṯ`, TeX prints the letter, and then steps back to put a full stop, comma or macron under it."""
+    whole = glyphs[:1]
+    for previous, glyph in pairwise(glyphs):
+        last, em = whole[-1], whole[-1].size
+        if (
+            glyph.text in _MARKS_BELOW
+            and last.text.isalpha()
+            and _HIGHEST_MARK < (glyph.baseline - last.baseline) / em < _LOWEST_MARK
+            and max(last.left, last.right - em) < (glyph.left + glyph.right) / 2 < last.right - _HALF_LETTER * em
+        ):
+            whole[-1] = last._replace(text=unicodedata.normalize("NFC", last.text + _MARKS_BELOW[glyph.text]))
+        elif previous.text != last.text and abs(glyph.left - last.right) < _TOUCHING * em:
+            whole.append(glyph._replace(after_space=False))  # PDFium takes the gap after a mark for a space.
+        else:
+            whole.append(glyph)
+    return whole
 
 
 def _with_underscores(glyphs: list[Glyph], rules: list[Box]) -> list[Glyph]:
