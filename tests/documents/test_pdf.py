@@ -781,7 +781,7 @@ def test_a_narrow_space_before_larger_type_is_kept():
 
 def test_a_short_letter_is_read_from_the_top_down():
     lines = [(400, 700, "December 14, 1998"), (72, 668, "Mr Bo Ek"), (72, 620, "I write about the rent.")]
-    lines += [(300, 598, "Yours truly,"), (300, 544, "Ann Lee"), (72, 526, "PS: Call me.")]
+    lines += [(300, 598, "Yours truly,"), (300, 544, "Annabel Leeson"), (72, 526, "PS: Call me.")]
     lines += [(72, 507, "The lease is enclosed"), (72, 495, "with the plans, and"), (72, 483, "the agent has one.")]
     found = prose_of([text(*line) for line in lines])
     assert found[0] == lines[0][2] and " ".join(found) == " ".join(words for _, _, words in lines)
