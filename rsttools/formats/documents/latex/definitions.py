@@ -9,7 +9,8 @@ from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens, settings_in, tokens_of
 
 _NEW_COMMAND = re.compile(r"\\(?:(?:re)?new|provide)(?:command|robustcmd)|\\DeclareRobustCommand")
-_NEW_WITH_SIGNATURE = re.compile(r"\\(?:New|Renew|Provide|Declare)Document(Command|Environment)")
+_NEW_WITH_SIGNATURE = re.compile(r"\\(?:New|Renew|Provide|Declare)(?:Expandable)?Document(Command|Environment)")
+_SPECIFIER = re.compile(r"([dDrR]\S\S|t\S|[A-Za-z>=])\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?")
 _EQUALS = re.compile(r"\s*=?\s*")
 _COMPARISON = re.compile(r"\s*(?:\\\w+(?:\{\w+\})?|[-\d.]+[a-z]{0,2})\s*(?:[<=>]\s*(?:\\\w+|[-\d.]+[a-z]{0,2}))?")
 _NO_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifstrequal", "\\ifdef", "\\ifblank")
@@ -56,10 +57,9 @@ class Definitions:
             parameters = ["m"] * (int(number) if re.fullmatch("[1-9]", number) else 0)
             if parameters and default is not None:
                 parameters[0] = "o"
-            self._define_next(command, "".join(name).strip(), Macro(parameters, (), default or ()))
+            self._define_next(command, "".join(name).strip(), Macro(parameters, (), [default or ()]))
         elif _NEW_WITH_SIGNATURE.fullmatch(command):
-            name, signature = tokens.name(), re.sub(r"\{[^{}]*\}", "", tokens.name()).lower()
-            self._define_next(command, name, Macro([kind for kind in signature if kind in "mosb"], ()))
+            self._definition_with_signature(command)
         elif command in ("\\def", "\\gdef", "\\edef", "\\xdef"):
             self._plain_definition()
         elif command == "\\let":
@@ -113,6 +113,19 @@ class Definitions:
             return False
         self._assign(self.macros, name, macro)
         return True
+
+    def _definition_with_signature(self, command: str) -> None:
+        name, parameters, defaults = self.tokens.name(), [], []
+        for kind, default in _SPECIFIER.findall(self.tokens.name()):
+            if kind[0] in "oOdDrR":
+                parameters.append(f"o{kind[1:]}")
+                defaults.append(tokens_of(default))
+            elif kind[0] in "mvstb":
+                parameters.append({"v": "m", "t": "s"}.get(kind[0], kind[0]) + kind[1:])
+            elif kind not in ">=":
+                # We could not tell its arguments apart, so its uses stay unknown, which gives a warning.
+                name = ""
+        self._define_next(command, name, Macro(parameters, (), defaults))
 
     def _plain_definition(self) -> None:
         name, pattern = self.tokens.name(), self.tokens.until("{") or []

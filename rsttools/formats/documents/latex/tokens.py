@@ -28,7 +28,8 @@ _TOKEN = r"""
   | \\(?:url|nolinkurl|path|lstinline|mintinline\{\w+\})\{(?!\#\d)(?P<address>[^{}\n]*)\}
   | (?P<link>\\href\s*\{[^{}\n]*\})
   | (?P<blank>[ \t]*+\n[ \t]*+\n\s*) | (?P<space>[ \t]++\n?[ \t]*|\n[ \t]*)
-  | (?P<command>\\[A-Za-z@]+)(?:<[\d+][\d+,.-]*>)?
+  | \\(?:only|uncover|visible|invisible|onslide|alt|item|frame)(?=<)
+  | (?P<command>\\[A-Za-z@]+)(?:<(?:[\d+][\d+,.-]*|(?:[\d+,.-]+\|\ ?)?(?:beamer|handout|presentation):[^<>\n]{1,40})>)?
   | \\. | \#+[1-9] | \$\$ | ---? | `` | '' | [^\W_]+ | .
 """
 
@@ -36,10 +37,11 @@ _TOKEN = r"""
 class Macro(NamedTuple):
     parameters: Sequence[str]
     """Each is `m` for an argument, `o` for an optional one, `s` for a star, `u` and the token that ends it,
-    `b` and the name of the environment whose body it is, or `d` and a token that is dropped."""
+    `b` and the name of the environment whose body it is, or `d` and a token that is dropped.
+    Other brackets may follow `o`, and another sign `s`."""
     body: Sequence[str]
-    default: Sequence[str] = ()
-    """Of its first optional argument."""
+    defaults: Sequence[Sequence[str]] = ()
+    """Of its optional arguments."""
 
 
 def tokenize(text: str) -> Iterator[tuple[str, int]]:
@@ -69,6 +71,10 @@ def tokens_of(text: str) -> list[str]:
 
 
 def settings_in(text: str) -> dict[str, str]:
+    return dict(pairs_in(text))
+
+
+def pairs_in(text: str) -> list[tuple[str, str]]:
     """From a list of `key=value`. A key alone has an empty value."""
     parts, depth = [""], 0
     for piece in re.split(r"((?<!\\)[{},])", text):
@@ -77,7 +83,7 @@ def settings_in(text: str) -> dict[str, str]:
             parts.append("")
         else:
             parts[-1] += piece
-    return {key.strip(): value.strip() for key, _, value in (part.partition("=") for part in parts)}
+    return [(key.strip(), value.strip()) for key, _, value in (part.partition("=") for part in parts)]
 
 
 def title_in(text: str) -> list[str]:
@@ -163,13 +169,13 @@ class Tokens:
             self.source.warn(f"the brace after {self.command} is never closed, so what follows is read as text", line)
         return inside or []
 
-    def optional(self) -> list[str] | None:
-        if not self.ahead(2).lstrip().startswith("["):
+    def optional(self, brackets: str = "[]") -> list[str] | None:
+        if not self.ahead(2).lstrip().startswith(brackets[0]):
             return None
         self.skip_spaces()
         self.take()
-        if (inside := self.until("]", PARAGRAPH)) is None:
-            self.put_back(["["])
+        if (inside := self.until(brackets[1], PARAGRAPH)) is None:
+            self.put_back([brackets[0]])
         return inside
 
     def until(self, end: str, too_far: str = "") -> list[str] | None:
@@ -190,17 +196,17 @@ class Tokens:
     def name(self) -> str:
         return "".join(self.argument()).strip()
 
-    def arguments(self, parameters: Sequence[str], default: Sequence[str] = ()) -> list[Sequence[str]]:
+    def arguments(self, parameters: Sequence[str], defaults: Sequence[Sequence[str]] = ()) -> list[Sequence[str]]:
         found: list[Sequence[str]] = []
+        unused = iter(defaults)
         for kind in parameters:
             if kind == "m":
                 found.append(self.argument())
-            elif kind == "o":
-                given = self.optional()
+            elif kind[0] == "o":
+                given, default = self.optional(kind[1:] or "[]"), next(unused, ())
                 found.append(default if given is None else given)
-                default = ()
-            elif kind == "s":
-                found.append([self.take()] if self.ahead() == "*" else [])
+            elif kind[0] == "s":
+                found.append([self.take()] if self.ahead() == (kind[1:] or "*") else [])
             elif kind[0] == "b":
                 found.append(self._body(kind[1:]))
             elif kind[0] == "d":
@@ -223,7 +229,12 @@ class Tokens:
         return []
 
     def expand(self, macro: Macro) -> None:
-        arguments = self.arguments(macro.parameters, macro.default)
+        arguments = self.arguments(macro.parameters, macro.defaults)
+        # A default may be another argument, as in xparse's `O{#2} m`.
+        numbered = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
+        for index, argument in enumerate(arguments):
+            if any(argument is default for default in macro.defaults):
+                arguments[index] = [part for token in argument for part in numbered.get(token, [token])]
         for token in reversed(macro.body):
             if token[0] != "#" or len(token) == 1:
                 self.put_back([token])

@@ -1,7 +1,7 @@
 """A LaTeX file as HTML. Nothing in it is a syntax error: what is not understood keeps its words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
 from unicodedata import normalize
@@ -10,8 +10,8 @@ from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.numbers import LABELS, STYLES, Numbers
-from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, settings_in, title_in, tokens_of
-from rsttools.formats.documents.markup.inline import FORMULA
+from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, pairs_in, settings_in, title_in, tokens_of
+from rsttools.formats.documents.markup.inline import FORMULA, numeral
 from rsttools.formats.documents.markup.looks import is_white
 from rsttools.formats.source import Source
 
@@ -30,7 +30,9 @@ _IN_A_SENTENCE = re.compile(r"\s[a-z(]")
 _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
 _SHORTEST_PREAMBLE_PROSE = 3
 _PHRASE = re.compile(r"[^=]*?[^\W\d_]{2}[,.:;]?\s+[^\W\d_][^=]*")
-_OVERLAY = re.compile(r"\s*<[^<>\s]*>")
+_OVERLAY = re.compile(r"\s*<((?:[^<>\s]|(?<=[|,:])\s|\s(?=\|))*)>")
+_NO_ARGUMENT = re.compile(r"\s*(?:[^\W\d_]{2}|\\(?:begin|end)\b)")
+_PLACE_OF_LABEL = re.compile(r"^(\{?)\s*(?:\[[^\]]*\])?(?:[\w .-]*:)?")
 _GERMAN = re.compile(
     r"(?m)^[^%\n]*?\\(?:usepackage(?:\[[^\]]*(?:german\s*|main=n?german[^\]]*)\]\{babel|\{n?german)\}"
     r"|documentclass\[[^\]]*german)"
@@ -64,6 +66,15 @@ class _Table:
     column: int = 0
 
 
+def _printed_options(options: str) -> Iterator[str]:
+    """TikZ's labels and pins, also as `"text"`, and the words on the axes of a plot."""
+    for key, value in pairs_in(options):
+        if quoted := re.match('"([^"]*)"', f"{key}={value}"):
+            yield f"{quoted[1]} "
+        elif vocabulary.PICTURE_WORDS.fullmatch(key):
+            yield (_PLACE_OF_LABEL.sub(r"\1", value) if key in ("label", "pin") else value) + " "
+
+
 def convert(source: Source, text: str) -> Converted:
     return _Typesetter(source, text).run()
 
@@ -88,6 +99,8 @@ class _Typesetter:
         self.tables: list[_Table] = []
         self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
         self.document_class = "article"
+        self.slide_modes = ["beamer", "presentation", "all"]
+        self.shows_notes = "\\setbeameroption{show" in self.tokens
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions.restyled)
 
@@ -182,7 +195,7 @@ class _Typesetter:
     def _command(self, command: str) -> None:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
-        if self._counting(name) or self._quantity(name) or self._colour(name):
+        if self._counting(name) or self._quantity(name) or self._colour(name) or self._slides(name):
             return
         if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
             values = settings_in("".join(tokens.arguments("om")[1])).values()
@@ -197,7 +210,8 @@ class _Typesetter:
         elif macro := vocabulary.COMMANDS.get(command):
             if not macro.parameters and name.isalpha() and name != "xspace":
                 tokens.skip_own_space()
-            tokens.expand(macro)
+            # Nobody means a word's first letter, or `\end`, as an argument: in this file's class, it takes none.
+            tokens.expand(macro._replace(parameters="") if _NO_ARGUMENT.match(tokens.ahead(2)) else macro)
         elif command in ("\\begin", "\\end"):
             self._environment(tokens.name(), command[1:])
         elif name in ("\\", "tabularnewline", "cr"):
@@ -232,9 +246,6 @@ class _Typesetter:
             tokens.put_back([*content, *["\\@span"] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0)])
         elif name == "@span" and self.tables:
             self._next_cell(is_spanned=True)
-        elif name == "only":
-            # These take each other's place, on successive slides.
-            tokens.put_back([*tokens.argument(), *([" "] if tokens.ahead() == command else [])])
         elif name == "cmidrule":
             tokens.skip(_RULE_TRIM)
             tokens.argument()
@@ -253,8 +264,9 @@ class _Typesetter:
     def _counting(self, name: str) -> bool:
         """Carry out the command, if it prints or changes a number."""
         tokens, numbers = self.tokens, self.numbers
-        if name == "item":
-            tokens.skip(_OVERLAY)
+        if name == "item" and self._takes_overlay() == "0":
+            self._skip_item()
+        elif name == "item":
             label = tokens.optional()
             label = tokens_of(numbers.next_item()) if label is None else label
             tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
@@ -266,7 +278,10 @@ class _Typesetter:
                 tokens.guesses.append(f"\\{name}")
             tokens.put_back(tokens_of(counter if value is None else value))
         elif name in vocabulary.NOTES:
-            mark = escape("".join(tokens.optional() or []).replace(HTML, "") or numbers.note(name))
+            mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
+            if "\\" in mark:
+                tokens.guesses += [] if mark in ("\\value{footnote}", "\\thefootnote") else [f"\\{name}"]
+                mark = numbers.note("footnotetext")  # The latest number.
             if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
                 mark = "*†‡§¶"[int(mark) - 1]  # It repeats a mark of `\thanks`.
             self._write("" if name == "footnotetext" else f"[{mark}]")
@@ -285,7 +300,9 @@ class _Typesetter:
             numbers.caption("".join(tokens.arguments("sm")[1]))
             tokens.expand(vocabulary.COMMANDS["\\caption"])
         elif name == "documentclass":
-            self.document_class = "".join(tokens.arguments("omo")[1])
+            options, self.document_class, _ = map("".join, tokens.arguments("omo"))
+            if "handout" in settings_in(options):
+                self.slide_modes[0] = "handout"
             if _ROMAN_CLASS.fullmatch(self.document_class):
                 self.definitions.restyled.update(("section", "table"))
         else:
@@ -309,6 +326,10 @@ class _Typesetter:
         elif name in ("square", "cubic"):
             prefix = [tokens.take()] if tokens.ahead() in vocabulary.PREFIXES else []
             tokens.put_back([*prefix, *tokens.argument(), "\\squared" if name == "square" else "\\cubed"])
+        elif name == "ion":
+            element, stage = tokens.argument(), tokens.name()
+            stage = numeral(int(stage), "I") if re.fullmatch("[0-9]{1,2}", stage) else stage
+            tokens.put_back([*element, " ", "{", *tokens_of(stage), "}"])
         elif name == "ding" and (code := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
             tokens.argument()
             self._write(vocabulary.DINGBATS[code])
@@ -341,6 +362,39 @@ class _Typesetter:
         else:
             return False
         return True
+
+    def _slides(self, name: str) -> bool:
+        """Carry out the command, if it says which slides show some text."""
+        tokens = self.tokens
+        if name == "note" and self.document_class == "beamer" and not self.shows_notes:
+            tokens.arguments("om")
+        elif name in vocabulary.OVERLAID:
+            slides = self._takes_overlay()
+            is_unseen = slides in ("", "1-", "-") if name == "invisible" else slides == "0"
+            tokens.arguments("o" if name == "frame" else "")
+            if not tokens.ahead(2).lstrip().startswith("{"):
+                tokens.guesses += [f"\\{name}"] if is_unseen else []
+                return True
+            words = tokens.argument() if name == "only" else ["\\begingroup", *tokens.argument(), "\\endgroup"]
+            # These take each other's place, on successive slides.
+            is_followed = name in ("alt", "frame") or tokens.ahead() == "\\only"
+            tokens.put_back([] if is_unseen else [*words, *([" "] if is_followed else [])])
+        else:
+            return False
+        return True
+
+    def _takes_overlay(self) -> str:
+        """Takes one such as `<2-|handout:0>`, and gives the slides that it names in this file's mode."""
+        found = _OVERLAY.match(self.tokens.ahead(30))
+        self.tokens.skip(_OVERLAY)
+        parts = (part.rpartition(":") for part in re.sub(r"\s", "", found[1] if found else "").split("|"))
+        slides = {mode or "beamer": numbers for mode, _, numbers in parts if "@" not in numbers}
+        return next((slides[mode] for mode in self.slide_modes if mode in slides), "1" if found else "")
+
+    def _skip_item(self) -> None:
+        tokens, depth = self.tokens, 0
+        while tokens.ahead() and (depth or tokens.ahead() not in ("\\item", "\\end")):
+            depth += {"\\begin": 1, "\\end": -1}.get(tokens.take(), 0)
 
     def _takes_white(self) -> bool:
         """Takes a colour, with its optional model."""
@@ -420,7 +474,9 @@ class _Typesetter:
         elif not vocabulary.FORMULAE.fullmatch(name) and name not in vocabulary.PICTURES:
             self.numbers.enter(name)
             self.definitions.take("\\begingroup")
-        if macro := self.definitions.macros.get(f"{side} {name}"):
+        if is_start and vocabulary.OVERLAID_ENVIRONMENTS.fullmatch(name) and self._takes_overlay() == "0":
+            self.tokens.arguments([f"b{name}"])
+        elif macro := self.definitions.macros.get(f"{side} {name}"):
             self.tokens.expand(macro)
         elif name == "document":
             while is_start and len(self.open) > 1:
@@ -448,7 +504,6 @@ class _Typesetter:
         else:
             self._markup("<hr>")
             if name == "frame":
-                self.tokens.skip(_OVERLAY)
                 self.tokens.arguments("oo")
             else:
                 self.tokens.guesses.append(f"\\begin{{{name}}}")
@@ -527,8 +582,10 @@ class _Typesetter:
         while (token := tokens.take()) and not (token == "\\end" and tokens.name() in (name, "document")):
             if token in ("node", "\\node", "\\put", "\\rput", "\\legend", "\\addlegendentry"):
                 is_in_node = True
-            elif token == "[" and is_in_node:
-                tokens.until("]", PARAGRAPH)
+            elif token == "[" and (options := tokens.until("]", PARAGRAPH)):
+                labels += tokens_of("".join(_printed_options("".join(options).replace(HTML, ""))))
+                # A path's options may hold nodes.
+                tokens.put_back([] if is_in_node else options)
             elif token == "{" and is_in_node:
                 labels += [*(tokens.until("}") or []), " "]
                 is_in_node = False

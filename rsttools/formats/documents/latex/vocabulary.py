@@ -28,22 +28,21 @@ _COMMANDS = {
     ("omm", "#2 #3"): "SI qty",
     ("ommm", "#2–#3 #4"): "SIrange qtyrange",
     ("omm", "#2–#3"): "numrange",
-    ("mm", "#1 #2"): "ion alt",
-    ("om", "#2"): "num si unit textquote",
-    ("m", "#1"): "uuline uwave uncover visible alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd",
-    ("m", "<hr>#1<hr>"): "opening closing ps framesubtitle IEEEauthorblockA tablecomments",
+    ("om", "#2"): "num si unit textquote highlight chhighlight",
+    ("m", "#1"): "uuline uwave alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd",
+    ("m", "<hr>#1<hr>"): "opening closing framesubtitle IEEEauthorblockA tablecomments",
     **{("m", f"<hr>{label}: #1<hr>"): label for label in ("encl", "cc")},
     ("mm", "<blockquote>#1<hr>#2</blockquote>"): "epigraph",
     ("omm", "#2#3"): "lettrine IEEEPARstart",
     ("o", "#1"): "twocolumn",
     ("mm", "#1"): "texorpdfstring",
-    ("omm", "#2"): "replaced",
+    ("omm", "#2"): "replaced chreplaced",
     ("omm", "#3"): "foreignlanguage hyperlink hypertarget rotatebox scalebox",
     ("smmm", "#4"): "resizebox",
     ("omomom", "#6"): "multirow",
     ("ooomm", "#5"): "parbox",
     ("moom", "#4"): "raisebox adjustbox",
-    ("oo", ""): "makebox framebox makecell shortstack hyperref added printbibliography "
+    ("oo", ""): "makebox framebox makecell shortstack hyperref added chadded printbibliography "
     "linebreak pagebreak nopagebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "vspace hspace epsfig epsfbox psfig plotone "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "
@@ -54,14 +53,14 @@ _COMMANDS = {
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
     "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
     "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel newgeometry cancel "
-    "setbeamerfont useinnertheme useoutertheme",
+    "setbeamerfont useinnertheme useoutertheme setbeameroption comment chcomment chdeleted fxerror fxfatal",
     ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
     ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth rule fontsize numberwithin "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
     "setbeamertemplate settowidth",
     ("ommm", ""): "addcontentsline crefname Crefname specialrule",
     ("mom", ""): "newcolumntype",
-    ("", "<hr>"): "par and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE",
+    ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE",
     ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , \n",
     ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal underline mbox fbox "
     "text hl ul uline centerline bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
@@ -70,7 +69,7 @@ _COMMANDS = {
     "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline vfill sloppy nobreak allowbreak "
     "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
-    "restoregeometry appendices comment endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
+    "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
     "center ContinuedFloat startdata enddata / - @ !",
 }
 _ENVIRONMENTS = {
@@ -87,7 +86,7 @@ _ENVIRONMENTS = {
     ("mm", "<hr>", "<hr>"): "adjustwidth",
     ("m", "", ""): "otherlanguage otherlanguage*",
     ("omm", "", ""): "CJK CJK*",
-    ("", "", ""): "subequations small footnotesize em sloppypar",
+    ("", "", ""): "subequations small footnotesize em sloppypar onlyenv uncoverenv visibleenv actionenv",
 }
 
 
@@ -121,6 +120,11 @@ NOTES = ("footnote", "footnotemark", "footnotetext", "tablefootnote", "sidenote"
 LISTS = re.compile(r"(?:(enumerate|(?:compact|inpara)enum)|itemize|description|compactitem|trivlist|list)\*?")
 FORMULAE = re.compile(r"(?:equation|displaymath|eqnarray|(?:fl|x)?align(?:at)?|gather|multline|dmath|IEEEeqnarray)\*?")
 PICTURES = ("tikzpicture", "picture", "pspicture", "circuitikz")
+PICTURE_WORDS = re.compile(r"label|pin|[xyz]label|title|legend entries|[xyz]ticklabels|symbolic [xyz] coords")
+"""The options whose values a picture prints."""
+OVERLAID = ("only", "uncover", "visible", "invisible", "onslide", "alt", "frame")
+"""Beamer's commands whose argument is on some slides only."""
+OVERLAID_ENVIRONMENTS = re.compile("frame|(?:only|uncover|visible|action)env|(?:alert|example)?block")
 THEOREMS = ("proof", "theorem", "lemma", "corollary", "proposition", "definition", "remark", "example", "conjecture")
 CITATION = re.compile(r"\\(?:[Cc]ite[a-zA-Z]*|(?:paren|text|auto|foot|short|new|online)cite)")
 REFERENCE = re.compile(r"\\(?:[cCvV]|auto|eq|page|name|sub)?ref")
