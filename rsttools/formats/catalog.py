@@ -206,7 +206,7 @@ _ORIGINALS = [
     Format("ipynb", ("ipynb",), read=notebook.read, signature=r'\{\s*"cells"\s*:\s*\['),
     Format(
         "eml",
-        ("eml",),
+        ("eml", "emlx"),
         read=mail.read,
         signature=r"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*+){0,60}?(?:mime-version|message-id|return-path):",
     ),

@@ -43,6 +43,8 @@ class Source:
     id_field: str | None = None
     format_was_named: bool = False
     noted: set[str] = field(default_factory=set)
+    part_line: int | None = None
+    """Where the part that is being read starts, such as a mailbox's message. Every message names this line."""
 
     @property
     def codec(self) -> str:
@@ -131,7 +133,7 @@ class Source:
         return self.id if number == 1 else f"{self.id}-{number}"
 
     def error(self, cause: str, line: int | None = None) -> DataError:
-        return DataError(cause, self.name, line)
+        return DataError(cause, self.name, self.part_line or line)
 
     def nul_error(self, line: int) -> DataError:
         return self.error(

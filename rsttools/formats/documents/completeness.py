@@ -1,7 +1,7 @@
 """Saying what a file holds that its document does not."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -43,13 +43,18 @@ def warn_quoting(source: Source, message: str, passages: Iterable[str]) -> None:
 
 def warn_of_missing(source: Source, passages: Iterable[str], text: str) -> None:
     """Quote those of the file's own passages that `text` lacks. Only letters and digits are compared."""
-    warn_quoting(source, "some of its text is missing from the document", _missing(passages, _NOT_A_WORD.sub("", text)))
+    warn_quoting(source, "some of its text is missing from the document", missing(passages, text))
 
 
-def _missing(passages: Iterable[str], letters: str) -> Iterator[str]:
-    cursor = 0
+def _letters(text: str) -> str:
+    return _NOT_A_WORD.sub("", text)
+
+
+def missing(passages: Iterable[str], text: str, key: Callable[[str], str] = _letters) -> Iterator[str]:
+    """`key` gives what is compared."""
+    letters, cursor = key(text), 0
     for passage in passages:
-        wanted = _NOT_A_WORD.sub("", passage)
+        wanted = key(passage)
         if (found := letters.find(wanted, cursor)) >= 0 or (found := letters.rfind(wanted)) >= 0:
             cursor = found + len(wanted)
         else:

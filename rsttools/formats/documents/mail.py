@@ -14,7 +14,7 @@ from rsttools.core.blocks import nested, with_typed_lists
 from rsttools.core.document import Block, Document
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
-from rsttools.formats.documents.completeness import quotation
+from rsttools.formats.documents.completeness import missing, quotation, warn_quoting
 from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.text import text_document
@@ -45,6 +45,11 @@ _HIDES = re.compile(
     r"(?i)<(?:s|del|strike)[\s>]|line-through|display\s*:\s*none|[\s:]hidden\b|(?:size|opacity|max-height):\s*0(?![.\d])"
 )
 _MAY_CHANGE_WORDS = re.compile(r"(?i)white|#fff|255, ?255|symbol|dings")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
+_FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
+_WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
+_APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
+_CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -56,20 +61,23 @@ class _Passage(NamedTuple):
 
 def read(source: Source) -> Iterator[Document]:
     if (content := source.content(MAX_MESSAGE).removeprefix(_BOM).lstrip()).strip():
-        yield from _message(source, content, 0)
+        emlx = _APPLES_WRAPPING.match(content)
+        yield from _message(source, emlx[1], 1) if emlx else _message(source, content, 0)
 
 
 def read_mbox(source: Source) -> Iterator[Document | DataError]:
     """A message at a time, which the standard library's `mailbox` cannot do for a stream."""
     number = 0
     for number, (line, content) in enumerate(_messages(source), 1):
-        if any(map(_DELETED.match, takewhile(bytes.strip, io.BytesIO(content)))):
+        headers = list(takewhile(bytes.strip, io.BytesIO(content)))
+        if any(map(_DELETED.match, headers)):
             source.note_once("deleted", "messages that are marked as deleted are skipped, here and later", line)
-            continue
-        try:
-            yield from _message(replace(source, id=f"{source.id}-{number}"), content, line)
-        except DataError as error:
-            yield source.error(error.cause, line)
+        # Pine and some servers keep the folder's own data in a first message.
+        elif number > 1 or not any(header.startswith(b"X-IMAP:") for header in headers):
+            try:
+                yield from _message(replace(source, id=f"{source.id}-{number}", part_line=line), content, line)
+            except DataError as error:
+                yield error
     if not number:
         source.warn("it has no messages")
 
@@ -92,6 +100,7 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
 
 def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Document]:
     from email import message_from_bytes
+    from email.errors import CloseBoundaryNotFoundDefect
 
     lines = content.splitlines()
     # If not even the line below the headers is empty, a server has padded every line.
@@ -100,8 +109,10 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
     headers = _header_lines(lines)
     body = b"\n".join(lines[len(headers) :])
     message = message_from_bytes(b"\n".join([*_well_formed(source, headers), b"", body.removeprefix(b"\n")]))
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        source.warn(_CUT_OFF.format("its last part has no end"))
     if not (passages := _shown(source, message, 0)):
-        source.warn("this message has no text, so it is skipped", lines_before or None)
+        source.warn("this message has no text, so it is skipped")
         return
     document = _joined(source.id, passages)
     document.meta = _metadata(message)
@@ -160,7 +171,7 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
         return _text_part(source, part)
     children = [child for child in part.get_payload() if not isinstance(child, str)]
     if kind == "message":
-        children = [_decoded_message(part, child) for child in children]
+        children = [_decoded_message(source, part, child) for child in children]
     if subtype == "related":
         children = [child for child in children if child["content-id"] == part.get_param("start", "")] or children[:1]
     versions = [passages for child in children if (passages := _shown(source, child, depth + 1))]
@@ -169,7 +180,7 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     return [passage for version in versions for passage in version]
 
 
-def _decoded_message(wrapper: "Message", message: "Message") -> "Message":
+def _decoded_message(source: Source, wrapper: "Message", message: "Message") -> "Message":
     """Some programs encode a forwarded message as a whole, which the standard forbids and the library ignores."""
     from email import message_from_bytes
 
@@ -177,34 +188,38 @@ def _decoded_message(wrapper: "Message", message: "Message") -> "Message":
     if "quoted-printable" not in encoding and ("base64" not in encoding or message.keys()):
         return message
     wrapper.set_payload(message.as_bytes().decode("ascii", "surrogateescape"))
-    return message_from_bytes(_payload(wrapper).lstrip())
+    return message_from_bytes(_payload(source, wrapper).lstrip())
 
 
 def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passage]:
     """Mail programs show the last. A plain one marks its quotes better, but may be a stand-in, and cannot hide text."""
     texts = ["\n".join(passage.document.text for passage in version) for version in versions]
-    shown, html = _words(texts[-1]), "".join(passage.html for passage in versions[-1])
-    best = next(index for index, text in enumerate(texts) if len(shown - _words(text)) <= len(shown) // 50)
+    html = "".join(passage.html for passage in versions[-1])
+    typed = unescape(re.sub("<[^<>]*>", " ", html))
+    best = next((index for index, text in enumerate(texts) if not any(_unsaid(texts[-1], text))), -1)
     # White text and symbol fonts: the HTML has these words, but does not show them.
-    unshown = (_words(texts[best]) - shown) & _words(re.sub("<[^<>]*>", " ", html))
+    unshown = set(_words(texts[best]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())
+    kept = texts[best]
     if _HIDES.search(html) or unshown and _MAY_CHANGE_WORDS.search(html):
-        best = -1
-    kept = _words(texts[best]) | (_words(unescape(html)) if best < 0 else set())
-    if dropped := [line for text in texts for line in text.split("\n") if _words(line) - kept]:
-        source.warn(f"another version of this message is not read, and also says: {quotation(' '.join(dropped))}")
+        best, kept = -1, f"{texts[-1]}\n{typed}"
+    warn_quoting(source, "another version of this message is not read, and also says", _unsaid("\n".join(texts), kept))
     return versions[best]
 
 
-def _words(text: str) -> set[str]:
-    """And figures, but not what plain text has in the place of links and pictures."""
-    text = re.sub(r"(?:https?|mailto|cid|tel):\S+|\[image:.*", "", text.lower())
-    return set(re.findall(r"[^\W\d_]+|\d+(?:[.,:]\d+)*|[$€£¥%]", text))
+def _unsaid(text: str, other: str) -> Iterator[str]:
+    """The sentences and lines of `text` that `other` does not have word for word."""
+    return missing(_SENTENCE_BREAK.split(text), other, _words)
+
+
+def _words(text: str) -> str:
+    """And figures, but not what plain text has in the place of links and pictures. Each is between spaces."""
+    return "".join(f" {word} " for word in _WORD.findall(_FOR_LINKS_AND_PICTURES.sub("", text.lower())))
 
 
 def _text_part(source: Source, part: "Message") -> list[_Passage]:
     from rsttools.formats.documents.markup.html_tree import decode_html
 
-    if not (payload := _payload(part)).strip():
+    if not (payload := _payload(source, part)).strip():
         return []
     charset, is_html = part.get_content_charset(), part.get_content_subtype() == "html"
     if source.encoding or not charset:
@@ -227,7 +242,7 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
     return [_Passage(_with_blocks(text_document(source, source.id, text)), depth) for depth, text in texts if text]
 
 
-def _payload(part: "Message") -> bytes:
+def _payload(source: Source, part: "Message") -> bytes:
     """The standard library is misled by spaces at the ends of lines, and stops at base64's first padding."""
     encoding = "".join(str(part["content-transfer-encoding"] or "").lower().split()[:1]).strip('";')
     del part["content-transfer-encoding"]
@@ -246,7 +261,10 @@ def _payload(part: "Message") -> bytes:
         if is_plain:
             pieces.append(b"\n" + text + b"\n")
         else:
-            for chunk in re.sub(rb"[^A-Za-z0-9+/=]", b"", text).split(b"="):
+            chunks = re.sub(rb"[^A-Za-z0-9+/=]", b"", text).split(b"=")
+            if len(chunks) == 1 and len(chunks[0]) % 4 and payload.endswith(text):
+                source.warn(_CUT_OFF.format("its base64 stops in the middle of a group"))
+            for chunk in chunks:
                 pieces.append(binascii.a2b_base64((chunk[:-1] if len(chunk) % 4 == 1 else chunk) + b"=="))
     return b"".join(pieces)
 
