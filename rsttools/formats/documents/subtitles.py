@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END
@@ -15,6 +16,7 @@ MAX_SUBTITLES = 10_000_000
 """In characters."""
 
 _PAUSE_SECONDS = 2.5
+_BLINK_SECONDS = 0.1
 _MOST_ROLLED_LINES = 4
 _SHORTEST_TELLING_REPEAT = 8
 _TIME = r"((?:\d{1,4}:){1,2}\d{1,2}(?:[,.:]\d{1,6})?)"
@@ -42,7 +44,7 @@ class _Cue:
 def read(source: Source) -> Iterator[Document]:
     text = source.text(MAX_SUBTITLES)
     lines = [line.strip("\ufeff \t\u00a0") for line in LINE_BREAK.split(text)]
-    cues = _cues(source, lines)
+    cues = _without_redrawn(_cues(source, lines))
     if not cues and text.strip() not in ("", "WEBVTT"):
         raise source.error("it has no subtitles: no line has times such as 00:00:01,000 --> 00:00:03,000")
     _drop_rolled_lines(cues, is_automatic=bool(_INNER_TIME.search(text)))
@@ -87,19 +89,35 @@ def _plain(line: str) -> str:
     return " ".join(html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", line))).split())
 
 
+def _without_redrawn(cues: list[_Cue]) -> list[_Cue]:
+    """A caption may be drawn twice at one time, or again for each word that is highlighted in it."""
+    kept = cues[:1]
+    for before, cue in pairwise(cues):
+        old, new = (" ".join(line.text for line in one.lines) for one in (before, cue))
+        if cue.start - before.end < _BLINK_SECONDS and _plain(old) == _plain(new):
+            is_partly_marked = any(len(list(filter(str.strip, _TAG.split(text)))) > 1 for text in (old, new))
+            if cue.start == before.start or old != new and is_partly_marked:
+                kept[-1].end = cue.end
+                continue
+        kept.append(cue)
+    return kept
+
+
 def _drop_rolled_lines(cues: list[_Cue], is_automatic: bool) -> None:
     """Live captions roll up, and show each line again. In other files, a line that comes twice was said twice."""
     texts = [[_plain(line.text) for line in cue.lines] for cue in cues]
     repeats = [""] * len(cues)
-    rolled = 0
+    rolled: list[int] = []
     for index in range(1, len(cues)):
         before, own = texts[index - 1][-_MOST_ROLLED_LINES:], " ".join(texts[index])
         endings = (" ".join(before[first:]) for first in range(len(before)))
         if cues[index].start - cues[index - 1].end < _PAUSE_SECONDS:
             repeats[index] = next((ending for ending in endings if f"{own} ".startswith(f"{ending} ")), "")
         if len(repeats[index]) >= _SHORTEST_TELLING_REPEAT and own != repeats[index]:
-            rolled += 1
-    if not is_automatic and 4 * rolled < len(cues):
+            rolled.append(index)
+    # People echo a line now and then, but captions roll on from cue to cue.
+    rolls_on = any(repeats[index - 1] for index in rolled)
+    if not is_automatic and (not rolls_on or 4 * len(rolled) < len(cues)):
         return
     for cue, own_texts, repeat in zip(cues, texts, repeats, strict=True):
         left = len(repeat) + 1 if repeat else 0
