@@ -1,7 +1,7 @@
 """Spelling out what inline markup says, where dropping the tags would change a fact: powers, formulae, ticks."""
 
 import re
-from itertools import cycle, pairwise
+from itertools import cycle, filterfalse, pairwise
 from string import ascii_lowercase
 from unicodedata import combining
 
@@ -71,11 +71,11 @@ def spell_out(root: Element) -> None:
         is_glued = re.match(r"[^\W\d]", image.tail or "") and re.fullmatch(r"\W?\w", alt)
         if is_glued or "emoji" in image.get("class", "") or re.fullmatch(r"[^\w\0-\u2130]{1,8}", alt):
             image.tag, image.text = "span", alt
-    for cell in root.iter("td", "th"):
+    for table in filterfalse(arranges_blocks, root.findall(".//table")):
         # Icons that are all of a cell are its answer, such as Yes or No.
         # An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it.
-        if (icons := cell.xpath("(. | * | */*)/img[@alt and not(@data-description)]")) and not text_of(cell):
-            for icon in icons:
+        for cell in table.xpath("(tr | */tr)/*[not(normalize-space(translate(., '\u00a0', ' ')))]"):
+            for icon in cell.xpath("(. | * | */*)/img[@alt and not(@data-description)]"):
                 icon.tag, icon.text = "span", f" {icon.get('alt')} "
     for picture in list(root.iter("svg")):
         if labels := " ".join(map(text_of, picture.iter("text", "foreignobject", "foreignObject"))).strip():
@@ -95,6 +95,14 @@ def spell_out(root: Element) -> None:
             typed = "".join(map(str, element.itertext()))
             before, after = (" " if edge.isspace() else "" for edge in (typed[:1], typed[-1:]))
             _replace(element, before + _off_the_line(element) + after)
+
+
+def arranges_blocks(table: Element) -> bool:
+    """Whether its markup alone shows that it is a page's layout."""
+    if table.get("role") in ("presentation", "none", "table"):
+        return table.get("role") != "table"
+    blocks = table.iterdescendants("table", "pre", "h1", "h2", "h3", "h4", "h5", "h6")
+    return not table.xpath("thead | tr/th | tbody/tr/th") and next(blocks, None) is not None
 
 
 def is_styled_as_block(element: Element) -> bool:

@@ -1,11 +1,12 @@
 """Which elements of a page are its text, and which are scripts, navigation or not shown at all."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import is_styled_as_block
+from rsttools.formats.documents.markup.inline import arranges_blocks, is_styled_as_block, text_of
 
 SCRIPTS, MENUS, HIDDEN, FRAMES = "scripts", "menus and footers", "hidden text", "frames"
 OUTSIDE = "what is outside <main>"
@@ -24,10 +25,14 @@ _BY_TAG = {
 
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|contents|(?<![a-z])(toc|skip)")
-_MENU_SUMMARY = re.compile(r"(?:site |page )?navigation(?: header| footer| bar| links| menu| table)?", re.IGNORECASE)
+_MENU_SUMMARY = re.compile(
+    r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
+)
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
 _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
+_LONGEST_VALUE = 100
+_FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
 _HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _SHRUNK_STYLE = re.compile(r"(?<![\w-])(?:font-size|opacity|max-height)\s*:\s*0(?![.\d])", re.IGNORECASE)
 _FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "screen-reader-text")
@@ -48,6 +53,7 @@ class MainText:
         self._root = root
         self._is_whole_page = is_whole_page
         self._tops: set[Element] = set()
+        self.is_for_layout = cache(self._is_for_layout)
         controls = root.xpath("//@aria-controls | //@onclick | //@data-target | //@data-bs-target | //@data-tab")
         self._folded = {id for control in controls for id in re.findall(r"[\w:-]+", str(control))}
         """The ids of what a click may show."""
@@ -114,7 +120,7 @@ class MainText:
 
     def _is_surrounding(self, element: Element) -> bool:
         role = element.get("role")
-        if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")):
+        if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")) or self._is_table_menu(element):
             return True
         if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
             in_text = any(
@@ -136,16 +142,38 @@ class MainText:
         length, linked = self._lengths[element]
         return 2 * linked > length
 
-    def is_for_layout(self, table: Element) -> bool:
-        """Old pages and e-mails arrange their prose with tables, which have no header cells."""
-        if table.get("role") in ("presentation", "none"):
+    def _is_table_menu(self, element: Element) -> bool:
+        """An old page's menu has no name. It is a row, a column or a cell of the layout, of nearly all short links."""
+        if element.tag not in ("table", "td"):
+            return False
+        length, linked = self._lengths[element]
+        if 4 * linked <= 3 * length or next(element.iterdescendants("table", "th", *HEADINGS), None) is not None:
+            return False
+        links = len(element.findall(".//a[@href]"))
+        if links < _FEWEST_MENU_LINKS or linked > links * _LONGEST_MENU_LINK or _SENTENCE_END.search(text_of(element)):
+            return False
+        if element.xpath("ancestor::article | ancestor::main | ancestor::section | ancestor::*[@role = 'main']"):
+            return False
+        if element.tag == "td":
+            return any(map(self.is_for_layout, islice(element.iterancestors("table"), 1)))
+        return len(element.findall(".//tr")) == 1 or self.is_for_layout(element)
+
+    def _is_for_layout(self, table: Element) -> bool:
+        """Old pages and e-mails arrange their prose with tables. One of data has a header, or values side by side."""
+        if arranges_blocks(table):
             return True
         if table.get("role") == "table" or table.xpath("thead | tr/th | tbody/tr/th"):
             return False
-        if next(table.iterdescendants("table", "pre", *HEADINGS), None) is not None:
+        rows = [[cell for cell in row.iter("td") if self._lengths[cell][0]] for row in table.iter("tr")]
+        lengths = {cell: self._lengths[cell][0] for cells in rows for cell in cells}
+        alone = [cells[0] for cells in rows if len(cells) == 1]
+        if len(alone) == len(lengths):
             return True
-        cells = [length for cell in table.iter("td") if (length := self._lengths[cell][0])]
-        return len(cells) <= 1 or max(cells) > max(100, sum(cells) / 2)
+        prose = {cell for cell in alone if _SENTENCE_END.search(text_of(cell))}
+        longest = max(lengths, key=lengths.__getitem__)
+        if lengths[longest] > _LONGEST_VALUE or len(_SENTENCE_END.findall(text_of(longest))) > 1:
+            prose.add(longest)
+        return 2 * sum(lengths[cell] for cell in prose) > sum(lengths.values())
 
     @cached_property
     def _lengths(self) -> dict[Element, tuple[int, int]]:

@@ -47,8 +47,8 @@ _INCLUDE = re.compile(
     r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]|!\[\[[^\[\].\n]+\]\]",
     re.IGNORECASE | re.MULTILINE,
 )
-# Typed by accident with Option or AltGr still held, and never meant as text there.
-_NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]))\u00a0")
+# After a mark or on an empty line, it was pasted, or typed with Option or AltGr still held.
+_NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]|(?=\s+$)))[\u00a0\u202f]+")
 _DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
 ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
 _TITLED = re.compile(

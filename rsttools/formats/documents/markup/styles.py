@@ -1,4 +1,4 @@
-"""What style sheets do to a page's text. This is no cascade: text is hidden only if no rule at all may show it."""
+"""What style sheets do to a page's text. This is no cascade: text is hidden only if no rule may show it."""
 
 import re
 from collections import defaultdict
@@ -25,8 +25,8 @@ _PROPERTY = re.compile(r"(display|visibility|float|vertical-align|text-decoratio
 _LOOK = re.compile(rf"(color|font-family|{PAINTING.pattern})\s*:([^!]*)", re.IGNORECASE)
 _HIDING = re.compile(r"(?:display:none|visibility:hidden|text-decoration:.*line-through)\b")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_]{2}[^"'\\]*)""")
-_ALWAYS = re.compile(r"@(?:media (?:only )?(?:screen|all)\s*(?:,.*)?|layer.*)")
-_NEVER = re.compile(r"@media (?:only )?(?:print|speech|amzn-)[^,]*")
+_DESKTOP_PIXELS, _PIXELS_AN_EM = 1280, 16
+_WIDTH = re.compile(r"\( ?(?:(min|max)-(?:device-)?width ?:|width ?([<>])=?) ?(\d+(?:\.\d+)?)(px|r?em) ?\)")
 _SOMETIMES = re.compile(r":(?:hover|focus(?:-\w+)?|active|target|checked)\b|\[open\]|::?-[\w-]+")
 _PSEUDO_ELEMENT = re.compile(r"::\w[\w-]*|:(?:before|after|first-l\w+)")
 
@@ -35,23 +35,27 @@ class Rule(NamedTuple):
     selector: str
     declaration: str
     is_certain: bool
-    """Whether it holds on every screen, and without a click."""
+    """Whether it holds on any desktop's screen, and without a click."""
+    is_for_width: bool = False
+    """Such a rule is written to overrule those for all widths."""
 
 
 def rules_in(css: str) -> Iterator[Rule]:
-    blocks = [("", True)]
+    blocks = [("", True, False)]
     for typed, end in _STATEMENT.findall(_COMMENT.sub("", css)):
-        text, (selector, is_certain) = " ".join(typed.split()), blocks[-1]
+        text, (selector, is_certain, is_for_width) = " ".join(typed.split()), blocks[-1]
         if end == "{" and text.startswith("@"):
-            is_certain &= bool(_ALWAYS.fullmatch(text))
-            blocks.append((":not(*)" if _NEVER.fullmatch(text) else selector, is_certain))
+            holds = _holds(text.lower())
+            is_for_width |= bool(holds and _WIDTH.search(text))
+            blocks.append((":not(*)" if holds is False else selector, is_certain and bool(holds), is_for_width))
         elif end == "{":
             if selector and "&" not in text:
                 text = f"& {text}" if text[:1] in ">+~" else f"& :is({text})"
             nested = text.replace("&", f":is({selector[:_LONGEST_PARENT]})", 9).replace("epub|", r"epub\:")
-            blocks.append((_SOMETIMES.sub(":is(*)", nested), is_certain and not _SOMETIMES.search(text)))
+            blocks.append((_SOMETIMES.sub(":is(*)", nested), is_certain and not _SOMETIMES.search(text), is_for_width))
         elif found := _PROPERTY.fullmatch(text.lower()):
-            yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), f"{found[1]}:{found[2].strip()}", is_certain)
+            declaration = f"{found[1]}:{found[2].strip()}"
+            yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), declaration, is_certain, is_for_width)
         elif found := _LOOK.match(text):
             name = {"color": "color", "font-family": "face"}.get(found[1].lower(), "bgcolor")
             yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"{name}:{found[2].strip()}", is_certain)
@@ -59,6 +63,22 @@ def rules_in(css: str) -> Iterator[Rule]:
             yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"content:{found[1]}", is_certain)
         if end == "}" and len(blocks) > 1:
             blocks.pop()
+
+
+def _holds(at_rule: str) -> bool | None:
+    """On a desktop's screen. None if that depends on more than its width."""
+    if not at_rule.startswith("@media"):
+        return at_rule.startswith("@layer") or None
+    queries = [set(map(_is_met, re.split(r"\band\b", query))) for query in at_rule.removeprefix("@media").split(",")]
+    return True if {True} in queries else False if all(False in answers for answers in queries) else None
+
+
+def _is_met(condition: str) -> bool | None:
+    condition = condition.strip().removeprefix("only ")
+    if width := _WIDTH.fullmatch(condition):
+        pixels = float(width[3]) * (1 if width[4] == "px" else _PIXELS_AN_EM)
+        return pixels <= _DESKTOP_PIXELS if width[1] == "min" or width[2] == ">" else pixels >= _DESKTOP_PIXELS
+    return False if condition.startswith(("print", "speech", "amzn-")) else condition in ("screen", "all") or None
 
 
 def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | None = None) -> None:
@@ -118,6 +138,8 @@ def _set(element: turbohtml.Element, name: str, rules: list[Rule]) -> bool:
     own = _own(element)
     certain = [f"{name}:{own[name]}"] if name in own else []
     rules = [rule for rule in rules if name not in own or "important" in rule.declaration]
+    if overruling := [rule for rule in rules if rule.is_for_width and rule.is_certain][-1:]:
+        certain, rules = [], overruling + [rule for rule in rules if not rule.is_certain]
     certain += [rule.declaration for rule in rules if rule.is_certain]
     hiding, showing = list(filter(_HIDING.match, certain)), [one for one in certain if not _HIDING.match(one)]
     sometimes = [rule.declaration for rule in rules if hiding and not _HIDING.match(rule.declaration)]
