@@ -126,4 +126,4 @@ class MetadataTable:
 
 
 def _normalised(id: str) -> str:
-    return normalize("NFC", id).replace("\\", "/")
+    return normalize("NFC", " ".join(id.split())).replace("\\", "/")

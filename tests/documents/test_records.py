@@ -2,14 +2,17 @@
 
 import io
 import json
+from unicodedata import normalize
 
 import pytest
 
 import rsttools
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
+from rsttools.formats.metadata_table import MetadataTable
 from rsttools.formats.reading import ReadOptions, read_stream
 from rsttools.formats.source import Source
+from tests.documents.samples import parquet
 from tests.support import CASES, read_items, read_one, run
 
 RECORDS = [{"id": "a", "n": [{"k": 1}], "text": 'Say "}, [" \\'}, {"id": "b", "n": None, "text": "Two."}]
@@ -109,6 +112,37 @@ def test_a_missing_field_is_one_message_that_lists_the_others(content, format):
     assert "give --id-field one of: key, body" in str(read_items(content, text_field="body", id_field="no")[0])
     first = read_items(content, text_field="body", id_field="key")[0]
     assert (first.id, first.text, first.meta) == ("1", "a", {})
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_names_and_ids_match_whatever_their_accents_and_spaces(format, tmp_path):
+    def pasted(text):
+        return normalize("NFD", text).replace(" ", "\u00a0")
+
+    record = {pasted(name): pasted(value) for name, value in {"clé": "é 1", "le récit": "à b", "âge": "9"}.items()}
+    content = json.dumps(record) if format == "jsonl" else f"{','.join(record)}\n{','.join(record.values())}"
+    document = read_one(content, format, text_field="le récit", id_field="clé")
+    assert (document.id, document.text, document.meta) == ("é 1", pasted("à b"), {"âge": "9"})
+    (tmp_path / "meta.csv").write_text(pasted("clé,café\né 1,oui"), "utf-8")
+    MetadataTable(str(tmp_path / "meta.csv"), id_column="clé").add_to(document)
+    assert document.meta == {"âge": "9", "café": "oui"}
+
+
+def test_what_pandas_keeps_outside_its_columns():
+    import pyarrow
+
+    index = {"kind": "range", "name": "id", "start": 10, "stop": 14, "step": 2}
+    pandas = {"index_columns": [index], "columns": [{"field_name": "month", "numpy_type": "period[M]"}]}
+    table = pyarrow.table({"text": ["a", "b"], "month": [648, None]}, metadata={"pandas": json.dumps(pandas)})
+    documents = read_items(parquet(table, row_group_size=1))
+    assert [(one.id, one.meta["month"]) for one in documents] == [("10", "2024-01"), ("12", None)]
+    assert [one.id for one in read_items(parquet({"text": ["a", "b"], "id": [7.0, None]}))] == ["7", "doc-2"]
+
+
+def test_a_damaged_group_of_rows_costs_no_other():
+    options = {"row_group_size": 1, "compression": "none", "write_page_checksum": True, "write_statistics": False}
+    first, error, last = read_items(parquet({"text": ["One.", "Two.", "Three."]}, **options).replace(b"Two", b"Toe"))
+    assert (first.text, last.id) == ("One.", "doc-3") and "rows 2 to 2 are damaged" in str(error)
 
 
 def test_a_nested_field():

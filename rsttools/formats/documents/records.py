@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from itertools import zip_longest
 from typing import Any
+from unicodedata import normalize
 
 from rsttools.core.document import Document, Origin
 from rsttools.core.errors import DataError
@@ -26,10 +27,14 @@ _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a li
 
 
 def find_field(wanted: str, names: Collection[str]) -> str | None:
-    """The name as it is given, or else in another case or with spaces around it."""
+    """The name as it is given, or else in another case, or with other spaces or another form of its accents."""
     if wanted in names:
         return wanted
-    return next((name for name in names if name.strip().casefold() == wanted.strip().casefold()), None)
+    return next((name for name in names if _plain(name).casefold() == _plain(wanted).casefold()), None)
+
+
+def _plain(name: str) -> str:
+    return normalize("NFC", " ".join(name.split()))
 
 
 def no_such_field(wanted: str, names: Collection[str], option: str) -> str:
@@ -44,7 +49,7 @@ def column_names(header: list[str]) -> list[str]:
     """A column with no name, or with another's, gets its number."""
     seen: Counter[str] = Counter()
     names = []
-    for number, name in enumerate((" ".join(cell.split()) for cell in header), 1):
+    for number, name in enumerate(map(_plain, header), 1):
         names.append(name if name and not seen[name] else f"{name or 'column'}_{number}")
         seen[name] += 1
     return names
@@ -102,13 +107,16 @@ class Records:
             return
         yield from self._others_lacking()
         self.has_had_fields = True
+        # One missing id makes pandas store the others as floats.
+        id = int(id) if isinstance(id, float) and id.is_integer() else id
         id = "" if id is _MISSING or id is None else id if isinstance(id, str) else json.dumps(id, ensure_ascii=False)
-        id = " ".join(id.split()) or f"{source.id}-{self.count}"
+        id = _plain(id) or f"{source.id}-{self.count}"
         if text is not None and not isinstance(text, str):
             yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
         elif text and text.strip():
             document = text_document(source, id, text, line)
-            document.meta, document.origin = record, Origin(source.path)
+            meta = {_plain(name): value for name, value in record.items()}
+            document.meta, document.origin = meta if len(meta) == len(record) else record, Origin(source.path)
             yield document
         else:
             source.warn(f"record {id} is blank, so it is skipped", line)
@@ -139,6 +147,7 @@ def _take(record: dict[str, Any], field: str, keep: bool = False) -> Any:
     """Remove a field and give its value. `review.body` reaches into an object."""
     while (name := find_field(field, record)) is None:
         outer, dot, field = field.partition(".")
+        outer = find_field(outer, record) or outer
         if not dot or not isinstance(record.get(outer), dict):
             return _MISSING
         record = record[outer]

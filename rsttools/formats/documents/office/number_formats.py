@@ -45,11 +45,13 @@ def number(value: float, format: str) -> str:
     if thousands := len(digits) - len(digits.rstrip(",")):
         size /= 1000**thousands
     text = str(int(size)) if size == int(size) else f"{size:.15g}"
-    # An id such as 007 or 01234-5678 is often a number that is shown with zeros.
-    if re.fullmatch("[-0 ]+", digits) and text.isdecimal():
-        text = text.zfill(digits.count("0"))
-        if len(text) == digits.count("0"):
-            text = digits.replace("0", "{}").format(*text)
+    # An id or a telephone number, such as 007 or (555) 123-4567, is often a number with a pattern.
+    is_pattern = not re.search(r"[.,/?@{}]|(?i:general|e[-+])", digits) and ("#" not in digits or "-" in digits)
+    if is_pattern and text.isdecimal():
+        places = len(re.findall("[0#]", digits))
+        text = text.zfill(digits.count("0")).rjust(places)
+        extra = len(text) - places
+        text = text[:extra] + re.sub("[0#]", "{}", digits).format(*map(str.strip, text[extra:]))
     if sign:
         before, after = before.lstrip("-").replace("(", ""), after.removesuffix(")" if "(" in before else "")
     return sign + f"{before}{text}{after}".strip()
@@ -72,8 +74,7 @@ def _parts(section: str) -> tuple[str, str, str]:
     for piece in _PIECE.finditer(section):
         text = piece[piece.lastgroup] if piece.lastgroup else ""
         if piece["digits"]:
-            # What parts the digits, as in a telephone number, is no unit.
-            before, digits, after = "" if digits else before, digits + text.replace("\\", ""), ""
+            digits, after = digits + after + text.replace("\\", ""), ""
         elif digits:
             after += text
         else:
