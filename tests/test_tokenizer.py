@@ -65,6 +65,7 @@ def test_composed_and_decomposed_letters_split_alike(language, text):
         return [[normalize("NFC", spelling[t.start : t.end]) for t in s.tokens] for s in tokenized.sentences]
 
     assert sentences(normalize("NFD", text)) == sentences(normalize("NFC", text))
+    assert sentences(text.replace(" ", "\u00a0")) == sentences(text)
     assert "".join(map("".join, sentences(text))) == visible(normalize("NFC", text))
 
 

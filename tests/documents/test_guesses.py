@@ -88,10 +88,29 @@ LATEX = [
     (r"a\footnote[7]{x}\marginpar{m} b\footnotemark\footnotetext{y}\thanks{z}", "a[7] b[1][*]¶7. x¶m¶1. y¶* z"),
     (r"\author{A\thanks{x} B\footnotemark[1]}", "A[*] B[*]¶* x"),
     (r"\only<1>{One}\only<2>{Two}.", "One Two."),
+    (r"\closing{Yours,}\ps I will write.\abstract We show it.", "Yours,¶I will write.¶We show it."),
+    (r"\begin{frame}<0>{T}no\end{frame}\begin{frame}<presentation:0>[t]no\end{frame}\frame<0>{no}a", "a"),
+    (r"\only<0| handout:1>{no}\invisible{no}\invisible<2>{a} \alt<0>{no}{b} \uncover<handout:0>{c}", "a b c"),
+    (r"\documentclass[handout]{beamer}\only<handout:0>{no}\only<0>{a}\note[item]{no} \alert<2|handout:0>{b}", "a b"),
+    (r"\documentclass{beamer}\setbeameroption{show notes}a\note{b}", "a¶b"),
+    (numbered("", r"\item<0> no" + numbered("") + r"\item<2-> a") + r"\begin{block}<0>{T}no\end{block}", "1. a"),
+    (r"\begin{tabular}{ll}\only<2>{a&b\\}\visible<3>{c&d\\}\end{tabular}", "a | b\nc | d"),
+    (r"\NewDocumentCommand\x{s O{dear} +m O{\emph{too}}}{#2 #3 #4}\x{Ann}, \x*[o]{Bo}[k]", "dear Ann too, o Bo k"),
+    (r"\NewDocumentCommand\x{t+ D(){p} O{#4} m}{\IfBooleanT{#1}{!}#2#3#4}\x{a} \x+(q)[b]{c}", "paa !qbc"),
+    (r"a\comment[id=R]{no} \highlight[comment=no]{b}\chdeleted{no}", "a b"),
+    (
+        r"\begin{tikzpicture}\node[label=above:A b,label={[red]90:C, d},pin=E,fill=red]{F};\end{tikzpicture}",
+        "A b C, d E F",
+    ),
+    (
+        r'\begin{tikzpicture}\begin{axis}[xlabel={Time: s}]\draw (a) to["G"] (b);\end{axis}\end{tikzpicture}',
+        "Time: s G",
+    ),
+    (r"[\ion{O}{3}] \ion{H}{ii} a\footnote{x} b\footnotemark[\value{footnote}]", "[O III] H ii a[1] b[1]¶1. x"),
     (r"It \unknown{does not} work.", "It does not work."),
 ]
 BOOKS = [
-    ("i{display:none} @media (min-width:9em){i{display:inline} b{display:none}}", "<i>a</i><b>b</b>", "ab"),
+    ("i{display:none} @media (hover:none){i{display:inline} b{display:none}}", "<i>a</i><b>b</b>", "ab"),
     ("b::before,b::-moz-x{display:none} u{display:none} p:hover u{display:inline}", "<p><b>a</b><u>b</u></p>", "ab"),
     ("i{display:none; @media (min-width:9em){display:inline}} @media print{b{display:none}}", "<i>a</i><b>b</b>", "ab"),
     ("b{display:none}", '<b style="display:inline">a</b>', "a"),
@@ -133,6 +152,20 @@ OTHERS = [
     ("eml", "Content-Type: text/enriched\n\n<color><param>red</param>a</color>\n<<b", "a <b"),
     ("eml", twins("on 3 4 May", "on <s>3</s> 4 May"), "on 4 May"),
     ("eml", twins("Teaser. Hi", '<div style="display: none">Teaser.</div>Hi'), "Hi"),
+    (
+        "eml",
+        twins("See *it*[1] <http://a.b>\n[image: A. B] now.", "See <a href=b>it</a> now."),
+        "See *it*[1] <http://a.b>\n[image: A. B] now.",
+    ),
+    ("eml", twins("Bo is in. Al is not.", "Bo is in. Al is not. Bo is not."), "Bo is in. Al is not. Bo is not."),
+    ("eml", '13  \nTo: a\n\nHello.\n<?xml version="1.0"?>\n<plist></plist>', "Hello."),
+    ("mbox", "From a 10:00\nX-IMAP: 1 2\n\nno\n\nFrom a 10:00\nTo: a\n\nHello.", "Hello."),
+    ("html", "<table><tr><td>Dear Bo,<td>&nbsp;<tr><td>It is sent<tr><td>Al</table>", "Dear Bo,¶It is sent¶Al"),
+    ("html", "<table><tr><td>Your order is on its way.<tr><td>Tea<td>5</table>", "Your order is on its way.¶Tea¶5"),
+    ("html", "<table><tr><td>Acme<td>It is sent. Thank you.</table>", "Acme¶It is sent. Thank you."),
+    ("html", "<table><tr><td>Prices of the year<tr><td>Tea<td>5</table>", "Prices of the year\nTea | 5"),
+    ("html", "<table role=presentation><tr><td><img alt=Logo><td>Hello</table>", "Hello"),
+    ("markdown", "#\u202fA\n\u00a0\nb\n\u00a0\n> c\n> \u00a0\n> d", "A¶b¶c¶d"),
     ("markdown", "cp <source> <input>", "cp <source> <input>"),
     ("markdown", "[Ann]: Hi!\n[b]: b.html\n[c]: page\n\nSee [c].", "[Ann]: Hi!¶See c."),
     ("markdown", "import T from '@a/T';\n\na {/* no */}\n\n::: {.content-hidden}\nno\n:::", "a"),
@@ -184,6 +217,10 @@ def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
         ("latex", tex(r"\usetool{x}\setlist{label=\alph*}", "a"), r"there: \setlist"),
         ("latex", r"\begin{tabular}{r@{\%}}5\end{tabular}", r"{\%} among a table's columns"),
         ("latex", r"\def\labelenumi{\@Alph\c@enumi} \roman{page}", r"\labelenumi, \roman"),
+        ("latex", r"\NewDocumentCommand\x{e{^} m}{#2}\x{a}", r"there: \x"),
+        ("eml", twins("It is on. It is not off.", "It is not on. It is not off."), "also says: “It is on.”"),
+        ("eml", twins("a", "a").removesuffix("--B--"), "cut off, since its last part has no end"),
+        ("mbox", "\n\nFrom a 10:00\nContent-Transfer-Encoding: base64\n\nSGVsbG\n", ":3: this message seems to be cut"),
         ("rst", ".. ifconfig:: release\n\n   a", ".. ifconfig::"),
         ("markdown", "a %%to do%% b", "left out: “to do”"),
         ("markdown", "%%\na\n\nb\n%%", "there: %%"),
@@ -233,6 +270,51 @@ def test_a_sheet_hides_only_what_no_rule_shows_and_the_text_is_quoted(format, cs
     assert len(caplog.messages) == 1 and ("is read: “c”" if is_read else "is left out: “c”") in caplog.text
 
 
+@pytest.mark.parametrize(
+    "css",
+    [
+        "b{display:none} @media(max-width:600px){b{display:inline} i{display:none}}",
+        "b{display:inline} i{display:none} @media only screen and (min-width:40em){b{display:none} i{display:inline}}",
+        "@media (width < 600px), print{i{display:none}} @media (width >= 600px){b{display:none}}",
+    ],
+)
+def test_a_page_that_adapts_to_the_screen_is_read_as_on_a_desktop(css, caplog):
+    assert read_one(f"<style>{css}</style><i>Click</i> <b>Tap</b>", "html").text == "Click"
+    assert len(caplog.messages) == 1 and "is left out: “Tap”" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "page, is_kept",
+    [
+        ("<table><tr><td>@<td>@<td>@</table>", False),
+        ("<table><tr><td>Menu<tr><td>@ @ @ @</table>", False),
+        ("<table><tr><td>@<br>@<br>@<td><h2>Bees</h2></table>", False),
+        ("<table><tr><td>@<td>@<tr><td>@<td>@</table>", True),
+        ("<table><tr><th>See<tr><td>@ @ @</table>", True),
+        ("<table><tr><td>@ @ @ @ sold.</table>", True),
+        ("<article><table><tr><td>@<td>@<td>@</table></article>", True),
+    ],
+)
+def test_a_row_or_column_of_short_links_is_a_menu(page, is_kept):
+    text = read_one(page.replace("@", "<a href=x>Honey</a>") + "<p>Bees hum.", "html").text
+    assert ("Honey" in text) == is_kept and text.endswith("Bees hum.")
+
+
+@pytest.mark.parametrize(
+    "captions, text",
+    [
+        (["Say it:\nI swear it.", "I swear it.\nGood."], "Say it: I swear it. I swear it. Good."),
+        (["Thank you", "Thank you all.", "Wait", "Wait here."], "Thank you Thank you all. Wait Wait here."),
+        (["I want", "I want to", "I want to go."], "I want to go."),
+        (["<u>Go</u> home.", "Go home.", "Go <u>home.</u>", "<u>Now</u> please."], "Go home. Now please."),
+        (["<i>Go home.</i>", "Go home.", "Go home."], "Go home. Go home. Go home."),
+    ],
+)
+def test_a_caption_that_is_shown_again_comes_once_and_one_that_is_said_again_twice(captions, text):
+    cues = (f"00:0{at}.000 --> 00:0{at + 1}.000\n{caption}\n\n" for at, caption in enumerate(captions))
+    assert read_one("".join(cues), "vtt").text == text
+
+
 def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
     flags = {"One.": "0001", "Gone.": "0009", "From \nhere.": "0000"}
     mailbox = "".join(f"From \nX-Mozilla-Status: {flag}\n\n{text}\n\n" for text, flag in flags.items())
@@ -246,6 +328,10 @@ def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
         (0.15, "0%", "15%"),
         (5, '0"%"', "5%"),
         (7, '"A-"000', "A-007"),
+        (5551234567, "(000) 000-0000", "(555) 123-4567"),
+        (5551234567, r"[<=9999999]###\-####;\(###\)\ ###\-####", "(555) 123-4567"),
+        (1234567, r"[<=9999999]###\-####;\(###\)\ ###\-####", "123-4567"),
+        (1234, "# ##0", "1234"),
         (5, ";;;", ""),
         ("x", ";;;", ""),
         (-1, "0;0;", "-1"),
