@@ -598,6 +598,27 @@ def test_signs_that_tex_prints_apart_stay_in_their_sentence():
     assert mapped(drawn, "√\u0338") == ["so the root √2 is now ≠ to our result"]
 
 
+def test_a_raised_ring_is_a_degree_sign():
+    drawn = "(held on 37) Tj /f 7 Tf 4 Ts (a) Tj /f 10 Tf 0 Ts (C now) Tj"
+    assert mapped(drawn, "◦") == ["held on 37°C now"]
+
+
+@pytest.mark.parametrize(
+    "shown, read",
+    [("He led the abcabc cbacba in 1945.", "He led the אבגאבג גבאגבא in 1945."), ("Go to abcabc.", "Go to גבאגבא.")],
+)
+def test_an_english_line_with_a_hebrew_phrase_runs_from_the_left(shown, read):
+    drawn = f"(The rest of this sheet is in English, so it is in order.) Tj 0 -12 Td ({shown}) Tj"
+    assert " ".join(mapped(drawn, "אבג")).endswith(f"order. {read}")
+
+
+def test_letters_that_are_named_one_by_one_make_one_word():
+    named = " ".join(f"/Span<</ActualText({letter.lower()})>>BDC ({letter}) Tj EMC" for letter in "SMITH")
+    assert prose_of([f"BT /typed 10 Tf 72 600 Td (The court held for ) Tj {named} ( today) Tj ET"]) == [
+        "The court held for smith today"
+    ]
+
+
 def test_a_syllable_that_is_drawn_as_several_objects_is_not_cut():
     def syllable(letters):
         named = letters.encode("utf-16-be").hex()

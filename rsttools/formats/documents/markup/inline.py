@@ -22,6 +22,7 @@ _COMMENTS = (
     " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')]]"
 )
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
+ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _TEX_DELIMITERS = re.compile(r"\s*(?:\\[(\[]|\{\\(?:display|text)style)(.*)(?:\\[)\]]|\})\s*", re.DOTALL)
 _MATHML = {
     **dict.fromkeys(["msup", "mover"], "{}^{}"),
@@ -33,7 +34,7 @@ _MATHML = {
 _ACCENTS = dict(zip("¯‾―^ˆ~˜˙¨ˇ→", "\u0304\u0304\u0304\u0302\u0302\u0303\u0303\u0307\u0308\u030c\u20d7", strict=True))
 _LARGE_OPERATOR = re.compile("[∏-∑∫-∳⋀-⋃⨀-⨆]|lim|max|min|sup|inf|log")
 _INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: " "}
-_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°]+|[\[(].*[\])]|", re.DOTALL)
+_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″]+|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
     r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
@@ -166,6 +167,8 @@ def _off_the_line(element: Element) -> str:
 
 def superscript(text: str, before: str, is_link: bool = False) -> str:
     """Raised text as a power or a note's mark. `before` is the text that it follows."""
+    if text in ("◦", "∘"):  # TeX's degree sign.
+        return "°"
     if _ON_THE_LINE.fullmatch(text):
         return text
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before[-9:])
@@ -197,7 +200,9 @@ def _spell_out_formulae(root: Element) -> None:
         elif is_formula or is_marked and element.find(".//p") is None:
             modes = {*classes, *(part.get("display") for part in element.iter("math", "mjx-container"))}
             is_display = modes & {"block", "true", "display", "katex-display"} or "display" in kind
-            _replace(element, " ".join(_formula(element).split()))
+            tex = " ".join(_formula(element).split())
+            runs_on = not is_display and ENDS_IN_COMMAND.search(tex) and (element.tail or "")[:1].isalpha()
+            _replace(element, tex + "{}" if runs_on else tex)
             element.tag = FORMULA if is_display or element.tag == "div" else "span"
             element.attrib.clear()
         else:

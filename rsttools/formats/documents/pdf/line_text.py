@@ -56,12 +56,12 @@ def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
     return size, baselines[len(baselines) // 2]
 
 
-def in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
+def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
     """With each accent on its letter, and `after_space` true wherever a reader sees a space."""
     if any(glyph.text in _ACCENTS for glyph in glyphs):
         glyphs = _with_accents(glyphs)
     if RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)):
-        return as_read(glyphs)
+        return as_read(glyphs, share_of_page)
     gaps = [_gap(left, right) for left, right in pairwise(glyphs)]
     inner = [gap for gap, glyph in zip(gaps, glyphs[1:], strict=True) if not glyph.after_space]
     inner += [0] * sum(len(glyph.text) - 1 for glyph in glyphs)

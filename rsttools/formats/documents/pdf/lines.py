@@ -15,6 +15,7 @@ from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
+from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 
 # In ems.
 _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_JUSTIFIED_SPACE = 0.6, 3, 5, 6
@@ -43,13 +44,15 @@ _Item = TypeVar("_Item")
 def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
     """What is left out is added to `omissions`."""
     pieces = pieces_of(glyphs, rules, omissions)
+    share = right_to_left_share("".join(piece.text for piece in pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,
         "line numbers": partial(line_numbers, rules=rules),
     }
     for kind, find in finders.items():
         if found := find(pieces):
-            omissions.append(Omission(kind, " ".join(_line([piece], page).text for piece in pieces if piece in found)))
+            words = " ".join(_line([piece], page, share).text for piece in pieces if piece in found)
+            omissions.append(Omission(kind, words))
             pieces = [piece for piece in pieces if piece not in found]
     for drawn, piece in enumerate(pieces):
         piece.drawn = drawn
@@ -61,7 +64,7 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
         if len(lines[index]) > 1:
             for other in [line for row in _nearby(lines, index) for line in row]:
                 _join_if_justified(lines[index], other)
-    return _with_drop_caps([_line(line, page) for row in lines for line in row])
+    return _with_drop_caps([_line(line, page, share) for row in lines for line in row])
 
 
 def _copies(pieces: list[Piece]) -> set[Piece]:
@@ -174,10 +177,10 @@ def _has_gap(row: _Row, start: float, end: float, em: float) -> bool:
     return shared >= _NARROWEST_SHARED_GAP * em and row[after].box.left - end < _WIDEST_SPACE * em
 
 
-def _line(pieces: list[Piece], page: int) -> Line:
+def _line(pieces: list[Piece], page: int, share_of_page: float) -> Line:
     glyphs = [glyph for piece in pieces for glyph in piece.glyphs if glyph.text]
     size, baseline = size_and_baseline(glyphs) if len(pieces) > 1 else (pieces[0].size, pieces[0].baseline)
-    glyphs = with_bullet(in_reading_order(glyphs))
+    glyphs = with_bullet(in_reading_order(glyphs, share_of_page))
     letters = [glyph for glyph in glyphs if glyph.text.isalpha()] or glyphs
     fonts: Counter[Font] = Counter()
     for glyph in letters:

@@ -14,9 +14,9 @@ from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.line_text import SYMBOL_FONT
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
-from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
+from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 
-_MOST_JITTER = 0.25
+_MOST_JITTER, _WIDEST_BEARING = 0.25, 0.15
 """In ems."""
 _DOTTED_RULE = re.compile(r"[. ]{40,}")
 _LONGEST_STAMP = 500
@@ -105,7 +105,9 @@ def _glyphs(runs: list[Run], direction: Direction) -> list[Glyph]:
     for run in runs:
         for text, x, y, box, after_space in run.characters:
             if is_upright:
-                left, right, baseline = box.left, box.right, -y
+                # A glyph that the file names by ActualText has only its ink for a box, so we add its margins.
+                margin = box.left - x if 0 < box.left - x < _WIDEST_BEARING * run.size else 0
+                left, right, baseline = box.left - margin, box.right + margin, -y
             else:
                 left, _, right, _ = _turned(box, direction)
                 baseline = _turned(Box(x, y, x, y), direction).top
@@ -132,8 +134,7 @@ def _mirrored_if_right_to_left(page: Page) -> Page:
     def mirrored(box: Box) -> Box:
         return box._replace(left=-box.right, right=-box.left)
 
-    text = "".join(line.text for line in page.lines)
-    if (letters := len(RIGHT_TO_LEFT.findall(text))) and 2 * letters > sum(map(str.isalpha, text)):
+    if right_to_left_share("".join(line.text for line in page.lines)) > 1 / 2:
         page.box = mirrored(page.box)
         for boxes in (page.rules, page.pictures, page.panels):
             boxes[:] = map(mirrored, boxes)

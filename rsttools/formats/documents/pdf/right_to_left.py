@@ -6,6 +6,7 @@ PDFium's order for them differs between its versions. The glyphs' places do not,
 import re
 import unicodedata
 from itertools import accumulate, groupby, pairwise
+from statistics import mean
 
 from rsttools.formats.documents.pdf.layout import Glyph
 
@@ -32,14 +33,23 @@ def as_shown(glyphs: list[Glyph]) -> list[Glyph]:
     return shown
 
 
-def as_read(shown: list[Glyph]) -> list[Glyph]:
-    """Numbers and Latin words run from left to right, even in a line that does not."""
+def right_to_left_share(text: str) -> float:
+    """Of its letters."""
+    letters = "".join(filter(str.isalpha, text)) if RIGHT_TO_LEFT.search(text) else ""
+    return len(RIGHT_TO_LEFT.findall(letters)) / (len(letters) or 1)
+
+
+def as_read(shown: list[Glyph], share_of_page: float) -> list[Glyph]:
+    """Numbers and Latin words run from left to right, even in a line that does not.
+
+    The line's letters, those at its two ends, and the page's have an equal say in its direction.
+    """
     items: list[Glyph | None] = [shown[0]]
     for left, right in pairwise(shown):
         items += [None, right] if right.after_space or right.left - left.right > _SURE_GAP * right.size else [right]
     classes = "".join(_direction(item.text) if item else " " for item in items)
-    weight = 2 if classes.rstrip(" .,N").endswith("R") else 1
-    if weight * classes.count("R") > classes.count("L"):
+    letters = "".join(filter(str.isalpha, "".join(glyph.text for glyph in shown)))
+    if mean([right_to_left_share(letters), right_to_left_share(letters[:1] + letters[-1:]), share_of_page]) > 1 / 2:
         for run in _LATIN_RUN.finditer(classes):
             items[run.start() : run.end()] = reversed(items[run.start() : run.end()])
         items.reverse()
