@@ -48,6 +48,26 @@ def twins(plain, html):
 
 
 LATEX = [
+    (r"a\hspace{1em}b\hspace*{\fill}c\hspace{-1pt}d\hspace{0pt}e\kern.1em f\hskip2mm\relax g\vfill h", "a b cdef g¶h"),
+    (r"\parbox{3cm}{a}\parbox{3cm}{b}\makebox[2cm][l]{c}\makebox{d}e\rule{4cm}{1pt}f\rule{0pt}{1ex}g", "a b c de fg"),
+    (r"a\linebreak[4]b\linebreak[0]c\dotfill d\phantom{0}e 1\penalty0 (2) \tolerance 900 \hfuzz 2pt", "a bc d e 1(2)"),
+    ("a\\\\ [2mm] b\\\\\n[-.5\\baselineskip] c\\\\ [1] d", "a b c [1] d"),
+    (r"\begin{tabular}{cc}a&b\\ [0.5ex] \cmidrule(l{2pt}){1-2}c&d\\ [1ex]\end{tabular}", "a | b\nc | d"),
+    (r"\begin{tabbing}Wide \= gap \kill a\=b\\ c\>d\end{tabbing}", "a b c d"),
+    (r"a \begin{large}b\end{large} \begin{itshape}c\end{itshape}.", "a b c."),
+    (r"5~$\mu$m, 37$^{\circ}$C, $\Lambda$CDM, a$\times$b, $1{,}000\%$", "5 μm, 37°C, ΛCDM, a×b, 1,000%"),
+    (r"$n\times$\emph{m}, $n\times$ m, $\alpha_1$, $1\over2$", r"n\times{}m, n\times m, \alpha_1, 1\over2"),
+    (r"""?`a? \symbol{65}\char"42 \char'103 \char`\_""", "¿a? ABC_"),
+    (r"\DeclareSIUnit\molar{M}\SI{3}{\micro\molar}, \qty{4}{\uL\per\kg}, \unit[5]{g}", "3 µM, 4 µL/kg, 5 g"),
+    (r"\si{\metre\second}, \si{\newton\milli\metre\squared}, \si{\metre\tothe{4}}", "m s, N mm^2, m^4"),
+    (r"\setbeamertemplate{a}[circle]\setbeamertemplate{b}{c}\tableofcontents[d]e\column{.5\textwidth}f", "e¶f"),
+    (
+        r"\DefineVerbatimEnvironment{H}{Verbatim}{commandchars=\\\{\}}\newcommand{\T}[1]{\textcolor[rgb]{0,0,1}{#1}}"
+        "\\begin{H}[]\n\\T{if} a\\_b:\n  \\T{'\\{$1 -- 5%\\textbackslash{}n'}\n\\end{H}",
+        "if a_b:\n  '{$1 -- 5%\\n'",
+    ),
+    (r"\begin{alltt}a \textbf{b}\end{alltt}\begin{verbatim}\textbf{c}\end{verbatim}", r"a b¶\textbf{c}"),
+    (r"\begin{Verbatim}[commandchars=+()]+emph(a) \b{}\end{Verbatim}", r"a \b{}"),
     (r"\begin{frame}<2>[t,fragile]{T}\begin{columns}[T]a\end{columns}\newgeometry{left=1cm}\end{frame}", "T¶a"),
     (r"\affiliation[a]{organization={Lab, Inc.},city=Ulm,state={}}", "Lab, Inc., Ulm"),
     (r"\ding{51} 1\nicefrac{1}{2} (\sfrac{3}{4}) \numrange{1}{5} \ang{4;5}", "✓ 1 1/2 (3/4) 1–5 4°5′"),
@@ -121,6 +141,8 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
+    ("rst", r"5 :math:`\mu`\ m or :math:`\mu` m", r"5 \mu{}m or \mu m"),
+    ("html", r'<p>5 <span class="math">\(\mu\)</span>m at 37<sup>∘</sup>C', r"5 \mu{}m at 37°C"),
     (
         "html",
         "<table><tr><td>Sync<td><img alt=No><td><a><img alt=Yes></a><td><img alt=x>5</table>",
@@ -212,6 +234,8 @@ def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
 @pytest.mark.parametrize(
     "format, content, warning",
     [
+        ("markdown", "---\nIntro: here\n\nMore words.\n---\nBody.", "left out: “Intro: here More words.”"),
+        ("latex", r"R\symbol{'241}czka", r"there: \char"),
         ("latex", r"\a{12} \frob{a}{b} \gls{x} \begin{box}c\end{box}", r"\a, \frob, \gls, \begin{box}"),
         ("latex", r"\ifx\a\b c\fi \ifthenelse{\isodd{1}}{a}{b}", r"\ifx, \ifthenelse"),
         ("latex", tex(r"\usetool{x}\setlist{label=\alph*}", "a"), r"there: \setlist"),
@@ -335,6 +359,9 @@ def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
         (5, ";;;", ""),
         ("x", ";;;", ""),
         (-1, "0;0;", "-1"),
+        (45413, "yyyy-mm-dd", "2024-05-01"),
+        (20240501, "yyyy-mm-dd", "20240501"),
+        (-0.25, "h:mm", "-6:00"),
     ],
 )
 def test_a_number_format_in_excel(value, format, shown):

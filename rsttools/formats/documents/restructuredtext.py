@@ -243,6 +243,8 @@ class _Page:
             return f" {html}"
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
             return f"<div>{node.tagname.title()}</div>{html}"
+        if isinstance(node, nodes.math):
+            return f'<span class="math">{html}</span>'
         tag = _TAGS.get(node.tagname)
         return f"<{tag}>{html}</{tag}>" if tag else html
 

@@ -64,6 +64,9 @@ class Definitions:
             self._plain_definition()
         elif command == "\\let":
             self._alias()
+        elif command == "\\DeclareSIUnit":
+            _, name, symbol = tokens.arguments("omm")
+            self._define("".join(name), Macro("", symbol))
         elif command == "\\DeclareMathOperator":
             _, name, text = tokens.arguments("smm")
             self._define("".join(name), Macro("", ["\\operatorname", "{", *text, "}"]))

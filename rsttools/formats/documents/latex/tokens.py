@@ -15,8 +15,9 @@ HTML = "\0"
 """Starts a token that is finished HTML. No source has this character."""
 
 _EXPANSION_PER_CHARACTER, _EXPANSION_ALWAYS_ALLOWED = 8, 3_000_000
-_CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|spverbatim"
-_OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}")
+_CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|s(?:p|emi)verbatim"
+_OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}(?=(.{0,200}))")
+_COMMAND_CHARACTERS = re.compile(r"commandchars\s*=\s*\\?(\S)\\?(\S)\\?(\S)")
 _OWN_COMMENT = re.compile(r"\\excludecomment\s*\{(\w+)\}")
 _TOKEN = r"""
     (?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?
@@ -30,7 +31,7 @@ _TOKEN = r"""
   | (?P<blank>[ \t]*+\n[ \t]*+\n\s*) | (?P<space>[ \t]++\n?[ \t]*|\n[ \t]*)
   | \\(?:only|uncover|visible|invisible|onslide|alt|item|frame)(?=<)
   | (?P<command>\\[A-Za-z@]+)(?:<(?:[\d+][\d+,.-]*|(?:[\d+,.-]+\|\ ?)?(?:beamer|handout|presentation):[^<>\n]{1,40})>)?
-  | \\. | \#+[1-9] | \$\$ | ---? | `` | '' | [^\W_]+ | .
+  | \\. | \#+[1-9] | \$\$ | ---? | `` | '' | (?<!\S)[?!]`(?!`) | [^\W_]+ | .
 """
 
 
@@ -46,7 +47,8 @@ class Macro(NamedTuple):
 
 def tokenize(text: str) -> Iterator[tuple[str, int]]:
     """With their lines."""
-    code = "|".join([_CODE, *_OWN_CODE.findall(text)])
+    settings = dict.fromkeys(["alltt", "semiverbatim"], r"commandchars=\\\{\}") | dict(_OWN_CODE.findall(text))
+    code = "|".join([_CODE, *settings])
     pattern = _TOKEN.replace("CODE", code).replace("HIDING", "".join(f"|{n}" for n in _OWN_COMMENT.findall(text)))
     line, kind = 1, None
     for found in re.finditer(pattern, text, re.VERBOSE | re.DOTALL):
@@ -54,7 +56,8 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
         if kind == "code":
             if title := title_in(found["options"] or ""):
                 yield from ((token, line) for token in ["\\subcaption", "{", *title, "}"])
-            yield f"{HTML}<pre>{escape(found[kind])}</pre>", line
+            listing = _listing(found[kind], f"{found['options']},{settings.get(found['listing'])}")
+            yield from ((token, line) for token in listing)
         elif kind in ("verbatim", "address"):
             yield HTML + escape(found[kind] if kind == "verbatim" else re.sub(r"\\(?=\W|_)", "", found[kind])), line
         elif kind == "blank":
@@ -64,6 +67,16 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
         elif kind not in ("comment", "link"):
             yield found["command"] or found[0], line
         line += found[0].count("\n")
+
+
+def _listing(code: str, settings: str) -> list[str]:
+    """Its characters are as typed, but for any three that stand for the backslash and the braces."""
+    if not (special := _COMMAND_CHARACTERS.search(settings)):
+        return [f"{HTML}<pre>{escape(code)}</pre>"]
+    tokens, braces = [], {special[2]: "{", special[3]: "}"}
+    for name, text in re.findall(rf"{re.escape(special[1])}([A-Za-z]+|.)|([^\W_]+|.)", code, re.DOTALL):
+        tokens.append(f"\\{name}" if name else braces.get(text) or (text if text.isalnum() else HTML + escape(text)))
+    return [f"{HTML}<pre>", "{", *tokens, "}", f"{HTML}</pre>"]
 
 
 def tokens_of(text: str) -> list[str]:

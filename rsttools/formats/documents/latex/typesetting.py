@@ -4,14 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
+from itertools import pairwise
 from unicodedata import normalize
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.numbers import LABELS, STYLES, Numbers
-from rsttools.formats.documents.latex.tokens import HTML, PARAGRAPH, Tokens, pairs_in, settings_in, title_in, tokens_of
-from rsttools.formats.documents.markup.inline import FORMULA, numeral
+from rsttools.formats.documents.latex.tokens import (
+    HTML,
+    OWN_SPACE,
+    PARAGRAPH,
+    Tokens,
+    pairs_in,
+    settings_in,
+    title_in,
+    tokens_of,
+)
+from rsttools.formats.documents.markup.inline import ENDS_IN_COMMAND, FORMULA, numeral
 from rsttools.formats.documents.markup.looks import is_white
 from rsttools.formats.source import Source
 
@@ -21,14 +31,22 @@ _LENGTH = rf"[-+]?(?:[\d.]+\s*{_UNIT}|[\d.]*\s*\\[a-z]*(?:width|height|skip|size
 _LENGTH_AFTER_WORD = rf"\s*(?:to|plus|minus|width|height|depth)\s*{_LENGTH}"
 _LENGTHS = re.compile(rf"(?:\s*=?\s*{_LENGTH}|{_LENGTH_AFTER_WORD})(?:{_LENGTH_AFTER_WORD})*|\s*=\s*-?\d+|-?\d+")
 _TAKES_LENGTH = re.compile(
-    r".*(?:skip|kern|width|height|indent|sep|margin|size|rule|box|penalty|offset|raise|lower|ness)"
+    r".*(?:skip|kern|width|height|indent|sep|margin|size|rule|box|penalty|offset|raise|lower|ness|stretch|fuzz)"
 )
 _SETTING = re.compile(rf"\s*(?:{_LENGTH}|[htbpHlcr!|]+|[a-z][\w ]*=.*|)\s*", re.DOTALL)
-_RULE_TRIM = re.compile(r"\s*(?:\[[^\]]*\])?(?:\([lr]*\))?")
+_RULE_TRIM = re.compile(r"\s*(?:\[[^\]]*\])?(?:\([^()]*\))?")
+_ROW_SKIP = re.compile(rf"\s*\[\s*[-+]?(?:[\d.,]+\s*{_UNIT}|[\d.]*\s*\\[a-z]+\s*(?=\]))[^\[\]]*\]")
+_NO_GAP = re.compile(r"\s*(?:-|$|0*(?:\.0*)?\s*[a-z]|0?\.(?:0\d*|1[0-4]?)\s*e[mx]|(?:0?\.\d+|1)\s*pt)")
+"""A length that is negative, or too small to part words."""
+_WHOLE_NUMBER = re.compile(r"\s*=?\s*-?\d+\s?")
+_CHARACTER_CODE = re.compile(r"""\s*(?:`\\?(.)|(\d{1,5})|"([\dA-F]{1,4})|'([0-7]{1,5}))\s?""")
+_DEGREE = re.compile(r"\^\s*(?:\\circ\b\s*|\{\s*\\circ\s*\})")
+_AFTER_COMMAND = "<!--command-->"
+"""Marks the end of a formula whose last command would run on into any letters that follow."""
 _ENDS_A_NAME = re.compile(r"\{\}|\\ |\\xspace|[~.,;:)'-]")
 _IN_A_SENTENCE = re.compile(r"\s[a-z(]")
 _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
-_SHORTEST_PREAMBLE_PROSE = 3
+_SHORTEST_PREAMBLE_PROSE, _LONGEST_UNIT = 3, 4
 _PHRASE = re.compile(r"[^=]*?[^\W\d_]{2}[,.:;]?\s+[^\W\d_][^=]*")
 _OVERLAY = re.compile(r"\s*<((?:[^<>\s]|(?<=[|,:])\s|\s(?=\|))*)>")
 _NO_ARGUMENT = re.compile(r"\s*(?:[^\W\d_]{2}|\\(?:begin|end)\b)")
@@ -73,6 +91,12 @@ def _printed_options(options: str) -> Iterator[str]:
             yield f"{quoted[1]} "
         elif vocabulary.PICTURE_WORDS.fullmatch(key):
             yield (_PLACE_OF_LABEL.sub(r"\1", value) if key in ("label", "pin") else value) + " "
+
+
+def _as_characters(tex: str) -> str | None:
+    """Of a formula with only numbers, signs and Greek letters, such as that in `5 $\\mu$m`."""
+    text = re.sub(r"\\([A-Za-z]+|.)", lambda sign: vocabulary.SIGNS.get(sign[1], "\\"), _DEGREE.sub("°", tex))
+    return None if re.search(r"[A-Za-z\\^_]", text) else re.sub("[{}]", "", text).replace("~", " ")
 
 
 def convert(source: Source, text: str) -> Converted:
@@ -142,6 +166,7 @@ class _Typesetter:
             self._close()
         notes = "".join(f"{''.join(note.html)}</li>" for note in self.notes)
         html = f"<section>{''.join(self.body.html + self.floats)}</section><ol role=doc-endnotes>{notes}</ol>"
+        html = re.sub(f"{_AFTER_COMMAND}(?=[A-Za-z])", "{}", html).replace(_AFTER_COMMAND, "")
         return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses, self.white)
 
     def _is_unseen(self) -> bool:
@@ -195,7 +220,7 @@ class _Typesetter:
     def _command(self, command: str) -> None:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
-        if self._counting(name) or self._quantity(name) or self._colour(name) or self._slides(name):
+        if self._counting(name) or self._quantity(name) or self._gap(name) or self._colour(name) or self._slides(name):
             return
         if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
             values = settings_in("".join(tokens.arguments("om")[1])).values()
@@ -217,6 +242,8 @@ class _Typesetter:
         elif name in ("\\", "tabularnewline", "cr"):
             if tokens.ahead() in ("*", "["):
                 tokens.arguments("so")
+            else:
+                tokens.skip(_ROW_SKIP)
             if ends_row := self.tables and self.tables[-1].depth == self.depth:
                 self.tables[-1].column = 0
                 self.definitions.set_look("white", self.tables[-1].is_white)
@@ -234,6 +261,15 @@ class _Typesetter:
             if name.isalpha() and len(symbol) == 1 and symbol != "…":
                 tokens.skip_own_space()
             self._write(escape(symbol))
+        elif name == "symbol":
+            tokens.put_back(["\\char", *tokens.argument(), " "])
+        elif name == "char" and (code := _CHARACTER_CODE.match(tokens.ahead(4))):
+            tokens.skip(_CHARACTER_CODE)
+            sign, decimal, hexadecimal, octal = code.groups()
+            number = int(hexadecimal, 16) if hexadecimal else int(octal, 8) if octal else int(decimal or ord(sign))
+            is_up_to_the_font = number < 0x20 or 0x7F <= number <= 0xFF
+            tokens.guesses += [command] if is_up_to_the_font else []
+            self._write("\ufffd" if is_up_to_the_font else f"&#{number};")
         elif name == "ensuremath":
             tokens.put_back(["\\(", *tokens.argument(), "\\)"])
         elif name == "includegraphics":
@@ -322,9 +358,13 @@ class _Typesetter:
             tokens.put_back(tokens_of("".join(number + mark for number, mark in parts if number)))
         elif name in ("numlist", "qtylist", "SIlist"):
             _, values, *unit = map("".join, tokens.arguments("om" if name == "numlist" else "omm"))
-            tokens.put_back(tokens_of(" ".join([", ".join(values.split(";")), *(f"{{{one}}}" for one in unit)])))
+            tokens.put_back(tokens_of(" ".join([", ".join(values.split(";")), *(f"\\si{{{one}}}" for one in unit)])))
+        elif name in ("si", "unit", "@unit"):
+            value, symbols = tokens.arguments("om")
+            # In the package `units`, the option is the number.
+            tokens.put_back([*([*value, " "] if value and "=" not in value else []), *self._unit(symbols)])
         elif name in ("square", "cubic"):
-            prefix = [tokens.take()] if tokens.ahead() in vocabulary.PREFIXES else []
+            prefix = [tokens.take()] if tokens.ahead()[1:] in vocabulary.PREFIXES else []
             tokens.put_back([*prefix, *tokens.argument(), "\\squared" if name == "square" else "\\cubed"])
         elif name == "ion":
             element, stage = tokens.argument(), tokens.name()
@@ -335,6 +375,36 @@ class _Typesetter:
             self._write(vocabulary.DINGBATS[code])
         else:
             return False
+        return True
+
+    def _unit(self, typed: Sequence[str]) -> Iterator[str]:
+        """With spaces between its factors. A command that we don't know is an abbreviation, such as `\\mL`."""
+        follows_unit = False
+        for token, following in pairwise([*typed, ""]):
+            name = token[1:] if token[0] == "\\" else ""
+            is_known = name in vocabulary.SYMBOLS or token in vocabulary.COMMANDS or self.definitions.macros.get(token)
+            is_short = name.isalpha() and len(name) <= _LONGEST_UNIT and not is_known and following != "{"
+            is_unit = is_short or name in vocabulary.UNITS and name != "per"
+            if follows_unit and (is_unit or name in vocabulary.PREFIXES) and name not in ("squared", "cubed"):
+                yield " "
+            if token != OWN_SPACE:
+                follows_unit = is_unit
+                yield re.sub("^u(?=.)", "µ", name) if is_short else "^" if name == "tothe" else token
+
+    def _gap(self, name: str) -> bool:
+        """Carry out the command, if its length or strength says whether it parts words."""
+        tokens = self.tokens
+        if name == "@gap":
+            is_gap = not _NO_GAP.match(re.sub(r"\\(?:begin|end)group", "", tokens.name()))
+        elif name in ("hskip", "vskip", "kern") and (length := _LENGTHS.match(tokens.ahead(30))):
+            tokens.skip(_LENGTHS)
+            tokens.skip_spaces()
+            is_gap = not _NO_GAP.match(length[0]) or name == "vskip"
+        elif name == "linebreak":
+            is_gap = tokens.optional() in (None, ["4"])
+        else:
+            return name.endswith(("penalty", "tolerance", "badness")) and tokens.skip(_WHOLE_NUMBER)
+        self._write(" " if is_gap else "")
         return True
 
     def _colour(self, name: str) -> bool:
@@ -368,12 +438,16 @@ class _Typesetter:
         tokens = self.tokens
         if name == "note" and self.document_class == "beamer" and not self.shows_notes:
             tokens.arguments("om")
+        elif name == "setbeamertemplate":
+            tokens.argument()
+            tokens.arguments("m" if tokens.optional() is None else "o")
         elif name in vocabulary.OVERLAID:
             slides = self._takes_overlay()
             is_unseen = slides in ("", "1-", "-") if name == "invisible" else slides == "0"
             tokens.arguments("o" if name == "frame" else "")
             if not tokens.ahead(2).lstrip().startswith("{"):
                 tokens.guesses += [f"\\{name}"] if is_unseen else []
+                self._write(" " if name == "onslide" else "")
                 return True
             words = tokens.argument() if name == "only" else ["\\begingroup", *tokens.argument(), "\\endgroup"]
             # These take each other's place, on successive slides.
@@ -493,8 +567,12 @@ class _Typesetter:
             else:
                 del self.tables[-1:]
             self._write("<table><tr><th>" if is_start else "</table>")
+        elif vocabulary.COMMANDS.get(f"\\{name}") == vocabulary.COMMANDS["\\relax"]:
+            pass  # Any declaration, such as `\large`, is an environment too.
         elif not is_start:
             self._markup("<hr>")
+        elif name == "tabbing":
+            self._tabbing()
         elif vocabulary.FORMULAE.fullmatch(name) or name == "math":
             self._formula(f"end {name}", is_displayed=name != "math")
         elif name in vocabulary.PICTURES:
@@ -509,6 +587,16 @@ class _Typesetter:
                 self.tokens.guesses.append(f"\\begin{{{name}}}")
                 self.definitions.set_look("painted", True)
             self._keep_arguments(between=f"{HTML}<hr>")
+
+    def _tabbing(self) -> None:
+        """Here some accents are tabs, and a line that ends in `\\kill` only sets them."""
+        lines: list[list[str]] = [[]]
+        for token in self.tokens.arguments(["btabbing"])[0]:
+            lines[-1].append(" " if token in ("\\=", "\\<", "\\+", "\\'", "\\`") else token)
+            if token in ("\\\\", "\\kill"):
+                lines.append([])
+        shown = [token for line in lines if line[-1:] != ["\\kill"] for token in line]
+        self.tokens.put_back([f"{HTML}<hr>", *shown])
 
     def _table(self, columns: str) -> None:
         columns = re.sub(rf"\*\s*\{{(\d\d?)\}}\s*({_GROUP})", lambda many: many[2][1:-1] * int(many[1]), columns[:2000])
@@ -573,8 +661,13 @@ class _Typesetter:
                 if token[0].isalpha() and parts and re.fullmatch(r"\\[A-Za-z]+", parts[-1]):
                     parts.append(" ")
                 parts.append(token.removeprefix(HTML))
-        tex = escape("".join(parts).strip())
-        self._write(f"<{FORMULA}>{tex}</{FORMULA}>" if is_displayed else tex)
+        tex = "".join(parts).strip()
+        if is_displayed:
+            self._write(f"<{FORMULA}>{escape(tex)}</{FORMULA}>")
+        elif (text := _as_characters("".join(parts))) is not None:
+            self._write(escape(text))
+        else:
+            self._write(escape(tex) + (_AFTER_COMMAND if ENDS_IN_COMMAND.search(tex) else ""))
 
     def _picture(self, name: str) -> None:
         """Only its labels are text."""

@@ -1,11 +1,13 @@
 """What the commands and environments of LaTeX and its common packages show. Any other keeps its arguments' words."""
 
 import re
+from html import unescape
 
 from rsttools.formats.documents.latex.tokens import HTML, Macro
 from rsttools.formats.documents.markup.inline import REFERENCES
 
 # By their parameters and what they show. `<@x>` and `</@>` enclose what is moved: to the notes, say.
+# `\@gap` is a space if its length is wide enough to part words, and `\@unit` spells a unit.
 _COMMANDS = {
     ("som", "<h1>#3</h1>"): "part chapter",
     ("som", "<h2>#3</h2>"): "section addsec",
@@ -25,51 +27,62 @@ _COMMANDS = {
     ("m", "<sup>#1</sup>"): "textsuperscript inst orcidID",
     ("m", "<sub>#1</sub>"): "textsubscript",
     ("sm", "“#2”"): "enquote say",
-    ("omm", "#2 #3"): "SI qty",
-    ("ommm", "#2–#3 #4"): "SIrange qtyrange",
+    ("omom", r"#3#2 \@unit{#4}"): "SI qty",
+    ("ommm", r"#2–#3 \@unit{#4}"): "SIrange qtyrange",
     ("omm", "#2–#3"): "numrange",
-    ("om", "#2"): "num si unit textquote highlight chhighlight",
-    ("m", "#1"): "uuline uwave alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd",
-    ("m", "<hr>#1<hr>"): "opening closing framesubtitle IEEEauthorblockA tablecomments",
+    ("om", "#2"): "num textquote highlight chhighlight",
+    ("m", "#1"): "uuline uwave alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd natexlab",
+    ("m", "<hr>#1<hr>"): "opening closing framesubtitle IEEEauthorblockA tablecomments centerline leftline rightline",
     **{("m", f"<hr>{label}: #1<hr>"): label for label in ("encl", "cc")},
     ("mm", "<blockquote>#1<hr>#2</blockquote>"): "epigraph",
     ("omm", "#2#3"): "lettrine IEEEPARstart",
     ("o", "#1"): "twocolumn",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced chreplaced",
-    ("omm", "#3"): "foreignlanguage hyperlink hypertarget rotatebox scalebox",
+    ("omm", "#3"): "PY PYG foreignlanguage hyperlink hypertarget rotatebox scalebox",
     ("smmm", "#4"): "resizebox",
     ("omomom", "#6"): "multirow",
-    ("ooomm", "#5"): "parbox",
+    ("ooomm", " #5 "): "parbox",
+    ("oom", r"\@gap{#1}#3\@gap{#1}"): "makebox framebox",
+    ("sm", r"\@gap{#2}"): "hspace vspace addvspace",
+    ("omm", r"\@gap{#2}"): "rule",
+    ("m", " "): "phantom hphantom",
+    ("om", "<hr>"): "column",
     ("moom", "#4"): "raisebox adjustbox",
-    ("oo", ""): "makebox framebox makecell shortstack hyperref added chadded printbibliography "
-    "linebreak pagebreak nopagebreak toprule midrule bottomrule addlinespace",
-    ("som", ""): "vspace hspace epsfig epsfbox psfig plotone "
-    "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource phantom "
-    "hphantom vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
+    ("oo", ""): "tableofcontents makecell shortstack hyperref added chadded printbibliography "
+    "pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
+    ("som", ""): "epsfig epsfbox psfig plotone "
+    "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
+    "vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
     "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation selectlanguage "
     "cline noalign stepcounter refstepcounter newlength linespread setstretch enlargethispage includeonly "
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
     "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
     "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel newgeometry cancel "
-    "setbeamerfont useinnertheme useoutertheme setbeameroption comment chcomment chdeleted fxerror fxfatal",
+    "setbeamerfont useinnertheme useoutertheme setbeameroption comment chcomment chdeleted fxerror fxfatal "
+    "setbeamercovered usebeamerfont usebeamercolor fontencoding newsavebox",
     ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
-    ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth rule fontsize numberwithin "
+    ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth fontsize numberwithin "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
-    "setbeamertemplate settowidth",
-    ("ommm", ""): "addcontentsline crefname Crefname specialrule",
+    "settowidth",
+    ("mmmm", ""): "usefont",
+    ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",
     ("mom", ""): "newcolumntype",
-    ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE",
-    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , \n",
+    ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
+    "vfill vfil bigbreak medbreak smallbreak",
+    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n "
+    "hss hrulefill dotfill enskip nobreakspace",
     ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal underline mbox fbox "
-    "text hl ul uline centerline bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
-    "protect xspace maketitle tableofcontents listoffigures listoftables appendix frontmatter mainmatter backmatter "
+    "text hl ul uline bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
+    "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "
     "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont bfseries mdseries itshape "
-    "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline vfill sloppy nobreak allowbreak "
+    "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline sloppy nobreak allowbreak "
     "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
     "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
+    "MakeUppercase MakeLowercase uppercase lowercase oldstylenums smash llap rlap beamerbutton negthinspace "
+    "nobreakdash null goodbreak phantomsection frenchspacing raggedbottom flushbottom arraybackslash "
     "center ContinuedFloat startdata enddata / - @ !",
 }
 _ENVIRONMENTS = {
@@ -80,19 +93,19 @@ _ENVIRONMENTS = {
     ("omom", "<@float>", "</@>"): "wrapfigure wraptable",
     ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable multicols spacing adjustbox column",
     ("", "<hr>", "<hr>"): "center flushleft flushright titlepage frontmatter keyword keywords IEEEkeywords appendix "
-    "appendices acknowledgments acknowledgements ack landscape framed shaded samepage scriptsize large",
-    ("o", "<hr>", "<hr>"): "columns acronym threeparttable tablenotes algorithmic",
+    "appendices acknowledgments acknowledgements ack landscape framed shaded samepage",
+    ("o", "<hr>", "<hr>"): "columns acronym threeparttable tablenotes algorithmic overprint",
     ("m", "<hr>#1<hr>", "<hr>"): "block alertblock exampleblock letter",
     ("mm", "<hr>", "<hr>"): "adjustwidth",
     ("m", "", ""): "otherlanguage otherlanguage*",
     ("omm", "", ""): "CJK CJK*",
-    ("", "", ""): "subequations small footnotesize em sloppypar onlyenv uncoverenv visibleenv actionenv",
+    ("", "", ""): "subequations sloppypar onlyenv uncoverenv visibleenv actionenv",
 }
 
 
 def _tokens(template: str) -> list[str]:
     tokens = []
-    for part in re.findall(r"<[^<>]*>|#\d|.", template):
+    for part in re.findall(r"<[^<>]*>|#\d|\\@\w+|.", template):
         # What an argument sets, such as a colour, ends with it.
         tokens += ["\\begingroup", part, "\\endgroup"] if part[0] == "#" else [HTML + part if part[0] == "<" else part]
     return tokens
@@ -135,7 +148,7 @@ INCLUSIONS = {
 """With their parameters, of which the last is the file."""
 _COMBINING = "\u0300\u0301\u0302\u0308\u0303\u0304\u0307\u0306\u030c\u030b\u0327\u0323\u0331\u030a\u0328"
 ACCENTS = dict(zip("`'^\"~=.uvHcdbrk", _COMBINING, strict=True))
-PUNCTUATION = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "'": "’"}
+PUNCTUATION = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "'": "’", "?`": "¿", "!`": "¡"}
 
 
 def _pairs(text: str) -> dict[str, str]:
@@ -151,14 +164,27 @@ SYMBOLS = _pairs(
     "textquoteleft=‘ textquoteright=’ textquotedblleft=“ textquotedblright=” glqq=„ grqq=“ guillemotleft=« "
     "guillemotright=» og=« fg=» checkmark=✓ TeX=TeX LaTeX=LaTeX LaTeXe=LaTeX2e BibTeX=BibTeX eg=e.g. ie=i.e. "
     "textcelsius=°C textperthousand=‰ textonehalf=½ textonequarter=¼ textminus=− textsection=§ textyen=¥ "
-    # The units of siunitx.
-    "pico=p femto=f deci=d hecto=h tera=T ohm=Ω farad=F tesla=T coulomb=C siemens=S becquerel=Bq gray=Gy sievert=Sv "
+    "textbraceleft={ textbraceright=} textperiodcentered=· textasteriskcentered=* guillemetleft=« guillemetright=» "
+    "textrightarrow=→ textleftarrow=← textdaggerdbl=‡ textcent=¢ textnumero=№ lq=‘ rq=’"
+)
+PREFIXES = _pairs("femto=f pico=p nano=n micro=µ milli=m centi=c deci=d hecto=h kilo=k mega=M giga=G tera=T")
+UNITS = _pairs(
+    "day=d dalton=Da arcminute=′ arcsecond=″ ohm=Ω farad=F tesla=T coulomb=C siemens=S becquerel=Bq gray=Gy sievert=Sv "
     "electronvolt=eV decibel=dB radian=rad tonne=t hectare=ha angstrom=Å bit=bit lumen=lm lux=lx candela=cd "
-    "nano=n micro=µ milli=m centi=c kilo=k mega=M giga=G metre=m meter=m gram=g kilogram=kg second=s minute=min "
+    "metre=m meter=m gram=g kilogram=kg second=s minute=min "
     "hour=h litre=L liter=L mole=mol kelvin=K celsius=°C degreeCelsius=°C degree=° hertz=Hz watt=W volt=V "
     "ampere=A joule=J newton=N pascal=Pa byte=B percent=% per=/ squared=^2 cubed=^3"
 )
-PREFIXES = ("\\pico", "\\nano", "\\micro", "\\milli", "\\centi", "\\deci", "\\kilo")
+SYMBOLS |= PREFIXES | UNITS
+# HTML has the same names for these.
+_ENTITIES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega times div pm mp sim simeq approx le leq ge geq ne ll gg "
+    "rightarrow leftarrow leftrightarrow Rightarrow uparrow downarrow dagger ddagger bullet ast square ell prime"
+)
+SIGNS = {name: unescape(f"&{name};") for name in _ENTITIES.split()} | {",": " ", ";": " ", " ": " ", "!": ""}
+SIGNS |= _pairs("varepsilon=ε varphi=φ neq=≠ to=→ cdot=· infty=∞ ldots=… dots=… checkmark=✓ boxtimes=⊠ %=% $=$ #=# &=&")
+"""The commands of mathematics that authors also use to get a character into their prose."""
 GERMAN = _pairs("a=ä o=ö u=ü A=Ä O=Ö U=Ü e=ë i=ï s=ß z=ß S=SS `=„ '=“ <=« >=» -= |= \"= ~=-") | {"=": "-"}
 """What babel makes of the character after a `"`."""
 DINGBATS = {

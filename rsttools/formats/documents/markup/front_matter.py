@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from rsttools.core import json_values
+from rsttools.formats.documents.completeness import quotation
 from rsttools.formats.source import Source
 
 MAX_FRONT_MATTER = 100_000
@@ -50,7 +51,7 @@ def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
         if re.match(r"[ \t]*\n", match[1]):
             return None, text
         cause = "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "problem", error)
-        source.warn(f"its front matter gives no metadata, as it cannot be read: {cause}")
+        source.warn(f"its front matter cannot be read ({cause}), so this is left out: {quotation(match[1])}")
         fields = {}
     return fields, "\n" * match.group().count("\n") + text[match.end() :]
 

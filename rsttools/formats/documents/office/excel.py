@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from html import unescape
 from itertools import islice
@@ -65,6 +66,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         looks = _looks(archive)
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
+        book._date_formats = set()  # type: ignore[attr-defined]  # Or a number that is no date would become `#VALUE!`.
         for listed in archive.xml("xl/workbook.xml", is_optional=True).iter("{*}sheet"):
             if listed.get("name") not in book.sheetnames:
                 source.warn(f"the workbook lacks its sheet {listed.get('name')!r}")
@@ -205,10 +207,23 @@ def _header(source: Source, lines: Iterator[tuple[int, list[str]]], column: str)
     return first, False
 
 
+def _as_date(cell: Any) -> Any:
+    """The date, time or duration that its format makes of a number, or else the number."""
+    from openpyxl.styles.numbers import is_date_format, is_timedelta_format
+    from openpyxl.utils.datetime import from_excel
+
+    if is_date_format(format := cell.number_format):
+        is_duration = is_timedelta_format(format) or cell.value < 0 and not re.search("(?i)[dy]", format)
+        with suppress(OverflowError, ValueError):
+            return from_excel(cell.value, cell.parent.parent.epoch, timedelta=is_duration)
+    return cell.value
+
+
 def _shown(cell: Any) -> str:
+    from openpyxl.styles.numbers import is_date_format
     from openpyxl.utils import escape
 
-    value = cell.value
+    value = _as_date(cell) if type(cell.value) in (int, float) else cell.value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():
@@ -216,5 +231,5 @@ def _shown(cell: Any) -> str:
     if isinstance(value, timedelta):
         return number_formats.duration(value, cell.number_format)
     if isinstance(value, int | float):
-        return number_formats.number(value, cell.number_format)
+        return number_formats.number(value, "General" if is_date_format(cell.number_format) else cell.number_format)
     return "" if number_formats.hides_text(cell.number_format) else str(escape.unescape(str(value))).strip()
