@@ -130,7 +130,26 @@ LATEX = [
     (r"It \unknown{does not} work.", "It does not work."),
 ]
 BOOKS = [
-    ("i{display:none} @media (hover:none){i{display:inline} b{display:none}}", "<i>a</i><b>b</b>", "ab"),
+    ("pre{padding:1em} div{display:table-cell}", "<div><b>On</b>ce</div><pre>a</pre>", "Once¶a"),
+    ("i{display:none} @container (width>1em){i{display:inline}}", "<i>a</i><b>b</b>", "ab"),
+    ("@media (hover:none){b{display:none}} @supports not (display:grid){i{display:none}}", "<i>a</i><b>b</b>", "ab"),
+    (":not(:defined){visibility:hidden} @starting-style{p{opacity:0}}", "<p>a</p>", "a"),
+    ("i{opacity:0;animation:f 1s} b{opacity:0} p:hover b{opacity:1}", "<p><i>a</i><b>b</b></p>", "ab"),
+    ("i{display:inline!important} #c{display:none}", '<i id="c">a</i>', "a"),
+    (".b{margin:0 4px} i{margin:0}", '(<i class="b">Go</i><i class="b">C</i>), x', "(Go C), x"),
+    ("i{display:inline-block} code{padding:4px}", "<i>a</i><i>b</i> <code>set</code>s", "ab sets"),
+    ("i{display:table-cell} b{display:grid}", "<i>1</i><i>2</i><b>3</b><b>4</b>", "1 2¶3¶4"),
+    ("i{float:right} b{display:inline-block;width:6em}", "<i>2019</i>Cook <b>Room 12</b>500", "2019 Cook Room 12 500"),
+    ("i{padding-inline-end:1em} b{position:absolute}", "1<i>2</i>3<b>4</b>", "12 3 4"),
+    ("i{position:relative;top:-4.0pt} div div{display:inline}", "<div>10<i>6</i> <div>m</div> up</div>", "10^6 m up"),
+    (
+        "@media (min-width:600px){p{display:block!important;max-height:none!important}}",
+        '<p style="display:none;max-height:0;overflow:hidden">a</p>',
+        "a",
+    ),
+    ("", '<p style="display:none;display:block">a</p><p hidden="" style="display:block">b</p>', "a¶b"),
+    ("", '<p style="opacity:0;animation:f 1s">a</p><p style="display:none!important;display:block">no</p>', "a"),
+    ("", '<p style="font-size:0"><b style="font-size:9pt">a</b></p><p style="opacity:0"><b>no</b></p>', "a"),
     ("b::before,b::-moz-x{display:none} u{display:none} p:hover u{display:inline}", "<p><b>a</b><u>b</u></p>", "ab"),
     ("i{display:none; @media (min-width:9em){display:inline}} @media print{b{display:none}}", "<i>a</i><b>b</b>", "ab"),
     ("b{display:none}", '<b style="display:inline">a</b>', "a"),
@@ -141,6 +160,12 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
+    ("html", "log<sub>2</sub>8, 10<sup>2</sup><i>5</i>, H<sub>2</sub>O", "log2 8, 10^2 5, H2O"),
+    ("latex", r"log\textsubscript{2}8", "log2 8"),
+    ("markdown", "{pep}`517`, {rfc}`2822#a`, {pep}`this <8>`", "PEP 517, RFC 2822, this"),
+    ("html", '<p>See <a href="x>this</a>.<p>And <a href="y" title="a>b<i>">that</a>.', "See this.¶And that."),
+    ("html", "<svg><switch><foreignObject><p>a</p><p>b</p></foreignObject><text>a b</text></switch></svg>", "a b"),
+    ("html", '<h1>Blog</h1><div hidden id="S:0"><p>It came late.</div>', "Blog¶It came late."),
     ("rst", r"5 :math:`\mu`\ m or :math:`\mu` m", r"5 \mu{}m or \mu m"),
     ("html", r'<p>5 <span class="math">\(\mu\)</span>m at 37<sup>∘</sup>C', r"5 \mu{}m at 37°C"),
     (
@@ -284,6 +309,14 @@ def test_a_guess_gets_one_warning(format, content, warning, caplog):
         ("i{display:none; &.x{display:inline}}", True),
         ("@layer a{td i{display:none}} i{display:inline}", True),
         ("i{display:var(--d)}", True),
+        ("@supports (display:grid){i{display:none}}", False),
+        ("@media not print{i{visibility:collapse}}", False),
+        ("@media not all and (max-width:9em){@media (prefers-color-scheme:light){i{opacity:0}}}", False),
+        ("i{display:none!important} #c,.x{display:inline}", False),
+        ("i,a:hover{position:absolute;left:-9999px}", False),
+        ("i{display:block;max-height:0;overflow:hidden}", False),
+        ("@container (width>1em){i{display:none}}", True),
+        ("@media (min-height:9em){i{opacity:0}}", True),
         ("i{visibility:hidden} b{visibility:visible}", True),
     ],
 )
@@ -305,6 +338,12 @@ def test_a_sheet_hides_only_what_no_rule_shows_and_the_text_is_quoted(format, cs
 def test_a_page_that_adapts_to_the_screen_is_read_as_on_a_desktop(css, caplog):
     assert read_one(f"<style>{css}</style><i>Click</i> <b>Tap</b>", "html").text == "Click"
     assert len(caplog.messages) == 1 and "is left out: “Tap”" in caplog.text
+
+
+@pytest.mark.parametrize("hiding", ["hidden", "style='display:none'"])
+def test_what_a_script_may_show_is_quoted(hiding, caplog):
+    assert read_one(f"<p>Read</p><p {hiding}>More words</p><script></script>", "html").text == "Read"
+    assert "is left out: “More words”" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,11 @@ _SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:-]*+)([^<>]*)/>", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.DOTALL)
 # The parser drops a line break that comes right after this tag, and we count lines.
 _PRE = re.compile(r"<pre\b[^<>]*>", re.IGNORECASE)
+# These attributes never hold markup, so one that runs on into the next tag lacks its closing quote.
+_OPEN_QUOTE = re.compile(
+    r"""(<\w[^<>]{0,999}?\s(?:href|src|alt|class|id|name|style|target)=(["'])(?:(?!\2)[^<>])*+)(?=>(?:(?!\2)[^<])*+</?\w)""",
+    re.IGNORECASE,
+)
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][a-z0-9-]*")
@@ -71,6 +76,7 @@ def parse_html(source: Source, *parts: str) -> Page:
     page = Page(etree.Element("html"), {})
     for html in parts:
         html = from_xhtml(html) if _XHTML.match(html) else with_end_tags(html, _RAW_TEXT + WIDGETS)
+        html = _OPEN_QUOTE.sub(r"\1\2", html)
         html = _PRE.sub(r"\g<0><!---->", _TERMINAL_COLOUR.sub("", _without_unclosed_marks(source, html)))
         try:
             part = _as_lxml(source, html)
@@ -150,5 +156,5 @@ def _copy(element: turbohtml.Element, parent: Element) -> Element:
     for kind in {"noteref", "pagebreak"}.intersection(values.get("epub:type", "").split()):
         values["role"] = f"doc-{kind}"
     attributes = {key: _NOT_XML.sub(" ", value) for key, value in values.items() if _NAME.fullmatch(key)}
-    name = element.tag.rpartition(":")[2]
+    name = element.tag.rpartition(":")[2].lower()
     return etree.SubElement(parent, name if _NAME.fullmatch(name) else "span", attributes)

@@ -1,9 +1,11 @@
 """Where the look of text changes what a reader sees: symbol fonts, and white on white."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.etree import _Element as Element
+from turbohtml.cssom import StyleDeclaration
 
 from rsttools.formats.documents.completeness import quotation
 
@@ -20,9 +22,31 @@ _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 SYMBOL_FONT = re.compile(r"symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra", re.IGNORECASE)
 _PRIVATE_PAGE = 0xF0
 _WHITE = re.compile(r"white|#?(?:fff|f{6}|f{8})|(?:rgba?\()?255,255,255(?:,1)?\)?|1,1,1")
-_DECLARATION = re.compile(r"([\w-]+)\s*:([^;!]*)")
+_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
+_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "ch": 8, "%": 0.16, "mm": 3.8, "cm": 38, "in": 96}
 PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-scheme|position")
 """The properties and attributes that may put something behind an element's text."""
+
+
+@lru_cache(1000)
+def declarations(style: str) -> dict[str, str]:
+    """The winning value of each property, with `margin` and `padding` as their left and right sides."""
+    parsed = StyleDeclaration.parse(style)
+    values: dict[str, str] = {}
+    for typed in parsed:
+        name = typed.replace("inline-start", "left").replace("inline-end", "right").removesuffix("-inline")
+        if name in ("margin", "padding") and (sides := parsed[typed].split() * 4):
+            left, right = sides[:2] if name != typed else (sides[1 if len(sides) < 16 else 3], sides[1])
+            values |= {f"{name}-left": left, f"{name}-right": right}
+        else:
+            values[name.removesuffix("-line").removesuffix("-type")] = parsed[typed]
+    return values
+
+
+def pixels(length: str) -> float:
+    """Roughly, and 0 for what is no plain length."""
+    found = _LENGTH.fullmatch(length)
+    return float(found[1]) * _PIXELS.get(found[2], 0) if found else 0
 
 
 def in_font(text: str, font: str, guesses: list[str]) -> str:
@@ -88,8 +112,7 @@ def apply_looks(root: Element, guesses: list[str]) -> list[str]:
 
 
 def _look(element: Element, outer: _Look) -> _Look:
-    style = {name.lower(): value for name, value in _DECLARATION.findall(element.get("style", ""))}
-    own = dict(element.items()) | style
+    own = dict(element.items()) | declarations(element.get("style", ""))
     font = own.get("font-family") or own.get("font") or own.get("face") or outer.font
     # A link has a colour of its own.
     colour = own.get("color") or ("blue" if "href" in own else "")

@@ -33,8 +33,6 @@ _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
 _LONGEST_VALUE = 100
 _FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
-_HIDDEN_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_SHRUNK_STYLE = re.compile(r"(?<![\w-])(?:font-size|opacity|max-height)\s*:\s*0(?![.\d])", re.IGNORECASE)
 _FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "screen-reader-text")
 _HIDDEN_CLASSES = {*_FOR_SCREEN_READERS, "headerlink", "mw-editsection", "linenos", "footnote-back"}
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
@@ -57,6 +55,8 @@ class MainText:
         controls = root.xpath("//@aria-controls | //@onclick | //@data-target | //@data-bs-target | //@data-tab")
         self._folded = {id for control in controls for id in re.findall(r"[\w:-]+", str(control))}
         """The ids of what a click may show."""
+        # React sends the later parts of a page hidden, and a script moves them into place.
+        self._folded.update(part.get("id", "") for part in root.xpath("//div[@hidden][starts-with(@id, 'S:')]"))
         if is_whole_page:
             mains = (found for found in root.iter("*") if found.tag == "main" or found.get("role") == "main")
             self._tops = {main for main in mains if self._lengths[main][0] and not self._is_hidden(main)}
@@ -98,7 +98,7 @@ class MainText:
             return True
         if role == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split()):
             return bool(_PAGE_NUMBER.fullmatch("".join(map(str, element.itertext()))))
-        if element.get("hidden") not in (None, "until-found") or _is_hidden_by_style(element):
+        if element.get("hidden") not in (None, "until-found"):
             return not is_fold and not _follows_a_switch(element)
         is_closed = element.tag == "dialog" and element.get("open") is None
         return is_closed or not _HIDDEN_CLASSES.isdisjoint(classes.split())
@@ -199,13 +199,6 @@ def _title_above(root: Element, mains: set[Element]) -> list[Element]:
         if element.tag == "h1" and element.find(".//a[@href]") is None:
             title = [element] if next(element.iterancestors("nav", "aside", "a"), None) is None else title
     return title
-
-
-def _is_hidden_by_style(element: Element) -> bool:
-    """No size or no opacity hides only an element's own text, and may be how an animation starts."""
-    style = element.get("style", "")
-    is_shrunk = not len(element) and _SHRUNK_STYLE.search(style) and not re.search("transform|transition", style)
-    return bool(is_shrunk or _HIDDEN_STYLE.search(style))
 
 
 def _follows_a_switch(element: Element) -> bool:

@@ -59,7 +59,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     walker = _Walker(source, page, is_whole_page, styled_out)
     document = walker.walk().document(source.id)
     document.meta = meta
-    warn_quoting(source, "its style sheet hides or strikes out text, which is left out", styled_out)
+    warn_quoting(source, "text that is hidden or struck out is left out", styled_out)
     title = next((title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None), None)
     if is_whole_page and title is not None and (title.text or "").strip():
         document.meta["title"] = " ".join((title.text or "").split())
@@ -92,7 +92,7 @@ def _inline_text(element: Element | None) -> str:
 
 
 def _report(source: Source, left_out: Element, styled_out: list[str]) -> None:
-    """We may have misread a style sheet, and an element that is never closed may hold text that is no part of it."""
+    """A sheet or a script may show it after all, and what is never closed may hold text that is no part of it."""
     if STYLED_OUT in left_out.attrib:
         styled_out.append(text_of(left_out))
     elif (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):

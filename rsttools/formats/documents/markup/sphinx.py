@@ -35,6 +35,8 @@ def role_text(role: str, content: str) -> str:
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
+    if role in ("pep", "rfc", "cve", "cwe") and text == content:
+        return f"{role.upper()} {text.partition('#')[0]}"
     if role in ("ref", "numref", "eq"):
         # Where we don't know the title or number that a label stands for, it is given in brackets.
         label = f"[{content.rpartition('<')[2].removesuffix('>')}]"

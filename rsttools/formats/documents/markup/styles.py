@@ -1,150 +1,263 @@
-"""What style sheets do to a page's text. This is no cascade: text is hidden only if no rule may show it."""
+"""What styles do to a page's text. Where rules of one rank disagree, the text is read, and a warning quotes it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 import turbohtml
-from turbohtml.cssom import StyleDeclaration
 
 from rsttools.formats.documents.completeness import warn_quoting
-from rsttools.formats.documents.markup.looks import PAINTING, SYMBOL_FONT, first_family, is_paint, is_white
+from rsttools.formats.documents.markup.looks import (
+    PAINTING,
+    SYMBOL_FONT,
+    declarations,
+    first_family,
+    is_paint,
+    is_white,
+    pixels,
+)
 from rsttools.formats.source import Source
 
 MAX_MATCHES = 50_000_000
 """Rules times elements."""
 STYLED_OUT = "data-styled-out"
-"""The attribute of an element that a sheet hides or strikes out."""
+"""The attribute of an element that is hidden or struck out, but that a sheet or a script has a say in."""
 
 _LONGEST_PARENT = 1000
 _STATEMENT = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|\\.|[^{};])*+)([{};]|$)""")
 _COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|<!--|-->")
-_PROPERTY = re.compile(r"(display|visibility|float|vertical-align|text-decoration|list-style)(?:-line|-type)?\s*:(.*)")
-_LOOK = re.compile(rf"(color|font-family|{PAINTING.pattern})\s*:([^!]*)", re.IGNORECASE)
-_HIDING = re.compile(r"(?:display:none|visibility:hidden|text-decoration:.*line-through)\b")
+_ZERO, _FAR_OFF = r"0(?:\.0+)?[a-z%]*", r"-(?:999|\d{4,})\D+"
+_HIDING = {
+    "display": "none",
+    "visibility": "hidden|collapse",
+    "content-visibility": "hidden",
+    "text-decoration": ".*line-through.*",
+    "transform": r"scale[xy]?\(0\)",
+    "clip": r"rect\((?:[01](?:px)?[, ]*){4}\)",
+    **dict.fromkeys(["font-size", "opacity", "height", "max-height", "width", "max-width"], _ZERO),
+    **dict.fromkeys(["left", "top", "text-indent"], _FAR_OFF),
+}
+_LAYOUT = re.compile(
+    r"float|position|bottom|min-width|vertical-align|list-style|(?:margin|padding)-(?:left|right)"
+    r"|overflow(?:-[xy])?|animation(?:-name)?|transition"
+)
+_MOVING = ("animation", "animation-name", "transition")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_]{2}[^"'\\]*)""")
-_DESKTOP_PIXELS, _PIXELS_AN_EM = 1280, 16
-_WIDTH = re.compile(r"\( ?(?:(min|max)-(?:device-)?width ?:|width ?([<>])=?) ?(\d+(?:\.\d+)?)(px|r?em) ?\)")
-_SOMETIMES = re.compile(r":(?:hover|focus(?:-\w+)?|active|target|checked)\b|\[open\]|::?-[\w-]+")
+_DESKTOP_PIXELS = 1280
+_DESKTOP = {
+    **dict.fromkeys(["hover", "any-hover"], "hover"),
+    **dict.fromkeys(["pointer", "any-pointer"], "fine"),
+    "orientation": "landscape",
+    "prefers-color-scheme": "light",
+    "prefers-reduced-motion": "no-preference",
+}
+_WIDTH = re.compile(r"(?:(min|max)-(?:device-)?width:|width([<>])=?)([\d.]+(?:px|r?em))")
+_STATE = r":(?:hover|focus(?:-\w+)?|active|target|checked|defined|(?:popover-)?open|(?:in)?valid)\b|\[open\]|::?-[\w-]+"
+_SOMETIMES = re.compile(rf":not\([^()]{{0,99}}(?:{_STATE})[^()]{{0,99}}\)|{_STATE}")
 _PSEUDO_ELEMENT = re.compile(r"::\w[\w-]*|:(?:before|after|first-l\w+)")
 
 
 class Rule(NamedTuple):
     selector: str
-    declaration: str
-    is_certain: bool
+    name: str
+    value: str
+    is_certain: bool = True
     """Whether it holds on any desktop's screen, and without a click."""
-    is_for_width: bool = False
-    """Such a rule is written to overrule those for all widths."""
+    rank: tuple[bool, bool, bool] = (False, True, False)
+    """Whether it is important, is the element's own, and is for some screens, and so written to overrule the rest."""
 
 
 def rules_in(css: str) -> Iterator[Rule]:
     blocks = [("", True, False)]
     for typed, end in _STATEMENT.findall(_COMMENT.sub("", css)):
-        text, (selector, is_certain, is_for_width) = " ".join(typed.split()), blocks[-1]
+        text, (selector, is_certain, is_special) = " ".join(typed.split()), blocks[-1]
         if end == "{" and text.startswith("@"):
             holds = _holds(text.lower())
-            is_for_width |= bool(holds and _WIDTH.search(text))
-            blocks.append((":not(*)" if holds is False else selector, is_certain and bool(holds), is_for_width))
+            is_special |= bool(holds) and "(" in text
+            blocks.append((":not(*)" if holds is False else selector, is_certain and bool(holds), is_special))
         elif end == "{":
             if selector and "&" not in text:
                 text = f"& {text}" if text[:1] in ">+~" else f"& :is({text})"
             nested = text.replace("&", f":is({selector[:_LONGEST_PARENT]})", 9).replace("epub|", r"epub\:")
-            blocks.append((_SOMETIMES.sub(":is(*)", nested), is_certain and not _SOMETIMES.search(text), is_for_width))
-        elif found := _PROPERTY.fullmatch(text.lower()):
-            declaration = f"{found[1]}:{found[2].strip()}"
-            yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), declaration, is_certain, is_for_width)
-        elif found := _LOOK.match(text):
-            name = {"color": "color", "font-family": "face"}.get(found[1].lower(), "bgcolor")
-            yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"{name}:{found[2].strip()}", is_certain)
+            blocks.append((nested, is_certain, is_special))
         elif found := _ADDED_WORDS.match(text):
-            yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"content:{found[1]}", is_certain)
+            yield Rule(_PSEUDO_ELEMENT.sub("", _SOMETIMES.sub(":is(*)", selector)), "content", found[1])
+        else:
+            rank = ("!important" in text.lower().replace(" ", ""), False, is_special)
+            for name, value in declarations(text).items():
+                yield from _if_it_matters(Rule(selector, name, value, is_certain, rank))
         if end == "}" and len(blocks) > 1:
             blocks.pop()
 
 
+def _if_it_matters(rule: Rule) -> Iterator[Rule]:
+    look = "bgcolor" if PAINTING.fullmatch(rule.name) else {"color": "color", "font-family": "face"}.get(rule.name)
+    if not look and rule.name not in _HIDING and not _LAYOUT.fullmatch(rule.name):
+        return
+    cases = [(_SOMETIMES.sub(":not(*)", rule.selector), rule.is_certain)]
+    # A state, such as being clicked on, may show text but never hides it.
+    if _SOMETIMES.search(rule.selector) and not _hides(rule.name, rule.value.lower()):
+        cases.append((_SOMETIMES.sub(":is(*)", rule.selector), False))
+    for selector, is_certain in cases:
+        if look:
+            yield Rule(_PSEUDO_ELEMENT.sub("", selector), look, rule.value, is_certain)
+        if not look or rule.name == "position":
+            yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), rule.name, rule.value.lower(), is_certain, rule.rank)
+
+
+def _hides(name: str, value: str) -> bool:
+    return name in _HIDING and bool(re.fullmatch(_HIDING[name], value))
+
+
 def _holds(at_rule: str) -> bool | None:
-    """On a desktop's screen. None if that depends on more than its width."""
-    if not at_rule.startswith("@media"):
-        return at_rule.startswith("@layer") or None
-    queries = [set(map(_is_met, re.split(r"\band\b", query))) for query in at_rule.removeprefix("@media").split(",")]
-    return True if {True} in queries else False if all(False in answers for answers in queries) else None
+    """In a recent browser on a desktop. None if we cannot tell."""
+    kind, condition = re.split(r"(?<=\w)(?![\w-]) ?|$", at_rule, maxsplit=1)
+    if kind == "@supports" and not re.search(r".\bnot\b|\( ?-|^not.*\b(?:and|or)\b", condition):
+        return not condition.startswith("not")
+    if kind != "@media":
+        return {"@layer": True, "@starting-style": False}.get(kind)
+    answers = set(map(_is_met, condition.split(",")))
+    return True if True in answers else None if None in answers else False
 
 
-def _is_met(condition: str) -> bool | None:
-    condition = condition.strip().removeprefix("only ")
-    if width := _WIDTH.fullmatch(condition):
-        pixels = float(width[3]) * (1 if width[4] == "px" else _PIXELS_AN_EM)
-        return pixels <= _DESKTOP_PIXELS if width[1] == "min" or width[2] == ">" else pixels >= _DESKTOP_PIXELS
-    return False if condition.startswith(("print", "speech", "amzn-")) else condition in ("screen", "all") or None
+def _is_met(query: str) -> bool | None:
+    answers = {_has(re.sub(r"\b(?:only|not)\b|[() ]", "", part)) for part in re.split(r"\band\b", query)}
+    if None in answers and False not in answers or re.search(r"\S\s+not\b|\(not\b|\bor\b", query):
+        return None
+    return (False not in answers) != query.lstrip().startswith("not")
+
+
+def _has(feature: str) -> bool | None:
+    if width := _WIDTH.fullmatch(feature):
+        is_least = width[1] == "min" or width[2] == ">"
+        return pixels(width[3]) <= _DESKTOP_PIXELS if is_least else pixels(width[3]) >= _DESKTOP_PIXELS
+    name, _, value = feature.partition(":")
+    if value and name in _DESKTOP:
+        return value == _DESKTOP[name]
+    return False if name.startswith(("print", "speech", "amzn-")) else name in ("screen", "all") or None
 
 
 def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | None = None) -> None:
-    """Into `style` attributes. Only a book has at hand the sheets that it links to."""
+    """Into `style` and `hidden` attributes. Only a book has at hand the sheets that it links to."""
     sheets = (f"@media {style.attrs.get('media') or 'all'}{{{style.text}}}" for style in page.select("style"))
     rules = [*(linked or []), *(rule for sheet in sheets for rule in rules_in(sheet))]
-    if linked is None and page.select_one("script"):
+    has_scripts = linked is None and bool(page.select("script"))
+    if has_scripts:
         # A script may show what the sheet hides.
-        rules = [rule for rule in rules if not rule.declaration.startswith(("display:none", "visibility:hidden"))]
+        rules = [
+            rule
+            for rule in rules
+            if rule.name == "text-decoration" or "[hidden" in rule.selector or not _hides(rule.name, rule.value)
+        ]
     rules = _without_idle_looks(page, rules)
-    if rules and len(rules) * len(page.select("*")) > MAX_MATCHES:
-        return source.warn("its style sheets are too large to apply, so text that they hide is read")
-    matched: dict[tuple[turbohtml.Element, str], list[Rule]] = defaultdict(list)
-    for rule in rules:
+    if rules and sum(1 for _ in groupby(rule.selector for rule in rules)) * len(page.select("*")) > MAX_MATCHES:
+        source.warn("its style sheets are too large to apply, so text that they hide is read")
+        rules = []
+    matched: dict[turbohtml.Element, list[Rule]] = {element: [] for element in page.select("[style]")}
+    for selector, block in groupby(sorted(rules, key=_specificity), lambda rule: rule.selector):
         with suppress(ValueError):
-            for element in page.select(rule.selector):
-                matched[element, rule.declaration.partition(":")[0]].append(rule)
-    for element, name in [key for key in matched if key[1] in ("face", "color", "bgcolor")]:
-        element.attrs[name] = _look(name, matched.pop((element, name)))
-    added = [rule.declaration.partition(":")[2] for key in matched if key[1] == "content" for rule in matched[key]]
-    doubtful = [key[0] for key, found in matched.items() if key[1] != "content" and _set(*key, found)]
-    for element in page.select("[style*=hidden]:has([style*=visible])"):
-        if _own(element).get("visibility") == "hidden" and element.select_one("[style*=visibility][style*=visible]"):
-            element.attrs["style"] = str(element.attrs["style"]).replace("hidden", "")
+            alike = list(block)
+            for element in page.select(selector):
+                matched.setdefault(element, []).extend(alike)
+    added = [rule.value for found in matched.values() for rule in found if rule.name == "content"]
+    doubtful = [element for element, found in matched.items() if _apply(element, found, has_scripts)]
+    for element in page.select("[data-invisible]"):
+        del element.attrs["data-invisible"]
+        if element.select("[style*='visibility:visible']"):
             doubtful.append(element)
+        else:
+            _hide(element)
+    if has_scripts:
+        for element in page.select("[hidden]"):
+            element.attrs[STYLED_OUT] = ""
     warn_quoting(source, "its styles add words that are not read", added)
     warn_quoting(source, "its styles may hide some of this, which is read", (element.text for element in doubtful))
 
 
+def _specificity(rule: Rule) -> tuple[int, int]:
+    """Roughly, so it never decides whether text is hidden."""
+    return min((part.count("#"), sum(map(part.count, ".[:"))) for part in rule.selector.split(","))
+
+
 def _without_idle_looks(page: turbohtml.Document, rules: list[Rule]) -> list[Rule]:
     """Most rules set colours and fonts, which matter only where there is white or a symbol font."""
-    has_white = page.select_one("[color], [style*=color]") or any(map(is_white, _values(rules, "color")))
-    has_symbols = any(SYMBOL_FONT.fullmatch(first_family(value)) for value in _values(rules, "face"))
-    idle = (*(() if has_white else ("color:", "bgcolor:")), *(() if has_symbols else ("face:",)))
-    return [rule for rule in rules if not rule.declaration.startswith(idle)]
-
-
-def _values(rules: list[Rule], name: str) -> list[str]:
-    return [rule.declaration.partition(":")[2] for rule in rules if rule.declaration.startswith(f"{name}:")]
+    has_white = page.select_one("[color], [style*=color]") or any(is_white(rule.value) for rule in rules)
+    has_symbols = any(SYMBOL_FONT.fullmatch(first_family(rule.value)) for rule in rules)
+    idle = (*(() if has_white else ("color", "bgcolor")), *(() if has_symbols else ("face",)))
+    return [rule for rule in rules if rule.name not in idle]
 
 
 def _look(name: str, rules: list[Rule]) -> str:
     """The value of one of HTML's old attributes. Of colours, it is one that shows the text if any rule has that."""
-    values = _values(rules, name)
+    values = [rule.value for rule in rules]
     if name == "color":
         return "white" if all(map(is_white, values)) and any(rule.is_certain for rule in rules) else "black"
     return values[-1] if name == "face" else next(filter(is_paint, values), "")
 
 
-def _own(element: turbohtml.Element) -> dict[str, str]:
-    style = StyleDeclaration.parse(str(element.attrs.get("style") or ""))
-    return {name: style[name] for name in style}
+def _apply(element: turbohtml.Element, rules: list[Rule], has_scripts: bool) -> bool:
+    """Returns whether only a browser could tell if the element is hidden."""
+    typed = str(element.attrs.get("style") or "")
+    style = {name: value if "font" in name else value.lower() for name, value in declarations(typed).items()}
+    strictest: dict[str, str] = {}
+    for name in {rule.name for rule in rules} - {"content"}:
+        found = [rule for rule in rules if rule.name == name]
+        if name in ("face", "color", "bgcolor"):
+            element.attrs[name] = _look(name, found)
+            continue
+        if name in style:
+            is_important = bool(re.search(rf"(?i)(?<![\w-]){name}\s*:[^;]*important", typed))
+            found.append(Rule("", name, style[name], rank=(is_important, True, False)))
+        style[name], strictest[name] = _cascade(name, found)
+    # A computed `display` is not written, so that a book, whose chapters come here twice, has one warning.
+    is_computed = "var(" in style.get("display", "") + style.get("visibility", "")
+    shown = {name: value for name, value in style.items() if name == "text-decoration" or not _hides(name, value)}
+    if is_computed:
+        shown |= {"display": "", "visibility": ""}
+    element.attrs["style"] = ";".join(f"{name}:{value}" for name, value in shown.items() if value)
+    if element.tag in ("html", "head", "body", "title", "style", "script"):
+        return False
+    is_moving = has_scripts or any(style.get(name, "none") != "none" for name in _MOVING)
+    causes = _causes(element, style, is_moving)
+    is_doubtful = not causes and bool(_causes(element, style | strictest, is_moving))
+    if any(name in strictest for name in causes):
+        element.attrs[STYLED_OUT] = ""
+    if causes == ["visibility"]:
+        element.attrs["data-invisible"] = ""
+    elif set(causes) - {"text-decoration"}:
+        _hide(element)
+    elif style.get("display") and "hidden" in element.attrs:
+        del element.attrs["hidden"]
+    return is_doubtful or is_computed
 
 
-def _set(element: turbohtml.Element, name: str, rules: list[Rule]) -> bool:
-    """Give it the last value that shows it, if there is any. Returns whether only a browser could tell."""
-    own = _own(element)
-    certain = [f"{name}:{own[name]}"] if name in own else []
-    rules = [rule for rule in rules if name not in own or "important" in rule.declaration]
-    if overruling := [rule for rule in rules if rule.is_for_width and rule.is_certain][-1:]:
-        certain, rules = [], overruling + [rule for rule in rules if not rule.is_certain]
-    certain += [rule.declaration for rule in rules if rule.is_certain]
-    hiding, showing = list(filter(_HIDING.match, certain)), [one for one in certain if not _HIDING.match(one)]
-    sometimes = [rule.declaration for rule in rules if hiding and not _HIDING.match(rule.declaration)]
-    if rules and (chosen := showing or sometimes or hiding):
-        element.attrs["style"] = ";".join([*(f"{key}:{own[key]}" for key in own if key != name), chosen[-1]])
-        if chosen is hiding:
-            element.attrs[STYLED_OUT] = ""
-    return bool(hiding and showing) or name in ("display", "visibility") and "var(" in "".join(certain)
+def _cascade(name: str, rules: list[Rule]) -> tuple[str, str]:
+    """Of the values that the property may have, the one that shows most, and the one that hides most."""
+    top = max((rule.rank for rule in rules if rule.is_certain), default=(False, False, False))
+    values = [rule.value for rule in rules if rule.is_certain and rule.rank == top] or [""]
+    values = values[-1:] if top[-1] else values
+    possible = [rule.value for rule in rules if not rule.is_certain and rule.rank[:2] >= top[:2]]
+    showing = [value for value in possible + values if not _hides(name, value)]
+    # What is hidden until a click or the like is content, with no doubt.
+    hiding = [value for value in possible + values if _hides(name, value) and showing[-1:] and showing[-1] in values]
+    return (showing or values)[-1], (hiding or showing or values)[-1]
+
+
+def _causes(element: turbohtml.Element, style: dict[str, str], is_moving: bool) -> list[str]:
+    """The properties that hide or strike out the element's text."""
+    is_clipped = any(style.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
+    is_placed = style.get("position") in ("absolute", "fixed", "relative")
+    # An animation or a script may start from no size or no opacity.
+    needs = dict.fromkeys(["opacity", "transform", "text-indent"], not is_moving)
+    needs |= dict.fromkeys(["height", "max-height", "width", "max-width"], is_clipped and not is_moving)
+    needs |= dict.fromkeys(["left", "top", "clip"], is_placed and not is_moving)
+    causes = [name for name, value in style.items() if _hides(name, value) and needs.get(name, True)]
+    # A child may have a size of its own.
+    return [name for name in causes if name not in ("font-size", "height") or not element.select("*")]
+
+
+def _hide(element: turbohtml.Element) -> None:
+    element.attrs["hidden"] = ""
+    element.attrs["style"] = f"{element.attrs['style']};display:none"

@@ -62,9 +62,9 @@ def _body(archive: Archive, name: str, sheets: dict[str, list[Rule]]) -> turboht
     names = dict.fromkeys(linked(name, str(link.attrs["href"])) for link in links)
     apply_styles(archive.source, page, [rule for sheet in names for rule in _rules(archive, sheet, sheets)])
     # A reading program shows a hidden note when its mark is touched.
-    for element in page.select("[hidden], [style*=none], [style*=hidden]"):
+    for element in page.select("[hidden]"):
         if _NOTES.search(" ".join(str(element.attrs.get(key)) for key in ("class", "role", "epub:type"))):
-            element.attrs["style"] = re.sub("none|hidden", "", str(element.attrs.get("style") or ""))
+            element.attrs["style"] = str(element.attrs.get("style") or "").replace("display:none", "")
             element.attrs["hidden"] = "until-found"
     # The body itself is not kept.
     for element in page.select(":is([bgcolor]:not([bgcolor='']), [style*=background]):is(html, body) *"):
