@@ -47,13 +47,32 @@ def twins(plain, html):
     return f"Content-Type: multipart/alternative; boundary=B\n\n{parts}"
 
 
+def related(*parts, start=""):
+    body = "".join(f"--B\n{part}\n" for part in parts)
+    return f'Content-Type: multipart/related; boundary=B; start="{start}"\n\n{body}--B--'
+
+
+CONTENTS = '<w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/></w:docPartObj></w:sdtPr>'
+HIDING_COLUMN = r"\newcolumntype{H}{>{\setbox0=\hbox\bgroup}c<{\egroup}@{}}"
 LATEX = [
     (r"a\hspace{1em}b\hspace*{\fill}c\hspace{-1pt}d\hspace{0pt}e\kern.1em f\hskip2mm\relax g\vfill h", "a b cdef g¶h"),
     (r"\parbox{3cm}{a}\parbox{3cm}{b}\makebox[2cm][l]{c}\makebox{d}e\rule{4cm}{1pt}f\rule{0pt}{1ex}g", "a b c de fg"),
     (r"a\linebreak[4]b\linebreak[0]c\dotfill d\phantom{0}e 1\penalty0 (2) \tolerance 900 \hfuzz 2pt", "a bc d e 1(2)"),
     ("a\\\\ [2mm] b\\\\\n[-.5\\baselineskip] c\\\\ [1] d", "a b c [1] d"),
     (r"\begin{tabular}{cc}a&b\\ [0.5ex] \cmidrule(l{2pt}){1-2}c&d\\ [1ex]\end{tabular}", "a | b\nc | d"),
-    (r"\begin{tabbing}Wide \= gap \kill a\=b\\ c\>d\end{tabbing}", "a b c d"),
+    (r"\begin{tabbing}Wide \= gap \kill a\=b\\ c\>d\end{tabbing}", "a b¶c d"),
+    (HIDING_COLUMN + r"\begin{tabular}{lHr}a & NO {N&O} & 5\\ b&NO&7\end{tabular}", "a | 5\nb | 7"),
+    (HIDING_COLUMN + r"\begin{tabular}{Hl*{2}{H}}NO&a&NO&NO\\\hline NO&b&NO&NO\end{tabular}c", "a\nb¶c"),
+    (r"\begin{tabular}{>{\begin{lrbox}{\b}}l<{\end{lrbox}\usebox{\b}}l}a&b\end{tabular}", "a | b"),
+    (
+        r"\newcolumntype{L}[1]{>{\let\newline\\\hsize=#1\hsize}p{#1}}\newcolumntype{T}{r@{ to }l}"
+        r"\begin{tabular}{L{2}T}a&1&2\end{tabular}",
+        "a | 1 to 2",
+    ),
+    (r"\begin{longtable}{l}a\\\endhead more\\\endfoot sum\\\endlastfoot b\\c\end{longtable}", "a\nb\nc\nsum"),
+    (r"\begin{list}{\textbf{Rule:}}{}\item a\item[Or] b\end{list}", "Rule: a¶Or b"),
+    (r"\begin{list}{$\bullet$}{}\item a\end{list}\begin{itemize}[label=Q:]\item b\end{itemize}", "a¶Q: b"),
+    (r"\begin{list}{R\arabic{n}.}{\usecounter{n}}\item a\item b\end{list}", "R1. a¶R2. b"),
     (r"a \begin{large}b\end{large} \begin{itshape}c\end{itshape}.", "a b c."),
     (r"5~$\mu$m, 37$^{\circ}$C, $\Lambda$CDM, a$\times$b, $1{,}000\%$", "5 μm, 37°C, ΛCDM, a×b, 1,000%"),
     (r"$n\times$\emph{m}, $n\times$ m, $\alpha_1$, $1\over2$", r"n\times{}m, n\times m, \alpha_1, 1\over2"),
@@ -160,6 +179,25 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
+    ("html", '<span class="math inline">10<sup>−3</sup><i>abc</i><sup>2</sup>x<sub>1</sub>2</span>', "10^−3abc^2x_1 2"),
+    ("html", '<span class="math display">e<sup>x<sup>2</sup></sup>f<sup>′</sup></span>', "e^(x^2)f′"),
+    ("html", "<table><thead><tr><th>a<tfoot>\n<tr><td>c<tbody>\n<tr><td>b</table>", "a\nb\nc"),
+    ("html", '<p style="color:transparent;background:red;-webkit-background-clip:text"><b>a</b>', "a"),
+    ("html", "<style>p{background-clip:text} b{color:transparent}</style><p><b>a</b>", "a"),
+    ("html", "<style>p{color:#0000;text-shadow:0 0 1px red} b::after{color:transparent}</style><b>a</b><p>b", "a¶b"),
+    ("html", '<p style="color:transparent"><b style="color:rgb(9,9,0)">a</b> <a href="x">b</a>', "a b"),
+    ("rst", ".. class:: Hive(size, *a)\n\n   a\n\n.. class:: Frame\n   :noindex:", "Hive(size, *a)¶a¶Frame"),
+    ("markdown", "```{py:class} Hive(*a, b*)\nA *home*.\n```\n```{class} Frame\n```", "Hive(*a, b*)¶A home.¶Frame"),
+    ("rst", ".. class:: wide\n\na\n\n.. class:: pull-left big\n\n   b", "a¶b"),
+    ("markdown", "{% raw %}\n[a]({% link b.md %}) `{% c %}`\n{% endraw %}", "a {% c %}"),
+    ("eml", related("\nSee it.", "Content-Type: text/html\n\n<p>Sales rose."), "See it.¶Sales rose."),
+    ("eml", related("\nSales rose.", "Content-Type: text/html\n\n<p>Sales rose."), "Sales rose."),
+    ("eml", related("\nTwo.", "Content-Type: image/png\n\nx", "Content-ID: <r>\n\nOne.", start="<r>"), "One.¶Two."),
+    (
+        "docx",
+        docx(f"<w:sdt>{CONTENTS}<w:sdtContent>{paragraph(run('No'))}{paragraph(run('a'))}</w:sdtContent></w:sdt>"),
+        "a",
+    ),
     ("html", "log<sub>2</sub>8, 10<sup>2</sup><i>5</i>, H<sub>2</sub>O", "log2 8, 10^2 5, H2O"),
     ("latex", r"log\textsubscript{2}8", "log2 8"),
     ("markdown", "{pep}`517`, {rfc}`2822#a`, {pep}`this <8>`", "PEP 517, RFC 2822, this"),
@@ -271,6 +309,13 @@ def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
         ("eml", twins("a", "a").removesuffix("--B--"), "cut off, since its last part has no end"),
         ("mbox", "\n\nFrom a 10:00\nContent-Transfer-Encoding: base64\n\nSGVsbG\n", ":3: this message seems to be cut"),
         ("rst", ".. ifconfig:: release\n\n   a", ".. ifconfig::"),
+        ("markdown", "Put {% token %} in, or `a` {{< kbd F1 >}}.", "there: {% token %}, {{< kbd F1 >}}"),
+        ("rst", ".. class:: deque\n\n   a", "there: .. class:: deque"),
+        ("eml", related("\na", "Content-Disposition: attachment; filename=r.csv\n\nb"), "r.csv"),
+        ("html", 'a <i style="background:red;color:transparent"><b>b</b></i>', "is left out: “b”"),
+        ("html", "<style>i{color:rgba(0, 0, 0, 0)}</style>a <i>b</i>", "is left out: “b”"),
+        ("epub", book("i{-webkit-text-fill-color:rgb(0 0 0 / 0%)}", "a <i>b</i>"), "is left out: “b”"),
+        ("html", "<style>i{color:red} .x{color:transparent}</style><i class=x>b</i>", "the transparent text “b”"),
         ("markdown", "a %%to do%% b", "left out: “to do”"),
         ("markdown", "%%\na\n\nb\n%%", "there: %%"),
         ("markdown", "a ![[Other]]", "is not read: ![[Other]]"),
@@ -410,6 +455,13 @@ def test_a_number_format_in_excel(value, format, shown):
     workbook.active["B2"].number_format = format
     workbook.save(content := io.BytesIO())
     assert read_one(content.getvalue(), "xlsx").meta == {"share": shown}
+
+
+@pytest.mark.parametrize("title, is_read", [("Case", True), ("Bee Journal", False)])
+def test_numbered_titles_stay_and_numbered_heads_are_quoted_from_first_to_last(title, is_read, caplog):
+    pages = (f"{title} {number}\n\nThe {word} hum.\n\f" for number, word in enumerate(["bees", "wasps", "flies"], 1))
+    assert (f"{title} 2" in read_one("".join(pages), "pdftext").text) == is_read
+    assert (f"“{title} 1 … {title} 3”" in caplog.text) != is_read
 
 
 def test_words_lock_file_is_no_document(tmp_path):

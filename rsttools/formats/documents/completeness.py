@@ -9,7 +9,7 @@ from rsttools.formats.source import Source
 
 NOT_INCLUDED = "a file that it includes is not read: {}"
 NEVER_CLOSED = "{} is never closed, so what follows is read as text"
-WHITE_TEXT = "text that is white on white is left out"
+WHITE_TEXT = "text that is transparent or white on white is left out"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _MOST_QUOTED = 5

@@ -34,7 +34,10 @@ _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
 _USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender|received|references)[ \t]*:")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
 _NO_QUOTE = re.compile(r">= ?\d|>>> (?:[\w.]+(?:\(| = )|import )")
-_NOT_PROSE = ("calendar", "csv", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard", "watch-html", "xml")
+_NOT_PROSE = (
+    *("calendar", "css", "csv", "javascript", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard"),
+    *("watch-html", "xml"),
+)
 _HEADERS = ("subject", "from", "to", "cc", "date", "message-id")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )")
 _ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d")
@@ -44,7 +47,7 @@ _DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D
 _HIDES = re.compile(
     r"(?i)<(?:s|del|strike)[\s>]|line-through|display\s*:\s*none|[\s:]hidden\b|(?:size|opacity|max-height):\s*0(?![.\d])"
 )
-_MAY_CHANGE_WORDS = re.compile(r"(?i)white|#fff|255, ?255|symbol|dings")
+_MAY_CHANGE_WORDS = re.compile(r"(?i)white|transparent|rgba|#fff|255, ?255|symbol|dings")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
@@ -173,11 +176,17 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     if kind == "message":
         children = [_decoded_message(source, part, child) for child in children]
     if subtype == "related":
-        children = [child for child in children if child["content-id"] == part.get_param("start", "")] or children[:1]
+        children.sort(key=lambda child: child["content-id"] != part.get_param("start", ""))
     versions = [passages for child in children if (passages := _shown(source, child, depth + 1))]
-    if subtype == "alternative" and versions:
+    if subtype == "alternative" and versions or subtype == "related" and _are_twins(versions):
         return _best_version(source, versions)
     return [passage for version in versions for passage in version]
+
+
+def _are_twins(versions: list[list[_Passage]]) -> bool:
+    """Scripts put a plain and an HTML version side by side, without saying that they are alternatives."""
+    texts = ["\n".join(passage.document.text for passage in version) for version in versions]
+    return len(texts) == 2 and not (any(_unsaid(*texts)) and any(_unsaid(*texts[::-1])))
 
 
 def _decoded_message(source: Source, wrapper: "Message", message: "Message") -> "Message":

@@ -8,7 +8,8 @@ from itertools import count
 from textwrap import dedent
 
 from docutils import frontend, nodes, utils
-from docutils.parsers.rst import Parser, roles
+from docutils.parsers.rst import Parser, directives, roles
+from docutils.parsers.rst.directives.misc import Class
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
@@ -47,8 +48,8 @@ _WITHOUT_TEXT = {
 }
 _WITHOUT_TITLE = {"only", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
 _TITLED = re.compile(
-    ".*(?:function|method|class|attribute|option|table)|data|exception|decorator|property|type|member|macro|var|struct"
-    "|enum.*|envvar|describe|object|confval|glossary|seealso|todo|centered|hlist|autosummary|tabs?|tab-.*|.*-tab"
+    f"{sphinx.DECLARATION.pattern}|.*(?:function|method|class|attribute|option|table)"
+    "|glossary|seealso|todo|centered|hlist|autosummary|tabs?|tab-.*|.*-tab"
     "|dropdown|.*card|math|admonition|note|warning|tip|important|caution|hint|attention|danger|error|topic|rubric"
 )
 _SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
@@ -60,6 +61,8 @@ def convert(source: Source, text: str) -> Converted:
         raise source.error(f"a paragraph is longer than the limit of {MAX_RST_PARAGRAPH:,} characters")
     # Docutils keeps the roles that a document defines for every later one.
     known_roles = dict(vars(roles)["_roles"])
+    known_directives = dict(vars(directives)["_directives"])
+    directives.register_directive("class", _Class)
     page = _Page(source)
     try:
         return Converted(page.part(text), page.meta, page.passages, page.guesses)
@@ -67,6 +70,18 @@ def convert(source: Source, text: str) -> Converted:
         raise page.too_deep() from None
     finally:
         vars(roles)["_roles"] = known_roles
+        vars(directives)["_directives"] = known_directives
+
+
+class _Class(Class):
+    """To docutils it names styles, which are in lower case. To Sphinx it declares a class of Python."""
+
+    def run(self) -> list[nodes.Node]:
+        if not re.fullmatch(r"[a-z\d\s-]+", names := self.arguments[0]):
+            raise self.error("a signature")
+        if self.content and names.isalnum() and names not in sphinx.STRUCK_OUT:
+            self.state.document.settings.guesses.append(f".. class:: {names}")
+        return list(super().run())
 
 
 class _Page:
@@ -81,6 +96,7 @@ class _Page:
         vars(self._settings).update(
             file_insertion_enabled=False, report_level=5, halt_level=5, syntax_highlight="none", line_length_limit=10**9
         )
+        self._settings.guesses = self.guesses
         self._substitutions: dict[str, nodes.Element] = {}
         self._titles: dict[str, nodes.Element] = {}
         """By the label of their section, figure or table."""

@@ -19,6 +19,7 @@ LABELS = {
     **{"theenumiv": r"\Alph{enumiv}", "labelenumiv": r"\theenumiv."},
 }
 """LaTeX's own macros for the items of numbered lists, which a file may redefine at any point."""
+_WORD_IN_LABEL = re.compile(r"(?<![\\\w])(?!o\b)[^\W\d]")
 _LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
@@ -32,7 +33,7 @@ class Numbers:
         self._counts: Counter[str] = Counter()
         self._environments: list[str] = []
         self._lists: list[tuple[str, str]] = []
-        """Each open list's counter and label, which are empty if it has bullets."""
+        """Each open list's counter and label, which are empty for bullets."""
         self._last_labels: dict[str, str] = {}
         self._latest: tuple[str, str] | None = None
         self._labels: dict[str, tuple[str, str]] = {}
@@ -82,7 +83,8 @@ class Numbers:
 
     def open_list(self, is_numbered: bool, options: str) -> None:
         if not is_numbered:
-            return self._lists.append(("", ""))
+            label = settings_in(options).get("label", "")
+            return self._lists.append(("", label if _WORD_IN_LABEL.search(label) else ""))
         counter = _LEVELS[min(sum(bool(one) for one, _ in self._lists), len(_LEVELS) - 1)]
         settings, label = settings_in(options), f"{{\\label{counter}}}"
         first = next(iter(settings))

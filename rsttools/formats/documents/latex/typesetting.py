@@ -59,8 +59,11 @@ _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _COLUMN = re.compile(rf"([@!<>]?)\s*({_GROUP})|\[[^\[\]]*\]|\\\w+|([A-Za-z])")
 _PRINTS_NOTHING = re.compile(
-    rf"\\(?!pm|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*{_LENGTH})*|\\[ ,;:!]|[\s~${{}}]"
+    rf"\\(?!pm|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*=?{_LENGTH})*"
+    r"|\\[ ,;:!\\]|[\s~${}]"
 )
+_INTO_A_BOX = re.compile(r"\\setbox|\\begin\s*\{lrbox|\\lrbox")
+_ENDS_A_CELL = re.compile(r"|&|\\(?:\\|tabularnewline|cr|end.*|multicolumn|caption)")
 _TAG = re.compile("<[^<>]*>")
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
@@ -81,6 +84,9 @@ class _Table:
     """What `@{...}` prints before a column, which makes one cell of the two."""
     is_white: bool
     """Whether its cells start in white. A colour that is set in one ends with it."""
+    hidden: set[int]
+    """The columns that are set in a box which is never printed."""
+    environment: str
     column: int = 0
 
 
@@ -121,6 +127,7 @@ class _Typesetter:
         self.white_names = {"white", "White"}
         self.depth = 0
         self.tables: list[_Table] = []
+        self.column_types: dict[str, str] = {}
         self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
         self.document_class = "article"
         self.slide_modes = ["beamer", "presentation", "all"]
@@ -232,6 +239,11 @@ class _Typesetter:
             # What a long table repeats on each page.
             for end in ("\\endhead", "\\endfoot"):
                 tokens.until(end, too_far="\\end")
+            if self.tables and (foot := tokens.until("\\endlastfoot", too_far="\\end")):
+                tokens.put_back([*tokens.arguments([f"b{self.tables[-1].environment}"])[0], "\\\\", *foot])
+        elif name == "newcolumntype":
+            letter, _, columns = map("".join, tokens.arguments("mom"))
+            self.column_types[letter] = re.sub(r"#\d", "1", self._plain_columns(columns))
         elif macro := vocabulary.COMMANDS.get(command):
             if not macro.parameters and name.isalpha() and name != "xspace":
                 tokens.skip_own_space()
@@ -246,6 +258,7 @@ class _Typesetter:
                 tokens.skip(_ROW_SKIP)
             if ends_row := self.tables and self.tables[-1].depth == self.depth:
                 self.tables[-1].column = 0
+                self._skip_hidden_cell()
                 self.definitions.set_look("white", self.tables[-1].is_white)
             self._write("<tr><th>" if ends_row else "<br>")
         elif name in vocabulary.ACCENTS:
@@ -563,7 +576,7 @@ class _Typesetter:
             self.tokens.expand(vocabulary.ENVIRONMENTS[name][not is_start])
         elif table := vocabulary.TABLES.fullmatch(name):
             if is_start:
-                self._table("".join(self.tokens.arguments("mom" if table[1] else "om")[-1]))
+                self._table(name, "".join(self.tokens.arguments("mom" if table[1] else "om")[-1]))
             else:
                 del self.tables[-1:]
             self._write("<table><tr><th>" if is_start else "</table>")
@@ -592,30 +605,51 @@ class _Typesetter:
         """Here some accents are tabs, and a line that ends in `\\kill` only sets them."""
         lines: list[list[str]] = [[]]
         for token in self.tokens.arguments(["btabbing"])[0]:
+            lines[-1] += [f"{HTML}<hr>"] if token == "\\\\" else []
             lines[-1].append(" " if token in ("\\=", "\\<", "\\+", "\\'", "\\`") else token)
             if token in ("\\\\", "\\kill"):
                 lines.append([])
         shown = [token for line in lines if line[-1:] != ["\\kill"] for token in line]
         self.tokens.put_back([f"{HTML}<hr>", *shown])
 
-    def _table(self, columns: str) -> None:
+    def _plain_columns(self, columns: str) -> str:
+        """Without repetitions and the file's own types."""
         columns = re.sub(rf"\*\s*\{{(\d\d?)\}}\s*({_GROUP})", lambda many: many[2][1:-1] * int(many[1]), columns[:2000])
-        joins, count = {}, 0
+        return _COLUMN.sub(lambda found: self.column_types.get(found[0], found[0]), columns)[:2000]
+
+    def _table(self, environment: str, typed: str) -> None:
+        joins, hidden, count, columns = {}, set(), 0, self._plain_columns(typed)
         for sign, text, letter in _COLUMN.findall(columns):
             count += bool(letter)
-            if sign and _PRINTS_NOTHING.sub("", text):
+            if sign == ">" and _INTO_A_BOX.search(text):
+                hidden.add(count)
+            elif sign == "<" and count - 1 in hidden and re.search(r"\\(?:use|unh)?(?:box|copy)", text):
+                hidden.remove(count - 1)
+            elif sign and _PRINTS_NOTHING.sub("", text):
                 joins[count if sign in "@!" else 0] = text
         # Text at a row's edges, or in each cell of a column.
         self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
-        self.tables.append(_Table(self.depth, joins, self.definitions.looks["white"]))
+        self.tables.append(_Table(self.depth, joins, self.definitions.looks["white"], hidden, environment))
+        self._skip_hidden_cell()
         if "\\columncolor" in columns:
             self.definitions.set_look("painted", True)
+
+    def _skip_hidden_cell(self) -> None:
+        while self.tables[-1].column in self.tables[-1].hidden:
+            self.tokens.skip_spaces()
+            if _ENDS_A_CELL.fullmatch(self.tokens.ahead()):
+                break
+            if self.tokens.take() == "{":
+                self.tokens.until("}")
 
     def _next_cell(self, is_spanned: bool) -> None:
         table, html = self.tables[-1], self.open[-1].html
         table.column += 1
         self.definitions.set_look("white", table.is_white)
-        if table.column not in table.joins:
+        if table.column in table.hidden or table.hidden.issuperset(range(table.column)):
+            html.append(" ")
+            self._skip_hidden_cell()
+        elif table.column not in table.joins:
             html.append("<th>")
         elif not is_spanned:
             html[-1:] = ["".join(html[-1:]).rstrip()]
@@ -624,7 +658,12 @@ class _Typesetter:
 
     def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
         if is_start:
-            options = "".join(self.tokens.arguments("mmo" if name == "list" else "o")[-1])
+            *given, options = map("".join, self.tokens.arguments("mmo" if name == "list" else "o"))
+            if given:
+                label, setup = given
+                if counter := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
+                    label = label.replace(f"{{{counter[1]}}}", "*").replace(f"\\the{counter[1]}", "\\arabic*")
+                options, is_numbered = f"label={{{label}}}", bool(counter)
             self.numbers.open_list(is_numbered, _OVERLAY.sub("", options))
         else:
             self.numbers.close_list()

@@ -68,7 +68,6 @@ _COMMANDS = {
     "settowidth",
     ("mmmm", ""): "usefont",
     ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",
-    ("mom", ""): "newcolumntype",
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
     "vfill vfil bigbreak medbreak smallbreak",
     ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n "

@@ -270,6 +270,11 @@ def _spell_out_formulae(root: Element) -> None:
 def _formula(element: Element) -> str:
     math, image = next(element.iter("math"), None), next(element.iter("img"), None)
     if math is None:
+        # Pandoc sets a simple formula in HTML. What is raised there is never a note's mark.
+        for script in reversed(list(element.iter("sup", "sub"))):
+            text, mark = text_of(script), "^" if script.tag == "sup" else "_"
+            gap = " " if (script.tail or "")[:1].isdigit() else ""
+            _replace(script, mark + grouped(text) + gap if text.strip("′″°∘") else text.replace("∘", "°"))
         tex = text_of(element) or ("" if image is None else image.get("alt", ""))
     else:
         annotations = (text_of(note) for note in math.iter("annotation") if "tex" in note.get("encoding", "").lower())

@@ -1,4 +1,4 @@
-"""Where the look of text changes what a reader sees: symbol fonts, and white on white."""
+"""Where the look of text changes what a reader sees: symbol fonts, transparent text, and white on white."""
 
 import re
 from functools import lru_cache
@@ -22,6 +22,9 @@ _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 SYMBOL_FONT = re.compile(r"symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra", re.IGNORECASE)
 _PRIVATE_PAGE = 0xF0
 _WHITE = re.compile(r"white|#?(?:fff|f{6}|f{8})|(?:rgba?\()?255,255,255(?:,1)?\)?|1,1,1")
+_CLEAR = re.compile(r"transparent|#\w{3}0|#\w{6}00|\w+\((?:(?:[^,()]+,){3}|[^/()]+/)\s*(?:0+\.?0*|\.0+)%?\s*\)")
+MAYBE_CLEAR = "maybe-transparent"
+"""The colour of text about which a sheet's rules disagree."""
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "ch": 8, "%": 0.16, "mm": 3.8, "cm": 38, "in": 96}
 PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-scheme|position")
@@ -71,6 +74,10 @@ def is_white(colour: str) -> bool:
     return bool(_WHITE.fullmatch("".join(colour.lower().split())))
 
 
+def is_clear(colour: str) -> bool:
+    return bool(_CLEAR.fullmatch(colour.lower()))
+
+
 def is_paint(value: str) -> bool:
     """Whether white text may show against this background."""
     return not is_white(value) and value.strip().lower() not in ("", "auto", "none", "transparent", "relative")
@@ -83,30 +90,34 @@ def white_guess(text: str) -> str:
 
 class _Look(NamedTuple):
     font: str = ""
-    is_white: bool = False
+    colour: str = ""
+    """Empty unless it may hide the text."""
     is_painted: bool = False
+    is_drawn: bool = False
+    """Whether a gradient, an outline or a shadow shows the letters, whatever their colour."""
 
 
 def apply_looks(root: Element, guesses: list[str]) -> list[str]:
-    """Spell out a page's symbol fonts, and take out its white text, which is returned."""
+    """Spell out a page's symbol fonts, and take out its white and transparent text, which is returned."""
     has_unseen_styles = bool(root.xpath("//link[@rel='stylesheet'] | //script | //style[contains(., '@import')]"))
     looks: dict[Element | None, _Look] = {None: _Look()}
     white: list[str] = []
 
     def shown(text: str | None, look: _Look) -> str | None:
-        if text and text.strip() and look.is_white and not look.is_painted:
-            if not has_unseen_styles:
+        is_plain_white = is_white(look.colour)
+        if text and text.strip() and look.colour and not (look.is_painted if is_plain_white else look.is_drawn):
+            if not has_unseen_styles and look.colour != MAYBE_CLEAR:
                 white.append(text)
                 return " "
-            guesses.append(white_guess(text))
+            guesses.append(white_guess(text) if is_plain_white else f"the transparent text {quotation(text)}")
         return text and in_font(text, look.font, guesses)
 
     for element in root.iter():
         outer = looks[element.getparent()]
         look = looks[element] = _look(element, outer) if element.attrib else outer
-        if (look.font or look.is_white) and element.tag not in ("script", "style", "title"):
+        if (look.font or look.colour) and element.tag not in ("script", "style", "title"):
             element.text = shown(element.text, look)
-        if outer.font or outer.is_white:
+        if outer.font or outer.colour:
             element.tail = shown(element.tail, outer)
     return white
 
@@ -115,6 +126,16 @@ def _look(element: Element, outer: _Look) -> _Look:
     own = dict(element.items()) | declarations(element.get("style", ""))
     font = own.get("font-family") or own.get("font") or own.get("face") or outer.font
     # A link has a colour of its own.
-    colour = own.get("color") or ("blue" if "href" in own else "")
+    colour = own.get("-webkit-text-fill-color") or own.get("color") or ("blue" if "href" in own else "inherit")
+    if colour.lower() in ("inherit", "currentcolor"):
+        colour = outer.colour
+    may_hide = is_white(colour) or is_clear(colour) or colour == MAYBE_CLEAR
     is_painted = any(PAINTING.fullmatch(name) and is_paint(value) for name, value in own.items())
-    return _Look(first_family(font), is_white(colour) if colour else outer.is_white, outer.is_painted or is_painted)
+    is_drawn = any(
+        "text" in value.lower().split() if re.search("background|bgcolor", name) else is_paint(value)
+        for name, value in own.items()
+        if re.search("background|bgcolor|text-shadow|text-stroke", name)
+    )
+    return _Look(
+        first_family(font), colour if may_hide else "", outer.is_painted or is_painted, outer.is_drawn or is_drawn
+    )

@@ -17,7 +17,7 @@ from mdit_py_plugins.footnote.index import footnote_inline
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation
-from rsttools.formats.documents.markup.sphinx import CAPTION_OPTIONS, OPTION, VERSION_NOTES, is_shown
+from rsttools.formats.documents.markup.sphinx import CAPTION_OPTIONS, DECLARATION, OPTION, VERSION_NOTES, is_shown
 from rsttools.formats.source import Source
 
 MAX_MARKDOWN_DEPTH = 40
@@ -185,7 +185,10 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
             lines[number] = lines[number].partition(":")[0] + (option[2] or "")
         elif not is_shown(option[1], option[2] or ""):
             lines[number] = ""
-    if not is_prose:
+    if DECLARATION.fullmatch(name):
+        # A signature is no markup: `*args` keeps its star.
+        argument = re.sub(r"[*_<\[\\]", r"\\\g<0>", argument)
+    elif not is_prose:
         return False
     if name == "toctree" and last:
         lines[first + 1 : last] = [""] * (last - first - 1)

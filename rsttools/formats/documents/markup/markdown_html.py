@@ -51,6 +51,8 @@ def as_html(source: Source, text: str) -> str:
     comments: list[str] = []
     guesses: list[str] = []
     for token in tokens:
+        if token.type in ("inline", "html_block"):
+            guesses += _tags_among_words(token.content)
         # `[Ann]: Hello!` has the form of a link's definition.
         if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
             label, words = token.meta["label"], f"{token.meta['url']} {token.meta['title']}"
@@ -169,6 +171,15 @@ def _without_template_tags(text: str) -> str:
         return f"<hr/>{words}<hr/>" if words and re.match(r"\W*tab", tag[0]) else words
 
     return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", _WIKI_LINK.sub(r"\1", text)))
+
+
+def _tags_among_words(text: str) -> Iterator[str]:
+    """Such a template's tag may print a word, or be only mentioned. One in a link's address does neither."""
+    for line in re.sub(r"`+[^`]*`+", "code", text).split("\n"):
+        if (tags := list(_TEMPLATE_TAG.finditer(line))) and re.search(r"\w", _TAG.sub("", _TEMPLATE_TAG.sub("", line))):
+            for tag in tags:
+                if not line.endswith(("](", '="', "='"), 0, tag.start()) and not _TEMPLATE_TEXT.search(tag[0]):
+                    yield tag[0]
 
 
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:

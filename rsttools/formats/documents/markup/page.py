@@ -180,7 +180,8 @@ class _Walker:
         rows: list[tuple[str, int]] = []
         filled: list[list[Element]] = []
         covered: dict[int, int] = {}
-        for row in element.iter("tr"):
+        # A table's foot may be typed above its body.
+        for row in sorted(element.iter("tr"), key=lambda row: bool(row.xpath("parent::tfoot"))):
             if next(row.iterancestors("table")) is element and not self._is_left_out(row):
                 cells = [(cell, *self._on_one_line(cell)) for cell in row.iterchildren("td", "th")]
                 texts = _in_columns([(cell, text) for cell, text, _ in cells], covered)

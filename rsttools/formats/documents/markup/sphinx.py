@@ -5,6 +5,11 @@ import re
 VERSION_NOTES = {f"version{verb}": f"({verb} in version {{}})" for verb in ("added", "changed", "removed")}
 VERSION_NOTES["deprecated"] = "(deprecated since version {})"
 """The directives whose name says what their text does not."""
+DECLARATION = re.compile(
+    r"(?:\w+:)?(?:\w*(?:function|method|attribute|option)|class|data|exception|decorator|property|type|member|macro|var"
+    r"|struct|enum\w*|envvar|describe|object|confval)"
+)
+"""The directives whose argument is a signature."""
 OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
 CAPTION_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
 STRUCK_OUT = ("del", "s", "strike", "strikethrough")

@@ -10,10 +10,12 @@ import turbohtml
 
 from rsttools.formats.documents.completeness import warn_quoting
 from rsttools.formats.documents.markup.looks import (
+    MAYBE_CLEAR,
     PAINTING,
     SYMBOL_FONT,
     declarations,
     first_family,
+    is_clear,
     is_paint,
     is_white,
     pixels,
@@ -42,6 +44,7 @@ _HIDING = {
 _LAYOUT = re.compile(
     r"float|position|bottom|min-width|vertical-align|list-style|(?:margin|padding)-(?:left|right)"
     r"|overflow(?:-[xy])?|animation(?:-name)?|transition"
+    r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
 )
 _MOVING = ("animation", "animation-name", "transition")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_]{2}[^"'\\]*)""")
@@ -101,9 +104,9 @@ def _if_it_matters(rule: Rule) -> Iterator[Rule]:
     if _SOMETIMES.search(rule.selector) and not _hides(rule.name, rule.value.lower()):
         cases.append((_SOMETIMES.sub(":is(*)", rule.selector), False))
     for selector, is_certain in cases:
-        if look:
+        if look and not (is_clear(rule.value) and _PSEUDO_ELEMENT.search(selector)):
             yield Rule(_PSEUDO_ELEMENT.sub("", selector), look, rule.value, is_certain)
-        if not look or rule.name == "position":
+        if not look or _LAYOUT.fullmatch(rule.name):
             yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", selector), rule.name, rule.value.lower(), is_certain, rule.rank)
 
 
@@ -182,8 +185,9 @@ def _specificity(rule: Rule) -> tuple[int, int]:
 
 
 def _without_idle_looks(page: turbohtml.Document, rules: list[Rule]) -> list[Rule]:
-    """Most rules set colours and fonts, which matter only where there is white or a symbol font."""
+    """Most rules set colours and fonts, which matter only where there is white, no colour or a symbol font."""
     has_white = page.select_one("[color], [style*=color]") or any(is_white(rule.value) for rule in rules)
+    has_white = has_white or any(rule.name == "color" and is_clear(rule.value) for rule in rules)
     has_symbols = any(SYMBOL_FONT.fullmatch(first_family(rule.value)) for rule in rules)
     idle = (*(() if has_white else ("color", "bgcolor")), *(() if has_symbols else ("face",)))
     return [rule for rule in rules if rule.name not in idle]
@@ -193,7 +197,10 @@ def _look(name: str, rules: list[Rule]) -> str:
     """The value of one of HTML's old attributes. Of colours, it is one that shows the text if any rule has that."""
     values = [rule.value for rule in rules]
     if name == "color":
-        return "white" if all(map(is_white, values)) and any(rule.is_certain for rule in rules) else "black"
+        is_certain = any(rule.is_certain for rule in rules)
+        if any(map(is_clear, values)):
+            return "transparent" if is_certain and all(map(is_clear, values)) else MAYBE_CLEAR
+        return "white" if is_certain and all(map(is_white, values)) else "black"
     return values[-1] if name == "face" else next(filter(is_paint, values), "")
 
 

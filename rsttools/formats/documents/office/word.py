@@ -115,7 +115,7 @@ class _Word:
             tag = tag_of(child)
             is_deleted_row = tag == "tr" and child.find("{*}trPr/{*}del") is not None
             is_menu = tag == "fldSimple" and _FIELD_WITHOUT_CONTENT.match(attribute(child, "instr"))
-            if tag in _NOT_SHOWN or is_deleted_row or is_menu:
+            if tag in _NOT_SHOWN or is_deleted_row or is_menu or child is children[0] and _is_title_of_contents(child):
                 self._leave_out(child)
             # Ruby text and a form's prompt are on the page, so they are reported as missing.
             elif tag != "rt" and child.find("{*}sdtPr/{*}showingPlcHdr") is None:
@@ -355,3 +355,11 @@ def _list_tags(open_levels: list[int], level: int | None) -> str:
         open_levels.append(level)
         tags += "<ul>"
     return tags + "<li>"
+
+
+def _is_title_of_contents(first: Element) -> bool:
+    """Word puts it before the field, in the same control."""
+    control = first.getparent()
+    if control is None or tag_of(control) != "sdtContent" or first.find(".//{*}fldChar") is not None:
+        return False
+    return bool(control.xpath("preceding-sibling::*/*/*[@* = 'Table of Contents']"))

@@ -14,7 +14,9 @@ _LONGEST_HEAD = 200
 _NEARBY = (-4, -2, -1, 1, 2, 4)
 # Its number may keep step with the page's, and it is still a heading.
 DIVISION = re.compile(
-    r"(?:chapter|part|section|lesson|step|question|article|exercise|day|kapitel|chapitre) \d+\W*$", re.I
+    r"(?:chapter|part|section|lesson|step|question|article|exercise|day|week|case|example|problem|task|experiment"
+    r"|kapitel|chapitre) \d+\W*$",
+    re.I,
 )
 _NUMBER = re.compile(r"[0-9]{1,6}")
 _PAGE_NUMBER = re.compile(
@@ -76,8 +78,12 @@ def running_lines(pages: Sequence[Sequence[Line]]) -> set[Line]:
 
 def warn_of_running(source: Source, texts: list[str]) -> None:
     """A head may be a wrong guess, so every file quotes its own. Page numbers get one note a run."""
-    if heads := {_NUMBER.sub("", text): text for text in texts if page_number(text) is None}:
-        source.warn(f"left out {len(texts)} running heads and page numbers: {quotation(' … '.join(heads.values()))}")
+    heads: dict[str, list[str]] = defaultdict(list)
+    for text in texts:
+        if page_number(text) is None:
+            heads[_NUMBER.sub("", text)].append(text)
+    if ends := dict.fromkeys(text for alike in heads.values() for text in (alike[0], alike[-1])):
+        source.warn(f"left out {len(texts)} running heads and page numbers: {quotation(' … '.join(ends))}")
     elif texts:
         source.note_once("page numbers", f"left out page numbers, here and in later files, such as {texts[0]!r}")
 
