@@ -85,6 +85,8 @@ def letters(text):
 
 
 READINGS = {".docx": word_text, ".odt": opendocument_text, ".epub": book_text, ".vtt": subtitle_text}
+# The other reading knows no styles, and this book's move its title page's words and two headings off the screen.
+OFF_SCREEN = {"epub_purvis_poetry.epub": ["Poetry", "By Sarah Louisa Forten Purvis.", "Imprint", "Colophon"]}
 
 
 @needs_corpora
@@ -96,7 +98,9 @@ def test_real_files_have_the_letters_that_another_reading_finds(extension, caplo
     for path in paths:
         (document,) = rsttools.read(path)
         text = re.sub(r"(?m)^[\w ]+: ", "", document.text) if extension == ".vtt" else document.text
-        own, other = letters(text), letters(READINGS[extension](path))
+        hidden = OFF_SCREEN.get(path.name, [])
+        assert all(f"“{passage}”" in caplog.text for passage in hidden)
+        own, other = letters(text), letters(READINGS[extension](path)) - letters("".join(hidden))
         captions = "".join(text[aside.start : aside.end] for aside in document.asides if aside.kind == "caption")
         markers = "".join(re.findall(r"(?m)^\(?[A-Za-z]{1,4}[.)] |\bbar\(", text))
         assert (path.name, other - own, own - other - letters(captions + markers)) == (path.name, {}, {})
