@@ -55,6 +55,21 @@ def related(*parts, start=""):
 CONTENTS = '<w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/></w:docPartObj></w:sdtPr>'
 HIDING_COLUMN = r"\newcolumntype{H}{>{\setbox0=\hbox\bgroup}c<{\egroup}@{}}"
 LATEX = [
+    (r"|a| \MakeShortVerb{\|}|n % 2| b |\c{| \DeleteShortVerb{\|}|d|", r"|a| n % 2 b \c{ |d|"),
+    ("% \\MakeShortVerb{\\+}\n\\lstMakeShortInline[a=b]!+a+ !%! \\DefineShortVerb{\\|}|$| b", "+a+ % $ b"),
+    (r"\newcommand{\code}{\lstinline[a=b]}\let\v\verb \code|a % b| \code{c % d} \v+%+ \Verb|%| e", "a % b c % d % % e"),
+    (r"\textquote[Lee 1][.]{a} \textquote{b} \foreignquote{german}{c}", "“a” (Lee 1). “b” “c”"),
+    (r"\textcquote[5]{lee}[!]{a} \blockquote[Lee]{b} \blockquote{c\par d}e", "“a” [lee, 5]! “b” (Lee)¶c¶d¶e"),
+    (r"a\begin{displayquote}[Lee][.]b\end{displayquote}c", "a¶b (Lee).¶c"),
+    (
+        r"\begin{questions}\question[1] a\begin{parts}\part[5] Name \part b\end{parts}\end{questions}",
+        "1. (1 point) a¶(a) (5 points) Name¶(b) b",
+    ),
+    (r"\part[5] Name one.", "[5] Name one."),
+    (r"\begin{align}a\intertext{so we get}b\end{align}", "a¶so we get¶b"),
+    (r"\def\RN#1{\uppercase\expandafter{\romannumeral#1}}War \RN{2} \romannumeral 14, \EUR{5}", "War II xiv, €5"),
+    (r"\def\q{Q:}\def\r{\textbf{\q}}\begin{itemize}[label=\r]\item a\end{itemize}", "Q: a"),
+    (r"\def\q{$\star$}\begin{list}{\q}{}\item a\end{list}\begin{itemize}[label=\ding{51}]\item b\end{itemize}", "a¶b"),
     (r"a\hspace{1em}b\hspace*{\fill}c\hspace{-1pt}d\hspace{0pt}e\kern.1em f\hskip2mm\relax g\vfill h", "a b cdef g¶h"),
     (r"\parbox{3cm}{a}\parbox{3cm}{b}\makebox[2cm][l]{c}\makebox{d}e\rule{4cm}{1pt}f\rule{0pt}{1ex}g", "a b c de fg"),
     (r"a\linebreak[4]b\linebreak[0]c\dotfill d\phantom{0}e 1\penalty0 (2) \tolerance 900 \hfuzz 2pt", "a bc d e 1(2)"),
@@ -179,6 +194,15 @@ BOOKS = [
     ("", '<img alt="O"/>nce I ate <img alt="🍕"/> here', "Once I ate 🍕 here"),
 ]
 OTHERS = [
+    ("rst", ".. figure:: a.png\n   :width: 50%\n   The *valve*.\n\n   Its legend.", "The valve.¶Its legend."),
+    (
+        "rst",
+        ".. figure:: a.png\n   Pump\n\n.. image:: a.png\n   A pump.\n\n.. contents::\n   See it.",
+        "Pump¶A pump.¶See it.",
+    ),
+    ("rst", ".. image:: http://a/\n   b.png\n   :alt: c\n      d\n\n.. index::\n   bees, wasps\n\ne", "e"),
+    ("rst", ".. note::\n   :class: big\n   Mind it.\n\n.. module:: a\n   Its use.", "Note¶Mind it.¶Its use."),
+    ("rst", ".. module:: a\n\n.. class:: deque\n\nb", "deque¶b"),
     ("html", '<span class="math inline">10<sup>−3</sup><i>abc</i><sup>2</sup>x<sub>1</sub>2</span>', "10^−3abc^2x_1 2"),
     ("html", '<span class="math display">e<sup>x<sup>2</sup></sup>f<sup>′</sup></span>', "e^(x^2)f′"),
     ("html", "<table><thead><tr><th>a<tfoot>\n<tr><td>c<tbody>\n<tr><td>b</table>", "a\nb\nc"),
@@ -310,6 +334,12 @@ def test_what_is_known_is_right_and_quiet(format, content, text, caplog):
         ("mbox", "\n\nFrom a 10:00\nContent-Transfer-Encoding: base64\n\nSGVsbG\n", ":3: this message seems to be cut"),
         ("rst", ".. ifconfig:: release\n\n   a", ".. ifconfig::"),
         ("markdown", "Put {% token %} in, or `a` {{< kbd F1 >}}.", "there: {% token %}, {{< kbd F1 >}}"),
+        (
+            "markdown",
+            "a|b\n-|-\nc|{% yes %}\n\n<table><tr><th>d<td>\n<td>{{< no >}}</table>",
+            "there: {% yes %}, {{< no >}}",
+        ),
+        ("latex", r"\begin{itemize}[label=\ask]\item a\end{itemize}", r"there: \ask"),
         ("rst", ".. class:: deque\n\n   a", "there: .. class:: deque"),
         ("eml", related("\na", "Content-Disposition: attachment; filename=r.csv\n\nb"), "r.csv"),
         ("html", 'a <i style="background:red;color:transparent"><b>b</b></i>', "is left out: “b”"),
@@ -421,6 +451,24 @@ def test_a_row_or_column_of_short_links_is_a_menu(page, is_kept):
 def test_a_caption_that_is_shown_again_comes_once_and_one_that_is_said_again_twice(captions, text):
     cues = (f"00:0{at}.000 --> 00:0{at + 1}.000\n{caption}\n\n" for at, caption in enumerate(captions))
     assert read_one("".join(cues), "vtt").text == text
+
+
+@pytest.mark.parametrize(
+    "format, record",
+    [("jsonl", '{"text": "@"}\n'), ("mbox", "From a Mon Jun  3 10:00:00 2024\nTo: b\n\n@\n\n"), ("csv", "@\n")],
+)
+def test_the_nuls_that_a_crash_leaves_cost_at_most_one_record(format, record, tmp_path, caplog):
+    records = [record.replace("@", f"Bees hum {number} times.") for number in range(4)]
+    path = tmp_path / f"a.{format}"
+    path.write_text("text\n" * (format == "csv") + "".join([*records[:2], "\0" * 512, *records[2:]]))
+    items = list(rsttools.read(path, on_error="return"))
+    reports = caplog.messages + [str(item) for item in items if isinstance(item, Exception)]
+    assert len(items) == 4 and len(reports) == 1 and "NUL" in reports[0]
+
+
+def test_a_sentence_with_a_time_starts_no_message():
+    body = "From Monday Jun 3 10:00 2024 we are closed.\nNote: bring keys."
+    assert read_one(f"From a Mon Jun  3 10:00 2024\nTo: b\n\nHi.\n\n{body}", "mbox").text == f"Hi.\n\n{body}"
 
 
 def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):

@@ -40,8 +40,9 @@ _NOT_PROSE = (
 )
 _HEADERS = ("subject", "from", "to", "cc", "date", "message-id")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )")
-_ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d")
-_BARE_ENVELOPE = re.compile(rb"From \S*\s*$")
+_ENVELOPE = re.compile(rb"From \S*(?: .*\d\d:\d\d|\s*$)")
+_FULL_ENVELOPE = re.compile(rb"From \S* .*\d\d:\d\d:\d\d [-+\w ]{0,12}\d{4}\b")
+"""Any less, and it may be a sentence, unless a usual header follows."""
 # Thunderbird's flag and mutt's, which stay in the file until the folder is compacted.
 _DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D")
 _HIDES = re.compile(
@@ -90,8 +91,10 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
     pieces = iter(lambda: source.stream.readline(MAX_MESSAGE), b"")
     lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
     for number, (line, below) in enumerate(pairwise(chain(lines, [b""])), 1):
-        start = line.removeprefix(_BOM)
-        if _ENVELOPE.match(start) or _BARE_ENVELOPE.match(start) and _USUAL_HEADER.match(below):
+        # What is appended after a crash follows the NULs that it left.
+        cut_off, hole, start = line.removeprefix(_BOM).rpartition(b"\0")
+        if _FULL_ENVELOPE.match(start) or _ENVELOPE.match(start) and (number == 1 or _USUAL_HEADER.match(below)):
+            message.write(cut_off + hole)
             if message.getvalue().strip():
                 yield first, message.getvalue()
             message, first = io.BytesIO(), number
@@ -114,6 +117,8 @@ def _message(source: Source, content: bytes, lines_before: int) -> Iterator[Docu
     message = message_from_bytes(b"\n".join([*_well_formed(source, headers), b"", body.removeprefix(b"\n")]))
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         source.warn(_CUT_OFF.format("its last part has no end"))
+    elif b"\0" * 16 in content:
+        source.warn(_CUT_OFF.format("it has a run of NUL bytes, as a crash leaves"))
     if not (passages := _shown(source, message, 0)):
         source.warn("this message has no text, so it is skipped")
         return

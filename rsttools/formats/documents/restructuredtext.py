@@ -8,8 +8,10 @@ from itertools import count
 from textwrap import dedent
 
 from docutils import frontend, nodes, utils
-from docutils.parsers.rst import Parser, directives, roles
+from docutils.parsers.rst import Directive, Parser, directives, roles
+from docutils.parsers.rst.directives.images import Figure, Image
 from docutils.parsers.rst.directives.misc import Class
+from docutils.parsers.rst.directives.parts import Contents
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
@@ -47,11 +49,30 @@ _WITHOUT_TEXT = {
     *("moduleauthor", "codeauthor", "image", "default-role", "contents", "program"),
 }
 _WITHOUT_TITLE = {"only", "figure", "container", "rst-class", "cssclass", "grid", "grid-item"}
+_LABELLED = (
+    "seealso",
+    "todo",
+    "note",
+    "warning",
+    "tip",
+    "important",
+    "caution",
+    "hint",
+    "attention",
+    "danger",
+    "error",
+)
 _TITLED = re.compile(
     f"{sphinx.DECLARATION.pattern}|.*(?:function|method|class|attribute|option|table)"
-    "|glossary|seealso|todo|centered|hlist|autosummary|tabs?|tab-.*|.*-tab"
-    "|dropdown|.*card|math|admonition|note|warning|tip|important|caution|hint|attention|danger|error|topic|rubric"
+    f"|{'|'.join(_LABELLED)}|glossary|centered|hlist|autosummary|tabs?|tab-.*|.*-tab"
+    "|dropdown|.*card|math|admonition|topic|rubric"
 )
+_USES_SPHINX = re.compile(
+    r"(?m)^ *\.\. +(?:py:\w+|(?:current|auto)?module|(?:auto)?(?:function|method|attribute)|autoclass|toctree|rst-class"
+    r"|version(?:added|changed))::|:(?:class|func|meth|mod|attr):`"
+)
+_NO_WORDS = re.compile(r"\s*(?::.*|\S*[/.]\w\S*)?\s*")
+"""A line that is blank, an option, or part of an address."""
 _SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
 _METADATA = ("author", "authors", "date", "version", "copyright")
 
@@ -63,7 +84,9 @@ def convert(source: Source, text: str) -> Converted:
     known_roles = dict(vars(roles)["_roles"])
     known_directives = dict(vars(directives)["_directives"])
     directives.register_directive("class", _Class)
-    page = _Page(source)
+    for kind in (Image, Figure, Contents):
+        directives.register_directive(kind.__name__.lower(), type(kind.__name__, (_WithoutWords, kind), {}))
+    page = _Page(source, uses_sphinx=bool(_USES_SPHINX.search(text)))
     try:
         return Converted(page.part(text), page.meta, page.passages, page.guesses)
     except RecursionError:
@@ -73,19 +96,31 @@ def convert(source: Source, text: str) -> Converted:
         vars(directives)["_directives"] = known_directives
 
 
+class _WithoutWords(Directive):
+    """Docutils would take text that lacks the blank line above it for part of the argument, which we don't show."""
+
+    def run(self) -> list[nodes.Node]:
+        first, below, *_ = f"{self.block_text}\n".split("\n")
+        if _DIRECTIVE.match(first) and not _NO_WORDS.fullmatch(below):
+            raise self.error("words below it")
+        return list(super().run())
+
+
 class _Class(Class):
     """To docutils it names styles, which are in lower case. To Sphinx it declares a class of Python."""
 
     def run(self) -> list[nodes.Node]:
-        if not re.fullmatch(r"[a-z\d\s-]+", names := self.arguments[0]):
+        names, settings = self.arguments[0], self.state.document.settings
+        may_be_signature = names.isalnum() and names not in sphinx.STRUCK_OUT
+        if not re.fullmatch(r"[a-z\d\s-]+", names) or may_be_signature and settings.uses_sphinx:
             raise self.error("a signature")
-        if self.content and names.isalnum() and names not in sphinx.STRUCK_OUT:
-            self.state.document.settings.guesses.append(f".. class:: {names}")
+        if self.content and may_be_signature:
+            settings.guesses.append(f".. class:: {names}")
         return list(super().run())
 
 
 class _Page:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, uses_sphinx: bool) -> None:
         self.source = source
         self.meta: dict[str, str] = {}
         self.passages: list[str] = []
@@ -96,7 +131,7 @@ class _Page:
         vars(self._settings).update(
             file_insertion_enabled=False, report_level=5, halt_level=5, syntax_highlight="none", line_length_limit=10**9
         )
-        self._settings.guesses = self.guesses
+        self._settings.guesses, self._settings.uses_sphinx = self.guesses, uses_sphinx
         self._substitutions: dict[str, nodes.Element] = {}
         self._titles: dict[str, nodes.Element] = {}
         """By the label of their section, figure or table."""
@@ -294,10 +329,15 @@ class _Page:
     def _directive(self, name: str, argument: str, body: str, line: int | None) -> Iterator[str]:
         head, _, content = f"\n{body}".partition("\n\n")
         options: dict[str, str] = {}
-        key = ""
-        for text in map(str.strip, head.split("\n")):
+        key, margin, lines = "", -1, head.split("\n")
+        for at, typed in enumerate(lines):
+            text, indent = typed.strip(), len(typed) - len(typed.lstrip())
             if option := sphinx.OPTION.match(text):
-                key, text = option[1], option[2] or ""
+                key, text, margin = option[1], option[2] or "", indent
+            elif indent <= margin:
+                # An option's value would be indented, so this is content that lacks the blank line above it.
+                content = "\n".join([*lines[at:], "", content])
+                break
             options[key] = f"{options.get(key, '')} {text}".strip()
         more = options.pop("", "")
         if _INCLUDING.fullmatch(name) or "file" in options or "url" in options:
@@ -306,6 +346,11 @@ class _Page:
             argument = argument if "table" in name else ""
         if name in _WITHOUT_CONTENT or "hide" in options or name == "ifconfig" and argument in ("False", "0"):
             return
+        if name in (*_WITHOUT_TEXT, "figure") and name != "index" and not _NO_WORDS.fullmatch(more):
+            more, content = "", f"{more}\n\n{content}"
+        if name == "figure":
+            caption, _, content = content.strip("\n").partition("\n\n")
+            yield f"<figcaption>{self.part(caption)}</figcaption>"
         if name in _WITHOUT_TEXT:
             # These take no content, so any is text that was indented by mistake.
             yield f"<pre>{escape(content)}</pre>" if name == "highlight" else self.part(_INDEX_ENTRY.sub("", content))
@@ -322,8 +367,8 @@ class _Page:
             version, _, rest = argument.partition(" ")
             yield f"<div>{escape(sphinx.VERSION_NOTES[name].format(version))}</div>"
             argument = rest
-        elif name in ("seealso", "todo"):
-            yield "<div>See also</div>" if name == "seealso" else "<div>Todo</div>"
+        elif name in _LABELLED:
+            yield "<div>See also</div>" if name == "seealso" else f"<div>{name.title()}</div>"
         if name in (*_WITHOUT_TITLE, "ifconfig") or is_code and "table" not in name and name != "math":
             argument = ""
         if is_code and name != "math":

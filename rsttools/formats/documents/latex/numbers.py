@@ -19,7 +19,6 @@ LABELS = {
     **{"theenumiv": r"\Alph{enumiv}", "labelenumiv": r"\theenumiv."},
 }
 """LaTeX's own macros for the items of numbered lists, which a file may redefine at any point."""
-_WORD_IN_LABEL = re.compile(r"(?<![\\\w])(?!o\b)[^\W\d]")
 _LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
@@ -83,8 +82,7 @@ class Numbers:
 
     def open_list(self, is_numbered: bool, options: str) -> None:
         if not is_numbered:
-            label = settings_in(options).get("label", "")
-            return self._lists.append(("", label if _WORD_IN_LABEL.search(label) else ""))
+            return self._lists.append(("", settings_in(options).get("label", "")))
         counter = _LEVELS[min(sum(bool(one) for one, _ in self._lists), len(_LEVELS) - 1)]
         settings, label = settings_in(options), f"{{\\label{counter}}}"
         first = next(iter(settings))
@@ -120,6 +118,9 @@ class Numbers:
         self._latest = None
         if environment in ("appendix", "appendices"):
             self.count(environment, is_starred=False)
+
+    def is_in(self, environment: str) -> bool:
+        return environment in self._environments[-9:]
 
     def leave(self) -> None:
         del self._environments[-1:]

@@ -19,14 +19,22 @@ _CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|s(?:p|emi)verbatim"
 _OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}(?=(.{0,200}))")
 _COMMAND_CHARACTERS = re.compile(r"commandchars\s*=\s*\\?(\S)\\?(\S)\\?(\S)")
 _OWN_COMMENT = re.compile(r"\\excludecomment\s*\{(\w+)\}")
+_OWN_VERB = (
+    r"\\(?:(?:re)?newcommand\*?|def|let|CustomVerbatimCommand)\s*\{?\\([A-Za-z]+)\}?[ =]*"
+    r"(?:\{\\?(?:[Vv]erb|lstinline|url|mintinline\{\w+\})(?:\[[^\]\n]{0,200}\])?\}|\\(?:[Vv]erb|lstinline|url)(?=[\s%\\]))"
+)
+"""Another name for a command whose argument is verbatim."""
+_SHORT_VERB = re.compile(r"(.)(?P<verbatim>[^\n]{0,999}?)\1")
 _TOKEN = r"""
-    (?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))?
+    (?P<comment>%[^\n]*(?:\n[ \t]*+(?!\n))? | (?-x:OWN_VERB)
       | \\begin\s*\{(?P<hiding>comment|filecontents\*?|CCSXML HIDING)\}.*?(?:\\end\s*\{(?P=hiding)\}|\Z))
   | \\begin\s*\{(?P<listing>CODE)\}(?:\[(?P<options>[^\]]{0,999})\])?(?:\{\w+\}(?=[ \t]*\n))?
     (?P<code>.*?)(?:\\end\s*\{(?P=listing)\}|\Z)
-  | \\(?:verb\*?|lstinline(?:\[[^\]\n]{0,99}\])?|mintinline\{\w+\})
-    (?P<mark>[^\w\s{])(?P<verbatim>[^\n]{0,999}?)(?P=mark)
-  | \\(?:url|nolinkurl|path|lstinline|mintinline\{\w+\})\{(?!\#\d)(?P<address>[^{}\n]*)\}
+  | \\(?:lst)?(?:Make|Define|(?P<undoing>Delete|Undefine))Short(?:Verb|Inline)\*?(?:\[[^\]]{0,999}\])?
+    \s*(?P<brace>\{)?\\?(?P<short>[^\w\s])(?(brace)\})
+  | \\(?:verb\*?|(?:Verb\*?|lstinline VERBS)(?:\[[^\]\n]{0,99}\])?|mintinline\{\w+\})
+    (?P<mark>[^\w\s{}])(?P<verbatim>[^\n]{0,999}?)(?P=mark)
+  | \\(?:url|nolinkurl|path|lstinline VERBS|mintinline\{\w+\})\{(?!\#\d)(?P<address>[^{}\n]*)\}
   | (?P<link>\\href\s*\{[^{}\n]*\})
   | (?P<blank>[ \t]*+\n[ \t]*+\n\s*) | (?P<space>[ \t]++\n?[ \t]*|\n[ \t]*)
   | \\(?:only|uncover|visible|invisible|onslide|alt|item|frame)(?=<)
@@ -49,11 +57,18 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
     """With their lines."""
     settings = dict.fromkeys(["alltt", "semiverbatim"], r"commandchars=\\\{\}") | dict(_OWN_CODE.findall(text))
     code = "|".join([_CODE, *settings])
-    pattern = _TOKEN.replace("CODE", code).replace("HIDING", "".join(f"|{n}" for n in _OWN_COMMENT.findall(text)))
-    line, kind = 1, None
-    for found in re.finditer(pattern, text, re.VERBOSE | re.DOTALL):
-        before, kind = kind, found.lastgroup
-        if kind == "code":
+    hiding, verbs = ("".join(f"|{name}" for name in re.findall(own, text)) for own in (_OWN_COMMENT, _OWN_VERB))
+    typed = (
+        _TOKEN.replace("OWN_VERB", _OWN_VERB).replace("CODE", code).replace("HIDING", hiding).replace("VERBS", verbs)
+    )
+    pattern = re.compile(typed, re.VERBOSE | re.DOTALL)
+    line, kind, at = 1, None, 0
+    short_verbs: set[str] = set()
+    while found := text[at : at + 1] in short_verbs and _SHORT_VERB.match(text, at) or pattern.match(text, at):
+        before, kind, at = kind, found.lastgroup, found.end()
+        if kind == "short":
+            (short_verbs.discard if found["undoing"] else short_verbs.add)(found[kind])
+        elif kind == "code":
             if title := title_in(found["options"] or ""):
                 yield from ((token, line) for token in ["\\subcaption", "{", *title, "}"])
             listing = _listing(found[kind], f"{found['options']},{settings.get(found['listing'])}")

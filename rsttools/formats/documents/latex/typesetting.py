@@ -49,7 +49,11 @@ _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
 _SHORTEST_PREAMBLE_PROSE, _LONGEST_UNIT = 3, 4
 _PHRASE = re.compile(r"[^=]*?[^\W\d_]{2}[,.:;]?\s+[^\W\d_][^=]*")
 _OVERLAY = re.compile(r"\s*<((?:[^<>\s]|(?<=[|,:])\s|\s(?=\|))*)>")
-_NO_ARGUMENT = re.compile(r"\s*(?:[^\W\d_]{2}|\\(?:begin|end)\b)")
+_NO_ARGUMENT = re.compile(r"\s*(\[[^\[\]{}]*\]\s*)?(?:[^\W\d_]{2}|\\(?:begin|end)\b)")
+_WORD_IN_LABEL = re.compile(r"(?<![\\\w])(?!o\b)[^\W\d]")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+_LONGEST_INLINE_QUOTATION = 250
+"""In characters, for the three lines past which `\\blockquote` sets its text off."""
 _PLACE_OF_LABEL = re.compile(r"^(\{?)\s*(?:\[[^\]]*\])?(?:[\w .-]*:)?")
 _GERMAN = re.compile(
     r"(?m)^[^%\n]*?\\(?:usepackage(?:\[[^\]]*(?:german\s*|main=n?german[^\]]*)\]\{babel|\{n?german)\}"
@@ -248,7 +252,10 @@ class _Typesetter:
             if not macro.parameters and name.isalpha() and name != "xspace":
                 tokens.skip_own_space()
             # Nobody means a word's first letter, or `\end`, as an argument: in this file's class, it takes none.
-            tokens.expand(macro._replace(parameters="") if _NO_ARGUMENT.match(tokens.ahead(2)) else macro)
+            bare = _NO_ARGUMENT.match(tokens.ahead(12))
+            tokens.expand(macro._replace(parameters="") if bare and (not bare[1] or "m" in macro.parameters) else macro)
+        elif quotation := vocabulary.QUOTATION.fullmatch(name):
+            self._quotation(quotation)
         elif command in ("\\begin", "\\end"):
             self._environment(tokens.name(), command[1:])
         elif name in ("\\", "tabularnewline", "cr"):
@@ -304,7 +311,7 @@ class _Typesetter:
             labels = "".join(tokens.arguments("sm")[1]).split(",")
             self._write(", ".join(self.numbers.reference(label.strip(), name) for label in labels))
         elif vocabulary.CITATION.fullmatch(command):
-            self._citation()
+            tokens.put_back(self._citation())
         elif command in vocabulary.INCLUSIONS:
             self._inclusion(command)
         else:
@@ -319,6 +326,17 @@ class _Typesetter:
             label = tokens.optional()
             label = tokens_of(numbers.next_item()) if label is None else label
             tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
+        elif name in vocabulary.EXAM_ITEMS and numbers.is_in(f"{name}s"):
+            points = "".join(tokens.optional() or [])
+            worth = f"({points} point{'' if points == '1' else 's'}) " if points else ""
+            tokens.put_back(["\\item", "{", "}", *tokens_of(worth)])
+        elif name in ("uppercase", "MakeUppercase"):
+            # Words keep their typed case, which tells a parser more.
+            tokens.skip(re.compile(r"\s*\\expandafter"))
+            tokens.put_back(["{", *("\\@Roman" if one == "\\romannumeral" else one for one in tokens.argument()), "}"])
+        elif name in ("romannumeral", "@Roman") and (number := re.match(r"\s*([0-9]{1,4})\b", tokens.ahead(2))):
+            tokens.skip(number.re)
+            self._write(numeral(int(number[1]), "I" if name == "@Roman" else "i"))
         elif name in LABELS:
             tokens.put_back(tokens_of(LABELS[name]))
         elif name in STYLES:
@@ -488,13 +506,27 @@ class _Typesetter:
         model, colour = map("".join, self.tokens.arguments("om"))
         return colour == "1" or is_white(colour) if model else colour in self.white_names
 
-    def _citation(self) -> None:
+    def _citation(self) -> list[str]:
         self.tokens.arguments("s")
         first, second = self.tokens.optional(), self.tokens.optional()
         before, after = ([], first) if second is None else (first, second)
         keys = HTML + escape("; ".join(key.strip() for key in self.tokens.name().split(",")))
         prefix, suffix = [*before, " "] if before else [], [",", " ", *after] if after else []
-        self.tokens.put_back(["[", *prefix, keys, *suffix, "]"])
+        return ["[", *prefix, keys, *suffix, "]"]
+
+    def _quotation(self, form: re.Match[str]) -> None:
+        tokens = self.tokens
+        has_language, kind, has_key = form.groups()
+        tokens.arguments("sm" if has_language else "s")
+        credit = self._citation() if has_key else tokens.optional()
+        if credit and not has_key:
+            credit = ["(", *credit, ")"]
+        stop, words = tokens.arguments(["o", f"b{form[0]}" if kind == "display" else "m"])
+        is_long = PARAGRAPH in words or sum(map(len, words)) > _LONGEST_INLINE_QUOTATION
+        is_set_off = kind == "display" or kind == "block" and is_long
+        shown = ["{", *words, "}"] if is_set_off else ["“", "{", *words, "}", "”"]
+        shown += [*([" ", *credit] if credit else []), *stop]
+        tokens.put_back([f"{HTML}<blockquote>", *shown, f"{HTML}</blockquote>"] if is_set_off else shown)
 
     def _inclusion(self, command: str) -> None:
         tokens = self.tokens
@@ -584,6 +616,8 @@ class _Typesetter:
             pass  # Any declaration, such as `\large`, is an environment too.
         elif not is_start:
             self._markup("<hr>")
+        elif quotation := vocabulary.QUOTATION.fullmatch(name):
+            self._quotation(quotation)
         elif name == "tabbing":
             self._tabbing()
         elif vocabulary.FORMULAE.fullmatch(name) or name == "math":
@@ -664,10 +698,20 @@ class _Typesetter:
                 if counter := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
                     label = label.replace(f"{{{counter[1]}}}", "*").replace(f"\\the{counter[1]}", "\\arabic*")
                 options, is_numbered = f"label={{{label}}}", bool(counter)
-            self.numbers.open_list(is_numbered, _OVERLAY.sub("", options))
+            is_bullet = not is_numbered and self._is_bullet(settings_in(options).get("label", ""))
+            self.numbers.open_list(is_numbered, "" if is_bullet else _OVERLAY.sub("", options))
         else:
             self.numbers.close_list()
         self._markup("<ul>" if is_start else "</ul>")
+
+    def _is_bullet(self, label: str) -> bool:
+        """Whether it has no word, once the file's macros are expanded, and no unknown command that may print one."""
+        macros = self.definitions.macros
+        for _ in range(3):
+            label = _COMMAND.sub(lambda use: "".join(own.body) if (own := macros.get(use[0])) else use[0], label[:200])
+        commands = _COMMAND.findall(re.sub(r"\$[^$]*\$|\\ensuremath.*|\\(?:ding|labelitem|text|fa[A-Z])", "", label))
+        are_known = all(one in vocabulary.COMMANDS or one[1:] in vocabulary.SYMBOLS for one in commands)
+        return are_known and not _WORD_IN_LABEL.search(label)
 
     def _formula(self, end: str, is_displayed: bool) -> None:
         """In its TeX, with the file's own macros expanded."""
@@ -689,6 +733,9 @@ class _Typesetter:
                 tokens.put_back([PARAGRAPH])
                 is_displayed = False
                 parts.insert(0, end if "$" in end else "")
+                break
+            elif token in ("\\intertext", "\\shortintertext") and end.startswith("end "):
+                tokens.put_back(["{", *tokens.argument(), "}", "\\begin", "{", end.removeprefix("end "), "}"])
                 break
             elif token == "\\label":
                 tokens.argument()

@@ -30,7 +30,7 @@ _COMMANDS = {
     ("omom", r"#3#2 \@unit{#4}"): "SI qty",
     ("ommm", r"#2–#3 \@unit{#4}"): "SIrange qtyrange",
     ("omm", "#2–#3"): "numrange",
-    ("om", "#2"): "num textquote highlight chhighlight",
+    ("om", "#2"): "num highlight chhighlight",
     ("m", "#1"): "uuline uwave alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd natexlab",
     ("m", "<hr>#1<hr>"): "opening closing framesubtitle IEEEauthorblockA tablecomments centerline leftline rightline",
     **{("m", f"<hr>{label}: #1<hr>"): label for label in ("encl", "cc")},
@@ -80,12 +80,12 @@ _COMMANDS = {
     "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
     "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
-    "MakeUppercase MakeLowercase uppercase lowercase oldstylenums smash llap rlap beamerbutton negthinspace "
+    "MakeLowercase lowercase oldstylenums smash llap rlap beamerbutton negthinspace "
     "nobreakdash null goodbreak phantomsection frenchspacing raggedbottom flushbottom arraybackslash "
     "center ContinuedFloat startdata enddata / - @ !",
 }
 _ENVIRONMENTS = {
-    ("", "<blockquote>", "</blockquote>"): "quote quotation verse displayquote",
+    ("", "<blockquote>", "</blockquote>"): "quote quotation verse",
     ("", "<@front><hr>", "<hr></@>"): "abstract",
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
     ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm*",
@@ -129,7 +129,13 @@ STRUCTURE = {*_BLOCKS, *_ONLY_RESTYLED.split()}
 TABLES = re.compile(r"(tabular[*xy])|tabular|longtable|supertabular|tblr|deluxetable\*?")
 """Those in the group take a width."""
 NOTES = ("footnote", "footnotemark", "footnotetext", "tablefootnote", "sidenote", "endnote", "thanks")
-LISTS = re.compile(r"(?:(enumerate|(?:compact|inpara)enum)|itemize|description|compactitem|trivlist|list)\*?")
+LISTS = re.compile(
+    r"(?:(enumerate|(?:compact|inpara)enum|questions|(?:sub)*parts)|itemize|description|compactitem|trivlist|list)\*?"
+)
+EXAM_ITEMS = ("question", "part", "subpart", "subsubpart")
+"""Each is an item in the list that has its name, such as `parts`."""
+QUOTATION = re.compile(r"(?!quote)(foreign|hyphen|hybrid)?(text|block|display)?(c)?quote")
+"""Those of csquotes: with a language, inline or set off, and with a citation's key."""
 FORMULAE = re.compile(r"(?:equation|displaymath|eqnarray|(?:fl|x)?align(?:at)?|gather|multline|dmath|IEEEeqnarray)\*?")
 PICTURES = ("tikzpicture", "picture", "pspicture", "circuitikz")
 PICTURE_WORDS = re.compile(r"label|pin|[xyz]label|title|legend entries|[xyz]ticklabels|symbolic [xyz] coords")
@@ -157,7 +163,7 @@ def _pairs(text: str) -> dict[str, str]:
 SYMBOLS = _pairs(
     "ss=ß o=ø O=Ø l=ł L=Ł aa=å AA=Å ae=æ AE=Æ oe=œ OE=Œ i=ı j=ȷ th=þ TH=Þ dh=ð dj=đ ng=ŋ "
     "ldots=… dots=… textellipsis=… S=§ P=¶ dag=† ddag=‡ textdagger=† copyright=© textcopyright=© textregistered=® "
-    "texttrademark=™ pounds=£ textsterling=£ euro=€ texteuro=€ textdollar=$ textdegree=° textpm=± texttimes=× "
+    "texttrademark=™ pounds=£ textsterling=£ euro=€ EUR=€ texteuro=€ textdollar=$ textdegree=° textpm=± texttimes=× "
     "textmu=µ textless=< textgreater=> textbar=| textbackslash=\\ slash=/ textasciitilde=~ textasciicircum=^ "
     "textasciigrave=` textunderscore=_ textbullet=• textendash=– textemdash=— textquotesingle=' textquotedbl=\" "
     "textquoteleft=‘ textquoteright=’ textquotedblleft=“ textquotedblright=” glqq=„ grqq=“ guillemotleft=« "

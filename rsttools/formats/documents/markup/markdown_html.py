@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from markdown_it.token import Token
@@ -50,9 +51,9 @@ def as_html(source: Source, text: str) -> str:
     titles = dict(_LABELLED_HEADING.findall(text))
     comments: list[str] = []
     guesses: list[str] = []
-    for token in tokens:
+    for before, token in pairwise([Token("", "", 0), *tokens]):
         if token.type in ("inline", "html_block"):
-            guesses += _tags_among_words(token.content)
+            guesses += _tags_among_words(f"<{before.tag}>{token.content}" if before.nesting > 0 else token.content)
         # `[Ann]: Hello!` has the form of a link's definition.
         if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
             label, words = token.meta["label"], f"{token.meta['url']} {token.meta['title']}"
@@ -175,7 +176,8 @@ def _without_template_tags(text: str) -> str:
 
 def _tags_among_words(text: str) -> Iterator[str]:
     """Such a template's tag may print a word, or be only mentioned. One in a link's address does neither."""
-    for line in re.sub(r"`+[^`]*`+", "code", text).split("\n"):
+    # A cell or a heading is a place for words, even if it has no others.
+    for line in re.sub(r"`+[^`]*`+|<(?:t[dh]|h\d)\b[^<>]*>", "words", text).split("\n"):
         if (tags := list(_TEMPLATE_TAG.finditer(line))) and re.search(r"\w", _TAG.sub("", _TEMPLATE_TAG.sub("", line))):
             for tag in tags:
                 if not line.endswith(("](", '="', "='"), 0, tag.start()) and not _TEMPLATE_TEXT.search(tag[0]):
