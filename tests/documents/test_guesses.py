@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 
 import rsttools
+from rsttools.formats.catalog import INPUT_FORMATS
 from tests.documents.samples import docx, epub, field, odt, paragraph, run
 from tests.support import read_items, read_one
 
@@ -128,7 +129,19 @@ LATEX = [
     (r"\ref{t} \ref{c} \ref{f}\captionof{table}{T}\label{t}\appendix\section{C}\label{c}", "1 A [f]¶T¶C"),
     (r"\renewcommand{\thesection}{S\arabic{section}}\section{A}\label{a}\ref{a}", "A¶[a]"),
     (r"\documentclass{IEEEtran}\section{A}\label{a}\ref{a}", "A¶[a]"),
-    (r"\begin{longtable}{l}H\\\endfirsthead H\\\endhead More\\\endfoot a\end{longtable}", "H\na"),
+    (r"\begin{longtable}{l}H\\\endfirsthead H\\\endhead Note\\\endfoot a\end{longtable}", "H\na\nNote"),
+    *(
+        (rf"\begin{{longtable}}{{l}}{rows}\end{{longtable}}".replace("@", cell), "H\na\nH")
+        for cell in (r"\begin{minipage}{2cm}H\end{minipage}\\", r"{H}\\")
+        for rows in (
+            r"@\endfirsthead @\endhead @\endfoot @\endlastfoot a",
+            r"@\endfirsthead @\endlastfoot @\endfoot @\endhead a",
+            r"@\endhead @\endfoot\endlastfoot a\\@",
+        )
+    ),
+    (r"\begin{longtable}{l}H\\\endfirsthead\begin{tabular}{c}H\\I\end{tabular}\\\endhead a\end{longtable}", "H\na"),
+    (r"\begin{figure}\subfloat[S][A]{}\subfloat[][B]{}\subtable[C]{}\subfigure[S][]{D}\end{figure}", "A¶B¶C¶D"),
+    (r"\begin{figure}\subcaptionbox[S]{A}[2cm][c]{B}\end{figure}", "A¶B"),
     (r"\begin{tabular}{lll}\multicolumn{2}{c}{A}&B\\a&b&c\end{tabular}", "A |  | B\na | b | c"),
     (r"\def\w{o}{\def\w{i}\w}\w\begin{em}\renewcommand\w{e}\w\end{em}\w\begingroup\let\w\relax\endgroup\w", "ioeoo"),
     (r"\def\w{o}{\def\w{l}{\gdef\w{g}}}\w{\global\def\w{h}}\w{\def\w{i}}\w", "ghh"),
@@ -304,6 +317,9 @@ OTHERS = [
         ),
         "a | a",
     ),
+    ("markdown", "---\n\n# May\n\nPresent: Ann\n\n---\n\nb", "May¶Present: Ann¶b"),
+    ("markdown", "---\n\npresent: Ann\n\n## May\n\n---\n\nb", "present: Ann¶May¶b"),
+    ("markdown", "---\n# A comment\ntitle: a\n---\nb", "b"),
     ("eml", "To: a\n\n> b\n\n>= 5 is ok", "b¶>= 5 is ok"),
     ("csv", 'id,text\n1,"Hi\nThanks, Ann"', "Hi\nThanks, Ann"),
 ]
@@ -516,3 +532,32 @@ def test_words_lock_file_is_no_document(tmp_path):
     (tmp_path / "a.docx").write_bytes(docx(paragraph(run("a"))))
     (tmp_path / "~$a.docx").write_bytes(b"\3A\0n\0n\0")
     assert [document.id for document in rsttools.read(tmp_path)] == ["a"]
+
+
+@pytest.mark.parametrize("example", [r"\begin{document}\end{document}", r"\end{document}", r"\end{document}}"])
+def test_an_example_does_not_end_a_latex_file(example):
+    content = tex("", rf"a\begin{{demo}} {example}\end{{demo}}b") + tex("", r"\begin{demo}draft\end{demo}")
+    assert read_one(content, "latex").text == "a\n\nb"
+
+
+@pytest.mark.parametrize("holder", ["div", "main"])
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "<footer class=footnotes><ol><li>Rain.</ol></footer>",
+        "<footer>Ours<div role=doc-endnotes><ol><li>Rain.</ol></div><p>All rights reserved.</footer>",
+        "<div><div class=footer><ol><li id=n>Rain.</ol><p>All rights reserved.</div></div>",
+        "<footer class=footnotes><ol><li id=n>Rain.</ol></footer>",
+        "<footer><p><a name=n>1.</a> Rain.<p class=footnotes hidden>Draft.</footer>",
+    ],
+)
+def test_notes_are_all_that_is_read_of_a_footer(holder, footer):
+    page = f"<{holder}><p>We went.<sup><a href=#n>1</a></sup></p></{holder}>{footer}"
+    assert read_one(page, "html").text == "We went.[1]\n\n1. Rain."
+
+
+@pytest.mark.parametrize("format", INPUT_FORMATS)
+def test_empty_input_is_no_error_and_only_a_file_gets_a_warning(format, tmp_path, caplog):
+    (path := tmp_path / "a").touch()
+    assert [*rsttools.read(io.BytesIO(), format), *rsttools.read(path, format)] == []
+    assert caplog.messages == [f"{path}: it is empty"]

@@ -8,7 +8,7 @@ from rsttools.formats.documents.latex.tokens import settings_in
 from rsttools.formats.documents.markup.inline import numeral
 
 _HEADINGS = ("chapter", "section", "subsection", "subsubsection")
-_NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subcaption", "footnote", "@theorem", "paragraph")
+_NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subtable", "subcaption", "footnote", "@theorem", "paragraph")
 STYLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
 _OWN_COUNTER = re.compile(rf"(\\(?:{'|'.join(STYLES)}))\s*\*")
 _LEVELS = ("enumi", "enumii", "enumiii", "enumiv")
@@ -30,7 +30,7 @@ class Numbers:
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
         self._is_in_appendix = False
         self._counts: Counter[str] = Counter()
-        self._environments: list[str] = []
+        self.environments: list[str] = []
         self._lists: list[tuple[str, str]] = []
         """Each open list's counter and label, which are empty for bullets."""
         self._last_labels: dict[str, str] = {}
@@ -51,7 +51,7 @@ class Numbers:
                 self._counts[inner] = 0
             self._step(command.replace("sub", ""), *self._headings[:depth])
         elif command == "caption":
-            kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self._environments[-9:]))
+            kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.environments[-9:]))
             self.caption(next((kind[0] for kind in kinds if kind), ""))
 
     def caption(self, kind: str) -> None:
@@ -114,16 +114,16 @@ class Numbers:
         return numeral(self._counts[counter], STYLES[style]) if counter in (*_LEVELS, *self._headings) else None
 
     def enter(self, environment: str) -> None:
-        self._environments.append(environment)
+        self.environments.append(environment)
         self._latest = None
         if environment in ("appendix", "appendices"):
             self.count(environment, is_starred=False)
 
     def is_in(self, environment: str) -> bool:
-        return environment in self._environments[-9:]
+        return environment in self.environments[-9:]
 
     def leave(self) -> None:
-        del self._environments[-1:]
+        del self.environments[-1:]
 
     def label(self, name: str) -> None:
         if self._latest and self.are_known:

@@ -15,6 +15,7 @@ from rsttools.formats.documents.latex.tokens import (
     HTML,
     OWN_SPACE,
     PARAGRAPH,
+    Macro,
     Tokens,
     pairs_in,
     settings_in,
@@ -90,7 +91,6 @@ class _Table:
     """Whether its cells start in white. A colour that is set in one ends with it."""
     hidden: set[int]
     """The columns that are set in a box which is never printed."""
-    environment: str
     column: int = 0
 
 
@@ -240,11 +240,10 @@ class _Typesetter:
             first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
             tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
         elif name in ("endfirsthead", "endhead"):
-            # What a long table repeats on each page.
-            for end in ("\\endhead", "\\endfoot"):
-                tokens.until(end, too_far="\\end")
-            if self.tables and (foot := tokens.until("\\endlastfoot", too_far="\\end")):
-                tokens.put_back([*tokens.arguments([f"b{self.tables[-1].environment}"])[0], "\\\\", *foot])
+            self._rest_of_long_table()
+        elif name in ("subfigure", "subfloat", "subtable"):
+            # Of two captions, the first is for the list of figures.
+            tokens.expand(Macro("oom", [f"{HTML}<hr>", "#2", f"{HTML}<hr>", "{", "#3", "}"], [[], ["#1"]]))
         elif name == "newcolumntype":
             letter, _, columns = map("".join, tokens.arguments("mom"))
             self.column_types[letter] = re.sub(r"#\d", "1", self._plain_columns(columns))
@@ -587,6 +586,8 @@ class _Typesetter:
 
     def _environment(self, name: str, side: str) -> None:
         is_start = side == "begin"
+        if not is_start and name == "document":
+            self._end_document()
         if not is_start:
             self.numbers.leave()
             self.tokens.put_back(["\\endgroup"])
@@ -600,15 +601,13 @@ class _Typesetter:
         elif name == "document":
             while is_start and len(self.open) > 1:
                 self._close()
-            while not is_start and self.tokens.take():
-                pass
         elif kind := vocabulary.LISTS.fullmatch(name):
             self._list(name, is_start, is_numbered=bool(kind[1]))
         elif name in vocabulary.ENVIRONMENTS:
             self.tokens.expand(vocabulary.ENVIRONMENTS[name][not is_start])
         elif table := vocabulary.TABLES.fullmatch(name):
             if is_start:
-                self._table(name, "".join(self.tokens.arguments("mom" if table[1] else "om")[-1]))
+                self._table("".join(self.tokens.arguments("mom" if table[1] else "om")[-1]))
             else:
                 del self.tables[-1:]
             self._write("<table><tr><th>" if is_start else "</table>")
@@ -635,6 +634,15 @@ class _Typesetter:
                 self.definitions.set_look("painted", True)
             self._keep_arguments(between=f"{HTML}<hr>")
 
+    def _end_document(self) -> None:
+        """Drop the rest of the file, unless an environment that is open ends there: then this was only an example."""
+        ends = tuple(f"\\end{{{name}}}" for name in self.numbers.environments[-9:] if name != "document")
+        rest = []
+        while token := self.tokens.take():
+            rest.append(token)
+            if token == "}" and "".join(rest[-9:]).endswith(ends):
+                return self.tokens.put_back(rest)
+
     def _tabbing(self) -> None:
         """Here some accents are tabs, and a line that ends in `\\kill` only sets them."""
         lines: list[list[str]] = [[]]
@@ -651,7 +659,7 @@ class _Typesetter:
         columns = re.sub(rf"\*\s*\{{(\d\d?)\}}\s*({_GROUP})", lambda many: many[2][1:-1] * int(many[1]), columns[:2000])
         return _COLUMN.sub(lambda found: self.column_types.get(found[0], found[0]), columns)[:2000]
 
-    def _table(self, environment: str, typed: str) -> None:
+    def _table(self, typed: str) -> None:
         joins, hidden, count, columns = {}, set(), 0, self._plain_columns(typed)
         for sign, text, letter in _COLUMN.findall(columns):
             count += bool(letter)
@@ -663,10 +671,22 @@ class _Typesetter:
                 joins[count if sign in "@!" else 0] = text
         # Text at a row's edges, or in each cell of a column.
         self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
-        self.tables.append(_Table(self.depth, joins, self.definitions.looks["white"], hidden, environment))
+        self.tables.append(_Table(self.depth, joins, self.definitions.looks["white"], hidden))
         self._skip_hidden_cell()
         if "\\columncolor" in columns:
             self.definitions.set_look("painted", True)
+
+    def _rest_of_long_table(self) -> None:
+        """As it is printed on one page: below the head that has been read come its rows and its last foot."""
+        parts: dict[str, list[str]] = {}
+        rows, depth = [], 0
+        while self.tokens.ahead() and (depth or self.tokens.ahead() != "\\end"):
+            rows.append(token := self.tokens.take())
+            depth += {"\\begin": 1, "\\end": -1}.get(token, 0)
+            if not depth and token in ("\\endfirsthead", "\\endhead", "\\endfoot", "\\endlastfoot"):
+                parts[token], rows = rows[:-1], []
+        foot = parts.get("\\endlastfoot", parts.get("\\endfoot"))
+        self.tokens.put_back([*parts.get("\\endfirsthead", []), *rows, *(["\\\\", *foot] if foot else [])])
 
     def _skip_hidden_cell(self) -> None:
         while self.tables[-1].column in self.tables[-1].hidden:

@@ -22,7 +22,7 @@ _COMMANDS = {
     "dedication",
     ("om", "<@note>#2</@>"): "marginpar marginnote note",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
-    ("om", "<hr>#1<hr>#2"): "subfigure subfloat",
+    ("somoom", "<hr>#3<hr>#6"): "subcaptionbox",
     ("om", "<p>[#2] "): "bibitem",
     ("m", "<sup>#1</sup>"): "textsuperscript inst orcidID",
     ("m", "<sub>#1</sub>"): "textsubscript",

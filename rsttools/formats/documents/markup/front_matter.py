@@ -40,8 +40,8 @@ for _kind, _pattern in {
 def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
     """The front matter's fields, if there is any, and the text with blank lines in its place."""
     match = _YAML.match(text) or _TOML.match(text)
-    # Below a rule and a blank line, `Chapter one: he woke.` is prose.
-    if not match or match.re is _YAML and re.match(r"[ \t]*\n\s*+(?!#|[a-z_][\w-]*:)", match[1]):
+    # Below a rule and a blank line, `Chapter one: he woke.` is prose, and `#` starts a heading.
+    if not match or match.re is _YAML and re.match(r"(?s)[ \t]*\n(?:\s*+(?![a-z_][\w-]*:)|.*\n#+ )", match[1]):
         return None, text
     if len(match[1]) > MAX_FRONT_MATTER:
         raise source.error(f"its front matter is longer than the limit of {MAX_FRONT_MATTER:,} characters", 1)

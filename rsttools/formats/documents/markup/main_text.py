@@ -1,6 +1,7 @@
 """Which elements of a page are its text, and which are scripts, navigation or not shown at all."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
 
@@ -29,6 +30,8 @@ _MENU_SUMMARY = re.compile(
     r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
 )
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
+_NOTE_NAMES = {"doc-endnotes", "doc-footnote", "footnotes"}
+_NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z*†‡])\W*")
 _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
 _LONGEST_VALUE = 100
@@ -46,7 +49,7 @@ _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 
 class MainText:
-    def __init__(self, root: Element, is_whole_page: bool) -> None:
+    def __init__(self, root: Element, is_whole_page: bool, notes: Sequence[Element] = ()) -> None:
         """Markdown is all main text, so what marks a page's surroundings means nothing in it."""
         self._root = root
         self._is_whole_page = is_whole_page
@@ -68,8 +71,23 @@ class MainText:
                 if element not in taken and self._is_prose(element):
                     self._tops.add(element)
                     taken.update(element.iter())
-        self._in_tops = {inner for top in self._tops for inner in top.iter()}
         self._above = {ancestor for top in self._tops for ancestor in top.iterancestors()}
+        self._in_tops = {inner for top in self._tops for inner in top.iter()}
+        self._keep_notes(notes)
+
+    def _keep_notes(self, notes: Sequence[Element]) -> None:
+        """Notes are text even in a footer, whose other content stays out."""
+        kept, is_surrounding = self._tops | self._above, cache(self._is_surrounding)
+        for note in notes:
+            path = [note, *note.iterancestors()]
+            if any(part.tag in _BY_TAG or part.get("role") == "dialog" or self._is_hidden(part) for part in path):
+                continue
+            if around := [at for at, part in enumerate(path) if part not in kept and is_surrounding(part)]:
+                footer = path[1 : around[-1] + 1]
+                self._tops.add(note)
+                self._above.update(path[1:] if kept else footer)
+                self._in_tops.difference_update(footer)
+        self._in_tops.update(inner for note in self._tops - kept for inner in note.iter())
 
     def is_wrapper(self, element: Element) -> bool:
         """Whether the main text lies inside this element, whose other content is then its surroundings."""
@@ -188,6 +206,21 @@ class MainText:
             is_link = element.tag == "a" and "href" in element.attrib
             lengths[element] = length, length if is_link else sum(lengths[child][1] for child in element)
         return lengths
+
+
+def is_named_as_notes(element: Element) -> bool:
+    return not _NOTE_NAMES.isdisjoint([element.get("role"), *element.get("class", "").split()])
+
+
+def notes_in(root: Element) -> Iterator[Element]:
+    """By their names, or by the raised marks that link to them."""
+    marks = root.xpath("//sup//a | //a[sup]")
+    targets = {mark.get("href") for mark in marks if _NOTE_MARK.fullmatch(text_of(mark))}
+    for element in root.iter("*"):
+        if is_named_as_notes(element):
+            yield element
+        elif f"#{element.get('id') or element.get('name')}" in targets:
+            yield from element.xpath("ancestor-or-self::*[not(self::a or self::sup or self::span)][1]")
 
 
 def _title_above(root: Element, mains: set[Element]) -> list[Element]:

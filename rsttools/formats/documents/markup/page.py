@@ -14,7 +14,14 @@ from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out, text_of
 from rsttools.formats.documents.markup.looks import apply_looks
-from rsttools.formats.documents.markup.main_text import HEADINGS, UNSEEN, MainText, stands_alone
+from rsttools.formats.documents.markup.main_text import (
+    HEADINGS,
+    UNSEEN,
+    MainText,
+    is_named_as_notes,
+    notes_in,
+    stands_alone,
+)
 from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.source import Source
 
@@ -54,9 +61,10 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
         _report(source, struck, styled_out)
     guesses: list[str] = []
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
+    notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.
     spell_out(root)
     warn_of_guesses(source, [*guesses, *(f"the image {quotation(name)}" for name in _images_for_words(root))])
-    walker = _Walker(source, page, is_whole_page, styled_out)
+    walker = _Walker(source, page, is_whole_page, styled_out, notes)
     document = walker.walk().document(source.id)
     document.meta = meta
     warn_quoting(source, "text that is hidden or struck out is left out", styled_out)
@@ -100,9 +108,11 @@ def _report(source: Source, left_out: Element, styled_out: list[str]) -> None:
 
 
 class _Walker:
-    def __init__(self, source: Source, page: Page, is_whole_page: bool, styled_out: list[str]) -> None:
+    def __init__(
+        self, source: Source, page: Page, is_whole_page: bool, styled_out: list[str], notes: list[Element]
+    ) -> None:
         self.source, self.page, self.is_whole_page, self.styled_out = source, page, is_whole_page, styled_out
-        self.main_text = MainText(page.root, is_whole_page)
+        self.main_text = MainText(page.root, is_whole_page, notes)
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
         self.notes: Element | None = None
@@ -219,7 +229,7 @@ class _Walker:
         if starts_item and builder.open_kinds[-1:] == ["item"]:
             builder.close_to(len(builder.open_kinds) - 1)
         self.open.append(_Open(len(builder.open_kinds), False, self.main_text.is_wrapper(element)))
-        if self.notes is None and not builder.open_kinds and _holds_notes(element):
+        if self.notes is None and not builder.open_kinds and tag in _BLOCK_TAGS and is_named_as_notes(element):
             builder.end_paragraph()
             self.notes, builder.is_in_notes = element, True
         if starts_item:
@@ -262,11 +272,6 @@ class _Walker:
         if self.builder.heading_level:
             return element.tag in _BLOCK_TAGS and element.tag != "div"
         return element.tag in _BLOCK_TAGS or stands_alone(element)
-
-
-def _holds_notes(element: Element) -> bool:
-    names = {element.get("role"), *element.get("class", "").split()}
-    return element.tag in _BLOCK_TAGS and not names.isdisjoint(("doc-endnotes", "doc-footnote", "footnotes"))
 
 
 def _header_rows(rows: list[list[Element]]) -> int | None:
