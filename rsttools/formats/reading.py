@@ -197,11 +197,6 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
         read = FORMATS[format].read if format in FORMATS else None
         if read is None:
             raise source.error(f"{format} is not a format that can be read; --from takes {', '.join(INPUT_FORMATS)}")
-        if not source.head():
-            # A filter that finds nothing writes an empty stream, but an empty file may be a failed download.
-            if source.path:
-                source.warn("it is empty")
-            return
         for item in read(source):
             if isinstance(item, DataError):
                 item.source = source.name

@@ -675,9 +675,10 @@ def test_the_first_chapters_number_is_no_byline():
     assert leaves(read_one(pdf(first, second)))[0] == ("heading", "Chapter 1")
 
 
-def test_what_is_no_pdf_is_not_called_damaged(tmp_path):
-    (path := tmp_path / "report.pdf").write_bytes(b"<html>Not found</html>")
-    with pytest.raises(rsttools.DataError, match="is not a PDF"):
+@pytest.mark.parametrize("content, cause", [(b"", "is empty"), (b"<html>Not found</html>", "is not a PDF")])
+def test_what_is_no_pdf_is_not_called_damaged(content, cause, tmp_path):
+    (path := tmp_path / "report.pdf").write_bytes(content)
+    with pytest.raises(rsttools.DataError, match=cause):
         list(rsttools.read(path))
 
 

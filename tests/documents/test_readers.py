@@ -142,9 +142,7 @@ def test_what_is_not_read_gets_a_warning(format, content, warning, caplog):
     assert read_one(content, format).text and warning in caplog.text
 
 
-@pytest.mark.parametrize(
-    "format, content", [("csv", "id,text"), ("xlsx", xlsx([["text"]])), ("mbox", "\n")], ids=count()
-)
+@pytest.mark.parametrize("format, content", [("csv", "id,text"), ("xlsx", xlsx([["text"]])), ("mbox", "")], ids=count())
 def test_a_file_with_no_records_says_so(format, content, caplog):
     assert read_items(content, format) == [] and "it has no " in caplog.text
 

@@ -75,7 +75,7 @@ def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
             is_encrypted = pypdfium2.raw.FPDF_GetSecurityHandlerRevision(pdf) >= 0
     except pypdfium2.PdfiumError as error:
         if b"%PDF" not in content:
-            raise source.error("it is not a PDF") from error
+            raise source.error("it is not a PDF" if content else "it is empty") from error
         cause = "has a password" if "password" in str(error).lower() else "is damaged or cut short"
         raise source.error(f"this PDF {cause}, so it cannot be read") from error
     has_blank = not all(page.lines for page in pages)
