@@ -855,3 +855,14 @@ def test_a_sign_with_an_unknown_name_is_not_read_as_its_code(caplog):
 def test_a_letter_that_hangs_below_the_line_is_a_misnamed_sign():
     assert with_unicode_map("5 p", p="m").text == "\ufffd \ufffd"
     assert with_unicode_map("5 n", n="m").text == "5 m"
+
+
+def test_a_line_in_smaller_type_that_ends_a_cut_word_stays_in_its_paragraph():
+    drawn = [text(72, 600, "The board can change this rule at any time by redefin-"), text(72, 588, "ing it.", 8.5)]
+    assert between_paragraphs(*drawn) == [("paragraph", "The board can change this rule at any time by redefining it.")]
+
+
+def test_scraps_of_a_second_copy_are_left_out(caplog):
+    line = "The quay is shut until the spring."
+    drawn = [text(72, 600, "The q"), text(72, 560, "Ask the clerk."), text(72, 600, line)]
+    assert [words for _, words in between_paragraphs(*drawn)] == [line, "Ask the clerk."] and "“The q”" in caplog.text

@@ -115,7 +115,9 @@ def _are_alike(line: Line, below: Line) -> bool:
     is_displayed = narrow.box.left - wide.box.left > _DEEPEST_INDENT * line.size and not _WORDS.search(narrow.text)
     # A line of a sentence may be all in a typewriter's font, which is often scaled down.
     small, large = sorted((line, below), key=lambda line: line.size)
-    is_typed = small.font.is_monospaced and small.size > _SMALLEST_TYPED * large.size and not is_finished(line.text)
+    is_cut = line.text.endswith("-") and below.text[0].islower()
+    may_be_scaled = small.font.is_monospaced or is_cut or small.font != large.font and large.font in small.fonts
+    is_typed = may_be_scaled and small.size > _SMALLEST_TYPED * large.size and not is_finished(line.text)
     is_in_sentence = is_typed and abs(line.box.left - below.box.left) < 1 and not large.font.is_bold
     return (same_size(line.size, below.size) or is_in_sentence) and not is_displayed
 

@@ -47,6 +47,7 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
     share = right_to_left_share("".join(piece.text for piece in pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,
+        "scraps of text that is printed twice": _scraps,
         "line numbers": partial(line_numbers, rules=rules),
     }
     for kind, find in finders.items():
@@ -78,6 +79,23 @@ def _copies(pieces: list[Piece]) -> set[Piece]:
         and len(left.text) > 1
         and SequenceMatcher(None, left.text[:_COMPARED], right.text[:_COMPARED]).ratio() > _LEAST_LIKENESS
     }
+
+
+def _scraps(pieces: list[Piece]) -> set[Piece]:
+    """Those whose every glyph lies on the same glyph of a longer piece. PDFium drops only part of some copies."""
+    scraps = set()
+    for row in _rows(pieces):
+        whole, *rest = sorted(row, key=lambda piece: (round(piece.box.left), -piece.box.right))
+        for piece in rest:
+            is_inside = piece.box.is_mostly_in(whole.box) and abs(piece.baseline - whole.baseline) < 1
+            if is_inside and all(glyph.text in _text_at(glyph, whole) for glyph in piece.glyphs):
+                scraps.add(piece)
+            whole = max(whole, piece, key=lambda piece: piece.box.right)
+    return scraps
+
+
+def _text_at(glyph: Glyph, piece: Piece) -> str:
+    return "".join(other.text for other in piece.glyphs if other.left < glyph.right and glyph.left < other.right)
 
 
 def _rows(pieces: list[Piece]) -> list[_Row]:
