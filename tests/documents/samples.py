@@ -172,7 +172,7 @@ MARKDOWN = [
     '<video src="HID" />\n\n@ <Select options="HID" /> @ <Button>@</Button> <i hidden/> @',
     '<audio src="HID">\n\n@ <template id="HID"> @',
     '::: {.callout-tip title="@"}\n@\n:::',
-    "```{figure} HID\n:alt: HID\n\n@\n```\n\n(HID)=\n% HID\n\n@",
+    "```{figure} HID\n:alt: @\n\n@\n```\n\n(HID)=\n% HID\n\n@",
     ":::{list-table} @\n:widths: HID\n\n* - @\n:::",
     "```{code-block} HID\n:caption: @\n:name: HID\n@\n```\n\n{samp}`@ <@>`",
 ]

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import rsttools
-from rsttools.formats.catalog import INPUT_FORMATS
+from rsttools.core.errors import DataError
 from tests.documents.samples import docx, epub, field, odt, paragraph, run
 from tests.support import read_items, read_one
 
@@ -128,7 +128,7 @@ LATEX = [
     (tex(r"\usepackage[ngerman,english]{babel}", '"a"'), '"a"'),
     (r"\ref{t} \ref{c} \ref{f}\captionof{table}{T}\label{t}\appendix\section{C}\label{c}", "1 A [f]¶T¶C"),
     (r"\renewcommand{\thesection}{S\arabic{section}}\section{A}\label{a}\ref{a}", "A¶[a]"),
-    (r"\documentclass{IEEEtran}\section{A}\label{a}\ref{a}", "A¶[a]"),
+    (tex(r"\documentclass{IEEEtran}", r"\section{A}\label{a}\ref{a}"), "A¶[a]"),
     (r"\begin{longtable}{l}H\\\endfirsthead H\\\endhead Note\\\endfoot a\end{longtable}", "H\na\nNote"),
     *(
         (rf"\begin{{longtable}}{{l}}{rows}\end{{longtable}}".replace("@", cell), "H\na\nH")
@@ -158,8 +158,13 @@ LATEX = [
     (r"\closing{Yours,}\ps I will write.\abstract We show it.", "Yours,¶I will write.¶We show it."),
     (r"\begin{frame}<0>{T}no\end{frame}\begin{frame}<presentation:0>[t]no\end{frame}\frame<0>{no}a", "a"),
     (r"\only<0| handout:1>{no}\invisible{no}\invisible<2>{a} \alt<0>{no}{b} \uncover<handout:0>{c}", "a b c"),
-    (r"\documentclass[handout]{beamer}\only<handout:0>{no}\only<0>{a}\note[item]{no} \alert<2|handout:0>{b}", "a b"),
-    (r"\documentclass{beamer}\setbeameroption{show notes}a\note{b}", "a¶b"),
+    (
+        tex(
+            r"\documentclass[handout]{beamer}", r"\only<handout:0>{no}\only<0>{a}\note[item]{no} \alert<2|handout:0>{b}"
+        ),
+        "a b",
+    ),
+    (tex(r"\documentclass{beamer}", r"\setbeameroption{show notes}a\note{b}"), "a¶b"),
     (numbered("", r"\item<0> no" + numbered("") + r"\item<2-> a") + r"\begin{block}<0>{T}no\end{block}", "1. a"),
     (r"\begin{tabular}{ll}\only<2>{a&b\\}\visible<3>{c&d\\}\end{tabular}", "a | b\nc | d"),
     (r"\NewDocumentCommand\x{s O{dear} +m O{\emph{too}}}{#2 #3 #4}\x{Ann}, \x*[o]{Bo}[k]", "dear Ann too, o Bo k"),
@@ -556,8 +561,82 @@ def test_notes_are_all_that_is_read_of_a_footer(holder, footer):
     assert read_one(page, "html").text == "We went.[1]\n\n1. Rain."
 
 
-@pytest.mark.parametrize("format", INPUT_FORMATS)
-def test_empty_input_is_no_error_and_only_a_file_gets_a_warning(format, tmp_path, caplog):
-    (path := tmp_path / "a").touch()
-    assert [*rsttools.read(io.BytesIO(), format), *rsttools.read(path, format)] == []
-    assert caplog.messages == [f"{path}: it is empty"]
+@pytest.mark.parametrize("format", ["text", "csv", "latex", "pdf", "docx", "xlsx"])
+def test_empty_text_gives_nothing_and_an_empty_pdf_or_office_file_is_an_error(format):
+    found = [type(item) for item in rsttools.read(io.BytesIO(), format, on_error="return")]
+    assert found == ([DataError] if format in ("pdf", "docx", "xlsx") else [])
+
+
+def hiding_sheet(header=("text",), rows=(), columns=(), is_filtered=False, **look):
+    sheet = (workbook := openpyxl.Workbook()).active
+    sheet.append(header)
+    for letter in "abc":
+        sheet.append([f"{letter}{at}" for at in range(len(header))])
+    for one in [*(sheet.row_dimensions[at] for at in rows), *(sheet.column_dimensions[at] for at in columns)]:
+        for name, value in (look or {"hidden": True}).items():
+            setattr(one, name, value)
+    sheet.auto_filter.ref = "A1:A4"
+    if is_filtered:
+        sheet.auto_filter.add_filter_column(0, ["a0", "c0"])
+    workbook.save(content := io.BytesIO())
+    return io.BytesIO(content.getvalue())
+
+
+@pytest.mark.parametrize(
+    "sheet, texts, last_id, warning",
+    [
+        ({"rows": [3]}, "a0 c0", "-3", "-2 is in a hidden row, so it is skipped: “b0”"),
+        ({"rows": [1]}, "a0 b0 c0", "-3", ""),
+        ({"rows": [3], "is_filtered": True}, "a0 b0 c0", "-3", ""),
+        ({"rows": [3], "hidden": True, "outlineLevel": 1}, "a0 b0 c0", "-3", ""),
+        ({"header": ["text", "Text", "id"], "columns": "AC"}, "a1 b1 c1", "c2", ""),
+        ({"columns": "A"}, "a0 b0 c0", "-3", "is hidden, but is read"),
+    ],
+)
+def test_excels_hidden_rows_and_columns(sheet, texts, last_id, warning, caplog):
+    documents = list(rsttools.read(hiding_sheet(**sheet), "xlsx"))
+    assert [document.text for document in documents] == texts.split() and documents[-1].id.endswith(last_id)
+    assert warning in caplog.text and bool(warning) == bool(caplog.text)
+
+
+def test_a_hidden_column_may_be_asked_for(caplog):
+    documents = rsttools.read(hiding_sheet(["text", "old"], columns="B"), "xlsx", text_field="old")
+    assert [document.text for document in documents] == ["a1", "b1", "c1"] and not caplog.text
+
+
+@pytest.mark.parametrize(
+    "format, content",
+    [
+        ("html", 'a <span style="font-size:1pt"><i>no</i> <b style="font-size:9pt">b</b></span>'),
+        ("html", "<style>html{font-size:1px}i{font-size:1px}</style>a <i>no</i> <b style='font-size:.1rem'>b</b>"),
+        ("markdown", 'a <span style="font:1px/20px Arial">no</span> b'),
+        ("eml", twins("a no b", 'a <span style="font-size:1px">no</span> b')),
+        ("docx", docx(paragraph(run("a"), '<w:r><w:rPr><w:sz w:val="2"/></w:rPr><w:t>no</w:t></w:r>', run("b")))),
+        ("latex", r"a {\fontsize{1}{1}\selectfont no} \fontsize{1cm}{1cm}\selectfont b"),
+        ("latex", r"a \fontsize{0.5pt}{1pt}\selectfont no \normalsize b"),
+    ],
+)
+def test_tiny_text_is_left_out_and_quoted(format, content, caplog):
+    assert read_one(content, format).text == "a b" and "left out: “no”" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content, blocks",
+    [
+        ("<Name>\n\n<your street>\n\n<Town>", ["paragraph <Name>", "paragraph <your street>", "paragraph <Town>"]),
+        ("<!-- -->a\n\n<!-- -->b", ["paragraph a b"]),
+        ('[Ann]: Hello (laughs)\n[Bo]: Say "hi"', ["paragraph [Ann]: Hello (laughs)", 'paragraph [Bo]: Say "hi"']),
+        ("```{image} a.png\n:width: 9\n:alt: Bees\n```\nb", ["caption Bees", "paragraph b"]),
+        ("```{image} a.png\n```\nb", ["paragraph b"]),
+        (":::{figure} a.png\n---\nheight: 9px\nalt: Bees\n---\nA comb\n:::\nb", ["caption Bees A comb", "paragraph b"]),
+    ],
+)
+def test_markdowns_placeholders_turns_and_image_directives(content, blocks):
+    document = read_one(content, "markdown")
+    assert [f"{one.kind} {' '.join(document.text[one.start : one.end].split())}" for one in document.blocks] == blocks
+
+
+@pytest.mark.parametrize("end", [r"\end{document}", ""])
+def test_latexs_log_is_no_text_and_a_cut_off_file_gets_a_warning(end, caplog):
+    content = rf"\begin{{document}}a \message{{Now at two}}\wlog{{no}}\PackageWarning{{p}}{{no}} b{end}"
+    assert read_one(content, "latex").text == "a b" and ("cut off" in caplog.text) != bool(end)

@@ -9,7 +9,7 @@ from rsttools.formats.source import Source
 
 NOT_INCLUDED = "a file that it includes is not read: {}"
 NEVER_CLOSED = "{} is never closed, so what follows is read as text"
-WHITE_TEXT = "text that is transparent or white on white is left out"
+WHITE_TEXT = "text that is tiny, transparent or white on white is left out"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _MOST_QUOTED = 5
@@ -26,7 +26,7 @@ class Converted(NamedTuple):
     guesses: Collection[str] = ()
     """The names of the constructs whose text the converter cannot be sure of."""
     white: Collection[str] = ()
-    """The text that it left out for being white on white."""
+    """The text that it left out for being tiny, or white on white."""
 
 
 def warn_of_guesses(source: Source, guesses: Collection[str]) -> None:

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from rsttools.core.document import Document, Origin
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
+from rsttools.formats.documents.completeness import quotation
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
 
@@ -24,6 +25,10 @@ RowReader = Callable[[Source, str, str], Iterator[Row | DataError]]
 
 _MISSING: Any = object()
 _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
+
+
+class HiddenRow(dict[str, str]):
+    """It gives no document, but keeps its number, so that showing it changes no other's id."""
 
 
 def find_field(wanted: str, names: Collection[str]) -> str | None:
@@ -113,6 +118,8 @@ class Records:
         id = _plain(id) or f"{source.id}-{self.count}"
         if text is not None and not isinstance(text, str):
             yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
+        elif text and isinstance(record, HiddenRow):
+            source.warn(f"record {id} is in a hidden row, so it is skipped: {quotation(text)}", line)
         elif text and text.strip():
             document = text_document(source, id, text, line)
             meta = {_plain(name): value for name, value in record.items()}

@@ -23,7 +23,7 @@ from rsttools.formats.documents.latex.tokens import (
     tokens_of,
 )
 from rsttools.formats.documents.markup.inline import ENDS_IN_COMMAND, FORMULA, numeral
-from rsttools.formats.documents.markup.looks import is_white
+from rsttools.formats.documents.markup.looks import is_tiny, is_white
 from rsttools.formats.source import Source
 
 _FORMULA_ENDS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
@@ -87,8 +87,8 @@ class _Table:
     """Of braces. Any deeper, `\\\\` ends no row."""
     joins: dict[int, str]
     """What `@{...}` prints before a column, which makes one cell of the two."""
-    is_white: bool
-    """Whether its cells start in white. A colour that is set in one ends with it."""
+    looks: dict[str, bool]
+    """Those that its cells start in. A colour or size that is set in one ends with it."""
     hidden: set[int]
     """The columns that are set in a box which is never printed."""
     column: int = 0
@@ -120,6 +120,8 @@ class _Typesetter:
         self.body = _Moved("body")
         has_preamble = "\\begin{document}" in self.tokens
         self.open = [self.body, _Moved("preamble")] if has_preamble else [self.body]
+        is_main_file = has_preamble or bool(re.match(r"(?:\s|%.*)*+\\documentclass", text))
+        self.is_cut_off = is_main_file and not re.search(r"\\end\s*\{document\}", text)
         self.notes: list[_Moved] = []
         self.floats: list[str] = []
         """These wait for the end of the paragraph."""
@@ -127,7 +129,7 @@ class _Typesetter:
         self.passages: list[str] = []
         self.words: list[str] = []
         self.white = [""]
-        """The passages that are left out for their colour. The last is still open."""
+        """The passages that are left out for their colour or size. The last is still open."""
         self.white_names = {"white", "White"}
         self.depth = 0
         self.tables: list[_Table] = []
@@ -171,6 +173,8 @@ class _Typesetter:
 
     def _finish(self) -> Converted:
         self._end_words()
+        if self.is_cut_off:
+            self.source.warn("it has no \\end{document}, so it may be cut off")
         if self.tables or any(moved.kind == "float" for moved in self.open):
             self.source.warn("a table or figure is never closed, so the text that follows is read as part of it")
         while len(self.open) > 1:
@@ -181,7 +185,12 @@ class _Typesetter:
         return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses, self.white)
 
     def _is_unseen(self) -> bool:
-        return self.definitions.looks["white"] and not self.definitions.looks["painted"]
+        looks = self.definitions.looks
+        return looks["tiny"] or looks["white"] and not looks["painted"]
+
+    def _reset_looks(self, table: _Table) -> None:
+        for name in ("white", "tiny"):
+            self.definitions.set_look(name, table.looks[name])
 
     def _write(self, html: str) -> None:
         if self._is_unseen():
@@ -265,7 +274,7 @@ class _Typesetter:
             if ends_row := self.tables and self.tables[-1].depth == self.depth:
                 self.tables[-1].column = 0
                 self._skip_hidden_cell()
-                self.definitions.set_look("white", self.tables[-1].is_white)
+                self._reset_looks(self.tables[-1])
             self._write("<tr><th>" if ends_row else "<br>")
         elif name in vocabulary.ACCENTS:
             typed = tokens.name()
@@ -438,7 +447,7 @@ class _Typesetter:
         return True
 
     def _colour(self, name: str) -> bool:
-        """Carry out the command, if it colours text or what is behind it."""
+        """Carry out the command, if it sizes or colours text, or colours what is behind it."""
         tokens, set_look = self.tokens, self.definitions.set_look
         if name in ("color", "normalcolor"):
             is_now_white = name == "color" and self._takes_white()
@@ -455,6 +464,15 @@ class _Typesetter:
         elif name in ("setbeamercolor", "rowcolors"):
             tokens.arguments("somm" if name == "setbeamercolor" else "sommm")
             set_look("painted", True)
+        elif name == "fontsize":
+            size, _ = map("".join, tokens.arguments("mm"))
+            set_look(
+                "tiny",
+                is_tiny(f"{size.strip()}pt" if size.strip()[-1:].isdigit() else size)
+                and self.open[-1].kind != "preamble",
+            )
+        elif name in vocabulary.SIZES:
+            set_look("tiny", False)
         elif name == "definecolor":
             _, colour, _, value = map("".join, tokens.arguments("ommm"))
             if value == "1" or is_white(value):
@@ -671,7 +689,7 @@ class _Typesetter:
                 joins[count if sign in "@!" else 0] = text
         # Text at a row's edges, or in each cell of a column.
         self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
-        self.tables.append(_Table(self.depth, joins, self.definitions.looks["white"], hidden))
+        self.tables.append(_Table(self.depth, joins, dict(self.definitions.looks), hidden))
         self._skip_hidden_cell()
         if "\\columncolor" in columns:
             self.definitions.set_look("painted", True)
@@ -699,7 +717,7 @@ class _Typesetter:
     def _next_cell(self, is_spanned: bool) -> None:
         table, html = self.tables[-1], self.open[-1].html
         table.column += 1
-        self.definitions.set_look("white", table.is_white)
+        self._reset_looks(table)
         if table.column in table.hidden or table.hidden.issuperset(range(table.column)):
             html.append(" ")
             self._skip_hidden_cell()

@@ -6,6 +6,7 @@ from html import unescape
 from rsttools.formats.documents.latex.tokens import HTML, Macro
 from rsttools.formats.documents.markup.inline import REFERENCES
 
+SIZES = ("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE", "huge", "Huge")
 # By their parameters and what they show. `<@x>` and `</@>` enclose what is moved: to the notes, say.
 # `\@gap` is a space if its length is wide enough to part words, and `\@unit` spells a unit.
 _COMMANDS = {
@@ -61,11 +62,11 @@ _COMMANDS = {
     "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
     "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel newgeometry cancel "
     "setbeamerfont useinnertheme useoutertheme setbeameroption comment chcomment chdeleted fxerror fxfatal "
-    "setbeamercovered usebeamerfont usebeamercolor fontencoding newsavebox",
+    "setbeamercovered usebeamerfont usebeamercolor fontencoding newsavebox message errmessage wlog special pdfinfo",
     ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
-    ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth fontsize numberwithin "
+    ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth numberwithin "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
-    "settowidth",
+    "settowidth PackageInfo PackageWarning PackageWarningNoLine ClassInfo ClassWarning ClassWarningNoLine",
     ("mmmm", ""): "usefont",
     ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
@@ -75,7 +76,7 @@ _COMMANDS = {
     ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal underline mbox fbox "
     "text hl ul uline bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "
-    "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge normalfont bfseries mdseries itshape "
+    f"{' '.join(SIZES)} normalfont bfseries mdseries itshape "
     "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline sloppy nobreak allowbreak "
     "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "

@@ -1,4 +1,4 @@
-"""Where the look of text changes what a reader sees: symbol fonts, transparent text, and white on white."""
+"""Where the look of text changes what a reader sees: symbol fonts, tiny or transparent text, and white on white."""
 
 import re
 from functools import lru_cache
@@ -27,6 +27,9 @@ MAYBE_CLEAR = "maybe-transparent"
 """The colour of text about which a sheet's rules disagree."""
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "ch": 8, "%": 0.16, "mm": 3.8, "cm": 38, "in": 96}
+_FIXED_SIZE = re.compile(r"(?<![\w./])[\d.]+(?:p[xt]|[cm]m|in)\b")
+_SMALLEST_LEGIBLE = 2
+"""In pixels. It is 1.5 points, as in a PDF."""
 PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-scheme|position")
 """The properties and attributes that may put something behind an element's text."""
 
@@ -78,6 +81,12 @@ def is_clear(colour: str) -> bool:
     return bool(_CLEAR.fullmatch(colour.lower()))
 
 
+def is_tiny(size: str) -> bool:
+    """A relative size is not, since we don't know what it is relative to."""
+    found = _FIXED_SIZE.search(size.lower())
+    return found is not None and pixels(found[0]) < _SMALLEST_LEGIBLE
+
+
 def is_paint(value: str) -> bool:
     """Whether white text may show against this background."""
     return not is_white(value) and value.strip().lower() not in ("", "auto", "none", "transparent", "relative")
@@ -95,29 +104,32 @@ class _Look(NamedTuple):
     is_painted: bool = False
     is_drawn: bool = False
     """Whether a gradient, an outline or a shadow shows the letters, whatever their colour."""
+    is_tiny: bool = False
 
 
 def apply_looks(root: Element, guesses: list[str]) -> list[str]:
-    """Spell out a page's symbol fonts, and take out its white and transparent text, which is returned."""
+    """Spell out a page's symbol fonts, and take out its tiny, white and transparent text, which is returned."""
     has_unseen_styles = bool(root.xpath("//link[@rel='stylesheet'] | //script | //style[contains(., '@import')]"))
     looks: dict[Element | None, _Look] = {None: _Look()}
     white: list[str] = []
 
     def shown(text: str | None, look: _Look) -> str | None:
         is_plain_white = is_white(look.colour)
-        if text and text.strip() and look.colour and not (look.is_painted if is_plain_white else look.is_drawn):
+        is_faint = look.colour and not (look.is_painted if is_plain_white else look.is_drawn)
+        if text and text.strip() and (is_faint or look.is_tiny):
             if not has_unseen_styles and look.colour != MAYBE_CLEAR:
                 white.append(text)
                 return " "
-            guesses.append(white_guess(text) if is_plain_white else f"the transparent text {quotation(text)}")
+            kind = "tiny" if look.is_tiny else "white" if is_plain_white else "transparent"
+            guesses.append(f"the {kind} text {quotation(text)}")
         return text and in_font(text, look.font, guesses)
 
     for element in root.iter():
         outer = looks[element.getparent()]
         look = looks[element] = _look(element, outer) if element.attrib else outer
-        if (look.font or look.colour) and element.tag not in ("script", "style", "title"):
+        if (look.font or look.colour or look.is_tiny) and element.tag not in ("script", "style", "title"):
             element.text = shown(element.text, look)
-        if outer.font or outer.colour:
+        if outer.font or outer.colour or outer.is_tiny:
             element.tail = shown(element.tail, outer)
     return white
 
@@ -136,6 +148,17 @@ def _look(element: Element, outer: _Look) -> _Look:
         for name, value in own.items()
         if re.search("background|bgcolor|text-shadow|text-stroke", name)
     )
+    # The root's size may be only a unit for the others, and a drawing has a scale of its own.
+    size = own.get("font-size") or own.get("font") or own.get("size") or "inherit"
+    is_small = (
+        outer.is_tiny
+        if size == "inherit"
+        else is_tiny(size) and not element.xpath("self::html | ancestor-or-self::svg")
+    )
     return _Look(
-        first_family(font), colour if may_hide else "", outer.is_painted or is_painted, outer.is_drawn or is_drawn
+        first_family(font),
+        colour if may_hide else "",
+        outer.is_painted or is_painted,
+        outer.is_drawn or is_drawn,
+        is_small,
     )

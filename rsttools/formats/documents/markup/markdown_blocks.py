@@ -174,14 +174,25 @@ def _drop_labels_and_comments(lines: list[str], first: int, end: int) -> None:
         lines[number] = ""
 
 
+def _yaml_as_options(lines: list[str], first: int, end: int) -> None:
+    """A directive's options may also stand between two lines of `---`."""
+    if lines[first].strip() == "---":
+        last = next((at for at in range(first + 1, end) if not re.match(r"\s*[a-z-]+:(?!\S)", lines[at])), end)
+        if lines[last].strip() == "---":
+            for at in range(first, last + 1):
+                lines[at] = re.sub(r"(?=\S)", ":", "name:" if at in (first, last) else lines[at], count=1)
+
+
 def _mend_directive(name: str, argument: str, fence: str, lines: list[str], first: int, last: int | None) -> bool:
     """MyST fences notes and figures like code. Gives whether the fence is gone. `last` is the line that closes it."""
     margin, opening, closing = lines[first].partition(fence)[0], "", ""
     is_prose = ADMONITIONS.fullmatch(name) or _TITLED.fullmatch(name) or name in ("figure", "image", "toctree")
+    if is_prose and last:
+        _yaml_as_options(lines, first + 1, last)
     for number in range(first + 1, last or len(lines)):
         if not (option := OPTION.match(lines[number].strip())):
             break
-        if option[1] in CAPTION_OPTIONS:
+        if option[1] in CAPTION_OPTIONS or option[1] == "alt" and name in ("figure", "image"):
             lines[number] = lines[number].partition(":")[0] + (option[2] or "")
         elif not is_shown(option[1], option[2] or ""):
             lines[number] = ""
@@ -192,7 +203,7 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
         return False
     if name == "toctree" and last:
         lines[first + 1 : last] = [""] * (last - first - 1)
-    elif name == "figure" and last:
+    elif name in ("figure", "image") and last:
         opening, closing = "<wbr><figcaption>", "<wbr></figcaption><hr/>"
     elif ADMONITIONS.fullmatch(name):
         opening = PARAGRAPH_END + name.replace("seealso", "see also").capitalize() + PARAGRAPH_END + argument

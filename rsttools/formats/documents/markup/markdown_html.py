@@ -49,6 +49,7 @@ def as_html(source: Source, text: str) -> str:
     parser, tokens = markdown_parser(), block_tokens(source, text, references)
     cited = {label.lower() for label in re.findall(r"\[([^\[\]]*)\](?!:)", text)}
     titles = dict(_LABELLED_HEADING.findall(text))
+    typed = text.split("\n")
     comments: list[str] = []
     guesses: list[str] = []
     for before, token in pairwise([Token("", "", 0), *tokens]):
@@ -56,8 +57,8 @@ def as_html(source: Source, text: str) -> str:
             guesses += _tags_among_words(f"<{before.tag}>{token.content}" if before.nesting > 0 else token.content)
         # `[Ann]: Hello!` has the form of a link's definition.
         if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
-            label, words = token.meta["label"], f"{token.meta['url']} {token.meta['title']}"
-            token.content = "" if label.lower() in cited else f"[{label}]: {words}"
+            label, words = token.meta["label"], " ".join(line.lstrip(" >") for line in typed[slice(*token.map or ())])
+            token.content = "" if label.lower() in cited else f"[{label}]:{words.partition(']:')[2]}"
         elif token.type == "inline":
             content = _OPENING_MARK.sub(lambda alert: f"{alert[1].title()}<hr/>" if alert[1] else "", token.content)
             content = _REFERENCE.sub(lambda reference: titles.get(reference[1], reference[0]), content)
@@ -126,7 +127,9 @@ def _block(token: Token, closed: set[str]) -> str:
     if token.type in ("math_block", "math_block_label", "amsmath"):
         return f"<{FORMULA}>{text}</{FORMULA}>"
     if token.type == "html_block":
-        return _with_mentions_as_text(_without_template_tags(token.content.removesuffix("\n")), closed)
+        html = _with_mentions_as_text(_without_template_tags(token.content.removesuffix("\n")), closed)
+        # What starts with a placeholder, such as `<Name>`, is a paragraph after all.
+        return f"<p>{html}</p>" if html.lstrip().startswith("&lt;") else f"{html} "
     if token.type == "container_box_open":
         label = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
         titles = ["".join(title) for title in _LABEL.findall(token.info.replace("{", " "))]

@@ -10,14 +10,14 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta
 from html import unescape
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.formats.documents import records
 from rsttools.formats.documents.completeness import quotation, warn_of_guesses
 from rsttools.formats.documents.office import number_formats
-from rsttools.formats.documents.records import MAX_ROWS_ABOVE_HEADER, Row, find_field
+from rsttools.formats.documents.records import MAX_ROWS_ABOVE_HEADER, HiddenRow, Row, find_field
 from rsttools.formats.source import Source
 
 if TYPE_CHECKING:
@@ -46,6 +46,17 @@ _RUN_WITH_A_LOOK = re.compile(
     rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>(?!(?:st|nd|rd|th)<)([^<]+)"
 )
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
+_HIDDEN = re.compile(rb' (?:hidden="(?:1|true)"|(?:ht|width)="0(?:\.0+)?")')
+_GROUPED = re.compile(rb' outlineLevel="[1-9]')
+_FILTER = re.compile(rb'<(?:\w+:)?filterColumn\b[^<>]*(?<!/)>|<(?:\w+:)?sheetPr\b[^<>]* filterMode="(?:1|true)"')
+
+
+class _Layout(NamedTuple):
+    """What the library does not tell us of a sheet. Rows and columns count from 1."""
+
+    merged: list[bytes]
+    hidden_rows: set[int]
+    hidden_columns: list[range]
 
 
 def read(source: Source) -> Iterator[Document | DataError]:
@@ -62,7 +73,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     passed_over: list[tuple[str, list[str]]] = []
     guesses: list[str] = []
     try:
-        copy, merged = _plain_copy(archive, guesses)
+        copy, layouts = _plain_copy(archive, guesses)
         looks = _looks(archive)
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
@@ -77,8 +88,16 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             header, has_column = _header(source, lines, column)
             has_had_header |= has_column
             if has_column:
-                lines = _unmerged(lines, merged.get(sheet._worksheet_path.lower(), []), header, column)
-                yield from ((records.named_cells(header, cells), number) for number, cells in lines if cells != header)
+                layout = layouts.get(sheet._worksheet_path.lower(), _Layout([], set(), []))
+                hidden = {at for at in range(len(header)) if any(at + 1 in span for span in layout.hidden_columns)}
+                names = _visible_first(header, hidden)
+                key = names.index(str(find_field(column, names)))
+                if key in hidden and option == "--text-field" and not source.text_field:
+                    source.warn(f"the column {names[key]!r} of the sheet {sheet.title!r} is hidden, but is read")
+                for number, cells in _unmerged(lines, layout.merged, header, key):
+                    if cells != header:
+                        row = records.named_cells(names, cells)
+                        yield HiddenRow(row) if number in layout.hidden_rows else row, number
             elif header:
                 passed_over.append((sheet.title, header))
     except DataError:
@@ -92,12 +111,13 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
 
 
-def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dict[str, list[bytes]]]:
+def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dict[str, _Layout]]:
     """Checked here, as the library believes the stated sizes, and holds all but the cells in memory.
 
-    With it come the merged ranges of each sheet's part.
+    With it comes the layout of each sheet's part.
     """
-    lacks_values, merged = False, {}
+    lacks_values, layouts = False, {}
+    has_filtered_table = any(_FILTER.search(archive.read(name)) for name in archive.members if "/tables/" in name)
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as parts:
         for name, member in archive.members.items():
             if not name.endswith((".xml", ".rels")) or name.startswith("docprops/"):
@@ -107,7 +127,7 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
                 content = content.replace(strict, usual)
             if name.startswith("xl/worksheets/"):
                 lacks_values |= bool(_UNSAVED_FORMULA.search(content))
-                merged[name] = _MERGED.findall(content)
+                layouts[name] = _layout(content, has_filtered_table)
                 content = _BELOW_THE_CELLS.sub(rb"\1</\2worksheet>", content)
                 content = _NO_NUMBER.sub(rb'\1 t="str"', _ROW_NUMBER.sub(rb"\1", content))
             elif not name.endswith(("sharedstrings.xml", "calcchain.xml", "styles.xml")):
@@ -117,7 +137,29 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
             parts.writestr(member.filename, _UNWANTED.sub(b"", content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
-    return copy, merged
+    return copy, layouts
+
+
+def _layout(sheet: bytes, has_filtered_table: bool) -> _Layout:
+    """What a filter hides or a group folds away is a click from view, so it does not count as hidden."""
+
+    def hidden(kind: bytes) -> Iterator[tuple[int, dict[bytes, bytes]]]:
+        for place, tag in enumerate(re.finditer(rb"<(?:\w+:)?%b\b[^<>]*" % kind, sheet), 1):
+            if _HIDDEN.search(tag[0]) and not _GROUPED.search(tag[0]):
+                yield place, dict(re.findall(rb' (\w+)="(\d+)"', tag[0]))
+
+    is_filtered = _FILTER.search(sheet) or has_filtered_table and b"tablePart " in sheet
+    rows = set() if is_filtered else {int(row.get(b"r", place)) for place, row in hidden(b"row")}
+    columns = [range(int(span.get(b"min", 0)), int(span.get(b"max", 0)) + 1) for _, span in hidden(b"col")]
+    return _Layout(_MERGED.findall(sheet), rows, columns)
+
+
+def _visible_first(header: list[str], hidden: set[int]) -> list[str]:
+    """A hidden column that has a visible one's name gets its number."""
+    visible = [name for at, name in enumerate(header) if at not in hidden]
+    return [
+        f"{name}_{at + 1}" if at in hidden and find_field(name, visible) else name for at, name in enumerate(header)
+    ]
 
 
 def _plain_styles(archive: "Archive", name: str) -> bytes:
@@ -129,8 +171,10 @@ def _plain_styles(archive: "Archive", name: str) -> bytes:
     return etree.tostring(styles)
 
 
-def _looks(archive: "Archive") -> dict[int, tuple[str, bool]]:
-    """By the number of a cell's style: its font, and whether that is white with no fill behind it."""
+def _looks(archive: "Archive") -> dict[int, tuple[str, str]]:
+    """By the number of a cell's style: its font, and what may keep that from being seen."""
+    from rsttools.formats.documents.markup.looks import is_tiny
+
     styles = archive.xml("xl/styles.xml", is_optional=True)
     fonts = {str(number): font for number, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
     looks = {}
@@ -139,21 +183,23 @@ def _looks(archive: "Archive") -> dict[int, tuple[str, bool]]:
             name = "".join(one.get("val", "") for one in font.iterfind("{*}name"))
             colours = font.iterfind("{*}color")
             is_white = any(one.get("rgb", "")[2:] == "FFFFFF" or one.items() == [("theme", "0")] for one in colours)
-            looks[number] = name, is_white and style.get("fillId", "0") == "0"
+            looks[number] = name, "white" if is_white and style.get("fillId", "0") == "0" else ""
+            if any(is_tiny(f"{size.get('val')}pt") for size in font.iterfind("{*}sz")):
+                looks[number] = name, "tiny"
     return looks
 
 
 def _filled_rows(
-    source: Source, sheet: Any, looks: dict[int, tuple[str, bool]], guesses: list[str]
+    source: Source, sheet: Any, looks: dict[int, tuple[str, str]], guesses: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
-    from rsttools.formats.documents.markup.looks import in_font, white_guess
+    from rsttools.formats.documents.markup.looks import in_font
 
     def shown(cell: Any) -> str:
-        font, is_white = looks.get(cell._style_id, ("", False))
+        font, look = looks.get(cell._style_id, ("", ""))
         text = in_font(_shown(cell), font, guesses)
         # A table's style or a conditional format may fill the cell.
-        if text and is_white:
-            guesses.append(white_guess(text))
+        if text and look:
+            guesses.append(f"the {look} text {quotation(text)}")
         return text
 
     # Many programs state a wrong size.
@@ -167,12 +213,11 @@ def _filled_rows(
 
 
 def _unmerged(
-    lines: Iterator[tuple[int, list[str]]], ranges: list[bytes], header: list[str], column: str
+    lines: Iterator[tuple[int, list[str]]], ranges: list[bytes], header: list[str], key: int
 ) -> Iterator[tuple[int, list[str]]]:
-    """A merged cell gives its value to all the cells that it covers. A text or an id is not repeated."""
+    """A merged cell gives its value to all the cells that it covers. In the `key` column, it is not repeated."""
     from openpyxl.utils import range_boundaries
 
-    key = header.index(str(find_field(column, header)))
     starts: dict[Any, dict[int, Any]] = defaultdict(dict)
     for left, top, right, bottom in (range_boundaries(one.decode()) for one in ranges):
         starts[top][int(left or 1) - 1] = right, bottom

@@ -8,7 +8,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.inline import numeral
-from rsttools.formats.documents.markup.looks import in_font, is_paint, is_white, white_guess
+from rsttools.formats.documents.markup.looks import in_font, is_paint, is_tiny, is_white, white_guess
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -164,10 +164,12 @@ class _Text:
         element.text = in_font(element.text or "", font, self.guesses)
         for child in element:
             child.tail = in_font(child.tail or "", font, self.guesses)
-        if not is_white(format.get("color", "")) or any(map(self._is_painted, (element, *element.iterancestors()))):
+        is_small = is_tiny(format.get("font-size", ""))
+        around = (element, *element.iterancestors())
+        if not is_small and (not is_white(format.get("color", "")) or any(map(self._is_painted, around))):
             return
         text = " ".join([element.text, *(child.tail or "" for child in element)]).strip()
-        if text and self._has_backdrop:
+        if text and self._has_backdrop and not is_small:
             self.guesses.append(white_guess(text))
         elif text:
             self.white.append(text)

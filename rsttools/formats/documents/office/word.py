@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
-from rsttools.formats.documents.markup.looks import in_font, is_paint, is_white, white_guess
+from rsttools.formats.documents.markup.looks import in_font, is_paint, is_tiny, is_white, white_guess
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -198,9 +198,10 @@ class _Word:
     def _run(self, run: Element, own: Properties) -> str:
         parts = []
         is_hidden = any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
-        if not is_hidden and is_white(value(own, "color")) and not self._is_painted(run, own):
+        is_small = is_tiny(f"{whole_number(value(own, 'sz'), 20) / 2}pt")
+        if not is_hidden and (is_small or is_white(value(own, "color")) and not self._is_painted(run, own)):
             text = "".join(part.text or "" for part in run.iterchildren("{*}t")).strip()
-            if text and self.has_backdrop:
+            if text and self.has_backdrop and not is_small:
                 self.guesses.append(white_guess(text))
             elif text:
                 self.white.append(text)
