@@ -189,6 +189,7 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
     source.keep_structure = options.keep_structure
     source.text_field, source.id_field = options.text_field, options.id_field
     source.format_was_named, source.noted = options.format is not None, options.noted
+    place = ""
     try:
         if source.head().startswith(_GZIP):
             too_large = source.error(f"it expands to more than the limit of {MAX_EXPANDED:,} bytes; unpack it first")
@@ -204,11 +205,12 @@ def read_stream(source: Source, format: str | None, options: ReadOptions) -> Ite
                 # The formats that a source travels in say what it is, if there is one.
                 path = item.source or (None if Layer.META in FORMATS[format].holds else source.path)
                 item = item.with_origin(source=path, read_from=source.name, format=format)
+                place = f" after the document {item.id}"
             yield item
     except DataError as error:
         yield error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        yield source.error(f"the compressed file is damaged or cut short: {error}")
+        yield source.error(f"the compressed file is damaged or cut short{place}: {error}")
     except RstError as error:  # Such as that the format needs a package.
         yield source.error(error.cause)
     except OSError as error:

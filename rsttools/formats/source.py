@@ -176,7 +176,8 @@ class _Limited(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count = self.stream.readinto(buffer)
+        # To fill the buffer would lose what came just before any damage.
+        count = self.stream.readinto1(buffer)
         self.room -= count
         if self.room < 0:
             raise self.error

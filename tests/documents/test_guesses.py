@@ -1,6 +1,8 @@
 """Where a reader could only guess, it gives the right text and no warning, or a warning that names the construct."""
 
+import gzip
 import io
+import zlib
 from itertools import count
 
 import openpyxl
@@ -640,3 +642,44 @@ def test_markdowns_placeholders_turns_and_image_directives(content, blocks):
 def test_latexs_log_is_no_text_and_a_cut_off_file_gets_a_warning(end, caplog):
     content = rf"\begin{{document}}a \message{{Now at two}}\wlog{{no}}\PackageWarning{{p}}{{no}} b{end}"
     assert read_one(content, "latex").text == "a b" and ("cut off" in caplog.text) != bool(end)
+
+
+@pytest.mark.parametrize(
+    "format, content, text, quoted",
+    [
+        ("markdown", '![Hive](a){width=50%}\n\n![Comb](a){ width="3" }', "Hive¶Comb", ""),
+        ("markdown", '![Hive](a){#fig-a fig-alt="A box"}', "Hive A box", ""),
+        ("markdown", '[a](x){:target="_blank"} `b`{.py} **c**{: .x} [d]{.mark} [e]{.mark}', "a b c d e", ""),
+        ("markdown", "a [no]{.content-hidden} b", "a b", ""),
+        ("markdown", "[a](x){or not} sum_{i=1} {x=1} [a-z]{2}", "a{or not} sum_{i=1} {x=1} [a-z]{2}", ""),
+        ("markdown", '[a]({{ site.url }}/x) [b]({{ "/x" | url }}) `[c]({{ x }})`', "a b [c]({{ x }})", ""),
+        ("markdown", "[a][x] {{ b }}\n\n[x]: {{ site.url }}/{{ page.dir }}/x", "a {{ b }}", ""),
+        ("markdown", "```{=html}\n<p>a</p><!-- no -->\n```\n```{=latex}\n\\newpage\n```\nb`<br>`{=html}c", "a¶b c", ""),
+        ("markdown", "```{raw} html\n<p>a</p>\n```\n```{raw} latex\n\\emph{No}\n```", "a", r"\emph{No}"),
+        ("markdown", "```{r setup, include=FALSE}\nno()\n```\n```{r, echo=TRUE}\na()\n```", "a()", "no()"),
+        ("markdown", '```{r, echo=F, fig.cap="Bees"}\nno()\n```', "Bees", "no()"),
+        ("markdown", "```{python}\n#| echo: false\n#| fig-cap: |\n#|   Bees\nno()\n```", "Bees", "no()"),
+        ("markdown", "```{code-cell} python\n:tags: [remove-cell]\nno()\n```\n\n+++\n\na", "a", "no()"),
+        ("markdown", "```python\n#| echo: false\n```", "#| echo: false", ""),
+        ("markdown", '* TOC\n{:toc}\n\n[[_TOC_]]\n\n+++ {"tags": []}\n\n+++ News +++', "+++ News +++", ""),
+        ("markdown", "a\n\n*[WHO]: World Health Organization", "a", "World Health Organization"),
+        ("rst", ".. ipython::\n   :suppress:\n\n   no\n\n.. autosummary::\n   :toctree: x\n\n   a", "a", ""),
+        ("latex", r"\begin{multicols}{2}[\section*{A} b][9pt]c\end{multicols}", "A¶b¶c", ""),
+        ("latex", r"\textcolor{black!0}{no} \textcolor{white!9}{no} \textcolor{white!9!red}{a}", "a", "no"),
+        ("pdftext", "See https://a.org/b.html\n2.5 times.", "See https://a.org/b.html 2.5 times.", ""),
+        ("pdftext", "See https://a.org/b/\nwhere it is.", "See https://a.org/b/ where it is.", ""),
+        ("pdftext", "See https://a.org\n/b/\nc.html now.", "See https://a.org/b/c.html now.", ""),
+    ],
+    ids=count(),
+)
+def test_markup_that_no_page_shows_is_no_text(format, content, text, quoted, caplog):
+    assert " ".join(read_one(content, format).text.replace("\n\n", "¶").split()) == text
+    assert quoted in caplog.text and bool(quoted) == bool(caplog.messages)
+
+
+def test_a_cut_off_gzip_gives_every_whole_record_and_says_where_it_stopped(tmp_path):
+    cut = gzip.compress("".join(f'{{"id": "r{n}", "text": "Bee {n**5}."}}\n' for n in range(300)).encode())[:-200]
+    (tmp_path / "a.jsonl.gz").write_bytes(cut)
+    *documents, error = rsttools.read(tmp_path / "a.jsonl.gz", on_error="return")
+    assert len(documents) == zlib.decompressobj(31).decompress(cut).count(b"\n") > 0
+    assert f"after the document {documents[-1].id}" in str(error)

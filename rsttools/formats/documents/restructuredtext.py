@@ -344,7 +344,12 @@ class _Page:
             named = options.get("file") or options.get("url") or argument
             self.source.warn(NOT_INCLUDED.format(f"{name} {named}"), line if self._depth == 1 else None)
             argument = argument if "table" in name else ""
-        if name in _WITHOUT_CONTENT or "hide" in options or name == "ifconfig" and argument in ("False", "0"):
+        if (
+            name in _WITHOUT_CONTENT
+            or {"hide", "suppress", "hide-code"} & {*options}
+            or name == "ifconfig"
+            and argument in ("False", "0")
+        ):
             return
         if name in (*_WITHOUT_TEXT, "figure") and name != "index" and not _NO_WORDS.fullmatch(more):
             more, content = "", f"{more}\n\n{content}"

@@ -521,7 +521,14 @@ class _Typesetter:
     def _takes_white(self) -> bool:
         """Takes a colour, with its optional model."""
         model, colour = map("".join, self.tokens.arguments("om"))
-        return colour == "1" or is_white(colour) if model else colour in self.white_names
+        if model:
+            return colour == "1" or is_white(colour)
+        # `red!20!blue` is a mixture, whose last colour is white unless it is named.
+        first, *rest = colour.replace(" ", "").split("!")
+        white = first in self.white_names
+        for share, other in zip(rest[::2], [*rest[1::2], "white"], strict=False):
+            white = (white or share == "0") and (other in self.white_names or share == "100")
+        return white
 
     def _citation(self) -> list[str]:
         self.tokens.arguments("s")

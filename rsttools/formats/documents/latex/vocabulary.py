@@ -91,7 +91,8 @@ _ENVIRONMENTS = {
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
     ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm*",
     ("omom", "<@float>", "</@>"): "wrapfigure wraptable",
-    ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable multicols spacing adjustbox column",
+    ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable spacing adjustbox column",
+    ("moo", "<hr>#2<hr>", "<hr>"): "multicols multicols*",
     ("", "<hr>", "<hr>"): "center flushleft flushright titlepage frontmatter keyword keywords IEEEkeywords appendix "
     "appendices acknowledgments acknowledgements ack landscape framed shaded samepage",
     ("o", "<hr>", "<hr>"): "columns acronym threeparttable tablenotes algorithmic overprint",

@@ -9,6 +9,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.attrs import attrs_plugin
 from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -26,12 +27,24 @@ MAX_PARAGRAPH = 200_000
 """In characters. The time to find a paragraph's links and emphasis grows faster than its length."""
 PARAGRAPH_END = "<wbr><hr/>"
 """These tags end a paragraph without taking a line."""
+HIDDEN_CODE = re.compile(
+    r"\A\{(?:test(?:setup|cleanup)\}|.*\b(?:include|echo) *= *F(?:ALSE)?\b)|^(?:#|//|%%)\| *(?:include|echo): *false"
+    r"|^\s*:(?:tags:.*\bremove[-_](?:cell|input)|hide:)",
+    re.MULTILINE,
+)
 
 _MOST_MENDINGS = 6
 _LONGEST_COMMENT = 500
 """In lines."""
 # `^[a-z]` is a pattern, so a note has several words, or is one word that follows another.
 _INLINE_NOTE = re.compile(r"\^\[[^\]\s]{1,99}\s|(?<=[\w.,;:!?”)])\^\[(?:[^\W\d_]{2}[\w.,’']*|\d{4}|https?:[^\]\s]+)\]")
+_ATTRIBUTES = re.compile(
+    r"""\{(?:=(?P<raw>\w+)|:?(?: *+(?:[#.][^\W\d][\w:.-]*+|[\w-]++=(?:"[^"]*"|'[^']*'|[^\s{}"']++)))++ *)\}"""
+)
+_ALT_TEXT = re.compile(r"""\b(?:alt|cap|caption)=(["'])(.*?)\1""", re.DOTALL)
+_TEMPLATE_ADDRESS = re.compile(
+    r"(?:(?<=\]\()|(?<=\]: )(?=.{0,300}(?:url ?\}\}|/\S*)$))(?:[^\s(){}]*+\{\{(?![<%])[^{}\n]*\}\})+"
+)
 _TAB = re.compile(r'===[+!]* (?=".*"$)')
 _INLINE_FORMULA = re.compile(
     r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
@@ -55,7 +68,7 @@ _TITLED = re.compile(
     "admonition|deprecated|version.*|dropdown|topic|tabs?|tab-item|tab-set|group-tab|toggle|card|grid-item-card"
     "|sidebar|margin|epigraph|rubric|table|list-table"
 )
-_MYST_LABEL = re.compile(r"^\([\w:.-]+\)=[ \t]*$", re.MULTILINE)
+_MYST_LABEL = re.compile(r'^(?:\([\w:.-]+\)=|\+\+\+ \{".*\})[ \t]*$', re.MULTILINE)
 _SIGN_OF_MYST = re.compile(
     rf"{_MYST_LABEL.pattern}|\{{(?:ref|doc|term|cite)\}}`"
     rf"|^[`:]{{3,}}\{{(?:{ADMONITIONS.pattern}|{_TITLED.pattern}|figure|toctree|code-cell)\}}",
@@ -71,6 +84,8 @@ def markdown_parser() -> MarkdownIt:
     parser.use(admon_plugin).use(amsmath_plugin).use(deflist_plugin).use(myst_role_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.inline.ruler.after("image", "inline_note", _inline_note)
+    # The plugin's own rule for links and images knows neither `width=50%` nor Jekyll's `{: .wide}`.
+    parser.use(attrs_plugin, after=(), spans=True).inline.ruler.push("attributes", _attributes)
     parser.use(container_plugin, "box", validate=lambda *_: True)
     parser.use(dollarmath_plugin, allow_blank_lines=False)
     parser.inline.ruler.at("math_inline", _inline_formula)
@@ -83,6 +98,28 @@ def markdown_parser() -> MarkdownIt:
 
 def _inline_note(state: StateInline, silent: bool) -> bool:
     return bool(_INLINE_NOTE.match(state.src, state.pos)) and footnote_inline(state, silent)
+
+
+def _attributes(state: StateInline, silent: bool) -> bool:
+    """Those right after a link, an image, code or emphasis."""
+    if silent or state.pending or not state.tokens or not (found := _ATTRIBUTES.match(state.src, state.pos)):
+        return False
+    owner = state.tokens[-1]
+    if owner.type not in ("link_close", "image", "code_inline") and (owner.content != "*" or found[0][1] not in ":."):
+        return False
+    if found["raw"]:
+        owner.meta["raw"] = found["raw"]
+    for _, words in _ALT_TEXT.findall(found[0]) if owner.type == "image" else ():
+        if words != owner.content:
+            owner.children = [*(owner.children or ()), Token("text", "", 0, content=f" {words}")]
+            owner.content += f" {words}"
+    state.pos = found.end()
+    return True
+
+
+def with_whole_addresses(text: str) -> str:
+    """The spaces of `{{ site.url }}` would end a link's address."""
+    return _TEMPLATE_ADDRESS.sub(lambda address: address[0].replace(" ", ""), text)
 
 
 def _inline_formula(state: StateInline, silent: bool) -> bool:
@@ -133,7 +170,11 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
         elif token.type == "fence":
             for include in _INCLUDE.findall(token.content):
                 source.warn(NOT_INCLUDED.format(include.strip()), line)
-            if token.info.startswith(("{include}", "{literalinclude}")):
+            if (
+                token.info.startswith(("{include}", "{literalinclude}"))
+                or token.info.startswith("{raw}")
+                and not token.content.strip()
+            ):
                 source.warn(NOT_INCLUDED.format(token.info), line)
     return tokens
 
@@ -169,7 +210,7 @@ def _as_html_comment(lines: list[str], first: int) -> None:
 
 def _drop_labels_and_comments(lines: list[str], first: int, end: int) -> None:
     for number in range(first, min(end, len(lines))):
-        if not lines[number].startswith("%") and not _MYST_LABEL.match(lines[number]):
+        if not re.match(r"%|\+\+\+\s*$", lines[number]) and not _MYST_LABEL.match(lines[number]):
             break
         lines[number] = ""
 
@@ -194,7 +235,7 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
             break
         if option[1] in CAPTION_OPTIONS or option[1] == "alt" and name in ("figure", "image"):
             lines[number] = lines[number].partition(":")[0] + (option[2] or "")
-        elif not is_shown(option[1], option[2] or ""):
+        elif not is_shown(option[1], option[2] or "") and (is_prose or not HIDDEN_CODE.match(option[0])):
             lines[number] = ""
     if DECLARATION.fullmatch(name):
         # A signature is no markup: `*args` keeps its star.
@@ -224,6 +265,8 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
                 _as_html_comment(lines, number)
             elif _MDX_IMPORT.fullmatch(lines[number]):
                 lines[number] = ""
+            elif re.match(r"\[[^\[\]^]+\]: ", lines[number]):
+                lines[number] = with_whole_addresses(lines[number])
     elif token.type == "admonition_open":
         margin, marker, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])

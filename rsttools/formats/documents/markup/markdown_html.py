@@ -11,15 +11,28 @@ from markdown_it.token import Token
 from rsttools.formats.documents.completeness import warn_of_guesses, warn_quoting
 from rsttools.formats.documents.markup.html_tree import WIDGETS, with_end_tags
 from rsttools.formats.documents.markup.inline import FORMULA
-from rsttools.formats.documents.markup.markdown_blocks import ADMONITIONS, block_tokens, markdown_parser
+from rsttools.formats.documents.markup.markdown_blocks import (
+    ADMONITIONS,
+    HIDDEN_CODE,
+    block_tokens,
+    markdown_parser,
+    with_whole_addresses,
+)
 from rsttools.formats.documents.markup.sphinx import role_text
 from rsttools.formats.source import Source
 
-_OPENING_MARK = re.compile(r"^(?:\[!([A-Z]+)\][+-]?(?!\S)|\[TOC\]$)", re.I)
+_OPENING_MARK = re.compile(
+    r"^(?:\[!([A-Z]+)\][+-]?(?!\S)|\[\[?_?TOC_?\]\]?$|(?:TOC|(?:table of )?contents)\s+\{: ?toc\}$)", re.I
+)
+_ABBREVIATION = re.compile(r"^\*\[[^\[\]\n]+\]:[^*\n]*$", re.MULTILINE)
+_RAW = re.compile(r"\s*\{(?:=|raw\} +)(\w+)\}?\s*")
+_RAW_MARKUP = re.compile(r"\\[A-Za-z]+|<[^<>]*>|\d(?:pt|[cme]m|in|ex)\b")
+_CHUNK_CAPTION = re.compile(r"""\b(?:fig|tbl)[.-](?:sub)?cap *[=:] *(?:"(.*?)"|'(.*?)'|[|>]?(.*(?:\n#\|  .*)*))""")
 _WIKI_LINK = re.compile(r"(?<![\w\])])!?\[\[(?=[^\W\d]|\d{4}-)(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\](?![(\[])")
 _OBSIDIAN_COMMENT = re.compile(r"`+[^`]*`+|(?<!\S)%%((?:[^%]|%(?!%))+)%%(?!\w)")
 _MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center)>(?: [a-z]|[.,;])")
-_ATTRIBUTES = re.compile(r"\{(?::|\s?[#.][A-Za-z])[^{}\n]{0,200}\}\s*$")
+# A block's. Those of a span, or with an image's description, are the parser's to read.
+_ATTRIBUTES = re.compile(r"\{(?:(?<!\]\{)|(?=:))(?::|\s?[#.][A-Za-z])(?:(?!alt=)[^{}\n]){0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
 _TEMPLATE_TEXT = re.compile(
     r'(?:\b(?:content|text|caption|title|label|name|header|tabName)=|\btab\s+|(?="[A-Z][^"]* ))"([^"]*)"'
@@ -52,6 +65,7 @@ def as_html(source: Source, text: str) -> str:
     typed = text.split("\n")
     comments: list[str] = []
     guesses: list[str] = []
+    unseen: list[str] = []
     for before, token in pairwise([Token("", "", 0), *tokens]):
         if token.type in ("inline", "html_block"):
             guesses += _tags_among_words(f"<{before.tag}>{token.content}" if before.nesting > 0 else token.content)
@@ -62,11 +76,16 @@ def as_html(source: Source, text: str) -> str:
         elif token.type == "inline":
             content = _OPENING_MARK.sub(lambda alert: f"{alert[1].title()}<hr/>" if alert[1] else "", token.content)
             content = _REFERENCE.sub(lambda reference: titles.get(reference[1], reference[0]), content)
+            unseen += _ABBREVIATION.findall(content)
+            content = _ABBREVIATION.sub("", content)
             comments += _OBSIDIAN_COMMENT.findall(content)
             content = _ATTRIBUTES.sub("", _OBSIDIAN_COMMENT.sub(lambda found: "" if found[1] else found[0], content))
             guesses += re.findall(r"(?m)^%%(?!\w)", content)
             content = _OUTSIDE_CODE.sub(lambda part: _without_template_tags(part[0]) if part[1] else part[0], content)
             token.children = parser.inline.parse(content, parser, references, [])
+        for part in (token, *(token.children or ())):
+            unseen += _take_unseen(part)
+    warn_quoting(source, "what a web page would not show is left out", unseen)
     warn_quoting(source, "text between `%%` is taken for a comment, and left out", comments)
     warn_of_guesses(source, guesses)
     lines = dict(_lines_of_marks(tokens))
@@ -84,6 +103,20 @@ def as_html(source: Source, text: str) -> str:
         parts.append(_line_ends(first - line) + _block(token, closed))
         line += parts[-1].count("\n")
     return "".join(parts)
+
+
+def _take_unseen(token: Token) -> Iterator[str]:
+    """Raw HTML becomes markup. Hidden code and other raw formats are emptied, and given back if they may have words."""
+    is_chunk = token.type == "fence" and token.info.lstrip().startswith("{")
+    format = raw[1] if is_chunk and (raw := _RAW.fullmatch(token.info)) else token.meta.get("raw")
+    if format in ("html", "html4", "html5"):
+        token.type = "html_block" if is_chunk else "html_inline"
+        token.map = token.map and [token.map[0] + 1, token.map[1]]
+    elif format or is_chunk and HIDDEN_CODE.search(chunk := f"{token.info}\n{token.content}"):
+        if not format or re.search(r"[^\W_]", _RAW_MARKUP.sub("", token.content)):
+            yield token.content
+        captions = [] if format else _CHUNK_CAPTION.findall(chunk)
+        token.type, token.content = "caption", " ".join("".join(one).replace("\n#|", "") for one in captions)
 
 
 def _lines_of_marks(tokens: list[Token]) -> Iterator[tuple[int, int]]:
@@ -113,6 +146,8 @@ def _block(token: Token, closed: set[str]) -> str:
     text = escape(token.content.removesuffix("\n"), quote=False)
     if token.type == "inline":
         return "".join(_inline(token.children or [], closed))
+    if token.type == "caption":
+        return f"<figcaption>{text}</figcaption>"
     if token.type == "definition":
         return f"<p>{text}</p>"
     if token.type == "container_box_open" and _HIDDEN_BOX.fullmatch(token.info):
@@ -131,7 +166,7 @@ def _block(token: Token, closed: set[str]) -> str:
         # What starts with a placeholder, such as `<Name>`, is a paragraph after all.
         return f"<p>{html}</p>" if html.lstrip().startswith("&lt;") else f"{html} "
     if token.type == "container_box_open":
-        label = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1)).strip()
+        label = _ATTRIBUTES.sub("", _BOX_KIND.sub("", token.info, count=1).replace("]{", "] {")).strip()
         titles = ["".join(title) for title in _LABEL.findall(token.info.replace("{", " "))]
         if not titles or "=" not in label:
             titles.append(label.removeprefix("[").removesuffix("]"))
@@ -174,7 +209,7 @@ def _without_template_tags(text: str) -> str:
         words = " ".join(_TEMPLATE_TEXT.findall(tag[0]))
         return f"<hr/>{words}<hr/>" if words and re.match(r"\W*tab", tag[0]) else words
 
-    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", _WIKI_LINK.sub(r"\1", text)))
+    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", _WIKI_LINK.sub(r"\1", with_whole_addresses(text))))
 
 
 def _tags_among_words(text: str) -> Iterator[str]:
@@ -201,6 +236,9 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield " "
         elif token.type == "line_ends":
             yield _line_ends(len(token.content))
+        elif token.type in ("span_open", "span_close"):
+            is_hidden = _HIDDEN_BOX.fullmatch(str(token.attrs.get("class"))) and len(token.attrs) == 1
+            yield "</span>" if token.nesting < 0 else "<span hidden>" if is_hidden else "<span>"
         elif token.type in ("s_open", "s_close"):
             yield "<del>" if token.nesting > 0 else "</del>"
         elif token.type == "image" and len(tokens) > 1 and len(token.content.split()) < _SHORTEST_DESCRIPTION:

@@ -19,7 +19,7 @@ _SETTING = re.compile(
     r"alt|.*class.*|.*members|.*widths?|.*height|.*lines|lineno.*|name|label|.*align|gutter|margin|padding|scale"
     r"|(?:start|end|img|link)-.*|target|link|file|url|.*depth|header-rows|.*columns|delim|quote|encoding|format"
     r"|language|dedent|pyobject|module|canonical|platform|member-order|options|skipif|tags|sync.*|.*colou?r|icon"
-    r"|animate|shadow|context|backlinks|numbered"
+    r"|animate|shadow|context|backlinks|numbered|toctree|template|signatures"
 )
 _LITERAL_ROLE = re.compile("samp|command|kbd|file|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
 

@@ -10,8 +10,13 @@ _HYPHENS = "-\u2010\u2011\u00ad"
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010\u2011][\w\u0300-\u036f]+)*")
 _CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
-_ADDRESS_REST = re.compile(r"(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
+_ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
 _ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
+_WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")
+_PLAIN_WORD = re.compile(
+    r"(?:and/or|e\.g\.|i\.e\.|a|an|and|or|the|this|that|which|where|is|are|was|were|has|for|from|with|in|on|at|to|as|by|but),?\s",
+    re.IGNORECASE,
+)
 _TIED = re.compile(r"\w[–—/]")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three"}
@@ -47,7 +52,10 @@ class Spelling:
         """The lines of a paragraph, each with what parts it from the next."""
         parts = []
         for line, following in pairwise(lines):
-            if _CUT_ADDRESS.search(line[-200:]) and _ADDRESS_REST.match(following) or _TIED.search(line[-2:]):
+            in_address = _CUT_ADDRESS.search(line[-200:])
+            if in_address and _ends_address(line, following):
+                parts.append(line + line_break)
+            elif in_address and _ADDRESS_REST.match(following) or _TIED.search(line[-2:]):
                 parts.append(line)
             elif ends_in_hyphen(line):
                 parts.append(line[:-1] + self._line_end(line, following))
@@ -86,6 +94,11 @@ class Spelling:
         if first in _FIRST_PARTS or last in _LAST_PARTS:
             return True
         return len(first) > 3 and last in self.words and first in self.first_parts
+
+
+def _ends_address(line: str, following: str) -> bool:
+    is_whole = _WHOLE_ADDRESS.search(line) and not following.startswith("/")
+    return bool(is_whole or _PLAIN_WORD.match(following) and not ends_in_hyphen(line))
 
 
 def ends_in_hyphen(line: str) -> bool:
