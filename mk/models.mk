@@ -4,6 +4,7 @@
 UNLABELLED ?= $(CORPORA)/unlabelled/eng
 TEACHER_TREES := examples/teacher-trees
 TEACHER_PARTS = $(sort $(wildcard $(TEACHER_TREES)/*.jsonl.xz))
+PHRASE_PART = $(word 2,$(TEACHER_PARTS))
 TEACHER ?= en en-large
 TEACHER_WORDS ?= 320000
 FEW_PHRASES := --citations 0.04 --references 0.1 --formulae 0.02
@@ -45,11 +46,12 @@ teacher-score: $(INSTALLED) ## Score TEACHER on the raw text of GUM dev
 $(RUNS)/teacher.json: $(TEACHER_PARTS) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ $(FEW_PHRASES) --output $@
 
-$(RUNS)/teacher-sample.json: $(TEACHER_PARTS) | $(INSTALLED)
+# A stage may read this beside teacher-phrases.json, so the two must share no text.
+$(RUNS)/teacher-sample.json: $(filter-out $(PHRASE_PART),$(TEACHER_PARTS)) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --words 150000 $(FEW_PHRASES) --output $@
 
 # A last stage reads this beside GUM, which alone would teach it to cut these phrases again.
-$(RUNS)/teacher-phrases.json: $(word 2,$(TEACHER_PARTS)) | $(INSTALLED)
+$(RUNS)/teacher-phrases.json: $(PHRASE_PART) | $(INSTALLED)
 	$(EXPERIMENT).teacher.restore $(UNLABELLED) $^ --citations 0.25 --references 0.7 --formulae 0.2 --output $@
 
 tokenizers: $(TOKENIZERS:%=tokenizer-%) ## Rebuild the tokenizers; tokenizer-de rebuilds one
