@@ -30,6 +30,8 @@ from rsttools.training.start_model import knows_the_scheme, with_inventory, with
 
 log = logging.getLogger(__name__)
 
+_FEWEST_EDUS_TO_CALIBRATE = 1000
+
 
 def train_on_trees(stage: Stage) -> None:
     config, train, dev, checkpoint = stage.config, stage.train, stage.dev, stage.work / CHECKPOINT
@@ -38,6 +40,7 @@ def train_on_trees(stage: Stage) -> None:
         raise ConfigError("training.start_share needs training.start_from, or a stage before this one")
     is_protected = stage.is_first and config.training.protect_start and start and knows_the_scheme(start, config, train)
     config = with_rates_for_size(config, train) if is_protected else config
+    has_small_dev = sum(len(document.boundaries) for document in dev) < _FEWEST_EDUS_TO_CALIBRATE
     settings = config.training
     network, learner = _new_learner(stage)
     if isinstance(network, SignalNetwork):
@@ -55,6 +58,8 @@ def train_on_trees(stage: Stage) -> None:
     def score_and_save(epoch: int) -> str:
         with progress.averaged():
             scores, score = evaluate(dev)
+            if start and is_protected and (epoch == 0 or has_small_dev):
+                network.calibration |= {name: (slope, shift) for name, (slope, shift) in start.calibration.items()}
             # The start model wins a tie, and otherwise the later epoch.
             improved = score > progress.best_score or score == progress.best_score and progress.best_epoch != 0
             if improved:

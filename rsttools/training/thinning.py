@@ -67,9 +67,15 @@ def thin(stage: Stage) -> None:
         return cast(TransformerNetwork, stage.network(all_tuned, start.vocabularies, weights))
 
     weights = read_weights(stage.start, start)
+    kept = [len(units) for index in range(layers) if (units := weights.get(_layer(index) + KEPT_UNITS)) is not None]
+    gone = 1 - fmean(kept) / original.encoder.config["intermediate_size"] if kept else 0
+    if config.thinning.share <= round(gone, 2):
+        raise ConfigError(f"the start model is already thinned by {gone:.2f}, so thinning.share must be more")
     for number in range(1, config.thinning.rounds + 1):
+        # The first units cost the least to drop.
+        share = gone + (config.thinning.share - gone) * (number / config.thinning.rounds) ** 0.5
         if not (saved := stage.work / f"round-{number}-{stage.identity}").exists():
-            write_atomically(saved, pack_weights(_thin_once(weights, build, original, stage, number), "fp16"))
+            write_atomically(saved, pack_weights(_thin_once(weights, build, original, stage, number, share), "fp16"))
         weights = unpack_weights(saved)
     network = stage.network(config, start.vocabularies, weights)
     scores, _ = score_and_calibrate(network, stage.dev)
@@ -77,8 +83,17 @@ def thin(stage: Stage) -> None:
     log.info("thinned: %s; saved", describe_scores(scores))
 
 
+def _layer(index: int) -> str:
+    return f"{ENCODER}layers.{index}"
+
+
 def _thin_once(
-    weights: Weights, build: Callable[[Weights], TransformerNetwork], original: Reader, stage: Stage, number: int
+    weights: Weights,
+    build: Callable[[Weights], TransformerNetwork],
+    original: Reader,
+    stage: Stage,
+    number: int,
+    share: float,
 ) -> Weights:
     config, settings = stage.config, stage.config.thinning
     drawing = random.Random(f"{config.seed} round {number}")
@@ -90,14 +105,14 @@ def _thin_once(
         shuffled = drawing.sample(documents, len(documents))
         return (example for document in shuffled for example in network.examples(document))
 
-    # The first units cost the least to drop, and the last need the most repair.
-    share = settings.share * (number / settings.rounds) ** 0.5
-    steps = math.ceil(settings.steps * number / sum(range(settings.rounds + 1)))
+    # The last round needs the most repair.
+    all_steps = min(settings.steps, config.training.max_steps or settings.steps)
+    steps = math.ceil(all_steps * number / sum(range(settings.rounds + 1)))
     statistics = _measure_units(network, examples(), settings.sample)
     full_width = network.encoder.config["intermediate_size"]
     kept = choose_units([units.importance() for units in statistics], full_width, share)
     for index, (units, own) in enumerate(zip(statistics, kept, strict=True)):
-        weights = without_units(weights, f"{ENCODER}layers.{index}", own, units.output_without(own))
+        weights = without_units(weights, _layer(index), own, units.output_without(own))
     network = build(weights)
     rate = settings.learning_rate if config.encoder.tuning == "lora" else config.training.encoder_learning_rate
     loss = _repair(network, original, _batches(network, examples(), steps, drawing), rate)

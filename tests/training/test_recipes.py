@@ -99,6 +99,12 @@ def test_fine_tuning_needs_only_the_trees_and_the_models_name(tmp_path, monkeypa
 
 
 @pytest.mark.slow
+def test_a_small_dev_set_does_not_replace_the_start_models_calibration(toy_config, toy_model, tmp_path):
+    tuned = train(toy_config, tmp_path, f"training.start_from={toy_model}", "training.epochs=1", "data.dev=[]")
+    assert Manifest.read(tuned).calibration == Manifest.read(toy_model).calibration
+
+
+@pytest.mark.slow
 def test_a_setting_that_does_not_fit_the_model_is_named(toy_config, toy_model, tmp_path):
     with pytest.raises(ConfigError, match="parser.hidden_size is 8 here and 32 there. Leave these keys out"):
         train(toy_config, tmp_path, f"training.start_from={toy_model}", "parser.hidden_size=8")

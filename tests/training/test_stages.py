@@ -121,6 +121,25 @@ def test_each_round_of_thinning_reads_its_own_share_of_the_documents(config, tmp
     assert len(rounds) == 2 and rounds[0].isdisjoint(rounds[1])
 
 
+def test_a_thinned_model_loses_more_units_in_every_round_or_is_refused(config, thin_model, tmp_path, monkeypatch):
+    def thin_further(share):
+        given = [f"training.start_from={thin_model}", f"thinning.share={share}", "training.max_steps=3"]
+        recipe.train_recipe(load_stages(config, given)[:1], tmp_path / str(share), hardware=Hardware("cpu"))
+
+    rounds, repair = [], thinning._repair
+
+    def watch(network, original, batches, rate):
+        units = [len(own) for name, own in network.stored_weights().items() if name.endswith(KEPT_UNITS)]
+        rounds.append((sum(units), len(batches)))
+        return repair(network, original, batches, rate)
+
+    monkeypatch.setattr(thinning, "_repair", watch)
+    thin_further(0.625)
+    assert rounds == [(52, 1), (48, 2)]
+    with pytest.raises(ConfigError, match="already thinned by 0.50"):
+        thin_further(0.3)
+
+
 def test_a_whole_encoder_is_stored_thin(toy_config, tiny_bert, tmp_path):
     (tmp_path / "whole.toml").write_text(f'extends = "{toy_config}"\n[[stages]]\ntraining.epochs = 4\n{STAGES}')
     settings = [f"encoder.name={tiny_bert}", "encoder.tuning=whole", "training.encoder_learning_rate=0.002"]
