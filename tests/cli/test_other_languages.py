@@ -132,12 +132,12 @@ def test_an_unknown_language_lists_the_known_ones(command):
 
 
 def test_a_boundary_cuts_a_chinese_token_of_ours_but_not_the_users(pipeline, monkeypatch):
-    raw = replace(read_one("他表示明天会下雨。", "text"), language="zh")
-    monkeypatch.setattr(Tokenizer, "_split", lambda *_: iter([[((0, 1), []), ((1, 5), []), ((5, 9), [])]]))
+    raw = replace(read_one("政府表示明天会下雨。", "text"), language="zh")
+    monkeypatch.setattr(Tokenizer, "_split", lambda *_: iter([[((0, 2), []), ((2, 6), []), ((6, 10), [])]]))
     users = pipeline.tokenize(raw)
     assert pipeline.segment(users).edus == [raw.text] and pipeline.segment(users).tokens == users.tokens
     ours = read_one(rsttools.write(pipeline.segment(raw), format="conllu"))
-    assert ours.edus == ["他表示", "明天会下雨。"] and len(ours.tokens) == 4
+    assert ours.edus == ["政府表示", "明天会下雨。"] and len(ours.tokens) == 4
 
 
 def test_a_non_joiner_changes_no_decision(pipeline):
