@@ -188,9 +188,13 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     return [passage for version in versions for passage in version]
 
 
+def _texts_of(versions: list[list[_Passage]]) -> list[str]:
+    return ["\n".join(passage.document.text for passage in version) for version in versions]
+
+
 def _are_twins(versions: list[list[_Passage]]) -> bool:
     """Scripts put a plain and an HTML version side by side, without saying that they are alternatives."""
-    texts = ["\n".join(passage.document.text for passage in version) for version in versions]
+    texts = _texts_of(versions)
     return len(texts) == 2 and not (any(_unsaid(*texts)) and any(_unsaid(*texts[::-1])))
 
 
@@ -207,7 +211,7 @@ def _decoded_message(source: Source, wrapper: "Message", message: "Message") -> 
 
 def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passage]:
     """Mail programs show the last. A plain one marks its quotes better, but may be a stand-in, and cannot hide text."""
-    texts = ["\n".join(passage.document.text for passage in version) for version in versions]
+    texts = _texts_of(versions)
     html = "".join(passage.html for passage in versions[-1])
     typed = unescape(re.sub("<[^<>]*>", " ", html))
     best = next((index for index, text in enumerate(texts) if not any(_unsaid(texts[-1], text))), -1)

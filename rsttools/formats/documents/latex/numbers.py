@@ -30,7 +30,7 @@ class Numbers:
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
         self._is_in_appendix = False
         self._counts: Counter[str] = Counter()
-        self.environments: list[str] = []
+        self._environments: list[str] = []
         self._lists: list[tuple[str, str]] = []
         """Each open list's counter and label, which are empty for bullets."""
         self._last_labels: dict[str, str] = {}
@@ -51,7 +51,7 @@ class Numbers:
                 self._counts[inner] = 0
             self._step(command.replace("sub", ""), *self._headings[:depth])
         elif command == "caption":
-            kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.environments[-9:]))
+            kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.innermost_environments))
             self.caption(next((kind[0] for kind in kinds if kind), ""))
 
     def caption(self, kind: str) -> None:
@@ -114,16 +114,18 @@ class Numbers:
         return numeral(self._counts[counter], STYLES[style]) if counter in (*_LEVELS, *self._headings) else None
 
     def enter(self, environment: str) -> None:
-        self.environments.append(environment)
+        self._environments.append(environment)
         self._latest = None
         if environment in ("appendix", "appendices"):
             self.count(environment, is_starred=False)
 
-    def is_in(self, environment: str) -> bool:
-        return environment in self.environments[-9:]
+    @property
+    def innermost_environments(self) -> list[str]:
+        """Only a few, so that deep nesting costs no more."""
+        return self._environments[-9:]
 
     def leave(self) -> None:
-        del self.environments[-1:]
+        del self._environments[-1:]
 
     def label(self, name: str) -> None:
         if self._latest and self.are_known:

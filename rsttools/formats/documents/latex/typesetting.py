@@ -334,7 +334,7 @@ class _Typesetter:
             label = tokens.optional()
             label = tokens_of(numbers.next_item()) if label is None else label
             tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
-        elif name in vocabulary.EXAM_ITEMS and numbers.is_in(f"{name}s"):
+        elif name in vocabulary.EXAM_ITEMS and f"{name}s" in numbers.innermost_environments:
             points = "".join(tokens.optional() or [])
             worth = f"({points} point{'' if points == '1' else 's'}) " if points else ""
             tokens.put_back(["\\item", "{", "}", *tokens_of(worth)])
@@ -661,7 +661,7 @@ class _Typesetter:
 
     def _end_document(self) -> None:
         """Drop the rest of the file, unless an environment that is open ends there: then this was only an example."""
-        ends = tuple(f"\\end{{{name}}}" for name in self.numbers.environments[-9:] if name != "document")
+        ends = tuple(f"\\end{{{name}}}" for name in self.numbers.innermost_environments if name != "document")
         rest = []
         while token := self.tokens.take():
             rest.append(token)

@@ -92,9 +92,9 @@ def is_paint(value: str) -> bool:
     return not is_white(value) and value.strip().lower() not in ("", "auto", "none", "transparent", "relative")
 
 
-def white_guess(text: str) -> str:
-    """For white text that is read, since something that we cannot see may be behind it."""
-    return f"the white text {quotation(text)}"
+def faint_guess(text: str, look: str) -> str:
+    """For white, tiny or transparent text that is read, since something that we cannot see may show it."""
+    return f"the {look} text {quotation(text)}"
 
 
 class _Look(NamedTuple):
@@ -121,7 +121,7 @@ def apply_looks(root: Element, guesses: list[str]) -> list[str]:
                 white.append(text)
                 return " "
             kind = "tiny" if look.is_tiny else "white" if is_plain_white else "transparent"
-            guesses.append(f"the {kind} text {quotation(text)}")
+            guesses.append(faint_guess(text, kind))
         return text and in_font(text, look.font, guesses)
 
     for element in root.iter():

@@ -192,14 +192,14 @@ def _looks(archive: "Archive") -> dict[int, tuple[str, str]]:
 def _filled_rows(
     source: Source, sheet: Any, looks: dict[int, tuple[str, str]], guesses: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
-    from rsttools.formats.documents.markup.looks import in_font
+    from rsttools.formats.documents.markup.looks import faint_guess, in_font
 
     def shown(cell: Any) -> str:
         font, look = looks.get(cell._style_id, ("", ""))
         text = in_font(_shown(cell), font, guesses)
         # A table's style or a conditional format may fill the cell.
         if text and look:
-            guesses.append(f"the {look} text {quotation(text)}")
+            guesses.append(faint_guess(text, look))
         return text
 
     # Many programs state a wrong size.

@@ -8,7 +8,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.inline import numeral
-from rsttools.formats.documents.markup.looks import in_font, is_paint, is_tiny, is_white, white_guess
+from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -170,7 +170,7 @@ class _Text:
             return
         text = " ".join([element.text, *(child.tail or "" for child in element)]).strip()
         if text and self._has_backdrop and not is_small:
-            self.guesses.append(white_guess(text))
+            self.guesses.append(faint_guess(text, "white"))
         elif text:
             self.white.append(text)
             self._hidden.add(element)

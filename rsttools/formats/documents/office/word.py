@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
-from rsttools.formats.documents.markup.looks import in_font, is_paint, is_tiny, is_white, white_guess
+from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -202,7 +202,7 @@ class _Word:
         if not is_hidden and (is_small or is_white(value(own, "color")) and not self._is_painted(run, own)):
             text = "".join(part.text or "" for part in run.iterchildren("{*}t")).strip()
             if text and self.has_backdrop and not is_small:
-                self.guesses.append(white_guess(text))
+                self.guesses.append(faint_guess(text, "white"))
             elif text:
                 self.white.append(text)
                 is_hidden, parts = True, [" "]

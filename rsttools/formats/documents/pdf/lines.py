@@ -181,10 +181,11 @@ def _is_beside_margin(left: Piece, right: Piece, neighbours: list[_Row], full: l
     """Whether one is a margin note. On the left, that stands in the middle of a sentence, as a label does not."""
     if not (others := [piece.box for piece in full if piece is not left]):
         return False
-    if left.box.right < around(others).left:
+    text_area = around(others)
+    if left.box.right < text_area.left:
         before = [piece for row in neighbours for piece in row if piece.drawn == min(left.drawn, right.drawn) - 1]
-        return any(not is_finished(piece.text) and piece.box.width > around(others).width / 2 for piece in before)
-    return abs(left.box.right - around(others).right) < _JUSTIFIED_EDGE * left.size
+        return any(not is_finished(piece.text) and piece.box.width > text_area.width / 2 for piece in before)
+    return abs(left.box.right - text_area.right) < _JUSTIFIED_EDGE * left.size
 
 
 def _has_gap(row: _Row, start: float, end: float, em: float) -> bool:
