@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
-from rsttools.neural.heads.encoding import Encoding, Outputs
+from rsttools.neural.heads.encoding import Outputs
+from rsttools.neural.heads.spans import on_device
 from rsttools.neural.network import Example, Network
 from rsttools.neural.storage import load_network
 from rsttools.neural.transformer import TransformerNetwork
@@ -44,25 +45,18 @@ class Student(nn.Module):
         # From zero, the projections are learnt before they pull on the network.
         for weight in self.projections.parameters():
             nn.init.zeros_(weight)
-        self._targets: dict[int, Outputs] = {}
 
     def trained_weights(self) -> dict[str, nn.Parameter]:
         return self.network.trained_weights() | dict(self.projections.named_parameters("projections"))
 
     def loss(self, examples: list[Example]) -> Tensor:
-        self._ask_teacher([example.document for example in examples if id(example.document) not in self._targets])
-        return torch.stack([self._loss(encoding) for encoding in self.network.encode_together(examples)]).mean()
-
-    def loss_terms(self, examples: list[Example]) -> int:
-        return len(examples)
-
-    def _loss(self, encoding: Encoding) -> Tensor:
-        loss, outputs = self.network.loss_and_outputs([encoding])
-        targets = {name: kept.to(loss.device).float() for name, kept in self._targets[id(encoding.document)].items()}
+        loss, outputs = _loss_and_outputs(self.network, examples)
+        with torch.no_grad():
+            _, targets = _loss_and_outputs(self.teacher, [self.teacher.examples(own.document)[0] for own in examples])
         soft = self.network.settings.segmenter.loss_weight * functional.binary_cross_entropy_with_logits(
             outputs["boundaries"], targets["boundaries"].sigmoid(), reduction="sum"
         )
-        loss = (loss + soft) / len(encoding.document.boundaries)
+        loss = (loss + soft) / self.loss_terms(examples)
         if "splits" in outputs:
             soft = functional.cross_entropy(outputs["labels"], targets["labels"].softmax(-1), reduction="sum")
             loss = loss + (soft - targets["splits"].exp() @ outputs["splits"]) / len(outputs["edus"])
@@ -71,13 +65,17 @@ class Student(nn.Module):
             loss = loss + _VECTOR_WEIGHTS[name] * functional.mse_loss(projected, _standardised(targets[name]))
         return loss
 
-    @torch.no_grad()
-    def _ask_teacher(self, documents: list[Document]) -> None:
-        """The teacher reads each document once."""
-        examples = [example for document in documents for example in self.teacher.examples(document)]
-        for encoding in self.teacher.encode_together(examples):
-            _, outputs = self.teacher.loss_and_outputs([encoding])
-            self._targets[id(encoding.document)] = {name: tensor.half().cpu() for name, tensor in outputs.items()}
+    def loss_terms(self, examples: list[Example]) -> int:
+        return self.network.loss_terms(examples)
+
+
+def _loss_and_outputs(network: TransformerNetwork, examples: list[Example]) -> tuple[Tensor, Outputs]:
+    """Two encoders cut a token into other subwords, so its first one stands for it."""
+    encodings = network.encode_together(examples)
+    loss, outputs = network.loss_and_outputs(encodings)
+    firsts = on_device(loss.device, [np.array(encoding.subwords.starts[:-1]) for encoding in encodings])
+    tokens = [encoding.vectors[own] for encoding, own in zip(encodings, firsts, strict=True)]
+    return loss, outputs | {"tokens": torch.cat(tokens).float()}
 
 
 def _standardised(vectors: Tensor) -> Tensor:

@@ -113,9 +113,7 @@ def test_a_window_that_the_encoder_cannot_read_is_refused(tiny_roberta, window):
 def test_boundary_settings_choose_the_tokens_that_are_added(boundary, seen):
     settings = ParserSettings(boundary=boundary, document_size=2, layer_norm=False)
     subwords = torch.randn(6, 4, requires_grad=True)
-    (encoded,) = EduEncoder(settings, 4, 0).eval()(
-        [Edus(subwords, torch.tensor([[0, 2], [3, 5]]), np.zeros(2, int), [])]
-    )
+    encoded = EduEncoder(settings, 4, 0).eval()([Edus(subwords, np.array([[0, 2], [3, 5]]), np.zeros(2, int), [])])
     (gradient,) = torch.autograd.grad(encoded.vectors[0].sum(), subwords)
     # Averaging treats an EDU's subwords alike, so any that differs from the middle one was added.
     assert [int(not torch.allclose(row, gradient[1])) for row in gradient[:3]] == seen

@@ -1,3 +1,4 @@
+import itertools
 import math
 from functools import cache
 
@@ -16,6 +17,7 @@ from rsttools.decoding.expected_tree import expected_tree
 from rsttools.decoding.runners_up import runners_up
 from rsttools.decoding.splits import Candidates, SplitMask, Splits
 from rsttools.decoding.trees import best_trees, decoding_order
+from rsttools.engines.features import LabelChoice
 from rsttools.model_files.settings import ParserSettings
 from rsttools.neural.heads.edu_encoder import Edus
 from rsttools.neural.heads.parser import ParserHead, ParserScorer
@@ -43,7 +45,7 @@ def random_parser(seed, splitter, count):
     parser = ParserHead(settings, {"labels": LABELS}, 6).eval()
     for weight in parser.parameters():
         torch.nn.init.normal_(weight, std=0.4)
-    return parser, Edus(torch.randn(2 * count, 6), torch.arange(2 * count).view(-1, 2), np.zeros(count, int), [])
+    return parser, Edus(torch.randn(2 * count, 6), np.arange(2 * count).reshape(-1, 2), np.zeros(count, int), [])
 
 
 def chart_of(parser, edus, subtrees=()):
@@ -56,7 +58,7 @@ def parse(parser, edus, search, subtrees=()):
 
 
 def best_labelled(parser, edus, splits):
-    scores = parser.classifier.bind(parser.edu_encoder([edus])[0])(Splits(*np.array(splits).T))
+    scores = parser.classifier.bind(parser.edu_encoder([edus]))(Splits(*np.array(splits).T))
     labels = [LABELS[index].split() for index in scores.argmax(1)]
     chosen = {(first, last): Split(after, *label) for (first, after, last), label in zip(splits, labels, strict=True)}
     return from_splits(len(edus.spans), chosen)
@@ -199,3 +201,17 @@ def test_a_runner_up_is_another_label_or_another_split(splitter):
             assert (second.split in made) == (second.in_doubt == "label")
             assert made.get(second.split) != second.label
     assert kinds == {"span", "label"}
+
+
+@pytest.mark.parametrize("splitter", ["mlp", "pointer"])
+@torch.no_grad()
+def test_a_batchs_loss_is_the_sum_of_its_documents(splitter):
+    parser, _ = random_parser(0, splitter, 2)
+    documents = [random_parser(seed, splitter, count)[1] for seed, count in enumerate([3, 7, 2, 5])]
+    documents[1].opens_paragraph[[0, 4]] = 1
+    trees = [parse(parser, edus, Search("beam")) for edus in documents]
+    for edus, outputs in zip(documents, itertools.cycle([range(len(LABELS)), range(len(LABELS))[::-1]])):
+        edus.label_choice = LabelChoice(np.array(outputs), np.zeros(len(LABELS), np.float32))
+        edus.treebank_embedding = torch.randn(6)
+    alone = [parser.tree_loss([edus], [tree])[0] for edus, tree in zip(documents, trees, strict=True)]
+    torch.testing.assert_close(parser.tree_loss(documents, trees)[0], sum(alone))

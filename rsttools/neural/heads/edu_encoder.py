@@ -1,8 +1,10 @@
 """From subword vectors to one vector an EDU: the hierarchical encoder of Shi, Liu and Chen, section 3.1."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
@@ -10,6 +12,7 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 from rsttools.core.arrays import Array
 from rsttools.engines.features import EDU_LAYOUTS, LabelChoice, edu_layouts
 from rsttools.model_files.settings import ParserSettings
+from rsttools.neural.heads.spans import on_device
 from rsttools.neural.kernels.gru import Gru
 
 TAG_SIZE = 30
@@ -23,7 +26,7 @@ class Edus:
     """One document, as the parser takes it."""
 
     subwords: Tensor  # [subwords, size]
-    spans: Tensor  # [EDUs, 2]: each one's first and last subword
+    spans: Array  # [EDUs, 2]: each one's first and last subword
     opens_paragraph: Array
     tags: list[tuple[int, int]]
     """Of each EDU's first and last word, if the parser reads tags."""
@@ -36,14 +39,27 @@ class Edus:
         return vectors if self.treebank_embedding is None else vectors + self.treebank_embedding
 
 
+def _end_to_end(documents: list[Edus]) -> Edus:
+    """As one document. A GPU takes as long over a sentence as over a page, so a batch is scored at once."""
+    if len(documents) == 1:
+        return documents[0]
+    starts = np.cumsum([0, *(len(edus.subwords) for edus in documents[:-1])])
+    return Edus(
+        torch.cat([edus.vectors(slice(None)) for edus in documents]),
+        np.concatenate([edus.spans + start for edus, start in zip(documents, starts, strict=True)]),
+        np.concatenate([edus.opens_paragraph for edus in documents]),
+        [tags for edus in documents for tags in edus.tags],
+    )
+
+
 @dataclass
 class EncodedEdus:
-    """One document, as the splitter and the classifier take it."""
+    """Documents, numbered end to end, as the splitter and the classifier take them."""
 
     vectors: Tensor  # [EDUs, size]
-    document: Tensor  # [size]
-    opens_paragraph: Array  # [EDUs]: all 0 if the text has no breaks
-    label_choice: LabelChoice | None = None
+    documents: Tensor  # [documents, size]
+    openings: list[Array]
+    """Each document's `paragraph_openings`."""
 
 
 class Pooling(nn.Module):
@@ -60,8 +76,8 @@ class Pooling(nn.Module):
             )
 
     def forward(self, edus: Edus) -> Tensor:  # [EDUs, size]
-        lengths = edus.spans[:, 1] + 1 - edus.spans[:, 0]
-        owner = torch.repeat_interleave(lengths, output_size=len(edus.subwords))  # [subwords]
+        counts = edus.spans[:, 1] + 1 - edus.spans[:, 0]
+        lengths, owner = on_device(edus.subwords.device, [counts, np.repeat(np.arange(len(counts)), counts)])
         sums = edus.subwords.new_zeros(len(lengths), edus.subwords.shape[1], dtype=torch.float32)
         if self.attention is None:
             for start in range(0, len(owner), _SUBWORDS_A_BATCH):
@@ -70,7 +86,7 @@ class Pooling(nn.Module):
             return sums.div_(lengths[:, None])
         keys = subwords = edus.vectors(slice(None))
         if self.gru:
-            packed = pack_sequence(list(subwords.split(lengths.tolist())), enforce_sorted=False)
+            packed = pack_sequence(list(subwords.split(counts.tolist())), enforce_sorted=False)
             keys = torch.cat(unpack_sequence(self.gru(packed)[0]))
         # tanh bounds the logits, so exp cannot overflow.
         weights = self.attention(keys).exp()
@@ -87,7 +103,7 @@ class BiGruDocument(nn.Module):
         dropout = settings.dropout if layers > 1 else 0
         self.gru = Gru(input_size, settings.document_size, layers, dropout=dropout, bidirectional=True)
 
-    def forward(self, documents: list[Tensor]) -> list[tuple[Tensor, Tensor]]:
+    def forward(self, documents: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
         """Each document's EDUs in context, [EDUs, size], and the last hidden states, [size]."""
         half = self.gru.hidden_size
         return [(states, torch.cat([states[-1, :half], states[0, half:]])) for states in self.gru.run(documents)]
@@ -104,7 +120,7 @@ class AverageDocument(nn.Module):
     def in_context(self, edus: Tensor) -> Tensor:
         return edus
 
-    def forward(self, documents: list[Tensor]) -> list[tuple[Tensor, Tensor]]:
+    def forward(self, documents: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
         return [(states, states.mean(0)) for states in (self.in_context(self.resize(edus)) for edus in documents)]
 
 
@@ -154,25 +170,22 @@ class EduEncoder(nn.Module):
             self.document = _DOCUMENT_ENCODERS[settings.document_encoder](size, settings)
         self.dropout = nn.Dropout(settings.dropout)
 
-    def forward(self, documents: list[Edus]) -> list[EncodedEdus]:
-        pooled = list(map(self._pooled, documents))
+    def forward(self, documents: list[Edus]) -> EncodedEdus:
+        edus, openings = _end_to_end(documents), [document.opens_paragraph for document in documents]
+        vectors = self._pooled(edus, openings)
         if self.settings.boundary_position == "before":
-            encoded = self.document([self._with_boundaries(*pair) for pair in zip(pooled, documents, strict=True)])
-        else:
-            encoded = [
-                (self._with_boundaries(self.dropout(states), edus), document)
-                for (states, document), edus in zip(self.document(pooled), documents, strict=True)
-            ]
-        return [
-            EncodedEdus(vectors, document, edus.opens_paragraph, edus.label_choice)
-            for (vectors, document), edus in zip(encoded, documents, strict=True)
-        ]
+            vectors = self._with_boundaries(vectors, edus)
+        states, summaries = zip(*self.document(vectors.split(list(map(len, openings)))), strict=True)
+        vectors = torch.cat(states)
+        if self.settings.boundary_position == "after":
+            vectors = self._with_boundaries(self.dropout(vectors), edus)
+        return EncodedEdus(vectors, torch.stack(summaries), openings)
 
-    def _pooled(self, edus: Edus) -> Tensor:
+    def _pooled(self, edus: Edus, openings: list[Array]) -> Tensor:
         pooled: Tensor = self.dropout(self.norm(self.pooling(edus)))
         if self.layout is None:
             return pooled
-        layouts = torch.as_tensor(edu_layouts(edus.opens_paragraph), device=pooled.device)
+        (layouts,) = on_device(pooled.device, [np.concatenate(list(map(edu_layouts, openings)))])
         return torch.cat([pooled, self.layout(layouts)], -1)
 
     def _with_boundaries(self, vectors: Tensor, edus: Edus) -> Tensor:
@@ -185,5 +198,6 @@ class EduEncoder(nn.Module):
             boundaries = [self.tags(torch.tensor(edus.tags[batch], device=vectors.device)).flatten(1)]
         else:
             sides = {"both": [0, 1], "left": [0], "right": [1], "none": []}[self.settings.boundary]
-            boundaries = [self.norm(edus.vectors(edus.spans[batch, side])) for side in sides]
+            ends = on_device(vectors.device, [edus.spans[batch, side] for side in sides])
+            boundaries = [self.norm(edus.vectors(end)) for end in ends]
         return self.compress(torch.cat([vectors, *map(self.dropout, boundaries)], -1))

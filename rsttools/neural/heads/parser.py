@@ -15,7 +15,7 @@ from rsttools.core.tree import Node, binarize
 from rsttools.decoding.chart import joint_label
 from rsttools.decoding.splits import Candidates, Splits
 from rsttools.decoding.trees import decoding_order
-from rsttools.engines.features import classifier_outputs, paragraph_openings
+from rsttools.engines.features import LabelChoice, classifier_outputs, paragraph_openings
 from rsttools.model_files.settings import ParserSettings, Vocabularies
 from rsttools.neural.baselines.word_features import require_features
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus, EncodedEdus
@@ -47,7 +47,7 @@ class ParserHead(nn.Module):
         document = encoding.document
         spans = encoding.subwords.edu_spans(document)
         opens = paragraph_openings(document) if self.settings.paragraphs else np.zeros(len(spans), np.int64)
-        edus = Edus(encoding.vectors, torch.as_tensor(spans, device=encoding.vectors.device), opens, [])
+        edus = Edus(encoding.vectors, spans, opens, [])
         if self.tags:
             require_features(document, ["ptb"])
             edus.tags = [(self.tags.get(a[XPOS], 0), self.tags.get(b[XPOS], 0)) for a, b in document.edu_end_words]
@@ -69,48 +69,50 @@ class ParserHead(nn.Module):
 
     def tree_loss(self, documents: list[Edus], trees: list[Node]) -> tuple[Tensor, Outputs]:
         """Equations 6 and 7, summed over binary trees of two or more EDUs."""
-        encoded = self.edu_encoder(documents)
-        device = documents[0].subwords.device
-        golds = [decoding_order(tree, self.settings.depth_first) for tree in trees]
-        candidates = [Candidates([node.span for node in nodes]) for nodes in golds]
-        losses, all_splits, all_labels = [], [], []
-        for edus, nodes, spans, split_logits in zip(
-            encoded, golds, candidates, self.splitter(encoded, candidates), strict=True
-        ):
-            after = np.array([node.children[0].last for node in nodes])  # [nodes]
-            # A filler has no label to learn. Its split is known only where it has just the two parts.
-            related = torch.tensor([at for at, node in enumerate(nodes) if not node.is_filler], device=device).long()
-            gold_splits = (spans.offsets + after - spans.first)[list(map(_has_known_split, nodes))]
-            indexes = [0 if node.is_filler else self.labels.index(joint_label(node)) for node in nodes]
-            labels = torch.tensor(indexes, device=device)
-            label_logits = self.labeller(edus)(Splits(spans.first, after, spans.last))  # [nodes, labels]
-            all_splits.append(log_softmax_by_span(split_logits, spans))  # [candidates]
-            all_labels.append(label_logits)
-            losses.append(-all_splits[-1][torch.as_tensor(gold_splits, device=device)].sum())
-            possible = label_logits.new_tensor(
-                np.exp(edus.label_choice.mask) if edus.label_choice else [1] * len(self.labels)
-            )
-            targets = torch.zeros_like(label_logits).scatter_(1, labels[:, None], 1)
-            targets.lerp_(possible / possible.sum(), self.settings.label_smoothing)
-            losses.append(functional.cross_entropy(label_logits[related], targets[related], reduction="sum"))
-        outputs = {"edus": [edus.vectors for edus in encoded], "splits": all_splits, "labels": all_labels}
-        return torch.stack(losses).sum(), {name: torch.cat(parts) for name, parts in outputs.items()}
+        edus = self.edu_encoder(documents)
+        nodes = [node for tree in trees for node in decoding_order(tree, self.settings.depth_first)]
+        sizes = np.array([len(document.spans) for document in documents])
+        owner = np.repeat(np.arange(len(documents)), sizes - 1)  # [nodes]
+        ends = np.array([(node.first, node.children[0].last, node.last) for node in nodes]).T
+        splits = Splits(*ends + (sizes.cumsum() - sizes)[owner])
+        spans = Candidates(list(zip(splits.first, splits.last, strict=True)))
+        split_scores = log_softmax_by_span(self.splitter(edus, spans), spans)  # [candidates]
+        # A filler's split is known only where it has just the two parts.
+        known = (spans.offsets + splits.after - splits.first)[list(map(_has_known_split, nodes))]
+        choices = [document.label_choice for document in documents if document.label_choice]
+        choice = LabelChoice(*(np.stack(part)[owner] for part in zip(*choices, strict=True))) if choices else None
+        label_logits = self.labeller(edus, choice)(splits)  # [nodes, labels]
+        gold_splits, targets = on_device(edus.vectors.device, [known, self._label_targets(nodes, choice)])
+        loss = functional.cross_entropy(label_logits, targets, reduction="sum") - split_scores[gold_splits].sum()
+        return loss, {"edus": edus.vectors, "splits": split_scores, "labels": label_logits}
 
-    def labeller(self, edus: EncodedEdus) -> SplitScorer:
+    def _label_targets(self, nodes: list[Node], choice: LabelChoice | None) -> Array:  # [nodes, labels]
+        """Smoothed over the labels of each node's treebank. A filler has no label to learn."""
+        possible = np.exp(choice.mask) if choice else np.ones((len(nodes), len(self.labels)), np.float32)
+        targets: Array = self.settings.label_smoothing * possible / possible.sum(1, keepdims=True)
+        for target, node in zip(targets, nodes, strict=True):
+            if node.is_filler:
+                target.fill(0)
+            else:
+                target[self.labels.index(joint_label(node))] += 1 - self.settings.label_smoothing
+        return targets
+
+    def labeller(self, edus: EncodedEdus, choice: LabelChoice | None) -> SplitScorer:
+        """`choice` is for all the splits, or has a row for each."""
         classify = self.classifier.bind(edus)
-        if edus.label_choice is None:
+        if choice is None:
             return classify
-        outputs, mask = on_device(edus.vectors.device, edus.label_choice)
-        return lambda splits: classify(splits)[:, outputs] + mask
+        outputs, mask = on_device(edus.vectors.device, map(np.atleast_2d, choice))
+        return lambda splits: classify(splits).take_along_dim(outputs, 1) + mask
 
 
 class ParserScorer:
     """Answers a search about one document."""
 
     def __init__(self, parser: ParserHead, document: Edus) -> None:
-        (edus,) = parser.edu_encoder([document])
-        self.initial_state = None if parser.settings.splitter == "mlp" else edus.document
-        self._step, self._classify = parser.splitter.bind(edus), parser.labeller(edus)
+        edus = parser.edu_encoder([document])
+        self.initial_state = None if parser.settings.splitter == "mlp" else edus.documents[0]
+        self._step, self._classify = parser.splitter.bind(edus), parser.labeller(edus, document.label_choice)
 
     @torch.no_grad()
     def split_logits(self, state: Any, candidates: Candidates) -> tuple[Any, Array]:

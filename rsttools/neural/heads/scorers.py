@@ -43,7 +43,7 @@ class SplitMlp(nn.Module):
         tables = map(partial(functional.linear, self.dropout(edus.vectors)), *parts)  # each [EDUs, hidden]
         ends = [table.half() if len(table) > _MOST_EDUS_IN_FP32 else table for table in islice(tables, 4)]
         left_means, right_means = map(SpanMeans, tables)
-        shapes = SplitShapes([edus.opens_paragraph])
+        shapes = SplitShapes(edus.openings)
 
         def score(splits: Splits) -> Tensor:
             first, after, last, shape = on_device(edus.vectors.device, [*splits, shapes(splits)])
@@ -101,8 +101,8 @@ class MlpSplitter(nn.Module):
 
         return step
 
-    def forward(self, documents: list[EncodedEdus], candidates: list[Candidates]) -> list[Tensor]:
-        return [self.mlp.bind(edus)(spans.splits)[:, 0] for edus, spans in zip(documents, candidates, strict=True)]
+    def forward(self, edus: EncodedEdus, candidates: Candidates) -> Tensor:  # [candidates]
+        return self.mlp.bind(edus)(candidates.splits)[:, 0]
 
 
 class PointerSplitter(nn.Module):
@@ -122,16 +122,12 @@ class PointerSplitter(nn.Module):
 
         return step
 
-    def forward(self, documents: list[EncodedEdus], candidates: list[Candidates]) -> list[Tensor]:
-        """Score whole gold trees, as one batch."""
-        indexes = [on_device(documents[0].vectors.device, _pointer_indexes(spans)) for spans in candidates]
-        pairs = list(zip(documents, indexes, strict=True))
-        inputs = [SpanMeans(edus.vectors)(first, last) for edus, (first, last, _, _) in pairs]
-        all_states = self.gru.run(inputs, torch.stack([edus.document for edus in documents])[None])
-        return [
-            (states @ edus.vectors.T)[owner, after]
-            for states, (edus, (_, _, owner, after)) in zip(all_states, pairs, strict=True)
-        ]
+    def forward(self, edus: EncodedEdus, candidates: Candidates) -> Tensor:  # [candidates]
+        """Score the spans of whole binary trees, one tree a document."""
+        first, last, owner, after = on_device(edus.vectors.device, _pointer_indexes(candidates))
+        spans = SpanMeans(edus.vectors)(first, last).split([len(opens) - 1 for opens in edus.openings])
+        states = torch.cat(self.gru.run(spans, edus.documents[None]))
+        return (states[owner] * edus.vectors[after]).sum(-1)
 
 
 def _pointer_indexes(candidates: Candidates) -> list[Array]:

@@ -1,11 +1,13 @@
 """The head that finds EDU boundaries."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from rsttools.model_files.settings import SegmenterSettings
 from rsttools.neural.heads.encoding import Encoding, Outputs
+from rsttools.neural.heads.spans import on_device
 
 _TOKENS_A_BATCH = 8192
 
@@ -26,7 +28,7 @@ class SegmenterHead(nn.Module):
 
     def forward(self, encoding: Encoding, subwords: list[int]) -> Tensor:
         """The logit that an EDU starts at each of `subwords`."""
-        starts = torch.tensor(subwords, device=encoding.vectors.device)
+        (starts,) = on_device(encoding.vectors.device, [np.array(subwords)])
         logits = []
         for sides in torch.stack([(starts - 1).clamp(min=0), starts], 1).split(_TOKENS_A_BATCH):
             vectors = encoding.vectors[sides].float()  # [tokens, 2, size]
@@ -41,6 +43,6 @@ class SegmenterHead(nn.Module):
             starts = {boundary.offset for boundary in document.boundaries}
             is_boundary += (float(start in starts) for start, _ in subwords.pieces)
         logits = torch.cat([self(encoding, encoding.subwords.starts[:-1]) for encoding in encodings])
-        tokens = torch.cat([encoding.vectors[encoding.subwords.starts[:-1]] for encoding in encodings])
-        loss = functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(is_boundary), reduction="sum")
-        return self.settings.loss_weight * loss, {"tokens": tokens, "boundaries": logits}
+        (targets,) = on_device(logits.device, [np.array(is_boundary, np.float32)])
+        loss = functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+        return self.settings.loss_weight * loss, {"boundaries": logits}

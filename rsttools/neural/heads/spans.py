@@ -11,12 +11,13 @@ from rsttools.decoding.splits import Candidates
 
 
 def on_device(device: torch.device, arrays: Iterable[Array]) -> list[Tensor]:
-    return [torch.as_tensor(array, device=device) for array in arrays]
+    """A plain copy would wait until CUDA had done all its earlier work."""
+    return [torch.as_tensor(array).to(device, non_blocking=device.type == "cuda") for array in arrays]
 
 
 def log_softmax_by_span(logits: Tensor, candidates: Candidates) -> Tensor:  # [candidates]
     """`Candidates.log_softmax`, with a gradient."""
-    owner = torch.as_tensor(candidates.owner, device=logits.device)
+    (owner,) = on_device(logits.device, [candidates.owner])
     blank = logits.new_zeros(len(candidates.first))
     shifted = logits - blank.scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)[owner]
     return shifted - blank.index_add(0, owner, shifted.exp()).log()[owner]

@@ -1,7 +1,7 @@
 """Recurrent layers over sequences of any lengths."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import torch
@@ -14,7 +14,7 @@ _CUDNN_SWITCH = threading.Lock()
 
 
 class Gru(nn.GRU):
-    def run(self, sequences: list[Tensor], initial: Tensor | None = None) -> list[Tensor]:
+    def run(self, sequences: Sequence[Tensor], initial: Tensor | None = None) -> list[Tensor]:
         """The top layer's states for each [steps, input] sequence. `initial` is as in `nn.GRU`."""
         with allowing_steps(max(map(len, sequences))):
             if len(sequences) == 1:
