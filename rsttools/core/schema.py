@@ -47,10 +47,15 @@ def build(kind: type[T], table: Any, path: str = "") -> T:
     return kind(**values)
 
 
+@cache
+def _parts(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    return get_origin(hint), get_args(hint)
+
+
 def _convert(hint: Any, value: Any, key: str) -> Any:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if hint is Any:
+    if hint is Any or type(value) is hint:
         return value
+    origin, arguments = _parts(hint)
     if origin in (Union, types.UnionType):
         return None if value is None else _convert(arguments[0], value, key)
     if dataclasses.is_dataclass(hint):
@@ -67,6 +72,6 @@ def _convert(hint: Any, value: Any, key: str) -> Any:
             raise SchemaError(f"{key} must be a table of keys")
         return {name: _convert(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
     is_number = type(value) is int or type(value) is float and value.is_integer()
-    if type(value) is not hint and not (is_number and hint in (int, float)):
+    if not (is_number and hint in (int, float)):
         raise SchemaError(f"{key} must be {_NAMES[hint]}, not {value!r}")
     return hint(value)
