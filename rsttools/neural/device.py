@@ -4,12 +4,14 @@ import logging
 import os
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
 import torch
+from torch import Tensor
 
+from rsttools.core.arrays import Array
 from rsttools.core.errors import ModelError
 from rsttools.engines.int8 import runs_in_int8
 from rsttools.neural.kernels import int8
@@ -55,6 +57,11 @@ def _cuda_fault(device: torch.device) -> str | None:
     except RuntimeError as error:
         return str(error).strip().partition("\n")[0] or type(error).__name__
     return None
+
+
+def on_device(device: torch.device, arrays: Iterable[Array]) -> list[Tensor]:
+    """A plain copy would wait until CUDA had done all its earlier work."""
+    return [torch.as_tensor(array).to(device, non_blocking=device.type == "cuda") for array in arrays]
 
 
 def pick_precision(name: str, device: torch.device, is_bert: bool, training: bool = False) -> str:

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
+from rsttools.neural.device import on_device
 from rsttools.neural.heads.encoding import Outputs
-from rsttools.neural.heads.spans import on_device
 from rsttools.neural.network import Example, Network
 from rsttools.neural.storage import load_network
 from rsttools.neural.transformer import TransformerNetwork

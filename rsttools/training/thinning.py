@@ -112,7 +112,8 @@ def _thin_once(
     full_width = network.encoder.config["intermediate_size"]
     kept = choose_units([units.importance() for units in statistics], full_width, share)
     for index, (units, own) in enumerate(zip(statistics, kept, strict=True)):
-        weights = without_units(weights, _layer(index), own, units.output_without(own))
+        with network.reader.in_precision():
+            weights = without_units(weights, _layer(index), own, units.output_without(own))
     network = build(weights)
     rate = settings.learning_rate if config.encoder.tuning == "lora" else config.training.encoder_learning_rate
     loss = _repair(network, original, _batches(network, examples(), steps, drawing), rate)
@@ -151,7 +152,7 @@ class _UnitStatistics:
         """What the units that are not kept add to the layer's output, on average."""
         inputs = torch.stack([self.activations / self.subwords, torch.zeros_like(self.activations)])
         inputs[0, kept] = 0
-        dropped, bias = self.down_projection(inputs.to(next(self.down_projection.parameters()).dtype)).float()
+        dropped, bias = self.down_projection(inputs).float()
         return cast(Array, (dropped - bias).numpy(force=True))
 
 

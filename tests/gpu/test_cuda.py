@@ -40,6 +40,22 @@ def test_a_gpu_trains_and_parses(toy_config, toy_treebank, tmp_path, precision, 
         assert rsttools.evaluate(gold, predicted)["parseval"]["full"]["f1"] > 90
 
 
+def test_a_gpu_thins_and_learns_from_a_teacher(toy_config, toy_model, toy_treebank, tmp_path):
+    config = tmp_path / "thin.toml"
+    config.write_text(f"""
+extends = "{toy_config}"
+training.start_from = "{toy_model}"
+stages = [
+  {{ thinning = {{ share = 0.5, rounds = 2, steps = 6, sample = 200 }} }},
+  {{ training = {{ epochs = 2, learning_rate = 0.002, batch_size = 2, teacher = "{toy_model}" }} }},
+]
+""")
+    train_recipe(load_stages(config), tmp_path / "model", hardware=Hardware("cuda"))
+    gold, pipeline = list(rsttools.read(toy_treebank / "test")), rsttools.load(tmp_path / "model", device="cuda")
+    predicted = [pipeline.parse(document.with_boundaries([])) for document in gold]
+    assert rsttools.evaluate(gold, predicted)["parseval"]["full"]["f1"] > 80
+
+
 @pytest.mark.parametrize("options", [{}, {"beam": 3}, {"keep": "sentences", "doubts": True}])
 def test_documents_in_one_batch_get_the_cpus_trees(on_cpu, on_gpu, options):
     wanted, found = (list(pipeline.parse_many(TEXTS, **options)) for pipeline in (on_cpu, on_gpu))

@@ -153,6 +153,12 @@ def test_a_gpu_encodes_waiting_documents_in_one_batch_as_it_would_each_alone(req
     assert batches == [6]
 
 
+def test_short_texts_are_not_padded_to_the_length_of_a_long_one(tiny_roberta, monkeypatch):
+    monkeypatch.setitem(reader.WINDOWS_A_BATCH, "cpu", 3)
+    batches = Reader(small_encoder(tiny_roberta)).batches([10, 400, 12, 390, 9, 11])
+    assert batches == [[1, 3], [2, 5, 0], [4]]
+
+
 def test_apples_gpu_is_used_only_when_asked_for(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)

@@ -58,6 +58,11 @@ def test_a_thinned_model_has_half_of_the_units_and_still_parses(thin_model):
     assert sorted(path.name for path in thin_model.iterdir()) == ["manifest.json", "weights.safetensors"]
 
 
+def test_thinning_runs_in_the_precision_of_a_gpu(config, tmp_path):
+    recipe.train_recipe(load_stages(config), tmp_path, hardware=Hardware("cpu", "bf16"))
+    assert sum(widths(tmp_path)) == 4 * 32 / 2 and full_score(tmp_path) > 85
+
+
 def test_both_engines_build_the_same_thin_layers(thin_model, request):
     def probabilities():
         parsed = rsttools.load(thin_model, device="cpu", precision="fp32").parse(toy_documents(1)[0].text)

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 from rsttools.core.arrays import Array
 from rsttools.engines.features import EDU_LAYOUTS, LabelChoice, edu_layouts
 from rsttools.model_files.settings import ParserSettings
-from rsttools.neural.heads.spans import on_device
+from rsttools.neural.device import on_device
 from rsttools.neural.kernels.gru import Gru
 
 TAG_SIZE = 30

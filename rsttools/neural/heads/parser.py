@@ -18,10 +18,11 @@ from rsttools.decoding.trees import decoding_order
 from rsttools.engines.features import LabelChoice, classifier_outputs, paragraph_openings
 from rsttools.model_files.settings import ParserSettings, Vocabularies
 from rsttools.neural.baselines.word_features import require_features
+from rsttools.neural.device import on_device
 from rsttools.neural.heads.edu_encoder import EduEncoder, Edus, EncodedEdus
 from rsttools.neural.heads.encoding import Encoding, Outputs
 from rsttools.neural.heads.scorers import Biaffine, MlpSplitter, PointerSplitter, SplitMlp, SplitScorer
-from rsttools.neural.heads.spans import log_softmax_by_span, on_device
+from rsttools.neural.heads.spans import log_softmax_by_span
 
 
 def _has_known_split(node: Node) -> bool:

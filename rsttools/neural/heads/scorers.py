@@ -12,8 +12,9 @@ from rsttools.core.arrays import Array
 from rsttools.decoding.splits import Candidates, Splits
 from rsttools.engines.features import SPLIT_SHAPES, SplitShapes
 from rsttools.model_files.settings import ParserSettings
+from rsttools.neural.device import on_device
 from rsttools.neural.heads.edu_encoder import EncodedEdus
-from rsttools.neural.heads.spans import SpanMeans, on_device
+from rsttools.neural.heads.spans import SpanMeans
 from rsttools.neural.kernels.gru import Gru
 
 SplitScorer = Callable[[Splits], Tensor]

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rsttools.model_files.settings import SegmenterSettings
+from rsttools.neural.device import on_device
 from rsttools.neural.heads.encoding import Encoding, Outputs
-from rsttools.neural.heads.spans import on_device
 
 _TOKENS_A_BATCH = 8192
 

@@ -1,18 +1,10 @@
 """Tensors over spans of EDUs."""
 
-from collections.abc import Iterable
-
-import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rsttools.core.arrays import Array
 from rsttools.decoding.splits import Candidates
-
-
-def on_device(device: torch.device, arrays: Iterable[Array]) -> list[Tensor]:
-    """A plain copy would wait until CUDA had done all its earlier work."""
-    return [torch.as_tensor(array).to(device, non_blocking=device.type == "cuda") for array in arrays]
+from rsttools.neural.device import on_device
 
 
 def log_softmax_by_span(logits: Tensor, candidates: Candidates) -> Tensor:  # [candidates]
