@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
-from unicodedata import normalize
 
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError, listed, raised
 from rsttools.core.excerpt_ids import excerpt_origin
 from rsttools.core.files import file_identity
+from rsttools.core.names import plain_name
 from rsttools.formats.detect import document_id, format_by_first_bytes, format_by_name
 from rsttools.formats.documents.binary import refuse_binary
 from rsttools.formats.source import Source
@@ -126,4 +126,4 @@ class MetadataTable:
 
 
 def _normalised(id: str) -> str:
-    return normalize("NFC", " ".join(id.split())).replace("\\", "/")
+    return plain_name(id).replace("\\", "/")

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from itertools import zip_longest
 from typing import Any
-from unicodedata import normalize
 
 from rsttools.core.document import Document, Origin
 from rsttools.core.errors import DataError
+from rsttools.core.names import plain_name
 from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.completeness import quotation
 from rsttools.formats.documents.text import text_document
@@ -35,11 +35,7 @@ def find_field(wanted: str, names: Collection[str]) -> str | None:
     """The name as it is given, or else in another case, or with other spaces or another form of its accents."""
     if wanted in names:
         return wanted
-    return next((name for name in names if _plain(name).casefold() == _plain(wanted).casefold()), None)
-
-
-def _plain(name: str) -> str:
-    return normalize("NFC", " ".join(name.split()))
+    return next((name for name in names if plain_name(name).casefold() == plain_name(wanted).casefold()), None)
 
 
 def no_such_field(wanted: str, names: Collection[str], option: str) -> str:
@@ -54,7 +50,7 @@ def column_names(header: list[str]) -> list[str]:
     """A column with no name, or with another's, gets its number."""
     seen: Counter[str] = Counter()
     names = []
-    for number, name in enumerate(map(_plain, header), 1):
+    for number, name in enumerate(map(plain_name, header), 1):
         names.append(name if name and not seen[name] else f"{name or 'column'}_{number}")
         seen[name] += 1
     return names
@@ -115,14 +111,14 @@ class Records:
         # One missing id makes pandas store the others as floats.
         id = int(id) if isinstance(id, float) and id.is_integer() else id
         id = "" if id is _MISSING or id is None else id if isinstance(id, str) else json.dumps(id, ensure_ascii=False)
-        id = _plain(id) or f"{source.id}-{self.count}"
+        id = plain_name(id) or f"{source.id}-{self.count}"
         if text is not None and not isinstance(text, str):
             yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
         elif text and isinstance(record, HiddenRow):
             source.warn(f"record {id} is in a hidden row, so it is skipped: {quotation(text)}", line)
         elif text and text.strip():
             document = text_document(source, id, text, line)
-            meta = {_plain(name): value for name, value in record.items()}
+            meta = {plain_name(name): value for name, value in record.items()}
             document.meta, document.origin = meta if len(meta) == len(record) else record, Origin(source.path)
             yield document
         else:
