@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
-from itertools import pairwise
 from unicodedata import normalize
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
+from rsttools.formats.documents.latex.looks import Looks
 from rsttools.formats.documents.latex.numbers import LABELS, STYLES, Numbers
+from rsttools.formats.documents.latex.slides import OVERLAY, Slides
+from rsttools.formats.documents.latex.tables import Tables
 from rsttools.formats.documents.latex.tokens import (
     HTML,
-    OWN_SPACE,
+    LENGTH,
     PARAGRAPH,
+    UNIT,
     Macro,
     Tokens,
     pairs_in,
@@ -22,21 +25,18 @@ from rsttools.formats.documents.latex.tokens import (
     title_in,
     tokens_of,
 )
+from rsttools.formats.documents.latex.units import take_quantity
 from rsttools.formats.documents.markup.inline import ENDS_IN_COMMAND, FORMULA, numeral
-from rsttools.formats.documents.markup.looks import is_tiny, is_white
 from rsttools.formats.source import Source
 
 _FORMULA_ENDS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
-_UNIT = r"(?:true)?(?:pt|cm|mm|in|em|ex|bp|pc|sp|mu|fil+)\b"
-_LENGTH = rf"[-+]?(?:[\d.]+\s*{_UNIT}|[\d.]*\s*\\[a-z]*(?:width|height|skip|size|indent|fill))"
-_LENGTH_AFTER_WORD = rf"\s*(?:to|plus|minus|width|height|depth)\s*{_LENGTH}"
-_LENGTHS = re.compile(rf"(?:\s*=?\s*{_LENGTH}|{_LENGTH_AFTER_WORD})(?:{_LENGTH_AFTER_WORD})*|\s*=\s*-?\d+|-?\d+")
+_LENGTH_AFTER_WORD = rf"\s*(?:to|plus|minus|width|height|depth)\s*{LENGTH}"
+_LENGTHS = re.compile(rf"(?:\s*=?\s*{LENGTH}|{_LENGTH_AFTER_WORD})(?:{_LENGTH_AFTER_WORD})*|\s*=\s*-?\d+|-?\d+")
 _TAKES_LENGTH = re.compile(
     r".*(?:skip|kern|width|height|indent|sep|margin|size|rule|box|penalty|offset|raise|lower|ness|stretch|fuzz)"
 )
-_SETTING = re.compile(rf"\s*(?:{_LENGTH}|[htbpHlcr!|]+|[a-z][\w ]*=.*|)\s*", re.DOTALL)
-_RULE_TRIM = re.compile(r"\s*(?:\[[^\]]*\])?(?:\([^()]*\))?")
-_ROW_SKIP = re.compile(rf"\s*\[\s*[-+]?(?:[\d.,]+\s*{_UNIT}|[\d.]*\s*\\[a-z]+\s*(?=\]))[^\[\]]*\]")
+_SETTING = re.compile(rf"\s*(?:{LENGTH}|[htbpHlcr!|]+|[a-z][\w ]*=.*|)\s*", re.DOTALL)
+_ROW_SKIP = re.compile(rf"\s*\[\s*[-+]?(?:[\d.,]+\s*{UNIT}|[\d.]*\s*\\[a-z]+\s*(?=\]))[^\[\]]*\]")
 _NO_GAP = re.compile(r"\s*(?:-|$|0*(?:\.0*)?\s*[a-z]|0?\.(?:0\d*|1[0-4]?)\s*e[mx]|(?:0?\.\d+|1)\s*pt)")
 """A length that is negative, or too small to part words."""
 _WHOLE_NUMBER = re.compile(r"\s*=?\s*-?\d+\s?")
@@ -47,9 +47,8 @@ _AFTER_COMMAND = "<!--command-->"
 _ENDS_A_NAME = re.compile(r"\{\}|\\ |\\xspace|[~.,;:)'-]")
 _IN_A_SENTENCE = re.compile(r"\s[a-z(]")
 _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
-_SHORTEST_PREAMBLE_PROSE, _LONGEST_UNIT = 3, 4
+_SHORTEST_PREAMBLE_PROSE = 3
 _PHRASE = re.compile(r"[^=]*?[^\W\d_]{2}[,.:;]?\s+[^\W\d_][^=]*")
-_OVERLAY = re.compile(r"\s*<((?:[^<>\s]|(?<=[|,:])\s|\s(?=\|))*)>")
 _NO_ARGUMENT = re.compile(r"\s*(\[[^\[\]{}]*\]\s*)?(?:[^\W\d_]{2}|\\(?:begin|end)\b)")
 _WORD_IN_LABEL = re.compile(r"(?<![\\\w])(?!o\b)[^\W\d]")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
@@ -61,14 +60,6 @@ _GERMAN = re.compile(
     r"|documentclass\[[^\]]*german)"
 )
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
-_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
-_COLUMN = re.compile(rf"([@!<>]?)\s*({_GROUP})|\[[^\[\]]*\]|\\\w+|([A-Za-z])")
-_PRINTS_NOTHING = re.compile(
-    rf"\\(?!pm|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*=?{_LENGTH})*"
-    r"|\\[ ,;:!\\]|[\s~${}]"
-)
-_INTO_A_BOX = re.compile(r"\\setbox|\\begin\s*\{lrbox|\\lrbox")
-_ENDS_A_CELL = re.compile(r"|&|\\(?:\\|tabularnewline|cr|end.*|multicolumn|caption)")
 _TAG = re.compile("<[^<>]*>")
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
@@ -79,19 +70,6 @@ class _Moved:
 
     kind: str
     html: list[str] = field(default_factory=list)
-
-
-@dataclass
-class _Table:
-    depth: int
-    """Of braces. Any deeper, `\\\\` ends no row."""
-    joins: dict[int, str]
-    """What `@{...}` prints before a column, which makes one cell of the two."""
-    looks: dict[str, bool]
-    """Those that its cells start in. A colour or size that is set in one ends with it."""
-    hidden: set[int]
-    """The columns that are set in a box which is never printed."""
-    column: int = 0
 
 
 def _printed_options(options: str) -> Iterator[str]:
@@ -117,6 +95,7 @@ class _Typesetter:
     def __init__(self, source: Source, text: str) -> None:
         self.source, self.tokens = source, Tokens(source, text)
         self.definitions = Definitions(self.tokens)
+        self.looks, self.tables, self.slides = Looks(self.definitions), Tables(self.definitions), Slides(self.tokens)
         self.body = _Moved("body")
         has_preamble = "\\begin{document}" in self.tokens
         self.open = [self.body, _Moved("preamble")] if has_preamble else [self.body]
@@ -130,14 +109,9 @@ class _Typesetter:
         self.words: list[str] = []
         self.white = [""]
         """The passages that are left out for their colour or size. The last is still open."""
-        self.white_names = {"white", "White"}
         self.depth = 0
-        self.tables: list[_Table] = []
-        self.column_types: dict[str, str] = {}
         self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
         self.document_class = "article"
-        self.slide_modes = ["beamer", "presentation", "all"]
-        self.shows_notes = "\\setbeameroption{show" in self.tokens
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions.restyled)
 
@@ -162,8 +136,8 @@ class _Typesetter:
             elif token in "{}":
                 self.depth += 1 if token == "{" else -1
                 self.definitions.take("\\begingroup" if token == "{" else "\\endgroup")
-            elif token == "&" and self.tables:
-                self._next_cell(is_spanned=False)
+            elif token == "&" and self.tables.open:
+                self.tables.next_cell(self.open[-1].html, is_spanned=False)
             elif token == '"' and self.is_german and (letter := self.tokens.ahead()[:1]) in vocabulary.GERMAN:
                 self.tokens.skip(re.compile("."))
                 self._write(vocabulary.GERMAN[letter])
@@ -175,7 +149,7 @@ class _Typesetter:
         self._end_words()
         if self.is_cut_off:
             self.source.warn("it has no \\end{document}, so it may be cut off")
-        if self.tables or any(moved.kind == "float" for moved in self.open):
+        if self.tables.open or any(moved.kind == "float" for moved in self.open):
             self.source.warn("a table or figure is never closed, so the text that follows is read as part of it")
         while len(self.open) > 1:
             self._close()
@@ -184,16 +158,8 @@ class _Typesetter:
         html = re.sub(f"{_AFTER_COMMAND}(?=[A-Za-z])", "{}", html).replace(_AFTER_COMMAND, "")
         return Converted(self.numbers.filled_in(html), self.meta, self.passages, self.tokens.guesses, self.white)
 
-    def _is_unseen(self) -> bool:
-        looks = self.definitions.looks
-        return looks["tiny"] or looks["white"] and not looks["painted"]
-
-    def _reset_looks(self, table: _Table) -> None:
-        for name in ("white", "tiny"):
-            self.definitions.set_look(name, table.looks[name])
-
     def _write(self, html: str) -> None:
-        if self._is_unseen():
+        if self.looks.is_unseen():
             self.white[-1] += unescape(_TAG.sub(" ", html))
             html = "".join(_TAG.findall(html))
         elif self.white[-1]:
@@ -205,7 +171,7 @@ class _Typesetter:
             text, self.words = "".join(self.words), []
             self._write(text)
             is_prose = self.open[-1].kind != "preamble" or len(text.split()) >= _SHORTEST_PREAMBLE_PROSE
-            if is_prose and not self._is_unseen():
+            if is_prose and not self.looks.is_unseen():
                 self.passages.append(text)
 
     def _markup(self, html: str) -> None:
@@ -217,7 +183,7 @@ class _Typesetter:
             if self.open[-1].kind not in ("body", "preamble"):
                 self._close()
         else:
-            if self.floats and self.open[-1] is self.body and not self.tables and _BREAK.match(html):
+            if self.floats and self.open[-1] is self.body and not self.tables.open and _BREAK.match(html):
                 self.body.html += self.floats
                 self.floats = []
             self._write(html)
@@ -240,22 +206,26 @@ class _Typesetter:
     def _command(self, command: str) -> None:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
-        if self._counting(name) or self._quantity(name) or self._gap(name) or self._colour(name) or self._slides(name):
+        in_preamble = self.open[-1].kind == "preamble"
+        if (
+            self._counting(name)
+            or self._gap(name)
+            or take_quantity(name, self.definitions, self.open[-1].html)
+            or self.looks.take_colour(name, in_preamble)
+            or self.looks.take_size(name, in_preamble)
+            or self.slides.take(name)
+            or self.tables.take(name)
+        ):
             return
         if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
             values = settings_in("".join(tokens.arguments("om")[1])).values()
             tokens.put_back([command, "{", *tokens_of(", ".join(one for one in values if one.strip("{} "))), "}"])
-        elif name == "name" and self.open[-1].kind == "preamble":
+        elif name == "name" and in_preamble:
             first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
             tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
-        elif name in ("endfirsthead", "endhead"):
-            self._rest_of_long_table()
         elif name in ("subfigure", "subfloat", "subtable"):
             # Of two captions, the first is for the list of figures.
             tokens.expand(Macro("oom", [f"{HTML}<hr>", "#2", f"{HTML}<hr>", "{", "#3", "}"], [[], ["#1"]]))
-        elif name == "newcolumntype":
-            letter, _, columns = map("".join, tokens.arguments("mom"))
-            self.column_types[letter] = re.sub(r"#\d", "1", self._plain_columns(columns))
         elif macro := vocabulary.COMMANDS.get(command):
             if not macro.parameters and name.isalpha() and name != "xspace":
                 tokens.skip_own_space()
@@ -271,11 +241,7 @@ class _Typesetter:
                 tokens.arguments("so")
             else:
                 tokens.skip(_ROW_SKIP)
-            if ends_row := self.tables and self.tables[-1].depth == self.depth:
-                self.tables[-1].column = 0
-                self._skip_hidden_cell()
-                self._reset_looks(self.tables[-1])
-            self._write("<tr><th>" if ends_row else "<br>")
+            self._write("<tr><th>" if self.tables.end_row(self.depth) else "<br>")
         elif name in vocabulary.ACCENTS:
             typed = tokens.name()
             letter = re.sub(r"[\\{}]", "", typed)
@@ -289,6 +255,9 @@ class _Typesetter:
             if name.isalpha() and len(symbol) == 1 and symbol != "…":
                 tokens.skip_own_space()
             self._write(escape(symbol))
+        elif name == "ding" and (code := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
+            tokens.argument()
+            self._write(vocabulary.DINGBATS[code])
         elif name == "symbol":
             tokens.put_back(["\\char", *tokens.argument(), " "])
         elif name == "char" and (code := _CHARACTER_CODE.match(tokens.ahead(4))):
@@ -305,14 +274,8 @@ class _Typesetter:
             self._write(f'<img src="{escape(path.replace(HTML, ""))}">')
         elif name == "label":
             self.numbers.label(tokens.name())
-        elif name == "multicolumn":
-            span, _, content = tokens.name(), tokens.argument(), tokens.argument()
-            tokens.put_back([*content, *["\\@span"] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0)])
-        elif name == "@span" and self.tables:
-            self._next_cell(is_spanned=True)
-        elif name == "cmidrule":
-            tokens.skip(_RULE_TRIM)
-            tokens.argument()
+        elif name == "@span" and self.tables.open:
+            self.tables.next_cell(self.open[-1].html, is_spanned=True)
         elif name == "@theorem":
             self._theorem(tokens.argument())
         elif vocabulary.REFERENCE.fullmatch(command):
@@ -328,8 +291,8 @@ class _Typesetter:
     def _counting(self, name: str) -> bool:
         """Carry out the command, if it prints or changes a number."""
         tokens, numbers = self.tokens, self.numbers
-        if name == "item" and self._takes_overlay() == "0":
-            self._skip_item()
+        if name == "item" and self.slides.takes_overlay() == "0":
+            self.slides.skip_item()
         elif name == "item":
             label = tokens.optional()
             label = tokens_of(numbers.next_item()) if label is None else label
@@ -376,59 +339,13 @@ class _Typesetter:
             tokens.expand(vocabulary.COMMANDS["\\caption"])
         elif name == "documentclass":
             options, self.document_class, _ = map("".join, tokens.arguments("omo"))
-            if "handout" in settings_in(options):
-                self.slide_modes[0] = "handout"
+            self.slides.set_class(self.document_class, options)
             if _ROMAN_CLASS.fullmatch(self.document_class):
                 self.definitions.restyled.update(("section", "table"))
         else:
             numbers.are_known &= name != "appendix" or bool(_STANDARD_CLASS.fullmatch(self.document_class))
             return False
         return True
-
-    def _quantity(self, name: str) -> bool:
-        """Carry out the command, if it is one whose arguments alone would give a wrong figure."""
-        tokens = self.tokens
-        if name in ("nicefrac", "sfrac"):
-            _, above, below = tokens.arguments("omm")
-            follows_digit = "".join(self.open[-1].html[-1:])[-1:].isdigit()
-            tokens.put_back([*([" "] if follows_digit else []), *above, "/", *below])
-        elif name == "ang":
-            parts = zip("".join(tokens.arguments("om")[1]).split(";"), "°′″", strict=False)
-            tokens.put_back(tokens_of("".join(number + mark for number, mark in parts if number)))
-        elif name in ("numlist", "qtylist", "SIlist"):
-            _, values, *unit = map("".join, tokens.arguments("om" if name == "numlist" else "omm"))
-            tokens.put_back(tokens_of(" ".join([", ".join(values.split(";")), *(f"\\si{{{one}}}" for one in unit)])))
-        elif name in ("si", "unit", "@unit"):
-            value, symbols = tokens.arguments("om")
-            # In the package `units`, the option is the number.
-            tokens.put_back([*([*value, " "] if value and "=" not in value else []), *self._unit(symbols)])
-        elif name in ("square", "cubic"):
-            prefix = [tokens.take()] if tokens.ahead()[1:] in vocabulary.PREFIXES else []
-            tokens.put_back([*prefix, *tokens.argument(), "\\squared" if name == "square" else "\\cubed"])
-        elif name == "ion":
-            element, stage = tokens.argument(), tokens.name()
-            stage = numeral(int(stage), "I") if re.fullmatch("[0-9]{1,2}", stage) else stage
-            tokens.put_back([*element, " ", "{", *tokens_of(stage), "}"])
-        elif name == "ding" and (code := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
-            tokens.argument()
-            self._write(vocabulary.DINGBATS[code])
-        else:
-            return False
-        return True
-
-    def _unit(self, typed: Sequence[str]) -> Iterator[str]:
-        """With spaces between its factors. A command that we don't know is an abbreviation, such as `\\mL`."""
-        follows_unit = False
-        for token, following in pairwise([*typed, ""]):
-            name = token[1:] if token[0] == "\\" else ""
-            is_known = name in vocabulary.SYMBOLS or token in vocabulary.COMMANDS or self.definitions.macros.get(token)
-            is_short = name.isalpha() and len(name) <= _LONGEST_UNIT and not is_known and following != "{"
-            is_unit = is_short or name in vocabulary.UNITS and name != "per"
-            if follows_unit and (is_unit or name in vocabulary.PREFIXES) and name not in ("squared", "cubed"):
-                yield " "
-            if token != OWN_SPACE:
-                follows_unit = is_unit
-                yield re.sub("^u(?=.)", "µ", name) if is_short else "^" if name == "tothe" else token
 
     def _gap(self, name: str) -> bool:
         """Carry out the command, if its length or strength says whether it parts words."""
@@ -445,90 +362,6 @@ class _Typesetter:
             return name.endswith(("penalty", "tolerance", "badness")) and tokens.skip(_WHOLE_NUMBER)
         self._write(" " if is_gap else "")
         return True
-
-    def _colour(self, name: str) -> bool:
-        """Carry out the command, if it sizes or colours text, or colours what is behind it."""
-        tokens, set_look = self.tokens, self.definitions.set_look
-        if name in ("color", "normalcolor"):
-            is_now_white = name == "color" and self._takes_white()
-            set_look("white", is_now_white and self.open[-1].kind != "preamble")
-        elif name in ("textcolor", "colorbox", "fcolorbox"):
-            tokens.arguments("om" if name == "fcolorbox" else "")
-            colour = "white" if self._takes_white() else "black"
-            command = "\\color" if name == "textcolor" else "\\cellcolor"
-            tokens.put_back(["{", command, "{", colour, "}", *tokens.argument(), "}"])
-        elif name in ("cellcolor", "rowcolor"):
-            set_look("painted", not self._takes_white() or self.definitions.looks["painted"])
-        elif name == "pagecolor":
-            self.definitions.looks["painted"] = not self._takes_white()
-        elif name in ("setbeamercolor", "rowcolors"):
-            tokens.arguments("somm" if name == "setbeamercolor" else "sommm")
-            set_look("painted", True)
-        elif name == "fontsize":
-            size, _ = map("".join, tokens.arguments("mm"))
-            set_look(
-                "tiny",
-                is_tiny(f"{size.strip()}pt" if size.strip()[-1:].isdigit() else size)
-                and self.open[-1].kind != "preamble",
-            )
-        elif name in vocabulary.SIZES:
-            set_look("tiny", False)
-        elif name == "definecolor":
-            _, colour, _, value = map("".join, tokens.arguments("ommm"))
-            if value == "1" or is_white(value):
-                self.white_names.add(colour)
-        else:
-            return False
-        return True
-
-    def _slides(self, name: str) -> bool:
-        """Carry out the command, if it says which slides show some text."""
-        tokens = self.tokens
-        if name == "note" and self.document_class == "beamer" and not self.shows_notes:
-            tokens.arguments("om")
-        elif name == "setbeamertemplate":
-            tokens.argument()
-            tokens.arguments("m" if tokens.optional() is None else "o")
-        elif name in vocabulary.OVERLAID:
-            slides = self._takes_overlay()
-            is_unseen = slides in ("", "1-", "-") if name == "invisible" else slides == "0"
-            tokens.arguments("o" if name == "frame" else "")
-            if not tokens.ahead(2).lstrip().startswith("{"):
-                tokens.guesses += [f"\\{name}"] if is_unseen else []
-                self._write(" " if name == "onslide" else "")
-                return True
-            words = tokens.argument() if name == "only" else ["\\begingroup", *tokens.argument(), "\\endgroup"]
-            # These take each other's place, on successive slides.
-            is_followed = name in ("alt", "frame") or tokens.ahead() == "\\only"
-            tokens.put_back([] if is_unseen else [*words, *([" "] if is_followed else [])])
-        else:
-            return False
-        return True
-
-    def _takes_overlay(self) -> str:
-        """Takes one such as `<2-|handout:0>`, and gives the slides that it names in this file's mode."""
-        found = _OVERLAY.match(self.tokens.ahead(30))
-        self.tokens.skip(_OVERLAY)
-        parts = (part.rpartition(":") for part in re.sub(r"\s", "", found[1] if found else "").split("|"))
-        slides = {mode or "beamer": numbers for mode, _, numbers in parts if "@" not in numbers}
-        return next((slides[mode] for mode in self.slide_modes if mode in slides), "1" if found else "")
-
-    def _skip_item(self) -> None:
-        tokens, depth = self.tokens, 0
-        while tokens.ahead() and (depth or tokens.ahead() not in ("\\item", "\\end")):
-            depth += {"\\begin": 1, "\\end": -1}.get(tokens.take(), 0)
-
-    def _takes_white(self) -> bool:
-        """Takes a colour, with its optional model."""
-        model, colour = map("".join, self.tokens.arguments("om"))
-        if model:
-            return colour == "1" or is_white(colour)
-        # `red!20!blue` is a mixture, whose last colour is white unless it is named.
-        first, *rest = colour.replace(" ", "").split("!")
-        white = first in self.white_names
-        for share, other in zip(rest[::2], [*rest[1::2], "white"], strict=False):
-            white = (white or share == "0") and (other in self.white_names or share == "100")
-        return white
 
     def _citation(self) -> list[str]:
         self.tokens.arguments("s")
@@ -619,7 +452,7 @@ class _Typesetter:
         elif not vocabulary.FORMULAE.fullmatch(name) and name not in vocabulary.PICTURES:
             self.numbers.enter(name)
             self.definitions.take("\\begingroup")
-        if is_start and vocabulary.OVERLAID_ENVIRONMENTS.fullmatch(name) and self._takes_overlay() == "0":
+        if is_start and vocabulary.OVERLAID_ENVIRONMENTS.fullmatch(name) and self.slides.takes_overlay() == "0":
             self.tokens.arguments([f"b{name}"])
         elif macro := self.definitions.macros.get(f"{side} {name}"):
             self.tokens.expand(macro)
@@ -632,9 +465,9 @@ class _Typesetter:
             self.tokens.expand(vocabulary.ENVIRONMENTS[name][not is_start])
         elif table := vocabulary.TABLES.fullmatch(name):
             if is_start:
-                self._table("".join(self.tokens.arguments("mom" if table[1] else "om")[-1]))
+                self.tables.start("".join(self.tokens.arguments("mom" if table[1] else "om")[-1]), self.depth)
             else:
-                del self.tables[-1:]
+                del self.tables.open[-1:]
             self._write("<table><tr><th>" if is_start else "</table>")
         elif vocabulary.COMMANDS.get(f"\\{name}") == vocabulary.COMMANDS["\\relax"]:
             pass  # Any declaration, such as `\large`, is an environment too.
@@ -679,62 +512,6 @@ class _Typesetter:
         shown = [token for line in lines if line[-1:] != ["\\kill"] for token in line]
         self.tokens.put_back([f"{HTML}<hr>", *shown])
 
-    def _plain_columns(self, columns: str) -> str:
-        """Without repetitions and the file's own types."""
-        columns = re.sub(rf"\*\s*\{{(\d\d?)\}}\s*({_GROUP})", lambda many: many[2][1:-1] * int(many[1]), columns[:2000])
-        return _COLUMN.sub(lambda found: self.column_types.get(found[0], found[0]), columns)[:2000]
-
-    def _table(self, typed: str) -> None:
-        joins, hidden, count, columns = {}, set(), 0, self._plain_columns(typed)
-        for sign, text, letter in _COLUMN.findall(columns):
-            count += bool(letter)
-            if sign == ">" and _INTO_A_BOX.search(text):
-                hidden.add(count)
-            elif sign == "<" and count - 1 in hidden and re.search(r"\\(?:use|unh)?(?:box|copy)", text):
-                hidden.remove(count - 1)
-            elif sign and _PRINTS_NOTHING.sub("", text):
-                joins[count if sign in "@!" else 0] = text
-        # Text at a row's edges, or in each cell of a column.
-        self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
-        self.tables.append(_Table(self.depth, joins, dict(self.definitions.looks), hidden))
-        self._skip_hidden_cell()
-        if "\\columncolor" in columns:
-            self.definitions.set_look("painted", True)
-
-    def _rest_of_long_table(self) -> None:
-        """As it is printed on one page: below the head that has been read come its rows and its last foot."""
-        parts: dict[str, list[str]] = {}
-        rows, depth = [], 0
-        while self.tokens.ahead() and (depth or self.tokens.ahead() != "\\end"):
-            rows.append(token := self.tokens.take())
-            depth += {"\\begin": 1, "\\end": -1}.get(token, 0)
-            if not depth and token in ("\\endfirsthead", "\\endhead", "\\endfoot", "\\endlastfoot"):
-                parts[token], rows = rows[:-1], []
-        foot = parts.get("\\endlastfoot", parts.get("\\endfoot"))
-        self.tokens.put_back([*parts.get("\\endfirsthead", []), *rows, *(["\\\\", *foot] if foot else [])])
-
-    def _skip_hidden_cell(self) -> None:
-        while self.tables[-1].column in self.tables[-1].hidden:
-            self.tokens.skip_spaces()
-            if _ENDS_A_CELL.fullmatch(self.tokens.ahead()):
-                break
-            if self.tokens.take() == "{":
-                self.tokens.until("}")
-
-    def _next_cell(self, is_spanned: bool) -> None:
-        table, html = self.tables[-1], self.open[-1].html
-        table.column += 1
-        self._reset_looks(table)
-        if table.column in table.hidden or table.hidden.issuperset(range(table.column)):
-            html.append(" ")
-            self._skip_hidden_cell()
-        elif table.column not in table.joins:
-            html.append("<th>")
-        elif not is_spanned:
-            html[-1:] = ["".join(html[-1:]).rstrip()]
-            self.tokens.skip_spaces()
-            self.tokens.put_back(tokens_of(table.joins[table.column]))
-
     def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
         if is_start:
             *given, options = map("".join, self.tokens.arguments("mmo" if name == "list" else "o"))
@@ -744,7 +521,7 @@ class _Typesetter:
                     label = label.replace(f"{{{counter[1]}}}", "*").replace(f"\\the{counter[1]}", "\\arabic*")
                 options, is_numbered = f"label={{{label}}}", bool(counter)
             is_bullet = not is_numbered and self._is_bullet(settings_in(options).get("label", ""))
-            self.numbers.open_list(is_numbered, "" if is_bullet else _OVERLAY.sub("", options))
+            self.numbers.open_list(is_numbered, "" if is_bullet else OVERLAY.sub("", options))
         else:
             self.numbers.close_list()
         self._markup("<ul>" if is_start else "</ul>")
