@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import ROMAN_NUMERALS
-from rsttools.formats.documents.markup.looks import declarations, pixels
+from rsttools.formats.documents.markup.looks import has_gap, is_styled_as_inline, list_type, shift, text_of
 
 FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
@@ -42,11 +42,6 @@ _BASE = re.compile(
     r"(?<!\b(?:1[5-9]|20)\d\d)"  # A year is none.
 )
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
-_LEAST_SHIFT = 3
-"""In pixels: what parts two words, or takes text off the line."""
-_BLOCK = re.compile(r"block|flex|grid|flow-root|list-item|table(?!-cell)")
-_SIDE_BY_SIDE = re.compile(r"(?:inline-)?(?:flex|grid|table(?:-row)?)")
-_LIST_STYLE = re.compile(r"(lower|upper)-(alpha|latin|roman)")
 _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
     "[not(ancestor-or-self::*[@hidden or parent::switch and preceding-sibling::*])]"
@@ -117,44 +112,13 @@ def _space_out(root: Element) -> None:
             walk.skip_subtree()
             continue
         place, side = ("text", "left") if event == "start" else ("tail", "right")
-        is_apart = is_apart or _has_gap(element, side)
+        is_apart = is_apart or has_gap(element, side)
         follows_script |= event == "end" and element.tag in ("sup", "sub") and last.isalnum()
         if text := getattr(element, place):
             is_joined = last.isspace() or last in "([“‘" or text[0].isspace() or text[0] in ".,;:!?)]”’"
             if is_apart and not is_joined or follows_script and text[0].isdigit():
                 setattr(element, place, f" {text}")
             last, is_apart, follows_script = text[-1], False, False
-
-
-def _has_gap(element: Element, side: str) -> bool:
-    parent = element.getparent()
-    if parent is not None and element.tag != "comment" and _SIDE_BY_SIDE.fullmatch(_style(parent).get("display", "")):
-        return True
-    style = _style(element)
-    if not style or element.tag in ("sup", "sub") or "hidden" in element.attrib or _is_initial(element):
-        return False
-    display = style.get("display", "")
-    if style.get("float", "none") != "none" or style.get("position") in ("absolute", "fixed"):
-        return True
-    # Inside a paragraph, a block is a line, as of verse, and the sentence goes on.
-    if is_styled_as_block(element) or display == "table-cell":
-        return True
-    # The padding of code or of a highlight may be inside a word.
-    lengths = [f"margin-{side}", *([] if element.tag in ("code", "kbd", "mark", "tt") else [f"padding-{side}"])]
-    if display.startswith("inline-") and not re.fullmatch(r"[^\W\d]", text_of(element)):
-        lengths += ["width", "min-width"]
-    values = [style.get(name, "") for name in lengths]
-    return sum(map(pixels, values)) >= _LEAST_SHIFT or any(re.search(r"[1-9]0*%|(?:var|calc)\(", one) for one in values)
-
-
-def _style(element: Element) -> dict[str, str]:
-    return declarations(element.get("style", ""))
-
-
-def _is_initial(element: Element) -> bool:
-    """A large first letter, which floats or has the rest of its word after it."""
-    is_placed = _style(element).get("float") == "left" or (element.tail or "")[:1].islower()
-    return is_placed and bool(re.fullmatch(r"\W?[^\W\d]", text_of(element)))
 
 
 def arranges_blocks(table: Element) -> bool:
@@ -165,32 +129,22 @@ def arranges_blocks(table: Element) -> bool:
     return not table.xpath("thead | tr/th | tbody/tr/th") and next(blocks, None) is not None
 
 
-def is_styled_as_block(element: Element) -> bool:
-    is_block = _BLOCK.match(_style(element).get("display", ""))
-    return bool(is_block) and element.tag not in ("br", "img") and not _is_initial(element)
-
-
 def _style_as_tags(element: Element) -> None:
-    style = _style(element)
-    if (found := _LIST_STYLE.search(style.get("list-style", ""))) and element.tag == "ol":
-        first = "i" if found[2] == "roman" else "a"
-        element.set("type", first.upper() if found[1] == "upper" else first)
-    if element.tag == "div" and style.get("display") == "inline" and not len(element):
+    if element.tag == "ol" and (kind := list_type(element)):
+        element.set("type", kind)
+    if element.tag == "div" and is_styled_as_inline(element) and not len(element):
         element.tag = "span"
-    align = style.get("vertical-align", "")
-    rise = {"super": _LEAST_SHIFT, "sub": -_LEAST_SHIFT}.get(align) or pixels(align)
-    if style.get("position") == "relative":
-        rise += pixels(style.get("bottom", "")) - pixels(style.get("top", ""))
-    if abs(rise) >= _LEAST_SHIFT and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
+    tag, is_named = shift(element)
+    if tag and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
         is_marked = element.xpath("ancestor::sup | ancestor::sub | .//sup | .//sub")
-        if not is_marked and (align in ("super", "sub") or SCRIPT.fullmatch(text_of(element))):
+        if not is_marked and (is_named or SCRIPT.fullmatch(text_of(element))):
             text = "".join(map(str, element.itertext()))
             if element.tag == "a" or element.find(".//a") is not None:
                 _replace(element, "")
                 element.tag = "a"
                 element = etree.SubElement(element, "sup")
             _replace(element, text)
-            element.tag = "sup" if rise > 0 else "sub"
+            element.tag = tag
 
 
 def numeral(number: int, style: str) -> str:
@@ -202,10 +156,6 @@ def numeral(number: int, style: str) -> str:
 
 def box(is_ticked: bool) -> str:
     return "[x] " if is_ticked else "[ ] "
-
-
-def text_of(element: Element) -> str:
-    return "".join(map(str, element.itertext())).strip()
 
 
 def _replace(element: Element, text: str) -> None:

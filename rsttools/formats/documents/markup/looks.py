@@ -1,4 +1,4 @@
-"""Where the look of text changes what a reader sees: symbol fonts, tiny or transparent text, and white on white."""
+"""What an element's style does to its text: symbol fonts, unseen colours and sizes, gaps and raised text."""
 
 import re
 from functools import lru_cache
@@ -32,6 +32,11 @@ _SMALLEST_LEGIBLE = 2
 """In pixels. It is 1.5 points, as in a PDF."""
 PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-scheme|position")
 """The properties and attributes that may put something behind an element's text."""
+_LEAST_SHIFT = 3
+"""In pixels: what parts two words, or takes text off the line."""
+_BLOCK = re.compile(r"block|flex|grid|flow-root|list-item|table(?!-cell)")
+_SIDE_BY_SIDE = re.compile(r"(?:inline-)?(?:flex|grid|table(?:-row)?)")
+_LIST_STYLE = re.compile(r"(lower|upper)-(alpha|latin|roman)")
 
 
 @lru_cache(1000)
@@ -162,3 +167,65 @@ def _look(element: Element, outer: _Look) -> _Look:
         outer.is_drawn or is_drawn,
         is_small,
     )
+
+
+def has_gap(element: Element, side: str) -> bool:
+    parent = element.getparent()
+    if parent is not None and element.tag != "comment" and _SIDE_BY_SIDE.fullmatch(_style(parent).get("display", "")):
+        return True
+    style = _style(element)
+    if not style or element.tag in ("sup", "sub") or "hidden" in element.attrib or _is_initial(element):
+        return False
+    display = style.get("display", "")
+    if style.get("float", "none") != "none" or style.get("position") in ("absolute", "fixed"):
+        return True
+    # Inside a paragraph, a block is a line, as of verse, and the sentence goes on.
+    if is_styled_as_block(element) or display == "table-cell":
+        return True
+    # The padding of code or of a highlight may be inside a word.
+    lengths = [f"margin-{side}", *([] if element.tag in ("code", "kbd", "mark", "tt") else [f"padding-{side}"])]
+    if display.startswith("inline-") and not re.fullmatch(r"[^\W\d]", text_of(element)):
+        lengths += ["width", "min-width"]
+    values = [style.get(name, "") for name in lengths]
+    return sum(map(pixels, values)) >= _LEAST_SHIFT or any(re.search(r"[1-9]0*%|(?:var|calc)\(", one) for one in values)
+
+
+def _style(element: Element) -> dict[str, str]:
+    return declarations(element.get("style", ""))
+
+
+def _is_initial(element: Element) -> bool:
+    """A large first letter, which floats or has the rest of its word after it."""
+    is_placed = _style(element).get("float") == "left" or (element.tail or "")[:1].islower()
+    return is_placed and bool(re.fullmatch(r"\W?[^\W\d]", text_of(element)))
+
+
+def is_styled_as_block(element: Element) -> bool:
+    is_block = _BLOCK.match(_style(element).get("display", ""))
+    return bool(is_block) and element.tag not in ("br", "img") and not _is_initial(element)
+
+
+def is_styled_as_inline(element: Element) -> bool:
+    return _style(element).get("display") == "inline"
+
+
+def list_type(element: Element) -> str:
+    """As HTML's attribute `type` has it, for a list with letters or Roman numerals."""
+    if not (found := _LIST_STYLE.search(_style(element).get("list-style", ""))):
+        return ""
+    first = "i" if found[2] == "roman" else "a"
+    return first.upper() if found[1] == "upper" else first
+
+
+def shift(element: Element) -> tuple[str, bool]:
+    """`sup` or `sub` for text that is off the line, and whether the style says so by name, and not by a length."""
+    style = _style(element)
+    align = style.get("vertical-align", "")
+    rise = {"super": _LEAST_SHIFT, "sub": -_LEAST_SHIFT}.get(align) or pixels(align)
+    if style.get("position") == "relative":
+        rise += pixels(style.get("bottom", "")) - pixels(style.get("top", ""))
+    return "" if abs(rise) < _LEAST_SHIFT else "sup" if rise > 0 else "sub", align in ("super", "sub")
+
+
+def text_of(element: Element) -> str:
+    return "".join(map(str, element.itertext())).strip()

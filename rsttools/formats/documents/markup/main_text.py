@@ -7,7 +7,8 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import arranges_blocks, is_styled_as_block, text_of
+from rsttools.formats.documents.markup.inline import arranges_blocks
+from rsttools.formats.documents.markup.looks import is_styled_as_block, text_of
 
 SCRIPTS, MENUS, HIDDEN, FRAMES = "scripts", "menus and footers", "hidden text", "frames"
 OUTSIDE = "what is outside <main>"

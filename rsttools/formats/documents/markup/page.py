@@ -12,8 +12,8 @@ from rsttools.core.document import BlockKind, Document
 from rsttools.formats.documents.completeness import WHITE_TEXT, quotation, warn_of_guesses, warn_quoting
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
-from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out, text_of
-from rsttools.formats.documents.markup.looks import apply_looks
+from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out
+from rsttools.formats.documents.markup.looks import apply_looks, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
     UNSEEN,
