@@ -642,6 +642,12 @@ def test_widely_spaced_letters_make_words(words, spacing):
     assert between_paragraphs(f"BT /bold 10 Tf 72 480 Td [{letters}] TJ ET")[0][1] == words
 
 
+@pytest.mark.parametrize("gap, words", [(150, "It was halfway there."), (400, "It was half way there.")])
+def test_an_italic_correction_is_no_space(gap, words):
+    drawn = f"/roman 10 Tf (It was ) Tj /italic 10 Tf (half) Tj /roman 10 Tf [-{gap} (way there.)] TJ"
+    assert between_paragraphs(f"BT 72 560 Td {drawn} ET")[0][1] == words
+
+
 def test_a_small_table_is_known_by_its_caption():
     cells = [text(72, 600, "oak"), text(120, 600, "12"), text(72, 588, "elm"), text(120, 588, "13")]
     found = between_paragraphs(*cells, text(72, 566, "Table 1: Piles."))

@@ -39,7 +39,7 @@ _STROKED = {"l": "ł", "L": "Ł"}
 _SYLLABIC = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 # Of a line's height.
 _SYLLABLE_GAP = 0.25
-_MOST_OVERLAP, _MOST_GAP = 0.25, 0.025
+_MOST_OVERLAP, _MOST_GAP, _MOST_GAP_AFTER_HOOK = 0.25, 0.025, 0.04
 _CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
 _WORD = re.compile("[A-Za-z]{3}")
@@ -136,8 +136,20 @@ def _characters(text_page: Any) -> Iterator[_Found]:
                 own = _named(own, text_page, start)
             if after_space and own[0] in _STROKED and _follows_stroke(text_page, start, x.value):
                 own, after_space = _STROKED[own[0]] + own[1:], bool(pdfium.FPDFText_IsGenerated(text_page, start - 1))
+            elif after_space and text[start - 2 : start] == "f " and _is_italic_correction(text_page, start, box):
+                after_space = False
             yield text_object, start, Character(own, x.value, y.value, box, after_space)
             after_space = False
+
+
+def _is_italic_correction(text_page: Any, index: int, box: Box) -> bool:
+    """Where italics end, TeX moves on to the tip of an `f`. PDFium adds a space there, though the letters touch."""
+    pdfium.FPDFText_GetLooseCharBox(text_page, index - 2, hook := pdfium.FS_RECTF())
+    fonts = {
+        address(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, at))) for at in (index - 2, index)
+    }
+    is_touching = abs(box.left - hook.right) < _MOST_GAP_AFTER_HOOK * box.height
+    return is_touching and len(fonts) == 2 and pdfium.FPDFText_IsGenerated(text_page, index - 1) == 1
 
 
 def _follows_stroke(text_page: Any, index: int, x: float) -> bool:

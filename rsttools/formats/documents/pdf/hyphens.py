@@ -13,10 +13,8 @@ _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
 _ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
 _WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")
-_PLAIN_WORD = re.compile(
-    r"(?:and/or|e\.g\.|i\.e\.|a|an|and|or|the|this|that|which|where|is|are|was|were|has|for|from|with|in|on|at|to|as|by|but),?\s",
-    re.IGNORECASE,
-)
+_PLAIN_WORD = re.compile(r"(?:[^\W\d_]+|and/or|e\.g\.|i\.e\.),?\s")
+"""It may be an address's last part too. But a space there loses no word, and joining may."""
 _TIED = re.compile(r"\w[–—/]")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three"}
