@@ -24,6 +24,7 @@ WIDGETS = ("audio", "button", "canvas", "datalist", "dialog", "select", "templat
 UNCLOSED = "data-never-closed"
 """The attribute that an element gets if its end tag is missing. Its value is the line of the start tag."""
 
+_TOO_DEEP = f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}"
 # Old pages leave a `<font>` open on every line.
 _FORMATTING = re.compile(r"</?(?:b|big|em|font|i|small|span|strong|u)(?=[\s>])", re.IGNORECASE)
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noscript")
@@ -112,6 +113,9 @@ def _without_unclosed_marks(source: Source, html: str) -> str:
 def _as_lxml(source: Source, html: str) -> Page:
     """A comment becomes an element with nothing in it."""
     parsed = turbohtml.parse(html, source_locations=True, scripting=True, allow_declarative_shadow_roots=False)
+    # Copying is slow, so we look first. But a selector does not reach into a template.
+    if (deep := parsed.select_one(">".join("*" * (MAX_ELEMENT_DEPTH + 1)))) is not None:
+        raise source.error(_TOO_DEEP, deep.source_location.start_tag.end_line if deep.source_location else None)
     apply_styles(source, parsed)
     page, line = Page(etree.Element("html"), {}), 1
     # Each open element's children that are still to come, its copy, and the line that it ends on.
@@ -139,7 +143,7 @@ def _as_lxml(source: Source, html: str) -> Page:
             tags = node.source_location
             line = tags.start_tag.end_line if tags else line
             if len(stack) > MAX_ELEMENT_DEPTH:
-                raise source.error(f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}", line)
+                raise source.error(_TOO_DEEP, line)
             last, place = _copy(node, parent), "text"
             if tags and not tags.end_tag and not _OPTIONAL_END.fullmatch(node.tag):
                 last.set(UNCLOSED, str(line))
