@@ -16,12 +16,15 @@ _EMBEDDED_IMAGE = re.compile(r"data:[\w/+.-]{1,60};base64,[\w+/=]{500,}")
 
 
 def read(source: Source) -> Iterator[Document]:
-    from rsttools.formats.documents.markup import front_matter, markdown_html
+    from rsttools.formats.documents.markup import front_matter, markdown_html, markdown_leftovers
 
     text = LINE_BREAK.sub("\n", without_images(source, source.text(MAX_WITH_IMAGES))).replace("\n\ufeff", "\n")
     if text.strip():
         fields, text = front_matter.split_off(source, text)
-        yield from read_fragment(source, markdown_html.as_html(source, text), fields or {})
+        leftovers: list[markdown_leftovers.Leftover] = []
+        html = markdown_html.as_html(source, text, leftovers)
+        markdown_leftovers.warn_of_leftovers(source, leftovers)
+        yield from read_fragment(source, html, fields or {})
 
 
 def without_images(source: Source, text: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from rsttools.core import json_values
 from rsttools.core.document import Document
+from rsttools.formats.documents.completeness import NOT_SHOWN, warn_quoting
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.markdown import MAX_WITH_IMAGES, without_images
 from rsttools.formats.source import Source
@@ -20,6 +21,7 @@ _IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
 def read(source: Source) -> Iterator[Document]:
     from rsttools.formats.documents.markup.html_tree import parse_html
     from rsttools.formats.documents.markup.markdown_html import as_html
+    from rsttools.formats.documents.markup.markdown_leftovers import Leftover, warn_of_leftovers
     from rsttools.formats.documents.markup.page import read_page
 
     text = _IMAGE.sub('""', source.text(MAX_WITH_IMAGES))
@@ -34,18 +36,30 @@ def read(source: Source) -> Iterator[Document]:
     except (LookupError, TypeError, AttributeError) as error:
         raise source.error("its cells are not those of a notebook of format 4; save it again in Jupyter") from error
     parts: list[str] = []
-    for kind, content in pieces:
+    leftovers: list[Leftover] = []
+    for kind, content, is_removed in pieces:
+        if is_removed:
+            continue
         if kind == "markdown":
-            parts.append(as_html(source, content))
+            parts.append(as_html(source, content, leftovers))
         else:
             parts.append(content if kind == "html" else f"<pre>{escape(content)}</pre>")
+    warn_quoting(source, NOT_SHOWN, (content for _, content, is_removed in pieces if is_removed))
+    # A line of a cell is no line of the file.
+    warn_of_leftovers(source, [(None, markup) for _, markup in leftovers])
     for document in read_page(source, parse_html(source, *parts), meta):
         yield with_lines_in(document, text.replace("\\n", " "))
 
 
-def _pieces(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """The cell's source and outputs, each with its kind."""
-    yield cell["cell_type"], "".join(cell["source"])
+def _pieces(cell: dict[str, Any]) -> Iterator[tuple[str, str, bool]]:
+    """The cell's source and outputs, each with its kind, and whether a tag takes it out of the published page."""
+    tags = {str(tag).replace("_", "-") for tag in (cell.get("metadata") or {}).get("tags") or ()}
+    yield cell["cell_type"], "".join(cell["source"]), bool(tags & {"remove-cell", "remove-input"})
+    for kind, content in _outputs(cell):
+        yield kind, content, bool(tags & {"remove-cell", "remove-output"})
+
+
+def _outputs(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for output in cell.get("outputs", []):
         data = output.get("data", {})
         if "evalue" in output:

@@ -385,7 +385,9 @@ class _Page:
             if key in sphinx.CAPTION_OPTIONS:
                 yield f"<figcaption>{escape(value)}</figcaption>"
             elif sphinx.is_shown(key, value):
-                # A field that lacks the blank line above it.
+                # A field that lacks the blank line above it, or a setting that we don't know.
+                if key.islower() and " " not in key and not sphinx.DECLARATION.fullmatch(name):
+                    self.guesses.append(f":{key}: of .. {name}::")
                 yield self.part(f":{key}: {value}")
         if is_code:
             tag = FORMULA if name == "math" else "pre"

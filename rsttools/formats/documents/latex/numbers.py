@@ -103,11 +103,11 @@ class Numbers:
     def close_list(self) -> None:
         del self._lists[-1:]
 
-    def next_item(self) -> str:
-        """Its label, in TeX."""
+    def next_item(self) -> tuple[str, bool]:
+        """Its label, in TeX, and whether its list is numbered."""
         counter, label = self._lists[-1] if self._lists else ("", "")
         self._counts[counter] += 1
-        return label
+        return label, bool(counter)
 
     def value(self, counter: str, style: str) -> str | None:
         """None for a counter that we don't follow."""

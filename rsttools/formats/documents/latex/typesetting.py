@@ -41,6 +41,7 @@ _NO_GAP = re.compile(r"\s*(?:-|$|0*(?:\.0*)?\s*[a-z]|0?\.(?:0\d*|1[0-4]?)\s*e[mx
 """A length that is negative, or too small to part words."""
 _WHOLE_NUMBER = re.compile(r"\s*=?\s*-?\d+\s?")
 _CHARACTER_CODE = re.compile(r"""\s*(?:`\\?(.)|(\d{1,5})|"([\dA-F]{1,4})|'([0-7]{1,5}))\s?""")
+_CATEGORY_OF_AT = re.compile(r"\s*`\\?@\s*=?\s*\d+")
 _DEGREE = re.compile(r"\^\s*(?:\\circ\b\s*|\{\s*\\circ\s*\})")
 _AFTER_COMMAND = "<!--command-->"
 """Marks the end of a formula whose last command would run on into any letters that follow."""
@@ -131,7 +132,7 @@ class _Typesetter:
                 if not self.definitions.take(token):
                     self._command(token if token == "\\ " else token.removesuffix(" "))
                 # Nothing is printed there.
-                if self.open[-1].kind == "preamble" and token != "\\setlist":
+                if self.open[-1].kind == "preamble" and token not in vocabulary.CHANGES_READING:
                     del self.tokens.guesses[known_guesses:]
             elif token in "{}":
                 self.depth += 1 if token == "{" else -1
@@ -255,9 +256,9 @@ class _Typesetter:
             if name.isalpha() and len(symbol) == 1 and symbol != "…":
                 tokens.skip_own_space()
             self._write(escape(symbol))
-        elif name == "ding" and (code := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
+        elif name == "ding" and (glyph := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
             tokens.argument()
-            self._write(vocabulary.DINGBATS[code])
+            self._write(vocabulary.DINGBATS[glyph])
         elif name == "symbol":
             tokens.put_back(["\\char", *tokens.argument(), " "])
         elif name == "char" and (code := _CHARACTER_CODE.match(tokens.ahead(4))):
@@ -267,6 +268,8 @@ class _Typesetter:
             is_up_to_the_font = number < 0x20 or 0x7F <= number <= 0xFF
             tokens.guesses += [command] if is_up_to_the_font else []
             self._write("\ufffd" if is_up_to_the_font else f"&#{number};")
+        elif name == "catcode" and tokens.skip(_CATEGORY_OF_AT):
+            pass  # It is a letter to us in any case.
         elif name == "ensuremath":
             tokens.put_back(["\\(", *tokens.argument(), "\\)"])
         elif name == "includegraphics":
@@ -295,7 +298,9 @@ class _Typesetter:
             self.slides.skip_item()
         elif name == "item":
             label = tokens.optional()
-            label = tokens_of(numbers.next_item()) if label is None else label
+            if label is None:
+                own, is_numbered = numbers.next_item()
+                label = tokens_of(own) if is_numbered or not self._is_bullet(own) else []
             tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
         elif name in vocabulary.EXAM_ITEMS and f"{name}s" in numbers.innermost_environments:
             points = "".join(tokens.optional() or [])
@@ -332,7 +337,7 @@ class _Typesetter:
                 tokens.guesses.append(f"\\{name}")
         elif name == "setlist":
             _, lists, settings = map("".join, tokens.arguments("som"))
-            if "label" in settings_in(settings) and "itemize" not in lists:
+            if (own := settings_in(settings).get("label", "")) and ("itemize" not in lists or not self._is_bullet(own)):
                 tokens.guesses.append("\\setlist")
         elif name == "captionof":
             numbers.caption("".join(tokens.arguments("sm")[1]))
@@ -520,8 +525,10 @@ class _Typesetter:
                 if counter := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
                     label = label.replace(f"{{{counter[1]}}}", "*").replace(f"\\the{counter[1]}", "\\arabic*")
                 options, is_numbered = f"label={{{label}}}", bool(counter)
-            is_bullet = not is_numbered and self._is_bullet(settings_in(options).get("label", ""))
-            self.numbers.open_list(is_numbered, "" if is_bullet else OVERLAY.sub("", options))
+            elif name.rstrip("*") in ("itemize", "compactitem"):
+                level = numeral(self.numbers.innermost_environments.count(name), "i")
+                options = f"label=\\labelitem{level},{options}"
+            self.numbers.open_list(is_numbered, OVERLAY.sub("", options))
         else:
             self.numbers.close_list()
         self._markup("<ul>" if is_start else "</ul>")

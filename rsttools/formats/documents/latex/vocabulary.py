@@ -127,6 +127,11 @@ _OPENS_A_BLOCK = re.compile(f"{HTML}<(?:h\\d|li|p|figcaption|@title|@author)>")
 _BLOCKS = [name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".join(macro.body))]
 STRUCTURE = {*_BLOCKS, *_ONLY_RESTYLED.split()}
 """A file that redefines one of these changes only its looks."""
+_CHANGES_READING = (
+    r"\setlist \catcode \everypar \newunicodechar \DeclareUnicodeCharacter \MakeOuterQuote \MakeAutoQuote"
+)
+CHANGES_READING = set(_CHANGES_READING.split())
+"""We don't follow these, and they change what later text prints. So they get a warning even in the preamble."""
 
 TABLES = re.compile(r"(tabular[*xy])|tabular|longtable|supertabular|tblr|deluxetable\*?")
 """Those in the group take a width."""

@@ -1,5 +1,6 @@
 """What an element's style does to its text: symbol fonts, unseen colours and sizes, gaps and raised text."""
 
+import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,7 +28,8 @@ MAYBE_CLEAR = "maybe-transparent"
 """The colour of text about which a sheet's rules disagree."""
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "ch": 8, "%": 0.16, "mm": 3.8, "cm": 38, "in": 96}
-_FIXED_SIZE = re.compile(r"(?<![\w./])[\d.]+(?:p[xt]|[cm]m|in)\b")
+_FONT_SIZE = re.compile(r"(?<![\w./])(\d+\.?\d*|\.\d+)(p[xt]|[cm]m|in|r?em|ex|ch|%)(?!\w)")
+_USUAL_SIZE = 16
 _SMALLEST_LEGIBLE = 2
 """In pixels. It is 1.5 points, as in a PDF."""
 PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-scheme|position")
@@ -88,8 +90,15 @@ def is_clear(colour: str) -> bool:
 
 def is_tiny(size: str) -> bool:
     """A relative size is not, since we don't know what it is relative to."""
-    found = _FIXED_SIZE.search(size.lower())
-    return found is not None and pixels(found[0]) < _SMALLEST_LEGIBLE
+    return _font_pixels(size, math.nan, math.nan) < _SMALLEST_LEGIBLE
+
+
+def _font_pixels(size: str, outer: float, root: float) -> float:
+    """NaN if we cannot work it out."""
+    if "(" in size or not (found := _FONT_SIZE.search(size.lower())):
+        return math.nan
+    base = root if found[2] == "rem" else outer if found[2] in ("em", "ex", "ch", "%") else _USUAL_SIZE
+    return pixels(found[0]) * base / _USUAL_SIZE
 
 
 def is_paint(value: str) -> bool:
@@ -110,6 +119,8 @@ class _Look(NamedTuple):
     is_drawn: bool = False
     """Whether a gradient, an outline or a shadow shows the letters, whatever their colour."""
     is_tiny: bool = False
+    size: float = _USUAL_SIZE
+    root_size: float = _USUAL_SIZE
 
 
 def apply_looks(root: Element, guesses: list[str]) -> list[str]:
@@ -153,19 +164,20 @@ def _look(element: Element, outer: _Look) -> _Look:
         for name, value in own.items()
         if re.search("background|bgcolor|text-shadow|text-stroke", name)
     )
-    # The root's size may be only a unit for the others, and a drawing has a scale of its own.
-    size = own.get("font-size") or own.get("font") or own.get("size") or "inherit"
-    is_small = (
-        outer.is_tiny
-        if size == "inherit"
-        else is_tiny(size) and not element.xpath("self::html | ancestor-or-self::svg")
-    )
+    typed = own.get("font-size") or own.get("font") or own.get("size") or "inherit"
+    size, is_small = outer.size, outer.is_tiny
+    if typed != "inherit":
+        size = _font_pixels(typed, outer.size, outer.root_size)
+        # The root's size may be only a unit for the others, and a drawing has a scale of its own.
+        is_small = size < _SMALLEST_LEGIBLE and not element.xpath("self::html | ancestor-or-self::svg")
     return _Look(
         first_family(font),
         colour if may_hide else "",
         outer.is_painted or is_painted,
         outer.is_drawn or is_drawn,
         is_small,
+        size,
+        size if element.tag == "html" else outer.root_size,
     )
 
 

@@ -38,7 +38,7 @@ _LONGEST_COMMENT = 500
 """In lines."""
 # `^[a-z]` is a pattern, so a note has several words, or is one word that follows another.
 _INLINE_NOTE = re.compile(r"\^\[[^\]\s]{1,99}\s|(?<=[\w.,;:!?”)])\^\[(?:[^\W\d_]{2}[\w.,’']*|\d{4}|https?:[^\]\s]+)\]")
-_ATTRIBUTES = re.compile(
+ATTRIBUTES = re.compile(
     r"""\{(?:=(?P<raw>\w+)|:?(?: *+(?:[#.][^\W\d][\w:.-]*+|[\w-]++=(?:"[^"]*"|'[^']*'|[^\s{}"']++)))++ *)\}"""
 )
 _ALT_TEXT = re.compile(r"""\b(?:alt|cap|caption)=(["'])(.*?)\1""", re.DOTALL)
@@ -62,13 +62,13 @@ _INCLUDE = re.compile(
 )
 # After a mark or on an empty line, it was pasted, or typed with Option or AltGr still held.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]|(?=\s+$)))[\u00a0\u202f]+")
-_DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
+DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
 ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
 _TITLED = re.compile(
     "admonition|deprecated|version.*|dropdown|topic|tabs?|tab-item|tab-set|group-tab|toggle|card|grid-item-card"
     "|sidebar|margin|epigraph|rubric|table|list-table"
 )
-_MYST_LABEL = re.compile(r'^(?:\([\w:.-]+\)=|\+\+\+ \{".*\})[ \t]*$', re.MULTILINE)
+_MYST_LABEL = re.compile(r'^(?:\([\w:.-]+\)=|\+\+\+ \{"(?!.*remove).*\})[ \t]*$', re.MULTILINE)
 _SIGN_OF_MYST = re.compile(
     rf"{_MYST_LABEL.pattern}|\{{(?:ref|doc|term|cite)\}}`"
     rf"|^[`:]{{3,}}\{{(?:{ADMONITIONS.pattern}|{_TITLED.pattern}|figure|toctree|code-cell)\}}",
@@ -102,7 +102,7 @@ def _inline_note(state: StateInline, silent: bool) -> bool:
 
 def _attributes(state: StateInline, silent: bool) -> bool:
     """Those right after a link, an image, code or emphasis."""
-    if silent or state.pending or not state.tokens or not (found := _ATTRIBUTES.match(state.src, state.pos)):
+    if silent or state.pending or not state.tokens or not (found := ATTRIBUTES.match(state.src, state.pos)):
         return False
     owner = state.tokens[-1]
     if owner.type not in ("link_close", "image", "code_inline") and (owner.content != "*" or found[0][1] not in ":."):
@@ -276,7 +276,7 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
     elif token.type in ("fence", "container_box_open"):
         last = end - 1 if token.type == "fence" else min(end, len(lines) - 1)
         is_closed = last > first and set(lines[last].strip(" \t>")) == set(token.markup)
-        found, closing_line = _DIRECTIVE.match(token.info), last if is_closed else None
+        found, closing_line = DIRECTIVE.match(token.info), last if is_closed else None
         if found and _mend_directive(found[1], found[2].strip(), token.markup, lines, first, closing_line):
             return
         if token.type == "fence" and not is_closed and not token.level:

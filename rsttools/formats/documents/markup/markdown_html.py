@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from html import escape
-from itertools import pairwise
 from typing import Any
 
 from markdown_it.token import Token
 
-from rsttools.formats.documents.completeness import warn_of_guesses, warn_quoting
+from rsttools.formats.documents.completeness import NOT_SHOWN, warn_quoting
 from rsttools.formats.documents.markup.html_tree import WIDGETS, with_end_tags
 from rsttools.formats.documents.markup.inline import FORMULA
 from rsttools.formats.documents.markup.markdown_blocks import (
@@ -18,6 +17,7 @@ from rsttools.formats.documents.markup.markdown_blocks import (
     markdown_parser,
     with_whole_addresses,
 )
+from rsttools.formats.documents.markup.markdown_leftovers import Leftover, leftovers_in
 from rsttools.formats.documents.markup.sphinx import role_text
 from rsttools.formats.source import Source
 
@@ -34,11 +34,12 @@ _MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center)>
 # A block's. Those of a span, or with an image's description, are the parser's to read.
 _ATTRIBUTES = re.compile(r"\{(?:(?<!\]\{)|(?=:))(?::|\s?[#.][A-Za-z])(?:(?!alt=)[^{}\n]){0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
+_PLAIN_TAG = re.compile(r"\W*(?:/|end|(?:raw|tabs?|include\w*|readfile)\b)")
 _TEMPLATE_TEXT = re.compile(
     r'(?:\b(?:content|text|caption|title|label|name|header|tabName)=|\btab\s+|(?="[A-Z][^"]* ))"([^"]*)"'
 )
-# CriticMarkup's deletions, comments and insertions.
-_TRACKED_CHANGE = re.compile(r"\{--[^{}]*--\}|\{>>[^{}]*<<\}|\{\+\+([^{}]*)\+\+\}")
+# CriticMarkup's deletions, comments, insertions and substitutions.
+_TRACKED_CHANGE = re.compile(r"\{--[^{}]*--\}|\{>>[^{}]*<<\}|\{(?:\+\+|~~[^{}~]*~>)([^{}]*)(?:\+\+|~~)\}")
 _ADDRESS = re.compile(r"^$|[/#@:=_]|\.\w")
 _HIDDEN_BOX = re.compile(r"\s*\{?\s*\.?(?:content-)?hidden\s*\}?\s*")
 _OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
@@ -57,18 +58,18 @@ _REFERENCE = re.compile(r"(?<!`)\{ref\}`([\w:.-]+)`")
 _SHORTEST_DESCRIPTION = 4
 
 
-def as_html(source: Source, text: str) -> str:
+def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
+    """Adds to `leftovers` the markup whose meaning we don't know."""
     references: dict[str, Any] = {}
     parser, tokens = markdown_parser(), block_tokens(source, text, references)
     cited = {label.lower() for label in re.findall(r"\[([^\[\]]*)\](?!:)", text)}
     titles = dict(_LABELLED_HEADING.findall(text))
     typed = text.split("\n")
     comments: list[str] = []
-    guesses: list[str] = []
     unseen: list[str] = []
-    for before, token in pairwise([Token("", "", 0), *tokens]):
+    for token in tokens:
         if token.type in ("inline", "html_block"):
-            guesses += _tags_among_words(f"<{before.tag}>{token.content}" if before.nesting > 0 else token.content)
+            leftovers += _doubtful_tags(token)
         # `[Ann]: Hello!` has the form of a link's definition.
         if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
             label, words = token.meta["label"], " ".join(line.lstrip(" >") for line in typed[slice(*token.map or ())])
@@ -80,14 +81,15 @@ def as_html(source: Source, text: str) -> str:
             content = _ABBREVIATION.sub("", content)
             comments += _OBSIDIAN_COMMENT.findall(content)
             content = _ATTRIBUTES.sub("", _OBSIDIAN_COMMENT.sub(lambda found: "" if found[1] else found[0], content))
-            guesses += re.findall(r"(?m)^%%(?!\w)", content)
             content = _OUTSIDE_CODE.sub(lambda part: _without_template_tags(part[0]) if part[1] else part[0], content)
             token.children = parser.inline.parse(content, parser, references, [])
         for part in (token, *(token.children or ())):
             unseen += _take_unseen(part)
-    warn_quoting(source, "what a web page would not show is left out", unseen)
+        if token.type == "html_block":
+            token.content = _without_template_tags(token.content)
+        leftovers += leftovers_in(token)
+    warn_quoting(source, NOT_SHOWN, unseen)
     warn_quoting(source, "text between `%%` is taken for a comment, and left out", comments)
-    warn_of_guesses(source, guesses)
     lines = dict(_lines_of_marks(tokens))
     for id, note in references.get("footnotes", {}).get("list", {}).items():
         if words := note.get("tokens"):
@@ -162,7 +164,7 @@ def _block(token: Token, closed: set[str]) -> str:
     if token.type in ("math_block", "math_block_label", "amsmath"):
         return f"<{FORMULA}>{text}</{FORMULA}>"
     if token.type == "html_block":
-        html = _with_mentions_as_text(_without_template_tags(token.content.removesuffix("\n")), closed)
+        html = _with_mentions_as_text(token.content.removesuffix("\n"), closed)
         # What starts with a placeholder, such as `<Name>`, is a paragraph after all.
         return f"<p>{html}</p>" if html.lstrip().startswith("&lt;") else f"{html} "
     if token.type == "container_box_open":
@@ -212,14 +214,12 @@ def _without_template_tags(text: str) -> str:
     return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", _WIKI_LINK.sub(r"\1", with_whole_addresses(text))))
 
 
-def _tags_among_words(text: str) -> Iterator[str]:
-    """Such a template's tag may print a word, or be only mentioned. One in a link's address does neither."""
-    # A cell or a heading is a place for words, even if it has no others.
-    for line in re.sub(r"`+[^`]*`+|<(?:t[dh]|h\d)\b[^<>]*>", "words", text).split("\n"):
-        if (tags := list(_TEMPLATE_TAG.finditer(line))) and re.search(r"\w", _TAG.sub("", _TEMPLATE_TAG.sub("", line))):
-            for tag in tags:
-                if not line.endswith(("](", '="', "='"), 0, tag.start()) and not _TEMPLATE_TEXT.search(tag[0]):
-                    yield tag[0]
+def _doubtful_tags(token: Token) -> Iterator[Leftover]:
+    """A template's tag may print anything, unless it only ends another or gives a link's address."""
+    for number, line in enumerate(token.content.split("\n"), token.map[0] + 1 if token.map else 1):
+        for tag in _TEMPLATE_TAG.finditer(line := re.sub("`+[^`]*`+", "", line)):
+            if not _PLAIN_TAG.match(tag[0]) and not line.endswith(("](", '="', "='"), 0, tag.start()):
+                yield number, tag[0]
 
 
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
