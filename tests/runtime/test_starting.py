@@ -4,6 +4,9 @@ import os
 import signal
 import stat
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -106,6 +109,25 @@ def test_packing_the_weights_changes_no_vector(monkeypatch):
     documents = [rsttools.Document("short", "Go."), rsttools.Document("long", f"{TEXT} " * 20)]
     vectors = [pipeline.encode(document, {})[2].vectors.tobytes() for document in documents * 2]
     assert vectors[:2] == vectors[2:]
+
+
+def test_weights_are_packed_once_and_not_while_the_unpacked_ones_are_in_use(monkeypatch):
+    running, packed_beside = [], []
+
+    def run(*_):
+        running.append(1)
+        time.sleep(0.005)
+        running.pop()
+
+    def opened(_, packs):
+        packed_beside.extend([len(running)] if packs else [])
+        return SimpleNamespace(run=run)
+
+    monkeypatch.setattr(session, "_open", opened)
+    shared = session.Session(b"", packs_late=True)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: shared(), range(40)))
+    assert packed_beside == [0]
 
 
 @pytest.mark.parametrize("module", ["click", "rsttools.core.document", "rsttools.text.tokenizer"])

@@ -1,8 +1,8 @@
 """Running a graph on the calling thread, so that its result cannot depend on the number of threads."""
 
 import os
+import threading
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from rsttools.core.arrays import Array
 _FATAL = 4
 # Packing an encoder's weights takes about as long as it saves in this many runs.
 _RUNS_BEFORE_PACKING = 16
+# In seconds. In a forked process, a run that its parent began never ends.
+_MOST_WAIT = 5
 
 
 class Session:
@@ -20,15 +22,33 @@ class Session:
     """
 
     def __init__(self, graph: Path | bytes, packs_late: bool = False) -> None:
-        self._graph, self._packs_late, self._runs = graph, packs_late, count()
+        self._graph, self._packs_late = graph, packs_late
         self._session = _open(graph, packs=not packs_late)
+        self._turn, self._started, self._finished = threading.Condition(), 0, 0
 
     def __call__(self, **inputs: Array) -> list[Array]:
-        if self._packs_late and next(self._runs) == _RUNS_BEFORE_PACKING:
-            with suppress(Exception):  # The cache may have been cleared since, and ONNX Runtime raises anything.
-                self._session = _open(self._graph, packs=True)
-        outputs: list[Array] = self._session.run(None, inputs)
+        with self._turn:
+            self._turn.wait_for(lambda: not self._is_due_to_pack() or self._finished == self._started, _MOST_WAIT)
+            if self._is_due_to_pack():
+                self._pack()
+            self._started += 1
+            self._turn.notify_all()
+        try:
+            outputs: list[Array] = self._session.run(None, inputs)
+        finally:
+            with self._turn:
+                self._finished += 1
+                self._turn.notify_all()
         return outputs
+
+    def _is_due_to_pack(self) -> bool:
+        return self._packs_late and self._started == _RUNS_BEFORE_PACKING
+
+    def _pack(self) -> None:
+        """With no run under way, a fresh session lets go of the weights that were read, so they are not held twice."""
+        with suppress(Exception):  # The cache may have been cleared since, and ONNX Runtime raises anything.
+            self._session = _open(self._graph, packs=False)
+            self._session = _open(self._graph, packs=True)
 
 
 def _open(graph: Path | bytes, packs: bool) -> Any:
