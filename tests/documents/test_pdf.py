@@ -619,10 +619,37 @@ def test_letters_that_are_named_one_by_one_make_one_word():
     ]
 
 
+def named(letters, drawn):
+    return f"/Span<</ActualText<feff{letters.encode('utf-16-be').hex()}>>>BDC {drawn} EMC"
+
+
+def test_a_vowel_mark_that_is_drawn_before_its_letter_does_not_cut_the_word():
+    marked = named("دً", "1 3 Td (.) Tj -1 -3 Td (n) Tj")
+    drawn = f"{named('ا', '(n) Tj')} 5 0 Td {marked} 5 0 Td {named('ج', '(n) Tj')} 8 0 Td (ab) Tj"
+    assert mapped(drawn, "وه") == ["هو جدًا"]
+
+
+@pytest.mark.parametrize(
+    "half_space", [f"(a) Tj 4.44 0 Td {named(chr(0x200C), '( ) Tj')} 0 0 Td (bc) Tj", "[(a )250(bc)] TJ"]
+)
+def test_a_half_space_is_kept(half_space):
+    assert mapped(half_space, "ریم") == ["می\u200cر"]
+
+
+def test_a_letter_with_a_mark_is_read_once():
+    dental = named("n\u032a", "(n) Tj 6 0 Td (.) Tj")
+    drawn = f"(the ) Tj 14.72 0 Td {dental} -1 0 Td (ose of the wor) Tj 56.93 0 Td (d) Tj"
+    assert mapped(drawn, "a") == ["the n\u032aose of the word"]
+
+
+def test_an_accent_that_pdfium_moves_cuts_no_later_word():
+    drawn = "0.5 2.5 Td (b) Tj -0.5 -2.5 Td (Siva is sam) Tj 39.5 -2 Td (.) Tj 6.06 2 Td (sara too) Tj"
+    assert mapped(drawn, "a´") == ["Śiva is saṃsara too"]
+
+
 def test_a_syllable_that_is_drawn_as_several_objects_is_not_cut():
     def syllable(letters):
-        named = letters.encode("utf-16-be").hex()
-        return f"/Span<</ActualText<feff{named}>>>BDC (n) Tj 5.2 0 Td (u) Tj 5.2 0 Td (o) Tj EMC 5.2 0 Td"
+        return named(letters, "(n) Tj 5.2 0 Td (u) Tj 5.2 0 Td (o) Tj") + " 5.2 0 Td"
 
     words = [["বাং", "লা"], ["মা", "তৃ", "ভা", "ষা"]]
     assert mapped(" 4 0 Td ".join(" ".join(map(syllable, word)) for word in words), "a") == ["বাংলা মাতৃভাষা"]

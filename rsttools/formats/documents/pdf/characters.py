@@ -7,13 +7,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import groupby, pairwise
+from itertools import groupby
 from operator import itemgetter
 from statistics import median
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
+from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
 from rsttools.formats.documents.pdf.drawings import Drawn, address
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
@@ -34,11 +35,10 @@ _FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
 _LONGEST_NAME = 256
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
-_LOOSE_ACCENT = re.compile(r"\w[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]|[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]\w")
+_LOOSE_ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]")
 _STROKED = {"l": "ł", "L": "Ł"}
-_SYLLABIC = re.compile("[\u0900-\u109f\u1780-\u17ff]")
+_ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3]")
 # Of a line's height.
-_SYLLABLE_GAP = 0.25
 _MOST_OVERLAP, _MOST_GAP, _MOST_GAP_AFTER_HOOK = 0.25, 0.025, 0.04
 _CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
@@ -47,8 +47,6 @@ _OF_NUMBERS = frozenset("0123456789.,¼")
 _SHORT_LETTERS = frozenset("acemnorsuvw")
 # In ems.
 _WIDEST_SQUAT_DIGIT, _HIGHEST_DIGIT, _DEEPEST_SHORT_LETTER = 0.55, 0.4, 0.15
-
-_Found = tuple[int, int, Character]
 
 
 class Direction(IntEnum):
@@ -73,7 +71,8 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     fonts: dict[int, Font] = {}
     runs, misnaming = [], set()
     unnamed: dict[Font, set[Character]] = defaultdict(set)
-    for _, group in groupby(_with_whole_syllables(list(_characters(text_page.raw)), objects), key=itemgetter(0)):
+    whole = with_whole_clusters(_with_half_spaces(list(_characters(text_page.raw)), text_page.raw), objects)
+    for _, group in groupby(whole, key=itemgetter(0)):
         _, indexes, found = zip(*group, strict=True)
         characters = list(found)
         text_object = pdfium.FPDFText_GetTextObject(text_page.raw, indexes[0])
@@ -121,8 +120,8 @@ def _forget_names(runs: list[Run], doubtful: set[Character]) -> None:
             ]
 
 
-def _characters(text_page: Any) -> Iterator[_Found]:
-    """But for white space. Each comes with its text object's address and its index."""
+def _characters(text_page: Any) -> Iterator[Found]:
+    """But for white space."""
     text = _text(text_page)
     pattern = _CHARACTER if _LOOSE_ACCENT.search(text) else _WORD_OR_CHARACTER
     x, y = ctypes.c_double(), ctypes.c_double()
@@ -164,29 +163,16 @@ def _follows_stroke(text_page: Any, index: int, x: float) -> bool:
     return is_under and pdfium.FPDFText_HasUnicodeMapError(text_page, index - 1) == 1
 
 
-def _with_whole_syllables(found: list[_Found], objects: list[Drawn]) -> list[_Found]:
-    """An Indic or Thai syllable may be drawn as several objects. PDFium gives it the width of the first alone, and
-    puts a space in the gap that is left."""
-    cuts = [at for at, (_, _, character) in enumerate(found[:-1]) if _SYLLABIC.match(character.text)]
-    if not cuts:
-        return found
-    with_text = {text_object for text_object, _, _ in found}
-    rests = {
-        address(item.handle): rest
-        for item, rest in pairwise(objects)
-        if rest.kind == pdfium.FPDF_PAGEOBJ_TEXT and address(rest.handle) not in with_text
-    }
-    for at in cuts:
-        (owner, index, last), (next_owner, next_index, following) = found[at : at + 2]
-        right = last.box.right
-        rest = rests.get(owner) if owner != next_owner else None
-        while rest and rest.box.width > 0 and rest.box.is_near(last.box._replace(right=right), last.box.height / 2):
-            right, rest = max(right, rest.box.right), rests.get(address(rest.handle))
-        if right > last.box.right:
-            if abs(following.box.left - right) < _SYLLABLE_GAP * last.box.height:
-                right = following.box.left
-                found[at + 1] = next_owner, next_index, following._replace(after_space=False)
-            found[at] = owner, index, last._replace(box=last.box._replace(right=right))
+def _with_half_spaces(found: list[Found], text_page: Any) -> list[Found]:
+    """LuaTeX draws Persian's zero-width non-joiner as a space that takes no room."""
+    for at in [at for at, (_, _, character) in enumerate(found) if at and character.after_space]:
+        if all(_ARABIC_LETTER.fullmatch(character.text) for _, _, character in found[at - 1 : at + 1]):
+            left, right = sorted((at - 1, at), key=lambda side: found[side][2].x)
+            owner, index, first = found[right]
+            is_drawn = owner == found[left][0] == address(pdfium.FPDFText_GetTextObject(text_page, found[at][1] - 1))
+            gap, height = first.x - found[left][2].box.right, first.box.height
+            if is_drawn and -_MOST_OVERLAP * height < gap < _MOST_GAP * height:
+                found[right] = owner, index, first._replace(text=f"{first.text}\u200c")
     return found
 
 

@@ -162,11 +162,13 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
         if accent.text in _ACCENTS and (under := _letter_under(glyphs, index)) is not None:
             letter = glyphs[under]
             text = unicodedata.normalize("NFC", _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text])
-            takes_space = under > index and letter.left - glyphs[index - 1].right > _WORD_GAP * letter.size
+            # Other accents may have come between.
+            end = next((glyphs[at].right for at in reversed(range(index)) if at not in used), letter.left)
+            takes_space = under > index and letter.left - end > _WORD_GAP * letter.size
             glyphs[under] = letter._replace(text=text, after_space=takes_space or under < index and letter.after_space)
             used.add(index)
-            # PDFium takes the rest of a wide letter, after its accent, for a space.
-            if under < index < len(glyphs) - 1 and abs(glyphs[index + 1].left - letter.right) < _WORD_GAP * letter.size:
+            # PDFium takes the way back from an accent for a space.
+            if under < index < len(glyphs) - 1 and abs(glyphs[index + 1].left - end) < _WORD_GAP * letter.size:
                 glyphs[index + 1] = glyphs[index + 1]._replace(after_space=False)
     return [glyph for index, glyph in enumerate(glyphs) if index not in used]
 

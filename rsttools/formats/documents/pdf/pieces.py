@@ -20,6 +20,7 @@ DROP_CAP_SIZE = 1.9
 """Of the text's size."""
 _LARGEST_STRUCK, _LONGEST_UNDERSCORE = 24, 10
 _LONGEST_LINE_NUMBER = 4
+_MOST_DISPLACED = 3
 _HANGING = frozenset("√∑∏∫")
 _MARKS_BELOW = {".": "\u0323", ",": "\u0326", "¯": "\u0331"}
 
@@ -63,21 +64,29 @@ def _on_its_line(glyphs: list[Glyph], index: int) -> Glyph:
 
 def _with_marks_below(glyphs: list[Glyph]) -> list[Glyph]:
     """For `ṣ`, `ș` and `ṯ`, TeX prints the letter, and then steps back to put a full stop, comma or macron under it."""
-    whole = glyphs[:1]
-    for previous, glyph in pairwise(glyphs):
-        last, em = whole[-1], whole[-1].size
-        if (
-            glyph.text in _MARKS_BELOW
-            and last.text.isalpha()
-            and _HIGHEST_MARK < (glyph.baseline - last.baseline) / em < _LOWEST_MARK
-            and max(last.left, last.right - em) < (glyph.left + glyph.right) / 2 < last.right - _HALF_LETTER * em
-        ):
-            whole[-1] = last._replace(text=unicodedata.normalize("NFC", last.text + _MARKS_BELOW[glyph.text]))
-        elif previous.text != last.text and abs(glyph.left - last.right) < _TOUCHING * em:
-            whole.append(glyph._replace(after_space=False))  # PDFium takes the gap after a mark for a space.
-        else:
-            whole.append(glyph)
+    whole: list[Glyph] = []
+    marked = None
+    for glyph in glyphs:
+        # PDFium may put an earlier letter's accent between the two.
+        recent = range(len(whole))[-_MOST_DISPLACED:] if glyph.text in _MARKS_BELOW else ()
+        if under := [at for at in recent if _is_below(glyph, whole[at])]:
+            text = unicodedata.normalize("NFC", whole[under[-1]].text + _MARKS_BELOW[glyph.text])
+            marked = whole[under[-1]] = whole[under[-1]]._replace(text=text)
+            continue
+        if marked and abs(glyph.left - marked.right) < _TOUCHING * marked.size:
+            glyph = glyph._replace(after_space=False)  # PDFium takes the gap after a mark for a space.
+        whole.append(glyph)
+        marked = marked if marked in whole[-_MOST_DISPLACED:] else None
     return whole
+
+
+def _is_below(mark: Glyph, last: Glyph) -> bool:
+    em = last.size
+    return (
+        last.text.isalpha()
+        and _HIGHEST_MARK < (mark.baseline - last.baseline) / em < _LOWEST_MARK
+        and max(last.left, last.right - em) < (mark.left + mark.right) / 2 < last.right - _HALF_LETTER * em
+    )
 
 
 def _with_underscores(glyphs: list[Glyph], rules: list[Box]) -> list[Glyph]:

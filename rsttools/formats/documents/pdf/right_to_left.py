@@ -87,7 +87,7 @@ def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
         text = "".join(part.text for part in parts)
         # PDFium turns a ligature round with the rest of its word.
         if RIGHT_TO_LEFT.match(text) and not text.startswith(("ل", "الله")):
-            text = text[::-1]
+            text = "".join(part.text for part in reversed(parts))
         (marks if text and all(map(unicodedata.combining, text)) else clusters).append(parts[0]._replace(text=text))
     if not clusters:
         return marks
