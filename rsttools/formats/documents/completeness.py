@@ -14,7 +14,7 @@ WHITE_TEXT = "text that is tiny, transparent or white on white is left out"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _MOST_QUOTED = 5
-_MOST_NAMED = 10
+_MOST_NAMED = 50
 
 
 class Converted(NamedTuple):

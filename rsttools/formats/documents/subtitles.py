@@ -28,6 +28,8 @@ _TAG = re.compile(
     r"|\{\\[a-z][^{}]*\}|\{/?[biu]\}",
     re.IGNORECASE,
 )
+_AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
+_STRUCK_OUT = re.compile(r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}", re.IGNORECASE | re.DOTALL)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
 _TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?")
@@ -68,7 +70,17 @@ def _cues(source: Source, lines: list[str]) -> list[_Cue]:
             cues[-1].lines.append(Line(index + 1, line))
     if len(cues) > 1:
         warn_of_missing(source, (line.text for line in cues[0].lines), "")
+    for cue in cues:
+        _settle_tags(cue)
     return cues[1:]
+
+
+def _settle_tags(cue: _Cue) -> None:
+    """Drop what is struck out. A tag that stands as a word, and is never closed, is text: `the letter <u>`."""
+    text = _STRUCK_OUT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line.text for line in cue.lines))
+    closed = set(re.findall(r"</(\w)>", text.lower()))
+    text = _AS_A_WORD.sub(lambda tag: tag[0] if tag[1].lower() in closed else html.escape(tag[0]), text)
+    cue.lines = [line._replace(text=own) for line, own in zip(cue.lines, text.split("\n"), strict=False) if own]
 
 
 def _names_a_cue(lines: list[str], index: int, is_vtt: bool, next_number: int) -> bool:

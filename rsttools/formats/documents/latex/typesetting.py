@@ -62,12 +62,18 @@ _GERMAN = re.compile(
 )
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _TAG = re.compile("<[^<>]*>")
+_FIRST_LETTER = re.compile(r"((?:<[^<>]*>)*+)((?:&#?\w+;|[^.])[\u0300-\u036f]*)")
+_CHOOSES_LANGUAGE = ("foreignlanguage", "selectlanguage", "fontencoding", "begin")
+_TRANSLITERATED = re.compile(
+    r"(?:\{otherlanguage\*?\})?(?:\[\w*\])?\{(?:\w*greek|LGR|OT2)\}(?:\\selectfont|[\s{<>'`~\"])*+[A-Za-z][^\s{}]*\}?"
+)
+"""Latin letters that the font prints as Greek or Cyrillic ones."""
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
 @dataclass
 class _Moved:
-    """Text that is printed elsewhere than where it is typed, such as a footnote."""
+    """Text that is printed elsewhere than where it is typed, such as a footnote, or that waits for its accent."""
 
     kind: str
     html: list[str] = field(default_factory=list)
@@ -86,6 +92,14 @@ def _as_characters(tex: str) -> str | None:
     """Of a formula with only numbers, signs and Greek letters, such as that in `5 $\\mu$m`."""
     text = re.sub(r"\\([A-Za-z]+|.)", lambda sign: vocabulary.SIGNS.get(sign[1], "\\"), _DEGREE.sub("°", tex))
     return None if re.search(r"[A-Za-z\\^_]", text) else re.sub("[{}]", "", text).replace("~", " ")
+
+
+def _accented(html: str, accent: str) -> str:
+    """On the first letter, after those that it has. With none it is as typed: `\\^{}`, or linguex's label `\\b.`."""
+    if not (first := _FIRST_LETTER.match(html)):
+        return escape(accent) + html
+    letter = {"ı": "i", "ȷ": "j"}.get(first[2], unescape(first[2]))
+    return first[1] + escape(normalize("NFC", letter + vocabulary.ACCENTS[accent])) + html[first.end() :]
 
 
 def convert(source: Source, text: str) -> Converted:
@@ -172,7 +186,7 @@ class _Typesetter:
             text, self.words = "".join(self.words), []
             self._write(text)
             is_prose = self.open[-1].kind != "preamble" or len(text.split()) >= _SHORTEST_PREAMBLE_PROSE
-            if is_prose and not self.looks.is_unseen():
+            if is_prose and self.open[-1].kind[0] != "\\" and not self.looks.is_unseen():
                 self.passages.append(text)
 
     def _markup(self, html: str) -> None:
@@ -192,7 +206,9 @@ class _Typesetter:
     def _close(self) -> None:
         moved = self.open.pop()
         html = "".join(moved.html) if moved.kind not in ("note", "preamble") else ""
-        if moved.kind == "float":
+        if moved.kind[0] == "\\":
+            self.open[-1].html.append(_accented(html.strip(), moved.kind[1:]))
+        elif moved.kind == "float":
             # All that a figure holds is an aside.
             html = re.sub("</?figcaption>|<hr>", "</figcaption><figcaption>", html)
             html = re.sub(r"<(?:table|pre)>", r"</figcaption>\g<0>", html)
@@ -208,6 +224,8 @@ class _Typesetter:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
         in_preamble = self.open[-1].kind == "preamble"
+        if name in _CHOOSES_LANGUAGE and (typed := _TRANSLITERATED.match(tokens.ahead(20))):
+            tokens.guesses.append(command + typed[0])
         if (
             self._counting(name)
             or self._gap(name)
@@ -244,12 +262,12 @@ class _Typesetter:
                 tokens.skip(_ROW_SKIP)
             self._write("<tr><th>" if self.tables.end_row(self.depth) else "<br>")
         elif name in vocabulary.ACCENTS:
-            typed = tokens.name()
-            letter = re.sub(r"[\\{}]", "", typed)
-            if typed in ("\\i", "\\j") and tokens.last != "}":
+            letter = tokens.argument()
+            if tokens.last[1:] in vocabulary.ACCENTS and tokens.last[0] == "\\":
+                letter += ["{", *tokens.argument(), "}"]
+            if tokens.last[1:].isalpha():
                 tokens.skip_own_space()
-            accented = normalize("NFC", letter[:1] + vocabulary.ACCENTS[name]) + letter[1:]
-            self._write(escape(accented if letter else name))
+            tokens.put_back([f"{HTML}<@\\{name}>", "{", *letter, "}", f"{HTML}</@>"])
         elif name in vocabulary.SYMBOLS or not name[:1].isalpha() and len(name) < 2:
             symbol = vocabulary.SYMBOLS.get(name, name)
             # TeX drops the space after any command, but words that it joins by that were meant to be apart.

@@ -158,8 +158,6 @@ INCLUSIONS = {
     **dict.fromkeys(["\\import", "\\subimport", "\\inputminted"], "omm"),
 }
 """With their parameters, of which the last is the file."""
-_COMBINING = "\u0300\u0301\u0302\u0308\u0303\u0304\u0307\u0306\u030c\u030b\u0327\u0323\u0331\u030a\u0328"
-ACCENTS = dict(zip("`'^\"~=.uvHcdbrk", _COMBINING, strict=True))
 PUNCTUATION = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "'": "’", "?`": "¿", "!`": "¡"}
 
 
@@ -167,8 +165,14 @@ def _pairs(text: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in text.split())
 
 
+ACCENTS = dict(zip("`'^\"~=.", "\u0300\u0301\u0302\u0308\u0303\u0304\u0307", strict=True)) | _pairs(
+    "u=\u0306 v=\u030c H=\u030b c=\u0327 d=\u0323 b=\u0331 r=\u030a k=\u0328 t=\u0361 h=\u0309 horn=\u031b "
+    "textcommabelow=\u0326 textsubdot=\u0323 textsubbar=\u0331 textsubring=\u0325 textsubbridge=\u032a "
+    "textsubarch=\u032f textsubtilde=\u0330 textsyllabic=\u0329 textpolhook=\u0328 texttoptiebar=\u0361"
+)
 SYMBOLS = _pairs(
     "ss=ß o=ø O=Ø l=ł L=Ł aa=å AA=Å ae=æ AE=Æ oe=œ OE=Œ i=ı j=ȷ th=þ TH=Þ dh=ð dj=đ ng=ŋ "
+    "DH=Ð DJ=Đ NG=Ŋ ohorn=ơ OHORN=Ơ uhorn=ư UHORN=Ư "
     "ldots=… dots=… textellipsis=… S=§ P=¶ dag=† ddag=‡ textdagger=† copyright=© textcopyright=© textregistered=® "
     "texttrademark=™ pounds=£ textsterling=£ euro=€ EUR=€ texteuro=€ textdollar=$ textdegree=° textpm=± texttimes=× "
     "textmu=µ textless=< textgreater=> textbar=| textbackslash=\\ slash=/ textasciitilde=~ textasciicircum=^ "

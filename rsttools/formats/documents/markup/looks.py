@@ -20,7 +20,12 @@ _WINGDINGS = {
     **dict(zip(b" lnquv\x9f\xa7\xd8", " ●■❑◆❖•▪➢", strict=True)),
 }
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
-SYMBOL_FONT = re.compile(r"symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra", re.IGNORECASE)
+SYMBOL_FONT = re.compile(
+    r"symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra"
+    # From before Unicode, for phonetics, Greek, Hebrew and Indic scripts.
+    r"|sil ?\w+ ?ipa(?:93)?|ipa-sam.*|sp(?:ionic|tiberian)|bw(?:grk[ln]|hebb)|kruti ?dev.*|preeti|sutonnymj",
+    re.IGNORECASE,
+)
 _PRIVATE_PAGE = 0xF0
 _WHITE = re.compile(r"white|#?(?:fff|f{6}|f{8})|(?:rgba?\()?255,255,255(?:,1)?\)?|1,1,1")
 _CLEAR = re.compile(r"transparent|#\w{3}0|#\w{6}00|\w+\((?:(?:[^,()]+,){3}|[^/()]+/)\s*(?:0+\.?0*|\.0+)%?\s*\)")

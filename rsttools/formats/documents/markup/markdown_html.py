@@ -51,6 +51,8 @@ _BOX_KIND = re.compile(
 _CODE_TITLE = re.compile(r"""\b(?:title|tab|label)=["']([^"']*)|\s\[([^\]]*)\]|^\{[\w:-]+\}\s+(.*\s.*)""")
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
 _NEEDS_NO_END = "br hr wbr p li dt dd tr td th thead tbody div center details"
+_ONLY_INSIDE = dict.fromkeys(["tr", "td", "th", "thead", "tbody"], "table") | dict.fromkeys(["dt", "dd"], "dl")
+_AS_A_WORD = re.compile(r"(?:\S |\()<[a-z]+>(?: [^\s<]|[.,;:)?!])")
 # Indented by habit, and not as code.
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
 _LABELLED_HEADING = re.compile(r"^\(([\w:.-]+)\)=\s*\n#+ (.{1,200})$", re.MULTILINE)
@@ -189,7 +191,7 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
     def kept(tag: re.Match[str]) -> str:
         is_markup = tag[2].lower() in closed or "=" in tag[3] or tag[3].endswith("/")
         needs_no_end = tag[2] in _NEEDS_NO_END.split() and not tag[3].strip() or tag[2] in ("BR", "HR")
-        if not is_markup and not needs_no_end:
+        if not is_markup and not (needs_no_end and (tag[2] not in _ONLY_INSIDE or _ONLY_INSIDE[tag[2]] in closed)):
             return escape(tag[0])
         # A component of MDX shows some of its attributes, such as a tab's label.
         if tag[2] not in (tag[2].lower(), tag[2].upper()):
@@ -222,8 +224,23 @@ def _doubtful_tags(token: Token) -> Iterator[Leftover]:
                 yield number, tag[0]
 
 
+def _tags_as_words(tokens: list[Token]) -> set[int]:
+    """The places of those that stand among words, as the grapheme `<th>` does, and that the paragraph never closes."""
+    tags = {token.content for token in tokens if token.type == "html_inline"}
+    places = {
+        at
+        for at, token in enumerate(tokens)
+        if token.type == "html_inline"
+        and token.content.replace("<", "</") not in tags
+        and _AS_A_WORD.search("".join(one.content or " " for one in tokens[max(at - 1, 0) : at + 2]))
+    }
+    # Line breaks are often typed so, and are words only in the company of others.
+    return places if any(tokens[at].content not in ("<br>", "<wbr>", "<hr>", "<li>") for at in places) else set()
+
+
 def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
     are_mentioned: dict[str, bool] = {}
+    words = _tags_as_words(tokens)
     for at, token in enumerate(tokens):
         text = escape(token.content.replace("\n", " "), quote=False)
         if token.type in ("text", "code_inline", "text_special", "math_inline"):
@@ -249,7 +266,8 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             name, around = token.content.strip("</>").partition(" ")[0], tokens[max(at - 1, 0) : at + 2]
             if not token.content.startswith("</") or name not in are_mentioned:
                 are_mentioned[name] = bool(_MENTION.search("".join(one.content for one in around)))
-            yield text if are_mentioned[name] else _with_mentions_as_text(token.content.replace("\n", " "), closed)
+            is_text = are_mentioned[name] or at in words
+            yield text if is_text else _with_mentions_as_text(token.content.replace("\n", " "), closed)
     # An icon or a badge in a sentence has only a name.
     for image in tokens:
         if image.type == "image" and (len(tokens) == 1 or len(image.content.split()) >= _SHORTEST_DESCRIPTION):

@@ -46,8 +46,10 @@ _LAYOUT = re.compile(
     r"|overflow(?:-[xy])?|animation(?:-name)?|transition"
     r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
 )
+_IN_LINE = ("span", "i", "em", "b", "small")
 _MOVING = ("animation", "animation-name", "transition")
-_ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_]{2}[^"'\\]*)""")
+_ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_][^"'\\]*|[*?#%!]+(?=\s*["']))""")
+"""Or the marks by which a linguist judges an example."""
 _DESKTOP_PIXELS = 1280
 _DESKTOP = {
     **dict.fromkeys(["hover", "any-hover"], "hover"),
@@ -103,6 +105,8 @@ def _if_it_matters(rule: Rule) -> Iterator[Rule]:
     # A state, such as being clicked on, may show text but never hides it.
     if _SOMETIMES.search(rule.selector) and not _hides(rule.name, rule.value.lower()):
         cases.append((_SOMETIMES.sub(":is(*)", rule.selector), False))
+        if rule.name in ("display", "visibility") and re.search(":hover|:focus", rule.selector):
+            yield Rule(_PSEUDO_ELEMENT.sub(":not(*)", cases[-1][0]), "tooltip", "")
     for selector, is_certain in cases:
         if look and not (is_clear(rule.value) and _PSEUDO_ELEMENT.search(selector)):
             yield Rule(_PSEUDO_ELEMENT.sub("", selector), look, rule.value, is_certain)
@@ -164,8 +168,18 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
             alike = list(block)
             for element in page.select(selector):
                 matched.setdefault(element, []).extend(alike)
-    added = [rule.value for found in matched.values() for rule in found if rule.name == "content"]
+    added = [
+        rule.value if any(map(str.isalpha, rule.value)) else f"{rule.value} {element.text}"
+        for element, found in matched.items()
+        for rule in found
+        if rule.name == "content"
+    ]
     doubtful = [element for element, found in matched.items() if _apply(element, found, has_scripts)]
+    for element, found in matched.items():
+        # Unlike a menu, which opens likewise, a tooltip stands in the line of the word that it explains.
+        if element.tag in _IN_LINE and "hidden" not in element.attrs and any(rule.name == "tooltip" for rule in found):
+            element.attrs["style"] = f"{element.attrs['style']};margin:1em"
+            doubtful.append(element)
     for element in page.select("[data-invisible]"):
         del element.attrs["data-invisible"]
         if element.select("[style*='visibility:visible']"):
@@ -209,7 +223,7 @@ def _apply(element: turbohtml.Element, rules: list[Rule], has_scripts: bool) -> 
     typed = str(element.attrs.get("style") or "")
     style = {name: value if "font" in name else value.lower() for name, value in declarations(typed).items()}
     strictest: dict[str, str] = {}
-    for name in {rule.name for rule in rules} - {"content"}:
+    for name in {rule.name for rule in rules} - {"content", "tooltip"}:
         found = [rule for rule in rules if rule.name == name]
         if name in ("face", "color", "bgcolor"):
             element.attrs[name] = _look(name, found)
