@@ -73,7 +73,7 @@ def main(model: Path, test: str, cache: str, output: Path) -> None:
     for document in api.read(test):
         (encoding,) = network.encode_together([Example(document, network.encoder.tokenizer.subwords(document))])
         edus = parser.edus(encoding)
-        vectors.append(edus.vectors(edus.spans.T))
+        vectors.append(edus.vectors(torch.as_tensor(edus.spans.T)))
         classes += [(word_class(first), word_class(last)) for first, last in document.edu_end_words]
 
     figure = Figure(figsize=(10, 4.6), layout="constrained")
