@@ -74,7 +74,7 @@ LATEX = [
     (r"\def\q{Q:}\def\r{\textbf{\q}}\begin{itemize}[label=\r]\item a\end{itemize}", "Q: a"),
     (r"\def\q{$\star$}\begin{list}{\q}{}\item a\end{list}\begin{itemize}[label=\ding{51}]\item b\end{itemize}", "a¶b"),
     (r"a\hspace{1em}b\hspace*{\fill}c\hspace{-1pt}d\hspace{0pt}e\kern.1em f\hskip2mm\relax g\vfill h", "a b cdef g¶h"),
-    (r"\parbox{3cm}{a}\parbox{3cm}{b}\makebox[2cm][l]{c}\makebox{d}e\rule{4cm}{1pt}f\rule{0pt}{1ex}g", "a b c de fg"),
+    (r"\parbox{3cm}{a}\parbox{3cm}{b}\makebox[2cm][l]{c}\makebox{d}e\rule{4cm}{1pt}f\rule{0pt}{1ex}g", "a b c de___fg"),
     (r"a\linebreak[4]b\linebreak[0]c\dotfill d\phantom{0}e 1\penalty0 (2) \tolerance 900 \hfuzz 2pt", "a bc d e 1(2)"),
     ("a\\\\ [2mm] b\\\\\n[-.5\\baselineskip] c\\\\ [1] d", "a b c [1] d"),
     (r"\begin{tabular}{cc}a&b\\ [0.5ex] \cmidrule(l{2pt}){1-2}c&d\\ [1ex]\end{tabular}", "a | b\nc | d"),

@@ -1,7 +1,13 @@
 """Stacked accents, graphemes in angle brackets, glosses and judgements, as linguists type them."""
 
+import shutil
+import subprocess
+
 import pytest
 
+from tests.documents import typesetting
+from tests.documents.samples import docx, paragraph, parquet, run
+from tests.documents.test_siblings import in_html, word, writer
 from tests.support import read_one
 
 
@@ -45,3 +51,135 @@ def test_what_may_be_misread_is_quoted(format, content, text, quoted, caplog):
 
 def test_greek_letters_need_no_warning(caplog):
     assert (read_one(r"A \foreignlanguage{greek}{θεά}", "latex").text, caplog.messages) == ("A θεά", [])
+
+
+def latex(body, preamble=""):
+    return rf"\documentclass{{article}}{preamble}\pagestyle{{empty}}\begin{{document}}{body}\end{{document}}"
+
+
+def drawn(*parts):
+    return typesetting.pdf([typesetting.text(72, 700, "Take"), *parts])
+
+
+UNDERLINED = '<w:u w:val="single"/>'
+BLANKS = [
+    *(("latex", rf"Take \{name}{{\hspace{{2cm}}}} now.") for name in ("underline", "uline")),
+    *(("latex", f"Take {tex} now.") for tex in (r"\rule[-1pt]{1cm}{.4pt}", r"\underline{\phantom{it}}", r"\hrulefill")),
+    *in_html("<p>Take <u>&nbsp;&nbsp;&nbsp;</u> now.</p>").items(),
+    (
+        "html",
+        "<style>.b{display:inline-block;width:4em;border-bottom:1px solid}</style>Take <span class=b></span> now.",
+    ),
+    ("html", "<p>Take <input> now."),
+    ("docx", word(run("", UNDERLINED) * 4)),
+    ("docx", word(f"<w:r><w:rPr>{UNDERLINED}</w:rPr><w:tab/></w:r>")),
+    ("odt", writer(' <text:s text:c="5"/>', 'style:text-underline-style="solid"')),
+    ("pdf", drawn(typesetting.rule(95, 698.5, 60), typesetting.text(158, 700, "now."))),
+]
+
+
+@pytest.mark.parametrize("format, content", BLANKS, ids=[format for format, _ in BLANKS])
+def test_a_blank_stays_in_its_sentence(format, content, caplog):
+    assert (read_one(content, format).text, caplog.messages) == ("Take ___ now.", [])
+
+
+NO_BLANKS = [
+    ("latex", r"\underline{Take\hspace{1cm}it} \rule{0pt}{2ex}now.\par\rule{3cm}{.4pt}"),
+    ("latex", r"Take it \rule{1cm}{1cm} now. \rule{\linewidth}{1pt}"),
+    ("html", "<p>Take<u> </u>it now.<p><u>&nbsp;&nbsp;&nbsp;</u>"),
+    ("docx", docx(paragraph(run("Take", UNDERLINED), run("    ", UNDERLINED), run("it now.")))),
+    ("pdf", drawn(typesetting.rule(95, 698.5, 26), typesetting.text(95, 700, "it now."))),
+]
+
+
+@pytest.mark.parametrize("format, content", NO_BLANKS, ids=[format for format, _ in NO_BLANKS])
+def test_other_lines_are_no_blanks(format, content):
+    assert read_one(content, format).text == "Take it now."
+
+
+BOTH = r"\usepackage[ngerman,english]{babel}"
+
+
+@pytest.mark.parametrize(
+    "preamble, body, text",
+    [
+        (BOTH, r'"a \foreignlanguage{ngerman}{T"ur} "a \selectlanguage{ngerman}gr"un', '"a Tür "a grün'),
+        (BOTH, r'\begin{otherlanguage}{naustrian}T"ur\end{otherlanguage} "a', 'Tür "a'),
+        (r"\usepackage[ngerman]{babel}", r'"a \foreignlanguage{english}{"a} \shorthandoff{"}"a', 'ä "a "a'),
+        (r"\usepackage{polyglossia}", r'\selectlanguage{german}"aber"', '"aber"'),
+        (r"\usepackage[T1]{fontenc}", r"<<oui>> ,,ja`` <{}< \verb|<<| $a<<b$", "«oui» „ja“ << << a<<b"),
+        ("%\\usepackage[T1]{fontenc}\n", "a,,b", "a,,b"),
+        ("", r"\uppercase{abc} \MakeUppercase{\'et\ae{} $x$} \MakeLowercase{DE} Fg", "ABC ÉTÆ x de Fg"),
+    ],
+)
+def test_latex_prints_what_its_language_and_fonts_say(preamble, body, text, caplog):
+    assert (read_one(latex(body, preamble), "latex").text, caplog.messages) == (text, [])
+
+
+EXAMPLES = 'body{counter-reset:ex} ol{list-style:none} li::before{counter-increment:ex;content:"(" counter(ex) ") "}'
+
+
+@pytest.mark.parametrize(
+    "css, body, text",
+    [
+        (EXAMPLES, "<ol><li>A<li hidden>X</li><li><p>B</ol><p>So<ol><li>C</ol>", "(1) A (2) B So (3) C"),
+        ("", "<ol style='list-style:none'><li>Lee<li style='list-style:decimal'>Kim</ol>", "Lee 2. Kim"),
+        ("li::marker{content:counter(list-item,upper-roman) ')'}", "<ol start=3><li>A<li>B</ol>", "III) A IV) B"),
+        (
+            "ol{counter-reset:n} li{display:block;counter-increment:n} li:before{content:counters(n,'.')}",
+            "<ol><li>A<ol><li>B<li>C</ol><li>D</ol>",
+            "1 A 1.1 B 1.2 C 2 D",
+        ),
+        (r"h2::before{counter-increment:h 2;content:'Part\a0' counter(h)}", "<h2>A</h2>", "Part 2 A"),
+        ("span::before{counter-increment:n;content:counter(n)}", "<pre><span>a</span></pre>", "a"),
+    ],
+)
+@pytest.mark.parametrize("format", ["html", "markdown", "epub", "eml"])
+def test_examples_have_the_numbers_that_the_page_shows(format, css, body, text, caplog):
+    css = css.replace("body{", "div{")
+    content = in_html(f"<style>{css}</style>\n<div>{body}</div>")[format]
+    assert (" ".join(read_one(content, format).text.split()), caplog.messages) == (text, [])
+
+
+def test_a_counter_that_is_not_read_is_quoted(caplog):
+    assert read_one("<style>p::after{content:counter(ex)}</style><p>Go.", "html").text == "Go."
+    assert "counter(ex)" in caplog.text
+
+
+def test_tones_are_written_one_way():
+    typed = "shui<sup>214</sup> ma<sup>55</sup> km<sup>2</sup> x<sup>10</sup>"
+    tex = typed.replace("<sup>", r"\textsuperscript{").replace("</sup>", "}")
+    assert read_one(typed, "html").text == read_one(tex, "latex").text == "shui[214] ma[55] km^2 x^10"
+
+
+@pytest.mark.skipif(not shutil.which("lualatex"), reason="needs LuaLaTeX")
+def test_marks_stay_on_their_letters_in_a_pdf(tmp_path):
+    text = "Say [l̥] in pl̥ay, [r̥] in pray, [l̩] in bottle, and [t͡ʃ] or [i̯] or [ɪ̃] in the other words of the list, with"
+    fonts = r"\usepackage{unicode-math}\setmainfont{DejaVu Serif}"
+    (tmp_path / "a.tex").write_text(latex(rf"{text} $a\bar{{x}}$ too.", fonts))
+    if subprocess.run(["lualatex", "-interaction=batchmode", "a.tex"], cwd=tmp_path, check=False).returncode:
+        pytest.skip("needs unicode-math and DejaVu Serif")
+    assert read_one((tmp_path / "a.pdf").read_bytes(), "pdf").text == f"{text} 𝑎𝑥̄ too."
+
+
+def test_a_paradigm_that_runs_over_a_page_is_one_whole_table(caplog):
+    def rows(top, *texts):
+        header = [typesetting.text(x, top, cell, font="bold") for x, cell in zip(columns, names, strict=True)]
+        cells = [
+            (x, top - 16 * n, cell) for n, row in enumerate(texts, 1) for x, cell in zip(columns, row, strict=True)
+        ]
+        return [*header, *(typesetting.text(*cell) for cell in cells)]
+
+    columns, names = (72, 150, 230), ("Person", "Singular", "Plural")
+    prose = "The verb agrees with its subject in person and number, as the table shows for one class. " * 6
+    first = [*typesetting.paragraph(72, 220, prose), *rows(90, ("1", "-o", "-mus"), ("2", "-s", "-tis"))]
+    second = [*rows(750, ("3", "-t", "-nt"), ("4", "-tur", "-ntur")), *typesetting.paragraph(72, 660, prose[::-1])]
+    text = read_one(typesetting.pdf(first, second), "pdf").text
+    assert "Person | Singular | Plural\n1 | -o | -mus\n2 | -s | -tis\n3 | -t | -nt\n4 | -tur | -ntur" in text
+    assert "repeats on later pages: “Person | Singular | Plural”" in caplog.text
+
+
+def test_a_narrow_float_has_the_digits_that_were_stored():
+    pyarrow = pytest.importorskip("pyarrow")
+    columns = {"text": ["Go."], "p": pyarrow.array([0.1], "float32"), "q": [0.1 + 0.2]}
+    assert read_one(parquet(columns), "parquet").meta == {"p": 0.1, "q": 0.1 + 0.2}

@@ -132,6 +132,9 @@ def _plain(cell: Any, codec: str, is_text: bool) -> Any:
         return f"{cell.value} {cell.type.unit}"
     if types.is_temporal(cell.type):
         return re.sub(r"\.0+(?!\d)", "", cell.cast("string").as_py()).replace("Z", "+00:00")
+    if types.is_floating(cell.type):
+        # The shortest digits that give this number at its own precision: 0.1, and not 0.10000000149.
+        return float(str(numpy.dtype(f"float{cell.type.bit_width}").type(cell.as_py())))
     if not isinstance(value := cell.as_py(), bytes):
         return value
     try:

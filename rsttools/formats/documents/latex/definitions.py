@@ -27,8 +27,8 @@ class Definitions:
         """An environment `x` is the macros `begin x` and `end x`."""
         self.restyled: set[str] = set()
         """The counters that the file prints in its own way."""
-        self.looks = {"white": False, "tiny": False, "painted": False}
-        """Whether the text is white or tiny, and whether anything may be behind it. They too end with their group."""
+        self.looks = dict.fromkeys(["white", "tiny", "painted", "upper", "lower", "german", "shorthands off"], False)
+        """How text is printed, where `painted` says that anything may be behind it. They too end with their group."""
         self._terms: dict[str, dict[str, str]] = {}
         self._used_terms: set[str] = set()
         self._switches = {"\\iftrue": True, "\\iffalse": False}

@@ -1,4 +1,6 @@
-"""The colours and sizes that make text unseen."""
+"""The colours and sizes that make text unseen, and changes of case."""
+
+import re
 
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
@@ -13,6 +15,22 @@ class Looks:
     def is_unseen(self) -> bool:
         looks = self.definitions.looks
         return looks["tiny"] or looks["white"] and not looks["painted"]
+
+    def in_case(self, text: str) -> str:
+        looks = self.definitions.looks
+        return text.upper() if looks["upper"] else text.lower() if looks["lower"] else text
+
+    def take_case(self, name: str) -> bool:
+        """Carry out the command, if it changes the case of letters."""
+        if name in ("@upper", "@lower"):
+            self.definitions.set_look("upper", name == "@upper")
+            self.definitions.set_look("lower", name == "@lower")
+        elif case := re.fullmatch("(?:make(?:text)?)?(upper|lower)case", name.lower()):
+            self.tokens.skip(re.compile(r"\s*\\expandafter"))
+            self.tokens.put_back(["{", f"\\@{case[1]}", *self.tokens.argument(), "}"])
+        else:
+            return False
+        return True
 
     def take_size(self, name: str, in_preamble: bool) -> bool:
         """Carry out the command, if it sizes text."""

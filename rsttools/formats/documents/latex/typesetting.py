@@ -11,6 +11,7 @@ from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.looks import Looks
 from rsttools.formats.documents.latex.numbers import LABELS, STYLES, Numbers
+from rsttools.formats.documents.latex.shorthands import Shorthands
 from rsttools.formats.documents.latex.slides import OVERLAY, Slides
 from rsttools.formats.documents.latex.tables import Tables
 from rsttools.formats.documents.latex.tokens import (
@@ -26,6 +27,7 @@ from rsttools.formats.documents.latex.tokens import (
     tokens_of,
 )
 from rsttools.formats.documents.latex.units import take_quantity
+from rsttools.formats.documents.markup.blanks import BLANK_HTML
 from rsttools.formats.documents.markup.inline import ENDS_IN_COMMAND, FORMULA, numeral
 from rsttools.formats.source import Source
 
@@ -56,10 +58,10 @@ _COMMAND = re.compile(r"\\[A-Za-z]+")
 _LONGEST_INLINE_QUOTATION = 250
 """In characters, for the three lines past which `\\blockquote` sets its text off."""
 _PLACE_OF_LABEL = re.compile(r"^(\{?)\s*(?:\[[^\]]*\])?(?:[\w .-]*:)?")
-_GERMAN = re.compile(
-    r"(?m)^[^%\n]*?\\(?:usepackage(?:\[[^\]]*(?:german\s*|main=n?german[^\]]*)\]\{babel|\{n?german)\}"
-    r"|documentclass\[[^\]]*german)"
+_THIN = re.compile(
+    r"(?:0?\.0*[1-9]\d*|[12](?:\.\d*)?)\s*pt|0?\.(?:0*[1-7]\d*\s*mm|0+[1-9]\d*\s*(?:cm|in|e[mx])|1\s*e[mx])"
 )
+_WHOLE_LINE = re.compile(r"(?:1\.?0*)?\s*\\\w*(?:width|size)")
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _TAG = re.compile("<[^<>]*>")
 _FIRST_LETTER = re.compile(r"((?:<[^<>]*>)*+)((?:&#?\w+;|[^.])[\u0300-\u036f]*)")
@@ -125,7 +127,7 @@ class _Typesetter:
         self.white = [""]
         """The passages that are left out for their colour or size. The last is still open."""
         self.depth = 0
-        self.is_german = bool(_GERMAN.search(text.partition("\\begin{document}")[0][:20_000]))
+        self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions.restyled)
@@ -153,11 +155,8 @@ class _Typesetter:
                 self.definitions.take("\\begingroup" if token == "{" else "\\endgroup")
             elif token == "&" and self.tables.open:
                 self.tables.next_cell(self.open[-1].html, is_spanned=False)
-            elif token == '"' and self.is_german and (letter := self.tokens.ahead()[:1]) in vocabulary.GERMAN:
-                self.tokens.skip(re.compile("."))
-                self._write(vocabulary.GERMAN[letter])
             else:
-                self._write(escape(vocabulary.PUNCTUATION.get(token, token)))
+                self._write(escape(self.looks.in_case(self.shorthands.printed(token))))
         return self._finish()
 
     def _finish(self) -> Converted:
@@ -183,7 +182,7 @@ class _Typesetter:
 
     def _end_words(self) -> None:
         if self.words:
-            text, self.words = "".join(self.words), []
+            text, self.words = self.looks.in_case("".join(self.words)), []
             self._write(text)
             is_prose = self.open[-1].kind != "preamble" or len(text.split()) >= _SHORTEST_PREAMBLE_PROSE
             if is_prose and self.open[-1].kind[0] != "\\" and not self.looks.is_unseen():
@@ -206,7 +205,9 @@ class _Typesetter:
     def _close(self) -> None:
         moved = self.open.pop()
         html = "".join(moved.html) if moved.kind not in ("note", "preamble") else ""
-        if moved.kind[0] == "\\":
+        if moved.kind == "\\underline":
+            self.open[-1].html.append(html if html.replace(BLANK_HTML, "").strip() else BLANK_HTML)
+        elif moved.kind[0] == "\\":
             self.open[-1].html.append(_accented(html.strip(), moved.kind[1:]))
         elif moved.kind == "float":
             # All that a figure holds is an aside.
@@ -232,6 +233,8 @@ class _Typesetter:
             or take_quantity(name, self.definitions, self.open[-1].html)
             or self.looks.take_colour(name, in_preamble)
             or self.looks.take_size(name, in_preamble)
+            or self.looks.take_case(name)
+            or self.shorthands.take(name)
             or self.slides.take(name)
             or self.tables.take(name)
         ):
@@ -273,7 +276,7 @@ class _Typesetter:
             # TeX drops the space after any command, but words that it joins by that were meant to be apart.
             if name.isalpha() and len(symbol) == 1 and symbol != "…":
                 tokens.skip_own_space()
-            self._write(escape(symbol))
+            self._write(escape(self.looks.in_case(symbol) if len(symbol) == 1 else symbol))
         elif name == "ding" and (glyph := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
             tokens.argument()
             self._write(vocabulary.DINGBATS[glyph])
@@ -324,13 +327,9 @@ class _Typesetter:
             points = "".join(tokens.optional() or [])
             worth = f"({points} point{'' if points == '1' else 's'}) " if points else ""
             tokens.put_back(["\\item", "{", "}", *tokens_of(worth)])
-        elif name in ("uppercase", "MakeUppercase"):
-            # Words keep their typed case, which tells a parser more.
-            tokens.skip(re.compile(r"\s*\\expandafter"))
-            tokens.put_back(["{", *("\\@Roman" if one == "\\romannumeral" else one for one in tokens.argument()), "}"])
-        elif name in ("romannumeral", "@Roman") and (number := re.match(r"\s*([0-9]{1,4})\b", tokens.ahead(2))):
+        elif name == "romannumeral" and (number := re.match(r"\s*([0-9]{1,4})\b", tokens.ahead(2))):
             tokens.skip(number.re)
-            self._write(numeral(int(number[1]), "I" if name == "@Roman" else "i"))
+            self._write(self.looks.in_case(numeral(int(number[1]), "i")))
         elif name in LABELS:
             tokens.put_back(tokens_of(LABELS[name]))
         elif name in STYLES:
@@ -379,6 +378,12 @@ class _Typesetter:
             tokens.skip(_LENGTHS)
             tokens.skip_spaces()
             is_gap = not _NO_GAP.match(length[0]) or name == "vskip"
+        elif name == "rule":
+            lift, width, height = ("".join(argument).strip() for argument in tokens.arguments("omm"))
+            is_gap = not _NO_GAP.match(width)
+            if is_gap and _THIN.fullmatch(height) and _NO_GAP.match(lift) and not _WHOLE_LINE.fullmatch(width):
+                self._write(BLANK_HTML)
+                return True
         elif name == "linebreak":
             is_gap = tokens.optional() in (None, ["4"])
         else:

@@ -8,7 +8,7 @@ from rsttools.formats.documents.markup.inline import REFERENCES
 
 SIZES = ("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE", "huge", "Huge")
 # By their parameters and what they show. `<@x>` and `</@>` enclose what is moved: to the notes, say.
-# `\@gap` is a space if its length is wide enough to part words, and `\@unit` spells a unit.
+# `\@gap` is a space if its length is wide enough to part words, `\@unit` spells a unit, and `\@language` switches.
 _COMMANDS = {
     ("som", "<h1>#3</h1>"): "part chapter",
     ("som", "<h2>#3</h2>"): "section addsec",
@@ -27,12 +27,14 @@ _COMMANDS = {
     ("om", "<p>[#2] "): "bibitem",
     ("m", "<sup>#1</sup>"): "textsuperscript inst orcidID",
     ("m", "<sub>#1</sub>"): "textsubscript",
+    ("om", r"\@language{#2}"): "selectlanguage",
+    ("omm", r"{\@language{#2}#3}"): "foreignlanguage",
     ("sm", "“#2”"): "enquote say",
     ("omom", r"#3#2 \@unit{#4}"): "SI qty",
     ("ommm", r"#2–#3 \@unit{#4}"): "SIrange qtyrange",
     ("omm", "#2–#3"): "numrange",
     ("om", "#2"): "num highlight chhighlight",
-    ("m", "#1"): "uuline uwave alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd natexlab",
+    ("m", "#1"): "alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd natexlab",
     ("m", "<hr>#1<hr>"): "opening closing framesubtitle IEEEauthorblockA tablecomments centerline leftline rightline",
     **{("m", f"<hr>{label}: #1<hr>"): label for label in ("encl", "cc")},
     ("mm", "<blockquote>#1<hr>#2</blockquote>"): "epigraph",
@@ -40,13 +42,14 @@ _COMMANDS = {
     ("o", "#1"): "twocolumn",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced chreplaced",
-    ("omm", "#3"): "PY PYG foreignlanguage hyperlink hypertarget rotatebox scalebox",
+    ("omm", "#3"): "PY PYG hyperlink hypertarget rotatebox scalebox",
     ("smmm", "#4"): "resizebox",
     ("omomom", "#6"): "multirow",
     ("ooomm", " #5 "): "parbox",
     ("oom", r"\@gap{#1}#3\@gap{#1}"): "makebox framebox",
     ("sm", r"\@gap{#2}"): "hspace vspace addvspace",
-    ("omm", r"\@gap{#2}"): "rule",
+    ("m", r"<@\underline>#1</@>"): "underline ul uline uuline uwave dotuline dashuline",
+    ("", " <u>\t</u> "): "hrulefill",
     ("m", " "): "phantom hphantom",
     ("om", "<hr>"): "column",
     ("moom", "#4"): "raisebox adjustbox",
@@ -55,7 +58,7 @@ _COMMANDS = {
     ("som", ""): "epsfig epsfbox psfig plotone "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
     "vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
-    "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation selectlanguage "
+    "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation "
     "cline noalign stepcounter refstepcounter newlength linespread setstretch enlargethispage includeonly "
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
@@ -72,16 +75,16 @@ _COMMANDS = {
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
     "vfill vfil bigbreak medbreak smallbreak",
     ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n "
-    "hss hrulefill dotfill enskip nobreakspace",
-    ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal underline mbox fbox "
-    "text hl ul uline bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
+    "hss dotfill enskip nobreakspace",
+    ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal mbox fbox "
+    "text hl bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "
     f"{' '.join(SIZES)} normalfont bfseries mdseries itshape "
     "scshape slshape upshape rmfamily sffamily ttfamily selectfont boldmath hline sloppy nobreak allowbreak "
     "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
     "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
-    "MakeLowercase lowercase oldstylenums smash llap rlap beamerbutton negthinspace "
+    "oldstylenums smash llap rlap beamerbutton negthinspace "
     "nobreakdash null goodbreak phantomsection frenchspacing raggedbottom flushbottom arraybackslash "
     "center ContinuedFloat startdata enddata / - @ !",
 }
@@ -98,7 +101,7 @@ _ENVIRONMENTS = {
     ("o", "<hr>", "<hr>"): "columns acronym threeparttable tablenotes algorithmic overprint",
     ("m", "<hr>#1<hr>", "<hr>"): "block alertblock exampleblock letter",
     ("mm", "<hr>", "<hr>"): "adjustwidth",
-    ("m", "", ""): "otherlanguage otherlanguage*",
+    ("om", r"\@language{#2}", ""): "otherlanguage otherlanguage*",
     ("omm", "", ""): "CJK CJK*",
     ("", "", ""): "subequations sloppypar onlyenv uncoverenv visibleenv actionenv",
 }

@@ -41,6 +41,8 @@ _BASE = re.compile(
     r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
     r"(?<!\b(?:1[5-9]|20)\d\d)"  # A year is none.
 )
+_SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
+"""No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
@@ -179,7 +181,8 @@ def superscript(text: str, before: str, is_link: bool = False) -> str:
         return "°"
     if _ON_THE_LINE.fullmatch(text):
         return text
-    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not _BASE.search(before[-9:])
+    has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
+    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base
     return f"[{text}]" if is_note else f"^{grouped(text)}"
 
 

@@ -228,8 +228,18 @@ def is_styled_as_inline(element: Element) -> bool:
 
 def list_type(element: Element) -> str:
     """As HTML's attribute `type` has it, for a list with letters or Roman numerals."""
-    if not (found := _LIST_STYLE.search(_style(element).get("list-style", ""))):
-        return ""
+    return numeral_style(_style(element).get("list-style", ""))
+
+
+def shows_number(item: Element, steps: Element) -> bool:
+    kind = set((_style(item).get("list-style") or _style(steps).get("list-style", "")).split()) - {"inside", "outside"}
+    return not kind or not kind <= {"none", "disc", "circle", "square"}
+
+
+def numeral_style(name: str) -> str:
+    """From its name in CSS."""
+    if not (found := _LIST_STYLE.search(name)):
+        return "01" if "leading-zero" in name else ""
     first = "i" if found[2] == "roman" else "a"
     return first.upper() if found[1] == "upper" else first
 

@@ -10,10 +10,12 @@ from lxml.etree import _Element as Element
 
 from rsttools.core.document import BlockKind, Document
 from rsttools.formats.documents.completeness import WHITE_TEXT, quotation, warn_of_guesses, warn_quoting
+from rsttools.formats.documents.markup.blanks import mark_blanks
 from rsttools.formats.documents.markup.builder import DocumentBuilder
+from rsttools.formats.documents.markup.counters import write_counters
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out
-from rsttools.formats.documents.markup.looks import apply_looks, text_of
+from rsttools.formats.documents.markup.looks import apply_looks, shows_number, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
     UNSEEN,
@@ -60,8 +62,10 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     for struck in root.xpath(STRUCK_OUT):
         _report(source, struck, styled_out)
     guesses: list[str] = []
+    write_counters(root, guesses)
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
     notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.
+    mark_blanks(root)
     spell_out(root)
     warn_of_guesses(source, [*guesses, *(f"the image {quotation(name)}" for name in _images_for_words(root))])
     walker = _Walker(source, page, is_whole_page, styled_out, notes)
@@ -202,15 +206,15 @@ class _Walker:
 
     def _marker(self, item: Element) -> str:
         """A step's number, as a browser counts and writes it."""
+        if (marker := item.get("data-marker")) is not None:
+            return marker
         steps = item.getparent()
         if steps is None or steps.tag != "ol":
             return ""
-        if (marker := item.get("data-marker")) is not None:
-            return marker
         step = 1 if steps.get("reversed") is None else -1
         first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
         number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)
-        return f"{numeral(number, steps.get('type', '1'))}. "
+        return f"{numeral(number, steps.get('type', '1'))}. " if shows_number(item, steps) else ""
 
     def _start(self, element: Element) -> None:
         parent, builder, tag = self.open[-1], self.builder, str(element.tag)

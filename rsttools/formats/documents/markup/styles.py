@@ -43,13 +43,16 @@ _HIDING = {
 }
 _LAYOUT = re.compile(
     r"float|position|bottom|min-width|vertical-align|list-style|(?:margin|padding)-(?:left|right)"
-    r"|overflow(?:-[xy])?|animation(?:-name)?|transition"
+    r"|overflow(?:-[xy])?|animation(?:-name)?|transition|border-bottom|counter-(?:reset|increment|set)"
     r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
 )
 _IN_LINE = ("span", "i", "em", "b", "small")
 _MOVING = ("animation", "animation-name", "transition")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_][^"'\\]*|[*?#%!]+(?=\s*["']))""")
 """Or the marks by which a linguist judges an example."""
+_COUNTER = re.compile(r"counters?\(")
+_LEADING = re.compile(r"::?(before|marker)\b")
+"""The pseudo-elements whose counters are read."""
 _DESKTOP_PIXELS = 1280
 _DESKTOP = {
     **dict.fromkeys(["hover", "any-hover"], "hover"),
@@ -87,14 +90,28 @@ def rules_in(css: str) -> Iterator[Rule]:
                 text = f"& {text}" if text[:1] in ">+~" else f"& :is({text})"
             nested = text.replace("&", f":is({selector[:_LONGEST_PARENT]})", 9).replace("epub|", r"epub\:")
             blocks.append((nested, is_certain, is_special))
-        elif found := _ADDED_WORDS.match(text):
-            yield Rule(_PSEUDO_ELEMENT.sub("", _SOMETIMES.sub(":is(*)", selector)), "content", found[1])
+        elif text.startswith("content") and text[len("content") :].lstrip()[:1] == ":":
+            yield from _content(selector, text, is_certain)
+        elif text.startswith("counter-") and (leading := _LEADING.search(selector)):
+            for name, value in declarations(text).items() if is_certain else ():
+                yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"data-{leading[1]}-{name}", value)
         else:
             rank = ("!important" in text.lower().replace(" ", ""), False, is_special)
             for name, value in declarations(text).items():
                 yield from _if_it_matters(Rule(selector, name, value, is_certain, rank))
         if end == "}" and len(blocks) > 1:
             blocks.pop()
+
+
+def _content(selector: str, declaration: str, is_certain: bool) -> Iterator[Rule]:
+    """What a counter puts before an element is read. Other words and numbers are only quoted."""
+    value, leading = declarations(declaration).get("content", ""), _LEADING.search(selector)
+    is_read = bool(leading) and is_certain and not _SOMETIMES.search(selector)
+    if leading and is_read:
+        yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"data-{leading[1]}-content", value)
+    words = _ADDED_WORDS.match(declaration)
+    if added := ("" if is_read else value) if _COUNTER.search(value) else words and words[1]:
+        yield Rule(_PSEUDO_ELEMENT.sub("", _SOMETIMES.sub(":is(*)", selector)), "content", added)
 
 
 def _if_it_matters(rule: Rule) -> Iterator[Rule]:
@@ -204,7 +221,8 @@ def _without_idle_looks(page: turbohtml.Document, rules: list[Rule]) -> list[Rul
     has_white = has_white or any(rule.name == "color" and is_clear(rule.value) for rule in rules)
     has_symbols = any(SYMBOL_FONT.fullmatch(first_family(rule.value)) for rule in rules)
     idle = (*(() if has_white else ("color", "bgcolor")), *(() if has_symbols else ("face",)))
-    return [rule for rule in rules if rule.name not in idle]
+    has_counters = any(_COUNTER.search(rule.value) for rule in rules)
+    return [rule for rule in rules if rule.name not in idle and (has_counters or not rule.name.startswith("data-"))]
 
 
 def _look(name: str, rules: list[Rule]) -> str:
@@ -227,6 +245,9 @@ def _apply(element: turbohtml.Element, rules: list[Rule], has_scripts: bool) -> 
         found = [rule for rule in rules if rule.name == name]
         if name in ("face", "color", "bgcolor"):
             element.attrs[name] = _look(name, found)
+            continue
+        if name.startswith("data-"):
+            element.attrs[name] = found[-1].value
             continue
         if name in style:
             is_important = bool(re.search(rf"(?i)(?<![\w-]){name}\s*:[^;]*important", typed))

@@ -7,6 +7,7 @@ from html import escape
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
+from rsttools.formats.documents.markup.blanks import with_only_blanks_underlined
 from rsttools.formats.documents.markup.inline import numeral
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
@@ -108,7 +109,8 @@ class _Text:
         if tag in ("p", "h"):
             return self._paragraph(element)
         if tag in ("s", "tab"):
-            return " " * min(whole_number(attribute(element, "c"), 1), _MOST_REPEATS)
+            count = min(whole_number(attribute(element, "c"), 1), _MOST_REPEATS)
+            return _underlined(" " * count if tag == "s" else "\t", format)
         if tag == "line-break":
             return "<br>"
         if tag == "list":
@@ -153,7 +155,7 @@ class _Text:
         def shown(text: str | None) -> str:
             if not text or element in self._hidden:
                 return ""
-            return f"<{script}>{escape(text)}</{script}>" if script else escape(text)
+            return _underlined(f"<{script}>{escape(text)}</{script}>" if script else escape(text), format)
 
         return shown(element.text) + "".join(self.html(child, format) + shown(child.tail) for child in element)
 
@@ -187,7 +189,7 @@ class _Text:
         if is_heading and not self._depth and attribute(paragraph, "is-list-header") != "true":
             label = self._next_label(self._outline, level, attribute(paragraph, "start-value"))
         outer_boxes, self._boxes = self._boxes, []
-        html = self._inside(paragraph, format)
+        html = with_only_blanks_underlined(self._inside(paragraph, format))
         boxes, self._boxes = "".join(self._boxes), outer_boxes
         html = f"{escape(label)} {html}" if label and has_words(html) else html
         if is_heading:
@@ -246,6 +248,10 @@ class _Text:
         else:
             self.archive.source.warn(f"an embedded object is not read: {name}")
         return ""
+
+
+def _underlined(html: str, format: dict[str, str]) -> str:
+    return html if format.get("text-underline-style", "none") == "none" else f"<u>{html}</u>"
 
 
 def _mathml(element: Element) -> str:

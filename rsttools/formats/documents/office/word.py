@@ -8,6 +8,7 @@ from unicodedata import category
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
+from rsttools.formats.documents.markup.blanks import BLANK_HTML, with_only_blanks_underlined
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
@@ -24,7 +25,6 @@ from rsttools.formats.documents.office.word_formulae import formula
 from rsttools.formats.documents.office.word_styles import Numbering, Properties, Styles, is_on, properties_in, value
 
 _NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 # A table of contents is a menu of the headings, with their page numbers.
 _FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
 _BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+\s+(.*)")
@@ -151,7 +151,7 @@ class _Word:
                 carried += "".join(self._inline(child, own) for child in self._children(block))
                 if _runs_on(block):
                     continue
-                html, level = self._paragraph(carried, style, own)
+                html, level = self._paragraph(with_only_blanks_underlined(carried), style, own)
                 carried = ""
             else:
                 html = self._inline(block, {})
@@ -239,7 +239,12 @@ class _Word:
             position = value(own, "position")
             if not script and whole_number(position.lstrip("-"), 0) >= _LEAST_RAISE and SCRIPT.fullmatch(text):
                 script = "sub" if position.startswith("-") else "sup"
-            return f"<{script}>{text}</{script}>" if script else text
+            return _underlined(f"<{script}>{text}</{script}>" if script else text, own)
+        if tag in ("tab", "ptab"):
+            leaders = {attribute(stop, "leader") for stop in (own.get("tabs", ()) if tag == "tab" else [element])}
+            return BLANK_HTML if leaders == {"underscore"} else _underlined("\t", own)
+        if tag == "noBreakHyphen":
+            return "-"
         if tag == "sym":
             code = attribute(element, "char")
             is_code = re.fullmatch("[0-9A-Fa-f]{1,4}", code)
@@ -267,7 +272,7 @@ class _Word:
         elif tag in ("relIds", "chart", "altChunk", "OLEObject", "subDoc"):
             self._boxes.append(self._embedded(element))
         else:
-            return _CHARACTERS.get(tag) or "".join(self._inline(child, own) for child in self._children(element))
+            return "".join(self._inline(child, own) for child in self._children(element))
         return ""
 
     def _field(self, element: Element) -> str:
@@ -327,6 +332,10 @@ class _Word:
         what = attribute(element, "ProgID") or name
         self.archive.source.warn(f"an embedded object is not read: {what}")
         return ""
+
+
+def _underlined(html: str, own: Properties) -> str:
+    return f"<u>{html}</u>" if "u" in own and value(own, "u") not in ("none", "words") else html
 
 
 def _runs_on(paragraph: Element) -> bool:

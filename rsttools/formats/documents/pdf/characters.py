@@ -18,6 +18,7 @@ from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
 from rsttools.formats.documents.pdf.drawings import Drawn, address
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
+from rsttools.formats.documents.pdf.marks import MARK, with_marks_on_letters
 from rsttools.formats.documents.pdf.tags import tag_of, tags_by_content
 
 _MOST_SKEW = 6
@@ -72,7 +73,13 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     runs, misnaming = [], set()
     unnamed: dict[Font, set[Character]] = defaultdict(set)
     whole = with_whole_clusters(_with_half_spaces(list(_characters(text_page.raw)), text_page.raw), objects)
-    for _, group in groupby(whole, key=itemgetter(0)):
+    marks = {
+        at: _direction_and_size(text_page.raw, index)
+        for at, (_, index, character) in enumerate(whole)
+        if MARK.fullmatch(character.text)
+    }
+    ems = {at: size for at, (direction, size) in marks.items() if direction == Direction.RIGHT}
+    for _, group in groupby(with_marks_on_letters(whole, ems, text_page.raw), key=itemgetter(0)):
         _, indexes, found = zip(*group, strict=True)
         characters = list(found)
         text_object = pdfium.FPDFText_GetTextObject(text_page.raw, indexes[0])
@@ -123,7 +130,7 @@ def _forget_names(runs: list[Run], doubtful: set[Character]) -> None:
 def _characters(text_page: Any) -> Iterator[Found]:
     """But for white space."""
     text = _text(text_page)
-    pattern = _CHARACTER if _LOOSE_ACCENT.search(text) else _WORD_OR_CHARACTER
+    pattern = _CHARACTER if _LOOSE_ACCENT.search(text) or MARK.search(text) else _WORD_OR_CHARACTER
     x, y = ctypes.c_double(), ctypes.c_double()
     for found in pattern.finditer(text):
         after_space = bool(found["space"].strip("\r\n"))

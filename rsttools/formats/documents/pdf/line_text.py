@@ -74,6 +74,8 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
         is_spaced = (
             right.after_space and not is_letter_spaced or gap > _GAP_AFTER_F and _is_space(left, right, gap - tracking)
         )
+        if left.text in ("„", "‚") and gap < _WORD_GAP:
+            is_spaced = False  # Fonts keep a descender clear of a low quotation mark, and PDFium adds a space.
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
     return spaced
 

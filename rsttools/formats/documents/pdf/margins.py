@@ -164,13 +164,14 @@ def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:
             near.pop()
         for at, row in enumerate(near):
             is_in_table = any(_are_cells(row, other, body) for other in from_edge[max(0, at - 1) : at + 2])
+            is_in_table |= len(row) > 1 and all(line.tag and line.tag.kind == "Table" for line in row)
             yield _Row(row, _height(row[0], page), is_in_margin(row[0], page), is_in_table)
 
 
 def _are_cells(row: list[Line], other: list[Line], body: Body) -> bool:
-    """Whether two close rows have short lines in the same type and the same columns."""
+    """Whether two close rows have short lines of the same size in the same columns."""
     cells = [line for line in other if line.box.width < body.width / 2]
-    stacked = [a for a in row if any(a.box.is_aligned(b.box) and (a.font, a.size) == (b.font, b.size) for b in cells)]
+    stacked = [a for a in row if any(a.box.is_aligned(b.box) and a.size == b.size for b in cells)]
     return len(stacked) > 1 and 0 < abs(row[0].baseline - other[0].baseline) < _FARTHEST_ROW * body.leading(body.size)
 
 

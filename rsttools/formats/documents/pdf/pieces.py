@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise, product
 
+from rsttools.formats.documents.markup.blanks import BLANK
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
@@ -15,6 +16,7 @@ FARTHEST_STEP_BACK = 2.5
 _FARTHEST_SCRIPT = 0.65
 _LOWEST_STRIKE, _HIGHEST_STRIKE = 0.18, 0.45
 _HIGHEST_MARK, _LOWEST_MARK, _HALF_LETTER, _TOUCHING = 0.1, 0.9, 0.1, 0.11
+_HIGHEST_BLANK, _LOWEST_BLANK, _LOWEST_BETWEEN_WORDS, _CLEAR_OF_BLANK, _WIDEST_OPEN_BLANK = -0.05, 0.22, 0.36, 0.8, 15
 
 DROP_CAP_SIZE = 1.9
 """Of the text's size."""
@@ -38,7 +40,7 @@ class Piece:
 def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
     glyphs = [_on_its_line(glyphs, at) if glyph.text in _HANGING else glyph for at, glyph in enumerate(glyphs)]
-    glyphs = _with_underscores(_with_marks_below(glyphs), rules)
+    glyphs = _with_blanks(_with_underscores(_with_marks_below(glyphs), rules), rules)
     if struck := _struck_out(glyphs, rules):
         words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
         omissions.append(Omission("words that are struck out", words))
@@ -102,6 +104,57 @@ def _with_underscores(glyphs: list[Glyph], rules: list[Box]) -> list[Glyph]:
             glyph = glyph._replace(after_space=False)
         whole.append(glyph)
     return whole
+
+
+def _with_blanks(glyphs: list[Glyph], rules: list[Box]) -> list[Glyph]:
+    """A rule on the baseline, next to a word and with nothing on it, is a blank. The line goes on over it."""
+    order = sorted(range(len(glyphs)), key=lambda at: glyphs[at].baseline) if rules else []
+    baselines = [glyphs[at].baseline for at in order]
+    starts, ends = ({(round(rule[side]), round(rule.top)) for rule in rules} for side in (0, 2))
+    blanks: dict[int, Glyph] = {}
+    """By the glyph that each comes before."""
+    for rule in rules:
+        height, top = (rule.top + rule.bottom) / 2, round(rule.top)
+        # A table's borders are drawn cell by cell.
+        is_border = any(
+            (round(rule.left) + off, top) in ends or (round(rule.right) + off, top) in starts for off in (-1, 0, 1)
+        )
+        if is_border or rule.width < _LONGEST_UNDERSCORE:
+            continue
+        first, end = (bisect_left(baselines, height + side * _LARGEST_STRUCK) for side in (-1, 1))
+        near = (at for at in order[first:end] if abs(height - glyphs[at].baseline) < _CLEAR_OF_BLANK * glyphs[at].size)
+        if placed := _blank(rule, {at: glyphs[at] for at in near if glyphs[at].text}):
+            blanks[placed[0]] = placed[1]
+    whole = []
+    for at, glyph in enumerate(glyphs):
+        if blank := blanks.get(at):
+            whole.append(blank)
+            glyph = glyph._replace(after_space=abs(glyph.left - blank.right) > _TOUCHING * blank.size)
+        whole.append(glyph)
+    return whole + ([blanks[len(glyphs)]] if len(glyphs) in blanks else [])
+
+
+def _blank(rule: Box, near: dict[int, Glyph]) -> tuple[int, Glyph] | None:
+    """With its place among the glyphs, if the rule is one."""
+    before = after = None
+    for at, glyph in near.items():
+        gap = max(rule.left - glyph.right, glyph.left - rule.right) / glyph.size
+        if gap < -2 * _TOUCHING or rule.left < (glyph.left + glyph.right) / 2 < rule.right:
+            return None
+        if gap < NARROWEST_GUTTER and glyph.left < rule.left:
+            before = max(at, before or 0)
+        elif gap < NARROWEST_GUTTER:
+            after = at if after is None else min(at, after)
+    if not (sides := [near[at] for at in (before, after) if at is not None]):
+        return None
+    word, is_between = sides[0], len(sides) == 2
+    depth = ((rule.top + rule.bottom) / 2 - word.baseline) / word.size
+    is_on_line = _HIGHEST_BLANK < depth < (_LOWEST_BETWEEN_WORDS if is_between else _LOWEST_BLANK)
+    if not is_on_line or not is_between and rule.width > _WIDEST_OPEN_BLANK * word.size:
+        return None
+    is_spaced = before is None or rule.left - word.right > _TOUCHING * word.size
+    blank = word._replace(text=BLANK, left=rule.left, right=rule.right, after_space=is_spaced)
+    return (after or 0) if before is None else before + 1, blank
 
 
 def _struck_out(glyphs: list[Glyph], rules: list[Box]) -> set[Glyph]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from rsttools.core.document import Document
-from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation
+from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation, warn_quoting
 from rsttools.formats.documents.pdf.assembly import assembled
 from rsttools.formats.documents.pdf.blocks import body_of
 from rsttools.formats.documents.pdf.gibberish import unreadable_lines
@@ -17,7 +17,7 @@ from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
 from rsttools.formats.documents.pdf.running_heads import page_number, warn_of_running
-from rsttools.formats.documents.pdf.structure import blocks_of
+from rsttools.formats.documents.pdf.structure import blocks_of, with_whole_tables
 from rsttools.formats.source import Source
 
 MAX_PDF = 500_000_000
@@ -46,9 +46,11 @@ def read(source: Source) -> Iterator[Document]:
         warn_of_running(source, [line.text for line in running])
         _leave_out(running, pages)
     spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
-    document = assembled(source.id, blocks_of(pages, body, spelling), spelling)
+    blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
+    warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))
+    document = assembled(source.id, blocks, spelling)
     document.meta = meta
-    warn_of_losses(source, pages, document.text, [line.text for line in running + unreadable])
+    warn_of_losses(source, pages, document.text, [line.text for line in running + unreadable] + headers)
     yield document
 
 

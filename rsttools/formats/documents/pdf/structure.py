@@ -32,6 +32,20 @@ def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
     return list(with_run_in_headings(blocks, body))
 
 
+def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
+    """A table that goes on under its header row on the next page is one. Also gives the copies of that row."""
+    whole, headers = blocks[:1], []
+    for block in blocks[1:]:
+        table, header = whole[-1], block.lines[0]
+        goes_on = table.role == block.role == "table" and block.page == table.lines[-1].page + 1
+        if goes_on and len(block.lines) > 1 and header.text == table.lines[0].text:
+            table.lines += block.lines[1:]
+            headers.append(header.text)
+        else:
+            whole.append(block)
+    return whole, headers
+
+
 def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
     stacks = stacked(page, body)
     stacks = with_captions(stacks, page, body)

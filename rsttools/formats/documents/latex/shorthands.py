@@ -1,0 +1,53 @@
+"""Punctuation that prints something else: the fonts' ligatures, and babel's shorthands for German."""
+
+import re
+
+from rsttools.formats.documents.latex import vocabulary
+from rsttools.formats.documents.latex.definitions import Definitions
+
+_GERMAN = "n?(?:(?:swiss)?germanb?|austrian)"
+_MAIN_IS_GERMAN = re.compile(
+    rf"\\usepackage(?:\[[^\]]*(?:{_GERMAN}\s*|main={_GERMAN}[^\]]*)\]\{{babel|\{{n?german)\}}"
+    rf"|\\documentclass\[[^\]]*{_GERMAN}|\\set(?:main|default)language\[[^\]]*babelshorthands[^\]]*\]\{{german"
+)
+_HAS_QUOTATION_LIGATURES = re.compile(
+    r"\b(?:T1|T2[ABC]|T5|LY1)\b[^\]]*\]\s*\{fontenc|fontspec|polyglossia|unicode-math"
+)
+_QUOTATION_LIGATURES = {"<": "«", ">": "»", ",": "„"}
+"""Each is typed twice."""
+_LONGEST_PREAMBLE = 20_000
+
+
+class Shorthands:
+    def __init__(self, definitions: Definitions, text: str) -> None:
+        self.definitions, self.tokens = definitions, definitions.tokens
+        preamble = re.sub(r"(?<!\\)%.*", "", text.partition("\\begin{document}")[0][:_LONGEST_PREAMBLE])
+        self.has_ligatures = bool(_HAS_QUOTATION_LIGATURES.search(preamble))
+        self.has_shorthands = "polyglossia" not in preamble or "babelshorthands" in preamble
+        self.is_lent = bool(re.search(rf"\\languageshorthands\s*\{{{_GERMAN}", preamble))
+        """Whether other languages are given German's shorthands."""
+        definitions.looks["german"] = self.is_lent or bool(_MAIN_IS_GERMAN.search(preamble))
+
+    def take(self, name: str) -> bool:
+        """Carry out the command, if it turns shorthands on or off."""
+        if name in ("@language", "languageshorthands"):
+            is_german = bool(re.search(_GERMAN, self.tokens.name())) and self.has_shorthands
+            self.definitions.set_look("german", is_german or self.is_lent and name == "@language")
+        elif name in ("shorthandon", "shorthandoff"):
+            if '"' in self.tokens.arguments("sm")[1]:
+                self.definitions.set_look("shorthands off", name == "shorthandoff")
+        else:
+            return False
+        return True
+
+    def printed(self, token: str) -> str:
+        """Takes the next character too, if the two print as one."""
+        following, looks = self.tokens.ahead()[:1], self.definitions.looks
+        if token == '"' and looks["german"] and not looks["shorthands off"] and following in vocabulary.GERMAN:
+            printed = vocabulary.GERMAN[following]
+        elif token == following and token in _QUOTATION_LIGATURES and self.has_ligatures:
+            printed = _QUOTATION_LIGATURES[token]
+        else:
+            return vocabulary.PUNCTUATION.get(token, token)
+        self.tokens.skip(re.compile("."))
+        return printed

@@ -1,0 +1,82 @@
+"""The numbers that CSS counters put before examples, items and headings."""
+
+import re
+from collections import defaultdict
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.looks import declarations, numeral_style, text_of
+
+_CHANGE = re.compile(r"(?!none\b)([a-z_][\w-]*)(?:\s+(-?\d{1,9}))?")
+_STRING = r""""[^"]*"|'[^']*'"""
+_PART = re.compile(rf"({_STRING})|counters?\(\s*([\w-]+)\s*(?:,\s*({_STRING})\s*)?(?:,\s*([\w-]+)\s*)?\)|\S+")
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6}) ?|(.))")
+_LONGEST_CONTENT = 200
+
+_Counters = dict[str, list[tuple[Element | None, int]]]
+"""By name, from the outermost: the element at whose end each one ends, and its value."""
+
+
+def write_counters(root: Element, guesses: list[str]) -> None:
+    """From the attributes that `apply_styles` leaves."""
+    if not root.xpath("//*[@data-before-content or @data-marker-content]"):
+        return
+    counters: _Counters = defaultdict(list)
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            for nested in counters.values():
+                if nested and nested[-1][0] is element:
+                    nested.pop()
+        elif element.tag in ("pre", "code") or "hidden" in element.attrib:
+            walk.skip_subtree()  # In code, they number the lines.
+        else:
+            _count(counters, element.getparent(), changes := _changes(element))
+            _count(counters, element, {name: element.get(f"data-before-counter-{name}", "") for name in changes})
+            contents = (element.get(f"data-{place}-content", "") for place in ("marker", "before"))
+            label = "".join(_shown(content, counters, guesses) for content in contents if "counter" in content).strip()
+            if label and element.tag == "li":
+                element.set("data-marker", f"{label} ")
+            elif label:
+                element.text = label + (" " if text_of(element) else "") + (element.text or "")
+
+
+def _changes(element: Element) -> dict[str, str]:
+    style = declarations(element.get("style", ""))
+    changes = {name: style.get(f"counter-{name}", "") for name in ("reset", "increment", "set")}
+    if element.tag in ("ol", "ul"):
+        start = element.get("start", "")
+        changes["reset"] = f"list-item {int(start[:9]) - 1 if start.isdecimal() else 0} {changes['reset']}"
+    elif element.tag == "li":
+        changes["increment"] = f"list-item {changes['increment']}"
+        changes["set"] += f" list-item {element.get('value')}" if element.get("value") else ""
+    return changes
+
+
+def _count(counters: _Counters, scope: Element | None, changes: dict[str, str]) -> None:
+    for change, typed in changes.items():
+        for name, number in dict(_CHANGE.findall(typed.lower())).items():
+            nested = counters[name]
+            if not nested or change == "reset" and nested[-1][0] is not scope:
+                nested.append((scope, 0))
+            end, value = nested[-1]
+            nested[-1] = end, value + int(number or 1) if change == "increment" else int(number or 0)
+
+
+def _shown(content: str, counters: _Counters, guesses: list[str]) -> str:
+    parts = []
+    for part in _PART.finditer(content[:_LONGEST_CONTENT]):
+        string, name, between, style = part.groups("")
+        if not string and (not name or style not in ("", "decimal") and not numeral_style(style)):
+            guesses.append(part[0])
+        values = [value for _, value in counters.get(name.lower(), [])] or [0]
+        numbers = [numeral(value, numeral_style(style)) for value in (values if between else values[-1:])]
+        parts.append(between[1:-1].join(numbers) if name else _ESCAPE.sub(_unescaped, string[1:-1]))
+    return "".join(parts)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    character = escape[2] or chr(min(int(escape[1], 16), 0x10FFFF))
+    return character if character.isprintable() else " "
