@@ -11,7 +11,7 @@ from rsttools.core.paragraphs import LINE, SENTENCE_END, wrapped_lines
 MAX_LIST_DEPTH = 20
 
 # Word's bullets come out of a PDF as private-use characters.
-BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤✓✔☐☑・\uf0b7\uf0a7"
+BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤✓✔☐☑☒❑❖・\uf0b7\uf0a7"
 _DASHES = "-–*+·"
 _COUNTER = r"[0-9]{1,3}|[A-Za-z]|[ivx]{2,6}|[IVX]{2,6}"
 MARKER = rf"[{_DASHES}{BULLETS}]|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{1,5}}\.?|\((?:{_COUNTER})\)|(?:{_COUNTER})[.)]"

@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 from rsttools.formats.documents.latex.tokens import HTML, Macro
+from rsttools.formats.documents.markup.blanks import LEADER_HTML
 from rsttools.formats.documents.markup.inline import REFERENCES
 
 SIZES = ("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large", "LARGE", "huge", "Huge")
@@ -49,7 +50,7 @@ _COMMANDS = {
     ("oom", r"\@gap{#1}#3\@gap{#1}"): "makebox framebox",
     ("sm", r"\@gap{#2}"): "hspace vspace addvspace",
     ("m", r"<@\underline>#1</@>"): "underline ul uline uuline uwave dotuline dashuline",
-    ("", " <u>\t</u> "): "hrulefill",
+    ("", LEADER_HTML): "hrulefill dotfill",
     ("m", " "): "phantom hphantom",
     ("om", "<hr>"): "column",
     ("moom", "#4"): "raisebox adjustbox",
@@ -74,8 +75,7 @@ _COMMANDS = {
     ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
     "vfill vfil bigbreak medbreak smallbreak",
-    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n "
-    "hss dotfill enskip nobreakspace",
+    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n hss enskip nobreakspace",
     ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal mbox fbox "
     "text hl bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "

@@ -1,19 +1,28 @@
-"""A blank to fill in, or a gap in an example, which is a line with nothing on it."""
+"""A blank to fill in, or a gap in an example, which is a line with nothing on it; and what a form's fields show."""
 
 import re
+from collections.abc import Iterable
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.looks import declarations, pixels
+from rsttools.formats.documents.markup.inline import IN_LINE, box
+from rsttools.formats.documents.markup.looks import declarations, pixels, set_apart, text_of
 
 BLANK = "___"
 BLANK_HTML = "<u>\t</u>"
+LEADER_HTML = "<span data-leader>\t</span>"
+"""A line or dots that fill a gap. Before a page's number or a price, they only lead the eye."""
 
 _WIDE_SPACE = re.compile(r"[^\S\n]{3,}|[^\S\n]*[\t\u2003\u3000][^\S\n]*")
 _NARROWEST = 12
 """In pixels."""
-_IN_LINE = {"a", "b", "code", "comment", "em", "font", "i", "input", "label", "small", "span", "strong", "sub", "sup"}
+_LETTER_WIDTH = 7
+"""In pixels, roughly."""
+_NO_FIELDS = ("hidden", "password", "search", "submit", "reset", "button", "image", "file", "range", "color")
+_IN_SENTENCE = "../text()[normalize-space()] | ancestor::p | ancestor::li"
+_FIGURE = re.compile(r"\s*[$€£]?(?:\d[\d.,]*(?<=\d)|[ivx]+)\s*")
+_TAG = re.compile("<[^<>]*>")
 _UNDERLINED_WORDS = re.compile(r"<u>(?!\s*</u>)(.*?)</u>", re.DOTALL)
 
 
@@ -22,28 +31,78 @@ def with_only_blanks_underlined(html: str) -> str:
     return _UNDERLINED_WORDS.sub(r"\1", html.replace("</u><u>", ""))
 
 
+def with_leaders(html: str, stops: Iterable[tuple[float, bool]]) -> str:
+    """A paragraph's tabs. Each stop has its place in pixels, and whether a line or dots lead to it."""
+    if not (stops := sorted(stops)) or "\t" not in html:
+        return html
+    *parts, last = html.split("\t")
+    place = 0.0
+    for index, part in enumerate(parts):
+        _, line_break, line = part.rpartition("<br>")
+        place = (0 if line_break else place) + _LETTER_WIDTH * len(_TAG.sub("", line))
+        place, has_leader = next((stop for stop in stops if stop[0] > place), stops[-1])
+        parts[index] += LEADER_HTML if has_leader and not part.endswith("<u>") else "\t"
+    return "".join([*parts, last])
+
+
 def mark_blanks(root: Element) -> None:
-    """One that has no words in its line is an ornament."""
-    if not (blanks := set(filter(_is_blank, root.iter("u", "span", "input")))):
+    """A blank, a box or a choice with no words in its line is an ornament or a control. An answer is always read."""
+    shown = {element: BLANK for element in root.iter("u", "span") if _is_blank(element)}
+    for field in root.findall(".//input") + root.findall(".//select") + root.findall(".//textarea"):
+        text, is_answer = _field(field)
+        if is_answer:
+            _show(field, text)
+        elif text:
+            shown[field] = text
+    if not shown:
         return
     waiting: list[Element] = []
+    in_lines: list[Element] = []
     has_words = False
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        if element.tag not in _IN_LINE and element.tag != "u":
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element.tag not in IN_LINE:
             waiting, has_words = [], False
-        elif event == "end" and element in blanks:
+        elif event == "start" and element in shown:
             waiting.append(element)
+            walk.skip_subtree()
         has_words = has_words or any(map(str.isalnum, (element.text if event == "start" else element.tail) or ""))
         while has_words and waiting:
-            blank = waiting.pop()
-            for inner in blank.iterdescendants():
-                inner.text = inner.tail = None
-            blank.tag, blank.text = "span", BLANK
+            in_lines.append(waiting.pop())
+    for element in in_lines:
+        _show(element, shown[element])
+
+
+def _show(element: Element, text: str) -> None:
+    if element.tag not in ("u", "span") or "data-leader" in element.attrib:
+        set_apart(element)
+    del element[:]
+    element.tag, element.text = "span", text
+
+
+def _field(field: Element) -> tuple[str, bool]:
+    """What it shows, if that is content; and whether it is so even with no words beside it."""
+    kind = field.get("type", "").lower()
+    # Styles open tabs and margin notes by boxes that they hide.
+    if kind in _NO_FIELDS or "toggle" in field.get("class", ""):
+        return "", False
+    if kind in ("checkbox", "radio"):
+        is_listed = bool(field.xpath("ancestor::li | ancestor::td"))
+        is_asked = field.xpath(f"{_IN_SENTENCE} | ancestor::form | ancestor::fieldset")
+        return box("checked" in field.attrib) if is_listed or is_asked else "", is_listed and kind == "checkbox"
+    if field.tag == "select":
+        chosen = field.findall(".//option[@selected]")
+        text, is_answer = ", ".join(map(text_of, chosen or field.findall(".//option")[:1])), bool(chosen)
+    else:
+        text, is_answer = field.get("value", "").strip() if field.tag == "input" else text_of(field), True
+    if text and is_answer:
+        return text, True
+    return text or BLANK if field.xpath(_IN_SENTENCE) else "", False
 
 
 def _is_blank(element: Element) -> bool:
-    if element.tag == "input":
-        return element.get("type", "text") == "text" and not element.get("value") and bool((element.tail or "").strip())
+    if "data-leader" in element.attrib:
+        return element.getnext() is not None or not _FIGURE.fullmatch(element.tail or "")
     style = declarations(element.get("style", ""))
     has_border = bool(re.search("solid|dotted|dashed", style.get("border-bottom", "")))
     if not (has_border or element.tag == "u" or "underline" in style.get("text-decoration", "")):

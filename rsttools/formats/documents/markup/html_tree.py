@@ -28,7 +28,7 @@ _TOO_DEEP = f"its elements nest deeper than the limit of {MAX_ELEMENT_DEPTH}"
 # Old pages leave a `<font>` open on every line.
 _FORMATTING = re.compile(r"</?(?:b|big|em|font|i|small|span|strong|u)(?=[\s>])", re.IGNORECASE)
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noscript")
-_OPTIONAL_END = re.compile("html|head|body|p|li|d[dt]|t[dhr]|thead|tbody|tfoot|caption|opt.*|r[pt]")
+_OPTIONAL_END = re.compile("html|head|body|p|li|d[dt]|t[dhr]|thead|tbody|tfoot|caption|opt.*|r[pt]|input")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?![Uu][Tt][Ff])([\w-]+)""")
 _XHTML = re.compile(r"\s*<\?xml\b")
 # In HTML, XHTML's way to write an empty element would make the rest of the page its content.

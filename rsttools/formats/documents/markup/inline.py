@@ -17,6 +17,11 @@ REFERENCES = "works-cited"
 """The tag that our own converters give a list of references, which has a `<p>` for each."""
 STRUCK_OUT = "//del | //s | //strike | //*[contains(@style, 'line-through')]"
 
+IN_LINE = {
+    *("a", "abbr", "b", "bdi", "big", "cite", "code", "comment", "em", "font", "i", "ins", "label", "mark", "nobr"),
+    *("q", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "input", "select", "option", "textarea"),
+}
+
 # As Word and Google Docs export them.
 _COMMENTS = (
     "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
@@ -43,6 +48,7 @@ _BASE = re.compile(
 )
 _SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
 """No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
+_FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
@@ -91,18 +97,39 @@ def spell_out(root: Element) -> None:
     for link in root.findall(".//a[@role='doc-noteref']"):
         if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
             _replace(link, superscript(text_of(link), "", is_link=True))
-    for element in reversed(list(root.iter("sup", "sub", "input", "q"))):
-        if element.tag == "input":
-            is_box = element.get("type") == "checkbox" and next(element.iterancestors("li", "td"), None) is not None
-            _replace(element, box(element.get("checked") is not None) if is_box else "")
-        elif element.tag == "q":
+    surroundings = _surroundings(root)
+    for element in reversed(list(root.iter("sup", "sub", "q"))):
+        if element.tag == "q":
             _replace(element, f"“{text_of(element)}”")
         else:
             # Word processors often raise the space beside a mark too.
             typed = "".join(map(str, element.itertext()))
             before, after = (" " if edge.isspace() else "" for edge in (typed[:1], typed[-1:]))
-            _replace(element, before + _off_the_line(element) + after)
+            _replace(element, before + _off_the_line(element, *surroundings[element]) + after)
     _space_out(root)
+
+
+def _surroundings(root: Element) -> dict[Element, tuple[str, bool]]:
+    """For each raised or lowered element, the text before it in its line, and whether a fraction's stroke and
+    denominator follow. Any of these may be in a wrapper of its own."""
+    if next(root.iter("sup", "sub"), None) is None:
+        return {}
+    texts: list[str] = ["\n"]
+    starts: dict[Element, int] = {}
+    ends: dict[Element, int] = {}
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if element.tag in ("sup", "sub"):
+            (starts if event == "start" else ends)[element] = len(texts)
+        elif element.tag not in IN_LINE:
+            texts.append("\n")
+        if text := element.text if event == "start" else element.tail:
+            texts.append(text)
+    lowered = {start for element, start in starts.items() if element.tag == "sub"}
+    texts.append("")
+    return {
+        element: (texts[starts[element] - 1], texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered)
+        for element, end in ends.items()
+    }
 
 
 def _space_out(root: Element) -> None:
@@ -117,6 +144,7 @@ def _space_out(root: Element) -> None:
         is_apart = is_apart or has_gap(element, side)
         follows_script |= event == "end" and element.tag in ("sup", "sub") and last.isalnum()
         if text := getattr(element, place):
+            is_apart |= event == "start" and last.isdigit() and bool(_FRACTION.fullmatch(text))
             is_joined = last.isspace() or last in "([“‘" or text[0].isspace() or text[0] in ".,;:!?)]”’"
             if is_apart and not is_joined or follows_script and text[0].isdigit():
                 setattr(element, place, f" {text}")
@@ -165,13 +193,11 @@ def _replace(element: Element, text: str) -> None:
     element.text = text
 
 
-def _off_the_line(element: Element) -> str:
-    text, previous, parent = text_of(element), element.getprevious(), element.getparent()
-    assert parent is not None
-    before = (parent.text or "") if previous is None else previous.tail or text_of(previous)
-    if element.tag == "sup" and element.tail in ("/", "⁄") and getattr(element.getnext(), "tag", "") == "sub":
-        return f" {text}" if before[-1:].isdigit() else text
-    is_link = parent.tag == "a" or element.find(".//a") is not None
+def _off_the_line(element: Element, before: str, is_numerator: bool) -> str:
+    text = text_of(element)
+    if element.tag == "sup" and is_numerator:
+        return f" {text}" if before[-1].isdigit() or before == "+" else text  # Wikipedia hides a plus there.
+    is_link = bool(element.xpath("parent::a | .//a | ancestor::a[normalize-space() = $text]", text=text))
     return subscript(text, before) if element.tag == "sub" else superscript(text, before, is_link)
 
 

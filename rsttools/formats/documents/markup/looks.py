@@ -20,8 +20,10 @@ _WINGDINGS = {
     **dict(zip(b" lnquv\x9f\xa7\xd8", " ●■❑◆❖•▪➢", strict=True)),
 }
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
+_ICON_FONT = re.compile(r"(?<![\w-])(?:material|google)[ -](?:icons|symbols)(?:[ -][a-z]+){0,2}|mat-icon|md-icon", re.I)
+"""It draws a picture for a name such as `check_circle`. Classes and tags that choose it are named alike."""
 SYMBOL_FONT = re.compile(
-    r"symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra"
+    rf"{_ICON_FONT.pattern}|symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra"
     # From before Unicode, for phonetics, Greek, Hebrew and Indic scripts.
     r"|sil ?\w+ ?ipa(?:93)?|ipa-sam.*|sp(?:ionic|tiberian)|bw(?:grk[ln]|hebb)|kruti ?dev.*|preeti|sutonnymj",
     re.IGNORECASE,
@@ -71,6 +73,9 @@ def in_font(text: str, font: str, guesses: list[str]) -> str:
     """A symbol font draws other characters than the ones that are stored: `m` is μ."""
     if not SYMBOL_FONT.fullmatch(font):
         return text
+    if _ICON_FONT.fullmatch(font) and text.strip():
+        guesses.append(f"the icon {quotation(text)}")
+        return " "
     characters, shown = _FONTS.get(font.lower(), {}), []
     for one in text:
         page, code = divmod(ord(one), 0x100)
@@ -148,11 +153,19 @@ def apply_looks(root: Element, guesses: list[str]) -> list[str]:
     for element in root.iter():
         outer = looks[element.getparent()]
         look = looks[element] = _look(element, outer) if element.attrib else outer
+        if element.text and not len(element) and _is_icon(element, look):
+            element.set("alt", text_of(element))
+            element.tag, element.text = "img", " "
         if (look.font or look.colour or look.is_tiny) and element.tag not in ("script", "style", "title"):
             element.text = shown(element.text, look)
         if outer.font or outer.colour or outer.is_tiny:
             element.tail = shown(element.tail, outer)
     return white
+
+
+def _is_icon(element: Element, look: _Look) -> bool:
+    names = (look.font, str(element.tag), *element.get("class", "").split())
+    return any(map(_ICON_FONT.fullmatch, names)) and len(text_of(element).split()) == 1
 
 
 def _look(element: Element, outer: _Look) -> _Look:
@@ -184,6 +197,11 @@ def _look(element: Element, outer: _Look) -> _Look:
         size,
         size if element.tag == "html" else outer.root_size,
     )
+
+
+def set_apart(element: Element) -> None:
+    """From the words beside it, but not from punctuation."""
+    element.set("style", f"{element.get('style', '')};margin:1em")
 
 
 def has_gap(element: Element, side: str) -> bool:

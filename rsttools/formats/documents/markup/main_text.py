@@ -64,14 +64,18 @@ class MainText:
         if is_whole_page:
             mains = (found for found in root.iter("*") if found.tag == "main" or found.get("role") == "main")
             self._tops = {main for main in mains if self._lengths[main][0] and not self._is_hidden(main)}
-        if self._tops and not any(top.find(".//h1") is not None for top in self._tops):
-            self._tops.update(_title_above(root, self._tops))
         if self._tops:
+            has_title = any(top.find(".//h1") is not None for top in self._tops)
+            title = [] if has_title else _title_above(root, self._tops)
             taken = {related for top in self._tops for related in (*top.iter(), *top.iterancestors())}
             for element in root.iter(*_PROSE_HOLDERS):
                 if element not in taken and self._is_prose(element):
                     self._tops.add(element)
                     taken.update(element.iter())
+            self._tops.update(title)
+            for heading in reversed(list(root.iter(*HEADINGS))):  # Since one may lead another.
+                if heading not in taken and _next_element(heading) in self._tops and self._is_title(heading):
+                    self._tops.add(heading)
         self._above = {ancestor for top in self._tops for ancestor in top.iterancestors()}
         self._in_tops = {inner for top in self._tops for inner in top.iter()}
         self._keep_notes(notes)
@@ -103,6 +107,7 @@ class MainText:
             return HIDDEN if self._is_whole_page and self._lengths[element][0] > _LONGEST_LABEL else UNSEEN
         is_menu = self._is_whole_page and self._is_surrounding(element)
         if is_menu or in_wrapper:
+            is_menu = is_menu or self._is_mostly_links(element)
             return UNSEEN if not self._lengths[element][0] else MENUS if is_menu else OUTSIDE
         return None
 
@@ -132,6 +137,13 @@ class MainText:
         is_plain = element.tag == "article" or length > _LONGEST_LABEL and not linked
         if not is_plain and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
             return False
+        return self._is_shown(element)
+
+    def _is_title(self, heading: Element) -> bool:
+        """A site's name is a link."""
+        return not self._is_mostly_links(heading) and self._is_shown(heading)
+
+    def _is_shown(self, element: Element) -> bool:
         return not any(
             part.tag in _BY_TAG or self._is_hidden(part) or self._is_surrounding(part)
             for part in (element, *element.iterancestors())
@@ -233,6 +245,10 @@ def _title_above(root: Element, mains: set[Element]) -> list[Element]:
         if element.tag == "h1" and element.find(".//a[@href]") is None:
             title = [element] if next(element.iterancestors("nav", "aside", "a"), None) is None else title
     return title
+
+
+def _next_element(element: Element) -> Element | None:
+    return next((one for one in element.itersiblings() if one.tag != "comment"), None)
 
 
 def _follows_a_switch(element: Element) -> bool:

@@ -18,6 +18,7 @@ from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK
 from rsttools.formats.documents.markup.looks import apply_looks, shows_number, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
+    OUTSIDE,
     UNSEEN,
     MainText,
     is_named_as_notes,
@@ -45,6 +46,7 @@ _ASIDES: dict[str, BlockKind] = {
 _BETWEEN_CELLS = " | "
 _MOST_COLUMNS_SPANNED = 100
 _HEADER_CELL = "self::th[not(@scope = 'row')] | self::*[@role = 'columnheader']"
+_TEXT_NOT_IN_CONTROLS = ".//text()[not(ancestor::script or ancestor::style or ancestor::nav or ancestor::button)]"
 _TEXT_NOT_IN_BOLD = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
 
 
@@ -79,7 +81,8 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     if not document.text:
         source.warn(f"it has no text besides its {left_out}" if left_out else "it has no text")
         return
-    if news := ", ".join(sorted(walker.left_out - {UNSEEN} - source.noted)):
+    warn_quoting(source, f"{OUTSIDE} is left out, unless it is prose", walker.outside)
+    if news := ", ".join(sorted(walker.left_out - {UNSEEN, OUTSIDE} - source.noted)):
         source.warn(f"only the main text is read, here and in later inputs; left out: {news}")
         source.noted.update(walker.left_out)
     yield document
@@ -119,6 +122,7 @@ class _Walker:
         self.main_text = MainText(page.root, is_whole_page, notes)
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
+        self.outside: list[str] = []
         self.notes: Element | None = None
         self.line = 1
         self.open = [_Open(0, False, False)]
@@ -136,12 +140,16 @@ class _Walker:
                     # A note may have been typed elsewhere, inside its sentence.
                     line = self.line if self.notes is None else _number(self.notes, "data-line", self.line)
                     self.builder.add(text, line)
+                elif not self.open[-1].is_left_out and any(map(str.isalnum, text)):
+                    self.outside.append(text)
                 self.line += text.count("\n")
         return self.builder
 
     def _is_left_out(self, element: Element, in_wrapper: bool = False) -> bool:
         if reason := self.main_text.why_left_out(element, in_wrapper):
             self.left_out.add(reason)
+            if reason == OUTSIDE:
+                self.outside.append(" ".join(element.xpath(_TEXT_NOT_IN_CONTROLS)))
             _report(self.source, element, self.styled_out)
         return bool(reason)
 

@@ -7,9 +7,9 @@ from html import escape
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
-from rsttools.formats.documents.markup.blanks import with_only_blanks_underlined
-from rsttools.formats.documents.markup.inline import numeral
-from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
+from rsttools.formats.documents.markup.blanks import with_leaders, with_only_blanks_underlined
+from rsttools.formats.documents.markup.inline import box, numeral
+from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white, pixels
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -59,6 +59,9 @@ class _Text:
         styles = (style for part in parts for style in part.iter("{*}style", "{*}list-style"))
         self._styles = {(attribute(style, "family"), attribute(style, "name")): style for style in styles}
         self._outline = parts[0].find(".//{*}outline-style")
+        self._controls = {attribute(one, "id"): one for one in parts[-1].iterfind(".//{*}forms//*")}
+        self._stops: dict[str, list[tuple[float, bool]]] = {}
+        """By the name of the paragraph's style."""
         self._formats: dict[tuple[str, str], dict[str, str]] = {}
         self._left_out: set[Element] = set()
         self._hidden: set[Element] = set()
@@ -91,6 +94,8 @@ class _Text:
                 own = {name.rpartition("}")[2]: value for part in style for name, value in part.items()}
                 if not re.fullmatch(r"[PT]\d+", name := attribute(style, "name")):
                     own["name"] = name.replace("_20_", " ")
+                if (stops := style.find("*/{*}tab-stops")) is not None:
+                    self._stops.setdefault(key[1], list(map(_stop, stops)))
                 found = own | found
                 style = self._styles.get((key[0], attribute(style, "parent-style-name")))
             self._formats[key] = found
@@ -113,6 +118,8 @@ class _Text:
             return _underlined(" " * count if tag == "s" else "\t", format)
         if tag == "line-break":
             return "<br>"
+        if tag == "control":
+            return _field(self._controls.get(attribute(element, "control")))
         if tag == "list":
             return self._list(element)
         if tag == "note":
@@ -190,6 +197,7 @@ class _Text:
             label = self._next_label(self._outline, level, attribute(paragraph, "start-value"))
         outer_boxes, self._boxes = self._boxes, []
         html = with_only_blanks_underlined(self._inside(paragraph, format))
+        html = with_leaders(html, self._stops.get(attribute(paragraph, "style-name"), ()))
         boxes, self._boxes = "".join(self._boxes), outer_boxes
         html = f"{escape(label)} {html}" if label and has_words(html) else html
         if is_heading:
@@ -252,6 +260,21 @@ class _Text:
 
 def _underlined(html: str, format: dict[str, str]) -> str:
     return html if format.get("text-underline-style", "none") == "none" else f"<u>{html}</u>"
+
+
+def _stop(stop: Element) -> tuple[float, bool]:
+    return pixels(attribute(stop, "position")), attribute(stop, "leader-style") not in ("", "none")
+
+
+def _field(control: Element | None) -> str:
+    if control is None or tag_of(control) in ("button", "password", "hidden", "image"):
+        return ""
+    if tag_of(control) in ("checkbox", "radio"):
+        is_ticked = attribute(control, "current-state") == "checked" or attribute(control, "current-selected") == "true"
+        return f" {box(is_ticked)}{escape(attribute(control, 'label'))} "
+    chosen = [attribute(one, "label") for one in control.iter() if attribute(one, "current-selected") == "true"]
+    shown = ", ".join(chosen) or attribute(control, "current-value") or attribute(control, "label")
+    return f'<input value="{escape(shown)}">'
 
 
 def _mathml(element: Element) -> str:

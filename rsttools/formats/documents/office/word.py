@@ -8,7 +8,7 @@ from unicodedata import category
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
-from rsttools.formats.documents.markup.blanks import BLANK_HTML, with_only_blanks_underlined
+from rsttools.formats.documents.markup.blanks import LEADER_HTML, with_leaders, with_only_blanks_underlined
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
@@ -34,6 +34,7 @@ _FIELD_THAT_DRAWS = re.compile(
     r"\s*(?!(?:XE|TC|TA|RD|SET|ASK|ADDIN|PRIVATE|ADVANCE|FORM\w+|PAGE|TOC|SEQ.*\\h)\b)\S", re.I
 )
 _BACKDROP = "*[local-name() = 'background'] | //@*[local-name() = 'behindDoc'][. = '1' or . = 'true']"
+_TWIPS_A_PIXEL = 15
 _LEAST_RAISE = 4
 """In half points."""
 _MOST_OPEN_FIELDS = 100
@@ -151,7 +152,9 @@ class _Word:
                 carried += "".join(self._inline(child, own) for child in self._children(block))
                 if _runs_on(block):
                     continue
-                html, level = self._paragraph(with_only_blanks_underlined(carried), style, own)
+                html, level = self._paragraph(
+                    with_leaders(with_only_blanks_underlined(carried), _stops(own)), style, own
+                )
                 carried = ""
             else:
                 html = self._inline(block, {})
@@ -234,6 +237,8 @@ class _Word:
             return self._run(element, self.styles.of_run(element, own))
         if tag == "t":
             element.text = in_font(element.text or "", attribute(own.get("rFonts"), "ascii"), self.guesses)
+            if element.text.isspace() and self._fields and "FORMTEXT" in self._fields[-1][0]:
+                return f"<u>{element.text}</u>"  # An empty field holds five wide spaces.
             text = escape(element.text)
             script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
             position = value(own, "position")
@@ -241,8 +246,7 @@ class _Word:
                 script = "sub" if position.startswith("-") else "sup"
             return _underlined(f"<{script}>{text}</{script}>" if script else text, own)
         if tag in ("tab", "ptab"):
-            leaders = {attribute(stop, "leader") for stop in (own.get("tabs", ()) if tag == "tab" else [element])}
-            return BLANK_HTML if leaders == {"underscore"} else _underlined("\t", own)
+            return LEADER_HTML if _has_leader(element) else _underlined("\t", own)
         if tag == "noBreakHyphen":
             return "-"
         if tag == "sym":
@@ -336,6 +340,15 @@ class _Word:
 
 def _underlined(html: str, own: Properties) -> str:
     return f"<u>{html}</u>" if "u" in own and value(own, "u") not in ("none", "words") else html
+
+
+def _has_leader(stop: Element) -> bool:
+    return attribute(stop, "leader") not in ("", "none")
+
+
+def _stops(paragraph: Properties) -> list[tuple[float, bool]]:
+    stops = (stop for stop in paragraph.get("tabs", ()) if attribute(stop, "val") not in ("clear", "bar"))
+    return [(whole_number(attribute(stop, "pos"), 0) / _TWIPS_A_PIXEL, _has_leader(stop)) for stop in stops]
 
 
 def _runs_on(paragraph: Element) -> bool:

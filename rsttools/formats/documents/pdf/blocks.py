@@ -8,6 +8,7 @@ from statistics import median_low
 
 from rsttools.formats.documents.pdf.layout import Block, Body, Font, Line, Page, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
 _FARTHEST_LINE = 3
@@ -81,7 +82,12 @@ def _neighbours(lines: list[Line]) -> Iterator[tuple[Line, Line]]:
 def stacked(page: Page, body: Body) -> list[Block]:
     """Blocks of lines of one size, with no more than the usual space between them."""
     stacks: dict[Line, list[Line]] = {line: [line] for line in page.lines}
-    pairs = [(line, below) for line, below in _neighbours(page.lines) if _are_alike(line, below)]
+    rules = Rules(page.rules)
+    pairs = [
+        (line, below)
+        for line, below in _neighbours(page.lines)
+        if _are_alike(line, below) and not rules.part_rows(line, below)
+    ]
     drops = {line: below.baseline - line.baseline for line, below in pairs}
     for line, below in pairs:
         stack, drop = stacks[line], drops[line]

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
+from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
 from rsttools.formats.documents.pdf.drawings import Drawn, address
 from rsttools.formats.documents.pdf.hidden import HiddenText
@@ -31,6 +32,9 @@ _ITALIC = re.compile(r"ital|obli|slant|[-.+,_](?:i|bi)\b|(?-i:It)\b|^(?:cm|sf|ec
 _MONOSPACED = re.compile(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|(?<!uni)code|^(?:cm|sf|ec|tx|t1x)\w*tt", re.I
 )
+_DINGBATS = re.compile(r"dings|dingbat", re.I)
+_SYMBOLS = re.compile(r"(?:symbol|wingdings)(?!\W?\d)", re.I)
+_PRIVATE, _CODED = re.compile("[\uf020-\uf0ff]"), re.compile("[!-ÿ\uf020-\uf0ff]")
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
 _FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
 _LONGEST_NAME = 256
@@ -90,6 +94,8 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
             size = _apparent_size(characters, size)
         if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:
             font = font._replace(is_bold=True)
+        if _SYMBOLS.match(font.name) or _DINGBATS.search(font.name):
+            characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
         for index in hidden_text.among(text_object, characters, size):
             characters[index] = characters[index]._replace(text="")
         for index, character in zip(indexes, characters, strict=True) if font.name else ():
@@ -102,6 +108,17 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
         own = [run for run in runs if run.font == font]
         _forget_names(own, {each for run in own for each in run.characters} if font in misnaming else unnamed[font])
     return runs
+
+
+def _signs(text: str, font: str) -> str:
+    """A font of signs names them by their codes. Those of dingbats are never the letters that they seem to be."""
+    family = _SYMBOLS.match(font)
+
+    def shown(code: re.Match[str]) -> str:
+        sign = in_font(code[0], family[0], []) if family else code[0]
+        return "\ufffd" if sign == code[0] else sign
+
+    return (_CODED if _DINGBATS.search(font) else _PRIVATE).sub(shown, text)
 
 
 def _is_misnamed(character: Character, text_page: Any, index: int, size: float) -> bool:

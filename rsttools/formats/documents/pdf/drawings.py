@@ -15,6 +15,7 @@ from rsttools.formats.documents.pdf.layout import Box, around
 # In points.
 _THICKEST_RULE, _SHORTEST_RULE = 2.5, 2
 _LARGEST_DOT = 12
+_LOWEST_FIELD, _HIGHEST_FIELD = 12, 32
 _PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
 
 _BACKGROUND_SHARE, _SCAN_SHARE = 0.7, 0.1
@@ -42,6 +43,15 @@ class Drawn(NamedTuple):
         is_path = self.kind == pdfium.FPDF_PAGEOBJ_PATH
         return bool(is_path and pdfium.FPDFPath_CountSegments(self.handle) in _RECTANGLE_SEGMENTS)
 
+    @property
+    def is_outline(self) -> bool:
+        """Whether it is a stroked path that ends where it began."""
+        is_stroked = ctypes.c_int()
+        if not pdfium.FPDFPath_GetDrawMode(self.handle, ctypes.c_int(), is_stroked) or not is_stroked.value:
+            return False
+        last = pdfium.FPDFPath_GetPathSegment(self.handle, pdfium.FPDFPath_CountSegments(self.handle) - 1)
+        return bool(pdfium.FPDFPathSegment_GetClose(last))
+
     def on_page(self, box: Box) -> Box:
         return Box(*self.matrix.on_rect(*box)) if self.matrix else box
 
@@ -52,6 +62,8 @@ class Drawings(NamedTuple):
     pictures: list[Box]
     dots: list[Box]
     """Small shapes that may be bullets."""
+    fields: list[Box]
+    """Outlines as high as a line, in which something may be typed."""
     fill_much: bool
 
 
@@ -75,7 +87,7 @@ def objects_of(page: Any) -> Iterator[Drawn]:
 
 
 def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
-    rules, panels, dots = [], [], []
+    rules, panels, dots, fields = [], [], [], []
     shapes: list[Box] = []
     pictured = 0.0
     for item in objects:
@@ -86,6 +98,8 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
             pictured += box.area
         if _THICKEST_RULE < box.width < _LARGEST_DOT and abs(box.width - box.height) < 1:
             dots.append(box)
+        if _LOWEST_FIELD < box.height < min(_HIGHEST_FIELD, box.width / 2) and item.is_outline:
+            fields.append(box)
         if min(box.width, box.height) <= _THICKEST_RULE:
             if max(box.width, box.height) >= _SHORTEST_RULE:
                 rules.append(box)
@@ -101,4 +115,4 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
     for box in [box for box in shapes if max(box.width, box.height) >= _SMALLEST_PICTURE][:MOST_SHAPES]:
         near = [other for other in pictures if other.is_near(box, _PICTURE_GAP)]
         pictures = [other for other in pictures if other not in near] + [around([box, *near])]
-    return Drawings(rules, panels, pictures, dots[:MOST_SHAPES], pictured > _SCAN_SHARE * page_box.area)
+    return Drawings(rules, panels, pictures, dots[:MOST_SHAPES], fields, pictured > _SCAN_SHARE * page_box.area)

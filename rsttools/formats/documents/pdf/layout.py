@@ -137,6 +137,8 @@ class Line:
     tag: Tag | None = None
     drawn: int = 0
     """Its place in the order in which the page is drawn."""
+    has_initial: bool = False
+    """Whether a large letter or figure starts it, and so a paragraph."""
 
 
 @dataclass(slots=True, eq=False)

@@ -15,7 +15,7 @@ _SHORTEST_PROSE = 20
 """In characters."""
 _MOST_RAGGED = 50
 """In points."""
-_SMALL = 0.85
+_SMALL, _LARGE = 0.85, 1.5
 """Of the size of the prose."""
 # In ems.
 _LEAST_RISE, _MOST_RISE, _FARTHEST_MARK = 0.2, 0.6, 2
@@ -75,6 +75,8 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
         return False  # A list's numbers start where the prose does.
     reach = min(distances.values()) + _MOST_RAGGED
     prose = [piece for piece, distance in distances.items() if distance < reach and len(piece.text) > _SHORTEST_PROSE]
+    if any(min(number.size for number in numbers) > _LARGE * piece.size for piece in prose[:1]):
+        return False  # The numbers of steps.
     if step * count <= _LEAST_COUNTED * len(prose):
         return False
     if 2 * sum(any(_is_raised(number, piece) for piece in distances) for number in numbers) > count:

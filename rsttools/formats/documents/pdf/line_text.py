@@ -29,7 +29,6 @@ _ACCENTS = dict(
     )
 )
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
-SYMBOL_FONT = re.compile("ding", re.IGNORECASE)
 _ELEMENT = re.compile(r"[A-Z][a-z]?(?![a-z])")
 """After an isotope's number."""
 _FIRST_ELEMENT = re.compile(r"[B-HJ-Z](?![\w.])")
@@ -52,6 +51,10 @@ def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
         sizes[glyph.size] += len(glyph.text)
     has_small_capitals_or_indexes = is_mostly_signs or all(glyph.text.isupper() for glyph in letters)
     size = max(sizes) if has_small_capitals_or_indexes else max(sizes, key=sizes.__getitem__)
+    # What was typed into a form may be a little smaller than its label.
+    first = letters[0]
+    if _LARGEST_SCRIPT * first.size < size < first.size and not first.font.is_bold and not first.font.is_italic:
+        size = first.size
     baselines = sorted(glyph.baseline for glyph in letters if glyph.size == size)
     return size, baselines[len(baselines) // 2]
 
@@ -76,6 +79,8 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
         )
         if left.text in ("„", "‚") and gap < _WORD_GAP:
             is_spaced = False  # Fonts keep a descender clear of a low quotation mark, and PDFium adds a space.
+        if right.text in (",", ".") and gap > _WIDEST_TRACKING and left.text[-1].isalnum():
+            is_spaced = False  # The spare room of a field.
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
     return spaced
 
@@ -108,13 +113,7 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
 def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
     """A font of symbols calls its bullet by any name."""
     first = glyphs[0]
-    is_symbol = (
-        _UNNAMED.match(first.text)
-        or SYMBOL_FONT.search(first.font.name)
-        and len(first.text) == 1
-        and first.text.isascii()
-    )
-    if is_symbol and len(glyphs) > 1 and glyphs[1].after_space and glyphs[1].text.isalnum():
+    if _UNNAMED.match(first.text) and len(glyphs) > 1 and glyphs[1].after_space and glyphs[1].text.isalnum():
         return [first._replace(text="•", size=glyphs[1].size), *glyphs[1:]]
     return glyphs
 

@@ -10,18 +10,19 @@ from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from rsttools.core.list_markers import MARKER
+from rsttools.formats.documents.pdf.initials import with_initials
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
+from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
 _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_JUSTIFIED_SPACE = 0.6, 3, 5, 6
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN = 0.65
-_FARTHEST_FROM_CAP = 2
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 _JUSTIFIED_EDGE, _DEEPEST_INDENT = 0.2, 2.5
 
@@ -35,7 +36,6 @@ _FIGURE = re.compile(r"[\W\d]+")
 _LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
-_DROP_CAP = re.compile(r"[\"“‘'«„]?[^\W\d_]")
 
 _Row = list[Piece]
 _Item = TypeVar("_Item")
@@ -43,12 +43,13 @@ _Item = TypeVar("_Item")
 
 def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
     """What is left out is added to `omissions`."""
-    pieces = pieces_of(glyphs, rules, omissions)
+    level, borders = [rule for rule in rules if rule.width > rule.height], Rules(rules)
+    pieces = pieces_of(glyphs, level, omissions)
     share = right_to_left_share("".join(piece.text for piece in pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,
         "scraps of text that is printed twice": _scraps,
-        "line numbers": partial(line_numbers, rules=rules),
+        "line numbers": partial(line_numbers, rules=level),
     }
     for kind, find in finders.items():
         if found := find(pieces):
@@ -60,12 +61,12 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
     rows = _rows(pieces)
     widest = sorted(pieces, key=lambda piece: piece.box.width)[-_FULL_LINES:]
     full = [piece for piece in widest if len(piece.text) >= _SHORTEST_PROSE]
-    lines = [list(_joined(rows, index, full)) for index in range(len(rows))]
+    lines = [list(_joined(rows, index, full, borders)) for index in range(len(rows))]
     for index in [*range(len(rows)), *reversed(range(len(rows)))]:  # A mended line may show the next one's width.
         if len(lines[index]) > 1:
             for other in [line for row in _nearby(lines, index) for line in row]:
-                _join_if_justified(lines[index], other)
-    return _with_drop_caps([_line(line, page, share) for row in lines for line in row])
+                _join_if_justified(lines[index], other, borders)
+    return with_initials([_line(line, page, share) for row in lines for line in row])
 
 
 def _copies(pieces: list[Piece]) -> set[Piece]:
@@ -116,14 +117,14 @@ def _nearby(rows: list[list[_Item]], index: int) -> list[list[_Item]]:
     return rows[max(0, index - _MOST_NEIGHBOURS) : index] + rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
 
 
-def _joined(rows: list[_Row], index: int, full: list[Piece]) -> Iterator[list[Piece]]:
+def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
     """The pieces of each line in one row."""
     left, *rest = rows[index]
     reach = _NEIGHBOURING_ROWS * left.size
     neighbours = [other for other in _nearby(rows, index) if abs(other[0].baseline - left.baseline) < reach]
     line = [left]
     for right in rest:
-        if not _is_one_line(left, right, len(line) == 1, neighbours, full):
+        if not _is_one_line(left, right, len(line) == 1, neighbours, full, rules):
             yield line
             line, left = [], right
         line.append(right)
@@ -131,7 +132,7 @@ def _joined(rows: list[_Row], index: int, full: list[Piece]) -> Iterator[list[Pi
     yield line
 
 
-def _join_if_justified(row: list[list[Piece]], other: list[Piece]) -> None:
+def _join_if_justified(row: list[list[Piece]], other: list[Piece], rules: Rules) -> None:
     """Wide spaces are no gutters in a line that starts and ends where the one above or below it does."""
     if sum(len(piece.text) for piece in other if not _FIGURE.fullmatch(piece.text)) < _SHORTEST_JUSTIFIED:
         return
@@ -150,11 +151,14 @@ def _join_if_justified(row: list[list[Piece]], other: list[Piece]) -> None:
         and abs(own[0].box.left - box.left) < (_DEEPEST_INDENT if may_be_indented else _JUSTIFIED_EDGE) * em
         and max(right.box.left - left.box.right for left, right in pairwise(own)) < _WIDEST_JUSTIFIED_SPACE * em
         and (len(other) == 1 or is_drawn_in_turn and not _FIGURE.fullmatch(own[-1].text))
+        and not any(rules.part_columns(left.box, right.box) for left, right in pairwise(own))
     ):
         row[under[0] : under[-1] + 1] = [own]
 
 
-def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: list[_Row], full: list[Piece]) -> bool:
+def _is_one_line(
+    left: Piece, right: Piece, left_is_first: bool, neighbours: list[_Row], full: list[Piece], rules: Rules
+) -> bool:
     em = max(left.size, right.size)
     gap = (right.box.left - left.box.right) / em
     is_overprinted = gap < -FARTHEST_STEP_BACK and min(len(left.text), len(right.text)) > _LONGEST_SCRAP
@@ -163,8 +167,10 @@ def _is_one_line(left: Piece, right: Piece, left_is_first: bool, neighbours: lis
     left_tag, right_tag = left.glyphs[-1].tag, right.glyphs[0].tag
     if left_tag and right_tag and "Table" in (left_tag.kind, right_tag.kind):
         return left_tag == right_tag
-    if gap < NARROWEST_GUTTER / 2:
+    if gap < NARROWEST_GUTTER / 2 or rules.is_field(left.box, right.box, max(left.baseline, right.baseline), em):
         return True
+    if rules.part_columns(left.box, right.box):
+        return False
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     if left_is_first and _LABEL.fullmatch(left.text) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
@@ -247,22 +253,3 @@ def add_drawn_bullets(lines: list[Line], dots: list[Box]) -> None:
     for line, left in items.items():
         if counts[left] > 1:
             line.text = f"• {line.text}"
-
-
-def _with_drop_caps(lines: list[Line]) -> list[Line]:
-    """A large first letter joins the first of the lines that it stands beside."""
-    smallest = min((line.size for line in lines), default=0)
-    for cap in [line for line in lines if line.size > DROP_CAP_SIZE * smallest and _DROP_CAP.fullmatch(line.text)]:
-        beside = [
-            line
-            for line in lines
-            if cap.size > DROP_CAP_SIZE * line.size
-            and cap.box.top < line.baseline < cap.baseline + line.size / 2
-            and -1 < (line.box.left - cap.box.right) / line.size < _FARTHEST_FROM_CAP
-        ]
-        if beside and cap.text.isupper() and len(beside[0].text) > _SHORTEST_PROSE:
-            lines.remove(cap)
-            beside[0].text = cap.text + beside[0].text
-            for line in beside:
-                line.box = line.box._replace(left=cap.box.left)
-    return lines

@@ -41,20 +41,24 @@ def margin_lines(pages: list[Page], body: Body) -> list[Line]:
         for line in page.lines
         if abs(_height(line, page)) > _MARGIN * page.box.height and page_number(line.text) is None
     )
-    rows = [
-        row
-        for page in pages
-        for row in _margin_rows(page, body)
-        if not all(inside[line.text, line.size, line.font] > 1 or _is_tagged_as_text(line, body) for line in row.lines)
-    ]
-    margins = _Margins(rows, pages)
-    running = [
-        line
-        for row in rows
-        for line in row.lines
-        if margins.is_running(line, row, body)
-        and not (line.page == 1 and row.height > 0 and not any(map(str.isdigit, line.text)) and len(row.lines) == 1)
-    ]
+    edges = [edge for page in pages for edge in _margin_rows(page, body)]
+
+    def is_text(row: _Row) -> bool:
+        return all(inside[line.text, line.size, line.font] > 1 or _is_tagged_as_text(line, body) for line in row.lines)
+
+    margins = _Margins([row for edge in edges for row in edge if not is_text(row)], pages)
+    running: list[Line] = []
+    for edge in edges:
+        has_body_begun = False
+        for row in edge:
+            # Nothing runs between two lines of the body, whatever number stands there.
+            if has_body_begun and not row.is_outer:
+                break
+            found = [] if is_text(row) else [line for line in row.lines if margins.is_running(line, row, body)]
+            has_body_begun |= not found and any(not is_smaller(line.size, body.size) for line in row.lines)
+            first, *beside = row.lines
+            if first.page > 1 or row.height < 0 or beside or any(map(str.isdigit, first.text)):
+                running += found
     return list(dict.fromkeys(running + _sidebar_lines(pages, body)))
 
 
@@ -154,18 +158,20 @@ def _height(line: Line, page: Page) -> int:
     return round(from_top if abs(from_top) <= abs(from_bottom) else from_bottom)
 
 
-def _margin_rows(page: Page, body: Body) -> Iterator[_Row]:
-    """The few rows at each edge that a gap parts from the rest."""
+def _margin_rows(page: Page, body: Body) -> Iterator[list[_Row]]:
+    """For each edge, the few rows that a gap parts from the rest, from the outside in."""
     rows = in_rows(page.lines)
     for from_edge, sign in ((rows, 1), (rows[::-1], -1)):
         near = [row for row in from_edge[:_MOST_ROWS] if 0 < sign * _height(row[0], page) < _MARGIN * page.box.height]
         gaps = [_is_apart(row[0], inner[0], body) for row, inner in pairwise(from_edge[: len(near) + 1])] + [True]
         while near and (not gaps[len(near) - 1] or sign > 0 and _is_heading(rows, len(near) - 1, body)):
             near.pop()
+        edge = []
         for at, row in enumerate(near):
             is_in_table = any(_are_cells(row, other, body) for other in from_edge[max(0, at - 1) : at + 2])
             is_in_table |= len(row) > 1 and all(line.tag and line.tag.kind == "Table" for line in row)
-            yield _Row(row, _height(row[0], page), is_in_margin(row[0], page), is_in_table)
+            edge.append(_Row(row, _height(row[0], page), is_in_margin(row[0], page), is_in_table))
+        yield edge
 
 
 def _are_cells(row: list[Line], other: list[Line], body: Body) -> bool:

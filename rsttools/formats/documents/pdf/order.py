@@ -87,10 +87,12 @@ def _is_drawn_before(blocks: list[Block], others: list[Block]) -> bool:
 
 
 def _has_columns(blocks: list[Block]) -> bool:
-    boxes = [around(block.box for block in column) for column in _columns(blocks)]
+    columns = _columns(blocks)
+    boxes = [around(block.box for block in column) for column in columns]
     widest = max(box.width for box in boxes)
     wide = [box for box in boxes if box.width >= _LEAST_COLUMN_SHARE * widest]
-    return len(wide) > 1 and any(block.is_running_text or len(block.lines) > 2 for block in blocks)
+    are_tiles = all(len(column) > 1 for column in columns) and all(_is_drawn_before(*two) for two in pairwise(columns))
+    return len(wide) > 1 and (are_tiles or any(block.is_running_text or len(block.lines) > 2 for block in blocks))
 
 
 def _by_neighbours(blocks: list[Block]) -> list[Block]:

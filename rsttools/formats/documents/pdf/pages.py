@@ -12,7 +12,6 @@ from rsttools.formats.documents.pdf.characters import Direction, Run, runs_of
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
-from rsttools.formats.documents.pdf.line_text import SYMBOL_FONT
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 
@@ -21,6 +20,8 @@ _MOST_JITTER, _WIDEST_BEARING = 0.25, 0.15
 _DOTTED_RULE = re.compile(r"[. ]{40,}")
 _LONGEST_STAMP = 500
 """In characters."""
+_BELOW_MIDDLE = 4.5
+"""In points."""
 _THICKEST_WAVE = 4
 """In points. A wavy line is drawn as a strip with a pattern."""
 
@@ -53,14 +54,15 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     omissions = [Omission("text that no reader sees", roughly_spelt(hidden.found))]
     omissions += [Omission("comments in text boxes", text) for text in annotations.text_boxes]
     stamps = [stamp for way in lengths if way not in main for stamp in _stamps(runs[way], way, number, omissions)]
-    shown = (run for own in runs.values() for run in own if not SYMBOL_FONT.search(run.font.name))
-    printed = roughly_spelt([character for run in shown for character in run.characters])
+    printed = roughly_spelt([character for own in runs.values() for run in own for character in run.characters])
     for direction in main:
-        drawn = drawings.rules, drawings.panels, drawings.pictures, drawings.dots
-        rules, panels, pictures, dots = ([_turned(box, direction) for box in boxes] for boxes in drawn)
-        rules = [rule for rule in rules if rule.width > rule.height]
+        drawn = drawings.rules, drawings.panels, drawings.pictures, drawings.dots, drawings.fields
+        rules, panels, pictures, dots, fields = ([_turned(box, direction) for box in boxes] for boxes in drawn)
         wavy = [panel for panel in panels if panel.height < _THICKEST_WAVE < panel.width]
-        lines = lines_of(_glyphs(runs[direction], direction), rules + wavy, number, omissions)
+        lines = lines_of(
+            _glyphs(runs[direction], direction), rules + wavy + [*map(_writing_line, fields)], number, omissions
+        )
+        rules = [rule for rule in rules if rule.width > rule.height]
         add_drawn_bullets(lines, dots)
         dotted = [row[0] for row in in_rows(lines) if len(row) == 1 and _DOTTED_RULE.fullmatch(row[0].text)]
         rules += [line.box._replace(top=line.baseline, bottom=line.baseline) for line in dotted]
@@ -68,6 +70,12 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
         box = _turned(page_box, direction)
         yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed)
         stamps, omissions, printed = [], [], ""
+
+
+def _writing_line(field: Box) -> Box:
+    """A box to fill in is read as a rule would be, just below the text in its middle."""
+    height = (field.top + field.bottom) / 2 + _BELOW_MIDDLE
+    return field._replace(top=height, bottom=height)
 
 
 def _with_tilted_letters(runs: list[Run]) -> list[Run]:

@@ -17,7 +17,7 @@ _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Pr
 _LEAST_INDENT, _DEEPEST_INDENT = 0.5, 4
 _SPARE_ROOM, _AMPLE_ROOM = 1.2, 3.6
 _JUSTIFIED_EDGE = 0.3
-_NEXT_LINE, _FARTHEST_NEXT_LINE = 1.6, 3
+_NEXT_LINE, _SPACED_APART, _FARTHEST_NEXT_LINE = 1.6, 2, 3
 
 _MOST_SIZE_CHANGE = 0.12
 _MOST_HEADING_LINES = 3
@@ -101,7 +101,7 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
 
 def _is_next_item(line: Line, following: Line) -> bool:
     is_tagged = following.tag is not None and following.tag.kind == "LI" and following.page == line.page
-    return following.text[0] in BULLETS or is_tagged and line.tag not in (None, following.tag)
+    return following.text[0] in BULLETS or following.has_initial or is_tagged and line.tag not in (None, following.tag)
 
 
 def _tags_say(end: _LineEnd) -> bool | None:
@@ -111,7 +111,9 @@ def _tags_say(end: _LineEnd) -> bool | None:
         return None
     if tag == next_tag:
         return None if end.is_finished and end.is_short else False
-    return True if end.is_finished or end.is_short or tag.kind != next_tag.kind else None
+    is_apart = end.following.baseline - end.line.baseline > _SPACED_APART * end.line.size
+    starts_anew = is_apart and end.following.text[0].isupper()
+    return True if end.is_finished or end.is_short or starts_anew or tag.kind != next_tag.kind else None
 
 
 def _starts_item(end: _LineEnd, in_item: bool) -> bool:

@@ -194,7 +194,9 @@ def _cut_at_gaps(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
         em = max(previous.size, glyph.size)
         gap = glyph.left - right
         is_near = -FARTHEST_STEP_BACK < gap / em < NARROWEST_GUTTER
-        is_level = abs(glyph.baseline - previous.baseline) <= _FARTHEST_SCRIPT * em
+        upper, lower = (previous, glyph) if previous.baseline < glyph.baseline else (glyph, previous)
+        # Small type that hangs wholly below large type is the next line, and no index.
+        is_level = lower.baseline - upper.baseline <= min(_FARTHEST_SCRIPT * em, lower.size)
         is_next_cell = glyph.tag != previous.tag and glyph.tag is not None and glyph.tag.kind == "Table"
         if (
             is_next_cell
@@ -215,4 +217,5 @@ def _stands_alone(piece: list[Glyph], following: Glyph, gap: float) -> bool:
     last = piece[-1]
     if last.text.isdigit() and len(piece) <= _LONGEST_LINE_NUMBER and gap > NARROWEST_GUTTER * last.size:
         return True
-    return len(piece) <= 2 and len(last.text) == 1 and last.size > DROP_CAP_SIZE * following.size
+    is_large = last.size > DROP_CAP_SIZE * following.size
+    return is_large and len(piece) <= 2 and len(last.text) == 1 and abs(last.baseline - following.baseline) > 1

@@ -9,16 +9,16 @@ from itertools import groupby, pairwise
 from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, in_rows, is_smaller, same_size
+from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules, whole_rules
 
 # In ems.
 _FARTHEST_ROW = 2
-_SHORTEST_RULE = 8
+_SHORTEST_RULE = 3
 _FARTHEST_NUMBER = 3
 _WIDEST_CELL = 0.75
 """Of a line of the body."""
 _FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
-_RULE_TOLERANCE = 4
-"""In points."""
 
 
 def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling) -> list[Block]:
@@ -33,7 +33,7 @@ def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling)
     text = [
         block
         for block in blocks
-        if _is_text(block, body)
+        if _is_text(block, blocks, body)
         and not (block.tag == "Table" and is_data)
         and not (block.role == "paragraph" and any(map(block.box.is_mostly_in, grids)))
     ]
@@ -47,14 +47,14 @@ def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling)
         if tag == "Table" and is_data:
             seeds.append(around(block.box for block in group))
     seeds += [_with_numbers(block) for block in candidates if block in contents]
-    tables = []
+    tables, rules = [], Rules(page.rules)
     for box in _merged(seeds, body.size):
         cells = [block for block in candidates if block.box.is_mostly_in(box)]
         if sum(len(cell.lines) for cell in cells) > 1:
             taken = set(cells)
             candidates = [block for block in candidates if block not in taken]
             blocks = [block for block in blocks if block not in taken]
-            tables.append(Block(_rows([line for cell in cells for line in cell.lines], spelling), "table"))
+            tables.append(Block(_rows([line for cell in cells for line in cell.lines], rules, spelling), "table"))
     return blocks + tables
 
 
@@ -64,14 +64,17 @@ def _with_numbers(contents: Block) -> Box:
     return contents.box._replace(left=contents.box.left - reach, right=contents.box.right + reach)
 
 
-def _is_text(block: Block, body: Body) -> bool:
+def _is_text(block: Block, blocks: list[Block], body: Body) -> bool:
     """Whether it is too like a paragraph, a heading or a caption to be a cell."""
     if block.role != "paragraph" or block.size > 1.15 * body.size:
         return True
     if block.tag not in ("", "Table", "Artifact"):
         return True
-    is_wide = block.box.width > _WIDEST_CELL * body.width
-    return is_wide and not is_smaller(block.size, body.size) and not _is_column(block)
+    if is_smaller(block.size, body.size) or _is_column(block):
+        return False
+    is_sentence = block.text[0].isupper() and " " in block.text and is_finished(block.text)
+    is_lone_sentence = is_sentence and sum(other.box.shared_height(block.box) > 0 for other in blocks) == 1
+    return block.box.width > _WIDEST_CELL * body.width or is_lone_sentence
 
 
 def _is_column(block: Block) -> bool:
@@ -83,9 +86,9 @@ def _is_column(block: Block) -> bool:
 def _frames(page: Page, body: Body) -> Iterator[list[Box]]:
     """For each length of rule, the spaces between those rules."""
     by_ends: dict[tuple[int, int], list[Box]] = defaultdict(list)
-    for rule in _whole_rules(page.rules):
+    for rule in whole_rules(page.rules):
         if rule.width > _SHORTEST_RULE * body.size:
-            by_ends[round(rule.left / _RULE_TOLERANCE), round(rule.right / _RULE_TOLERANCE)].append(rule)
+            by_ends[round(rule.left / RULE_TOLERANCE), round(rule.right / RULE_TOLERANCE)].append(rule)
     return ([around(pair) for pair in pairwise(rules)] for rules in by_ends.values())
 
 
@@ -111,22 +114,14 @@ def _ruled(candidates: list[Block], text: list[Block], frames: list[list[Box]]) 
             cells = [block for block in candidates if block.box.is_mostly_in(box)] if is_free else []
             if len(rows) == 1 and any(_is_long_prose(cell) for cell in cells):
                 continue  # The rules of a page's head and foot.
-            if sum(len(row) > 1 for row in in_rows([line for cell in cells for line in cell.lines])) > 1:
+            counts = [len(row) for row in in_rows([line for cell in cells for line in cell.lines])]
+            # Where each row has its rule, one full row will do, as the others may have empty cells.
+            if sum(count > 1 for count in counts) > (0 if len(counts) == len(rows) > 1 else 1):
                 yield around(cell.box for cell in cells)
 
 
 def _is_long_prose(block: Block) -> bool:
     return block.is_running_text and len(block.lines) > _MOST_CELL_LINES and not _is_column(block)
-
-
-def _whole_rules(rules: list[Box]) -> list[Box]:
-    """From the top down. A rule may be drawn a cell at a time."""
-    whole: list[Box] = []
-    for rule in sorted(rules, key=lambda rule: (round(rule.top), rule.left)):
-        if whole and abs(whole[-1].top - rule.top) < 1 and whole[-1].is_near(rule, _RULE_TOLERANCE):
-            rule = around([rule, whole.pop()])
-        whole.append(rule)
-    return whole
 
 
 def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
@@ -165,8 +160,8 @@ def _merged(boxes: list[Box], em: float) -> list[Box]:
     return merged
 
 
-def _rows(lines: list[Line], spelling: Spelling) -> list[Line]:
-    cells = sorted(_cells(lines, spelling), key=lambda cell: cell.box.top)
+def _rows(lines: list[Line], rules: Rules, spelling: Spelling) -> list[Line]:
+    cells = sorted(_cells(lines, rules, spelling), key=lambda cell: cell.box.top)
     rows: list[list[Line]] = []
     for cell in cells:
         is_under = rows and any(
@@ -175,22 +170,42 @@ def _rows(lines: list[Line], spelling: Spelling) -> list[Line]:
         if not rows or is_under or cell.box.top > max(other.baseline for other in rows[-1]):
             rows.append([])
         rows[-1].append(cell)
-    return [
-        replace(
-            row[0],
-            text=" | ".join(
-                part.strip()
-                for cell in sorted(row, key=lambda cell: cell.box.left)
-                for part in LEADER.split(cell.text)
-                if part.strip()
-            ),
-            box=around(cell.box for cell in row),
-        )
-        for row in rows
-    ]
+    rows = [sorted(row, key=lambda cell: cell.box.left) for row in rows]
+    starts = [] if any(LEADER.search(cell.text) for cell in cells) else _column_starts(rows)
+    return [replace(row[0], text=_row_text(row, starts), box=around(cell.box for cell in row)) for row in rows]
 
 
-def _cells(lines: list[Line], spelling: Spelling) -> Iterator[Line]:
+def _column_starts(rows: list[list[Line]]) -> list[float]:
+    """Of each column but the first. Two columns have a gutter between them, and some row has a cell in both."""
+    cells = sorted((cell.box, at) for at, row in enumerate(rows) if len(row) > 1 for cell in row)
+    stacks: list[tuple[float, set[int]]] = []
+    reach = float("-inf")
+    for box, at in cells:
+        if box.left > reach:
+            stacks.append(((reach + box.left) / 2, set()))
+        stacks[-1][1].add(at)
+        reach = max(reach, box.right)
+    starts: list[float] = []
+    filled: set[int] = set()
+    for start, own in stacks:
+        if filled & own:
+            starts.append(start)
+            filled = set()
+        filled |= own
+    return starts
+
+
+def _row_text(row: list[Line], starts: list[float]) -> str:
+    texts: list[str] = []
+    column = -1
+    for cell in row:
+        texts += [""] * (bisect(starts, cell.box.left) - column - 1)
+        texts += filter(None, map(str.strip, LEADER.split(cell.text)))
+        column = bisect(starts, cell.box.right)
+    return " | ".join(texts).strip()
+
+
+def _cells(lines: list[Line], rules: Rules, spelling: Spelling) -> Iterator[Line]:
     """A cell's lines are drawn one after the other, and so are a whole column's in some tables."""
     lines = sorted(lines, key=lambda line: line.drawn)
 
@@ -206,7 +221,7 @@ def _cells(lines: list[Line], spelling: Spelling) -> Iterator[Line]:
             runs_on = (
                 is_stacked(line, below) and (is_by_rows or below.text[0].islower()) and not LEADER.search(line.text)
             )
-        if not runs_on:
+        if not runs_on or rules.part_rows(line, below):
             cells.append([])
         cells[-1].append(below)
     top, bottom = min(line.baseline for line in lines), max(line.baseline for line in lines)

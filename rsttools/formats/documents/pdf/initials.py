@@ -1,0 +1,74 @@
+"""Joining large type to the line that it starts: a drop capital, a step's number, or a key figure above its label."""
+
+import re
+from collections import Counter
+
+from rsttools.formats.documents.pdf.layout import Line
+from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE
+
+_CAPITAL = re.compile(r"[\"“‘'«„]?[^\W\d_][.:)]?")
+_FIGURE = re.compile(r"\W{0,2}\d[\d.,:/]*\W{0,2}(?:[a-z]{1,8}|[A-Z])?\W?")
+_WORD = re.compile(r"\w+")
+_REST_OF_WORD = re.compile(r"['’]\w|[^\W\d]+")
+_LEAST_FIGURE_SIZE = 1.5
+"""Of its label's size."""
+# In ems.
+_FARTHEST_BESIDE, _FARTHEST_BELOW = 2, 1.5
+# In characters.
+_SHORTEST_PROSE, _LONGEST_LABEL = 20, 40
+
+
+def with_initials(lines: list[Line]) -> list[Line]:
+    """`lines` run from the top down."""
+    smallest = min((line.size for line in lines), default=0)
+    joined = set()
+    for large in [line for line in lines if line.size > _LEAST_FIGURE_SIZE * smallest]:
+        is_figure = bool(_FIGURE.fullmatch(large.text))
+        if not is_figure and not (_CAPITAL.fullmatch(large.text) and large.text.isupper()):
+            continue
+        beside = [line for line in lines if _is_beside(large, line)]
+        label = next((line for line in lines if _is_label(large, line)), None) if is_figure else None
+        if label and all(label.box.right < line.box.left for line in beside):
+            label.text, label.has_initial = f"{large.text} {label.text}", True
+        elif any(len(line.text) > _SHORTEST_PROSE or is_figure for line in beside):
+            space = "" if _starts_word(large.text, beside[0].text, lines) else " "
+            beside[0].text, beside[0].has_initial = large.text + space + beside[0].text, True
+            for line in beside:
+                line.box = line.box._replace(left=large.box.left)
+        else:
+            continue
+        joined.add(large)
+    return [line for line in lines if line not in joined]
+
+
+def _is_beside(large: Line, line: Line) -> bool:
+    return (
+        large.size > DROP_CAP_SIZE * line.size
+        and large.box.top < line.baseline < large.baseline + line.size / 2
+        and -line.size < line.box.left - large.box.right < max(_FARTHEST_BESIDE * line.size, large.size)
+        and any(map(str.isalpha, line.text))
+    )
+
+
+def _is_label(figure: Line, line: Line) -> bool:
+    """As the paragraph under a year is not."""
+    return (
+        figure.size > _LEAST_FIGURE_SIZE * line.size
+        and figure.baseline < line.box.top < figure.box.bottom + _FARTHEST_BELOW * line.size
+        and figure.box.is_aligned(line.box)
+        and (line.text[0].islower() or line.text[0].isalpha() and len(line.text) < _LONGEST_LABEL)
+    )
+
+
+def _starts_word(initial: str, text: str, lines: list[Line]) -> bool:
+    """The rest of a word has no capital of its own, unless it is all in capitals."""
+    if not initial[-1].isalpha() or any(map(str.isdigit, initial)) or not (found := _REST_OF_WORD.match(text)):
+        return False
+    rest = found[0]
+    if rest[0].isupper() and (not rest.isupper() or rest in ("A", "I") and not text[:3].isupper()):
+        return False
+    if initial[-1] not in "AI":
+        return True
+    # These are words too, and the page leaves the same gap after them. Its other words may tell.
+    words = Counter(word for line in lines for word in _WORD.findall(line.text.lower()))
+    return len(rest) == 1 or words[rest.lower()] < 2 or (initial[-1] + rest).lower() in words
