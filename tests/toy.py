@@ -5,6 +5,7 @@ import random
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config_file import load_stages
+from rsttools.training.corpus import load_corpora
 from tests.support import document
 
 _SUBJECTS = ["the cat", "a farmer", "my aunt", "the old ship", "our guide"]
@@ -92,8 +93,30 @@ def encoder_settings(name, **settings):
     )
 
 
-def train(config, output, *settings):
+def load_corpus(config):
+    return load_corpora([config])[0]
+
+
+def train(config, output, *settings, **flags):
     from rsttools.training.recipe import train_recipe
 
-    train_recipe(load_stages(config, settings), output, hardware=Hardware("cpu"))
+    train_recipe(load_stages(config, settings), output, hardware=Hardware("cpu"), **flags)
     return output
+
+
+def interrupt_after_an_epoch(monkeypatch, stage=1):
+    """As Ctrl-C would, once that stage has saved a model and its checkpoint."""
+    from rsttools.training.progress import Progress
+
+    save = Progress.save
+
+    def save_and_stop(progress, path):
+        save(progress, path)
+        if progress.epochs_scored and f"stage-{stage}-" in str(path):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Progress, "save", save_and_stop)
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())

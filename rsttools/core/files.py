@@ -41,6 +41,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def relative_path(path: str, start: Path) -> str:
+    """The way from the folder `start`, links followed. On Windows there is none to another drive."""
+    try:
+        return Path(os.path.relpath(path, start.resolve())).as_posix()
+    except ValueError:
+        return path
+
+
 def distinct_names(first: str, second: str) -> tuple[str, str]:
     """The last parts of two paths, as few as tell them apart."""
     one, other = (("stdin",) if path == "-" else Path(os.path.abspath(path)).parts for path in (first, second))

@@ -1,6 +1,7 @@
 """The JSON files that say what a model folder holds. Reading them needs no torch."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -9,7 +10,7 @@ from typing import Any, ClassVar
 
 from rsttools.core import schema
 from rsttools.core.errors import ModelError
-from rsttools.core.files import write_atomically
+from rsttools.core.files import relative_path, write_atomically
 from rsttools.model_files import transfer_languages
 from rsttools.model_files.settings import (
     FIRST_DEFAULTS,
@@ -32,6 +33,15 @@ class Corpus:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LocalEncoder:
+    """Of an encoder that was named by its folder, and so has no revision."""
+
+    fingerprint: str
+    path: str | None = None
+    """Where a relative name led. It is absolute here, and in the file it is relative to the model's folder."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class WeightsManifest:
     """What is recorded of any file of trained weights."""
 
@@ -47,9 +57,16 @@ class WeightsManifest:
     vocabularies: dict[str, list[str]] = field(default_factory=dict)
 
     def write(self, folder: Path) -> None:
+        write_atomically(folder / self.FILE, self.content(folder))
+
+    def content(self, folder: Path) -> bytes:
+        """Of its file in that folder."""
+        table = {key: value for key, value in asdict(self).items() if value is not None}
+        if path := table.get("local_encoder", {}).get("path"):
+            table["local_encoder"]["path"] = relative_path(path, folder)
         # The vocabularies are long, so they come last.
-        table = dict(sorted(asdict(self).items(), key=lambda item: item[0] == "vocabularies"))
-        write_atomically(folder / self.FILE, json.dumps(table, indent=1, ensure_ascii=False) + "\n")
+        table["vocabularies"] = table.pop("vocabularies")
+        return (json.dumps(table, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +76,7 @@ class Manifest(WeightsManifest):
     language: str
     settings: dict[str, Any] = field(default_factory=dict)
     """The config tables that shape the network, by name."""
+    local_encoder: LocalEncoder | None = None
 
     @property
     def languages(self) -> list[str]:
@@ -85,7 +103,12 @@ class Manifest(WeightsManifest):
         return sorted({(label[3:], "multinuc" if label.startswith("NN") else "rst") for label in self.labels(language)})
 
     def network_settings(self) -> NetworkSettings:
-        return schema.build(NetworkSettings, {**self.settings, "architecture": self.architecture})
+        """If the model has moved away from its local encoder, the name is still tried as it was typed."""
+        tables = {name: table for name, table in self.settings.items() if name != "udpipe"}
+        settings = schema.build(NetworkSettings, {**tables, "architecture": self.architecture})
+        if self.local_encoder and (path := self.local_encoder.path) and os.path.isdir(path):
+            return replace(settings, encoder=replace(settings.encoder, name=path))
+        return settings
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -95,8 +118,17 @@ class Manifest(WeightsManifest):
                 tables = with_named_decoder(manifest.settings).items()
                 settings = {name: {**FIRST_DEFAULTS.get(name, {}), **own} for name, own in tables}
                 manifest = replace(manifest, format_version=FORMAT_VERSION, settings=settings)
+            if (local := manifest.local_encoder) and local.path:
+                path = os.path.normpath(folder.resolve() / local.path)
+                manifest = replace(manifest, local_encoder=replace(local, path=path))
             manifest.network_settings()
             return manifest
+
+
+def moved_manifest(source: Path, target: Path) -> bytes:
+    """The manifest for a copy of the model in `source`. Only the way to a local encoder changes."""
+    manifest = Manifest.read(source)
+    return manifest.content(target) if manifest.local_encoder else (source / MANIFEST).read_bytes()
 
 
 @dataclass(frozen=True, kw_only=True)

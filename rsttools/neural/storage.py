@@ -11,6 +11,7 @@ from torch import nn
 from rsttools.core.arrays import Array
 from rsttools.core.files import write_atomically
 from rsttools.model_files.encoder_weights import ENCODER, encoder_part
+from rsttools.model_files.local_encoder import check_local_encoder
 from rsttools.model_files.manifest import WEIGHTS, Manifest, reporting_misfit
 from rsttools.model_files.weight_file import pack_weights, read_weights
 from rsttools.neural.building import build_network
@@ -37,6 +38,7 @@ def save_network(network: Network, manifest: Manifest, folder: Path, storage: st
 
 @torch.no_grad()
 def load_network(folder: Path, manifest: Manifest, device: torch.device, precision: str = "auto") -> Network:
+    check_local_encoder(folder, manifest)
     weights = read_weights(folder, manifest)
 
     def prepare(encoder: Encoder) -> Reader:

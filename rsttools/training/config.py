@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +13,9 @@ from rsttools.model_files.manifest import Corpus
 from rsttools.model_files.settings import NetworkSettings
 
 FORMAT_VERSION = 3
+INHERITED = ("encoder_learning_rate", "averaging")
+"""The keys of `training` that a config gets from its start model."""
+_USED_IN_THINNING = ("max_steps", "encoder_learning_rate", "storage", "start_from", "cache")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +113,13 @@ class Config(NetworkSettings):
     @property
     def treebanks(self) -> dict[str, DataSettings]:
         return {self.language: self.data} | self.more_data
+
+    def unused_keys(self) -> set[str]:
+        """Those that this stage ignores because it thins."""
+        if not self.thinning.share:
+            return set()
+        rate = "training.encoder_learning_rate" if self.encoder.tuning == "lora" else "thinning.learning_rate"
+        return {rate} | {f"training.{key.name}" for key in fields(self.training) if key.name not in _USED_IN_THINNING}
 
     def model_folder(self, key: str) -> Path | None:
         """Of the model that a key of `training` names."""

@@ -4,17 +4,17 @@ import logging
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from rsttools.core import schema
 from rsttools.core.errors import ConfigError, RstError
-from rsttools.core.files import file_identity
+from rsttools.core.files import file_identity, relative_path
 from rsttools.model_files import shipped
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import FIRST_DEFAULTS, with_named_decoder
-from rsttools.training.config import FORMAT_VERSION, Config
+from rsttools.training.config import FORMAT_VERSION, INHERITED, Config
 from rsttools.training.start_model import differences
 
 log = logging.getLogger(__name__)
@@ -44,11 +44,37 @@ def load_stages(path: Path, overrides: Sequence[str] = ()) -> list[Config]:
             if stage.keys() & {"architecture", "format_version"} or _starts_from_a_model(stage):
                 raise schema.SchemaError("architecture, format_version and training.start_from go above the stages")
             configs.append(_config(_merged(shared, *map(_with_decoder_of_beam, [stage, *changes])), version))
+            if unused := _unused(configs[-1], stage):
+                raise schema.SchemaError(f"thinning does not use {unused}; leave that out of this stage")
         except schema.SchemaError as error:
             raise ConfigError(f"stage {number}: {error}" if stage else str(error), str(path)) from error
     if len(configs) > 1 and configs[0].architecture in ("signals", "udpipe"):
         raise ConfigError(f'architecture = "{configs[0].architecture}" trains in one stage', str(path))
+    given = _merged(shared, stages[-1], *changes)
+    if all(config.thinning.share for config in configs) and (unused := _unused(configs[-1], given)):
+        log.warning("%s: thinning does not use %s, and no stage trains on trees", path, unused)
+    thins = any(config.thinning.share for config in configs)
+    if thins and version == FORMAT_VERSION and "storage" not in given.get("training", {}):
+        configs[-1] = _with_storage_of_start(configs[-1])
     return configs
+
+
+def _unused(config: Config, table: Table) -> str:
+    keys = {f"{section}.{key}" for section in ("training", "thinning") for key in table.get(section, {})}
+    return ", ".join(sorted(keys & config.unused_keys()))
+
+
+def _with_storage_of_start(config: Config) -> Config:
+    """A thinned model should be no larger. Plain tuning gets fp16, as int8 would round small changes away again."""
+    if (start := _start_model(config)) and start.training.get("storage") == "int8":
+        return replace(config, training=replace(config.training, storage="int8"))
+    return config
+
+
+def _start_model(config: Config) -> Manifest | None:
+    with suppress(RstError):  # Training reports it.
+        return Manifest.read(folder) if (folder := config.model_folder("start_from")) else None
+    return None
 
 
 def _starts_from_a_model(stage: Table) -> bool:
@@ -64,9 +90,7 @@ def _config(table: Table, version: int) -> Config:
     _check_placement(table)
     table = table | {"format_version": FORMAT_VERSION}
     given = schema.build(Config, table)
-    start = None
-    with suppress(RstError):  # Training reports it.
-        start = Manifest.read(folder) if (folder := given.model_folder("start_from")) else None
+    start = _start_model(given)
     if given.architecture == "signals":
         defaults: Table = {"training": _FOR_SIGNALS | {"storage": "int8"}}
     else:
@@ -80,9 +104,12 @@ def _config(table: Table, version: int) -> Config:
 
 
 def _inherited(start: Manifest) -> Table:
-    training = {key: start.training[key] for key in ("encoder_learning_rate", "averaging") if key in start.training}
+    recipe = start.training.get("for_tuning", start.training)
+    training = {key: recipe[key] for key in INHERITED if key in recipe}
     own = {"architecture": start.architecture, "language": start.language, "training": training | {"epochs": 2}}
-    return start.settings | own
+    if start.local_encoder and start.local_encoder.path:
+        own["encoder"] = {"name": relative_path(start.network_settings().encoder.name, Path())}
+    return _merged(start.settings, own)
 
 
 def _migrated(table: Table, defaults: Table, version: int, start: Manifest | None) -> Config:

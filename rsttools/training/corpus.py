@@ -14,6 +14,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import UNLABELLED, relations_in
 from rsttools.core.work import why_unfinished
+from rsttools.formats.ledger import text_digest
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
 from rsttools.query.conversion import with_labels
@@ -21,6 +22,9 @@ from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
 
 log = logging.getLogger(__name__)
+
+Split = tuple[list[Document], list[Document]]
+"""The training documents and the dev documents."""
 
 # Every seed holds out the same documents, so that their dev scores compare.
 _SPLIT_SEED = 0
@@ -34,18 +38,51 @@ def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]
     return documents
 
 
-def load_corpus(config: Config) -> tuple[list[Document], list[Document]]:
+def load_corpora(configs: Sequence[Config]) -> list[Split]:
+    """For each stage. No stage trains on a text that any stage holds out of the same treebank."""
+    stages = list(map(_read_treebanks, configs))
+    held_out: dict[str, set[str]] = {}
+    for language in {language for stage in stages for language in stage}:
+        own = [(*stage[language], config) for stage, config in zip(stages, configs, strict=True) if language in stage]
+        held_out[language] = _held_out_texts([(train, c.treebanks[language]) for train, dev, c in own if not dev])
+    return [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
+
+
+def _read_treebanks(config: Config) -> dict[str, Split]:
     if config.language in config.more_data:
         raise ConfigError(f"more_data.{config.language} has the code of the main data; give it another")
     if config.more_data and config.architecture == "bilstm":
         raise ConfigError("a BiLSTM reads one treebank; leave out more_data")
-    all_train, all_dev = [], []
+    treebanks = {}
     for language, data in config.treebanks.items():
         options = ReadOptions(format=data.format, encoding=data.encoding)
         train, dev = read_documents(data.train, options), read_documents(data.dev, options)
-        train, dev = _finished(_without(train, data.leave_out), data.train), _finished(dev, data.dev)
-        if not dev:
-            train, dev = hold_out(train, data.dev_documents or max(1, len(train) // 10))
+        treebanks[language] = _finished(_without(train, data.leave_out), data.train), _finished(dev, data.dev)
+    return treebanks
+
+
+def _held_out_texts(stages: list[tuple[list[Document], DataSettings]]) -> set[str]:
+    """The digests. The smallest stage chooses first, and a larger one adds what it lacks from its other documents."""
+    held: set[str] = set()
+    seen: set[str] = set()
+    for documents, data in sorted(stages, key=lambda stage: len(stage[0])):
+        free = [document for document in documents if text_digest(document) not in held]
+        lacking = (data.dev_documents or max(1, len(documents) // 10)) - (len(documents) - len(free))
+        if lacking > 0:
+            unseen = [document for document in free if text_digest(document) not in seen]
+            held.update(map(text_digest, hold_out(unseen if len(unseen) > lacking else free, lacking)[1]))
+        seen.update(map(text_digest, documents))
+    return held
+
+
+def _prepared(config: Config, treebanks: dict[str, Split], held_out: dict[str, set[str]]) -> Split:
+    all_train, all_dev = [], []
+    for language, data in config.treebanks.items():
+        given, dev = treebanks[language]
+        train = [document for document in given if text_digest(document) not in held_out[language]]
+        dev = dev or [document for document in given if text_digest(document) in held_out[language]]
+        if given and not train:
+            raise ConfigError(f"every text in {', '.join(data.train)} is held out for dev; give data.dev")
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)
         documents = as_model_input(gold, data.text, data, language)
         all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
@@ -74,7 +111,7 @@ def _without(documents: list[Document], ids: Sequence[str]) -> list[Document]:
     return [document for document in documents if document.id not in ids]
 
 
-def hold_out(documents: list[Document], count: int) -> tuple[list[Document], list[Document]]:
+def hold_out(documents: list[Document], count: int) -> Split:
     if count >= len(documents):
         raise ConfigError(f"{len(documents)} documents are too few to hold {count} out; give data.dev")
     chosen = set(random.Random(_SPLIT_SEED).sample(range(len(documents)), count))

@@ -43,12 +43,16 @@ def train_on_trees(stage: Stage) -> None:
     has_small_dev = sum(len(document.boundaries) for document in dev) < _FEWEST_EDUS_TO_CALIBRATE
     settings = config.training
     network, learner = _new_learner(stage)
+    origin = "the start model"
+    if start and (dropped := _dropped_treebanks(start, config)):
+        log.warning("the new model loses the start model's treebanks %s; to keep one, give it in more_data", dropped)
+        origin = "what is left of the start model"
     if isinstance(network, SignalNetwork):
         evaluate, save = network.score_and_calibrate, network.save
     else:
         evaluate, save = partial(score_and_calibrate, network), partial(save_network, network)
     plan = plan_epochs(network, train, config)
-    progress = Progress(learner.trained_weights(), network.vocabularies, config, stage.data)
+    progress = Progress(learner.trained_weights(), settings)
     if checkpoint.exists():
         progress.restore(checkpoint)
         log.info("resuming at step %d", progress.step)
@@ -70,7 +74,7 @@ def train_on_trees(stage: Stage) -> None:
         return f"{describe_scores(scores)}; saved" if improved else describe_scores(scores)
 
     if is_protected and not checkpoint.exists():
-        log.info("epoch 0, the start model: %s", score_and_save(0))
+        log.info("epoch 0, %s: %s", origin, score_and_save(0))
     epochs, planned_steps = cut_short(plan, settings.max_steps), sum(map(len, plan))
     for epoch in range(progress.epochs_scored + 1, len(epochs) + 1):
         started = time.monotonic()
@@ -81,7 +85,14 @@ def train_on_trees(stage: Stage) -> None:
         seconds = time.monotonic() - started
         log.info("epoch %d/%d: loss %.3f; %.0f s; %s", epoch, len(plan), loss, seconds, score_and_save(epoch))
     if progress.best_epoch == 0:
-        log.info("no epoch beat the start model on dev, so %s holds the start model", stage.output)
+        log.info("no epoch beat epoch 0 on dev, so %s is kept", origin)
+
+
+def _dropped_treebanks(start: Manifest, config: Config) -> str:
+    """Tuning moves the encoder and the heads that all treebanks share, so one with no data here cannot be kept."""
+    if len(start.languages) == 1 or config.architecture == "signals":
+        return ""
+    return ", ".join(code for code in start.languages if code not in config.treebanks)
 
 
 def _new_learner(stage: Stage) -> tuple[Network, Network | Student]:

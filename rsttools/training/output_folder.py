@@ -1,65 +1,129 @@
-"""What a run may do to its output folder: a finished model there is someone's work."""
+"""What a run may do to its output folder: a finished model there is someone's work.
+
+Every stage trains inside the work folder. The output gets a model only when the last one has finished.
+"""
 
 import logging
 import shutil
-from collections.abc import Iterable
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, ModelError
+from rsttools.core.files import replacing
 from rsttools.formats.ledger import digest, input_digest
-from rsttools.model_files.manifest import MANIFEST, Manifest, SignalManifest
+from rsttools.model_files.checkpoint import ENCODER_FILE
+from rsttools.model_files.manifest import MANIFEST, SIGNAL_WEIGHTS, WEIGHTS, Manifest, SignalManifest, moved_manifest
+from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config
 
 log = logging.getLogger(__name__)
 
 WORK_FOLDER = ".training"
-"""Inside the model folder, until the run ends."""
+"""Inside a model's folder, until that model is finished."""
 CHECKPOINT = "checkpoint.pt"
 _PROGRESS = (f"**/{CHECKPOINT}", "**/round-*", f"stage-*/{MANIFEST}")
+_NETWORK_FILES = (WEIGHTS, ENCODER_FILE, SIGNAL_WEIGHTS, SignalManifest.FILE)
 
 
-def data_identity(documents: Iterable[Document]) -> str:
-    return digest([input_digest(document) for document in documents])
-
-
-def run_identity(config: Config, data: str, stage_before: str | None = None) -> str:
-    """The settings, and the data and models by their content, wherever those lie."""
+def run_identity(
+    config: Config, documents: Iterable[Document], encoder: str | None = None, stage_before: str | None = None
+) -> str:
+    """The settings, and the data and models by their content. `encoder` is the fingerprint of a local one."""
+    data = digest([input_digest(document) for document in documents])
     models = [folder and Manifest.read(folder).sha256 for folder in map(config.model_folder, ("start_from", "teacher"))]
     treebanks = {code: replace(own, train=(), dev=(), text=()) for code, own in config.treebanks.items()}
     training = replace(config.training, start_from=None, teacher=None, cache=None, checkpoint_minutes=0)
+    config = replace(config, encoder=replace(config.encoder, revision=encoder or config.encoder.revision))
     return digest(
         asdict(config) | {"data": treebanks, "more_data": None, "training": training}, data, models, stage_before
     )
 
 
-def check_output(output: Path, resume: bool, force: bool) -> None:
-    """What can be refused before the data is read."""
-    is_unfinished = any(any((output / WORK_FOLDER).glob(pattern)) for pattern in _PROGRESS)
-    if is_unfinished and not resume:
-        if not force:
-            raise ConfigError("a run here is unfinished; go on with --resume, or start again with --force", str(output))
-        shutil.rmtree(output / WORK_FOLDER)
-    if (output / MANIFEST).exists() and not resume and not force:
-        raise ConfigError(
-            "a model is here already; give --output another folder, or replace it with --force", str(output)
-        )
+@dataclass(frozen=True)
+class OutputFolder:
+    path: Path
+    resume: bool
+    force: bool
 
+    @property
+    def work(self) -> Path:
+        return self.path / WORK_FOLDER
 
-def has_finished(output: Path, config: Config, identity: str, force: bool) -> bool:
-    """Whether this very run has. The model of any other is refused, without `force`."""
-    if not (output / MANIFEST).exists() or (output / WORK_FOLDER).exists():
-        return False
-    try:
-        model = Manifest.read(output)
-        recipe = (SignalManifest.read(output, model) if config.architecture == "signals" else model).training
-    except ModelError:
-        recipe = {}
-    if recipe.get("run") == identity:
-        log.info("%s: this run has finished already", output)
+    def stage_folder(self, number: int, identity: str) -> Path:
+        """Its name keeps a stage from going on with the work of another config or other data."""
+        return self.work / f"stage-{number}-{identity}"
+
+    def check(self) -> None:
+        """What can be refused before the data is read."""
+        if self.resume or self.force:
+            return
+        if self._stages_with_progress():
+            raise self._refusal("a run here is unfinished; go on with --resume, or start again with --force")
+        if (self.path / MANIFEST).exists():
+            raise self._refusal("a model is here already; give --output another folder, or replace it with --force")
+
+    def begin(self, stages: Sequence[Path], identity: str, architecture: str) -> bool:
+        """Make way for the run that has these stage folders. False if it has finished already."""
+        if not self.resume:
+            delete_folder(self.work)
+            return True
+        begun = self._stages_with_progress()
+        if (self.path / MANIFEST).exists():
+            is_own = self._finished_run(architecture) == identity
+            if is_own and begun.isdisjoint(stages):
+                log.info("%s: this run has finished already", self.path)
+                return False
+            if not is_own and not self.force:
+                remedy = "give --output another folder, or add --force to replace it"
+                raise self._refusal(f"the model here was made by another config or other data; {remedy}")
+        if begun.difference(stages):
+            fault = "the unfinished run here began with another config or other data"
+            if not self.force:
+                raise self._refusal(f"{fault}; restore them, or add --force to train the changed stages again")
+            log.warning("%s: %s, so the changed stages start again", self.path, fault)
         return True
-    if not force:
-        remedy = "give --output another folder, or replace it with --force"
-        raise ConfigError(f"the model here was made by another config or other data; {remedy}", str(output))
-    return False
+
+    def finish(self, stage: Path) -> None:
+        """Take the last stage's model. It is copied, so that a run that is killed here can still resume."""
+        names = {name for name in (*_NETWORK_FILES, UDPIPE) if (stage / name).exists()}
+        with ExitStack() as copies:
+            # The copies get their names once all are made, in reverse order, so the manifest comes last.
+            copies.enter_context(replacing(self.path / MANIFEST)).write_bytes(moved_manifest(stage, self.path))
+            for name in names:
+                shutil.copyfile(stage / name, copies.enter_context(replacing(self.path / name)))
+            for name in self._files_of_model() - names:
+                (self.path / name).unlink(missing_ok=True)
+        delete_folder(self.work)
+
+    def _stages_with_progress(self) -> set[Path]:
+        files = (file for pattern in _PROGRESS for file in self.work.glob(pattern))
+        return {self.work / file.relative_to(self.work).parts[0] for file in files}
+
+    def _finished_run(self, architecture: str) -> str | None:
+        with suppress(ModelError):
+            model = Manifest.read(self.path)
+            return (SignalManifest.read(self.path, model) if architecture == "signals" else model).training.get("run")
+        return None
+
+    def _files_of_model(self) -> set[str]:
+        """Of the one that is here. A tokenizer beside a network is the user's own."""
+        if not (self.path / MANIFEST).exists():
+            return set()
+        with suppress(ModelError):
+            if Manifest.read(self.path).architecture == "udpipe":
+                return {UDPIPE}
+        return set(_NETWORK_FILES)
+
+    def _refusal(self, cause: str) -> ConfigError:
+        return ConfigError(cause, str(self.path))
+
+
+def delete_folder(folder: Path) -> None:
+    """It is renamed first, so that a run that is killed meanwhile leaves no part of it to resume from."""
+    doomed = folder.with_name(f"{folder.name}.deleted")
+    shutil.rmtree(doomed, ignore_errors=True)
+    if folder.exists():
+        shutil.rmtree(folder.rename(doomed))

@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 import torch
@@ -11,17 +10,15 @@ from torch import Tensor, nn
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import replacing
-from rsttools.model_files.settings import Vocabularies
-from rsttools.training.config import Config, TrainingSettings
+from rsttools.training.config import TrainingSettings
 
 
 class Progress:
-    def __init__(self, weights: dict[str, nn.Parameter], vocabularies: Vocabularies, config: Config, data: str) -> None:
+    def __init__(self, weights: dict[str, nn.Parameter], settings: TrainingSettings) -> None:
         self.weights = weights
-        self.identity = {**asdict(config), "vocabularies": vocabularies, "data content": data}
-        self.optimizer = _optimizer(self.weights, config.training)
-        self.averages = self._copy() if config.training.averaging else {}
-        self.start_share = config.training.start_share
+        self.optimizer = _optimizer(self.weights, settings)
+        self.averages = self._copy() if settings.averaging else {}
+        self.start_share = settings.start_share
         self.start = self._copy() if self.start_share else {}
         self.step = 0
         self.epochs_scored = 0
@@ -52,7 +49,6 @@ class Progress:
 
     def save(self, path: Path) -> None:
         state = {
-            "identity": self.identity,
             "weights": {name: weight.detach() for name, weight in self.weights.items()},
             "averages": self.averages,
             "optimizer": self.optimizer.state_dict(),
@@ -67,11 +63,6 @@ class Progress:
             state = torch.load(path, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
             raise ConfigError("the checkpoint is damaged; delete it to start again", str(path)) from error
-        if changed := [key for key, value in self.identity.items() if state["identity"].get(key) != value]:
-            raise ConfigError(
-                f"the run began with other {', '.join(changed)}; restore them, or give --force in place of --resume",
-                str(path),
-            )
         for current, stored in ((self.weights, state["weights"]), (self.averages, state["averages"])):
             for name, weight in current.items():
                 weight.copy_(stored[name])

@@ -1,7 +1,6 @@
 """Running a recipe: a config's stages, in order. Each starts from the model that the one before it made."""
 
 import logging
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,13 +8,15 @@ import torch
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
+from rsttools.model_files.manifest import MANIFEST
 from rsttools.neural.device import pick_device, reporting_memory_errors
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.training.config import Config
-from rsttools.training.corpus import load_corpus
+from rsttools.training.corpus import load_corpora
 from rsttools.training.loop import train_on_trees
-from rsttools.training.output_folder import WORK_FOLDER, check_output, data_identity, has_finished, run_identity
-from rsttools.training.stage import Stage
+from rsttools.training.output_folder import OutputFolder, delete_folder, run_identity
+from rsttools.training.stage import Stage, local_encoder
+from rsttools.training.start_model import require_same_encoder
 from rsttools.training.thinning import thin
 
 log = logging.getLogger(__name__)
@@ -28,21 +29,21 @@ def train_recipe(
     for config, key in ((config, key) for config in configs for key in ("start_from", "teacher")):
         if (model := config.model_folder(key)) and file_identity(model) == file_identity(output):
             raise ConfigError(f"this is the model in training.{key}; give --output another folder", str(output))
-    check_output(output, resume, force)
+    folder = OutputFolder(output, resume, force)
+    folder.check()
     device = pick_device(hardware.device)
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
     # All the data is read first, so that a mistake in the last stage shows at once.
     stages: list[Stage] = []
-    for number, config in enumerate(configs, 1):
-        train, dev = load_corpus(config)
-        data = data_identity([*train, *dev])
-        identity = run_identity(config, data, stages[-1].identity if stages else None)
-        start = stages[-1].output if stages else config.model_folder("start_from")
-        folder = output if number == len(configs) else output / WORK_FOLDER / f"stage-{number}"
-        is_first = number == 1
-        stages.append(Stage(config, train, dev, data, identity, start, folder, is_first, device, hardware.precision))
-    if resume and has_finished(output, configs[-1], stages[-1].identity, force):
+    for number, (config, (train, dev)) in enumerate(zip(configs, load_corpora(configs), strict=True), 1):
+        encoder, before = local_encoder(config), stages[-1] if stages else None
+        fingerprint = encoder.fingerprint if encoder else None
+        identity = run_identity(config, [*train, *dev], fingerprint, before.identity if before else None)
+        start = before.output if before else config.model_folder("start_from")
+        own = folder.stage_folder(number, identity)
+        stages.append(Stage(config, train, dev, encoder, identity, start, own, not before, device, hardware.precision))
+    if not folder.begin([stage.output for stage in stages], stages[-1].identity, configs[-1].architecture):
         return
     # Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly.
     torch.set_flush_denormal(True)
@@ -50,9 +51,14 @@ def train_recipe(
         for number, stage in enumerate(stages, 1):
             if len(stages) > 1:
                 log.info("stage %d/%d", number, len(stages))
-            if stage is stages[-1] or not has_finished(stage.output, stage.config, stage.identity, force=True):
-                stage.work.mkdir(parents=True, exist_ok=True)
-                (thin if stage.config.thinning.share else train_on_trees)(stage)
-                shutil.rmtree(stage.work)
+            if (stage.output / MANIFEST).exists() and not stage.work.exists():
+                log.info("this stage has finished already")
+                continue
+            if stage.start:
+                require_same_encoder(stage.config, stage.start)
+            stage.work.mkdir(parents=True, exist_ok=True)
+            (thin if stage.config.thinning.share else train_on_trees)(stage)
+            delete_folder(stage.work)
     finally:
         torch.set_flush_denormal(False)
+    folder.finish(stages[-1].output)

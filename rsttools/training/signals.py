@@ -24,7 +24,7 @@ from rsttools.metrics import erst
 from rsttools.metrics.counts import Counts, count
 from rsttools.metrics.reliability import Outcome
 from rsttools.model_files.checkpoint import ENCODER_FILE
-from rsttools.model_files.manifest import MANIFEST, SIGNAL_WEIGHTS, WEIGHTS, Manifest, SignalManifest
+from rsttools.model_files.manifest import MANIFEST, SIGNAL_WEIGHTS, WEIGHTS, Manifest, SignalManifest, moved_manifest
 from rsttools.model_files.weight_file import pack_weights
 from rsttools.neural.heads.encoding import Encoding
 from rsttools.neural.heads.signals import inventory
@@ -91,11 +91,12 @@ class SignalNetwork(Network):
         return scores, fmean(scores.get(name, 0) for name in _DECIDING)
 
     def save(self, facts: Manifest, folder: Path, storage: str) -> None:
-        """The model's own files are copied unchanged. `facts` says how the head was trained."""
-        for name in (WEIGHTS, ENCODER_FILE, MANIFEST):
+        """The model's own files are copied. `facts` says how the head was trained."""
+        for name in (WEIGHTS, ENCODER_FILE):
             if (self.model_folder / name).exists():
                 with replacing(folder / name) as temporary:
                     shutil.copyfile(self.model_folder / name, temporary)
+        write_atomically(folder / MANIFEST, moved_manifest(self.model_folder, folder))
         content = pack_weights(
             {name: weight.numpy(force=True) for name, weight in self.head.named_parameters()}, storage
         )

@@ -1,5 +1,6 @@
 """One stage of a recipe: what it reads, where it writes, and how it builds its network."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -10,11 +11,12 @@ import torch
 from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.model_files.checkpoint import ENCODER_FILE
-from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.local_encoder import fingerprint
+from rsttools.model_files.manifest import LocalEncoder, Manifest
 from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.building import build_network
 from rsttools.neural.network import Network
-from rsttools.training.config import Config, expand_path
+from rsttools.training.config import INHERITED, Config, expand_path
 from rsttools.training.output_folder import WORK_FOLDER
 from rsttools.training.start_model import starting_weights
 from rsttools.training.tuning import prepare_for_training
@@ -28,8 +30,7 @@ class Stage:
     config: Config
     train: list[Document]
     dev: list[Document]
-    data: str
-    """A digest of those documents."""
+    encoder: LocalEncoder | None
     identity: str
     """A digest of all that decides its weights."""
     start: Path | None
@@ -61,9 +62,17 @@ class Stage:
                     weight.data = torch.tensor(fitted[name])
         return network.to(self.device)
 
-    def manifest(self, config: Config, scores: dict[str, float], epoch: int) -> Manifest:
+    def manifest(self, config: Config, scores: dict[str, float], epoch: int | None = None) -> Manifest:
         """All but what the network knows of itself."""
-        recipe = {key: value for key, value in asdict(config.training).items() if key not in _PATHS}
+        training, unused = asdict(config.training), config.unused_keys()
+        recipe = {
+            key: value for key, value in training.items() if key not in _PATHS and f"training.{key}" not in unused
+        }
+        if config.thinning.share:
+            thinning = {key: value for key, value in asdict(config.thinning).items() if f"thinning.{key}" not in unused}
+            recipe |= {"thinning": thinning, "for_tuning": {key: training[key] for key in INHERITED}}
+        else:
+            recipe["kept_epoch"] = epoch
         # The start model's weights live on in these, and so do the terms of what it learnt from.
         inherited = Manifest.read(self.start).corpora if self.start and config.architecture != "signals" else ()
         return Manifest(
@@ -71,6 +80,15 @@ class Stage:
             language=config.language,
             corpora=tuple(dict.fromkeys(inherited + config.corpora)),
             scores={name: round(score, 2) for name, score in scores.items()},
-            training={**recipe, "seed": config.seed, "kept_epoch": epoch, "run": self.identity},
+            training={**recipe, "seed": config.seed, "run": self.identity},
             sha256="",
+            local_encoder=None if config.embeds_encoder else self.encoder,
         )
+
+
+def local_encoder(config: Config) -> LocalEncoder | None:
+    name = config.encoder.name
+    if "encoder" not in config.sections or not os.path.isdir(name):
+        return None
+    path = None if os.path.isabs(name) else os.path.abspath(name)
+    return LocalEncoder(fingerprint=fingerprint(Path(name), config.encoder), path=path)

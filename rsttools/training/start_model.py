@@ -1,9 +1,11 @@
 """Starting from another model: whether its weights fit a config, and keeping what it knows of the data's labels."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,17 @@ import numpy as np
 from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
+from rsttools.core.files import file_identity
 from rsttools.core.tree import relation_nodes
 from rsttools.engines.features import classifier_outputs
 from rsttools.formats.trees.rels_labels import english_label
+from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder
+from rsttools.model_files.local_encoder import check_local_encoder, fingerprint
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies, labels_key
 from rsttools.training.config import Config
+
+log = logging.getLogger(__name__)
 
 # The settings that decide which weights a model has, and their shapes.
 _SHAPING = {
@@ -43,19 +50,49 @@ def differences(config: NetworkSettings, model: NetworkSettings) -> list[str]:
         found += [
             f"{section}.{key} is {here[key]!r} here and {there[key]!r} there"
             for key in _SHAPING[section].split()
-            if here[key] != there[key] and not (section == "encoder" and _only_adds_weights(key, here, there))
+            if here[key] != there[key] and not (section == "encoder" and _still_fits(key, here, there))
         ]
     return found
 
 
-def _only_adds_weights(key: str, here: dict[str, Any], there: dict[str, Any]) -> bool:
-    """A config may tune more of the encoder than the model did."""
+def _still_fits(key: str, here: dict[str, Any], there: dict[str, Any]) -> bool:
+    """A config may spell the encoder's folder in another way, and tune more of the encoder than the model did."""
+    if key == "name":
+        return Path(here[key]).is_dir() and file_identity(here[key]) == file_identity(there[key])
     if key == "tuned_layers":
         return here[key] > there[key] or there["tuning"] == "whole"
     if key in ("tuning", "lora_rank"):
         was_frozen = not there["tuned_layers"] and there["tuning"] != "whole"
         return was_frozen or there["tuning"] != "lora" and (key == "lora_rank" or here[key] == "whole")
     return key == "mixed_layer" and not there[key]
+
+
+def require_same_encoder(config: Config, folder: Path) -> None:
+    """The weights of the model in `folder` mean nothing on another encoder, even on one of the same shape."""
+    start = Manifest.read(folder)
+    then = start.network_settings()
+    if "encoder" not in config.sections or "encoder" not in then.sections:
+        return
+    here, there = config.encoder, then.encoder
+    if here.name == there.name and here.revision in (None, there.revision):
+        check_local_encoder(folder, start)
+        return
+    refusal = ConfigError(
+        f"the encoder {here.name} has other weights than those that the start model was trained on, in {there.name}; "
+        "leave out encoder.name and encoder.revision, or name a copy of that encoder"
+    )
+    # This needs no download. Some encoders also have a name without their owner's.
+    if there.revision and not Path(here.name).is_dir() and Path(here.name).name != Path(there.name).name:
+        raise refusal
+    if start.local_encoder:
+        theirs = start.local_encoder.fingerprint
+    else:
+        theirs = fingerprint(original, there) if (original := encoder_at_hand(there)) else ""
+    ours = fingerprint(encoder_folder(here), here)
+    if ours.partition(":")[0] != theirs.partition(":")[0]:
+        log.warning("cannot check that %s is a copy of the start model's encoder, %s", here.name, there.name)
+    elif ours != theirs:
+        raise refusal
 
 
 def starting_weights(

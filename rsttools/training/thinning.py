@@ -52,10 +52,14 @@ _BY_UNIT = {
 def thin(stage: Stage) -> None:
     """Each round drops more units, and then trains every layer to give the start model's vectors again."""
     config = stage.config
-    if not stage.start or "encoder" not in config.sections:
+    start = Manifest.read(stage.start) if stage.start else None
+    if not stage.start or not start or "encoder" not in start.settings or "encoder" not in config.sections:
         raise ConfigError("thinning needs a model with an encoder: training.start_from, or a stage before this one")
-    start = Manifest.read(stage.start)
-    original = cast(TransformerNetwork, load_network(stage.start, start, stage.device, stage.precision)).reader
+    # The config may name the place that the start model's encoder has moved to.
+    encoder = start.settings["encoder"] | {"name": config.encoder.name}
+    moved = replace(start, settings=start.settings | {"encoder": encoder}, local_encoder=None)
+    start_network = cast(TransformerNetwork, load_network(stage.start, moved, stage.device, stage.precision))
+    original = start_network.reader
     if not original.encoder.is_bert:
         raise ConfigError("thinning needs a BERT, RoBERTa or XLM-R encoder")
     if unknown := set(collect_vocabularies(config, stage.train)["labels"]) - set(start.vocabularies["labels"]):
@@ -71,15 +75,17 @@ def thin(stage: Stage) -> None:
     gone = 1 - fmean(kept) / original.encoder.config["intermediate_size"] if kept else 0
     if config.thinning.share <= round(gone, 2):
         raise ConfigError(f"the start model is already thinned by {gone:.2f}, so thinning.share must be more")
+    if stage.is_first:
+        log.info("the start model: %s", describe_scores(score_and_calibrate(start_network, stage.dev)[0]))
     for number in range(1, config.thinning.rounds + 1):
         # The first units cost the least to drop.
         share = gone + (config.thinning.share - gone) * (number / config.thinning.rounds) ** 0.5
-        if not (saved := stage.work / f"round-{number}-{stage.identity}").exists():
+        if not (saved := stage.work / f"round-{number}").exists():
             write_atomically(saved, pack_weights(_thin_once(weights, build, original, stage, number, share), "fp16"))
         weights = unpack_weights(saved)
     network = stage.network(config, start.vocabularies, weights)
     scores, _ = score_and_calibrate(network, stage.dev)
-    save_network(network, stage.manifest(config, scores, 0), stage.output, config.training.storage)
+    save_network(network, stage.manifest(config, scores), stage.output, config.training.storage)
     log.info("thinned: %s; saved", describe_scores(scores))
 
 

@@ -21,17 +21,19 @@ from rsttools.text.spacing import respace
 from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config
 from rsttools.training.corpus import read_documents
-from rsttools.training.output_folder import check_output, data_identity, has_finished, run_identity
+from rsttools.training.output_folder import OutputFolder, run_identity
 
 log = logging.getLogger(__name__)
 
 
 def train_udpipe(config: Config, output: Path, resume: bool = False, force: bool = False) -> None:
-    check_output(output, resume, force)
+    folder = OutputFolder(output, resume, force)
+    folder.check()
     options = ReadOptions(format="conllu", encoding=config.data.encoding)
     settings = config.udpipe
-    identity = run_identity(config, data_identity(read_documents([*config.data.train, *config.data.dev], options)))
-    if resume and has_finished(output, config, identity, force):
+    identity = run_identity(config, read_documents([*config.data.train, *config.data.dev], options))
+    stage = folder.stage_folder(1, identity)
+    if not folder.begin([stage], identity, config.architecture):
         return
     train, dev = (_sentences(paths, options, settings.detokenize) for paths in (config.data.train, config.data.dev))
     error = udpipe.ProcessingError()
@@ -40,7 +42,7 @@ def train_udpipe(config: Config, output: Path, resume: bool = False, force: bool
         model = udpipe.Trainer.train("morphodita_parsito", train, dev, *components, error)
     if error.occurred():
         raise ConfigError(f"UDPipe could not train: {error.message}")
-    write_atomically(output / UDPIPE, model)
+    write_atomically(stage / UDPIPE, model)
     Manifest(
         architecture="udpipe",
         language=config.language,
@@ -48,7 +50,8 @@ def train_udpipe(config: Config, output: Path, resume: bool = False, force: bool
         corpora=config.corpora,
         training={"run": identity},
         sha256=sha256(model).hexdigest(),
-    ).write(output)
+    ).write(stage)
+    folder.finish(stage)
 
 
 def _sentences(paths: Sequence[str], options: ReadOptions, detokenize: bool) -> udpipe.Sentences:

@@ -16,7 +16,7 @@ from experiments.browser import running_editor
 from rsttools.core.errors import ConfigError
 from rsttools.core.work import is_finished
 from rsttools.training.config_file import load_config
-from rsttools.training.corpus import load_corpus
+from rsttools.training.corpus import load_corpora
 from tests.editor.conftest import Client
 from tests.editor.test_edits import drawn, make, tree
 from tests.support import CASES, ROOT
@@ -233,7 +233,7 @@ def test_a_span_with_no_label_is_no_relation_in_an_export(start_editor, tmp_path
     rsttools.write(detached, tmp_path / "doc.rs4")
     (config := tmp_path / "tune.toml").write_text(f"data.train = '{tmp_path}/doc.rs4'")
     with pytest.raises(ConfigError, match="no document .* is finished"):
-        load_corpus(load_config(config))
+        load_corpora([load_config(config)])
     client = start_editor(tmp_path / "doc.rs4", "-o", tmp_path / "work", "--no-model")
     assert "unlabelled" not in {relation["name"] for relation in client.open()["relations"]}
     assert client.state["status"] == "1 of 2 relations left"

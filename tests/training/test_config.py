@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import pytest
 
 import rsttools
 from rsttools.core.errors import ConfigError
 from rsttools.core.work import as_models_work
-from rsttools.training.config_file import load_config
-from rsttools.training.corpus import load_corpus
+from rsttools.training.config_file import load_config, load_stages
+from rsttools.training.corpus import load_corpora
 from tests.support import ROOT
-from tests.toy import toy_documents
+from tests.toy import load_corpus, toy_documents
 
 
 def test_every_shipped_config_loads():
@@ -47,6 +49,44 @@ def test_mistakes_name_the_key(toy_config, setting, message):
 def test_with_no_dev_a_tenth_is_held_out(toy_config):
     train, dev = load_corpus(load_config(toy_config, ["data.dev=[]"]))
     assert (len(train), len(dev), len({document.id for document in train + dev})) == (36, 4, 40)
+
+
+def splits_of_stages(folder, *parts, more=""):
+    """Each stage has a copy of its documents, under ids of its own."""
+    documents, config = toy_documents(40), ""
+    for number, part in enumerate(parts):
+        rsttools.write([replace(d, id=f"{number}-{d.id}") for d in documents[part]], folder / f"{number}.json")
+        config += f'[[stages]]\ndata.train = "{folder}/{number}.json"\n'
+    (folder / "my.toml").write_text(config + more)
+    return [[{d.text for d in part} for part in split] for split in load_corpora(load_stages(folder / "my.toml"))]
+
+
+@pytest.mark.parametrize(
+    "parts, more, sizes",
+    [
+        ([slice(40), slice(5)], "", [(36, 4), (4, 1)]),
+        ([slice(5), slice(40), slice(20)], "", [(4, 1), (36, 4), (18, 2)]),
+        ([slice(30), slice(10, 40)], "", [(27, 3), (27, 3)]),
+        ([slice(40), slice(40)], "data.dev_documents = 9", [(31, 9), (31, 9)]),
+        ([slice(10), slice(40)], 'data.dev = "{}/dev"', [(9, 1), (39, 6)]),
+    ],
+)
+def test_no_stage_trains_on_what_any_stage_holds_out(tmp_path, toy_treebank, parts, more, sizes):
+    splits = splits_of_stages(tmp_path, *parts, more=more.format(toy_treebank))
+    assert all(train.isdisjoint(dev) for train, _ in splits for _, dev in splits)
+    assert [(len(train), len(dev)) for train, dev in splits] == sizes
+
+
+def test_stages_with_the_same_or_with_separate_documents_are_split_as_they_are_alone(tmp_path):
+    parts = slice(25), slice(25, 40), slice(25)
+    assert splits_of_stages(tmp_path, *parts) == [splits_of_stages(tmp_path, part)[0] for part in parts]
+
+
+def test_a_second_tree_of_a_held_out_text_is_not_trained_on(toy_config, tmp_path):
+    documents = toy_documents(10)
+    rsttools.write([*documents, *(replace(d, id=f"again-{d.id}") for d in documents)], tmp_path / "twice.json")
+    train, dev = load_corpus(load_config(toy_config, [f"data.train={tmp_path}/twice.json", "data.dev=[]"]))
+    assert dev and {document.text for document in train}.isdisjoint(document.text for document in dev)
 
 
 def test_named_documents_are_left_out(toy_config):

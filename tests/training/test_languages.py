@@ -92,9 +92,12 @@ def test_treebanks_that_use_the_same_labels_differently_each_keep_their_own_way(
     assert [parse(own, language).tree for language in ("en", "xx")] == by_onnx
 
 
-def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model, toy_config, tmp_path):
+def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model, toy_config, tmp_path, caplog):
+    caplog.set_level("INFO", "rsttools")
     still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
     tuned = train(toy_config, tmp_path, f"training.start_from={model}", *still)
+    assert "loses the start model's treebanks xx, yy;" in caplog.text
+    assert "so what is left of the start model is kept" in caplog.text
     assert {"condition", "sequence"} <= relations_in(
         rsttools.load(tuned).parse(read_one(rsttools.write(parse(model, "en")))).tree
     )

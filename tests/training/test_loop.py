@@ -58,13 +58,14 @@ def test_a_50000_word_document_is_parsed_whole(toy_model):
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_config, toy_model, tmp_path):
     arguments = [toy_config, "--output", tmp_path, "--device", "cpu", "--set", "training.checkpoint_minutes=0.002"]
     with subprocess.Popen(["rst-train", *arguments], env=environment(), stderr=subprocess.DEVNULL) as process:
-        while not (tmp_path / ".training/checkpoint.pt").exists():
+        while not any(tmp_path.glob(".training/*/.training/checkpoint.pt")):
             assert process.poll() is None
             time.sleep(0.01)
         process.kill()
+    assert [path.name for path in tmp_path.iterdir()] == [".training"]
     with pytest.raises(ConfigError, match="--resume"):
         train(toy_config, tmp_path)
-    with pytest.raises(ConfigError, match="began with other seed"):
+    with pytest.raises(ConfigError, match="began with another config"):
         train_recipe(load_stages(toy_config, [arguments[-1], "seed=2"]), tmp_path, resume=True)
     done = run("rst-train", *arguments, "--resume")
     assert "resuming at step" in done.stderr and "epoch 6/6: loss" in done.stderr and not done.stdout

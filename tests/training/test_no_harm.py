@@ -49,7 +49,7 @@ def test_the_start_model_and_all_its_labels_are_kept_if_nothing_beats_it(tmp_pat
     drafts = list(start.parse_many(rsttools.read(ROOT / "examples/tutorial/corpus")))[:3]
     manifest = tuned(drafts, tmp_path)
     assert manifest.vocabularies == Manifest.read(ROOT / "models/en-fast").vocabularies
-    assert manifest.training["kept_epoch"] == 0 and "holds the start model" in caplog.text
+    assert manifest.training["kept_epoch"] == 0 and "so the start model is kept" in caplog.text
 
 
 @needs_corpora

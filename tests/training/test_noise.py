@@ -1,7 +1,8 @@
 import rsttools
 from rsttools.training.config_file import load_config
-from rsttools.training.corpus import in_lower_case, load_corpus, without_punctuation
+from rsttools.training.corpus import in_lower_case, without_punctuation
 from tests.support import read_one
+from tests.toy import load_corpus
 
 
 def test_noise_keeps_each_edus_words_and_the_paragraphs():

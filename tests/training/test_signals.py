@@ -18,7 +18,7 @@ from rsttools.core.tree import to_nary
 from rsttools.model_files.manifest import Manifest, SignalManifest
 from tests.serving.test_pipe import DEADLINE, counts, invoke, started, texts, without_engine  # noqa: F401
 from tests.support import ROOT, document, read_one, run
-from tests.toy import toy_documents, train
+from tests.toy import interrupt_after_an_epoch, names_in, toy_documents, train
 
 pytestmark = pytest.mark.slow
 
@@ -141,6 +141,26 @@ def test_a_missing_stale_or_damaged_head_is_refused(model, toy_model, tmp_path):
     with pytest.raises(ModelError, match="trained on other weights"):
         rsttools.load(copy).signal("the cat slept .")
     assert rsttools.load(copy).parse("the cat slept .").tree
+
+
+def test_a_head_appears_only_with_its_model_and_goes_with_it(config, toy_config, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt_after_an_epoch(patch)
+        train(config, tmp_path, "training.max_steps=2")
+    assert names_in(tmp_path) == [".training"]
+    train(config, tmp_path, "training.max_steps=2", resume=True)
+    assert names_in(tmp_path) == ["manifest.json", "signals.json", "signals.safetensors", "weights.safetensors"]
+    train(toy_config, tmp_path, "training.max_steps=1", force=True)
+    assert names_in(tmp_path) == ["manifest.json", "weights.safetensors"]
+
+
+def test_a_head_finds_its_models_encoder_from_another_folder(config, toy_config, tiny_roberta, tmp_path, monkeypatch):
+    shutil.copytree(tiny_roberta, tmp_path / "encoder")
+    monkeypatch.chdir(tmp_path)
+    train(toy_config, tmp_path / "model", "encoder.name=encoder", "training.max_steps=1")
+    train(config, tmp_path / "heads/one", "training.start_from=model", "training.max_steps=1")
+    monkeypatch.chdir("heads")
+    assert rsttools.load("one").signal("the cat slept because my aunt sang .").tree
 
 
 def test_training_needs_a_model_and_signals(config, toy_treebank, tmp_path):

@@ -1,5 +1,8 @@
 """Recipes of several stages, and the stage that thins an encoder."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,7 +13,8 @@ from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.weight_file import read_weights
 from rsttools.runtime.hardware import Hardware
 from rsttools.training import recipe, thinning
-from rsttools.training.config_file import load_stages
+from rsttools.training.config_file import load_config, load_stages
+from rsttools.training.dev import describe_scores
 from rsttools.training.thinning import choose_units, without_units
 from tests.toy import toy_documents, train
 
@@ -128,8 +132,9 @@ def test_each_round_of_thinning_reads_its_own_share_of_the_documents(config, tmp
 
 def test_a_thinned_model_loses_more_units_in_every_round_or_is_refused(config, thin_model, tmp_path, monkeypatch):
     def thin_further(share):
-        given = [f"training.start_from={thin_model}", f"thinning.share={share}", "training.max_steps=3"]
-        recipe.train_recipe(load_stages(config, given)[:1], tmp_path / str(share), hardware=Hardware("cpu"))
+        first = load_stages(config, [f"training.start_from={thin_model}", "training.max_steps=3"])[0]
+        stage = replace(first, thinning=replace(first.thinning, share=share))
+        recipe.train_recipe([stage], tmp_path / str(share), hardware=Hardware("cpu"))
 
     rounds, repair = [], thinning._repair
 
@@ -143,6 +148,33 @@ def test_a_thinned_model_loses_more_units_in_every_round_or_is_refused(config, t
     assert rounds == [(52, 1), (48, 2)]
     with pytest.raises(ConfigError, match="already thinned by 0.50"):
         thin_further(0.3)
+
+
+def test_thinning_logs_the_start_model_and_records_only_what_it_used(toy_config, toy_model, tmp_path, caplog):
+    caplog.set_level("INFO", "rsttools")
+    settings = [f"training.start_from={toy_model}", "thinning={share=0.5, rounds=1, steps=2, sample=50}"]
+    model = train(toy_config, tmp_path / "thin", *settings, "training.start_share=0.5")
+    assert re.search("thinning does not use .*training.start_share", caplog.text)
+    assert f"the start model: {describe_scores(Manifest.read(toy_model).scores)}" in caplog.text
+    recorded = Manifest.read(model).training
+    assert recorded["thinning"]["steps"] == 2 and not recorded.keys() & {"start_share", "epochs", "averaging"}
+    (tmp_path / "tune.toml").write_text(f'format_version = 3\ndata.train = "trees"\ntraining.start_from = "{model}"')
+    inherited = load_config(tmp_path / "tune.toml").training
+    assert (inherited.averaging, inherited.encoder_learning_rate) == (0.9, 5e-4)
+
+
+@pytest.mark.parametrize(
+    "settings, expected",
+    [
+        ([], ["fp16", "int8"]),
+        (["training.storage=fp16"], ["fp16", "fp16"]),
+        (["thinning.share=0"], ["fp16", "fp16"]),
+        (["format_version=2"], ["fp16", "fp16"]),
+    ],
+)
+def test_a_thinned_model_is_stored_as_its_start_model_was(tmp_path, settings, expected):
+    (tmp_path / "my.toml").write_text(f'format_version = 3\ndata.train = "x"\ntraining.start_from = "en"\n{STAGES}')
+    assert [stage.training.storage for stage in load_stages(tmp_path / "my.toml", settings)] == expected
 
 
 def test_a_whole_encoder_is_stored_thin(toy_config, tiny_bert, tmp_path):
@@ -186,6 +218,11 @@ def test_dropping_units_twice_indexes_the_pretrained_layer_and_adds_both_outputs
         ("[[stages]]\ntraining.start_share = 0.5", "start_share needs"),
         ("[[stages]]\n[[stages]]\nepochs = 1", "stage 2: unknown key epochs; did you mean training.epochs"),
         ("[[stages]]\ntraining.start_from = 'en'", "go above the stages"),
+        (
+            "[[stages]]\n[[stages]]\nthinning.share = 0.5\ntraining.teacher = 'en'",
+            "2: thinning does not use training.tea",
+        ),
+        ("[[stages]]\nthinning.share = 0.5\ntraining.encoder_learning_rate = 1", "not use training.encoder_learning"),
         ("[stages]\nseed = 1", "under its own"),
         ("[[stages]]\n[[stages]]\ndata.train = 'nowhere'", "nowhere"),
     ],

@@ -13,6 +13,7 @@ from rsttools.engines.onnx.engine import OnnxEngine, embed, has_graphs
 from rsttools.engines.subwords import SubwordTokenizer
 from rsttools.model_files import cache, checkpoint
 from rsttools.model_files.hub import CHECKPOINT
+from rsttools.model_files.local_encoder import check_local_encoder
 from rsttools.model_files.manifest import WEIGHTS, Manifest, reporting_misfit
 from rsttools.model_files.weight_file import mapped_tensors, read_weights, rows_of
 
@@ -28,6 +29,7 @@ def load_onnx_engine(folder: Path, manifest: Manifest, in_int8: bool) -> OnnxEng
     if settings.embeds_encoder:
         shape, pieces = checkpoint.read_embedded_bert(folder)
     else:
+        check_local_encoder(folder, manifest)
         encoder = checkpoint.encoder_folder(settings.encoder)
         with checkpoint.explaining_damage(encoder, settings.encoder):
             if (bert := checkpoint.read_bert(encoder, settings.encoder)) is None:
