@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from rsttools.formats.documents.pdf.layout import Body, Line, Page, around, in_rows, is_smaller, same_size
@@ -11,8 +12,10 @@ from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, 
 # Of the page's height.
 _MARGIN, _OUTER_MARGIN = 0.25, 0.1
 _MOST_ROWS = 5
-_LEAST_GAP = 1.35
-"""Between a margin's text and the body, in lines."""
+_LEAST_GAP = 0.35
+"""What parts a margin's text from the body besides the usual leading, in single-spaced lines."""
+_SINGLE_SPACING = 1.25
+"""In ems."""
 _FARTHEST_HEADING, _FARTHEST_ROW = 2.3, 3
 """From the text that it leads, and from the next row of a table, in lines."""
 _SIDEBAR = 0.15
@@ -41,7 +44,9 @@ def margin_lines(pages: list[Page], body: Body) -> list[Line]:
         for line in page.lines
         if abs(_height(line, page)) > _MARGIN * page.box.height and page_number(line.text) is None
     )
-    edges = [edge for page in pages for edge in _margin_rows(page, body)]
+    # A small page may be printed on a large sheet. Then its number is far from the edge, but below all other text.
+    lowest = max((line.baseline for page in pages for line in page.lines), default=0) if pages[1:] else inf
+    edges = [edge for page in pages for edge in _margin_rows(page, body, lowest)]
 
     def is_text(row: _Row) -> bool:
         return all(inside[line.text, line.size, line.font] > 1 or _is_tagged_as_text(line, body) for line in row.lines)
@@ -158,11 +163,13 @@ def _height(line: Line, page: Page) -> int:
     return round(from_top if abs(from_top) <= abs(from_bottom) else from_bottom)
 
 
-def _margin_rows(page: Page, body: Body) -> Iterator[list[_Row]]:
+def _margin_rows(page: Page, body: Body, lowest: float) -> Iterator[list[_Row]]:
     """For each edge, the few rows that a gap parts from the rest, from the outside in."""
     rows = in_rows(page.lines)
     for from_edge, sign in ((rows, 1), (rows[::-1], -1)):
         near = [row for row in from_edge[:_MOST_ROWS] if 0 < sign * _height(row[0], page) < _MARGIN * page.box.height]
+        if sign < 0 and not near:
+            near = [row for row in from_edge[:1] if row[0].text.isdigit() and row[0].baseline > lowest - 1]
         gaps = [_is_apart(row[0], inner[0], body) for row, inner in pairwise(from_edge[: len(near) + 1])] + [True]
         while near and (not gaps[len(near) - 1] or sign > 0 and _is_heading(rows, len(near) - 1, body)):
             near.pop()
@@ -195,4 +202,9 @@ def _is_heading(rows: list[list[Line]], index: int, body: Body) -> bool:
 def _is_apart(line: Line, inner: Line, body: Body) -> bool:
     if line.text.isdigit() and not same_size(line.size, inner.size):
         return True
-    return abs(inner.baseline - line.baseline) > _LEAST_GAP * body.leading(min(line.size, body.size))
+    # Margins don't grow with the text's spacing, so a page's number may be nearer than a double-spaced line.
+    size = min(line.size, body.size)
+    leading = body.leading(size)
+    single = min(leading, _SINGLE_SPACING * size)
+    is_number = line.text.isdigit() or page_number(line.text) is not None and line.box.left > inner.box.left + size
+    return abs(inner.baseline - line.baseline) > (single if is_number else leading) + _LEAST_GAP * single

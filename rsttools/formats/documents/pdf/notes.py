@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 
-from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, around, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
@@ -13,12 +14,14 @@ _RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 
 # In ems.
-_CLOSE, _RULE_OVERHANG = 1.5, 2
+_CLOSE, _RULE_OVERHANG, _LEAST_INSET = 1.5, 2, 1
 # Of the body's size.
 _TINY, _SMALL, _LARGEST_IN_MARGIN = 0.78, 0.95, 1.15
 
 _WIDEST_SIDEBAR = 0.6
 """Of the text beside it."""
+_SHORTEST_FULL_LINE = 0.65
+"""Of the text above it."""
 _SHORTEST_PROSE = 40
 _MOST_PAGES_BETWEEN = 4
 
@@ -67,7 +70,7 @@ def mark_small_print(blocks: list[Block], pages: list[Page], body: Body) -> None
     latest_of_body: Block | None = None
     for previous, block in zip([None, *blocks], blocks, strict=False):
         if block.role == "paragraph":
-            place = _Place(block, previous, prose[block.page], rules[block.page])
+            place = _Place(block, previous, prose[block.page], rules[block.page], body)
             if _is_note(block, place, latest_of_body, body):
                 block.role = "note"
         if block.role in ("paragraph", "heading"):
@@ -77,7 +80,7 @@ def mark_small_print(blocks: list[Block], pages: list[Page], body: Body) -> None
 class _Place:
     """Where a block stands among the full-size prose and the rules of its page."""
 
-    def __init__(self, block: Block, previous: Block | None, prose: list[Block], rules: list[Box]) -> None:
+    def __init__(self, block: Block, previous: Block | None, prose: list[Block], rules: list[Box], body: Body) -> None:
         column = [other for other in prose if other is not block and other.box.shared_width(block.column) > 0]
         self.has_prose = bool(prose)
         self.is_beside = bool(prose) and not column
@@ -88,8 +91,13 @@ class _Place:
             for rule in rules
         )
         self.previous_role = previous.role if previous else None
-        is_on_page = previous is not None and previous.page == block.page
-        self.is_close = is_on_page and previous and -1 < (block.box.top - previous.box.bottom) / block.size < _CLOSE
+        gap = block.box.top - previous.box.bottom if previous and previous.page == block.page else inf
+        self.is_close = -block.size < gap < _CLOSE * block.size
+        # A quotation is set in from the text that leads it. The page may end after its first line.
+        text = around(other.box for other in column or [block])
+        is_inset = _LEAST_INSET * block.size < block.box.left - text.left < text.width / 4
+        is_filled = block.box.width > _SHORTEST_FULL_LINE * text.width
+        self.is_inset = is_inset and is_filled and 0 < gap < _CLOSE * body.leading(body.size)
 
 
 def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
@@ -105,11 +113,13 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
     if latest_of_body and latest_of_body.role == "paragraph" and same_size(latest_of_body.size, block.size):
         return False
     is_tiny = block.size < _TINY * body.size
-    if not (block.is_running_text or is_finished(text) or ITEM.match(text)):
-        return place.has_prose or is_tiny
+    is_prose = block.is_running_text or is_finished(text) or ITEM.match(text)
     if place.is_at_foot:
-        is_quotation = place.is_close and place.previous_role == "paragraph" and not _MARK.match(text)
+        is_led = place.is_inset and not is_tiny or place.is_close and is_prose
+        is_quotation = is_led and place.previous_role == "paragraph" and not _MARK.match(text)
         return not is_quotation
+    if not is_prose:
+        return place.has_prose or is_tiny
     return place.is_beside or place.has_prose and is_tiny
 
 
