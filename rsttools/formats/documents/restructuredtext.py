@@ -363,6 +363,8 @@ class _Page:
         # The same text, for another format.
         if name == "only" and self._conditions.setdefault(content.strip(), argument) != argument:
             return
+        if name == "math":
+            argument, more, content = "", "", f"{argument} {more}\n{content}"
         is_code = _CODE.search(name) or name == "math"
         is_known = name in _WITHOUT_TITLE or name in sphinx.VERSION_NOTES or _TITLED.fullmatch(name)
         # A body is text. An argument may be a title, a setting, or the name of a file that holds the text.
@@ -374,7 +376,7 @@ class _Page:
             argument = rest
         elif name in _LABELLED:
             yield "<div>See also</div>" if name == "seealso" else f"<div>{name.title()}</div>"
-        if name in (*_WITHOUT_TITLE, "ifconfig") or is_code and "table" not in name and name != "math":
+        if name in (*_WITHOUT_TITLE, "ifconfig") or is_code and "table" not in name:
             argument = ""
         if is_code and name != "math":
             more, content = "", f"{head if not options else more}\n{content}"

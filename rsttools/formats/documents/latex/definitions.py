@@ -27,6 +27,8 @@ class Definitions:
         """An environment `x` is the macros `begin x` and `end x`."""
         self.restyled: set[str] = set()
         """The counters that the file prints in its own way."""
+        self.theorems: dict[str, tuple[str, str]] = {}
+        """Each kind's counter, if it is numbered, and the heading that it is numbered within."""
         self.looks = dict.fromkeys(["white", "tiny", "painted", "upper", "lower", "german", "shorthands off"], False)
         """How text is printed, where `painted` says that anything may be behind it. They too end with their group."""
         self._terms: dict[str, dict[str, str]] = {}
@@ -71,8 +73,9 @@ class Definitions:
             _, name, text = tokens.arguments("smm")
             self._define("".join(name), Macro("", ["\\operatorname", "{", *text, "}"]))
         elif command in ("\\newtheorem", "\\spnewtheorem"):
-            _, name, _, title, _ = tokens.arguments("smomo")
-            self.macros[f"begin {''.join(name)}"] = Macro("", ["\\@theorem", "{", *title, "}"])
+            star, name, shared, title, within = tokens.arguments("smomo")
+            self.theorems["".join(name)] = "" if star else "".join(shared or name), "".join(within)
+            self.macros[f"begin {''.join(name)}"] = Macro("", ["\\@theorem", "{", *name, "}", "{", *title, "}"])
             self.macros[f"end {''.join(name)}"] = Macro("", [f"{HTML}<hr>"])
         elif command == "\\signature":
             self.macros["\\closing"] = Macro("m", [f"{HTML}<hr>", "#1", f"{HTML}<hr>", *tokens.argument()])

@@ -1,4 +1,4 @@
-"""The numbers of a list's items, and those that `\\ref` prints for sections, figures and tables."""
+"""The numbers of items, headings and theorems, and those that `\\ref` prints."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from html import escape
 from rsttools.formats.documents.latex.tokens import settings_in
 from rsttools.formats.documents.markup.inline import numeral
 
-_HEADINGS = ("chapter", "section", "subsection", "subsubsection")
-_NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subtable", "subcaption", "footnote", "@theorem", "paragraph")
+_HEADINGS: tuple[str, ...] = ("chapter", "section", "subsection", "subsubsection")
+_NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subtable", "subcaption", "footnote", "paragraph")
 STYLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
 _OWN_COUNTER = re.compile(rf"(\\(?:{'|'.join(STYLES)}))\s*\*")
 _LEVELS = ("enumi", "enumii", "enumiii", "enumiv")
@@ -23,13 +23,18 @@ _LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
 class Numbers:
-    def __init__(self, has_chapters: bool, restyled: set[str]) -> None:
+    def __init__(self, has_chapters: bool, restyled: set[str], theorems: dict[str, tuple[str, str]]) -> None:
         self.are_known = True
         """False after a file that is not read, or where the numbering changes its style."""
-        self._restyled = restyled
+        self.are_shown = False
+        """Whether the file's class and styles are known to print those of headings."""
+        self._restyled, self._theorems = restyled, theorems
+        self.has_chapters = has_chapters
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
-        self._is_in_appendix = False
-        self._counts: Counter[str] = Counter()
+        self._is_in_appendix, self._is_in_main_matter = False, True
+        self._counts = Counter(secnumdepth=2 if has_chapters else 3)
+        self._theorems_within: dict[str, str] = {}
+        """For each theorem's counter, the number of the heading that it last counted under."""
         self._environments: list[str] = []
         self._lists: list[tuple[str, str]] = []
         """Each open list's counter and label, which are empty for bullets."""
@@ -39,11 +44,13 @@ class Numbers:
         self._references: list[tuple[str, str]] = []
 
     def count(self, command: str, is_starred: bool) -> None:
-        if command in ("frontmatter", "numberwithin", "counterwithin", "counterwithout"):
-            self.are_known = False
+        if command in ("frontmatter", "mainmatter", "backmatter"):
+            self._is_in_main_matter = command == "mainmatter"
+        elif command == "titleformat":
+            self.are_shown = False
         elif command in ("appendix", "appendices"):
             self._is_in_appendix, self._counts[self._headings[0]] = True, 0
-        elif command in _NUMBERED_OTHERWISE or is_starred:
+        elif command in _NUMBERED_OTHERWISE or is_starred or command in _HEADINGS and not self._is_counted(command):
             self._latest = None
         elif command in self._headings:
             depth = self._headings.index(command) + 1
@@ -54,16 +61,40 @@ class Numbers:
             kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.innermost_environments))
             self.caption(next((kind[0] for kind in kinds if kind), ""))
 
+    def _is_counted(self, heading: str) -> bool:
+        is_outside = heading == "chapter" and not self._is_in_main_matter
+        return not is_outside and _HEADINGS.index(heading) <= self._counts["secnumdepth"]
+
+    def heading(self, command: str) -> str:
+        """The number that the heading which was just counted is printed with, if that is certain."""
+        is_certain = self.are_known and self.are_shown and "secnumdepth" not in self._restyled
+        return self._latest[1] if self._latest and is_certain and command in self._headings else ""
+
+    def theorem(self, name: str, title: str) -> str:
+        """Count one. Gives its number, if that is certain."""
+        counter = self._theorems[name][0]
+        self._latest = None
+        if counter in self._theorems:
+            within = self._theorems[counter][1]
+            outer = self._headings[: self._headings.index(within) + 1] if within in self._headings else ()
+            if self._theorems_within.setdefault(counter, self._number(outer)) != self._number(outer):
+                self._theorems_within[counter], self._counts[counter] = self._number(outer), 0
+            if outer or not within:
+                self._step(title, *outer, counter)
+        return self._latest[1] if self._latest and self.are_known else ""
+
     def caption(self, kind: str) -> None:
         self._latest = None
         if kind in ("figure", "table"):
-            self._step(kind, *(["chapter"] if "chapter" in self._headings else []), kind)
+            self._step(kind, *(["chapter"] if self.has_chapters else []), kind)
 
     def _step(self, kind: str, *counters: str) -> None:
         self._counts[counters[-1]] += 1
+        self._latest = (kind, self._number(counters)) if self._restyled.isdisjoint(counters) else None
+
+    def _number(self, counters: tuple[str, ...]) -> str:
         lettered = self._headings[0] if self._is_in_appendix else None
-        number = ".".join(numeral(self._counts[counter], "A" if counter == lettered else "1") for counter in counters)
-        self._latest = (kind, number) if self._restyled.isdisjoint(counters) else None
+        return ".".join(numeral(self._counts[counter], "A" if counter == lettered else "1") for counter in counters)
 
     def note(self, command: str) -> str:
         """Its mark. Endnotes, and the notes on a title, are counted apart."""

@@ -27,7 +27,7 @@ from rsttools.formats.documents.latex.tokens import (
     tokens_of,
 )
 from rsttools.formats.documents.latex.units import take_quantity
-from rsttools.formats.documents.markup.blanks import BLANK_HTML
+from rsttools.formats.documents.markup.blanks import BLANK_HTML, UNDERLINED_SIGNS
 from rsttools.formats.documents.markup.inline import ENDS_IN_COMMAND, FORMULA, numeral
 from rsttools.formats.source import Source
 
@@ -63,6 +63,7 @@ _THIN = re.compile(
 )
 _WHOLE_LINE = re.compile(r"(?:1\.?0*)?\s*\\\w*(?:width|size)")
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
+_NUMBERING_CLASS = re.compile("(?:ext)?(?:article|report|book)|scr(?:artcl|reprt|book)|ams(?:art|book)|elsarticle")
 _TAG = re.compile("<[^<>]*>")
 _FIRST_LETTER = re.compile(r"((?:<[^<>]*>)*+)((?:&#?\w+;|[^.])[\u0300-\u036f]*)")
 _CHOOSES_LANGUAGE = ("foreignlanguage", "selectlanguage", "fontencoding", "begin")
@@ -130,7 +131,7 @@ class _Typesetter:
         self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
-        self.numbers = Numbers(has_chapters, self.definitions.restyled)
+        self.numbers = Numbers(has_chapters, self.definitions.restyled, self.definitions.theorems)
 
     def run(self) -> Converted:
         while token := self.tokens.take():
@@ -206,6 +207,7 @@ class _Typesetter:
         moved = self.open.pop()
         html = "".join(moved.html) if moved.kind not in ("note", "preamble") else ""
         if moved.kind == "\\underline":
+            html = UNDERLINED_SIGNS.get(unescape(html), html)
             self.open[-1].html.append(html if html.replace(BLANK_HTML, "").strip() else BLANK_HTML)
         elif moved.kind[0] == "\\":
             self.open[-1].html.append(_accented(html.strip(), moved.kind[1:]))
@@ -245,6 +247,15 @@ class _Typesetter:
         elif name == "name" and in_preamble:
             first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
             tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
+        elif name == "abstract" and self.document_class == "aa":
+            parts = tokens.argument()
+            while tokens.ahead(3).lstrip().startswith("{"):
+                parts += [f"{HTML}<hr>", *tokens.argument()]
+            tokens.put_back(["\\begin", "{", name, "}", *parts, "\\end", "{", name, "}"])
+        elif label := self.numbers.heading(name):
+            title = tokens.arguments("om")[1]
+            tokens.put_back(["{", f"{HTML}{label} ", *title, "}"])
+            tokens.expand(vocabulary.COMMANDS[command])
         elif name in ("subfigure", "subfloat", "subtable"):
             # Of two captions, the first is for the list of figures.
             tokens.expand(Macro("oom", [f"{HTML}<hr>", "#2", f"{HTML}<hr>", "{", "#3", "}"], [[], ["#1"]]))
@@ -301,12 +312,14 @@ class _Typesetter:
         elif name == "@span" and self.tables.open:
             self.tables.next_cell(self.open[-1].html, is_spanned=True)
         elif name == "@theorem":
-            self._theorem(tokens.argument())
+            kind, title = tokens.name(), tokens.argument()
+            label = self.numbers.theorem(kind, "".join(title) if "".join(title).isalpha() else kind)
+            self._theorem([*title, f"{HTML} {label}"] if label and self.document_class != "beamer" else title)
         elif vocabulary.REFERENCE.fullmatch(command):
             labels = "".join(tokens.arguments("sm")[1]).split(",")
             self._write(", ".join(self.numbers.reference(label.strip(), name) for label in labels))
         elif vocabulary.CITATION.fullmatch(command):
-            tokens.put_back(self._citation())
+            tokens.put_back(self._citation(is_multiple=name.lower().endswith("cites")))
         elif command in vocabulary.INCLUSIONS:
             self._inclusion(command)
         else:
@@ -352,6 +365,8 @@ class _Typesetter:
             counter = tokens.name()
             if not numbers.assign(counter, tokens.name(), name == "addtocounter") and counter.startswith("enum"):
                 tokens.guesses.append(f"\\{name}")
+        elif name in ("numberwithin", "counterwithin", "counterwithout"):
+            self.definitions.restyled.add("".join(tokens.arguments("somm")[2]).strip())
         elif name == "setlist":
             _, lists, settings = map("".join, tokens.arguments("som"))
             if (own := settings_in(settings).get("label", "")) and ("itemize" not in lists or not self._is_bullet(own)):
@@ -362,6 +377,9 @@ class _Typesetter:
         elif name == "documentclass":
             options, self.document_class, _ = map("".join, tokens.arguments("omo"))
             self.slides.set_class(self.document_class, options)
+            numbers.are_shown = bool(_NUMBERING_CLASS.fullmatch(self.document_class))
+            # The sections of a book with no chapter in this file may be numbered in any way.
+            numbers.are_shown &= "art" in self.document_class or numbers.has_chapters
             if _ROMAN_CLASS.fullmatch(self.document_class):
                 self.definitions.restyled.update(("section", "table"))
         else:
@@ -384,6 +402,9 @@ class _Typesetter:
             if is_gap and _THIN.fullmatch(height) and _NO_GAP.match(lift) and not _WHOLE_LINE.fullmatch(width):
                 self._write(BLANK_HTML)
                 return True
+        elif name == "vadjust":
+            tokens.arguments(["dpre"])
+            is_gap = False
         elif name == "linebreak":
             is_gap = tokens.optional() in (None, ["4"])
         else:
@@ -391,13 +412,23 @@ class _Typesetter:
         self._write(" " if is_gap else "")
         return True
 
-    def _citation(self) -> list[str]:
-        self.tokens.arguments("s")
-        first, second = self.tokens.optional(), self.tokens.optional()
-        before, after = ([], first) if second is None else (first, second)
-        keys = HTML + escape("; ".join(key.strip() for key in self.tokens.name().split(",")))
-        prefix, suffix = [*before, " "] if before else [], [",", " ", *after] if after else []
-        return ["[", *prefix, keys, *suffix, "]"]
+    def _citation(self, is_multiple: bool = False) -> list[str]:
+        """Several works, as in biblatex's `\\cites`, may each have their notes, and share those in round brackets."""
+        tokens = self.tokens
+        tokens.arguments("s")
+        opening, closing = self._cited_with("()") if is_multiple else ([], [])
+        works: list[str] = []
+        while not works or is_multiple and tokens.ahead() in ("[", "{"):
+            prefix, suffix = self._cited_with("[]")
+            keys = HTML + escape("; ".join(key.strip() for key in tokens.name().split(",")))
+            works += [";", " ", *prefix, keys, *suffix]
+        return ["[", *opening, *works[2:], *closing, "]"]
+
+    def _cited_with(self, brackets: str) -> tuple[list[str], list[str]]:
+        """The words before and after a key. Apacite has the former in angle brackets."""
+        angled, first, second = (self.tokens.optional(pair) for pair in ("<>", brackets, brackets))
+        before, after = (angled, first) if second is None else (first, second)
+        return [*before, " "] if before else [], [",", " ", *after] if after else []
 
     def _quotation(self, form: re.Match[str]) -> None:
         tokens = self.tokens

@@ -20,7 +20,7 @@ _COMMANDS = {
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
     ("somo", "<@author><hr>#3<hr></@>"): "author",
     ("om", "<@date><hr>#2<hr></@>"): "date",
-    ("om", "<@front><hr>#2<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
+    ("som", "<@front><hr>#3<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
     "dedication",
     ("om", "<@note>#2</@>"): "marginpar marginnote note",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
@@ -68,7 +68,7 @@ _COMMANDS = {
     "setbeamerfont useinnertheme useoutertheme setbeameroption comment chcomment chdeleted fxerror fxfatal "
     "setbeamercovered usebeamerfont usebeamercolor fontencoding newsavebox message errmessage wlog special pdfinfo",
     ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
-    ("omm", ""): "setlength addtolength counterwithin counterwithout nomenclature markboth numberwithin "
+    ("omm", ""): "setlength addtolength nomenclature markboth "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
     "settowidth PackageInfo PackageWarning PackageWarningNoLine ClassInfo ClassWarning ClassWarningNoLine",
     ("mmmm", ""): "usefont",
@@ -154,7 +154,9 @@ OVERLAID = ("only", "uncover", "visible", "invisible", "onslide", "alt", "frame"
 """Beamer's commands whose argument is on some slides only."""
 OVERLAID_ENVIRONMENTS = re.compile("frame|(?:only|uncover|visible|action)env|(?:alert|example)?block")
 THEOREMS = ("proof", "theorem", "lemma", "corollary", "proposition", "definition", "remark", "example", "conjecture")
-CITATION = re.compile(r"\\(?:[Cc]ite[a-zA-Z]*|(?:paren|text|auto|foot|short|new|online)cite)")
+CITATION = re.compile(
+    r"\\(?:[Cc]ite[a-zA-Z]*|(?i:paren|text|auto|foot|smart|super|new|online)cites?|(?:mask)?(?:short|full|mask)cite\w*)"
+)
 REFERENCE = re.compile(r"\\(?:[cCvV]|auto|eq|page|name|sub)?ref")
 INCLUSIONS = {
     **{f"\\{name}": "om" for name in ("input", "include", "subfile", "verbatiminput", "lstinputlisting", "includepdf")},

@@ -1,4 +1,5 @@
-"""A blank to fill in, or a gap in an example, which is a line with nothing on it; and what a form's fields show."""
+"""A blank to fill in, or a gap in an example, which is a line with nothing on it; a line that makes `+` a `±`;
+and what a form's fields show."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +24,8 @@ _NO_FIELDS = ("hidden", "password", "search", "submit", "reset", "button", "imag
 _IN_SENTENCE = "../text()[normalize-space()] | ancestor::p | ancestor::li"
 _FIGURE = re.compile(r"\s*[$€£]?(?:\d[\d.,]*(?<=\d)|[ivx]+)\s*")
 _TAG = re.compile("<[^<>]*>")
-_UNDERLINED_WORDS = re.compile(r"<u>(?!\s*</u>)(.*?)</u>", re.DOTALL)
+_UNDERLINED_WORDS = re.compile(r"<u>(?!\s*(?:(?:\+|&[lg]t;)\s*)?</u>)(.*?)</u>", re.DOTALL)
+UNDERLINED_SIGNS = {"+": "±", "<": "≤", ">": "≥"}
 
 
 def with_only_blanks_underlined(html: str) -> str:
@@ -48,6 +50,9 @@ def with_leaders(html: str, stops: Iterable[tuple[float, bool]]) -> str:
 def mark_blanks(root: Element) -> None:
     """A blank, a box or a choice with no words in its line is an ornament or a control. An answer is always read."""
     shown = {element: BLANK for element in root.iter("u", "span") if _is_blank(element)}
+    for element in root.iter("u", "span"):
+        if (typed := (element.text or "").strip()) in UNDERLINED_SIGNS and not len(element) and _is_underlined(element):
+            element.text = (element.text or "").replace(typed, UNDERLINED_SIGNS[typed])
     for field in root.findall(".//input") + root.findall(".//select") + root.findall(".//textarea"):
         text, is_answer = _field(field)
         if is_answer:
@@ -100,12 +105,16 @@ def _field(field: Element) -> tuple[str, bool]:
     return text or BLANK if field.xpath(_IN_SENTENCE) else "", False
 
 
+def _is_underlined(element: Element) -> bool:
+    return element.tag == "u" or "underline" in declarations(element.get("style", "")).get("text-decoration", "")
+
+
 def _is_blank(element: Element) -> bool:
     if "data-leader" in element.attrib:
         return element.getnext() is not None or not _FIGURE.fullmatch(element.tail or "")
     style = declarations(element.get("style", ""))
     has_border = bool(re.search("solid|dotted|dashed", style.get("border-bottom", "")))
-    if not (has_border or element.tag == "u" or "underline" in style.get("text-decoration", "")):
+    if not (has_border or _is_underlined(element)):
         return False
     text = "".join(map(str, element.itertext()))
     width = max(pixels(style.get(name, "")) for name in ("width", "min-width", "padding-left", "padding-right"))

@@ -48,6 +48,15 @@ _BASE = re.compile(
 )
 _SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
 """No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
+_ELEMENTS = (
+    "H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb "
+    "Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au "
+    "Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf"
+)
+_MASSES = {symbol: range(max(2 * z - 4, z + (z > 1)), 8 * z // 3 + 2) for z, symbol in enumerate(_ELEMENTS.split(), 1)}
+"""Roughly, those that each element's isotopes have."""
+_SYMBOL = re.compile(r"[A-Z][a-z]?(?![a-z'’])")
+_LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _SVG_LABELS = (
@@ -96,7 +105,7 @@ def spell_out(root: Element) -> None:
             picture.tag = "figcaption"
     for link in root.findall(".//a[@role='doc-noteref']"):
         if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
-            _replace(link, superscript(text_of(link), "", is_link=True))
+            _replace(link, superscript(text_of(link), is_link=True))
     surroundings = _surroundings(root)
     for element in reversed(list(root.iter("sup", "sub", "q"))):
         if element.tag == "q":
@@ -105,13 +114,14 @@ def spell_out(root: Element) -> None:
             # Word processors often raise the space beside a mark too.
             typed = "".join(map(str, element.itertext()))
             before, after = (" " if edge.isspace() else "" for edge in (typed[:1], typed[-1:]))
-            _replace(element, before + _off_the_line(element, *surroundings[element]) + after)
+            preceding, following, is_numerator = surroundings[element]
+            _replace(element, before + _off_the_line(element, preceding, after + following, is_numerator) + after)
     _space_out(root)
 
 
-def _surroundings(root: Element) -> dict[Element, tuple[str, bool]]:
-    """For each raised or lowered element, the text before it in its line, and whether a fraction's stroke and
-    denominator follow. Any of these may be in a wrapper of its own."""
+def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
+    """For each raised or lowered element, the text before and after it in its line, and whether a fraction's stroke
+    and denominator follow. Any of these may be in a wrapper of its own."""
     if next(root.iter("sup", "sub"), None) is None:
         return {}
     texts: list[str] = ["\n"]
@@ -127,7 +137,11 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, bool]]:
     lowered = {start for element, start in starts.items() if element.tag == "sub"}
     texts.append("")
     return {
-        element: (texts[starts[element] - 1], texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered)
+        element: (
+            texts[starts[element] - 1],
+            texts[end],
+            texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered,
+        )
         for element, end in ends.items()
     }
 
@@ -193,23 +207,32 @@ def _replace(element: Element, text: str) -> None:
     element.text = text
 
 
-def _off_the_line(element: Element, before: str, is_numerator: bool) -> str:
+def _off_the_line(element: Element, before: str, after: str, is_numerator: bool) -> str:
     text = text_of(element)
     if element.tag == "sup" and is_numerator:
         return f" {text}" if before[-1].isdigit() or before == "+" else text  # Wikipedia hides a plus there.
     is_link = bool(element.xpath("parent::a | .//a | ancestor::a[normalize-space() = $text]", text=text))
-    return subscript(text, before) if element.tag == "sub" else superscript(text, before, is_link)
+    return subscript(text, before) if element.tag == "sub" else superscript(text, before, after, is_link)
 
 
-def superscript(text: str, before: str, is_link: bool = False) -> str:
-    """Raised text as a power or a note's mark. `before` is the text that it follows."""
+def superscript(text: str, before: str = "", after: str = "", is_link: bool = False) -> str:
+    """Raised text as a power, an isotope's mass or a note's mark, by the text on each side of it."""
     if text in ("◦", "∘"):  # TeX's degree sign.
         return "°"
     if _ON_THE_LINE.fullmatch(text):
         return text
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
-    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base
+    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{grouped(text)}"
+
+
+def _leads_symbol(number: str, before: str, after: str) -> bool:
+    """As in an isotope or the coupling `^3J`. A note's or a verse's number may lead a short word or an initial."""
+    if not re.fullmatch("[0-9]{1,3}", number) or not (symbol := _SYMBOL.match(after)):
+        return False
+    is_initial = before[-1:] in "\n" and after[1:2] == "."
+    is_isotope = int(number) in _MASSES.get(symbol[0], ()) and not is_initial
+    return is_isotope or not before[-1:].strip() and bool(_LONE_CAPITAL.match(after))
 
 
 def subscript(text: str, before: str) -> str:

@@ -221,6 +221,11 @@ class MainText:
         return lengths
 
 
+def is_unseen(element: Element) -> bool:
+    """By its own markup, though it may be a fold."""
+    return "hidden" in element.attrib or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+
+
 def is_named_as_notes(element: Element) -> bool:
     return not _NOTE_NAMES.isdisjoint([element.get("role"), *element.get("class", "").split()])
 

@@ -25,6 +25,7 @@ from rsttools.formats.documents.markup.main_text import (
     notes_in,
     stands_alone,
 )
+from rsttools.formats.documents.markup.sidenotes import move_sidenotes
 from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.source import Source
 
@@ -64,6 +65,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     for struck in root.xpath(STRUCK_OUT):
         _report(source, struck, styled_out)
     guesses: list[str] = []
+    move_sidenotes(root)
     write_counters(root, guesses)
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
     notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.

@@ -29,10 +29,6 @@ _ACCENTS = dict(
     )
 )
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
-_ELEMENT = re.compile(r"[A-Z][a-z]?(?![a-z])")
-"""After an isotope's number."""
-_FIRST_ELEMENT = re.compile(r"[B-HJ-Z](?![\w.])")
-"""At the start of a line, where a note's mark may stand before a short word or an initial."""
 _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
 _DOTTED = {"ı": "i", "ȷ": "j"}
@@ -138,7 +134,6 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
             continue
         text += " " if part[0] == " " and not is_fraction else ""
         part, has_base = part.strip(), text[-1:] not in " ([="
-        element = _ELEMENT if text.strip() else _FIRST_ELEMENT
         if is_fraction:
             text, is_fraction = text + grouped(part), False
         elif own_level < 0:
@@ -147,10 +142,10 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
             text, is_fraction = f"{text}{grouped(part)}/", True
         elif part.isdigit() and (following[:1] == "⁄" or following == "/" and not text[-1:].isalpha()):
             text += f" {part}" if text[-1:].isdigit() else part
-        elif part.isdigit() and not has_base and (next_level or element.match(following)):
+        elif part.isdigit() and not has_base and next_level:
             text += f"^{part}"
         else:
-            text += superscript(part, text)
+            text += superscript(part, text, following)
     text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
     text = text.replace("L^ATEX", "LaTeX")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
