@@ -98,6 +98,8 @@ def test_markdown(markdown, expected):
         ('<p>a<span hidden>b</span><span style="display: none">c</span><svg><title>d</title></svg>', ["a"]),
         ('<h1>T<a class="headerlink" href="#t">¶</a></h1><h2>U<a href="#u">#</a></h2>', ["T", "U"]),
         ("<header>Site</header><article><header>By me</header><p>a</article><footer>Legal</footer>", ["By me", "a"]),
+        ("<article><p>a<div class=footer>Correction</div></article><div class=footer>Legal</div>", ["a", "Correction"]),
+        ("<main><p>a<div id=footer>b</div><div class=site-footer>Legal</div><p>c</main>", ["a", "b", "c"]),
         ("<div>Banner<h1>Title</h1></div><div>Ad<main><p>a<nav>Up</nav></main>Ad</div>", ["Title", "a"]),
         ('<div class="top-menu"><a href="/">Home</a> | <a href="/b">B</a></div><div class="has-menu">a</div>', ["a"]),
         ('<ul><li><a href="/x">A book</a></ul>', ["A book"]),

@@ -30,7 +30,8 @@ _MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|
 _MENU_SUMMARY = re.compile(
     r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
 )
-_FOOTER_NAME = re.compile(r"(?:^|\s)(?:(?:site|page)[-_]?)?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
+_FOOTER_NAME = re.compile(r"(?:^|\s)(?:page[-_]?)?footer(?:\s|$)")
+_SITE_NOTICE_NAME = re.compile(r"(?:^|\s)site[-_]?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
 _NOTE_NAMES = {"doc-endnotes", "doc-footnote", "footnotes"}
 _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z*†‡])\W*")
 _LONGEST_LABEL = 20
@@ -154,18 +155,19 @@ class MainText:
         if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")) or self._is_table_menu(element):
             return True
         if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
-            in_text = any(
-                above.tag in ("article", "section", "blockquote", "main", "figure") or above.get("role") == "main"
-                for above in element.iterancestors()
-            )
             holds_title = element.tag != "footer" and element.find(".//h1") is not None
-            if not in_text and not holds_title and (element.tag != "aside" or self._is_mostly_links(element)):
+            if (
+                not _is_in_text(element)
+                and not holds_title
+                and (element.tag != "aside" or self._is_mostly_links(element))
+            ):
                 return True
         if element.tag not in _BOXES:
             return False
         # A name alone is not enough: `<div class="has-sidebar">` may hold the whole text.
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
-        if _FOOTER_NAME.search(names) and element.tag != "section":
+        is_footer = _FOOTER_NAME.search(names) and not _is_in_text(element)
+        if (is_footer or _SITE_NOTICE_NAME.search(names)) and element.tag != "section":
             return self._lengths[element][0] < _LONGEST_FOOTER and element.find(".//h1") is None
         return bool(_MENU_NAME.search(names)) and self._is_mostly_links(element) and element.find(".//h1") is None
 
@@ -275,3 +277,11 @@ def stands_alone(element: Element) -> bool:
     if is_styled_as_block(element):
         return next(element.iterancestors("p"), None) is None
     return element.get("role") == "tab" or element.tag == "label" and "tab" in element.get("for", "").lower()
+
+
+def _is_in_text(element: Element) -> bool:
+    """A header or footer there is the text's own, such as a byline or a correction, and not the site's."""
+    return any(
+        above.tag in ("article", "section", "blockquote", "main", "figure") or above.get("role") == "main"
+        for above in element.iterancestors()
+    )
