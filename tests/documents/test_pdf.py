@@ -899,3 +899,12 @@ def test_scraps_of_a_second_copy_are_left_out(caplog):
     line = "The quay is shut until the spring."
     drawn = [text(72, 600, "The q"), text(72, 560, "Ask the clerk."), text(72, 600, line)]
     assert [words for _, words in between_paragraphs(*drawn)] == [line, "Ask the clerk."] and "“The q”" in caplog.text
+
+
+@pytest.mark.parametrize("marks", ["*", "1,*"])
+def test_a_star_that_marks_a_note_makes_no_formula(marks):
+    star = "<</Type/Font/Subtype/Type1/BaseFont/Symbol>>"
+    title = [text(250, 740, "On Parking", 17), text(327, 747, marks, 12, "star")]
+    keys = "/Resources<</Font<</star 3 0 R/roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
+    found = leaves(read_one(pdf([*title, *paragraph(72, 700, BOARD, 110)], page_keys=keys, objects=[star])))
+    assert [kind for kind, _ in found] == ["heading", "paragraph"] and "∗" in found[0][1]

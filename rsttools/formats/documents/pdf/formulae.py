@@ -7,6 +7,8 @@ from rsttools.formats.documents.pdf.paragraphs import ITEM
 
 _OPERATOR = re.compile("[=<>±×÷¼þ\u2200-\u22ff\u27e8\u27e9]")
 """With two letters that some publishers' fonts give for `=` and `+`."""
+_NOTE_MARK = re.compile(r"\^\([\w,∗⋆†‡§¶]+\)")
+"""TeX marks a note on a title or a name with the star of its formulae."""
 _WORD = re.compile(r"(?<![\w^])[^\W\d_]{3,}|[\u3040-\u9fff\uac00-\ud7af]+")
 _NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d[\d.]*[a-z]?\)")
 # The share of a formula's characters that may be in words.
@@ -55,4 +57,6 @@ def _is_part(block: Block) -> bool:
 
 
 def _is_formula(block: Block) -> bool:
-    return bool(_OPERATOR.search(block.text) or _NUMBER.fullmatch(block.text) and _is_displayed(block))
+    return bool(
+        _OPERATOR.search(_NOTE_MARK.sub("", block.text)) or _NUMBER.fullmatch(block.text) and _is_displayed(block)
+    )
