@@ -70,13 +70,21 @@ def _neighbours(lines: list[Line]) -> Iterator[tuple[Line, Line]]:
         for other in (lines[at] for at in range(index + 1, len(lines))):
             if other.baseline > reach:
                 break
-            if other.baseline > line.baseline + line.size / 2 and line.box.shared_width(other.box) > 0:
+            if other.baseline > line.baseline + line.size / 2 and _is_under(other, line):
                 pairs.append((line, other))
                 reach = min(reach, other.baseline + other.size / 2)
     nearest: dict[Line, float] = {below: line.baseline for line, below in pairs}
     pairs = [(line, below) for line, below in pairs if nearest[below] - line.baseline < line.size / 2]
     uppers, lowers = Counter(line for line, _ in pairs), Counter(below for _, below in pairs)
     return ((line, below) for line, below in pairs if uppers[line] == lowers[below] == 1)
+
+
+def _is_under(below: Line, line: Line) -> bool:
+    """A paragraph's last word may be shorter than the indent of its first line."""
+    if line.box.shared_width(below.box) > 0:
+        return True
+    is_in_indent = 0 < line.box.left - below.box.left < _DEEPEST_INDENT * line.size < line.box.width / 2
+    return is_in_indent and below.text[0].isalpha() and is_finished(below.text) and not is_finished(line.text)
 
 
 def stacked(page: Page, body: Body) -> list[Block]:

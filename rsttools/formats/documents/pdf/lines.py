@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import pairwise, takewhile
-from typing import TypeVar
 
 from rsttools.core.list_markers import MARKER
 from rsttools.formats.documents.pdf.initials import with_initials
+from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, mend_justified
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
@@ -20,25 +20,22 @@ from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
-_NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_JUSTIFIED_SPACE = 0.6, 3, 5, 6
+_NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL = 0.6, 3, 5
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN = 0.65
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
-_JUSTIFIED_EDGE, _DEEPEST_INDENT = 0.2, 2.5
 
 _MOST_NEIGHBOURS = 4
 _FULL_LINES = 5
 """So many of a page's widest pieces show its margins."""
-_LONGEST_SCRAP, _SHORTEST_JUSTIFIED, _SHORTEST_PROSE, _COMPARED = 3, 12, 20, 100
+_LONGEST_SCRAP, _SHORTEST_PROSE, _COMPARED = 3, 20, 100
 """In characters."""
 _LEAST_LIKENESS = 0.8
-_FIGURE = re.compile(r"[\W\d]+")
 _LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 
 _Row = list[Piece]
-_Item = TypeVar("_Item")
 
 
 def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
@@ -62,10 +59,7 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
     widest = sorted(pieces, key=lambda piece: piece.box.width)[-_FULL_LINES:]
     full = [piece for piece in widest if len(piece.text) >= _SHORTEST_PROSE]
     lines = [list(_joined(rows, index, full, borders)) for index in range(len(rows))]
-    for index in [*range(len(rows)), *reversed(range(len(rows)))]:  # A mended line may show the next one's width.
-        if len(lines[index]) > 1:
-            for other in [line for row in _nearby(lines, index) for line in row]:
-                _join_if_justified(lines[index], other, borders)
+    mend_justified(lines, pieces, borders)
     return with_initials([_line(line, page, share) for row in lines for line in row])
 
 
@@ -113,47 +107,23 @@ def _rows(pieces: list[Piece]) -> list[_Row]:
     return [sorted(row, key=lambda piece: piece.box.left) for row in rows]
 
 
-def _nearby(rows: list[list[_Item]], index: int) -> list[list[_Item]]:
-    return rows[max(0, index - _MOST_NEIGHBOURS) : index] + rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
-
-
 def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
     """The pieces of each line in one row."""
     left, *rest = rows[index]
     reach = _NEIGHBOURING_ROWS * left.size
-    neighbours = [other for other in _nearby(rows, index) if abs(other[0].baseline - left.baseline) < reach]
+    nearby = rows[max(0, index - _MOST_NEIGHBOURS) : index] + rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
+    neighbours = [other for other in nearby if abs(other[0].baseline - left.baseline) < reach]
     line = [left]
+    drawn = {piece.drawn for piece in rows[index]}
     for right in rest:
-        if not _is_one_line(left, right, len(line) == 1, neighbours, full, rules):
+        # A dash or a number may end a line of the column before, and then labels nothing.
+        ends_line = left.drawn - 1 in drawn and left.drawn + 1 not in drawn and abs(right.drawn - left.drawn) > 1
+        if not _is_one_line(left, right, len(line) == 1 and not ends_line, neighbours, full, rules):
             yield line
             line, left = [], right
         line.append(right)
         left = max(left, right, key=lambda piece: piece.box.right)
     yield line
-
-
-def _join_if_justified(row: list[list[Piece]], other: list[Piece], rules: Rules) -> None:
-    """Wide spaces are no gutters in a line that starts and ends where the one above or below it does."""
-    if sum(len(piece.text) for piece in other if not _FIGURE.fullmatch(piece.text)) < _SHORTEST_JUSTIFIED:
-        return
-    box, em = around(piece.box for piece in other), other[0].size
-    under = [at for at, line in enumerate(row) if line[-1].box.right > box.left and line[0].box.left < box.right]
-    if len(under) < 2:
-        return
-    own = [piece for line in row[under[0] : under[-1] + 1] for piece in line]
-    is_drawn_in_turn = all(abs(right.drawn - left.drawn) == 1 for left, right in pairwise(own))
-    is_cell = under[0] > 0 and row[under[0] - 1][-1].drawn + 1 == own[0].drawn
-    may_be_indented = is_drawn_in_turn and not is_cell
-    if (
-        own[0].size == em
-        and abs(own[0].baseline - other[0].baseline) < _NEXT_ROW * em
-        and abs(own[-1].box.right - box.right) < _JUSTIFIED_EDGE * em
-        and abs(own[0].box.left - box.left) < (_DEEPEST_INDENT if may_be_indented else _JUSTIFIED_EDGE) * em
-        and max(right.box.left - left.box.right for left, right in pairwise(own)) < _WIDEST_JUSTIFIED_SPACE * em
-        and (len(other) == 1 or is_drawn_in_turn and not _FIGURE.fullmatch(own[-1].text))
-        and not any(rules.part_columns(left.box, right.box) for left, right in pairwise(own))
-    ):
-        row[under[0] : under[-1] + 1] = [own]
 
 
 def _is_one_line(
@@ -191,7 +161,7 @@ def _is_beside_margin(left: Piece, right: Piece, neighbours: list[_Row], full: l
     if left.box.right < text_area.left:
         before = [piece for row in neighbours for piece in row if piece.drawn == min(left.drawn, right.drawn) - 1]
         return any(not is_finished(piece.text) and piece.box.width > text_area.width / 2 for piece in before)
-    return abs(left.box.right - text_area.right) < _JUSTIFIED_EDGE * left.size
+    return abs(left.box.right - text_area.right) < JUSTIFIED_EDGE * left.size
 
 
 def _has_gap(row: _Row, start: float, end: float, em: float) -> bool:
