@@ -13,7 +13,7 @@ _LENGTH_BUCKETS = 12
 _PARAGRAPH_LAYOUTS = 32
 SPLIT_SHAPES = 2 * _LENGTH_BUCKETS + _PARAGRAPH_LAYOUTS
 EDU_LAYOUTS = 5
-_RULED_OUT = -1e4
+RULED_OUT = -1e4
 
 
 def paragraph_openings(document: Document) -> Array:  # [EDUs]
@@ -72,7 +72,7 @@ class Treebanks:
         self.label_choices = {
             code: LabelChoice(
                 np.array([rows.get((code, label), rows.get(("", label), 0)) for label in labels]),
-                np.array([0 if label in own else _RULED_OUT for label in labels], np.float32),
+                np.array([0 if label in own else RULED_OUT for label in labels], np.float32),
             )
             for code in self.languages
             if (own := set(vocabularies.get(labels_key(code), [])))

@@ -27,6 +27,7 @@ Shape = dict[str, Any]
 """An encoder's Hugging Face config."""
 
 _CACHE_VARIABLES = ("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "XDG_CACHE_HOME")
+_VOCABULARY_FILES = ("*vocab*", "merges.txt", "*.model")
 _LAYER_PARTS = {
     "attention_output": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -89,9 +90,21 @@ def _is_damaged(file: Path) -> bool:
     return file.name == PICKLED_CHECKPOINT and not zipfile.is_zipfile(file)
 
 
+def tokenizer_files(folder: Path) -> list[Path]:
+    return list(folder.glob(TOKENIZER)) or sorted(file for name in _VOCABULARY_FILES for file in folder.glob(name))
+
+
+def require_tokenizer(folder: Path) -> None:
+    """`transformers` would make up one that knows no word."""
+    if not tokenizer_files(folder):
+        cause = f"the encoder has no tokenizer, such as {TOKENIZER}; copy it here, or run tokenizer.save_pretrained()"
+        raise ModelError(cause, str(folder))
+
+
 def read_bert(folder: Path, settings: EncoderSettings) -> tuple[Shape, Tokenizer] | None:
     """None unless it is a BERT, RoBERTa or XLM-R in the usual files, which we run without `transformers`."""
     shape = json.loads((folder / CONFIG).read_bytes())
+    require_tokenizer(folder)
     if (
         shape.get("model_type") not in ("bert", "roberta", "xlm-roberta")
         or shape.get("hidden_act") != "gelu"

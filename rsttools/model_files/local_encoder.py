@@ -1,15 +1,17 @@
-"""Telling whether an encoder's folder still holds the weights that a model was trained on."""
+"""Telling whether an encoder's folder still holds the weights and the tokenizer that a model was trained on."""
 
+import json
 import re
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from rsttools.core.errors import ModelError
 from rsttools.model_files.cache import quick_checksum
-from rsttools.model_files.checkpoint import explaining_damage
-from rsttools.model_files.hub import CHECKPOINT
+from rsttools.model_files.checkpoint import explaining_damage, for_pieces, require_tokenizer, tokenizer_files
+from rsttools.model_files.hub import CHECKPOINT, TOKENIZER
 from rsttools.model_files.manifest import MANIFEST, Manifest
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.model_files.weight_file import mapped_tensors
@@ -17,19 +19,36 @@ from rsttools.model_files.weight_file import mapped_tensors
 # The numbered layers and the embeddings. A pooler or a pretraining head may come and go when an encoder is saved again.
 _ENCODER_WEIGHT = re.compile(r"\.\d+\.|embed")
 _VALUES_AT_EACH_END = 256
+_SAMPLE_TEXT = "The Café's 12 unthinkable rules."
 
 
 def fingerprint(folder: Path, settings: EncoderSettings) -> str:
-    """`FORMAT:DIGEST`. Of safetensors it reads only both ends of each weight, whatever its name and its file."""
+    """`FORMAT:DIGEST` of the weights, and after a space the same of the tokenizer."""
     with explaining_damage(folder, settings):
         if files := list(folder.glob(CHECKPOINT)) or list(folder.glob("model-*.safetensors")):
             kind, parts = "safetensors", [sample for file in files for sample in _samples(file)]
         else:
             kind, parts = "bin", [quick_checksum(file).encode() for file in folder.glob("pytorch_model*.bin")]
+        return f"{_digest(kind, parts)} {_tokenizer_digest(folder)}"
+
+
+def _digest(kind: str, parts: list[bytes]) -> str:
     return f"{kind}:{sha256(b''.join(sorted(parts))).hexdigest()[:32]}"
 
 
+def _tokenizer_digest(folder: Path) -> str:
+    if not (folder / TOKENIZER).exists():
+        return _digest("files", [file.read_bytes() for file in tokenizer_files(folder)])
+    # Saving a tokenizer again changes its file, but not its ids.
+    tokenizer = for_pieces(Tokenizer.from_file(str(folder / TOKENIZER)))
+    sample = tokenizer.encode(_SAMPLE_TEXT, add_special_tokens=False).ids
+    return _digest(
+        "json", [json.dumps([tokenizer.get_vocab(with_added_tokens=False), sample], sort_keys=True).encode()]
+    )
+
+
 def _samples(file: Path) -> list[bytes]:
+    """Both ends of each weight, whatever its name and its file."""
     weights = (weight.ravel() for name, weight in mapped_tensors(file).items() if _ENCODER_WEIGHT.search(name))
     return [
         np.concatenate([weight[:_VALUES_AT_EACH_END], weight[-_VALUES_AT_EACH_END:]], dtype="<f4").tobytes()
@@ -45,6 +64,11 @@ def check_local_encoder(model_folder: Path, manifest: Manifest) -> None:
     if not Path(settings.name).is_dir():
         remedy = f"put it back, or write its new path as the encoder's name in {MANIFEST}"
         raise ModelError(f"the encoder's folder {recorded.path or settings.name} is gone; {remedy}", str(model_folder))
-    if fingerprint(Path(settings.name), settings) != recorded.fingerprint:
-        fault = f"the encoder in {settings.name} has other weights than this model was trained on"
-        raise ModelError(f"{fault}; put those back, or train the model again", str(model_folder))
+    require_tokenizer(Path(settings.name))
+    found = fingerprint(Path(settings.name), settings).split()
+    for part, now, then in zip(
+        ("other weights", "another tokenizer"), found, recorded.fingerprint.split(), strict=False
+    ):
+        if now != then:
+            fault = f"the encoder in {settings.name} has {part} than this model was trained on"
+            raise ModelError(f"{fault}; put the original back, or train the model again", str(model_folder))

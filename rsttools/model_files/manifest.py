@@ -56,6 +56,10 @@ class WeightsManifest:
     sha256: str
     vocabularies: dict[str, list[str]] = field(default_factory=dict)
 
+    @property
+    def curves(self) -> dict[str, tuple[float, float]]:
+        return {name: (slope, shift) for name, (slope, shift) in self.calibration.items()}
+
     def write(self, folder: Path) -> None:
         write_atomically(folder / self.FILE, self.content(folder))
 

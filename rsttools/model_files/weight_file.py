@@ -49,9 +49,13 @@ def read_weights(folder: Path, manifest: Manifest) -> dict[str, Array]:
 
 
 def read_weight_file(path: Path, checksum: str) -> dict[str, Array]:
+    check_weight_file(path, checksum)
+    return unpack_weights(path)
+
+
+def check_weight_file(path: Path, checksum: str) -> None:
     if not path.is_file() or _checksum(path) != checksum:
         raise ModelError("the weights are missing, or are not those in the manifest; copy the model again", str(path))
-    return unpack_weights(path)
 
 
 def unpack_weights(path: Path) -> dict[str, Array]:

@@ -15,7 +15,7 @@ from rsttools.model_files.settings import NetworkSettings
 FORMAT_VERSION = 3
 INHERITED = ("encoder_learning_rate", "averaging")
 """The keys of `training` that a config gets from its start model."""
-_USED_IN_THINNING = ("max_steps", "encoder_learning_rate", "storage", "start_from", "cache")
+_USED_IN_THINNING = ("max_steps", "encoder_learning_rate", "storage", "start_from", "protect_start", "cache")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,12 +39,15 @@ def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]
 
 
 def load_corpora(configs: Sequence[Config]) -> list[Split]:
-    """For each stage. No stage trains on a text that any stage holds out of the same treebank."""
+    """For each stage. No stage trains on a document that any stage has for dev in the same treebank."""
     stages = list(map(_read_treebanks, configs))
     held_out: dict[str, set[str]] = {}
     for language in {language for stage in stages for language in stage}:
-        own = [(*stage[language], config) for stage, config in zip(stages, configs, strict=True) if language in stage]
-        held_out[language] = _held_out_texts([(train, c.treebanks[language]) for train, dev, c in own if not dev])
+        own = [(*s[language], c.treebanks[language]) for s, c in zip(stages, configs, strict=True) if language in s]
+        all_dev = [document for _, dev, _ in own for document in dev]
+        for train, _, data in own:
+            train[:] = _apart_from(all_dev, train, data.train)
+        held_out[language] = _held_out_texts([(train, data) for train, dev, data in own if not dev])
     return [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
 
 
@@ -59,6 +62,28 @@ def _read_treebanks(config: Config) -> dict[str, Split]:
         train, dev = read_documents(data.train, options), read_documents(data.dev, options)
         treebanks[language] = _finished(_without(train, data.leave_out), data.train), _finished(dev, data.dev)
     return treebanks
+
+
+def _apart_from(dev: list[Document], documents: list[Document], paths: Sequence[str]) -> list[Document]:
+    """A treebank's own split may have one text as two documents, with other names and EDUs. That split is kept."""
+
+    def marks(document: Document) -> set[str | int]:
+        return {document.id.rpartition("/")[2], len(document.boundaries)}
+
+    in_dev: dict[str, set[str | int]] = {}
+    for document in dev:
+        in_dev.setdefault(text_digest(document), set()).update(marks(document))
+    kept = []
+    for document in documents:
+        if (same_text := in_dev.get(text_digest(document), set())) & marks(document):
+            log.warning("%s: left out of training, since it is also in data.dev", document.id)
+            continue
+        if same_text:
+            log.warning("%s: data.dev has its text too; to train without it, name it in leave_out", document.id)
+        kept.append(document)
+    if documents and not kept:
+        raise ConfigError(f"every text in {', '.join(paths)} is also in data.dev; leave data.dev out to hold some out")
+    return kept
 
 
 def _held_out_texts(stages: list[tuple[list[Document], DataSettings]]) -> set[str]:

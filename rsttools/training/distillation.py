@@ -9,12 +9,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rsttools.core.errors import ConfigError
+from rsttools.engines.features import RULED_OUT
 from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import LANGUAGES
 from rsttools.neural.device import on_device
 from rsttools.neural.heads.encoding import Outputs
 from rsttools.neural.network import Example, Network
 from rsttools.neural.storage import load_network
 from rsttools.neural.transformer import TransformerNetwork
+from rsttools.training.start_model import unknown_labels
 
 # Of the mean squared errors, beside a loss of about 4 for the tree.
 _VECTOR_WEIGHTS = {"tokens": 8.0, "edus": 4.0}
@@ -23,17 +26,21 @@ _VECTOR_WEIGHTS = {"tokens": 8.0, "edus": 4.0}
 class Student(nn.Module):
     """A network, with linear projections from its vectors to the teacher's. Only the network is saved."""
 
-    def __init__(self, network: Network, folder: Path, device: torch.device, precision: str) -> None:
+    def __init__(self, network: Network, folder: Path, language: str, device: torch.device, precision: str) -> None:
         super().__init__()
         manifest = Manifest.read(folder)
         own, teachers = network.settings, manifest.network_settings()
         if not own.architecture == teachers.architecture == "joint":
             raise ConfigError('training.teacher needs architecture = "joint" in both models')
-        same_trees = all(getattr(own.parser, k) == getattr(teachers.parser, k) for k in ("splitter", "paragraphs"))
-        if not same_trees or manifest.vocabularies != network.vocabularies:
-            raise ConfigError(
-                "training.teacher needs a model with the same labels, parser.splitter and parser.paragraphs"
-            )
+        for key in ("splitter", "paragraphs"):
+            if getattr(own.parser, key) != (theirs := getattr(teachers.parser, key)):
+                raise ConfigError(f"parser.{key} must be as in training.teacher, where it is {str(theirs).lower()}")
+        treebanks = network.vocabularies.get(LANGUAGES, [])
+        if lacking := ", ".join(code for code in treebanks if code not in manifest.languages):
+            raise ConfigError(f"the model in training.teacher lacks the treebanks {lacking}")
+        if lacking := unknown_labels(manifest, network.vocabularies, treebanks or [language]):
+            raise ConfigError(f"the model in training.teacher lacks the labels {lacking}")
+        self.label_columns = list(map(manifest.vocabularies["labels"].index, network.vocabularies["labels"]))
         self.network = cast(TransformerNetwork, network)
         self.teacher = cast(TransformerNetwork, load_network(folder, manifest, device, precision))
         self.projections = nn.ModuleDict(
@@ -58,7 +65,9 @@ class Student(nn.Module):
         )
         loss = (loss + soft) / self.loss_terms(examples)
         if "splits" in outputs:
-            soft = functional.cross_entropy(outputs["labels"], targets["labels"].softmax(-1), reduction="sum")
+            # The teacher chooses among the labels that the student has for each node's treebank.
+            logits = targets["labels"][:, self.label_columns].masked_fill(outputs["labels"] < RULED_OUT / 2, RULED_OUT)
+            soft = functional.cross_entropy(outputs["labels"], logits.softmax(-1), reduction="sum")
             loss = loss + (soft - targets["splits"].exp() @ outputs["splits"]) / len(outputs["edus"])
         for name in sorted(_VECTOR_WEIGHTS.keys() & outputs.keys()):
             projected = self.projections[name](functional.layer_norm(outputs[name], outputs[name].shape[1:]))

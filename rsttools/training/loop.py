@@ -13,6 +13,7 @@ import torch
 from rsttools.core.errors import ConfigError
 from rsttools.core.progress_bar import with_progress_bar
 from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import labels_key
 from rsttools.model_files.weight_file import read_weights
 from rsttools.neural.building import collect_vocabularies
 from rsttools.neural.device import OutOfMemory, reporting_memory_errors
@@ -26,11 +27,16 @@ from rsttools.training.progress import Progress
 from rsttools.training.schedule import Batch, cut_short, learning_rate_share, plan_epochs
 from rsttools.training.signals import SignalNetwork
 from rsttools.training.stage import Stage
-from rsttools.training.start_model import knows_the_scheme, with_inventory, with_rates_for_size
+from rsttools.training.start_model import (
+    kept_calibration,
+    knows_the_scheme,
+    languages_in_scheme,
+    unknown_labels,
+    with_inventory,
+    with_rates_for_size,
+)
 
 log = logging.getLogger(__name__)
-
-_FEWEST_EDUS_TO_CALIBRATE = 1000
 
 
 def train_on_trees(stage: Stage) -> None:
@@ -40,17 +46,18 @@ def train_on_trees(stage: Stage) -> None:
         raise ConfigError("training.start_share needs training.start_from, or a stage before this one")
     is_protected = stage.is_first and config.training.protect_start and start and knows_the_scheme(start, config, train)
     config = with_rates_for_size(config, train) if is_protected else config
-    has_small_dev = sum(len(document.boundaries) for document in dev) < _FEWEST_EDUS_TO_CALIBRATE
+    calibration = kept_calibration(config, train, dev)
     settings = config.training
     network, learner = _new_learner(stage)
     origin = "the start model"
     if start and (dropped := _dropped_treebanks(start, config)):
         log.warning("the new model loses the start model's treebanks %s; to keep one, give it in more_data", dropped)
         origin = "what is left of the start model"
-    if isinstance(network, SignalNetwork):
-        evaluate, save = network.score_and_calibrate, network.save
-    else:
-        evaluate, save = partial(score_and_calibrate, network), partial(save_network, network)
+    new_labels = ""
+    if start and stage.is_first and config.parses:
+        new_labels = unknown_labels(start, network.vocabularies, languages_in_scheme(start, train))
+    if new_labels:
+        log.warning("the start model lacks these labels, so check their spelling and nuclearity: %s", new_labels)
     plan = plan_epochs(network, train, config)
     progress = Progress(learner.trained_weights(), settings)
     if checkpoint.exists():
@@ -59,11 +66,14 @@ def train_on_trees(stage: Stage) -> None:
     weight_count = sum(weight.numel() for weight in progress.weights.values())
     log.info("training %s weights on %d documents; %d more are for dev", f"{weight_count:,}", len(train), len(dev))
 
-    def score_and_save(epoch: int) -> str:
+    def score_and_save(epoch: int, network: Network) -> str:
+        if isinstance(network, SignalNetwork):
+            evaluate, save = network.score_and_calibrate, network.save
+        else:
+            evaluate, save = partial(score_and_calibrate, network), partial(save_network, network)
         with progress.averaged():
             scores, score = evaluate(dev)
-            if start and is_protected and (epoch == 0 or has_small_dev):
-                network.calibration |= {name: (slope, shift) for name, (slope, shift) in start.calibration.items()}
+            network.calibration |= start.curves if start and epoch == 0 else calibration
             # The start model wins a tie, and otherwise the later epoch.
             improved = score > progress.best_score or score == progress.best_score and progress.best_epoch != 0
             if improved:
@@ -74,7 +84,9 @@ def train_on_trees(stage: Stage) -> None:
         return f"{describe_scores(scores)}; saved" if improved else describe_scores(scores)
 
     if is_protected and not checkpoint.exists():
-        log.info("epoch 0, %s: %s", origin, score_and_save(0))
+        # The output for a new label is random until it is trained, so the start model is scored and saved without it.
+        outcome = score_and_save(0, _new_network(stage, with_new_labels=False) if new_labels else network)
+        log.info("epoch 0, %s: %s", origin, outcome)
     epochs, planned_steps = cut_short(plan, settings.max_steps), sum(map(len, plan))
     for epoch in range(progress.epochs_scored + 1, len(epochs) + 1):
         started = time.monotonic()
@@ -83,7 +95,7 @@ def train_on_trees(stage: Stage) -> None:
         batches = with_progress_bar(epochs[epoch - 1][done:], f"epoch {epoch}", "steps")
         loss = _run_steps(learner, batches, planned_steps, config, progress, checkpoint)
         seconds = time.monotonic() - started
-        log.info("epoch %d/%d: loss %.3f; %.0f s; %s", epoch, len(plan), loss, seconds, score_and_save(epoch))
+        log.info("epoch %d/%d: loss %.3f; %.0f s; %s", epoch, len(plan), loss, seconds, score_and_save(epoch, network))
     if progress.best_epoch == 0:
         log.info("no epoch beat epoch 0 on dev, so %s is kept", origin)
 
@@ -101,15 +113,21 @@ def _new_learner(stage: Stage) -> tuple[Network, Network | Student]:
     if config.architecture == "signals":
         head = SignalNetwork(stage)
         return head, head
+    network, teacher = _new_network(stage), config.model_folder("teacher")
+    return network, Student(network, teacher, config.language, stage.device, stage.precision) if teacher else network
+
+
+def _new_network(stage: Stage, with_new_labels: bool = True) -> Network:
+    config = stage.config
     torch.manual_seed(config.seed)
     vocabularies, weights = collect_vocabularies(config, stage.train), {}
+    if not with_new_labels:
+        vocabularies |= {key: [] for key in ("labels", *map(labels_key, config.treebanks)) if key in vocabularies}
     if stage.start:
         start = Manifest.read(stage.start)
         weights = read_weights(stage.start, start)
         vocabularies = with_inventory(vocabularies, start, stage.train) if config.parses else vocabularies
-    network = stage.network(config, vocabularies, weights)
-    teacher = config.model_folder("teacher")
-    return network, Student(network, teacher, stage.device, stage.precision) if teacher else network
+    return stage.network(config, vocabularies, weights)
 
 
 def _run_steps(

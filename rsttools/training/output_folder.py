@@ -4,9 +4,11 @@ Every stage trains inside the work folder. The output gets a model only when the
 """
 
 import logging
+import os
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -14,8 +16,9 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError, ModelError
 from rsttools.core.files import replacing
 from rsttools.formats.ledger import digest, input_digest
-from rsttools.model_files.checkpoint import ENCODER_FILE
+from rsttools.model_files.checkpoint import ENCODER_FILE, read_embedded_bert
 from rsttools.model_files.manifest import MANIFEST, SIGNAL_WEIGHTS, WEIGHTS, Manifest, SignalManifest, moved_manifest
+from rsttools.model_files.weight_file import check_weight_file
 from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config
 
@@ -65,6 +68,23 @@ class OutputFolder:
         if (self.path / MANIFEST).exists():
             raise self._refusal("a model is here already; give --output another folder, or replace it with --force")
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against other runs, where the system can lock a folder. The lock ends with its process."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as held:
+            if sys.platform != "win32":
+                import fcntl
+
+                held.callback(os.close, descriptor := os.open(self.path, os.O_RDONLY))
+                try:
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except OSError as error:
+                    if isinstance(error, BlockingIOError):
+                        raise self._refusal("another run is training here; give --output another folder") from error
+            self.check()  # Another run may have ended while the data was read.
+            yield
+
     def begin(self, stages: Sequence[Path], identity: str, architecture: str) -> bool:
         """Make way for the run that has these stage folders. False if it has finished already."""
         if not self.resume:
@@ -75,10 +95,12 @@ class OutputFolder:
             is_own = self._finished_run(architecture) == identity
             if is_own and begun.isdisjoint(stages):
                 log.info("%s: this run has finished already", self.path)
+                with suppress(OSError):
+                    (self.path / MANIFEST).touch()  # Or make would ask again every time.
                 return False
             if not is_own and not self.force:
                 remedy = "give --output another folder, or add --force to replace it"
-                raise self._refusal(f"the model here was made by another config or other data; {remedy}")
+                raise self._refusal(f"the model here is damaged, or was made by another config or other data; {remedy}")
         if begun.difference(stages):
             fault = "the unfinished run here began with another config or other data"
             if not self.force:
@@ -103,9 +125,17 @@ class OutputFolder:
         return {self.work / file.relative_to(self.work).parts[0] for file in files}
 
     def _finished_run(self, architecture: str) -> str | None:
+        """None unless its model is whole."""
         with suppress(ModelError):
             model = Manifest.read(self.path)
-            return (SignalManifest.read(self.path, model) if architecture == "signals" else model).training.get("run")
+            check_weight_file(self.path / (UDPIPE if model.architecture == "udpipe" else WEIGHTS), model.sha256)
+            if model.network_settings().embeds_encoder:
+                read_embedded_bert(self.path)
+            if architecture != "signals":
+                return model.training.get("run")
+            head = SignalManifest.read(self.path, model)
+            check_weight_file(self.path / SIGNAL_WEIGHTS, head.sha256)
+            return head.training.get("run")
         return None
 
     def _files_of_model(self) -> set[str]:

@@ -43,8 +43,13 @@ def train_recipe(
         start = before.output if before else config.model_folder("start_from")
         own = folder.stage_folder(number, identity)
         stages.append(Stage(config, train, dev, encoder, identity, start, own, not before, device, hardware.precision))
-    if not folder.begin([stage.output for stage in stages], stages[-1].identity, configs[-1].architecture):
-        return
+    with folder.locked():
+        if folder.begin([stage.output for stage in stages], stages[-1].identity, configs[-1].architecture):
+            _run_stages(stages)
+            folder.finish(stages[-1].output)
+
+
+def _run_stages(stages: Sequence[Stage]) -> None:
     # Weight decay drives idle weights to denormal numbers, which a CPU multiplies slowly.
     torch.set_flush_denormal(True)
     try:
@@ -61,4 +66,3 @@ def train_recipe(
             delete_folder(stage.work)
     finally:
         torch.set_flush_denormal(False)
-    folder.finish(stages[-1].output)

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,10 @@ from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
 from rsttools.core.tree import relation_nodes
+from rsttools.decoding.calibration import Curve
 from rsttools.engines.features import classifier_outputs
 from rsttools.formats.trees.rels_labels import english_label
-from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder
+from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder, require_tokenizer
 from rsttools.model_files.local_encoder import check_local_encoder, fingerprint
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies, labels_key
@@ -38,6 +39,7 @@ _ENCODER_LAYER = re.compile(r"encoder\.model\.layers\.(\d+)\.")
 # An annotator may add a label or two to the model's, and still follow its scheme.
 _LEAST_KNOWN_SHARE = 0.9
 _EDUS_FOR_HALF_RATES = 2000
+_FEWEST_EDUS_TO_CALIBRATE = 1000
 
 
 def differences(config: NetworkSettings, model: NetworkSettings) -> list[str]:
@@ -78,7 +80,7 @@ def require_same_encoder(config: Config, folder: Path) -> None:
         check_local_encoder(folder, start)
         return
     refusal = ConfigError(
-        f"the encoder {here.name} has other weights than those that the start model was trained on, in {there.name}; "
+        f"the encoder {here.name} has other weights or another tokenizer than the start model's, {there.name}; "
         "leave out encoder.name and encoder.revision, or name a copy of that encoder"
     )
     # This needs no download. Some encoders also have a name without their owner's.
@@ -87,12 +89,14 @@ def require_same_encoder(config: Config, folder: Path) -> None:
     if start.local_encoder:
         theirs = start.local_encoder.fingerprint
     else:
-        theirs = fingerprint(original, there) if (original := encoder_at_hand(there)) else ""
-    ours = fingerprint(encoder_folder(here), here)
-    if ours.partition(":")[0] != theirs.partition(":")[0]:
-        log.warning("cannot check that %s is a copy of the start model's encoder, %s", here.name, there.name)
-    elif ours != theirs:
+        theirs = fingerprint(original, there) if (original := encoder_at_hand(there)) else "unknown"
+    require_tokenizer(copy := encoder_folder(here))
+    parts = zip(fingerprint(copy, here).split(), theirs.split(), strict=False)
+    differing = [(a, b) for a, b in parts if a != b]
+    if any(a.partition(":")[0] == b.partition(":")[0] for a, b in differing):
         raise refusal
+    if differing:
+        log.warning("cannot check that %s is a copy of the start model's encoder, %s", here.name, there.name)
 
 
 def starting_weights(
@@ -166,6 +170,25 @@ def with_inventory(vocabularies: Vocabularies, start: Manifest, documents: Seque
         for key in ("labels", labels_key(language)) if LANGUAGES in kept else ("labels",):
             kept[key] = sorted({*kept[key], *start.labels(language)})
     return kept
+
+
+def unknown_labels(model: Manifest, vocabularies: Vocabularies, languages: Iterable[str]) -> str:
+    """Those that a network with these vocabularies has for one of the languages, and the model lacks for it."""
+    unknown = set()
+    for language in languages:
+        own = vocabularies.get(labels_key(language) if LANGUAGES in vocabularies else "labels", [])
+        unknown |= set(own) - set(model.labels(language))
+    return ", ".join(sorted(unknown))
+
+
+def kept_calibration(config: Config, train: Sequence[Document], dev: Sequence[Document]) -> dict[str, Curve]:
+    """That of the model which the recipe began from, in any stage whose dev set is too small to fit a better one."""
+    folder = config.model_folder("start_from")
+    is_small = sum(len(document.boundaries) for document in dev) < _FEWEST_EDUS_TO_CALIBRATE
+    if folder and is_small and config.training.protect_start:
+        start = Manifest.read(folder)
+        return start.curves if knows_the_scheme(start, config, train) else {}
+    return {}
 
 
 def with_rates_for_size(config: Config, documents: Sequence[Document]) -> Config:

@@ -20,6 +20,7 @@ from rsttools.core.progress_bar import with_progress_bar
 from rsttools.engines.windows import Row, window_rows
 from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, ENCODER, KEPT_UNITS, LORA_DOWN, LORA_UP
 from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.settings import LANGUAGES
 from rsttools.model_files.weight_file import pack_weights, read_weights, unpack_weights
 from rsttools.neural.building import collect_vocabularies
 from rsttools.neural.encoders.bert import Bert
@@ -30,6 +31,7 @@ from rsttools.neural.transformer import TransformerNetwork
 from rsttools.training.dev import describe_scores, score_and_calibrate
 from rsttools.training.schedule import read_in
 from rsttools.training.stage import Stage
+from rsttools.training.start_model import kept_calibration, unknown_labels
 
 log = logging.getLogger(__name__)
 
@@ -62,8 +64,10 @@ def thin(stage: Stage) -> None:
     original = start_network.reader
     if not original.encoder.is_bert:
         raise ConfigError("thinning needs a BERT, RoBERTa or XLM-R encoder")
-    if unknown := set(collect_vocabularies(config, stage.train)["labels"]) - set(start.vocabularies["labels"]):
-        raise ConfigError(f"the model to be thinned lacks the label {min(unknown)}; first train it on these trees")
+    if len(start.languages) > 1 and config.language not in start.languages:
+        raise ConfigError(f"the model to be thinned has no treebank {config.language}; first train it on these trees")
+    if unknown := unknown_labels(start, collect_vocabularies(config, stage.train), config.treebanks):
+        raise ConfigError(f"the model to be thinned lacks the labels {unknown}; first train it on these trees")
     layers = config.encoder.layers or original.encoder.config["num_hidden_layers"]
     all_tuned = replace(config, encoder=replace(config.encoder, tuned_layers=layers))
 
@@ -83,8 +87,12 @@ def thin(stage: Stage) -> None:
         if not (saved := stage.work / f"round-{number}").exists():
             write_atomically(saved, pack_weights(_thin_once(weights, build, original, stage, number, share), "fp16"))
         weights = unpack_weights(saved)
-    network = stage.network(config, start.vocabularies, weights)
+    vocabularies = dict(start.vocabularies)
+    if LANGUAGES in vocabularies:  # The first is the model's default.
+        vocabularies[LANGUAGES] = sorted(start.languages, key=lambda code: code != config.language)
+    network = stage.network(config, vocabularies, weights)
     scores, _ = score_and_calibrate(network, stage.dev)
+    network.calibration |= kept_calibration(config, stage.train, stage.dev)
     save_network(network, stage.manifest(config, scores), stage.output, config.training.storage)
     log.info("thinned: %s; saved", describe_scores(scores))
 

@@ -30,11 +30,16 @@ def train_udpipe(config: Config, output: Path, resume: bool = False, force: bool
     folder = OutputFolder(output, resume, force)
     folder.check()
     options = ReadOptions(format="conllu", encoding=config.data.encoding)
-    settings = config.udpipe
     identity = run_identity(config, read_documents([*config.data.train, *config.data.dev], options))
     stage = folder.stage_folder(1, identity)
-    if not folder.begin([stage], identity, config.architecture):
-        return
+    with folder.locked():
+        if folder.begin([stage], identity, config.architecture):
+            _train(config, options, identity, stage)
+            folder.finish(stage)
+
+
+def _train(config: Config, options: ReadOptions, identity: str, stage: Path) -> None:
+    settings = config.udpipe
     train, dev = (_sentences(paths, options, settings.detokenize) for paths in (config.data.train, config.data.dev))
     error = udpipe.ProcessingError()
     with _interruptible():
@@ -51,7 +56,6 @@ def train_udpipe(config: Config, output: Path, resume: bool = False, force: bool
         training={"run": identity},
         sha256=sha256(model).hexdigest(),
     ).write(stage)
-    folder.finish(stage)
 
 
 def _sentences(paths: Sequence[str], options: ReadOptions, detokenize: bool) -> udpipe.Sentences:

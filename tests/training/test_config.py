@@ -113,3 +113,20 @@ def test_an_unknown_key_with_a_line_break_is_reported_on_one_line(tmp_path):
     (tmp_path / "my.toml").write_text('"odd\\nkey" = 1\ndata.train = "trees"\n')
     with pytest.raises(ConfigError, match=r"unknown key odd\\nkey;"):
         load_config(tmp_path / "my.toml")
+
+
+def test_no_stage_trains_on_a_text_that_any_has_in_dev(toy_config, toy_treebank, tmp_path, caplog):
+    both = f'data.train = ["{toy_treebank}/train", "{toy_treebank}/dev"]'
+    (tmp_path / "my.toml").write_text(f'extends = "{toy_config}"\n{both}\n[[stages]]\ndata.dev = []\n[[stages]]')
+    assert [tuple(map(len, split)) for split in load_corpora(load_stages(tmp_path / "my.toml"))] == [(36, 4), (36, 6)]
+    assert "toy_1000: left out of training" in caplog.text
+    with pytest.raises(ConfigError, match="every text .* is also in data.dev"):
+        load_corpus(load_config(toy_config, [f"data.train={toy_treebank}/dev"]))
+
+
+@pytest.mark.parametrize("name, count, warning", [("toy_1000", 40, "left out"), ("other", 41, "has its text too")])
+def test_another_annotation_of_a_dev_text(toy_config, toy_treebank, tmp_path, caplog, name, count, warning):
+    (first,) = toy_documents(1, 1)
+    rsttools.write(first.with_boundaries(first.boundaries[:2]), tmp_path / f"{name}.edus")
+    settings = [f'data.train=["{toy_treebank}/train", "{tmp_path}/{name}.edus"]', "architecture=segmenter"]
+    assert len(load_corpus(load_config(toy_config, settings))[0]) == count and warning in caplog.text

@@ -128,8 +128,36 @@ def test_a_fingerprint_survives_saving_with_a_head_or_in_shards(tiny_roberta, tm
 
     model = transformers.AutoModelForMaskedLM.from_pretrained(tiny_roberta)
     model.save_pretrained(tmp_path, max_shard_size="40KB")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_roberta)
+    tokenizer("the cat", truncation=True, max_length=3)
+    tokenizer.save_pretrained(tmp_path)
     assert len(list(tmp_path.glob("*.safetensors"))) > 1 and of(tmp_path) == of(tiny_roberta)
     for value in (0, 1):
         (tmp_path / str(value)).mkdir()
         torch.save({"weight": torch.tensor(value)}, tmp_path / str(value) / "pytorch_model.bin")
     assert of(tmp_path / "0") != of(tmp_path / "1")
+
+
+@pytest.mark.parametrize("engine", ["onnx", "torch"])
+def test_an_encoder_with_no_tokenizer_is_refused_for_that(project, toy_config, request, engine):
+    if engine == "torch":
+        request.getfixturevalue("in_torch")
+    Path("encoder/tokenizer.json").unlink()
+    with pytest.raises(ModelError, match="has no tokenizer"):
+        parse("model")
+    for layer in (0, 2):
+        with pytest.raises(ModelError, match="has no tokenizer"):
+            train(toy_config, Path("new"), "encoder.name=encoder", f"encoder.mixed_layer={layer}", QUICK)
+
+
+def test_a_replaced_tokenizer_is_noticed(project, toy_config):
+    file = Path("encoder/tokenizer.json")
+    tokenizer = json.loads(file.read_text())
+    ids = tokenizer["model"]["vocab"]
+    ids["cat"], ids["ship"] = ids["ship"], ids["cat"]
+    file.write_text(json.dumps(tokenizer))
+    with pytest.raises(ModelError, match="has another tokenizer"):
+        parse("model")
+    shutil.copytree("encoder", "copy")
+    with pytest.raises(ConfigError, match="another tokenizer"):
+        train(toy_config, Path("tuned"), "encoder.name=copy", "training.start_from=model", QUICK)

@@ -101,3 +101,32 @@ def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model
     assert {"condition", "sequence"} <= relations_in(
         rsttools.load(tuned).parse(read_one(rsttools.write(parse(model, "en")))).tree
     )
+
+
+def as_main(folder, code, documents):
+    rsttools.write(documents, folder / "main.json")
+    return [f"language={code}", f"data.train={folder}/main.json", "data.dev=[]", f"data.tokenizer={TOKENIZER}"]
+
+
+def test_thinning_keeps_every_treebank_and_makes_the_configs_the_default(model, toy_config, tmp_path):
+    settings = [
+        f"training.start_from={model}",
+        "parser.classifier_per_treebank=true",
+        "thinning={share=0.1, rounds=1, steps=1, sample=50}",
+    ]
+    thin = train(toy_config, tmp_path / "thin", *settings, *as_main(tmp_path, "xx", toy_documents(9, 3, *OTHER_LABELS)))
+    assert relations_in(parse(thin, None).tree) == {"bedingung", "grund", "folge"}
+    assert parse(thin, "en").tree == parse(model, "en").tree and len(parse(thin, "yy").edus) == 3
+    with pytest.raises(rsttools.RstError, match="has no treebank zz"):
+        train(toy_config, tmp_path / "other", *settings, *as_main(tmp_path, "zz", toy_documents(9)))
+
+
+def test_a_teacher_may_have_more_treebanks_in_another_order(model, toy_config, tmp_path):
+    settings = [f"training.teacher={model}", *as_main(tmp_path, "xx", toy_documents(20, 3, *OTHER_LABELS))]
+    student = train(
+        toy_config, tmp_path / "student", *settings, *treebank(tmp_path, "en", toy_documents(20, both="sequence"))
+    )
+    assert relations_in(parse(student, None).tree) == {"bedingung", "grund", "folge"}
+    assert relations_in(parse(student, "en").tree) == {"condition", "reason", "sequence"}
+    with pytest.raises(rsttools.RstError, match="lacks the treebanks zz"):
+        train(toy_config, tmp_path / "other", *settings, *treebank(tmp_path, "zz", toy_documents(9)))

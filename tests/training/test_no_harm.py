@@ -1,5 +1,6 @@
 """Training loses no finished model, and tuning on a few trees harms none."""
 
+import re
 import shutil
 
 import pytest
@@ -10,13 +11,14 @@ from rsttools.model_files.manifest import Manifest
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config_file import load_config, load_stages
 from rsttools.training.recipe import train_recipe
+from tests import toy
 from tests.support import CORPORA, ROOT, needs_corpora
 
 pytestmark = pytest.mark.slow
 
 
 def test_a_finished_model_is_replaced_only_by_force_and_a_run_knows_its_data(toy_config, toy_treebank, tmp_path):
-    data, output = shutil.copytree(toy_treebank / "dev", tmp_path / "data"), tmp_path / "model"
+    data, output = shutil.copytree(toy_treebank / "test", tmp_path / "data"), tmp_path / "model"
 
     def train(*settings, **flags):
         config = load_config(toy_config, [f"data.train={data}", "training.epochs=1", *settings])
@@ -61,3 +63,24 @@ def test_a_few_gold_documents_cost_under_a_point_on_dev(tmp_path):
         for model in ("en-fast", tmp_path / "model")
     )
     assert after > before - 1
+
+
+def test_a_kept_start_model_has_no_untrained_label(toy_config, toy_model, tmp_path, caplog):
+    trees = toy.toy_documents(20, 5) + toy.toy_documents(1, 6, "raeson", "raeson", "raeson")
+    rsttools.write(trees, tmp_path / "trees.json")
+    settings = [f"data.train={tmp_path}/trees.json", f"training.start_from={toy_model}", "training.max_steps=1"]
+    start, kept = Manifest.read(toy_model), Manifest.read(toy.train(toy_config, tmp_path / "model", *settings))
+    assert re.search("start model lacks these labels.*raeson", caplog.text)
+    assert (kept.training["kept_epoch"], kept.sha256, kept.vocabularies) == (0, start.sha256, start.vocabularies)
+
+
+@pytest.mark.parametrize("later", ["", "[[stages]]"])
+def test_a_small_dev_set_does_not_recalibrate_a_thinned_model(toy_config, toy_model, toy_treebank, tmp_path, later):
+    config = tmp_path / "thin.toml"
+    config.write_text(f'extends = "{toy_config}"\n[[stages]]\nthinning = {{share=0.5, rounds=1, sample=20}}\n{later}')
+    settings = [f"training.start_from={toy_model}", f"data.dev={toy_treebank}/test", "training.max_steps=1"]
+    kept, fitted = (
+        Manifest.read(toy.train(config, tmp_path / flag, *settings, f"training.protect_start={flag}")).calibration
+        for flag in ("true", "false")
+    )
+    assert kept == Manifest.read(toy_model).calibration != fitted

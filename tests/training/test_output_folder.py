@@ -1,6 +1,8 @@
 """The output folder holds a finished model or none, whatever becomes of a run."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +97,34 @@ def test_a_changed_stage_is_refused_at_once_and_with_force_only_it_starts_again(
         with pytest.raises(ConfigError, match="began with another config"):
             train(*with_second_seed(3), *more, resume=True)
     assert names_in(train(*with_second_seed(3), resume=True, force=True)) == MODEL and seeds == [3]
+
+
+@pytest.mark.parametrize("name", ["weights.safetensors", "encoder.json"])
+def test_a_damaged_model_has_not_finished(toy_config, tiny_bert, tmp_path, name):
+    settings = [QUICK, f"encoder.name={tiny_bert}", "encoder.tuning=whole"]
+    whole = contents(train(toy_config, tmp_path, *settings))
+    for damage in (lambda file: file.write_bytes(whole[name][:99]), Path.unlink):
+        damage(tmp_path / name)
+        with pytest.raises(ConfigError, match="is damaged"):
+            train(toy_config, tmp_path, *settings, resume=True)
+        assert contents(train(toy_config, tmp_path, *settings, resume=True, force=True)) == whole
+
+
+def test_a_run_that_has_finished_already_satisfies_make(toy_config, toy_model, old):
+    os.utime(old / "manifest.json", (0, 0))
+    train(toy_config, old, resume=True)
+    assert (old / "manifest.json").stat().st_mtime >= toy_config.stat().st_mtime
+    assert contents(old) == contents(toy_model)
+
+
+def test_a_second_run_into_a_folder_is_refused_and_harms_nothing(toy_config, tmp_path, monkeypatch):
+    work = recipe.train_on_trees
+
+    def work_and_start_another(stage):
+        monkeypatch.undo()
+        work(stage)
+        with pytest.raises(ConfigError, match="another run is training here"):
+            train(toy_config, tmp_path, QUICK, force=True)
+
+    monkeypatch.setattr(recipe, "train_on_trees", work_and_start_another)
+    assert names_in(train(toy_config, tmp_path, QUICK)) == MODEL

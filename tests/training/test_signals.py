@@ -167,7 +167,7 @@ def test_training_needs_a_model_and_signals(config, toy_treebank, tmp_path):
     with pytest.raises(ConfigError, match="name one"):
         train(config, tmp_path, 'training.start_from=""')
     with pytest.raises(ConfigError, match="no document in data.train has signals"):
-        train(config, tmp_path, f"data.train={toy_treebank}/dev")
+        train(config, tmp_path, f"data.train={toy_treebank}/test")
 
 
 def test_a_format_with_no_place_for_signals_is_bad_usage():

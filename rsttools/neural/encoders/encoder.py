@@ -41,7 +41,8 @@ class Encoder(nn.Module):
             raise ModelError("encoder.window must be more than twice encoder.context")
         if settings.mixed_layer:
             if not self.is_bert or settings.mixed_layer > self.config["num_hidden_layers"]:
-                raise ModelError("encoder.mixed_layer must be a layer of a BERT or RoBERTa encoder, or 0 for none")
+                kind = "a BERT or RoBERTa encoder that has model.safetensors and tokenizer.json"
+                raise ModelError(f"encoder.mixed_layer must be a layer of {kind}, or 0 for none")
             self.layer_weights = nn.Parameter(torch.tensor([[1.0], [0.4]]).repeat(1, self.size))
 
     def absorb(self, own: Mapping[str, Array]) -> None:
