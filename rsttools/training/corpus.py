@@ -73,17 +73,16 @@ def _apart_from(dev: list[Document], documents: list[Document], paths: Sequence[
     in_dev: dict[str, set[str | int]] = {}
     for document in dev:
         in_dev.setdefault(text_digest(document), set()).update(marks(document))
-    kept = []
-    for document in documents:
-        if (same_text := in_dev.get(text_digest(document), set())) & marks(document):
+    shared = [in_dev.get(text_digest(document), set()) & marks(document) for document in documents]
+    if documents and all(shared):
+        log.warning("every text in %s is also in data.dev, so the dev scores say nothing of new text", ", ".join(paths))
+        return documents
+    for document, is_in_dev in zip(documents, shared, strict=True):
+        if is_in_dev:
             log.warning("%s: left out of training, since it is also in data.dev", document.id)
-            continue
-        if same_text:
+        elif text_digest(document) in in_dev:
             log.warning("%s: data.dev has its text too; to train without it, name it in leave_out", document.id)
-        kept.append(document)
-    if documents and not kept:
-        raise ConfigError(f"every text in {', '.join(paths)} is also in data.dev; leave data.dev out to hold some out")
-    return kept
+    return [document for document, is_in_dev in zip(documents, shared, strict=True) if not is_in_dev]
 
 
 def _held_out_texts(stages: list[tuple[list[Document], DataSettings]]) -> set[str]:

@@ -120,8 +120,8 @@ def test_no_stage_trains_on_a_text_that_any_has_in_dev(toy_config, toy_treebank,
     (tmp_path / "my.toml").write_text(f'extends = "{toy_config}"\n{both}\n[[stages]]\ndata.dev = []\n[[stages]]')
     assert [tuple(map(len, split)) for split in load_corpora(load_stages(tmp_path / "my.toml"))] == [(36, 4), (36, 6)]
     assert "toy_1000: left out of training" in caplog.text
-    with pytest.raises(ConfigError, match="every text .* is also in data.dev"):
-        load_corpus(load_config(toy_config, [f"data.train={toy_treebank}/dev"]))
+    assert list(map(len, load_corpus(load_config(toy_config, [f"data.train={toy_treebank}/dev"])))) == [6, 6]
+    assert "the dev scores say nothing of new text" in caplog.text
 
 
 @pytest.mark.parametrize("name, count, warning", [("toy_1000", 40, "left out"), ("other", 41, "has its text too")])
