@@ -16,6 +16,7 @@ import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
+from rsttools.formats.documents.pdf.codes import with_codes_named
 from rsttools.formats.documents.pdf.drawings import Drawn, address
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
@@ -146,7 +147,7 @@ def _forget_names(runs: list[Run], doubtful: set[Character]) -> None:
 
 def _characters(text_page: Any) -> Iterator[Found]:
     """But for white space."""
-    text = _text(text_page)
+    text = with_codes_named(_text(text_page), text_page)
     pattern = _CHARACTER if _LOOSE_ACCENT.search(text) or MARK.search(text) else _WORD_OR_CHARACTER
     x, y = ctypes.c_double(), ctypes.c_double()
     for found in pattern.finditer(text):

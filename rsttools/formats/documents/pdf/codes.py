@@ -1,0 +1,80 @@
+"""Characters that their font does not name, for which PDFium gives their codes, as in TeX's fonts of bitmaps."""
+
+import ctypes
+import re
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+from rsttools.formats.documents.pdf.drawings import address
+
+_T1 = {
+    **dict(enumerate("‚‹›“”„«»–—", 0x0D)),
+    **dict(enumerate("ıȷﬀﬁﬂﬃﬄ", 0x19)),
+    **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£", 0x80)),
+    **dict(zip(map(ord, "`\x7f×÷ÿ"), "‘-Œœß", strict=True)),
+}
+_OT1 = {
+    **dict(enumerate("ﬀﬁﬂﬃﬄıȷ`´ˇ˘¯˚¸ßæœøÆŒØ", 0x0B)),
+    **dict(zip(map(ord, '\\"{|}\x7f'), "“”–—˝¨", strict=True)),
+}
+_BY_LIGATURE = {chr(code): table for table in (_T1, _OT1) for code, sign in table.items() if sign in "ﬀﬁﬂ"}
+_LIGATURE = re.compile(f"[{''.join(_BY_LIGATURE)}](?=[a-z])")
+_IN_TABLES = re.compile(f"[{re.escape(''.join(map(chr, _T1 | _OT1)))}]")
+_NO_SIGN = re.compile("[\t-\r\x1c-\x1f\x7f-\xa0]")
+"""Would pass for white space, or stay as a control character."""
+_MOST_DEPTH = 0.05
+"""Of a ligature's height."""
+
+
+def with_codes_named(text: str, text_page: Any) -> str:
+    """Where a font has its ligatures shows which of TeX's encodings it is in. Each character keeps its index."""
+    tables = {
+        _font(text_page, found.start()): _BY_LIGATURE[found[0]]
+        for found in _LIGATURE.finditer(text)
+        if _is_code(text_page, found.start()) and _is_like_ligature(text_page, found.start())
+    }
+
+    def named(found: re.Match[str]) -> str:
+        is_code = _is_code(text_page, found.start())
+        return found[0].translate(tables.get(_font(text_page, found.start()), {})) if is_code else found[0]
+
+    def marked(found: re.Match[str]) -> str:
+        at = found.start()
+        if not _is_code(text_page, at) or not all(_ink(text_page, at)[:2]):
+            return found[0]
+        # In other fonts, one outside a word is mostly a piece of a tall bracket, which would scatter its formula.
+        beside = (near for near in (at - 1, at + 1) if text[near : near + 1].islower())
+        is_in_word = any(_font(text_page, near) == _font(text_page, at) for near in beside)
+        return "\ufffd" if is_in_word or _is_of_bitmaps(text_page, at) else found[0]
+
+    return _NO_SIGN.sub(marked, _IN_TABLES.sub(named, text) if tables else text)
+
+
+def _is_code(text_page: Any, index: int) -> bool:
+    return bool(pdfium.FPDFText_HasUnicodeMapError(text_page, index) == 1)
+
+
+def _font(text_page: Any, index: int) -> int:
+    return address(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index)))
+
+
+def _is_of_bitmaps(text_page: Any, index: int) -> bool:
+    """Such a font has no name."""
+    font = pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index))
+    return bool(pdfium.FPDFFont_GetBaseFontName(font, None, 0) <= 1)
+
+
+def _is_like_ligature(text_page: Any, index: int) -> bool:
+    """TeX's other signs with those codes, such as `ø`, `Æ` and `β`, are wide or hang below the line."""
+    width, height, depth = _ink(text_page, index)
+    is_in_word = _font(text_page, index + 1) == _font(text_page, index)
+    return _is_of_bitmaps(text_page, index) and is_in_word and height > width and abs(depth) < _MOST_DEPTH * height
+
+
+def _ink(text_page: Any, index: int) -> tuple[float, float, float]:
+    """Its width, its height, and its depth below the line."""
+    left, right, low, high, x, y = (ctypes.c_double() for _ in range(6))
+    pdfium.FPDFText_GetCharBox(text_page, index, left, right, low, high)
+    pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
+    return right.value - left.value, high.value - low.value, y.value - low.value
