@@ -118,7 +118,7 @@ class MainText:
         is_fold = role in ("tab", "tabpanel") or element.get("id") in self._folded or _FOLD_NAME.search(classes)
         if element.tag == "button":
             is_label = is_fold or element.get("aria-controls") or element.get("aria-expanded")
-            return not is_label and next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
+            return not is_label and not _is_among_words(element) and not _names_a_column(element)
         if element.tag == "a" and "#" in element.get("href", "") and (element.text or "").strip() in _PERMALINKS:
             return True
         if role == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split()):
@@ -166,10 +166,19 @@ class MainText:
             return False
         # A name alone is not enough: `<div class="has-sidebar">` may hold the whole text.
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
+        if _is_named_after_heading(element) and self._has_own_words(element):
+            names = element.get("class", "").lower()
         is_footer = _FOOTER_NAME.search(names) and not _is_in_text(element)
         if (is_footer or _SITE_NOTICE_NAME.search(names)) and element.tag != "section":
             return self._lengths[element][0] < _LONGEST_FOOTER and element.find(".//h1") is None
         return bool(_MENU_NAME.search(names)) and self._is_mostly_links(element) and element.find(".//h1") is None
+
+    def _has_own_words(self, section: Element) -> bool:
+        """Below its heading, which may be a link back to the table of contents."""
+        return any(
+            child.tag not in HEADINGS and not self._is_mostly_links(child) and self._lengths[child][0]
+            for child in section
+        )
 
     def _is_mostly_links(self, element: Element) -> bool:
         length, linked = self._lengths[element]
@@ -270,10 +279,26 @@ def _follows_a_switch(element: Element) -> bool:
     return bool(is_named or is_all or switches and before.tag in ("dt", "header", *HEADINGS))
 
 
+def _is_among_words(button: Element) -> bool:
+    return next(button.iterancestors(*_SENTENCE_HOLDERS), None) is not None
+
+
+def _names_a_column(button: Element) -> bool:
+    """Or a row. A table is sorted by such buttons, but one beside the name only says `Sort`."""
+    cells = button.xpath("ancestor::*[self::th or parent::tr/parent::thead or @role = 'columnheader'][1]")
+    is_shown = "not(ancestor::button or ancestor::svg or ancestor::*[@aria-hidden = 'true'])"
+    return any(not any(map(str.isalnum, "".join(cell.xpath(f".//text()[{is_shown}]")))) for cell in cells)
+
+
+def _is_named_after_heading(box: Element) -> bool:
+    """Docutils and Pandoc make a section's id from its heading, so the id says nothing of its purpose."""
+    return "section" in box.get("class", "").split() and any(child.tag in HEADINGS for child in box)
+
+
 def stands_alone(element: Element) -> bool:
     """Whether it is the label of a tab or a fold, or is styled as a block."""
     if element.tag == "button":
-        return next(element.iterancestors(*_SENTENCE_HOLDERS), None) is None
+        return not _is_among_words(element)
     if is_styled_as_block(element):
         return next(element.iterancestors("p"), None) is None
     return element.get("role") == "tab" or element.tag == "label" and "tab" in element.get("for", "").lower()

@@ -24,6 +24,11 @@ def convert(archive: Archive) -> Converted:
     spine = dict.fromkeys(id for entry in package.iter("{*}itemref") if (id := entry.get("idref")) in pages)
     # Such a page is in the book, but no turning of pages leads to it.
     unlisted = [id for id in pages if id not in spine and "html" in names[id] and not items[id].get("properties")]
+    menus = {
+        linked(path, entry.get("href", "").partition("#")[0])
+        for entry in package.iterfind(".//{*}reference[@type='toc']")
+    }
+    unlisted = [id for id in unlisted if names[id] not in menus]
     locks = archive.xml("META-INF/encryption.xml", is_optional=True).iter("{*}CipherReference")
     if {linked("", lock.get("URI", "")) for lock in locks}.intersection(names[id] for id in spine):
         raise archive.source.error("its text is encrypted (DRM), so it cannot be read")

@@ -27,6 +27,7 @@ from rsttools.formats.documents.office.word_styles import Numbering, Properties,
 _NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
 # A table of contents is a menu of the headings, with their page numbers.
 _FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
+_STOCK_PROMPT = re.compile(r"(?:Click (?:or tap )?(?:here )?to enter (?:text|a date)|Choose an item)\.?")
 _BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+\s+(.*)")
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+([0-9]{2,4})\b(?:.*\\f\s*"?(\w[\w ]*\w))?.*')
 _FRACTION_FIELD = re.compile(r"\s*EQ\s+\\[fF]\s*\((\w+)[,;](\w+)\)\s*")
@@ -118,8 +119,11 @@ class _Word:
             is_menu = tag == "fldSimple" and _FIELD_WITHOUT_CONTENT.match(attribute(child, "instr"))
             if tag in _NOT_SHOWN or is_deleted_row or is_menu or child is children[0] and _is_title_of_contents(child):
                 self._leave_out(child)
-            # Ruby text and a form's prompt are on the page, so they are reported as missing.
-            elif tag != "rt" and child.find("{*}sdtPr/{*}showingPlcHdr") is None:
+            # Ruby text and a form's prompt are on the page, so they are reported as missing, unless Word wrote them.
+            elif child.find("{*}sdtPr/{*}showingPlcHdr") is not None:
+                if _STOCK_PROMPT.fullmatch("".join(text.text or "" for text in child.iter("{*}t")).strip()):
+                    self._leave_out(child)
+            elif tag != "rt":
                 yield child
 
     def _leave_out(self, element: Element) -> None:
