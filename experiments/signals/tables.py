@@ -25,6 +25,11 @@ _SIGNALS = {
 _RATES = ("Precision", "Recall", "F1")
 
 
+def _edge_cells(total: Counts) -> tuple[object, ...]:
+    """With no edges there is no precision."""
+    return total.predicted, total.precision if total.predicted else "", total.recall, total.f1
+
+
 def _counts(gold: list[Document], predicted: list[Document]) -> list[DocumentCounts]:
     pairs = pair_documents(gold, predicted)
     counts = [count(*pair) for pair in pairs]
@@ -54,7 +59,7 @@ def card_tables(gold: list[Document], predictions: Path) -> dict[str, str]:
     runs, edges = by_floor[LIKELY], []
     for floor, both in by_floor.items():
         totals = [Counts.total(_column(run, "secondary_edges.full")) for run in both]
-        edges.append([f"{floor:g}", *(cell for t in totals for cell in (t.predicted, t.precision, t.recall, t.f1))])
+        edges.append([f"{floor:g}", *(cell for total in totals for cell in _edge_cells(total))])
     overall = ([title, *(with_interval(_column(run, m)) for run in runs)] for m, title in _SIGNALS.items())
     by_type = []
     for kind in sorted({signal.type for document in gold for signal in document.signals}):
