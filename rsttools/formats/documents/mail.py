@@ -48,7 +48,7 @@ _DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D
 _HIDES = re.compile(
     r"(?i)<(?:s|del|strike)[\s>]|line-through|display\s*:\s*none|[\s:]hidden\b|(?:size|opacity|max-height):\s*0(?![.\d])"
 )
-_MAY_CHANGE_WORDS = re.compile(r"(?i)white|transparent|rgba|#fff|255, ?255|symbol|dings|font(?:-size)?\s*:")
+_MAY_CHANGE_WORDS = re.compile(r"(?i)white|transparent|rgba|#fff|255, ?255|symbol|dings|font(?:-size)?\s*:|<style")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
@@ -210,18 +210,26 @@ def _decoded_message(source: Source, wrapper: "Message", message: "Message") -> 
 
 
 def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passage]:
-    """Mail programs show the last. A plain one marks its quotes better, but may be a stand-in, and cannot hide text."""
+    """Mail programs show the last. A plain one marks its quotes better, but may be a stand-in, and cannot hide text.
+
+    If a program made it from the HTML, it may also spell out links, pictures and styles.
+    """
     texts = _texts_of(versions)
     html = "".join(passage.html for passage in versions[-1])
     typed = unescape(re.sub("<[^<>]*>", " ", html))
-    best = next((index for index, text in enumerate(texts) if not any(_unsaid(texts[-1], text))), -1)
-    # White or tiny text, and symbol fonts: the HTML has these words, but does not show them.
+    best = next((index for index, text in enumerate(texts) if _says_as_much(text, texts[-1])), -1)
+    # White or tiny text, symbol fonts and styles: the HTML has these words, but does not show them.
     unshown = set(_words(texts[best]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())
     kept = texts[best]
     if _HIDES.search(html) or unshown and _MAY_CHANGE_WORDS.search(html):
         best, kept = -1, f"{texts[-1]}\n{typed}"
     warn_quoting(source, "another version of this message is not read, and also says", _unsaid("\n".join(texts), kept))
     return versions[best]
+
+
+def _says_as_much(text: str, shown: str) -> bool:
+    spells_out_more = len(_FOR_LINKS_AND_PICTURES.findall(text)) > len(_FOR_LINKS_AND_PICTURES.findall(shown))
+    return not spells_out_more and not any(_unsaid(shown, text))
 
 
 def _unsaid(text: str, other: str) -> Iterator[str]:
