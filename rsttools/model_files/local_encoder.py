@@ -12,7 +12,7 @@ from rsttools.core.errors import ModelError
 from rsttools.model_files.cache import quick_checksum
 from rsttools.model_files.checkpoint import explaining_damage, for_pieces, require_tokenizer, tokenizer_files
 from rsttools.model_files.hub import CHECKPOINT, TOKENIZER
-from rsttools.model_files.manifest import MANIFEST, Manifest
+from rsttools.model_files.manifest import MANIFEST, Fingerprint, Manifest
 from rsttools.model_files.settings import EncoderSettings
 from rsttools.model_files.weight_file import mapped_tensors
 
@@ -22,14 +22,14 @@ _VALUES_AT_EACH_END = 256
 _SAMPLE_TEXT = "The Café's 12 unthinkable rules."
 
 
-def fingerprint(folder: Path, settings: EncoderSettings) -> str:
-    """`FORMAT:DIGEST` of the weights, and after a space the same of the tokenizer."""
+def fingerprint(folder: Path, settings: EncoderSettings) -> Fingerprint:
+    require_tokenizer(folder)
     with explaining_damage(folder, settings):
         if files := list(folder.glob(CHECKPOINT)) or list(folder.glob("model-*.safetensors")):
             kind, parts = "safetensors", [sample for file in files for sample in _samples(file)]
         else:
             kind, parts = "bin", [quick_checksum(file).encode() for file in folder.glob("pytorch_model*.bin")]
-        return f"{_digest(kind, parts)} {_tokenizer_digest(folder)}"
+        return Fingerprint(weights=_digest(kind, parts), tokenizer=_tokenizer_digest(folder))
 
 
 def _digest(kind: str, parts: list[bytes]) -> str:
@@ -64,11 +64,7 @@ def check_local_encoder(model_folder: Path, manifest: Manifest) -> None:
     if not Path(settings.name).is_dir():
         remedy = f"put it back, or write its new path as the encoder's name in {MANIFEST}"
         raise ModelError(f"the encoder's folder {recorded.path or settings.name} is gone; {remedy}", str(model_folder))
-    require_tokenizer(Path(settings.name))
-    found = fingerprint(Path(settings.name), settings).split()
-    for part, now, then in zip(
-        ("other weights", "another tokenizer"), found, recorded.fingerprint.split(), strict=False
-    ):
-        if now != then:
-            fault = f"the encoder in {settings.name} has {part} than this model was trained on"
-            raise ModelError(f"{fault}; put the original back, or train the model again", str(model_folder))
+    if (found := fingerprint(Path(settings.name), settings)) != recorded.fingerprint:
+        part = "other weights" if found.weights != recorded.fingerprint.weights else "another tokenizer"
+        fault = f"the encoder in {settings.name} has {part} than this model was trained on"
+        raise ModelError(f"{fault}; put the original back, or train the model again", str(model_folder))

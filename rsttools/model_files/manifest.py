@@ -33,10 +33,18 @@ class Corpus:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Fingerprint:
+    """Of an encoder. Each part is `FORMAT:DIGEST`, and only digests of one format can be compared."""
+
+    weights: str
+    tokenizer: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class LocalEncoder:
     """Of an encoder that was named by its folder, and so has no revision."""
 
-    fingerprint: str
+    fingerprint: Fingerprint
     path: str | None = None
     """Where a relative name led. It is absolute here, and in the file it is relative to the model's folder."""
 

@@ -18,7 +18,7 @@ from rsttools.core.tree import relation_nodes
 from rsttools.decoding.calibration import Curve
 from rsttools.engines.features import classifier_outputs
 from rsttools.formats.trees.rels_labels import english_label
-from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder, require_tokenizer
+from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder
 from rsttools.model_files.local_encoder import check_local_encoder, fingerprint
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies, labels_key
@@ -86,16 +86,14 @@ def require_same_encoder(config: Config, folder: Path) -> None:
     # This needs no download. Some encoders also have a name without their owner's.
     if there.revision and not Path(here.name).is_dir() and Path(here.name).name != Path(there.name).name:
         raise refusal
-    if start.local_encoder:
-        theirs = start.local_encoder.fingerprint
-    else:
-        theirs = fingerprint(original, there) if (original := encoder_at_hand(there)) else "unknown"
-    require_tokenizer(copy := encoder_folder(here))
-    parts = zip(fingerprint(copy, here).split(), theirs.split(), strict=False)
-    differing = [(a, b) for a, b in parts if a != b]
-    if any(a.partition(":")[0] == b.partition(":")[0] for a, b in differing):
+    own = fingerprint(encoder_folder(here), here)
+    theirs = start.local_encoder.fingerprint if start.local_encoder else None
+    if not theirs and (original := encoder_at_hand(there)):
+        theirs = fingerprint(original, there)
+    parts = [(own.weights, theirs.weights), (own.tokenizer, theirs.tokenizer)] if theirs else []
+    if any(a != b and a.partition(":")[0] == b.partition(":")[0] for a, b in parts):
         raise refusal
-    if differing:
+    if own != theirs:
         log.warning("cannot check that %s is a copy of the start model's encoder, %s", here.name, there.name)
 
 

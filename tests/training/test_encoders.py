@@ -133,7 +133,7 @@ def test_a_fingerprint_survives_saving_with_a_head_or_in_shards(tiny_roberta, tm
     tokenizer.save_pretrained(tmp_path)
     assert len(list(tmp_path.glob("*.safetensors"))) > 1 and of(tmp_path) == of(tiny_roberta)
     for value in (0, 1):
-        (tmp_path / str(value)).mkdir()
+        tokenizer.save_pretrained(tmp_path / str(value))
         torch.save({"weight": torch.tensor(value)}, tmp_path / str(value) / "pytorch_model.bin")
     assert of(tmp_path / "0") != of(tmp_path / "1")
 
