@@ -87,10 +87,9 @@ def _is_under(below: Line, line: Line) -> bool:
     return is_in_indent and below.text[0].isalpha() and is_finished(below.text) and not is_finished(line.text)
 
 
-def stacked(page: Page, body: Body) -> list[Block]:
+def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
     """Blocks of lines of one size, with no more than the usual space between them."""
     stacks: dict[Line, list[Line]] = {line: [line] for line in page.lines}
-    rules = Rules(page.rules)
     pairs = [
         (line, below)
         for line, below in _neighbours(page.lines)

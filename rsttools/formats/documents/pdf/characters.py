@@ -17,7 +17,7 @@ import pypdfium2.raw as pdfium
 from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
 from rsttools.formats.documents.pdf.codes import with_codes_named
-from rsttools.formats.documents.pdf.drawings import Drawn, address
+from rsttools.formats.documents.pdf.drawings import Drawn, address, ink_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
 from rsttools.formats.documents.pdf.marks import MARK, with_marks_on_letters
@@ -126,9 +126,7 @@ def _is_misnamed(character: Character, text_page: Any, index: int, size: float) 
     """A font of symbols may call `=` a 5, `′` a 9 and `μ` an m. Their ink is too wide, high or deep for that."""
     if character.text not in _OF_NUMBERS and character.text not in _SHORT_LETTERS:
         return False
-    edges = [ctypes.c_double() for _ in range(4)]
-    pdfium.FPDFText_GetCharBox(text_page, index, *edges)
-    left, right, low, high = (edge.value for edge in edges)
+    left, low, right, high = ink_of(text_page, index)
     if character.text in _SHORT_LETTERS:
         return character.y - low > _DEEPEST_SHORT_LETTER * size
     is_squat = right - left > max(_WIDEST_SQUAT_DIGIT * size, (high - low) * (1.5 if character.text == "¼" else 0.95))

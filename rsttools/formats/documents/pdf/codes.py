@@ -6,7 +6,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from rsttools.formats.documents.pdf.drawings import address
+from rsttools.formats.documents.pdf.drawings import address, ink_of
 
 _T1 = {
     **dict(enumerate("‚‹›“”„«»–—", 0x0D)),
@@ -41,7 +41,7 @@ def with_codes_named(text: str, text_page: Any) -> str:
 
     def marked(found: re.Match[str]) -> str:
         at = found.start()
-        if not _is_code(text_page, at) or not all(_ink(text_page, at)[:2]):
+        if not _is_code(text_page, at) or not ink_of(text_page, at).area:
             return found[0]
         # In other fonts, one outside a word is mostly a piece of a tall bracket, which would scatter its formula.
         beside = (near for near in (at - 1, at + 1) if text[near : near + 1].islower())
@@ -67,14 +67,8 @@ def _is_of_bitmaps(text_page: Any, index: int) -> bool:
 
 def _is_like_ligature(text_page: Any, index: int) -> bool:
     """TeX's other signs with those codes, such as `ø`, `Æ` and `β`, are wide or hang below the line."""
-    width, height, depth = _ink(text_page, index)
+    ink = ink_of(text_page, index)
+    pdfium.FPDFText_GetCharOrigin(text_page, index, ctypes.c_double(), baseline := ctypes.c_double())
+    is_shaped = ink.height > ink.width and abs(baseline.value - ink.top) < _MOST_DEPTH * ink.height
     is_in_word = _font(text_page, index + 1) == _font(text_page, index)
-    return _is_of_bitmaps(text_page, index) and is_in_word and height > width and abs(depth) < _MOST_DEPTH * height
-
-
-def _ink(text_page: Any, index: int) -> tuple[float, float, float]:
-    """Its width, its height, and its depth below the line."""
-    left, right, low, high, x, y = (ctypes.c_double() for _ in range(6))
-    pdfium.FPDFText_GetCharBox(text_page, index, left, right, low, high)
-    pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
-    return right.value - left.value, high.value - low.value, y.value - low.value
+    return _is_of_bitmaps(text_page, index) and is_in_word and is_shaped

@@ -71,6 +71,13 @@ def address(handle: Any) -> int:
     return ctypes.addressof(handle.contents) if handle else 0
 
 
+def ink_of(text_page: Any, index: int) -> Box:
+    """Of one character."""
+    left, right, low, high = (ctypes.c_double() for _ in range(4))
+    pdfium.FPDFText_GetCharBox(text_page, index, left, right, low, high)
+    return Box(left.value, low.value, right.value, high.value)
+
+
 def objects_of(page: Any) -> Iterator[Drawn]:
     """In the order of drawing."""
     indexes = reversed(range(pdfium.FPDFPage_CountObjects(page)))

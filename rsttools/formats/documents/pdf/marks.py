@@ -1,14 +1,12 @@
 """Combining marks that are glyphs of their own. PDFium may give them far from their letter, so we go by their ink."""
 
-import ctypes
 import re
 import unicodedata
 from bisect import bisect_left
 from typing import Any
 
-import pypdfium2.raw as pdfium
-
 from rsttools.formats.documents.pdf.clusters import Found
+from rsttools.formats.documents.pdf.drawings import ink_of
 from rsttools.formats.documents.pdf.layout import Character
 
 MARK = re.compile("[\u0300-\u0337\u0339-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff]")
@@ -33,10 +31,9 @@ def with_marks_on_letters(found: list[Found], ems: dict[int, float], text_page: 
         if at not in ems:
             previous = at
             continue
-        left, right, low, high = (ctypes.c_double() for _ in range(4))
-        pdfium.FPDFText_GetCharBox(text_page, index, left, right, low, high)
+        ink = ink_of(text_page, index)
         # A tie spans two letters, and is typed after the first.
-        x = left.value + (right.value - left.value) / (4 if _TIE.match(mark.text) else 2)
+        x = ink.left + ink.width / (4 if _TIE.match(mark.text) else 2)
         first, end = (bisect_left(heights, mark.y + side * _FARTHEST_BASELINE * ems[at]) for side in (-1, 1))
         row = by_height[first:end]
         under = [other for other in row if characters[other].box.left <= x <= characters[other].box.right]

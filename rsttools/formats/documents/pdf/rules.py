@@ -13,7 +13,7 @@ _BAND, _LARGEST_PAGE = 10, 14_400
 """In points. Rules are looked up by their height."""
 
 
-def whole_rules(rules: list[Box]) -> list[Box]:
+def _whole_rules(rules: list[Box]) -> list[Box]:
     """The horizontal ones, from the top down. A rule may be drawn a cell at a time."""
     whole: list[Box] = []
     for rule in sorted(rules, key=lambda rule: (round(rule.top), rule.left)):
@@ -27,8 +27,9 @@ def whole_rules(rules: list[Box]) -> list[Box]:
 
 class Rules:
     def __init__(self, rules: list[Box]) -> None:
+        self.level = _whole_rules(rules)
         self._bands: dict[int, list[Box]] = defaultdict(list)
-        for rule in whole_rules(rules) + [rule for rule in rules if rule.width <= rule.height]:
+        for rule in self.level + [rule for rule in rules if rule.width <= rule.height]:
             for band in _bands(rule.top, rule.bottom):
                 self._bands[band].append(rule)
 

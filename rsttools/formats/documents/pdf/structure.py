@@ -11,6 +11,7 @@ from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin
 from rsttools.formats.documents.pdf.order import in_order
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
+from rsttools.formats.documents.pdf.rules import Rules
 from rsttools.formats.documents.pdf.tables import with_tables
 
 _LARGEST_CODE = 1.2
@@ -47,10 +48,11 @@ def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
 
 
 def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
-    stacks = stacked(page, body)
+    rules = Rules(page.rules)
+    stacks = stacked(page, rules, body)
     stacks = with_captions(stacks, page, body)
     stacks = with_figures(stacks, page, body)
-    stacks = with_tables(stacks, page, body, spelling)
+    stacks = with_tables(stacks, page, rules, body, spelling)
     stacks = with_formulae(stacks)
     mark_margin_notes(stacks, page, body)
     blocks: list[Block] = []

@@ -10,7 +10,7 @@ from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
-from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules, whole_rules
+from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules
 
 # In ems.
 _FARTHEST_ROW = 2
@@ -21,13 +21,13 @@ _WIDEST_CELL = 0.75
 _FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
 
 
-def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling) -> list[Block]:
+def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spelling: Spelling) -> list[Block]:
     """The blocks, with those of each table made into one, which has a line for each row."""
     cell_lines = Counter(line.tag for block in blocks if block.tag == "Table" for line in block.lines)
     is_data = max(cell_lines.values(), default=0) <= _MOST_CELL_LINES or not any(
         block.tag == "Table" and _is_long_prose(block) for block in blocks
     )
-    frames = list(_frames(page, body))
+    frames = list(_frames(rules, body))
     grids = [grid for spaces in frames for grid in _grids(spaces, page, body)]
     contents = {block for block in blocks if any(LEADER.search(line.text) for line in block.lines)}
     text = [
@@ -47,7 +47,7 @@ def with_tables(blocks: list[Block], page: Page, body: Body, spelling: Spelling)
         if tag == "Table" and is_data:
             seeds.append(around(block.box for block in group))
     seeds += [_with_numbers(block) for block in candidates if block in contents]
-    tables, rules = [], Rules(page.rules)
+    tables = []
     for box in _merged(seeds, body.size):
         cells = [block for block in candidates if block.box.is_mostly_in(box)]
         if sum(len(cell.lines) for cell in cells) > 1:
@@ -83,13 +83,13 @@ def _is_column(block: Block) -> bool:
     return len(block.lines) > _MOST_CELL_LINES // 2 and starts_anew and not block.text.isupper()
 
 
-def _frames(page: Page, body: Body) -> Iterator[list[Box]]:
+def _frames(rules: Rules, body: Body) -> Iterator[list[Box]]:
     """For each length of rule, the spaces between those rules."""
     by_ends: dict[tuple[int, int], list[Box]] = defaultdict(list)
-    for rule in whole_rules(page.rules):
+    for rule in rules.level:
         if rule.width > _SHORTEST_RULE * body.size:
             by_ends[round(rule.left / RULE_TOLERANCE), round(rule.right / RULE_TOLERANCE)].append(rule)
-    return ([around(pair) for pair in pairwise(rules)] for rules in by_ends.values())
+    return ([around(pair) for pair in pairwise(own)] for own in by_ends.values())
 
 
 def _grids(spaces: list[Box], page: Page, body: Body) -> Iterator[Box]:
