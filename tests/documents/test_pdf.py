@@ -636,6 +636,12 @@ def test_a_half_space_is_kept(half_space):
     assert mapped(half_space, "ریم") == ["می\u200cر"]
 
 
+def test_an_address_keeps_its_hyphens_over_several_lines():
+    lines = "See https://example.org/the-", "annual-report-of-our-harbour-", "board for the rest of it."
+    drawn = (text(72, 600 - 12 * n, line) for n, line in enumerate(lines))
+    assert between_paragraphs(*drawn) == [("paragraph", "".join(lines))]
+
+
 def test_a_letter_with_a_mark_is_read_once():
     dental = named("n\u032a", "(n) Tj 6 0 Td (.) Tj")
     drawn = f"(the ) Tj 14.72 0 Td {dental} -1 0 Td (ose of the wor) Tj 56.93 0 Td (d) Tj"
@@ -656,7 +662,13 @@ def test_a_syllable_that_is_drawn_as_several_objects_is_not_cut():
 
 
 @pytest.mark.parametrize(
-    "address", ["anne.smith-|jones@example.org", "https://example.org/annual-|report", "my-|pier.org"]
+    "address",
+    [
+        "anne.smith-|jones@example.org",
+        "https://example.org/annual-|report",
+        "my-|pier.org",
+        "https://example.org/pier--|report",
+    ],
 )
 def test_an_address_keeps_its_hyphen(address):
     printed = f"You may ask for the whole report at {address} today.".replace("|", "\n")
@@ -908,3 +920,57 @@ def test_a_star_that_marks_a_note_makes_no_formula(marks):
     keys = "/Resources<</Font<</star 3 0 R/roman<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>"
     found = leaves(read_one(pdf([*title, *paragraph(72, 700, BOARD, 110)], page_keys=keys, objects=[star])))
     assert [kind for kind, _ in found] == ["heading", "paragraph"] and "∗" in found[0][1]
+
+
+LISTED = """import statistics
+
+def load_samples(filename, n=10):
+    # Read all of the file, if it is there.
+    for i in range(n):
+        x[i]  = maximum(a, __name__)
+    return statistics.mean(x)"""
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("options", ["", "numbers=left,frame=single", r"numbers=left,basicstyle=\small\ttfamily"])
+def test_a_listing_in_fixed_columns_is_code(options, tmp_path):
+    listing = f"\\begin{{lstlisting}}[language=Python,{options}]\n{LISTED}\n\\end{{lstlisting}}"
+    start = r"\documentclass{article}\usepackage{listings}\begin{document}"
+    (tmp_path / "a.tex").write_text(f"{start}{BOARD}\n{listing}\nor\n\n{REPAIRS}\\end{{document}}")
+    subprocess.run(["pdflatex", "-interaction=batchmode", "a"], cwd=tmp_path, capture_output=True, check=True)
+    found = leaves(read_one((tmp_path / "a.pdf").read_bytes()))
+    assert [words for kind, words in found if kind == "code"] == [LISTED.replace("\n\n", "\n")]
+    assert " ".join(words for kind, words in found if kind == "paragraph") == f"{BOARD} or {REPAIRS}"
+
+
+@pytest.mark.parametrize("tables", [(0, 0, 0, 1, 1, 1), (0,) * 6], ids=["two tables", "one in two columns"])
+def test_tagged_rows_in_two_columns_are_not_merged(tables):
+    rows = [(f"Pile {letter}", wood) for letter, wood in zip("ABCDEF", ["oak", "elm", "ash"] * 2, strict=True)]
+    cells = grid(rows[:3], (72, 160), 700) + grid(rows[3:], (320, 410), 700)
+
+    def listed(numbers):
+        return " ".join(f"{number} 0 R" for number in numbers)
+
+    # The tables are objects 4 and 5, the rows start at 6 and the cells at 12, and the page is 24.
+    objects = [f"<</Type/StructTreeRoot/K[4 0 R 5 0 R]/ParentTree<</Nums[0[{listed(range(12, 24))}]]>>>>"]
+    objects += [f"<</S/Table/P 3 0 R/K[{listed(6 + n for n in range(6) if tables[n] == own)}]>>" for own in (0, 1)]
+    objects += [f"<</S/TR/P {4 + tables[n]} 0 R/K[{listed((12 + 2 * n, 13 + 2 * n))}]>>" for n in range(6)]
+    objects += [f"<</S/TD/P {6 + n // 2} 0 R/Pg 24 0 R/K {n}>>" for n in range(12)]
+    page = [f"/TD <</MCID {n}>> BDC {cell} EMC" for n, cell in enumerate(cells)]
+    catalogue = "/MarkInfo<</Marked true>>/StructTreeRoot 3 0 R"
+    content = pdf(page, catalogue=catalogue, page_keys="/StructParents 0", objects=objects)
+    assert leaves(read_one(content)) == [("table", printed_rows(rows[:3])), ("table", printed_rows(rows[3:]))]
+
+
+@pytest.mark.parametrize("second, parted_by", [("Trawler", "\n"), ("with sails", " ")])
+def test_a_row_with_an_empty_last_cell_is_apart_from_the_next(second, parted_by):
+    rows = [("Boat", "Needs"), ("Dinghy", "slipway"), ("Yacht", ""), (second, "crane"), ("Barge", "tug")]
+    expected = f"Boat | Needs\nDinghy | slipway\nYacht{parted_by}{second} | crane\nBarge | tug"
+    assert between_paragraphs(*grid(rows, (72, 160), 620)) == [("table", expected)]
+
+
+@pytest.mark.parametrize("indent, start", [(2.5, "A long"), (0, "Along")])
+def test_a_space_after_a_drop_capital_shows_that_it_is_a_word(indent, start):
+    lines = "long pier was built by the county in the year", "after the flood."
+    drawn = text(72, 588, "A", 28), text(94 + indent, 600, lines[0]), text(94, 588, lines[1])
+    assert between_paragraphs(*drawn) == [("paragraph", f"{start[:-4]}{' '.join(lines)}")]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from rsttools.formats.documents.pdf.layout import Block, Body, Font, Line, Page, same_size
+from rsttools.formats.documents.pdf.layout import LISTING, Block, Body, Font, Line, Page, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
 
@@ -27,6 +27,7 @@ _SMALLEST_TYPED = 0.79
 
 def body_of(pages: list[Page]) -> Body:
     lines = [line for page in pages for line in page.lines]
+    lines = [line for line in lines if line.font != LISTING] or lines
     # Tables and references may fill more lines than the body does, but they are full of numbers.
     prose = [line for line in lines if line.text.count(" ") >= _FEWEST_WORDS and not any(map(str.isdigit, line.text))]
     prose = prose if 10 * len(prose) > len(lines) else lines
@@ -106,7 +107,7 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         if drop <= _LEADING_TOLERANCE * usual or is_even or runs_on:
             stacks[below] = stacks.pop(line)
             stack.append(below)
-    blocks = [Block(lines) for lines in stacks.values()]
+    blocks = [Block(lines, "code" if lines[0].font == LISTING else "paragraph") for lines in stacks.values()]
     for block in blocks:
         block.is_running_text = _is_running_text(block)
     columns = [block.box for block in blocks if block.is_running_text and len(block.lines) > 2]
@@ -122,6 +123,8 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
 
 
 def _are_alike(line: Line, below: Line) -> bool:
+    if LISTING in (line.font, below.font):
+        return line.font == below.font
     if line.tag and below.tag and line.tag.kind != below.tag.kind and not below.text[0].islower():
         return False
     narrow, wide = sorted((line, below), key=lambda line: line.box.width)

@@ -12,6 +12,7 @@ _CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
 _ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
+_LONGEST_ADDRESS = 500
 _WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")
 _PLAIN_WORD = re.compile(r"(?:[^\W\d_]+|and/or|e\.g\.|i\.e\.),?\s")
 """It may be an address's last part too. But a space there loses no word, and joining may."""
@@ -49,9 +50,13 @@ class Spelling:
     def joined(self, lines: Sequence[str], line_break: str = " ") -> list[str]:
         """The lines of a paragraph, each with what parts it from the next."""
         parts = []
+        word = ""  # The last so far, which as an address may fill several lines.
         for line, following in pairwise(lines):
-            in_address = _CUT_ADDRESS.search(line[-200:])
-            if in_address and _ends_address(line, following):
+            word = (word + line).rpartition(" ")[2][-_LONGEST_ADDRESS:]
+            in_address = _CUT_ADDRESS.search(word)
+            if line[-1] in "-\u2010\u2011" and word[:-1] and _ADDRESS.search(word + following.partition(" ")[0]):
+                parts.append(line)
+            elif in_address and _ends_address(line, following):
                 parts.append(line + line_break)
             elif in_address and _ADDRESS_REST.match(following) or _TIED.search(line[-2:]):
                 parts.append(line)
@@ -61,6 +66,7 @@ class Spelling:
                 parts.append(line)
             else:
                 parts.append(line + line_break)
+            word = word if parts[-1] == line else ""
         return [*parts, lines[-1].removesuffix("\u00ad")]
 
     def _line_end(self, line: str, following: str) -> str:
@@ -69,7 +75,7 @@ class Spelling:
         hyphen = line[-1]
         if hyphen == "\u00ad":
             return ""
-        if not cut or not rest or _ADDRESS.search(line.rpartition(" ")[2] + following.partition(" ")[0]):
+        if not cut or not rest:
             return hyphen
         before, after = cut[1].rpartition("-")[2], rest.group().partition("-")[0]
         first, last = before.lower(), after.lower()

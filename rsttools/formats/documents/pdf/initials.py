@@ -13,7 +13,7 @@ _REST_OF_WORD = re.compile(r"['’]\w|[^\W\d]+")
 _LEAST_FIGURE_SIZE = 1.5
 """Of its label's size."""
 # In ems.
-_FARTHEST_BESIDE, _FARTHEST_BELOW = 2, 1.5
+_FARTHEST_BESIDE, _FARTHEST_BELOW, _NARROWEST_SPACE = 2, 1.5, 0.18
 # In characters.
 _SHORTEST_PROSE, _LONGEST_LABEL = 20, 40
 
@@ -31,7 +31,7 @@ def with_initials(lines: list[Line]) -> list[Line]:
         if label and all(label.box.right < line.box.left for line in beside):
             label.text, label.has_initial = f"{large.text} {label.text}", True
         elif any(len(line.text) > _SHORTEST_PROSE or is_figure for line in beside):
-            space = "" if _starts_word(large.text, beside[0].text, lines) else " "
+            space = "" if _starts_word(large, beside, lines) else " "
             beside[0].text, beside[0].has_initial = large.text + space + beside[0].text, True
             for line in beside:
                 line.box = line.box._replace(left=large.box.left)
@@ -60,8 +60,9 @@ def _is_label(figure: Line, line: Line) -> bool:
     )
 
 
-def _starts_word(initial: str, text: str, lines: list[Line]) -> bool:
+def _starts_word(large: Line, beside: list[Line], lines: list[Line]) -> bool:
     """The rest of a word has no capital of its own, unless it is all in capitals."""
+    initial, text = large.text, beside[0].text
     if not initial[-1].isalpha() or any(map(str.isdigit, initial)) or not (found := _REST_OF_WORD.match(text)):
         return False
     rest = found[0]
@@ -69,6 +70,8 @@ def _starts_word(initial: str, text: str, lines: list[Line]) -> bool:
         return False
     if initial[-1] not in "AI":
         return True
-    # These are words too, and the page leaves the same gap after them. Its other words may tell.
+    # These are words too. The space after one may indent the first line, and else the page's other words may tell.
+    if beside[1:] and beside[0].box.left - beside[1].box.left > _NARROWEST_SPACE * beside[0].size:
+        return False
     words = Counter(word for line in lines for word in _WORD.findall(line.text.lower()))
     return len(rest) == 1 or words[rest.lower()] < 2 or (initial[-1] + rest).lower() in words

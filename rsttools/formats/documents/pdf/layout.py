@@ -72,6 +72,10 @@ class Font(NamedTuple):
     is_monospaced: bool
 
 
+LISTING = Font("listing", is_bold=False, is_italic=False, is_monospaced=True)
+"""Stands for any font in which code is set in fixed columns."""
+
+
 class Tag(NamedTuple):
     """What a tagged file says that some text is."""
 
@@ -79,6 +83,8 @@ class Tag(NamedTuple):
     """A type of the PDF standard, such as `P`, `H2`, `LI` or `Table`."""
     element: int
     """The same for all the text of one paragraph or cell on a page."""
+    table: int = 0
+    row: int = 0
 
 
 class Character(NamedTuple):

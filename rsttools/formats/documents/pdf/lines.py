@@ -14,6 +14,7 @@ from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, mend_justif
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
+from rsttools.formats.documents.pdf.listings import with_listings
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
@@ -41,7 +42,7 @@ _Row = list[Piece]
 def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
     """What is left out is added to `omissions`."""
     level, borders = [rule for rule in rules if rule.width > rule.height], Rules(rules)
-    pieces = pieces_of(glyphs, level, omissions)
+    pieces = pieces_of(with_listings(glyphs, rules, omissions), level, omissions)
     share = right_to_left_share("".join(piece.text for piece in pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,

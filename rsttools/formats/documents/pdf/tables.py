@@ -49,13 +49,41 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
     seeds += [_with_numbers(block) for block in candidates if block in contents]
     tables = []
     for box in _merged(seeds, body.size):
-        cells = [block for block in candidates if block.box.is_mostly_in(box)]
-        if sum(len(cell.lines) for cell in cells) > 1:
-            taken = set(cells)
-            candidates = [block for block in candidates if block not in taken]
-            blocks = [block for block in blocks if block not in taken]
-            tables.append(Block(_rows([line for cell in cells for line in cell.lines], rules, spelling), "table"))
+        inside = [block for block in candidates if block.box.is_mostly_in(box)]
+        for cells in _as_tagged(inside, text, body.size) if is_data else [inside]:
+            if sum(len(cell.lines) for cell in cells) > 1:
+                taken = set(cells)
+                candidates = [block for block in candidates if block not in taken]
+                blocks = [block for block in blocks if block not in taken]
+                tables.append(Block(_rows([line for cell in cells for line in cell.lines], rules, spelling), "table"))
     return blocks + tables
+
+
+def _as_tagged(blocks: list[Block], text: list[Block], em: float) -> list[list[Block]]:
+    """The cells of each tagged table, or of each part of one that goes on in the page's next column."""
+    lines = sorted((line for block in blocks for line in block.lines), key=lambda line: line.drawn)
+    boxes: list[Box] = []
+    previous = None
+    for (table, _), group in groupby(lines, lambda line: (line.tag.table, line.tag.row) if line.tag else (0, 0)):
+        if table:
+            row = list(group)
+            box = around(line.box for line in row)
+            has_cells = len({line.tag for line in row}) > 1
+            is_next = table != previous or has_cells and box.shared_width(boxes[-1]) < 0 and box.top < boxes[-1].bottom
+            boxes.append(box if is_next else around([box, boxes.pop()]))
+            previous = table
+    if not boxes:
+        return [blocks]
+    parts, rest = defaultdict(list), []
+    for block in blocks:
+        # A header row that is repeated is tagged as an artifact.
+        reach = _FARTHEST_ROW * block.size if block.tag == "Artifact" else 0
+        if near := [box for box in boxes if box.is_near(block.box, reach)]:
+            parts[max(near, key=block.box.shared_width)].append(block)
+        else:
+            rest.append(block)
+    untagged = _merged(list(_aligned(rest, text)), em)
+    return [*parts.values(), *([block for block in rest if block.box.is_mostly_in(box)] for box in untagged)]
 
 
 def _with_numbers(contents: Block) -> Box:
@@ -205,18 +233,30 @@ def _row_text(row: list[Line], starts: list[float]) -> str:
     return " | ".join(texts).strip()
 
 
+def _starts_row(cell: list[Line], below: Line, following: Line) -> bool:
+    """Under a row whose last cells are empty. A cell's later line seldom has the next cell level with it."""
+    starts_alike = below.text[0].isalnum() and below.text[0].islower() == cell[0].text[0].islower()
+    return starts_alike and cell[-1].text[-1] not in "-," and abs(following.baseline - below.baseline) < 1
+
+
 def _cells(lines: list[Line], rules: Rules, spelling: Spelling) -> Iterator[Line]:
     """A cell's lines are drawn one after the other, and so are a whole column's in some tables."""
     lines = sorted(lines, key=lambda line: line.drawn)
+    top, bottom = min(line.baseline for line in lines), max(line.baseline for line in lines)
 
     def is_stacked(line: Line, below: Line) -> bool:
         return line.box.shared_width(below.box) > 0 and 0 < below.baseline - line.baseline < 1.7 * line.size
 
     is_by_rows = 4 * sum(is_stacked(*pair) for pair in pairwise(lines)) < 3 * len(lines)
+    is_ruled = sum(rules.part_rows(*pair) for pair in pairwise(lines)) >= _FEWEST_ROWS - 1
     cells = [lines[:1]]
-    for line, below in pairwise(lines):
+    for (line, below), following in zip(pairwise(lines), [*lines[2:], None], strict=False):
         if line.tag and line.tag.kind == "Table":
             runs_on = line.tag == below.tag
+        elif (
+            following and not is_ruled and cells[-1][0].baseline > top + 1 and _starts_row(cells[-1], below, following)
+        ):
+            runs_on = False
         else:
             runs_on = (
                 is_stacked(line, below) and (is_by_rows or below.text[0].islower()) and not LEADER.search(line.text)
@@ -224,7 +264,6 @@ def _cells(lines: list[Line], rules: Rules, spelling: Spelling) -> Iterator[Line
         if not runs_on or rules.part_rows(line, below):
             cells.append([])
         cells[-1].append(below)
-    top, bottom = min(line.baseline for line in lines), max(line.baseline for line in lines)
     if any(
         len(cell) > 1 and cell[0].baseline <= top and cell[-1].baseline >= bottom and not cell[0].tag for cell in cells
     ):

@@ -26,9 +26,11 @@ def tags_by_content(page: Any) -> dict[int, Tag]:
         count += 1
         kind = _kind(element)
         if kind in _ROLES and (tag.kind != "Table" or kind == "Caption"):
-            tag = Tag(kind, count)
+            tag = Tag(kind, count, table=count if kind == "Table" else 0)
+        elif kind == "TR":
+            tag = tag._replace(row=count)
         elif kind == "P" and tag.kind not in ("Table", "LI") or kind in ("TD", "TH", "TOCI"):
-            tag = Tag(tag.kind or "P", count)
+            tag = tag._replace(kind=tag.kind or "P", element=count)
         for index in range(pdfium.FPDF_StructElement_CountChildren(element)):
             if child := pdfium.FPDF_StructElement_GetChildAtIndex(element, index):
                 waiting.append((child, tag))
