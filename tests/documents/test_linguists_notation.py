@@ -183,3 +183,79 @@ def test_a_narrow_float_has_the_digits_that_were_stored():
     pyarrow = pytest.importorskip("pyarrow")
     columns = {"text": ["Go."], "p": pyarrow.array([0.1], "float32"), "q": [0.1 + 0.2]}
     assert read_one(parquet(columns), "parquet").meta == {"p": 0.1, "q": 0.1 + 0.2}
+
+
+LIST = r"\begin{list}{(\theex)}{\usecounter{ex}\leftmargin=2em %s}\item A%s\item B\end{list}"
+CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
+
+
+@pytest.mark.parametrize(
+    "body, number",
+    [
+        (r"\ex.\label{a} Go.", "[a]"),
+        (r"{\exg. Geh\\ go\\ \label{a}}", "[a]"),
+        (r"\refstepcounter{hyp}\label{a}", "[a]"),
+        (r"\newcommand\hyp{\refstepcounter{hyp}\textbf{H.}}\hyp\label{a}", "[a]"),
+        (r"\part{P}\label{a}", "[a]"),
+        (r"\begin{figure}\caption{F}\end{figure}\label{a}", "[a]"),
+        (r"\ex. Go. \section{On \odd{B}}\label{a}", "2"),
+        (r"\stepcounter{hyp}\label{a}", "1"),
+        (r"\subsection{B}\stepcounter{section}\subsection{C}\label{a}", "2.1"),
+        (r"\refstepcounter{table}\begin{table}\caption{\odd{T}}\label{a}\end{table}", "2"),
+    ],
+)
+def test_a_reference_has_a_number_only_if_that_is_certain(body, number):
+    assert read_one(latex(rf"See \ref{{a}}.\section{{A}}{body}"), "latex").text.startswith(f"See {number}.")
+
+
+@pytest.mark.parametrize(
+    "format, content, text",
+    [
+        ("latex", LIST % (r"\setcounter{ex}{4}", r"\addtocounter{ex}{2}"), "(5) A (8) B"),
+        ("latex", r"\renewcommand\theex{\alph{ex}}" + LIST % ("", r"\stepcounter{ex}"), "(a) A (c) B"),
+        ("latex", LIST % ("", r"\begin{enumerate}\item C\end{enumerate}"), "(1) A 1. C (2) B"),
+        ("latex", r"\begin{enumerate}\item A\stepcounter{enumi}\item B\end{enumerate}", "1. A 3. B"),
+        (
+            "latex",
+            latex(r"\:ta \!b \;G \*r *w\r*lkos \|[t \=*{n} \'\r*l", r"\usepackage{tipa}"),
+            "ʈa ɓ ɢ ɹ *wl̥kos t̪ ṉ ĺ̥",
+        ),
+        ("latex", latex(r"5\:s and 3\;N", r"\usepackage[safe]{tipa}"), "5 s and 3 N"),
+        ("html", "<ol start=24 style='list-style:lower-greek inside'><li>A<li>B</ol>", "ω. A αα. B"),
+        ("html", "<ol style='list-style-type:cjk-ideographic'><li>甲</ol>", "一、甲"),
+        ("html", "<ol type=a start=28><li>A<li type=I>B<li style=\"list-style:'→'\">C</ol>", "ab. A XXIX. B C"),
+        ("html", "<ul style='list-style:decimal'><li>A</ul><ul style='list-style:url(a.png)'><li>B</ul>", "1. A B"),
+        ("rst", "-ed  past\n-o FILE, --out=FILE  where\n", "-ed past -o FILE, --out=FILE where"),
+        ("srt", CUE + r"Go home\Nand\hsleep,\nnow.", "Go home and sleep, now."),
+        ("srt", CUE + r"Type \n or \hat in C:\home\Notes.", r"Type \n or \hat in C:\home\Notes."),
+        ("markdown", "In h<s>x.\n\nSo.\n\nPad <s> and </s> too.", "In h<s>x. So. Pad <s> and </s> too."),
+        ("markdown", "In h<s>x.\n\nSo.\n\nEnd with </s> too.", "In h<s>x. So. End with </s> too."),
+        ("markdown", "In h<s>x, <s>not</s> t<i>k.\n\n- <s>\n\n<i>So</i>.", "In h<s>x, t<i>k. <s> So."),
+        ("markdown", "A <b>long\n\nstretch</b>.\n\n<del>\n\nOld.\n\n</del>", "A long stretch."),
+    ],
+)
+def test_numbers_and_signs_are_those_that_are_shown(format, content, text, caplog):
+    assert (" ".join(read_one(content, format).text.split()), caplog.messages) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "format, content, named",
+    [
+        ("latex", LIST % (r"\setcounter{ex}{\value{old}}", ""), r"\setcounter{ex}"),
+        ("latex", r"\newcommand\goon{\setcounter{ex}{4}}" + LIST % (r"\goon", ""), r"\goon"),
+        ("latex", r"\begin{enumerate}[start=\value{old}]\item A\end{enumerate}", "enumi"),
+        ("latex", r"\begin{enumerate}[resume=old]\item A\end{enumerate}", "resume=old"),
+        ("latex", r"\setlist{resume}A", r"\setlist"),
+        ("latex", r"\setcounter{footnote}{\value{old}}A\footnote{B}", r"\setcounter{footnote}"),
+        ("latex", r"The stop \:t.", r"\:t"),
+        ("latex", r"\textipa{DIs kAt}", r"\textipa"),
+        ("html", "<ol style='list-style:hebrew'><li>A</ol>", "numbers in the style hebrew"),
+    ],
+)
+def test_a_number_or_sign_that_cannot_be_known_is_named(format, content, named, caplog):
+    read_one(content, format)
+    assert named in caplog.text
+
+
+def test_an_unknown_style_gives_bullets_no_numbers():
+    assert read_one("<ul style='list-style:ticks'><li>Go</ul>", "html").text == "Go"

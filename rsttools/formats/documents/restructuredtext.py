@@ -24,7 +24,7 @@ MAX_RST_PARAGRAPH = 200_000
 """In characters. The time to find a paragraph's markup grows faster than its length."""
 
 _TAGS = {
-    **dict.fromkeys(["paragraph", "attribution", "rubric", "subtitle", "option_group", "line_block"], "div"),
+    **dict.fromkeys(["paragraph", "attribution", "rubric", "subtitle", "line_block"], "div"),
     **dict.fromkeys(["bullet_list", "option_list"], "ul"),
     **dict.fromkeys(["list_item", "option_list_item"], "li"),
     **dict.fromkeys(["definition_list", "field_list"], "dl"),
@@ -290,7 +290,9 @@ class _Page:
             return f'<td colspan="{node.get("morecols", 0) + 1}">{html}</td>'
         if isinstance(node, nodes.table):
             return f'<table role="table">{html}</table>'
-        if isinstance(node, nodes.line | nodes.option | nodes.classifier | nodes.option_argument):
+        if isinstance(node, nodes.option_group):
+            return f"<div>{escape(node.astext())}</div>"
+        if isinstance(node, nodes.line | nodes.classifier):
             return f" {html}"
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
             return f"<div>{node.tagname.title()}</div>{html}"

@@ -30,6 +30,8 @@ _TAG = re.compile(
 )
 _AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
 _STRUCK_OUT = re.compile(r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}", re.IGNORECASE | re.DOTALL)
+_ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|((?<! )\\h|\\h(?![a-z]))")
+"""A line break or a hard space, as in the format ASS. But `C:\\\\Notes`, `\\\\hat` and a `\\\\n` alone are text."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
 _TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?")
@@ -67,7 +69,8 @@ def _cues(source: Source, lines: list[str]) -> list[_Cue]:
         if starts_block:
             in_note = is_vtt and bool(_NO_CUE.match(line))
         if line and not in_note and not _names_a_cue(lines, index, is_vtt, len(cues)):
-            cues[-1].lines.append(Line(index + 1, line))
+            spaced = _ASS_SPACING.sub(lambda found: "\n" if found[1] else " " if found[2] else found[0], line)
+            cues[-1].lines += [Line(index + 1, part) for part in spaced.split("\n")]
     if len(cues) > 1:
         warn_of_missing(source, (line.text for line in cues[0].lines), "")
     for cue in cues:

@@ -29,8 +29,10 @@ class Definitions:
         """The counters that the file prints in its own way."""
         self.theorems: dict[str, tuple[str, str]] = {}
         """Each kind's counter, if it is numbered, and the heading that it is numbered within."""
-        self.looks = dict.fromkeys(["white", "tiny", "painted", "upper", "lower", "german", "shorthands off"], False)
-        """How text is printed, where `painted` says that anything may be behind it. They too end with their group."""
+        looks = ["white", "tiny", "painted", "upper", "lower", "german", "shorthands off", "unknown label"]
+        self.looks = dict.fromkeys(looks, False)
+        """How text is printed, where `painted` says that anything may be behind it, and `unknown label` that anything
+        may have given `\\label` its number. They too end with their group."""
         self._terms: dict[str, dict[str, str]] = {}
         self._used_terms: set[str] = set()
         self._switches = {"\\iftrue": True, "\\iffalse": False}

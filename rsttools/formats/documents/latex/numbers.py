@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from html import escape
 
+from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.tokens import settings_in
 from rsttools.formats.documents.markup.inline import numeral
 
 _HEADINGS: tuple[str, ...] = ("chapter", "section", "subsection", "subsubsection")
-_NUMBERED_OTHERWISE = ("item", "subfigure", "subfloat", "subtable", "subcaption", "footnote", "paragraph")
+_NUMBERED_OTHERWISE = re.compile("(?:bib)?item|part|sub(?:fig|float|table|caption).*|.*note(?:text)?|(?:sub)?paragraph")
 STYLES = {"arabic": "1", "alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}
 _OWN_COUNTER = re.compile(rf"(\\(?:{'|'.join(STYLES)}))\s*\*")
 _LEVELS = ("enumi", "enumii", "enumiii", "enumiv")
@@ -23,12 +24,12 @@ _LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
 class Numbers:
-    def __init__(self, has_chapters: bool, restyled: set[str], theorems: dict[str, tuple[str, str]]) -> None:
+    def __init__(self, has_chapters: bool, definitions: Definitions) -> None:
         self.are_known = True
         """False after a file that is not read, or where the numbering changes its style."""
         self.are_shown = False
         """Whether the file's class and styles are known to print those of headings."""
-        self._restyled, self._theorems = restyled, theorems
+        self._definitions, self._restyled, self._theorems = definitions, definitions.restyled, definitions.theorems
         self.has_chapters = has_chapters
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
         self._is_in_appendix, self._is_in_main_matter = False, True
@@ -50,12 +51,10 @@ class Numbers:
             self.are_shown = False
         elif command in ("appendix", "appendices"):
             self._is_in_appendix, self._counts[self._headings[0]] = True, 0
-        elif command in _NUMBERED_OTHERWISE or is_starred or command in _HEADINGS and not self._is_counted(command):
+        elif _NUMBERED_OTHERWISE.fullmatch(command) or is_starred or not self._is_counted(command):
             self._latest = None
         elif command in self._headings:
             depth = self._headings.index(command) + 1
-            for inner in (*self._headings[depth:], *(("figure", "table") if command == "chapter" else ())):
-                self._counts[inner] = 0
             self._step(command.replace("sub", ""), *self._headings[:depth])
         elif command == "caption":
             kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.innermost_environments))
@@ -63,7 +62,7 @@ class Numbers:
 
     def _is_counted(self, heading: str) -> bool:
         is_outside = heading == "chapter" and not self._is_in_main_matter
-        return not is_outside and _HEADINGS.index(heading) <= self._counts["secnumdepth"]
+        return heading not in _HEADINGS or not is_outside and _HEADINGS.index(heading) <= self._counts["secnumdepth"]
 
     def heading(self, command: str) -> str:
         """The number that the heading which was just counted is printed with, if that is certain."""
@@ -88,8 +87,16 @@ class Numbers:
         if kind in ("figure", "table"):
             self._step(kind, *(["chapter"] if self.has_chapters else []), kind)
 
+    def step(self, counter: str) -> None:
+        self._counts[counter] += 1
+        if counter in self._headings:
+            below = self._headings[self._headings.index(counter) + 1 :]
+            for inner in (*below, *(("figure", "table") if counter == "chapter" else ())):
+                self._counts[inner] = 0
+
     def _step(self, kind: str, *counters: str) -> None:
-        self._counts[counters[-1]] += 1
+        self.step(counters[-1])
+        self._definitions.set_look("unknown label", False)
         self._latest = (kind, self._number(counters)) if self._restyled.isdisjoint(counters) else None
 
     def _number(self, counters: tuple[str, ...]) -> str:
@@ -103,29 +110,32 @@ class Numbers:
         count = self._counts[counter]
         return "*†‡§¶"[(count - 1) % 5] if command == "thanks" else numeral(count, "i" if command == "endnote" else "1")
 
-    def assign(self, counter: str, value: str, is_added: bool = False) -> bool:
-        """Whether the value is one that we can work out."""
-        if is_number := bool(re.fullmatch(r"-?[0-9]{1,9}", value)):
+    def assign(self, counter: str, value: str, is_added: bool = False) -> None:
+        if re.fullmatch(r"-?[0-9]{1,9}", value):
             self._counts[counter] = int(value) + (self._counts[counter] if is_added else 0)
         else:
             self._restyled.add(counter)
-        return is_number
+            # Others have a placeholder, or no number.
+            if counter in ("footnote", "endnote") or self.value(counter, "arabic"):
+                self._definitions.tokens.guesses.append(f"\\{'addto' if is_added else 'set'}counter{{{counter}}}")
 
-    def open_list(self, is_numbered: bool, options: str) -> None:
+    def open_list(self, is_numbered: bool, options: str, own_counter: str = "") -> None:
         if not is_numbered:
             return self._lists.append(("", settings_in(options).get("label", "")))
-        counter = _LEVELS[min(sum(bool(one) for one, _ in self._lists), len(_LEVELS) - 1)]
+        counter = own_counter or _LEVELS[min(sum(one in _LEVELS for one, _ in self._lists), len(_LEVELS) - 1)]
         settings, label = settings_in(options), f"{{\\label{counter}}}"
         first = next(iter(settings))
         if not settings[first] and not _LIST_SETTING.fullmatch(first):
             # A label by example, such as `(a)`.
             names = {example: f"\\{name}*" for name, example in STYLES.items()}
             label = re.sub(r"\\\w+|\{\w\w+ ?\}|\b[1aAiI]\b", lambda found: names.get(found[0], found[0]), first)
+        if series := settings.get("resume") or settings.get("resume*"):
+            self._definitions.tokens.guesses.append(f"resume={series}")
         if "resume*" in settings:
             label = self._last_labels.get(counter, label)
         if "label*" in settings:
             label = next((outer for _, outer in reversed(self._lists) if outer), "") + settings["label*"]
-        if "resume" not in settings and "resume*" not in settings:
+        if "start" in settings or "resume" not in settings and "resume*" not in settings:
             self.assign(counter, settings.get("start", "1"))
             self._counts[counter] -= 1
         self._last_labels[counter] = _OWN_COUNTER.sub(rf"\1{{{counter}}}", settings.get("label", label))
@@ -142,7 +152,8 @@ class Numbers:
 
     def value(self, counter: str, style: str) -> str | None:
         """None for a counter that we don't follow."""
-        return numeral(self._counts[counter], STYLES[style]) if counter in (*_LEVELS, *self._headings) else None
+        followed = (*_LEVELS, *(self._headings if self.are_known else ()), *dict(self._lists[-9:]))
+        return numeral(self._counts[counter], STYLES[style]) if counter in followed else None
 
     def enter(self, environment: str) -> None:
         self._environments.append(environment)
@@ -157,9 +168,10 @@ class Numbers:
 
     def leave(self) -> None:
         del self._environments[-1:]
+        self._latest = None
 
     def label(self, name: str) -> None:
-        if self._latest and self.are_known:
+        if self._latest and self.are_known and not self._definitions.looks["unknown label"]:
             self._labels[name] = self._latest
 
     def reference(self, label: str, command: str) -> str:

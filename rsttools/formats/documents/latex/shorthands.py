@@ -1,4 +1,4 @@
-"""Punctuation that prints something else: the fonts' ligatures, and babel's shorthands for German."""
+"""Punctuation that prints something else: the fonts' ligatures, and the shorthands of German babel and of tipa."""
 
 import re
 
@@ -13,6 +13,7 @@ _MAIN_IS_GERMAN = re.compile(
 _HAS_QUOTATION_LIGATURES = re.compile(
     r"\b(?:T1|T2[ABC]|T5|LY1)\b[^\]]*\]\s*\{fontenc|fontspec|polyglossia|unicode-math"
 )
+_LOADS_TIPA = re.compile(r"\\usepackage\s*(?:\[(?![^][]*safe)[^][]*\])?\s*\{[^{}]*\btipa\b")
 _QUOTATION_LIGATURES = {"<": "«", ">": "»", ",": "„"}
 """Each is typed twice."""
 _LONGEST_PREAMBLE = 20_000
@@ -23,13 +24,23 @@ class Shorthands:
         self.definitions, self.tokens = definitions, definitions.tokens
         preamble = re.sub(r"(?<!\\)%.*", "", text.partition("\\begin{document}")[0][:_LONGEST_PREAMBLE])
         self.has_ligatures = bool(_HAS_QUOTATION_LIGATURES.search(preamble))
+        self.has_tipa = bool(_LOADS_TIPA.search(preamble)) and "\\tipasafemode" not in preamble
         self.has_shorthands = "polyglossia" not in preamble or "babelshorthands" in preamble
         self.is_lent = bool(re.search(rf"\\languageshorthands\s*\{{{_GERMAN}", preamble))
         """Whether other languages are given German's shorthands."""
         definitions.looks["german"] = self.is_lent or bool(_MAIN_IS_GERMAN.search(preamble))
 
-    def take(self, name: str) -> bool:
-        """Carry out the command, if it turns shorthands on or off."""
+    def take(self, name: str, written: list[str]) -> bool:
+        """Carry out the command, if it turns shorthands on or off, or is one of tipa's, such as `\\:t`."""
+        short = name + self.tokens.ahead()[:1]
+        if len(name) == 1 and (short in vocabulary.TIPA or short in vocabulary.ACCENTS):
+            if self.has_tipa:
+                self.tokens.argument()
+                self.tokens.put_back([vocabulary.TIPA.get(short, f"\\{short}")])
+            # Another file may load the package. But after a number, this is the space before a unit.
+            elif not "".join(written[-1:])[-1:].isdigit():
+                self.tokens.guesses.append(f"\\{short}")
+            return self.has_tipa
         if name in ("@language", "languageshorthands"):
             is_german = bool(re.search(_GERMAN, self.tokens.name())) and self.has_shorthands
             self.definitions.set_look("german", is_german or self.is_lent and name == "@language")

@@ -71,6 +71,7 @@ _TRANSLITERATED = re.compile(
     r"(?:\{otherlanguage\*?\})?(?:\[\w*\])?\{(?:\w*greek|LGR|OT2)\}(?:\\selectfont|[\s{<>'`~\"])*+[A-Za-z][^\s{}]*\}?"
 )
 """Latin letters that the font prints as Greek or Cyrillic ones."""
+_MOVES_COUNTER = re.compile(r"\\(?:set|addto|step|refstep)counter(?:\s*\{(?:[^{}]|\{[^{}]*\})*\}){1,2}")
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
@@ -131,7 +132,7 @@ class _Typesetter:
         self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
-        self.numbers = Numbers(has_chapters, self.definitions.restyled, self.definitions.theorems)
+        self.numbers = Numbers(has_chapters, self.definitions)
 
     def run(self) -> Converted:
         while token := self.tokens.take():
@@ -236,7 +237,7 @@ class _Typesetter:
             or self.looks.take_colour(name, in_preamble)
             or self.looks.take_size(name, in_preamble)
             or self.looks.take_case(name)
-            or self.shorthands.take(name)
+            or self.shorthands.take(name, self.open[-1].html)
             or self.slides.take(name)
             or self.tables.take(name)
         ):
@@ -278,7 +279,7 @@ class _Typesetter:
         elif name in vocabulary.ACCENTS:
             letter = tokens.argument()
             if tokens.last[1:] in vocabulary.ACCENTS and tokens.last[0] == "\\":
-                letter += ["{", *tokens.argument(), "}"]
+                letter += [*tokens.arguments("s")[0], "{", *tokens.argument(), "}"]
             if tokens.last[1:].isalpha():
                 tokens.skip_own_space()
             tokens.put_back([f"{HTML}<@\\{name}>", "{", *letter, "}", f"{HTML}</@>"])
@@ -362,14 +363,17 @@ class _Typesetter:
                 marker = mark if name == "thanks" else f"{mark}."
                 tokens.put_back([f"{HTML}<@note {marker} >", "{", *tokens.argument(), "}", f"{HTML}</@>"])
         elif name in ("setcounter", "addtocounter"):
-            counter = tokens.name()
-            if not numbers.assign(counter, tokens.name(), name == "addtocounter") and counter.startswith("enum"):
-                tokens.guesses.append(f"\\{name}")
+            numbers.assign(tokens.name(), tokens.name(), name == "addtocounter")
+        elif name in ("stepcounter", "refstepcounter"):
+            numbers.step(tokens.name())
+            if name == "refstepcounter":
+                self.definitions.set_look("unknown label", True)
         elif name in ("numberwithin", "counterwithin", "counterwithout"):
             self.definitions.restyled.add("".join(tokens.arguments("somm")[2]).strip())
         elif name == "setlist":
             _, lists, settings = map("".join, tokens.arguments("som"))
-            if (own := settings_in(settings).get("label", "")) and ("itemize" not in lists or not self._is_bullet(own)):
+            own, moves_counter = settings_in(settings).get("label", ""), re.search(r"\b(?:start|resume)\b", settings)
+            if moves_counter or own and ("itemize" not in lists or not self._is_bullet(own)):
                 tokens.guesses.append("\\setlist")
         elif name == "captionof":
             numbers.caption("".join(tokens.arguments("sm")[1]))
@@ -459,6 +463,7 @@ class _Typesetter:
         tokens = self.tokens
         if (_TAKES_LENGTH.fullmatch(command) or tokens.ahead() == "=") and tokens.skip(_LENGTHS):
             return
+        self.definitions.set_look("unknown label", True)
         follows_words = re.search(r"[\w,(]\s*$", "".join(self.open[-1].html[-2:])[-9:])
         is_a_name = _ENDS_A_NAME.match(tokens.ahead(2)) or follows_words and _IN_A_SENTENCE.match(tokens.ahead(2))
         if is_a_name:
@@ -466,7 +471,7 @@ class _Typesetter:
             self._write(command[1:])
         arguments = [] if is_a_name else self._keep_arguments()
         # One phrase is surely printed as it is. Anything else may be a key, a code or a setting.
-        if len(arguments) != 1 or not _PHRASE.fullmatch(arguments[0]):
+        if len(arguments) != 1 or not _PHRASE.fullmatch(arguments[0]) or command == "\\textipa":
             tokens.guesses.append(command)
 
     def _keep_arguments(self, between: str = " ") -> list[str]:
@@ -574,15 +579,21 @@ class _Typesetter:
     def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
         if is_start:
             *given, options = map("".join, self.tokens.arguments("mmo" if name == "list" else "o"))
+            counter, macros = "", self.definitions.macros
             if given:
                 label, setup = given
-                if counter := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
-                    label = label.replace(f"{{{counter[1]}}}", "*").replace(f"\\the{counter[1]}", "\\arabic*")
+                if used := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
+                    counter = used[1]
+                    label = label if macros.get(f"\\the{counter}") else label.replace(f"\\the{counter}", "\\arabic*")
+                    self.tokens.put_back(tokens_of("".join(_MOVES_COUNTER.findall(setup, used.end()))))
+                for command in tokens_of(setup):
+                    if command.startswith("\\c@") or (own := macros.get(command)) and "counter" in "".join(own.body):
+                        self.tokens.guesses.append(command)
                 options, is_numbered = f"label={{{label}}}", bool(counter)
             elif name.rstrip("*") in ("itemize", "compactitem"):
                 level = numeral(self.numbers.innermost_environments.count(name), "i")
                 options = f"label=\\labelitem{level},{options}"
-            self.numbers.open_list(is_numbered, OVERLAY.sub("", options))
+            self.numbers.open_list(is_numbered, OVERLAY.sub("", options), counter)
         else:
             self.numbers.close_list()
         self._markup("<ul>" if is_start else "</ul>")

@@ -60,7 +60,7 @@ _COMMANDS = {
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
     "vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
     "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation "
-    "cline noalign stepcounter refstepcounter newlength linespread setstretch enlargethispage includeonly "
+    "cline noalign newlength linespread setstretch enlargethispage includeonly "
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "
     "titlerunning authorrunning icmltitlerunning runningtitle sectionmark chaptermark mathversion typeout "
     "fontfamily fontseries fontshape urlstyle setcitestyle tablecolumns tablewidth excludecomment "
@@ -173,8 +173,17 @@ def _pairs(text: str) -> dict[str, str]:
 ACCENTS = dict(zip("`'^\"~=.", "\u0300\u0301\u0302\u0308\u0303\u0304\u0307", strict=True)) | _pairs(
     "u=\u0306 v=\u030c H=\u030b c=\u0327 d=\u0323 b=\u0331 r=\u030a k=\u0328 t=\u0361 h=\u0309 horn=\u031b "
     "textcommabelow=\u0326 textsubdot=\u0323 textsubbar=\u0331 textsubring=\u0325 textsubbridge=\u032a "
-    "textsubarch=\u032f textsubtilde=\u0330 textsyllabic=\u0329 textpolhook=\u0328 texttoptiebar=\u0361"
+    "textsubarch=\u032f textsubtilde=\u0330 textsyllabic=\u0329 textpolhook=\u0328 texttoptiebar=\u0361 "
+    "`*=\u0316 '*=\u0317 ^*=\u032d ~*=\u0330 \"*=\u0324 H*=\u030f r*=\u0325 v*=\u032c u*=\u032f .*=\u0323 t*=\u035c "
+    "|[=\u032a |]=\u033a |(=\u031c |)=\u0339 |+=\u031f |'=\u031d |`=\u031e |<=\u0318 |>=\u0319 |x=\u033d |w=\u032b "
+    "|c=\u0311 |m=\u033c"
 )
+ACCENTS["=*"] = ACCENTS["b"]
+TIPA = _pairs(
+    ":d=ɖ :l=ɭ :n=ɳ :r=ɽ :R=ɻ :s=ʂ :t=ʈ :z=ʐ !G=ʛ !b=ɓ !d=ɗ !g=ɠ !j=ʄ !o=ʘ ;E=ᴇ ;J=ᴊ ;A=ᴀ ;H=ʜ ;L=ʟ ;U=ᴜ ;B=ʙ ;G=ɢ "
+    ";N=ɴ ;R=ʀ *k=ʞ *f=ɟ *t=ʇ *r=ɹ *w=ʍ *j=ɟ *n=ɲ *h=ħ *l=ɬ *z=ɮ"
+)
+"""What the package tipa makes of a command and the letter after it. The accents with such names are its own too."""
 SYMBOLS = _pairs(
     "ss=ß o=ø O=Ø l=ł L=Ł aa=å AA=Å ae=æ AE=Æ oe=œ OE=Œ i=ı j=ȷ th=þ TH=Þ dh=ð dj=đ ng=ŋ "
     "DH=Ð DJ=Đ NG=Ŋ ohorn=ơ OHORN=Ơ uhorn=ư UHORN=Ư "

@@ -1,19 +1,28 @@
-"""The numbers that CSS counters put before examples, items and headings."""
+"""The numbers that CSS counters and list styles put before examples, items and headings."""
 
 import re
 from collections import defaultdict
+from string import ascii_lowercase, ascii_uppercase
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.inline import numeral
-from rsttools.formats.documents.markup.looks import declarations, numeral_style, text_of
+from rsttools.formats.documents.markup.looks import declarations, text_of
 
 _CHANGE = re.compile(r"(?!none\b)([a-z_][\w-]*)(?:\s+(-?\d{1,9}))?")
 _STRING = r""""[^"]*"|'[^']*'"""
 _PART = re.compile(rf"({_STRING})|counters?\(\s*([\w-]+)\s*(?:,\s*({_STRING})\s*)?(?:,\s*([\w-]+)\s*)?\)|\S+")
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6}) ?|(.))")
 _LONGEST_CONTENT = 200
+_ALPHABETS = {
+    **dict.fromkeys(["lower-alpha", "lower-latin"], ascii_lowercase),
+    **dict.fromkeys(["upper-alpha", "upper-latin"], ascii_uppercase),
+    "lower-greek": "αβγδεζηθικλμνξοπρστυφχψω",
+}
+_CHINESE = ("cjk-ideographic", "simp-chinese-informal", "trad-chinese-informal", "japanese-informal")
+_NUMERALS = {"decimal-leading-zero": "01", "lower-roman": "i", "upper-roman": "I"} | dict.fromkeys(_CHINESE, "一")
+_BULLETS = ("none", "disc", "circle", "square", "initial", "disclosure-open", "disclosure-closed")
 
 _Counters = dict[str, list[tuple[Element | None, int]]]
 """By name, from the outermost: the element at whose end each one ends, and its value."""
@@ -43,6 +52,20 @@ def write_counters(root: Element, guesses: list[str]) -> None:
                 element.text = label + (" " if text_of(element) else "") + (element.text or "")
 
 
+def list_marker(number: int, style: str, guesses: list[str]) -> str:
+    return "" if style in _BULLETS else _in_style(number, style, guesses) + ("、" if style in _CHINESE else ". ")
+
+
+def _in_style(number: int, style: str, guesses: list[str]) -> str:
+    if (letters := _ALPHABETS.get(style)) and number > 0:
+        before, last = divmod(number - 1, len(letters))
+        return (_in_style(before, style, guesses) if before else "") + letters[last]
+    shown = numeral(number, _NUMERALS.get(style, "1"))
+    if shown.isdecimal() and style not in ("", "decimal", "decimal-leading-zero"):
+        guesses.append(f"numbers in the style {style}")
+    return shown
+
+
 def _changes(element: Element) -> dict[str, str]:
     style = declarations(element.get("style", ""))
     changes = {name: style.get(f"counter-{name}", "") for name in ("reset", "increment", "set")}
@@ -69,10 +92,10 @@ def _shown(content: str, counters: _Counters, guesses: list[str]) -> str:
     parts = []
     for part in _PART.finditer(content[:_LONGEST_CONTENT]):
         string, name, between, style = part.groups("")
-        if not string and (not name or style not in ("", "decimal") and not numeral_style(style)):
+        if not string and not name:
             guesses.append(part[0])
         values = [value for _, value in counters.get(name.lower(), [])] or [0]
-        numbers = [numeral(value, numeral_style(style)) for value in (values if between else values[-1:])]
+        numbers = [_in_style(value, style, guesses) for value in (values if between else values[-1:])]
         parts.append(between[1:-1].join(numbers) if name else _ESCAPE.sub(_unescaped, string[1:-1]))
     return "".join(parts)
 

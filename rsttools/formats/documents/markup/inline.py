@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import ROMAN_NUMERALS
-from rsttools.formats.documents.markup.looks import has_gap, is_styled_as_inline, list_type, shift, text_of
+from rsttools.formats.documents.markup.looks import has_gap, is_styled_as_inline, shift, text_of
 
 FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
@@ -174,8 +174,6 @@ def arranges_blocks(table: Element) -> bool:
 
 
 def _style_as_tags(element: Element) -> None:
-    if element.tag == "ol" and (kind := list_type(element)):
-        element.set("type", kind)
     if element.tag == "div" and is_styled_as_inline(element) and not len(element):
         element.tag = "span"
     tag, is_named = shift(element)

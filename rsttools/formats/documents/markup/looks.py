@@ -45,7 +45,7 @@ _LEAST_SHIFT = 3
 """In pixels: what parts two words, or takes text off the line."""
 _BLOCK = re.compile(r"block|flex|grid|flow-root|list-item|table(?!-cell)")
 _SIDE_BY_SIDE = re.compile(r"(?:inline-)?(?:flex|grid|table(?:-row)?)")
-_LIST_STYLE = re.compile(r"(lower|upper)-(alpha|latin|roman)")
+_LIST_TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 
 
 @lru_cache(1000)
@@ -244,22 +244,11 @@ def is_styled_as_inline(element: Element) -> bool:
     return _style(element).get("display") == "inline"
 
 
-def list_type(element: Element) -> str:
-    """As HTML's attribute `type` has it, for a list with letters or Roman numerals."""
-    return numeral_style(_style(element).get("list-style", ""))
-
-
-def shows_number(item: Element, steps: Element) -> bool:
-    kind = set((_style(item).get("list-style") or _style(steps).get("list-style", "")).split()) - {"inside", "outside"}
-    return not kind or not kind <= {"none", "disc", "circle", "square"}
-
-
-def numeral_style(name: str) -> str:
-    """From its name in CSS."""
-    if not (found := _LIST_STYLE.search(name)):
-        return "01" if "leading-zero" in name else ""
-    first = "i" if found[2] == "roman" else "a"
-    return first.upper() if found[1] == "upper" else first
+def list_style(element: Element) -> str:
+    """The name of its markers' style in CSS, if it has its own. A picture or a sign is a bullet like any other."""
+    typed = re.sub(r"""url\(.*\)|(["'])\W*\1""", " none ", _style(element).get("list-style", "").lower())
+    names = [name for name in typed.split() if name not in ("inside", "outside", "inherit", "unset", "revert")]
+    return min(names, key="none".__eq__) if names else _LIST_TYPES.get(element.get("type", ""), "")
 
 
 def shift(element: Element) -> tuple[str, bool]:

@@ -1,8 +1,10 @@
 """Markdown as HTML whose lines are the source's, so that one reader serves both, and HTML inside Markdown too."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from markdown_it.token import Token
@@ -98,8 +100,7 @@ def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
             tokens.append(Token("footnote_reference_open", "", 1, meta={"label": id, "line": lines.get(id, "")}))
             tokens += [Token("inline", "", 0, children=words), Token("footnote_reference_close", "", -1)]
     _number_notes(tokens)
-    markup = (part.content for token in tokens for part in (token, *(token.children or ())) if "html" in part.type)
-    closed = {tag[2].lower() for content in markup for tag in _TAG.finditer(content) if tag[1]}
+    closed = _pair_tags(tokens)
     parts, line = [], 0
     for token in tokens:
         first = token.map[0] + (token.type == "fence") if token.map else line
@@ -107,6 +108,27 @@ def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
         parts.append(_line_ends(first - line) + _block(token, closed))
         line += parts[-1].count("\n")
     return "".join(parts)
+
+
+def _pair_tags(tokens: list[Token]) -> set[str]:
+    """Gives the names that have an end tag. A bare start tag whose own end tag never comes is marked as text."""
+    closed: set[str] = set()
+    waiting: dict[str, list[tuple[Token, Token]]] = defaultdict(list)
+    for block in tokens:
+        for before, part in pairwise([block, block, *(block.children or ())]):
+            for tag in _TAG.finditer(part.content if "html" in part.type else ""):
+                starts = waiting[name := tag[2].lower()]
+                if tag[1]:
+                    closed.add(name)
+                    # One that stands as a word ends nothing in an earlier paragraph.
+                    if starts and (starts[-1][0] is block or not before.content.endswith((" ", "("))):
+                        starts.pop()
+                elif not tag[3].endswith("/"):
+                    starts.append((block, part))
+    for name in closed.difference(_NEEDS_NO_END.split()):
+        for _, part in waiting[name]:
+            part.meta["is_text"] = part.content.strip().lower() == f"<{name}>"
+    return closed
 
 
 def _take_unseen(token: Token) -> Iterator[str]:
@@ -152,7 +174,7 @@ def _block(token: Token, closed: set[str]) -> str:
         return "".join(_inline(token.children or [], closed))
     if token.type == "caption":
         return f"<figcaption>{text}</figcaption>"
-    if token.type == "definition":
+    if token.type == "definition" or token.meta.get("is_text"):
         return f"<p>{text}</p>"
     if token.type == "container_box_open" and _HIDDEN_BOX.fullmatch(token.info):
         return "<div hidden>"
@@ -266,7 +288,7 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             name, around = token.content.strip("</>").partition(" ")[0], tokens[max(at - 1, 0) : at + 2]
             if not token.content.startswith("</") or name not in are_mentioned:
                 are_mentioned[name] = bool(_MENTION.search("".join(one.content for one in around)))
-            is_text = are_mentioned[name] or at in words
+            is_text = are_mentioned[name] or at in words or token.meta.get("is_text")
             yield text if is_text else _with_mentions_as_text(token.content.replace("\n", " "), closed)
     # An icon or a badge in a sentence has only a name.
     for image in tokens:

@@ -12,10 +12,10 @@ from rsttools.core.document import BlockKind, Document
 from rsttools.formats.documents.completeness import WHITE_TEXT, quotation, warn_of_guesses, warn_quoting
 from rsttools.formats.documents.markup.blanks import mark_blanks
 from rsttools.formats.documents.markup.builder import DocumentBuilder
-from rsttools.formats.documents.markup.counters import write_counters
+from rsttools.formats.documents.markup.counters import list_marker, write_counters
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
-from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, numeral, spell_out
-from rsttools.formats.documents.markup.looks import apply_looks, shows_number, text_of
+from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, spell_out
+from rsttools.formats.documents.markup.looks import apply_looks, list_style, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
     OUTSIDE,
@@ -71,10 +71,11 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.
     mark_blanks(root)
     spell_out(root)
-    warn_of_guesses(source, [*guesses, *(f"the image {quotation(name)}" for name in _images_for_words(root))])
+    guesses += [f"the image {quotation(name)}" for name in _images_for_words(root)]
     walker = _Walker(source, page, is_whole_page, styled_out, notes)
     document = walker.walk().document(source.id)
     document.meta = meta
+    warn_of_guesses(source, guesses + walker.guesses)
     warn_quoting(source, "text that is hidden or struck out is left out", styled_out)
     title = next((title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None), None)
     if is_whole_page and title is not None and (title.text or "").strip():
@@ -125,6 +126,7 @@ class _Walker:
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
         self.outside: list[str] = []
+        self.guesses: list[str] = []
         self.notes: Element | None = None
         self.line = 1
         self.open = [_Open(0, False, False)]
@@ -219,12 +221,15 @@ class _Walker:
         if (marker := item.get("data-marker")) is not None:
             return marker
         steps = item.getparent()
-        if steps is None or steps.tag != "ol":
+        if steps is None or steps.tag not in ("ol", "ul"):
             return ""
         step = 1 if steps.get("reversed") is None else -1
         first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
         number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)
-        return f"{numeral(number, steps.get('type', '1'))}. " if shows_number(item, steps) else ""
+        style = list_style(item) or list_style(steps) or ("decimal" if steps.tag == "ol" else "disc")
+        marker = list_marker(number, style, self.guesses)
+        # Among bullets, a style that we don't know is more likely another bullet.
+        return "" if steps.tag == "ul" and marker == f"{number}. " and "decimal" not in style else marker
 
     def _start(self, element: Element) -> None:
         parent, builder, tag = self.open[-1], self.builder, str(element.tag)
