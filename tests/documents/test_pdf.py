@@ -974,3 +974,47 @@ def test_a_space_after_a_drop_capital_shows_that_it_is_a_word(indent, start):
     lines = "long pier was built by the county in the year", "after the flood."
     drawn = text(72, 588, "A", 28), text(94 + indent, 600, lines[0]), text(94, 588, lines[1])
     assert between_paragraphs(*drawn) == [("paragraph", f"{start[:-4]}{' '.join(lines)}")]
+
+
+@pytest.mark.parametrize("count", [3, 8])
+def test_heads_that_name_each_section_are_left_out_far_from_the_edge(count):
+    names = [f"1.{n} {word.title()}" for n, word in enumerate(words_of(REPAIRS)[:count], 1)]
+    pages = [
+        [text(72, 690, name, font="italic"), rule(72, 685, 400), text(72, 650, name, 14), *paragraph(72, 630, BOARD)]
+        for name in names
+    ]
+    assert leaves(read_one(pdf(*pages))) == [
+        leaf for name in names for leaf in [("heading", name), ("paragraph", BOARD)]
+    ]
+
+
+@pytest.mark.parametrize("left", [72, 300])
+def test_a_bold_head_close_above_the_text_cuts_no_sentence(left):
+    lines = textwrap.wrap(f"{BOARD} {REPAIRS}", 70)
+    head = [text(left, 750, "Harbour Minutes", font="bold"), rule(72, 746, 400)]
+    pages = [[*head, *paragraph(72, 733, " ".join(lines[at : at + 3]))] for at in range(0, len(lines), 3)]
+    assert leaves(read_one(pdf(*pages))) == [("heading", "Harbour Minutes"), ("paragraph", f"{BOARD} {REPAIRS}")]
+
+
+@pytest.mark.parametrize(
+    "left, line, kind",
+    [(50, "4 Next steps", "heading"), (72, "4 Dock Road", "paragraph"), (50, "4 We agreed.", "paragraph")],
+)
+def test_a_number_in_the_margin_makes_a_heading(left, line, kind):
+    page = [*paragraph(72, 720, BOARD), text(left, 650, line), *paragraph(72, 628, REPAIRS)]
+    assert leaves(read_one(pdf(page)))[1] == (kind, line)
+
+
+@pytest.mark.parametrize("start, kind", [("*", "note"), ("†", "note"), ("", "paragraph")])
+def test_a_marked_line_under_a_table_is_a_note_at_full_size(start, kind):
+    rows = [("Boat", "Needs"), ("Dinghy", "slipway"), ("Yacht", "crane"), ("Barge", "tug")]
+    line = f"{start}Only at high water, and never in the winter months."
+    found = between_paragraphs(*grid(rows, (72, 160), 620), text(72, 563, line))
+    assert found == [("table", printed_rows(rows)), (kind, line)]
+
+
+@pytest.mark.parametrize("left, is_bend", [(144, True), (300, False)])
+def test_a_warning_quotes_where_a_line_bends(left, is_bend, caplog):
+    slanting = text(left + 3, 560, "up the hill.", 9, "typed", turn="0.94 0.34 -0.34 0.94")
+    read_one(pdf([*paragraph(72, 720, BOARD), text(72, 560, "The road goes", 9, "typed"), slanting]))
+    assert ("The road goes up the hill" in caplog.text) == is_bend

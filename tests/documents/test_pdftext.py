@@ -75,3 +75,10 @@ def test_what_ends_a_paragraph():
     full = "The river was high all through the spring, said the"
     text = f"{full}\n\nKeeper, and so we could not cross it on any day.\n\f2 Summer\n•\n\nIt fell.\n"
     assert paragraphs(text) == [f"{full} Keeper, and so we could not cross it on any day.", "2 Summer", "• It fell."]
+
+
+def test_an_address_over_three_lines_keeps_its_hyphens():
+    printed = "See https://example.org/the-\nharbour-\nboard for more."
+    assert paragraphs(printed) == ["See https://example.org/the-harbour-board for more."]
+    printed = "See https://example.org/the-\nharbour/north-\npier for more."
+    assert paragraphs(printed) == ["See https://example.org/the-harbour/north-pier for more."]

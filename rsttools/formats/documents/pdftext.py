@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from rsttools.core.blocks import nested, with_typed_lists
@@ -96,19 +96,28 @@ def _continues(line: _PrintedLine, following: _PrintedLine, rule: str) -> bool:
     return fullness >= 0.9 and not is_heading
 
 
+def _paragraphs(lines: list[_PrintedLine], rule: str) -> list[list[str]]:
+    paragraphs = [[lines[0].text]]
+    for line, following in pairwise(lines):
+        # pdftotext often puts a bullet on a line of its own.
+        if line.text not in BULLETS and (following.text in BULLETS or not _continues(line, following, rule)):
+            paragraphs.append([])
+        paragraphs[-1].append(following.text)
+    return paragraphs
+
+
 def _document(source: Source, lines: list[_PrintedLine]) -> Document:
     spelling = Spelling([line.text for line in lines])
-    parts, line_starts, paragraphs = [], [0], []
-    for line, following in pairwise(lines):
-        if line.text in BULLETS:  # pdftotext often puts one on a line of its own.
-            parts.append(f"{line.text} ")
-        elif following.text in BULLETS or not _continues(line, following, source.paragraphs):
-            parts.append(line.text.removesuffix("\u00ad") + "\n\n")
-            paragraphs.append(line_starts[-1] + len(parts[-1]))
-        else:
-            parts.append(spelling.joined([line.text, following.text], "\n")[0])
-        line_starts.append(line_starts[-1] + len(parts[-1]))
-    text = "".join([*parts, lines[-1].text.removesuffix("\u00ad")])
+    parts: list[str] = []
+    firsts = []
+    for paragraph in _paragraphs(lines, source.paragraphs):
+        firsts.append(len(parts))
+        joined = zip(paragraph, spelling.joined(paragraph, "\n"), strict=True)
+        parts += [f"{line} " if line in BULLETS else part for line, part in joined]
+        parts[-1] += "\n\n"
+    text = "".join(parts).rstrip()
+    line_starts = list(accumulate(map(len, parts[:-1]), initial=0))
+    paragraphs = [line_starts[first] for first in firsts[1:]]
     placed = list(zip(line_starts, lines, strict=True))
     document = with_typed_lists(Document(source.id, text, paragraphs))
     blocks = nested([*document.blocks, *(Block("paragraph", *offsets) for offsets in document.paragraph_offsets)])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from math import inf
 from typing import NamedTuple
 
 from rsttools.core.list_markers import BULLETS
@@ -50,8 +51,12 @@ class _Followers(NamedTuple):
 
 def mark_headings(blocks: list[Block], body: Body) -> None:
     followers = _Followers(None, None, None)
+    margins: dict[int, float] = {}
+    for block in blocks:
+        if block.role == "paragraph" and block.is_running_text:
+            margins[block.page] = min(block.box.left, margins.get(block.page, block.box.left))
     for block in reversed(blocks):  # Since a heading may lead another.
-        if block.role == "paragraph" and _is_heading(block, followers, body):
+        if block.role == "paragraph" and _is_heading(block, followers, body, margins.get(block.page, -inf)):
             block.role = "heading"
         prose = block if block.role in ("heading", "paragraph", "references") else followers.prose
         followers = _Followers(block, prose, block if block.role in ("paragraph", "references") else followers.text)
@@ -63,7 +68,7 @@ def mark_headings(blocks: list[Block], body: Body) -> None:
     _mark_bylines(blocks)
 
 
-def _is_heading(block: Block, followers: _Followers, body: Body) -> bool:
+def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) -> bool:
     words = block.text
     if len(words) > _LONGEST or len(block.lines) > _MOST_LINES or sum(map(str.isalpha, words)) < 2:
         return False
@@ -82,6 +87,8 @@ def _is_heading(block: Block, followers: _Followers, body: Body) -> bool:
         return False
     if is_small and not any(map(str.isalpha, text.text)):  # A chart's title, above the figures on its axis.
         return False
+    if block.leads(after) and _has_hanging_number(block, after, margin):
+        return True
     if text is after and text.font == body.font and text.text.split()[0].islower() and not _is_bold(block, body):
         return False
     if _is_bold(block, body) and not (text.font.is_bold and same_size(text.size, block.size)):
@@ -112,6 +119,15 @@ def _is_bold(block: Block, body: Body) -> bool:
 def _is_set_off(block: Block, text: Block, body: Body) -> bool:
     has_own_font = not block.fonts & {text.font, body.font}
     return has_own_font or is_smaller(max(text.size, body.size), block.size) or _style(block).is_capitals
+
+
+def _has_hanging_number(block: Block, after: Block, margin: float) -> bool:
+    """Whether its number stands to the left of all the page's prose. Small capitals may have the body's font."""
+    number = SECTION_NUMBER.match(block.text)
+    if not number or len(block.lines) > 1 or is_finished(block.text) or ITEM.match(block.text) and not number["lower"]:
+        return False
+    is_in_list = after.role == "paragraph" and after.box.left < margin - block.size
+    return block.box.left < margin - block.size and block.text[number.end()].isupper() and not is_in_list
 
 
 def _is_numbered_subsection(block: Block, after: Block) -> bool:

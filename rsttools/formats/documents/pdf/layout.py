@@ -221,6 +221,8 @@ class Page:
     omissions: list[Omission]
     printed: str
     """The visible characters that PDFium gave, before any step could lose one."""
+    bends: list[str]
+    """The words around each place where a line turns askew, so that one part is in `lines` and the other a stamp."""
 
 
 class Body(NamedTuple):

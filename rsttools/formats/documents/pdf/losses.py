@@ -42,6 +42,9 @@ def warn_of_losses(source: Source, pages: list[Page], text: str, left_out: list[
         words = Counter(printed.split()) - Counter(known.split())
         missing = " ".join(word for word in words if _letters(word) <= lost and _letters(word)) or " ".join(lost)
         source.warn(f"some of its text is missing from the document: {quotation(missing)}")
+    if bent := [page for page in pages if page.bends]:
+        places = quotation(" … ".join(bend for page in bent for bend in page.bends))
+        source.warn(f"a line bends on page {bent[0].number}, so some of its words are in a note: {places}")
     if count := text.count("\ufffd"):
         first = text.index("\ufffd")
         example = quotation(text[max(0, first - _CONTEXT) : first + _CONTEXT])

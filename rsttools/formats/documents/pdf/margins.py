@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from rsttools.formats.documents.pdf.layout import Body, Line, Page, around, in_rows, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import Body, Box, Line, Page, around, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
 
 # Of the page's height.
@@ -46,7 +46,8 @@ def margin_lines(pages: list[Page], body: Body) -> list[Line]:
     )
     # A small page may be printed on a large sheet. Then its number is far from the edge, but below all other text.
     lowest = max((line.baseline for page in pages for line in page.lines), default=0) if pages[1:] else inf
-    edges = [edge for page in pages for edge in _margin_rows(page, body, lowest)]
+    heads = _unlike_headings(pages, body)
+    edges = [edge for page in pages for edge in _margin_rows(page, body, lowest, heads)]
 
     def is_text(row: _Row) -> bool:
         return all(inside[line.text, line.size, line.font] > 1 or _is_tagged_as_text(line, body) for line in row.lines)
@@ -102,7 +103,7 @@ class _Margins:
         for line in sorted((line for page in pages for line in page.lines), key=lambda line: -line.size):
             self._titles.setdefault(line.text.casefold(), line)
         self._all = Counter(height for page in pages for height in {_height(line, page) for line in page.lines})
-        self._recurring = Counter(row.height for row in rows if self._recurs(row))
+        self._recurring = Counter(row.height for row in rows if self._recurs(row) or self._echoes(row))
 
     def is_running(self, line: Line, row: _Row, body: Body) -> bool:
         if row.is_in_table and not all(self._is_repeated(cell, row) for cell in row.lines):
@@ -111,9 +112,7 @@ class _Margins:
             return True
         if row.is_outer and line.tag and line.tag.kind == "Artifact":
             return True
-        title = self._titles[line.text.casefold()]
-        repeats_title = is_smaller(line.size, title.size) and title.page <= line.page and not line.text.isdigit()
-        if repeats_title and row.is_outer and row.height > 0 and line.page > 1:
+        if row.is_outer and self._repeats_title(line, row):
             return True
         is_everywhere = len(self._places[line.text]) > max(_FEWEST_USUAL, self._page_count / 3)
         if row.is_outer and self._is_repeated(line, row) and (line.size < body.size or is_everywhere):
@@ -124,12 +123,22 @@ class _Margins:
         )
         if 3 * recurring <= 2 * everything or line.size > _LARGEST_HEAD * body.size:
             return False
+        if recurring > 1 and self._repeats_title(line, row):
+            return True
         # The name of a short section is the head of one page alone.
         is_numbered = any(word.isdigit() for other in row.lines for word in _outer_words(other))
         return self._recurs(row) or recurring >= _FEWEST_USUAL and line.page > 1 and (row.height > 0 or is_numbered)
 
     def _recurs(self, row: _Row) -> bool:
         return any(self._is_repeated(line, row) or self._is_page_number(line) for line in row.lines)
+
+    def _echoes(self, row: _Row) -> bool:
+        return any(self._repeats_title(line, row) for line in row.lines)
+
+    def _repeats_title(self, line: Line, row: _Row) -> bool:
+        title = self._titles[line.text.casefold()]
+        is_later_copy = is_smaller(line.size, title.size) and title.page <= line.page and not line.text.isdigit()
+        return is_later_copy and row.height > 0
 
     def _is_repeated(self, line: Line, row: _Row) -> bool:
         nearby = [(line.page + away, row.height + off) for away in _NEARBY_PAGES for off in _NEARBY_HEIGHTS]
@@ -163,7 +172,18 @@ def _height(line: Line, page: Page) -> int:
     return round(from_top if abs(from_top) <= abs(from_bottom) else from_bottom)
 
 
-def _margin_rows(page: Page, body: Body, lowest: float) -> Iterator[list[_Row]]:
+def _unlike_headings(pages: list[Page], body: Body) -> set[tuple[str, Box]]:
+    """Lines that top several pages without leading their text. So they are no headings where they seem to lead it."""
+    tops = Counter(
+        (rows[0][0].text, rows[0][0].box)
+        for rows in (in_rows(page.lines) for page in pages)
+        if rows[1:] and rows[0][0].size <= _LARGEST_HEAD * body.size
+        if rows[1][0].text[0].islower() or not _is_heading(rows, 0, body)
+    )
+    return {top for top, count in tops.items() if count > 1}
+
+
+def _margin_rows(page: Page, body: Body, lowest: float, heads: set[tuple[str, Box]]) -> Iterator[list[_Row]]:
     """For each edge, the few rows that a gap parts from the rest, from the outside in."""
     rows = in_rows(page.lines)
     for from_edge, sign in ((rows, 1), (rows[::-1], -1)):
@@ -171,7 +191,10 @@ def _margin_rows(page: Page, body: Body, lowest: float) -> Iterator[list[_Row]]:
         if sign < 0 and not near:
             near = [row for row in from_edge[:1] if row[0].text.isdigit() and row[0].baseline > lowest - 1]
         gaps = [_is_apart(row[0], inner[0], body) for row, inner in pairwise(from_edge[: len(near) + 1])] + [True]
-        while near and (not gaps[len(near) - 1] or sign > 0 and _is_heading(rows, len(near) - 1, body)):
+        while near:
+            may_be_heading = sign > 0 and (near[-1][0].text, near[-1][0].box) not in heads
+            if gaps[len(near) - 1] and not (may_be_heading and _is_heading(rows, len(near) - 1, body)):
+                break
             near.pop()
         edge = []
         for at, row in enumerate(near):

@@ -11,6 +11,8 @@ from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
 _RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
+_TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w")
+"""Neither a bullet nor an isotope."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 
 # In ems.
@@ -103,7 +105,8 @@ class _Place:
 def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
     text = block.text
     if not is_smaller(block.size, body.size):
-        return place.is_under_rule and bool(_RAISED_MARK.match(text))
+        is_under_table = place.is_close and place.previous_role in ("table", "note")
+        return bool(place.is_under_rule and _RAISED_MARK.match(text) or is_under_table and _TABLE_MARK.match(text))
     if _RAISED_MARK.match(text):
         return True
     if place.previous_role == "heading":

@@ -43,8 +43,10 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     drawings = drawings_of(objects, page_box)
     hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
-    for run in _with_tilted_letters(runs_of(page, objects, hidden)):
+    as_drawn = _with_tilted_letters(runs_of(page, objects, hidden))
+    for run in as_drawn:
         runs[run.direction].append(run)
+    bends = [roughly_spelt(a.characters + b.characters) for a, b in pairwise(as_drawn) if _is_bend(a, b)]
     if _is_vertical_writing(runs[Direction.RIGHT]):
         runs[Direction.DOWN] += runs.pop(Direction.RIGHT)
     lengths = {way: sum(len(each.text) for run in own for each in run.characters) for way, own in runs.items() if own}
@@ -68,8 +70,8 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
         rules += [line.box._replace(top=line.baseline, bottom=line.baseline) for line in dotted]
         lines = [line for line in lines if line not in dotted]
         box = _turned(page_box, direction)
-        yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed)
-        stamps, omissions, printed = [], [], ""
+        yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed, bends)
+        stamps, omissions, printed, bends = [], [], "", []
 
 
 def _writing_line(field: Box) -> Box:
@@ -89,6 +91,14 @@ def _with_tilted_letters(runs: list[Run]) -> list[Run]:
                 if is_level and len(letter.text) == 1 and same_size(run.size, straight.size):
                     runs[at] = run._replace(direction=straight.direction)
     return runs
+
+
+def _is_bend(run: Run, following: Run) -> bool:
+    """Whether a sentence goes on from straight text to text that is askew, or the reverse."""
+    if (run.direction == Direction.ASKEW) == (following.direction == Direction.ASKEW):
+        return False
+    last, first = run.characters[-1], following.characters[0]
+    return first.text.islower() and same_size(run.size, following.size) and last.box.is_near(first.box, run.size)
 
 
 def _is_vertical_writing(runs: list[Run]) -> bool:
