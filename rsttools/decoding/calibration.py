@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from rsttools.core.analysis import Analysis, Search
+from rsttools.core.arrays import Array
 from rsttools.core.authors import MODEL
 from rsttools.core.document import Boundary, Document, Signal
 from rsttools.core.signals import CONNECTIVES
@@ -17,6 +18,8 @@ Curve = tuple[float, float]
 UNCHANGED: Curve = (1.0, 0.0)
 BOUNDARY = "boundary"
 EDGE = "secondary_edge"
+# Few outcomes may point the wrong way, but what the model is surer of must keep the higher probability.
+_LEAST_SLOPE = 0.05
 
 
 def relation_curve(search: Search) -> str:
@@ -79,10 +82,17 @@ def fit_curve(outcomes: Sequence[tuple[float, bool]]) -> Curve:
     """Logistic regression by Newton's method, held to `UNCHANGED` where there are few outcomes."""
     features = np.array([[_logit(probability), 1] for probability, _ in outcomes]).reshape(-1, 2)
     right = np.array([is_right for _, is_right in outcomes], float)
+    curve = _regression(features, right, UNCHANGED, stiffness=(1, 1))
+    if curve[0] < _LEAST_SLOPE:
+        curve = _regression(features, right, (_LEAST_SLOPE, 0), stiffness=(1e9, 1))
+    return round(curve[0].item(), 4), round(curve[1].item(), 4)
+
+
+def _regression(features: Array, right: Array, prior: Curve, stiffness: tuple[float, float]) -> Array:
     # From a flat line, Newton's steps fall short rather than overshoot.
-    curve = np.zeros(2)
+    curve, pull = np.zeros(2), np.diag(stiffness)
     for _ in range(25):
         predicted = 0.5 + 0.5 * np.tanh(features @ curve / 2)
-        curvature = (features.T * predicted * (1 - predicted)) @ features + np.eye(2)
-        curve -= np.linalg.solve(curvature, features.T @ (predicted - right) + curve - UNCHANGED)
-    return round(curve[0].item(), 4), round(curve[1].item(), 4)
+        curvature = (features.T * predicted * (1 - predicted)) @ features + pull
+        curve -= np.linalg.solve(curvature, features.T @ (predicted - right) + pull @ (curve - prior))
+    return curve

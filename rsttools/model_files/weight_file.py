@@ -33,15 +33,22 @@ def _renamed(name: str, renames: Mapping[str, str]) -> str:
 def pack_weights(weights: Mapping[str, Array], storage: str) -> bytes:
     packed = {}
     for name, weight in weights.items():
-        name, weight = _renamed(name, _STORED_NAMES), np.ascontiguousarray(weight)
-        if weight.dtype.kind == "i":
-            packed[name] = weight.astype(np.int32)
-        elif storage == "int8" and weight.ndim == 2:
-            packed[name + _SCALES] = scales = np.abs(weight).max(1, keepdims=True).clip(min=1e-12) / 127
-            packed[name] = (weight / scales).round().astype(np.int8)
-        else:
-            packed[name] = weight.astype(np.float16)
+        packed |= _packed(_renamed(name, _STORED_NAMES), np.ascontiguousarray(weight), storage)
     return safetensors.numpy.save(packed)
+
+
+def as_stored(weight: Array, storage: str) -> Array:
+    """The values that it will have once it is saved and read again."""
+    return rows_of(_packed("weight", np.ascontiguousarray(weight), storage), "weight").reshape(weight.shape)
+
+
+def _packed(name: str, weight: Array, storage: str) -> dict[str, Array]:
+    if weight.dtype.kind == "i":
+        return {name: weight.astype(np.int32)}
+    if storage == "int8" and weight.ndim == 2:
+        scales = np.abs(weight).max(1, keepdims=True).clip(min=1e-12) / 127
+        return {name + _SCALES: scales, name: (weight / scales).round().astype(np.int8)}
+    return {name: weight.astype(np.float16)}
 
 
 def read_weights(folder: Path, manifest: Manifest) -> dict[str, Array]:

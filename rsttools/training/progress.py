@@ -1,5 +1,6 @@
 """The state of a run, which is all that it needs to go on after a kill."""
 
+import io
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from rsttools.core.errors import ConfigError
-from rsttools.core.files import replacing
+from rsttools.core.files import write_atomically
+from rsttools.model_files.weight_file import as_stored
 from rsttools.training.config import TrainingSettings
 
 
@@ -18,7 +20,7 @@ class Progress:
         self.weights = weights
         self.optimizer = _optimizer(self.weights, settings)
         self.averages = self._copy() if settings.averaging else {}
-        self.start_share = settings.start_share
+        self.start_share, self.storage = settings.start_share, settings.storage
         self.start = self._copy() if self.start_share else {}
         self.step = 0
         self.epochs_scored = 0
@@ -33,13 +35,14 @@ class Progress:
 
     @contextmanager
     def averaged(self) -> Iterator[None]:
-        """Within this, the network has the weights that are scored and saved."""
+        """Within this, the network has the weights that are scored and saved, rounded as saving rounds them."""
         trained = self._copy()
         # In place, since cuDNN keeps a GRU's weights in one block of memory.
         for name, weight in self.weights.items():
             weight.data.copy_(self.averages.get(name, trained[name]))
             if self.start:
                 weight.data.lerp_(self.start[name], self.start_share)
+            weight.data.copy_(torch.from_numpy(as_stored(weight.data.cpu().numpy(), self.storage)))
         yield
         for name, weight in self.weights.items():
             weight.data.copy_(trained[name])
@@ -54,8 +57,9 @@ class Progress:
             "optimizer": self.optimizer.state_dict(),
             "position": (self.step, self.epochs_scored, self.best_score, self.best_epoch),
         }
-        with replacing(path) as temporary, temporary.open("wb") as file:
-            torch.save(state, file)
+        # Writing to a file, torch would turn a signal or a full disk into an error of its own.
+        torch.save(state, content := io.BytesIO())
+        write_atomically(path, content.getvalue())
 
     @torch.no_grad()
     def restore(self, path: Path) -> None:

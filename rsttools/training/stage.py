@@ -70,9 +70,11 @@ class Stage:
         }
         if config.thinning.share:
             thinning = {key: value for key, value in asdict(config.thinning).items() if f"thinning.{key}" not in unused}
-            recipe |= {"thinning": thinning, "for_tuning": {key: training[key] for key in INHERITED}}
+            recipe["thinning"] = thinning
         else:
             recipe["kept_epoch"] = epoch
+        # As they were given. `config` may have lowered them for a small treebank.
+        recipe["for_tuning"] = {key: getattr(self.config.training, key) for key in INHERITED}
         # The start model's weights live on in these, and so do the terms of what it learnt from.
         inherited = Manifest.read(self.start).corpora if self.start and config.architecture != "signals" else ()
         return Manifest(

@@ -21,7 +21,7 @@ from rsttools.engines.windows import Row, window_rows
 from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, ENCODER, KEPT_UNITS, LORA_DOWN, LORA_UP
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import LANGUAGES
-from rsttools.model_files.weight_file import pack_weights, read_weights, unpack_weights
+from rsttools.model_files.weight_file import as_stored, pack_weights, read_weights, unpack_weights
 from rsttools.neural.building import collect_vocabularies
 from rsttools.neural.encoders.bert import Bert
 from rsttools.neural.encoders.reader import Reader
@@ -67,7 +67,8 @@ def thin(stage: Stage) -> None:
     if len(start.languages) > 1 and config.language not in start.languages:
         raise ConfigError(f"the model to be thinned has no treebank {config.language}; first train it on these trees")
     if unknown := unknown_labels(start, collect_vocabularies(config, stage.train), config.treebanks):
-        raise ConfigError(f"the model to be thinned lacks the labels {unknown}; first train it on these trees")
+        remedy = "first train it on these trees, with protect_start = false if no epoch beats the start model"
+        raise ConfigError(f"the model to be thinned lacks the labels {unknown}; {remedy}")
     layers = config.encoder.layers or original.encoder.config["num_hidden_layers"]
     all_tuned = replace(config, encoder=replace(config.encoder, tuned_layers=layers))
 
@@ -90,6 +91,7 @@ def thin(stage: Stage) -> None:
     vocabularies = dict(start.vocabularies)
     if LANGUAGES in vocabularies:  # The first is the model's default.
         vocabularies[LANGUAGES] = sorted(start.languages, key=lambda code: code != config.language)
+    weights = {name: as_stored(weight, config.training.storage) for name, weight in weights.items()}
     network = stage.network(config, vocabularies, weights)
     scores, _ = score_and_calibrate(network, stage.dev)
     network.calibration |= kept_calibration(config, stage.train, stage.dev)

@@ -33,6 +33,23 @@ def test_a_tiny_model_learns_a_toy_treebank_in_its_own_labels(toy_model, toy_tre
     assert sorted(path.name for path in toy_model.iterdir()) == ["manifest.json", "weights.safetensors"]
 
 
+@pytest.mark.parametrize("stages", ["", "[[stages]]\n[[stages]]\nthinning = {share=0.5, rounds=1, sample=20}"])
+def test_the_weights_that_are_scored_are_those_that_are_stored(toy_config, tmp_path, monkeypatch, stages):
+    scored = {}
+
+    def score(network, _):
+        scored.update({name: weight.copy() for name, weight in network.stored_weights().items()})
+        return {}, 0
+
+    for module in ("loop", "thinning"):
+        monkeypatch.setattr(f"rsttools.training.{module}.score_and_calibrate", score)
+    (tmp_path / "int8.toml").write_text(f'extends = "{toy_config}"\n{stages}')
+    model = train(tmp_path / "int8.toml", tmp_path / "model", "training.storage=int8", "training.max_steps=2")
+    stored = read_weights(model, Manifest.read(model))
+    assert stored.keys() == scored.keys()
+    assert all(abs(stored[name] - scored[name]).max() < 1e-6 for name in stored)
+
+
 def test_a_saved_adapter_encodes_as_it_did_in_training(toy_config, tmp_path):
     cpu = torch.device("cpu")
     prepare = partial(prepare_for_training, start={}, cache=tmp_path / "cache", precision="fp32", device=cpu)

@@ -54,6 +54,13 @@ def test_the_start_model_and_all_its_labels_are_kept_if_nothing_beats_it(tmp_pat
     assert manifest.training["kept_epoch"] == 0 and "so the start model is kept" in caplog.text
 
 
+def test_rates_that_were_lowered_for_a_few_trees_are_not_inherited(toy_config, toy_model, tmp_path):
+    model = toy.train(toy_config, tmp_path / "model", f"training.start_from={toy_model}", "training.max_steps=1")
+    (tmp_path / "again.toml").write_text(f'format_version = 3\ndata.train = "trees"\ntraining.start_from = "{model}"')
+    given, used = (Manifest.read(folder).training["encoder_learning_rate"] for folder in (toy_model, model))
+    assert used < load_config(tmp_path / "again.toml").training.encoder_learning_rate == given
+
+
 @needs_corpora
 def test_a_few_gold_documents_cost_under_a_point_on_dev(tmp_path):
     tuned(list(rsttools.read(CORPORA / "eng.gum/train/dis"))[::17][:3], tmp_path)
