@@ -285,6 +285,8 @@ OTHERS = [
     ("eml", twins("on 3 4 May", "on <s>3</s> 4 May"), "on 4 May"),
     ("eml", twins("Teaser. Hi", '<div style="display: none">Teaser.</div>Hi'), "Hi"),
     ("eml", twins("See *it*[1] <http://a.b>\n[image: A. B] now.", "See <a href=b>it</a> now."), "See it now."),
+    ("rst", ".. glossary::\n\n   hive : H\n   skep\n      A home : for bees.\n", "hive, skep¶A home : for bees."),
+    ("html", "<table><tr><th>Jar<th>Full<tr><td>A<td><i class=tick title=Yes></i></table>", "Jar | Full\nA | Yes"),
     ("eml", twins("Ann\n[cid:logo.png@01]", "Ann<img src=cid:logo.png@01>"), "Ann"),
     ("eml", twins("Ask a@b.c<mailto:a@b.c>", "Ask <a href=mailto:a@b.c>a@b.c</a>"), "Ask a@b.c"),
     ("eml", twins("p { color: red }\nIt is sent.", "<style>p { color: red }</style>It is sent."), "It is sent."),
@@ -521,6 +523,9 @@ def test_a_mailbox_with_bare_separators_and_a_deleted_message(caplog):
         (45413, "yyyy-mm-dd", "2024-05-01"),
         (20240501, "yyyy-mm-dd", "20240501"),
         (-0.25, "h:mm", "-6:00"),
+        ("Lee", '"Dr. "@', "Dr. Lee"),
+        ("Lee", '0;0;0;@" Ltd"', "Lee Ltd"),
+        ("Lee", '0 "kg"', "Lee"),
     ],
 )
 def test_a_number_format_in_excel(value, format, shown):
@@ -537,6 +542,14 @@ def test_numbered_titles_stay_and_numbered_heads_are_quoted_from_first_to_last(t
     pages = (f"{title} {number}\n\nThe {word} hum.\n\f" for number, word in enumerate(["bees", "wasps", "flies"], 1))
     assert (f"{title} 2" in read_one("".join(pages), "pdftext").text) == is_read
     assert (f"“{title} 1 … {title} 3”" in caplog.text) != is_read
+
+
+def test_a_message_has_the_addresses_of_every_to_header():
+    assert read_one("To: a@b.c\nTo: d@e.f\n\nHello.", "eml").meta == {"to": "a@b.c, d@e.f"}
+
+
+def test_versions_of_a_message_that_differ_in_a_sign_are_not_the_same(caplog):
+    assert read_one(twins("It is -5 now.", "It is +5 now."), "eml").text == "It is +5 now." and "-5" in caplog.text
 
 
 def test_words_lock_file_is_no_document(tmp_path):

@@ -51,7 +51,7 @@ _HIDES = re.compile(
 _MAY_CHANGE_WORDS = re.compile(r"(?i)white|transparent|rgba|#fff|255, ?255|symbol|dings|font(?:-size)?\s*:|<style")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
-_WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
+_WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
@@ -153,7 +153,9 @@ def _well_formed(source: Source, headers: list[bytes]) -> Iterator[bytes]:
 def _metadata(message: "Message") -> dict[str, str]:
     from email.policy import default
 
-    typed = {name.lower(): " ".join(value.split()) for name, value in reversed(list(message.raw_items()))}
+    headers = [(name.lower(), " ".join(value.split())) for name, value in message.raw_items()]
+    typed = dict(reversed(headers))
+    typed |= {name: ", ".join(value for own, value in headers if own == name and value) for name in ("to", "cc")}
     meta = {}
     for name in filter(typed.get, _HEADERS):
         meta[name] = typed[name][:MAX_HEADER].encode(errors="surrogateescape").decode(errors="replace")

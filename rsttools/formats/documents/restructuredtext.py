@@ -73,6 +73,8 @@ _USES_SPHINX = re.compile(
 )
 _NO_WORDS = re.compile(r"\s*(?::.*|\S*[/.]\w\S*)?\s*")
 """A line that is blank, an option, or part of an address."""
+_TERM = re.compile(r"(?m)^(\S.*?)(?: : .*)?$\n?(?=(\S)?)")
+"""In a glossary, with its key for the index, which is not shown; and the start of a second term, if one follows."""
 _SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
 _METADATA = ("author", "authors", "date", "version", "copyright")
 
@@ -367,6 +369,8 @@ class _Page:
             return
         if name == "math":
             argument, more, content = "", "", f"{argument} {more}\n{content}"
+        elif name == "glossary":
+            content = _TERM.sub(lambda term: term[1] + (", " if term[2] else "\n"), content)
         is_code = _CODE.search(name) or name == "math"
         is_known = name in _WITHOUT_TITLE or name in sphinx.VERSION_NOTES or _TITLED.fullmatch(name)
         # A body is text. An argument may be a title, a setting, or the name of a file that holds the text.

@@ -63,6 +63,10 @@ _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
     "[not(ancestor-or-self::*[@hidden or parent::switch and preceding-sibling::*])]"
 )
+_NAMED_ICONS = (
+    "(. | * | */*)/*[self::img[@alt and not(@data-description)]"
+    " or (self::i or self::span) and (@title or @aria-label) and not(*)]"
+)
 SCRIPT = re.compile(r"\s*(?:[-−+]?[\d,–]+|\w)\s*")
 """Text that is a power, an index or a note's mark if it is moved up or down by some length."""
 _CHINESE = ["", *"一二三四五六七八九"]
@@ -95,8 +99,8 @@ def spell_out(root: Element) -> None:
         # Icons that are all of a cell are its answer, such as Yes or No.
         # An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it.
         for cell in table.xpath("(tr | */tr)/*[not(normalize-space(translate(., '\u00a0', ' ')))]"):
-            for icon in cell.xpath("(. | * | */*)/img[@alt and not(@data-description)]"):
-                icon.tag, icon.text = "span", f" {icon.get('alt')} "
+            for icon in cell.xpath(_NAMED_ICONS):
+                icon.tag, icon.text = "span", f" {icon.get('alt') or icon.get('aria-label') or icon.get('title', '')} "
     for picture in list(root.iter("svg")):
         for line in picture.xpath(".//p | .//div | .//br | .//li | .//tspan[@x and (@y or @dy)]"):
             line.text = f" {line.text or ''}"

@@ -277,4 +277,6 @@ def _shown(cell: Any) -> str:
         return number_formats.duration(value, cell.number_format)
     if isinstance(value, int | float):
         return number_formats.number(value, "General" if is_date_format(cell.number_format) else cell.number_format)
-    return "" if number_formats.hides_text(cell.number_format) else str(escape.unescape(str(value))).strip()
+    if isinstance(value, str):
+        return number_formats.words(escape.unescape(value), cell.number_format).strip()
+    return str(value)

@@ -16,8 +16,13 @@ _PIECE = re.compile(
 )
 
 
-def hides_text(format: str) -> bool:
-    return _SECTION.findall(format)[3:4] == [""]
+def words(value: str, format: str) -> str:
+    """The fourth section is for text, or else one with `@`, which stands for the value."""
+    sections = _SECTION.findall(format)
+    before, place, after = _parts(sections[3] if len(sections) > 3 else sections[-1])
+    if "@" in place:
+        return f"{before}{value}{after}"
+    return before if len(sections) > 3 and not place else value
 
 
 def duration(value: timedelta, format: str) -> str:
