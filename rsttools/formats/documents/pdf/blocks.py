@@ -46,18 +46,19 @@ def body_of(pages: list[Page]) -> Body:
         fonts[line.font] += len(line.text)
     # A long table's cells may outnumber the lines of prose.
     widths = sorted(line.box.width for line in prose if line.box.width > _NARROWEST_TALL_COLUMN * size)
-    widths = widths or [pages[0].box.width / 2]
-    return Body(
-        fonts.most_common(1)[0][0], size, widths[len(widths) * 2 // 3], {size: _USUAL_LEADING * size} | _leadings(pages)
-    )
+    width = widths[len(widths) * 2 // 3] if widths else pages[0].box.width / 2
+    if not (leadings := _leadings(pages)):  # No line runs on, as in a short letter, so none shows the margin.
+        width = max(width, pages[0].box.width / 2)
+    return Body(fonts.most_common(1)[0][0], size, width, {size: _USUAL_LEADING * size} | leadings)
 
 
 def _leadings(pages: list[Page]) -> dict[float, float]:
-    """Measured above lines that do not start with a capital, as those are seldom the first of a paragraph."""
+    """Measured from a long line to one that starts with no capital, and so is seldom the first of a paragraph."""
     drops = defaultdict(list)
     for page in pages:
         for line, below in _neighbours(page.lines):
-            if line.size == below.size and below.text[0].isalpha() and not below.text[0].isupper():
+            is_wide = line.box.width > _NARROWEST_TALL_COLUMN * line.size
+            if is_wide and line.size == below.size and below.text[0].isalpha() and not below.text[0].isupper():
                 drops[line.size].append(below.baseline - line.baseline)
     return {size: median_low(own) for size, own in drops.items()}
 
@@ -102,7 +103,9 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         nearby = [drops[other] for other in (*stack[-2:-1], below) if other in drops]
         usual = min([body.leading(line.size), *(other for other in nearby if other > line.size)])
         # Some text may be set more loosely than the rest, and a tall formula pushes two lines apart.
-        is_even = any(abs(other - drop) < _EVEN for other in nearby) and line.box.width > _NARROWEST_COLUMN * line.size
+        wide = [other for other in (*stack[-2:], below) if other.box.width > _NARROWEST_COLUMN * line.size]
+        is_wrapped = line in wide and not all(is_finished(other.text) for other in wide)
+        is_even = is_wrapped and any(abs(other - drop) < _EVEN for other in nearby)
         runs_on = below.text[0].islower() and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
         if drop <= _LEADING_TOLERANCE * usual or is_even or runs_on:
             stacks[below] = stacks.pop(line)

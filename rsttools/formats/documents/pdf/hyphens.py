@@ -34,7 +34,8 @@ _LAST_PARTS = {
 }
 _NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
 _CLOSED_PREFIXES = {"un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"}
-_CONJUNCTIONS = {"and", "or", "und", "oder"}
+_AFTER_SUSPENDED = re.compile(r"(?:and|or|und|oder)\b(?!-)|(?:to|bis|versus) (?:\d|\w+-)")
+"""`to` may also end a word, so it needs the other half of the pair."""
 
 
 class Spelling:
@@ -83,7 +84,7 @@ class Spelling:
             return hyphen
         if first + last in self.words:
             return ""
-        if after in _CONJUNCTIONS:
+        if _AFTER_SUSPENDED.match(following):
             return f"{hyphen} "  # pre- and post-war
         is_split_word = before[-1:].isalpha() and (after[0].islower() or before.isupper() and after.isupper())
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():
