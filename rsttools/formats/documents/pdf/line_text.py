@@ -123,10 +123,12 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
             return _DENOMINATOR if rise < -_DEEPEST_SCRIPT else -1
         return 1 if rise > _LEAST_RISE else 0
 
-    parts = [
-        (own_level, "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in group))
-        for own_level, group in groupby(glyphs, level)
-    ]
+    def written(own_level: int, own: list[Glyph]) -> str:
+        if own_level and own[-1].size < _LARGEST_SCRIPT * own[0].size:  # A script's own scripts.
+            return " " * own[0].after_space + spelt(own, own[0].size, own[0].baseline)
+        return "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in own)
+
+    parts = [(own_level, written(own_level, list(group))) for own_level, group in groupby(glyphs, level)]
     text, is_fraction = "", False
     for (own_level, part), (next_level, following) in pairwise([*parts, (0, "")]):
         if not own_level:

@@ -9,6 +9,7 @@ from rsttools.formats.documents.markup.blanks import BLANK
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
+from rsttools.formats.documents.pdf.stacks import with_bars, with_stacked_scripts
 
 # In ems.
 NARROWEST_GUTTER = 0.8
@@ -22,8 +23,8 @@ DROP_CAP_SIZE = 1.9
 """Of the text's size."""
 _LARGEST_STRUCK, _LONGEST_UNDERSCORE = 24, 10
 _LONGEST_LINE_NUMBER = 4
-_MOST_DISPLACED = 3
-_HANGING = frozenset("√∑∏∫")
+_MOST_DISPLACED, _LONGEST_LIMITS = 3, 12
+_HANGING = frozenset("√∑∏∫\ufffd")
 _MARKS_BELOW = {".": "\u0323", ",": "\u0326", "¯": "\u0331"}
 
 
@@ -39,12 +40,14 @@ class Piece:
 
 def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
+    glyphs, rules = with_bars(glyphs, rules)
     glyphs = [_on_its_line(glyphs, at) if glyph.text in _HANGING else glyph for at, glyph in enumerate(glyphs)]
     glyphs = _with_blanks(_with_underscores(_with_marks_below(glyphs), rules), rules)
     if struck := _struck_out(glyphs, rules):
         words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
         omissions.append(Omission("words that are struck out", words))
         glyphs = [glyph._replace(text="") if glyph in struck else glyph for glyph in glyphs]
+    glyphs = with_stacked_scripts(glyphs)
     if RIGHT_TO_LEFT.search("".join([glyph.text for glyph in glyphs])):
         glyphs = _from_left_to_right(glyphs)
     return [piece for own in _cut_at_gaps(glyphs) if (piece := Piece(own)).text] if glyphs else []
@@ -53,13 +56,10 @@ def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) 
 def _on_its_line(glyphs: list[Glyph], index: int) -> Glyph:
     """TeX hangs a large sign from a baseline of its own, above that of its neighbours."""
     sign = glyphs[index]
-    for other in glyphs[index + 1 : index + 2] + glyphs[index - 1 : index]:
-        gap = max(other.left - sign.right, sign.left - other.right)
-        if (
-            other.size == sign.size
-            and gap < NARROWEST_GUTTER * sign.size
-            and 0 < other.baseline - sign.baseline < sign.size
-        ):
+    following = [other for other in glyphs[index + 1 : index + _LONGEST_LIMITS] if other.size >= sign.size]
+    for other in following[:1] + glyphs[index - 1 : index]:
+        is_near = max(other.left - sign.right, sign.left - other.right) < FARTHEST_STEP_BACK * sign.size
+        if other.size >= sign.size and is_near and sign.size / 2 < other.baseline - sign.baseline < sign.size:
             return sign._replace(baseline=other.baseline)
     return sign
 
