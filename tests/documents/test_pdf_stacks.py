@@ -86,3 +86,7 @@ def test_a_suspended_hyphen_keeps_its_space(end, start, expected):
 )
 def test_paragraphs_of_one_line_stay_apart(drop, lines):
     assert prose_of([text(72, Y - drop * n, line) for n, line in enumerate(lines)]) == lines
+
+
+def test_an_equations_number_at_a_far_margin_is_part_of_it():
+    assert between_paragraphs(text(150, Y, "c = a + b"), text(540, Y, "(1)")) == [("formula", "c = a + b (1)")]

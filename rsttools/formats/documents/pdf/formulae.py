@@ -32,7 +32,7 @@ def with_formulae(blocks: list[Block]) -> list[Block]:
             for part in parts
             if part not in taken
             and part.box.shared_height(box) > -_FARTHEST_PART * seed.size
-            and part.box.shared_width(around([seed.column, box])) > 0
+            and (part.box.shared_width(around([seed.column, box])) > 0 or _is_number_of(part, seed))
         ]:
             own += near
             taken.update(near)
@@ -40,6 +40,11 @@ def with_formulae(blocks: list[Block]) -> list[Block]:
         lines = sorted((line for part in own for line in part.lines), key=lambda line: line.drawn)
         formulae.append(Block(lines, "formula", seed.column))
     return [block for block in blocks if block not in taken] + formulae
+
+
+def _is_number_of(part: Block, formula: Block) -> bool:
+    """It stands at the margin, which may be beyond the column that was guessed."""
+    return part.drawn == formula.lines[-1].drawn + 1 and bool(_NUMBER.fullmatch(part.text))
 
 
 def _word_share(text: str) -> float:
