@@ -4,7 +4,7 @@ import logging
 import random
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -40,7 +40,8 @@ def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]
 
 def load_corpora(configs: Sequence[Config]) -> list[Split]:
     """For each stage. No stage trains on a document that any stage has for dev in the same treebank."""
-    stages = list(map(_read_treebanks, configs))
+    read_once = cache(read_documents)
+    stages = [_read_treebanks(config, read_once) for config in configs]
     held_out: dict[str, set[str]] = {}
     for language in {language for stage in stages for language in stage}:
         own = [(*s[language], c.treebanks[language]) for s, c in zip(stages, configs, strict=True) if language in s]
@@ -51,7 +52,7 @@ def load_corpora(configs: Sequence[Config]) -> list[Split]:
     return [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
 
 
-def _read_treebanks(config: Config) -> dict[str, Split]:
+def _read_treebanks(config: Config, read: Callable[[Sequence[str], ReadOptions], list[Document]]) -> dict[str, Split]:
     if config.language in config.more_data:
         raise ConfigError(f"more_data.{config.language} has the code of the main data; give it another")
     if config.more_data and config.architecture == "bilstm":
@@ -59,7 +60,7 @@ def _read_treebanks(config: Config) -> dict[str, Split]:
     treebanks = {}
     for language, data in config.treebanks.items():
         options = ReadOptions(format=data.format, encoding=data.encoding)
-        train, dev = read_documents(data.train, options), read_documents(data.dev, options)
+        train, dev = read(data.train, options), read(data.dev, options)
         treebanks[language] = _finished(_without(train, data.leave_out), data.train), _finished(dev, data.dev)
     return treebanks
 

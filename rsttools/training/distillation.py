@@ -35,10 +35,10 @@ class Student(nn.Module):
         for key in ("splitter", "paragraphs"):
             if getattr(own.parser, key) != (theirs := getattr(teachers.parser, key)):
                 raise ConfigError(f"parser.{key} must be as in training.teacher, where it is {str(theirs).lower()}")
-        treebanks = network.vocabularies.get(LANGUAGES, [])
-        if lacking := ", ".join(code for code in treebanks if code not in manifest.languages):
+        treebanks = network.vocabularies.get(LANGUAGES, [language])
+        if len(treebanks) > 1 and (lacking := ", ".join(code for code in treebanks if code not in manifest.languages)):
             raise ConfigError(f"the model in training.teacher lacks the treebanks {lacking}")
-        if lacking := unknown_labels(manifest, network.vocabularies, treebanks or [language]):
+        if lacking := unknown_labels(manifest, network.vocabularies, treebanks):
             raise ConfigError(f"the model in training.teacher lacks the labels {lacking}")
         self.label_columns = list(map(manifest.vocabularies["labels"].index, network.vocabularies["labels"]))
         self.network = cast(TransformerNetwork, network)

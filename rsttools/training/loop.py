@@ -34,9 +34,12 @@ from rsttools.training.start_model import (
     unknown_labels,
     with_inventory,
     with_rates_for_size,
+    with_treebank_embedding,
 )
 
 log = logging.getLogger(__name__)
+
+_UNPROTECTED = "some of the data is new to the start model, so training is at full rates, and may make it worse on %s"
 
 
 def train_on_trees(stage: Stage) -> None:
@@ -55,7 +58,10 @@ def train_on_trees(stage: Stage) -> None:
         origin = "what is left of the start model"
     new_labels = ""
     if start and stage.is_first and config.parses:
-        new_labels = unknown_labels(start, network.vocabularies, languages_in_scheme(start, train))
+        known = languages_in_scheme(start, train)
+        new_labels = unknown_labels(start, network.vocabularies, known)
+        if known and settings.protect_start and not is_protected:
+            log.warning(_UNPROTECTED, ", ".join(sorted(known)))
     if new_labels:
         log.warning("the start model lacks these labels, so check their spelling and nuclearity: %s", new_labels)
     plan = plan_epochs(network, train, config)
@@ -121,11 +127,12 @@ def _new_network(stage: Stage, with_new_labels: bool = True) -> Network:
     config = stage.config
     torch.manual_seed(config.seed)
     vocabularies, weights = collect_vocabularies(config, stage.train), {}
-    if not with_new_labels:
-        vocabularies |= {key: [] for key in ("labels", *map(labels_key, config.treebanks)) if key in vocabularies}
     if stage.start:
         start = Manifest.read(stage.start)
         weights = read_weights(stage.start, start)
+        vocabularies = with_treebank_embedding(vocabularies, start, config.language)
+        if not with_new_labels:
+            vocabularies |= {key: [] for key in ("labels", *map(labels_key, config.treebanks)) if key in vocabularies}
         vocabularies = with_inventory(vocabularies, start, stage.train) if config.parses else vocabularies
     return stage.network(config, vocabularies, weights)
 

@@ -16,7 +16,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
 from rsttools.core.tree import relation_nodes
 from rsttools.decoding.calibration import Curve
-from rsttools.engines.features import classifier_outputs
+from rsttools.engines.features import Treebanks, classifier_outputs
 from rsttools.formats.trees.rels_labels import english_label
 from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder
 from rsttools.model_files.local_encoder import check_local_encoder, fingerprint
@@ -104,12 +104,10 @@ def starting_weights(
     fitted, then = {}, start.network_settings()
     for name, weight in stored.items():
         layer = _ENCODER_LAYER.match(name)
-        # A network may leave out the model's top layers, and one of a single language has no treebank embeddings.
-        if layer and 0 < config.encoder.layers <= int(layer[1]) or name.startswith("treebanks.") and name not in fresh:
+        if layer and 0 < config.encoder.layers <= int(layer[1]):  # A network may leave out the model's top layers.
             continue
         if name in fresh and name.startswith("treebanks."):
-            known = {language: row for row, language in enumerate(start.languages)}
-            weight = _reordered(weight, list(map(known.get, vocabularies[LANGUAGES])), fresh[name], 0)
+            weight = weight[list(map(Treebanks(then.parser, start.vocabularies).row, vocabularies[LANGUAGES]))]
         elif name in fresh and name.startswith(_CLASSIFIER_OUTPUTS):
             outputs = classifier_outputs(config.parser, vocabularies)
             rows = _known_outputs(outputs, classifier_outputs(then.parser, start.vocabularies), config.language)
@@ -159,6 +157,14 @@ def knows_the_scheme(start: Manifest, config: Config, documents: Sequence[Docume
     """Whether the start model has the data's labels, or for a segmenter alone, its language."""
     known = languages_in_scheme(start, documents) if config.parses else set(start.languages)
     return start.architecture == config.architecture and {str(document.language) for document in documents} <= known
+
+
+def with_treebank_embedding(vocabularies: Vocabularies, start: Manifest, language: str) -> Vocabularies:
+    """A single treebank needs one too, if the start model's heads have learnt to expect it."""
+    if LANGUAGES in vocabularies or LANGUAGES not in start.vocabularies:
+        return vocabularies
+    labels = {labels_key(language): vocabularies["labels"]} if vocabularies["labels"] else {}
+    return vocabularies | {LANGUAGES: [language]} | labels
 
 
 def with_inventory(vocabularies: Vocabularies, start: Manifest, documents: Sequence[Document]) -> Vocabularies:

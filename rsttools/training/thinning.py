@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from rsttools.core.arrays import Array
+from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import write_atomically
 from rsttools.core.progress_bar import with_progress_bar
@@ -66,9 +67,7 @@ def thin(stage: Stage) -> None:
         raise ConfigError("thinning needs a BERT, RoBERTa or XLM-R encoder")
     if len(start.languages) > 1 and config.language not in start.languages:
         raise ConfigError(f"the model to be thinned has no treebank {config.language}; first train it on these trees")
-    if unknown := unknown_labels(start, collect_vocabularies(config, stage.train), config.treebanks):
-        remedy = "first train it on these trees, with protect_start = false if no epoch beats the start model"
-        raise ConfigError(f"the model to be thinned lacks the labels {unknown}; {remedy}")
+    stage = replace(stage, train=_in_labels_of(start, stage))
     layers = config.encoder.layers or original.encoder.config["num_hidden_layers"]
     all_tuned = replace(config, encoder=replace(config.encoder, tuned_layers=layers))
 
@@ -97,6 +96,23 @@ def thin(stage: Stage) -> None:
     network.calibration |= kept_calibration(config, stage.train, stage.dev)
     save_network(network, stage.manifest(config, scores), stage.output, config.training.storage)
     log.info("thinned: %s; saved", describe_scores(scores))
+
+
+def _in_labels_of(start: Manifest, stage: Stage) -> list[Document]:
+    """The trees that can rank the units. The stage before may have kept a start model that lacks some labels."""
+    config = stage.config
+    if not (unknown := unknown_labels(start, collect_vocabularies(config, stage.train), config.treebanks)):
+        return stage.train
+    usable = [
+        document
+        for document in stage.train
+        if not unknown_labels(start, collect_vocabularies(config, [document]), [str(document.language)])
+    ]
+    if stage.is_first or not usable:
+        remedy = "first train it on these trees, with protect_start = false if no epoch beats the start model"
+        raise ConfigError(f"the model to be thinned lacks the labels {unknown}; {remedy}")
+    log.warning("the model to be thinned lacks the labels %s, so trees with them are left out of this stage", unknown)
+    return usable
 
 
 def _layer(index: int) -> str:

@@ -74,7 +74,7 @@ def test_a_later_stage_finds_treebanks_and_labels_by_name(model, toy_config, tmp
         return dict(zip(names, read_weights(folder, manifest)[weight].tolist(), strict=True))
 
     before, after = (rows(folder, "treebanks.embeddings") for folder in (model, later))
-    assert after["xx"] == before["xx"] and any(after["xx"]) and not any(after["es"])
+    assert after["xx"] == before["xx"] != after["es"] == before["en"]
     before, after = (rows(folder, "parser.classifier.output.weight") for folder in (model, later))
     assert (after["", "NN folge"], after["", "NN secuencia"]) == (before["xx", "NN folge"], before["en", "NN sequence"])
 
@@ -101,6 +101,24 @@ def test_a_model_of_one_language_can_start_from_it_and_keeps_shared_labels(model
     assert {"condition", "sequence"} <= relations_in(
         rsttools.load(tuned).parse(read_one(rsttools.write(parse(model, "en")))).tree
     )
+
+
+@pytest.mark.parametrize("engine", ["onnx", "torch"])
+def test_a_treebank_that_is_kept_alone_parses_as_it_did(model, toy_config, tmp_path, request, engine):
+    settings = as_main(tmp_path, "xx", toy_documents(9, 3, *OTHER_LABELS))
+    still = ["training.epochs=1", "training.learning_rate=0", "training.encoder_learning_rate=0"]
+    alone = train(toy_config, tmp_path / "alone", f"training.start_from={model}", *settings, *still)
+    if engine == "torch":
+        request.getfixturevalue("in_torch")
+    before, after = ([edu.probability for edu in parse(folder, "xx").boundaries] for folder in (model, alone))
+    assert Manifest.read(alone).languages == ["xx"] and after == pytest.approx(before, abs=1e-6)
+    assert parse(alone, None).tree == parse(model, "xx").tree
+
+
+def test_a_new_scheme_beside_the_start_models_is_said_to_end_the_safeguards(toy_model, toy_config, tmp_path, caplog):
+    settings = treebank(tmp_path, "xx", toy_documents(9, 3, *OTHER_LABELS))
+    train(toy_config, tmp_path / "both", f"training.start_from={toy_model}", "training.max_steps=1", *settings)
+    assert "may make it worse on en" in caplog.text
 
 
 def as_main(folder, code, documents):

@@ -81,6 +81,16 @@ def test_a_kept_start_model_has_no_untrained_label(toy_config, toy_model, tmp_pa
     assert (kept.training["kept_epoch"], kept.sha256, kept.vocabularies) == (0, start.sha256, start.vocabularies)
 
 
+def test_a_recipe_goes_on_to_thin_a_kept_start_model_that_lacks_a_label(toy_config, toy_model, tmp_path, caplog):
+    trees = toy.toy_documents(20, 5) + toy.toy_documents(1, 6, "raeson", "raeson", "raeson")
+    rsttools.write(trees, tmp_path / "trees.json")
+    config = tmp_path / "thin.toml"
+    config.write_text(f'extends = "{toy_config}"\n[[stages]]\n[[stages]]\nthinning = {{share=0.5, rounds=1}}')
+    settings = [f"data.train={tmp_path}/trees.json", f"training.start_from={toy_model}", "training.max_steps=1"]
+    thinned = Manifest.read(toy.train(config, tmp_path / "model", *settings))
+    assert thinned.training["thinning"]["share"] == 0.5 and re.search("raeson.*left out of this stage", caplog.text)
+
+
 @pytest.mark.parametrize("later", ["", "[[stages]]"])
 def test_a_small_dev_set_does_not_recalibrate_a_thinned_model(toy_config, toy_model, toy_treebank, tmp_path, later):
     config = tmp_path / "thin.toml"
