@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_low
 
 from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
@@ -12,6 +13,7 @@ from rsttools.formats.documents.pdf.layout import Block, Line, same_size
 ITEM = re.compile(rf"(?:{MARKER}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
+_BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
 
 # In ems.
 _LEAST_INDENT, _DEEPEST_INDENT = 0.5, 4
@@ -52,10 +54,11 @@ class _LineEnd:
 
 
 def paragraphs_of(block: Block) -> Iterator[Block]:
-    is_justified = _is_justified(block)
+    is_justified, indented = _is_justified(block), _at_first_indent(block)
     paragraphs = [block.lines[:1]]
     for line, below in pairwise(block.lines):
-        if _ends_paragraph(_LineEnd(line, below, block.column.right, is_justified), paragraphs[-1], block):
+        end = _LineEnd(line, below, block.column.right, is_justified)
+        if _ends_paragraph(end, paragraphs[-1], block, are_indented={line, below} <= indented):
             paragraphs.append([])
         paragraphs[-1].append(below)
     for lines in paragraphs:
@@ -67,7 +70,17 @@ def _is_justified(block: Block) -> bool:
     return flush >= 2 and 3 * flush >= 2 * (len(block.lines) - 1)
 
 
-def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
+def _at_first_indent(block: Block) -> set[Line]:
+    """The lines that are indented as first lines are, unless sentences run on there as often, as in a quotation."""
+    pairs = pairwise(block.lines)
+    wraps = [(a, b) for a, b in pairs if b.text[0].isalpha() and not b.text[0].isupper() and not is_finished(a.text)]
+    lefts = [a.box.left for a, b in wraps if _LEAST_INDENT < (a.box.left - b.box.left) / a.size < _DEEPEST_INDENT]
+    left = median_low(lefts or [0])
+    lines = {line for line in block.lines if abs(line.box.left - left) < _LEAST_INDENT * line.size}
+    return lines if sum(below in lines for _, below in wraps) < len(lefts) else set()
+
+
+def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented: bool) -> bool:
     """The surest signs come first. `lines` are those of the paragraph so far."""
     line, below = end.line, end.following
     in_item = bool(ITEM.match(lines[0].text))
@@ -76,6 +89,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block) -> bool:
     if (tagged := _tags_say(end)) is not None:
         return tagged
     if _starts_item(end, in_item):
+        return True
+    if are_indented and len(lines) == 1 and (end.is_finished or _BROKEN_OFF.search(line.text)):
         return True
     is_set_off = line.font.is_monospaced != below.font.is_monospaced or line.font.is_bold and not below.font.is_bold
     if end.is_short and not end.keeps_font and is_set_off:
