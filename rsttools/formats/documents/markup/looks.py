@@ -212,8 +212,8 @@ def has_gap(element: Element, side: str) -> bool:
     if not style or element.tag in ("sup", "sub") or "hidden" in element.attrib or _is_initial(element):
         return False
     display = style.get("display", "")
-    if style.get("float", "none") != "none" or style.get("position") in ("absolute", "fixed"):
-        return True
+    if is_out_of_flow(element):  # Only its own text needs the gap: that around it runs on.
+        return element.tag not in ("span", "a") or bool(text_of(element) or element.xpath(".//img | .//input"))
     # Inside a paragraph, a block is a line, as of verse, and the sentence goes on.
     if is_styled_as_block(element) or display == "table-cell":
         return True
@@ -223,6 +223,11 @@ def has_gap(element: Element, side: str) -> bool:
         lengths += ["width", "min-width"]
     values = [style.get(name, "") for name in lengths]
     return sum(map(pixels, values)) >= _LEAST_SHIFT or any(re.search(r"[1-9]0*%|(?:var|calc)\(", one) for one in values)
+
+
+def is_out_of_flow(element: Element) -> bool:
+    style = _style(element)
+    return style.get("float", "none") != "none" or style.get("position") in ("absolute", "fixed")
 
 
 def _style(element: Element) -> dict[str, str]:

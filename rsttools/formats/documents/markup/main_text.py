@@ -8,7 +8,7 @@ from itertools import islice
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.inline import arranges_blocks
-from rsttools.formats.documents.markup.looks import is_styled_as_block, text_of
+from rsttools.formats.documents.markup.looks import is_out_of_flow, is_styled_as_block, text_of
 
 SCRIPTS, MENUS, HIDDEN, FRAMES = "scripts", "menus and footers", "hidden text", "frames"
 OUTSIDE = "what is outside <main>"
@@ -41,6 +41,7 @@ _FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
 _FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "screen-reader-text")
 _HIDDEN_CLASSES = {*_FOR_SCREEN_READERS, "headerlink", "mw-editsection", "linenos", "footnote-back"}
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
+_LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)(?!\S)", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
 _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
@@ -121,8 +122,6 @@ class MainText:
             return not is_label and not _is_among_words(element) and not _names_a_column(element)
         if element.tag == "a" and "#" in element.get("href", "") and (element.text or "").strip() in _PERMALINKS:
             return True
-        if role == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split()):
-            return bool(_PAGE_NUMBER.fullmatch("".join(map(str, element.itertext()))))
         if element.get("hidden") not in (None, "until-found"):
             return not is_fold and not _follows_a_switch(element)
         is_closed = element.tag == "dialog" and element.get("open") is None
@@ -230,6 +229,17 @@ class MainText:
             is_link = element.tag == "a" and "href" in element.attrib
             lengths[element] = length, length if is_link else sum(lengths[child][1] for child in element)
         return lengths
+
+
+def drop_page_and_line_numbers(root: Element) -> None:
+    """A line's number must stand in the margin, since a sentence may name a line too."""
+    for element in root.xpath("//*[@class or @role]"):
+        classes = element.get("class", "")
+        is_page = element.get("role") == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split())
+        is_marked = is_page or _LINE_NUMBER_CLASS.search(classes) and is_out_of_flow(element)
+        if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)):
+            del element[:]
+            element.text = None
 
 
 def is_unseen(element: Element) -> bool:

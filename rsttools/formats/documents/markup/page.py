@@ -21,6 +21,7 @@ from rsttools.formats.documents.markup.main_text import (
     OUTSIDE,
     UNSEEN,
     MainText,
+    drop_page_and_line_numbers,
     is_named_as_notes,
     notes_in,
     stands_alone,
@@ -67,6 +68,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     guesses: list[str] = []
     move_sidenotes(root)
     write_counters(root, guesses)
+    drop_page_and_line_numbers(root)
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
     notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.
     mark_blanks(root)
