@@ -156,7 +156,7 @@ class Definitions:
         original = self.tokens.take()
         if original in self._switches:
             self._switches[name] = self._switches[original]
-        elif original.startswith("\\") and original not in ("\\relax", "\\undefined"):
+        elif original.startswith("\\") and (original not in ("\\relax", "\\undefined") or name == "\\thefootnote"):
             # With the space, it still means what it does now after the file redefines it.
             self._define(name, self.macros.get(original) or Macro("", [f"{original} "]))
         else:

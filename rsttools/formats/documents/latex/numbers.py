@@ -5,7 +5,7 @@ from collections import Counter
 from html import escape
 
 from rsttools.formats.documents.latex.definitions import Definitions
-from rsttools.formats.documents.latex.tokens import settings_in
+from rsttools.formats.documents.latex.tokens import HTML, settings_in
 from rsttools.formats.documents.markup.inline import numeral
 
 _HEADINGS: tuple[str, ...] = ("chapter", "section", "subsection", "subsubsection")
@@ -20,6 +20,7 @@ LABELS = {
     **{"theenumiv": r"\Alph{enumiv}", "labelenumiv": r"\theenumiv."},
 }
 """LaTeX's own macros for the items of numbered lists, which a file may redefine at any point."""
+_UNPRINTED = re.compile(r"\\(?:label|hyperlink|hypertarget)\{[^{}]*\}|\\(?:protect|phantomsection|relax)\b|[{}\s]")
 _LIST_SETTING = re.compile(r"resume\*?|nosep|no\w+sep|wide|")
 
 
@@ -108,7 +109,15 @@ class Numbers:
         counter = command if command in ("endnote", "thanks") else "footnote"
         self._counts[counter] += command != "footnotetext"
         count = self._counts[counter]
-        return "*†‡§¶"[(count - 1) % 5] if command == "thanks" else numeral(count, "i" if command == "endnote" else "1")
+        marks = {name: numeral(count, style) for name, style in STYLES.items()} | {"fnsymbol": "*†‡§¶"[(count - 1) % 5]}
+        if own := self._definitions.macros.get(f"\\the{counter}"):
+            typed = re.sub(rf"\\(\w+)\s*\{{{counter}\}}", lambda use: marks.get(use[1], use[0]), "".join(own.body))
+            return _UNPRINTED.sub("", typed).replace(HTML, "")
+        return marks[{"thanks": "fnsymbol", "endnote": "roman"}.get(command, "arabic")]
+
+    @property
+    def latest_footnote(self) -> str:
+        return str(self._counts["footnote"])
 
     def assign(self, counter: str, value: str, is_added: bool = False) -> None:
         if re.fullmatch(r"-?[0-9]{1,9}", value):

@@ -254,7 +254,7 @@ class _Typesetter:
                 parts += [f"{HTML}<hr>", *tokens.argument()]
             tokens.put_back(["\\begin", "{", name, "}", *parts, "\\end", "{", name, "}"])
         elif label := self.numbers.heading(name):
-            title = tokens.arguments("om")[1]
+            title = tokens.arguments("oom")[2]
             tokens.put_back(["{", f"{HTML}{label} ", *title, "}"])
             tokens.expand(vocabulary.COMMANDS[command])
         elif name in ("subfigure", "subfloat", "subtable"):
@@ -271,6 +271,8 @@ class _Typesetter:
         elif command in ("\\begin", "\\end"):
             self._environment(tokens.name(), command[1:])
         elif name in ("\\", "tabularnewline", "cr"):
+            if tokens.ahead() in ("!", ">") and "verse" in self.numbers.innermost_environments:
+                self._write("<br>" if tokens.take() == "!" else "")  # A stanza's end, or an indent.
             if tokens.ahead() in ("*", "["):
                 tokens.arguments("so")
             else:
@@ -355,13 +357,13 @@ class _Typesetter:
             mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
             if "\\" in mark:
                 tokens.guesses += [] if mark in ("\\value{footnote}", "\\thefootnote") else [f"\\{name}"]
-                mark = numbers.note("footnotetext")  # The latest number.
+                mark = numbers.latest_footnote if "\\" in (latest := numbers.note("footnotetext")) else latest
             if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
                 mark = "*†‡§¶"[int(mark) - 1]  # It repeats a mark of `\thanks`.
-            self._write("" if name == "footnotetext" else f"[{mark}]")
+            self._write(f"[{mark}]" if mark and name != "footnotetext" else "")
             if name != "footnotemark":
-                marker = mark if name == "thanks" else f"{mark}."
-                tokens.put_back([f"{HTML}<@note {marker} >", "{", *tokens.argument(), "}", f"{HTML}</@>"])
+                marker = f"{mark}. " if mark.isalnum() else mark and f"{mark} "
+                tokens.put_back([f"{HTML}<@note {marker}>", "{", *tokens.argument(), "}", f"{HTML}</@>"])
         elif name in ("setcounter", "addtocounter"):
             numbers.assign(tokens.name(), tokens.name(), name == "addtocounter")
         elif name in ("stepcounter", "refstepcounter"):
@@ -464,14 +466,15 @@ class _Typesetter:
         if (_TAKES_LENGTH.fullmatch(command) or tokens.ahead() == "=") and tokens.skip(_LENGTHS):
             return
         self.definitions.set_look("unknown label", True)
-        follows_words = re.search(r"[\w,(]\s*$", "".join(self.open[-1].html[-2:])[-9:])
+        before = "".join(self.open[-1].html[-2:])[-9:]
+        follows_words, is_glued = re.search(r"[\w,(]\s*$", before), re.search(r"[\w.,:!?]\Z", before)
         is_a_name = _ENDS_A_NAME.match(tokens.ahead(2)) or follows_words and _IN_A_SENTENCE.match(tokens.ahead(2))
         if is_a_name:
             # Such as `\system{}`, whose name is the best guess at what it prints.
             self._write(command[1:])
         arguments = [] if is_a_name else self._keep_arguments()
-        # One phrase is surely printed as it is. Anything else may be a key, a code or a setting.
-        if len(arguments) != 1 or not _PHRASE.fullmatch(arguments[0]) or command == "\\textipa":
+        # One phrase after a space is surely printed as it is. Anything else may be a key, a code, a setting or a note.
+        if len(arguments) != 1 or is_glued or not _PHRASE.fullmatch(arguments[0]) or command == "\\textipa":
             tokens.guesses.append(command)
 
     def _keep_arguments(self, between: str = " ") -> list[str]:

@@ -11,18 +11,18 @@ SIZES = ("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "
 # By their parameters and what they show. `<@x>` and `</@>` enclose what is moved: to the notes, say.
 # `\@gap` is a space if its length is wide enough to part words, `\@unit` spells a unit, and `\@language` switches.
 _COMMANDS = {
-    ("som", "<h1>#3</h1>"): "part chapter",
-    ("som", "<h2>#3</h2>"): "section addsec",
-    ("som", "<h3>#3</h3>"): "subsection frametitle",
-    ("som", "<h4>#3</h4>"): "subsubsection",
-    ("som", "<h5>#3</h5>"): "paragraph",
-    ("som", "<h6>#3</h6>"): "subparagraph",
+    ("soom", "<h1>#4</h1>"): "part chapter",
+    ("soom", "<h2>#4</h2>"): "section addsec",
+    ("soom", "<h3>#4</h3>"): "subsection frametitle",
+    ("soom", "<h4>#4</h4>"): "subsubsection",
+    ("soom", "<h5>#4</h5>"): "paragraph",
+    ("soom", "<h6>#4</h6>"): "subparagraph",
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
     ("somo", "<@author><hr>#3<hr></@>"): "author",
     ("om", "<@date><hr>#2<hr></@>"): "date",
     ("som", "<@front><hr>#3<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
     "dedication",
-    ("om", "<@note>#2</@>"): "marginpar marginnote note",
+    ("om", "<@note>#2</@>"): "marginpar marginnote note sidepar sidebar",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
     ("somoom", "<hr>#3<hr>#6"): "subcaptionbox",
     ("om", "<p>[#2] "): "bibitem",
@@ -41,6 +41,7 @@ _COMMANDS = {
     ("mm", "<blockquote>#1<hr>#2</blockquote>"): "epigraph",
     ("omm", "#2#3"): "lettrine IEEEPARstart",
     ("o", "#1"): "twocolumn",
+    ("om", "<a>#2</a>"): "hyperref",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced chreplaced",
     ("omm", "#3"): "PY PYG hyperlink hypertarget rotatebox scalebox",
@@ -54,7 +55,7 @@ _COMMANDS = {
     ("m", " "): "phantom hphantom",
     ("om", "<hr>"): "column",
     ("moom", "#4"): "raisebox adjustbox",
-    ("oo", ""): "tableofcontents makecell shortstack hyperref added chadded printbibliography "
+    ("oo", ""): "tableofcontents makecell shortstack added chadded printbibliography "
     "pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "epsfig epsfbox psfig plotone "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
