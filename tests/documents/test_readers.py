@@ -134,7 +134,11 @@ def test_quoted_lines_are_a_block_with_its_lines():
         ("markdown", "a | b\n--- | ---\n1 | 2 | lost", "“lost”"),
         ("markdown", 'a\n\n<video src="b">\n\nc', ":3: <video> is never closed"),
         *(("html", f"a\n<{tag}>lost", "left out from here: “lost”") for tag in ("nav", "del", "div hidden")),
-        ("odt", odt('a<text:section><text:section-source href="b.odt"/></text:section>'), "is not read: b.odt"),
+        (
+            "odt",
+            odt('<text:p>a</text:p><text:section><text:section-source href="b.odt"/></text:section>'),
+            "is not read: b.odt",
+        ),
     ],
     ids=count(),
 )

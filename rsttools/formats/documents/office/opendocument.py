@@ -27,6 +27,8 @@ _NOT_CONTENT = {
 }
 _DESCRIPTIONS = re.compile(r".*svg.*\}(?:title|desc)$|.*-source$")
 _ANCHORED = {"text-box", "custom-shape", "rect", "ellipse", "circle", "caption", "line", "polygon", "path", "connector"}
+_HOLDS_BLOCKS = {"text", "section", "table", "table-row", "table-cell", "list", "list-item", "note-body", "text-box"}
+"""Bare text in these is not shown. Docutils leaves copies there, and any other gets the warning of missing text."""
 _BACKDROP = (
     "//*[local-name() = 'page-layout-properties']/@*[local-name() = 'background-color' or local-name() = 'fill-color']"
     " | //@*[local-name() = 'run-through'][. = 'background']"
@@ -87,17 +89,17 @@ class _Text:
         key = family, attribute(element, "style-name")
         if key not in self._formats:
             found: dict[str, str] = {}
-            style = self._styles.get(key)
+            name = key[1]
             for _ in range(_MOST_ANCESTORS):
-                if style is None:
+                if not re.fullmatch(r"[PT]\d+|", name):  # Pandoc names styles that it does not define.
+                    found.setdefault("name", name.replace("_20_", " ").removeprefix("rststyle-"))
+                if (style := self._styles.get((family, name))) is None:
                     break
                 own = {name.rpartition("}")[2]: value for part in style for name, value in part.items()}
-                if not re.fullmatch(r"[PT]\d+", name := attribute(style, "name")):
-                    own["name"] = name.replace("_20_", " ")
                 if (stops := style.find("*/{*}tab-stops")) is not None:
                     self._stops.setdefault(key[1], list(map(_stop, stops)))
                 found = own | found
-                style = self._styles.get((key[0], attribute(style, "parent-style-name")))
+                name = attribute(style, "parent-style-name")
             self._formats[key] = found
         return self._formats[key]
 
@@ -160,7 +162,7 @@ class _Text:
         script = "" if position.startswith("0") else "sub" if position.startswith(("sub", "-")) else "sup"
 
         def shown(text: str | None) -> str:
-            if not text or element in self._hidden:
+            if not text or element in self._hidden or tag_of(element) in _HOLDS_BLOCKS:
                 return ""
             return _underlined(f"<{script}>{escape(text)}</{script}>" if script else escape(text), format)
 
@@ -204,7 +206,7 @@ class _Text:
             return f"<h{min(max(level, 1), 6)}>{html}</h{min(max(level, 1), 6)}>{boxes}"
         if html.strip().startswith("<math>") and html.strip().endswith("</math>") and html.count("<math>") == 1:
             html = html.replace("<math>", '<math display="block">')
-        is_caption = format.get("name") in ("Illustration", "Figure", "Table", "Drawing")
+        is_caption = format.get("name") in ("Illustration", "Figure", "Table", "Drawing", "table-title")
         return styled(html, "caption" if is_caption else format.get("name", "")) + boxes
 
     def _list(self, element: Element) -> str:
