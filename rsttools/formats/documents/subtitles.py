@@ -10,6 +10,7 @@ from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END
 from rsttools.formats.documents.completeness import warn_of_missing
 from rsttools.formats.documents.markup.builder import DocumentBuilder
+from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
 from rsttools.formats.source import Line, Source
 
 MAX_SUBTITLES = 10_000_000
@@ -35,6 +36,9 @@ _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|(
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
 _TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?")
+_INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
+_NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])")
+"""In a line that starts with a turn."""
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -151,22 +155,37 @@ def _turn(line: str, may_be_named: bool) -> tuple[bool, str | None, str]:
     return is_marked, None, words
 
 
+def _parts(line: str) -> Iterator[tuple[str | None, str]]:
+    """The line's plain text, cut at each turn, with the name of any voice that starts there."""
+    parts = _VOICE.split(line)
+    for name, part in zip([None, *parts[1::2]], map(_plain, parts[::2]), strict=True):
+        yield from ((name, words) for words in (_NEXT_TURN if _is_marked(part) else _INNER_TURN).split(part))
+
+
+def _is_marked(line: str) -> bool:
+    return _TURN.sub("", line, count=1) != line
+
+
 def _running_text(cues: list[_Cue]) -> DocumentBuilder:
     builder = DocumentBuilder()
     speaker, had_voice, said, end = None, False, "", 0.0
+    has_capitals = not all(_plain(line.text).islower() for cue in cues for line in cue.lines)
     for cue in cues:
         if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(said):
             builder.end_paragraph()
             speaker = None
-        voice = None
+        voice, last = None, ""
+        is_dialogue = sum(_is_marked(words) for line in cue.lines for _, words in _parts(line.text)) > 1
         for number, line in cue.lines:
-            parts = _VOICE.split(line)
-            for name, part in zip([None, *parts[1::2]], parts[::2], strict=True):
+            for name, words in _parts(line):
                 voice = html.unescape(name) if name else voice
-                if not (words := _plain(part)):
+                if not words:
                     continue
                 may_start = number == cue.lines[0].number or bool(SENTENCE_END.search(said))
                 is_marked, typed_name, said_now = _turn(words, may_start and not voice)
+                runs_on = has_capitals and re.search(r"[\w,]$", said) and said_now[:1].islower() and not typed_name
+                if runs_on and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
+                    is_marked, said_now = False, words
                 if label := voice or typed_name:
                     # No sentence starts in lower case, so `Remember: be quick.` names no speaker again.
                     starts_lower = typed_name and said_now[:1].islower() and SENTENCE_END.search(said)
@@ -179,7 +198,10 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                     builder.end_paragraph()
                     builder.add(f"{label}: " if label else "", number)
                     speaker = label
-                said = said_now
-                builder.add(f"{said} ", number)
+                is_compound = (
+                    re.search(r"\w-$", last) and said_now[:1].isalnum() and not AFTER_SUSPENDED.match(said_now)
+                )
+                said = last = said_now
+                builder.add(said if is_compound else f" {said}", number)
         end = cue.end
     return builder

@@ -34,7 +34,7 @@ _LAST_PARTS = {
 }
 _NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
 _CLOSED_PREFIXES = {"un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"}
-_AFTER_SUSPENDED = re.compile(r"(?:and|or|und|oder)\b(?!-)|(?:to|bis|versus) (?:\d|\w+-)")
+AFTER_SUSPENDED = re.compile(r"(?:and|or|und|oder)\b(?!-)|(?:to|bis|versus) (?:\d|\w+-)")
 """`to` may also end a word, so it needs the other half of the pair."""
 
 
@@ -84,7 +84,7 @@ class Spelling:
             return hyphen
         if first + last in self.words:
             return ""
-        if _AFTER_SUSPENDED.match(following):
+        if AFTER_SUSPENDED.match(following):
             return f"{hyphen} "  # pre- and post-war
         is_split_word = before[-1:].isalpha() and (after[0].islower() or before.isupper() and after.isupper())
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():
