@@ -1,0 +1,100 @@
+"""What a layout puts between words, such as a line's end or a number in the margin, neither parts nor joins them."""
+
+import pytest
+
+from tests.documents.samples import cues, odt
+from tests.documents.typesetting import pdf, text
+from tests.support import read_one
+
+OPENING = [
+    (15, "The board met on the pier in the morning, and the members walked to the"),
+    (0, "end of it and back again before they had agreed on anything that the clerk"),
+    (0, "could write down."),
+]
+FULL = "The clerk has the paper downstairs, and he is probably reading it all now"
+
+
+@pytest.mark.parametrize(
+    "lines, count",
+    [
+        ([(15, f"{FULL}."), (15, "Then we had better go.")], 3),
+        ([(15, f"{FULL}?"), (15, "and so?")], 3),
+        ([(15, f"{FULL}."), (15, f"{FULL}."), *OPENING], 4),
+        ([(15, f"{FULL}."), (0, "Then we had better go.")], 2),
+        ([(15, f"{FULL}."), (15, FULL), (15, "to the others.")], 2),
+    ],
+)
+def test_a_full_line_is_a_paragraph_if_the_next_is_a_first_line_too(lines, count):
+    page = [text(72 + x, 700 - 12 * n, words) for n, (x, words) in enumerate(OPENING + lines)]
+    assert len(read_one(pdf(page)).text.split("\n\n")) == count
+
+
+@pytest.mark.parametrize("style", ["position:absolute;left:92%", "float:right;margin-left:1em"])
+@pytest.mark.parametrize(
+    "content, expected",
+    [
+        ('strik<span class="m pagenum"><a id="p5">[Pg 5]</a></span>ing', "striking"),
+        ('strik<span class="m" role="doc-pagebreak">v</span>ing', "striking"),
+        ('strik<a class="m" id="p5"></a>ing', "striking"),
+        ('The fruit<span class="m linenum">5</span><br>Of it', "The fruit Of it"),
+        ('See line <span class="linenum">5</span>.', "See line 5."),
+        ('He<span class="m pagenum">at last</span>fell', "He at last fell"),
+    ],
+)
+def test_a_number_in_the_margin_leaves_no_trace(style, content, expected):
+    assert read_one(f"<style>.m{{{style}}}</style><p>{content}</p>", "html").text == expected
+
+
+@pytest.mark.parametrize(
+    "content, expected",
+    [
+        (r"\chapter[Toc][Head]{Road} We left.", "Road¶We left."),
+        (r"\documentclass{article}\begin{document}\section[T][H]{Road}[sic]\end{document}", "1 Road¶[sic]"),
+        (r"At dawn.\sidepar{It was late.} We left.", "At dawn. We left.¶It was late."),
+        ("\\begin{verse}Full\\\\!\nUpon\\\\>it\\end{verse} a\\\\> b", "Full¶Upon it¶a > b"),
+        (
+            r"\def\n#1#2{{\def\thefootnote{\protect\label{x} \protect\hyperlink{y}{#1}}\footnotetext{#2}}}"
+            r"So\hyperref[x]{\textsuperscript{7}}\n{7}{Own.} on\footnote{Plain.}",
+            "So[7] on[1]¶7. Own.¶1. Plain.",
+        ),
+        (r"\renewcommand{\thefootnote}{\fnsymbol{footnote}}So\footnote{A.}", "So[*]¶* A."),
+        (r"\renewcommand{\thefootnote}{\alph{footnote}}So\footnote{A.}", "So[a]¶a. A."),
+        (r"So{\let\thefootnote\relax\footnotetext{Funded.}}", "So¶Funded."),
+    ],
+)
+def test_latex_headings_stanzas_and_notes(content, expected, caplog):
+    assert (read_one(content, "latex").text.replace("\n\n", "¶"), caplog.messages) == (expected, [])
+
+
+def test_an_unknown_command_that_is_attached_like_a_note_is_named(caplog):
+    read_one(r"At dawn.\aside{It was late.} We \stress{all left}.", "latex")
+    assert "\\aside" in caplog.text and "\\stress" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "captions, expected",
+    [
+        (["A well-\nknown Anglo-\nSaxon, pre-\nand post-war."], "A well-known Anglo-Saxon, pre- and post-war."),
+        (["I was-", "Go--\nnow-\n- No."], "I was- Go-- now-¶No."),
+        ([">> Thanks >> Welcome.", "Sit. >> No, x >> 2."], "Thanks¶Welcome. Sit.¶No, x >> 2."),
+        (["- Coming? - No - never."], "Coming?¶No - never."),
+        (["It was cold\n- very cold - all night."], "It was cold - very cold - all night."),
+        (["So", "- are you\n- no"], "So¶are you¶no"),
+        (["are you\n- no"], "are you¶no"),
+    ],
+)
+def test_hyphens_dashes_and_turns_in_subtitles(captions, expected):
+    assert read_one(cues(captions, numbered=True), "srt").text.replace("\n\n", "¶") == expected
+
+
+@pytest.mark.parametrize("stray, is_quoted", [("Ann Lee", False), ("Bo Chen", True)])
+def test_text_outside_any_paragraph_is_not_shown(stray, is_quoted, caplog):
+    assert read_one(odt(f"<text:p>Ann Lee</text:p>{stray}"), "odt").text == "Ann Lee"
+    assert (stray in caplog.text) == is_quoted
+
+
+@pytest.mark.parametrize("style", ["TableCaption", "P1", "rststyle-table-title"])
+def test_a_style_that_is_not_defined_is_known_by_its_name(style):
+    styles = '<style:style style:family="paragraph" style:name="P1" style:parent-style-name="TableCaption"/>'
+    document = read_one(odt(f'<text:p text:style-name="{style}">Counts</text:p>', styles), "odt")
+    assert [block.kind for block in document.asides] == ["caption"]
