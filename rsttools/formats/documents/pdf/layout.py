@@ -145,6 +145,8 @@ class Line:
     """Its place in the order in which the page is drawn."""
     has_initial: bool = False
     """Whether a large letter or figure starts it, and so a paragraph."""
+    has_label: bool = False
+    """Whether a label at a hanging indent starts it, and so a paragraph."""
 
 
 @dataclass(slots=True, eq=False)

@@ -19,6 +19,7 @@ from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 from rsttools.formats.documents.pdf.rules import Rules
+from rsttools.formats.documents.pdf.turns import with_turns
 
 # In ems.
 _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL = 0.6, 3, 5
@@ -61,7 +62,7 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
     full = [piece for piece in widest if len(piece.text) >= _SHORTEST_PROSE]
     lines = [list(_joined(rows, index, full, borders)) for index in range(len(rows))]
     mend_justified(lines, pieces, borders)
-    return with_initials([_line(line, page, share) for row in lines for line in row])
+    return with_turns(with_initials([_line(line, page, share) for row in lines for line in row]), borders)
 
 
 def _copies(pieces: list[Piece]) -> set[Piece]:

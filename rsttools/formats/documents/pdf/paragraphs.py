@@ -83,7 +83,7 @@ def _at_first_indent(block: Block) -> set[Line]:
 def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented: bool) -> bool:
     """The surest signs come first. `lines` are those of the paragraph so far."""
     line, below = end.line, end.following
-    in_item = bool(ITEM.match(lines[0].text))
+    in_item = lines[0].has_label or bool(ITEM.match(lines[0].text))
     if _is_next_item(line, below):
         return True
     if (tagged := _tags_say(end)) is not None:
@@ -103,7 +103,9 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if not end.keeps_font and (end.is_finished or end.is_short or is_heading):
         return True
     if end.is_centred:
-        return end.is_finished and end.is_short
+        # Under a heading, an indented line with a ragged end may be centred by chance.
+        is_prose = block.is_running_text and below.text[0].isupper() and below.box.width > 2 * line.box.width
+        return end.is_short and (end.is_finished or is_prose)
     if end.is_short:
         return _short_line_ends(end, in_item)
     if end.indent > _LEAST_INDENT:
@@ -116,7 +118,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
 
 def _is_next_item(line: Line, following: Line) -> bool:
     is_tagged = following.tag is not None and following.tag.kind == "LI" and following.page == line.page
-    return following.text[0] in BULLETS or following.has_initial or is_tagged and line.tag not in (None, following.tag)
+    is_marked = following.text[0] in BULLETS or following.has_initial or following.has_label
+    return is_marked or is_tagged and line.tag not in (None, following.tag)
 
 
 def _tags_say(end: _LineEnd) -> bool | None:

@@ -1,5 +1,7 @@
 """From the lines of a document's pages to its blocks, in reading order, each with its role."""
 
+import re
+
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.blocks import stacked
 from rsttools.formats.documents.pdf.figures import with_captions, with_figures
@@ -16,6 +18,7 @@ from rsttools.formats.documents.pdf.tables import with_tables
 
 _LARGEST_CODE = 1.2
 """Of the body's size."""
+_SENTENCE = re.compile(r"""["“‘(]?(?:[\w'’%-]+[,;:.!?"”]* ["“]?){2,}[\w'’%-]+[.!?]["”’)]?""")
 
 
 def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
@@ -69,7 +72,8 @@ def _is_code(block: Block, body: Body) -> bool:
         return False
     is_heading = block.size > _LARGEST_CODE * body.size or len(block.lines) == 1 and SECTION_NUMBER.match(block.text)
     is_transcript = block.is_running_text and is_finished(block.text) and is_prose(block.text)
-    return not is_heading and not is_transcript and not UNSPACED_SCRIPT.search(block.text)
+    is_sentence = block.text.lstrip('"“‘(')[:1].isupper() and _SENTENCE.fullmatch(block.text)
+    return not (is_heading or is_transcript or is_sentence) and not UNSPACED_SCRIPT.search(block.text)
 
 
 def _stamp(text: str, page: Page, body: Body) -> Block:

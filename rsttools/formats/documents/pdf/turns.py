@@ -1,0 +1,76 @@
+"""Joining a label at a hanging indent, such as a speaker's name, to its words, however wide the gap between them."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import pairwise
+
+from rsttools.formats.documents.pdf.layout import Line, around, same_size
+from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.rules import Rules
+
+# In ems.
+_DEEPEST_INDENT, _NEAR_RULE = 13, 1.5
+_MOST_WORDS = 4
+_SPEAKER = re.compile(rf"(?:[^\s:]+ ){{0,{_MOST_WORDS - 1}}}[^\s:]+: ")
+
+_Turn = list[Line]
+"""A label, the line beside it, and the lines that hang below that."""
+
+
+def with_turns(lines: list[Line], rules: Rules) -> list[Line]:
+    runs: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.drawn):
+        if not runs or abs(line.baseline - runs[-1][-1].baseline) > line.size / 4:
+            runs.append([])
+        runs[-1].append(line)
+    by_indent: dict[int, list[_Turn]] = defaultdict(list)
+    turn: _Turn = []
+    for run in runs:
+        if len(run) == 2 and _labels(run[0], run[1], rules):
+            by_indent[round(run[1].box.left)].append(turn := run)
+        elif turn and len(run) == 1 and abs(run[0].box.left - turn[1].box.left) < 1:
+            turn += run
+        else:
+            turn = []
+    labels = {own[1]: own[0] for turns in by_indent.values() if _are_prose(turns, rules) for own in turns}
+    taken = set(labels.values())
+    lines = [_joined(labels[line], line) if line in labels else line for line in lines if line not in taken]
+    _mark_speakers(lines)
+    return lines
+
+
+def _mark_speakers(lines: list[Line]) -> None:
+    """A long name leaves no gap. It is known by coming back, on a page where some speaker's words hang."""
+    names = {line: name[0] for line in lines if line.text[:1].isupper() and (name := _SPEAKER.match(line.text))}
+    counts = Counter(names.values())
+    speakers = {line for line, name in names.items() if counts[name] > 1}
+    if any(
+        line.has_label or line in speakers and line.size < below.box.left - line.box.left < line.box.width / 2
+        for line, below in pairwise(sorted(lines, key=lambda line: line.drawn))
+    ):
+        for line in speakers:
+            line.has_label = True
+
+
+def _labels(label: Line, line: Line, rules: Rules) -> bool:
+    is_name = label.text.count(" ") < _MOST_WORDS and (label.text[0].isupper() or label.text.endswith(":"))
+    is_cell = label.tag and label.tag.kind == "Table" or rules.part_columns(label.box, line.box)
+    is_beside = label.box.right < line.box.left < label.box.left + _DEEPEST_INDENT * line.size
+    return is_name and is_beside and same_size(label.size, line.size) and not is_cell
+
+
+def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
+    """As a table's rows, a form's fields and sections with headings in the margin are not."""
+    box, reach = around(line.box for turn in turns for line in turn), _NEAR_RULE * turns[0][0].size
+    if sum(rule.is_near(box, reach) and rule.shared_width(box) > box.width - reach for rule in rules.level) > 1:
+        return False
+    are_sentences = 2 * sum(is_finished(turn[-1].text) and turn[-1].text[-1] != ":" for turn in turns) > len(turns)
+    if all(turn[0].text.endswith(":") for turn in turns):
+        return are_sentences or 2 * len({turn[0].text for turn in turns}) <= len(turns)  # Speakers come back.
+    return are_sentences and len(turns) > 1 and any(len(turn) == 2 or turn[0].font == turn[1].font for turn in turns)
+
+
+def _joined(label: Line, line: Line) -> Line:
+    text, box, fonts = f"{label.text} {line.text}", around([label.box, line.box]), label.fonts | line.fonts
+    return replace(label, text=text, box=box, font=line.font, fonts=fonts, tag=line.tag, has_label=True)
