@@ -36,6 +36,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     if source.id_field and not find_field(source.id_field, names):
         raise source.error(records.no_such_field(source.id_field, names, "--id-field"), lines.taken[0].number)
     text_column = names.index(find_field(column, names) or "")
+    records.warn_of_namesakes(source, header, column, text_column)
     width = max(index for index, cell in enumerate(header, 1) if cell.strip())
     is_quoted = delimiter != "\t" or _quotes_cells(lines, len(header))
     while True:

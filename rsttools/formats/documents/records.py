@@ -56,6 +56,13 @@ def column_names(header: list[str]) -> list[str]:
     return names
 
 
+def warn_of_namesakes(source: Source, header: list[str], column: str, read: int) -> None:
+    """`read` is the index of the column that was chosen."""
+    for at, name in enumerate(header):
+        if at != read and find_field(column, [name]):
+            source.warn(f"columns {read + 1} and {at + 1} are both named {column!r}; the latter is only metadata")
+
+
 def named_cells(header: list[str], cells: list[str]) -> dict[str, str]:
     """A short row's last cells are empty. A column with no name counts only where it holds something."""
     header = header + [""] * (len(cells) - len(header))

@@ -247,6 +247,10 @@ def is_unseen(element: Element) -> bool:
     return "hidden" in element.attrib or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
 
 
+def is_for_screen_readers(element: Element) -> bool:
+    return any(name in _FOR_SCREEN_READERS for name in element.get("class", "").split())
+
+
 def is_named_as_notes(element: Element) -> bool:
     return not _NOTE_NAMES.isdisjoint([element.get("role"), *element.get("class", "").split()])
 

@@ -22,6 +22,7 @@ from rsttools.formats.documents.markup.main_text import (
     UNSEEN,
     MainText,
     drop_page_and_line_numbers,
+    is_for_screen_readers,
     is_named_as_notes,
     notes_in,
     stands_alone,
@@ -94,7 +95,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
 
 
 def _images_for_words(root: Element) -> Iterator[str]:
-    """The names of those that stand in a sentence. An empty `alt` marks a mere ornament."""
+    """The names of those that stand in a sentence, or for its first letter. An empty `alt` marks a mere ornament."""
     for image in root.iter("img"):
         name = image.get("alt", image.get("src", "").rpartition("/")[2])
         outer, parent = image, image.getparent()
@@ -103,7 +104,8 @@ def _images_for_words(root: Element) -> Iterator[str]:
         previous, following = outer.getprevious(), outer.getnext()
         before = getattr(parent, "text", "") if previous is None else previous.tail or _inline_text(previous)
         last, first = (before or "").rstrip()[-1:], (outer.tail or _inline_text(following)).lstrip()[:1]
-        if name and (last.isalpha() or last == ",") and re.match(r"[^\W\d]|[.,;]", first) and not first.isupper():
+        is_inside = (last.isalpha() or last == ",") and re.match(r"[^\W\d]|[.,;]", first) and not first.isupper()
+        if name and is_inside or name.isupper() and re.fullmatch(r"\W?\w", name):
             yield name
 
 
@@ -113,7 +115,7 @@ def _inline_text(element: Element | None) -> str:
 
 def _report(source: Source, left_out: Element, styled_out: list[str]) -> None:
     """A sheet or a script may show it after all, and what is never closed may hold text that is no part of it."""
-    if STYLED_OUT in left_out.attrib:
+    if STYLED_OUT in left_out.attrib or is_for_screen_readers(left_out) and UNCLOSED not in left_out.attrib:
         styled_out.append(text_of(left_out))
     elif (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):
         source.warn(f"<{left_out.tag!s}> is never closed, so text is left out from here: {quotation(text)}", int(line))

@@ -92,6 +92,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
                 hidden = {at for at in range(len(header)) if any(at + 1 in span for span in layout.hidden_columns)}
                 names = _visible_first(header, hidden)
                 key = names.index(str(find_field(column, names)))
+                records.warn_of_namesakes(source, names, column, key)
                 if key in hidden and option == "--text-field" and not source.text_field:
                     source.warn(f"the column {names[key]!r} of the sheet {sheet.title!r} is hidden, but is read")
                 for number, cells in _unmerged(lines, layout.merged, header, key):

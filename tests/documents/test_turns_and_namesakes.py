@@ -1,0 +1,80 @@
+"""Words that are easily given to the wrong speaker, or set aside in silence."""
+
+import pytest
+
+from tests.documents.samples import xlsx
+from tests.documents.test_pdf import BOARD, between_paragraphs, prose_of
+from tests.documents.typesetting import paragraph, rule, text
+from tests.support import read_one
+
+LONG = "The engineers who surveyed the pier in March could not agree about the cause of it at all."
+ANSWERS = ["Did it sink?", "Yes, it did.", "Why?", LONG, "Will you pay?", "No."]
+
+
+def hanging(turns, font="roman"):
+    drawn, y = [], 630
+    for label, words in turns:
+        lines = paragraph(160, y, words, width=52)
+        drawn += [text(72, y, label, font=font), *lines]
+        y -= 12 * len(lines)
+    return drawn
+
+
+@pytest.mark.parametrize("font", ["roman", "bold"])
+@pytest.mark.parametrize(
+    "labels, words",
+    [
+        (["Interviewer:", "Jo:"] * 3, ANSWERS),
+        (["Dr Ann Lee:", "Jo:"] * 2, ["did it sink", "yes it did", "and then", "we left"]),
+        (["Premise 1", "Premise 2", "Conclusion"], ["All piers sink.", "This is a pier.", "This will sink."]),
+    ],
+)
+def test_a_label_starts_its_own_paragraph(labels, words, font):
+    turns = list(zip(labels, words, strict=True))
+    assert between_paragraphs(*hanging(turns, font)) == [("paragraph", " ".join(turn)) for turn in turns]
+
+
+def test_labels_between_rules_are_a_table():
+    rows = hanging([("Oak", "It rots."), ("Iron", "It rusts."), ("Stone", "It lasts.")])
+    assert [kind for kind, _ in between_paragraphs(rule(70, 642, 200), *rows, rule(70, 600, 200))] == ["table"]
+
+
+@pytest.mark.parametrize(
+    "words, kind",
+    [("We should vote.", "paragraph"), ("git add --all .", "code"), ("Call open(path) or exit.", "code")],
+)
+def test_one_typed_line(words, kind):
+    assert between_paragraphs(text(72, 600, words, font="typed")) == [(kind, words)]
+
+
+def test_a_heading_above_a_line_that_is_centred_by_chance():
+    first = "In writing this essay I learned that all the"
+    rest = paragraph(72, 676, BOARD.lower(), width=48, font="typed")
+    drawn = [text(198, 700, "Reflection", font="typed"), text(96, 688, first, font="typed"), *rest]
+    assert prose_of(drawn) == ["Reflection", f"{first} {BOARD.lower()}"]
+
+
+@pytest.mark.parametrize(
+    "html, quoted",
+    [
+        ("<p>Turnout fell<span class=sr-only> by ten points</span> last year.", "by ten points"),
+        ("<div><img src=w.png alt=W></div><p>HEN we left it rained.", "“W”"),
+    ],
+)
+def test_what_a_page_loses_is_quoted(html, quoted, caplog):
+    read_one(html, "html")
+    assert quoted in caplog.text
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_two_text_columns(format, caplog):
+    rows = [["text", "id", "Text"], ["Left.", "d1", "Right."]]
+    document = read_one(xlsx(rows) if format == "xlsx" else "\n".join(map(",".join, rows)), format)
+    assert (document.text, document.meta) == ("Left.", {"Text": "Right."})
+    assert "columns 1 and 3 are both named 'text'" in caplog.text
+
+
+def test_a_name_that_leaves_no_gap():
+    full = "We could not agree about the cause of it at all."
+    turns = [("Jo:", full), ("The Harbour Master:", "Why not?")] * 2
+    assert between_paragraphs(*hanging(turns)) == [("paragraph", " ".join(turn)) for turn in turns]
