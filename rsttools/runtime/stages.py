@@ -196,7 +196,7 @@ def _parse(
     if not model.settings.parses:
         raise ModelError("this model is a segmenter alone, and cannot parse", str(model.folder))
     if options.signals:
-        _check_signal_head(model, choices)
+        _check_signal_head(model, choices, {name for name, _ in model.relations(model.treebank(documents[0]))})
     choices.check_labels(model, str(documents[0].language))
     for document in documents:
         choices.check_segmenter(document, model)
@@ -319,7 +319,7 @@ def _signal(
     return _with_signals(bare, model, ask, options)
 
 
-def _check_signal_head(model: Model, choices: Choices, labels: Collection[str] = ()) -> None:
+def _check_signal_head(model: Model, choices: Choices, labels: Collection[str]) -> None:
     """Before any work is done: the model must have a signal head, which should know the tree's labels."""
     known = model.signal_manifest.vocabularies.get("features", [])
     unknown = sorted(label for label in labels if f"relation {label}" not in known)

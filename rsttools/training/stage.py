@@ -17,12 +17,14 @@ from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.building import build_network
 from rsttools.neural.network import Network
 from rsttools.training.config import INHERITED, Config, expand_path
+from rsttools.training.corpus import text_mark
 from rsttools.training.output_folder import WORK_FOLDER
 from rsttools.training.start_model import starting_weights
 from rsttools.training.tuning import prepare_for_training
 
 # Paths are the trainer's own business, and a model is made to be shared.
 _PATHS = ("cache", "start_from", "teacher")
+_MOST_TEXTS_TO_LIST = 5000
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,14 @@ class Stage:
             recipe["kept_epoch"] = epoch
         # As they were given. `config` may have lowered them for a small treebank.
         recipe["for_tuning"] = {key: getattr(self.config.training, key) for key in INHERITED}
-        # The start model's weights live on in these, and so do the terms of what it learnt from.
-        inherited = Manifest.read(self.start).corpora if self.start and config.architecture != "signals" else ()
+        # The start model and the teacher live on in these weights, and so do the terms of what they learnt from.
+        sources = (self.start, config.model_folder("teacher")) if config.architecture != "signals" else ()
+        inherited = tuple(corpus for folder in sources if folder for corpus in Manifest.read(folder).corpora)
+        if config.architecture != "signals" and len(self.train) <= _MOST_TEXTS_TO_LIST:
+            before = Manifest.read(self.start).training.get("train_texts", ()) if self.start else ()
+            recipe["train_texts"] = sorted({*before, *map(text_mark, self.train)})
+            held_out = (document for document in self.dev if not config.treebanks[str(document.language)].dev)
+            recipe["held_out_texts"] = sorted(map(text_mark, held_out))
         return Manifest(
             architecture=config.architecture,
             language=config.language,

@@ -1,10 +1,13 @@
+import shutil
+from dataclasses import replace
+
 import pytest
 import torch
 
 import rsttools
 from rsttools.core.errors import ConfigError
 from rsttools.core.tree import relations_in
-from rsttools.model_files.manifest import Manifest
+from rsttools.model_files.manifest import Corpus, Manifest
 from rsttools.neural.building import build_network
 from rsttools.neural.encoders.reader import Reader
 from rsttools.training.config_file import load_config
@@ -24,6 +27,13 @@ def test_a_student_with_another_encoder_learns_and_is_saved_alone(
     report = rsttools.evaluate(gold, [pipeline.parse(document.with_boundaries([])) for document in gold])
     assert report["parseval"]["full"]["f1"] > 90
     assert str(toy_model) not in (model / "manifest.json").read_text()
+
+
+def test_a_student_lists_its_teachers_corpora(toy_config, toy_model, tmp_path):
+    teacher, private = shutil.copytree(toy_model, tmp_path / "teacher"), Corpus(name="Letters", terms="Private")
+    replace(Manifest.read(teacher), corpora=(private,)).write(teacher)
+    student = train(toy_config, tmp_path / "student", f"training.teacher={teacher}", "training.max_steps=1")
+    assert Manifest.read(student).corpora == (private,)
 
 
 def test_training_brings_the_students_vectors_to_the_teachers(toy_config, toy_model):

@@ -10,6 +10,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.model_files.manifest import Manifest
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config_file import load_config, load_stages
+from rsttools.training.corpus import load_corpora
 from rsttools.training.recipe import train_recipe
 from tests import toy
 from tests.support import CORPORA, ROOT, needs_corpora
@@ -59,6 +60,22 @@ def test_rates_that_were_lowered_for_a_few_trees_are_not_inherited(toy_config, t
     (tmp_path / "again.toml").write_text(f'format_version = 3\ndata.train = "trees"\ntraining.start_from = "{model}"')
     given, used = (Manifest.read(folder).training["encoder_learning_rate"] for folder in (toy_model, model))
     assert used < load_config(tmp_path / "again.toml").training.encoder_learning_rate == given
+
+
+def test_tuning_again_on_a_grown_treebank_holds_out_no_text_that_was_learnt(toy_config, tmp_path, caplog):
+    trees, settings = toy.toy_documents(40, 7), [f"data.train={tmp_path}/trees.json", "training.max_steps=1"]
+    rsttools.write(trees[:20], tmp_path / "trees.json")
+    first = toy.train(toy_config, tmp_path / "first", *settings, "data.dev=[]")
+    _, held_out = load_corpora([load_config(toy_config, [*settings, "data.dev=[]"])])[0]
+    rsttools.write(trees, tmp_path / "trees.json")
+    _, dev = load_corpora([load_config(toy_config, [*settings, "data.dev=[]", f"training.start_from={first}"])])[0]
+    assert {d.text for d in dev} & {d.text for d in trees[:20]} == {d.text for d in held_out} and len(dev) == 4
+    assert "dev scores are too high" not in caplog.text
+    rsttools.write(trees[:20], tmp_path / "old.json")
+    load_corpora(
+        [load_config(toy_config, [*settings, f"data.dev={tmp_path}/old.json", f"training.start_from={first}"])]
+    )[0]
+    assert "trained on 18 of the dev texts" in caplog.text
 
 
 @needs_corpora

@@ -87,6 +87,12 @@ def test_one_edu_has_no_signals_and_foreign_labels_are_warned_of(model, caplog):
     assert "learnt other relations than these (Grund)" in caplog.text
 
 
+def test_a_models_own_labels_are_warned_of_if_its_head_lacks_them(model, caplog, monkeypatch):
+    monkeypatch.setattr("rsttools.model_files.manifest.Manifest.labels", lambda *_: ["NS grund", "NN folge"])
+    rsttools.load(model).signal("the cat slept")
+    assert "learnt other relations than these (folge, grund)" in caplog.text
+
+
 def test_keeping_the_structure_keeps_an_annotators_signals(model):
     given = document("(NN:sequence (NS:reason (EDU the cat slept) (EDU because a farmer sang .)) "
                      "(SN:condition (EDU if my aunt sang ,) (EDU the cat slept .)))")  # fmt: skip
