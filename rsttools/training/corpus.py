@@ -4,10 +4,9 @@ import logging
 import random
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 from rsttools.core.alignment import laid_over
 from rsttools.core.document import Boundary, Document
@@ -15,7 +14,7 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import UNLABELLED, relations_in
 from rsttools.core.work import why_unfinished
-from rsttools.formats.ledger import text_digest
+from rsttools.formats.ledger import digest, text_digest
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
 from rsttools.model_files.manifest import Manifest
@@ -28,14 +27,18 @@ log = logging.getLogger(__name__)
 Split = tuple[list[Document], list[Document]]
 """The training documents and the dev documents."""
 
+_LEARNT_BEFORE = (
+    "the start model or the teacher was trained on %d of the dev texts, or on others of their names, "
+    "so the dev scores may be too high"
+)
 # Every seed holds out the same documents, so that their dev scores compare.
 _SPLIT_SEED = 0
 _PUNCTUATION = re.compile(r'[.,;:!?…"“”()—–]+|--+')
 
 
-def text_mark(document: Document) -> str:
-    """Short enough for a manifest to list its model's texts."""
-    return text_digest(document)[:12]
+def listed_as(document: Document) -> set[str]:
+    """In a manifest: by its text, and by its name, since a text may be corrected later."""
+    return {text_digest(document)[:12], digest(document.id)[:12]}
 
 
 def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]:
@@ -49,19 +52,22 @@ def load_corpora(configs: Sequence[Config]) -> list[Split]:
     """For each stage. No stage trains on a document that any stage has for dev in the same treebank."""
     read_once = cache(read_documents)
     stages = [_read_treebanks(config, read_once) for config in configs]
-    start = Manifest.read(folder).training if (folder := configs[0].model_folder("start_from")) else {}
+    sources = {config.model_folder(key) for config in configs for key in ("start_from", "teacher")}
+    earlier = [Manifest.read(folder).training for folder in sources if folder]
+    listed = [{mark for run in earlier for mark in run.get(key, ())} for key in ("train_texts", "held_out_texts")]
     held_out: dict[str, set[str]] = {}
     for language in {language for stage in stages for language in stage}:
         own = [(*s[language], c.treebanks[language]) for s, c in zip(stages, configs, strict=True) if language in s]
         all_dev = [document for _, dev, _ in own for document in dev]
         for train, _, data in own:
             train[:] = _apart_from(all_dev, train, data.train)
-        held_out[language] = _held_out_texts([(train, data) for train, dev, data in own if not dev], start)
-        learnt = (held_out[language] | set(map(text_mark, all_dev))).intersection(start.get("train_texts", ()))
+        documents = [*all_dev, *(document for train, _, _ in own for document in train)]
+        seen, held = ({text_digest(d) for d in documents if marks and marks & listed_as(d)} for marks in listed)
+        without_dev = [(train, data) for train, dev, data in own if not dev]
+        held_out[language] = _held_out_texts(without_dev, held - seen, seen) if without_dev else set()
+        learnt = seen & {*held_out[language], *map(text_digest, all_dev)}
         if learnt and configs[0].architecture != "signals":
-            log.warning(
-                "the start model was trained on %d of the dev texts, so its dev scores are too high", len(learnt)
-            )
+            log.warning(_LEARNT_BEFORE, len(learnt))
     return [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
 
 
@@ -86,33 +92,32 @@ def _apart_from(dev: list[Document], documents: list[Document], paths: Sequence[
 
     in_dev: dict[str, set[str | int]] = {}
     for document in dev:
-        in_dev.setdefault(text_mark(document), set()).update(marks(document))
-    shared = [in_dev.get(text_mark(document), set()) & marks(document) for document in documents]
+        in_dev.setdefault(text_digest(document), set()).update(marks(document))
+    shared = [in_dev.get(text_digest(document), set()) & marks(document) for document in documents]
     if documents and all(shared):
         log.warning("every text in %s is also in data.dev, so the dev scores say nothing of new text", ", ".join(paths))
         return documents
     for document, is_in_dev in zip(documents, shared, strict=True):
         if is_in_dev:
             log.warning("%s: left out of training, since it is also in data.dev", document.id)
-        elif text_mark(document) in in_dev:
+        elif text_digest(document) in in_dev:
             log.warning("%s: data.dev has its text too; to train without it, name it in leave_out", document.id)
     return [document for document, is_in_dev in zip(documents, shared, strict=True) if not is_in_dev]
 
 
-def _held_out_texts(stages: list[tuple[list[Document], DataSettings]], start: Mapping[str, Any]) -> set[str]:
-    """The smallest stage chooses first, and a larger one adds what it lacks from its other documents.
+def _held_out_texts(stages: list[tuple[list[Document], DataSettings]], held: set[str], seen: set[str]) -> set[str]:
+    """The digests. The smallest stage chooses first, and a larger one adds what it lacks from its other documents.
 
-    The start model counts as an earlier stage, since a treebank is often tuned on again once it has grown.
+    `held` and `seen` are what earlier models held out and learnt, since a treebank is often tuned on as it grows.
     """
-    seen = set(start.get("train_texts", ()))
-    held = set(start.get("held_out_texts", ())) - seen if stages else set()
+    held, seen = set(held), set(seen)
     for documents, data in sorted(stages, key=lambda stage: len(stage[0])):
-        free = [document for document in documents if text_mark(document) not in held]
+        free = [document for document in documents if text_digest(document) not in held]
         lacking = (data.dev_documents or max(1, len(documents) // 10)) - (len(documents) - len(free))
         if lacking > 0:
-            unseen = [document for document in free if text_mark(document) not in seen]
-            held.update(map(text_mark, hold_out(unseen if len(unseen) > lacking else free, lacking)[1]))
-        seen.update(map(text_mark, documents))
+            unseen = [document for document in free if text_digest(document) not in seen]
+            held.update(map(text_digest, hold_out(unseen if len(unseen) > lacking else free, lacking)[1]))
+        seen.update(map(text_digest, documents))
     return held
 
 
@@ -120,8 +125,8 @@ def _prepared(config: Config, treebanks: dict[str, Split], held_out: dict[str, s
     all_train, all_dev = [], []
     for language, data in config.treebanks.items():
         given, dev = treebanks[language]
-        train = [document for document in given if text_mark(document) not in held_out[language]]
-        dev = dev or [document for document in given if text_mark(document) in held_out[language]]
+        train = [document for document in given if text_digest(document) not in held_out[language]]
+        dev = dev or [document for document in given if text_digest(document) in held_out[language]]
         if given and not train:
             raise ConfigError(f"every text in {', '.join(data.train)} is held out for dev; give data.dev")
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)

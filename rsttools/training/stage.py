@@ -17,7 +17,7 @@ from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.building import build_network
 from rsttools.neural.network import Network
 from rsttools.training.config import INHERITED, Config, expand_path
-from rsttools.training.corpus import text_mark
+from rsttools.training.corpus import listed_as
 from rsttools.training.output_folder import WORK_FOLDER
 from rsttools.training.start_model import starting_weights
 from rsttools.training.tuning import prepare_for_training
@@ -81,10 +81,7 @@ class Stage:
         sources = (self.start, config.model_folder("teacher")) if config.architecture != "signals" else ()
         inherited = tuple(corpus for folder in sources if folder for corpus in Manifest.read(folder).corpora)
         if config.architecture != "signals" and len(self.train) <= _MOST_TEXTS_TO_LIST:
-            before = Manifest.read(self.start).training.get("train_texts", ()) if self.start else ()
-            recipe["train_texts"] = sorted({*before, *map(text_mark, self.train)})
-            held_out = (document for document in self.dev if not config.treebanks[str(document.language)].dev)
-            recipe["held_out_texts"] = sorted(map(text_mark, held_out))
+            recipe |= self._listed_texts(has_learnt=epoch != 0)
         return Manifest(
             architecture=config.architecture,
             language=config.language,
@@ -94,6 +91,13 @@ class Stage:
             sha256="",
             local_encoder=None if config.embeds_encoder else self.encoder,
         )
+
+    def _listed_texts(self, has_learnt: bool) -> dict[str, list[str]]:
+        """The start model's lists go on, so that a later tuning can choose dev documents that none has seen."""
+        before = Manifest.read(self.start).training if self.start else {}
+        held_out = [document for document in self.dev if not self.config.treebanks[str(document.language)].dev]
+        own = {"train_texts": self.train if has_learnt else [], "held_out_texts": held_out}
+        return {key: sorted(set(before.get(key, ())).union(*map(listed_as, some))) for key, some in own.items()}
 
 
 def local_encoder(config: Config) -> LocalEncoder | None:

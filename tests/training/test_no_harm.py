@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -67,14 +68,12 @@ def test_tuning_again_on_a_grown_treebank_holds_out_no_text_that_was_learnt(toy_
     rsttools.write(trees[:20], tmp_path / "trees.json")
     first = toy.train(toy_config, tmp_path / "first", *settings, "data.dev=[]")
     _, held_out = load_corpora([load_config(toy_config, [*settings, "data.dev=[]"])])[0]
-    rsttools.write(trees, tmp_path / "trees.json")
+    rsttools.write([replace(d, text=d.text.replace("a", "o")) for d in trees], tmp_path / "trees.json")
     _, dev = load_corpora([load_config(toy_config, [*settings, "data.dev=[]", f"training.start_from={first}"])])[0]
-    assert {d.text for d in dev} & {d.text for d in trees[:20]} == {d.text for d in held_out} and len(dev) == 4
-    assert "dev scores are too high" not in caplog.text
+    assert {d.id for d in dev} & {d.id for d in trees[:20]} == {d.id for d in held_out} and len(dev) == 4
+    assert "dev scores may be too high" not in caplog.text
     rsttools.write(trees[:20], tmp_path / "old.json")
-    load_corpora(
-        [load_config(toy_config, [*settings, f"data.dev={tmp_path}/old.json", f"training.start_from={first}"])]
-    )[0]
+    load_corpora([load_config(toy_config, [*settings, f"data.dev={tmp_path}/old.json", f"training.teacher={first}"])])
     assert "trained on 18 of the dev texts" in caplog.text
 
 
