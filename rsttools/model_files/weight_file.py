@@ -31,7 +31,7 @@ def _renamed(name: str, renames: Mapping[str, str]) -> str:
 
 
 def pack_weights(weights: Mapping[str, Array], storage: str) -> bytes:
-    packed = {}
+    packed: dict[str, Array] = {}
     for name, weight in weights.items():
         packed |= _packed(_renamed(name, _STORED_NAMES), np.ascontiguousarray(weight), storage)
     return safetensors.numpy.save(packed)

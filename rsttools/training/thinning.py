@@ -67,6 +67,7 @@ def thin(stage: Stage) -> None:
         raise ConfigError("thinning needs a BERT, RoBERTa or XLM-R encoder")
     if len(start.languages) > 1 and config.language not in start.languages:
         raise ConfigError(f"the model to be thinned has no treebank {config.language}; first train it on these trees")
+    weights = read_weights(stage.start, start)
     stage = replace(stage, train=_in_labels_of(start, stage))
     layers = config.encoder.layers or original.encoder.config["num_hidden_layers"]
     all_tuned = replace(config, encoder=replace(config.encoder, tuned_layers=layers))
@@ -74,7 +75,6 @@ def thin(stage: Stage) -> None:
     def build(weights: Weights) -> TransformerNetwork:
         return cast(TransformerNetwork, stage.network(all_tuned, start.vocabularies, weights))
 
-    weights = read_weights(stage.start, start)
     kept = [len(units) for index in range(layers) if (units := weights.get(_layer(index) + KEPT_UNITS)) is not None]
     gone = 1 - fmean(kept) / original.encoder.config["intermediate_size"] if kept else 0
     if config.thinning.share <= round(gone, 2):
