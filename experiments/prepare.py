@@ -16,7 +16,7 @@ from rsttools.cli.command import command
 from rsttools.core.document import FORM, ID, LEMMA, MISC, Document, Row, Sentence
 from rsttools.formats.tokens import misc
 from rsttools.text.tokenizer import Tokenizer
-from rsttools.training.corpus import hold_out
+from rsttools.training.held_out import hold_out
 
 
 class Annotator(Tokenizer):

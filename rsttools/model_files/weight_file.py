@@ -33,16 +33,17 @@ def _renamed(name: str, renames: Mapping[str, str]) -> str:
 def pack_weights(weights: Mapping[str, Array], storage: str) -> bytes:
     packed: dict[str, Array] = {}
     for name, weight in weights.items():
-        packed |= _packed(_renamed(name, _STORED_NAMES), np.ascontiguousarray(weight), storage)
+        packed |= _packed(_renamed(name, _STORED_NAMES), weight, storage)
     return safetensors.numpy.save(packed)
 
 
 def as_stored(weight: Array, storage: str) -> Array:
     """The values that it will have once it is saved and read again."""
-    return rows_of(_packed("weight", np.ascontiguousarray(weight), storage), "weight").reshape(weight.shape)
+    return rows_of(_packed("weight", weight, storage), "weight").reshape(weight.shape)
 
 
 def _packed(name: str, weight: Array, storage: str) -> dict[str, Array]:
+    weight = np.ascontiguousarray(weight)
     if weight.dtype.kind == "i":
         return {name: weight.astype(np.int32)}
     if storage == "int8" and weight.ndim == 2:

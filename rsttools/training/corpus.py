@@ -14,31 +14,23 @@ from rsttools.core.errors import ConfigError
 from rsttools.core.relations import label_map, with_one_spelling
 from rsttools.core.tree import UNLABELLED, relations_in
 from rsttools.core.work import why_unfinished
-from rsttools.formats.ledger import digest, text_digest
+from rsttools.formats.ledger import text_digest
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
 from rsttools.model_files.manifest import Manifest
 from rsttools.query.conversion import with_labels
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
+from rsttools.training.held_out import ListedTexts, Split, apart_from, held_out_texts, listed_among
 
 log = logging.getLogger(__name__)
-
-Split = tuple[list[Document], list[Document]]
-"""The training documents and the dev documents."""
 
 _LEARNT_BEFORE = (
     "the start model or the teacher was trained on %d of the dev texts, or on others of their names, "
     "so the dev scores may be too high"
 )
-# Every seed holds out the same documents, so that their dev scores compare.
-_SPLIT_SEED = 0
+_MOST_NAMES = 30
 _PUNCTUATION = re.compile(r'[.,;:!?…"“”()—–]+|--+')
-
-
-def listed_as(document: Document) -> set[str]:
-    """In a manifest: by its text, and by its name, since a text may be corrected later."""
-    return {text_digest(document)[:12], digest(document.id)[:12]}
 
 
 def read_documents(paths: Sequence[str], options: ReadOptions) -> list[Document]:
@@ -53,22 +45,28 @@ def load_corpora(configs: Sequence[Config]) -> list[Split]:
     read_once = cache(read_documents)
     stages = [_read_treebanks(config, read_once) for config in configs]
     sources = {config.model_folder(key) for config in configs for key in ("start_from", "teacher")}
-    earlier = [Manifest.read(folder).training for folder in sources if folder]
-    listed = [{mark for run in earlier for mark in run.get(key, ())} for key in ("train_texts", "held_out_texts")]
+    earlier = ListedTexts.of([Manifest.read(folder).training for folder in sources if folder])
     held_out: dict[str, set[str]] = {}
-    for language in {language for stage in stages for language in stage}:
+    for language in dict.fromkeys(language for stage in stages for language in stage):
         own = [(*s[language], c.treebanks[language]) for s, c in zip(stages, configs, strict=True) if language in s]
-        all_dev = [document for _, dev, _ in own for document in dev]
-        for train, _, data in own:
-            train[:] = _apart_from(all_dev, train, data.train)
-        documents = [*all_dev, *(document for train, _, _ in own for document in train)]
-        seen, held = ({text_digest(d) for d in documents if marks and marks & listed_as(d)} for marks in listed)
-        without_dev = [(train, data) for train, dev, data in own if not dev]
-        held_out[language] = _held_out_texts(without_dev, held - seen, seen) if without_dev else set()
-        learnt = seen & {*held_out[language], *map(text_digest, all_dev)}
+        held_out[language], learnt = _set_dev_apart(own, earlier)
         if learnt and configs[0].architecture != "signals":
             log.warning(_LEARNT_BEFORE, len(learnt))
     return [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
+
+
+def _set_dev_apart(
+    stages: list[tuple[list[Document], list[Document], DataSettings]], earlier: ListedTexts
+) -> tuple[set[str], set[str]]:
+    """In one treebank. Gives the texts to hold out where a stage names no dev, and the dev texts that were learnt."""
+    all_dev = [document for _, dev, _ in stages for document in dev]
+    for train, _, data in stages:
+        train[:] = apart_from(all_dev, train, data.train)
+    documents = [*all_dev, *(document for train, _, _ in stages for document in train)]
+    seen, held = listed_among(documents, earlier.train_texts), listed_among(documents, earlier.held_out_texts)
+    without_dev = [(train, data) for train, dev, data in stages if not dev]
+    held_out = held_out_texts(without_dev, held - seen, seen) if without_dev else set()
+    return held_out, seen & {*held_out, *map(text_digest, all_dev)}
 
 
 def _read_treebanks(config: Config, read: Callable[[Sequence[str], ReadOptions], list[Document]]) -> dict[str, Split]:
@@ -84,49 +82,13 @@ def _read_treebanks(config: Config, read: Callable[[Sequence[str], ReadOptions],
     return treebanks
 
 
-def _apart_from(dev: list[Document], documents: list[Document], paths: Sequence[str]) -> list[Document]:
-    """A treebank's own split may have one text as two documents, with other names and EDUs. That split is kept."""
-
-    def marks(document: Document) -> set[str | int]:
-        return {document.id.rpartition("/")[2], len(document.boundaries)}
-
-    in_dev: dict[str, set[str | int]] = {}
-    for document in dev:
-        in_dev.setdefault(text_digest(document), set()).update(marks(document))
-    shared = [in_dev.get(text_digest(document), set()) & marks(document) for document in documents]
-    if documents and all(shared):
-        log.warning("every text in %s is also in data.dev, so the dev scores say nothing of new text", ", ".join(paths))
-        return documents
-    for document, is_in_dev in zip(documents, shared, strict=True):
-        if is_in_dev:
-            log.warning("%s: left out of training, since it is also in data.dev", document.id)
-        elif text_digest(document) in in_dev:
-            log.warning("%s: data.dev has its text too; to train without it, name it in leave_out", document.id)
-    return [document for document, is_in_dev in zip(documents, shared, strict=True) if not is_in_dev]
-
-
-def _held_out_texts(stages: list[tuple[list[Document], DataSettings]], held: set[str], seen: set[str]) -> set[str]:
-    """The digests. The smallest stage chooses first, and a larger one adds what it lacks from its other documents.
-
-    `held` and `seen` are what earlier models held out and learnt, since a treebank is often tuned on as it grows.
-    """
-    held, seen = set(held), set(seen)
-    for documents, data in sorted(stages, key=lambda stage: len(stage[0])):
-        free = [document for document in documents if text_digest(document) not in held]
-        lacking = (data.dev_documents or max(1, len(documents) // 10)) - (len(documents) - len(free))
-        if lacking > 0:
-            unseen = [document for document in free if text_digest(document) not in seen]
-            held.update(map(text_digest, hold_out(unseen if len(unseen) > lacking else free, lacking)[1]))
-        seen.update(map(text_digest, documents))
-    return held
-
-
 def _prepared(config: Config, treebanks: dict[str, Split], held_out: dict[str, set[str]]) -> Split:
     all_train, all_dev = [], []
     for language, data in config.treebanks.items():
         given, dev = treebanks[language]
         train = [document for document in given if text_digest(document) not in held_out[language]]
-        dev = dev or [document for document in given if text_digest(document) in held_out[language]]
+        if not dev and (dev := [document for document in given if text_digest(document) in held_out[language]]):
+            log.info("held out for dev: %s", _some_names(dev))
         if given and not train:
             raise ConfigError(f"every text in {', '.join(data.train)} is held out for dev; give data.dev")
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)
@@ -134,6 +96,11 @@ def _prepared(config: Config, treebanks: dict[str, Split], held_out: dict[str, s
         all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
         all_dev += documents[len(train) :]
     return all_train, all_dev
+
+
+def _some_names(documents: list[Document]) -> str:
+    names, more = ", ".join(document.id for document in documents[:_MOST_NAMES]), len(documents) - _MOST_NAMES
+    return f"{names} and {more} more" if more > 0 else names
 
 
 def _finished(documents: list[Document], paths: Sequence[str]) -> list[Document]:
@@ -155,13 +122,6 @@ def _without(documents: list[Document], ids: Sequence[str]) -> list[Document]:
     if unknown := set(ids) - {document.id for document in documents}:
         raise ConfigError(f"leave_out names {', '.join(sorted(unknown))}, but no training document has such an id")
     return [document for document in documents if document.id not in ids]
-
-
-def hold_out(documents: list[Document], count: int) -> Split:
-    if count >= len(documents):
-        raise ConfigError(f"{len(documents)} documents are too few to hold {count} out; give data.dev")
-    chosen = set(random.Random(_SPLIT_SEED).sample(range(len(documents)), count))
-    return [d for index, d in enumerate(documents) if index not in chosen], [documents[i] for i in sorted(chosen)]
 
 
 def _gold(documents: list[Document], data: DataSettings, trees: bool) -> list[Document]:

@@ -38,7 +38,7 @@ def train_recipe(
     stages: list[Stage] = []
     for number, (config, (train, dev)) in enumerate(zip(configs, load_corpora(configs), strict=True), 1):
         encoder, before = local_encoder(config), stages[-1] if stages else None
-        fingerprint = str(encoder.fingerprint) if encoder else None
+        fingerprint = f"{encoder.fingerprint.weights} {encoder.fingerprint.tokenizer}" if encoder else None
         identity = run_identity(config, [*train, *dev], fingerprint, before.identity if before else None)
         start = before.output if before else config.model_folder("start_from")
         own = folder.stage_folder(number, identity)

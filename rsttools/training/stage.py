@@ -17,7 +17,7 @@ from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.building import build_network
 from rsttools.neural.network import Network
 from rsttools.training.config import INHERITED, Config, expand_path
-from rsttools.training.corpus import listed_as
+from rsttools.training.held_out import ListedTexts
 from rsttools.training.output_folder import WORK_FOLDER
 from rsttools.training.start_model import starting_weights
 from rsttools.training.tuning import prepare_for_training
@@ -94,10 +94,9 @@ class Stage:
 
     def _listed_texts(self, has_learnt: bool) -> dict[str, list[str]]:
         """The start model's lists go on, so that a later tuning can choose dev documents that none has seen."""
-        before = Manifest.read(self.start).training if self.start else {}
+        before = ListedTexts.of([Manifest.read(self.start).training] if self.start else [])
         held_out = [document for document in self.dev if not self.config.treebanks[str(document.language)].dev]
-        own = {"train_texts": self.train if has_learnt else [], "held_out_texts": held_out}
-        return {key: sorted(set(before.get(key, ())).union(*map(listed_as, some))) for key, some in own.items()}
+        return asdict(before.with_more(self.train if has_learnt else [], held_out))
 
 
 def local_encoder(config: Config) -> LocalEncoder | None:

@@ -46,8 +46,10 @@ def test_mistakes_name_the_key(toy_config, setting, message):
         load_corpus(load_config(toy_config, [setting]))
 
 
-def test_with_no_dev_a_tenth_is_held_out(toy_config):
+def test_with_no_dev_a_tenth_is_held_out(toy_config, caplog):
+    caplog.set_level("INFO", "rsttools")
     train, dev = load_corpus(load_config(toy_config, ["data.dev=[]"]))
+    assert f"held out for dev: {', '.join(document.id for document in dev)}" in caplog.messages
     assert (len(train), len(dev), len({document.id for document in train + dev})) == (36, 4, 40)
 
 
