@@ -220,6 +220,9 @@ def test_the_table_has_every_reader():
         ("rst", "See :ref:`a`, :numref:`Fig. %s <f>`.\n\n.. _a:\n\nTitle\n=====", "See Title, Fig. [f].¶Title", ""),
         ("rst", "|p| |P|\n\n.. |v| replace:: 2\n.. |p| replace:: :command:`a` |v|\n.. |P| replace:: b", "a 2 b", ""),
         ("rst", "3 |-| 5 |a|\n\n.. |-| unicode:: U+2013\n   :trim:\n.. |a| replace:: b |a|", "3–5 b |a|", ""),
+        ("rst", "T\n==\n\n.. sectnum::\n\nA\n--\n\nB\n~~\n\nC\n--", "T¶1 A¶1.1 B¶2 C", ""),
+        ("rst", ".. sectnum::\n   :depth: 1\n   :start: 4\n\nA\n--\n\nB\n~~\n\nC\n--", "4 A¶B¶5 C", ""),
+        ("html", "<q>It is <q>unfair</q></q>", "“It is ‘unfair’”", ""),
         ("rst", "On |d|\n\n.. |d| date::", "On |d|", "there: |d|"),
         ("rst", "a\n\n.. raw:: latex\n\n   \\newpage Mind this.", "a", "“Mind this”"),
         (

@@ -48,7 +48,6 @@ _DELETED = re.compile(rb"X-Mozilla-Status: *\w{3}[89a-fA-F]\b|X-Status: *[A-Z]*D
 _HIDES = re.compile(
     r"(?i)<(?:s|del|strike)[\s>]|line-through|display\s*:\s*none|[\s:]hidden\b|(?:size|opacity|max-height):\s*0(?![.\d])"
 )
-_MAY_CHANGE_WORDS = re.compile(r"(?i)white|transparent|rgba|#fff|255, ?255|symbol|dings|font(?:-size)?\s*:|<style")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
@@ -223,7 +222,7 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     # White or tiny text, symbol fonts and styles: the HTML has these words, but does not show them.
     unshown = set(_words(texts[best]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())
     kept = texts[best]
-    if _HIDES.search(html) or unshown and _MAY_CHANGE_WORDS.search(html):
+    if _HIDES.search(html) or unshown:
         best, kept = -1, f"{texts[-1]}\n{typed}"
     warn_quoting(source, "another version of this message is not read, and also says", _unsaid("\n".join(texts), kept))
     return versions[best]

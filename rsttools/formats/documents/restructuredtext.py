@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape, unescape
 from itertools import count
 from textwrap import dedent
@@ -12,6 +12,7 @@ from docutils.parsers.rst import Directive, Parser, directives, roles
 from docutils.parsers.rst.directives.images import Figure, Image
 from docutils.parsers.rst.directives.misc import Class
 from docutils.parsers.rst.directives.parts import Contents
+from docutils.transforms.parts import SectNum
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
@@ -121,6 +122,17 @@ class _Class(Class):
         return list(super().run())
 
 
+class _SectionNumbers(SectNum):
+    """Docutils makes a lone section's heading the document's title, and the next its subtitle. They get no number."""
+
+    def update_section_numbers(self, node: nodes.Element, prefix: Iterable[str] = (), depth: int = 0) -> None:
+        for _ in ("title", "subtitle") if node is self.document else ():
+            body = [child for child in node.children if not isinstance(child, nodes.PreBibliographic)]
+            if len(body) == 1 and isinstance(body[0], nodes.section):
+                node = body[0]
+        super().update_section_numbers(node, prefix, depth)
+
+
 class _Page:
     def __init__(self, source: Source, uses_sphinx: bool) -> None:
         self.source = source
@@ -153,6 +165,8 @@ class _Page:
         if self._depth > MAX_RST_DEPTH:
             raise self.too_deep()
         document = self._parsed(text)
+        if numbering := next(document.findall(lambda node: getattr(node, "transform", None) is SectNum), None):
+            _SectionNumbers(document, numbering).apply()
         self._collect_substitutions(document)
         self._collect_titles(document)
         self._number_notes(document)

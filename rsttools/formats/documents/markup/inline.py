@@ -80,7 +80,7 @@ NUMERALS = {
     "one": ["", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"],
     "first": ["", "First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth"],
 }
-"""Each style is named by its first number."""
+"""Each style is named by its first number. Letters go on as in Word, `aa` and `bb`; `counters` has those of CSS."""
 
 
 def spell_out(root: Element) -> None:
@@ -113,7 +113,8 @@ def spell_out(root: Element) -> None:
     surroundings = _surroundings(root)
     for element in reversed(list(root.iter("sup", "sub", "q"))):
         if element.tag == "q":
-            _replace(element, f"“{text_of(element)}”")
+            is_inner = len(list(element.iterancestors("q"))) % 2
+            _replace(element, f"‘{text_of(element)}’" if is_inner else f"“{text_of(element)}”")
         else:
             # Word processors often raise the space beside a mark too.
             typed = "".join(map(str, element.itertext()))
