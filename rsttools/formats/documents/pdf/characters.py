@@ -111,6 +111,15 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     return runs
 
 
+def has_space(page: Any, initial: str, rest: str) -> bool:
+    """Whether the file draws one between them, which takes room. One that only ends a capital's frame takes none."""
+    text_page = page.get_textpage()
+    if not (found := re.search(rf"\b{initial}\s*( )\s*({rest})", _text(text_page.raw))):
+        return False
+    space, letter = (Box(*text_page.get_charbox(found.start(group), loose=True)) for group in (1, 2))
+    return not pdfium.FPDFText_IsGenerated(text_page.raw, found.start(1)) and space.right < letter.left + 1
+
+
 def _signs(text: str, font: str) -> str:
     """A font of signs names them by their codes. Those of dingbats are never the letters that they seem to be."""
     family = _SYMBOLS.match(font)

@@ -65,7 +65,7 @@ def mark_headings(blocks: list[Block], body: Body) -> None:
         if rank and len(run := list(group)) > _MOST_IN_A_ROW and not _TAG.fullmatch(run[0].tag):
             for block in run:
                 block.role = "paragraph"
-    _mark_bylines(blocks)
+    _mark_bylines(blocks, body)
 
 
 def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) -> bool:
@@ -101,7 +101,8 @@ def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) 
 
 def _reads_as_title(block: Block) -> bool:
     words = block.text.split()
-    if _NO_TITLE.search(block.text) or words[0].islower() and not block.font.is_bold:
+    has_own_heading = block.lines[0].run_in.endswith(".") and is_finished(block.text)
+    if _NO_TITLE.search(block.text) or has_own_heading or words[0].islower() and not block.font.is_bold:
         return False
     is_sentence = block.text[-1] in ".。" and len(words) > _MOST_WORDS_WITH_STOP
     return bool(SECTION_NUMBER.match(block.text)) or not is_sentence and block.tag != "LI"
@@ -136,15 +137,22 @@ def _is_numbered_subsection(block: Block, after: Block) -> bool:
     return bool(number and number["lower"]) and not is_finished(block.text) and not is_in_list
 
 
-def _mark_bylines(blocks: list[Block]) -> None:
-    """Authors' names, dates and the like are set as headings are, but in styles that only the first page has."""
+def _mark_bylines(blocks: list[Block], body: Body) -> None:
+    """Authors' names, dates and the like are set as headings are, but in styles that only the first page has.
+
+    Once its prose has begun, only small print may be such.
+    """
     headings = [block for block in blocks if block.role == "heading"]
     if not headings:
         return
     title = max((block for block in headings if block.page == headings[0].page), key=lambda block: block.size)
     later_styles = {_style(block) for block in headings if block.page != title.page}
+    prose = (b for b in blocks if b.page == title.page and b.is_running_text and b.role == "paragraph")
+    start = min((b.box.top for b in prose if b.font == body.font and same_size(b.size, body.size)), default=inf)
     for block, after in pairwise(blocks):
         if block.role != "heading" or block.page != title.page or block is title or _TAG.fullmatch(block.tag):
+            continue
+        if start < block.box.top and not is_smaller(block.size, body.size):
             continue
         if _AFFILIATIONS.search(block.text) or _is_byline(block, after, title, later_styles):
             block.role = "note"

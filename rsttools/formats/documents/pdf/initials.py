@@ -1,14 +1,15 @@
 """Joining large type to the line that it starts: a drop capital, a step's number, or a key figure above its label."""
 
 import re
-from collections import Counter
+from collections.abc import Callable
 
 from rsttools.formats.documents.pdf.layout import Line
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE
 
 _CAPITAL = re.compile(r"[\"“‘'«„]?[^\W\d_][.:)]?")
 _FIGURE = re.compile(r"\W{0,2}\d[\d.,:/]*\W{0,2}(?:[a-z]{1,8}|[A-Z])?\W?")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w+(?:['’]\w+)*")
+_MAY_BE_WORD = re.compile(r"\W?([AI])([^\W\d]{2,})")
 _REST_OF_WORD = re.compile(r"['’]\w|[^\W\d]+")
 _LEAST_FIGURE_SIZE = 1.5
 """Of its label's size."""
@@ -31,7 +32,7 @@ def with_initials(lines: list[Line]) -> list[Line]:
         if label and all(label.box.right < line.box.left for line in beside):
             label.text, label.has_initial = f"{large.text} {label.text}", True
         elif any(len(line.text) > _SHORTEST_PROSE or is_figure for line in beside):
-            space = "" if _starts_word(large, beside, lines) else " "
+            space = "" if _starts_word(large, beside) else " "
             beside[0].text, beside[0].has_initial = large.text + space + beside[0].text, True
             for line in beside:
                 line.box = line.box._replace(left=large.box.left)
@@ -60,7 +61,7 @@ def _is_label(figure: Line, line: Line) -> bool:
     )
 
 
-def _starts_word(large: Line, beside: list[Line], lines: list[Line]) -> bool:
+def _starts_word(large: Line, beside: list[Line]) -> bool:
     """The rest of a word has no capital of its own, unless it is all in capitals."""
     initial, text = large.text, beside[0].text
     if not initial[-1].isalpha() or any(map(str.isdigit, initial)) or not (found := _REST_OF_WORD.match(text)):
@@ -68,10 +69,19 @@ def _starts_word(large: Line, beside: list[Line], lines: list[Line]) -> bool:
     rest = found[0]
     if rest[0].isupper() and (not rest.isupper() or rest in ("A", "I") and not text[:3].isupper()):
         return False
-    if initial[-1] not in "AI":
-        return True
-    # These are words too. The space after one may indent the first line, and else the page's other words may tell.
-    if beside[1:] and beside[0].box.left - beside[1].box.left > _NARROWEST_SPACE * beside[0].size:
-        return False
-    words = Counter(word for line in lines for word in _WORD.findall(line.text.lower()))
-    return len(rest) == 1 or words[rest.lower()] < 2 or (initial[-1] + rest).lower() in words
+    # The space after a word may indent the first line.
+    is_indented = beside[1:] and beside[0].box.left - beside[1].box.left > _NARROWEST_SPACE * beside[0].size
+    return not (initial[-1] in "AI" and is_indented)
+
+
+def part_initials(lines: list[Line], are_words: Callable[[str, str], bool]) -> None:
+    """`A` and `I` are words too. `are_words` is asked about each such drop capital, and the letters joined to it."""
+    for line in lines:
+        if line.has_initial and (found := _MAY_BE_WORD.match(line.text)) and are_words(found[1], found[2]):
+            line.text = f"{line.text[: found.end(1)]} {line.text[found.end(1) :]}"
+
+
+def part_initials_by_spelling(lines: list[Line]) -> None:
+    """Where the document's other words have the rest alone, and not the whole."""
+    words = {word for line in lines for word in _WORD.findall(line.text.lower())[line.has_initial :]}
+    part_initials(lines, lambda initial, rest: rest.lower() in words and (initial + rest).lower() not in words)

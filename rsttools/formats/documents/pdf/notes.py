@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
 
-from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, around, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
@@ -14,6 +14,10 @@ _RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
 _TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w")
 """Neither a bullet nor an isotope."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
+_NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
+_CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
+_NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\d(?<!\b10))$")
+"""What seldom has a power, as a unit, a variable or ten has."""
 
 # In ems.
 _CLOSE, _RULE_OVERHANG, _LEAST_INSET = 1.5, 2, 1
@@ -124,6 +128,38 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
     if not is_prose:
         return place.has_prose or is_tiny
     return place.is_beside or place.has_prose and is_tiny
+
+
+def mend_calls(blocks: list[Block]) -> None:
+    """What looks like a power is the mark of a note on its page, if nothing else there calls that note."""
+    notes: dict[tuple[int, int], bool] = {}
+    """By page and number, whether the number is raised. A plain one may only start a chart's label."""
+    calls: dict[tuple[int, int], list[tuple[Line, re.Match[str]]]] = defaultdict(list)
+    for block in blocks:
+        for line in block.lines if block.role not in ("formula", "code") else ():
+            if block.role == "note" and (start := _NOTE_NUMBER.match(line.text)):
+                key = line.page, int(start["raised"] or start["plain"])
+                notes[key] = notes.get(key) or bool(start["raised"])
+            for call in _CALL.finditer(line.text, 1):
+                for first, last in re.findall(r"(\d{1,3})(?:[–-](\d{1,3}))?", call[0]):
+                    for number in range(int(first), int(last or first) + 1):
+                        calls[line.page, number].append((line, call))
+    marks: dict[Line, set[tuple[int, int]]] = defaultdict(set)
+    for (page, number), is_raised in notes.items():
+        own = calls[page, number]
+        may_be_late = calls[page - 1, number] and (page - 1, number) not in notes
+        if len(own) > 1 or may_be_late or not is_raised:
+            # Brackets after a space may be a citation, so they rule out less than a sure call does.
+            own = [(line, call) for line, call in own if _is_likely_call(line.text[: call.start()], call[0])]
+        if len(own) == 1 and re.fullmatch(r"\^[\d(),– ]+", own[0][1][0]):
+            marks[own[0][0]].add(own[0][1].span())
+    for line, spans in marks.items():
+        for start_at, end in sorted(spans, reverse=True):
+            line.text = f"{line.text[:start_at]}[{line.text[start_at:end].strip('^()')}]{line.text[end:]}"
+
+
+def _is_likely_call(before: str, raised: str) -> bool:
+    return before[-1] != " " and (raised[0] == "[" or not raised[1:].isdigit() or bool(_NO_BASE.search(before[-3:])))
 
 
 def mark_interruptions(blocks: list[Block], body: Body) -> None:

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.annotations import Annotations, print_answers
-from rsttools.formats.documents.pdf.characters import Direction, Run, runs_of
+from rsttools.formats.documents.pdf.characters import Direction, Run, has_space, runs_of
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
+from rsttools.formats.documents.pdf.initials import part_initials
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
@@ -65,6 +67,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
             _glyphs(runs[direction], direction), rules + wavy + [*map(_writing_line, fields)], number, omissions
         )
         rules = [rule for rule in rules if rule.width > rule.height]
+        part_initials(lines, partial(has_space, page))
         add_drawn_bullets(lines, dots)
         dotted = [row[0] for row in in_rows(lines) if len(row) == 1 and _DOTTED_RULE.fullmatch(row[0].text)]
         rules += [line.box._replace(top=line.baseline, bottom=line.baseline) for line in dotted]

@@ -14,6 +14,7 @@ ITEM = re.compile(rf"(?:{MARKER}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
+_FIELD = re.compile(r"[A-ZÀ-Þ][\w-]+(?: [\w-]+){0,3}: ")
 
 # In ems.
 _LEAST_INDENT, _DEEPEST_INDENT = 0.5, 4
@@ -119,7 +120,10 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
 def _is_next_item(line: Line, following: Line) -> bool:
     is_tagged = following.tag is not None and following.tag.kind == "LI" and following.page == line.page
     is_marked = following.text[0] in BULLETS or following.has_initial or following.has_label
-    return is_marked or is_tagged and line.tag not in (None, following.tag)
+    # `Accepted: 2 June` may stand under a full line with no stop, such as `Received: 4 May 2020`.
+    is_set_off = following.lead_font.is_bold and len(following.fonts) > 1 or line.text.rstrip(")")[-1:].isdigit()
+    is_field = is_set_off and all(_FIELD.match(each.text) for each in (line, following))
+    return is_marked or is_field or is_tagged and line.tag not in (None, following.tag)
 
 
 def _tags_say(end: _LineEnd) -> bool | None:

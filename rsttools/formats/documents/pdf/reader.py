@@ -13,6 +13,7 @@ from rsttools.formats.documents.pdf.assembly import assembled
 from rsttools.formats.documents.pdf.blocks import body_of
 from rsttools.formats.documents.pdf.gibberish import unreadable_lines
 from rsttools.formats.documents.pdf.hyphens import Spelling
+from rsttools.formats.documents.pdf.initials import part_initials_by_spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
@@ -45,6 +46,7 @@ def read(source: Source) -> Iterator[Document]:
     if 0 < len(running) < sum(len(page.lines) for page in pages):
         warn_of_running(source, [line.text for line in running])
         _leave_out(running, pages)
+    part_initials_by_spelling([line for page in pages for line in page.lines])
     spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
     blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
     warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))

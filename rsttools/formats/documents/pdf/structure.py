@@ -9,7 +9,7 @@ from rsttools.formats.documents.pdf.formulae import with_formulae
 from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Line, Page
-from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin_notes, mark_small_print
+from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin_notes, mark_small_print, mend_calls
 from rsttools.formats.documents.pdf.order import in_order
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
@@ -33,7 +33,8 @@ def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
     mark_headings(blocks, body)
     mark_small_print(blocks, pages, body)
     mark_interruptions(blocks, body)
-    return list(with_run_in_headings(blocks, body))
+    mend_calls(blocks := list(with_run_in_headings(blocks, body)))
+    return blocks
 
 
 def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:

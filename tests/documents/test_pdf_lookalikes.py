@@ -1,0 +1,101 @@
+"""Things on a PDF's page that look like others: marks and powers, labels and bylines, initials and words."""
+
+import pytest
+
+from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
+from tests.documents.typesetting import paragraph, pdf, rule, text
+from tests.support import read_one
+
+
+def raised(y, line, size=10):
+    """What stands in braces is raised."""
+    up, down = f") Tj /roman {0.7 * size} Tf {0.4 * size} Ts (", f") Tj /roman {size} Tf 0 Ts ("
+    line = line.replace("(", r"\(").replace(")", r"\)")
+    return f"BT /roman {size} Tf 72 {y} Td ({line.replace('{', up).replace('}', down)}) Tj ET"
+
+
+def noted(line, *notes):
+    foot = [raised(180 - 10 * at, f"{note}As the clerk has said.", 8) for at, note in enumerate(notes)]
+    return [*paragraph(72, 720, BOARD), raised(640, line), *paragraph(72, 600, REPAIRS), rule(72, 192, 100), *foot]
+
+
+@pytest.mark.parametrize(
+    "line, notes, expected",
+    [
+        ("It sank in the UK{7} at last.", ["{7}"], "UK[7] at"),
+        ("It sank in the UK{7}.", ["7. "], "UK[7]."),
+        ("They were 48{3} in the EU{4} then.", ["{3}", "{4} "], "48[3] in the EU[4] then"),
+        ("It sank (at last){3} in May.", ["{3}"], "last)[3] in"),
+        ("It sank in the UK{3,4} at last.", ["{3}", "{4}"], "UK[3,4] at"),
+        ("It sank in the UK{3)} at last.", ["3) "], "UK[3] at"),
+        ("It has 9 m{2} in the UK{2} alone.", ["{2}"], "m^2 in the UK[2] alone"),
+        ("It sank in the UK{3} as Lee [3] says.", ["{3}"], "UK[3] as"),
+        ("It has 10{3} piles, says Lund{3} now.", ["{3}"], "10^3 piles"),
+        ("It has 12{3} piles, says Lund{2-4} now.", ["{3}"], "12^3 piles"),
+        ("It has 9 m{2} of deck, says Lund{2,a} now.", ["{2}"], "m^2 of"),
+        ("It has 9 m{2} of deck and 8 m{2} of sail.", ["{2}"], "m^2 of deck and 8 m^2 of"),
+        ("It has 9 m{2} of deck.", ["2 "], "m^2 of"),
+        ("It has 10{3} piles.", ["{4}"], "10^3 piles"),
+        ("It has 10{3.5} piles.", ["{3}"], "10^3.5 piles"),
+    ],
+)
+def test_a_note_that_nothing_else_calls_shows_its_mark(line, notes, expected):
+    assert expected in read_one(pdf(noted(line, *notes))).text
+
+
+def test_a_note_may_be_called_on_the_page_before():
+    assert "9 m^2 of" in read_one(pdf(noted("So says Lund{2} now."), noted("It has 9 m{2} of deck.", "{2}"))).text
+
+
+def in_two_fonts(y, label, rest, fonts=("bold", "roman")):
+    return f"BT /{fonts[0]} 10 Tf 72 {y} Td ({label} ) Tj /{fonts[1]} 10 Tf ({rest}) Tj ET"
+
+
+@pytest.mark.parametrize(
+    "line, expected",
+    [
+        (in_two_fonts(620, "Thesis.", "No more.", ("bold", "italic")), ["Thesis. No more."]),
+        (text(72, 620, "Safety first", font="bold"), ["Safety first"]),
+    ],
+)
+def test_no_byline_stands_in_the_body_of_the_first_page(line, expected):
+    first = [text(72, 750, "On Piers", 18), *paragraph(72, 720, BOARD), line, text(72, 600, "Oak or steel")]
+    found = leaves(read_one(pdf(first, [text(72, 740, "Repairs", 14), *paragraph(72, 720, REPAIRS)])))
+    assert [words for kind, words in found[2:-3] if kind != "note"] == expected
+
+
+@pytest.mark.parametrize(
+    "font, lines, count",
+    [
+        (
+            "bold",
+            [("First printed:", "12 August, in the Gazette"), ("First listed:", "29 January, in the Register")],
+            2,
+        ),
+        ("roman", [("Received by post:", "12 September 2014"), ("Accepted by all:", "29 November 2015")], 2),
+        ("roman", [("Note:", "the clerk wrote just one word to"), ("Mayor Lund:", "sell it, and do so soon.")], 1),
+    ],
+)
+def test_labelled_lines_of_one_width_stay_apart(font, lines, count):
+    filler = "at the office of the harbour board, "
+    drawn = [
+        in_two_fonts(600 - 12 * at, label, filler + rest, (font, "roman")) for at, (label, rest) in enumerate(lines)
+    ]
+    assert len(between_paragraphs(*drawn)) == count
+
+
+@pytest.mark.parametrize(
+    "initial, left, rest, elsewhere, expected",
+    [
+        ("A ", 99.3, "long", "", "A long"),
+        ("A ", 93, "long", "", "Along"),
+        ("A", 99.3, "long", "", "Along"),
+        ("A", 93, "long", "It was long.", "A long"),
+        ("A", 93, "long", "It was long, all along.", "Along"),
+        ("A", 93, "ll", "So we'll see.", "All"),
+    ],
+)
+def test_a_drawn_space_or_another_page_shows_that_a_drop_capital_is_a_word(initial, left, rest, elsewhere, expected):
+    lines = text(left, 600, f"{rest} pier was built by the county in the year"), text(left, 588, "after the flood.")
+    pages = [text(72, 588, initial, 28), *lines], paragraph(72, 600, f"{REPAIRS} {elsewhere}")
+    assert read_one(pdf(*pages)).text.startswith(f"{expected} pier")
