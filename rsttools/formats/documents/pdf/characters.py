@@ -16,7 +16,7 @@ import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
-from rsttools.formats.documents.pdf.codes import with_codes_named
+from rsttools.formats.documents.pdf.codes import font_at, is_code, with_codes_named
 from rsttools.formats.documents.pdf.drawings import Drawn, address, ink_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
@@ -100,7 +100,7 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
         for index in hidden_text.among(text_object, characters, size):
             characters[index] = characters[index]._replace(text="")
         for index, character in zip(indexes, characters, strict=True) if font.name else ():
-            if pdfium.FPDFText_HasUnicodeMapError(text_page.raw, index) == 1:  # PDFium gives its code for its name.
+            if is_code(text_page.raw, index):  # PDFium gives its code for its name.
                 unnamed[font].add(character)
             elif direction == Direction.RIGHT and _is_misnamed(character, text_page.raw, index, size):
                 misnaming.add(font)
@@ -176,11 +176,9 @@ def _characters(text_page: Any) -> Iterator[Found]:
 def _is_italic_correction(text_page: Any, index: int, box: Box) -> bool:
     """Where italics end, TeX moves on to the tip of an `f`. PDFium adds a space there, though the letters touch."""
     pdfium.FPDFText_GetLooseCharBox(text_page, index - 2, hook := pdfium.FS_RECTF())
-    fonts = {
-        address(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, at))) for at in (index - 2, index)
-    }
+    is_added = pdfium.FPDFText_IsGenerated(text_page, index - 1) == 1
     is_touching = abs(box.left - hook.right) < _MOST_GAP_AFTER_HOOK * box.height
-    return is_touching and len(fonts) == 2 and pdfium.FPDFText_IsGenerated(text_page, index - 1) == 1
+    return is_touching and is_added and font_at(text_page, index - 2) != font_at(text_page, index)
 
 
 def _follows_stroke(text_page: Any, index: int, x: float) -> bool:
@@ -192,7 +190,7 @@ def _follows_stroke(text_page: Any, index: int, x: float) -> bool:
         owners = {address(pdfium.FPDFText_GetTextObject(text_page, at)) for at in (index - 1, index)}
         return len(owners) == 1 and x < space.left < letter.right
     is_under = abs(x - space.left) < (space.right - space.left) / 2
-    return is_under and pdfium.FPDFText_HasUnicodeMapError(text_page, index - 1) == 1
+    return is_under and is_code(text_page, index - 1)
 
 
 def _with_half_spaces(found: list[Found], text_page: Any) -> list[Found]:

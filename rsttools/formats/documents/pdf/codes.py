@@ -30,32 +30,32 @@ _MOST_DEPTH = 0.05
 def with_codes_named(text: str, text_page: Any) -> str:
     """Where a font has its ligatures shows which of TeX's encodings it is in. Each character keeps its index."""
     tables = {
-        _font(text_page, found.start()): _BY_LIGATURE[found[0]]
+        font_at(text_page, found.start()): _BY_LIGATURE[found[0]]
         for found in _LIGATURE.finditer(text)
-        if _is_code(text_page, found.start()) and _is_like_ligature(text_page, found.start())
+        if is_code(text_page, found.start()) and _is_like_ligature(text_page, found.start())
     }
 
     def named(found: re.Match[str]) -> str:
-        is_code = _is_code(text_page, found.start())
-        return found[0].translate(tables.get(_font(text_page, found.start()), {})) if is_code else found[0]
+        at = found.start()
+        return found[0].translate(tables.get(font_at(text_page, at), {})) if is_code(text_page, at) else found[0]
 
     def marked(found: re.Match[str]) -> str:
         at = found.start()
-        if not _is_code(text_page, at) or not ink_of(text_page, at).area:
+        if not is_code(text_page, at) or not ink_of(text_page, at).area:
             return found[0]
         # In other fonts, one outside a word is mostly a piece of a tall bracket, which would scatter its formula.
         beside = (near for near in (at - 1, at + 1) if text[near : near + 1].islower())
-        is_in_word = any(_font(text_page, near) == _font(text_page, at) for near in beside)
+        is_in_word = any(font_at(text_page, near) == font_at(text_page, at) for near in beside)
         return "\ufffd" if is_in_word or _is_of_bitmaps(text_page, at) else found[0]
 
     return _NO_SIGN.sub(marked, _IN_TABLES.sub(named, text) if tables else text)
 
 
-def _is_code(text_page: Any, index: int) -> bool:
+def is_code(text_page: Any, index: int) -> bool:
     return bool(pdfium.FPDFText_HasUnicodeMapError(text_page, index) == 1)
 
 
-def _font(text_page: Any, index: int) -> int:
+def font_at(text_page: Any, index: int) -> int:
     return address(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index)))
 
 
@@ -70,5 +70,5 @@ def _is_like_ligature(text_page: Any, index: int) -> bool:
     ink = ink_of(text_page, index)
     pdfium.FPDFText_GetCharOrigin(text_page, index, ctypes.c_double(), baseline := ctypes.c_double())
     is_shaped = ink.height > ink.width and abs(baseline.value - ink.top) < _MOST_DEPTH * ink.height
-    is_in_word = _font(text_page, index + 1) == _font(text_page, index)
+    is_in_word = font_at(text_page, index + 1) == font_at(text_page, index)
     return _is_of_bitmaps(text_page, index) and is_in_word and is_shaped

@@ -30,11 +30,8 @@ def unreadable_lines(lines: list[Line]) -> list[Line]:
 
 
 def _is_unmapped(text: str) -> bool:
-    if len(text) < _FEWEST_CHARACTERS:
-        return False
-    return len(_NO_LETTER.findall(text)) > _MOST_NO_LETTERS * len(text) or len(
-        _ACCENTED.findall(text)
-    ) > _MOST_ACCENTED * len(text)
+    limits = (_NO_LETTER, _MOST_NO_LETTERS), (_ACCENTED, _MOST_ACCENTED)
+    return len(text) >= _FEWEST_CHARACTERS and any(len(kind.findall(text)) > most * len(text) for kind, most in limits)
 
 
 def _is_enciphered(text: str) -> bool:

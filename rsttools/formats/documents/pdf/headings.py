@@ -80,9 +80,6 @@ def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) 
     if block.size >= _LARGE * body.size:
         return not (after and after.role == "paragraph" and _style(after) == _style(block))
     is_small = is_smaller(block.size, body.size)
-    leads_aside = below is not after
-    if leads_aside and _is_bold(block, body) and not is_small and not is_finished(words):
-        return True
     if after is None or text is None or block.size < _SMALLEST * text.size:
         return False
     if is_small and not any(map(str.isalpha, text.text)):  # A chart's title, above the figures on its axis.

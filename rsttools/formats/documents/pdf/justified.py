@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from rsttools.formats.documents.pdf.layout import Box, around
+from rsttools.formats.documents.pdf.layout import Box, around, split
 from rsttools.formats.documents.pdf.pieces import Piece
 from rsttools.formats.documents.pdf.rules import Rules
 
@@ -78,9 +78,8 @@ def _usual_measures(lines: list[_Line]) -> list[_Measure]:
 
 def _even_runs(row: list[_Line]) -> list[_Line]:
     """Where every line of a column was cut, these still show its margins."""
-    runs = [row[0]]
-    for left, right in pairwise(row):
-        runs.append(runs.pop() + right if abs(right[0].drawn - left[-1].drawn) == 1 else right)
+    parts = split(row, lambda left, right: abs(right[0].drawn - left[-1].drawn) != 1)
+    runs = [[piece for line in part for piece in line] for part in parts]
     return [run for run in runs if len(run) > 2 and run not in row and _is_evenly_spaced(run)]
 
 

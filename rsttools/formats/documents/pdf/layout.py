@@ -4,15 +4,16 @@ Places are in points. `left` and `top` are where reading starts, however the pag
 script runs. An em is the size of the type.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import mode
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from rsttools.core.document import AsideKind
 
 Role = Literal["paragraph", "heading", AsideKind]
+_Item = TypeVar("_Item")
 
 _SIZE_TOLERANCE = 0.04
 # In ems.
@@ -238,6 +239,15 @@ class Body(NamedTuple):
 
     def leading(self, size: float) -> float:
         return self.leadings.get(size) or self.leadings[self.size] * size / self.size
+
+
+def split(items: Iterable[_Item], are_apart: Callable[[_Item, _Item], bool]) -> list[list[_Item]]:
+    parts: list[list[_Item]] = []
+    for item in items:
+        if not parts or are_apart(parts[-1][-1], item):
+            parts.append([])
+        parts[-1].append(item)
+    return parts
 
 
 def in_rows(lines: Iterable[Line]) -> list[list[Line]]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from rsttools.formats.documents.pdf.layout import Box, around
+from rsttools.formats.documents.pdf.layout import Box, around, split
 from rsttools.formats.documents.pdf.pieces import Piece
 
 _NUMBER = re.compile(r"[0-9]{1,5}")
@@ -26,13 +26,9 @@ _LEAST_COUNTED = 0.6
 
 
 def line_numbers(pieces: list[Piece], rules: list[Box]) -> set[Piece]:
-    margins: list[list[Piece]] = []
-    for piece in sorted(filter(_may_number_a_line, pieces), key=lambda piece: piece.box.left):
-        if not margins or margins[-1][-1].box.shared_width(piece.box) <= 0:
-            margins.append([])
-        margins[-1].append(piece)
+    from_left = sorted(filter(_may_number_a_line, pieces), key=lambda piece: piece.box.left)
     found: set[Piece] = set()
-    for margin in margins:
+    for margin in split(from_left, lambda last, piece: last.box.shared_width(piece.box) <= 0):
         numbers, step = _series(sorted(margin, key=lambda piece: piece.baseline))
         if step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
             others = [piece for piece in pieces if piece not in numbers]

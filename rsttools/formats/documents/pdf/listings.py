@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
-from rsttools.formats.documents.pdf.layout import LISTING, Box, Glyph, Omission
+from rsttools.formats.documents.pdf.layout import LISTING, Box, Glyph, Omission, split
 
 # In ems.
 _NARROWEST_COLUMN, _WIDEST_COLUMN, _EVEN = 0.48, 0.7, 0.004
@@ -39,11 +39,7 @@ class _Grid(NamedTuple):
 
 def with_listings(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Glyph]:
     """Each line of such code becomes one glyph."""
-    rows = [glyphs[:1]]
-    for last, glyph in pairwise(glyphs):
-        if abs(glyph.baseline - last.baseline) > _SAME_ROW * last.size:
-            rows.append([])
-        rows[-1].append(glyph)
+    rows = split(glyphs, lambda last, glyph: abs(glyph.baseline - last.baseline) > _SAME_ROW * last.size)
     grids = [grid for at, row in enumerate(rows) for grid in _grids(at, row)]
     rules = sorted(rules, key=lambda rule: rule.bottom)
     typed: dict[int, list[Glyph]] = {}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 from rsttools.formats.documents.markup.blanks import BLANK
-from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, text_box
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, split, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
 from rsttools.formats.documents.pdf.stacks import with_bars, with_stacked_scripts
@@ -179,11 +179,7 @@ def _struck_out(glyphs: list[Glyph], rules: list[Box]) -> set[Glyph]:
 
 
 def _from_left_to_right(glyphs: list[Glyph]) -> list[Glyph]:
-    rows = [glyphs[:1]]
-    for previous, glyph in pairwise(glyphs):
-        if abs(glyph.baseline - previous.baseline) > _FARTHEST_SCRIPT * glyph.size:
-            rows.append([])
-        rows[-1].append(glyph)
+    rows = split(glyphs, lambda last, glyph: abs(glyph.baseline - last.baseline) > _FARTHEST_SCRIPT * glyph.size)
     shown = (as_shown(row) if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in row) else row for row in rows)
     return [glyph for row in shown for glyph in row]
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
-from rsttools.formats.documents.pdf.layout import Line, around, same_size
+from rsttools.formats.documents.pdf.layout import Line, around, same_size, split
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
 
@@ -19,14 +19,10 @@ _Turn = list[Line]
 
 
 def with_turns(lines: list[Line], rules: Rules) -> list[Line]:
-    runs: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.drawn):
-        if not runs or abs(line.baseline - runs[-1][-1].baseline) > line.size / 4:
-            runs.append([])
-        runs[-1].append(line)
+    as_drawn = sorted(lines, key=lambda line: line.drawn)
     by_indent: dict[int, list[_Turn]] = defaultdict(list)
     turn: _Turn = []
-    for run in runs:
+    for run in split(as_drawn, lambda last, line: abs(line.baseline - last.baseline) > line.size / 4):
         if len(run) == 2 and _labels(run[0], run[1], rules):
             by_indent[round(run[1].box.left)].append(turn := run)
         elif turn and len(run) == 1 and abs(run[0].box.left - turn[1].box.left) < 1:
