@@ -99,3 +99,27 @@ def test_a_drawn_space_or_another_page_shows_that_a_drop_capital_is_a_word(initi
     lines = text(left, 600, f"{rest} pier was built by the county in the year"), text(left, 588, "after the flood.")
     pages = [text(72, 588, initial, 28), *lines], paragraph(72, 600, f"{REPAIRS} {elsewhere}")
     assert read_one(pdf(*pages)).text.startswith(f"{expected} pier")
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+def test_a_quotation_in_tiny_type_is_prose(is_last):
+    quotation = "The pier is sound, and will stand for a hundred years if only the harbour is left as it is today."
+    below = [] if is_last else paragraph(72, 620, REPAIRS)
+    page = [*paragraph(72, 720, BOARD), *paragraph(92, 660, quotation, 80, size=7.5), *below]
+    assert ("paragraph", quotation) in leaves(read_one(pdf(page)))
+
+
+ENTRIES = [text(72, 520, "[1] Lee, A. 1990. Piers. Leeds: Dock."), text(72, 504, "[2] Kim, B. 1991. Oak. Hull: Quay.")]
+
+
+def test_a_section_on_the_literature_is_prose_though_a_list_follows():
+    section = [*paragraph(72, 720, BOARD), text(72, 620, "Literature", 14, "bold"), text(72, 600, "Little is known.")]
+    found = leaves(read_one(pdf([*section, text(72, 540, "References", 14, "bold"), *ENTRIES])))
+    assert [kind for kind, _ in found] == ["paragraph", "heading", "paragraph", "heading", "references"]
+
+
+def test_a_sentence_with_a_year_is_no_entry_of_a_numbered_list():
+    sentence = "The fees should be raised, as they were in 1909, since nobody else will pay for the pier."
+    page = [*paragraph(72, 720, BOARD), text(72, 540, "References", 14, "bold"), *ENTRIES]
+    found = leaves(read_one(pdf([*page, *paragraph(72, 470, sentence)])))
+    assert found[-2][0] == "references" and found[-1] == ("paragraph", sentence)

@@ -103,7 +103,8 @@ class _Place:
         text = around(other.box for other in column or [block])
         is_inset = _LEAST_INSET * block.size < block.box.left - text.left < text.width / 4
         is_filled = block.box.width > _SHORTEST_FULL_LINE * text.width
-        self.is_inset = is_inset and is_filled and 0 < gap < _CLOSE * body.leading(body.size)
+        self.follows_on = 0 < gap < _CLOSE * body.leading(body.size)
+        self.is_inset = is_inset and is_filled and self.follows_on
 
 
 def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
@@ -121,13 +122,15 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
         return False
     is_tiny = block.size < _TINY * body.size
     is_prose = block.is_running_text or is_finished(text) or ITEM.match(text)
+    # A colophon may be as near to the text as a quotation, but it is neither set in nor cut by the page's end.
+    is_near = place.is_close or place.is_inset or place.follows_on and not is_finished(text)
+    is_led = is_prose and is_near or place.is_inset and not is_tiny
+    is_quotation = is_led and place.previous_role == "paragraph" and not _MARK.match(text)
     if place.is_at_foot:
-        is_led = place.is_inset and not is_tiny or place.is_close and is_prose
-        is_quotation = is_led and place.previous_role == "paragraph" and not _MARK.match(text)
         return not is_quotation
     if not is_prose:
         return place.has_prose or is_tiny
-    return place.is_beside or place.has_prose and is_tiny
+    return place.is_beside or place.has_prose and is_tiny and not is_quotation
 
 
 def mend_calls(blocks: list[Block]) -> None:

@@ -30,8 +30,7 @@ _MOST_LOWER_CASE = 0.6
 def mark_references(blocks: list[Block]) -> None:
     blocks = [block for block in blocks if block.role != "caption"]
     for index, block in enumerate(blocks):
-        is_title = block.role == "paragraph" and len(block.lines) == 1 and _TITLE.fullmatch(block.text)
-        if is_title and _mark_entries(blocks, index + 1):
+        if _titles_list(block) and _mark_entries(blocks, index + 1):
             block.role = "heading"
     paragraphs = [block for block in blocks if block.role == "paragraph"]
     are_entries = list(map(_is_typical_entry, paragraphs))
@@ -39,6 +38,10 @@ def mark_references(blocks: list[Block]) -> None:
         is_run = are_entries[index] and sum(are_entries[index : index + 2 * _FEWEST_UNTITLED]) >= _FEWEST_UNTITLED
         if is_run and block.role == "paragraph":
             _mark_entries(paragraphs, index)
+
+
+def _titles_list(block: Block) -> bool:
+    return block.role == "paragraph" and len(block.lines) == 1 and bool(_TITLE.fullmatch(block.text))
 
 
 def _mark_entries(blocks: list[Block], start: int) -> bool:
@@ -60,13 +63,15 @@ def _entries(blocks: list[Block], start: int) -> list[Block]:
     doubtful: list[Block] = []
     for index in range(start, len(blocks)):
         block, following = blocks[index], blocks[index + 1 : index + 1 + _LOOKAHEAD]
+        if _titles_list(block) and not block.text.islower():
+            break
         if block.role == "paragraph" and is_smaller(dated.size, block.size):
             resumes = any(same_size(other.size, dated.size) and _is_typical_entry(other) for other in following)
             if block.is_running_text or not resumes:
                 break
         if block.role == "note" or not same_size(block.size, dated.size):
             continue
-        if _may_be_entry(block.text):
+        if _may_be_entry(block.text) and not (entries and _is_prose_after(entries, block)):
             entries += [*doubtful, block]
             doubtful = []
         elif entries and following and _is_title(block, entries[0], following[0]):
@@ -93,6 +98,19 @@ def _may_be_entry(text: str) -> bool:
     if len(text) > _LONGEST_ODD_ENTRY and not ITEM.match(text) and len(_YEAR.findall(text)) < 3:
         return False
     return bool(_YEAR.search(text)) or text[0] == "[" or "http" in text
+
+
+def _is_prose_after(entries: list[Block], block: Block) -> bool:
+    """A sentence may have a year too, but it lacks the number or the hanging indent that the entries have."""
+    text, first = block.text, entries[0]
+    if entries[-1].text[-1] != "." or not text[0].isupper() or _AUTHORS.match(text) or not is_prose(text):
+        return False
+    is_numbered = first.text[0] == "[" or first.text[0].isdigit()
+    return is_numbered or len(block.lines) > 1 and not _hangs(block) and any(map(_hangs, entries[-_LOOKAHEAD:]))
+
+
+def _hangs(block: Block) -> bool:
+    return len(block.lines) > 1 and block.lines[1].box.left - block.lines[0].box.left > block.size / 2
 
 
 def is_prose(text: str) -> bool:
