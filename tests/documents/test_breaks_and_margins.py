@@ -74,6 +74,7 @@ def test_an_unknown_command_that_is_attached_like_a_note_is_named(caplog):
 @pytest.mark.parametrize(
     "captions, expected",
     [
+        (["It is anti-", "democratic. I was go-", "No."], "It is anti-democratic. I was go- No."),
         (["A well-\nknown Anglo-\nSaxon, pre-\nand post-war."], "A well-known Anglo-Saxon, pre- and post-war."),
         (["I was-", "Go--\nnow-\n- No."], "I was- Go-- now-¶No."),
         ([">> Thanks >> Welcome.", "Sit. >> No, x >> 2."], "Thanks¶Welcome. Sit.¶No, x >> 2."),

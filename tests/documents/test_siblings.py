@@ -223,6 +223,9 @@ def test_the_table_has_every_reader():
         ("rst", "T\n==\n\n.. sectnum::\n\nA\n--\n\nB\n~~\n\nC\n--", "T¶1 A¶1.1 B¶2 C", ""),
         ("rst", ".. sectnum::\n   :depth: 1\n   :start: 4\n\nA\n--\n\nB\n~~\n\nC\n--", "4 A¶B¶5 C", ""),
         ("html", "<q>It is <q>unfair</q></q>", "“It is ‘unfair’”", ""),
+        ("html", "<math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>x</mi><mo>/</mo><mi>y</mi></math>", "1/2 x/y", ""),
+        ("html", 'If <span style="text-decoration:overline">p</span>.', "If p\u0304.", ""),
+        ("latex", r"So \citeauthor{lee} says \citetext{priv.\ comm.}", "So [lee] says [priv. comm.]", "citeauthor"),
         ("rst", "On |d|\n\n.. |d| date::", "On |d|", "there: |d|"),
         ("rst", "a\n\n.. raw:: latex\n\n   \\newpage Mind this.", "a", "“Mind this”"),
         (

@@ -315,7 +315,7 @@ def _decoded(source: Source, payload: bytes, charset: str) -> str:
 def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
     # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
-    are_tight = any(re.match(r">+[^\W\d]", line) for line in lines)
+    are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
     for line in lines:
         rest = _QUOTE_MARKS.sub("", line, count=1)
         is_sign = _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)

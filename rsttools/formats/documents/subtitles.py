@@ -174,7 +174,7 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
         if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(said):
             builder.end_paragraph()
             speaker = None
-        voice, last = None, ""
+        voice = None
         is_dialogue = sum(_is_marked(words) for line in cue.lines for _, words in _parts(line.text)) > 1
         for number, line in cue.lines:
             for name, words in _parts(line):
@@ -198,10 +198,10 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                     builder.end_paragraph()
                     builder.add(f"{label}: " if label else "", number)
                     speaker = label
-                is_compound = (
-                    re.search(r"\w-$", last) and said_now[:1].isalnum() and not AFTER_SUSPENDED.match(said_now)
-                )
-                said = last = said_now
+                # A speaker may also break off at the end of a cue, and start again with a capital.
+                goes_on = said_now[:1].islower() or said_now[:1].isalnum() and number != cue.lines[0].number
+                is_compound = re.search(r"\w-$", said) and goes_on and not AFTER_SUSPENDED.match(said_now)
+                said = said_now
                 builder.add(said if is_compound else f" {said}", number)
         end = cue.end
     return builder

@@ -322,6 +322,8 @@ class _Typesetter:
             labels = "".join(tokens.arguments("sm")[1]).split(",")
             self._write(", ".join(self.numbers.reference(label.strip(), name) for label in labels))
         elif vocabulary.CITATION.fullmatch(command):
+            # These print words of the sentence, which only the bibliography has.
+            tokens.guesses += [command] if re.search("author|year|title|date", name) else []
             tokens.put_back(self._citation(is_multiple=name.lower().endswith("cites")))
         elif command in vocabulary.INCLUSIONS:
             self._inclusion(command)

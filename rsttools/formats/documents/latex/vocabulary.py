@@ -30,6 +30,7 @@ _COMMANDS = {
     ("m", "<sub>#1</sub>"): "textsubscript",
     ("om", r"\@language{#2}"): "selectlanguage",
     ("omm", r"{\@language{#2}#3}"): "foreignlanguage",
+    ("m", "[#1]"): "citetext",
     ("sm", "“#2”"): "enquote say",
     ("omom", r"#3#2 \@unit{#4}"): "SI qty",
     ("ommm", r"#2–#3 \@unit{#4}"): "SIrange qtyrange",

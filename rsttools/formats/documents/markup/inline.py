@@ -58,7 +58,10 @@ _MASSES = {symbol: range(max(2 * z - 4, z + (z > 1)), 8 * z // 3 + 2) for z, sym
 _SYMBOL = re.compile(r"[A-Z][a-z]?(?![a-z'’])")
 _LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
+_IN_FRACTION = re.compile(r"/(?:[\w.]+|\(.*\))$")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
+_LONGEST_OVERLINED = 3
+"""In characters. A bar marks a mean or a negation, but over more it is an ornament."""
 _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
     "[not(ancestor-or-self::*[@hidden or parent::switch and preceding-sibling::*])]"
@@ -181,6 +184,8 @@ def arranges_blocks(table: Element) -> bool:
 def _style_as_tags(element: Element) -> None:
     if element.tag == "div" and is_styled_as_inline(element) and not len(element):
         element.tag = "span"
+    if "overline" in element.get("style", "") and len(text := text_of(element)) <= _LONGEST_OVERLINED:
+        _replace(element, "".join(f"{character}\u0304" for character in text))
     tag, is_named = shift(element)
     if tag and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
         is_marked = element.xpath("ancestor::sup | ancestor::sub | .//sup | .//sub")
@@ -288,11 +293,12 @@ def _formula(element: Element) -> str:
 
 
 def side_by_side(parts: list[str]) -> str:
-    """A formula's parts, with a space where two numbers would become one, as in `1 1/2`."""
+    """A formula's parts, with a space where a number or a fraction would run on, as in `1 1/2` and `1/2 x`."""
     spaced = parts[:1]
     for before, part in pairwise(parts):
         would_join = before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part)
-        spaced.append(f" {part}" if would_join else part)
+        ends_fraction = "/" in before[1:-1] and _IN_FRACTION.search(before[-80:]) and re.match(r"[\w(√]", part)
+        spaced.append(f" {part}" if would_join or ends_fraction else part)
     return "".join(spaced)
 
 
