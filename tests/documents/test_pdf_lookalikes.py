@@ -123,3 +123,31 @@ def test_a_sentence_with_a_year_is_no_entry_of_a_numbered_list():
     page = [*paragraph(72, 720, BOARD), text(72, 540, "References", 14, "bold"), *ENTRIES]
     found = leaves(read_one(pdf([*page, *paragraph(72, 470, sentence)])))
     assert found[-2][0] == "references" and found[-1] == ("paragraph", sentence)
+
+
+def square(x, mark=""):
+    marks = {"": "", "tick": f"{x + 2} 604 m {x + 4} 601 l {x + 8} 607 l S", "dot": f"{x + 3} 602 4 4 re f"}
+    return f"{x} 599 10 10 re S {marks[mark]}"
+
+
+@pytest.mark.parametrize(
+    "marks, expected",
+    [
+        (("", "tick"), "Do you agree? [ ] Yes [x] No"),
+        (("dot", ""), "Do you agree? [x] Yes [ ] No"),
+        (("tick", "tick"), "Do you agree? [x] Yes [x] No"),
+    ],
+)
+def test_drawn_check_boxes_keep_the_answer(marks, expected):
+    words = text(72, 600, "Do you agree?"), text(150, 600, "Yes"), text(186, 600, "No")
+    assert between_paragraphs(*words, *map(square, (136, 172), marks)) == [("paragraph", expected)]
+
+
+@pytest.mark.parametrize("mark", ["", "dot"])
+def test_a_lone_shape_before_a_line_is_no_check_box(mark):
+    assert between_paragraphs(square(72, mark), text(86, 600, "Mind the gap.")) == [("paragraph", "Mind the gap.")]
+
+
+def test_a_high_stroke_strikes_out_and_is_no_overline():
+    line = text(72, 600, "They do not pay.", font="typed"), rule(120, 603.7, 18)
+    assert "They do pay." in read_one(pdf([*line])).text

@@ -19,7 +19,7 @@ _LOWEST_FIELD, _HIGHEST_FIELD = 12, 32
 _PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
 
 _BACKGROUND_SHARE, _SCAN_SHARE = 0.7, 0.1
-_RECTANGLE_SEGMENTS = (4, 5)
+_RECTANGLE_SEGMENTS, _TICK_SEGMENTS = (4, 5), 3
 MOST_SHAPES = 300
 """That are compared with each other or with a text, so that a map takes no longer to read than to draw."""
 
@@ -39,18 +39,29 @@ class Drawn(NamedTuple):
         return self.on_page(Box(*(side.value for side in sides)))
 
     @property
+    def is_path(self) -> bool:
+        return bool(self.kind == pdfium.FPDF_PAGEOBJ_PATH)
+
+    @property
     def is_rectangle(self) -> bool:
-        is_path = self.kind == pdfium.FPDF_PAGEOBJ_PATH
-        return bool(is_path and pdfium.FPDFPath_CountSegments(self.handle) in _RECTANGLE_SEGMENTS)
+        return self.is_path and pdfium.FPDFPath_CountSegments(self.handle) in _RECTANGLE_SEGMENTS
 
     @property
     def is_outline(self) -> bool:
         """Whether it is a stroked path that ends where it began."""
-        is_stroked = ctypes.c_int()
-        if not pdfium.FPDFPath_GetDrawMode(self.handle, ctypes.c_int(), is_stroked) or not is_stroked.value:
+        if not self._is_stroked:
             return False
         last = pdfium.FPDFPath_GetPathSegment(self.handle, pdfium.FPDFPath_CountSegments(self.handle) - 1)
         return bool(pdfium.FPDFPathSegment_GetClose(last))
+
+    @property
+    def is_tick(self) -> bool:
+        return self._is_stroked and pdfium.FPDFPath_CountSegments(self.handle) == _TICK_SEGMENTS and not self.is_outline
+
+    @property
+    def _is_stroked(self) -> bool:
+        stroke = ctypes.c_int()
+        return bool(pdfium.FPDFPath_GetDrawMode(self.handle, ctypes.c_int(), stroke) and stroke.value)
 
     def on_page(self, box: Box) -> Box:
         return Box(*self.matrix.on_rect(*box)) if self.matrix else box

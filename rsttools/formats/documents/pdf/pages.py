@@ -10,6 +10,7 @@ from typing import Any
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.annotations import Annotations, print_answers
 from rsttools.formats.documents.pdf.characters import Direction, Run, has_space, runs_of
+from rsttools.formats.documents.pdf.check_boxes import check_boxes, with_check_boxes
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.initials import part_initials
@@ -63,9 +64,9 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
         drawn = drawings.rules, drawings.panels, drawings.pictures, drawings.dots, drawings.fields
         rules, panels, pictures, dots, fields = ([_turned(box, direction) for box in boxes] for boxes in drawn)
         wavy = [panel for panel in panels if panel.height < _THICKEST_WAVE < panel.width]
-        lines = lines_of(
-            _glyphs(runs[direction], direction), rules + wavy + [*map(_writing_line, fields)], number, omissions
-        )
+        choices = [each._replace(box=_turned(each.box, direction)) for each in check_boxes(objects)]
+        glyphs = with_check_boxes(_glyphs(runs[direction], direction), choices)
+        lines = lines_of(glyphs, rules + wavy + [*map(_writing_line, fields)], number, omissions)
         rules = [rule for rule in rules if rule.width > rule.height]
         part_initials(lines, partial(has_space, page))
         add_drawn_bullets(lines, dots)

@@ -9,13 +9,13 @@ from rsttools.formats.documents.markup.blanks import BLANK
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, split, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
-from rsttools.formats.documents.pdf.stacks import with_bars, with_stacked_scripts
+from rsttools.formats.documents.pdf.stacks import HIGHEST_STRIKE, with_bars, with_stacked_scripts
 
 # In ems.
 NARROWEST_GUTTER = 0.8
 FARTHEST_STEP_BACK = 2.5
 _FARTHEST_SCRIPT = 0.65
-_LOWEST_STRIKE, _HIGHEST_STRIKE = 0.18, 0.45
+_LOWEST_STRIKE = 0.18
 _HIGHEST_MARK, _LOWEST_MARK, _HALF_LETTER, _TOUCHING = 0.1, 0.9, 0.1, 0.11
 _HIGHEST_BLANK, _LOWEST_BLANK, _LOWEST_BETWEEN_WORDS, _CLEAR_OF_BLANK, _WIDEST_OPEN_BLANK = -0.05, 0.22, 0.36, 0.8, 15
 
@@ -164,12 +164,12 @@ def _struck_out(glyphs: list[Glyph], rules: list[Box]) -> set[Glyph]:
     struck = set()
     for rule in rules:
         height = (rule.top + rule.bottom) / 2
-        first, end = bisect_left(baselines, height), bisect_right(baselines, height + _HIGHEST_STRIKE * _LARGEST_STRUCK)
+        first, end = bisect_left(baselines, height), bisect_right(baselines, height + HIGHEST_STRIKE * _LARGEST_STRUCK)
         through = [
             glyph
             for glyph in by_baseline[first:end]
             if rule.left < (glyph.left + glyph.right) / 2 < rule.right
-            and _LOWEST_STRIKE < (glyph.baseline - height) / glyph.size < _HIGHEST_STRIKE
+            and _LOWEST_STRIKE < (glyph.baseline - height) / glyph.size < HIGHEST_STRIKE
         ]
         if sum(len(glyph.text) for glyph in through if glyph.text.isalnum()) > 1:
             left, right = min(glyph.left for glyph in through), max(glyph.right for glyph in through)

@@ -11,7 +11,8 @@ from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt
 
 # In ems.
 _TOUCHING, _SPACE, _FLUSH, _LOOSE, _WIDEST_SPACE, _FARTHEST = 0.08, 0.15, 0.2, 0.4, 0.8, 1.5
-_LOWEST_AXIS, _AXIS, _HIGHEST_AXIS, _HIGHEST_OVERLINE = 0.18, 0.29, 0.36, 0.95
+_LOWEST_AXIS, _AXIS, _HIGHEST_AXIS = 0.18, 0.29, 0.36
+HIGHEST_STRIKE, _HIGHEST_OVERLINE = 0.45, 0.95
 _TINY, _SCRIPT, _SMALL = 0.48, 0.66, 0.85
 
 _REACH = 20
@@ -75,7 +76,7 @@ def _at_bar(bar: Box, near: list[Glyph]) -> tuple[list[Glyph], Glyph] | None:
     # The rule over a column's total is as long as its figures too, and an underline may be as long as the word below.
     reach = _WIDEST_SPACE if any(glyph.text.isalpha() for glyph in below) else _TOUCHING
     is_in_line = any(gaps[g] < reach and abs(g.baseline - main.baseline) < 1 for g in beside)
-    is_over = _HIGHEST_AXIS < depth[main] < _HIGHEST_OVERLINE and all(abs(depth[g]) > _HIGHEST_AXIS for g in within)
+    is_over = HIGHEST_STRIKE < depth[main] < _HIGHEST_OVERLINE and all(abs(depth[g]) > _HIGHEST_AXIS for g in within)
     if is_in_line and is_over and max(map(abs, margins(below))) < _FLUSH:
         return below, whole._replace(
             text=unicodedata.normalize("NFC", re.sub(r"[^\s_^]", "\\g<0>\u0304", _text(below)))
