@@ -72,6 +72,7 @@ def font(name, text):
     )
 
 
+HALF = f"<m:oMath><m:f>{parts(num=1, den=2)}</m:f></m:oMath>"
 WHITE = '<w:color w:val="FFFFFF"/>'
 # A thing: the files that have it, what they show, and what the one warning says.
 THINGS = {
@@ -226,6 +227,15 @@ def test_the_table_has_every_reader():
         ("html", "<math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>x</mi><mo>/</mo><mi>y</mi></math>", "1/2 x/y", ""),
         ("html", 'If <span style="text-decoration:overline">p</span>.', "If p\u0304.", ""),
         ("latex", r"So \citeauthor{lee} says \citetext{priv.\ comm.}", "So [lee] says [priv. comm.]", "citeauthor"),
+        ("html", "<header><h2>News</h2><p>It shuts.</p></header><p>So.", "News¶It shuts.¶So.", ""),
+        (
+            "html",
+            "<h1>A</h1><div><header>Ann</header><p>Go.</p><footer>Carried</footer></div>",
+            "A¶Ann¶Go.¶Carried",
+            "",
+        ),
+        ("html", "<div><header>Our site</header><p>Go.</p><footer>© Us</footer></div>", "Go.", "menus and footers"),
+        ("docx", docx(paragraph(run("3"), HALF, run("5 h"))), "3 1/2 5 h", ""),
         ("rst", "On |d|\n\n.. |d| date::", "On |d|", "there: |d|"),
         ("rst", "a\n\n.. raw:: latex\n\n   \\newpage Mind this.", "a", "“Mind this”"),
         (

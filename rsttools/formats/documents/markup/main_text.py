@@ -47,6 +47,7 @@ _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
 _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
 _PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul", "ol", "dl", "table", "details")
+_TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
 _SENTENCE_END = re.compile(r"\w[.!?。！？][\"'”’)]?(?:\s|$)")
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
@@ -155,11 +156,8 @@ class MainText:
             return True
         if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
             holds_title = element.tag != "footer" and element.find(".//h1") is not None
-            if (
-                not _is_in_text(element)
-                and not holds_title
-                and (element.tag != "aside" or self._is_mostly_links(element))
-            ):
+            is_own = not self._is_mostly_links(element) and (element.tag == "aside" or self._frames_a_part(element))
+            if not (_is_in_text(element) or holds_title or is_own):
                 return True
         if element.tag not in _BOXES:
             return False
@@ -171,6 +169,19 @@ class MainText:
         if (is_footer or _SITE_NOTICE_NAME.search(names)) and element.tag != "section":
             return self._lengths[element][0] < _LONGEST_FOOTER and element.find(".//h1") is None
         return bool(_MENU_NAME.search(names)) and self._is_mostly_links(element) and element.find(".//h1") is None
+
+    def _frames_a_part(self, element: Element) -> bool:
+        """Whether a header or footer belongs to some of the text, though no article or section says so."""
+        parent = element.getparent()
+        if parent is None or element.get("role") or element.find(".//nav") is not None:
+            return False
+        if element.tag == "header" and next(element.iter(*HEADINGS), None) is not None:
+            return not self._tops
+        beside = (next(element.itersiblings("*", preceding=back), None) for back in (True, False))
+        if not any(other is not None and other.tag in _TEXT_BLOCKS for other in beside):
+            return False
+        is_whole_page = self._lengths[parent][0] == self._lengths[next(self._root.iter("body"), self._root)][0]
+        return not is_whole_page
 
     def _has_own_words(self, section: Element) -> bool:
         """Below its heading, which may be a link back to the table of contents."""

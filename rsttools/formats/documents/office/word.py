@@ -21,7 +21,7 @@ from rsttools.formats.documents.office.archive import (
     tag_of,
     whole_number,
 )
-from rsttools.formats.documents.office.word_formulae import formula
+from rsttools.formats.documents.office.word_formulae import formula_in_line
 from rsttools.formats.documents.office.word_styles import Numbering, Properties, Styles, is_on, properties_in, value
 
 _NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
@@ -269,7 +269,7 @@ class _Word:
         if tag in ("oMath", "oMathPara"):
             for deleted in element.iter("{*}del"):
                 self._leave_out(deleted)
-            text = escape(formula(element))
+            text = escape(formula_in_line(element))
             is_alone = element.find("../{*}r") is None
             return f"<{FORMULA}>{text}</{FORMULA}>" if tag == "oMathPara" or is_alone else text
         if tag in ("txbxContent", "txBody"):

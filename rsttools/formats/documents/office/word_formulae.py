@@ -13,6 +13,16 @@ _TEMPLATES = {
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
 
 
+def formula_in_line(element: Element) -> str:
+    """With a space where it would run into a number that is typed beside it."""
+    before, after = (
+        "" if run is None else "".join(run.xpath(".//*[local-name() = 't']/text()"))
+        for run in (element.getprevious(), element.getnext())
+    )
+    before, after = before[-1:], after[:1]
+    return side_by_side([before, formula(element), after]).removeprefix(before).removesuffix(after)
+
+
 def formula(element: Element) -> str:
     """On one line, as MathML is read."""
     tag = tag_of(element)
