@@ -75,6 +75,8 @@ def test_an_unknown_command_that_is_attached_like_a_note_is_named(caplog):
     "captions, expected",
     [
         (["It is anti-", "democratic. I was go-", "No."], "It is anti-democratic. I was go- No."),
+        (["It is n\n- 1 now.", "Run gcc\n-Wall now.", "Or\n--help."], "It is n - 1 now. Run gcc -Wall now. Or --help."),
+        ([r"{\an8}{\c&H00FF00&}Type {\bf this} {\pos(1,2)\i1}or {\pi i}{\r}."], r"Type {\bf this} or {\pi i}."),
         (["A well-\nknown Anglo-\nSaxon, pre-\nand post-war."], "A well-known Anglo-Saxon, pre- and post-war."),
         (["I was-", "Go--\nnow-\n- No."], "I was- Go-- now-¶No."),
         ([">> Thanks >> Welcome.", "Sit. >> No, x >> 2."], "Thanks¶Welcome. Sit.¶No, x >> 2."),

@@ -35,6 +35,8 @@ def noted(line, *notes):
         ("It has 9 m{2} of deck, says Lund{2,a} now.", ["{2}"], "m^2 of"),
         ("It has 9 m{2} of deck and 8 m{2} of sail.", ["{2}"], "m^2 of deck and 8 m^2 of"),
         ("It has 9 m{2} of deck.", ["2 "], "m^2 of"),
+        ("It has R{2} in Python 3.8{2} now.", ["{2}"], "R^2 in Python 3.8[2] now"),
+        ("It takes n{2}m or n{2}2 steps.", [], "n^2 m or n^2 2 steps"),
         ("It has 10{3} piles.", ["{4}"], "10^3 piles"),
         ("It has 10{3.5} piles.", ["{3}"], "10^3.5 piles"),
     ],

@@ -24,9 +24,13 @@ _TIME = r"((?:\d{1,4}:){1,2}\d{1,2}(?:[,.:]\d{1,6})?)"
 _TIMES = re.compile(rf"(?:\d+\s+)?{_TIME}\s*-+>\s*{_TIME}")
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _INNER_TIME = re.compile(r"<\d+:[\d:.]+>")
+_ASS_TAGS = (
+    r"(?:an?|[biuspq]|k[fo]?|be|blur|[xy]?(?:bord|shad)|f(?:s|sp|sc[xy]|r[xyz]?|a[xy]|e))(?![a-z ])"
+    r"|(?:\d?[ca]|alpha)[&}]|fn|r(?-i:(?![a-z]))|(?:pos|move|fade?|t|i?clip|org)\("
+)
 _TAG = re.compile(
     rf"<rt>[^<]*|</?(?:[biusv]|c|ruby|rt|font|lang|span)(?:\.[^\s<>]*)?>|<(?:font|lang|span)\s[^<>]*>|{_INNER_TIME.pattern}"
-    r"|\{\\[a-z][^{}]*\}|\{/?[biu]\}",
+    rf"|\{{\\(?:{_ASS_TAGS})[^{{}}]*\}}|\{{/?[biu]\}}",
     re.IGNORECASE,
 )
 _AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
@@ -35,7 +39,7 @@ _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|(
 """A line break or a hard space, as in the format ASS. But `C:\\\\Notes`, `\\\\hat` and a `\\\\n` alone are text."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
-_TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d)\s*)?")
+_TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
 _NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])")
 """In a line that starts with a turn."""
@@ -183,7 +187,9 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                     continue
                 may_start = number == cue.lines[0].number or bool(SENTENCE_END.search(said))
                 is_marked, typed_name, said_now = _turn(words, may_start and not voice)
-                runs_on = has_capitals and re.search(r"[\w,]$", said) and said_now[:1].islower() and not typed_name
+                is_wrapped = number != cue.lines[0].number and not (words[1:2] == " " and said_now[:1].isupper())
+                is_inner = (said_now[:1].islower() or is_wrapped) and not typed_name
+                runs_on = has_capitals and re.search(r"[\w,]$", said) and is_inner
                 if runs_on and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
                     is_marked, said_now = False, words
                 if label := voice or typed_name:

@@ -29,7 +29,7 @@ class Definitions:
         """The counters that the file prints in its own way."""
         self.theorems: dict[str, tuple[str, str]] = {}
         """Each kind's counter, if it is numbered, and the heading that it is numbered within."""
-        looks = ["white", "tiny", "painted", "upper", "lower", "german", "shorthands off", "unknown label"]
+        looks = ["white", "tiny", "painted", "upper", "lower", "typed", "german", "shorthands off", "unknown label"]
         self.looks = dict.fromkeys(looks, False)
         """How text is printed, where `painted` says that anything may be behind it, and `unknown label` that anything
         may have given `\\label` its number. They too end with their group."""

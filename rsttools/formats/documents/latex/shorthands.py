@@ -31,7 +31,7 @@ class Shorthands:
         definitions.looks["german"] = self.is_lent or bool(_MAIN_IS_GERMAN.search(preamble))
 
     def take(self, name: str, written: list[str]) -> bool:
-        """Carry out the command, if it turns shorthands on or off, or is one of tipa's, such as `\\:t`."""
+        """Carry out the command, if it turns shorthands or ligatures on or off, or is one of tipa's, such as `\\:t`."""
         short = name + self.tokens.ahead()[:1]
         if len(name) == 1 and (short in vocabulary.TIPA or short in vocabulary.ACCENTS):
             if self.has_tipa:
@@ -44,6 +44,11 @@ class Shorthands:
         if name in ("@language", "languageshorthands"):
             is_german = bool(re.search(_GERMAN, self.tokens.name())) and self.has_shorthands
             self.definitions.set_look("german", is_german or self.is_lent and name == "@language")
+        elif name == "texttt":
+            self.tokens.put_back(["{", "\\tt", *self.tokens.argument(), "}"])
+        elif name in ("tt", "ttfamily", "rm", "rmfamily", "sf", "sffamily", "normalfont"):
+            self.definitions.set_look("typed", name.startswith("tt"))
+            return False
         elif name in ("shorthandon", "shorthandoff"):
             if '"' in self.tokens.arguments("sm")[1]:
                 self.definitions.set_look("shorthands off", name == "shorthandoff")
@@ -58,6 +63,8 @@ class Shorthands:
             printed = vocabulary.GERMAN[following]
         elif token == following and token in _QUOTATION_LIGATURES and self.has_ligatures:
             printed = _QUOTATION_LIGATURES[token]
+        elif looks["typed"] and token[0] == "-":
+            return token
         else:
             return vocabulary.PUNCTUATION.get(token, token)
         self.tokens.skip(re.compile("."))

@@ -53,4 +53,4 @@ def _unit(typed: Sequence[str], definitions: Definitions) -> Iterator[str]:
             yield " "
         if token != OWN_SPACE:
             follows_unit = is_unit
-            yield re.sub("^u(?=.)", "µ", name) if is_short else "^" if name == "tothe" else token
+            yield from ("{", re.sub("^u(?=.)", "µ", name), "}") if is_short else ("^" if name == "tothe" else token,)

@@ -78,7 +78,7 @@ _COMMANDS = {
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
     "vfill vfil bigbreak medbreak smallbreak",
     ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n hss enskip nobreakspace",
-    ("", ""): "emph textbf textit textsc textsf textsl texttt textrm textup textmd textnormal mbox fbox "
+    ("", ""): "emph textbf textit textsc textsf textsl textrm textup textmd textnormal mbox fbox "
     "text hl bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "
     f"{' '.join(SIZES)} normalfont bfseries mdseries itshape "

@@ -58,7 +58,9 @@ _MASSES = {symbol: range(max(2 * z - 4, z + (z > 1)), 8 * z // 3 + 2) for z, sym
 _SYMBOL = re.compile(r"[A-Z][a-z]?(?![a-z'’])")
 _LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
-_IN_FRACTION = re.compile(r"/(?:[\w.]+|\(.*\))$")
+_ARTICULATION = re.compile(r"\^[hwjɦɣʕ]+")
+"""As phoneticians raise it, inside a word."""
+_LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _LONGEST_OVERLINED = 3
 """In characters. A bar marks a mean or a negation, but over more it is an ornament."""
@@ -155,8 +157,8 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
 
 
 def _space_out(root: Element) -> None:
-    """Put a space where styles set words apart, and where an index or a power would run into a number."""
-    last, is_apart, follows_script = " ", False, False
+    """Put a space where styles set words apart, and where a fraction would run into a number."""
+    last, is_apart = " ", False
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "start" and element.tag in ("pre", "xmp", "listing"):
@@ -164,13 +166,12 @@ def _space_out(root: Element) -> None:
             continue
         place, side = ("text", "left") if event == "start" else ("tail", "right")
         is_apart = is_apart or has_gap(element, side)
-        follows_script |= event == "end" and element.tag in ("sup", "sub") and last.isalnum()
         if text := getattr(element, place):
             is_apart |= event == "start" and last.isdigit() and bool(_FRACTION.fullmatch(text))
             is_joined = last.isspace() or last in "([“‘" or text[0].isspace() or text[0] in ".,;:!?)]”’"
-            if is_apart and not is_joined or follows_script and text[0].isdigit():
+            if is_apart and not is_joined:
                 setattr(element, place, f" {text}")
-            last, is_apart, follows_script = text[-1], False, False
+            last, is_apart = text[-1], False
 
 
 def arranges_blocks(table: Element) -> bool:
@@ -220,7 +221,14 @@ def _off_the_line(element: Element, before: str, after: str, is_numerator: bool)
     if element.tag == "sup" and is_numerator:
         return f" {text}" if before[-1].isdigit() or before == "+" else text  # Wikipedia hides a plus there.
     is_link = bool(element.xpath("parent::a | .//a | ancestor::a[normalize-space() = $text]", text=text))
-    return subscript(text, before) if element.tag == "sub" else superscript(text, before, after, is_link)
+    script = subscript(text, before) if element.tag == "sub" else superscript(text, before, after, is_link)
+    return f"{script} " if would_run_on(script, after) else script
+
+
+def would_run_on(script: str, after: str) -> bool:
+    """Whether a space must end a power or an index, as in `n^2 m`. A capital may be an isotope's symbol."""
+    is_open = script[:1] in "^_" and after[:1].islower() and not _ARTICULATION.fullmatch(script)
+    return script[-1:].isalnum() and (is_open or after[:1].isdigit())
 
 
 def superscript(text: str, before: str = "", after: str = "", is_link: bool = False) -> str:
@@ -293,12 +301,13 @@ def _formula(element: Element) -> str:
 
 
 def side_by_side(parts: list[str]) -> str:
-    """A formula's parts, with a space where a number or a fraction would run on, as in `1 1/2` and `1/2 x`."""
+    """A formula's parts, with a space where a number, fraction or power would run on, as in `1 1/2` and `1/2 x`."""
     spaced = parts[:1]
     for before, part in pairwise(parts):
         would_join = before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part)
-        ends_fraction = "/" in before[1:-1] and _IN_FRACTION.search(before[-80:]) and re.match(r"[\w(√]", part)
-        spaced.append(f" {part}" if would_join or ends_fraction else part)
+        last = _LAST_OPERAND.search(before[-80:])
+        is_apart = last and (re.match(r"[\w(√]", part) if last[0][0] == "/" else would_run_on(last[0], part))
+        spaced.append(f" {part}" if would_join or is_apart else part)
     return "".join(spaced)
 
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from statistics import median_low
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
-from rsttools.formats.documents.markup.inline import grouped, subscript, superscript
+from rsttools.formats.documents.markup.inline import grouped, subscript, superscript, would_run_on
 from rsttools.formats.documents.pdf.layout import Glyph
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read
 
@@ -31,6 +31,7 @@ _ACCENTS = dict(
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
+_MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 """Ligatures, and the forms that Arabic letters take in a word."""
@@ -128,18 +129,23 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
             return " " * own[0].after_space + spelt(own, own[0].size, own[0].baseline)
         return "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in own)
 
-    parts = [(own_level, written(own_level, list(group))) for own_level, group in groupby(glyphs, level)]
-    text, is_fraction = "", False
-    for (own_level, part), (next_level, following) in pairwise([*parts, (0, "")]):
+    def ended(script: str, following: str, next_level: int) -> str:
+        return f"{script} " if not next_level and would_run_on(script, following) else script
+
+    groups = [(own_level, list(group)) for own_level, group in groupby(glyphs, level)]
+    parts = [(own_level, written(own_level, own), own[-1].font.name) for own_level, own in groups]
+    text, is_fraction, follows_variable = "", False, False
+    for (own_level, part, font), (next_level, following, _) in pairwise([*parts, (0, "", "")]):
         if not own_level:
             text += part
+            follows_variable = part[-1:].isalpha() and bool(_MATH_FONT.search(font))
             continue
         text += " " if part[0] == " " and not is_fraction else ""
         part, has_base = part.strip(), text[-1:] not in " ([="
         if is_fraction:
             text, is_fraction = text + grouped(part), False
         elif own_level < 0:
-            text += part if text.endswith(("⁄", "/")) else subscript(part, text)
+            text += part if text.endswith(("⁄", "/")) else ended(subscript(part, text), following, next_level)
         elif next_level == _DENOMINATOR and not has_base:
             text, is_fraction = f"{text}{grouped(part)}/", True
         elif part.isdigit() and (following[:1] == "⁄" or following == "/" and not text[-1:].isalpha()):
@@ -147,9 +153,9 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
         elif part.isdigit() and not has_base and next_level:
             text += f"^{part}"
         else:
-            text += superscript(part, text, following)
+            text += ended(superscript(part, text[-1:] if follows_variable else text, following), following, next_level)
     text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
-    text = text.replace("L^ATEX", "LaTeX")
+    text = text.replace("L^ATEX", "LaTeX").replace("∼=", "≅").replace("=⇒", "⟹")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 
 

@@ -16,7 +16,7 @@ _TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w")
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
 _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
-_NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\d(?<!\b10))$")
+_NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\.?\d(?<!\b10))$")
 """What seldom has a power, as a unit, a variable or ten has."""
 
 # In ems.

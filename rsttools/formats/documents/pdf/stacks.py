@@ -78,9 +78,9 @@ def _at_bar(bar: Box, near: list[Glyph]) -> tuple[list[Glyph], Glyph] | None:
     is_in_line = any(gaps[g] < reach and abs(g.baseline - main.baseline) < 1 for g in beside)
     is_over = HIGHEST_STRIKE < depth[main] < _HIGHEST_OVERLINE and all(abs(depth[g]) > _HIGHEST_AXIS for g in within)
     if is_in_line and is_over and max(map(abs, margins(below))) < _FLUSH:
-        return below, whole._replace(
-            text=unicodedata.normalize("NFC", re.sub(r"[^\s_^]", "\\g<0>\u0304", _text(below)))
-        )
+        text = _text(below)
+        barred = f"({text})\u0304" if " " in text else re.sub("[^_^]", "\\g<0>\u0304", text)
+        return below, whole._replace(text=unicodedata.normalize("NFC", barred))
     return None
 
 
