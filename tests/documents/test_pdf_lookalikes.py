@@ -153,3 +153,8 @@ def test_a_lone_shape_before_a_line_is_no_check_box(mark):
 def test_a_high_stroke_strikes_out_and_is_no_overline():
     line = text(72, 600, "They do not pay.", font="typed"), rule(120, 603.7, 18)
     assert "They do pay." in read_one(pdf([*line])).text
+
+
+def test_an_ordinal_may_be_a_paragraphs_last_line():
+    cut = "The board will meet again, if all of its members can come, on Friday the"
+    assert between_paragraphs(text(72, 600, cut), raised(588, "18{th}.")) == [("paragraph", f"{cut} 18th.")]

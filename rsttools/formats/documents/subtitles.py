@@ -43,6 +43,8 @@ _TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
 _NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])")
 """In a line that starts with a turn."""
+_BEFORE_NAME = re.compile(r"[A-Z]\w{2,}|anti|pro|non|pre|post|mid|neo|un|ex")
+"""The first part of a compound such as `Anglo-Saxon` or `mid-May`."""
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -170,6 +172,21 @@ def _is_marked(line: str) -> bool:
     return _TURN.sub("", line, count=1) != line
 
 
+def _is_compound(said: str, following: str) -> bool:
+    """A speaker may also break off with a hyphen, and then repeat the word or start a new sentence."""
+    first, last = re.search(r"(\w+)-$", said[-40:]), re.match(r"\w+", following)
+    if not first or not last or first[1].lower() == last[0].lower() or AFTER_SUSPENDED.match(following):
+        return False
+    return not following[0].isupper() or bool(_BEFORE_NAME.fullmatch(first[1]))
+
+
+def _with_turns_before_numbers(lines: list[Line]) -> list[Line]:
+    """The dash of `-20` is a minus, unless another line of its cue has a turn's."""
+    if not any(re.match(r"[-–—](?![\d-])", _plain(line.text)) for line in lines):
+        return lines
+    return [line._replace(text=re.sub(r"^((?:<[^<>]*>)*[-–—])(?=\d)", r"\1 ", line.text)) for line in lines]
+
+
 def _running_text(cues: list[_Cue]) -> DocumentBuilder:
     builder = DocumentBuilder()
     speaker, had_voice, said, end = None, False, "", 0.0
@@ -178,7 +195,7 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
         if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(said):
             builder.end_paragraph()
             speaker = None
-        voice = None
+        voice, cue.lines = None, _with_turns_before_numbers(cue.lines)
         is_dialogue = sum(_is_marked(words) for line in cue.lines for _, words in _parts(line.text)) > 1
         for number, line in cue.lines:
             for name, words in _parts(line):
@@ -204,10 +221,7 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                     builder.end_paragraph()
                     builder.add(f"{label}: " if label else "", number)
                     speaker = label
-                # A speaker may also break off at the end of a cue, and start again with a capital.
-                goes_on = said_now[:1].islower() or said_now[:1].isalnum() and number != cue.lines[0].number
-                is_compound = re.search(r"\w-$", said) and goes_on and not AFTER_SUSPENDED.match(said_now)
+                builder.add(said_now if _is_compound(said, said_now) else f" {said_now}", number)
                 said = said_now
-                builder.add(said if is_compound else f" {said}", number)
         end = cue.end
     return builder

@@ -18,7 +18,7 @@ _PLAIN_WORD = re.compile(r"(?:[^\W\d_]+|and/or|e\.g\.|i\.e\.),?\s")
 """It may be an address's last part too. But a space there loses no word, and joining may."""
 _TIED = re.compile(r"\w[–—/]")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
-_FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three"}
+_FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three", "non"}
 _LAST_PARTS = {
     "based",
     "known",
@@ -34,6 +34,10 @@ _LAST_PARTS = {
 }
 _NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
 _CLOSED_PREFIXES = {"un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"}
+_CLOSED_PREFIXES |= {"inter", "trans", "infra", "down", "counter"}
+_PARTICIPLE = re.compile(r"\w{4,}(?:ed|ing)")
+_LONG_WORD = 8
+"""In letters. So long a word is seldom the end of another by chance."""
 AFTER_SUSPENDED = re.compile(r"(?:and|or|und|oder)\b(?!-)|(?:to|bis|versus) (?:\d|\w+-)")
 """`to` may also end a word, so it needs the other half of the pair."""
 
@@ -90,7 +94,7 @@ class Spelling:
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():
             return hyphen
         # Typesetters mostly break a compound at a hyphen that it has.
-        in_compound = "-" in cut[1] + rest.group() and (first in self.words or last in self.words)
+        in_compound = "-" in cut[1] + rest.group() and (first in self.words and len(last) > 3 or last in self.words)
         return hyphen if in_compound or self._is_compound(first, last) else ""
 
     def _is_compound(self, first: str, last: str) -> bool:
@@ -98,7 +102,11 @@ class Spelling:
             return False
         if first in _FIRST_PARTS or last in _LAST_PARTS:
             return True
-        return len(first) > 3 and last in self.words and first in self.first_parts
+        if len(first) < 4:
+            return False
+        if first in self.words and _PARTICIPLE.fullmatch(last):
+            return True
+        return last in self.words and (first in self.first_parts or len(last) >= _LONG_WORD)
 
 
 def _ends_address(line: str, following: str) -> bool:
