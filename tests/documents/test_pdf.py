@@ -681,7 +681,9 @@ def test_widely_spaced_letters_make_words(words, spacing):
     assert between_paragraphs(f"BT /bold 10 Tf 72 480 Td [{letters}] TJ ET")[0][1] == words
 
 
-@pytest.mark.parametrize("gap, words", [(150, "It was halfway there."), (400, "It was half way there.")])
+@pytest.mark.parametrize(
+    "gap, words", [(150, "It was halfway there."), (215, "It was halfway there."), (400, "It was half way there.")]
+)
 def test_an_italic_correction_is_no_space(gap, words):
     drawn = f"/roman 10 Tf (It was ) Tj /italic 10 Tf (half) Tj /roman 10 Tf [-{gap} (way there.)] TJ"
     assert between_paragraphs(f"BT 72 560 Td {drawn} ET")[0][1] == words

@@ -1,5 +1,7 @@
 """Things on a PDF's page that look like others: marks and powers, labels and bylines, initials and words."""
 
+import textwrap
+
 import pytest
 
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
@@ -158,3 +160,10 @@ def test_a_high_stroke_strikes_out_and_is_no_overline():
 def test_an_ordinal_may_be_a_paragraphs_last_line():
     cut = "The board will meet again, if all of its members can come, on Friday the"
     assert between_paragraphs(text(72, 600, cut), raised(588, "18{th}.")) == [("paragraph", f"{cut} 18th.")]
+
+
+def test_a_running_head_is_apart_from_a_quotation_that_tops_the_page():
+    body = [text(72, 700 - 18 * at, line, 12) for at, line in enumerate(textwrap.wrap(f"{BOARD} {REPAIRS}", 70))]
+    head = text(72, 766, "Harbour report", 8)
+    pages = [[head, *body], [head, *paragraph(72, 751.5, BOARD), *body], [head, *body]]
+    assert read_one(pdf(*pages)).text.count("Harbour report") <= 1

@@ -80,6 +80,7 @@ def test_cases(name, text):
         ("srt", cues(["Note: be kind.", "Note: be quick."], numbered=True), "Note: be kind.¶Note: be quick."),
         ("srt", cues(["Ann: Go.", "Ann: Now."], numbered=True), "Ann: Go. Now."),
         ("eml", "To: a\n\n>50% agreed.\n\n>From then on.", ">50% agreed.¶From then on."),
+        ("eml", "To: a\n\n>:( No.\n>_< No.", ">:( No.\n>_< No."),
         ("eml", "To: a\n\n<10% left,\n>50% agreed.", "<10% left,\n>50% agreed."),
         ("eml", "Content-Transfer-Encoding: quoted-printable\n\nun= \ncut", "uncut"),
         ("mbox", "From a 10:00\rTo: b\r\rHi.\r", "Hi."),

@@ -43,8 +43,7 @@ _TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
 _NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])")
 """In a line that starts with a turn."""
-_BEFORE_NAME = re.compile(r"[A-Z]\w{2,}|anti|pro|non|pre|post|mid|neo|un|ex")
-"""The first part of a compound such as `Anglo-Saxon` or `mid-May`."""
+_PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -172,12 +171,14 @@ def _is_marked(line: str) -> bool:
     return _TURN.sub("", line, count=1) != line
 
 
-def _is_compound(said: str, following: str) -> bool:
-    """A speaker may also break off with a hyphen, and then repeat the word or start a new sentence."""
+def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
+    """A speaker may also break off with a hyphen, above all at the end of a cue."""
     first, last = re.search(r"(\w+)-$", said[-40:]), re.match(r"\w+", following)
     if not first or not last or first[1].lower() == last[0].lower() or AFTER_SUSPENDED.match(following):
         return False
-    return not following[0].isupper() or bool(_BEFORE_NAME.fullmatch(first[1]))
+    if first[1].lower() in _PREFIXES:
+        return True
+    return not starts_cue and (not following[0].isupper() or first[1].istitle() and len(first[1]) > 2)
 
 
 def _with_turns_before_numbers(lines: list[Line]) -> list[Line]:
@@ -221,7 +222,8 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                     builder.end_paragraph()
                     builder.add(f"{label}: " if label else "", number)
                     speaker = label
-                builder.add(said_now if _is_compound(said, said_now) else f" {said_now}", number)
+                is_compound = _is_compound(said, said_now, starts_cue=number == cue.lines[0].number)
+                builder.add(said_now if is_compound else f" {said_now}", number)
                 said = said_now
         end = cue.end
     return builder

@@ -45,7 +45,7 @@ _LOOSE_ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]")
 _STROKED = {"l": "ł", "L": "Ł"}
 _ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3]")
 # Of a line's height.
-_MOST_OVERLAP, _MOST_GAP, _MOST_GAP_AFTER_HOOK = 0.25, 0.025, 0.04
+_MOST_OVERLAP, _MOST_GAP, _MOST_GAP_AFTER_HOOK = 0.25, 0.025, 0.09
 _CUT_HYPHEN = ("\x02", "\ufffe")
 """What PDFium puts for a hyphen at the end of a line."""
 _WORD = re.compile("[A-Za-z]{3}")

@@ -223,11 +223,14 @@ def _is_heading(rows: list[list[Line]], index: int, body: Body) -> bool:
 
 
 def _is_apart(line: Line, inner: Line, body: Body) -> bool:
-    if line.text.isdigit() and not same_size(line.size, inner.size):
+    is_artifact = line.tag and line.tag.kind == "Artifact"
+    if (line.text.isdigit() or is_artifact) and not same_size(line.size, inner.size):
         return True
     # Margins don't grow with the text's spacing, so a page's number may be nearer than a double-spaced line.
+    # Nor does that spacing hold for a quotation in small type.
     size = min(line.size, body.size)
     leading = body.leading(size)
     single = min(leading, _SINGLE_SPACING * size)
     is_number = line.text.isdigit() or page_number(line.text) is not None and line.box.left > inner.box.left + size
-    return abs(inner.baseline - line.baseline) > (single if is_number else leading) + _LEAST_GAP * single
+    is_other_type = is_number or is_smaller(line.size, inner.size) and is_smaller(inner.size, body.size)
+    return abs(inner.baseline - line.baseline) > (single if is_other_type else leading) + _LEAST_GAP * single
