@@ -167,3 +167,13 @@ def test_a_running_head_is_apart_from_a_quotation_that_tops_the_page():
     head = text(72, 766, "Harbour report", 8)
     pages = [[head, *body], [head, *paragraph(72, 751.5, BOARD), *body], [head, *body]]
     assert read_one(pdf(*pages)).text.count("Harbour report") <= 1
+
+
+def test_a_quotation_in_a_sentence_is_no_interruption():
+    lead = [
+        text(72, 720 - 12 * at, "It is said by all who have worked in the harbour, and by the clerk,")
+        for at in range(3)
+    ]
+    quotation = "The pier is sound, and will stand for a hundred years if only the harbour is left as it is today."
+    page = [*lead, *paragraph(92, 676, quotation, 60, size=9), *paragraph(72, 644, f"and {REPAIRS}")]
+    assert [kind for kind, _ in leaves(read_one(pdf(page)))] == ["paragraph"] * 3

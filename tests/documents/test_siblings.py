@@ -240,6 +240,8 @@ def test_the_table_has_every_reader():
         ("html", "<math><msup><mi>n</mi><mn>2</mn></msup><mi>m</mi></math>", "n^2 m", ""),
         ("latex", r"\texttt{--help} -- {\ttfamily i--} --", "--help – i-- –", ""),
         ("latex", r"\SI{4}{\square\km}", "4 km^2", ""),
+        ("markdown", 'a [b]{.deletion author="A"}[c]{.insertion author="A"}[d]{.comment-start author="A"}', "a c", ""),
+        ("html", 'a <span class="deletion" data-author="A">b</span>c', "a c", ""),
         ("rst", "On |d|\n\n.. |d| date::", "On |d|", "there: |d|"),
         ("rst", "a\n\n.. raw:: latex\n\n   \\newpage Mind this.", "a", "“Mind this”"),
         (

@@ -43,6 +43,9 @@ _TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
 _NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])")
 """In a line that starts with a turn."""
+_LABEL = re.compile(r"([^:]{1,60}): ")
+"""Where most cues start with one, as a meeting's do, it is a name however it is spelt."""
+_MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
@@ -151,10 +154,12 @@ def _drop_rolled_lines(cues: list[_Cue], is_automatic: bool) -> None:
                 left -= len(text) + 1
 
 
-def _turn(line: str, may_be_named: bool) -> tuple[bool, str | None, str]:
+def _turn(line: str, may_be_named: bool, is_labelled: bool) -> tuple[bool, str | None, str]:
     """Whether a mark starts the line, the speaker's name if that follows, and what is said."""
     words = _TURN.sub("", line, count=1)
     is_marked, name = words != line, _NAME.match(words)
+    if is_labelled and (label := _LABEL.match(words)):
+        return is_marked, label[1], words[label.end() :]
     if name and (may_be_named or is_marked or name[1].isupper()) and not any(map(str.islower, name[1].split())):
         return is_marked, name[1], words[name.end() :]
     return is_marked, None, words
@@ -192,6 +197,10 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
     builder = DocumentBuilder()
     speaker, had_voice, said, end = None, False, "", 0.0
     has_capitals = not all(_plain(line.text).islower() for cue in cues for line in cue.lines)
+    labelled = sum(bool(_LABEL.match(_plain(line.text))) for cue in cues for line in cue.lines[:1])
+    are_labelled = labelled > max(1, _MOSTLY * len(cues)) and not any(
+        _VOICE.search(line.text) for line in cues[0].lines
+    )
     for cue in cues:
         if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(said):
             builder.end_paragraph()
@@ -203,9 +212,10 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                 voice = html.unescape(name) if name else voice
                 if not words:
                     continue
-                may_start = number == cue.lines[0].number or bool(SENTENCE_END.search(said))
-                is_marked, typed_name, said_now = _turn(words, may_start and not voice)
-                is_wrapped = number != cue.lines[0].number and not (words[1:2] == " " and said_now[:1].isupper())
+                starts_cue = number == cue.lines[0].number
+                may_start = starts_cue or bool(SENTENCE_END.search(said))
+                is_marked, typed_name, said_now = _turn(words, may_start and not voice, are_labelled and starts_cue)
+                is_wrapped = not starts_cue and not (words[1:2] == " " and said_now[:1].isupper())
                 is_inner = (said_now[:1].islower() or is_wrapped) and not typed_name
                 runs_on = has_capitals and re.search(r"[\w,]$", said) and is_inner
                 if runs_on and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
@@ -222,7 +232,7 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                     builder.end_paragraph()
                     builder.add(f"{label}: " if label else "", number)
                     speaker = label
-                is_compound = _is_compound(said, said_now, starts_cue=number == cue.lines[0].number)
+                is_compound = _is_compound(said, said_now, starts_cue)
                 builder.add(said_now if is_compound else f" {said_now}", number)
                 said = said_now
         end = cue.end

@@ -22,10 +22,11 @@ IN_LINE = {
     *("q", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "input", "select", "option", "textarea"),
 }
 
-# As Word and Google Docs export them.
+# As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
 _COMMENTS = (
     "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
     " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')]]"
+    " | //span[@data-author][@class='comment-start' or @class='deletion']"
 )
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
 ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")

@@ -56,6 +56,8 @@ _NEEDS_NO_END = "br hr wbr p li dt dd tr td th thead tbody div center details"
 _ONLY_INSIDE = dict.fromkeys(["tr", "td", "th", "thead", "tbody"], "table") | dict.fromkeys(["dt", "dd"], "dl")
 _AS_A_WORD = re.compile(r"(?:\S |\()<[a-z]+>(?: [^\s<]|[.,;:)?!])")
 # Indented by habit, and not as code.
+_REVIEW_MARKS = ("comment-start", "deletion")
+"""What Pandoc makes of a Word file's comments and tracked deletions."""
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
 _LABELLED_HEADING = re.compile(r"^\(([\w:.-]+)\)=\s*\n#+ (.{1,200})$", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<!`)\{ref\}`([\w:.-]+)`")
@@ -277,6 +279,7 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield _line_ends(len(token.content))
         elif token.type in ("span_open", "span_close"):
             is_hidden = _HIDDEN_BOX.fullmatch(str(token.attrs.get("class"))) and len(token.attrs) == 1
+            is_hidden = is_hidden or "author" in token.attrs and token.attrs.get("class") in _REVIEW_MARKS
             yield "</span>" if token.nesting < 0 else "<span hidden>" if is_hidden else "<span>"
         elif token.type in ("s_open", "s_close"):
             yield "<del>" if token.nesting > 0 else "</del>"

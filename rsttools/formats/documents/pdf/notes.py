@@ -174,9 +174,18 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
         starts_section = between[-1].role == "heading" and between[-1].leads(after)
         if not is_cut or starts_section or after.page - before.page > _MOST_PAGES_BETWEEN:
             continue
+        if all(_is_quoted_below(before, block) for block in between):
+            continue
         if after.text[0].islower() or before.is_running_text and runs_on(before, after, over_aside=True, indents=False):
             for block in between:
                 block.role = "note"
+
+
+def _is_quoted_below(lead: Block, block: Block) -> bool:
+    inset = block.box.left - lead.box.left
+    is_below = block.page == lead.page and block.box.top > lead.box.top
+    is_set_in = _LEAST_INSET * block.size < inset < lead.box.width / 4
+    return block.role == "paragraph" and is_below and is_set_in and is_smaller(block.size, lead.size)
 
 
 def _gaps_in_body(flow: list[Block], body: Body) -> Iterator[tuple[Block, list[Block], Block]]:
