@@ -177,3 +177,9 @@ def test_a_quotation_in_a_sentence_is_no_interruption():
     quotation = "The pier is sound, and will stand for a hundred years if only the harbour is left as it is today."
     page = [*lead, *paragraph(92, 676, quotation, 60, size=9), *paragraph(72, 644, f"and {REPAIRS}")]
     assert [kind for kind, _ in leaves(read_one(pdf(page)))] == ["paragraph"] * 3
+
+
+def test_a_power_may_stand_in_the_middle_of_a_power():
+    parts = [(10, 0, "It grows as e"), (7, 4, "x"), (5, 7, "2"), (7, 4, "+1"), (10, 0, " in time.")]
+    drawn = " ".join(f"/roman {size} Tf {rise} Ts ({words}) Tj" for size, rise, words in parts)
+    assert between_paragraphs(f"BT 72 600 Td {drawn} ET") == [("paragraph", "It grows as e^(x^2+1) in time.")]

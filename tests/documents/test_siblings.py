@@ -242,6 +242,10 @@ def test_the_table_has_every_reader():
         ("latex", r"\SI{4}{\square\km}", "4 km^2", ""),
         ("markdown", 'a [b]{.deletion author="A"}[c]{.insertion author="A"}[d]{.comment-start author="A"}', "a c", ""),
         ("html", 'a <span class="deletion" data-author="A">b</span>c', "a c", ""),
+        ("rst", "+---+---+\n| a | b |\n|   +---+\n|   | c |\n+---+---+", "a | b\n| c", ""),
+        ("html", 'Add 5 <img alt="mu">g.', "Add 5 g.", "the image “mu”"),
+        ("html", "<math><mn>2</mn><mo>sin</mo><mi>x</mi></math>", "2 sin x", ""),
+        ("eml", twins("It is ?20 ?C.", "<p>It is &minus;20 &deg;C."), "It is −20 °C.", "?20"),
         ("rst", "On |d|\n\n.. |d| date::", "On |d|", "there: |d|"),
         ("rst", "a\n\n.. raw:: latex\n\n   \\newpage Mind this.", "a", "“Mind this”"),
         (

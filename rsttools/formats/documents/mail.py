@@ -50,7 +50,7 @@ _HIDES = re.compile(
 )
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
-_WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|[$€£¥%\u3040-\u9fff]")
+_WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<(?= \d)|[$€£¥%°±×≤≥≠≈\u3040-\u9fff]")
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
@@ -239,8 +239,9 @@ def _unsaid(text: str, other: str) -> Iterator[str]:
 
 
 def _words(text: str) -> str:
-    """And figures, but not what plain text has in the place of links and pictures. Each is between spaces."""
-    return "".join(f" {word} " for word in _WORD.findall(_FOR_LINKS_AND_PICTURES.sub("", text.lower())))
+    """And figures and signs, but not what plain text has for links and pictures. Each is between spaces."""
+    text = _FOR_LINKS_AND_PICTURES.sub("", text.lower().replace("−", "-"))
+    return "".join(f" {word} " for word in _WORD.findall(text))
 
 
 def _text_part(source: Source, part: "Message") -> list[_Passage]:

@@ -303,7 +303,7 @@ class _Page:
             kinds = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
             return f'<ol start="{node.get("start", 1)}" type="{kinds.get(node["enumtype"], "1")}">{html}</ol>'
         if isinstance(node, nodes.entry):
-            return f'<td colspan="{node.get("morecols", 0) + 1}">{html}</td>'
+            return f'<td colspan="{node.get("morecols", 0) + 1}" rowspan="{node.get("morerows", 0) + 1}">{html}</td>'
         if isinstance(node, nodes.table):
             return f'<table role="table">{html}</table>'
         if isinstance(node, nodes.option_group):

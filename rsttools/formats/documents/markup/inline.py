@@ -40,6 +40,7 @@ _MATHML = {
 }
 _ACCENTS = dict(zip("¯‾―^ˆ~˜˙¨ˇ→", "\u0304\u0304\u0304\u0302\u0302\u0303\u0303\u0307\u0308\u030c\u20d7", strict=True))
 _LARGE_OPERATOR = re.compile("[∏-∑∫-∳⋀-⋃⨀-⨆]|lim|max|min|sup|inf|log")
+_FUNCTION = re.compile("(?:arc)?(?:sin|cos|tan|cot)h?|ln|log|exp|max|min|det|dim|gcd|mod|arg|lim|sup|inf")
 _INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: " "}
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″]+|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
@@ -302,13 +303,14 @@ def _formula(element: Element) -> str:
 
 
 def side_by_side(parts: list[str]) -> str:
-    """A formula's parts, with a space where a number, fraction or power would run on, as in `1 1/2` and `1/2 x`."""
+    """A formula's parts, with a space where one would run into the next, as in `1 1/2`, `1/2 x` and `sin x`."""
     spaced = parts[:1]
     for before, part in pairwise(parts):
         would_join = before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part)
         last = _LAST_OPERAND.search(before[-80:])
         is_apart = last and (re.match(r"[\w(√]", part) if last[0][0] == "/" else would_run_on(last[0], part))
-        spaced.append(f" {part}" if would_join or is_apart else part)
+        is_named = (_FUNCTION.fullmatch(before) or _FUNCTION.fullmatch(part)) and (before[-1:] + part[:1]).isalnum()
+        spaced.append(f" {part}" if would_join or is_apart or is_named and before and part else part)
     return "".join(spaced)
 
 

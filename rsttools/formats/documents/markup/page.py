@@ -104,7 +104,7 @@ def _images_for_words(root: Element) -> Iterator[str]:
         previous, following = outer.getprevious(), outer.getnext()
         before = getattr(parent, "text", "") if previous is None else previous.tail or _inline_text(previous)
         last, first = (before or "").rstrip()[-1:], (outer.tail or _inline_text(following)).lstrip()[:1]
-        is_inside = (last.isalpha() or last == ",") and re.match(r"[^\W\d]|[.,;]", first) and not first.isupper()
+        is_inside = (last.isalnum() or last == ",") and re.match(r"[\w.,;-]", first) and not first.isupper()
         if name and is_inside or name.isupper() and re.fullmatch(r"\W?\w", name):
             yield name
 

@@ -27,7 +27,7 @@ def formula(element: Element) -> str:
     """On one line, as MathML is read."""
     tag = tag_of(element)
     if tag == "t":
-        return element.text or ""
+        return (element.text or "").replace("\u200b", "")  # It holds the place of an empty base.
     parts = [(tag_of(child), formula(child)) for child in element if not tag_of(child).endswith(("Pr", "del"))]
     named = dict.fromkeys(["e", "num", "den", "sub", "sup", "lim", "deg", "fName"], "") | dict(parts)
 

@@ -127,7 +127,7 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
         return 1 if rise > _LEAST_RISE else 0
 
     def written(own_level: int, own: list[Glyph]) -> str:
-        if own_level and own[-1].size < _LARGEST_SCRIPT * own[0].size:  # A script's own scripts.
+        if own_level and min(glyph.size for glyph in own) < _LARGEST_SCRIPT * own[0].size:  # A script's own scripts.
             return " " * own[0].after_space + spelt(own, own[0].size, own[0].baseline)
         return "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in own)
 
