@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
+from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.typesetting import paragraph, pdf, rule, text
 from tests.support import read_one
 
@@ -183,3 +183,22 @@ def test_a_power_may_stand_in_the_middle_of_a_power():
     parts = [(10, 0, "It grows as e"), (7, 4, "x"), (5, 7, "2"), (7, 4, "+1"), (10, 0, " in time.")]
     drawn = " ".join(f"/roman {size} Tf {rise} Ts ({words}) Tj" for size, rise, words in parts)
     assert between_paragraphs(f"BT 72 600 Td {drawn} ET") == [("paragraph", "It grows as e^(x^2+1) in time.")]
+
+
+def test_tagged_paragraphs_side_by_side_each_go_on_over_the_page():
+    left, right = (textwrap.wrap(words, 40) for words in (BOARD, REPAIRS))
+
+    def side_by_side(y, lines):
+        return [("P", [text(x, y - 12 * at, line) for at, line in enumerate(own[lines])]) for x, own in sides]
+
+    sides = (72, left), (320, right)
+    pages = side_by_side(120, slice(3)), side_by_side(720, slice(3, None))
+    assert leaves(read_one(tagged(*pages))) == [("paragraph", BOARD), ("paragraph", REPAIRS)]
+
+
+def test_a_tagged_table_of_prose_is_read_row_by_row():
+    cells = [f"{name} {words} {words}" for name, words in zip("ABCD", [BOARD, REPAIRS] * 2, strict=True)]
+    cells = ["You said", "Our reply", *cells]
+    places = [(x, y) for y in (738, 720, 555) for x in (72, 320)]
+    page = [("Table", paragraph(*place, cell, 44)) for place, cell in zip(places, cells, strict=True)]
+    assert [words for _, words in leaves(read_one(tagged(page)))] == cells

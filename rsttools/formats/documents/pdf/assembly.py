@@ -8,8 +8,8 @@ from rsttools.core.document import Document, Origin
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.pdf.headings import levels
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import Block
-from rsttools.formats.documents.pdf.paragraphs import ITEM, indents_paragraphs, runs_on
+from rsttools.formats.documents.pdf.layout import Block, same_size
+from rsttools.formats.documents.pdf.paragraphs import ITEM, indents_paragraphs, is_finished, runs_on
 
 _CODE_CHARACTER = 0.6
 """Its width, in ems."""
@@ -53,12 +53,19 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
     whole: list[list[Block]] = []
     paragraph: list[Block] | None = None
     over_aside = False
+    cut: list[list[Block]] = []
+    """Paragraphs that stand side by side where a page ends. Each goes on in its own column of the next."""
     for block in blocks:
-        if (
-            block.role == "paragraph"
-            and paragraph
-            and runs_on(paragraph[-1], block, over_aside=over_aside, indents=indents)
-        ):
+        is_prose = block.role == "paragraph"
+        cut = [parts for parts in cut if parts[-1].page >= block.page - 1]
+        if is_prose and (above := _cut_above(cut, block)):
+            paragraph = above
+            paragraph.append(block)
+        elif is_prose and paragraph and _is_beside(paragraph[-1], block):
+            whole.append([block])
+            cut += [paragraph, whole[-1]]
+            paragraph = whole[-1]
+        elif is_prose and paragraph and runs_on(paragraph[-1], block, over_aside=over_aside, indents=indents):
             paragraph.append(block)
         else:
             whole.append([block])
@@ -68,6 +75,27 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
                 paragraph = None  # An example that is announced is no float.
         over_aside = block.role != "paragraph"
     return whole
+
+
+def _is_beside(block: Block, following: Block) -> bool:
+    """Whether the tags say that they are two paragraphs, though the first breaks off, as at the end of a column."""
+    tag, other = block.lines[-1].tag, following.lines[0].tag
+    is_level = block.page == following.page and block.box.shared_height(following.box) > 0
+    are_two = tag and other and tag != other and "Artifact" not in (tag.kind, other.kind)
+    breaks_off = _is_cut(block) and not following.text[0].islower()
+    return bool(are_two and is_level and breaks_off and block.box.right < following.box.left)
+
+
+def _is_cut(block: Block) -> bool:
+    return block.is_running_text and not is_finished(block.text)
+
+
+def _cut_above(cut: list[list[Block]], block: Block) -> list[Block] | None:
+    for parts in cut:
+        last = parts[-1]
+        if last.page == block.page - 1 and last.box.shared_width(block.box) > 0 and _is_cut(last):
+            return parts if same_size(last.size, block.size) and block.lines[0].tag and last.tag == block.tag else None
+    return None
 
 
 def _open_item(builder: DocumentBuilder, indents: list[float], block: Block) -> None:

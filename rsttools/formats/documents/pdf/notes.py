@@ -129,7 +129,7 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
     if place.is_at_foot:
         return not is_quotation
     if not is_prose:
-        return place.has_prose or is_tiny
+        return (place.has_prose or is_tiny) and not is_quotation
     return place.is_beside or place.has_prose and is_tiny and not is_quotation
 
 

@@ -29,6 +29,12 @@ def in_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     return [block for part in parts for block in in_order(part, depth + 1)]
 
 
+def with_cells_as_drawn(blocks: list[Block]) -> list[Block]:
+    """A tagged table whose cells are prose looks like columns, but is drawn as it is read: row by row."""
+    cells = iter(sorted((block for block in blocks if block.tag == "Table"), key=attrgetter("drawn")))
+    return [next(cells) if block.tag == "Table" else block for block in blocks]
+
+
 def _bands(blocks: list[Block]) -> list[list[Block]]:
     return _parted(blocks, lambda block: (block.box.top, block.box.bottom))
 

@@ -10,7 +10,7 @@ from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_heading
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Line, Page
 from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin_notes, mark_small_print, mend_calls
-from rsttools.formats.documents.pdf.order import in_order
+from rsttools.formats.documents.pdf.order import in_order, with_cells_as_drawn
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
 from rsttools.formats.documents.pdf.rules import Rules
@@ -60,7 +60,7 @@ def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
     stacks = with_formulae(stacks)
     mark_margin_notes(stacks, page, body)
     blocks: list[Block] = []
-    for stack in in_order(stacks):
+    for stack in with_cells_as_drawn(in_order(stacks)):
         blocks += paragraphs_of(stack) if stack.role == "paragraph" else [stack]
     for block in blocks:
         if block.role == "paragraph" and _is_code(block, body):
