@@ -81,6 +81,7 @@ def test_an_unknown_command_that_is_attached_like_a_note_is_named(caplog):
         (["-How many?\n-20.", "It was\n-20 there."], "How many?¶20. It was -20 there."),
         (["He was-", "no, she was."], "He was- no, she was."),
         (["Sam: No.", "ann ng (she/her): Why?", "Sam: So."], "Sam: No.¶ann ng (she/her): Why?¶Sam: So."),
+        (["It was th-\nthe end."], "It was th- the end."),
         (["A well-\nknown Anglo-\nSaxon, pre-\nand post-war."], "A well-known Anglo-Saxon, pre- and post-war."),
         (["I was-", "Go--\nnow-\n- No."], "I was- Go-- now-¶No."),
         ([">> Thanks >> Welcome.", "Sit. >> No, x >> 2."], "Thanks¶Welcome. Sit.¶No, x >> 2."),

@@ -35,6 +35,7 @@ def test_plain_text_changes_nothing_but_names_the_flag(caplog):
         ("a fast, fast-\nflowing, non-\ntidal river", "a fast, fast-flowing, non-tidal river"),
         ("an electron in cryo-\nelectron work", "an electron in cryo-electron work"),
         ("an organ, organ-\nism-focused", "an organ, organism-focused"),
+        ("in a mother-in-\nlaw", "in a mother-in-law"),
         ("pre-\nand post-war", "pre- and post-war"),
         ("re-\nsign or re-sign", "re-sign or re-sign"),
         ("self-\nless, selfless", "selfless, selfless"),

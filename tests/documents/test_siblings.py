@@ -246,6 +246,7 @@ def test_the_table_has_every_reader():
         ("html", 'Add 5 <img alt="mu">g.', "Add 5 g.", "the image “mu”"),
         ("html", "<math><mn>2</mn><mo>sin</mo><mi>x</mi></math>", "2 sin x", ""),
         ("eml", twins("It is ?20 ?C.", "<p>It is &minus;20 &deg;C."), "It is −20 °C.", "?20"),
+        ("html", '<p><img alt="Drop cap W">hen we came.', "hen we came.", "the image “Drop cap W”"),
         ("rst", "On |d|\n\n.. |d| date::", "On |d|", "there: |d|"),
         ("rst", "a\n\n.. raw:: latex\n\n   \\newpage Mind this.", "a", "“Mind this”"),
         (

@@ -179,7 +179,7 @@ def _is_marked(line: str) -> bool:
 def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     """A speaker may also break off with a hyphen, above all at the end of a cue."""
     first, last = re.search(r"(\w+)-$", said[-40:]), re.match(r"\w+", following)
-    if not first or not last or first[1].lower() == last[0].lower() or AFTER_SUSPENDED.match(following):
+    if not first or not last or last[0].lower().startswith(first[1].lower()) or AFTER_SUSPENDED.match(following):
         return False
     if first[1].lower() in _PREFIXES:
         return True

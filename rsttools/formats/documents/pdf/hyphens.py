@@ -94,7 +94,9 @@ class Spelling:
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():
             return hyphen
         # Typesetters mostly break a compound at a hyphen that it has.
-        in_compound = "-" in cut[1] + rest.group() and (first in self.words and len(last) > 3 or last in self.words)
+        may_be_suffix = len(last) < 4 and "-" not in cut[1]
+        has_word = first in self.words and not may_be_suffix or last in self.words
+        in_compound = "-" in cut[1] + rest.group() and has_word
         return hyphen if in_compound or self._is_compound(first, last) else ""
 
     def _is_compound(self, first: str, last: str) -> bool:
