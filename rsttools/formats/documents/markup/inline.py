@@ -304,14 +304,16 @@ def _formula(element: Element) -> str:
 
 def side_by_side(parts: list[str]) -> str:
     """A formula's parts, with a space where one would run into the next, as in `1 1/2`, `1/2 x` and `sin x`."""
-    spaced = parts[:1]
-    for before, part in pairwise(parts):
-        would_join = before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part)
-        last = _LAST_OPERAND.search(before[-80:])
-        is_apart = last and (re.match(r"[\w(√]", part) if last[0][0] == "/" else would_run_on(last[0], part))
-        is_named = (_FUNCTION.fullmatch(before) or _FUNCTION.fullmatch(part)) and (before[-1:] + part[:1]).isalnum()
-        spaced.append(f" {part}" if would_join or is_apart or is_named and before and part else part)
+    spaced = (f" {part}" if _would_join(before, part) else part for before, part in pairwise(["", *parts]))
     return "".join(spaced)
+
+
+def _would_join(before: str, part: str) -> bool:
+    if before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part):
+        return True
+    if operand := _LAST_OPERAND.search(before[-80:]):
+        return bool(re.match(r"[\w(√]", part)) if operand[0][0] == "/" else would_run_on(operand[0], part)
+    return before[-1:].isalnum() and part[:1].isalnum() and any(map(_FUNCTION.fullmatch, (before, part)))
 
 
 def _linear(math: Element) -> str:

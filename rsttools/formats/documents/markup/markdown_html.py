@@ -55,9 +55,9 @@ _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
 _NEEDS_NO_END = "br hr wbr p li dt dd tr td th thead tbody div center details"
 _ONLY_INSIDE = dict.fromkeys(["tr", "td", "th", "thead", "tbody"], "table") | dict.fromkeys(["dt", "dd"], "dl")
 _AS_A_WORD = re.compile(r"(?:\S |\()<[a-z]+>(?: [^\s<]|[.,;:)?!])")
-# Indented by habit, and not as code.
 _REVIEW_MARKS = ("comment-start", "deletion")
 """What Pandoc makes of a Word file's comments and tracked deletions."""
+# Indented by habit, and not as code.
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
 _LABELLED_HEADING = re.compile(r"^\(([\w:.-]+)\)=\s*\n#+ (.{1,200})$", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<!`)\{ref\}`([\w:.-]+)`")

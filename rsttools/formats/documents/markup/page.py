@@ -105,12 +105,9 @@ def _images_for_words(root: Element) -> Iterator[str]:
         before = getattr(parent, "text", "") if previous is None else previous.tail or _inline_text(previous)
         last, first = (before or "").rstrip()[-1:], (outer.tail or _inline_text(following)).lstrip()[:1]
         is_inside = (last.isalnum() or last == ",") and re.match(r"[\w.,;-]", first) and not first.isupper()
-        if (
-            name
-            and (is_inside or not last and (outer.tail or "")[:1].islower())
-            or name.isupper()
-            and re.fullmatch(r"\W?\w", name)
-        ):
+        starts_word = not last and (outer.tail or "")[:1].islower()
+        is_capital = name.isupper() and re.fullmatch(r"\W?\w", name)
+        if name and (is_inside or starts_word or is_capital):
             yield name
 
 

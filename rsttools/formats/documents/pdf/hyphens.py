@@ -33,8 +33,10 @@ _LAST_PARTS = {
     "called",
 }
 _NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
-_CLOSED_PREFIXES = {"un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"}
-_CLOSED_PREFIXES |= {"inter", "trans", "infra", "down", "counter"}
+_CLOSED_PREFIXES = {
+    *("un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"),
+    *("inter", "trans", "infra", "down", "counter"),
+}
 _PARTICIPLE = re.compile(r"\w{4,}(?:ed|ing)")
 _LONG_WORD = 8
 """In letters. So long a word is seldom the end of another by chance."""
