@@ -101,10 +101,13 @@ class _Place:
         self.is_close = -block.size < gap < _CLOSE * block.size
         # A quotation is set in from the text that leads it. The page may end after its first line.
         text = around(other.box for other in column or [block])
-        is_inset = _LEAST_INSET * block.size < block.box.left - text.left < text.width / 4
         is_filled = block.box.width > _SHORTEST_FULL_LINE * text.width
         self.follows_on = 0 < gap < _CLOSE * body.leading(body.size)
-        self.is_inset = is_inset and is_filled and self.follows_on
+        self.is_inset = _is_set_in(block, text) and is_filled and self.follows_on
+
+
+def _is_set_in(block: Block, text: Box) -> bool:
+    return _LEAST_INSET * block.size < block.box.left - text.left < text.width / 4
 
 
 def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
@@ -182,10 +185,8 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
 
 
 def _is_quoted_below(lead: Block, block: Block) -> bool:
-    inset = block.box.left - lead.box.left
     is_below = block.page == lead.page and block.box.top > lead.box.top
-    is_set_in = _LEAST_INSET * block.size < inset < lead.box.width / 4
-    return block.role == "paragraph" and is_below and is_set_in and is_smaller(block.size, lead.size)
+    return block.role == "paragraph" and is_below and _is_set_in(block, lead.box) and is_smaller(block.size, lead.size)
 
 
 def _gaps_in_body(flow: list[Block], body: Body) -> Iterator[tuple[Block, list[Block], Block]]:

@@ -60,11 +60,12 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     omissions += [Omission("comments in text boxes", text) for text in annotations.text_boxes]
     stamps = [stamp for way in lengths if way not in main for stamp in _stamps(runs[way], way, number, omissions)]
     printed = roughly_spelt([character for own in runs.values() for run in own for character in run.characters])
+    boxes_to_tick = check_boxes(objects)
     for direction in main:
         drawn = drawings.rules, drawings.panels, drawings.pictures, drawings.dots, drawings.fields
         rules, panels, pictures, dots, fields = ([_turned(box, direction) for box in boxes] for boxes in drawn)
         wavy = [panel for panel in panels if panel.height < _THICKEST_WAVE < panel.width]
-        choices = [each._replace(box=_turned(each.box, direction)) for each in check_boxes(objects)]
+        choices = [each._replace(box=_turned(each.box, direction)) for each in boxes_to_tick]
         glyphs = with_check_boxes(_glyphs(runs[direction], direction), choices)
         lines = lines_of(glyphs, rules + wavy + [*map(_writing_line, fields)], number, omissions)
         rules = [rule for rule in rules if rule.width > rule.height]
