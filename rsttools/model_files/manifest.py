@@ -57,7 +57,7 @@ class WeightsManifest:
     format_version: int = FORMAT_VERSION
     corpora: tuple[Corpus, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
-    """F1 on the dev set, at the epoch that was kept."""
+    """F1 on the dev set."""
     calibration: dict[str, list[float]] = field(default_factory=dict)
     """For each kind of probability, the slope and shift of its logit that fit the dev set."""
     training: dict[str, Any] = field(default_factory=dict)
@@ -74,6 +74,7 @@ class WeightsManifest:
     def content(self, folder: Path) -> bytes:
         """Of its file in that folder."""
         table = {key: value for key, value in asdict(self).items() if value is not None}
+        table["scores"] = {name: round(score, 2) for name, score in self.scores.items()}
         if path := table.get("local_encoder", {}).get("path"):
             table["local_encoder"]["path"] = relative_path(path, folder)
         # The vocabularies are long, so they come last.
@@ -124,7 +125,7 @@ class Manifest(WeightsManifest):
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        with _reading(folder / MANIFEST, f"this is no model folder: it has no {MANIFEST}") as table:
+        with reading_table(folder / MANIFEST, f"this is no model folder: it has no {MANIFEST}") as table:
             manifest = schema.build(cls, table)
             if manifest.format_version < FORMAT_VERSION:
                 tables = with_named_decoder(manifest.settings).items()
@@ -156,7 +157,7 @@ class SignalManifest(WeightsManifest):
     def read(cls, folder: Path, model: Manifest) -> "SignalManifest":
         path, remedy = folder / cls.FILE, 'train one with rst-train and architecture = "signals"'
         if_missing = f"this model has no signal head; use en, en-large or en-fast for English, or {remedy}"
-        with _reading(path, if_missing) as table:
+        with reading_table(path, if_missing) as table:
             manifest = schema.build(cls, table)
         if manifest.model_sha256 != model.sha256:
             raise ModelError(f"this signal head was trained on other weights than the model's; {remedy}", str(path))
@@ -164,7 +165,7 @@ class SignalManifest(WeightsManifest):
 
 
 @contextmanager
-def _reading(path: Path, if_missing: str) -> Iterator[Any]:
+def reading_table(path: Path, if_missing: str) -> Iterator[Any]:
     try:
         table = json.loads(path.read_bytes())
         version = table.get("format_version") if isinstance(table, dict) else None

@@ -17,11 +17,10 @@ from rsttools.core.work import why_unfinished
 from rsttools.formats.ledger import text_digest
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
-from rsttools.model_files.manifest import Manifest
 from rsttools.query.conversion import with_labels
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
-from rsttools.training.held_out import ListedTexts, Split, apart_from, held_out_texts, listed_among
+from rsttools.training.held_out import SeenTexts, Split, apart_from, held_out_texts, listed_among
 
 log = logging.getLogger(__name__)
 
@@ -45,25 +44,32 @@ def load_corpora(configs: Sequence[Config]) -> list[Split]:
     read_once = cache(read_documents)
     stages = [_read_treebanks(config, read_once) for config in configs]
     sources = {config.model_folder(key) for config in configs for key in ("start_from", "teacher")}
-    earlier = ListedTexts.of([Manifest.read(folder).training for folder in sources if folder])
+    earlier = SeenTexts.read(sources)
     held_out: dict[str, set[str]] = {}
     for language in dict.fromkeys(language for stage in stages for language in stage):
         own = [(*s[language], c.treebanks[language]) for s, c in zip(stages, configs, strict=True) if language in s]
         held_out[language], learnt = _set_dev_apart(own, earlier)
         if learnt and configs[0].architecture != "signals":
             log.warning(_LEARNT_BEFORE, len(learnt))
-    return [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
+    splits = [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
+    own_dev = [
+        _some_names([document for document in dev if not config.treebanks[str(document.language)].dev])
+        for config, (_, dev) in zip(configs, splits, strict=True)
+    ]
+    for names in filter(None, dict.fromkeys(own_dev)):
+        log.info("held out for dev: %s", names)
+    return splits
 
 
 def _set_dev_apart(
-    stages: list[tuple[list[Document], list[Document], DataSettings]], earlier: ListedTexts
+    stages: list[tuple[list[Document], list[Document], DataSettings]], earlier: SeenTexts
 ) -> tuple[set[str], set[str]]:
     """In one treebank. Gives the texts to hold out where a stage names no dev, and the dev texts that were learnt."""
     all_dev = [document for _, dev, _ in stages for document in dev]
     for train, _, data in stages:
         train[:] = apart_from(all_dev, train, data.train)
     documents = [*all_dev, *(document for train, _, _ in stages for document in train)]
-    seen, held = listed_among(documents, earlier.train_texts), listed_among(documents, earlier.held_out_texts)
+    seen, held = listed_among(documents, earlier.learnt), listed_among(documents, earlier.held_out)
     without_dev = [(train, data) for train, dev, data in stages if not dev]
     held_out = held_out_texts(without_dev, held - seen, seen) if without_dev else set()
     return held_out, seen & {*held_out, *map(text_digest, all_dev)}
@@ -87,8 +93,7 @@ def _prepared(config: Config, treebanks: dict[str, Split], held_out: dict[str, s
     for language, data in config.treebanks.items():
         given, dev = treebanks[language]
         train = [document for document in given if text_digest(document) not in held_out[language]]
-        if not dev and (dev := [document for document in given if text_digest(document) in held_out[language]]):
-            log.info("held out for dev: %s", _some_names(dev))
+        dev = dev or [document for document in given if text_digest(document) in held_out[language]]
         if given and not train:
             raise ConfigError(f"every text in {', '.join(data.train)} is held out for dev; give data.dev")
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)

@@ -1,6 +1,8 @@
 """What the dev set decides after each epoch: a network's scores, and the calibration of its probabilities."""
 
 from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 
 import torch
@@ -10,8 +12,11 @@ from rsttools.core.document import Document
 from rsttools.decoding.calibration import BOUNDARY, fit_curve, relation_curve
 from rsttools.metrics.counts import Counts, DocumentCounts, count
 from rsttools.metrics.reliability import Outcome, boundary_outcomes, relation_outcomes
+from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import NetworkSettings
 from rsttools.neural.network import Network
+from rsttools.pipeline import Pipeline
+from rsttools.runtime.hardware import Hardware
 
 _LOGGED = {
     "segmentation": "segmentation",
@@ -39,7 +44,7 @@ def score_and_calibrate(network: Network, dev: list[Document]) -> tuple[dict[str
     # The last is scored. A model that was made for a beam is scored greedily, which is quicker.
     searches = [GREEDY, EXPECTED_TREE] if settings.parser.decoder == "expected" else [GREEDY]
     outcomes: dict[str, list[Outcome]] = defaultdict(list)
-    by_language: dict[str | None, list[DocumentCounts]] = defaultdict(list)
+    results = []
     for gold in dev:
         predicted = gold.with_tree(None)
         if settings.segments:
@@ -51,9 +56,28 @@ def score_and_calibrate(network: Network, dev: list[Document]) -> tuple[dict[str
             for search, analysis in zip(searches, analyses, strict=True):
                 predicted = predicted.with_tree(analysis.tree)
                 outcomes[relation_curve(search)] += relation_outcomes(gold, predicted, only_between_gold_ends=True)
-        by_language[gold.language].append(count(gold, predicted))
+        results.append(predicted)
     network.calibration = {name: fit_curve(some) for name, some in outcomes.items()}
+    return _scores_over_treebanks(dev, results, settings)
 
+
+def score_as_run(model: Path, dev: list[Document], hardware: Hardware) -> dict[str, float]:
+    """With the filters' engine and search. Training computes in other kernels, which can turn a close decision."""
+    settings, pipeline = Manifest.read(model).network_settings(), Pipeline(model, hardware=hardware)
+    results = []
+    for gold in dev:
+        # Its treebank is chosen by its language alone, as in training.
+        given = replace(gold.with_boundaries([]) if settings.segments else gold.with_tree(None), scheme=None)
+        results.append(pipeline.parse(given) if gold.tree else pipeline.segment(given) if settings.segments else given)
+    return _scores_over_treebanks(dev, results, settings)[0]
+
+
+def _scores_over_treebanks(
+    dev: list[Document], results: list[Document], settings: NetworkSettings
+) -> tuple[dict[str, float], float]:
+    by_language: dict[str | None, list[DocumentCounts]] = defaultdict(list)
+    for gold, predicted in zip(dev, results, strict=True):
+        by_language[gold.language].append(count(gold, predicted))
     each = {language: _scores(counts, settings) for language, counts in by_language.items()}
     names = dict.fromkeys(name for scores in each.values() for name in scores)
     means = {name: fmean(scores[name] for scores in each.values() if name in scores) for name in names}

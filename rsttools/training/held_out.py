@@ -1,17 +1,22 @@
 """Keeping dev documents apart from the training documents, also from those that earlier models learnt.
 
-A manifest lists the texts that its model learnt and held out, since a treebank is often tuned on as it grows.
+A model's folder lists the texts that it learnt and held out, since a treebank is often tuned on as it grows.
 """
 
+import json
 import logging
 import random
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import ClassVar
 
+from rsttools.core import schema
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
+from rsttools.core.files import write_atomically
 from rsttools.formats.ledger import digest, text_digest
+from rsttools.model_files.manifest import FORMAT_VERSION, reading_table
 from rsttools.training.config import DataSettings
 
 log = logging.getLogger(__name__)
@@ -23,22 +28,34 @@ Split = tuple[list[Document], list[Document]]
 _SPLIT_SEED = 0
 
 
-@dataclass(frozen=True)
-class ListedTexts:
-    """The fields are keys of a manifest's `training`. Each holds the `_marks` of documents."""
+@dataclass(frozen=True, kw_only=True)
+class SeenTexts:
+    """The `_marks` of the documents that a model, and those that it started from, learnt and held out."""
 
-    train_texts: list[str]
-    held_out_texts: list[str]
+    FILE: ClassVar[str] = "seen-texts.json"
+    format_version: int = FORMAT_VERSION
+    learnt: tuple[str, ...] = ()
+    held_out: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, runs: Sequence[Mapping[str, Any]]) -> "ListedTexts":
-        return cls(*([mark for run in runs for mark in run.get(key, ())] for key in ("train_texts", "held_out_texts")))
+    def read(cls, folders: Iterable[Path | None]) -> "SeenTexts":
+        """Of all these models together. One from an earlier release has no list."""
+        seen = cls()
+        for folder in folders:
+            if folder and (folder / cls.FILE).exists():
+                with reading_table(folder / cls.FILE, "it is gone") as table:
+                    own = schema.build(cls, table)
+                seen = cls(learnt=seen.learnt + own.learnt, held_out=seen.held_out + own.held_out)
+        return seen
 
-    def with_more(self, train: Iterable[Document], held_out: Iterable[Document]) -> "ListedTexts":
-        return ListedTexts(
-            sorted(set(self.train_texts).union(*map(_marks, train))),
-            sorted(set(self.held_out_texts).union(*map(_marks, held_out))),
+    def with_more(self, learnt: Iterable[Document], held_out: Iterable[Document]) -> "SeenTexts":
+        return SeenTexts(
+            learnt=tuple(sorted(set(self.learnt).union(*map(_marks, learnt)))),
+            held_out=tuple(sorted(set(self.held_out).union(*map(_marks, held_out)))),
         )
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / self.FILE, json.dumps(asdict(self)) + "\n")
 
 
 def _marks(document: Document) -> set[str]:
@@ -46,7 +63,7 @@ def _marks(document: Document) -> set[str]:
     return {text_digest(document)[:12], digest(document.id)[:12]}
 
 
-def listed_among(documents: Iterable[Document], listed: list[str]) -> set[str]:
+def listed_among(documents: Iterable[Document], listed: Sequence[str]) -> set[str]:
     """The digests of their texts."""
     marks = set(listed)
     return {text_digest(document) for document in documents if marks and marks & _marks(document)}

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import torch
 
@@ -85,7 +86,7 @@ def train_on_trees(stage: Stage) -> None:
             if improved:
                 progress.best_score, progress.best_epoch = score, epoch
                 save(stage.manifest(config, scores, epoch), stage.output, settings.storage)
-        progress.epochs_scored = epoch
+        progress.epochs_scored, progress.losses = epoch, []
         progress.save(checkpoint)
         return f"{describe_scores(scores)}; saved" if improved else describe_scores(scores)
 
@@ -99,9 +100,11 @@ def train_on_trees(stage: Stage) -> None:
         network.train()
         done = progress.step - sum(map(len, epochs[: epoch - 1]))
         batches = with_progress_bar(epochs[epoch - 1][done:], f"epoch {epoch}", "steps")
-        loss = _run_steps(learner, batches, planned_steps, config, progress, checkpoint)
-        seconds = time.monotonic() - started
+        _run_steps(learner, batches, planned_steps, config, progress, checkpoint)
+        loss, seconds = fmean(progress.losses or [0]), time.monotonic() - started
         log.info("epoch %d/%d: loss %.3f; %.0f s; %s", epoch, len(plan), loss, seconds, score_and_save(epoch, network))
+    if progress.step < planned_steps:
+        log.info("max_steps ended the training after %d of its %d steps", progress.step, planned_steps)
     if progress.best_epoch == 0:
         log.info("no epoch beat epoch 0 on dev, so %s is kept", origin)
 
@@ -144,9 +147,8 @@ def _run_steps(
     config: Config,
     progress: Progress,
     checkpoint: Path,
-) -> float:
+) -> None:
     settings = config.training
-    losses = []
     saved_at = time.monotonic()
     for batch in batches:
         # Seeding each step makes a resumed run the same as an unbroken one.
@@ -162,11 +164,10 @@ def _run_steps(
         progress.optimizer.zero_grad()
         progress.update_averages(settings.averaging)
         progress.step += 1
-        losses.append(loss)
+        progress.losses.append(loss)
         if time.monotonic() - saved_at >= 60 * settings.checkpoint_minutes:
             progress.save(checkpoint)
             saved_at = time.monotonic()
-    return sum(losses) / max(1, len(losses))
 
 
 def set_gradients(learner: Network | Student, batch: Batch) -> float:

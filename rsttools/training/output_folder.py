@@ -21,6 +21,7 @@ from rsttools.model_files.manifest import MANIFEST, SIGNAL_WEIGHTS, WEIGHTS, Man
 from rsttools.model_files.weight_file import check_weight_file
 from rsttools.text.tokenizer import UDPIPE
 from rsttools.training.config import Config
+from rsttools.training.held_out import SeenTexts
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ WORK_FOLDER = ".training"
 """Inside a model's folder, until that model is finished."""
 CHECKPOINT = "checkpoint.pt"
 _PROGRESS = (f"**/{CHECKPOINT}", "**/round-*", f"stage-*/{MANIFEST}")
-_NETWORK_FILES = (WEIGHTS, ENCODER_FILE, SIGNAL_WEIGHTS, SignalManifest.FILE)
+_NETWORK_FILES = (WEIGHTS, ENCODER_FILE, SIGNAL_WEIGHTS, SignalManifest.FILE, SeenTexts.FILE)
 
 
 def run_identity(

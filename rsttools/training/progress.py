@@ -25,6 +25,8 @@ class Progress:
         self.step = 0
         self.epochs_scored = 0
         self.best_score, self.best_epoch = -1.0, -1
+        self.losses: list[float] = []
+        """Of each step since the last scoring."""
 
     @torch.no_grad()
     def update_averages(self, decay: float) -> None:
@@ -56,6 +58,7 @@ class Progress:
             "averages": self.averages,
             "optimizer": self.optimizer.state_dict(),
             "position": (self.step, self.epochs_scored, self.best_score, self.best_epoch),
+            "losses": self.losses,
         }
         # Writing to a file, torch would turn a signal or a full disk into an error of its own.
         torch.save(state, content := io.BytesIO())
@@ -72,6 +75,7 @@ class Progress:
                 weight.copy_(stored[name])
         self.optimizer.load_state_dict(state["optimizer"])
         self.step, self.epochs_scored, self.best_score, self.best_epoch = state["position"]
+        self.losses = state["losses"]
 
 
 def _optimizer(weights: dict[str, nn.Parameter], settings: TrainingSettings) -> torch.optim.Optimizer:

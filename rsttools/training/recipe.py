@@ -2,17 +2,19 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
-from rsttools.model_files.manifest import MANIFEST
+from rsttools.model_files.manifest import MANIFEST, Manifest
 from rsttools.neural.device import pick_device, reporting_memory_errors
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
 from rsttools.training.config import Config
 from rsttools.training.corpus import load_corpora
+from rsttools.training.dev import describe_scores, score_as_run
 from rsttools.training.loop import train_on_trees
 from rsttools.training.output_folder import OutputFolder, delete_folder, run_identity
 from rsttools.training.stage import Stage, local_encoder
@@ -46,7 +48,15 @@ def train_recipe(
     with folder.locked():
         if folder.begin([stage.output for stage in stages], stages[-1].identity, configs[-1].architecture):
             _run_stages(stages)
+            if configs[-1].architecture != "signals":
+                _record_final_scores(stages[-1], hardware)
             folder.finish(stages[-1].output)
+
+
+def _record_final_scores(stage: Stage, hardware: Hardware) -> None:
+    scores = score_as_run(stage.output, stage.dev, hardware)
+    replace(Manifest.read(stage.output), scores=scores).write(stage.output)
+    log.info("the finished model: %s", describe_scores(scores))
 
 
 def _run_stages(stages: Sequence[Stage]) -> None:
@@ -63,6 +73,7 @@ def _run_stages(stages: Sequence[Stage]) -> None:
                 require_same_encoder(stage.config, stage.start)
             stage.work.mkdir(parents=True, exist_ok=True)
             (thin if stage.config.thinning.share else train_on_trees)(stage)
+            stage.list_seen_texts()
             delete_folder(stage.work)
     finally:
         torch.set_flush_denormal(False)

@@ -17,14 +17,13 @@ from rsttools.model_files.settings import Vocabularies
 from rsttools.neural.building import build_network
 from rsttools.neural.network import Network
 from rsttools.training.config import INHERITED, Config, expand_path
-from rsttools.training.held_out import ListedTexts
+from rsttools.training.held_out import SeenTexts
 from rsttools.training.output_folder import WORK_FOLDER
 from rsttools.training.start_model import starting_weights
 from rsttools.training.tuning import prepare_for_training
 
 # Paths are the trainer's own business, and a model is made to be shared.
 _PATHS = ("cache", "start_from", "teacher")
-_MOST_TEXTS_TO_LIST = 5000
 
 
 @dataclass(frozen=True)
@@ -80,23 +79,24 @@ class Stage:
         # The start model and the teacher live on in these weights, and so do the terms of what they learnt from.
         sources = (self.start, config.model_folder("teacher")) if config.architecture != "signals" else ()
         inherited = tuple(corpus for folder in sources if folder for corpus in Manifest.read(folder).corpora)
-        if config.architecture != "signals" and len(self.train) <= _MOST_TEXTS_TO_LIST:
-            recipe |= self._listed_texts(has_learnt=epoch != 0)
         return Manifest(
             architecture=config.architecture,
             language=config.language,
             corpora=tuple(dict.fromkeys(inherited + config.corpora)),
-            scores={name: round(score, 2) for name, score in scores.items()},
+            scores=scores,
             training={**recipe, "seed": config.seed, "run": self.identity},
             sha256="",
             local_encoder=None if config.embeds_encoder else self.encoder,
         )
 
-    def _listed_texts(self, has_learnt: bool) -> dict[str, list[str]]:
-        """The start model's lists go on, so that a later tuning can choose dev documents that none has seen."""
-        before = ListedTexts.of([Manifest.read(self.start).training] if self.start else [])
-        held_out = [document for document in self.dev if not self.config.treebanks[str(document.language)].dev]
-        return asdict(before.with_more(self.train if has_learnt else [], held_out))
+    def list_seen_texts(self) -> None:
+        """The start model's list goes on, so that a later tuning can choose dev documents that none has seen."""
+        seen = SeenTexts.read([self.start])
+        if self.config.architecture != "signals":
+            has_learnt = Manifest.read(self.output).training.get("kept_epoch") != 0
+            held_out = [document for document in self.dev if not self.config.treebanks[str(document.language)].dev]
+            seen = seen.with_more(self.train if has_learnt else [], held_out)
+        seen.write(self.output)
 
 
 def local_encoder(config: Config) -> LocalEncoder | None:

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import time
@@ -30,7 +31,11 @@ def test_a_tiny_model_learns_a_toy_treebank_in_its_own_labels(toy_model, toy_tre
     pipeline = rsttools.load(toy_model)
     report = rsttools.evaluate(gold, [pipeline.parse(document.with_boundaries([])) for document in gold])
     assert report["segmentation"]["f1"] > 95 and report["parseval"]["full"]["f1"] > 90
-    assert sorted(path.name for path in toy_model.iterdir()) == ["manifest.json", "weights.safetensors"]
+    assert sorted(path.name for path in toy_model.iterdir()) == [
+        "manifest.json",
+        "seen-texts.json",
+        "weights.safetensors",
+    ]
 
 
 @pytest.mark.parametrize("stages", ["", "[[stages]]\n[[stages]]\nthinning = {share=0.5, rounds=1, sample=20}"])
@@ -87,6 +92,43 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_config, toy_
     done = run("rst-train", *arguments, "--resume")
     assert "resuming at step" in done.stderr and "epoch 6/6: loss" in done.stderr and not done.stdout
     assert (tmp_path / "weights.safetensors").read_bytes() == (toy_model / "weights.safetensors").read_bytes()
+
+
+def test_a_run_that_resumes_inside_an_epoch_logs_the_loss_of_all_of_it(toy_config, tmp_path, monkeypatch, caplog):
+    caplog.set_level("INFO")
+    stages = load_stages(toy_config, ["training.max_steps=4", "training.checkpoint_minutes=1e-9"])
+    train_recipe(stages, tmp_path / "unbroken")
+
+    def interrupt(progress, _):
+        if progress.step == 3:
+            raise KeyboardInterrupt
+
+    update_averages = Progress.update_averages
+    monkeypatch.setattr(Progress, "update_averages", lambda *given: interrupt(*given) or update_averages(*given))
+    with pytest.raises(KeyboardInterrupt):
+        train_recipe(stages, tmp_path / "broken")
+    monkeypatch.undo()
+    train_recipe(stages, tmp_path / "broken", resume=True)
+    unbroken, resumed = re.findall(r"loss [\d.]+", caplog.text)
+    assert unbroken == resumed and "resuming at step 3" in caplog.text
+    assert "max_steps ended the training after 4 of its" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_models_recorded_scores_are_those_of_the_filters(tmp_path, caplog):
+    caplog.set_level("INFO")
+    texts = list(rsttools.read(ROOT / "examples/tutorial/corpus"))
+    gold = list(rsttools.load("en-fast", precision="fp32").parse_many(texts, decoder="greedy"))
+    rsttools.write(gold[:2], tmp_path / "train.json")
+    rsttools.write(gold[2:], tmp_path / "dev.json")
+    (tmp_path / "tune.toml").write_text('[training]\nstart_from = "en-fast"\nmax_steps = 1\nprotect_start = false')
+    data = (f"data.{part}={tmp_path}/{part}.json" for part in ("train", "dev"))
+    model = train(tmp_path / "tune.toml", tmp_path / "model", *data)
+    report = rsttools.evaluate(gold[2:], rsttools.load(model).parse_many(texts[2:]), bootstrap=0)
+    scores = Manifest.read(model).scores
+    for name in ("span", "nuclearity", "full"):
+        assert scores[f"parseval.{name}"] == pytest.approx(report["parseval"][name]["f1"], abs=0.01)
+    assert caplog.messages[-1].startswith("the finished model: dev segmentation")
 
 
 def test_max_steps_ends_a_run_inside_an_epoch(toy_config, tmp_path, monkeypatch):

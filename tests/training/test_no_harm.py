@@ -12,6 +12,7 @@ from rsttools.model_files.manifest import Manifest
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config_file import load_config, load_stages
 from rsttools.training.corpus import load_corpora
+from rsttools.training.held_out import SeenTexts, listed_among
 from rsttools.training.recipe import train_recipe
 from tests import toy
 from tests.support import CORPORA, ROOT, needs_corpora
@@ -75,6 +76,14 @@ def test_tuning_again_on_a_grown_treebank_holds_out_no_text_that_was_learnt(toy_
     rsttools.write(trees[:20], tmp_path / "old.json")
     load_corpora([load_config(toy_config, [*settings, f"data.dev={tmp_path}/old.json", f"training.teacher={first}"])])
     assert "trained on 18 of the dev texts" in caplog.text
+
+
+@needs_corpora
+@pytest.mark.parametrize("model", ["en", "en-fast", "en-large", "multi"])
+def test_a_shipped_model_knows_which_of_gums_documents_it_learnt(model):
+    learnt = SeenTexts.read([ROOT / "models" / model]).learnt
+    train, dev = (list(rsttools.read(CORPORA / f"eng.gum/{part}/text")) for part in ("train", "dev"))
+    assert len(listed_among(train, learnt)) == len(train) and not listed_among(dev, learnt)
 
 
 @needs_corpora

@@ -16,7 +16,7 @@ from tests.toy import interrupt_after_an_epoch, names_in, toy_documents, train
 
 pytestmark = pytest.mark.slow
 QUICK = "training.max_steps=2"
-MODEL = ["manifest.json", "weights.safetensors"]
+MODEL = ["manifest.json", "seen-texts.json", "weights.safetensors"]
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_a_replaced_model_takes_its_own_files_with_it_and_no_others(toy_config, 
     for name in ("encoder.json", "signals.json", "signals.safetensors", "NOTES.md", "model.udpipe"):
         (old / name).write_text("{}")
     train(toy_config, old, QUICK, force=True)
-    assert names_in(old) == ["NOTES.md", "manifest.json", "model.udpipe", "weights.safetensors"]
+    assert names_in(old) == ["NOTES.md", "manifest.json", "model.udpipe", "seen-texts.json", "weights.safetensors"]
 
 
 def test_a_udpipe_model_replaces_a_network_and_is_replaced_by_one(toy_config, old, tmp_path):

@@ -155,9 +155,15 @@ def test_a_head_appears_only_with_its_model_and_goes_with_it(config, toy_config,
         train(config, tmp_path, "training.max_steps=2")
     assert names_in(tmp_path) == [".training"]
     train(config, tmp_path, "training.max_steps=2", resume=True)
-    assert names_in(tmp_path) == ["manifest.json", "signals.json", "signals.safetensors", "weights.safetensors"]
+    assert names_in(tmp_path) == [
+        "manifest.json",
+        "seen-texts.json",
+        "signals.json",
+        "signals.safetensors",
+        "weights.safetensors",
+    ]
     train(toy_config, tmp_path, "training.max_steps=1", force=True)
-    assert names_in(tmp_path) == ["manifest.json", "weights.safetensors"]
+    assert names_in(tmp_path) == ["manifest.json", "seen-texts.json", "weights.safetensors"]
 
 
 def test_a_head_finds_its_models_encoder_from_another_folder(config, toy_config, tiny_roberta, tmp_path, monkeypatch):
