@@ -34,6 +34,8 @@ def pack_weights(weights: Mapping[str, Array], storage: str) -> bytes:
     packed: dict[str, Array] = {}
     for name, weight in weights.items():
         packed |= _packed(_renamed(name, _STORED_NAMES), weight, storage)
+    if not all(np.isfinite(weight).all() for weight in packed.values()):
+        raise ModelError("the weights have diverged, so they are not saved; lower the learning rates")
     return safetensors.numpy.save(packed)
 
 

@@ -20,13 +20,17 @@ from rsttools.model_files import shipped
 from rsttools.query.conversion import with_labels
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
-from rsttools.training.held_out import SeenTexts, Split, apart_from, held_out_texts, listed_among
+from rsttools.training.held_out import SeenTexts, Split, apart_from, held_out_texts, is_draft, listed_among
 
 log = logging.getLogger(__name__)
 
 _LEARNT_BEFORE = (
     "the start model or the teacher was trained on %d of the dev texts, or on others of their names, "
     "so the dev scores may be too high"
+)
+_DRAFTS_IN_DEV = (
+    "%d of the dev documents have a model's unchecked work, so the dev scores and the choice of epoch reward "
+    "agreement with that model; put checked trees in data.dev in place of %s"
 )
 _MOST_NAMES = 30
 _PUNCTUATION = re.compile(r'[.,;:!?…"“”()—–]+|--+')
@@ -58,6 +62,8 @@ def load_corpora(configs: Sequence[Config]) -> list[Split]:
     ]
     for names in filter(None, dict.fromkeys(own_dev)):
         log.info("held out for dev: %s", names)
+    if drafts := {document.id: document for _, dev in splits for document in dev if is_draft(document)}:
+        log.warning(_DRAFTS_IN_DEV, len(drafts), _some_names(list(drafts.values())))
     return splits
 
 
@@ -80,6 +86,8 @@ def _read_treebanks(config: Config, read: Callable[[Sequence[str], ReadOptions],
         raise ConfigError(f"more_data.{config.language} has the code of the main data; give it another")
     if config.more_data and config.architecture == "bilstm":
         raise ConfigError("a BiLSTM reads one treebank; leave out more_data")
+    if config.parses and not any(data.trees for data in config.treebanks.values()):
+        raise ConfigError('a parser needs trees; to learn boundaries alone, set architecture = "segmenter"')
     treebanks = {}
     for language, data in config.treebanks.items():
         options = ReadOptions(format=data.format, encoding=data.encoding)

@@ -100,10 +100,19 @@ def held_out_texts(stages: list[tuple[list[Document], DataSettings]], held: set[
         free = [document for document in documents if text_digest(document) not in held]
         lacking = (data.dev_documents or max(1, len(documents) // 10)) - (len(documents) - len(free))
         if lacking > 0:
+            # A model scores 100 on its own drafts. But half of a person's few trees are kept for training.
+            if 1 < len(checked := [document for document in free if not is_draft(document)]) < len(free):
+                free, lacking = checked, min(lacking, data.dev_documents or len(checked) // 2)
             unseen = [document for document in free if text_digest(document) not in seen]
             held.update(map(text_digest, hold_out(unseen if len(unseen) > lacking else free, lacking)[1]))
         seen.update(map(text_digest, documents))
     return held
+
+
+def is_draft(document: Document) -> bool:
+    """Whether it has EDUs or relations that a model chose, and nobody has checked."""
+    layers = document.boundaries, document.tree.walk() if document.tree else ()
+    return any(item.author.is_model for layer in layers for item in layer)
 
 
 def hold_out(documents: list[Document], count: int) -> Split:

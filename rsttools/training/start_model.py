@@ -76,6 +76,9 @@ def require_same_encoder(config: Config, folder: Path) -> None:
     if "encoder" not in config.sections or "encoder" not in then.sections:
         return
     here, there = config.encoder, then.encoder
+    for key in ("layers", "vocabulary") if then.embeds_encoder else ():
+        if getattr(here, key) not in (0, getattr(there, key)):
+            raise ConfigError(f"the start model holds its whole encoder, so encoder.{key} cannot change; leave it out")
     if here.name == there.name and here.revision in (None, there.revision):
         check_local_encoder(folder, start)
         return
@@ -104,7 +107,9 @@ def starting_weights(
     fitted, then = {}, start.network_settings()
     for name, weight in stored.items():
         layer = _ENCODER_LAYER.match(name)
-        if layer and 0 < config.encoder.layers <= int(layer[1]):  # A network may leave out the model's top layers.
+        is_top_layer = layer and 0 < config.encoder.layers <= int(layer[1])
+        is_other_head = (head := name.partition(".")[0]) in ("parser", "segmenter") and head not in config.sections
+        if name not in fresh and (is_top_layer or is_other_head):  # A network may leave these out.
             continue
         if name in fresh and name.startswith("treebanks."):
             weight = weight[list(map(Treebanks(then.parser, start.vocabularies).row, vocabularies[LANGUAGES]))]

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 import rsttools
-from rsttools.core.errors import ConfigError
+from rsttools.core.errors import ConfigError, ModelError
+from rsttools.core.work import as_models_work
 from rsttools.model_files.manifest import Manifest
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config_file import load_config, load_stages
@@ -126,3 +127,34 @@ def test_a_small_dev_set_does_not_recalibrate_a_thinned_model(toy_config, toy_mo
         for flag in ("true", "false")
     )
     assert kept == Manifest.read(toy_model).calibration != fitted
+
+
+def test_a_models_drafts_are_not_held_out_beside_a_persons_trees(toy_config, tmp_path, caplog):
+    trees = toy.toy_documents(40, 7)
+    rsttools.write([*trees[:4], *(as_models_work(tree, but=()) for tree in trees[4:])], tmp_path / "trees.json")
+    _, dev = load_corpora([load_config(toy_config, [f"data.train={tmp_path}/trees.json", "data.dev=[]"])])[0]
+    assert len(dev) == 2 and {d.id for d in dev} < {d.id for d in trees[:4]} and "unchecked" not in caplog.text
+    load_corpora([load_config(toy_config, [f"data.dev={tmp_path}/trees.json"])])
+    assert "36 of the dev documents have a model's unchecked work" in caplog.text
+
+
+@pytest.mark.parametrize("key", ["layers=4", "vocabulary=8000"])
+def test_a_stored_encoder_keeps_its_shape(key, toy_treebank, tmp_path):
+    (tmp_path / "tune.toml").write_text(f'data.train = "{toy_treebank}/train"\ntraining.start_from = "en-fast"')
+    with pytest.raises(ConfigError, match="cannot change"):
+        toy.train(tmp_path / "tune.toml", tmp_path / "model", "format_version=3", f"encoder.{key}")
+
+
+def test_weights_that_diverge_in_thinning_are_not_saved(toy_config, toy_model, tmp_path):
+    thinning = ["thinning.share=0.5", "thinning.steps=20", "thinning.sample=50", "thinning.learning_rate=1e9"]
+    with pytest.raises(ModelError, match="diverged"):
+        toy.train(toy_config, tmp_path, f"training.start_from={toy_model}", *thinning)
+    assert not (tmp_path / "manifest.json").exists()
+
+
+def test_boundaries_alone_tune_a_joint_models_segmenter(toy_config, toy_model, toy_treebank, tmp_path):
+    settings = [f"training.start_from={toy_model}", "data.trees=false", "training.max_steps=1"]
+    with pytest.raises(ConfigError, match='architecture = "segmenter"'):
+        toy.train(toy_config, tmp_path, *settings)
+    model = toy.train(toy_config, tmp_path, *settings, "architecture=segmenter")
+    assert Manifest.read(model).scores["segmentation"] > 90
