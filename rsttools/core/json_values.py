@@ -17,8 +17,15 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 def loads(text: str, nan_as_null: bool = False, on_mending: Callable[[str], None] = log.warning) -> Any:
     """As `json.loads`, but ValueError for NaN and for nesting past the limit. Half a surrogate pair becomes U+FFFD."""
     constant = (lambda name: None) if nan_as_null else _refuse_constant
+
+    def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(last := dict(pairs)) < len(pairs):
+            for key, lost in ((key, value) for key, value in pairs if value != last[key]):
+                on_mending(f"the key {key!r} comes twice, so only its last value is read, and not {lost!r:.80}")
+        return last
+
     try:
-        value = json.loads(text, parse_constant=constant, parse_float=_finite, strict=False)
+        value = json.loads(text, object_pairs_hook=table, parse_constant=constant, parse_float=_finite, strict=False)
     except RecursionError:
         raise _too_deep() from None
     _check_depth(value)

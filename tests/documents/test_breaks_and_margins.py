@@ -1,9 +1,13 @@
 """What a layout puts between words, such as a line's end or a number in the margin, neither parts nor joins them."""
 
+import textwrap
+
 import pytest
 
+from rsttools.formats.documents.pdf.hyphens import Spelling
 from tests.documents.samples import cues, odt
-from tests.documents.typesetting import pdf, text
+from tests.documents.test_pdf import BOARD, between_paragraphs, leaves
+from tests.documents.typesetting import paragraph, pdf, text
 from tests.support import read_one
 
 OPENING = [
@@ -106,3 +110,41 @@ def test_a_style_that_is_not_defined_is_known_by_its_name(style):
     styles = '<style:style style:family="paragraph" style:name="P1" style:parent-style-name="TableCaption"/>'
     document = read_one(odt(f'<text:p text:style-name="{style}">Counts</text:p>', styles), "odt")
     assert [block.kind for block in document.asides] == ["caption"]
+
+
+@pytest.mark.parametrize(
+    "lines, wanted",
+    [
+        (["a twelve-year-", "old boy"], "a twelve-year-old boy"),
+        (["the fifty-", "ninth time"], "the fifty-ninth time"),
+        (["quite sure--", "and then"], "quite sure--and then"),
+        (["it sank—or so", "—we heard"], "it sank—or so—we heard"),
+        (["sí —dijo—, ya voy", "—y se fue"], "sí —dijo—, ya voy —y se fue"),
+    ],
+)
+def test_hyphens_and_dashes_at_a_lines_end(lines, wanted):
+    assert "".join(Spelling(lines).joined(lines)) == wanted
+
+
+def test_a_pull_quote_that_touches_the_text_stays_out_of_it():
+    lines = textwrap.wrap(BOARD, 24)
+    beside = [text(72, 630 - 12 * n, line.ljust(24, "x"), font="typed") for n, line in enumerate(lines)]
+    quote = paragraph(219, 624, "Nobody knows why the old pier has begun to sink", width=16, size=14, font="italic")
+    found = " ".join(words for _, words in between_paragraphs(*quote, *beside)).replace("\n", " ")
+    assert " ".join(line.ljust(24, "x") for line in lines) in found
+    assert "Nobody knows why the old pier has begun to sink" in found
+
+
+def test_a_printed_comment_is_left_out_and_quoted(caplog):
+    balloon = paragraph(470, 710, "Commented [JL1]: Who says so?", width=20, size=7)
+    assert read_one(pdf([*paragraph(72, 720, BOARD), *balloon])).text == BOARD
+    assert "Who says so?" in caplog.text
+
+
+def test_a_section_about_sources_is_prose_under_its_heading():
+    about = "My main source is Adams (2019), who blames the dredging. "
+    about += "However, Brown (2001) found no effect, and Ng (2015) doubts both of them."
+    above = textwrap.wrap(BOARD, 70)[:-1]
+    below = paragraph(72, 708 - 12 * len(above), about)
+    drawn = [*paragraph(72, 720, " ".join(above)), text(72, 720 - 12 * len(above), "Sources", font="bold"), *below]
+    assert leaves(read_one(pdf(drawn)))[1:] == [("heading", "Sources"), ("paragraph", about)]

@@ -5,7 +5,7 @@ import pytest
 from tests.documents.samples import xlsx
 from tests.documents.test_pdf import BOARD, between_paragraphs, prose_of
 from tests.documents.typesetting import paragraph, rule, text
-from tests.support import read_one
+from tests.support import read_items, read_one
 
 LONG = "The engineers who surveyed the pier in March could not agree about the cause of it at all."
 ANSWERS = ["Did it sink?", "Yes, it did.", "Why?", LONG, "Will you pay?", "No."]
@@ -78,3 +78,58 @@ def test_a_name_that_leaves_no_gap():
     full = "We could not agree about the cause of it at all."
     turns = [("Jo:", full), ("The Harbour Master:", "Why not?")] * 2
     assert between_paragraphs(*hanging(turns)) == [("paragraph", " ".join(turn)) for turn in turns]
+
+
+@pytest.mark.parametrize("format", ["html", "pdf"])
+def test_an_interview_in_a_table_is_prose(format):
+    turns = list(zip(["Interviewer:", "Jo:"] * 3, ANSWERS, strict=True))
+    if format == "html":
+        prose = read_one("<table>" + "".join(f"<tr><td>{name}<td>{said}" for name, said in turns), "html").prose
+    else:
+        found = between_paragraphs(rule(70, 642, 330), *hanging(turns), rule(70, 550, 330))
+        prose = " ".join(words for kind, words in found if kind == "paragraph")
+    assert prose.split() == " ".join(map(" ".join, turns)).split()
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_second_table_has_its_own_header(format):
+    rows = [["id", "kind", "text"], ["a", "text", "First."], ["Text", "ID", "place"], ["Second.", "b", "Hull"]]
+    documents = read_items(xlsx(rows) if format == "xlsx" else "\n".join(map(",".join, rows)), format)
+    found = [(document.id, document.text, document.meta) for document in documents]
+    assert found == [("a", "First.", {"kind": "text"}), ("b", "Second.", {"place": "Hull"})]
+
+
+def test_a_key_that_comes_twice_is_quoted(caplog):
+    assert read_one('{"text": "Left.", "id": 1, "id": 1, "text": "Right."}', "jsonl").text == "Right."
+    assert len(caplog.messages) == 1 and "'text' comes twice" in caplog.text and "Left." in caplog.text
+
+
+@pytest.mark.parametrize(
+    "lines, wanted",
+    [
+        ("We lived in Lon-\nin Leeds.", "We lived in Lon- in Leeds."),
+        ("She was my ex-\nwell, my wife.", "She was my ex- well, my wife."),
+        ("It is in the built-\nin oven.", "It is in the built-in oven."),
+    ],
+)
+def test_a_false_start_stays_apart(lines, wanted):
+    assert read_one(f"1\n00:00:01,000 --> 00:00:03,000\n{lines}\n", "srt").text == wanted
+
+
+def test_a_wrapped_sign_is_no_quote_mark():
+    mail = "Subject: Counts\n\nThe number who stayed was\n> 20 in each office.\n\nJo wrote:\n> 20 is too few.\n"
+    document = read_one(mail, "eml")
+    quotes = [document.text[block.start : block.end] for block in document.blocks if block.kind == "quote"]
+    assert "> 20 in each" in document.text and quotes == ["20 is too few."]
+
+
+@pytest.mark.parametrize(
+    "typed, shown",
+    [
+        (r"\enquote{He said \enquote{go} to \enquote{us}}, \enquote{so}.", "“He said ‘go’ to ‘us’”, “so”."),
+        (r"\lettrine[lines=2,ante=``]{O}{nce} more,'' he said.", "“Once more,” he said."),
+        (r"Mr B\rule[.5ex]{2em}{.4pt} came.", "Mr B— came."),
+    ],
+)
+def test_a_storys_marks_in_latex(typed, shown):
+    assert read_one(typed, "latex").text == shown

@@ -32,20 +32,17 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     if not (found := _header(source, lines, column, option)):
         return
     header, delimiter = found
-    names = records.column_names(header)
-    if source.id_field and not find_field(source.id_field, names):
-        raise source.error(records.no_such_field(source.id_field, names, "--id-field"), lines.taken[0].number)
-    text_column = names.index(find_field(column, names) or "")
-    records.warn_of_namesakes(source, header, column, text_column)
-    width = max(index for index, cell in enumerate(header, 1) if cell.strip())
+    text_column, width = _columns(source, header, column, lines.taken[0].number)
     is_quoted = delimiter != "\t" or _quotes_cells(lines, len(header))
     while True:
         try:
             if (row := _next_row(source, lines, delimiter, len(header), is_quoted)) is None:
                 return
             line = lines.taken[0].number
-            # Files joined by `cat` repeat the header.
             if not any(map(str.strip, row)) or row == header and width > 1:
+                continue
+            if records.is_another_header(row, header, column):
+                header, (text_column, width) = row, _columns(source, row, column, line)
                 continue
             source.check_record("".join(row), line)
             counts = f"the header has {len(header)} cells and the row has {len(row)}"
@@ -59,6 +56,16 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         if len(row) < width:
             source.warn(f"{counts}; the rest are taken to be empty", line)
         yield records.named_cells(header, row), line
+
+
+def _columns(source: Source, header: list[str], column: str, line: int) -> tuple[int, int]:
+    """The index of the text's, and how many there are up to the last with a name."""
+    names = records.column_names(header)
+    if source.id_field and not find_field(source.id_field, names):
+        raise source.error(records.no_such_field(source.id_field, names, "--id-field"), line)
+    text_column = names.index(find_field(column, names) or "")
+    records.warn_of_namesakes(source, header, column, text_column)
+    return text_column, max(index for index, cell in enumerate(header, 1) if cell.strip())
 
 
 class _Lines:

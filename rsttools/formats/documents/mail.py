@@ -317,11 +317,13 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
     # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
     are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
-    for line in lines:
+    for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         rest = _QUOTE_MARKS.sub("", line, count=1)
         is_sign = _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
+        # Wrapping may put the sign of `was > 20` at the start of a line.
+        is_wrapped = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above) and below[:1] != ">"
         # In flowed text, a space before the mark says that it is no quote.
-        depth = line.removesuffix(rest).count(">") if line.startswith(">") and not is_sign else 0
+        depth = line.removesuffix(rest).count(">") if line.startswith(">") and not (is_sign or is_wrapped) else 0
         yield min(depth, MAX_DEPTH), rest.removeprefix(" ") if depth else line
 
 

@@ -23,6 +23,7 @@ Row = tuple[dict[str, str], int]
 """A table's cells by their columns' names, and the row's line."""
 RowReader = Callable[[Source, str, str], Iterator[Row | DataError]]
 
+_LONGEST_NAME = 200
 _MISSING: Any = object()
 _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
 
@@ -61,6 +62,14 @@ def warn_of_namesakes(source: Source, header: list[str], column: str, read: int)
     for at, name in enumerate(header):
         if at != read and find_field(column, [name]):
             source.warn(f"columns {read + 1} and {at + 1} are both named {column!r}; the latter is only metadata")
+
+
+def is_another_header(cells: list[str], header: list[str], column: str) -> bool:
+    """Files that `cat` joined, or the tables of one sheet, each have their own, and may order the columns otherwise."""
+    names = {plain_name(cell).casefold() for cell in cells if len(cell) < _LONGEST_NAME} - {""}
+    if plain_name(column).casefold() not in names:
+        return False
+    return len(names.intersection(plain_name(name).casefold() for name in header)) > 1
 
 
 def named_cells(header: list[str], cells: list[str]) -> dict[str, str]:

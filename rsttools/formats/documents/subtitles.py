@@ -47,6 +47,7 @@ _LABEL = re.compile(r"([^:]{1,60}): ")
 """Where most cues start with one, as a meeting's do, it is a name however it is spelt."""
 _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
+_HESITATION = re.compile(r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm)\b(?!-)")
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -181,6 +182,9 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     first, last = re.search(r"(\w+)-$", said[-40:]), re.match(r"\w+", following)
     if not first or not last or last[0].lower().startswith(first[1].lower()) or AFTER_SUSPENDED.match(following):
         return False
+    starts_again = said[-80:].lower().endswith(f" {last[0]} {first[0]}".lower()) and following[last.end() :][:1] == " "
+    if starts_again or _HESITATION.match(following):
+        return False
     if first[1].lower() in _PREFIXES:
         return True
     return not starts_cue and (not following[0].isupper() or first[1].istitle() and len(first[1]) > 2)
@@ -193,47 +197,55 @@ def _with_turns_before_numbers(lines: list[Line]) -> list[Line]:
     return [line._replace(text=re.sub(r"^((?:<[^<>]*>)*[-–—])(?=\d)", r"\1 ", line.text)) for line in lines]
 
 
+class _Turns:
+    """Follows who speaks, from one line to the next."""
+
+    def __init__(self, cues: list[_Cue]) -> None:
+        plain = [[_plain(line.text) for line in cue.lines] for cue in cues]
+        self.has_capitals = not all(line.islower() for lines in plain for line in lines)
+        labelled = sum(bool(_LABEL.match(lines[0])) for lines in plain if lines)
+        has_voices = any(_VOICE.search(line.text) for cue in cues[:1] for line in cue.lines)
+        self.are_labelled = labelled > max(1, _MOSTLY * len(cues)) and not has_voices
+        self.speaker: str | None = None
+        self.had_voice = False
+        self.said = ""
+
+    def hear(self, words: str, voice: str | None, starts_cue: bool, is_dialogue: bool) -> bool:
+        """Whether they start a turn. `said` becomes what is said in them, without any mark or name."""
+        after_sentence = bool(SENTENCE_END.search(self.said))
+        may_be_named = (starts_cue or after_sentence) and not voice
+        is_marked, typed_name, said = _turn(words, may_be_named, self.are_labelled and starts_cue)
+        is_wrapped = not starts_cue and not (words[1:2] == " " and said[:1].isupper())
+        is_inner = (said[:1].islower() or is_wrapped) and not typed_name
+        runs_on = self.has_capitals and re.search(r"[\w,]$", self.said) and is_inner
+        if runs_on and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
+            is_marked, said = False, words
+        if label := voice or typed_name:
+            # No sentence starts in lower case, so `Remember: be quick.` names no speaker again.
+            is_new = label != self.speaker or bool(typed_name) and said[:1].islower() and after_sentence
+        else:
+            # Where cues name their voices, a sentence with none is somebody else's.
+            is_new = is_marked or self.had_voice and after_sentence
+        self.speaker, self.had_voice, self.said = label if is_new else self.speaker, bool(voice), said
+        return is_new
+
+
 def _running_text(cues: list[_Cue]) -> DocumentBuilder:
-    builder = DocumentBuilder()
-    speaker, had_voice, said, end = None, False, "", 0.0
-    has_capitals = not all(_plain(line.text).islower() for cue in cues for line in cue.lines)
-    labelled = sum(bool(_LABEL.match(_plain(line.text))) for cue in cues for line in cue.lines[:1])
-    are_labelled = labelled > max(1, _MOSTLY * len(cues)) and not any(
-        _VOICE.search(line.text) for line in cues[0].lines
-    )
+    builder, turns, end = DocumentBuilder(), _Turns(cues), 0.0
     for cue in cues:
-        if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(said):
+        if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(turns.said):
             builder.end_paragraph()
-            speaker = None
-        voice, cue.lines = None, _with_turns_before_numbers(cue.lines)
-        is_dialogue = sum(_is_marked(words) for line in cue.lines for _, words in _parts(line.text)) > 1
-        for number, line in cue.lines:
-            for name, words in _parts(line):
-                voice = html.unescape(name) if name else voice
-                if not words:
-                    continue
-                starts_cue = number == cue.lines[0].number
-                may_start = starts_cue or bool(SENTENCE_END.search(said))
-                is_marked, typed_name, said_now = _turn(words, may_start and not voice, are_labelled and starts_cue)
-                is_wrapped = not starts_cue and not (words[1:2] == " " and said_now[:1].isupper())
-                is_inner = (said_now[:1].islower() or is_wrapped) and not typed_name
-                runs_on = has_capitals and re.search(r"[\w,]$", said) and is_inner
-                if runs_on and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
-                    is_marked, said_now = False, words
-                if label := voice or typed_name:
-                    # No sentence starts in lower case, so `Remember: be quick.` names no speaker again.
-                    starts_lower = typed_name and said_now[:1].islower() and SENTENCE_END.search(said)
-                    is_new = label != speaker or bool(starts_lower)
-                else:
-                    # Where cues name their voices, a sentence with none is somebody else's.
-                    is_new = is_marked or had_voice and bool(SENTENCE_END.search(said))
-                had_voice = bool(voice)
-                if is_new:
-                    builder.end_paragraph()
-                    builder.add(f"{label}: " if label else "", number)
-                    speaker = label
-                is_compound = _is_compound(said, said_now, starts_cue)
-                builder.add(said_now if is_compound else f" {said_now}", number)
-                said = said_now
+            turns.speaker = None
+        parts = [(number, *part) for number, line in _with_turns_before_numbers(cue.lines) for part in _parts(line)]
+        voice, is_dialogue = None, sum(_is_marked(words) for _, _, words in parts) > 1
+        for number, name, words in parts:
+            voice = html.unescape(name) if name else voice
+            if not words:
+                continue
+            before, starts_cue = turns.said, number == cue.lines[0].number
+            if turns.hear(words, voice, starts_cue, is_dialogue):
+                builder.end_paragraph()
+                builder.add(f"{turns.speaker}: " if turns.speaker else "", number)
+            builder.add(turns.said if _is_compound(before, turns.said, starts_cue) else f" {turns.said}", number)
         end = cue.end
     return builder

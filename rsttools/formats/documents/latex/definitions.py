@@ -30,7 +30,7 @@ class Definitions:
         self.theorems: dict[str, tuple[str, str]] = {}
         """Each kind's counter, if it is numbered, and the heading that it is numbered within."""
         looks = ["white", "tiny", "painted", "upper", "lower", "typed", "german", "shorthands off", "unknown label"]
-        self.looks = dict.fromkeys(looks, False)
+        self.looks = dict.fromkeys([*looks, "quoted"], False)
         """How text is printed, where `painted` says that anything may be behind it, and `unknown label` that anything
         may have given `\\label` its number. They too end with their group."""
         self._terms: dict[str, dict[str, str]] = {}

@@ -305,6 +305,15 @@ class _Typesetter:
             self._write("\ufffd" if is_up_to_the_font else f"&#{number};")
         elif name == "catcode" and tokens.skip(_CATEGORY_OF_AT):
             pass  # It is a letter to us in any case.
+        elif name == "lettrine":
+            options, initial, rest = tokens.arguments("omm")
+            tokens.put_back([*tokens_of(settings_in("".join(options)).get("ante", "")), *initial, *rest])
+        elif name in ("enquote", "say"):
+            star, words = tokens.arguments("sm")
+            opening, closing = "‘’" if star or self.definitions.looks["quoted"] else "“”"
+            tokens.put_back(["{", opening, "\\@quoted", "{", *words, "}", closing, "}"])
+        elif name == "@quoted":
+            self.definitions.set_look("quoted", not self.definitions.looks["quoted"])
         elif name == "ensuremath":
             tokens.put_back(["\\(", *tokens.argument(), "\\)"])
         elif name == "includegraphics":
@@ -407,8 +416,8 @@ class _Typesetter:
         elif name == "rule":
             lift, width, height = ("".join(argument).strip() for argument in tokens.arguments("omm"))
             is_gap = not _NO_GAP.match(width)
-            if is_gap and _THIN.fullmatch(height) and _NO_GAP.match(lift) and not _WHOLE_LINE.fullmatch(width):
-                self._write(BLANK_HTML)
+            if is_gap and _THIN.fullmatch(height) and not _WHOLE_LINE.fullmatch(width):
+                self._write(BLANK_HTML if _NO_GAP.match(lift) else "—")
                 return True
         elif name == "vadjust":
             tokens.arguments(["dpre"])

@@ -7,6 +7,7 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
+from rsttools.formats.documents.interviews import are_turns
 from rsttools.formats.documents.markup.inline import arranges_blocks
 from rsttools.formats.documents.markup.looks import is_out_of_flow, is_styled_as_block, text_of
 
@@ -219,7 +220,7 @@ class MainText:
         rows = [[cell for cell in row.iter("td") if self._lengths[cell][0]] for row in table.iter("tr")]
         lengths = {cell: self._lengths[cell][0] for cells in rows for cell in cells}
         alone = [cells[0] for cells in rows if len(cells) == 1]
-        if len(alone) == len(lengths):
+        if len(alone) == len(lengths) or are_turns([list(map(text_of, cells)) for cells in rows]):
             return True
         prose = {cell for cell in alone if _SENTENCE_END.search(text_of(cell))}
         longest = max(lengths, key=lengths.__getitem__)

@@ -89,16 +89,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             has_had_header |= has_column
             if has_column:
                 layout = layouts.get(sheet._worksheet_path.lower(), _Layout([], set(), []))
-                hidden = {at for at in range(len(header)) if any(at + 1 in span for span in layout.hidden_columns)}
-                names = _visible_first(header, hidden)
-                key = names.index(str(find_field(column, names)))
-                records.warn_of_namesakes(source, names, column, key)
-                if key in hidden and option == "--text-field" and not source.text_field:
-                    source.warn(f"the column {names[key]!r} of the sheet {sheet.title!r} is hidden, but is read")
-                for number, cells in _unmerged(lines, layout.merged, header, key):
-                    if cells != header:
-                        row = records.named_cells(names, cells)
-                        yield HiddenRow(row) if number in layout.hidden_rows else row, number
+                yield from _table_rows(source, sheet.title, header, lines, layout, column, option)
             elif header:
                 passed_over.append((sheet.title, header))
     except DataError:
@@ -110,6 +101,38 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         raise source.error(records.no_such_field(column, list(filter(None, passed_over[0][1])), option))
     for title, _ in passed_over:
         source.warn(f"the sheet {title!r} is not read, as it has no column {column!r}")
+
+
+def _table_rows(
+    source: Source,
+    title: str,
+    header: list[str],
+    lines: Iterator[tuple[int, list[str]]],
+    layout: _Layout,
+    column: str,
+    option: str,
+) -> Iterator[Row]:
+    """Those below a sheet's first header, where more tables may follow."""
+    headers = [header]
+
+    def up_to_next_header() -> Iterator[tuple[int, list[str]]]:
+        for number, cells in lines:
+            if cells != header and records.is_another_header(cells, header, column):
+                headers.append(cells)
+                return
+            yield number, cells
+
+    for header in headers:
+        hidden = {at for at in range(len(header)) if any(at + 1 in span for span in layout.hidden_columns)}
+        names = _visible_first(header, hidden)
+        key = names.index(str(find_field(column, names)))
+        records.warn_of_namesakes(source, names, column, key)
+        if key in hidden and option == "--text-field" and not source.text_field:
+            source.warn(f"the column {names[key]!r} of the sheet {title!r} is hidden, but is read")
+        for number, cells in _unmerged(up_to_next_header(), layout.merged, header, key):
+            if cells != header:
+                row = records.named_cells(names, cells)
+                yield HiddenRow(row) if number in layout.hidden_rows else row, number
 
 
 def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dict[str, _Layout]]:

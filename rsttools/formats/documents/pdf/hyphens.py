@@ -16,9 +16,10 @@ _LONGEST_ADDRESS = 500
 _WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")
 _PLAIN_WORD = re.compile(r"(?:[^\W\d_]+|and/or|e\.g\.|i\.e\.),?\s")
 """It may be an address's last part too. But a space there loses no word, and joining may."""
-_TIED = re.compile(r"\w[–—/]")
+_TIED = re.compile(r"\w(?:[–—/]|--+)$")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three", "non"}
+_FIRST_PARTS |= {"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
 _LAST_PARTS = {
     "based",
     "known",
@@ -53,6 +54,9 @@ class Spelling:
             self.words.update(words[ends_in_hyphen(previous) : len(words) - ends_in_hyphen(line)])
         self.pairs = {pair for word in self.words for pair in pairwise(re.split("[-\u2010\u2011]", word))}
         self.first_parts = {first for first, _ in self.pairs}
+        # Spanish has a space before a dash that opens, and English mostly none.
+        before_dashes = [before for line in lines for before in re.findall(r"([\w ])—\w", line)]
+        self.closes_up_dashes = 2 * before_dashes.count(" ") < len(before_dashes)
 
     def joined(self, lines: Sequence[str], line_break: str = " ") -> list[str]:
         """The lines of a paragraph, each with what parts it from the next."""
@@ -65,7 +69,7 @@ class Spelling:
                 parts.append(line)
             elif in_address and _ends_address(line, following):
                 parts.append(line + line_break)
-            elif in_address and _ADDRESS_REST.match(following) or _TIED.search(line[-2:]):
+            elif in_address and _ADDRESS_REST.match(following) or self._is_tied(line, following):
                 parts.append(line)
             elif ends_in_hyphen(line):
                 parts.append(line[:-1] + self._line_end(line, following))
@@ -75,6 +79,10 @@ class Spelling:
                 parts.append(line + line_break)
             word = word if parts[-1] == line else ""
         return [*parts, lines[-1].removesuffix("\u00ad")]
+
+    def _is_tied(self, line: str, following: str) -> bool:
+        is_before_dash = self.closes_up_dashes and re.match(r"\w—\w", line[-1] + following[:2])
+        return bool(_TIED.search(line[-5:]) or is_before_dash)
 
     def _line_end(self, line: str, following: str) -> str:
         """What takes the place of the hyphen and line break between two lines."""
@@ -97,7 +105,7 @@ class Spelling:
             return hyphen
         # Typesetters mostly break a compound at a hyphen that it has.
         may_be_suffix = len(last) < 4 and "-" not in cut[1]
-        has_word = first in self.words and not may_be_suffix or last in self.words
+        has_word = first in self.words and not may_be_suffix or last in self.words or last == "old"
         in_compound = "-" in cut[1] + rest.group() and has_word
         return hyphen if in_compound or self._is_compound(first, last) else ""
 

@@ -27,6 +27,8 @@ _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN = 0.65
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 
+_LEAST_DISPLAY = 1.2
+"""Of the size of the text beside it."""
 _MOST_NEIGHBOURS = 4
 _FULL_LINES = 5
 """So many of a page's widest pieces show its margins."""
@@ -101,12 +103,21 @@ def _rows(pieces: list[Piece]) -> list[_Row]:
     widest = None
     for piece in sorted(pieces, key=lambda piece: piece.baseline):
         smaller, larger = sorted((piece.size, widest.size if widest else 0))
-        if not widest or piece.baseline - widest.baseline > _SAME_ROW * min(larger, _NEXT_ROW * smaller):
+        is_lower = widest and piece.baseline - widest.baseline > _SAME_ROW * min(larger, _NEXT_ROW * smaller)
+        if not widest or is_lower or _is_line_below(rows[-1][0], piece):
             rows.append([])
             widest = piece
         rows[-1].append(piece)
         widest = max(widest, piece, key=lambda piece: piece.box.width)
     return [sorted(row, key=lambda piece: piece.box.left) for row in rows]
+
+
+def _is_line_below(first: Piece, piece: Piece) -> bool:
+    """Larger type beside two lines is level with both."""
+    is_words = min(len(first.text), len(piece.text)) > _LONGEST_SCRAP
+    return (
+        first.size == piece.size and piece.baseline - first.baseline > piece.size and (is_words or piece.text.isalpha())
+    )
 
 
 def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
@@ -139,6 +150,8 @@ def _is_one_line(
     left_tag, right_tag = left.glyphs[-1].tag, right.glyphs[0].tag
     if left_tag and right_tag and "Table" in (left_tag.kind, right_tag.kind):
         return left_tag == right_tag
+    if _is_display_beside_text(left, right, neighbours):
+        return False
     if gap < NARROWEST_GUTTER / 2 or rules.is_field(left.box, right.box, max(left.baseline, right.baseline), em):
         return True
     if rules.part_columns(left.box, right.box):
@@ -153,6 +166,23 @@ def _is_one_line(
         return True
     is_gutter = any(_has_gap(row, left.box.right, right.box.left, em) for row in neighbours)
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
+
+
+def _is_display_beside_text(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:
+    """Whether one is a line of a pull quote, in larger type, which the other runs around however closely."""
+    small, large = sorted((left, right), key=lambda piece: piece.size)
+    if large.size < _LEAST_DISPLAY * small.size or abs(left.drawn - right.drawn) == 1 or left.text[-1] == ":":
+        return False
+    return (
+        large.text[:2].isalpha()
+        and any(map(str.isalpha, small.text))
+        and len(small.text) > 1
+        and any(
+            abs(piece.drawn - large.drawn) == 1 and piece.size == large.size and piece.box.shared_width(large.box) > 0
+            for row in neighbours
+            for piece in row
+        )
+    )
 
 
 def _is_beside_margin(left: Piece, right: Piece, neighbours: list[_Row], full: list[Piece]) -> bool:

@@ -16,6 +16,7 @@ _TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w")
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
 _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
+_BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
 _NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\.?\d(?<!\b10))$")
 """What seldom has a power, as a unit, a variable or ten has."""
 
@@ -134,6 +135,12 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
     if not is_prose:
         return (place.has_prose or is_tiny) and not is_quotation
     return place.is_beside or place.has_prose and is_tiny and not is_quotation
+
+
+def without_balloons(blocks: list[Block]) -> tuple[list[Block], list[str]]:
+    """Word prints a reviewer's work in the margin, unless it is told not to. Also gives the text of those notes."""
+    balloons = {block for block in blocks if block.role == "note" and _BALLOON.match(block.text)}
+    return [b for b in blocks if b not in balloons], [block.text for block in blocks if block in balloons]
 
 
 def mend_calls(blocks: list[Block]) -> None:

@@ -101,11 +101,14 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if below.text[0].islower():
         return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT)
     is_heading = len(lines) <= _MOST_HEADING_LINES and (line.font.is_bold or end.indent > _LEAST_INDENT and not in_item)
-    if not end.keeps_font and (end.is_finished or end.is_short or is_heading):
+    if not end.keeps_font and (end.is_finished or end.is_short or is_heading or _is_like_heading(below, block)):
         return True
     if end.is_centred:
         # Under a heading, an indented line with a ragged end may be centred by chance.
-        is_prose = block.is_running_text and below.text[0].isupper() and below.box.width > 2 * line.box.width
+        fills_column = block.column.right - below.box.right < _JUSTIFIED_EDGE * below.size and len(lines) == 1
+        is_prose = (
+            (block.is_running_text or fills_column) and below.text[0].isupper() and below.box.width > 2 * line.box.width
+        )
         return end.is_short and (end.is_finished or is_prose)
     if end.is_short:
         return _short_line_ends(end, in_item)
@@ -115,6 +118,11 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if end.indent < -_LEAST_INDENT:
         return len(lines) > 1 and (end.is_finished or in_item)
     return end.is_finished and end.leads_to_bold and not in_item
+
+
+def _is_like_heading(line: Line, block: Block) -> bool:
+    is_short = block.is_running_text and 2 * line.box.width < block.box.width
+    return is_short and line.font.is_bold and line.text[0].isupper() and line.text[-1].isalpha()
 
 
 def _is_next_item(line: Line, following: Line) -> bool:

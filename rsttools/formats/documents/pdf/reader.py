@@ -17,8 +17,9 @@ from rsttools.formats.documents.pdf.initials import part_initials_by_spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
+from rsttools.formats.documents.pdf.notes import without_balloons
 from rsttools.formats.documents.pdf.running_heads import page_number, warn_of_running
-from rsttools.formats.documents.pdf.structure import blocks_of, with_whole_tables
+from rsttools.formats.documents.pdf.structure import blocks_of, with_interviews, with_whole_tables
 from rsttools.formats.source import Source
 
 MAX_PDF = 500_000_000
@@ -50,9 +51,11 @@ def read(source: Source) -> Iterator[Document]:
     spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
     blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
     warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))
+    blocks, comments = without_balloons(list(with_interviews(blocks)))
+    warn_quoting(source, "left out the comments and changes that are printed in the margin", comments)
     document = assembled(source.id, blocks, spelling)
     document.meta = meta
-    warn_of_losses(source, pages, document.text, [line.text for line in running + unreadable] + headers)
+    warn_of_losses(source, pages, document.text, [line.text for line in running + unreadable] + headers + comments)
     yield document
 
 

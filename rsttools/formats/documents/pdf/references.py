@@ -47,7 +47,10 @@ def _titles_list(block: Block) -> bool:
 def _mark_entries(blocks: list[Block], start: int) -> bool:
     """Whether there were any."""
     entries = _entries(blocks, start)
-    if not entries or is_prose(" ".join(entry.text for entry in entries)):
+    text = " ".join(entry.text for entry in entries)
+    if not any(_hangs(entry) or _AUTHORS.match(entry.text) or ITEM.match(entry.text) for entry in entries):
+        text = re.sub(r"\(\d{4}\)|[.,;]", "", text)  # Sentences about sources are full of these too.
+    if not entries or is_prose(text):
         return False
     for entry in entries:
         entry.role = "references"

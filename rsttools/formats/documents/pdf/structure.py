@@ -1,8 +1,11 @@
 """From the lines of a document's pages to its blocks, in reading order, each with its role."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.formats.documents.interviews import are_turns
 from rsttools.formats.documents.pdf.blocks import stacked
 from rsttools.formats.documents.pdf.figures import with_captions, with_figures
 from rsttools.formats.documents.pdf.formulae import with_formulae
@@ -49,6 +52,18 @@ def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
         else:
             whole.append(block)
     return whole, headers
+
+
+def with_interviews(blocks: list[Block]) -> Iterator[Block]:
+    """A table of speakers' turns is prose, with a paragraph for each row."""
+    for block in blocks:
+        rows = [line.text.split(" | ") for line in block.lines]
+        if block.role != "table" or not are_turns(rows):
+            yield block
+            continue
+        for line, cells in zip(block.lines, rows, strict=True):
+            turn = replace(line, text=" ".join(filter(None, cells)), has_label=len(cells) > 1 and bool(cells[-2]))
+            yield Block([turn], "paragraph", block.column)
 
 
 def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
+from rsttools.formats.documents.interviews import are_turns
 from rsttools.formats.documents.pdf.layout import Line, around, same_size, split
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
@@ -58,6 +59,8 @@ def _labels(label: Line, line: Line, rules: Rules) -> bool:
 
 def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
     """As a table's rows, a form's fields and sections with headings in the margin are not."""
+    if are_turns([[turn[0].text, turn[-1].text] for turn in turns]):
+        return True
     box, reach = around(line.box for turn in turns for line in turn), _NEAR_RULE * turns[0][0].size
     if sum(rule.is_near(box, reach) and rule.shared_width(box) > box.width - reach for rule in rules.level) > 1:
         return False
