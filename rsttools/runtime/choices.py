@@ -97,7 +97,7 @@ class Choices:
             asked = document.language or detect_language(document.prose, candidates, LEARNT_LANGUAGES)
         if len(readable) == 1:
             return asked or readable[0]
-        return asked or document.language or next(iter(readable), DEFAULT_LANGUAGE)
+        return asked or document.language or (self.model.manifest.language if self.model else DEFAULT_LANGUAGE)
 
     def _evident_language(self, document: Document) -> str:
         found = other_language(document.prose, DEFAULT_LANGUAGE, LEARNT_LANGUAGES)
@@ -137,7 +137,7 @@ class Choices:
         return tokenizer.annotate(document)
 
     def _check_model(self, model: Model, language: str) -> None:
-        learnt, own = model.manifest.languages, model.manifest.language.partition("-")[0]
+        learnt, own = model.manifest.languages, model.main_treebank.partition("-")[0]
         if len(learnt) == 1 and own != language.partition("-")[0]:
             name = "English" if own == "en" else own
             self.warn_once(("model", language), f"the model knows only {name}, so expect poor results in {language}")

@@ -22,8 +22,16 @@ class Model:
         self.settings = self.manifest.network_settings()
         self.main_treebank = self.manifest.languages[0]
         self._relations = {treebank: self.manifest.relations(treebank) for treebank in self.manifest.languages}
-        names = {name for name, _ in self._relations[self.main_treebank]}
-        self.knows_gum = bool(names) and names <= GUM_CLASSES.keys()
+        self.gum_treebank = next(filter(self._has_gums_labels, self._relations), None)
+        self.knows_gum = self.gum_treebank is not None
+        self.schemes: dict[str, str] = self.manifest.training.get("schemes", {})
+        """Of the treebanks that it shares with a shipped model."""
+        if self.folder.parent == shipped.FOLDER:
+            self.schemes = {treebank: TREEBANK_SCHEMES[treebank] for treebank in self._relations}
+
+    def _has_gums_labels(self, treebank: str) -> bool:
+        names = {name for name, _ in self._relations[treebank]}
+        return bool(names) and names <= GUM_CLASSES.keys() and not self.manifest.borrows_labels(treebank)
 
     @cached_property
     def signal_manifest(self) -> SignalManifest:
@@ -32,9 +40,9 @@ class Model:
 
     def treebank(self, document: Document) -> str:
         """The code of the treebank whose EDUs and labels a document gets."""
-        if document.language in self._relations and document.scheme != GUM_SCHEME:
-            return document.language
-        return self.main_treebank
+        if document.scheme == GUM_SCHEME and self.gum_treebank:
+            return self.gum_treebank
+        return document.language if document.language in self._relations else self.main_treebank
 
     def input_for(self, document: Document) -> Document:
         """All that a network reads of a document. It takes the language for the code of the treebank to follow."""
@@ -49,9 +57,8 @@ class Model:
 
     def native_scheme(self, language: str) -> str | None:
         """None for a user's own treebank, unless it has GUM's labels."""
-        if language == self.main_treebank or language not in self._relations:
-            return GUM_SCHEME if self.knows_gum else None
-        return TREEBANK_SCHEMES[language] if self.shipped_name else None
+        treebank = language if language in self._relations else self.main_treebank
+        return GUM_SCHEME if treebank == self.gum_treebank else self.schemes.get(treebank)
 
     def relations(self, treebank: str | None) -> list[tuple[str, str]]:
         """The names and rs3 types of the relations that trees in the manner of this treebank can have."""

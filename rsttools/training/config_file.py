@@ -50,6 +50,9 @@ def load_stages(path: Path, overrides: Sequence[str] = ()) -> list[Config]:
             raise ConfigError(f"stage {number}: {error}" if stage else str(error), str(path)) from error
     if len(configs) > 1 and configs[0].architecture in ("signals", "udpipe"):
         raise ConfigError(f'architecture = "{configs[0].architecture}" trains in one stage', str(path))
+    shares = [config.thinning.share for config in configs if config.thinning.share]
+    if shares != sorted(set(shares)):
+        raise ConfigError("each stage that thins needs a larger thinning.share than the one before it", str(path))
     given = _merged(shared, stages[-1], *changes)
     if all(config.thinning.share for config in configs) and (unused := _unused(configs[-1], given)):
         log.warning("%s: thinning does not use %s, and no stage trains on trees", path, unused)

@@ -17,10 +17,14 @@ from rsttools.core.work import why_unfinished
 from rsttools.formats.ledger import text_digest
 from rsttools.formats.reading import ReadOptions, read_strictly
 from rsttools.model_files import shipped
+from rsttools.model_files.manifest import Manifest
 from rsttools.query.conversion import with_labels
+from rsttools.runtime.choices import LEARNT_LANGUAGES
+from rsttools.text.language import other_language
 from rsttools.text.tokenizer import Tokenizer
 from rsttools.training.config import Config, DataSettings, expand_path
 from rsttools.training.held_out import SeenTexts, Split, apart_from, held_out_texts, is_draft, listed_among
+from rsttools.training.start_model import in_spelling_of
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +37,8 @@ _DRAFTS_IN_DEV = (
     "agreement with that model; put checked trees in data.dev in place of %s"
 )
 _MOST_NAMES = 30
+_SAMPLE = 1000
+"""In characters of a document."""
 _PUNCTUATION = re.compile(r'[.,;:!?…"“”()—–]+|--+')
 
 
@@ -55,6 +61,10 @@ def load_corpora(configs: Sequence[Config]) -> list[Split]:
         held_out[language], learnt = _set_dev_apart(own, earlier)
         if learnt and configs[0].architecture != "signals":
             log.warning(_LEARNT_BEFORE, len(learnt))
+    for language, (train, _) in stages[0].items():
+        sample = " ".join(document.prose[:_SAMPLE] for document in train[:5])
+        if found := other_language(sample, language.partition("-")[0], LEARNT_LANGUAGES):
+            log.warning('the trees for %s seem to be in %s; if so, set language = "%s"', language, found, found)
     splits = [_prepared(config, stage, held_out) for config, stage in zip(configs, stages, strict=True)]
     own_dev = [
         _some_names([document for document in dev if not config.treebanks[str(document.language)].dev])
@@ -106,6 +116,8 @@ def _prepared(config: Config, treebanks: dict[str, Split], held_out: dict[str, s
             raise ConfigError(f"every text in {', '.join(data.train)} is held out for dev; give data.dev")
         gold = _gold(train + dev, data, (config.parses or config.architecture == "signals") and data.trees)
         documents = as_model_input(gold, data.text, data, language)
+        if start := config.model_folder("start_from"):
+            documents = in_spelling_of(Manifest.read(start), language, documents)
         all_train += documents[: len(train)] + noisy_copies(documents[: len(train)], data.noise, config.seed)
         all_dev += documents[len(train) :]
     return all_train, all_dev

@@ -32,6 +32,7 @@ from rsttools.training.start_model import (
     kept_calibration,
     knows_the_scheme,
     languages_in_scheme,
+    report_new_schemes,
     unknown_labels,
     with_inventory,
     with_rates_for_size,
@@ -61,6 +62,7 @@ def train_on_trees(stage: Stage) -> None:
     if start and stage.is_first and config.parses:
         known = languages_in_scheme(start, train)
         new_labels = unknown_labels(start, network.vocabularies, known)
+        report_new_schemes(start, network.vocabularies, train)
         if known and settings.protect_start and not is_protected:
             log.warning(_UNPROTECTED, ", ".join(sorted(known)))
     if new_labels:

@@ -9,6 +9,7 @@ import torch
 
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
+from rsttools.formats.reading import quietly
 from rsttools.model_files.manifest import MANIFEST, Manifest
 from rsttools.neural.device import pick_device, reporting_memory_errors
 from rsttools.runtime.hardware import AUTOMATIC, Hardware
@@ -54,7 +55,8 @@ def train_recipe(
 
 
 def _record_final_scores(stage: Stage, hardware: Hardware) -> None:
-    scores = score_as_run(stage.output, stage.dev, hardware)
+    with quietly():  # The filters would advise options that only they have.
+        scores = score_as_run(stage.output, stage.dev, hardware)
     replace(Manifest.read(stage.output), scores=scores).write(stage.output)
     log.info("the finished model: %s", describe_scores(scores))
 

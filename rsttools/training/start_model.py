@@ -14,6 +14,7 @@ from rsttools.core.arrays import Array
 from rsttools.core.document import Document
 from rsttools.core.errors import ConfigError
 from rsttools.core.files import file_identity
+from rsttools.core.relations import LabelMap, label_map
 from rsttools.core.tree import relation_nodes
 from rsttools.decoding.calibration import Curve
 from rsttools.engines.features import Treebanks, classifier_outputs
@@ -22,6 +23,7 @@ from rsttools.model_files.checkpoint import encoder_at_hand, encoder_folder
 from rsttools.model_files.local_encoder import check_local_encoder, fingerprint
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.settings import LANGUAGES, NetworkSettings, Vocabularies, labels_key
+from rsttools.query.conversion import with_labels
 from rsttools.training.config import Config
 
 log = logging.getLogger(__name__)
@@ -38,6 +40,7 @@ _CLASSIFIER_OUTPUTS = ("parser.classifier.output.", "parser.classifier.linear.",
 _ENCODER_LAYER = re.compile(r"encoder\.model\.layers\.(\d+)\.")
 # An annotator may add a label or two to the model's, and still follow its scheme.
 _LEAST_KNOWN_SHARE = 0.9
+_LEAST_SUSPECT_SHARE = 0.5
 _EDUS_FOR_HALF_RATES = 2000
 _FEWEST_EDUS_TO_CALIBRATE = 1000
 
@@ -79,6 +82,8 @@ def require_same_encoder(config: Config, folder: Path) -> None:
     for key in ("layers", "vocabulary") if then.embeds_encoder else ():
         if getattr(here, key) not in (0, getattr(there, key)):
             raise ConfigError(f"the start model holds its whole encoder, so encoder.{key} cannot change; leave it out")
+    if then.embeds_encoder and here.tuning == "whole" and here.tuned_layers != there.tuned_layers:
+        log.warning('encoder.tuned_layers has no effect, since tuning = "whole" trains every layer')
     if here.name == there.name and here.revision in (None, there.revision):
         check_local_encoder(folder, start)
         return
@@ -145,23 +150,49 @@ def _reordered(stored: Array, rows: list[int | None], fresh: Array, axis: int) -
     return np.stack(parts, axis)
 
 
-def languages_in_scheme(start: Manifest, documents: Sequence[Document]) -> set[str]:
-    """Those of the documents' languages whose trees have the start model's labels."""
+def known_shares(start: Manifest, documents: Sequence[Document]) -> dict[str, float]:
+    """For each language with trees, the share of its relations whose label the start model has, in any case."""
     nodes: Counter[str] = Counter()
     known: Counter[str] = Counter()
     for document in documents:
         language = str(document.language)
-        names = {name for name, _ in start.relations(language)}
-        labels = [node.label for node in relation_nodes(document.tree)] if document.tree else []
+        names = {name.lower() for name, _ in start.relations(language)}
+        labels = [str(node.label).lower() for node in relation_nodes(document.tree)] if document.tree else []
         nodes[language] += len(labels)
         known[language] += sum(label in names for label in labels)
-    return {language for language, count in nodes.items() if known[language] >= _LEAST_KNOWN_SHARE * count > 0}
+    return {language: known[language] / count for language, count in nodes.items() if count}
+
+
+def languages_in_scheme(start: Manifest, documents: Sequence[Document]) -> set[str]:
+    """Those of the documents' languages whose trees have the start model's labels."""
+    return {language for language, share in known_shares(start, documents).items() if share >= _LEAST_KNOWN_SHARE}
+
+
+def in_spelling_of(start: Manifest, language: str, documents: list[Document]) -> list[Document]:
+    """Trees of one language. If they have the model's labels, those get its capitals."""
+    if not languages_in_scheme(start, documents):
+        return documents
+    names = [name for name, _ in start.relations(language)]
+    labels = LabelMap("fine", label_map("fine").lookup, {name.lower(): name for name in names})
+    return [with_labels(document, labels) for document in documents]
+
+
+def report_new_schemes(start: Manifest, vocabularies: Vocabularies, documents: Sequence[Document]) -> None:
+    for language, share in known_shares(start, documents).items():
+        if share < _LEAST_KNOWN_SHARE:
+            cause = f"{1 - share:.0%} of the relations in {language} have labels that the start model lacks"
+            effect = f"{cause}, so it learns a new set of labels, at full rates"
+            if share > _LEAST_SUSPECT_SHARE:
+                log.warning("%s; check the spelling of %s", effect, unknown_labels(start, vocabularies, [language]))
+            else:
+                log.info("%s", effect)
 
 
 def knows_the_scheme(start: Manifest, config: Config, documents: Sequence[Document]) -> bool:
     """Whether the start model has the data's labels, or for a segmenter alone, its language."""
     known = languages_in_scheme(start, documents) if config.parses else set(start.languages)
-    return start.architecture == config.architecture and {str(document.language) for document in documents} <= known
+    has_its_parts = set(config.sections) <= set(start.network_settings().sections)
+    return has_its_parts and {str(document.language) for document in documents} <= known
 
 
 def with_treebank_embedding(vocabularies: Vocabularies, start: Manifest, language: str) -> Vocabularies:

@@ -21,7 +21,6 @@ from rsttools.core.progress_bar import with_progress_bar
 from rsttools.engines.windows import Row, window_rows
 from rsttools.model_files.encoder_weights import DROPPED_OUTPUT, ENCODER, KEPT_UNITS, LORA_DOWN, LORA_UP
 from rsttools.model_files.manifest import Manifest
-from rsttools.model_files.settings import LANGUAGES
 from rsttools.model_files.weight_file import as_stored, pack_weights, read_weights, unpack_weights
 from rsttools.neural.building import collect_vocabularies
 from rsttools.neural.encoders.bert import Bert
@@ -29,6 +28,7 @@ from rsttools.neural.encoders.reader import Reader
 from rsttools.neural.network import Example
 from rsttools.neural.storage import load_network, save_network
 from rsttools.neural.transformer import TransformerNetwork
+from rsttools.runtime.model import Model
 from rsttools.training.dev import describe_scores, score_and_calibrate
 from rsttools.training.schedule import read_in
 from rsttools.training.stage import Stage
@@ -58,6 +58,8 @@ def thin(stage: Stage) -> None:
     start = Manifest.read(stage.start) if stage.start else None
     if not stage.start or not start or "encoder" not in start.settings or "encoder" not in config.sections:
         raise ConfigError("thinning needs a model with an encoder: training.start_from, or a stage before this one")
+    if config.architecture != start.architecture:
+        raise ConfigError(f'the model to be thinned has architecture = "{start.architecture}"; leave that key out')
     # The config may name the place that the start model's encoder has moved to.
     encoder = start.settings["encoder"] | {"name": config.encoder.name}
     moved = replace(start, settings=start.settings | {"encoder": encoder}, local_encoder=None)
@@ -67,7 +69,7 @@ def thin(stage: Stage) -> None:
         raise ConfigError("thinning needs a BERT, RoBERTa or XLM-R encoder")
     if len(start.languages) > 1 and config.language not in start.languages:
         raise ConfigError(f"the model to be thinned has no treebank {config.language}; first train it on these trees")
-    weights = read_weights(stage.start, start)
+    weights, schemes = read_weights(stage.start, start), Model(stage.start).schemes
     stage = replace(stage, train=_in_labels_of(start, stage))
     layers = config.encoder.layers or original.encoder.config["num_hidden_layers"]
     all_tuned = replace(config, encoder=replace(config.encoder, tuned_layers=layers))
@@ -87,14 +89,13 @@ def thin(stage: Stage) -> None:
         if not (saved := stage.work / f"round-{number}").exists():
             write_atomically(saved, pack_weights(_thin_once(weights, build, original, stage, number, share), "fp16"))
         weights = unpack_weights(saved)
-    vocabularies = dict(start.vocabularies)
-    if LANGUAGES in vocabularies:  # The first is the model's default.
-        vocabularies[LANGUAGES] = sorted(start.languages, key=lambda code: code != config.language)
     weights = {name: as_stored(weight, config.training.storage) for name, weight in weights.items()}
-    network = stage.network(config, vocabularies, weights)
+    network = stage.network(config, start.vocabularies, weights)
     scores, _ = score_and_calibrate(network, stage.dev)
     network.calibration |= kept_calibration(config, stage.train, stage.dev)
-    save_network(network, stage.manifest(config, scores), stage.output, config.training.storage)
+    manifest = stage.manifest(config, scores)
+    manifest.training["schemes"] = schemes
+    save_network(network, manifest, stage.output, config.training.storage)
     log.info("thinned: %s; saved", describe_scores(scores))
 
 

@@ -1,13 +1,17 @@
 """One model for several treebanks."""
 
+from dataclasses import replace
+
 import pytest
 
 import rsttools
+from rsttools.core.document import Document
 from rsttools.core.errors import ModelError
 from rsttools.core.tree import relations_in
 from rsttools.engines.features import classifier_outputs
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.weight_file import read_weights
+from rsttools.runtime.model import Model
 from tests.support import read_one, shell
 from tests.toy import toy_documents, train
 
@@ -135,6 +139,7 @@ def test_thinning_keeps_every_treebank_and_makes_the_configs_the_default(model, 
     thin = train(toy_config, tmp_path / "thin", *settings, *as_main(tmp_path, "xx", toy_documents(9, 3, *OTHER_LABELS)))
     assert relations_in(parse(thin, None).tree) == {"bedingung", "grund", "folge"}
     assert parse(thin, "en").tree == parse(model, "en").tree and len(parse(thin, "yy").edus) == 3
+    assert relations_in(parse(thin, "yy").tree) == relations_in(parse(model, "yy").tree)
     with pytest.raises(rsttools.RstError, match="has no treebank zz"):
         train(toy_config, tmp_path / "other", *settings, *as_main(tmp_path, "zz", toy_documents(9)))
 
@@ -148,3 +153,13 @@ def test_a_teacher_may_have_more_treebanks_in_another_order(model, toy_config, t
     assert relations_in(parse(student, "en").tree) == {"condition", "reason", "sequence"}
     with pytest.raises(rsttools.RstError, match="lacks the treebanks zz"):
         train(toy_config, tmp_path / "other", *settings, *treebank(tmp_path, "zz", toy_documents(9)))
+
+
+def test_gums_labels_and_the_schemes_are_found_in_any_treebank(tmp_path):
+    shipped = Model("multi")
+    languages = ["de", *(code for code in shipped.manifest.languages if code != "de")]
+    vocabularies = shipped.manifest.vocabularies | {"languages": languages}
+    replace(shipped.manifest, vocabularies=vocabularies, training={"schemes": shipped.schemes}).write(tmp_path)
+    own = Model(tmp_path)
+    assert [own.native_scheme(code) for code in ("en", "fr", "pl")] == ["gum", "annodis", "pcc"]
+    assert own.treebank(Document("a", "Ja.", language="de", scheme="gum")) == "en"

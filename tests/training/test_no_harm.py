@@ -2,14 +2,18 @@
 
 import re
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 
 import rsttools
 from rsttools.core.errors import ConfigError, ModelError
+from rsttools.core.relations import LabelMap
+from rsttools.core.tree import relation_nodes
 from rsttools.core.work import as_models_work
 from rsttools.model_files.manifest import Manifest
+from rsttools.query.conversion import with_labels
 from rsttools.runtime.hardware import Hardware
 from rsttools.training.config_file import load_config, load_stages
 from rsttools.training.corpus import load_corpora
@@ -158,3 +162,24 @@ def test_boundaries_alone_tune_a_joint_models_segmenter(toy_config, toy_model, t
         toy.train(toy_config, tmp_path, *settings)
     model = toy.train(toy_config, tmp_path, *settings, "architecture=segmenter")
     assert Manifest.read(model).scores["segmentation"] > 90
+
+
+def relabelled(trees, rename):
+    return [with_labels(tree, LabelMap("renamed", rename)) for tree in trees]
+
+
+def test_labels_with_other_capitals_are_the_start_models(toy_config, toy_model, tmp_path):
+    rsttools.write(relabelled(toy.toy_documents(10, 7), str.upper), tmp_path / "trees.json")
+    settings = [f"data.train={tmp_path}/trees.json", "data.dev=[]", f"training.start_from={toy_model}"]
+    model = toy.train(toy_config, tmp_path / "model", *settings, "training.max_steps=1")
+    assert Manifest.read(model).vocabularies == Manifest.read(toy_model).vocabularies
+
+
+def test_a_common_label_that_is_renamed_is_named(toy_config, toy_model, tmp_path, caplog):
+    trees = toy.toy_documents(20, 7)
+    counts = Counter(node.label for tree in trees for node in relation_nodes(tree.tree))
+    common = next(label for label, count in counts.items() if 0.1 < count / counts.total() < 0.5)
+    rsttools.write(relabelled(trees, lambda label: "typo" if label == common else label), tmp_path / "trees.json")
+    settings = [f"data.train={tmp_path}/trees.json", f"training.start_from={toy_model}", "training.max_steps=1"]
+    toy.train(toy_config, tmp_path / "model", *settings)
+    assert re.search("learns a new set of labels.*check the spelling of .* typo", caplog.text)
