@@ -39,8 +39,10 @@ _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
 _LONGEST_VALUE = 100
 _FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
-_FOR_SCREEN_READERS = ("sr-only", "visually-hidden", "screen-reader-text")
-_HIDDEN_CLASSES = {*_FOR_SCREEN_READERS, "headerlink", "mw-editsection", "linenos", "footnote-back"}
+_FOR_SCREEN_READERS = re.compile(
+    r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text)(?!\S)"
+)
+_HIDDEN_CLASSES = {"headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"}
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)(?!\S)", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
@@ -115,6 +117,10 @@ class MainText:
             return UNSEEN if not self._lengths[element][0] else MENUS if is_menu else OUTSIDE
         return None
 
+    def may_be_content(self, surrounding: Element) -> bool:
+        has_words = self._lengths[surrounding][0] > _LONGEST_LABEL
+        return has_words and surrounding.tag != "nav" and not self._is_mostly_links(surrounding)
+
     def _is_hidden(self, element: Element) -> bool:
         """What a click on a tab or a fold would show is not hidden."""
         classes, role = element.get("class", ""), element.get("role")
@@ -127,7 +133,7 @@ class MainText:
         if element.get("hidden") not in (None, "until-found"):
             return not is_fold and not _follows_a_switch(element)
         is_closed = element.tag == "dialog" and element.get("open") is None
-        return is_closed or not _HIDDEN_CLASSES.isdisjoint(classes.split())
+        return is_closed or _has_hidden_class(element)
 
     def _is_prose(self, element: Element) -> bool:
         """Not every page puts all of its text in its main element."""
@@ -153,6 +159,8 @@ class MainText:
 
     def _is_surrounding(self, element: Element) -> bool:
         role = element.get("role")
+        if role == "dialog" and element.get("id") in self._folded and _is_in_text(element):
+            return False
         if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")) or self._is_table_menu(element):
             return True
         if element.tag in ("header", "footer", "aside") or role in ("banner", "complementary"):
@@ -209,11 +217,15 @@ class MainText:
             return False
         if element.tag == "td":
             return any(map(self.is_for_layout, islice(element.iterancestors("table"), 1)))
+        if getattr(element.getprevious(), "tag", None) in HEADINGS[1:]:
+            return False
         return len(element.findall(".//tr")) == 1 or self.is_for_layout(element)
 
     def _is_for_layout(self, table: Element) -> bool:
         """Old pages and e-mails arrange their prose with tables. One of data has a header, or values side by side."""
-        if arranges_blocks(table):
+        passages = table.xpath("(. | tbody)/tr/td[p[2]]")
+        in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 2)
+        if arranges_blocks(table) or 2 * in_passages > self._lengths[table][0]:
             return True
         if table.get("role") == "table" or table.xpath("thead | tr/th | tbody/tr/th"):
             return False
@@ -243,6 +255,10 @@ class MainText:
         return lengths
 
 
+def _count_sentences(cell: Element) -> int:
+    return sum(len(_SENTENCE_END.findall(text_of(paragraph))) for paragraph in cell.iterchildren("p"))
+
+
 def drop_page_and_line_numbers(root: Element) -> None:
     """A line's number must stand in the margin, since a sentence may name a line too."""
     for element in root.xpath("//*[@class or @role]"):
@@ -256,11 +272,15 @@ def drop_page_and_line_numbers(root: Element) -> None:
 
 def is_unseen(element: Element) -> bool:
     """By its own markup, though it may be a fold."""
-    return "hidden" in element.attrib or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+    return "hidden" in element.attrib or _has_hidden_class(element)
+
+
+def _has_hidden_class(element: Element) -> bool:
+    return is_for_screen_readers(element) or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
 
 
 def is_for_screen_readers(element: Element) -> bool:
-    return any(name in _FOR_SCREEN_READERS for name in element.get("class", "").split())
+    return bool(_FOR_SCREEN_READERS.search(element.get("class", "")))
 
 
 def is_named_as_notes(element: Element) -> bool:

@@ -18,6 +18,7 @@ from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK
 from rsttools.formats.documents.markup.looks import apply_looks, list_style, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
+    MENUS,
     OUTSIDE,
     UNSEEN,
     MainText,
@@ -29,6 +30,7 @@ from rsttools.formats.documents.markup.main_text import (
 )
 from rsttools.formats.documents.markup.sidenotes import move_sidenotes
 from rsttools.formats.documents.markup.styles import STYLED_OUT
+from rsttools.formats.documents.markup.table_lists import make_lists
 from rsttools.formats.source import Source
 
 _CONTAINERS: dict[str, BlockKind] = {"blockquote": "quote", "ul": "list", "ol": "list", "dl": "list", "menu": "list"}
@@ -68,6 +70,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
         _report(source, struck, styled_out)
     guesses: list[str] = []
     move_sidenotes(root)
+    make_lists(root)
     write_counters(root, guesses)
     drop_page_and_line_numbers(root)
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
@@ -88,6 +91,10 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
         source.warn(f"it has no text besides its {left_out}" if left_out else "it has no text")
         return
     warn_quoting(source, f"{OUTSIDE} is left out, unless it is prose", walker.outside)
+    # A site repeats these on every page.
+    unquoted = [text for text in walker.surroundings if text not in source.noted]
+    warn_quoting(source, "left out as the site's header, footer or dialog", unquoted)
+    source.noted.update(unquoted)
     if news := ", ".join(sorted(walker.left_out - {UNSEEN, OUTSIDE} - source.noted)):
         source.warn(f"only the main text is read, here and in later inputs; left out: {news}")
         source.noted.update(walker.left_out)
@@ -132,6 +139,7 @@ class _Walker:
         self.builder = DocumentBuilder()
         self.left_out: set[str] = set()
         self.outside: list[str] = []
+        self.surroundings: list[str] = []
         self.guesses: list[str] = []
         self.notes: Element | None = None
         self.line = 1
@@ -160,6 +168,8 @@ class _Walker:
             self.left_out.add(reason)
             if reason == OUTSIDE:
                 self.outside.append(" ".join(element.xpath(_TEXT_NOT_IN_CONTROLS)))
+            elif reason == MENUS and self.main_text.may_be_content(element):
+                self.surroundings.append(" ".join(element.xpath(_TEXT_NOT_IN_CONTROLS)))
             _report(self.source, element, self.styled_out)
         return bool(reason)
 

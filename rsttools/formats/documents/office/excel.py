@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rsttools.core.document import Document
 from rsttools.core.errors import DataError
 from rsttools.formats.documents import records
-from rsttools.formats.documents.completeness import quotation, warn_of_guesses
+from rsttools.formats.documents.completeness import quotation, warn_of_guesses, warn_quoting
 from rsttools.formats.documents.office import number_formats
 from rsttools.formats.documents.records import MAX_ROWS_ABOVE_HEADER, HiddenRow, Row, find_field
 from rsttools.formats.source import Source
@@ -74,7 +74,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     guesses: list[str] = []
     try:
         copy, layouts = _plain_copy(archive, guesses)
-        looks = _looks(archive)
+        looks, text_boxes = _looks(archive), list(_text_boxes(archive))
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(copy, read_only=True, data_only=True, keep_links=False)
         book._date_formats = set()  # type: ignore[attr-defined]  # Or a number that is no date would become `#VALUE!`.
@@ -97,6 +97,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     except Exception as error:  # The library raises errors of many kinds.
         raise archive.damaged(str(error.__cause__ or error)) from error
     warn_of_guesses(source, guesses)
+    warn_quoting(source, "text boxes are in no row, so they are left out", text_boxes)
     if passed_over and not has_had_header:
         raise source.error(records.no_such_field(column, list(filter(None, passed_over[0][1])), option))
     for title, _ in passed_over:
@@ -162,6 +163,13 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
     return copy, layouts
+
+
+def _text_boxes(archive: "Archive") -> Iterator[str]:
+    for name in archive.members:
+        if re.fullmatch(r"xl/drawings/drawing\d*\.xml", name):
+            for box in archive.xml(name).iter("{*}txBody"):
+                yield " ".join("".join(map(str, paragraph.itertext())) for paragraph in box.iter("{*}p"))
 
 
 def _layout(sheet: bytes, has_filtered_table: bool) -> _Layout:

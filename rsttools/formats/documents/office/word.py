@@ -295,7 +295,7 @@ class _Word:
         if self._fields:
             code, shown = self._fields.pop()
             if kind == "end" and (button := _BUTTON.match(code)):
-                self._boxes.append(f"<p>{escape(button[1])}</p>")
+                drawn = "" if shown else escape(button[1].strip())
             elif kind == "end" and not shown and not self._fields:
                 drawn = self._without_result(code)
             elif kind != "end":

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median_low
 
+from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.layout import LISTING, Block, Body, Font, Line, Page, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
@@ -129,6 +130,10 @@ def _are_alike(line: Line, below: Line) -> bool:
     if LISTING in (line.font, below.font):
         return line.font == below.font
     if line.tag and below.tag and line.tag.kind != below.tag.kind and not below.text[0].islower():
+        return False
+    # Prose may stand right above and below rows with leaders, but an entry's title may also wrap.
+    leaders = [bool(LEADER.search(each.text)) for each in (line, below)]
+    if leaders == [True, False] or leaders == [False, True] and is_finished(line.text):
         return False
     narrow, wide = sorted((line, below), key=lambda line: line.box.width)
     is_displayed = narrow.box.left - wide.box.left > _DEEPEST_INDENT * line.size and not _WORDS.search(narrow.text)

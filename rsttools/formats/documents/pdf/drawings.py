@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from rsttools.formats.documents.pdf.layout import Box, around
+from rsttools.formats.documents.pdf.layout import Box, around, split
 
 # In points.
 _THICKEST_RULE, _SHORTEST_RULE = 2.5, 2
-_LARGEST_DOT = 12
+_HAIRLINE, _LARGEST_DOT = 0.1, 12
 _LOWEST_FIELD, _HIGHEST_FIELD = 12, 32
 _PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
 
@@ -107,6 +107,7 @@ def objects_of(page: Any) -> Iterator[Drawn]:
 def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
     rules, panels, dots, fields = [], [], [], []
     shapes: list[Box] = []
+    outlines: list[Box] = []
     pictured = 0.0
     for item in objects:
         if item.kind == pdfium.FPDF_PAGEOBJ_TEXT:
@@ -125,6 +126,7 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
             continue
         elif item.is_rectangle:
             panels.append(box)
+            outlines += [box] if item.is_outline else []
         elif shapes and shapes[-1].is_near(box, _PICTURE_GAP):
             shapes[-1] = around([shapes[-1], box])
         else:
@@ -133,4 +135,18 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
     for box in [box for box in shapes if max(box.width, box.height) >= _SMALLEST_PICTURE][:MOST_SHAPES]:
         near = [other for other in pictures if other.is_near(box, _PICTURE_GAP)]
         pictures = [other for other in pictures if other not in near] + [around([box, *near])]
+    cells = _cells(outlines)
+    rules += (side for cell in cells for side in _sides(cell))
+    fields = [field for field in fields[:MOST_SHAPES] if field not in cells]
     return Drawings(rules, panels, pictures, dots[:MOST_SHAPES], fields, pictured > _SCAN_SHARE * page_box.area)
+
+
+def _cells(outlines: list[Box]) -> list[Box]:
+    """Some programs draw a table as rectangles, each of which touches the next."""
+    rows = split(outlines, lambda last, box: abs(box.left - last.right) > _THICKEST_RULE or box.top != last.top)
+    return [box for row in rows if len(row) > 1 for box in row]
+
+
+def _sides(box: Box) -> Iterator[Box]:
+    yield from (box._replace(top=height, bottom=height + _HAIRLINE) for height in (box.top, box.bottom))
+    yield from (box._replace(left=side, right=side + _HAIRLINE) for side in (box.left, box.right))

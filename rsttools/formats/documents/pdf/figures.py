@@ -12,7 +12,7 @@ CAPTION_LABEL = re.compile(
     r"\.? ?(?:[A-Z]?[.-]?\d+(?:[.\-–]\d+)*[a-z]?|(?-i:[IVX]+|(?<= )[A-Z]))(?!\w)(?P<stop> ?[.:|—–])?(?P<rest>.?.?)",
     re.IGNORECASE,
 )
-LEADER = re.compile(r"(?: ?[.·…]){5,200} ?(?=\w{0,5}$)")
+LEADER = re.compile(r"(?: ?[.·…]){5,200} ?(?=(?:\w{0,5}|[$£€(]{0,2}\d[\d,.]{0,14}[%)]?)$)")
 """The dots before a page's number, in a table of contents."""
 
 # In ems.

@@ -37,6 +37,7 @@ _LONGEST_SCRAP, _SHORTEST_PROSE, _COMPARED = 3, 20, 100
 _LEAST_LIKENESS = 0.8
 _LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
+_BARE_LABEL = re.compile(r"\d{1,2}|[A-Za-z]|[ivx]{2,4}")
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 
 _Row = list[Piece]
@@ -157,7 +158,11 @@ def _is_one_line(
     if rules.part_columns(left.box, right.box):
         return False
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
-    if left_is_first and _LABEL.fullmatch(left.text) and any(map(str.isalpha, right.text)):
+    # A bare letter or number might be a cell, but not in larger type.
+    is_label = (
+        _LABEL.fullmatch(left.text) or is_drawn_next and left.size > right.size and _BARE_LABEL.fullmatch(left.text)
+    )
+    if left_is_first and is_label and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
         return gap < _WIDEST_AFTER_LABEL and (is_drawn_next or is_alike or len(left.text) == 1)
     if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):

@@ -5,6 +5,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from rsttools.formats.documents.pdf.layout import Block, around, is_smaller
+from rsttools.formats.documents.pdf.paragraphs import is_finished
 
 _OVERLAP = 2
 """In points. Blocks that overlap by no more than this are apart."""
@@ -81,11 +82,17 @@ def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
     if len(_columns(upper)) == len(_columns(lower)) == 1:  # Nothing is side by side, as at the end of a letter.
         return False
     in_turn = all(_is_drawn_before(*pair) for band in (upper, lower) for pair in pairwise(_columns(band)))
-    if in_turn and _has_columns(upper):
+    if (in_turn or _are_cells(upper)) and _has_columns(upper):
         return False
     first, *beside = _bands(lower)[0]
     is_title = not beside and is_smaller(max(upper, key=lambda block: block.box.bottom).size, first.size)
     return _gap(upper, lower) < _TALL_GAP * lower[0].size and not is_title
+
+
+def _are_cells(blocks: list[Block]) -> bool:
+    """A table is drawn cell by cell. Columns that are drawn across the page take turns line by line."""
+    is_by_cells = any(b.drawn - a.drawn == 1 for block in blocks for a, b in pairwise(block.lines))
+    return is_by_cells and all(is_finished(block.text) for block in blocks if len(block.lines) > 1)
 
 
 def _is_drawn_before(blocks: list[Block], others: list[Block]) -> bool:

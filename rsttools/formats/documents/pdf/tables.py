@@ -15,6 +15,7 @@ from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules
 # In ems.
 _FARTHEST_ROW = 2
 _SHORTEST_RULE = 3
+_LOOSE_LEADING, _LOOSEST_LEADING = 1.7, 2.1
 _FARTHEST_NUMBER = 3
 _WIDEST_CELL = 0.75
 """Of a line of the body."""
@@ -239,13 +240,20 @@ def _starts_row(cell: list[Line], below: Line, following: Line) -> bool:
     return starts_alike and cell[-1].text[-1] not in "-," and abs(following.baseline - below.baseline) < 1
 
 
+def _is_wrapped(line: Line, below: Line) -> bool:
+    """Whether a sentence goes on right below, even if it is double-spaced."""
+    drop = (below.baseline - line.baseline) / line.size
+    is_next = abs(line.box.left - below.box.left) < 1 and 0 < drop < _LOOSEST_LEADING
+    return is_next and below.text[0].islower() and line.font == below.font and line.text.rstrip(",")[-1:].isalpha()
+
+
 def _cells(lines: list[Line], rules: Rules, spelling: Spelling) -> Iterator[Line]:
     """A cell's lines are drawn one after the other, and so are a whole column's in some tables."""
     lines = sorted(lines, key=lambda line: line.drawn)
     top, bottom = min(line.baseline for line in lines), max(line.baseline for line in lines)
 
     def is_stacked(line: Line, below: Line) -> bool:
-        return line.box.shared_width(below.box) > 0 and 0 < below.baseline - line.baseline < 1.7 * line.size
+        return line.box.shared_width(below.box) > 0 and 0 < below.baseline - line.baseline < _LOOSE_LEADING * line.size
 
     is_by_rows = 4 * sum(is_stacked(*pair) for pair in pairwise(lines)) < 3 * len(lines)
     is_ruled = sum(rules.part_rows(*pair) for pair in pairwise(lines)) >= _FEWEST_ROWS - 1
@@ -257,6 +265,8 @@ def _cells(lines: list[Line], rules: Rules, spelling: Spelling) -> Iterator[Line
             following and not is_ruled and cells[-1][0].baseline > top + 1 and _starts_row(cells[-1], below, following)
         ):
             runs_on = False
+        elif is_ruled and _is_wrapped(line, below):
+            runs_on = not LEADER.search(line.text)
         else:
             runs_on = (
                 is_stacked(line, below) and (is_by_rows or below.text[0].islower()) and not LEADER.search(line.text)

@@ -1,0 +1,39 @@
+"""Lists that are laid out as tables, with the bullet or number in a cell of its own, as in companies' filings."""
+
+import re
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from rsttools.core.list_markers import MARKER
+from rsttools.formats.documents.markup.looks import text_of
+
+_MARKER = re.compile(MARKER)
+_FEWEST_SPACES = 2
+
+
+def make_lists(root: Element) -> None:
+    made: set[Element] = set()
+    for table in root.xpath("//table[not(.//table | .//th | caption)]"):
+        rows = [[cell for cell in row.iter("td") if text_of(cell).strip()] for row in table.iter("tr")]
+        if not (rows := list(filter(None, rows))) or not all(map(_is_item, rows)):
+            continue
+        # Each item may have a table of its own.
+        before = table.getprevious()
+        items = before if before in made and not (before.tail or "").strip() else table
+        table.tag, table.text, table[:] = "ul" if items is table else "span", None, []
+        made.add(items)
+        for label, words in rows:
+            marker = text_of(label).strip()
+            item = etree.SubElement(items, "li", {"data-marker": f"{marker} " if len(marker) > 1 else ""})
+            words.tag = "div"
+            item.append(words)
+        if items is not table and (parent := table.getparent()) is not None:
+            items.tail = table.tail
+            parent.remove(table)
+
+
+def _is_item(cells: list[Element]) -> bool:
+    if len(cells) != 2 or not _MARKER.fullmatch(text_of(cells[0]).strip()):
+        return False
+    return text_of(cells[1]).strip().count(" ") >= _FEWEST_SPACES
