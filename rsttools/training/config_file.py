@@ -39,11 +39,15 @@ def load_stages(path: Path, overrides: Sequence[str] = ()) -> list[Config]:
     if not isinstance(stages, list) or not all(isinstance(stage, dict) for stage in stages):
         raise ConfigError("each stage must be a table under its own [[stages]]", str(path))
     configs = []
+    shape: Table = {}
     for number, stage in enumerate(stages, 1):
         try:
             if stage.keys() & {"architecture", "format_version"} or _starts_from_a_model(stage):
                 raise schema.SchemaError("architecture, format_version and training.start_from go above the stages")
-            configs.append(_config(_merged(shared, *map(_with_decoder_of_beam, [stage, *changes])), version))
+            own = _with_decoder_of_beam(stage)
+            configs.append(_config(_merged(shared, shape, own, *map(_with_decoder_of_beam, changes)), version))
+            # The next stage starts from this one's model, and so from its settings.
+            shape = _merged(shape, {section: own[section] for section in configs[-1].sections if section in own})
             if unused := _unused(configs[-1], stage):
                 raise schema.SchemaError(f"thinning does not use {unused}; leave that out of this stage")
         except schema.SchemaError as error:

@@ -32,7 +32,7 @@ from rsttools.runtime.model import Model
 from rsttools.training.dev import describe_scores, score_and_calibrate
 from rsttools.training.schedule import read_in
 from rsttools.training.stage import Stage
-from rsttools.training.start_model import kept_calibration, unknown_labels
+from rsttools.training.start_model import kept_calibration, known_shares, languages_in_scheme, unknown_labels
 
 log = logging.getLogger(__name__)
 
@@ -100,16 +100,18 @@ def thin(stage: Stage) -> None:
 
 
 def _in_labels_of(start: Manifest, stage: Stage) -> list[Document]:
-    """The trees that can rank the units. The stage before may have kept a start model that lacks some labels."""
+    """Those that can rank the units. Of a tree with a label that the model lacks, only the boundaries can."""
     config = stage.config
     if not (unknown := unknown_labels(start, collect_vocabularies(config, stage.train), config.treebanks)):
         return stage.train
-    usable = [
-        document
-        for document in stage.train
-        if not unknown_labels(start, collect_vocabularies(config, [document]), [str(document.language)])
-    ]
-    if stage.is_first or not usable:
+    usable = []
+    for document in stage.train:
+        if not unknown_labels(start, collect_vocabularies(config, [document]), [str(document.language)]):
+            usable.append(document)
+        elif config.segments:
+            usable.append(document.with_tree(None))
+    in_scheme = known_shares(start, stage.train).keys() == languages_in_scheme(start, stage.train)
+    if not usable or stage.is_first and not in_scheme:
         remedy = "first train it on these trees, with protect_start = false if no epoch beats the start model"
         raise ConfigError(f"the model to be thinned lacks the labels {unknown}; {remedy}")
     log.warning("the model to be thinned lacks the labels %s, so trees with them are left out of this stage", unknown)

@@ -8,6 +8,7 @@ import pytest
 
 import rsttools
 from rsttools.core.errors import ConfigError
+from rsttools.core.tree import relations_in
 from rsttools.model_files.encoder_weights import KEPT_UNITS, encoder_part, merged
 from rsttools.model_files.manifest import Manifest
 from rsttools.model_files.weight_file import read_weights
@@ -179,6 +180,21 @@ def test_thinning_logs_the_start_model_and_records_only_what_it_used(toy_config,
 def test_a_thinned_model_is_stored_as_its_start_model_was(tmp_path, settings, expected):
     (tmp_path / "my.toml").write_text(f'format_version = 3\ndata.train = "x"\ntraining.start_from = "en"\n{STAGES}')
     assert [stage.training.storage for stage in load_stages(tmp_path / "my.toml", settings)] == expected
+
+
+def test_a_stage_hands_on_its_models_settings_and_no_others(toy_config, tmp_path):
+    first = "{encoder.layers = 3, parser.beam = 2, training.epochs = 9}"
+    (tmp_path / "recipe.toml").write_text(f'extends = "{toy_config}"\nstages = [{first}, {{}}]')
+    last = load_stages(tmp_path / "recipe.toml")[-1]
+    assert (last.encoder.layers, last.parser.decoder, last.parser.beam, last.training.epochs) == (3, "beam", 2, 6)
+
+
+def test_one_rare_label_does_not_keep_a_model_from_being_thinned(toy_config, toy_model, tmp_path, caplog):
+    tree = next(tree for tree in toy_documents(20, 7, cause="rare") if "rare" in relations_in(tree.tree))
+    rsttools.write([*toy_documents(20, 8), tree], tmp_path / "trees.json")
+    settings = [f"data.train={tmp_path}/trees.json", "thinning={share=0.5, rounds=1, steps=2, sample=5000}"]
+    assert widths(train(toy_config, tmp_path / "model", f"training.start_from={toy_model}", *settings))
+    assert "lacks the labels NS rare" in caplog.text
 
 
 def test_a_whole_encoder_is_stored_thin(toy_config, tiny_bert, tmp_path):
