@@ -5,7 +5,8 @@ import textwrap
 import pytest
 
 import rsttools
-from tests.documents.test_pdf import BOARD, REPAIRS, leaves
+from rsttools.formats.documents.pdf.hyphens import Spelling
+from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.typesetting import paragraph, pdf, rule, text
 from tests.support import read_one
 
@@ -158,3 +159,40 @@ def test_a_formula_with_options(formula):
 def test_a_citation_in_markdown_gets_a_warning(read, caplog, citation):
     read("md", f"Sleep helps {citation}.")
     assert citation in caplog.text
+
+
+@pytest.mark.parametrize("said", ["I did not like it.", "My parents spoke Polish and I answered them in English."])
+def test_an_informants_words_are_no_heading(said):
+    drawn = paragraph(100, 620, f"{said} (Student 9)", width=50, font="italic")
+    assert between_paragraphs(*drawn) == [("paragraph", f"{said} (Student 9)")]
+
+
+def test_a_gloss_is_read_line_by_line():
+    columns = [(100, "Jean", "John"), (128, "ne", "NEG"), (150, "mange", "eats"), (184, "pas.", "not")]
+    drawn = [text(x, y, words, font="typed") for x, *pair in columns for y, words in zip((620, 608), pair, strict=True)]
+    assert " ".join(words for _, words in between_paragraphs(*drawn)).split() == [
+        *("Jean", "ne", "mange", "pas."),
+        *("John", "NEG", "eats", "not"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a pre-", "vs. post-test"],
+        ["intra-", "rather than inter-speaker"],
+        ["since un- attaches to verbs, un-", "attaches here"],
+    ],
+)
+def test_a_prefix_that_stands_alone_keeps_its_space(lines):
+    assert "".join(Spelling(lines).joined(lines)) == " ".join(lines)
+
+
+def test_the_signs_of_texs_phonetic_font():
+    content = pdf([text(72, 720, "The word is"), text(122, 720, '@"baUt', font="typed")])
+    assert read_one(content.replace(b"/BaseFont/Courier", b"/BaseFont/TeX-tipa10")).text.endswith("əˈbaʊt")
+
+
+def test_a_label_and_stacked_scripts():
+    html = "<p>[<sub>NP</sub>John] and η<sub>p</sub><sup>2</sup>"
+    assert read_one(html, "html").text == "[_NP John] and η_p^2"

@@ -18,7 +18,7 @@ _COMMANDS = {
     ("soom", "<h5>#4</h5>"): "paragraph",
     ("soom", "<h6>#4</h6>"): "subparagraph",
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
-    ("somo", "<@author><hr>#3<hr></@>"): "author",
+    ("somo", "<@author><hr>#3<hr></@>"): "author authorsnames",
     ("om", "<@date><hr>#2<hr></@>"): "date",
     ("som", "<@front><hr>#3<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
     "dedication",

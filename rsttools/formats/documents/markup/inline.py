@@ -225,12 +225,14 @@ def _off_the_line(element: Element, before: str, after: str, is_numerator: bool)
         return f" {text}" if before[-1].isdigit() or before == "+" else text  # Wikipedia hides a plus there.
     is_link = bool(element.xpath("parent::a | .//a | ancestor::a[normalize-space() = $text]", text=text))
     script = subscript(text, before) if element.tag == "sub" else superscript(text, before, after, is_link)
-    return f"{script} " if would_run_on(script, after) else script
+    has_partner = not element.tail and getattr(element.getnext(), "tag", None) in ("sub", "sup")
+    return f"{script} " if would_run_on(script, after) and not has_partner else script
 
 
 def would_run_on(script: str, after: str) -> bool:
     """Whether a space must end a power or an index, as in `n^2 m`. A capital may be an isotope's symbol."""
-    is_open = script[:1] in "^_" and after[:1].islower() and not _ARTICULATION.fullmatch(script)
+    is_label = script[1:].isupper() and len(script) > 2 and after[:1].isalpha()
+    is_open = script[:1] in "^_" and (after[:1].islower() or is_label) and not _ARTICULATION.fullmatch(script)
     return script[-1:].isalnum() and (is_open or after[:1].isdigit())
 
 

@@ -58,6 +58,13 @@ def convert(archive: Archive) -> Converted:
     return Converted(word.marks.after(html, notes), meta, passages, word.guesses, word.white)
 
 
+def _is_transparent(run: Element) -> bool:
+    if (fill := run.find("{*}rPr/{*}textFill")) is None or run.find("{*}rPr/{*}textOutline/{*}solidFill") is not None:
+        return False
+    # Word's alpha is how much shows through.
+    return fill.find("{*}noFill") is not None or attribute(fill.find("{*}solidFill//{*}alpha"), "val") == "100000"
+
+
 def _links(archive: Archive, part: str) -> dict[str, str]:
     """The parts that this one refers to, by the link's id and by its kind."""
     folder, _, name = part.rpartition("/")
@@ -205,10 +212,10 @@ class _Word:
     def _run(self, run: Element, own: Properties) -> str:
         parts = []
         is_hidden = any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
-        is_small = is_tiny(f"{whole_number(value(own, 'sz'), 20) / 2}pt")
-        if not is_hidden and (is_small or is_white(value(own, "color")) and not self._is_painted(run, own)):
+        is_faint = is_tiny(f"{whole_number(value(own, 'sz'), 20) / 2}pt") or _is_transparent(run)
+        if not is_hidden and (is_faint or is_white(value(own, "color")) and not self._is_painted(run, own)):
             text = "".join(part.text or "" for part in run.iterchildren("{*}t")).strip()
-            if text and self.has_backdrop and not is_small:
+            if text and self.has_backdrop and not is_faint:
                 self.guesses.append(faint_guess(text, "white"))
             elif text:
                 self.white.append(text)

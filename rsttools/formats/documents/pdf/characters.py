@@ -16,7 +16,7 @@ import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
-from rsttools.formats.documents.pdf.codes import font_at, is_code, with_codes_named
+from rsttools.formats.documents.pdf.codes import BRACKET_PIECES, TIPA, font_at, is_code, with_codes_named
 from rsttools.formats.documents.pdf.drawings import Drawn, address, ink_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
@@ -97,6 +97,8 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
             font = font._replace(is_bold=True)
         if _SYMBOLS.match(font.name) or _DINGBATS.search(font.name):
             characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
+        elif font.name.startswith("TeX-tipa"):
+            characters = [each._replace(text=each.text.translate(TIPA)) for each in characters]
         for index in hidden_text.among(text_object, characters, size):
             characters[index] = characters[index]._replace(text="")
         for index, character in zip(indexes, characters, strict=True) if font.name else ():
@@ -240,7 +242,7 @@ def _named(text: str, text_page: Any, index: int) -> str:
     if text in _CUT_HYPHEN and pdfium.FPDFText_IsHyphen(text_page, index):
         return "-"
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return "\ufffd" if whole < " " or whole == "\ufffe" else whole
+    return "\ufffd" if whole < " " or whole == "\ufffe" else whole.translate(BRACKET_PIECES)
 
 
 def _direction_and_size(text_page: Any, index: int) -> tuple[Direction, float]:

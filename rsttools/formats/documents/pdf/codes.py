@@ -18,6 +18,12 @@ _OT1 = {
     **dict(enumerate("ﬀﬁﬂﬃﬄıȷ`´ˇ˘¯˚¸ßæœøÆŒØ", 0x0B)),
     **dict(zip(map(ord, '\\"{|}\x7f'), "“”–—˝¨", strict=True)),
 }
+TIPA = {code: "\ufffd" for code in range(0xA1, 0x100) if chr(code) not in "æçø¨¯´¸"} | dict(
+    zip(map(ord, '":;0123456789@ABCDEFGHIJKLMNOPQRSTUVWXYZ'), "ˈːˑʉɨʌɜɥɐɒɤɵɘəɑβɕðɛɸɣɦɪʝʁʎɱŋɔʔʕɾʃθʊʋɯχʏʒ", strict=True)
+)
+"""TeX's phonetic font calls its signs by the letters that have their codes."""
+BRACKET_PIECES = dict(enumerate("⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8EB))
+"""Adobe gave them private codes."""
 _BY_LIGATURE = {chr(code): table for table in (_T1, _OT1) for code, sign in table.items() if sign in "ﬀﬁﬂ"}
 _LIGATURE = re.compile(f"[{''.join(_BY_LIGATURE)}](?=[a-z])")
 _IN_TABLES = re.compile(f"[{re.escape(''.join(map(chr, _T1 | _OT1)))}]")

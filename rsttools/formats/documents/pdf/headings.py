@@ -16,6 +16,7 @@ SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?P<lower>(?:\
 _TAG = re.compile(r"Title|H\d?")
 _NO_TITLE = re.compile(rf"^[{BULLETS}]|[,;]$|^\(.*\)$|^\w[\w ]{{,20}}: .{{,15}}\b(?:19|20)\d\d\b")
 """An item, part of a sentence, a remark, or a line such as `Received: 4 May 2020`."""
+_ATTRIBUTED = re.compile(r"[a-z]{2}[.!?…][\"”’]? [(\[][^()]{1,60}[)\]]$")
 _NAMES = re.compile(r",.*,|\[\d|[*∗†@·]|\^\w")
 _AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d")
 
@@ -99,10 +100,20 @@ def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) 
 def _reads_as_title(block: Block) -> bool:
     words = block.text.split()
     has_own_heading = block.lines[0].run_in.endswith(".") and is_finished(block.text)
-    if _NO_TITLE.search(block.text) or has_own_heading or words[0].islower() and not block.font.is_bold:
+    if (
+        _is_quotation(block)
+        or _NO_TITLE.search(block.text)
+        or has_own_heading
+        or words[0].islower()
+        and not block.font.is_bold
+    ):
         return False
     is_sentence = block.text[-1] in ".。" and len(words) > _MOST_WORDS_WITH_STOP
     return bool(SECTION_NUMBER.match(block.text)) or not is_sentence and block.tag != "LI"
+
+
+def _is_quotation(block: Block) -> bool:
+    return not block.font.is_bold and bool(_ATTRIBUTED.search(block.text))
 
 
 def _is_cell_beside(block: Block, other: Block) -> bool:
@@ -183,6 +194,8 @@ def _run_in_lines(block: Block, body: Body) -> int:
     first = block.lines[0]
     font = first.lead_font
     if font == body.font or font.is_monospaced or block.size < _SMALLEST * body.size:
+        return 0
+    if _is_quotation(block) and block.font == font:
         return 0
     if ITEM.match(first.text) and not SECTION_NUMBER.match(first.text) or block.tag == "LI":
         return 0

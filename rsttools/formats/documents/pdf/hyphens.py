@@ -41,7 +41,10 @@ _CLOSED_PREFIXES = {
 _PARTICIPLE = re.compile(r"\w{4,}(?:ed|ing)")
 _LONG_WORD = 8
 """In letters. So long a word is seldom the end of another by chance."""
-AFTER_SUSPENDED = re.compile(r"(?:and|or|und|oder)\b(?!-)|(?:to|bis|versus) (?:\d|\w+-)")
+AFTER_SUSPENDED = re.compile(
+    r"(?:and|or|und|oder|sowie|als auch|rather than|but not|as well as)\b(?!-)"
+    r"|(?:vs|bzw)\.|(?:to|bis|versus) (?:\d|\w+-)"
+)
 """`to` may also end a word, so it needs the other half of the pair."""
 
 
@@ -54,6 +57,9 @@ class Spelling:
             self.words.update(words[ends_in_hyphen(previous) : len(words) - ends_in_hyphen(line)])
         self.pairs = {pair for word in self.words for pair in pairwise(re.split("[-\u2010\u2011]", word))}
         self.first_parts = {first for first, _ in self.pairs}
+        cited = (found for line in lines for found in re.finditer(r"(?<![\w-])(\w+)- (?=[a-z])", line))
+        self.affixes = {found[1].lower() for found in cited if not AFTER_SUSPENDED.match(found.string, found.end())}
+        """That the text speaks of, as in `un- attaches to verbs`."""
         # Spanish has a space before a dash that opens, and English mostly none.
         before_dashes = [before for line in lines for before in re.findall(r"([\w ])—\w", line)]
         self.closes_up_dashes = 2 * before_dashes.count(" ") < len(before_dashes)
@@ -98,7 +104,7 @@ class Spelling:
             return hyphen
         if first + last in self.words:
             return ""
-        if AFTER_SUSPENDED.match(following):
+        if AFTER_SUSPENDED.match(following) or first in self.affixes and last in self.words:
             return f"{hyphen} "  # pre- and post-war
         is_split_word = before[-1:].isalpha() and (after[0].islower() or before.isupper() and after.isupper())
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import pairwise, takewhile
 
 from rsttools.core.list_markers import MARKER
+from rsttools.formats.documents.pdf.glosses import with_glosses_in_lines
 from rsttools.formats.documents.pdf.initials import with_initials
 from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, mend_justified
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
@@ -46,7 +47,7 @@ _Row = list[Piece]
 def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
     """What is left out is added to `omissions`."""
     level, borders = [rule for rule in rules if rule.width > rule.height], Rules(rules)
-    pieces = pieces_of(with_listings(glyphs, rules, omissions), level, omissions)
+    pieces = with_glosses_in_lines(pieces_of(with_listings(glyphs, rules, omissions), level, omissions))
     share = right_to_left_share("".join(piece.text for piece in pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,

@@ -56,9 +56,13 @@ class _LineEnd:
 
 def paragraphs_of(block: Block) -> Iterator[Block]:
     is_justified, indented = _is_justified(block), _at_first_indent(block)
+    # A quotation is set in on both sides.
+    inset = block.box.left - block.column.left
+    is_quoted = block.size < inset < _DEEPEST_INDENT * block.size and not ITEM.match(block.text)
+    margin = max(block.box.right, block.column.right - inset) if is_quoted else block.column.right
     paragraphs = [block.lines[:1]]
     for line, below in pairwise(block.lines):
-        end = _LineEnd(line, below, block.column.right, is_justified)
+        end = _LineEnd(line, below, margin, is_justified)
         if _ends_paragraph(end, paragraphs[-1], block, are_indented={line, below} <= indented):
             paragraphs.append([])
         paragraphs[-1].append(below)

@@ -14,7 +14,7 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdf
 
 # In ems. Joined letters may be a little apart, so a narrow gap is a space only where PDFium found one.
 _LEAST_GAP, _SURE_GAP = 0.03, 0.18
-_BRACKETS = [("(", ")"), ("[", "]"), ("«", "»")]
+_BRACKETS = [("(", ")"), ("[", "]"), ("«", "»"), ("‘", "’"), ("“", "”")]
 # These match a line's string of classes: Left-to-right, Right-to-left, Number, a comma for what parts digits,
 # a full stop for other signs, and the space.
 _LATIN_RUN = re.compile(r"L(?:[LN ,.]*[LN])?|N(?:[,.]?N)*")

@@ -21,6 +21,7 @@ from rsttools.formats.documents.pdf.tables import with_tables
 
 _LARGEST_CODE = 1.2
 """Of the body's size."""
+_NUMBERED_TURN = re.compile(r"\d+ \w+: ")
 _SENTENCE = re.compile(r"""["“‘(]?(?:[\w'’%-]+[,;:.!?"”]* ["“]?){2,}[\w'’%-]+[.!?]["”’)]?""")
 
 
@@ -87,6 +88,7 @@ def _is_code(block: Block, body: Body) -> bool:
     if body.font.is_monospaced or not all(font.is_monospaced for font in block.fonts):
         return False
     is_heading = block.size > _LARGEST_CODE * body.size or len(block.lines) == 1 and SECTION_NUMBER.match(block.text)
+    is_heading = is_heading and not _NUMBERED_TURN.match(block.text)
     is_transcript = block.is_running_text and is_finished(block.text) and is_prose(block.text)
     is_sentence = block.text.lstrip('"“‘(')[:1].isupper() and _SENTENCE.fullmatch(block.text)
     return not (is_heading or is_transcript or is_sentence) and not UNSPACED_SCRIPT.search(block.text)
