@@ -58,11 +58,12 @@ def train_on_trees(stage: Stage) -> None:
     if start and (dropped := _dropped_treebanks(start, config)):
         log.warning("the new model loses the start model's treebanks %s; to keep one, give it in more_data", dropped)
         origin = "what is left of the start model"
+    if start and config.parses:
+        report_new_schemes(start, network.vocabularies, train)
     new_labels = ""
     if start and stage.is_first and config.parses:
         known = languages_in_scheme(start, train)
         new_labels = unknown_labels(start, network.vocabularies, known)
-        report_new_schemes(start, network.vocabularies, train)
         if known and settings.protect_start and not is_protected:
             log.warning(_UNPROTECTED, ", ".join(sorted(known)))
     if new_labels:

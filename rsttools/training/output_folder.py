@@ -107,6 +107,8 @@ class OutputFolder:
             if not self.force:
                 raise self._refusal(f"{fault}; restore them, or add --force to train the changed stages again")
             log.warning("%s: %s, so the changed stages start again", self.path, fault)
+            for stale in begun.difference(stages):
+                delete_folder(stale)
         return True
 
     def finish(self, stage: Path) -> None:

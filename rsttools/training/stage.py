@@ -74,6 +74,8 @@ class Stage:
             recipe["thinning"] = thinning
         else:
             recipe["kept_epoch"] = epoch
+        if share := config.thinning.share or self.start and Manifest.read(self.start).training.get("thinned_share"):
+            recipe["thinned_share"] = share
         # As they were given. `config` may have lowered them for a small treebank.
         recipe["for_tuning"] = {key: getattr(self.config.training, key) for key in INHERITED}
         # The start model and the teacher live on in these weights, and so do the terms of what they learnt from.

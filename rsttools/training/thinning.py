@@ -83,6 +83,8 @@ def thin(stage: Stage) -> None:
         raise ConfigError(f"the start model is already thinned by {gone:.2f}, so thinning.share must be more")
     if stage.is_first:
         log.info("the start model: %s", describe_scores(score_and_calibrate(start_network, stage.dev)[0]))
+    if 0 < config.training.max_steps < config.thinning.steps:
+        log.info("max_steps ends the repair after %d of its %d steps", config.training.max_steps, config.thinning.steps)
     for number in range(1, config.thinning.rounds + 1):
         # The first units cost the least to drop.
         share = gone + (config.thinning.share - gone) * (number / config.thinning.rounds) ** 0.5

@@ -99,6 +99,14 @@ def test_a_changed_stage_is_refused_at_once_and_with_force_only_it_starts_again(
     assert names_in(train(*with_second_seed(3), resume=True, force=True)) == MODEL and seeds == [3]
 
 
+def test_a_changed_run_that_is_interrupted_again_resumes_without_force(toy_config, tmp_path, monkeypatch):
+    for seed, options in ((1, {}), (2, {"resume": True, "force": True})):
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            interrupt_after_an_epoch(patch)
+            train(toy_config, tmp_path, QUICK, f"seed={seed}", **options)
+    assert names_in(train(toy_config, tmp_path, QUICK, "seed=2", resume=True)) == MODEL
+
+
 @pytest.mark.parametrize("name", ["weights.safetensors", "encoder.json"])
 def test_a_damaged_model_has_not_finished(toy_config, tiny_bert, tmp_path, name):
     settings = [QUICK, f"encoder.name={tiny_bert}", "encoder.tuning=whole"]

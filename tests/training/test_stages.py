@@ -59,7 +59,7 @@ def thin_model(config):
 
 def test_a_thinned_model_has_half_of_the_units_and_still_parses(thin_model):
     assert len(widths(thin_model)) == 4 and sum(widths(thin_model)) == 4 * 32 / 2
-    assert full_score(thin_model) > 85
+    assert full_score(thin_model) > 85 and Manifest.read(thin_model).training["thinned_share"] == 0.5
     assert sorted(path.name for path in thin_model.iterdir()) == [
         "manifest.json",
         "seen-texts.json",
