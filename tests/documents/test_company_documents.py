@@ -5,6 +5,8 @@ import zipfile
 
 import pytest
 
+from rsttools.formats.documents.pdf.layout import Box
+from rsttools.formats.documents.pdf.superiors import rise_of_ink
 from tests.documents.samples import xlsx
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.typesetting import paragraph, pdf, text
@@ -73,3 +75,30 @@ def test_two_columns_of_cells_come_before_the_text_below():
     cells = [line for y in (630, 604) for x, words in ((72, said), (260, did)) for line in paragraph(x, y, words, 40)]
     found = between_paragraphs(*cells, text(72, 574, "The vote was as follows."))
     assert found[-1] == ("paragraph", "The vote was as follows.")
+
+
+@pytest.mark.parametrize(
+    "html, wanted",
+    [
+        ("<div><button data-toggle=collapse>Mexico</button></div><p>Nine days.", "Mexico\n\nNine days."),
+        ("<table><tr><th>Key<th>Use<tr><td><button>Reset</button><td>Erases all", "Key | Use\nReset | Erases all"),
+        ("<p>10<span style='font-variant-position:super'>6</span> cells", "10^6 cells"),
+        ("<p>10<span style='vertical-align:top;font-size:70%'>6</span> cells", "10^6 cells"),
+    ],
+)
+def test_buttons_and_styles_that_say_something(html, wanted):
+    assert read_one(html, "html").text == wanted
+
+
+def test_a_raised_digit_of_full_size_is_a_power():
+    drawn = [text(72, 600, "We had 10", font="typed"), text(126, 604, "12", font="typed")]
+    assert between_paragraphs(*drawn, text(144, 600, "cells.", font="typed"))[0][1] == "We had 10^12 cells."
+
+
+@pytest.mark.parametrize(
+    "sign, low, high, side",
+    [("6", 3.2, 7, 1), ("2", -1.5, 2.4, -1), ("−", 4.8, 5.2, 1), ("6", 0, 7, 0), ("9", -2, 4.7, 0), ("−", 2.3, 2.9, 0)],
+)
+def test_a_fonts_own_scripts_are_known_by_their_ink(sign, low, high, side):
+    rise = rise_of_ink(sign, Box(0, 100 + low, 4, 100 + high), baseline=100, em=10)
+    assert (rise > 0) - (rise < 0) == side

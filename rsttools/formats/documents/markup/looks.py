@@ -259,8 +259,10 @@ def list_style(element: Element) -> str:
 def shift(element: Element) -> tuple[str, bool]:
     """`sup` or `sub` for text that is off the line, and whether the style says so by name, and not by a length."""
     style = _style(element)
-    align = style.get("vertical-align", "")
+    align = style.get("font-variant-position", "").replace("normal", "") or style.get("vertical-align", "")
     rise = {"super": _LEAST_SHIFT, "sub": -_LEAST_SHIFT}.get(align) or pixels(align)
+    if align in ("top", "text-top") and "font-size" in style and "display" not in style:
+        rise = _LEAST_SHIFT
     if style.get("position") == "relative":
         rise += pixels(style.get("bottom", "")) - pixels(style.get("top", ""))
     return "" if abs(rise) < _LEAST_SHIFT else "sup" if rise > 0 else "sub", align in ("super", "sub")

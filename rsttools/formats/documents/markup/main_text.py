@@ -126,8 +126,9 @@ class MainText:
         classes, role = element.get("class", ""), element.get("role")
         is_fold = role in ("tab", "tabpanel") or element.get("id") in self._folded or _FOLD_NAME.search(classes)
         if element.tag == "button":
-            is_label = is_fold or element.get("aria-controls") or element.get("aria-expanded")
-            return not is_label and not _is_among_words(element) and not _names_a_column(element)
+            toggles = element.get("data-toggle", element.get("data-bs-toggle")) in ("collapse", "tab", "pill")
+            is_label = is_fold or toggles or element.get("aria-controls") or element.get("aria-expanded")
+            return not is_label and not _is_among_words(element) and not _fills_a_cell(element)
         if element.tag == "a" and "#" in element.get("href", "") and (element.text or "").strip() in _PERMALINKS:
             return True
         if element.get("hidden") not in (None, "until-found"):
@@ -329,9 +330,11 @@ def _is_among_words(button: Element) -> bool:
     return next(button.iterancestors(*_SENTENCE_HOLDERS), None) is not None
 
 
-def _names_a_column(button: Element) -> bool:
-    """Or a row. A table is sorted by such buttons, but one beside the name only says `Sort`."""
-    cells = button.xpath("ancestor::*[self::th or parent::tr/parent::thead or @role = 'columnheader'][1]")
+def _fills_a_cell(button: Element) -> bool:
+    """A table may be sorted by such buttons, but one beside the name only says `Sort`."""
+    cells = button.xpath(
+        "ancestor::*[self::th or self::td[../td[2]] or parent::tr/parent::thead or @role = 'columnheader'][1]"
+    )
     is_shown = "not(ancestor::button or ancestor::svg or ancestor::*[@aria-hidden = 'true'])"
     return any(not any(map(str.isalnum, "".join(cell.xpath(f".//text()[{is_shown}]")))) for cell in cells)
 

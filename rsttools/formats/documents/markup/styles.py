@@ -42,7 +42,8 @@ _HIDING = {
     **dict.fromkeys(["left", "top", "text-indent"], _FAR_OFF),
 }
 _LAYOUT = re.compile(
-    r"float|position|bottom|min-width|vertical-align|list-style|(?:margin|padding)-(?:left|right)"
+    r"float|position|bottom|min-width|vertical-align|font-variant-position|"
+    r"list-style|(?:margin|padding)-(?:left|right)"
     r"|overflow(?:-[xy])?|animation(?:-name)?|transition|border-bottom|counter-(?:reset|increment|set)"
     r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
 )

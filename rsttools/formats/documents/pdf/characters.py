@@ -21,6 +21,7 @@ from rsttools.formats.documents.pdf.drawings import Drawn, address, ink_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
 from rsttools.formats.documents.pdf.marks import MARK, with_marks_on_letters
+from rsttools.formats.documents.pdf.superiors import MAY_BE_SCRIPT, SCRIPT_SIZE, rise_of_ink
 from rsttools.formats.documents.pdf.tags import tag_of, tags_by_content
 
 _MOST_SKEW = 6
@@ -51,6 +52,7 @@ _CUT_HYPHEN = ("\x02", "\ufffe")
 _WORD = re.compile("[A-Za-z]{3}")
 _OF_NUMBERS = frozenset("0123456789.,¼")
 _SHORT_LETTERS = frozenset("acemnorsuvw")
+_SUSPECT = _OF_NUMBERS | _SHORT_LETTERS | MAY_BE_SCRIPT
 # In ems.
 _WIDEST_SQUAT_DIGIT, _HIGHEST_DIGIT, _DEEPEST_SHORT_LETTER = 0.55, 0.4, 0.15
 
@@ -76,6 +78,7 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     tags = tags_by_content(page)
     fonts: dict[int, Font] = {}
     runs, misnaming = [], set()
+    rises: dict[Character, float] = {}
     unnamed: dict[Font, set[Character]] = defaultdict(set)
     whole = with_whole_clusters(_with_half_spaces(list(_characters(text_page.raw)), text_page.raw), objects)
     marks = {
@@ -104,13 +107,22 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
         for index, character in zip(indexes, characters, strict=True) if font.name else ():
             if is_code(text_page.raw, index):  # PDFium gives its code for its name.
                 unnamed[font].add(character)
-            elif direction == Direction.RIGHT and _is_misnamed(character, text_page.raw, index, size):
-                misnaming.add(font)
+            elif direction == Direction.RIGHT and character.text in _SUSPECT:
+                ink = ink_of(text_page.raw, index)
+                misnaming |= {font} if _is_misnamed(character, ink, size) else set()
+                if character.text in MAY_BE_SCRIPT and (rise := rise_of_ink(character.text, ink, character.y, size)):
+                    rises[character] = rise
         runs.append(Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags)))
     for font in misnaming | set(unnamed):
         own = [run for run in runs if run.font == font]
         _forget_names(own, {each for run in own for each in run.characters} if font in misnaming else unnamed[font])
-    return runs
+    return [part for run in runs for part in _with_scripts_apart(run, rises)] if rises else runs
+
+
+def _with_scripts_apart(run: Run, rises: dict[Character, float]) -> Iterator[Run]:
+    for rise, own in groupby(run.characters, lambda character: rises.get(character, 0)):
+        characters = [character._replace(y=character.y + rise) for character in own]
+        yield run._replace(characters=characters, size=round(run.size * SCRIPT_SIZE, 1) if rise else run.size)
 
 
 def has_space(page: Any, initial: str, rest: str) -> bool:
@@ -133,11 +145,11 @@ def _signs(text: str, font: str) -> str:
     return (_CODED if _DINGBATS.search(font) else _PRIVATE).sub(shown, text)
 
 
-def _is_misnamed(character: Character, text_page: Any, index: int, size: float) -> bool:
+def _is_misnamed(character: Character, ink: Box, size: float) -> bool:
     """A font of symbols may call `=` a 5, `′` a 9 and `μ` an m. Their ink is too wide, high or deep for that."""
     if character.text not in _OF_NUMBERS and character.text not in _SHORT_LETTERS:
         return False
-    left, low, right, high = ink_of(text_page, index)
+    left, low, right, high = ink
     if character.text in _SHORT_LETTERS:
         return character.y - low > _DEEPEST_SHORT_LETTER * size
     is_squat = right - left > max(_WIDEST_SQUAT_DIGIT * size, (high - low) * (1.5 if character.text == "¼" else 0.95))
