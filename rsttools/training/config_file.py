@@ -57,6 +57,10 @@ def load_stages(path: Path, overrides: Sequence[str] = ()) -> list[Config]:
     shares = [config.thinning.share for config in configs if config.thinning.share]
     if shares != sorted(set(shares)):
         raise ConfigError("each stage that thins needs a larger thinning.share than the one before it", str(path))
+    if shares and (start := _start_model(configs[0])) and (gone := start.training.get("thinned_share", 0)) >= shares[0]:
+        raise ConfigError(
+            f"the start model is already thinned by {gone:.2f}, so thinning.share must be more", str(path)
+        )
     given = _merged(shared, stages[-1], *changes)
     if all(config.thinning.share for config in configs) and (unused := _unused(configs[-1], given)):
         log.warning("%s: thinning does not use %s, and no stage trains on trees", path, unused)

@@ -51,7 +51,7 @@ def train_on_trees(stage: Stage) -> None:
         raise ConfigError("training.start_share needs training.start_from, or a stage before this one")
     is_protected = stage.is_first and config.training.protect_start and start and knows_the_scheme(start, config, train)
     config = with_rates_for_size(config, train) if is_protected else config
-    calibration = kept_calibration(config, train, dev)
+    calibration = kept_calibration(config, start, train, dev)
     settings = config.training
     network, learner = _new_learner(stage)
     origin = "the start model"

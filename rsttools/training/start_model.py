@@ -221,13 +221,16 @@ def unknown_labels(model: Manifest, vocabularies: Vocabularies, languages: Itera
     return ", ".join(sorted(unknown))
 
 
-def kept_calibration(config: Config, train: Sequence[Document], dev: Sequence[Document]) -> dict[str, Curve]:
-    """That of the model which the recipe began from, in any stage whose dev set is too small to fit a better one."""
+def kept_calibration(
+    config: Config, before: Manifest | None, train: Sequence[Document], dev: Sequence[Document]
+) -> dict[str, Curve]:
+    """That of the model which the recipe began from, if the stage `before` kept it and dev is too small to fit one."""
     folder = config.model_folder("start_from")
     is_small = sum(len(document.boundaries) for document in dev) < _FEWEST_EDUS_TO_CALIBRATE
-    if folder and is_small and config.training.protect_start:
+    if folder and before and is_small and config.training.protect_start:
         start = Manifest.read(folder)
-        return start.curves if knows_the_scheme(start, config, train) else {}
+        is_unbroken = start.curves.items() <= before.curves.items()
+        return start.curves if is_unbroken and knows_the_scheme(start, config, train) else {}
     return {}
 
 

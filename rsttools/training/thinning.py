@@ -94,7 +94,7 @@ def thin(stage: Stage) -> None:
     weights = {name: as_stored(weight, config.training.storage) for name, weight in weights.items()}
     network = stage.network(config, start.vocabularies, weights)
     scores, _ = score_and_calibrate(network, stage.dev)
-    network.calibration |= kept_calibration(config, stage.train, stage.dev)
+    network.calibration |= kept_calibration(config, start, stage.train, stage.dev)
     manifest = stage.manifest(config, scores)
     manifest.training["schemes"] = schemes
     save_network(network, manifest, stage.output, config.training.storage)

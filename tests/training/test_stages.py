@@ -16,6 +16,7 @@ from rsttools.runtime.hardware import Hardware
 from rsttools.training import recipe, thinning
 from rsttools.training.config_file import load_config, load_stages
 from rsttools.training.dev import describe_scores
+from rsttools.training.start_model import kept_calibration
 from rsttools.training.thinning import choose_units, without_units
 from tests.toy import toy_documents, train
 
@@ -137,8 +138,9 @@ def test_each_round_of_thinning_reads_its_own_share_of_the_documents(config, tmp
 
 def test_a_thinned_model_loses_more_units_in_every_round_or_is_refused(config, thin_model, tmp_path, monkeypatch):
     def thin_further(share):
-        first = load_stages(config, [f"training.start_from={thin_model}", "training.max_steps=3"])[0]
-        stage = replace(first, thinning=replace(first.thinning, share=share))
+        first = load_stages(config, ["training.max_steps=3"])[0]
+        training = replace(first.training, start_from=str(thin_model))
+        stage = replace(first, thinning=replace(first.thinning, share=share), training=training)
         recipe.train_recipe([stage], tmp_path / str(share), hardware=Hardware("cpu"))
 
     rounds, repair = [], thinning._repair
@@ -178,7 +180,9 @@ def test_thinning_logs_the_start_model_and_records_only_what_it_used(toy_config,
     ],
 )
 def test_a_thinned_model_is_stored_as_its_start_model_was(tmp_path, settings, expected):
-    (tmp_path / "my.toml").write_text(f'format_version = 3\ndata.train = "x"\ntraining.start_from = "en"\n{STAGES}')
+    (tmp_path / "my.toml").write_text(
+        f'format_version = 3\ndata.train = "x"\ntraining.start_from = "en-fast"\n{STAGES}'
+    )
     assert [stage.training.storage for stage in load_stages(tmp_path / "my.toml", settings)] == expected
 
 
@@ -195,6 +199,20 @@ def test_one_rare_label_does_not_keep_a_model_from_being_thinned(toy_config, toy
     settings = [f"data.train={tmp_path}/trees.json", "thinning={share=0.5, rounds=1, steps=2, sample=5000}"]
     assert widths(train(toy_config, tmp_path / "model", f"training.start_from={toy_model}", *settings))
     assert "lacks the labels NS rare" in caplog.text
+
+
+def test_too_small_a_share_is_refused_before_any_stage(thin_model, tmp_path):
+    recipe = f'data.train = "t"\ntraining.start_from = "{thin_model}"\nstages = [{{}}, {{thinning.share = 0.4}}]'
+    (tmp_path / "late.toml").write_text(recipe)
+    with pytest.raises(ConfigError, match="already thinned by 0.50"):
+        load_stages(tmp_path / "late.toml")
+
+
+def test_a_calibration_that_one_stage_gave_up_does_not_come_back(toy_config, toy_model):
+    config, start = load_stages(toy_config, [f"training.start_from={toy_model}"])[0], Manifest.read(toy_model)
+    trees = [replace(tree, language="en") for tree in toy_documents(5)]
+    assert kept_calibration(config, start, trees, trees) == start.curves != {}
+    assert kept_calibration(config, replace(start, calibration={"relation": [1, 0]}), trees, trees) == {}
 
 
 def test_a_whole_encoder_is_stored_thin(toy_config, tiny_bert, tmp_path):
