@@ -148,3 +148,21 @@ def test_a_section_about_sources_is_prose_under_its_heading():
     below = paragraph(72, 708 - 12 * len(above), about)
     drawn = [*paragraph(72, 720, " ".join(above)), text(72, 720 - 12 * len(above), "Sources", font="bold"), *below]
     assert leaves(read_one(pdf(drawn)))[1:] == [("heading", "Sources"), ("paragraph", about)]
+
+
+def test_a_pull_quote_in_the_middle_of_a_sentence_follows_its_paragraph():
+    lines = textwrap.wrap(BOARD, 70)
+    quote = text(72, 684, "Nobody knows why the pier sank", size=14, font="italic")
+    drawn = [*paragraph(72, 720, " ".join(lines[:2])), quote, *paragraph(72, 666, " ".join(lines[2:]))]
+    assert leaves(read_one(pdf(drawn))) == [("paragraph", BOARD), ("note", "Nobody knows why the pier sank")]
+
+
+@pytest.mark.parametrize(
+    "typed, shown",
+    [
+        (r"It was full,\sidenote[][-2cm]{Or not.} so we left.", "It was full,[1] so we left.\n\n1. Or not."),
+        (r"So \censor{Jo Roe} said \textelp{} it is self\hyp{}made.", "So ___ said […] it is self-made."),
+    ],
+)
+def test_an_essays_notes_and_omissions_in_latex(typed, shown):
+    assert read_one(typed, "latex").text == shown

@@ -366,6 +366,8 @@ class _Typesetter:
             tokens.put_back(tokens_of(counter if value is None else value))
         elif name in vocabulary.NOTES:
             mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
+            if tokens.ahead() == "[" and name in ("footnote", "sidenote"):
+                tokens.optional()  # Tufte's classes move the note by this length.
             if "\\" in mark:
                 tokens.guesses += [] if mark in ("\\value{footnote}", "\\thefootnote") else [f"\\{name}"]
                 mark = numbers.latest_footnote if "\\" in (latest := numbers.note("footnotetext")) else latest

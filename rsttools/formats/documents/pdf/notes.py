@@ -17,6 +17,7 @@ _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]?
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
 _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
 _BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
+_GOES_ON = re.compile(r"[a-zà-ÿ]+[ ,.]")
 _NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\.?\d(?<!\b10))$")
 """What seldom has a power, as a unit, a variable or ten has."""
 
@@ -63,6 +64,20 @@ def _is_in_margin(block: Block, prose: list[Block], page: Page, body: Body) -> b
     if not is_set_off or not prose or any(other.box.shared_width(block.box) > 0 for other in prose):
         return False
     return block.box.width < _WIDEST_SIDEBAR * max(other.box.width for other in prose)
+
+
+def pull_quotes(blocks: list[Block], body: Body) -> list[Block]:
+    """Lines in large type that the prose runs around. They would part the columns that they reach into."""
+    prose = [block for block in blocks if block.is_running_text and same_size(block.size, body.size)]
+    return [
+        block
+        for block in blocks
+        if block.role == "paragraph" and len(block.lines) > 1 and block.size > _LARGEST_IN_MARGIN * body.size
+        if any(
+            other.box.shared_width(block.box) > block.size and 2 * other.box.shared_height(block.box) > block.box.height
+            for other in prose
+        )
+    ]
 
 
 def mark_small_print(blocks: list[Block], pages: list[Page], body: Body) -> None:
@@ -182,6 +197,8 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
         last = before.lines[-1]
         is_cut = not is_finished(last.text) and before.column.right - last.box.right < before.column.width / 4
         starts_section = between[-1].role == "heading" and between[-1].leads(after)
+        if _GOES_ON.match(after.text) and last.text[-1].isalpha() and all(b.role == "heading" for b in between):
+            is_cut, starts_section = True, False
         if not is_cut or starts_section or after.page - before.page > _MOST_PAGES_BETWEEN:
             continue
         if all(_is_quoted_below(before, block) for block in between):

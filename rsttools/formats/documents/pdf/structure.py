@@ -12,7 +12,13 @@ from rsttools.formats.documents.pdf.formulae import with_formulae
 from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Line, Page
-from rsttools.formats.documents.pdf.notes import mark_interruptions, mark_margin_notes, mark_small_print, mend_calls
+from rsttools.formats.documents.pdf.notes import (
+    mark_interruptions,
+    mark_margin_notes,
+    mark_small_print,
+    mend_calls,
+    pull_quotes,
+)
 from rsttools.formats.documents.pdf.order import in_order, with_cells_as_drawn
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
@@ -75,13 +81,14 @@ def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
     stacks = with_tables(stacks, page, rules, body, spelling)
     stacks = with_formulae(stacks)
     mark_margin_notes(stacks, page, body)
+    quotes = pull_quotes(stacks, body)
     blocks: list[Block] = []
-    for stack in with_cells_as_drawn(in_order(stacks)):
+    for stack in with_cells_as_drawn(in_order([stack for stack in stacks if stack not in quotes])):
         blocks += paragraphs_of(stack) if stack.role == "paragraph" else [stack]
     for block in blocks:
         if block.role == "paragraph" and _is_code(block, body):
             block.role = "code"
-    return blocks
+    return blocks + [Block(quote.lines, "note", quote.column) for quote in quotes]
 
 
 def _is_code(block: Block, body: Body) -> bool:
