@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 WORK_FOLDER = ".training"
 """Inside a model's folder, until that model is finished."""
 CHECKPOINT = "checkpoint.pt"
+_OTHER_RUN = "another config or other data, or from another start model"
 _PROGRESS = (f"**/{CHECKPOINT}", "**/round-*", f"stage-*/{MANIFEST}")
 _NETWORK_FILES = (WEIGHTS, ENCODER_FILE, SIGNAL_WEIGHTS, SignalManifest.FILE, SeenTexts.FILE)
 
@@ -101,9 +102,9 @@ class OutputFolder:
                 return False
             if not is_own and not self.force:
                 remedy = "give --output another folder, or add --force to replace it"
-                raise self._refusal(f"the model here is damaged, or was made by another config or other data; {remedy}")
+                raise self._refusal(f"the model here is damaged, or was made by {_OTHER_RUN}; {remedy}")
         if begun.difference(stages):
-            fault = "the unfinished run here began with another config or other data"
+            fault = f"the unfinished run here began with {_OTHER_RUN}"
             if not self.force:
                 raise self._refusal(f"{fault}; restore them, or add --force to train the changed stages again")
             log.warning("%s: %s, so the changed stages start again", self.path, fault)

@@ -66,7 +66,8 @@ def test_start_from_brings_the_models_settings(bare, model, version):
     manifest = Manifest.read(ROOT / "models" / model)
     assert config.encoder == manifest.network_settings().encoder
     assert asdict(config.parser) == manifest.settings["parser"] | {"dropout": 0.5}
-    assert config.training.encoder_learning_rate == manifest.training["encoder_learning_rate"]
+    recipe = manifest.training.get("for_tuning", manifest.training)
+    assert config.training.encoder_learning_rate == recipe["encoder_learning_rate"]
 
 
 def test_a_version_1_config_that_fitted_its_model_keeps_its_meaning(bare):
