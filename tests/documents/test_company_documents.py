@@ -102,3 +102,15 @@ def test_a_raised_digit_of_full_size_is_a_power():
 def test_a_fonts_own_scripts_are_known_by_their_ink(sign, low, high, side):
     rise = rise_of_ink(sign, Box(0, 100 + low, 4, 100 + high), baseline=100, em=10)
     assert (rise > 0) - (rise < 0) == side
+
+
+@pytest.mark.parametrize(
+    "html, wanted",
+    [
+        ("<ul style=\"list-style:'✗ '\"><li>Drive home</ul>", "✗ Drive home"),
+        ("<table><tr><th>Drug<th>Safe<tr><td>A<td><svg><title>No</title><path/></svg></table>", "Drug | Safe\nA | No"),
+        ("<p>It was 38<sup>o</sup>C.", "It was 38°C."),
+    ],
+)
+def test_a_leaflets_signs(html, wanted):
+    assert read_one(html, "html").text == wanted

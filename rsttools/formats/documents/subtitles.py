@@ -47,7 +47,9 @@ _LABEL = re.compile(r"([^:]{1,60}): ")
 """Where most cues start with one, as a meeting's do, it is a name however it is spelt."""
 _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
-_HESITATION = re.compile(r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm)\b(?!-)")
+_ENDS_NO_COMPOUND = re.compile(
+    r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because)\b(?!-)"
+)
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -183,7 +185,7 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     if not first or not last or last[0].lower().startswith(first[1].lower()) or AFTER_SUSPENDED.match(following):
         return False
     starts_again = said[-80:].lower().endswith(f" {last[0]} {first[0]}".lower()) and following[last.end() :][:1] == " "
-    if starts_again or _HESITATION.match(following):
+    if starts_again or _ENDS_NO_COMPOUND.match(following):
         return False
     if first[1].lower() in _PREFIXES:
         return True

@@ -106,6 +106,9 @@ def spell_out(root: Element) -> None:
     for table in filterfalse(arranges_blocks, root.findall(".//table")):
         # Icons that are all of a cell are its answer, such as Yes or No.
         # An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it.
+        for icon in table.xpath("(tr | */tr)/*//svg[title or @aria-label][not(.//text)]"):
+            icon.tag, icon.attrib["title"], icon[:] = "i", icon.findtext("title") or "", []
+            icon.text = None
         for cell in table.xpath("(tr | */tr)/*[not(normalize-space(translate(., '\u00a0', ' ')))]"):
             for icon in cell.xpath(_NAMED_ICONS):
                 icon.tag, icon.text = "span", f" {icon.get('alt') or icon.get('aria-label') or icon.get('title', '')} "
@@ -238,7 +241,8 @@ def would_run_on(script: str, after: str) -> bool:
 
 def superscript(text: str, before: str = "", after: str = "", is_link: bool = False) -> str:
     """Raised text as a power, an isotope's mass or a note's mark, by the text on each side of it."""
-    if text in ("◦", "∘"):  # TeX's degree sign.
+    is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CF]\b", after)
+    if text in ("◦", "∘") or is_typed_degree:  # The former are TeX's.
         return "°"
     if _ON_THE_LINE.fullmatch(text):
         return text

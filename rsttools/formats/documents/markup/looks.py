@@ -19,6 +19,7 @@ _WINGDINGS = {
     **dict(zip(b"JKLo\xa8\xdf\xe0\xe7\xe8\xf3\xfb\xfc\xfd\xfe", "☺😐☹☐☐←→←→⇔✗✓☒☑", strict=True)),
     **dict(zip(b" lnquv\x9f\xa7\xd8", " ●■❑◆❖•▪➢", strict=True)),
 }
+_TELLING_BULLETS = {"✗✘✕✖❌": "✗", "☐": "[ ]", "☒☑": "[x]"}
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 _ICON_FONT = re.compile(r"(?<![\w-])(?:material|google)[ -](?:icons|symbols)(?:[ -][a-z]+){0,2}|mat-icon|md-icon", re.I)
 """It draws a picture for a name such as `check_circle`. Classes and tags that choose it are named alike."""
@@ -247,6 +248,15 @@ def is_styled_as_block(element: Element) -> bool:
 
 def is_styled_as_inline(element: Element) -> bool:
     return _style(element).get("display") == "inline"
+
+
+def telling_bullet(bullet: str) -> str:
+    """A cross or a box says something of its item. Any other bullet gives nothing."""
+    return next((shown for signs, shown in _TELLING_BULLETS.items() if set(signs) & set(bullet)), "")
+
+
+def own_bullet(element: Element) -> str:
+    return telling_bullet(_style(element).get("list-style", ""))
 
 
 def list_style(element: Element) -> str:

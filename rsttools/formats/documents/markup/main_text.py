@@ -119,7 +119,7 @@ class MainText:
 
     def may_be_content(self, surrounding: Element) -> bool:
         has_words = self._lengths[surrounding][0] > _LONGEST_LABEL
-        return has_words and surrounding.tag != "nav" and not self._is_mostly_links(surrounding)
+        return has_words and not self._is_mostly_links(surrounding)
 
     def _is_hidden(self, element: Element) -> bool:
         """What a click on a tab or a fold would show is not hidden."""

@@ -15,7 +15,7 @@ from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.counters import list_marker, write_counters
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, spell_out
-from rsttools.formats.documents.markup.looks import apply_looks, list_style, text_of
+from rsttools.formats.documents.markup.looks import apply_looks, list_style, own_bullet, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
     MENUS,
@@ -93,7 +93,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     warn_quoting(source, f"{OUTSIDE} is left out, unless it is prose", walker.outside)
     # A site repeats these on every page.
     unquoted = [text for text in walker.surroundings if text not in source.noted]
-    warn_quoting(source, "left out as the site's header, footer or dialog", unquoted)
+    warn_quoting(source, "left out as the site's header, footer, dialog or controls", unquoted)
     source.noted.update(unquoted)
     if news := ", ".join(sorted(walker.left_out - {UNSEEN, OUTSIDE} - source.noted)):
         source.warn(f"only the main text is read, here and in later inputs; left out: {news}")
@@ -168,8 +168,8 @@ class _Walker:
             self.left_out.add(reason)
             if reason == OUTSIDE:
                 self.outside.append(" ".join(element.xpath(_TEXT_NOT_IN_CONTROLS)))
-            elif reason == MENUS and self.main_text.may_be_content(element):
-                self.surroundings.append(" ".join(element.xpath(_TEXT_NOT_IN_CONTROLS)))
+            elif (reason == MENUS or element.tag == "button") and self.main_text.may_be_content(element):
+                self.surroundings.append(" ".join(element.xpath(".//text()[not(parent::script or parent::style)]")))
             _report(self.source, element, self.styled_out)
         return bool(reason)
 
@@ -239,6 +239,8 @@ class _Walker:
         steps = item.getparent()
         if steps is None or steps.tag not in ("ol", "ul"):
             return ""
+        if bullet := own_bullet(item) or own_bullet(steps):
+            return f"{bullet} "
         step = 1 if steps.get("reversed") is None else -1
         first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
         number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)

@@ -5,6 +5,7 @@ import re
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.looks import in_font, telling_bullet
 from rsttools.formats.documents.office.archive import attribute, tag_of, whole_number
 
 Properties = dict[str, Element]
@@ -121,5 +122,7 @@ class Numbering:
                 self._guesses.append(f"numbers in the style {kind}")
             return shown
 
-        is_bullet = value(level, "numFmt") == "bullet"
-        return "" if is_bullet else re.sub("%([1-9])", number, value(level, "lvlText")[:100]).strip(), depth
+        if value(level, "numFmt") == "bullet":
+            font = attribute(properties_in(level.get("rPr")).get("rFonts"), "ascii")
+            return telling_bullet(in_font(value(level, "lvlText"), font, [])), depth
+        return re.sub("%([1-9])", number, value(level, "lvlText")[:100]).strip(), depth

@@ -22,6 +22,7 @@ _EVEN = 0.2
 """In points."""
 _LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
 _WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]")
+_OPEN_END = re.compile(r" (?:the|an?|of|with|and|or|in|for|by|than)$")
 _FEWEST_WORDS, _FEWEST_TALL_LINES = 5, 5
 _SMALLEST_TYPED = 0.79
 
@@ -107,7 +108,8 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         wide = [other for other in (*stack[-2:], below) if other.box.width > _NARROWEST_COLUMN * line.size]
         is_wrapped = line in wide and not all(is_finished(other.text) for other in wide)
         is_even = is_wrapped and any(abs(other - drop) < _EVEN for other in nearby)
-        runs_on = below.text[0].islower() and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
+        goes_on = below.text[0].islower() or line in wide and line.font == below.font and _OPEN_END.search(line.text)
+        runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
         if drop <= _LEADING_TOLERANCE * usual or is_even or runs_on:
             stacks[below] = stacks.pop(line)
             stack.append(below)
