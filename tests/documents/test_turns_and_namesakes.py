@@ -99,6 +99,10 @@ def test_a_second_table_has_its_own_header(format):
     assert found == [("a", "First.", {"kind": "text"}), ("b", "Second.", {"place": "Hull"})]
 
 
+def test_a_row_whose_values_are_names_of_columns_is_no_header():
+    assert read_one("id,type,lang,text\n7,text,id,Halo dunia\n", "csv").text == "Halo dunia"
+
+
 def test_a_key_that_comes_twice_is_quoted(caplog):
     assert read_one('{"text": "Left.", "id": 1, "id": 1, "text": "Right."}', "jsonl").text == "Right."
     assert len(caplog.messages) == 1 and "'text' comes twice" in caplog.text and "Left." in caplog.text

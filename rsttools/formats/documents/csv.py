@@ -41,7 +41,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             line = lines.taken[0].number
             if not any(map(str.strip, row)) or row == header and width > 1:
                 continue
-            if records.is_another_header(row, header, column):
+            if records.is_another_header(source, row, line, header, column):
                 header, (text_column, width) = row, _columns(source, row, column, line)
                 continue
             source.check_record("".join(row), line)

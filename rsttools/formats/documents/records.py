@@ -9,7 +9,7 @@ from typing import Any
 from rsttools.core.document import Document, Origin
 from rsttools.core.errors import DataError
 from rsttools.core.names import plain_name
-from rsttools.core.paragraphs import LINE_BREAK
+from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END
 from rsttools.formats.documents.completeness import quotation
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
@@ -23,7 +23,7 @@ Row = tuple[dict[str, str], int]
 """A table's cells by their columns' names, and the row's line."""
 RowReader = Callable[[Source, str, str], Iterator[Row | DataError]]
 
-_LONGEST_NAME = 200
+_LONGEST_NAME = 60
 _MISSING: Any = object()
 _KINDS = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
 
@@ -64,12 +64,17 @@ def warn_of_namesakes(source: Source, header: list[str], column: str, read: int)
             source.warn(f"columns {read + 1} and {at + 1} are both named {column!r}; the latter is only metadata")
 
 
-def is_another_header(cells: list[str], header: list[str], column: str) -> bool:
+def is_another_header(source: Source, cells: list[str], line: int, header: list[str], column: str) -> bool:
     """Files that `cat` joined, or the tables of one sheet, each have their own, and may order the columns otherwise."""
-    names = {plain_name(cell).casefold() for cell in cells if len(cell) < _LONGEST_NAME} - {""}
-    if plain_name(column).casefold() not in names:
+    if any(len(cell) > _LONGEST_NAME for cell in cells) or not find_field(column, cells):
         return False
-    return len(names.intersection(plain_name(name).casefold() for name in header)) > 1
+    filled = list(filter(str.strip, cells))
+    shared = {find_field(cell, header) for cell in filled} - {None}
+    # A row's type may be `text` and its language `id`, but then it has a text too.
+    if len(shared) < 2 or 2 * len(shared) <= len(filled) or any(SENTENCE_END.search(cell) for cell in filled):
+        return False
+    source.warn(f"this is taken for the header of another table: {quotation(', '.join(filled))}", line)
+    return True
 
 
 def named_cells(header: list[str], cells: list[str]) -> dict[str, str]:

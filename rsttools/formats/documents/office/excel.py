@@ -118,7 +118,7 @@ def _table_rows(
 
     def up_to_next_header() -> Iterator[tuple[int, list[str]]]:
         for number, cells in lines:
-            if cells != header and records.is_another_header(cells, header, column):
+            if cells != header and records.is_another_header(source, cells, number, header, column):
                 headers.append(cells)
                 return
             yield number, cells
