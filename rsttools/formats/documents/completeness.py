@@ -10,7 +10,7 @@ from rsttools.formats.source import Source
 NOT_INCLUDED = "a file that it includes is not read: {}"
 NEVER_CLOSED = "{} is never closed, so what follows is read as text"
 NOT_SHOWN = "what a web page would not show is left out"
-WHITE_TEXT = "text that is tiny, transparent or white on white is left out"
+WHITE_TEXT = "text that is tiny, transparent, blacked out or white on white is left out"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _MOST_QUOTED = 5

@@ -3,6 +3,7 @@
 import binascii
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -230,7 +231,8 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
 
 def _says_as_much(text: str, shown: str) -> bool:
     spells_out_more = len(_FOR_LINKS_AND_PICTURES.findall(text)) > len(_FOR_LINKS_AND_PICTURES.findall(shown))
-    return not spells_out_more and not any(_unsaid(shown, text))
+    has_repeats = Counter(_words(shown).split()) <= Counter(_words(text).split())
+    return not spells_out_more and has_repeats and not any(_unsaid(shown, text))
 
 
 def _unsaid(text: str, other: str) -> Iterator[str]:

@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Document]:
         if kind == "markdown":
             parts.append(as_html(source, content, leftovers))
         else:
-            parts.append(content if kind == "html" else f"<pre>{escape(content)}</pre>")
+            parts.append(content if kind == "html" else f"<pre class=code>{escape(content)}</pre>")
     warn_quoting(source, NOT_SHOWN, (content for _, content, is_removed in pieces if is_removed))
     # A line of a cell is no line of the file.
     warn_of_leftovers(source, [(None, markup) for _, markup in leftovers])

@@ -340,7 +340,7 @@ class _Page:
             name = directive[1].lower().rpartition(":")[2]
             return "".join(self._directive(name, directive[2].strip(), dedent(rest), message.get("line")))
         if "table" in message[0].astext().lower():
-            return f"<pre>{escape(texts[0])}</pre>"
+            return f"<pre class=code>{escape(texts[0])}</pre>"
         title = " ".join(line for line in texts[0].split("\n") if re.search(r"[^\W_]", line))
         return f"<h{min(self._level + 1, 6)}>{escape(title)}</h{min(self._level + 1, 6)}>"
 
@@ -376,7 +376,11 @@ class _Page:
             yield f"<figcaption>{self.part(caption)}</figcaption>"
         if name in _WITHOUT_TEXT:
             # These take no content, so any is text that was indented by mistake.
-            yield f"<pre>{escape(content)}</pre>" if name == "highlight" else self.part(_INDEX_ENTRY.sub("", content))
+            yield (
+                f"<pre class=code>{escape(content)}</pre>"
+                if name == "highlight"
+                else self.part(_INDEX_ENTRY.sub("", content))
+            )
             return
         # The same text, for another format.
         if name == "only" and self._conditions.setdefault(content.strip(), argument) != argument:

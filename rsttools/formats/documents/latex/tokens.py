@@ -89,11 +89,11 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
 def _listing(code: str, settings: str) -> list[str]:
     """Its characters are as typed, but for any three that stand for the backslash and the braces."""
     if not (special := _COMMAND_CHARACTERS.search(settings)):
-        return [f"{HTML}<pre>{escape(code)}</pre>"]
+        return [f"{HTML}<pre class=code>{escape(code)}</pre>"]
     tokens, braces = [], {special[2]: "{", special[3]: "}"}
     for name, text in re.findall(rf"{re.escape(special[1])}([A-Za-z]+|.)|([^\W_]+|.)", code, re.DOTALL):
         tokens.append(f"\\{name}" if name else braces.get(text) or (text if text.isalnum() else HTML + escape(text)))
-    return [f"{HTML}<pre>", "{", *tokens, "}", f"{HTML}</pre>"]
+    return [f"{HTML}<pre class=code>", "{", *tokens, "}", f"{HTML}</pre>"]
 
 
 def tokens_of(text: str) -> list[str]:

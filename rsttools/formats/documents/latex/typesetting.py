@@ -44,6 +44,8 @@ _NO_GAP = re.compile(r"\s*(?:-|$|0*(?:\.0*)?\s*[a-z]|0?\.(?:0\d*|1[0-4]?)\s*e[mx
 _WHOLE_NUMBER = re.compile(r"\s*=?\s*-?\d+\s?")
 _CHARACTER_CODE = re.compile(r"""\s*(?:`\\?(.)|(\d{1,5})|"([\dA-F]{1,4})|'([0-7]{1,5}))\s?""")
 _CATEGORY_OF_AT = re.compile(r"\s*`\\?@\s*=?\s*\d+")
+_LONE_SCRIPT = re.compile(r"[_^]\{?(?:\\(?:text(?:rm)?|mathrm)\{|\\rm )?(?P<words>(?<=[{ ])[-+*\w, ]+|\w)\}*")
+"""A formula that only raises or lowers some of the text, as in `3$^{rd}$` and `CO$_2$`."""
 _DEGREE = re.compile(r"\^\s*(?:\\circ\b\s*|\{\s*\\circ\s*\})")
 _AFTER_COMMAND = "<!--command-->"
 """Marks the end of a formula whose last command would run on into any letters that follow."""
@@ -662,6 +664,9 @@ class _Typesetter:
             self._write(f"<{FORMULA}>{escape(tex)}</{FORMULA}>")
         elif (text := _as_characters("".join(parts))) is not None:
             self._write(escape(text))
+        elif (script := _LONE_SCRIPT.fullmatch(tex)) and (words := script["words"].strip()):
+            tag = "sup" if tex[0] == "^" else "sub"
+            self._write(f"<{tag}>{escape(words)}</{tag}>")
         else:
             self._write(escape(tex) + (_AFTER_COMMAND if ENDS_IN_COMMAND.search(tex) else ""))
 

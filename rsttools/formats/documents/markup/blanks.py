@@ -20,7 +20,7 @@ _NARROWEST = 12
 """In pixels."""
 _LETTER_WIDTH = 7
 """In pixels, roughly."""
-_NO_FIELDS = ("hidden", "password", "search", "submit", "reset", "button", "image", "file", "range", "color")
+_NO_FIELDS = ("hidden", "password", "search", "submit", "reset", "button", "image", "file", "color")
 _IN_SENTENCE = "../text()[normalize-space()] | ancestor::p | ancestor::li"
 _FIGURE = re.compile(r"\s*[$€£]?(?:\d[\d.,]*(?<=\d)|[ivx]+)\s*")
 _TAG = re.compile("<[^<>]*>")
@@ -91,6 +91,8 @@ def _field(field: Element) -> tuple[str, bool]:
     # Styles open tabs and margin notes by boxes that they hide.
     if kind in _NO_FIELDS or "toggle" in field.get("class", ""):
         return "", False
+    if kind == "range":
+        return field.get("value", "") if field.xpath(_IN_SENTENCE) else "", False
     if kind in ("checkbox", "radio"):
         is_listed = bool(field.xpath("ancestor::li | ancestor::td"))
         is_asked = field.xpath(f"{_IN_SENTENCE} | ancestor::form | ancestor::fieldset")

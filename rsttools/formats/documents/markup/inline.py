@@ -48,7 +48,8 @@ _BASE = re.compile(
     r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
     r"(?<!\b(?:1[5-9]|20)\d\d)"  # A year is none.
 )
-_MONEY = re.compile(r"[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?$")
+_MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
+"""Such as `£5.2m` and `COVID-19`."""
 _SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
 """No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
 _ELEMENTS = (
@@ -247,7 +248,7 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     if _ON_THE_LINE.fullmatch(text):
         return text
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
-    has_base = has_base and not _MONEY.search(before[-20:])
+    has_base = has_base and not _MONEY_OR_NAME.search(before[-20:])
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{grouped(text)}"
 

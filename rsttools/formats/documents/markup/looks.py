@@ -20,6 +20,11 @@ _WINGDINGS = {
     **dict(zip(b" lnquv\x9f\xa7\xd8", " ●■❑◆❖•▪➢", strict=True)),
 }
 _TELLING_BULLETS = {"✗✘✕✖❌": "✗", "☐": "[ ]", "☒☑": "[x]"}
+_LEADING_ICON = "(*[1] | *[1][self::span][not(normalize-space())]/*[1])[self::svg or not(normalize-space())]"
+_DENYING_NAME = re.compile(
+    r"(?i)(?:red )?(?:no|x|cross|false|incorrect|wrong|not \w+|do ?n.t|excluded)(?: icon| mark)?"
+)
+_CROSS_CLASS = re.compile(r"\b(?:fa|bi|icon|glyphicon|lucide)-(?:circle-)?(?:times|xmark|x|cross|ban)\b")
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 _ICON_FONT = re.compile(r"(?<![\w-])(?:material|google)[ -](?:icons|symbols)(?:[ -][a-z]+){0,2}|mat-icon|md-icon", re.I)
 """It draws a picture for a name such as `check_circle`. Classes and tags that choose it are named alike."""
@@ -31,6 +36,7 @@ SYMBOL_FONT = re.compile(
 )
 _PRIVATE_PAGE = 0xF0
 _WHITE = re.compile(r"white|#?(?:fff|f{6}|f{8})|(?:rgba?\()?255,255,255(?:,1)?\)?|1,1,1")
+_BLACK = re.compile(r"black|#?(?:000|0{6})|rgba?\(0,0,0(?:,1)?\)")
 _CLEAR = re.compile(r"transparent|#\w{3}0|#\w{6}00|\w+\((?:(?:[^,()]+,){3}|[^/()]+/)\s*(?:0+\.?0*|\.0+)%?\s*\)")
 MAYBE_CLEAR = "maybe-transparent"
 """The colour of text about which a sheet's rules disagree."""
@@ -95,6 +101,10 @@ def is_white(colour: str) -> bool:
     return bool(_WHITE.fullmatch("".join(colour.lower().split())))
 
 
+def is_black(colour: str) -> bool:
+    return bool(_BLACK.fullmatch("".join(colour.lower().split())))
+
+
 def is_clear(colour: str) -> bool:
     return bool(_CLEAR.fullmatch(colour.lower()))
 
@@ -130,6 +140,9 @@ class _Look(NamedTuple):
     is_drawn: bool = False
     """Whether a gradient, an outline or a shadow shows the letters, whatever their colour."""
     is_tiny: bool = False
+    is_black: bool = True
+    is_on_black: bool = False
+    """Of a bar behind some words. A whole block's text may get a light colour in ways that we don't follow."""
     size: float = _USUAL_SIZE
     root_size: float = _USUAL_SIZE
 
@@ -143,12 +156,13 @@ def apply_looks(root: Element, guesses: list[str]) -> list[str]:
     def shown(text: str | None, look: _Look) -> str | None:
         is_plain_white = is_white(look.colour)
         is_faint = look.colour and not (look.is_painted if is_plain_white else look.is_drawn)
-        if text and text.strip() and (is_faint or look.is_tiny):
+        is_blacked_out = look.is_black and look.is_on_black
+        if text and text.strip() and (is_faint or look.is_tiny or is_blacked_out):
             if not has_unseen_styles and look.colour != MAYBE_CLEAR:
                 white.append(text)
                 return " "
             kind = "tiny" if look.is_tiny else "white" if is_plain_white else "transparent"
-            guesses.append(faint_guess(text, kind))
+            guesses.append(faint_guess(text, "black" if is_blacked_out else kind))
         return text and in_font(text, look.font, guesses)
 
     for element in root.iter():
@@ -157,9 +171,13 @@ def apply_looks(root: Element, guesses: list[str]) -> list[str]:
         if element.text and not len(element) and _is_icon(element, look):
             element.set("alt", text_of(element))
             element.tag, element.text = "img", " "
-        if (look.font or look.colour or look.is_tiny) and element.tag not in ("script", "style", "title"):
+        if (look.font or look.colour or look.is_tiny or look.is_on_black) and element.tag not in (
+            "script",
+            "style",
+            "title",
+        ):
             element.text = shown(element.text, look)
-        if outer.font or outer.colour or outer.is_tiny:
+        if outer.font or outer.colour or outer.is_tiny or outer.is_on_black:
             element.tail = shown(element.tail, outer)
     return white
 
@@ -175,7 +193,8 @@ def _look(element: Element, outer: _Look) -> _Look:
     # A link has a colour of its own.
     colour = own.get("-webkit-text-fill-color") or own.get("color") or ("blue" if "href" in own else "inherit")
     if colour.lower() in ("inherit", "currentcolor"):
-        colour = outer.colour
+        colour = "black" if outer.is_black else outer.colour
+    ground = own.get("background-color") or own.get("background") or own.get("bgcolor")
     may_hide = is_white(colour) or is_clear(colour) or colour == MAYBE_CLEAR
     is_painted = any(PAINTING.fullmatch(name) and is_paint(value) for name, value in own.items())
     is_drawn = any(
@@ -195,6 +214,8 @@ def _look(element: Element, outer: _Look) -> _Look:
         outer.is_painted or is_painted,
         outer.is_drawn or is_drawn,
         is_small,
+        is_black(colour) and "color-scheme" not in own,
+        is_black(ground) and element.tag in ("span", "mark", "font") if ground else outer.is_on_black,
         size,
         size if element.tag == "html" else outer.root_size,
     )
@@ -256,6 +277,11 @@ def telling_bullet(bullet: str) -> str:
 
 
 def own_bullet(element: Element) -> str:
+    """By its style, or by the name of an icon that starts it."""
+    for icon in element.xpath(_LEADING_ICON) if element.tag == "li" and not (element.text or "").strip() else ():
+        name = icon.get("alt") or icon.get("aria-label") or icon.get("title") or icon.findtext("title") or ""
+        if _DENYING_NAME.fullmatch(name.strip()) or _CROSS_CLASS.search(icon.get("class", "")):
+            return "✗"
     return telling_bullet(_style(element).get("list-style", ""))
 
 

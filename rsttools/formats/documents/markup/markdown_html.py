@@ -30,7 +30,11 @@ _ABBREVIATION = re.compile(r"^\*\[[^\[\]\n]+\]:[^*\n]*$", re.MULTILINE)
 _RAW = re.compile(r"\s*\{(?:=|raw\} +)(\w+)\}?\s*")
 _RAW_MARKUP = re.compile(r"\\[A-Za-z]+|<[^<>]*>|\d(?:pt|[cme]m|in|ex)\b")
 _CHUNK_CAPTION = re.compile(r"""\b(?:fig|tbl)[.-](?:sub)?cap *[=:] *(?:"(.*?)"|'(.*?)'|[|>]?(.*(?:\n#\|  .*)*))""")
-_WIKI_LINK = re.compile(r"(?<![\w\])])!?\[\[(?=[^\W\d]|\d{4}-)(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\](?![(\[])")
+_WIKI_LINK = re.compile(
+    r"(?<![\w\])])!?\[\[(?=[^\W\d]|\d{4}-)"
+    r"(?!(?:unclear|inaudible|illegible|unintelligible|crosstalk|laugh\w*|pause|sic)\b)"  # A transcriber's remarks.
+    r"(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\](?![(\[])"
+)
 _OBSIDIAN_COMMENT = re.compile(r"`+[^`]*`+|(?<!\S)%%((?:[^%]|%(?!%))+)%%(?!\w)")
 _MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center)>(?: [a-z]|[.,;])")
 # A block's. Those of a span, or with an image's description, are the parser's to read.

@@ -28,6 +28,7 @@ from rsttools.formats.documents.markup.main_text import (
     notes_in,
     stands_alone,
 )
+from rsttools.formats.documents.markup.preformatted import make_paragraphs
 from rsttools.formats.documents.markup.sidenotes import move_sidenotes
 from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.documents.markup.table_lists import make_lists
@@ -71,6 +72,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     guesses: list[str] = []
     move_sidenotes(root)
     make_lists(root)
+    make_paragraphs(root)
     write_counters(root, guesses)
     drop_page_and_line_numbers(root)
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))

@@ -15,6 +15,7 @@ from rsttools.formats.documents.markup.looks import (
     SYMBOL_FONT,
     declarations,
     first_family,
+    is_black,
     is_clear,
     is_paint,
     is_white,
@@ -217,11 +218,12 @@ def _specificity(rule: Rule) -> tuple[int, int]:
 
 
 def _without_idle_looks(page: turbohtml.Document, rules: list[Rule]) -> list[Rule]:
-    """Most rules set colours and fonts, which matter only where there is white, no colour or a symbol font."""
-    has_white = page.select_one("[color], [style*=color]") or any(is_white(rule.value) for rule in rules)
-    has_white = has_white or any(rule.name == "color" and is_clear(rule.value) for rule in rules)
+    """Most rules set colours and fonts, which matter only where there is white, black, no colour or a symbol font."""
+    may_hide = page.select_one("[color], [style*=color], [style*=background]") or any(
+        is_white(rule.value) or is_black(rule.value) or rule.name == "color" and is_clear(rule.value) for rule in rules
+    )
     has_symbols = any(SYMBOL_FONT.fullmatch(first_family(rule.value)) for rule in rules)
-    idle = (*(() if has_white else ("color", "bgcolor")), *(() if has_symbols else ("face",)))
+    idle = (*(() if may_hide else ("color", "bgcolor")), *(() if has_symbols else ("face",)))
     has_counters = any(_COUNTER.search(rule.value) for rule in rules)
     return [rule for rule in rules if rule.name not in idle and (has_counters or not rule.name.startswith("data-"))]
 
@@ -233,7 +235,9 @@ def _look(name: str, rules: list[Rule]) -> str:
         is_certain = any(rule.is_certain for rule in rules)
         if any(map(is_clear, values)):
             return "transparent" if is_certain and all(map(is_clear, values)) else MAYBE_CLEAR
-        return "white" if is_certain and all(map(is_white, values)) else "black"
+        if is_certain and (all(map(is_white, values)) or all(map(is_black, values))):
+            return values[0]
+        return "grey"
     return values[-1] if name == "face" else next(filter(is_paint, values), "")
 
 

@@ -5,8 +5,8 @@ import re
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.core.list_markers import MARKER
-from rsttools.formats.documents.markup.looks import text_of
+from rsttools.core.list_markers import BULLETS, MARKER
+from rsttools.formats.documents.markup.looks import telling_bullet, text_of
 
 _MARKER = re.compile(MARKER)
 _FEWEST_SPACES = 2
@@ -25,7 +25,8 @@ def make_lists(root: Element) -> None:
         made.add(items)
         for label, words in rows:
             marker = text_of(label).strip()
-            item = etree.SubElement(items, "li", {"data-marker": f"{marker} " if len(marker) > 1 else ""})
+            marker = telling_bullet(marker) if marker in f"{BULLETS}·" else marker
+            item = etree.SubElement(items, "li", {"data-marker": marker and f"{marker} "})
             words.tag = "div"
             item.append(words)
         if items is not table and (parent := table.getparent()) is not None:

@@ -13,6 +13,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.core.errors import DataError
 from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.preformatted import is_prose
 from rsttools.formats.source import Source
 
 MAX_ARCHIVE = 200_000_000
@@ -114,8 +115,9 @@ def has_words(html: str) -> bool:
 def styled(html: str, style: str) -> str:
     """A paragraph, in the element that its style's English name calls for. Files in any language store that name."""
     style = style.lower()
-    if style in ("code", "source code", "code block", "html preformatted", "preformatted text"):
-        return f"<pre>{html}</pre>"
+    is_typed = style in ("html preformatted", "preformatted text") and not is_prose(re.sub("<[^<>]*>", " ", html))
+    if is_typed or style in ("code", "source code", "code block"):
+        return f"<pre class=code>{html}</pre>"
     if style in ("caption", "image caption", "table caption", "figurecaption", "tablecaption"):
         return f"<figcaption>{html}</figcaption>"
     if style in ("quote", "intense quote", "block text", "quotations"):
@@ -143,4 +145,6 @@ class Notes:
         markers = (label and f"{label}. " for label in self.labels)
         items = (f'<li data-marker="{marker}">{note}</li>' for marker, note in zip(markers, notes, strict=True))
         html += f'<ol role="doc-endnotes">{"".join(items)}</ol>'
-        return re.sub(r"</pre>\s*<pre>", "\n", re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html))
+        return re.sub(
+            r"</pre>\s*<pre class=code>", "\n", re.sub(r"</(sup|sub)><\1>|</blockquote>\s*<blockquote>", "", html)
+        )

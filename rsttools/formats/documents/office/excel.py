@@ -114,16 +114,18 @@ def _table_rows(
     option: str,
 ) -> Iterator[Row]:
     """Those below a sheet's first header, where more tables may follow."""
-    headers = [header]
+    next_header: list[str] | None = header
 
     def up_to_next_header() -> Iterator[tuple[int, list[str]]]:
+        nonlocal next_header
         for number, cells in lines:
             if cells != header and records.is_another_header(source, cells, number, header, column):
-                headers.append(cells)
+                next_header = cells
                 return
             yield number, cells
 
-    for header in headers:
+    while next_header:
+        header, next_header = next_header, None
         hidden = {at for at in range(len(header)) if any(at + 1 in span for span in layout.hidden_columns)}
         names = _visible_first(header, hidden)
         key = names.index(str(find_field(column, names)))

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.blanks import with_leaders, with_only_blanks_underlined
 from rsttools.formats.documents.markup.inline import box, numeral
-from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white, pixels
+from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white, pixels
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -175,12 +175,13 @@ class _Text:
         element.text = in_font(element.text or "", font, self.guesses)
         for child in element:
             child.tail = in_font(child.tail or "", font, self.guesses)
-        is_small = is_tiny(format.get("font-size", ""))
+        is_blacked_out = all(is_black(format.get(name, "")) for name in ("color", "background-color"))
+        is_faint = is_blacked_out or is_tiny(format.get("font-size", ""))
         around = (element, *element.iterancestors())
-        if not is_small and (not is_white(format.get("color", "")) or any(map(self._is_painted, around))):
+        if not is_faint and (not is_white(format.get("color", "")) or any(map(self._is_painted, around))):
             return
         text = " ".join([element.text, *(child.tail or "" for child in element)]).strip()
-        if text and self._has_backdrop and not is_small:
+        if text and self._has_backdrop and not is_faint:
             self.guesses.append(faint_guess(text, "white"))
         elif text:
             self.white.append(text)

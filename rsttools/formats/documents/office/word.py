@@ -10,7 +10,7 @@ from lxml.etree import _Element as Element
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.blanks import LEADER_HTML, with_leaders, with_only_blanks_underlined
 from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
-from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_paint, is_tiny, is_white
+from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,
@@ -63,6 +63,14 @@ def _is_transparent(run: Element) -> bool:
         return False
     # Word's alpha is how much shows through.
     return fill.find("{*}noFill") is not None or attribute(fill.find("{*}solidFill//{*}alpha"), "val") == "100000"
+
+
+def _is_blacked_out(run: Properties) -> bool:
+    """Word turns the automatic colour white on dark shading, but not under a highlight."""
+    colour = value(run, "color")
+    if value(run, "highlight") not in ("", "none"):
+        return is_black(value(run, "highlight")) and (is_black(colour) or colour in ("", "auto"))
+    return is_black(attribute(run.get("shd"), "fill")) and is_black(colour)
 
 
 def _links(archive: Archive, part: str) -> dict[str, str]:
@@ -213,6 +221,7 @@ class _Word:
         parts = []
         is_hidden = any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
         is_faint = is_tiny(f"{whole_number(value(own, 'sz'), 20) / 2}pt") or _is_transparent(run)
+        is_faint = is_faint or _is_blacked_out(own)
         if not is_hidden and (is_faint or is_white(value(own, "color")) and not self._is_painted(run, own)):
             text = "".join(part.text or "" for part in run.iterchildren("{*}t")).strip()
             if text and self.has_backdrop and not is_faint:

@@ -5,6 +5,7 @@ Boxes here are in the page's own space, in which y grows upwards, so `top` is th
 
 import ctypes
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -137,7 +138,7 @@ def drawings_of(objects: list[Drawn], page_box: Box) -> Drawings:
         pictures = [other for other in pictures if other not in near] + [around([box, *near])]
     cells = _cells(outlines)
     rules += (side for cell in cells for side in _sides(cell))
-    fields = [field for field in fields[:MOST_SHAPES] if field not in cells]
+    fields = list(filterfalse(set(cells).__contains__, fields))
     return Drawings(rules, panels, pictures, dots[:MOST_SHAPES], fields, pictured > _SCAN_SHARE * page_box.area)
 
 

@@ -17,6 +17,7 @@ _TAG = re.compile(r"Title|H\d?")
 _NO_TITLE = re.compile(rf"^[{BULLETS}]|[,;]$|^\(.*\)$|^\w[\w ]{{,20}}: .{{,15}}\b(?:19|20)\d\d\b")
 """An item, part of a sentence, a remark, or a line such as `Received: 4 May 2020`."""
 _ATTRIBUTED = re.compile(r"[a-z]{2}[.!?…][\"”’]? [(\[][^()]{1,60}[)\]]$")
+_EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}[a-z]?\) ")
 _NAMES = re.compile(r",.*,|\[\d|[*∗†@·]|\^\w")
 _AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d")
 
@@ -108,7 +109,8 @@ def _reads_as_title(block: Block) -> bool:
 
 
 def _is_quotation(block: Block) -> bool:
-    return not block.font.is_bold and bool(_ATTRIBUTED.search(block.text))
+    is_example = block.font.is_italic and _EXAMPLE_NUMBER.match(block.text)
+    return not block.font.is_bold and bool(is_example or _ATTRIBUTED.search(block.text))
 
 
 def _is_cell_beside(block: Block, other: Block) -> bool:

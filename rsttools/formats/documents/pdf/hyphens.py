@@ -9,6 +9,7 @@ from rsttools.core.paragraphs import UNSPACED_SCRIPT
 _HYPHENS = "-\u2010\u2011\u00ad"
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010\u2011][\w\u0300-\u036f]+)*")
 _CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
+_HALVES = re.compile(r"([^\W\d]{2,})[-\u2010]\n([^\W\d]{2,})")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
 _ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
@@ -39,6 +40,10 @@ _CLOSED_PREFIXES = {
     *("inter", "trans", "infra", "down", "counter"),
 }
 _PARTICIPLE = re.compile(r"\w{4,}(?:ed|ing)")
+_UNHYPHENATING = re.compile("Skia|Microsoft|(?:Libre|Open)Office|ReportLab|FPDF|wkhtmltopdf|cairo|Word$|Pages$|Safari")
+"""Programs that cut no words unless they are told to."""
+_COMPOUNDS_A_CUT = 4
+"""At the least, so many stand whole for each that a line's end happens to part."""
 _LONG_WORD = 8
 """In letters. So long a word is seldom the end of another by chance."""
 AFTER_SUSPENDED = re.compile(
@@ -49,7 +54,8 @@ AFTER_SUSPENDED = re.compile(
 
 
 class Spelling:
-    def __init__(self, lines: Sequence[str]) -> None:
+    def __init__(self, lines: Sequence[str], programs: Sequence[str] = ()) -> None:
+        """`programs` are those that made the file."""
         self.words: set[str] = set()
         for previous, line in pairwise(["", *lines]):
             words = _WORD.findall(line.lower())
@@ -63,6 +69,17 @@ class Spelling:
         # Spanish has a space before a dash that opens, and English mostly none.
         before_dashes = [before for line in lines for before in re.findall(r"([\w ])—\w", line)]
         self.closes_up_dashes = 2 * before_dashes.count(" ") < len(before_dashes)
+        self.cuts_words = not any(map(_UNHYPHENATING.search, programs)) or self._shows_cut_words(lines)
+
+    def _shows_cut_words(self, lines: Sequence[str]) -> bool:
+        """By how it spells them elsewhere, or by more hyphens at the ends of lines than its compounds would give."""
+        ends = (f"{line[-61:]}\n{following[:61]}" for line, following in pairwise(lines) if ends_in_hyphen(line))
+        cuts = [found.groups() for end in ends if (found := _HALVES.search(end.lower()))]
+        unexplained = [halves for halves in cuts if halves not in self.pairs]
+        if sum(first + last in self.words for first, last in unexplained) > len(cuts) - len(unexplained):
+            return True
+        compounds = sum(len(re.findall(r"[^\W\d]-[^\W\d]", line)) for line in lines)
+        return len(unexplained) > 1 + compounds / _COMPOUNDS_A_CUT
 
     def joined(self, lines: Sequence[str], line_break: str = " ") -> list[str]:
         """The lines of a paragraph, each with what parts it from the next."""
@@ -108,6 +125,8 @@ class Spelling:
             return f"{hyphen} "  # pre- and post-war
         is_split_word = before[-1:].isalpha() and (after[0].islower() or before.isupper() and after.isupper())
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():
+            return hyphen
+        if hyphen == "-" and not self.cuts_words:  # A browser's own hyphen is U+2010.
             return hyphen
         # Typesetters mostly break a compound at a hyphen that it has.
         may_be_suffix = len(last) < 4 and "-" not in cut[1]

@@ -81,7 +81,9 @@ def part_initials(lines: list[Line], are_words: Callable[[str, str], bool]) -> N
             line.text = f"{line.text[: found.end(1)]} {line.text[found.end(1) :]}"
 
 
-def part_initials_by_spelling(lines: list[Line]) -> None:
-    """Where the document's other words have the rest alone, and not the whole."""
+def part_initials_by_spelling(lines: list[Line]) -> list[str]:
+    """Where the document's other words have the rest alone, and not the whole. Gives those that have neither."""
     words = {word for line in lines for word in _WORD.findall(line.text.lower())[line.has_initial :]}
     part_initials(lines, lambda initial, rest: rest.lower() in words and (initial + rest).lower() not in words)
+    starts = (_MAY_BE_WORD.match(line.text) for line in lines if line.has_initial)
+    return [found[0] for found in starts if found and (found[1] + found[2]).lower() not in words]

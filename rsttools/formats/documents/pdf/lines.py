@@ -38,6 +38,8 @@ _LONGEST_SCRAP, _SHORTEST_PROSE, _COMPARED = 3, 20, 100
 _LEAST_LIKENESS = 0.8
 _LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
+_EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}\)")
+"""The letter of its first part may follow."""
 _BARE_LABEL = re.compile(r"\d{1,2}|[A-Za-z]|[ivx]{2,4}")
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 
@@ -133,7 +135,8 @@ def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> It
     for right in rest:
         # A dash or a number may end a line of the column before, and then labels nothing.
         ends_line = left.drawn - 1 in drawn and left.drawn + 1 not in drawn and abs(right.drawn - left.drawn) > 1
-        if not _is_one_line(left, right, len(line) == 1 and not ends_line, neighbours, full, rules):
+        is_first = len(line) == 1 or len(line) == 2 and bool(_EXAMPLE_NUMBER.fullmatch(line[0].text))
+        if not _is_one_line(left, right, is_first and not ends_line, neighbours, full, rules):
             yield line
             line, left = [], right
         line.append(right)

@@ -17,6 +17,7 @@ _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]?
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
 _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
 _BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
+_POSTSCRIPT = re.compile(r"(?:P\.? ?){1,3}S[.:] ")
 _GOES_ON = re.compile(r"[a-zà-ÿ]+[ ,.]")
 _NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\.?\d(?<!\b10))$")
 """What seldom has a power, as a unit, a variable or ten has."""
@@ -133,7 +134,7 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
         return bool(place.is_under_rule and _RAISED_MARK.match(text) or is_under_table and _TABLE_MARK.match(text))
     if _RAISED_MARK.match(text):
         return True
-    if place.previous_role == "heading":
+    if place.previous_role == "heading" or _POSTSCRIPT.match(text):
         return False
     if place.is_under_rule or place.is_close and place.previous_role in ("note", "table", "caption"):
         return True

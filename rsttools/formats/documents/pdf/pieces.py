@@ -9,8 +9,8 @@ from rsttools.formats.documents.markup.blanks import BLANK
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, split, text_box
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
-from rsttools.formats.documents.pdf.stacks import HIGHEST_STRIKE, with_bars, with_stacked_scripts
-from rsttools.formats.documents.pdf.superiors import with_raised_digits_small
+from rsttools.formats.documents.pdf.stacks import HIGHEST_STRIKE, with_bars, with_stacked_scripts, with_tall_brackets
+from rsttools.formats.documents.pdf.superiors import with_late_scripts_in_place, with_raised_digits_small
 
 # In ems.
 NARROWEST_GUTTER = 0.8
@@ -48,7 +48,7 @@ def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) 
         words = "".join(" " * glyph.after_space + glyph.text for glyph in glyphs if glyph in struck)
         omissions.append(Omission("words that are struck out", words))
         glyphs = [glyph._replace(text="") if glyph in struck else glyph for glyph in glyphs]
-    glyphs = with_stacked_scripts(with_raised_digits_small(glyphs))
+    glyphs = with_tall_brackets(with_stacked_scripts(with_raised_digits_small(with_late_scripts_in_place(glyphs))))
     if RIGHT_TO_LEFT.search("".join([glyph.text for glyph in glyphs])):
         glyphs = _from_left_to_right(glyphs)
     return [piece for own in _cut_at_gaps(glyphs) if (piece := Piece(own)).text] if glyphs else []

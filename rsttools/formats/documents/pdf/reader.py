@@ -35,7 +35,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def read(source: Source) -> Iterator[Document]:
-    pages, meta = _opened(source)
+    pages, meta, programs = _opened(source)
     _leave_out_overlays(pages)
     warn_of_omissions(source, pages)
     if not any(page.lines for page in pages):
@@ -47,8 +47,10 @@ def read(source: Source) -> Iterator[Document]:
     if 0 < len(running) < sum(len(page.lines) for page in pages):
         warn_of_running(source, [line.text for line in running])
         _leave_out(running, pages)
-    part_initials_by_spelling([line for page in pages for line in page.lines])
-    spelling = Spelling([line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)])
+    unsure = part_initials_by_spelling([line for page in pages for line in page.lines])
+    warn_quoting(source, "a drop capital may be a word of its own here", unsure)
+    as_drawn = [line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)]
+    spelling = Spelling(as_drawn, programs)
     blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
     warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))
     blocks, comments = without_balloons(list(with_interviews(blocks)))
@@ -59,7 +61,8 @@ def read(source: Source) -> Iterator[Document]:
     yield document
 
 
-def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
+def _opened(source: Source) -> tuple[list[Page], dict[str, Any], list[str]]:
+    """With its metadata, and the names of the programs that made it."""
     import pypdfium2
 
     from rsttools.formats.documents.pdf.pages import read_pages
@@ -74,7 +77,7 @@ def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
                 pdf.init_forms()  # This draws the answers that a program filled in and did not draw.
             if names := [pdf.get_attachment(index).get_name() for index in range(pdf.count_attachments())]:
                 source.warn(NOT_INCLUDED.format(quotation(", ".join(names))))
-            for field in _FIELDS:
+            for field in (*_FIELDS, "Creator", "Producer"):
                 with suppress(UnicodeError):
                     if value := pdf.get_metadata_value(field):
                         meta[field.lower()] = value
@@ -88,7 +91,7 @@ def _opened(source: Source) -> tuple[list[Page], dict[str, Any]]:
     has_blank = not all(page.lines for page in pages)
     if not is_encrypted and has_broken_stream(content) or has_blank and lacks_a_page(content):
         source.warn("part of this PDF is damaged, so some of its text may be missing; get another copy")
-    return pages, meta
+    return pages, meta, [meta.pop("creator", ""), meta.pop("producer", "")]
 
 
 def _check_limits(source: Source, pdf: Any) -> None:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import pairwise, takewhile
 
 from rsttools.formats.documents.markup.inline import grouped, subscript
-from rsttools.formats.documents.pdf.layout import Box, Glyph, is_smaller
+from rsttools.formats.documents.pdf.layout import Box, Glyph, is_smaller, split
 from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt
 
 # In ems.
@@ -20,6 +20,8 @@ _REACH = 20
 _MOST_SCRIPTS = 20
 _ROOTS, _OPERATORS = "√\ufffd", "∑∏∫\ufffd"
 """TeX's fonts do not name their tall signs."""
+_TALL_BRACKETS = re.compile("([⎛⎡⎧])[⎜⎢⎨⎪]*[⎝⎣⎩]([^⎛-⎭]{1,80})[⎞⎤⎫][⎟⎥⎬⎪]*[⎠⎦⎭]")
+_PLAIN_BRACKETS = {"⎛": ("(", ")"), "⎡": ("[", "]"), "⎧": ("{", "}")}
 
 
 def with_bars(glyphs: list[Glyph], rules: list[Box]) -> tuple[list[Glyph], list[Box]]:
@@ -107,6 +109,24 @@ def with_stacked_scripts(glyphs: list[Glyph]) -> list[Glyph]:
             whole.append(base._replace(text=text, left=base.right, right=right))
             made.add(whole[-1])
             at += len(scripts)
+    return _respaced(whole, made)
+
+
+def with_tall_brackets(glyphs: list[Glyph]) -> list[Glyph]:
+    """The rows between brackets that are built of pieces: `I {think; believe; know} that`."""
+    whole, made = glyphs[:], set()
+    for found in reversed(list(_TALL_BRACKETS.finditer("".join([glyph.text[:1] or " " for glyph in glyphs])))):
+        start, end = found.span()
+        first, last, inner = glyphs[start], glyphs[end - 1], [g for g in glyphs[slice(*found.span(2))] if g.text]
+        if not inner or not all(first.left < glyph.left < last.right for glyph in inner):
+            continue
+        rows = split(inner, lambda before, glyph: glyph.baseline - before.baseline > _SMALL * glyph.size)
+        opening, closing = _PLAIN_BRACKETS[found[1]]
+        text = opening + "; ".join(map(_text, rows)) + closing
+        middle = (inner[0].baseline + inner[-1].baseline) / 2
+        main = max(inner, key=lambda glyph: glyph.size)
+        whole[start:end] = [main._replace(text=text, left=first.left, right=last.right, baseline=middle)]
+        made.add(whole[start])
     return _respaced(whole, made)
 
 

@@ -1,12 +1,16 @@
-"""Raised and lowered digits that have the size of their line. They get a script's, by which later steps know them."""
+"""Raised and lowered text that lacks the size or the place in its line by which later steps would know it."""
 
+from collections import defaultdict
 from itertools import pairwise
 
-from rsttools.formats.documents.pdf.layout import Box, Glyph
+from rsttools.formats.documents.pdf.layout import Box, Glyph, split
 
 # In ems.
 _TALLEST_SCRIPT, _LOWEST_DIGIT, _LOWEST_SIGN, _LEAST_DEPTH = 0.5, 0.25, 0.42, 0.05
 _RISE, _DROP, _HIGHEST, _TOUCHING = 0.35, -0.15, 0.6, 0.1
+_LARGEST_SCRIPT, _HIGHEST_LATE, _DEEPEST_LATE, _WIDEST_SPACE = 0.9, 0.85, -0.35, 0.5
+_LONGEST_LATE = 8
+"""In glyphs."""
 SCRIPT_SIZE = 0.65
 MAY_BE_SCRIPT = frozenset("0123456789,−–+")
 
@@ -30,3 +34,43 @@ def with_raised_digits_small(glyphs: list[Glyph]) -> list[Glyph]:
                 glyph = glyph._replace(size=SCRIPT_SIZE * glyph.size)
         whole.append(glyph)
     return whole
+
+
+def with_late_scripts_in_place(glyphs: list[Glyph]) -> list[Glyph]:
+    """A browser draws a script that a style has moved after all the rest, into the gap that it left for it."""
+    runs = split(glyphs, lambda last, glyph: not _goes_on(last, glyph))
+    late = [run for before, run in pairwise(runs) if len(run) <= _LONGEST_LATE and not _is_beside(before[-1], run[0])]
+    if not late:
+        return glyphs
+    by_end: dict[int, list[tuple[Glyph, Glyph]]] = defaultdict(list)
+    for glyph, following in pairwise(glyphs):
+        by_end[round(glyph.right)].append((glyph, following))
+    placed: dict[Glyph, list[Glyph]] = {}
+    moved: set[Glyph] = set()
+    for run in late:
+        for base, following in (pair for off in (-1, 0, 1) for pair in by_end[round(run[0].left) + off]):
+            if base not in placed and base not in moved and _fills_gap(run, base, following):
+                baseline = max(run[0].baseline, base.baseline - _RISE * base.size)
+                first, *rest = (glyph._replace(baseline=baseline) for glyph in run)
+                placed[base] = [first._replace(after_space=False), *rest]
+                moved.update(run)
+                break
+    if not moved.isdisjoint(placed):
+        return glyphs
+    return [each for glyph in glyphs if glyph not in moved for each in (glyph, *placed.get(glyph, ()))]
+
+
+def _goes_on(last: Glyph, glyph: Glyph) -> bool:
+    return (last.size, last.baseline) == (glyph.size, glyph.baseline) and _is_beside(last, glyph)
+
+
+def _is_beside(last: Glyph, glyph: Glyph) -> bool:
+    em = max(last.size, glyph.size)
+    return -em < glyph.left - last.right < _WIDEST_SPACE * em and abs(glyph.baseline - last.baseline) < em
+
+
+def _fills_gap(script: list[Glyph], base: Glyph, following: Glyph) -> bool:
+    rise = (base.baseline - script[0].baseline) / base.size
+    is_script = script[0].size < _LARGEST_SCRIPT * base.size and rise != 0 and _DEEPEST_LATE < rise < _HIGHEST_LATE
+    has_room = following.baseline != base.baseline or following.left > script[-1].right - _TOUCHING * base.size
+    return is_script and has_room

@@ -56,8 +56,21 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
                 taken = set(cells)
                 candidates = [block for block in candidates if block not in taken]
                 blocks = [block for block in blocks if block not in taken]
-                tables.append(Block(_rows([line for cell in cells for line in cell.lines], rules, spelling), "table"))
+                tables.append(_table(cells, rules, body, spelling))
     return blocks + tables
+
+
+def _table(cells: list[Block], rules: Rules, body: Body, spelling: Spelling) -> Block:
+    """Columns that are typed with spaces, as in a transcript, are lines of code."""
+    lines = [line for cell in cells for line in cell.lines]
+    is_typed = not body.font.is_monospaced and all(font.is_monospaced for line in lines for font in line.fonts)
+    if not is_typed or any(line.tag and line.tag.kind == "Table" for line in lines):
+        return Block(_rows(lines, rules, spelling), "table")
+    rows = [
+        replace(row[0], text=" ".join(line.text for line in row), box=around(line.box for line in row))
+        for row in in_rows(lines)
+    ]
+    return Block(rows, "code", around(cell.column for cell in cells))
 
 
 def _as_tagged(blocks: list[Block], text: list[Block], em: float) -> list[list[Block]]:

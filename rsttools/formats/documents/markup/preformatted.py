@@ -1,0 +1,36 @@
+"""Prose in `<pre>`, as in a mailing list's archive or a typed letter."""
+
+import re
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from rsttools.formats.documents.markup.looks import text_of
+
+_OF_CODE = " or ".join(f"contains(., '{name}')" for name in ("code", "highlight", "lang", "literal", "output"))
+_UNMARKED = f"//pre[not(ancestor::pre or .//code or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
+_WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!?]*""")
+_SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
+_BLANK_LINE = re.compile(r"(?<=\n)(?=[ \t]*\n)")
+_FEWEST_WORDS, _LONGEST_SENTENCE = 12, 45
+_LEAST_SHARE_OF_WORDS = 0.85
+
+
+def is_prose(typed: str) -> bool:
+    pieces = [piece for piece in typed.split() if piece.strip(">-*")]
+    words = sum(bool(_WORD.fullmatch(piece)) for piece in pieces)
+    has_sentences = _LONGEST_SENTENCE * len(_SENTENCE_END.findall(typed)) > words >= _FEWEST_WORDS
+    return has_sentences and words > _LEAST_SHARE_OF_WORDS * len(pieces)
+
+
+def make_paragraphs(root: Element) -> None:
+    """A blank line ends one. The parser has put a comment before the first text."""
+    for typed in root.xpath(_UNMARKED):
+        if not is_prose(text_of(typed)):
+            continue
+        typed.tag = "div"
+        for child in list(typed):
+            child.tail, *rest = _BLANK_LINE.split(child.tail or "")
+            for text in reversed(rest):
+                (end := etree.Element("hr")).tail = text
+                child.addnext(end)
