@@ -88,8 +88,8 @@ def test_other_markup(file, format, shown):
         ("Microsoft® Word", ["Take it twice-", "daily."], "Take it twice-daily."),
         ("pdfTeX", ["Take the medi-", "cine."], "Take the medicine."),
         ("Skia/PDF", ["Take the medi\u2010", "cine."], "Take the medicine."),
-        ("LibreOffice", ["Die Ver-", "waltung der Ge-", "meinde."], "Die Verwaltung der Gemeinde."),
-        ("LibreOffice", ["Of all medicine, this medi-", "cine."], "Of all medicine, this medicine."),
+        ("Microsoft® Word", ["Die Ver-", "waltung der Ge-", "meinde."], "Die Verwaltung der Gemeinde."),
+        ("Microsoft® Word", ["Of all medicine, this medi-", "cine."], "Of all medicine, this medicine."),
     ],
 )
 def test_a_hyphen_stays_where_no_words_are_cut(program, lines, shown):

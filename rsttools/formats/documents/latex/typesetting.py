@@ -74,6 +74,13 @@ _TRANSLITERATED = re.compile(
 )
 """Latin letters that the font prints as Greek or Cyrillic ones."""
 _MOVES_COUNTER = re.compile(r"\\(?:set|addto|step|refstep)counter(?:\s*\{(?:[^{}]|\{[^{}]*\})*\}){1,2}")
+_IN_SEVERAL_PARTS = (("abstract", "aa"), ("address", "moderncv"))
+"""Commands that take more arguments in one class."""
+_OTHER_NAMES = re.compile(
+    r"autorefname|\\[cC]refname|polyglossia|usepackage\{n?german\}"
+    r"|(?<![a-z])(?!(?:[A-Z]{2})?english|british|american)[a-z]+\s*\]\s*\{babel|\\usepackage\s*\{babel"
+)
+"""Where a file has these, words such as Section and Proof may be printed otherwise."""
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
@@ -133,6 +140,7 @@ class _Typesetter:
         self.depth = 0
         self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
+        self.has_other_names = bool(_OTHER_NAMES.search(text))
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions)
 
@@ -250,11 +258,14 @@ class _Typesetter:
         elif name == "name" and in_preamble:
             first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
             tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
-        elif name == "abstract" and self.document_class == "aa":
+        elif (name, self.document_class) in _IN_SEVERAL_PARTS:
             parts = tokens.argument()
             while tokens.ahead(3).lstrip().startswith("{"):
                 parts += [f"{HTML}<hr>", *tokens.argument()]
-            tokens.put_back(["\\begin", "{", name, "}", *parts, "\\end", "{", name, "}"])
+            tokens.put_back(["\\dedication", "{", *parts, "}"])
+        elif name == "setkomavar":
+            star, variable, _, content = tokens.arguments("smom")
+            tokens.put_back([] if star or "separator" in "".join(variable) else ["\\dedication", "{", *content, "}"])
         elif label := self.numbers.heading(name):
             title = tokens.arguments("oom")[2]
             tokens.put_back(["{", f"{HTML}{label} ", *title, "}"])
@@ -331,6 +342,7 @@ class _Typesetter:
             self._theorem([*title, f"{HTML} {label}"] if label and self.document_class != "beamer" else title)
         elif vocabulary.REFERENCE.fullmatch(command):
             labels = "".join(tokens.arguments("sm")[1]).split(",")
+            tokens.guesses += [command] if self.has_other_names and name in ("autoref", "cref", "Cref") else []
             self._write(", ".join(self.numbers.reference(label.strip(), name) for label in labels))
         elif vocabulary.CITATION.fullmatch(command):
             # These print words of the sentence, which only the bibliography has.
@@ -522,6 +534,10 @@ class _Typesetter:
         # A proof's name replaces its title, unless it continues it: `[of Lemma 2]`.
         if name and list(title) == ["Proof"] and not name[0][0].islower():
             title, name = name, []
+        elif list(title) == ["Proof"] and "\\proofname" in self.definitions.macros:
+            title = ["\\proofname", "{", "}"]
+        elif list(title) == ["Proof"] and self.has_other_names:
+            self.tokens.guesses.append("\\begin{proof}")
         self.tokens.put_back([f"{HTML}<hr>", *title, *([" ", "(", *name, ")"] if name else []), ".", " "])
 
     def _environment(self, name: str, side: str) -> None:

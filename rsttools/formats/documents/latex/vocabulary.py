@@ -21,7 +21,8 @@ _COMMANDS = {
     ("somo", "<@author><hr>#3<hr></@>"): "author authorsnames",
     ("om", "<@date><hr>#2<hr></@>"): "date",
     ("som", "<@front><hr>#3<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
-    "dedication",
+    "dedication subject publishers titlehead signature extrainfo",
+    ("om", "<@front><hr>#2<hr></@>"): "tnotetext cortext fntext phone homepage",
     ("om", "<@note>#2</@>"): "marginpar marginnote note sidepar sidebar",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
     ("somoom", "<hr>#3<hr>#6"): "subcaptionbox",
@@ -60,7 +61,7 @@ _COMMANDS = {
     ("moom", "#4"): "raisebox adjustbox",
     ("oo", ""): "tableofcontents makecell shortstack added chadded printbibliography "
     "pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
-    ("som", ""): "epsfig epsfbox psfig plotone "
+    ("som", ""): "epsfig epsfbox psfig plotone tnoteref corref fnref "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
     "vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
     "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation "

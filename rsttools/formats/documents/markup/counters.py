@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.inline import lettered, numeral
 from rsttools.formats.documents.markup.looks import declarations, text_of
 
 _CHANGE = re.compile(r"(?!none\b)([a-z_][\w-]*)(?:\s+(-?\d{1,9}))?")
@@ -57,9 +57,8 @@ def list_marker(number: int, style: str, guesses: list[str]) -> str:
 
 
 def _in_style(number: int, style: str, guesses: list[str]) -> str:
-    if (letters := _ALPHABETS.get(style)) and number > 0:
-        before, last = divmod(number - 1, len(letters))
-        return (_in_style(before, style, guesses) if before else "") + letters[last]
+    if letters := _ALPHABETS.get(style):
+        return lettered(number, letters)
     shown = numeral(number, _NUMERALS.get(style, "1"))
     if shown.isdecimal() and style not in ("", "decimal", "decimal-leading-zero"):
         guesses.append(f"numbers in the style {style}")

@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import ROMAN_NUMERALS
-from rsttools.formats.documents.markup.looks import has_gap, is_styled_as_inline, shift, text_of
+from rsttools.formats.documents.markup.looks import has_gap, icon_sign, is_styled_as_inline, shift, text_of
 
 FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
@@ -42,7 +42,7 @@ _ACCENTS = dict(zip("¯‾―^ˆ~˜˙¨ˇ→", "\u0304\u0304\u0304\u0302\u0302\u
 _LARGE_OPERATOR = re.compile("[∏-∑∫-∳⋀-⋃⨀-⨆]|lim|max|min|sup|inf|log")
 _FUNCTION = re.compile("(?:arc)?(?:sin|cos|tan|cot)h?|ln|log|exp|max|min|det|dim|gcd|mod|arg|lim|sup|inf")
 _INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: " "}
-_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″]+|[\[(].*[\])]|", re.DOTALL)
+_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
     r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
@@ -50,6 +50,8 @@ _BASE = re.compile(
 )
 _MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
 """Such as `£5.2m` and `COVID-19`."""
+_WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
+"""Any other number after a price is more likely a note's mark."""
 _SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
 """No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
 _ELEMENTS = (
@@ -66,16 +68,18 @@ _ARTICULATION = re.compile(r"\^[hwjɦɣʕ]+")
 """As phoneticians raise it, inside a word."""
 _LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
+_PRODUCT = re.compile(r"[-−+]?[\d.]+[^\W\d]\w*")
 _LONGEST_OVERLINED = 3
 """In characters. A bar marks a mean or a negation, but over more it is an ornament."""
 _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
     "[not(ancestor-or-self::*[@hidden or parent::switch and preceding-sibling::*])]"
 )
-_NAMED_ICONS = (
-    "(. | * | */*)/*[self::img[@alt and not(@data-description)]"
-    " or (self::i or self::span) and (@title or @aria-label) and not(*)]"
+_ICONS = (
+    "(. | * | */*)/*[self::img[not(@data-description)] or not(*) and (self::i[@class] or (self::i or self::span)"
+    " and (@title or @aria-label or contains(@class, 'icon') or contains(@class, 'fa-') or contains(@class, 'bi-')))]"
 )
+"""An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it."""
 SCRIPT = re.compile(r"\s*(?:[-−+]?[\d,–]+|\w)\s*")
 """Text that is a power, an index or a note's mark if it is moved up or down by some length."""
 _CHINESE = ["", *"一二三四五六七八九"]
@@ -89,10 +93,10 @@ NUMERALS = {
     "one": ["", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"],
     "first": ["", "First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth"],
 }
-"""Each style is named by its first number. Letters go on as in Word, `aa` and `bb`; `counters` has those of CSS."""
+"""Each style is named by its first number. Letters go on as in Word: `aa`, `bb`."""
 
 
-def spell_out(root: Element) -> None:
+def spell_out(root: Element, guesses: list[str]) -> None:
     for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS}"):
         _replace(element, "")
     _spell_out_formulae(root)
@@ -105,14 +109,7 @@ def spell_out(root: Element) -> None:
         if is_glued or "emoji" in image.get("class", "") or re.fullmatch(r"[^\w\0-\u2130]{1,8}", alt):
             image.tag, image.text = "span", alt
     for table in filterfalse(arranges_blocks, root.findall(".//table")):
-        # Icons that are all of a cell are its answer, such as Yes or No.
-        # An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it.
-        for icon in table.xpath("(tr | */tr)/*//svg[title or @aria-label][not(.//text)]"):
-            icon.tag, icon.attrib["title"], icon[:] = "i", icon.findtext("title") or "", []
-            icon.text = None
-        for cell in table.xpath("(tr | */tr)/*[not(normalize-space(translate(., '\u00a0', ' ')))]"):
-            for icon in cell.xpath(_NAMED_ICONS):
-                icon.tag, icon.text = "span", f" {icon.get('alt') or icon.get('aria-label') or icon.get('title', '')} "
+        _name_icons(table, guesses)
     for picture in list(root.iter("svg")):
         for line in picture.xpath(".//p | .//div | .//br | .//li | .//tspan[@x and (@y or @dy)]"):
             line.text = f" {line.text or ''}"
@@ -136,6 +133,20 @@ def spell_out(root: Element) -> None:
     _space_out(root)
 
 
+def _name_icons(table: Element, guesses: list[str]) -> None:
+    """Icons that are all of a cell are its answer, such as Yes or No."""
+    for icon in table.xpath("(tr | */tr)/*//svg[not(.//text)]"):
+        title = icon.findtext("title") or icon_sign(icon)
+        icon.tag, icon.text, icon[:] = "i", None, []
+        icon.attrib.update({"title": title, "class": "icon"})
+    for cell in table.xpath("(tr | */tr)/*[not(normalize-space(translate(., '\u00a0', ' ')))]"):
+        for icon in (icons := cell.xpath(_ICONS)):
+            name = icon.get("alt") or icon.get("aria-label") or icon.get("title") or icon_sign(icon)
+            icon.tag, icon.text = "span", f" {name} "
+        if not text_of(cell) and any(icon.get("alt") is None for icon in icons):
+            guesses.append("icons with no name in a table's cells")
+
+
 def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
     """For each raised or lowered element, the text before and after it in its line, and whether a fraction's stroke
     and denominator follow. Any of these may be in a wrapper of its own."""
@@ -155,12 +166,17 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
     texts.append("")
     return {
         element: (
-            texts[starts[element] - 1],
+            _with_currency(texts, starts[element] - 1),
             texts[end],
             texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered,
         )
         for element, end in ends.items()
     }
+
+
+def _with_currency(texts: list[str], at: int) -> str:
+    """A price's sign often has an element of its own."""
+    return texts[at - 1] + texts[at] if texts[at - 1] in ("$", "£", "€") else texts[at]
 
 
 def _space_out(root: Element) -> None:
@@ -193,7 +209,7 @@ def _style_as_tags(element: Element) -> None:
     if element.tag == "div" and is_styled_as_inline(element) and not len(element):
         element.tag = "span"
     if "overline" in element.get("style", "") and len(text := text_of(element)) <= _LONGEST_OVERLINED:
-        _replace(element, "".join(f"{character}\u0304" for character in text))
+        _replace(element, overlined(text))
     tag, is_named = shift(element)
     if tag and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
         is_marked = element.xpath("ancestor::sup | ancestor::sub | .//sup | .//sub")
@@ -212,6 +228,18 @@ def numeral(number: int, style: str) -> str:
     names = NUMERALS.get(style.lower(), [])
     name = names[number] if 0 < number < len(names) else str(number)
     return name.upper() if style.isupper() else name
+
+
+def lettered(number: int, letters: str) -> str:
+    """As browsers and LibreOffice count: `z`, `aa`, `ab`."""
+    if number < 1:
+        return str(number)
+    before, last = divmod(number - 1, len(letters))
+    return (lettered(before, letters) if before else "") + letters[last]
+
+
+def overlined(text: str) -> str:
+    return re.sub(r"\S", "\\g<0>\u0304", text) if len(text.strip()) <= _LONGEST_OVERLINED else text
 
 
 def box(is_ticked: bool) -> str:
@@ -247,10 +275,12 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return "°"
     if _ON_THE_LINE.fullmatch(text):
         return text
+    if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
+        return f".{text}"
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
     has_base = has_base and not _MONEY_OR_NAME.search(before[-20:])
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
-    return f"[{text}]" if is_note else f"^{grouped(text)}"
+    return f"[{text}]" if is_note else f"^{operand(text)}"
 
 
 def _leads_symbol(number: str, before: str, after: str) -> bool:
@@ -270,6 +300,12 @@ def subscript(text: str, before: str) -> str:
 
 def grouped(text: str) -> str:
     return text if _SIMPLE.fullmatch(text) else f"({text})"
+
+
+def operand(text: str) -> str:
+    """A part of a formula, in brackets if its end would not show."""
+    is_bracketed = text.startswith("(") and text.find(")") == len(text) - 1
+    return f"({text})" if _PRODUCT.fullmatch(text) else text if is_bracketed else grouped(text)
 
 
 def _spell_out_formulae(root: Element) -> None:
@@ -342,8 +378,14 @@ def _construct(element: Element, parts: list[str]) -> str:
     if tag in _MATHML and _MATHML[tag].count("{}") == len(parts):
         base, *others = (part.strip() for part in parts)
         if tag != "mfrac" and _LARGE_OPERATOR.fullmatch(base):
-            return _MATHML[tag].format(base, *map(grouped, others)) + " "
-        return _MATHML[tag].format(*map(grouped, (base, *others)))
+            return _MATHML[tag].format(base, *map(operand, others)) + " "
+        # Below a stroke or off the line, `ab` may be two variables or one name. Only the markup tells.
+        are_products = (child.tag == "mrow" and len(child) > 1 and tag != "msub" for child in element[1:])
+        others = [
+            f"({part})" if is_one and part.isalnum() else part
+            for part, is_one in zip(others, are_products, strict=True)
+        ]
+        return _MATHML[tag].format(*map(operand, (base, *others)))
     if tag == "mmultiscripts":
         split = next((at for at, child in enumerate(element) if child.tag == "mprescripts"), len(parts))
         return _scripts(parts[split + 1 :]) + "".join(parts[:1]) + _scripts(parts[1:split])

@@ -24,7 +24,11 @@ _LEADING_ICON = "(*[1] | *[1][self::span][not(normalize-space())]/*[1])[self::sv
 _DENYING_NAME = re.compile(
     r"(?i)(?:red )?(?:no|x|cross|false|incorrect|wrong|not \w+|do ?n.t|excluded)(?: icon| mark)?"
 )
-_CROSS_CLASS = re.compile(r"\b(?:fa|bi|icon|glyphicon|lucide)-(?:circle-)?(?:times|xmark|x|cross|ban)\b")
+_ICON_NAME = r"(?:\b(?:fa|bi|icon|glyphicon|lucide|mdi|feather|octicon)-+(?:circle-|square-)?|[#/])(?:{})(?![a-z\d])"
+_ICON_SIGNS = {
+    "✗": re.compile(_ICON_NAME.format("times|xmark|x(?!-twitter|-ray)|cross|ban|close|remove")),
+    "✓": re.compile(_ICON_NAME.format("check2?|checkmark|tick|ok")),
+}
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
 _ICON_FONT = re.compile(r"(?<![\w-])(?:material|google)[ -](?:icons|symbols)(?:[ -][a-z]+){0,2}|mat-icon|md-icon", re.I)
 """It draws a picture for a name such as `check_circle`. Classes and tags that choose it are named alike."""
@@ -276,11 +280,17 @@ def telling_bullet(bullet: str) -> str:
     return next((shown for signs, shown in _TELLING_BULLETS.items() if set(signs) & set(bullet)), "")
 
 
+def icon_sign(icon: Element) -> str:
+    """A tick or a cross, by the name that its class, its file or its sprite has."""
+    names = " ".join(icon.xpath("@class | @src | use/@href"))
+    return next((sign for sign, name in _ICON_SIGNS.items() if name.search(names)), "")
+
+
 def own_bullet(element: Element) -> str:
     """By its style, or by the name of an icon that starts it."""
     for icon in element.xpath(_LEADING_ICON) if element.tag == "li" and not (element.text or "").strip() else ():
         name = icon.get("alt") or icon.get("aria-label") or icon.get("title") or icon.findtext("title") or ""
-        if _DENYING_NAME.fullmatch(name.strip()) or _CROSS_CLASS.search(icon.get("class", "")):
+        if _DENYING_NAME.fullmatch(name.strip()) or icon_sign(icon) == "✗":
             return "✗"
     return telling_bullet(_style(element).get("list-style", ""))
 

@@ -50,6 +50,11 @@ _ADDRESS = re.compile(r"^$|[/#@:=_]|\.\w")
 _HIDDEN_BOX = re.compile(r"\s*\{?\s*\.?(?:content-)?hidden\s*\}?\s*")
 _OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
 _LABEL = re.compile(r"""\s(?:label|title|heading|summary|caption|description)=\{?(?:"([^"]*)"|'([^']*)')""")
+_SHOWN_ATTRIBUTE = re.compile(rf"""{_LABEL.pattern}|\s(?!alt=)\w+=\{{?"([A-Z][\w'’]*[,.]? [^"]*)\"""")
+"""By its name, or by being a phrase."""
+_UNREAD_ATTRIBUTE = re.compile(
+    r"""\s(?!(?:class\w*|id|groupId|style|href|src|to|icon|width|height|type|value|defaultValue)=)\w+=["'{][^=]*?[^\W\d]"""
+)
 _TAB_VALUE = re.compile(r"""\s(?:value|name)=(?:"([^"]*)"|'([^']*)')""")
 _BOX_KIND = re.compile(
     r"\s*(?:\{[^\n{}]*\}|(?:caution|danger|details|important|info|note|tab|tip|warning)\b|[\w-]+(?=\[|\s*$|\s*\{))?"
@@ -147,8 +152,11 @@ def _take_unseen(token: Token) -> Iterator[str]:
     elif format or is_chunk and HIDDEN_CODE.search(chunk := f"{token.info}\n{token.content}"):
         if not format or re.search(r"[^\W_]", _RAW_MARKUP.sub("", token.content)):
             yield token.content
-        captions = [] if format else _CHUNK_CAPTION.findall(chunk)
-        token.type, token.content = "caption", " ".join("".join(one).replace("\n#|", "") for one in captions)
+        token.type, token.content = "caption", "" if format else _captions(chunk)
+
+
+def _captions(chunk: str) -> str:
+    return " ".join("".join(one).replace("\n#|", "") for one in _CHUNK_CAPTION.findall(chunk))
 
 
 def _lines_of_marks(tokens: list[Token]) -> Iterator[tuple[int, int]]:
@@ -190,7 +198,7 @@ def _block(token: Token, closed: set[str]) -> str:
         tag = FORMULA if token.info.strip(" {}") == "math" else "pre"
         title = _CODE_TITLE.search(token.info)
         caption = f"<figcaption>{escape(''.join(title.groups('')))}</figcaption>" if title else ""
-        return f"{caption}<{tag}>{text}</{tag}>"
+        return f"{caption}<{tag}>{text}</{tag}><figcaption>{escape(_captions(token.info))}</figcaption>"
     if token.type in ("math_block", "math_block_label", "amsmath"):
         return f"<{FORMULA}>{text}</{FORMULA}>"
     if token.type == "html_block":
@@ -222,8 +230,8 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
         if not is_markup and not (needs_no_end and (tag[2] not in _ONLY_INSIDE or _ONLY_INSIDE[tag[2]] in closed)):
             return escape(tag[0])
         # A component of MDX shows some of its attributes, such as a tab's label.
-        if tag[2] not in (tag[2].lower(), tag[2].upper()):
-            labels = _LABEL.findall(tag[3]) or (_TAB_VALUE.findall(tag[3]) if "Tab" in tag[2] else [])
+        if _is_component(tag):
+            labels = _SHOWN_ATTRIBUTE.findall(tag[3]) or (_TAB_VALUE.findall(tag[3]) if "Tab" in tag[2] else [])
             if labels or "Tab" in tag[2]:
                 return "<hr>" + _line_ends(tag[0].count("\n")) + "".join(f"{''.join(one)}<hr>" for one in labels)
             # Nor is it the element of the same name, whose text would be hidden.
@@ -232,6 +240,13 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
         return with_end_tags(tag[0])
 
     return _TAG.sub(kept, html)
+
+
+def _is_component(tag: re.Match[str]) -> bool:
+    """Of MDX. Old pages have HTML's own tags in capitals."""
+    return not tag[2].islower() and (
+        not tag[2].isupper() or len(tag[2]) > 2 and tag[3].endswith("/") and tag[2] != "IMG"
+    )
 
 
 def _without_template_tags(text: str) -> str:
@@ -245,11 +260,14 @@ def _without_template_tags(text: str) -> str:
 
 
 def _doubtful_tags(token: Token) -> Iterator[Leftover]:
-    """A template's tag may print anything, unless it only ends another or gives a link's address."""
+    """A component or a template's tag may print anything, unless it only ends another or gives a link's address."""
     for number, line in enumerate(token.content.split("\n"), token.map[0] + 1 if token.map else 1):
         for tag in _TEMPLATE_TAG.finditer(line := re.sub("`+[^`]*`+", "", line)):
             if not _PLAIN_TAG.match(tag[0]) and not line.endswith(("](", '="', "='"), 0, tag.start()):
                 yield number, tag[0]
+    for tag in _TAG.finditer(text := re.sub("`+[^`\n]*`+", "", token.content)):
+        if _is_component(tag) and "Tab" not in tag[2] and _UNREAD_ATTRIBUTE.search(_SHOWN_ATTRIBUTE.sub("", tag[3])):
+            yield token.map[0] + 1 + text.count("\n", 0, tag.start()) if token.map else None, tag[0]
 
 
 def _tags_as_words(tokens: list[Token]) -> set[int]:

@@ -78,7 +78,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
     notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.
     mark_blanks(root)
-    spell_out(root)
+    spell_out(root, guesses)
     guesses += [f"the image {quotation(name)}" for name in _images_for_words(root)]
     walker = _Walker(source, page, is_whole_page, styled_out, notes)
     document = walker.walk().document(source.id)
@@ -105,8 +105,8 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
 
 def _images_for_words(root: Element) -> Iterator[str]:
     """The names of those that stand in a sentence, or for its first letter. An empty `alt` marks a mere ornament."""
-    for image in root.iter("img"):
-        name = image.get("alt", image.get("src", "").rpartition("/")[2])
+    for image in root.xpath("//img | //*[self::svg or @role = 'img'][@aria-label][not(normalize-space())]"):
+        name = image.get("aria-label") or image.get("alt", image.get("src", "").rpartition("/")[2])
         outer, parent = image, image.getparent()
         while parent is not None and parent.tag not in _BLOCK_TAGS and len(parent) == 1 and not text_of(parent):
             outer, parent = parent, parent.getparent()

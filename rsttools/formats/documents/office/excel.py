@@ -46,6 +46,8 @@ _RUN_WITH_A_LOOK = re.compile(
     rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>(?!(?:st|nd|rd|th)<)([^<]+)"
 )
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
+_SHADES = {"0": "white", "FFFFFF": "white", "1": "black", "000000": "black"}
+"""By the theme's number or the RGB value."""
 _HIDDEN = re.compile(rb' (?:hidden="(?:1|true)"|(?:ht|width)="0(?:\.0+)?")')
 _GROUPED = re.compile(rb' outlineLevel="[1-9]')
 _FILTER = re.compile(rb'<(?:\w+:)?filterColumn\b[^<>]*(?<!/)>|<(?:\w+:)?sheetPr\b[^<>]* filterMode="(?:1|true)"')
@@ -211,16 +213,24 @@ def _looks(archive: "Archive") -> dict[int, tuple[str, str]]:
 
     styles = archive.xml("xl/styles.xml", is_optional=True)
     fonts = {str(number): font for number, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
+    fills = {str(number): fill for number, fill in enumerate(styles.iterfind("{*}fills/{*}fill"))}
     looks = {}
     for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
         if (font := fonts.get(style.get("fontId", "0"))) is not None:
             name = "".join(one.get("val", "") for one in font.iterfind("{*}name"))
-            colours = font.iterfind("{*}color")
-            is_white = any(one.get("rgb", "")[2:] == "FFFFFF" or one.items() == [("theme", "0")] for one in colours)
-            looks[number] = name, "white" if is_white and style.get("fillId", "0") == "0" else ""
-            if any(is_tiny(f"{size.get('val')}pt") for size in font.iterfind("{*}sz")):
-                looks[number] = name, "tiny"
+            ink, ground = _shade(font.find("{*}color"), "black"), "white"
+            if (fill := fills.get(style.get("fillId", "0"))) is not None and style.get("fillId", "0") != "0":
+                ground = _shade(fill.find("{*}patternFill[@patternType='solid']/{*}fgColor"), "")
+            is_small = any(is_tiny(f"{size.get('val')}pt") for size in font.iterfind("{*}sz"))
+            looks[number] = name, "tiny" if is_small else ink if ink == ground else ""
     return looks
+
+
+def _shade(colour: Any, default: str) -> str:
+    """`white`, `black`, or nothing for any other colour."""
+    if colour is None:
+        return default
+    return "" if colour.get("tint") else _SHADES.get(colour.get("theme") or colour.get("rgb", "")[2:], "")
 
 
 def _filled_rows(

@@ -39,6 +39,8 @@ def number(value: float, format: str) -> str:
     if not (section := _section(value, sections)):
         return ""
     before, digits, after = _parts(section)
+    if value == 0 and not digits.strip("?") and re.search("[-–—]", before):  # An accountant's dash.
+        return re.sub("[-–—]+", "0", before + after, count=1).strip()
     if not digits:
         return before.strip() if re.search(r"\w", before) else f"{value:.15g}"
     # In `0 "up";0 "down"`, the word stands for the sign.

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from html import escape
+from string import ascii_lowercase, ascii_uppercase
 
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.blanks import with_leaders, with_only_blanks_underlined
-from rsttools.formats.documents.markup.inline import box, numeral
+from rsttools.formats.documents.markup.inline import SCRIPT, box, lettered, numeral, overlined
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white, pixels
 from rsttools.formats.documents.office.archive import (
     Archive,
@@ -33,6 +34,7 @@ _BACKDROP = (
     "//*[local-name() = 'page-layout-properties']/@*[local-name() = 'background-color' or local-name() = 'fill-color']"
     " | //@*[local-name() = 'run-through'][. = 'background']"
 )
+_LEAST_RAISE = "12%"
 _MOST_ANCESTORS = 30
 _MOST_REPEATS = 100
 _MOST_REPEATED_CELLS = 20
@@ -113,6 +115,8 @@ class _Text:
             return ""
         if tag in ("ruby-text", "placeholder"):
             return ""
+        if tag == "hidden-text":  # Its condition is not met, so it shows.
+            element.text = element.text or attribute(element, "string-value")
         if tag in ("p", "h"):
             return self._paragraph(element)
         if tag in ("s", "tab"):
@@ -145,7 +149,10 @@ class _Text:
             name = "td" if next(element.iterancestors("{*}table-header-rows"), None) is None else "th"
             is_heading = any(self._format(one).get("name") == "Table Heading" for one in element.iter("{*}p"))
             name = "th" if is_heading else name
-            cell = f'<{name} colspan="{whole_number(attribute(element, "number-columns-spanned"), 1)}">{html}</{name}>'
+            columns, rows = (
+                whole_number(attribute(element, f"number-{way}-spanned"), 1) for way in ("columns", "rows")
+            )
+            cell = f'<{name} colspan="{columns}" rowspan="{rows}">{html}</{name}>'
             repeats = whole_number(attribute(element, "number-columns-repeated"), 1)
             most = _MOST_REPEATED_CELLS if len(html) < _LONGEST_REPEATED_CELL else 1
             if repeats > most and _has_text(element):
@@ -158,13 +165,13 @@ class _Text:
             self._hidden.add(element)
         if element not in self._hidden:
             self._apply_looks(element, format)
-        position = format.get("text-position", "0")
-        script = "" if position.startswith("0") else "sub" if position.startswith(("sub", "-")) else "sup"
 
         def shown(text: str | None) -> str:
             if not text or element in self._hidden or tag_of(element) in _HOLDS_BLOCKS:
                 return ""
-            return _underlined(f"<{script}>{escape(text)}</{script}>" if script else escape(text), format)
+            script = _script(text, format)
+            html = escape(text if format.get("text-overline-style", "none") == "none" else overlined(text))
+            return _underlined(f"<{script}>{html}</{script}>" if script else html, format)
 
         return shown(element.text) + "".join(self.html(child, format) + shown(child.tail) for child in element)
 
@@ -176,7 +183,7 @@ class _Text:
         for child in element:
             child.tail = in_font(child.tail or "", font, self.guesses)
         is_blacked_out = all(is_black(format.get(name, "")) for name in ("color", "background-color"))
-        is_faint = is_blacked_out or is_tiny(format.get("font-size", ""))
+        is_faint = is_blacked_out or is_tiny(format.get("font-size", "")) or format.get("opacity") == "0%"
         around = (element, *element.iterancestors())
         if not is_faint and (not is_white(format.get("color", "")) or any(map(self._is_painted, around))):
             return
@@ -232,17 +239,24 @@ class _Text:
         levels = {whole_number(attribute(level, "level"), 0): level for level in ([] if style is None else style)}
         level = levels.get(depth)
         counts = self._counts[style] = {at: n for at, n in self._counts.get(style, {}).items() if at <= depth}
+        for above in levels.keys() & range(depth):
+            counts.setdefault(above, whole_number(attribute(levels[above], "start-value"), 1))
         first = whole_number(attribute(level, "start-value"), 1)
         counts[depth] = whole_number(start, counts.get(depth, first - 1) + 1)
         if not attribute(level, "num-format"):
             return ""
         top = depth - min(whole_number(attribute(level, "display-levels"), 1), depth, len(levels)) + 1
-        # A style is named by its first number, or by its first few: `а, б, ...`.
-        styles = {at: attribute(levels.get(at), "num-format").partition(",")[0] for at in range(top, depth + 1)}
-        numbers = [numeral(counts.get(at, 1), name) for at, name in styles.items()]
-        if numbers and numbers[-1].isdecimal() and not styles[depth].endswith("1"):
-            self.guesses.append(f"numbers in the style {styles[depth]}")
+        numbers = [self._number(counts.get(at, 1), levels.get(at)) for at in range(top, depth + 1)]
         return attribute(level, "num-prefix")[:100] + ".".join(numbers) + attribute(level, "num-suffix")[:100]
+
+    def _number(self, count: int, level: Element | None) -> str:
+        # A style is named by its first number, or by its first few: `а, б, ...`.
+        style = attribute(level, "num-format").partition(",")[0]
+        if style in ("a", "A") and attribute(level, "num-letter-sync") != "true":
+            return lettered(count, ascii_lowercase if style == "a" else ascii_uppercase)
+        if (shown := numeral(count, style)).isdecimal() and style and not style.endswith("1"):
+            self.guesses.append(f"numbers in the style {style}")
+        return shown
 
     def _object(self, element: Element) -> str:
         """A formula or a chart, which is a document of its own."""
@@ -259,6 +273,15 @@ class _Text:
         else:
             self.archive.source.warn(f"an embedded object is not read: {name}")
         return ""
+
+
+def _script(text: str, format: dict[str, str]) -> str:
+    """`sup` or `sub`, unless the text is only nudged, or is words in full size."""
+    rise, _, size = format.get("text-position", "0").partition(" ")
+    is_moved = rise in ("super", "sub") or abs(pixels(rise)) >= pixels(_LEAST_RAISE)
+    if not is_moved or size == "100%" and not SCRIPT.fullmatch(text):
+        return ""
+    return "sub" if rise.startswith(("sub", "-")) else "sup"
 
 
 def _underlined(html: str, format: dict[str, str]) -> str:

@@ -2,7 +2,7 @@
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import grouped, side_by_side
+from rsttools.formats.documents.markup.inline import operand, side_by_side
 from rsttools.formats.documents.office.archive import attribute, tag_of
 
 # The names are those of a formula's parts.
@@ -40,13 +40,13 @@ def formula(element: Element) -> str:
     if tag == "phant" and setting("show", "on") in ("0", "off", "false"):
         return ""
     if tag in _TEMPLATES:
-        return _TEMPLATES[tag].format_map({name: _operand(text) for name, text in named.items()})
+        return _TEMPLATES[tag].format_map({name: operand(text) for name, text in named.items()})
     if tag == "d":
         return setting("begChr", "(") + setting("sepChr", "|").join(text for _, text in parts) + setting("endChr", ")")
     if tag == "rad":
-        return f"{_operand(named['e'])}^(1/{named['deg']})" if named["deg"] else f"√({named['e']})"
+        return f"{operand(named['e'])}^(1/{named['deg']})" if named["deg"] else f"√({named['e']})"
     if tag == "nary":
-        limits = (mark + _operand(named[name]) for mark, name in (("_", "sub"), ("^", "sup")) if named[name])
+        limits = (mark + operand(named[name]) for mark, name in (("_", "sub"), ("^", "sup")) if named[name])
         return f"{setting('chr', '∫')}{''.join(limits)} {named['e']}"
     if tag == "func":
         return f" {named['fName']} {named['e']}"
@@ -54,8 +54,3 @@ def formula(element: Element) -> str:
         return named["e"] + setting("chr", "\u0302")
     texts = [text for _, text in parts]
     return _BETWEEN_PARTS[tag].join(texts) if tag in _BETWEEN_PARTS else side_by_side(texts)
-
-
-def _operand(text: str) -> str:
-    is_bracketed = text.startswith("(") and text.find(")") == len(text) - 1
-    return text if is_bracketed else grouped(text)

@@ -99,7 +99,8 @@ class Numbering:
         counts = self._counts.setdefault(definition, {})
 
         def first(at: int) -> int:
-            return whole_number(value(levels.get(at, {}), "start"), 1)
+            level = levels.get(at, {})
+            return whole_number(value(level, "start"), 0 if value(level, "numFmt") == "decimal" else 1)
 
         for above in range(depth):
             counts.setdefault(above, first(above))

@@ -25,6 +25,8 @@ _WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]")
 _OPEN_END = re.compile(r" (?:the|an?|of|with|and|or|in|for|by|than)$")
 _FEWEST_WORDS, _FEWEST_TALL_LINES = 5, 5
 _SMALLEST_TYPED = 0.79
+_WRAPPED_TITLE = 0.7
+"""Of the width of a line with a leader."""
 
 
 def body_of(pages: list[Page]) -> Body:
@@ -135,7 +137,10 @@ def _are_alike(line: Line, below: Line) -> bool:
         return False
     # Prose may stand right above and below rows with leaders, but an entry's title may also wrap.
     leaders = [bool(LEADER.search(each.text)) for each in (line, below)]
-    if leaders == [True, False] or leaders == [False, True] and is_finished(line.text):
+    is_wrapped = not is_finished(line.text) and (
+        below.text[0].islower() or line.box.width > below.box.width * _WRAPPED_TITLE
+    )
+    if leaders == [True, False] or leaders == [False, True] and not is_wrapped:
         return False
     narrow, wide = sorted((line, below), key=lambda line: line.box.width)
     is_displayed = narrow.box.left - wide.box.left > _DEEPEST_INDENT * line.size and not _WORDS.search(narrow.text)

@@ -42,6 +42,8 @@ _CLOSED_PREFIXES = {
 _PARTICIPLE = re.compile(r"\w{4,}(?:ed|ing)")
 _UNHYPHENATING = re.compile("Skia|Microsoft|(?:Libre|Open)Office|ReportLab|FPDF|wkhtmltopdf|cairo|Word$|Pages$|Safari")
 """Programs that cut no words unless they are told to."""
+DRAWS_HYPHENS_APART = re.compile("(?:Libre|Open)Office")
+"""These draw a typed hyphen with its word, and one of their own alone."""
 _COMPOUNDS_A_CUT = 4
 """At the least, so many stand whole for each that a line's end happens to part."""
 _LONG_WORD = 8
@@ -55,7 +57,7 @@ AFTER_SUSPENDED = re.compile(
 
 class Spelling:
     def __init__(self, lines: Sequence[str], programs: Sequence[str] = ()) -> None:
-        """`programs` are those that made the file."""
+        """`programs` are those that made the file. The last wrote the PDF."""
         self.words: set[str] = set()
         for previous, line in pairwise(["", *lines]):
             words = _WORD.findall(line.lower())
@@ -70,6 +72,8 @@ class Spelling:
         before_dashes = [before for line in lines for before in re.findall(r"([\w ])—\w", line)]
         self.closes_up_dashes = 2 * before_dashes.count(" ") < len(before_dashes)
         self.cuts_words = not any(map(_UNHYPHENATING.search, programs)) or self._shows_cut_words(lines)
+        self.cuts_words &= not any(map(DRAWS_HYPHENS_APART.search, programs[-1:]))
+        """With a hyphen that looks like a typed one."""
 
     def _shows_cut_words(self, lines: Sequence[str]) -> bool:
         """By how it spells them elsewhere, or by more hyphens at the ends of lines than its compounds would give."""

@@ -13,6 +13,7 @@ from rsttools.formats.documents.pdf.characters import Direction, Run, has_space,
 from rsttools.formats.documents.pdf.check_boxes import check_boxes, with_check_boxes
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
+from rsttools.formats.documents.pdf.hyphens import DRAWS_HYPHENS_APART
 from rsttools.formats.documents.pdf.initials import part_initials
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
@@ -29,17 +30,17 @@ _THICKEST_WAVE = 4
 """In points. A wavy line is drawn as a strip with a pattern."""
 
 
-def read_pages(pdf: Any) -> Iterator[Page]:
+def read_pages(pdf: Any, producer: str) -> Iterator[Page]:
     for index in range(len(pdf)):
         page = pdf[index]
         if (annotations := print_answers(page)).has_answers:
             page.close()
             page = pdf[index]
-        yield from map(_mirrored_if_right_to_left, _by_direction(page, index + 1, annotations))
+        yield from map(_mirrored_if_right_to_left, _by_direction(page, index + 1, annotations, producer))
         page.close()
 
 
-def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[Page]:
+def _by_direction(page: Any, number: int, annotations: Annotations, producer: str) -> Iterator[Page]:
     """A page for each direction in which much of the text runs, and the upright one first."""
     objects = list(objects_of(page))
     page_box = Box(*page.get_bbox())
@@ -47,7 +48,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
     hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
     as_drawn = _with_tilted_letters(runs_of(page, objects, hidden))
-    for run in as_drawn:
+    for run in _with_added_hyphens_marked(as_drawn) if DRAWS_HYPHENS_APART.search(producer) else as_drawn:
         runs[run.direction].append(run)
     bends = [roughly_spelt(a.characters + b.characters) for a, b in pairwise(as_drawn) if _is_bend(a, b)]
     if _is_vertical_writing(runs[Direction.RIGHT]):
@@ -77,6 +78,15 @@ def _by_direction(page: Any, number: int, annotations: Annotations) -> Iterator[
         box = _turned(page_box, direction)
         yield Page(number, box, lines, rules, pictures, panels, stamps, drawings.fill_much, omissions, printed, bends)
         stamps, omissions, printed, bends = [], [], "", []
+
+
+def _with_added_hyphens_marked(runs: list[Run]) -> Iterator[Run]:
+    """As a browser marks them, with U+2010."""
+    for run, following in zip(runs, [*runs[1:], None], strict=False):
+        first = run.characters[0]
+        ends_line = not following or abs(following.characters[0].y - first.y) > run.size / 2
+        is_added = len(run.characters) == 1 and first.text == "-" and not first.after_space and ends_line
+        yield run._replace(characters=[first._replace(text="\u2010")]) if is_added else run
 
 
 def _writing_line(field: Box) -> Box:

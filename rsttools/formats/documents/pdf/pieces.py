@@ -10,7 +10,11 @@ from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, split, t
 from rsttools.formats.documents.pdf.line_text import size_and_baseline
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_shown
 from rsttools.formats.documents.pdf.stacks import HIGHEST_STRIKE, with_bars, with_stacked_scripts, with_tall_brackets
-from rsttools.formats.documents.pdf.superiors import with_late_scripts_in_place, with_raised_digits_small
+from rsttools.formats.documents.pdf.superiors import (
+    with_late_scripts_in_place,
+    with_late_signs_in_place,
+    with_raised_digits_small,
+)
 
 # In ems.
 NARROWEST_GUTTER = 0.8
@@ -41,7 +45,7 @@ class Piece:
 
 def pieces_of(glyphs: list[Glyph], rules: list[Box], omissions: list[Omission]) -> list[Piece]:
     """In the order of drawing."""
-    glyphs, rules = with_bars(glyphs, rules)
+    glyphs, rules = with_bars(with_late_signs_in_place(glyphs), rules)
     glyphs = [_on_its_line(glyphs, at) if glyph.text in _HANGING else glyph for at, glyph in enumerate(glyphs)]
     glyphs = _with_blanks(_with_underscores(_with_marks_below(glyphs), rules), rules)
     if struck := _struck_out(glyphs, rules):

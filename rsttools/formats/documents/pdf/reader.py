@@ -81,7 +81,7 @@ def _opened(source: Source) -> tuple[list[Page], dict[str, Any], list[str]]:
                 with suppress(UnicodeError):
                     if value := pdf.get_metadata_value(field):
                         meta[field.lower()] = value
-            pages = list(read_pages(pdf))
+            pages = list(read_pages(pdf, meta.get("producer", "")))
             is_encrypted = pypdfium2.raw.FPDF_GetSecurityHandlerRevision(pdf) >= 0
     except pypdfium2.PdfiumError as error:
         if b"%PDF" not in content:

@@ -1,14 +1,16 @@
-"""Raised and lowered text that lacks the size or the place in its line by which later steps would know it."""
+"""Scripts and signs that lack the size, or the place in their line, by which later steps would know them."""
 
 from collections import defaultdict
 from itertools import pairwise
 
 from rsttools.formats.documents.pdf.layout import Box, Glyph, split
+from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
 
 # In ems.
 _TALLEST_SCRIPT, _LOWEST_DIGIT, _LOWEST_SIGN, _LEAST_DEPTH = 0.5, 0.25, 0.42, 0.05
 _RISE, _DROP, _HIGHEST, _TOUCHING = 0.35, -0.15, 0.6, 0.1
 _LARGEST_SCRIPT, _HIGHEST_LATE, _DEEPEST_LATE, _WIDEST_SPACE = 0.9, 0.85, -0.35, 0.5
+_MOST_OVERLAP, _NARROWEST_SPACE, _WIDEST_JUSTIFIED = -0.3, 0.18, 3
 _LONGEST_LATE = 8
 """In glyphs."""
 SCRIPT_SIZE = 0.65
@@ -58,6 +60,28 @@ def with_late_scripts_in_place(glyphs: list[Glyph]) -> list[Glyph]:
     if not moved.isdisjoint(placed):
         return glyphs
     return [each for glyph in glyphs if glyph not in moved for each in (glyph, *placed.get(glyph, ()))]
+
+
+def with_late_signs_in_place(glyphs: list[Glyph]) -> list[Glyph]:
+    """LibreOffice leaves gaps for the characters that a font lacks, and then fills them from other fonts."""
+    rows = split(glyphs, lambda last, glyph: abs(glyph.baseline - last.baseline) > _TOUCHING * glyph.size)
+    return [glyph for row in rows for glyph in (_interleaved(row) if any(map(_steps_back, row, row[1:])) else row)]
+
+
+def _steps_back(last: Glyph, glyph: Glyph) -> bool:
+    return glyph.font != last.font and glyph.right < last.left + _TOUCHING * glyph.size
+
+
+def _interleaved(row: list[Glyph]) -> list[Glyph]:
+    placed = sorted(row, key=lambda glyph: glyph.left)
+    gaps = [(glyph.left - last.right) / glyph.size for last, glyph in pairwise(placed)]
+    if min(gaps) < _MOST_OVERLAP or max(gaps) > _WIDEST_JUSTIFIED or any(RIGHT_TO_LEFT.match(one.text) for one in row):
+        return row
+    drawn_after = dict(pairwise(row))
+    return placed[:1] + [
+        glyph if drawn_after.get(last) is glyph else glyph._replace(after_space=gap > _NARROWEST_SPACE)
+        for (last, glyph), gap in zip(pairwise(placed), gaps, strict=True)
+    ]
 
 
 def _goes_on(last: Glyph, glyph: Glyph) -> bool:
