@@ -19,7 +19,7 @@ def rule(x, y, width):
     return f"{x} {y} {width} 0.5 re f"
 
 
-def pdf(*pages, catalogue="", page_keys="", objects=()):
+def pdf(*pages, catalogue="", page_keys="", objects=(), producer=""):
     """Each page is a list of what it draws. The `objects` are numbered from 3."""
     fonts = "".join(
         f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{base}/Encoding/WinAnsiEncoding>>" for name, base in FONTS.items()
@@ -33,6 +33,7 @@ def pdf(*pages, catalogue="", page_keys="", objects=()):
     ]
     for page in pages:
         bodies += [f"<</Type/Page/Parent 2 0 R/Contents {len(bodies) + 2} 0 R{page_keys}>>", stream("\n".join(page))]
+    bodies.append(f"<</Producer({producer})>>")
     parts, offsets = [b"%PDF-1.4\n"], [9]
     for number, body in enumerate(bodies, 1):
         parts.append(f"{number} 0 obj\n{body}\nendobj\n".encode("cp1252"))
@@ -40,7 +41,7 @@ def pdf(*pages, catalogue="", page_keys="", objects=()):
     table = "".join(f"{offset:010} 00000 n \n" for offset in offsets[:-1])
     size = len(bodies) + 1
     end = f"xref\n0 {size}\n0000000000 65535 f \n{table}"
-    end += f"trailer<</Size {size}/Root 1 0 R>>\nstartxref\n{offsets[-1]}\n%%EOF"
+    end += f"trailer<</Size {size}/Root 1 0 R/Info {size - 1} 0 R>>\nstartxref\n{offsets[-1]}\n%%EOF"
     return b"".join(parts) + end.encode()
 
 

@@ -82,10 +82,11 @@ def _by_direction(page: Any, number: int, annotations: Annotations, producer: st
 
 def _with_added_hyphens_marked(runs: list[Run]) -> Iterator[Run]:
     """As a browser marks them, with U+2010."""
-    for run, following in zip(runs, [*runs[1:], None], strict=False):
+    for at, run in enumerate(runs):
         first = run.characters[0]
-        ends_line = not following or abs(following.characters[0].y - first.y) > run.size / 2
-        is_added = len(run.characters) == 1 and first.text == "-" and not first.after_space and ends_line
+        ends_line = at + 1 == len(runs) or abs(runs[at + 1].characters[0].y - first.y) > run.size / 2
+        is_alone = len(run.characters) == 1 and first.text == "-" and not first.after_space
+        is_added = is_alone and ends_line and run.font == runs[at - 1].font  # A change of font also starts a run.
         yield run._replace(characters=[first._replace(text="\u2010")]) if is_added else run
 
 

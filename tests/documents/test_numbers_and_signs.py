@@ -1,0 +1,119 @@
+"""Numbers, signs and words that a file does not store as its page shows them."""
+
+import io
+from itertools import count
+
+import openpyxl
+import pytest
+from openpyxl.styles import PatternFill
+
+from rsttools.formats.documents.office.number_formats import number
+from tests.documents import samples
+from tests.documents.test_guesses import tex
+from tests.documents.test_pdf import between_paragraphs, leaves
+from tests.documents.typesetting import pdf, text
+from tests.support import read_one
+
+
+def styled(properties, words):
+    style = f'<style:style style:family="text" style:name="S"><style:text-properties {properties}/></style:style>'
+    return samples.odt(f'<text:p>Ask x<text:span text:style-name="S">{words}</text:span> now.</text:p>', style)
+
+
+def odt_list(format, items, start=1):
+    levels = "".join(
+        f'<text:list-level-style-number level="{n}" num-format="{format}" display-levels="{n}" start-value="{start}"/>'
+        for n in (1, 2)
+    )
+    style = f'<text:list-style style:name="L">{levels}</text:list-style>'
+    return samples.odt(f'<text:list text:style-name="L">{items}</text:list>', style)
+
+
+def row(*cells):
+    cells = (f"<table:table-cell {span}><text:p>{words}</text:p></table:table-cell>" for span, words in cells)
+    return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+
+ITEM = "<text:list-item><text:p>x</text:p></text:list-item>"
+SPANNED = row(('number-rows-spanned="2"', "a"), ("", "b")) + row(("", "c"))
+UNSTARTED = (
+    '<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>'
+    '</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+)
+WORD_ITEM = samples.paragraph(samples.run("x"), properties='<w:numPr><w:numId w:val="1"/></w:numPr>')
+TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
+
+
+@pytest.mark.parametrize(
+    "format, content, shown, quoted",
+    [
+        ("odt", styled('text-position="super 58%"', "2"), "Ask x^2 now.", ""),
+        ("odt", styled('text-position="4% 100%"', "2"), "Ask x2 now.", ""),
+        ("odt", styled('text-position="30% 100%"', " or me"), "Ask x or me now.", ""),
+        ("odt", styled('text-overline-style="solid"', "y"), "Ask xy\u0304 now.", ""),
+        ("odt", styled('opacity="0%"', " Jo"), "Ask x now.", "Jo"),
+        ("odt", samples.odt('<text:p>Do <text:hidden-text string-value="not"/> go.</text:p>'), "Do not go.", ""),
+        ("odt", odt_list("a", ITEM * 3, start=26), "z x¶aa x¶ab x", ""),
+        (
+            "odt",
+            odt_list("1", f"<text:list-item><text:list>{ITEM}</text:list></text:list-item>{ITEM}"),
+            "1.1 x¶2 x",
+            "",
+        ),
+        ("odt", samples.odt(f"<table:table>{SPANNED}</table:table>"), "a | b | c", ""),
+        ("docx", samples.docx(WORD_ITEM * 2, numbering=UNSTARTED), "0. x¶1. x", ""),
+        ("html", "<p>e<sup>2x</sup>", "e^(2x)", ""),
+        ("html", "<math><mfrac><mn>1</mn><mrow><mi>a</mi><mi>b</mi></mrow></mfrac></math>", "1/(ab)", ""),
+        ("html", "<p>Pay <sup>$</sup>19<sup>99</sup>, not $20<sup>3</sup>.", "Pay $19.99, not $20[3].", ""),
+        ("html", TABLE.format('<i class="fa fa-check"></i>'), "Plan | Fax Pro | ✓", ""),
+        ("html", TABLE.format('<svg><use href="#close"/></svg>'), "Plan | Fax Pro | ✗", ""),
+        ("html", TABLE.format('<i class="icon-7"></i>'), "Plan | Fax Pro |", "icons with no name"),
+        ("html", '<p>We <svg aria-label="love"></svg> bees.', "We bees.", "love"),
+        ("markdown", '```{r, fig.cap="Bees"}\nplot()\n```', "plot()¶Bees", ""),
+        ("markdown", '<FAQ question="Is it free?" />', "Is it free?", ""),
+        ("markdown", 'It is <Badge text="beta" /> now.', "It is now.", "beta"),
+        ("latex", tex("", r"\setkomavar{subject}{Our lease}Dear Jo"), "Our lease¶Dear Jo", ""),
+        ("latex", tex(r"\documentclass{moderncv}\address{1 Elm St}{Leeds}", "CV"), "1 Elm St¶Leeds¶CV", ""),
+        ("latex", tex("", r"Jo\corref{a}\cortext[a]{Write to her}"), "Jo¶Write to her", ""),
+        ("latex", tex(r"\renewcommand\proofname{Why}", r"\begin{proof}So.\end{proof}"), "Why. So.", ""),
+        ("latex", tex(r"\usepackage[french]{babel}", r"\begin{proof}Oui.\end{proof}"), "Proof. Oui.", "proof"),
+        ("latex", tex(r"\usepackage[french,british]{babel}", r"\begin{proof}So.\end{proof}"), "Proof. So.", ""),
+    ],
+    ids=count(),
+)
+def test_the_text_is_what_the_page_shows(format, content, shown, quoted, caplog):
+    assert " ".join(read_one(content, format).text.replace("\n\n", "¶").split()) == shown
+    assert quoted in caplog.text and bool(quoted) == bool(caplog.messages)
+
+
+def test_an_accountants_dash_is_zero():
+    assert number(0, '_("$"* #,##0_);_("$"* (#,##0);_("$"* "-"??_);_(@_)') == "$0"
+
+
+def test_a_cell_that_is_blacked_out_is_quoted(caplog):
+    book = openpyxl.load_workbook(io.BytesIO(samples.xlsx([["text", "name"], ["It leaks.", "Jo"]])))
+    book.active["B2"].fill = PatternFill("solid", fgColor="FF000000")
+    book.save(content := io.BytesIO())
+    assert read_one(content.getvalue(), "xlsx").text == "It leaks." and "“Jo”" in caplog.text
+
+
+def test_libreoffice_draws_its_own_hyphens_apart():
+    lines = [text(72, 600, "Take the medi"), text(128.7, 600, "-"), text(72, 588, "cine a twice-")]
+    lines += [text(72, 576, "daily, as an"), text(122, 576, "ex", font="italic"), text(130.9, 576, "-")]
+    content = pdf([*lines, text(72, 564, "nurse says.")], producer="LibreOffice 7.4")
+    assert read_one(content).text == "Take the medicine a twice-daily, as an ex-nurse says."
+
+
+def test_a_sign_from_another_font_fills_the_gap_that_was_left_for_it():
+    drawn = text(72, 600, "It costs"), text(116, 600, "5 a day."), text(108, 600, "£", font="typed")
+    assert between_paragraphs(*drawn) == [("paragraph", "It costs £ 5 a day.")]
+
+
+def test_a_mark_that_is_printed_twice_is_read_once():
+    drawn = text(72, 600, "So said"), text(104, 600, "Ulrich"), text(129.6, 604, "1", 7), text(72, 570, "They grew.")
+    assert between_paragraphs(*drawn, drawn[2])[0] == ("paragraph", "So said Ulrich[1]")
+
+
+def test_a_short_line_above_rows_with_leaders_is_not_one_of_them():
+    rows = [text(72, 588 - 12 * n, f"{dish} {'. ' * 40}{n + 4}") for n, dish in enumerate(["Soup", "Bread", "Tea"])]
+    assert leaves(read_one(pdf([text(72, 600, "Starters"), *rows])))[0] == ("paragraph", "Starters")
