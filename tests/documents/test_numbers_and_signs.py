@@ -1,18 +1,20 @@
 """Numbers, signs and words that a file does not store as its page shows them."""
 
 import io
+import json
+from datetime import timedelta
 from itertools import count
 
 import openpyxl
 import pytest
 from openpyxl.styles import PatternFill
 
-from rsttools.formats.documents.office.number_formats import number
+from rsttools.formats.documents.office.number_formats import duration, number
 from tests.documents import samples
 from tests.documents.test_guesses import tex
 from tests.documents.test_pdf import between_paragraphs, leaves
 from tests.documents.typesetting import pdf, text
-from tests.support import read_one
+from tests.support import read_items, read_one
 
 
 def styled(properties, words):
@@ -34,6 +36,22 @@ def row(*cells):
     return f"<table:table-row>{''.join(cells)}</table:table-row>"
 
 
+def printed(*pieces):
+    outputs = [{"name": "stdout", "text": piece} for piece in pieces]
+    return json.dumps({"cells": [{"cell_type": "code", "source": "", "outputs": outputs}]})
+
+
+def word_formula(kind, setting, parts):
+    parts = "".join(f"<m:{name}><m:r><m:t>{words}</m:t></m:r></m:{name}>" for name, words in parts.items())
+    construct = f"<m:{kind}><m:{kind}Pr><m:{setting}/></m:{kind}Pr>{parts}</m:{kind}>"
+    return samples.docx(samples.paragraph(f"<m:oMath>{construct}<m:r><m:t>x</m:t></m:r></m:oMath>"))
+
+
+def srt(*texts):
+    return samples.cues(texts, numbered=True)
+
+
+SHADOW = "<div><template shadowrootmode=open>Dear <slot name=n>NAME</slot>, <slot></slot>.</template>{}</div>"
 ITEM = "<text:list-item><text:p>x</text:p></text:list-item>"
 SPANNED = row(('number-rows-spanned="2"', "a"), ("", "b")) + row(("", "c"))
 UNSTARTED = (
@@ -78,6 +96,28 @@ TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
         ("latex", tex(r"\renewcommand\proofname{Why}", r"\begin{proof}So.\end{proof}"), "Why. So.", ""),
         ("latex", tex(r"\usepackage[french]{babel}", r"\begin{proof}Oui.\end{proof}"), "Proof. Oui.", "proof"),
         ("latex", tex(r"\usepackage[french,british]{babel}", r"\begin{proof}So.\end{proof}"), "Proof. So.", ""),
+        ("latex", tex(r"\providecommand{\citep}[1]{\cite{#1}}", r"\citep[see][3]{lee}"), "[see lee, 3]", ""),
+        ("latex", r"\def\n{Ann}\edef\first{\n}\def\n{Bob}\first{} met \n.", "Ann met Bob.", ""),
+        ("latex", r"\newcommand\w[2][]{#2\ifx&#1&\else{} (#1)\fi}\w{cat}, \w[pl]{dogs}", "cat, dogs (pl)", ""),
+        ("latex", r"$\langle$th$\rangle$", "⟨th⟩", ""),
+        ("latex", r"\begin{tabular}{r<{\%}>{\$}r}1&2\end{tabular}", "1 | 2", r"{\%}"),
+        ("markdown", "It is $ 2*3*4 $ here, or 5 $ a^2 and 6 $.", "It is 2*3*4 here, or 5 $ a^2 and 6 $.", ""),
+        ("markdown", "---\nAnn: Hello.\nAnn: Fine.\n---\nSo.", "So.", "Ann: Hello."),
+        ("html", "<p>Read<span style='clip-path:inset(50%)'> no</span> on.", "Read on.", ""),
+        ("html", "<p>A morph<span popover>a unit</span> ends.", "A morph a unit ends.", "a unit"),
+        ("html", SHADOW.format("<b slot=n>Ann</b>come<i slot=x>no</i>"), "Dear Ann, come.", "“no”"),
+        ("html", "<p><q>“No”</q>, <q>yes</q>, <bdo dir=rtl>gro.x@oj</bdo>", "“No”, “yes”, jo@x.org", ""),
+        ("html", "<p><sup>3</sup>He left. <sup>4</sup>He had <sup>3</sup>He gas", "[3]He left. [4]He had ^3He gas", ""),
+        ("html", "<p>k<sup>w</sup>a, a<sup>m</sup>ba, x<sup>n</sup>dx", "kʷa, aᵐba, x^n dx", ""),
+        ("html", "<epub:switch><epub:case>x=2</epub:case><epub:default>x is 2</epub:switch>", "x is 2", ""),
+        ("docx", word_formula("f", 'type m:val="noBar"', {"num": "a", "den": "b"}), "(a; b)x", ""),
+        ("docx", word_formula("borderBox", 'strikeH m:val="1"', {"e": "a"}), "x", "“a”"),
+        ("ipynb", printed("The tok", "ens\n", "10%\r100%\n"), "The tokens 100%", ""),
+        ("srt", srt("Take the plural.", "-s is added."), "Take the plural. -s is added.", ""),
+        ("srt", srt(r"{\p1}m 0 0 l 9 9{\p0}", "{y:i}Hello."), "Hello.", ""),
+        ("srt", srt("It was\n1984", "then.").replace("\n\n2\n", "\n"), "It was 1984 then.", ""),
+        ("vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nOne.\nWEBVTT\nX-TIMESTAMP-MAP=LOCAL:0", "One.", ""),
+        ("eml", "Subject: x\n\nSee it.\n\nbegin 644 a.gif\nM1TE&\n`\nend\n\nBye.", "See it.¶Bye.", "a.gif"),
     ],
     ids=count(),
 )
@@ -117,3 +157,30 @@ def test_a_mark_that_is_printed_twice_is_read_once():
 def test_a_short_line_above_rows_with_leaders_is_not_one_of_them():
     rows = [text(72, 588 - 12 * n, f"{dish} {'. ' * 40}{n + 4}") for n, dish in enumerate(["Soup", "Bread", "Tea"])]
     assert leaves(read_one(pdf([text(72, 600, "Starters"), *rows])))[0] == ("paragraph", "Starters")
+
+
+def test_words_on_a_highlight_that_fits_them_tightly_are_left_out(caplog):
+    drawn = "97.5 597.5 24 11.5 re f", text(72, 600, "Ask"), text(97.5, 600, "Maria"), text(125, 600, "now.")
+    assert between_paragraphs(*drawn) == [("paragraph", "Ask now.")] and "“Maria”" in caplog.text
+
+
+@pytest.mark.parametrize("font, rest", [("italic", "in all persons."), ("roman", "throughout the verb.")])
+def test_an_affix_at_the_end_of_a_line_is_no_cut_word(font, rest):
+    drawn = text(72, 600, "The causative takes"), text(153, 600, "ma-", font=font), text(72, 588, rest)
+    assert between_paragraphs(*drawn) == [("paragraph", f"The causative takes ma- {rest}")]
+
+
+@pytest.mark.parametrize(
+    "format, shown", [("[h]:mm:ss.000", "0:01:23.450"), ("[ss].0", "83.4"), ("[mm]:ss.00", "1:23.45")]
+)
+def test_a_duration_keeps_its_fraction_of_a_second(format, shown):
+    assert duration(timedelta(seconds=83.45 if "00" in format else 83.4), format) == shown
+
+
+def test_a_long_number_gains_no_digits():
+    assert number(1.23456789012346e18, "0") == "1234567890123460000"
+
+
+def test_rs_row_names_have_no_header():
+    first, second = read_items('"text","label"\n"1","It leaks.","a"\n"2","It is quiet.","b"\n', "csv")
+    assert (first.text, second.text, second.meta["label"]) == ("It leaks.", "It is quiet.", "b")

@@ -236,7 +236,7 @@ def test_the_table_has_every_reader():
         ),
         ("html", "<div><header>Our site</header><p>Go.</p><footer>© Us</footer></div>", "Go.", "menus and footers"),
         ("docx", docx(paragraph(run("3"), HALF, run("5 h"))), "3 1/2 5 h", ""),
-        ("html", "n<sup>2</sup>m, n<sup>2m</sup>, δ<sup>13</sup>C k<sup>h</sup>a", "n^2 m, n^(2m), δ^13C k^ha", ""),
+        ("html", "n<sup>2</sup>m, n<sup>2m</sup>, δ<sup>13</sup>C k<sup>h</sup>a", "n^2 m, n^(2m), δ^13C kʰa", ""),
         ("html", "<math><msup><mi>n</mi><mn>2</mn></msup><mi>m</mi></math>", "n^2 m", ""),
         ("latex", r"\texttt{--help} -- {\ttfamily i--} --", "--help – i-- –", ""),
         ("latex", r"\SI{4}{\square\km}", "4 km^2", ""),

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from rsttools.core.document import Document
@@ -32,7 +33,9 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     if not (found := _header(source, lines, column, option)):
         return
     header, delimiter = found
-    text_column, width = _columns(source, header, column, lines.taken[0].number)
+    line = lines.taken[0].number
+    header = ["", *header] if _has_row_names(lines, delimiter, len(header)) else header
+    text_column, width = _columns(source, header, column, line)
     is_quoted = delimiter != "\t" or _quotes_cells(lines, len(header))
     while True:
         try:
@@ -152,6 +155,17 @@ def _header(source: Source, lines: _Lines, wanted: str, option: str) -> tuple[li
 
 def _filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _has_row_names(lines: _Lines, delimiter: str, width: int) -> bool:
+    """R's `write.table` numbers its rows in a column that the header lacks."""
+    lines.start_row()
+    cells = None
+    with suppress(csv.Error):
+        cells = _cells(lines, delimiter)
+    is_numbered = bool(lines.taken) and lines.taken[0].text.startswith(f'"1"{delimiter}')
+    lines.hand_back(0)
+    return is_numbered and len(cells or ()) == width + 1
 
 
 def _quotes_cells(lines: _Lines, width: int) -> bool:

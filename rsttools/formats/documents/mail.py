@@ -53,6 +53,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<(?= \d)|[$€£¥%°±×≤≥≠≈\u3040-\u9fff]")
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
+_UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?:[ -`]*\n)++end$\n*", re.MULTILINE)
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
 
@@ -174,8 +175,7 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     is_text = kind in ("text", "multipart", "message") and subtype not in _NOT_PROSE
     if not is_text or depth and part.get_content_disposition() == "attachment":
         if kind != "image" and "signature" not in subtype:
-            name = part.get_filename() or part.get_content_type()
-            source.note_once("attachments", f"attachments are not read, here and in later messages: {name}")
+            _note_attachment(source, part.get_filename() or part.get_content_type())
         return []
     if not part.is_multipart():
         return _text_part(source, part)
@@ -188,6 +188,10 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     if subtype == "alternative" and versions or subtype == "related" and _are_twins(versions):
         return _best_version(source, versions)
     return [passage for version in versions for passage in version]
+
+
+def _note_attachment(source: Source, name: str) -> None:
+    source.note_once("attachments", f"attachments are not read, here and in later messages: {name}")
 
 
 def _texts_of(versions: list[list[_Passage]]) -> list[str]:
@@ -262,6 +266,9 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
         text = re.sub(r"\n(\n*)", lambda breaks: breaks[1] or " ", text)
     if is_html:
         return [_Passage(document, html=text) for document in read_fragment(source, text, {})]
+    if attached := _UUENCODED.search(text):
+        _note_attachment(source, attached[1])
+        text = _UUENCODED.sub("", text)
     lines = _unquoted(LINE_BREAK.split(text.removeprefix("\ufeff").replace("\0", "")))
     if str(part.get_param("format")).lower() == "flowed":
         lines = _unwrapped(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")

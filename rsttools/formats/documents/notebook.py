@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from html import escape
+from itertools import groupby
 from typing import Any
 
 from rsttools.core import json_values
@@ -60,7 +61,16 @@ def _pieces(cell: dict[str, Any]) -> Iterator[tuple[str, str, bool]]:
 
 
 def _outputs(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for output in cell.get("outputs", []):
+    for stream, outputs in groupby(cell.get("outputs", []), lambda output: "text" in output and output.get("name")):
+        if stream:  # It is saved in pieces, and a progress bar writes over its line.
+            printed = "".join("".join(output["text"]) for output in outputs)
+            yield "code", "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in printed.split("\n"))
+        else:
+            yield from _results(outputs)
+
+
+def _results(outputs: Iterator[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    for output in outputs:
         data = output.get("data", {})
         if "evalue" in output:
             yield "code", f"{output.get('ename')}: {output['evalue']}"

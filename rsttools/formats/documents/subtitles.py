@@ -18,7 +18,7 @@ MAX_SUBTITLES = 10_000_000
 
 _PAUSE_SECONDS = 2.5
 _BLINK_SECONDS = 0.1
-_MOST_ROLLED_LINES = 4
+_MOST_ROLLED_LINES, _MOST_SKIPPED_CUES = 4, 10
 _SHORTEST_TELLING_REPEAT = 8
 _TIME = r"((?:\d{1,4}:){1,2}\d{1,2}(?:[,.:]\d{1,6})?)"
 _TIMES = re.compile(rf"(?:\d+\s+)?{_TIME}\s*-+>\s*{_TIME}")
@@ -30,11 +30,12 @@ _ASS_TAGS = (
 )
 _TAG = re.compile(
     rf"<rt>[^<]*|</?(?:[biusv]|c|ruby|rt|font|lang|span)(?:\.[^\s<>]*)?>|<(?:font|lang|span)\s[^<>]*>|{_INNER_TIME.pattern}"
-    rf"|\{{\\(?:{_ASS_TAGS})[^{{}}]*\}}|\{{/?[biu]\}}",
+    rf"|\{{\\(?:{_ASS_TAGS})[^{{}}]*\}}|\{{/?[biu]\}}|\{{(?:y:[bius,]+|c:\$\w+)\}}",
     re.IGNORECASE,
 )
 _AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
 _STRUCK_OUT = re.compile(r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}", re.IGNORECASE | re.DOTALL)
+_DRAWING = re.compile(r"(?<=\\p[1-9]\})m [-\d .mnlbspc]+")
 _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|((?<! )\\h|\\h(?![a-z]))")
 """A line break or a hard space, as in the format ASS. But `C:\\\\Notes`, `\\\\hat` and a `\\\\n` alone are text."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
@@ -74,16 +75,18 @@ def read(source: Source) -> Iterator[Document]:
 def _cues(source: Source, lines: list[str]) -> list[_Cue]:
     is_vtt = next(filter(None, lines), "").startswith("WEBVTT")
     cues = [_Cue(0, 0)]
-    in_note = False
+    in_note, next_number = False, 1
     for index, line in enumerate(lines):
         starts_block = index == 0 or not lines[index - 1]
         if times := _TIMES.match(line):
             cues.append(_Cue(_seconds(times[1]), _seconds(times[2])))
             in_note = False
             continue
-        if starts_block:
+        if starts_block or line == "WEBVTT":  # A stream's segments may have been joined.
             in_note = is_vtt and bool(_NO_CUE.match(line))
-        if line and not in_note and not _names_a_cue(lines, index, is_vtt, len(cues)):
+        if _names_a_cue(lines, index, is_vtt, next_number):
+            next_number = int(line[-9:]) + 1 if line.isdecimal() else next_number
+        elif line and not in_note:
             spaced = _ASS_SPACING.sub(lambda found: "\n" if found[1] else " " if found[2] else found[0], line)
             cues[-1].lines += [Line(index + 1, part) for part in spaced.split("\n")]
     if len(cues) > 1:
@@ -96,6 +99,7 @@ def _cues(source: Source, lines: list[str]) -> list[_Cue]:
 def _settle_tags(cue: _Cue) -> None:
     """Drop what is struck out. A tag that stands as a word, and is never closed, is text: `the letter <u>`."""
     text = _STRUCK_OUT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line.text for line in cue.lines))
+    text = _DRAWING.sub("", text)
     closed = set(re.findall(r"</(\w)>", text.lower()))
     text = _AS_A_WORD.sub(lambda tag: tag[0] if tag[1].lower() in closed else html.escape(tag[0]), text)
     cue.lines = [line._replace(text=own) for line, own in zip(cue.lines, text.split("\n"), strict=False) if own]
@@ -106,7 +110,8 @@ def _names_a_cue(lines: list[str], index: int, is_vtt: bool, next_number: int) -
     line, (below, further) = lines[index], [*lines[index + 1 : index + 3], "", ""][:2]
     starts_block = index == 0 or not lines[index - 1]
     if _TIMES.match(below):
-        return starts_block if is_vtt else line.isdecimal()
+        is_in_turn = line.isdecimal() and (starts_block or abs(int(line[-9:]) - next_number) < _MOST_SKIPPED_CUES)
+        return starts_block if is_vtt else is_in_turn
     return starts_block and line == str(next_number) and not below and bool(_TIMES.match(further))
 
 
@@ -220,7 +225,8 @@ class _Turns:
         is_wrapped = not starts_cue and not (words[1:2] == " " and said[:1].isupper())
         is_inner = (said[:1].islower() or is_wrapped) and not typed_name
         runs_on = self.has_capitals and re.search(r"[\w,]$", self.said) and is_inner
-        if runs_on and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
+        is_suffix = self.has_capitals and re.match(r"-[a-z]{1,4}\b(?!['’,.?!])", words) and not typed_name
+        if (runs_on or is_suffix) and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
             is_marked, said = False, words
         if label := voice or typed_name:
             # No sentence starts in lower case, so `Remember: be quick.` names no speaker again.

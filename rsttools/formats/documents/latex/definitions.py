@@ -11,6 +11,7 @@ from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens, setting
 _NEW_COMMAND = re.compile(r"\\(?:(?:re)?new|provide)(?:command|robustcmd)|\\DeclareRobustCommand")
 _NEW_WITH_SIGNATURE = re.compile(r"\\(?:New|Renew|Provide|Declare)(?:Expandable)?Document(Command|Environment)")
 _SPECIFIER = re.compile(r"([dDrR]\S\S|t\S|[A-Za-z>=])\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?")
+_MOST_EXPANDED = 500
 _EQUALS = re.compile(r"\s*=?\s*")
 _COMPARISON = re.compile(r"\s*(?:\\\w+(?:\{\w+\})?|[-\d.]+[a-z]{0,2})\s*(?:[<=>]\s*(?:\\\w+|[-\d.]+[a-z]{0,2}))?")
 _NO_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifstrequal", "\\ifdef", "\\ifblank")
@@ -65,7 +66,7 @@ class Definitions:
         elif _NEW_WITH_SIGNATURE.fullmatch(command):
             self._definition_with_signature(command)
         elif command in ("\\def", "\\gdef", "\\edef", "\\xdef"):
-            self._plain_definition()
+            self._plain_definition(is_expanded=command in ("\\edef", "\\xdef"))
         elif command == "\\let":
             self._alias()
         elif command == "\\DeclareSIUnit":
@@ -107,7 +108,7 @@ class Definitions:
             is_standard = is_standard or vocabulary.TABLES.fullmatch(name)
             if (takes_body or not is_standard) and self._define(f"begin {name}", macro):
                 self._assign(self.macros, f"end {name}", Macro("", end))
-        elif "provide" not in command.lower() or not self.macros.get(name):
+        elif "provide" not in command.lower() or not (self.macros.get(name) or _is_standard(name)):
             self._define(name, macro)
 
     def _define(self, name: str, macro: Macro) -> bool:
@@ -135,7 +136,7 @@ class Definitions:
                 name = ""
         self._define_next(command, name, Macro(parameters, (), defaults))
 
-    def _plain_definition(self) -> None:
+    def _plain_definition(self, is_expanded: bool) -> None:
         name, pattern = self.tokens.name(), self.tokens.until("{") or []
         self.tokens.put_back(["{"])
         body = self.tokens.argument()
@@ -148,7 +149,21 @@ class Definitions:
             else:
                 parameters.append(f"d{token}")
         if name != "\\csname":
-            self._define(name, Macro(parameters, body))
+            self._define(name, Macro(parameters, self._expanded(body) if is_expanded else body))
+
+    def _expanded(self, body: list[str]) -> list[str]:
+        """With the present meanings of the macros that take no arguments."""
+        done: list[str] = []
+        waiting = body[::-1]
+        for _ in range(_MOST_EXPANDED):
+            if not waiting:
+                return done
+            macro = self.macros.get(token := waiting.pop())
+            if macro and not macro.parameters and done[-1:] != ["\\noexpand"] and len(macro.body) < _MOST_EXPANDED:
+                waiting += reversed(macro.body)
+            else:
+                done.append(token)
+        return body
 
     def _alias(self) -> None:
         name = self.tokens.name()
@@ -251,7 +266,10 @@ class Definitions:
             first = self.tokens.argument()
             if first == ["0"] and self.tokens.ahead() != "0":
                 return False
-            self.tokens.argument()
+            # `\ifx&#1&` asks whether the argument is empty.
+            second = self.tokens.argument()
+            if first in (["&"], ["\\\\"], ["\\relax"]) and (second == first or "".join(second)[:1].isalnum()):
+                return second == first
         elif command == "\\ifdefined":
             return bool(self.macros.get(self.tokens.name())) or None
         return self._switches.get(command)
@@ -272,3 +290,8 @@ class Definitions:
 
 def _is_conditional(token: str) -> bool:
     return token.startswith("\\if") and token not in _NO_CONDITIONALS
+
+
+def _is_standard(name: str) -> bool:
+    is_font = name.startswith(("\\emph", "\\text")) and name in vocabulary.COMMANDS
+    return is_font or bool(vocabulary.CITATION.fullmatch(name) or vocabulary.REFERENCE.fullmatch(name))

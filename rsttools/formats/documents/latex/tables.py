@@ -64,7 +64,7 @@ class Tables:
         return True
 
     def start(self, typed: str, depth: int) -> None:
-        joins, hidden, count, columns = {}, set(), 0, self._plain_columns(typed)
+        joins, hidden, unread, count, columns = {}, set(), [], 0, self._plain_columns(typed)
         for sign, text, letter in _COLUMN.findall(columns):
             count += bool(letter)
             if sign == ">" and _INTO_A_BOX.search(text):
@@ -72,9 +72,12 @@ class Tables:
             elif sign == "<" and count - 1 in hidden and re.search(r"\\(?:use|unh)?(?:box|copy)", text):
                 hidden.remove(count - 1)
             elif sign and _PRINTS_NOTHING.sub("", text):
-                joins[count if sign in "@!" else 0] = text
-        # Text at a row's edges, or in each cell of a column.
-        self.tokens.guesses += [f"{joins.pop(at)} among a table's columns" for at in (0, count) if at in joins]
+                if sign in "@!":
+                    joins[count] = text
+                else:
+                    unread.append(text)
+        unread += [joins.pop(at) for at in (0, count) if at in joins]  # At a row's edges.
+        self.tokens.guesses += [f"{text} among a table's columns" for text in unread]
         self.open.append(_Table(depth, joins, dict(self.definitions.looks), hidden))
         self._skip_hidden_cell()
         if "\\columncolor" in columns:

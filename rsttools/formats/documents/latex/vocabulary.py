@@ -215,7 +215,8 @@ SYMBOLS |= PREFIXES | UNITS
 _ENTITIES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega times div pm mp sim simeq approx le leq ge geq ne ll gg "
-    "rightarrow leftarrow leftrightarrow Rightarrow uparrow downarrow dagger ddagger bullet ast square ell prime"
+    "rightarrow leftarrow leftrightarrow Rightarrow uparrow downarrow dagger ddagger bullet ast square ell prime "
+    "langle rangle emptyset"
 )
 SIGNS = {name: unescape(f"&{name};") for name in _ENTITIES.split()} | {",": " ", ";": " ", " ": " ", "!": ""}
 SIGNS |= _pairs("varepsilon=ε varphi=φ neq=≠ to=→ cdot=· infty=∞ ldots=… dots=… checkmark=✓ boxtimes=⊠ %=% $=$ #=# &=&")

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from rsttools.core import json_values
-from rsttools.formats.documents.completeness import quotation
+from rsttools.formats.documents.completeness import quotation, warn_quoting
 from rsttools.formats.source import Source
 
 MAX_FRONT_MATTER = 100_000
@@ -53,7 +53,15 @@ def split_off(source: Source, text: str) -> tuple[dict[str, Any] | None, str]:
         cause = "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "problem", error)
         source.warn(f"its front matter cannot be read ({cause}), so this is left out: {quotation(match[1])}")
         fields = {}
+    if fields and match.re is _YAML:
+        warn_quoting(source, "its front matter repeats a key, so this is left out", _overruled(match[1]))
     return fields, "\n" * match.group().count("\n") + text[match.end() :]
+
+
+def _overruled(text: str) -> list[str]:
+    pairs = getattr(yaml.compose(text, _Loader), "value", [])
+    last = {key.value: value for key, value in pairs}
+    return [text[key.start_mark.index : value.end_mark.index] for key, value in pairs if last[key.value] is not value]
 
 
 def _as_json(fields: Any) -> dict[str, Any]:

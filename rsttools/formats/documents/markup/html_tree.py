@@ -1,9 +1,11 @@
 """HTML as a browser decodes and parses it, with the line on which each piece of text starts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from html import escape
+from itertools import chain
 from typing import NamedTuple
 
 import turbohtml
@@ -13,7 +15,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.core.errors import DataError
 from rsttools.formats.documents.completeness import NEVER_CLOSED
-from rsttools.formats.documents.markup.styles import apply_styles
+from rsttools.formats.documents.markup.styles import STYLED_OUT, apply_styles
 from rsttools.formats.source import Source
 
 MAX_ELEMENT_DEPTH = 250
@@ -151,7 +153,26 @@ def _as_lxml(source: Source, html: str) -> Page:
                     source.warn(NEVER_CLOSED.format(f"<{node.tag}>"), line)
                     last.tag = "span"
             stack.append((iter(node.children), last, tags.end_tag.end_line if tags and tags.end_tag else 0))
+    for shadow in reversed(page.root.findall(".//*/div[@shadowrootmode]")):
+        _fill_slots(shadow)
     return page
+
+
+def _fill_slots(shadow: Element) -> None:
+    """The children of a shadow root's host are shown where its slots stand. Those with no slot are hidden."""
+    children: dict[str, list[Element]] = defaultdict(list)
+    for child in [shadow, *shadow.itersiblings()]:
+        if child is not shadow:
+            children[child.get("slot", "")].append(child)
+        if child.tail and (child.tail.strip() or children.get("")):
+            children[""].append(etree.Element("span"))
+            children[""][-1].text, child.tail = child.tail, None
+    for slot in shadow.findall(".//slot"):
+        if assigned := children.pop(slot.get("name", ""), []):
+            slot.text, slot[:] = None, assigned
+    for child in chain.from_iterable(children.values()):
+        child.attrib.update({"hidden": "", STYLED_OUT: ""})
+        shadow.addnext(child)
 
 
 def _copy(element: turbohtml.Element, parent: Element) -> Element:

@@ -23,6 +23,8 @@ IN_LINE = {
 }
 
 # As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
+_ALTERNATIVES = "//switch[default[normalize-space()]]/case"
+"""Of EPUB's `switch`, which shows one branch."""
 _COMMENTS = (
     "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
     " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')]]"
@@ -63,9 +65,13 @@ _MASSES = {symbol: range(max(2 * z - 4, z + (z > 1)), 8 * z // 3 + 2) for z, sym
 """Roughly, those that each element's isotopes have."""
 _SYMBOL = re.compile(r"[A-Z][a-z]?(?![a-z'’])")
 _LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
+_WORD_AND_SYMBOL = re.compile(r"(?:He|O|I|In|As|At|Be|Am),? [^\W\d]")
+_SENTENCE_START = re.compile(r"(?:^|\n|[.!?;][”’\"]?\s)\s*$")
+_QUOTED = re.compile(r"[“‘„«»\"].*[”’“«»\"]", re.DOTALL)
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
-_ARTICULATION = re.compile(r"\^[hwjɦɣʕ]+")
-"""As phoneticians raise it, inside a word."""
+_PHONETIC = re.compile(r"[hwjɦɣʕ]+ [^\W\dA-Z]|[mnŋɲ] [bdgɡɟptkz][^\W\d]?[aeiouɛɔəɪʊ]")
+"""Raised letters, a space, and the rest of their word."""
+_RAISED_LETTERS = str.maketrans("hwjɦɣʕmnŋɲ", "ʰʷʲʱˠˤᵐⁿᵑᶮ")
 _LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _PRODUCT = re.compile(r"[-−+]?[\d.]+[^\W\d]\w*")
@@ -75,6 +81,8 @@ _SVG_LABELS = (
     "(.//text | .//foreignobject)[not(ancestor::foreignobject)]"
     "[not(ancestor-or-self::*[@hidden or parent::switch and preceding-sibling::*])]"
 )
+_BACKWARDS = "//*[self::bdo or contains(@style, 'bidi-override')][@dir = 'rtl' or contains(@style, 'rtl')][not(*)]"
+"""As an address is typed to hide it from robots."""
 _ICONS = (
     "(. | * | */*)/*[self::img[not(@data-description)] or not(*) and (self::i[@class] or (self::i or self::span)"
     " and (@title or @aria-label or contains(@class, 'icon') or contains(@class, 'fa-') or contains(@class, 'bi-')))]"
@@ -97,11 +105,14 @@ NUMERALS = {
 
 
 def spell_out(root: Element, guesses: list[str]) -> None:
-    for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS}"):
+    for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS} | {_ALTERNATIVES}"):
         _replace(element, "")
     _spell_out_formulae(root)
     for element in root.findall(".//*[@style]"):
         _style_as_tags(element)
+    for element in root.xpath(_BACKWARDS):
+        if (element.text or "").isascii():
+            element.text = (element.text or "")[::-1]
     for image in root.findall(".//img[@alt]"):
         # An emoji, or a large first letter.
         alt = image.get("alt", "").strip()
@@ -123,7 +134,8 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     for element in reversed(list(root.iter("sup", "sub", "q"))):
         if element.tag == "q":
             is_inner = len(list(element.iterancestors("q"))) % 2
-            _replace(element, f"‘{text_of(element)}’" if is_inner else f"“{text_of(element)}”")
+            text = text_of(element)
+            _replace(element, text if _QUOTED.fullmatch(text) else f"‘{text}’" if is_inner else f"“{text}”")
         else:
             # Word processors often raise the space beside a mark too.
             typed = "".join(map(str, element.itertext()))
@@ -264,7 +276,7 @@ def _off_the_line(element: Element, before: str, after: str, is_numerator: bool)
 def would_run_on(script: str, after: str) -> bool:
     """Whether a space must end a power or an index, as in `n^2 m`. A capital may be an isotope's symbol."""
     is_label = script[1:].isupper() and len(script) > 2 and after[:1].isalpha()
-    is_open = script[:1] in "^_" and (after[:1].islower() or is_label) and not _ARTICULATION.fullmatch(script)
+    is_open = script[:1] in "^_" and (after[:1].islower() or is_label)
     return script[-1:].isalnum() and (is_open or after[:1].isdigit())
 
 
@@ -275,6 +287,8 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return "°"
     if _ON_THE_LINE.fullmatch(text):
         return text
+    if " " not in text and not is_link and _PHONETIC.match(f"{text} {after[:3]}"):
+        return text.translate(_RAISED_LETTERS)
     if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
         return f".{text}"
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
@@ -286,6 +300,8 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
 def _leads_symbol(number: str, before: str, after: str) -> bool:
     """As in an isotope or the coupling `^3J`. A note's or a verse's number may lead a short word or an initial."""
     if not re.fullmatch("[0-9]{1,3}", number) or not (symbol := _SYMBOL.match(after)):
+        return False
+    if _WORD_AND_SYMBOL.match(after) and _SENTENCE_START.search(before[-9:]):
         return False
     is_initial = before[-1:] in "\n" and after[1:2] == "."
     is_isotope = int(number) in _MASSES.get(symbol[0], ()) and not is_initial

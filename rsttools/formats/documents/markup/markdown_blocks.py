@@ -50,6 +50,10 @@ _INLINE_FORMULA = re.compile(
     r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
     re.DOTALL,
 )
+_SPACED_FORMULA = re.compile(
+    r"(?<![\w$])(?<!\d )\$ (?P<tex>(?=[^$`]*(?:\\[A-Za-z]|\^|\w\*\w|_\{))[^$`]++)(?<= )\$(?! ?\w*\d|\w)"
+)
+"""As Jupyter allows. It needs a sure sign of TeX."""
 _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
 _COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*")
@@ -125,7 +129,9 @@ def with_whole_addresses(text: str) -> str:
 def _inline_formula(state: StateInline, silent: bool) -> bool:
     """Prices and the shell's variables have dollar signs too. Where there is a doubt, they stay."""
     found = _INLINE_FORMULA.match(state.src, state.pos, state.posMax)
-    if not found or not _SIGN_OF_TEX.search(found["tex"]) and not _VARIABLES.fullmatch(found["tex"].strip()):
+    if found and not _SIGN_OF_TEX.search(found["tex"]) and not _VARIABLES.fullmatch(found["tex"].strip()):
+        return False
+    if not (found := found or _SPACED_FORMULA.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
         state.push("math_inline", "math", 0).content = found["tex"].strip()

@@ -39,11 +39,12 @@ _HIDING = {
     "text-decoration": ".*line-through.*",
     "transform": r"scale[xy]?\(0\)",
     "clip": r"rect\((?:[01](?:px)?[, ]*){4}\)",
+    "clip-path": r"inset\((?:[5-9]\d|100)%\)|circle\(0(?:px|%)?\)",
     **dict.fromkeys(["font-size", "opacity", "height", "max-height", "width", "max-width"], _ZERO),
     **dict.fromkeys(["left", "top", "text-indent"], _FAR_OFF),
 }
 _LAYOUT = re.compile(
-    r"float|position|bottom|min-width|vertical-align|font-variant-position|"
+    r"float|position|bottom|min-width|vertical-align|font-variant-position|direction|unicode-bidi|"
     r"list-style|(?:margin|padding)-(?:left|right)"
     r"|overflow(?:-[xy])?|animation(?:-name)?|transition|border-bottom|counter-(?:reset|increment|set)"
     r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
@@ -178,6 +179,8 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
             if rule.name == "text-decoration" or "[hidden" in rule.selector or not _hides(rule.name, rule.value)
         ]
     rules = _without_idle_looks(page, rules)
+    if page.select_one("[popover]"):
+        rules.append(Rule("[popover]", "tooltip", ""))
     if rules and sum(1 for _ in groupby(rule.selector for rule in rules)) * len(page.select("*")) > MAX_MATCHES:
         source.warn("its style sheets are too large to apply, so text that they hide is read")
         rules = []
@@ -297,7 +300,7 @@ def _causes(element: turbohtml.Element, style: dict[str, str], is_moving: bool) 
     is_clipped = any(style.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
     is_placed = style.get("position") in ("absolute", "fixed", "relative")
     # An animation or a script may start from no size or no opacity.
-    needs = dict.fromkeys(["opacity", "transform", "text-indent"], not is_moving)
+    needs = dict.fromkeys(["opacity", "transform", "text-indent", "clip-path"], not is_moving)
     needs |= dict.fromkeys(["height", "max-height", "width", "max-width"], is_clipped and not is_moving)
     needs |= dict.fromkeys(["left", "top", "clip"], is_placed and not is_moving)
     causes = [name for name, value in style.items() if _hides(name, value) and needs.get(name, True)]

@@ -3,6 +3,7 @@
 import operator
 import re
 from datetime import timedelta
+from decimal import Decimal
 
 _SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
 _CONDITION = re.compile(r"\[([<>]=?|=|<>)(-?\d+(?:\.\d+)?)\]")
@@ -26,12 +27,16 @@ def words(value: str, format: str) -> str:
 
 
 def duration(value: timedelta, format: str) -> str:
-    minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-    sign = "-" if value < timedelta() else ""
+    places = len(shown[1]) if (shown := re.search(r"(?i)s\]?\.(0{1,3})", format)) else 0
+    whole, part = divmod(round(abs(value.total_seconds()) * 10**places), 10**places)
+    minutes, seconds = divmod(whole, 60)
+    sign, fraction = "-" if value < timedelta() else "", f".{part:0{places}}" if places else ""
+    if "[s" in format.lower():
+        return f"{sign}{whole}{fraction}"
     if "[m" in format.lower():
-        return f"{sign}{minutes}:{seconds:02}"
+        return f"{sign}{minutes}:{seconds:02}{fraction}"
     text = f"{sign}{minutes // 60}:{minutes % 60:02}"
-    return f"{text}:{seconds:02}" if seconds or "s" in format.lower() else text
+    return f"{text}:{seconds:02}{fraction}" if seconds or "s" in format.lower() else text
 
 
 def number(value: float, format: str) -> str:
@@ -51,7 +56,7 @@ def number(value: float, format: str) -> str:
         size *= 100
     if thousands := len(digits) - len(digits.rstrip(",")):
         size /= 1000**thousands
-    text = str(int(size)) if size == int(size) else f"{size:.15g}"
+    text = str(int(Decimal(repr(size)))) if size == int(size) else f"{size:.15g}"
     # An id or a telephone number, such as 007 or (555) 123-4567, is often a number with a pattern.
     is_pattern = not re.search(r"[.,/?@{}]|(?i:general|e[-+])", digits) and ("#" not in digits or "-" in digits)
     if is_pattern and text.isdecimal():

@@ -10,6 +10,7 @@ _TEMPLATES = {
     **{"sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "sSubSup": "{e}_{sub}^{sup}", "sPre": "_{sub}^{sup}{e}"},
     **{"f": "{num}/{den}", "limLow": "{e}_{lim}", "limUpp": "{e}^{lim}", "bar": "bar({e})"},
 }
+_OFF = ("0", "off", "false")
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
 
 
@@ -36,8 +37,11 @@ def formula(element: Element) -> str:
         return default if found is None else attribute(found, "val")
 
     if tag == "f" and setting("type", "") == "noBar":
-        return f"{named['num']}; {named['den']}"
-    if tag == "phant" and setting("show", "on") in ("0", "off", "false"):
+        rows = f"{named['num']}; {named['den']}"
+        return rows if not element.xpath("../*[local-name() = 'r']") else f"({rows})"
+    if tag == "borderBox" and any(setting(f"strike{way}", "0") not in _OFF for way in ("H", "BLTR", "TLBR")):
+        return ""
+    if tag == "phant" and setting("show", "on") in _OFF:
         return ""
     if tag in _TEMPLATES:
         return _TEMPLATES[tag].format_map({name: operand(text) for name, text in named.items()})

@@ -86,12 +86,14 @@ class HiddenText:
         is_white = _is_white(colour) and not any(cover.is_image for cover in covers)
         white_words = _words(range(len(characters)), characters) if is_white else []
         suspects += white_words
+        bars: dict[frozenset[int], Box] = {}
         for cover in covers:
             if cover.order > order or cover.colour == colour:
                 under = [at for at, each in enumerate(characters) if cover.box.holds(_middle(each.box))]
-                suspects.append(set(under))
-                if not cover.is_image:  # A shape may not fill its box. A scan's words may lie a little off their ink.
-                    suspects += _words(under, characters)
+                # A shape may not fill its box. A scan's words may lie a little off their ink.
+                parts = [set(under), *([] if cover.is_image else _words(under, characters))]
+                suspects += parts
+                bars |= dict.fromkeys(map(frozenset, parts) if cover.colour else (), cover.box)
         for indexes in map(set, dict.fromkeys(map(frozenset, suspects))):
             if indexes - hidden:
                 box = around(characters[at].box for at in indexes)
@@ -99,6 +101,8 @@ class HiddenText:
                     box = Box(box.left, box.top - 1, box.right, box.bottom + 1)
                 elif any(characters[at].text.isalnum() for at in indexes):  # A comma has no ink in its middle.
                     box = _middle(box)
+                if bar := bars.get(frozenset(indexes)):
+                    box = _clear_of_edges(box, bar)
                 if (
                     self._is_blank(box)
                     or is_painted_over
@@ -173,6 +177,13 @@ def _middle(box: Box) -> Box:
     """Without the edges, where a neighbour's ink may reach."""
     edge = min(box.width, box.height) / 6
     return Box(box.left + edge, box.top + box.height / 4, box.right - edge, box.bottom - box.height / 4)
+
+
+def _clear_of_edges(box: Box, bar: Box) -> Box:
+    """A highlight fits its letters so tightly that the paper beside it would count as their contrast."""
+    left, right = (min(max(x, bar.left + _SMALLEST_LEGIBLE), bar.right - _SMALLEST_LEGIBLE) for x in box[::2])
+    top, bottom = (min(max(y, bar.top + _SMALLEST_LEGIBLE), bar.bottom - _SMALLEST_LEGIBLE) for y in box[1::2])
+    return Box(left, top, right, bottom)
 
 
 def _colour(handle: Any) -> _Colour:

@@ -1,7 +1,7 @@
 """Deciding whether a hyphen at the end of a line belongs to the word, from how the rest of the text spells it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
@@ -9,6 +9,8 @@ from rsttools.core.paragraphs import UNSPACED_SCRIPT
 _HYPHENS = "-\u2010\u2011\u00ad"
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010\u2011][\w\u0300-\u036f]+)*")
 _CUT_WORD = re.compile(rf"([\w\u0300-\u036f-]{{1,60}})[{_HYPHENS}]$")
+_LAST_AFFIX = re.compile(r" [^\W\dA-Z]{1,4}-$")
+_ENDS_NO_WORD = re.compile(r"(?:throughout|across|within|before|because|which|when|that|the|from) ")
 _HALVES = re.compile(r"([^\W\d]{2,})[-\u2010]\n([^\W\d]{2,})")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.)[a-z0-9/]\S*?[./_]\w")
@@ -56,8 +58,11 @@ AFTER_SUSPENDED = re.compile(
 
 
 class Spelling:
-    def __init__(self, lines: Sequence[str], programs: Sequence[str] = ()) -> None:
-        """`programs` are those that made the file. The last wrote the PDF."""
+    def __init__(
+        self, lines: Sequence[str], programs: Sequence[str] = (), last_in_italics: Collection[str] = ()
+    ) -> None:
+        """`programs` made the file, and the last of them wrote the PDF. Italics end with each of `last_in_italics`."""
+        self.with_affixes = {line for line in last_in_italics if _LAST_AFFIX.search(line)}
         self.words: set[str] = set()
         for previous, line in pairwise(["", *lines]):
             words = _WORD.findall(line.lower())
@@ -94,7 +99,7 @@ class Spelling:
             in_address = _CUT_ADDRESS.search(word)
             if line[-1] in "-\u2010\u2011" and word[:-1] and _ADDRESS.search(word + following.partition(" ")[0]):
                 parts.append(line)
-            elif in_address and _ends_address(line, following):
+            elif in_address and _ends_address(line, following) or line in self.with_affixes:
                 parts.append(line + line_break)
             elif in_address and _ADDRESS_REST.match(following) or self._is_tied(line, following):
                 parts.append(line)
@@ -125,7 +130,9 @@ class Spelling:
             return hyphen
         if first + last in self.words:
             return ""
-        if AFTER_SUSPENDED.match(following) or first in self.affixes and last in self.words:
+        is_affix = first in self.affixes and last in self.words
+        is_affix |= bool(_LAST_AFFIX.search(line) and _ENDS_NO_WORD.match(following))
+        if AFTER_SUSPENDED.match(following) or is_affix:
             return f"{hyphen} "  # pre- and post-war
         is_split_word = before[-1:].isalpha() and (after[0].islower() or before.isupper() and after.isupper())
         if not is_split_word or len(before) == 1 or before.isupper() and after.islower():

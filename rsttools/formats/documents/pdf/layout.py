@@ -148,6 +148,7 @@ class Line:
     """Whether a large letter or figure starts it, and so a paragraph."""
     has_label: bool = False
     """Whether a label at a hanging indent starts it, and so a paragraph."""
+    ends_in_italics: bool = False
 
 
 @dataclass(slots=True, eq=False)

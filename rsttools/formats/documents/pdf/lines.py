@@ -233,6 +233,7 @@ def _line(pieces: list[Piece], page: int, share_of_page: float) -> Line:
         run_in=_run_in(glyphs, letters[0].font, size, baseline) if len(fonts) > 1 else "",
         tag=letters[len(letters) // 2].tag,
         drawn=min(piece.drawn for piece in pieces),
+        ends_in_italics=all(glyph.font.is_italic for glyph in glyphs[-2:]),
     )
 
 

@@ -49,8 +49,7 @@ def read(source: Source) -> Iterator[Document]:
         _leave_out(running, pages)
     unsure = part_initials_by_spelling([line for page in pages for line in page.lines])
     warn_quoting(source, "a drop capital may be a word of its own here", unsure)
-    as_drawn = [line.text for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)]
-    spelling = Spelling(as_drawn, programs)
+    spelling = _spelling(pages, programs)
     blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
     warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))
     blocks, comments = without_balloons(list(with_interviews(blocks)))
@@ -59,6 +58,16 @@ def read(source: Source) -> Iterator[Document]:
     document.meta = meta
     warn_of_losses(source, pages, document.text, [line.text for line in running + unreadable] + headers + comments)
     yield document
+
+
+def _spelling(pages: list[Page], programs: list[str]) -> Spelling:
+    lines = [line for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)]
+    last_in_italics = [
+        line.text
+        for line, below in pairwise(lines)
+        if line.ends_in_italics and not below.lead_font.is_italic and below.page == line.page
+    ]
+    return Spelling([line.text for line in lines], programs, last_in_italics)
 
 
 def _opened(source: Source) -> tuple[list[Page], dict[str, Any], list[str]]:
