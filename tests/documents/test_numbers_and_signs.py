@@ -10,6 +10,9 @@ import pytest
 from openpyxl.styles import PatternFill
 
 from rsttools.formats.documents.office.number_formats import duration, number
+from rsttools.formats.documents.pdf.hyphens import Spelling
+from rsttools.formats.documents.pdf.layout import Glyph
+from rsttools.formats.documents.pdf.right_to_left import with_first_brackets_turned
 from tests.documents import samples
 from tests.documents.test_guesses import tex
 from tests.documents.test_pdf import between_paragraphs, leaves
@@ -17,9 +20,9 @@ from tests.documents.typesetting import pdf, text
 from tests.support import read_items, read_one
 
 
-def styled(properties, words):
+def styled(properties, words, after=" now."):
     style = f'<style:style style:family="text" style:name="S"><style:text-properties {properties}/></style:style>'
-    return samples.odt(f'<text:p>Ask x<text:span text:style-name="S">{words}</text:span> now.</text:p>', style)
+    return samples.odt(f'<text:p>Ask x<text:span text:style-name="S">{words}</text:span>{after}</text:p>', style)
 
 
 def odt_list(format, items, start=1):
@@ -49,6 +52,12 @@ def word_formula(kind, setting, parts):
 
 def srt(*texts):
     return samples.cues(texts, numbered=True)
+
+
+def conditional(condition):
+    variable = '<text:p>Ask.<text:variable-set text:name="n" text:display="none" office:value="1"/></text:p>'
+    section = f'<text:section text:display="condition" text:condition="ooow:{condition}"><text:p>Key.</text:p>'
+    return samples.odt(f"{variable}{section}</text:section>")
 
 
 SHADOW = "<div><template shadowrootmode=open>Dear <slot name=n>NAME</slot>, <slot></slot>.</template>{}</div>"
@@ -118,6 +127,21 @@ TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
         ("srt", srt("It was\n1984", "then.").replace("\n\n2\n", "\n"), "It was 1984 then.", ""),
         ("vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nOne.\nWEBVTT\nX-TIMESTAMP-MAP=LOCAL:0", "One.", ""),
         ("eml", "Subject: x\n\nSee it.\n\nbegin 644 a.gif\nM1TE&\n`\nend\n\nBye.", "See it.¶Bye.", "a.gif"),
+        ("html", "<style>i+i::before{content:' / '}</style><p><i>12</i><i>34</i>", "12 34", ""),
+        ("html", "<style>i::before{content:'['}</style><p>ma<i>n</i>", "man", ""),
+        ("html", "<p>10<sup>−</sup><sup>3</sup>, Lee<sup>3</sup><sup>,</sup><sup>4</sup>", "10^−3, Lee[3,4]", ""),
+        ("html", "<h2>Rules <a href=#r>§</a></h2><p>See <a href=#r>§</a> 3.", "Rules¶See § 3.", ""),
+        ("html", "<p>Yes.<div style='mso-element:comment-list'><p>No.</div>", "Yes.", ""),
+        ("csv", 'id,text\n1,"Say \\"hi\\",\nthen go"\n', 'Say "hi", then go', ""),
+        ("srt", srt("I was just-\nyou know, <em>H<sub>2</sub>O</em>."), "I was just- you know, H2O.", ""),
+        ("latex", r"\begin{minipage}{5cm}x\footnote{m}\end{minipage}y\footnote{n}", "x[a]¶y[1]¶a. m¶1. n", ""),
+        ("latex", r"a\hbox to 2cm{}b$\quad$c", "a b c", ""),
+        ("markdown", "On ~Monday~ Tuesday, ~5 or ~6.", "On ~Monday~ Tuesday, ~5 or ~6.", "~Monday~"),
+        ("markdown", "> [!tip] Mind it\n> Trains stop.", "Tip¶Mind it¶Trains stop.", ""),
+        ("odt", conditional("n == 1"), "Ask.", ""),
+        ("odt", conditional("n != 1"), "Ask.¶Key.", ""),
+        ("odt", conditional("n + m"), "Ask.¶Key.", "n + m"),
+        ("odt", styled('color="#ffffff"', "Jo", after="y"), "Ask x y", "Jo"),
     ],
     ids=count(),
 )
@@ -175,6 +199,20 @@ def test_an_affix_at_the_end_of_a_line_is_no_cut_word(font, rest):
 )
 def test_a_duration_keeps_its_fraction_of_a_second(format, shown):
     assert duration(timedelta(seconds=83.45 if "00" in format else 83.4), format) == shown
+
+
+def test_an_arrow_stands_for_the_sign():
+    assert number(-0.25, "▲0%;▼0%") == "▼25%"
+
+
+def test_chrome_cuts_no_words_with_a_plain_hyphen():
+    lines = ["We asked young non-", "native and old English-", "speaking learners for self-", "reports."]
+    assert "English-speaking" in "".join(Spelling(lines, ["Skia/PDF"]).joined(lines))
+
+
+def test_brackets_that_the_line_above_has_turned():
+    glyphs = [Glyph(sign, 0, 1, 0, 10, None, None, False) for sign in (")", "1948", "(")]
+    assert [glyph.text for glyph in with_first_brackets_turned(glyphs)] == ["(", "1948", ")"]
 
 
 def test_a_long_number_gains_no_digits():

@@ -200,6 +200,8 @@ def _next_row(source: Source, lines: _Lines, delimiter: str, width: int, is_quot
             return cells
     except csv.Error:
         pass
+    if cells := _with_escaped_quotes(lines, delimiter, width):
+        return cells
     # A stray quote must not swallow the rows below it.
     lines.hand_back(1)
     number, text = lines.taken[0]
@@ -212,3 +214,18 @@ def _next_row(source: Source, lines: _Lines, delimiter: str, width: int, is_quot
     if len(cells) == width and (delimiter == "\t" or text.count('"') % 2 == 0):
         return cells
     raise source.error('a quoted cell is never closed, or has a quote inside it that is not doubled as ""', number)
+
+
+def _with_escaped_quotes(lines: _Lines, delimiter: str, width: int) -> list[str] | None:
+    """The row again, as Spark and MySQL write it, with a backslash before each quote in a quoted cell."""
+    if not any('\\"' in text for _, text in lines.taken):
+        return None
+    lines.hand_back(0)
+    lines.start_row()
+    with suppress(csv.Error):
+        cells = next(csv.reader(lines, delimiter=delimiter, escapechar="\\", doublequote=False, strict=True))
+        # In this dialect the library lets text follow a closing quote.
+        typed = re.sub(r'"(?:[^"\\]|\\.)*+"', '"', "".join(text for _, text in lines.taken), flags=re.DOTALL)
+        if len(cells) == width and all(cell == '"' or '"' not in cell for cell in typed.rstrip().split(delimiter)):
+            return cells
+    return None

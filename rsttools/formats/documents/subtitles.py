@@ -29,12 +29,13 @@ _ASS_TAGS = (
     r"|(?:\d?[ca]|alpha)[&}]|fn|r(?-i:(?![a-z]))|(?:pos|move|fade?|t|i?clip|org)\("
 )
 _TAG = re.compile(
-    rf"<rt>[^<]*|</?(?:[biusv]|c|ruby|rt|font|lang|span)(?:\.[^\s<>]*)?>|<(?:font|lang|span)\s[^<>]*>|{_INNER_TIME.pattern}"
+    rf"<rt>[^<]*|</?(?:[biusv]|c|em|strong|ruby|rt|font|lang|span)(?:\.[^\s<>]*)?>|<(?:font|lang|span)\s[^<>]*>|{_INNER_TIME.pattern}"
     rf"|\{{\\(?:{_ASS_TAGS})[^{{}}]*\}}|\{{/?[biu]\}}|\{{(?:y:[bius,]+|c:\$\w+)\}}",
     re.IGNORECASE,
 )
 _AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
 _STRUCK_OUT = re.compile(r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}", re.IGNORECASE | re.DOTALL)
+_SCRIPT = re.compile(r"<(su[pb])>([^<\n]*)</\1>")
 _DRAWING = re.compile(r"(?<=\\p[1-9]\})m [-\d .mnlbspc]+")
 _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|((?<! )\\h|\\h(?![a-z]))")
 """A line break or a hard space, as in the format ASS. But `C:\\\\Notes`, `\\\\hat` and a `\\\\n` alone are text."""
@@ -49,7 +50,7 @@ _LABEL = re.compile(r"([^:]{1,60}): ")
 _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _ENDS_NO_COMPOUND = re.compile(
-    r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because)\b(?!-)"
+    r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
 )
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
@@ -99,10 +100,18 @@ def _cues(source: Source, lines: list[str]) -> list[_Cue]:
 def _settle_tags(cue: _Cue) -> None:
     """Drop what is struck out. A tag that stands as a word, and is never closed, is text: `the letter <u>`."""
     text = _STRUCK_OUT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line.text for line in cue.lines))
-    text = _DRAWING.sub("", text)
+    text = _SCRIPT.sub(_spelt_out, _DRAWING.sub("", text))
     closed = set(re.findall(r"</(\w)>", text.lower()))
     text = _AS_A_WORD.sub(lambda tag: tag[0] if tag[1].lower() in closed else html.escape(tag[0]), text)
     cue.lines = [line._replace(text=own) for line, own in zip(cue.lines, text.split("\n"), strict=False) if own]
+
+
+def _spelt_out(script: re.Match[str]) -> str:
+    from rsttools.formats.documents.markup.inline import subscript, superscript
+
+    return (superscript if script[1] == "sup" else subscript)(
+        script[2], script.string[max(0, script.start() - 20) : script.start()]
+    )
 
 
 def _names_a_cue(lines: list[str], index: int, is_vtt: bool, next_number: int) -> bool:

@@ -105,7 +105,10 @@ class Numbers:
         return ".".join(numeral(self._counts[counter], "A" if counter == lettered else "1") for counter in counters)
 
     def note(self, command: str) -> str:
-        """Its mark. Endnotes, and the notes on a title, are counted apart."""
+        """Its mark. Endnotes, and the notes of a title or a minipage, are counted apart."""
+        if command == "footnote" and "minipage" in self.innermost_environments:
+            self._counts["mpfootnote"] += 1
+            return numeral(self._counts["mpfootnote"], "a")
         counter = command if command in ("endnote", "thanks") else "footnote"
         self._counts[counter] += command != "footnotetext"
         count = self._counts[counter]
@@ -166,6 +169,8 @@ class Numbers:
 
     def enter(self, environment: str) -> None:
         self._environments.append(environment)
+        if environment == "minipage":
+            self._counts["mpfootnote"] = 0
         self._latest = None
         if environment in ("appendix", "appendices"):
             self.count(environment, is_starred=False)

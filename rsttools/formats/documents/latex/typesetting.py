@@ -34,6 +34,7 @@ from rsttools.formats.source import Source
 _FORMULA_ENDS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _LENGTH_AFTER_WORD = rf"\s*(?:to|plus|minus|width|height|depth)\s*{LENGTH}"
 _LENGTHS = re.compile(rf"(?:\s*=?\s*{LENGTH}|{_LENGTH_AFTER_WORD})(?:{_LENGTH_AFTER_WORD})*|\s*=\s*-?\d+|-?\d+")
+_BOX_WIDTH = re.compile(rf"\s*to\s*({LENGTH})")
 _TAKES_LENGTH = re.compile(
     r".*(?:skip|kern|width|height|indent|sep|margin|size|rule|box|penalty|offset|raise|lower|ness|stretch|fuzz)"
 )
@@ -435,6 +436,9 @@ class _Typesetter:
             if is_gap and _THIN.fullmatch(height) and not _WHOLE_LINE.fullmatch(width):
                 self._write(BLANK_HTML if _NO_GAP.match(lift) else "—")
                 return True
+        elif name == "hbox" and (box := _BOX_WIDTH.match(tokens.ahead(30))):
+            tokens.skip(_BOX_WIDTH)
+            is_gap = not _NO_GAP.match(box[1])
         elif name == "vadjust":
             tokens.arguments(["dpre"])
             is_gap = False

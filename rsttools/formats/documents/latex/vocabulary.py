@@ -218,7 +218,8 @@ _ENTITIES = (
     "rightarrow leftarrow leftrightarrow Rightarrow uparrow downarrow dagger ddagger bullet ast square ell prime "
     "langle rangle emptyset"
 )
-SIGNS = {name: unescape(f"&{name};") for name in _ENTITIES.split()} | {",": " ", ";": " ", " ": " ", "!": ""}
+SIGNS = {name: unescape(f"&{name};") for name in _ENTITIES.split()} | {"!": ""}
+SIGNS |= dict.fromkeys([",", ";", ":", " ", "quad", "qquad"], " ")
 SIGNS |= _pairs("varepsilon=ε varphi=φ neq=≠ to=→ cdot=· infty=∞ ldots=… dots=… checkmark=✓ boxtimes=⊠ %=% $=$ #=# &=&")
 """The commands of mathematics that authors also use to get a character into their prose."""
 GERMAN = _pairs("a=ä o=ö u=ü A=Ä O=Ö U=Ü e=ë i=ï s=ß z=ß S=SS `=„ '=“ <=« >=» -= |= \"= ~=-") | {"=": "-"}

@@ -27,7 +27,7 @@ _ALTERNATIVES = "//switch[default[normalize-space()]]/case"
 """Of EPUB's `switch`, which shows one branch."""
 _COMMENTS = (
     "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
-    " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')]]"
+    " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
     " | //span[@data-author][@class='comment-start' or @class='deletion']"
 )
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
@@ -130,6 +130,7 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     for link in root.findall(".//a[@role='doc-noteref']"):
         if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
             _replace(link, superscript(text_of(link), is_link=True))
+    _join_scripts(root)
     surroundings = _surroundings(root)
     for element in reversed(list(root.iter("sup", "sub", "q"))):
         if element.tag == "q":
@@ -143,6 +144,17 @@ def spell_out(root: Element, guesses: list[str]) -> None:
             preceding, following, is_numerator = surroundings[element]
             _replace(element, before + _off_the_line(element, preceding, after + following, is_numerator) + after)
     _space_out(root)
+
+
+def _join_scripts(root: Element) -> None:
+    """Editors cut one power or index into several elements. Links are marks of their own."""
+    first = None
+    for script in root.xpath("//*[self::sup or self::sub][not(.//a or @hidden or @class)]"):
+        if first is not None and script.getprevious() is first and not first.tail and script.tag == first.tag:
+            script.tag, first.tail, script.tail = "span", script.tail, None
+            first.append(script)
+        else:
+            first = script
 
 
 def _name_icons(table: Element, guesses: list[str]) -> None:

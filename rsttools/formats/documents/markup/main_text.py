@@ -48,6 +48,7 @@ _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)(?!\S)", r
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
 _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
+_SENTENCE_GOES_ON = re.compile(r"\s?\d|\s[a-z]")
 _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
 _PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul", "ol", "dl", "table", "details")
 _TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
@@ -130,7 +131,7 @@ class MainText:
             is_label = is_fold or toggles or element.get("aria-controls") or element.get("aria-expanded")
             return not is_label and not _is_among_words(element) and not _fills_a_cell(element)
         if element.tag == "a" and "#" in element.get("href", "") and (element.text or "").strip() in _PERMALINKS:
-            return True
+            return not _SENTENCE_GOES_ON.match(element.tail or "") or not _follows_a_word(element)
         if element.get("hidden") not in (None, "until-found"):
             return not is_fold and not _follows_a_switch(element)
         is_closed = element.tag == "dialog" and element.get("open") is None
@@ -328,6 +329,10 @@ def _follows_a_switch(element: Element) -> bool:
 
 def _is_among_words(button: Element) -> bool:
     return next(button.iterancestors(*_SENTENCE_HOLDERS), None) is not None
+
+
+def _follows_a_word(link: Element) -> bool:
+    return bool(link.xpath("preceding-sibling::node()[1][normalize-space()]"))
 
 
 def _fills_a_cell(button: Element) -> bool:

@@ -24,7 +24,7 @@ from rsttools.formats.documents.markup.sphinx import role_text
 from rsttools.formats.source import Source
 
 _OPENING_MARK = re.compile(
-    r"^(?:\[!([A-Z]+)\][+-]?(?!\S)|\[\[?_?TOC_?\]\]?$|(?:TOC|(?:table of )?contents)\s+\{: ?toc\}$)", re.I
+    r"^(?:\[!([A-Z]+)\][+-]?(?: +(.+)|(?!\S))|\[\[?_?TOC_?\]\]?$|(?:TOC|(?:table of )?contents)\s+\{: ?toc\}$)", re.I
 )
 _ABBREVIATION = re.compile(r"^\*\[[^\[\]\n]+\]:[^*\n]*$", re.MULTILINE)
 _RAW = re.compile(r"\s*\{(?:=|raw\} +)(\w+)\}?\s*")
@@ -90,7 +90,7 @@ def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
             label, words = token.meta["label"], " ".join(line.lstrip(" >") for line in typed[slice(*token.map or ())])
             token.content = "" if label.lower() in cited else f"[{label}]:{words.partition(']:')[2]}"
         elif token.type == "inline":
-            content = _OPENING_MARK.sub(lambda alert: f"{alert[1].title()}<hr/>" if alert[1] else "", token.content)
+            content = _OPENING_MARK.sub(_alerts_title, token.content)
             content = _REFERENCE.sub(lambda reference: titles.get(reference[1], reference[0]), content)
             unseen += _ABBREVIATION.findall(content)
             content = _ABBREVIATION.sub("", content)
@@ -119,6 +119,10 @@ def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
         parts.append(_line_ends(first - line) + _block(token, closed))
         line += parts[-1].count("\n")
     return "".join(parts)
+
+
+def _alerts_title(mark: re.Match[str]) -> str:
+    return "".join(f"{part}<hr/>" for part in ((mark[1] or "").title(), mark[2]) if part)
 
 
 def _pair_tags(tokens: list[Token]) -> set[str]:

@@ -29,6 +29,7 @@ _SHAPES = {
     "paired signs": r"(?<![\w=+^|])(?P<pair>==|\+\+|\^\^|\|\|)\w(?:[\w ,'’+-]{0,200}\w)?(?P=pair)(?![\w=+^|])",
     "BBCode": r"\[/(?:[biu]|url|quote|caption)\]",
     "raised or lowered": r"(?<=[\w)])(?P<mark>[~^])[-+]?\w{1,3}(?P=mark)(?![~^])",
+    "struck out on GitHub alone": r"(?<!\S)~[^\W\d][\w ,'’-]{0,200}(?<! )~(?![\w~])",
     "TeX": r"(?<![\w\\])\\[a-z]{3,}\{[^{}\n]*\}|^\\[a-z]{4,}$",
 }
 _MARKUP = re.compile("|".join(_SHAPES.values()), re.MULTILINE)

@@ -53,6 +53,7 @@ _IN_LINE = ("span", "i", "em", "b", "small")
 _MOVING = ("animation", "animation-name", "transition")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_][^"'\\]*|[*?#%!]+(?=\s*["']))""")
 """Or the marks by which a linguist judges an example."""
+_SEPARATOR = re.compile(r"""(?i)["'].*(?:[\s,;:/|·•–—]|\\0*(?:a0?|20|b7|20(?:22|1[34]))\b).*["']""")
 _COUNTER = re.compile(r"counters?\(")
 _LEADING = re.compile(r"::?(before|marker)\b")
 """The pseudo-elements whose counters are read."""
@@ -112,6 +113,9 @@ def _content(selector: str, declaration: str, is_certain: bool) -> Iterator[Rule
     is_read = bool(leading) and is_certain and not _SOMETIMES.search(selector)
     if leading and is_read:
         yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"data-{leading[1]}-content", value)
+    if is_certain and _SEPARATOR.fullmatch(value) and not _SOMETIMES.search(selector):
+        side = "left" if leading else "right"
+        yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"margin-{side}", "1em", rank=(True, True, True))
     words = _ADDED_WORDS.match(declaration)
     if added := ("" if is_read else value) if _COUNTER.search(value) else words and words[1]:
         yield Rule(_PSEUDO_ELEMENT.sub("", _SOMETIMES.sub(":is(*)", selector)), "content", added)

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 _SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
 _CONDITION = re.compile(r"\[([<>]=?|=|<>)(-?\d+(?:\.\d+)?)\]")
+_WORD = re.compile(r"\w+|[▲▼△▽↑↓]")
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
 _PIECE = re.compile(
     r"""(?P<digits>(?i:General) | @ | [#0?.](?:[#0?.,/]|[Ee][-+]|\\?[- ](?=[#0?]))*) | (?P<percent>%)
@@ -49,7 +50,7 @@ def number(value: float, format: str) -> str:
     if not digits:
         return before.strip() if re.search(r"\w", before) else f"{value:.15g}"
     # In `0 "up";0 "down"`, the word stands for the sign.
-    has_own_words = re.findall(r"\w+", before + after) != re.findall(r"\w+", "".join(_parts(sections[0])[::2]))
+    has_own_words = _WORD.findall(before + after) != _WORD.findall("".join(_parts(sections[0])[::2]))
     sign = "-" if value < 0 and ("-" in before or not has_own_words or _CONDITION.search(format)) else ""
     size = abs(value)
     if any(piece["percent"] for piece in _PIECE.finditer(section)):

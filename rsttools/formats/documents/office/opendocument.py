@@ -1,6 +1,7 @@
 """An OpenDocument text as HTML, with its tracked changes accepted. An element that is not known here keeps its text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 from string import ascii_lowercase, ascii_uppercase
@@ -34,6 +35,7 @@ _BACKDROP = (
     "//*[local-name() = 'page-layout-properties']/@*[local-name() = 'background-color' or local-name() = 'fill-color']"
     " | //@*[local-name() = 'run-through'][. = 'background']"
 )
+_COMPARISON = re.compile(r"(\w+)\s*(==|!=|\beq\b|\bneq\b)\s*(0|[1-9]\d*)", re.IGNORECASE)
 _LEAST_RAISE = "12%"
 _MOST_ANCESTORS = 30
 _MOST_REPEATS = 100
@@ -68,6 +70,7 @@ class _Text:
         """By the name of the paragraph's style."""
         self._formats: dict[tuple[str, str], dict[str, str]] = {}
         self._left_out: set[Element] = set()
+        self._variables: dict[str, set[str]] | None = None
         self._hidden: set[Element] = set()
         """Whose own text is hidden, though a child may show itself again."""
         self._boxes: list[str] = []
@@ -110,7 +113,8 @@ class _Text:
         # A linked section usually holds a copy of the other file's text.
         if tag == "section" and (link := element.find("{*}section-source")) is not None and not _has_text(element):
             self.archive.source.warn(NOT_INCLUDED.format(attribute(link, "href")))
-        if tag in _NOT_CONTENT or _DESCRIPTIONS.match(str(element.tag)) or _is_hidden(element):
+        is_hidden = _is_hidden(element) or tag == "section" and self._is_hidden_by_condition(element)
+        if tag in _NOT_CONTENT or _DESCRIPTIONS.match(str(element.tag)) or is_hidden:
             self._left_out.add(element)
             return ""
         if tag in ("ruby-text", "placeholder"):
@@ -160,6 +164,22 @@ class _Text:
             return cell * min(repeats, most)
         return {"table": "<table>{}</table>", "table-row": "<tr>{}</tr>"}.get(tag, "{}").format(html)
 
+    def _is_hidden_by_condition(self, section: Element) -> bool:
+        """LibreOffice does not save the outcome, so we work out the simplest kind."""
+        if attribute(section, "display") != "condition" or attribute(section, "is-hidden"):
+            return False
+        condition = attribute(section, "condition").removeprefix("ooow:").strip()
+        if condition.isdecimal():
+            return condition.strip("0") != ""
+        if self._variables is None:
+            self._variables = defaultdict(set)
+            for field in section.getroottree().iter("{*}variable-set", "{*}user-field-decl"):
+                self._variables[attribute(field, "name")].add(attribute(field, "value"))
+        if (found := _COMPARISON.fullmatch(condition)) and len(values := self._variables[found[1]] - {""}) == 1:
+            return (found[3] in values) == (found[2].lower() in ("==", "eq"))
+        self.guesses.append(f"the section that is hidden if {condition}")
+        return False
+
     def _inside(self, element: Element, format: dict[str, str]) -> str:
         if format.get("display") == "none" or format.get("text-line-through-style", "none") != "none":
             self._hidden.add(element)
@@ -192,7 +212,9 @@ class _Text:
             self.guesses.append(faint_guess(text, "white"))
         elif text:
             self.white.append(text)
-            self._hidden.add(element)
+            element.text = element.text and " "  # It still takes up room.
+            for child in element:
+                child.tail = child.tail and " "
 
     def _is_painted(self, element: Element) -> bool:
         format = self._format(element)

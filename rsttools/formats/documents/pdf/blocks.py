@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median_low
 
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.layout import LISTING, Block, Body, Font, Line, Page, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
@@ -110,7 +111,8 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         wide = [other for other in (*stack[-2:], below) if other.box.width > _NARROWEST_COLUMN * line.size]
         is_wrapped = line in wide and not all(is_finished(other.text) for other in wide)
         is_even = is_wrapped and any(abs(other - drop) < _EVEN for other in nearby)
-        goes_on = below.text[0].islower() or line in wide and line.font == below.font and _OPEN_END.search(line.text)
+        is_open = _OPEN_END.search(line.text) or all(map(UNSPACED_SCRIPT.match, (line.text[-1], below.text)))
+        goes_on = below.text[0].islower() or line in wide and line.font == below.font and is_open
         runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
         if drop <= _LEADING_TOLERANCE * usual or is_even or runs_on:
             stacks[below] = stacks.pop(line)

@@ -76,11 +76,11 @@ class Spelling:
         # Spanish has a space before a dash that opens, and English mostly none.
         before_dashes = [before for line in lines for before in re.findall(r"([\w ])—\w", line)]
         self.closes_up_dashes = 2 * before_dashes.count(" ") < len(before_dashes)
-        self.cuts_words = not any(map(_UNHYPHENATING.search, programs)) or self._shows_cut_words(lines)
+        self.cuts_words = not any(map(_UNHYPHENATING.search, programs)) or self._shows_cut_words(lines, programs)
         self.cuts_words &= not any(map(DRAWS_HYPHENS_APART.search, programs[-1:]))
         """With a hyphen that looks like a typed one."""
 
-    def _shows_cut_words(self, lines: Sequence[str]) -> bool:
+    def _shows_cut_words(self, lines: Sequence[str], programs: Sequence[str]) -> bool:
         """By how it spells them elsewhere, or by more hyphens at the ends of lines than its compounds would give."""
         ends = (f"{line[-61:]}\n{following[:61]}" for line, following in pairwise(lines) if ends_in_hyphen(line))
         cuts = [found.groups() for end in ends if (found := _HALVES.search(end.lower()))]
@@ -88,7 +88,8 @@ class Spelling:
         if sum(first + last in self.words for first, last in unexplained) > len(cuts) - len(unexplained):
             return True
         compounds = sum(len(re.findall(r"[^\W\d]-[^\W\d]", line)) for line in lines)
-        return len(unexplained) > 1 + compounds / _COMPOUNDS_A_CUT
+        is_chromes = any("Skia" in program for program in programs)  # Its own hyphens are nearly always U+2010.
+        return not is_chromes and len(unexplained) > 1 + compounds / _COMPOUNDS_A_CUT
 
     def joined(self, lines: Sequence[str], line_break: str = " ") -> list[str]:
         """The lines of a paragraph, each with what parts it from the next."""

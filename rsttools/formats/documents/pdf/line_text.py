@@ -9,7 +9,7 @@ from statistics import median_low
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.markup.inline import grouped, subscript, superscript, would_run_on
 from rsttools.formats.documents.pdf.layout import Glyph
-from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read
+from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read, with_first_brackets_turned
 
 # In ems.
 _GAP_AFTER_F, _WORD_GAP, _SURE_GAP, _UNSPACED_WORD_GAP = 0.03, 0.11, 0.18, 0.5
@@ -64,6 +64,8 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
         glyphs = _with_accents(glyphs)
     if RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)):
         return as_read(glyphs, share_of_page)
+    if share_of_page and len(glyphs) > 1 and glyphs[0].text == ")" and glyphs[1].text.isalnum():
+        glyphs = with_first_brackets_turned(glyphs)
     gaps = [_gap(left, right) for left, right in pairwise(glyphs)]
     inner = [gap for gap, glyph in zip(gaps, glyphs[1:], strict=True) if not glyph.after_space]
     inner += [0] * sum(len(glyph.text) - 1 for glyph in glyphs)

@@ -78,6 +78,14 @@ def _with_brackets(glyphs: list[Glyph]) -> list[Glyph]:
     return glyphs
 
 
+def with_first_brackets_turned(glyphs: list[Glyph]) -> list[Glyph]:
+    """Of a line that starts as `)1948(`, since it goes on from Hebrew or Arabic on the line above."""
+    end = next((at for at, glyph in enumerate(glyphs) if at and glyph.text in ("(", ")")), 0)
+    if glyphs[end].text != "(" or glyphs[end].after_space:
+        return glyphs
+    return [glyphs[0]._replace(text="("), *glyphs[1:end], glyphs[end]._replace(text=")"), *glyphs[end + 1 :]]
+
+
 def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
     """The letters of a ligature as one glyph, and each vowel sign with its letter."""
     clusters: list[Glyph] = []
