@@ -7,14 +7,17 @@ from itertools import count
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import PatternFill
 
 from rsttools.formats.documents.office.number_formats import duration, number
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import Glyph
+from rsttools.formats.documents.pdf.layout import Font, Glyph
+from rsttools.formats.documents.pdf.line_text import in_reading_order
 from rsttools.formats.documents.pdf.right_to_left import with_first_brackets_turned
 from tests.documents import samples
-from tests.documents.test_guesses import tex
+from tests.documents.test_guesses import numbered, tex
 from tests.documents.test_pdf import between_paragraphs, leaves
 from tests.documents.typesetting import pdf, text
 from tests.support import read_items, read_one
@@ -60,6 +63,18 @@ def conditional(condition):
     return samples.odt(f"{variable}{section}</text:section>")
 
 
+def raised(*parts):
+    runs = (f'<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr>{part}</w:r>' for part in parts)
+    return samples.docx(samples.paragraph("<w:r><w:t>10</w:t></w:r>", *runs))
+
+
+def drop_down(chosen):
+    settings = [("ListEntry", "mild"), ("ListEntry", "bad"), ("Selected", chosen)]
+    field = "".join(f'<text:param name="Dropdown_{name}" value="{value}"/>' for name, value in settings)
+    return samples.odt(f"<text:p>A <text:fieldmark>{field}</text:fieldmark> pain</text:p>")
+
+
+INLINE_LIST = r"\usepackage[inline]{enumitem}"
 SHADOW = "<div><template shadowrootmode=open>Dear <slot name=n>NAME</slot>, <slot></slot>.</template>{}</div>"
 ITEM = "<text:list-item><text:p>x</text:p></text:list-item>"
 SPANNED = row(('number-rows-spanned="2"', "a"), ("", "b")) + row(("", "c"))
@@ -142,6 +157,20 @@ TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
         ("odt", conditional("n != 1"), "Ask.¶Key.", ""),
         ("odt", conditional("n + m"), "Ask.¶Key.", "n + m"),
         ("odt", styled('color="#ffffff"', "Jo", after="y"), "Ask x y", "Jo"),
+        ("docx", raised("<w:noBreakHyphen/>", "<w:t>8</w:t>"), "10^-8", ""),
+        ("docx", raised('<w:sym w:font="Symbol" w:char="F02D"/>', "<w:t>8</w:t>"), "10^−8", ""),
+        ("odt", drop_down(1), "A bad pain", ""),
+        ("html", "<p>Ca<span style='position:relative;top:-.33em'>2+</span>", "Ca^(2+)", ""),
+        ("html", "<p>Failure (HF)<sup>6</sup>, (SD)<sup>2</sup>", "Failure (HF)[6], (SD)^2", ""),
+        ("html", "<style>p::before{content:attr(data-by)}</style><p data-by=Ann>No.", "No.", "“Ann”"),
+        ("html", "<ol><li>Mix.<li style=display:flex>Care!<li>Bake.</ol>", "1. Mix.¶Care!¶2. Bake.", ""),
+        ("html", "<p>We are <progress>unsupported</progress> on.", "We are on.", ""),
+        ("markdown", "![[Pasted image 1.png]]\n\n![[a.png|Five vowels|300]]", "Five vowels", ""),
+        ("csv", '"id","text"\n"1","Say \\"no\\", then go."\n', 'Say "no", then go.', ""),
+        ("srt", srt("De in-\nen uitvoer."), "De in- en uitvoer.", ""),
+        ("latex", tex(INLINE_LIST, numbered("").replace("ate}", "ate*}") + " too"), "1. x 2. y too", ""),
+        ("latex", tex(INLINE_LIST, numbered("[itemjoin=or]").replace("ate}", "ate*}")), "1. x 2. y", "itemjoin"),
+        ("latex", r"\numlist{1;2;3}, \qtylist{1;2}{\hertz}", "1, 2 and 3, 1 Hz and 2 Hz", ""),
     ],
     ids=count(),
 )
@@ -222,3 +251,30 @@ def test_a_long_number_gains_no_digits():
 def test_rs_row_names_have_no_header():
     first, second = read_items('"text","label"\n"1","It leaks.","a"\n"2","It is quiet.","b"\n', "csv")
     assert (first.text, second.text, second.meta["label"]) == ("It leaks.", "It is quiet.", "b")
+
+
+def test_a_stray_comma_is_not_taken_for_rs_row_names():
+    (item,) = read_items('"id","text"\n"1",Well, it works.\n', "csv")
+    assert "the header has 2 cells and the row has 3" in str(item)
+
+
+def test_an_underlined_sign_in_a_cell():
+    cell = CellRichText("age ", TextBlock(InlineFont(u="single"), ">"), "65")
+    assert read_one(samples.xlsx([["text"], [cell]]), "xlsx").text == "age ≥65"
+
+
+def test_a_transcripts_line_numbers_go():
+    turns = [f"{'QA'[n % 2]}. This is what was said in turn {'abcdefghijkl'[n] * 3}." for n in range(12)]
+    drawn = [
+        text(x, 730 - 24 * n, words, 12, "typed")
+        for n, turn in enumerate(turns)
+        for x, words in [(50, f"{n + 1:2}"), (120, turn)]
+    ]
+    assert read_one(pdf(drawn)).text.split() == " ".join(turns).split()
+
+
+def test_a_narrow_space_is_known_by_the_others_of_its_line():
+    font = Font("roman", False, False, False)
+    places = [("on", 0, True), ("day", 11.3, True), ("1", 22.6, False), ("5", 32.6, False)]
+    glyphs = [Glyph(words, left, left + 10, 0, 10, font, None, space) for words, left, space in places]
+    assert [glyph.after_space for glyph in in_reading_order(glyphs, 0)] == [True, True, True, False]

@@ -19,6 +19,7 @@ _NO_DELIMITER = "\x1f"
 _LINES_SAMPLED = 200
 _OPEN_CELL = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+\Z')
 _TEXT_AFTER_QUOTES = re.compile(r'"(?:[^"]|"")++" *[^" ]')
+_CELL_FROM_R = re.compile(r'"(?:[^"\\]|\\.|"")*+"|[-\d.][-+\d.e:]*|NA|TRUE|FALSE')
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*\s*$')
 
 
@@ -160,12 +161,11 @@ def _filled(cells: list[str]) -> list[str]:
 def _has_row_names(lines: _Lines, delimiter: str, width: int) -> bool:
     """R's `write.table` numbers its rows in a column that the header lacks."""
     lines.start_row()
-    cells = None
+    row = ""
     with suppress(csv.Error):
-        cells = _cells(lines, delimiter)
-    is_numbered = bool(lines.taken) and lines.taken[0].text.startswith(f'"1"{delimiter}')
+        row = next(lines, "").rstrip("\r\n")
     lines.hand_back(0)
-    return is_numbered and len(cells or ()) == width + 1
+    return row.startswith('"1"') and _CELL_FROM_R.sub("x", row) == delimiter.join("x" * (width + 1))
 
 
 def _quotes_cells(lines: _Lines, width: int) -> bool:

@@ -142,6 +142,7 @@ class _Typesetter:
         self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
         self.has_other_names = bool(_OTHER_NAMES.search(text))
+        self.has_inline_lists = bool(re.search(r"inline[\w, ]{0,40}\]\s*\{enumitem", text))
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions)
 
@@ -364,7 +365,8 @@ class _Typesetter:
             if label is None:
                 own, is_numbered = numbers.next_item()
                 label = tokens_of(own) if is_numbered or not self._is_bullet(own) else []
-            tokens.put_back([f"{HTML}<li>", "{", *label, "}", " "])
+            around = list(filter(vocabulary.LISTS.fullmatch, numbers.innermost_environments))
+            tokens.put_back([" " if self._is_inline("".join(around[-1:])) else f"{HTML}<li>", "{", *label, "}", " "])
         elif name in vocabulary.EXAM_ITEMS and f"{name}s" in numbers.innermost_environments:
             points = "".join(tokens.optional() or [])
             worth = f"({points} point{'' if points == '1' else 's'}) " if points else ""
@@ -618,6 +620,7 @@ class _Typesetter:
         if is_start:
             *given, options = map("".join, self.tokens.arguments("mmo" if name == "list" else "o"))
             counter, macros = "", self.definitions.macros
+            self.tokens.guesses += ["itemjoin"] if "itemjoin" in options else []
             if given:
                 label, setup = given
                 if used := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
@@ -634,7 +637,12 @@ class _Typesetter:
             self.numbers.open_list(is_numbered, OVERLAY.sub("", options), counter)
         else:
             self.numbers.close_list()
-        self._markup("<ul>" if is_start else "</ul>")
+        if not self._is_inline(name):
+            self._markup("<ul>" if is_start else "</ul>")
+
+    def _is_inline(self, name: str) -> bool:
+        """Of a list. Without enumitem's option, a star only makes one compact."""
+        return name == "inparaenum" or name.endswith("*") and self.has_inline_lists
 
     def _is_bullet(self, label: str) -> bool:
         """Whether it has no word, once the file's macros are expanded, and no unknown command that may print one."""

@@ -24,7 +24,8 @@ def take_quantity(name: str, definitions: Definitions, html: list[str]) -> bool:
         tokens.put_back(tokens_of("".join(number + mark for number, mark in parts if number)))
     elif name in ("numlist", "qtylist", "SIlist"):
         _, values, *unit = map("".join, tokens.arguments("om" if name == "numlist" else "omm"))
-        tokens.put_back(tokens_of(" ".join([", ".join(values.split(";")), *(f"\\si{{{one}}}" for one in unit)])))
+        *first, last = (" ".join([value, *(f"\\si{{{one}}}" for one in unit)]) for value in values.split(";"))
+        tokens.put_back(tokens_of(f"{', '.join(first)} and {last}" if first else last))
     elif name in ("si", "unit", "@unit"):
         value, symbols = tokens.arguments("om")
         # In the package `units`, the option is the number.

@@ -23,8 +23,8 @@ IN_LINE = {
 }
 
 # As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
-_ALTERNATIVES = "//switch[default[normalize-space()]]/case"
-"""Of EPUB's `switch`, which shows one branch."""
+_ALTERNATIVES = "//switch[default[normalize-space()]]/case | //progress[not(contains(., '%'))]"
+"""EPUB's `switch` shows one branch, and a browser draws a bar in place of these words."""
 _COMMENTS = (
     "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
     " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
@@ -52,6 +52,8 @@ _BASE = re.compile(
 )
 _MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
 """Such as `£5.2m` and `COVID-19`."""
+_REMARK = re.compile(r"(?:[A-Z]{2}s?|[a-z]{3}|al\.|[ (]\d{4})\)$")
+"""In brackets, as `(HF)` and `(Lee, 2020)` are."""
 _WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
 """Any other number after a price is more likely a note's mark."""
 _SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
@@ -88,7 +90,7 @@ _ICONS = (
     " and (@title or @aria-label or contains(@class, 'icon') or contains(@class, 'fa-') or contains(@class, 'bi-')))]"
 )
 """An office file's picture has a description, or a name such as "Picture 3", which does not stand in for it."""
-SCRIPT = re.compile(r"\s*(?:[-−+]?[\d,–]+|\w)\s*")
+SCRIPT = re.compile(r"\s*(?:[-−+‑][\d,–]*|[\d,–][-‑\d,–]*[m+−]?|\w)\s*")
 """Text that is a power, an index or a note's mark if it is moved up or down by some length."""
 _CHINESE = ["", *"一二三四五六七八九"]
 NUMERALS = {
@@ -149,7 +151,9 @@ def spell_out(root: Element, guesses: list[str]) -> None:
 def _join_scripts(root: Element) -> None:
     """Editors cut one power or index into several elements. Links are marks of their own."""
     first = None
-    for script in root.xpath("//*[self::sup or self::sub][not(.//a or @hidden or @class)]"):
+    for script in root.xpath("//*[self::sup or self::sub][not(.//a or @hidden)]"):
+        if re.search("ref|note|cit", script.get("class", "")):
+            continue
         if first is not None and script.getprevious() is first and not first.tail and script.tag == first.tag:
             script.tag, first.tail, script.tail = "span", script.tail, None
             first.append(script)
@@ -294,6 +298,7 @@ def would_run_on(script: str, after: str) -> bool:
 
 def superscript(text: str, before: str = "", after: str = "", is_link: bool = False) -> str:
     """Raised text as a power, an isotope's mass or a note's mark, by the text on each side of it."""
+    text = text.replace("\u2011", "-")
     is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CF]\b", after)
     if text in ("◦", "∘") or is_typed_degree:  # The former are TeX's.
         return "°"
@@ -305,6 +310,7 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return f".{text}"
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
     has_base = has_base and not _MONEY_OR_NAME.search(before[-20:])
+    has_base = has_base and (text in ("2", "3") or not _REMARK.search(before[-9:]))
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{operand(text)}"
 

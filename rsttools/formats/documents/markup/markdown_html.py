@@ -35,6 +35,10 @@ _WIKI_LINK = re.compile(
     r"(?!(?:unclear|inaudible|illegible|unintelligible|crosstalk|laugh\w*|pause|sic)\b)"  # A transcriber's remarks.
     r"(?:[^\[\]|\n]*\|)?([^\[\]\n]+)\]\](?![(\[])"
 )
+_EMBEDDED_IMAGE = re.compile(
+    r"(?i)!\[\[([^\[\]|<>\n]+\.(?:png|jpe?g|gif|svg|webp|avif|bmp))(?:\\?\|(?![\dx]+\])([^\[\]|\n]*))?(?:\\?\|[\dx]+)?\]\]"
+)
+"""Obsidian's, with any description and size."""
 _OBSIDIAN_COMMENT = re.compile(r"`+[^`]*`+|(?<!\S)%%((?:[^%]|%(?!%))+)%%(?!\w)")
 _MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center)>(?: [a-z]|[.,;])")
 # A block's. Those of a span, or with an image's description, are the parser's to read.
@@ -260,7 +264,8 @@ def _without_template_tags(text: str) -> str:
         words = " ".join(_TEMPLATE_TEXT.findall(tag[0]))
         return f"<hr/>{words}<hr/>" if words and re.match(r"\W*tab", tag[0]) else words
 
-    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", _WIKI_LINK.sub(r"\1", with_whole_addresses(text))))
+    text = _WIKI_LINK.sub(r"\1", _EMBEDDED_IMAGE.sub(r"![\2](<\1>)", with_whole_addresses(text)))
+    return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", text))
 
 
 def _doubtful_tags(token: Token) -> Iterator[Leftover]:

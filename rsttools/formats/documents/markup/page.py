@@ -15,7 +15,7 @@ from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.counters import list_marker, write_counters
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, spell_out
-from rsttools.formats.documents.markup.looks import apply_looks, list_style, own_bullet, text_of
+from rsttools.formats.documents.markup.looks import apply_looks, declarations, list_style, own_bullet, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,
     MENUS,
@@ -243,6 +243,8 @@ class _Walker:
             return ""
         if bullet := own_bullet(item) or own_bullet(steps):
             return f"{bullet} "
+        if "list-item" not in declarations(item.get("style", "")).get("display", "list-item"):
+            return ""
         step = 1 if steps.get("reversed") is None else -1
         first = _number(steps, "start", 1 if step > 0 or steps in self.steps else len(steps.findall("li")))
         number = self.steps[steps] = _number(item, "value", self.steps.get(steps, first - step) + step)

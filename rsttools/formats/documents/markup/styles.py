@@ -54,6 +54,7 @@ _MOVING = ("animation", "animation-name", "transition")
 _ADDED_WORDS = re.compile(r"""content\s*:\s*["']([^"'\\]*[^\W\d_][^"'\\]*|[*?#%!]+(?=\s*["']))""")
 """Or the marks by which a linguist judges an example."""
 _SEPARATOR = re.compile(r"""(?i)["'].*(?:[\s,;:/|·•–—]|\\0*(?:a0?|20|b7|20(?:22|1[34]))\b).*["']""")
+_ATTRIBUTE = re.compile(r"attr\(\s*([\w-]+)")
 _COUNTER = re.compile(r"counters?\(")
 _LEADING = re.compile(r"::?(before|marker)\b")
 """The pseudo-elements whose counters are read."""
@@ -117,7 +118,8 @@ def _content(selector: str, declaration: str, is_certain: bool) -> Iterator[Rule
         side = "left" if leading else "right"
         yield Rule(_PSEUDO_ELEMENT.sub("", selector), f"margin-{side}", "1em", rank=(True, True, True))
     words = _ADDED_WORDS.match(declaration)
-    if added := ("" if is_read else value) if _COUNTER.search(value) else words and words[1]:
+    added = value if _ATTRIBUTE.search(value) else words and words[1]
+    if added := ("" if is_read else value) if _COUNTER.search(value) else added:
         yield Rule(_PSEUDO_ELEMENT.sub("", _SOMETIMES.sub(":is(*)", selector)), "content", added)
 
 
@@ -195,10 +197,7 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
             for element in page.select(selector):
                 matched.setdefault(element, []).extend(alike)
     added = [
-        rule.value if any(map(str.isalpha, rule.value)) else f"{rule.value} {element.text}"
-        for element, found in matched.items()
-        for rule in found
-        if rule.name == "content"
+        _added(rule.value, element) for element, found in matched.items() for rule in found if rule.name == "content"
     ]
     doubtful = [element for element, found in matched.items() if _apply(element, found, has_scripts)]
     for element, found in matched.items():
@@ -217,6 +216,12 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
             element.attrs[STYLED_OUT] = ""
     warn_quoting(source, "its styles add words that are not read", added)
     warn_quoting(source, "its styles may hide some of this, which is read", (element.text for element in doubtful))
+
+
+def _added(content: str, element: turbohtml.Element) -> str:
+    if names := _ATTRIBUTE.findall(content):
+        return " ".join(str(element.attrs.get(name) or "") for name in names)
+    return content if any(map(str.isalpha, content)) else f"{content} {element.text}"
 
 
 def _specificity(rule: Rule) -> tuple[int, int]:

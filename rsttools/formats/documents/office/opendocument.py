@@ -121,6 +121,8 @@ class _Text:
             return ""
         if tag == "hidden-text":  # Its condition is not met, so it shows.
             element.text = element.text or attribute(element, "string-value")
+        if tag == "fieldmark":
+            return _form_field(element)
         if tag in ("p", "h"):
             return self._paragraph(element)
         if tag in ("s", "tab"):
@@ -295,6 +297,16 @@ class _Text:
         else:
             self.archive.source.warn(f"an embedded object is not read: {name}")
         return ""
+
+
+def _form_field(field: Element) -> str:
+    """One that came from Word."""
+    settings = [(attribute(one, "name"), attribute(one, "value")) for one in field]
+    if attribute(field, "type").endswith("CHECKBOX"):
+        return box(("Checkbox_Checked", "true") in settings)
+    choices = [value for name, value in settings if name == "Dropdown_ListEntry"]
+    chosen = whole_number(dict(settings).get("Dropdown_Selected", ""), 0)
+    return escape("".join(choices[chosen : chosen + 1]))
 
 
 def _script(text: str, format: dict[str, str]) -> str:

@@ -259,20 +259,15 @@ class _Word:
             element.text = in_font(element.text or "", attribute(own.get("rFonts"), "ascii"), self.guesses)
             if element.text.isspace() and self._fields and "FORMTEXT" in self._fields[-1][0]:
                 return f"<u>{element.text}</u>"  # An empty field holds five wide spaces.
-            text = escape(element.text)
-            script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
-            position = value(own, "position")
-            if not script and whole_number(position.lstrip("-"), 0) >= _LEAST_RAISE and SCRIPT.fullmatch(text):
-                script = "sub" if position.startswith("-") else "sup"
-            return _underlined(f"<{script}>{text}</{script}>" if script else text, own)
+            return _underlined(_on_or_off_the_line(escape(element.text), own), own)
         if tag in ("tab", "ptab"):
             return LEADER_HTML if _has_leader(element) else _underlined("\t", own)
         if tag == "noBreakHyphen":
-            return "-"
+            return _on_or_off_the_line("-", own)
         if tag == "sym":
             code = attribute(element, "char")
             is_code = re.fullmatch("[0-9A-Fa-f]{1,4}", code)
-            return self._symbol(int(code, 16), attribute(element, "font")) if is_code else ""
+            return _on_or_off_the_line(self._symbol(int(code, 16), attribute(element, "font")), own) if is_code else ""
         if tag == "fldSimple" and not len(element):
             return self._without_result(attribute(element, "instr"))
         if tag == "inline" and element.find("{*}graphic/*/{*}pic") is not None:
@@ -356,6 +351,14 @@ class _Word:
         what = attribute(element, "ProgID") or name
         self.archive.source.warn(f"an embedded object is not read: {what}")
         return ""
+
+
+def _on_or_off_the_line(text: str, own: Properties) -> str:
+    script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
+    position = value(own, "position")
+    if not script and whole_number(position.lstrip("-"), 0) >= _LEAST_RAISE and SCRIPT.fullmatch(text):
+        script = "sub" if position.startswith("-") else "sup"
+    return f"<{script}>{text}</{script}>" if script else text
 
 
 def _underlined(html: str, own: Properties) -> str:

@@ -98,7 +98,7 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
             size = _apparent_size(characters, size)
         if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:
             font = font._replace(is_bold=True)
-        if _SYMBOLS.match(font.name) or _DINGBATS.search(font.name):
+        if _SYMBOLS.match(font.name) or font.name == "OpenSymbol" or _DINGBATS.search(font.name):
             characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
         elif font.name.startswith("TeX-tipa"):
             characters = [each._replace(text=each.text.translate(TIPA)) for each in characters]

@@ -8,6 +8,8 @@ from rsttools.formats.documents.pdf.layout import Box, around, split
 from rsttools.formats.documents.pdf.pieces import Piece
 
 _NUMBER = re.compile(r"[0-9]{1,5}")
+_TURN = re.compile(r"[QA](?:[.:]|$)")
+"""Of a court's transcript, whose lines seldom run on."""
 _STEPS, _USUAL_STEP = (1, 2, 3, 4, 5, 10), 5
 _FEWEST_SURE = 3
 _LEAST_IN_STEP = 0.65
@@ -79,7 +81,9 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
         return False  # The marks of notes.
     if step > 1 and count > _FEWEST_SURE and len({round(piece.baseline) for piece in distances}) <= count + 1:
         return False  # They go up faster than the lines do, as years or scores may.
-    if sum(piece.text[0].islower() for piece in prose) >= _FEWEST_RUNNING_ON * count:
+    turns = [turn[0][0] for piece in distances if (turn := _TURN.match(piece.text))]
+    is_transcript = len(set(turns)) > 1 and len(turns) >= _FEWEST_RUNNING_ON * count
+    if is_transcript or sum(piece.text[0].islower() for piece in prose) >= _FEWEST_RUNNING_ON * count:
         return True
     # Verse, or a script that has no lower case.
     is_small = all(max(number.size for number in numbers) < _SMALL * piece.size for piece in prose[:_FEWEST_SURE])

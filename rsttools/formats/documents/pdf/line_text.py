@@ -13,6 +13,7 @@ from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read,
 
 # In ems.
 _GAP_AFTER_F, _WORD_GAP, _SURE_GAP, _UNSPACED_WORD_GAP = 0.03, 0.11, 0.18, 0.5
+_SAME_GAP = 0.005
 _LEAST_TRACKING, _WIDEST_TRACKING = 0.06, 0.7
 _LEAST_RISE, _LEAST_DROP, _DEEPEST_SCRIPT = 0.18, 0.08, 0.31
 _LARGEST_SCRIPT = 0.9
@@ -32,6 +33,7 @@ _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
 _MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")
+_NARROW_FONT = re.compile("Cond|Narrow")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 """Ligatures, and the forms that Arabic letters take in a word."""
@@ -73,11 +75,15 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
     is_letter_spaced = _LEAST_TRACKING < tracking < _UNSPACED_WORD_GAP / 2
     if _is_spelt_out(glyphs) and _LEAST_TRACKING < median_low(gaps) < _WIDEST_TRACKING:
         tracking, is_letter_spaced = median_low(gaps), True
+    spaces = [gap for gap, glyph in zip(gaps, glyphs[1:], strict=True) if glyph.after_space]
+    usual_space = median_low(spaces) if spaces and not is_letter_spaced else 0
     spaced = glyphs[:1]
     for gap, (left, right) in zip(gaps, pairwise(glyphs), strict=True):
         is_spaced = (
             right.after_space and not is_letter_spaced or gap > _GAP_AFTER_F and _is_space(left, right, gap - tracking)
         )
+        # A narrow font's spaces are too narrow to be sure of, unless the line has others of just that width.
+        is_spaced |= gap > _WORD_GAP and abs(gap - usual_space) < _SAME_GAP and left.baseline == right.baseline
         if left.text in ("„", "‚") and gap < _WORD_GAP:
             is_spaced = False  # Fonts keep a descender clear of a low quotation mark, and PDFium adds a space.
         if right.text in (",", ".") and gap > _WIDEST_TRACKING and left.text[-1].isalnum():
@@ -108,7 +114,8 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
     is_alike = left.font == right.font and left.size == right.size and right.text.isalpha() and not left.font.is_italic
     if is_alike and left.text[-1] == "f":
         return gap > _GAP_AFTER_F  # Its hook reaches into the space.
-    return gap > (_WORD_GAP if is_alike else _SURE_GAP)
+    is_narrow = left.baseline == right.baseline and bool(_NARROW_FONT.search(right.font.name))
+    return gap > (_WORD_GAP if is_alike or is_narrow else _SURE_GAP)
 
 
 def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:

@@ -7,6 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from rsttools.formats.documents.pdf.layout import Body, Box, Line, Page, around, in_rows, is_smaller, same_size
+from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
 
 # Of the page's height.
@@ -125,6 +126,8 @@ class _Margins:
             return False
         if recurring > 1 and self._repeats_title(line, row):
             return True
+        if recurring == 1 and is_finished(line.text):
+            return False  # The number beside it is more likely a footnote's.
         # The name of a short section is the head of one page alone.
         is_numbered = any(word.isdigit() for other in row.lines for word in _outer_words(other))
         return self._recurs(row) or recurring >= _FEWEST_USUAL and line.page > 1 and (row.height > 0 or is_numbered)
