@@ -16,10 +16,11 @@ from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Font, Glyph
 from rsttools.formats.documents.pdf.line_text import in_reading_order
 from rsttools.formats.documents.pdf.right_to_left import with_first_brackets_turned
+from rsttools.formats.documents.pdf.superiors import with_late_signs_in_place
 from tests.documents import samples
 from tests.documents.test_guesses import numbered, tex
 from tests.documents.test_pdf import between_paragraphs, leaves
-from tests.documents.typesetting import pdf, text
+from tests.documents.typesetting import pdf, rule, text
 from tests.support import read_items, read_one
 
 
@@ -171,6 +172,9 @@ TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
         ("latex", tex(INLINE_LIST, numbered("").replace("ate}", "ate*}") + " too"), "1. x 2. y too", ""),
         ("latex", tex(INLINE_LIST, numbered("[itemjoin=or]").replace("ate}", "ate*}")), "1. x 2. y", "itemjoin"),
         ("latex", r"\numlist{1;2;3}, \qtylist{1;2}{\hertz}", "1, 2 and 3, 1 Hz and 2 Hz", ""),
+        ("odt", styled('use-window-font-color="true" opacity="0%"', " not"), "Ask x not now.", ""),
+        ("html", "<math><msubsup><mo>∫</mo><mi>C</mi><mrow></mrow></msubsup><mi>f</mi></math>", "∫_C f", ""),
+        ("markdown", "10{sup}`6` of x{sub}`i` {cite:p}`lee,kim`", "10^6 of x_i [lee; kim]", ""),
     ],
     ids=count(),
 )
@@ -198,8 +202,16 @@ def test_libreoffice_draws_its_own_hyphens_apart():
 
 
 def test_a_sign_from_another_font_fills_the_gap_that_was_left_for_it():
-    drawn = text(72, 600, "It costs"), text(116, 600, "5 a day."), text(108, 600, "£", font="typed")
-    assert between_paragraphs(*drawn) == [("paragraph", "It costs £ 5 a day.")]
+    roman, other = Font("roman", False, False, False), Font("other", False, False, False)
+    places = [
+        ("f", 0, 7, roman),
+        ("ix", 0, 12, roman),
+        ("1", 15, 20, roman),
+        ("4", 29, 34, roman),
+        ("≥", 20, 29, other),
+    ]
+    glyphs = [Glyph(words, left, right, 0, 10, font, None, False) for words, left, right, font in places]
+    assert [glyph.text for glyph in with_late_signs_in_place(glyphs)] == ["f", "ix", "1", "≥", "4"]
 
 
 def test_a_mark_that_is_printed_twice_is_read_once():
@@ -278,3 +290,22 @@ def test_a_narrow_space_is_known_by_the_others_of_its_line():
     places = [("on", 0, True), ("day", 11.3, True), ("1", 22.6, False), ("5", 32.6, False)]
     glyphs = [Glyph(words, left, left + 10, 0, 10, font, None, space) for words, left, space in places]
     assert [glyph.after_space for glyph in in_reading_order(glyphs, 0)] == [True, True, True, False]
+
+
+def test_a_table_with_a_rule_around_each_cell_is_read_cell_by_cell():
+    cells = ["Name", "What to do", "Order", "Move the clauses so that\nThe scope comes first.\nSee clause 6."]
+    places = [(75, 628), (175, 628), (75, 608), (175, 608)]
+    drawn = [
+        text(x, y - 24 * n, line)
+        for (x, y), cell in zip(places, cells, strict=True)
+        for n, line in enumerate(cell.split("\n"))
+    ]
+    drawn += [f"{x} 550 0.5 90 re f" for x in (72, 172, 400)] + [rule(72, y, 328) for y in (550, 620, 640)]
+    assert between_paragraphs(*drawn) == [("table", "Name | What to do\nOrder | " + cells[3].replace("\n", " "))]
+
+
+def test_words_second_bullet_is_no_word():
+    items = [
+        text(x, 600 - 12 * n, *words) for n in (0, 1) for x, words in [(90, ("o", 10, "typed")), (108, ("Pears",))]
+    ]
+    assert between_paragraphs(*items) == [("paragraph", "• Pears")] * 2

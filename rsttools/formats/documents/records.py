@@ -134,7 +134,8 @@ class Records:
         id = "" if id is _MISSING or id is None else id if isinstance(id, str) else json.dumps(id, ensure_ascii=False)
         id = plain_name(id) or f"{source.id}-{self.count}"
         if text is not None and not isinstance(text, str):
-            yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string", line)
+            advice = "; from pandas, save it with orient='records'" if isinstance(text, dict) and "0" in text else ""
+            yield source.error(f"record {id}: its {text_field!r} is {_KINDS[type(text)]}, not a string{advice}", line)
         elif text and isinstance(record, HiddenRow):
             source.warn(f"record {id} is in a hidden row, so it is skipped: {quotation(text)}", line)
         elif text and text.strip():

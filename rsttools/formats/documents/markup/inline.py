@@ -412,7 +412,7 @@ def _construct(element: Element, parts: list[str]) -> str:
     if tag in _MATHML and _MATHML[tag].count("{}") == len(parts):
         base, *others = (part.strip() for part in parts)
         if tag != "mfrac" and _LARGE_OPERATOR.fullmatch(base):
-            return _MATHML[tag].format(base, *map(operand, others)) + " "
+            return re.sub(r"[_^](?=\^|$)", "", _MATHML[tag].format(base, *map(operand, others))) + " "
         # Below a stroke or off the line, `ab` may be two variables or one name. Only the markup tells.
         are_products = (child.tag == "mrow" and len(child) > 1 and tag != "msub" for child in element[1:])
         others = [

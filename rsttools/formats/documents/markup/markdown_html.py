@@ -300,6 +300,8 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
         text = escape(token.content.replace("\n", " "), quote=False)
         if token.type in ("text", "code_inline", "text_special", "math_inline"):
             yield text
+        elif token.type == "myst_role" and token.meta["name"] in ("sup", "superscript", "sub", "subscript"):
+            yield f"<{token.meta['name'][:3]}>{text}</{token.meta['name'][:3]}>"
         elif token.type == "myst_role":
             yield escape(role_text(token.meta["name"], token.content), quote=False)
         elif token.type == "footnote_ref":

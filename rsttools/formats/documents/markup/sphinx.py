@@ -37,6 +37,8 @@ def role_text(role: str, content: str) -> str:
         return ""
     if role in ("guilabel", "menuselection"):
         return re.sub(r"&(\S)", r"\1", content)
+    if role.partition(":")[0] in ("cite", "footcite"):
+        return f"[{'; '.join(key.strip() for key in content.split(','))}]"
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")

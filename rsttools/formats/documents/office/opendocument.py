@@ -101,6 +101,8 @@ class _Text:
                 if (style := self._styles.get((family, name))) is None:
                     break
                 own = {name.rpartition("}")[2]: value for part in style for name, value in part.items()}
+                if own.get("use-window-font-color") == "true":  # The automatic colour, which is saved with no opacity.
+                    own |= {"color": "", "opacity": ""}
                 if (stops := style.find("*/{*}tab-stops")) is not None:
                     self._stops.setdefault(key[1], list(map(_stop, stops)))
                 found = own | found
@@ -290,7 +292,7 @@ class _Text:
         if (math := next(root.iter("{*}math"), None)) is not None:
             return _mathml(math)
         if root.find(".//{*}chart") is not None:
-            titles = (self._inside(title, {}) for title in root.iterfind(".//{*}chart//{*}title"))
+            titles = (self._inside(title, {}) for title in root.iterfind(".//{*}chart/{*}chart//{*}title"))
             cells = (cell for cell in root.iter("{*}table-cell") if attribute(cell, "value-type") == "string")
             labels = (escape(label.text or "") for cell in cells for label in cell.iter("{*}p"))
             self._boxes.append(f"<figcaption>{''.join(titles)}{', '.join(labels)}</figcaption>")

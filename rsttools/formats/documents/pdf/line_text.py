@@ -121,7 +121,14 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
 def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
     """A font of symbols calls its bullet by any name."""
     first = glyphs[0]
-    if _UNNAMED.match(first.text) and len(glyphs) > 1 and glyphs[1].after_space and glyphs[1].text.isalnum():
+    # Word's second level has the letter o of Courier New.
+    is_ring = first.text == "o" and first.font.is_monospaced and not any(one.font.is_monospaced for one in glyphs[1:2])
+    if (
+        (is_ring or _UNNAMED.match(first.text))
+        and len(glyphs) > 1
+        and glyphs[1].after_space
+        and glyphs[1].text.isalnum()
+    ):
         return [first._replace(text="•", size=glyphs[1].size), *glyphs[1:]]
     return glyphs
 

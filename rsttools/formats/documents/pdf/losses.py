@@ -38,7 +38,7 @@ def warn_of_losses(source: Source, pages: list[Page], text: str, left_out: list[
     printed = " ".join(page.printed for page in pages)
     omitted = (omission.text for page in pages for omission in page.omissions)
     known = " ".join([text, *left_out, *omitted, *(stamp for page in pages for stamp in page.stamps)])
-    known += "o0" * text.count("°")  # Either may have been raised for it.
+    known += "o0" * text.count("°") + "o" * text.count("•")  # These may have been typed for them.
     if lost := _letters(printed) - _letters(known):
         words = Counter(printed.split()) - Counter(known.split())
         missing = " ".join(word for word in words if _letters(word) <= lost and _letters(word)) or " ".join(lost)

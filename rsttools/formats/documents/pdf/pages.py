@@ -12,6 +12,7 @@ from rsttools.formats.documents.pdf.annotations import Annotations, print_answer
 from rsttools.formats.documents.pdf.characters import Direction, Run, has_space, runs_of
 from rsttools.formats.documents.pdf.check_boxes import check_boxes, with_check_boxes
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
+from rsttools.formats.documents.pdf.grids import with_cells_tagged
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.hyphens import DRAWS_HYPHENS_APART
 from rsttools.formats.documents.pdf.initials import part_initials
@@ -26,6 +27,7 @@ _LONGEST_STAMP = 500
 """In characters."""
 _BELOW_MIDDLE = 4.5
 """In points."""
+_THICKEST_BORDER = 7
 _THICKEST_WAVE = 4
 """In points. A wavy line is drawn as a strip with a pattern."""
 
@@ -67,7 +69,8 @@ def _by_direction(page: Any, number: int, annotations: Annotations, producer: st
         rules, panels, pictures, dots, fields = ([_turned(box, direction) for box in boxes] for boxes in drawn)
         wavy = [panel for panel in panels if panel.height < _THICKEST_WAVE < panel.width]
         choices = [each._replace(box=_turned(each.box, direction)) for each in boxes_to_tick]
-        glyphs = with_check_boxes(_glyphs(runs[direction], direction), choices)
+        thick = [box for box in panels + pictures if min(box.width, box.height) < _THICKEST_BORDER]
+        glyphs = with_cells_tagged(with_check_boxes(_glyphs(runs[direction], direction), choices), rules + thick)
         lines = lines_of(glyphs, rules + wavy + [*map(_writing_line, fields)], number, omissions)
         rules = [rule for rule in rules if rule.width > rule.height]
         part_initials(lines, partial(has_space, page))

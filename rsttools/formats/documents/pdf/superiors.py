@@ -76,9 +76,12 @@ def _steps_back(last: Glyph, glyph: Glyph) -> bool:
 def _interleaved(row: list[Glyph]) -> list[Glyph]:
     placed = sorted(row, key=lambda glyph: glyph.left)
     gaps = [(glyph.left - last.right) / glyph.size for last, glyph in pairwise(placed)]
-    if min(gaps) < _MOST_OVERLAP or max(gaps) > _WIDEST_JUSTIFIED or any(RIGHT_TO_LEFT.match(one.text) for one in row):
-        return row
     drawn_after = dict(pairwise(row))
+    # The parts of a ligature overlap too, but are drawn in turn.
+    pairs = zip(pairwise(placed), gaps, strict=True)
+    overlaps = any(gap < _MOST_OVERLAP and drawn_after.get(last) is not glyph for (last, glyph), gap in pairs)
+    if overlaps or max(gaps) > _WIDEST_JUSTIFIED or any(RIGHT_TO_LEFT.match(one.text) for one in row):
+        return row
     return placed[:1] + [
         glyph if drawn_after.get(last) is glyph else glyph._replace(after_space=gap > _NARROWEST_SPACE)
         for (last, glyph), gap in zip(pairwise(placed), gaps, strict=True)
