@@ -75,6 +75,7 @@ def drop_down(chosen):
     return samples.odt(f"<text:p>A <text:fieldmark>{field}</text:fieldmark> pain</text:p>")
 
 
+LINKED = "<link rel=stylesheet href=a.css>"
 INLINE_LIST = r"\usepackage[inline]{enumitem}"
 SHADOW = "<div><template shadowrootmode=open>Dear <slot name=n>NAME</slot>, <slot></slot>.</template>{}</div>"
 ITEM = "<text:list-item><text:p>x</text:p></text:list-item>"
@@ -84,6 +85,8 @@ UNSTARTED = (
     '</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
 )
 WORD_ITEM = samples.paragraph(samples.run("x"), properties='<w:numPr><w:numId w:val="1"/></w:numPr>')
+WORD_NUMBER = WORD_ITEM.replace(samples.run("x"), "")
+NUMBERED_ROW = f"<w:tbl><w:tr><w:tc>{WORD_NUMBER}</w:tc><w:tc>{WORD_ITEM}</w:tc></w:tr></w:tbl>"
 TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
 
 
@@ -175,6 +178,17 @@ TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
         ("odt", styled('use-window-font-color="true" opacity="0%"', " not"), "Ask x not now.", ""),
         ("html", "<math><msubsup><mo>∫</mo><mi>C</mi><mrow></mrow></msubsup><mi>f</mi></math>", "∫_C f", ""),
         ("markdown", "10{sup}`6` of x{sub}`i` {cite:p}`lee,kim`", "10^6 of x_i [lee; kim]", ""),
+        ("docx", samples.docx(NUMBERED_ROW, numbering=UNSTARTED), "0. | 1. x", ""),
+        ("latex", r"Hot.\footnote<.->{Mind it.} Go.", "Hot.[1] Go.¶1. Mind it.", ""),
+        ("html", f"{LINKED}<dl><dt>copy<span class=classifier>bool</span></dl>", "copy bool", ""),
+        ("html", f"{LINKED}<p class=d-none>No.<p class='d-none d-md-block'>Yes.", "Yes.", "“No.”"),
+        (
+            "html",
+            "<ul class=dropdown-menu><li><button>Dark</button></ul><div class=jp-InputPrompt>In</div>Tea",
+            "Tea",
+            "",
+        ),
+        ("csv", 'id,text\n1,The \\"best\\" tea.\n', r"The \"best\" tea.", "backslashes"),
     ],
     ids=count(),
 )
@@ -309,3 +323,15 @@ def test_words_second_bullet_is_no_word():
         text(x, 600 - 12 * n, *words) for n in (0, 1) for x, words in [(90, ("o", 10, "typed")), (108, ("Pears",))]
     ]
     assert between_paragraphs(*items) == [("paragraph", "• Pears")] * 2
+
+
+def test_a_column_of_answers_is_read_with_its_labels():
+    labels = [text(72, 600 - 30 * n, label) for n, label in enumerate(["Group", "Contact", "Treasurer"])]
+    boxes = [f"200 {594 - 30 * n} 250 20 re S" for n in range(3)]
+    found = between_paragraphs(*labels, *boxes, text(203, 600, "Mill Choir"), text(203, 540, "Ada Okafor"))
+    assert [words for _, words in found] == ["Group Mill Choir", "Contact", "Treasurer Ada Okafor"]
+
+
+def test_dots_between_labels_are_blanks():
+    drawn = text(72, 600, f"Signed{'.' * 60}Date{'.' * 60}")
+    assert between_paragraphs(drawn) == [("paragraph", "Signed ___ Date ___")]

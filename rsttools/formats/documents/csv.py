@@ -57,6 +57,8 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
         except DataError as error:
             yield error
             continue
+        if '\\"' in row[text_column] and '"' not in row[text_column].replace('\\"', ""):
+            source.note_once("escapes", "backslashes before quotes stay in an unquoted text, here and later", line)
         if len(row) < width:
             source.warn(f"{counts}; the rest are taken to be empty", line)
         yield records.named_cells(header, row), line

@@ -382,6 +382,7 @@ class _Typesetter:
                 tokens.guesses.append(f"\\{name}")
             tokens.put_back(tokens_of(counter if value is None else value))
         elif name in vocabulary.NOTES:
+            self.slides.takes_overlay()
             mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
             if tokens.ahead() == "[" and name in ("footnote", "sidenote"):
                 tokens.optional()  # Tufte's classes move the note by this length.

@@ -42,7 +42,10 @@ _FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
 _FOR_SCREEN_READERS = re.compile(
     r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text)(?!\S)"
 )
-_HIDDEN_CLASSES = {"headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"}
+_HIDDEN_CLASSES = {
+    *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
+    *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
+}
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)(?!\S)", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
@@ -130,7 +133,7 @@ class MainText:
             toggles = element.get("data-toggle", element.get("data-bs-toggle")) in ("collapse", "tab", "pill")
             is_label = is_fold or toggles or element.get("aria-controls") or element.get("aria-expanded")
             return not is_label and not _is_among_words(element) and not _fills_a_cell(element)
-        if element.tag == "a" and "#" in element.get("href", "") and (element.text or "").strip() in _PERMALINKS:
+        if element.tag == "a" and "#" in element.get("href", "") and text_of(element) in _PERMALINKS:
             return not _SENTENCE_GOES_ON.match(element.tail or "") or not _follows_a_word(element)
         if element.get("hidden") not in (None, "until-found"):
             return not is_fold and not _follows_a_switch(element)

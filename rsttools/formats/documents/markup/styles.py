@@ -28,6 +28,11 @@ MAX_MATCHES = 50_000_000
 STYLED_OUT = "data-styled-out"
 """The attribute of an element that is hidden or struck out, but that a sheet or a script has a say in."""
 
+_WELL_KNOWN = """
+    .d-flex > * + *, dt > .classifier, time.updated {margin-left: 1em}
+    .d-none:not([class*=d-sm-], [class*=d-md-], [class*=d-lg-], [class*=d-xl-]) {display: none}
+"""
+"""Of the sheets of Bootstrap, Sphinx and WordPress, which pages link to."""
 _LONGEST_PARENT = 1000
 _STATEMENT = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|\\.|[^{};])*+)([{};]|$)""")
 _COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|<!--|-->")
@@ -177,6 +182,8 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
     sheets = (f"@media {style.attrs.get('media') or 'all'}{{{style.text}}}" for style in page.select("style"))
     rules = [*(linked or []), *(rule for sheet in sheets for rule in rules_in(sheet))]
     has_scripts = linked is None and bool(page.select("script"))
+    if linked is None and page.select_one("link[rel~=stylesheet]"):
+        rules = [*rules_in(_WELL_KNOWN), *rules]
     if has_scripts:
         # A script may show what the sheet hides.
         rules = [

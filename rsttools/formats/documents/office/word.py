@@ -171,9 +171,8 @@ class _Word:
                 carried += "".join(self._inline(child, own) for child in self._children(block))
                 if _runs_on(block):
                     continue
-                html, level = self._paragraph(
-                    with_leaders(with_only_blanks_underlined(carried), _stops(own)), style, own
-                )
+                html = with_leaders(with_only_blanks_underlined(carried), _stops(own))
+                html, level = self._paragraph(html, style, own, in_cell=tag_of(element) == "tc")
                 carried = ""
             else:
                 html = self._inline(block, {})
@@ -184,13 +183,13 @@ class _Word:
         self._boxes = outer_boxes
         return "".join(parts)
 
-    def _paragraph(self, html: str, style: str, own: Properties) -> tuple[str, int | None]:
+    def _paragraph(self, html: str, style: str, own: Properties, in_cell: bool) -> tuple[str, int | None]:
         """With its level, if it is an item of a list."""
         if not has_words(html) and is_on(own, "vanish"):
             return "", None
         label, level = self.numbering.next_label(own)
         if not has_words(html):
-            return "", None
+            return f"<p>{escape(label)}</p>" if label and in_cell else "", None  # It numbers a table's row.
         if style in ("title", "subtitle", "author", "date"):
             self.meta.setdefault(style, unescape(re.sub("<[^<>]*>", " ", html)))
         html = f"{escape(label)} {html}" if label else html

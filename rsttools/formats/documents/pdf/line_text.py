@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from statistics import median_low
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.formats.documents.markup.blanks import BLANK
 from rsttools.formats.documents.markup.inline import grouped, subscript, superscript, would_run_on
 from rsttools.formats.documents.pdf.layout import Glyph
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read, with_first_brackets_turned
@@ -34,6 +35,7 @@ _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
 _MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")
 _NARROW_FONT = re.compile("Cond|Narrow")
+_DOTS, _DOTS_BETWEEN_LABELS = re.compile(r"\.{15,}"), re.compile(r"\.{15} ?[^\W\d][^.]{2,40}\.{15}")
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 """Ligatures, and the forms that Arabic letters take in a word."""
@@ -173,6 +175,8 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
         else:
             text += ended(superscript(part, text[-1:] if follows_variable else text, following), following, next_level)
     text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
+    if _DOTS_BETWEEN_LABELS.search(text):
+        text = " ".join(_DOTS.sub(f" {BLANK} ", text).split())
     text = text.replace("L^ATEX", "LaTeX").replace("∼=", "≅").replace("=⇒", "⟹")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 

@@ -12,6 +12,7 @@ from rsttools.formats.documents.pdf.annotations import Annotations, print_answer
 from rsttools.formats.documents.pdf.characters import Direction, Run, has_space, runs_of
 from rsttools.formats.documents.pdf.check_boxes import check_boxes, with_check_boxes
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
+from rsttools.formats.documents.pdf.form_rows import with_answers_after_labels
 from rsttools.formats.documents.pdf.grids import with_cells_tagged
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.hyphens import DRAWS_HYPHENS_APART
@@ -72,6 +73,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations, producer: st
         thick = [box for box in panels + pictures if min(box.width, box.height) < _THICKEST_BORDER]
         glyphs = with_cells_tagged(with_check_boxes(_glyphs(runs[direction], direction), choices), rules + thick)
         lines = lines_of(glyphs, rules + wavy + [*map(_writing_line, fields)], number, omissions)
+        lines = with_answers_after_labels(lines, fields)
         rules = [rule for rule in rules if rule.width > rule.height]
         part_initials(lines, partial(has_space, page))
         add_drawn_bullets(lines, dots)
