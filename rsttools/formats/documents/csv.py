@@ -38,6 +38,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
     header = ["", *header] if _has_row_names(lines, delimiter, len(header)) else header
     text_column, width = _columns(source, header, column, line)
     is_quoted = delimiter != "\t" or _quotes_cells(lines, len(header))
+    _skip_qualtrics_rows(source, lines, delimiter)
     while True:
         try:
             if (row := _next_row(source, lines, delimiter, len(header), is_quoted)) is None:
@@ -168,6 +169,17 @@ def _has_row_names(lines: _Lines, delimiter: str, width: int) -> bool:
         row = next(lines, "").rstrip("\r\n")
     lines.hand_back(0)
     return row.startswith('"1"') and _CELL_FROM_R.sub("x", row) == delimiter.join("x" * (width + 1))
+
+
+def _skip_qualtrics_rows(source: Source, lines: _Lines, delimiter: str) -> None:
+    """Below the names, its exports have a row of questions and one of ids."""
+    lines.start_row()
+    with suppress(csv.Error):
+        _, ids = (_cells(lines, delimiter) or [] for _ in range(2))
+        if ids and all(cell.startswith('{"ImportId"') for cell in ids):
+            source.warn("the two rows below the header are Qualtrics' own, and are skipped", lines.taken[0].number)
+            return
+    lines.hand_back(0)
 
 
 def _quotes_cells(lines: _Lines, width: int) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from rsttools.core.document import Document
-from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END
+from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT
 from rsttools.formats.documents.completeness import warn_of_missing
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
@@ -39,11 +39,12 @@ _SCRIPT = re.compile(r"<(su[pb])>([^<\n]*)</\1>")
 _DRAWING = re.compile(r"(?<=\\p[1-9]\})m [-\d .mnlbspc]+")
 _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|((?<! )\\h|\\h(?![a-z]))")
 """A line break or a hard space, as in the format ASS. But `C:\\\\Notes`, `\\\\hat` and a `\\\\n` alone are text."""
+_DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2069"
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
-_TURN = re.compile(r"(?:>>+\s*|[-–—](?!\d|-\w)\s*)?")
+_TURN = re.compile(r"(?:>>+\s*|[-–—－](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
-_NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])")
+_NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])|(?<=[\u3000-\u9fff？！]) (?=[-－])")
 """In a line that starts with a turn."""
 _LABEL = re.compile(r"([^:]{1,60}): ")
 """Where most cues start with one, as a meeting's do, it is a name however it is spelt."""
@@ -53,6 +54,7 @@ _ENDS_NO_COMPOUND = re.compile(
     r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
     r"|(?:en|och|og|eller|ja|tai) "
 )
+_LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -131,7 +133,8 @@ def _seconds(time: str) -> float:
 
 
 def _plain(line: str) -> str:
-    return " ".join(html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", line))).split())
+    words = html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", line)))
+    return " ".join(words.split()).strip(f"{_DIRECTION_MARKS} ")
 
 
 def _without_redrawn(cues: list[_Cue]) -> list[_Cue]:
@@ -202,6 +205,8 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     starts_again = said[-80:].lower().endswith(f" {last[0]} {first[0]}".lower()) and following[last.end() :][:1] == " "
     if starts_again or _ENDS_NO_COMPOUND.match(following):
         return False
+    if _LONE_SHORT_WORD.search(said[-9:]) and not re.match(r"\w+-\w|do\b", following):
+        return False
     if first[1].lower() in _PREFIXES:
         return True
     return not starts_cue and (not following[0].isupper() or first[1].istitle() and len(first[1]) > 2)
@@ -251,7 +256,9 @@ class _Turns:
 def _running_text(cues: list[_Cue]) -> DocumentBuilder:
     builder, turns, end = DocumentBuilder(), _Turns(cues), 0.0
     for cue in cues:
-        if cue.start - end > _PAUSE_SECONDS and SENTENCE_END.search(turns.said):
+        # Chinese and Japanese cues seldom have a full stop.
+        has_paused, is_unspaced = cue.start - end > _PAUSE_SECONDS, UNSPACED_SCRIPT.match(turns.said[-1:])
+        if has_paused and (is_unspaced or SENTENCE_END.search(turns.said)):
             builder.end_paragraph()
             turns.speaker = None
         parts = [(number, *part) for number, line in _with_turns_before_numbers(cue.lines) for part in _parts(line)]
@@ -264,6 +271,9 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
             if turns.hear(words, voice, starts_cue, is_dialogue):
                 builder.end_paragraph()
                 builder.add(f"{turns.speaker}: " if turns.speaker else "", number)
-            builder.add(turns.said if _is_compound(before, turns.said, starts_cue) else f" {turns.said}", number)
+            if starts_cue and is_unspaced and before[-1:].isalpha():
+                builder.keep_space()
+            is_joined = not (starts_cue and has_paused) and _is_compound(before, turns.said, starts_cue)
+            builder.add(turns.said if is_joined else f" {turns.said}", number)
         end = cue.end
     return builder

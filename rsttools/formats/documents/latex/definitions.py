@@ -252,6 +252,8 @@ class Definitions:
             text = f"{long} ({short})" if long and is_full else long if long and form.startswith("l") else short
             if command[1].isupper():
                 text = re.sub(r"^\{*\w", lambda first: first[0].upper(), text)
+            if command.lower().startswith("\\gls") and tokens.ahead() == "[":
+                text += "".join(tokens.optional() or [])
             if not form:
                 self._used_terms.add(key)
             tokens.put_back(tokens_of(text))

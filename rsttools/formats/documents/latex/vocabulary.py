@@ -63,7 +63,7 @@ _COMMANDS = {
     "pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "epsfig epsfbox psfig plotone tnoteref corref fnref "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
-    "vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
+    "missingfigure vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
     "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation "
     "cline noalign newlength linespread setstretch enlargethispage includeonly "
     "markright lhead chead rhead lfoot cfoot rfoot fancyhead fancyfoot fancyhf shorttitle shortauthors "

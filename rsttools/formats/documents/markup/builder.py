@@ -9,6 +9,7 @@ from unicodedata import east_asian_width, name
 from rsttools.core.blocks import with_sections
 from rsttools.core.document import Block, BlockKind, Document, Origin
 
+_KEPT_SPACE = "\x1f"
 _BETWEEN_BLOCKS = "\n\n"
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
 
@@ -50,6 +51,10 @@ class DocumentBuilder:
         self._pieces += ((piece, number) for number, piece in enumerate(lines, line))
         self._after_line_break &= not text.strip()
 
+    def keep_space(self) -> None:
+        """Even between Chinese or Japanese characters, where the end of a line is none."""
+        self._pieces.append((_KEPT_SPACE, 0))
+
     def break_line(self) -> None:
         """Two line breaks in a row look like the end of a paragraph, and so are one."""
         if self._after_line_break and not self.heading_level:
@@ -60,15 +65,16 @@ class DocumentBuilder:
     def end_paragraph(self) -> None:
         parts: list[str] = []
         starts: list[tuple[int, int]] = []
-        length, is_spaced = 0, False
+        length, is_spaced, keeps_space = 0, False, False
         for piece, line in self._pieces:
             if words := " ".join(piece.split()):
                 gap = " " if parts and (is_spaced or piece[0].isspace()) else ""
-                if gap and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
+                if gap and not keeps_space and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
                     gap = ""
                 starts.append((length + len(gap), line))
                 parts.append(gap + words)
                 length += len(parts[-1])
+            keeps_space = piece == _KEPT_SPACE or keeps_space and not words
             is_spaced = piece[-1:].isspace() or is_spaced and not piece
         self._pieces = []
         if not _INVISIBLE.fullmatch(text := "".join(parts)):

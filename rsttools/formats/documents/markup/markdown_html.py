@@ -74,6 +74,8 @@ _REVIEW_MARKS = ("comment-start", "deletion")
 _SENTENCES = re.compile(r"""["“'‘(]?[^\W\da-z_][^{}=<>\\|_$#]* [^{}=<>\\|_$#]*[.!?]["”'’)]?\s*""")
 _LABELLED_HEADING = re.compile(r"^\(([\w:.-]+)\)=\s*\n#+ (.{1,200})$", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<!`)\{ref\}`([\w:.-]+)`")
+_RULES_OF_COLUMNS = re.compile(r"(?=.*----)-{2,}(?: +-{2,})+")
+"""Of Pandoc's simple tables."""
 _SHORTEST_DESCRIPTION = 4
 
 
@@ -87,6 +89,8 @@ def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
     comments: list[str] = []
     unseen: list[str] = []
     for token in tokens:
+        if token.type == "hr" and token.map and _RULES_OF_COLUMNS.fullmatch(rules := typed[token.map[0]].strip()):
+            leftovers.append((token.map[0] + 1, rules))
         if token.type in ("inline", "html_block"):
             leftovers += _doubtful_tags(token)
         # `[Ann]: Hello!` has the form of a link's definition.

@@ -1,6 +1,7 @@
 """Prose in `<pre>`, as in a mailing list's archive or a typed letter."""
 
 import re
+from itertools import groupby
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -12,6 +13,7 @@ _UNMARKED = f"//pre[not(ancestor::pre or .//code or ancestor-or-self::*[position
 _WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!?]*""")
 _SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
 _BLANK_LINE = re.compile(r"(?<=\n)(?=[ \t]*\n)")
+_QUOTE_MARKS = re.compile(r"^>(?: ?>)*(?: |$)", re.MULTILINE)
 _FEWEST_WORDS, _LONGEST_SENTENCE = 12, 45
 _LEAST_SHARE_OF_WORDS = 0.85
 
@@ -26,11 +28,23 @@ def is_prose(typed: str) -> bool:
 def make_paragraphs(root: Element) -> None:
     """A blank line ends one. The parser has put a comment before the first text."""
     for typed in root.xpath(_UNMARKED):
-        if not is_prose(text_of(typed)):
+        if not is_prose(text_of(typed)) and "moz-quote-pre" not in typed.get("class", ""):
             continue
         typed.tag = "div"
+        if _QUOTE_MARKS.search(text := "".join(map(str, typed.itertext()))):
+            _make_quotes(typed, text)
+            continue
         for child in list(typed):
             child.tail, *rest = _BLANK_LINE.split(child.tail or "")
             for text in reversed(rest):
                 (end := etree.Element("hr")).tail = text
                 child.addnext(end)
+
+
+def _make_quotes(typed: Element, text: str) -> None:
+    """Of the lines that start with `>`, as in a reply."""
+    typed.text, typed[:] = None, []
+    for is_quoted, lines in groupby(text.splitlines(keepends=True), lambda line: bool(_QUOTE_MARKS.match(line))):
+        holder = etree.SubElement(typed, "blockquote" if is_quoted else "div")
+        for part in _BLANK_LINE.split(_QUOTE_MARKS.sub("", "".join(lines))):
+            etree.SubElement(holder, "p").text = part

@@ -38,7 +38,8 @@ def role_text(role: str, content: str) -> str:
     if role in ("guilabel", "menuselection"):
         return re.sub(r"&(\S)", r"\1", content)
     if role.partition(":")[0] in ("cite", "footcite"):
-        return f"[{'; '.join(key.strip() for key in content.split(','))}]"
+        works = re.findall(r"(?:\{([^{}]*)\})?([^{},\s]+)(?:\{([^{}]*)\})?", content)
+        return "[" + "; ".join(f"{before} {key}, {after}".strip(" ,") for before, key, after in works) + "]"
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")

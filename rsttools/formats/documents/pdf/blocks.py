@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from statistics import median_low
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
-from rsttools.formats.documents.pdf.figures import LEADER
+from rsttools.formats.documents.pdf.figures import LEADER, ends_caption, starts_caption
 from rsttools.formats.documents.pdf.layout import LISTING, Block, Body, Font, Line, Page, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
@@ -114,7 +114,8 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         is_open = _OPEN_END.search(line.text) or all(map(UNSPACED_SCRIPT.match, (line.text[-1], below.text)))
         goes_on = below.text[0].islower() or line in wide and line.font == below.font and is_open
         runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
-        if drop <= _LEADING_TOLERANCE * usual or is_even or runs_on:
+        is_apart = ends_caption(stack, below, body) or is_finished(line.text) and starts_caption(below, line)
+        if not is_apart and (drop <= _LEADING_TOLERANCE * usual or is_even or runs_on):
             stacks[below] = stacks.pop(line)
             stack.append(below)
     blocks = [Block(lines, "code" if lines[0].font == LISTING else "paragraph") for lines in stacks.values()]
@@ -136,6 +137,8 @@ def _are_alike(line: Line, below: Line) -> bool:
     if LISTING in (line.font, below.font):
         return line.font == below.font
     if line.tag and below.tag and line.tag.kind != below.tag.kind and not below.text[0].islower():
+        return False
+    if bool(line.tag) != bool(below.tag) and "Table" in (getattr(one.tag, "kind", "") for one in (line, below)):
         return False
     # Prose may stand right above and below rows with leaders, but an entry's title may also wrap.
     leaders = [bool(LEADER.search(each.text)) for each in (line, below)]

@@ -2,7 +2,7 @@
 
 import re
 
-from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, around, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, is_smaller, same_size
 
 CAPTION_LABEL = re.compile(
     r"(?:(?:supplementa\w+|extended data|appendix|online) )?"
@@ -19,8 +19,23 @@ LEADER = re.compile(r"(?: ?[.·…]){5,200} ?(?=(?:\w{0,5}|[$£€(]{0,2}\d[\d,.
 _FARTHEST_CAPTION = 4
 _FARTHEST_LABEL = 2.5
 _LOWEST_FIGURE = 4
+_SHORT_LINE = 0.75
+"""Of the line below."""
 _LONGEST_LABEL = 30
 """In characters, if it is in the type of the body."""
+
+
+def starts_caption(line: Line, above: Line) -> bool:
+    """Though no space sets it off."""
+    label = CAPTION_LABEL.match(line.text) if line.lead_font.is_bold and line.lead_font not in above.fonts else None
+    return bool(label and (label["stop"] or not label["rest"]))
+
+
+def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
+    """Whether its last line is short and the body goes on below, with no more space than it has between lines."""
+    is_short = lines[-1].box.width < _SHORT_LINE * below.box.width
+    label = CAPTION_LABEL.match(lines[0].text) if is_short and same_size(below.size, body.size) else None
+    return bool(label and label["stop"] and (label["rest"] or lines[1:]) and below.font == body.font)
 
 
 def with_captions(blocks: list[Block], page: Page, body: Body) -> list[Block]:
@@ -32,17 +47,18 @@ def with_captions(blocks: list[Block], page: Page, body: Body) -> list[Block]:
             is_level = abs(other.box.top - caption.box.top) < 1 and same_size(other.size, caption.size)
             is_next = 0 < other.box.left - caption.box.right < _FARTHEST_CAPTION * caption.size
             is_half = len(caption.lines) >= len(other.lines) and other.box.width > caption.box.width / 2
-            if (
-                is_level
-                and is_next
-                and is_half
-                and is_smaller(other.size, body.size)
-                and not CAPTION_LABEL.match(other.text)
-            ):
+            is_rest = is_level and is_next and is_half and is_smaller(other.size, body.size)
+            # In APA's style, a title in italics stands below the number.
+            is_title = other.font.is_italic and len(other.lines) < 3 and caption.leads(other) and _is_bare(caption)
+            if (is_rest or is_title and other.tag != "Table") and not CAPTION_LABEL.match(other.text):
                 joined = Block(caption.lines + other.lines, "caption")
                 blocks = [block for block in blocks if block not in (caption, other)] + [joined]
                 break
     return blocks
+
+
+def _is_bare(caption: Block) -> bool:
+    return bool((label := CAPTION_LABEL.match(caption.text)) and not label["rest"])
 
 
 def _is_caption(block: Block, drawn: list[Box], body: Body) -> bool:

@@ -166,7 +166,8 @@ def _is_one_line(
     is_label = (
         _LABEL.fullmatch(left.text) or is_drawn_next and left.size > right.size and _BARE_LABEL.fullmatch(left.text)
     )
-    if left_is_first and is_label and any(map(str.isalpha, right.text)):
+    numbers_note = left.text.isdecimal() and gap < _WIDEST_SPACE and rules.is_below_separator(left.box)
+    if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
         return gap < _WIDEST_AFTER_LABEL and (is_drawn_next or is_alike or len(left.text) == 1)
     if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):

@@ -1,5 +1,6 @@
 """Finding a PDF's running heads, running feet and page numbers, which keep to certain heights in its margins."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from rsttools.formats.documents.pdf.layout import Body, Box, Line, Page, around, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.rules import Rules
 from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
 
 # Of the page's height.
@@ -27,6 +29,7 @@ _NEARBY_PAGES = (-4, -3, -2, -1, 1, 2, 3, 4)
 _NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
 _FEWEST_USUAL = 3
 _LEAST_YEAR = 1000
+_CONTINUED = re.compile(r"(?i)\(?continue[ds] (?:on (?:the )?next|from (?:the )?previous) page[.…]*\)?")
 
 
 class _Row(NamedTuple):
@@ -66,7 +69,16 @@ def margin_lines(pages: list[Page], body: Body) -> list[Line]:
             first, *beside = row.lines
             if first.page > 1 or row.height < 0 or beside or any(map(str.isdigit, first.text)):
                 running += found
+    by_number = {page.number: page for page in reversed(pages)}
+    running = [line for line in running if not _is_footnote(line, by_number[line.page])]
+    running += [line for page in pages for line in page.lines if _CONTINUED.fullmatch(line.text)]
     return list(dict.fromkeys(running + _sidebar_lines(pages, body)))
+
+
+def _is_footnote(line: Line, page: Page) -> bool:
+    """Its number may keep step with the page's."""
+    is_like_one = re.match(r"\d+ \w", line.text) and is_finished(line.text)
+    return bool(is_like_one) and Rules(page.rules).is_below_separator(line.box)
 
 
 def _is_tagged_as_text(line: Line, body: Body) -> bool:

@@ -11,7 +11,7 @@ from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
 _RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
-_TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w")
+_TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w|Notes?\. |Sources?: ")
 """Neither a bullet nor an isotope."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")

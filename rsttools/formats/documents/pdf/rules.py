@@ -9,6 +9,7 @@ RULE_TOLERANCE = 4
 """In points."""
 # In ems.
 _HIGHEST_FIELD, _LOWEST_FIELD, _BESIDE_FIELD = 0.05, 0.36, 0.5
+_SHORTEST_SEPARATOR, _LONGEST_SEPARATOR = 40, 200
 _BAND, _LARGEST_PAGE = 10, 14_400
 """In points. Rules are looked up by their height."""
 
@@ -56,6 +57,16 @@ class Rules:
         narrow, wide = sorted((upper.box, lower.box), key=lambda box: box.width)
         # A fraction's bar is as long as its longer part.
         return any(rule.shared_width(narrow) > narrow.width - 1 and abs(rule.width - wide.width) > 2 for rule in rules)
+
+    def is_below_separator(self, box: Box) -> bool:
+        """Whether it starts flush below the short rule that a page has above its footnotes."""
+        return any(
+            rule.top < box.top
+            and abs(rule.left - box.left) < 2
+            and _SHORTEST_SEPARATOR < rule.width < _LONGEST_SEPARATOR
+            and not any(abs(other.width - rule.width) < 1 for other in self.level[-2:-1])
+            for rule in self.level[-1:]
+        )
 
     def is_field(self, left: Box, right: Box, baseline: float, em: float) -> bool:
         """Whether one text is written on a line that fills the gap, and stops at the other."""

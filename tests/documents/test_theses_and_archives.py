@@ -1,0 +1,80 @@
+"""Captions, footnotes and quotations that only their habits set apart from the prose."""
+
+import pytest
+
+from tests.documents import samples
+from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
+from tests.documents.typesetting import paragraph, pdf, rule, text
+from tests.support import read_items, read_one
+
+
+def test_a_caption_ends_though_no_space_follows_it():
+    drawn = [*paragraph(72, 720, BOARD), text(72, 600, "Figure 1: The harbour"), *paragraph(72, 588, REPAIRS)]
+    found = leaves(read_one(pdf(drawn)))
+    assert found == [("paragraph", BOARD), ("caption", "Figure 1: The harbour"), ("paragraph", REPAIRS)]
+
+
+def grid(top, *rows):
+    drawn = [text(75 + 100 * x, top - 11 - 16 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    drawn += [rule(72, top - 16 * y, 200) for y in range(len(rows) + 1)]
+    return drawn + [f"{x} {top - 16 * len(rows)} 0.5 {16 * len(rows)} re f" for x in (72, 172, 272)]
+
+
+def test_a_table_in_apas_style():
+    drawn = [text(72, 630, "Table 1", font="bold"), text(72, 610, "Mean Scores", font="italic")]
+    drawn += [*grid(600, ("Group", "Score"), ("Young", "3.1")), text(72, 556, "Note. Scores range from 1 to 5.")]
+    assert between_paragraphs(*drawn) == [
+        ("caption", "Table 1 Mean Scores"),
+        ("table", "Group | Score\nYoung | 3.1"),
+        ("note", "Note. Scores range from 1 to 5."),
+    ]
+
+
+def test_a_tables_notice_that_it_goes_on_is_quoted(caplog):
+    assert between_paragraphs(text(72, 600, "Continued on next page")) == [] and "Continued" in caplog.text
+
+
+def test_short_footnotes_keep_their_numbers():
+    notes = ["Smith, Language, 14.", "Ibid., 15.", "Jones, Schools, 3."]
+    drawn = [
+        text(x, 90 - 10 * n, part, 8) for n, note in enumerate(notes) for x, part in [(72, f"{n + 1}"), (89, note)]
+    ]
+    kind, words = leaves(read_one(pdf([*paragraph(72, 720, BOARD), rule(72, 102, 120), *drawn])))[-1]
+    assert (kind, " ".join(words.split())) == ("note", "1 Smith, Language, 14. 2 Ibid., 15. 3 Jones, Schools, 3.")
+
+
+def srt(*texts):
+    return samples.cues(texts, numbered=True)
+
+
+REPLY = "<pre>Bob wrote:\n&gt; Is there a free corpus\n&gt; of spoken Dutch?\n\nTry the big one, which is free.</pre>"
+
+
+@pytest.mark.parametrize(
+    "format, content, shown",
+    [
+        ("srt", srt("我不想\n去上", "海水太冷了"), "我不想去上 海水太冷了"),
+        ("srt", srt("-你去吗 -不去"), "你去吗¶不去"),
+        ("srt", srt("\u200f- Coming?\n\u200f- No."), "Coming?¶No."),
+        ("srt", srt("I was going to-\nnever mind my to-\ndo list."), "I was going to- never mind my to-do list."),
+        ("html", REPLY, "Bob wrote:¶Is there a free corpus of spoken Dutch?¶Try the big one, which is free."),
+        ("latex", r"\newglossaryentry{p}{name=parser}\gls{p}['s] tree", "parser’s tree"),
+        ("rst", ":cite:p:`{see}lee{p. 3},kim`", "[see lee, p. 3; kim]"),
+    ],
+)
+def test_the_text(format, content, shown):
+    assert read_one(content, format).text.replace("\n\n", "¶") == shown
+
+
+def test_a_short_quote_from_thunderbird_is_prose():
+    assert leaves(read_one("<pre class=moz-quote-pre>Is it free?</pre>", "html")) == [("paragraph", "Is it free?")]
+
+
+def test_pandocs_simple_table_gets_a_warning(caplog):
+    read_one("Text.\n\nModel Score\n----- -----\nAlpha 1.5", "markdown")
+    assert "“----- -----” on line 4" in caplog.text
+
+
+def test_qualtrics_header_rows_are_no_answers():
+    content = 'id,text\nID,Why?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\nr1,Too far.\n'
+    assert [document.text for document in read_items(content, "csv")] == ["Too far."]
