@@ -78,3 +78,47 @@ def test_pandocs_simple_table_gets_a_warning(caplog):
 def test_qualtrics_header_rows_are_no_answers():
     content = 'id,text\nID,Why?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\nr1,Too far.\n'
     assert [document.text for document in read_items(content, "csv")] == ["Too far."]
+
+
+def table(*rows):
+    return "<table>" + "".join("<tr><td>" + "<td>".join(row) for row in rows) + "</table>"
+
+
+LINKS = "".join(f"<a href={name}>{name}</a> " for name in ("annabel", "parent", "previous", "next"))
+POST = "It will not start.<br><br>What is wrong? Please help."
+
+
+@pytest.mark.parametrize(
+    "html, prose",
+    [
+        *(
+            (table((mark, "keep the records safe,")), f"{mark} keep the records safe,")
+            for mark in ("—", "(aa)", "‘(c)")
+        ),
+        (table(("(a)", "keep all of these: " + table(("—", "the names of buyers")))), "— the names of buyers"),
+        (table(("Issue:", "The pump failed twice last week."), ("By:", "Jo")), "The pump failed twice last week."),
+        (f"<table><tr><th>Author<th>Message<tr><td>Jo<td>{table([POST])}</table>", "It will not start."),
+        (table([f"{LINKS}<div class=comment>Why?</div>"]), "Why?"),
+        ("<p>5<span hidden>+</span><span class=tion><i class=num>1</i><i class=den>3</i></span> cups", "5 1/3 cups"),
+    ],
+)
+def test_prose_that_a_table_or_a_style_arranges(html, prose):
+    assert ("paragraph", prose) in leaves(read_one(html, "html"))
+
+
+def test_two_typed_spaces_after_a_stop_part_no_columns():
+    lines = [
+        "There is a desk and a scale.  The doctor is sitting in the",
+        "chair by the big old window.  My mother sighs.",
+    ]
+    drawn = [text(72, 700 - 12 * n, line, font="typed") for n, line in enumerate(lines)]
+    assert read_one(pdf(drawn)).text.split() == " ".join(lines).split()
+
+
+def test_a_title_between_a_word_count_and_a_byline():
+    drawn = [
+        text(440, 740, "About 80,000 words"),
+        text(260, 700, "THE RIVER", font="bold"),
+        text(262, 680, "by Jo Lee"),
+    ]
+    assert ("heading", "THE RIVER") in leaves(read_one(pdf([*drawn, *paragraph(72, 640, BOARD, 110)])))

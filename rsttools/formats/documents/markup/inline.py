@@ -110,6 +110,9 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS} | {_ALTERNATIVES}"):
         _replace(element, "")
     _spell_out_formulae(root)
+    for fraction in root.xpath("//*[@class = 'tion'][*[@class = 'num']][*[@class = 'den']]"):  # Wikipedia's.
+        parts = (operand(text_of(part)) for part in fraction if part.get("class") in ("num", "den"))
+        _replace(fraction, ("" if fraction.getprevious() is None else " ") + "/".join(parts))
     for element in root.findall(".//*[@style]"):
         _style_as_tags(element)
     for element in root.xpath(_BACKWARDS):

@@ -56,6 +56,7 @@ _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details"
 _PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul", "ol", "dl", "table", "details")
 _TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
 _SENTENCE_END = re.compile(r"\w[.!?。！？][\"'”’)]?(?:\s|$)")
+_SENTENCES = re.compile(r"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){5,}[.!?][\"”’]?")
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 
@@ -218,6 +219,8 @@ class MainText:
         links = len(element.findall(".//a[@href]"))
         if links < _FEWEST_MENU_LINKS or linked > links * _LONGEST_MENU_LINK or _SENTENCE_END.search(text_of(element)):
             return False
+        if element.xpath(".//*[contains(@class, 'comment') or contains(@class, 'post')][normalize-space()]"):
+            return False
         if element.xpath("ancestor::article | ancestor::main | ancestor::section | ancestor::*[@role = 'main']"):
             return False
         if element.tag == "td":
@@ -228,7 +231,7 @@ class MainText:
 
     def _is_for_layout(self, table: Element) -> bool:
         """Old pages and e-mails arrange their prose with tables. One of data has a header, or values side by side."""
-        passages = table.xpath("(. | tbody)/tr/td[p[2]]")
+        passages = table.xpath("(. | tbody)/tr/td[p[2] or .//br[following-sibling::node()[1][self::br]]]")
         in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 2)
         if arranges_blocks(table) or 2 * in_passages > self._lengths[table][0]:
             return True
@@ -240,6 +243,10 @@ class MainText:
         if len(alone) == len(lengths) or are_turns([list(map(text_of, cells)) for cells in rows]):
             return True
         prose = {cell for cell in alone if _SENTENCE_END.search(text_of(cell))}
+        # A label with sentences beside it, as in a memo or a play; or a post of several paragraphs.
+        prose.update(cells[1] for cells in rows if len(cells) == 2 and _SENTENCES.fullmatch(text_of(cells[1])))
+        if table.xpath("(. | tbody)/tr/td/div/p[2]"):
+            return True
         longest = max(lengths, key=lengths.__getitem__)
         if lengths[longest] > _LONGEST_VALUE or len(_SENTENCE_END.findall(text_of(longest))) > 1:
             prose.add(longest)
@@ -261,7 +268,7 @@ class MainText:
 
 
 def _count_sentences(cell: Element) -> int:
-    return sum(len(_SENTENCE_END.findall(text_of(paragraph))) for paragraph in cell.iterchildren("p"))
+    return sum(len(_SENTENCE_END.findall(str(text))) for text in cell.itertext())
 
 
 def drop_page_and_line_numbers(root: Element) -> None:

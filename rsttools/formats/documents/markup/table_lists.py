@@ -8,11 +8,19 @@ from lxml.etree import _Element as Element
 from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.formats.documents.markup.looks import telling_bullet, text_of
 
-_MARKER = re.compile(MARKER)
+_MARKER = re.compile(rf"""[‘“"]?(?:{MARKER}|—|\(?\w{{1,3}}(?: bis| ter)?\))""")
+"""Laws number what is put in later as `(aa)` or `(1a)`, and quote what they amend."""
+_DEEPEST = 5
 _FEWEST_SPACES = 2
 
 
 def make_lists(root: Element) -> None:
+    for _ in range(_DEEPEST):
+        if not _make_innermost_lists(root):
+            break
+
+
+def _make_innermost_lists(root: Element) -> set[Element]:
     made: set[Element] = set()
     for table in root.xpath("//table[not(.//table | .//th | caption)]"):
         rows = [[cell for cell in row.iter("td") if text_of(cell).strip()] for row in table.iter("tr")]
@@ -32,6 +40,7 @@ def make_lists(root: Element) -> None:
         if items is not table and (parent := table.getparent()) is not None:
             items.tail = table.tail
             parent.remove(table)
+    return made
 
 
 def _is_item(cells: list[Element]) -> bool:

@@ -120,7 +120,9 @@ class _Place:
         text = around(other.box for other in column or [block])
         is_filled = block.box.width > _SHORTEST_FULL_LINE * text.width
         self.follows_on = 0 < gap < _CLOSE * body.leading(body.size)
-        self.is_inset = _is_set_in(block, text) and is_filled and self.follows_on
+        margins = block.box.left - text.left, text.right - block.box.right
+        is_centred = block.is_running_text and abs(margins[0] - margins[1]) < block.size
+        self.is_inset = _is_set_in(block, text) and is_filled and (self.follows_on or is_centred)
 
 
 def _is_set_in(block: Block, text: Box) -> bool:
@@ -197,8 +199,11 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
     for before, between, after in _gaps_in_body(flow, body):
         last = before.lines[-1]
         is_cut = not is_finished(last.text) and before.column.right - last.box.right < before.column.width / 4
+        is_long = last.box.width > body.width / 3  # A short line may only be set to the right.
+        is_cut &= is_long
         starts_section = between[-1].role == "heading" and between[-1].leads(after)
-        if _GOES_ON.match(after.text) and last.text[-1].isalpha() and all(b.role == "heading" for b in between):
+        goes_on = _GOES_ON.match(after.text) and last.text[-1].isalpha() and (is_long or after.is_running_text)
+        if goes_on and all(b.role == "heading" for b in between):
             is_cut, starts_section = True, False
         if not is_cut or starts_section or after.page - before.page > _MOST_PAGES_BETWEEN:
             continue
