@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise, takewhile
+from functools import cache
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from rsttools.formats.documents.pdf.layout import Box, around, split
@@ -36,11 +37,12 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
     That is enough right above or below such a line. Elsewhere it may be a table's row, so its spaces must be even.
     """
     usual = _usual_measures([line for row in rows for line in (*row, *_even_runs(row))])
+    measured = cache(lambda line: _measures([list(line)]))
     for index in [*reversed(range(len(rows))), *range(len(rows))]:  # A mended line may show the next one's width.
         if len(row := rows[index]) < 2:
             continue
         above, below = rows[max(0, index - _MOST_NEIGHBOURS) : index], rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
-        for other, box in _measures([line for near in above + below for line in near]) + usual:
+        for other, box in [measure for line in chain(*above, *below) for measure in measured(tuple(line))] + usual:
             if len(under := _under(row, box)) < 2:
                 continue
             own, em = [piece for line in row[under[0] : under[-1] + 1] for piece in line], other[0].size

@@ -47,7 +47,7 @@ class Box(NamedTuple):
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
     def is_near(self, other: "Box", distance: float) -> bool:
-        return self.shared_width(other) > -distance and self.shared_height(other) > -distance
+        return self.shared_height(other) > -distance and self.shared_width(other) > -distance
 
     def is_aligned(self, other: "Box") -> bool:
         """On the left, on the right or in the middle."""
@@ -55,7 +55,10 @@ class Box(NamedTuple):
         return min(abs(left), abs(right), abs(left + right)) < 1
 
     def holds(self, other: "Box") -> bool:
-        return around([self, other]) == self
+        return (
+            self.left <= other.left <= other.right <= self.right
+            and self.top <= other.top <= other.bottom <= self.bottom
+        )
 
     def is_mostly_in(self, outer: "Box") -> bool:
         return self.shared_width(outer) >= self.width / 2 and self.shared_height(outer) >= self.height / 2

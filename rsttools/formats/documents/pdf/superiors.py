@@ -1,6 +1,7 @@
 """Scripts and signs that lack the size, or the place in their line, by which later steps would know them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 from rsttools.formats.documents.pdf.layout import Box, Glyph, split
@@ -40,8 +41,7 @@ def with_raised_digits_small(glyphs: list[Glyph]) -> list[Glyph]:
 
 def with_late_scripts_in_place(glyphs: list[Glyph]) -> list[Glyph]:
     """A browser draws a script that a style has moved after all the rest, into the gap that it left for it."""
-    runs = split(glyphs, lambda last, glyph: not _goes_on(last, glyph))
-    late = [run for before, run in pairwise(runs) if len(run) <= _LONGEST_LATE and not _is_beside(before[-1], run[0])]
+    late = list(_late_runs(glyphs))
     if not late:
         return glyphs
     by_end: dict[int, list[tuple[Glyph, Glyph]]] = defaultdict(list)
@@ -61,6 +61,18 @@ def with_late_scripts_in_place(glyphs: list[Glyph]) -> list[Glyph]:
     if not moved.isdisjoint(placed):
         return glyphs
     return [each for glyph in glyphs if glyph not in moved for each in (glyph, *placed.get(glyph, ()))]
+
+
+def _late_runs(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    """Short ones that are drawn away from the glyph before them."""
+    for at, (last, glyph) in enumerate(pairwise(glyphs), 1):
+        if abs(glyph.left - last.right) < 1 and glyph.baseline == last.baseline or _is_beside(last, glyph):
+            continue
+        end = at + 1
+        while end < len(glyphs) and end - at <= _LONGEST_LATE and _goes_on(glyphs[end - 1], glyphs[end]):
+            end += 1
+        if end - at <= _LONGEST_LATE:
+            yield glyphs[at:end]
 
 
 def with_late_signs_in_place(glyphs: list[Glyph]) -> list[Glyph]:
