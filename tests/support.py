@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -39,6 +40,8 @@ def run(*arguments, stdin=b"", cwd=None, status=0, **variables):
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert done.returncode == status, done.stderr
+    # On a new machine, whichever test is the first to need an encoder gets this notice.
+    done.stderr = re.sub(r"(?m)^rst-\w+: downloading the encoder .*\n", "", done.stderr)
     return done
 
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+import rsttools
 from tests.documents import samples
+from tests.documents.test_guesses import twins
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.typesetting import paragraph, pdf, rule, text
 from tests.support import read_items, read_one
@@ -122,3 +124,39 @@ def test_a_title_between_a_word_count_and_a_byline():
         text(262, 680, "by Jo Lee"),
     ]
     assert ("heading", "THE RIVER") in leaves(read_one(pdf([*drawn, *paragraph(72, 640, BOARD, 110)])))
+
+
+@pytest.mark.parametrize(
+    "html, kind, words",
+    [
+        ("<p>$$a_1 = b$$</p>", "formula", "a_1 = b"),
+        ("<div class=arithmatex>\\[\na = b\n\\]</div>", "formula", "a = b"),
+        ("<p>$$ is the sign, as is $$</p>", "paragraph", "$$ is the sign, as is $$"),
+        ("<div class=figure><p class=caption>A plot.</div>", "caption", "A plot."),
+        (table(["Score"], ["12.5"], ["13.1"]), "table", "Score\n12.5\n13.1"),
+    ],
+)
+def test_asides_that_no_tag_marks(html, kind, words):
+    assert leaves(read_one(html, "html")) == [(kind, words)]
+
+
+def test_a_mails_table_is_an_aside_though_it_has_a_plain_twin():
+    html = "<p>It rose.</p><table><tr><th>site<th>n<tr><td>Oslo<td>12</table>"
+    assert leaves(read_one(twins("It rose.\n\nsite n\nOslo 12", html), "eml"))[-1] == ("table", "site | n\nOslo | 12")
+
+
+def test_wrapped_chinese_is_written_with_no_space():
+    assert rsttools.write(read_one("搬到了上\n海。\n\n学校。", "text"), format="text") == "搬到了上海。\n\n学校。\n"
+
+
+def test_a_paragraphs_last_words_above_a_figure_stay_in_it():
+    second = [text(72, 720, "being used."), "72 600 200 105 re f", text(72, 585, "Figure 1: Journeys.")]
+    first = paragraph(72, 720, f"{BOARD} The last word was left to the chair, who asked which timetable is")
+    assert "timetable is being used." in read_one(pdf(first, [*second, *paragraph(72, 540, REPAIRS)])).text
+
+
+def test_an_appendix_ends_the_references():
+    works = [f"{name}, J. (2001). Local Services. Public Policy, 3(2), 11-29." for name in ("Adams", "Clark", "Evans")]
+    parts = [BOARD, "References", *works, "Appendix A. The survey", "It was posted to every household in May 2020."]
+    drawn = [line for n, part in enumerate(parts) for line in paragraph(72, 720 - 60 * n, part)]
+    assert leaves(read_one(pdf(drawn)))[-1] == ("paragraph", parts[-1])

@@ -229,6 +229,8 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     kept = texts[best]
     if _HIDES.search(html) or unshown:
         best, kept = -1, f"{texts[-1]}\n{typed}"
+    elif any(block.kind in ("table", "code") for passage in versions[-1] for block in passage.document.blocks):
+        best, kept = -1, texts[-1]  # In plain text, these would be prose.
     warn_quoting(source, "another version of this message is not read, and also says", _unsaid("\n".join(texts), kept))
     return versions[best]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rsttools.core.arguments import MAX_CHARACTERS
 from rsttools.core.document import Document
-from rsttools.core.paragraphs import close_call, paragraph_starts
+from rsttools.core.paragraphs import UNSPACED_SCRIPT, close_call, paragraph_starts
 from rsttools.core.positions import own_line_starts
 from rsttools.formats.source import Source
 
@@ -14,6 +14,7 @@ _PENN_TREE = re.compile(r"\s*\(\s*(?:ROOT|TOP)?\s*(?:\([A-Z][\w$=-]*\s+){2}")
 _TAGGED_WORD = re.compile(r"\([A-Z$]{2,5} [^\s()]+\)")
 _MARKDOWN = re.compile(r"^#{1,6} \S|^```|\]\(https?://|\*\*\w[^*\n]{0,80}\*\*", re.MULTILINE)
 _TABLE_HEADER = re.compile(r'(?:"?[\w .-]{0,40}"?[,;\t])*+"?[\w .-]{1,40}"?')
+_WRAP_IN_A_WORD = re.compile(rf"(?<={UNSPACED_SCRIPT.pattern})\r?\n(?={UNSPACED_SCRIPT.pattern})")
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -36,7 +37,9 @@ def text_document(source: Source, id: str, text: str, line: int | None = None) -
 
 def write(document: Document) -> str:
     prose = document.prose
-    paragraphs = (" ".join(prose[start:end].split()) for start, end in document.paragraph_offsets)
+    paragraphs = (
+        " ".join(_WRAP_IN_A_WORD.sub("", prose[start:end]).split()) for start, end in document.paragraph_offsets
+    )
     return "\n\n".join(paragraphs) + "\n"
 
 

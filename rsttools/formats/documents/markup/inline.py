@@ -70,6 +70,10 @@ _LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
 _WORD_AND_SYMBOL = re.compile(r"(?:He|O|I|In|As|At|Be|Am),? [^\W\d]")
 _SENTENCE_START = re.compile(r"(?:^|\n|[.!?;][”’\"]?\s)\s*$")
 _QUOTED = re.compile(r"[“‘„«»\"].*[”’“«»\"]", re.DOTALL)
+_DISPLAYED_TEX = re.compile(
+    r"(?=..+?[\\=^_])(?:\$\$([^$]+)\$\$|\\\[((?:(?!\\\]).)+)\\\]|\\begin\{((?:equation|align)\*?)\}.*\\end\{\3\})",
+    re.DOTALL,
+)
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
 _PHONETIC = re.compile(r"[hwjɦɣʕ]+ [^\W\dA-Z]|[mnŋɲ] [bdgɡɟptkz][^\W\d]?[aeiouɛɔəɪʊ]")
 """Raised letters, a space, and the rest of their word."""
@@ -85,6 +89,11 @@ _SVG_LABELS = (
 )
 _BACKWARDS = "//*[self::bdo or contains(@style, 'bidi-override')][@dir = 'rtl' or contains(@style, 'rtl')][not(*)]"
 """As an address is typed to hide it from robots."""
+_CAPTIONS = (
+    "//div[contains(@class, 'figure')]/p[@class = 'caption']"
+    " | //*[self::p or self::div][@class = 'code-block-caption' or @class = 'wp-caption-text']"
+)
+"""As Docutils, Sphinx and WordPress mark them."""
 _ICONS = (
     "(. | * | */*)/*[self::img[not(@data-description)] or not(*) and (self::i[@class] or (self::i or self::span)"
     " and (@title or @aria-label or contains(@class, 'icon') or contains(@class, 'fa-') or contains(@class, 'bi-')))]"
@@ -118,6 +127,8 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     for element in root.xpath(_BACKWARDS):
         if (element.text or "").isascii():
             element.text = (element.text or "")[::-1]
+    for caption in root.xpath(_CAPTIONS):
+        caption.tag = "figcaption"
     for image in root.findall(".//img[@alt]"):
         # An emoji, or a large first letter.
         alt = image.get("alt", "").strip()
@@ -347,6 +358,9 @@ def operand(text: str) -> str:
 
 def _spell_out_formulae(root: Element) -> None:
     """KaTeX, MathJax and MediaWiki each write a formula two or three times, of which we keep one."""
+    for block in root.xpath("//p[not(*)] | //div[not(*)]"):  # MathJax would draw these.
+        if typed := _DISPLAYED_TEX.fullmatch((block.text or "").strip()):
+            block.tag, block.text = FORMULA, (typed[1] or typed[2] or typed[0]).strip()
     has_scripts = any(script.get("type", "").startswith("math/tex") for script in root.iter("script"))
     stack = [root]
     while stack:

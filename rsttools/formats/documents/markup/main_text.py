@@ -240,7 +240,8 @@ class MainText:
         rows = [[cell for cell in row.iter("td") if self._lengths[cell][0]] for row in table.iter("tr")]
         lengths = {cell: self._lengths[cell][0] for cells in rows for cell in cells}
         alone = [cells[0] for cells in rows if len(cells) == 1]
-        if len(alone) == len(lengths) or are_turns([list(map(text_of, cells)) for cells in rows]):
+        are_figures = 2 * sum(not any(map(str.isalpha, text_of(cell))) for cell in alone) > max(2, len(alone))
+        if len(alone) == len(lengths) and not are_figures or are_turns([list(map(text_of, cells)) for cells in rows]):
             return True
         prose = {cell for cell in alone if _SENTENCE_END.search(text_of(cell))}
         # A label with sentences beside it, as in a memo or a play; or a post of several paragraphs.

@@ -102,7 +102,8 @@ def _reads_as_title(block: Block) -> bool:
     words = block.text.split()
     has_own_heading = block.lines[0].run_in.endswith(".") and is_finished(block.text)
     starts_small = words[0].islower() and not block.font.is_bold
-    if _is_quotation(block) or _NO_TITLE.search(block.text) or has_own_heading or starts_small:
+    breaks_off = len(block.lines) > 1 and words[-1] in ("the", "a", "an", "of", "and", "to")
+    if breaks_off or _is_quotation(block) or _NO_TITLE.search(block.text) or has_own_heading or starts_small:
         return False
     is_sentence = block.text[-1] in ".。" and len(words) > _MOST_WORDS_WITH_STOP
     return bool(SECTION_NUMBER.match(block.text)) or not is_sentence and block.tag != "LI"

@@ -18,6 +18,7 @@ _AUTHORS = re.compile(
     r"(?:(?:[a-z]{1,3} ){0,2}[A-ZÀ-Þ][\w'’-]+(?: [A-ZÀ-Þ][\w'’-]+)?,? "
     r"(?:[A-Z]\.|[A-Z]{1,3}[,.:(]|[A-Z]{1,3} \()|(?:[A-Z]\.[ -]?){1,3}[A-Z]\w)"
 )
+_APPENDIX = re.compile(r"(?=[A-Z])(?i:appendix|annex|anhang)(?: [A-Z\d]{1,3}\b|$)")
 _FEWEST_UNTITLED = 5
 _LOOKAHEAD = 5
 """In blocks."""
@@ -66,7 +67,7 @@ def _entries(blocks: list[Block], start: int) -> list[Block]:
     doubtful: list[Block] = []
     for index in range(start, len(blocks)):
         block, following = blocks[index], blocks[index + 1 : index + 1 + _LOOKAHEAD]
-        if _titles_list(block) and not block.text.islower():
+        if _titles_list(block) and not block.text.islower() or len(block.lines) == 1 and _APPENDIX.match(block.text):
             break
         if block.role == "paragraph" and is_smaller(dated.size, block.size):
             resumes = any(same_size(other.size, dated.size) and _is_typical_entry(other) for other in following)

@@ -66,7 +66,8 @@ def _at_bar(bar: Box, near: list[Glyph]) -> tuple[list[Glyph], Glyph] | None:
         size = min(*larger, main.size / _SCRIPT)
         line = main._replace(size=size, baseline=bar.top + _AXIS * size)
     is_centred = above and all(abs(left - right) < _LOOSE for left, right in map(margins, (above, below)))
-    if line and is_centred and max(map(abs, margins(above + below))) < _LOOSE:
+    is_over_footnote = any(main.size < _SMALL * glyph.size for glyph in above) and len(below) > 2
+    if line and is_centred and not is_over_footnote and max(map(abs, margins(above + below))) < _LOOSE:
         text, room = f"{_operand(above)}/{_operand(below)}", _TOUCHING * line.size
         return above + below, line._replace(text=text, left=bar.left - room, right=bar.right + room)
     before = near[max(0, at - 3) : at]
