@@ -75,6 +75,7 @@ def drop_down(chosen):
     return samples.odt(f"<text:p>A <text:fieldmark>{field}</text:fieldmark> pain</text:p>")
 
 
+STRUCK_BETWEEN = f"<w:r><w:t>the</w:t></w:r>{samples.run(' old', '<w:strike/>')}{samples.run('rule')}"
 LINKED = "<link rel=stylesheet href=a.css>"
 INLINE_LIST = r"\usepackage[inline]{enumitem}"
 SHADOW = "<div><template shadowrootmode=open>Dear <slot name=n>NAME</slot>, <slot></slot>.</template>{}</div>"
@@ -189,6 +190,13 @@ TABLE = "<table><tr><th>Plan<th>Fax<tr><td>Pro<td>{}</table>"
             "",
         ),
         ("csv", 'id,text\n1,The \\"best\\" tea.\n', r"The \"best\" tea.", "backslashes"),
+        ("html", "<p>the<s> old </s>rule<span class=pagenum> [6] </span>is<s>h</s>", "the rule is", ""),
+        ("odt", styled('text-line-through-style="solid"', " old ", after="y"), "Ask x y", ""),
+        ("docx", samples.docx(samples.paragraph(STRUCK_BETWEEN)), "the rule", ""),
+        ("latex", r"\def\sh{\v{s}}\def\me{Jo}ka\sh ka, \me is", "kaška, Jo is", ""),
+        ("latex", r"b\rotatebox[origin=c]{180}{e}t", "bet", "rotatebox"),
+        ("markdown", "(@good) Cats sleep.", "(@good) Cats sleep.", "(@good)"),
+        ("html", "<p>Jo<font face='WP TypographicSymbols'>=</font>s", "Jo=s", "WP Typographic"),
     ],
     ids=count(),
 )

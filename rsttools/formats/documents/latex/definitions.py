@@ -49,6 +49,9 @@ class Definitions:
         self._is_global = command in ("\\gdef", "\\xdef") or self._previous == "\\global"
         self._previous = command
         if macro := self.macros.get(command):
+            # TeX drops the space after any command, but only one that stands for a letter is meant to join words.
+            if not macro.parameters and len(macro.body) < 9 and _is_letter("".join(macro.body)):
+                tokens.skip_own_space()
             tokens.expand(macro)
         elif command in ("\\begingroup", "\\bgroup"):
             self._groups.append([])
@@ -297,3 +300,9 @@ def _is_conditional(token: str) -> bool:
 def _is_standard(name: str) -> bool:
     is_font = name.startswith(("\\emph", "\\text")) and name in vocabulary.COMMANDS
     return is_font or bool(vocabulary.CITATION.fullmatch(name) or vocabulary.REFERENCE.fullmatch(name))
+
+
+def _is_letter(tex: str) -> bool:
+    """With an accent, as in `\\v{s}`."""
+    accented = re.fullmatch(r"\{?\\(\w+|\W)\s*\{?\\?[^\W\d]\}*", tex)
+    return bool(accented and accented[1] in vocabulary.ACCENTS)

@@ -69,6 +69,7 @@ _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _NUMBERING_CLASS = re.compile("(?:ext)?(?:article|report|book)|scr(?:artcl|reprt|book)|ams(?:art|book)|elsarticle")
 _TAG = re.compile("<[^<>]*>")
 _FIRST_LETTER = re.compile(r"((?:<[^<>]*>)*+)((?:&#?\w+;|[^.])[\u0300-\u036f]*)")
+_TURNED_LETTER = re.compile(r"(?:\[[^\]]*\])?\{180\}\{.\}")
 _CHOOSES_LANGUAGE = ("foreignlanguage", "selectlanguage", "fontencoding", "begin")
 _TRANSLITERATED = re.compile(
     r"(?:\{otherlanguage\*?\})?(?:\[\w*\])?\{(?:\w*greek|LGR|OT2)\}(?:\\selectfont|[\s{<>'`~\"])*+[A-Za-z][^\s{}]*\}?"
@@ -240,6 +241,8 @@ class _Typesetter:
         tokens, name = self.tokens, command[1:]
         self.numbers.count(name, is_starred=tokens.ahead() == "*")
         in_preamble = self.open[-1].kind == "preamble"
+        if name == "rotatebox" and _TURNED_LETTER.match(tokens.ahead(20)):
+            tokens.guesses.append(command)
         if name in _CHOOSES_LANGUAGE and (typed := _TRANSLITERATED.match(tokens.ahead(20))):
             tokens.guesses.append(command + typed[0])
         if (

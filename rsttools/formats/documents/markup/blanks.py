@@ -21,7 +21,7 @@ _NARROWEST = 12
 _LETTER_WIDTH = 7
 """In pixels, roughly."""
 _NO_FIELDS = ("hidden", "password", "search", "submit", "reset", "button", "image", "file", "color")
-_IN_SENTENCE = "../text()[normalize-space()] | ancestor::p | ancestor::li"
+_IN_SENTENCE = "ancestor::p or ancestor::li or ../text()[normalize-space()]"
 _FIGURE = re.compile(r"\s*[$€£]?(?:\d[\d.,]*(?<=\d)|[ivx]+)\s*")
 _TAG = re.compile("<[^<>]*>")
 _UNDERLINED_WORDS = re.compile(r"<u>(?!\s*(?:(?:\+|&[lg]t;)\s*)?</u>)(.*?)</u>", re.DOTALL)
@@ -95,7 +95,7 @@ def _field(field: Element) -> tuple[str, bool]:
         return field.get("value", "") if field.xpath(_IN_SENTENCE) else "", False
     if kind in ("checkbox", "radio"):
         is_listed = bool(field.xpath("ancestor::li | ancestor::td"))
-        is_asked = field.xpath(f"{_IN_SENTENCE} | ancestor::form | ancestor::fieldset")
+        is_asked = field.xpath(f"{_IN_SENTENCE} or ancestor::form or ancestor::fieldset")
         return box("checked" in field.attrib) if is_listed or is_asked else "", is_listed and kind == "checkbox"
     if field.tag == "select":
         chosen = field.findall(".//option[@selected]")

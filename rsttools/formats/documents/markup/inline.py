@@ -15,7 +15,8 @@ FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
 REFERENCES = "works-cited"
 """The tag that our own converters give a list of references, which has a `<p>` for each."""
-STRUCK_OUT = "//del | //s | //strike | //*[contains(@style, 'line-through')]"
+# One step with alternatives, here and below, since the time of XPath's `|` grows with the square of what it finds.
+STRUCK_OUT = "/descendant::*[self::del or self::s or self::strike or contains(@style, 'line-through')]"
 
 IN_LINE = {
     *("a", "abbr", "b", "bdi", "big", "cite", "code", "comment", "em", "font", "i", "ins", "label", "mark", "nobr"),
@@ -23,12 +24,12 @@ IN_LINE = {
 }
 
 # As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
-_ALTERNATIVES = "//switch[default[normalize-space()]]/case | //progress[not(contains(., '%'))]"
+_ALTERNATIVES = "/descendant::*[self::case[../default[normalize-space()]] or self::progress[not(contains(., '%'))]]"
 """EPUB's `switch` shows one branch, and a browser draws a bar in place of these words."""
 _COMMENTS = (
-    "//*[@class='msocomanchor' or @class='msocomtxt'] | //a[starts-with(@href, '#cmnt')]"
-    " | //div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
-    " | //span[@data-author][@class='comment-start' or @class='deletion']"
+    "/descendant::*[@class='msocomanchor' or @class='msocomtxt' or self::a[starts-with(@href, '#cmnt')]"
+    " or self::div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
+    " or self::span[@data-author][@class='comment-start' or @class='deletion']]"
 )
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
 ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
@@ -90,8 +91,8 @@ _SVG_LABELS = (
 _BACKWARDS = "//*[self::bdo or contains(@style, 'bidi-override')][@dir = 'rtl' or contains(@style, 'rtl')][not(*)]"
 """As an address is typed to hide it from robots."""
 _CAPTIONS = (
-    "//div[contains(@class, 'figure')]/p[@class = 'caption']"
-    " | //*[self::p or self::div][@class = 'code-block-caption' or @class = 'wp-caption-text']"
+    "/descendant::*[self::p or self::div][@class = 'code-block-caption' or @class = 'wp-caption-text'"
+    " or @class = 'caption' and parent::div[contains(@class, 'figure')]]"
 )
 """As Docutils, Sphinx and WordPress mark them."""
 _ICONS = (
@@ -116,8 +117,8 @@ NUMERALS = {
 
 
 def spell_out(root: Element, guesses: list[str]) -> None:
-    for element in root.xpath(f"{STRUCK_OUT} | {_COMMENTS} | {_ALTERNATIVES}"):
-        _replace(element, "")
+    for element in [found for path in (STRUCK_OUT, _COMMENTS, _ALTERNATIVES) for found in root.xpath(path)]:
+        _replace(element, gap_left_by("".join(map(str, element.itertext()))))
     _spell_out_formulae(root)
     for fraction in root.xpath("//*[@class = 'tion'][*[@class = 'num']][*[@class = 'den']]"):  # Wikipedia's.
         parts = (operand(text_of(part)) for part in fraction if part.get("class") in ("num", "den"))
@@ -162,6 +163,11 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     _space_out(root)
 
 
+def gap_left_by(struck: str) -> str:
+    """Words that are struck out with the spaces on both sides would leave their neighbours joined."""
+    return " " if struck[:1].isspace() and struck[-1:].isspace() and struck.strip() else ""
+
+
 def _join_scripts(root: Element) -> None:
     """Editors cut one power or index into several elements. Links are marks of their own."""
     first = None
@@ -177,7 +183,7 @@ def _join_scripts(root: Element) -> None:
 
 def _name_icons(table: Element, guesses: list[str]) -> None:
     """Icons that are all of a cell are its answer, such as Yes or No."""
-    for icon in table.xpath("(tr | */tr)/*//svg[not(.//text)]"):
+    for icon in table.xpath("descendant::svg[not(.//text)][ancestor::td or ancestor::th]"):
         title = icon.findtext("title") or icon_sign(icon)
         icon.tag, icon.text, icon[:] = "i", None, []
         icon.attrib.update({"title": title, "class": "icon"})
@@ -358,7 +364,7 @@ def operand(text: str) -> str:
 
 def _spell_out_formulae(root: Element) -> None:
     """KaTeX, MathJax and MediaWiki each write a formula two or three times, of which we keep one."""
-    for block in root.xpath("//p[not(*)] | //div[not(*)]"):  # MathJax would draw these.
+    for block in root.xpath("/descendant::*[self::p or self::div][not(*)]"):  # MathJax would draw these.
         if typed := _DISPLAYED_TEX.fullmatch((block.text or "").strip()):
             block.tag, block.text = FORMULA, (typed[1] or typed[2] or typed[0]).strip()
     has_scripts = any(script.get("type", "").startswith("math/tex") for script in root.iter("script"))

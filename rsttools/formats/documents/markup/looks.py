@@ -34,6 +34,7 @@ _ICON_FONT = re.compile(r"(?<![\w-])(?:material|google)[ -](?:icons|symbols)(?:[
 """It draws a picture for a name such as `check_circle`. Classes and tags that choose it are named alike."""
 SYMBOL_FONT = re.compile(
     rf"{_ICON_FONT.pattern}|symbol|w(?:ing|eb)dings(?: \d)?|(?:itc )?zapf ?dingbats|marlett|mt extra"
+    r"|wp (?:typographic|math|iconic|greek|multinational).*"
     # From before Unicode, for phonetics, Greek, Hebrew and Indic scripts.
     r"|sil ?\w+ ?ipa(?:93)?|ipa-sam.*|sp(?:ionic|tiberian)|bw(?:grk[ln]|hebb)|kruti ?dev.*|preeti|sutonnymj",
     re.IGNORECASE,

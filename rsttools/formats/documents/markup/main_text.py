@@ -231,7 +231,7 @@ class MainText:
 
     def _is_for_layout(self, table: Element) -> bool:
         """Old pages and e-mails arrange their prose with tables. One of data has a header, or values side by side."""
-        passages = table.xpath("(. | tbody)/tr/td[p[2] or .//br[following-sibling::node()[1][self::br]]]")
+        passages = filter(_has_paragraphs, table.xpath("(. | tbody)/tr/td"))
         in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 2)
         if arranges_blocks(table) or 2 * in_passages > self._lengths[table][0]:
             return True
@@ -268,6 +268,11 @@ class MainText:
         return lengths
 
 
+def _has_paragraphs(cell: Element) -> bool:
+    has_gap = any(not line.tail and getattr(line.getnext(), "tag", None) == "br" for line in cell.iter("br"))
+    return has_gap or len(cell.findall("p")) > 1
+
+
 def _count_sentences(cell: Element) -> int:
     return sum(len(_SENTENCE_END.findall(str(text))) for text in cell.itertext())
 
@@ -279,8 +284,9 @@ def drop_page_and_line_numbers(root: Element) -> None:
         is_page = element.get("role") == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split())
         is_marked = is_page or _LINE_NUMBER_CLASS.search(classes) and is_out_of_flow(element)
         if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)):
+            typed = "".join(map(str, element.itertext()))
             del element[:]
-            element.text = None
+            element.text = None if typed == typed.strip() else " "
 
 
 def is_unseen(element: Element) -> bool:
@@ -302,7 +308,7 @@ def is_named_as_notes(element: Element) -> bool:
 
 def notes_in(root: Element) -> Iterator[Element]:
     """By their names, or by the raised marks that link to them."""
-    marks = root.xpath("//sup//a | //a[sup]")
+    marks = root.xpath("/descendant::a[sup or ancestor::sup]")
     targets = {mark.get("href") for mark in marks if _NOTE_MARK.fullmatch(text_of(mark))}
     for element in root.iter("*"):
         if is_named_as_notes(element):
@@ -343,7 +349,9 @@ def _is_among_words(button: Element) -> bool:
 
 
 def _follows_a_word(link: Element) -> bool:
-    return bool(link.xpath("preceding-sibling::node()[1][normalize-space()]"))
+    previous = link.getprevious()
+    before = getattr(link.getparent(), "text", "") if previous is None else previous.tail or text_of(previous)
+    return bool(before and before.strip())
 
 
 def _fills_a_cell(button: Element) -> bool:

@@ -27,6 +27,7 @@ _SHAPES = {
     "citation": r"\[(?!@[^\W\d]+\])(?:[A-Za-z., ]{1,40} )?-?@[^\W\d][\w:-]{0,40}(?:\]|[,;\d][^\[\]\n]{0,200}\])",
     "cross-reference": r"(?<![\w/])@(?:fig|tbl|sec|eq|lst|thm)[-:]\w[\w-]*",
     "paired signs": r"(?<![\w=+^|])(?P<pair>==|\+\+|\^\^|\|\|)\w(?:[\w ,'’+-]{0,200}\w)?(?P=pair)(?![\w=+^|])",
+    "example": r"^\(@[\w-]*\)(?= )",
     "BBCode": r"\[/(?:[biu]|url|quote|caption)\]",
     "raised or lowered": r"(?<=[\w)])(?P<mark>[~^])[-+]?\w{1,3}(?P=mark)(?![~^])",
     "struck out on GitHub alone": r"(?<!\S)~[^\W\d][\w ,'’-]{0,200}(?<! )~(?![\w~])",

@@ -166,10 +166,16 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
             for run in _RUN_WITH_A_LOOK.findall(content):
                 guesses.append(f"the raised, white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
             content = _UNDERLINED_SIGN.sub(lambda run: run[1] + _SIGNS[run[2]].encode(), content)
-            parts.writestr(member.filename, _UNWANTED.sub(b"", content))
+            parts.writestr(member.filename, _UNWANTED.sub(_in_place_of_unwanted, content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
     return copy, layouts
+
+
+def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:
+    """Words that are struck out with the spaces on both sides would leave their neighbours joined."""
+    has_spaces = not found[1] and re.search(rb'"preserve"> [^<]*[^ <][^<]* </t></r>$', found[0][-200:])
+    return b'<r><t xml:space="preserve"> </t></r>' if has_spaces else b""
 
 
 def _text_boxes(archive: "Archive") -> Iterator[str]:

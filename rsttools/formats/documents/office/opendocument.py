@@ -10,7 +10,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.blanks import with_leaders, with_only_blanks_underlined
-from rsttools.formats.documents.markup.inline import SCRIPT, box, lettered, numeral, overlined
+from rsttools.formats.documents.markup.inline import SCRIPT, box, gap_left_by, lettered, numeral, overlined
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white, pixels
 from rsttools.formats.documents.office.archive import (
     Archive,
@@ -191,6 +191,8 @@ class _Text:
             self._apply_looks(element, format)
 
         def shown(text: str | None) -> str:
+            if text and element in self._hidden and format.get("display") != "none":
+                return gap_left_by(text)
             if not text or element in self._hidden or tag_of(element) in _HOLDS_BLOCKS:
                 return ""
             script = _script(text, format)

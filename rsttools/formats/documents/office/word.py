@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.blanks import LEADER_HTML, with_leaders, with_only_blanks_underlined
-from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box
+from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box, gap_left_by
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white
 from rsttools.formats.documents.office.archive import (
     Archive,
@@ -233,6 +233,7 @@ class _Word:
                 parts.append(self._field(child))
             elif is_hidden:
                 self._leave_out(child)
+                parts.append("" if is_on(own, "vanish") else gap_left_by(child.text or ""))
             elif any(not shown or _FIELD_WITHOUT_CONTENT.match(code) for code, shown in self._fields):
                 self._in_fields.append(child)
             else:
@@ -376,6 +377,7 @@ def _stops(paragraph: Properties) -> list[tuple[float, bool]]:
 def _runs_on(paragraph: Element) -> bool:
     """Whether its end was deleted, or it is only the next one's large first letter."""
     is_deleted = any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{tag}") is not None for tag in ("del", "moveFrom"))
+    is_deleted |= is_on(properties_in(paragraph.find("{*}pPr/{*}rPr")), "specVanish")  # Between two styles.
     return is_deleted or attribute(paragraph.find("{*}pPr/{*}framePr"), "dropCap") in ("drop", "margin")
 
 

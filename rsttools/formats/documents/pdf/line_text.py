@@ -177,6 +177,7 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
     text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
     if _DOTS_BETWEEN_LABELS.search(text):
         text = " ".join(_DOTS.sub(f" {BLANK} ", text).split())
+    text = text.replace("\u0338|=", "⊭").replace("\u0338→", "↛")
     text = text.replace("L^ATEX", "LaTeX").replace("∼=", "≅").replace("=⇒", "⟹")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 
