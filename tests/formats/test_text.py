@@ -34,7 +34,7 @@ def test_whole_lines_are_paragraphs(lines):
 
 def test_a_short_line_in_wrapped_chinese_ends_a_paragraph():
     wrapped = textwrap.fill("因为风太大，渡轮今天停航，如果天气好转，明天就会恢复。" * 4, 36)
-    assert paragraphs("渡轮消息\n" + wrapped) == ["渡轮消息", wrapped.replace("\n", " ")]
+    assert paragraphs("渡轮消息\n" + wrapped) == ["渡轮消息", wrapped.replace("\n", "")]
 
 
 def test_explicit_rules():
