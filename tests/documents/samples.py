@@ -93,6 +93,10 @@ def cues(texts, numbered):
     return "".join(f"{name}{time}\n{text}\n\n" for name, time, text in zip(names, times, texts, strict=True))
 
 
+def srt(*texts):
+    return cues(texts, numbered=True)
+
+
 def joined(build, between=""):
     return lambda parts: build(between.join(parts))
 

@@ -18,6 +18,7 @@ from rsttools.formats.documents.pdf.line_text import in_reading_order
 from rsttools.formats.documents.pdf.right_to_left import with_first_brackets_turned
 from rsttools.formats.documents.pdf.superiors import with_late_signs_in_place
 from tests.documents import samples
+from tests.documents.samples import srt
 from tests.documents.test_guesses import numbered, tex
 from tests.documents.test_pdf import between_paragraphs, leaves
 from tests.documents.typesetting import pdf, rule, text
@@ -52,10 +53,6 @@ def word_formula(kind, setting, parts):
     parts = "".join(f"<m:{name}><m:r><m:t>{words}</m:t></m:r></m:{name}>" for name, words in parts.items())
     construct = f"<m:{kind}><m:{kind}Pr><m:{setting}/></m:{kind}Pr>{parts}</m:{kind}>"
     return samples.docx(samples.paragraph(f"<m:oMath>{construct}<m:r><m:t>x</m:t></m:r></m:oMath>"))
-
-
-def srt(*texts):
-    return samples.cues(texts, numbered=True)
 
 
 def conditional(condition):

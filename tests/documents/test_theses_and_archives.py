@@ -3,7 +3,7 @@
 import pytest
 
 import rsttools
-from tests.documents import samples
+from tests.documents.samples import srt
 from tests.documents.test_guesses import twins
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.typesetting import paragraph, pdf, rule, text
@@ -43,10 +43,6 @@ def test_short_footnotes_keep_their_numbers():
     ]
     kind, words = leaves(read_one(pdf([*paragraph(72, 720, BOARD), rule(72, 102, 120), *drawn])))[-1]
     assert (kind, " ".join(words.split())) == ("note", "1 Smith, Language, 14. 2 Ibid., 15. 3 Jones, Schools, 3.")
-
-
-def srt(*texts):
-    return samples.cues(texts, numbered=True)
 
 
 REPLY = "<pre>Bob wrote:\n&gt; Is there a free corpus\n&gt; of spoken Dutch?\n\nTry the big one, which is free.</pre>"

@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.inline import IN_LINE, box
-from rsttools.formats.documents.markup.looks import declarations, pixels, set_apart, text_of
+from rsttools.formats.documents.markup.looks import declarations, pixels, set_apart, text_of, typed_in
 
 BLANK = "___"
 BLANK_HTML = "<u>\t</u>"
@@ -118,6 +118,6 @@ def _is_blank(element: Element) -> bool:
     has_border = bool(re.search("solid|dotted|dashed", style.get("border-bottom", "")))
     if not (has_border or _is_underlined(element)):
         return False
-    text = "".join(map(str, element.itertext()))
+    text = typed_in(element)
     width = max(pixels(style.get(name, "")) for name in ("width", "min-width", "padding-left", "padding-right"))
     return bool(_WIDE_SPACE.fullmatch(text)) or has_border and width >= _NARROWEST and not text.strip()

@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import ROMAN_NUMERALS
-from rsttools.formats.documents.markup.looks import has_gap, icon_sign, is_styled_as_inline, shift, text_of
+from rsttools.formats.documents.markup.looks import has_gap, icon_sign, is_styled_as_inline, shift, text_of, typed_in
 
 FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
@@ -23,9 +23,9 @@ IN_LINE = {
     *("q", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "input", "select", "option", "textarea"),
 }
 
-# As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
 _ALTERNATIVES = "/descendant::*[self::case[../default[normalize-space()]] or self::progress[not(contains(., '%'))]]"
 """EPUB's `switch` shows one branch, and a browser draws a bar in place of these words."""
+# As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
 _COMMENTS = (
     "/descendant::*[@class='msocomanchor' or @class='msocomtxt' or self::a[starts-with(@href, '#cmnt')]"
     " or self::div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
@@ -118,7 +118,7 @@ NUMERALS = {
 
 def spell_out(root: Element, guesses: list[str]) -> None:
     for element in [found for path in (STRUCK_OUT, _COMMENTS, _ALTERNATIVES) for found in root.xpath(path)]:
-        _replace(element, gap_left_by("".join(map(str, element.itertext()))))
+        _replace(element, gap_left_by(typed_in(element)))
     _spell_out_formulae(root)
     for fraction in root.xpath("//*[@class = 'tion'][*[@class = 'num']][*[@class = 'den']]"):  # Wikipedia's.
         parts = (operand(text_of(part)) for part in fraction if part.get("class") in ("num", "den"))
@@ -156,7 +156,7 @@ def spell_out(root: Element, guesses: list[str]) -> None:
             _replace(element, text if _QUOTED.fullmatch(text) else f"‘{text}’" if is_inner else f"“{text}”")
         else:
             # Word processors often raise the space beside a mark too.
-            typed = "".join(map(str, element.itertext()))
+            typed = typed_in(element)
             before, after = (" " if edge.isspace() else "" for edge in (typed[:1], typed[-1:]))
             preceding, following, is_numerator = surroundings[element]
             _replace(element, before + _off_the_line(element, preceding, after + following, is_numerator) + after)
@@ -262,7 +262,7 @@ def _style_as_tags(element: Element) -> None:
     if tag and element.tag in ("span", "a", "small", "i", "em", "b", "font"):
         is_marked = element.xpath("ancestor::sup | ancestor::sub | .//sup | .//sub")
         if not is_marked and (is_named or SCRIPT.fullmatch(text_of(element))):
-            text = "".join(map(str, element.itertext()))
+            text = typed_in(element)
             if element.tag == "a" or element.find(".//a") is not None:
                 _replace(element, "")
                 element.tag = "a"

@@ -316,4 +316,9 @@ def shift(element: Element) -> tuple[str, bool]:
 
 
 def text_of(element: Element) -> str:
-    return "".join(map(str, element.itertext())).strip()
+    return typed_in(element).strip()
+
+
+def typed_in(element: Element) -> str:
+    """With any white space at its ends."""
+    return "".join(map(str, element.itertext()))

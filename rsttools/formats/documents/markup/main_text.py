@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.interviews import are_turns
 from rsttools.formats.documents.markup.inline import arranges_blocks
-from rsttools.formats.documents.markup.looks import is_out_of_flow, is_styled_as_block, text_of
+from rsttools.formats.documents.markup.looks import is_out_of_flow, is_styled_as_block, text_of, typed_in
 
 SCRIPTS, MENUS, HIDDEN, FRAMES = "scripts", "menus and footers", "hidden text", "frames"
 OUTSIDE = "what is outside <main>"
@@ -149,7 +149,7 @@ class MainText:
         if self._is_mostly_links(element) and not is_sentence:
             return False
         is_plain = element.tag == "article" or length > _LONGEST_LABEL and not linked
-        if not is_plain and not _SENTENCE_END.search("".join(map(str, element.itertext()))):
+        if not is_plain and not _SENTENCE_END.search(typed_in(element)):
             return False
         return self._is_shown(element)
 
@@ -237,6 +237,8 @@ class MainText:
             return True
         if table.get("role") == "table" or table.xpath("thead | tr/th | tbody/tr/th"):
             return False
+        if table.xpath("(. | tbody)/tr/td/div/p[2]"):  # A forum's post of several paragraphs.
+            return True
         rows = [[cell for cell in row.iter("td") if self._lengths[cell][0]] for row in table.iter("tr")]
         lengths = {cell: self._lengths[cell][0] for cells in rows for cell in cells}
         alone = [cells[0] for cells in rows if len(cells) == 1]
@@ -244,10 +246,8 @@ class MainText:
         if len(alone) == len(lengths) and not are_figures or are_turns([list(map(text_of, cells)) for cells in rows]):
             return True
         prose = {cell for cell in alone if _SENTENCE_END.search(text_of(cell))}
-        # A label with sentences beside it, as in a memo or a play; or a post of several paragraphs.
+        # A label with sentences beside it, as in a memo or a play.
         prose.update(cells[1] for cells in rows if len(cells) == 2 and _SENTENCES.fullmatch(text_of(cells[1])))
-        if table.xpath("(. | tbody)/tr/td/div/p[2]"):
-            return True
         longest = max(lengths, key=lengths.__getitem__)
         if lengths[longest] > _LONGEST_VALUE or len(_SENTENCE_END.findall(text_of(longest))) > 1:
             prose.add(longest)
@@ -284,7 +284,7 @@ def drop_page_and_line_numbers(root: Element) -> None:
         is_page = element.get("role") == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split())
         is_marked = is_page or _LINE_NUMBER_CLASS.search(classes) and is_out_of_flow(element)
         if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)):
-            typed = "".join(map(str, element.itertext()))
+            typed = typed_in(element)
             del element[:]
             element.text = None if typed == typed.strip() else " "
 

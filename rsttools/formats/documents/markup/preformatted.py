@@ -6,7 +6,7 @@ from itertools import groupby
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.looks import text_of
+from rsttools.formats.documents.markup.looks import text_of, typed_in
 
 _OF_CODE = " or ".join(f"contains(., '{name}')" for name in ("code", "highlight", "lang", "literal", "output"))
 _UNMARKED = f"//pre[not(ancestor::pre or .//code or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
@@ -31,7 +31,7 @@ def make_paragraphs(root: Element) -> None:
         if not is_prose(text_of(typed)) and "moz-quote-pre" not in typed.get("class", ""):
             continue
         typed.tag = "div"
-        if _QUOTE_MARKS.search(text := "".join(map(str, typed.itertext()))):
+        if _QUOTE_MARKS.search(text := typed_in(typed)):
             _make_quotes(typed, text)
             continue
         for child in list(typed):

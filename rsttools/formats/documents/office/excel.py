@@ -46,7 +46,6 @@ _RUN_WITH_A_LOOK = re.compile(
     rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>(?!(?:st|nd|rd|th)<)([^<]+)"
 )
 _UNDERLINED_SIGN = re.compile(rb'(<u(?: val="single")? ?/>(?:<[^/<>][^<>]*>){0,20}+</rPr><t\b[^<>]*>)(\+|&[lg]t;)(?=<)')
-_SIGNS = {b"+": "±", b"&lt;": "≤", b"&gt;": "≥"}
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 _SHADES = {"0": "white", "FFFFFF": "white", "1": "black", "000000": "black"}
 """By the theme's number or the RGB value."""
@@ -165,11 +164,17 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
                 archive.count_markup(content)
             for run in _RUN_WITH_A_LOOK.findall(content):
                 guesses.append(f"the raised, white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
-            content = _UNDERLINED_SIGN.sub(lambda run: run[1] + _SIGNS[run[2]].encode(), content)
+            content = _UNDERLINED_SIGN.sub(_as_one_sign, content)
             parts.writestr(member.filename, _UNWANTED.sub(_in_place_of_unwanted, content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
     return copy, layouts
+
+
+def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
+    from rsttools.formats.documents.markup.blanks import UNDERLINED_SIGNS
+
+    return underlined[1] + UNDERLINED_SIGNS[unescape(underlined[2].decode())].encode()
 
 
 def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:

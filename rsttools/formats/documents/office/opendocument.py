@@ -237,8 +237,9 @@ class _Text:
         html = with_only_blanks_underlined(self._inside(paragraph, format))
         html = with_leaders(html, self._stops.get(attribute(paragraph, "style-name"), ()))
         boxes, self._boxes = "".join(self._boxes), outer_boxes
-        numbers_a_row = next(paragraph.iterancestors("{*}table-cell"), None) is not None
-        html = f"{escape(label)} {html}" if label and (has_words(html) or numbers_a_row) else html
+        # With no words, it may number a table's row.
+        if label and (has_words(html) or next(paragraph.iterancestors("{*}table-cell"), None) is not None):
+            html = f"{escape(label)} {html}"
         if is_heading:
             return f"<h{min(max(level, 1), 6)}>{html}</h{min(max(level, 1), 6)}>{boxes}"
         if html.strip().startswith("<math>") and html.strip().endswith("</math>") and html.count("<math>") == 1:

@@ -76,8 +76,9 @@ class Spelling:
         # Spanish has a space before a dash that opens, and English mostly none.
         before_dashes = [before for line in lines for before in re.findall(r"([\w ])—\w", line)]
         self.closes_up_dashes = 2 * before_dashes.count(" ") < len(before_dashes)
-        self.cuts_words = not any(map(_UNHYPHENATING.search, programs)) or self._shows_cut_words(lines, programs)
-        self.cuts_words &= not any(map(DRAWS_HYPHENS_APART.search, programs[-1:]))
+        marks_cuts = any(map(DRAWS_HYPHENS_APART.search, programs[-1:]))
+        hyphenates = not any(map(_UNHYPHENATING.search, programs))
+        self.cuts_words = not marks_cuts and (hyphenates or self._shows_cut_words(lines, programs))
         """With a hyphen that looks like a typed one."""
 
     def _shows_cut_words(self, lines: Sequence[str], programs: Sequence[str]) -> bool:

@@ -46,9 +46,11 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             if len(under := _under(row, box)) < 2:
                 continue
             own, em = [piece for line in row[under[0] : under[-1] + 1] for piece in line], other[0].size
+            if own[0].size != em:
+                continue
             # A line that a typed break ends is stretched however few its words are.
             is_broken = len(own) > 2 and bool(_STOP.search(own[-1].text)) and _is_evenly_spaced(own)
-            if own[0].size != em or not _is_stretched(own, box, pieces, rules, is_broken):
+            if not _is_stretched(own, box, pieces, rules, is_broken):
                 continue
             is_in_turn = all(abs(right.drawn - left.drawn) == 1 for left, right in pairwise(own))
             is_cell = under[0] > 0 and row[under[0] - 1][-1].drawn + 1 == own[0].drawn
@@ -58,12 +60,8 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             is_next = abs(own[0].baseline - other[0].baseline) < _SINGLE_SPACED * em
             is_plain = len(other) == 1 or is_in_turn and not _FIGURE.fullmatch(own[-1].text)
             is_usual = is_in_turn and (other, box) in usual
-            if (
-                is_next
-                and is_plain
-                or is_usual
-                and (is_broken or _is_evenly_spaced(own) and not _heads_cells(own, box, below))
-            ):
+            is_even = is_usual and (is_broken or _is_evenly_spaced(own) and not _heads_cells(own, box, below))
+            if is_next and is_plain or is_even:
                 row[under[0] : under[-1] + 1] = [own]
 
 

@@ -46,8 +46,10 @@ def _columns(blocks: list[Block]) -> list[list[Block]]:
 
 def _right_margin(block: Block) -> float:
     """Of justified text, one line of which may be too long, and reach into the next column."""
-    rights = sorted(line.box.right for line in block.lines)[-3:]
-    return rights[1] if len(rights) == 3 and rights[1] - rights[0] < 1 and block.is_running_text else block.box.right
+    if not block.is_running_text or len(block.lines) < 3:
+        return block.box.right
+    third, second, _ = sorted(line.box.right for line in block.lines)[-3:]
+    return second if second - third < 1 else block.box.right
 
 
 def _parted(blocks: list[Block], extent: Callable[[Block], tuple[float, float]]) -> list[list[Block]]:

@@ -60,13 +60,12 @@ class Rules:
 
     def is_below_separator(self, box: Box) -> bool:
         """Whether it starts flush below the short rule that a page has above its footnotes."""
-        return any(
-            rule.top < box.top
-            and abs(rule.left - box.left) < 2
-            and _SHORTEST_SEPARATOR < rule.width < _LONGEST_SEPARATOR
-            and not any(abs(other.width - rule.width) < 1 for other in self.level[-2:-1])
-            for rule in self.level[-1:]
-        )
+        if not self.level:
+            return False
+        lowest = self.level[-1]
+        ends_table = len(self.level) > 1 and abs(self.level[-2].width - lowest.width) < 1
+        is_separator = _SHORTEST_SEPARATOR < lowest.width < _LONGEST_SEPARATOR and not ends_table
+        return is_separator and lowest.top < box.top and abs(lowest.left - box.left) < 2
 
     def is_field(self, left: Box, right: Box, baseline: float, em: float) -> bool:
         """Whether one text is written on a line that fills the gap, and stops at the other."""
