@@ -53,6 +53,8 @@ class Command(click.Command):
     def main(self, *arguments: Any, **options: Any) -> NoReturn:
         # Our own threads use the cores, and numpy's would only cost time to start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if sys.stderr is None:  # Closed, as by `2>&-`.
+            sys.stderr = open(os.devnull, "w")  # noqa: SIM115
         log.handlers = [_Stderr(str(self.name))]
         log.propagate = False
         log.setLevel(logging.INFO)
