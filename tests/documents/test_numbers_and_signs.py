@@ -16,7 +16,7 @@ from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Font, Glyph
 from rsttools.formats.documents.pdf.line_text import in_reading_order
 from rsttools.formats.documents.pdf.right_to_left import with_first_brackets_turned
-from rsttools.formats.documents.pdf.superiors import with_late_signs_in_place
+from rsttools.formats.documents.pdf.superiors import with_late_scripts_in_place, with_late_signs_in_place
 from tests.documents import samples
 from tests.documents.samples import srt
 from tests.documents.test_guesses import numbered, tex
@@ -233,9 +233,13 @@ def test_a_sign_from_another_font_fills_the_gap_that_was_left_for_it():
     assert [glyph.text for glyph in with_late_signs_in_place(glyphs)] == ["f", "ix", "1", "≥", "4"]
 
 
-def test_a_mark_that_is_printed_twice_is_read_once():
-    drawn = text(72, 600, "So said"), text(104, 600, "Ulrich"), text(129.6, 604, "1", 7), text(72, 570, "They grew.")
-    assert between_paragraphs(*drawn, drawn[2])[0] == ("paragraph", "So said Ulrich[1]")
+@pytest.mark.parametrize("after_space", [False, True])
+def test_a_mark_that_is_printed_twice_is_read_once(after_space):
+    font = Font("roman", False, False, False)
+    places = [("Ulrich", 0, 26, 0, 10), ("1", 26, 29.5, -4, 7), ("They", 0, 20, 30, 10), ("1", 26, 29.5, -4, 7)]
+    glyphs = [Glyph(*place, font, None, False) for place in places]
+    glyphs[-1] = glyphs[-1]._replace(after_space=after_space)
+    assert [glyph.text for glyph in with_late_scripts_in_place(glyphs)] == ["Ulrich", "1", "They"]
 
 
 def test_a_short_line_above_rows_with_leaders_is_not_one_of_them():

@@ -82,8 +82,8 @@ def _is_beside(block: Block, following: Block) -> bool:
     tag, other = block.lines[-1].tag, following.lines[0].tag
     is_level = block.page == following.page and block.box.shared_height(following.box) > 0
     are_two = tag and other and tag != other and "Artifact" not in (tag.kind, other.kind)
-    breaks_off = _is_cut(block) and not following.text[0].islower()
-    return bool(are_two and is_level and breaks_off and block.box.right < following.box.left)
+    is_left_open = _is_cut(block) and not following.text[0].islower()
+    return bool(are_two and is_level and is_left_open and block.box.right < following.box.left)
 
 
 def _is_cut(block: Block) -> bool:

@@ -9,7 +9,7 @@ from statistics import median_low
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.figures import LEADER, ends_caption, starts_caption
 from rsttools.formats.documents.pdf.layout import LISTING, Block, Body, Font, Line, Page, same_size
-from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.paragraphs import breaks_off, is_finished
 from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
@@ -23,7 +23,6 @@ _EVEN = 0.2
 """In points."""
 _LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
 _WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]")
-_OPEN_END = re.compile(r" (?:the|an?|of|with|and|or|in|for|by|than)$")
 _FEWEST_WORDS, _FEWEST_TALL_LINES = 5, 5
 _SMALLEST_TYPED = 0.79
 _WRAPPED_TITLE = 0.7
@@ -111,7 +110,7 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         wide = [other for other in (*stack[-2:], below) if other.box.width > _NARROWEST_COLUMN * line.size]
         is_wrapped = line in wide and not all(is_finished(other.text) for other in wide)
         is_even = is_wrapped and any(abs(other - drop) < _EVEN for other in nearby)
-        is_open = _OPEN_END.search(line.text) or all(map(UNSPACED_SCRIPT.match, (line.text[-1], below.text)))
+        is_open = breaks_off(line.text) or all(map(UNSPACED_SCRIPT.match, (line.text[-1], below.text)))
         goes_on = below.text[0].islower() or line in wide and line.font == below.font and is_open
         runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
         is_apart = ends_caption(stack, below, body) or is_finished(line.text) and starts_caption(below, line)

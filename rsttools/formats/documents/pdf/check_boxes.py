@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from rsttools.formats.documents.markup.inline import box as ticked_text
-from rsttools.formats.documents.pdf.drawings import MOST_SHAPES, Drawn
-from rsttools.formats.documents.pdf.layout import Box, Glyph
+from rsttools.formats.documents.pdf.drawings import Drawn
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Box, Glyph
 
 _SMALLEST, _LARGEST, _OFF_CENTRE = 6, 16, 0.5
 """In points."""

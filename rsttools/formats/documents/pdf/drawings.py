@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from rsttools.formats.documents.pdf.layout import Box, around, split
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Box, around, split
 
 # In points.
 _THICKEST_RULE, _SHORTEST_RULE = 2.5, 2
@@ -21,8 +21,6 @@ _PICTURE_GAP, _SMALLEST_PICTURE = 12, 30
 
 _BACKGROUND_SHARE, _SCAN_SHARE = 0.7, 0.1
 _RECTANGLE_SEGMENTS, _TICK_SEGMENTS = (4, 5), 3
-MOST_SHAPES = 300
-"""That are compared with each other or with a text, so that a map takes no longer to read than to draw."""
 
 
 class Drawn(NamedTuple):

@@ -3,8 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from rsttools.formats.documents.pdf.drawings import MOST_SHAPES
-from rsttools.formats.documents.pdf.layout import Box, Line, around
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Box, Line, around
 
 _LONGEST_LABEL = 60
 """In characters."""

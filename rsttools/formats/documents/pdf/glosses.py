@@ -1,6 +1,8 @@
-"""Interlinear glosses, which TeX draws word by word, each with its gloss, and which are read line by line."""
+"""Interlinear glosses are read line by line. TeX draws each word with its gloss, and a typist aligns them by tabs."""
 
-from itertools import chain
+import re
+from collections.abc import Sequence
+from itertools import chain, pairwise, takewhile
 
 from rsttools.formats.documents.pdf.layout import split
 from rsttools.formats.documents.pdf.pieces import NARROWEST_GUTTER, Piece
@@ -8,6 +10,7 @@ from rsttools.formats.documents.pdf.pieces import NARROWEST_GUTTER, Piece
 # In ems.
 _LEAST_DROP, _MOST_DROP = 0.9, 1.6
 _MOST_WORDS = 2
+_LABEL = re.compile(r"\(\d{1,3}[a-z]?\)|[a-h][.)]")
 
 
 def with_glosses_in_lines(pieces: list[Piece]) -> list[Piece]:
@@ -17,7 +20,23 @@ def with_glosses_in_lines(pieces: list[Piece]) -> list[Piece]:
     for words in split(stacks, lambda word, following: not _is_next_word(word, following)):
         is_glossed = len(words) > 1 and any(_count_words(word[-1]) == 1 for word in words)
         lines += map(_joined, zip(*words, strict=True)) if is_glossed else chain(*words)
-    return lines
+    return _with_tabbed_glosses(lines)
+
+
+def _with_tabbed_glosses(pieces: list[Piece]) -> list[Piece]:
+    rows = split(pieces, lambda last, piece: abs(piece.baseline - last.baseline) > piece.size / 2)
+    for row, glosses in pairwise(rows):
+        labels = list(takewhile(lambda piece: _LABEL.fullmatch(piece.text), row))
+        if labels and (words := row[len(labels) :]) and _are_glossed(words, glosses):
+            row[len(labels) :], glosses[:] = [_joined(words)], [_joined(glosses)]
+    return list(chain(*rows))
+
+
+def _are_glossed(words: list[Piece], glosses: list[Piece]) -> bool:
+    is_below = _LEAST_DROP < (glosses[0].baseline - words[0].baseline) / words[0].size < _MOST_DROP
+    is_flush = abs(glosses[0].box.left - words[0].box.left) < 1 and len(words) > 1
+    are_words = all(any(map(str.isalpha, piece.text)) for piece in words + glosses)
+    return is_below and is_flush and are_words and sum(map(_count_words, words)) == sum(map(_count_words, glosses))
 
 
 def _is_glossed(word: Piece, gloss: Piece) -> bool:
@@ -37,5 +56,5 @@ def _is_next_word(word: list[Piece], following: list[Piece]) -> bool:
     return is_level and 0 < gap < NARROWEST_GUTTER * word[0].size
 
 
-def _joined(words: tuple[Piece, ...]) -> Piece:
+def _joined(words: Sequence[Piece]) -> Piece:
     return Piece([glyph for word in words for glyph in (word.glyphs[0]._replace(after_space=True), *word.glyphs[1:])])

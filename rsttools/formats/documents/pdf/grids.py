@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from rsttools.formats.documents.pdf.drawings import MOST_SHAPES
-from rsttools.formats.documents.pdf.layout import Box, Glyph, Tag, around
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Box, Glyph, Tag, around
 from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules
 
 _FEWEST_UPRIGHTS, _MOST_UPRIGHTS = 3, 5 * MOST_SHAPES

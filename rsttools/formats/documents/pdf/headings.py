@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rsttools.core.list_markers import BULLETS
 from rsttools.formats.documents.pdf.layout import Block, Body, Font, is_smaller, same_size
-from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished
+from rsttools.formats.documents.pdf.paragraphs import ITEM, breaks_off, is_finished
 from rsttools.formats.documents.pdf.running_heads import DIVISION
 
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?P<lower>(?:\.\d{1,2})*)\.? (?=\S)")
@@ -67,6 +67,9 @@ def mark_headings(blocks: list[Block], body: Body) -> None:
         if rank and len(run := list(group)) > _MOST_IN_A_ROW and not _TAG.fullmatch(run[0].tag):
             for block in run:
                 block.role = "paragraph"
+    for before, block in pairwise(blocks):  # Such as the last of a row of authors.
+        if before.role == "paragraph" and block.role == "heading" and _style(before) == _style(block):
+            block.role = "paragraph" if _is_cell_beside(block, before) and not block.tag else "heading"
     _mark_bylines(blocks, body)
 
 
@@ -82,7 +85,10 @@ def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) 
     if block.size >= _LARGE * body.size:
         return not (after and after.role == "paragraph" and _style(after) == _style(block))
     is_small = is_smaller(block.size, body.size)
-    if after is None or text is None or block.size < _SMALLEST * text.size:
+    if after is None or text is None:
+        leads_table = below and below.role in ("table", "caption") and below.page == block.page
+        return bool(leads_table) and _is_bold(block, body) and not is_small
+    if block.size < _SMALLEST * text.size:
         return False
     if is_small and not any(map(str.isalpha, text.text)):  # A chart's title, above the figures on its axis.
         return False
@@ -102,8 +108,8 @@ def _reads_as_title(block: Block) -> bool:
     words = block.text.split()
     has_own_heading = block.lines[0].run_in.endswith(".") and is_finished(block.text)
     starts_small = words[0].islower() and not block.font.is_bold
-    breaks_off = len(block.lines) > 1 and words[-1] in ("the", "a", "an", "of", "and", "to")
-    if breaks_off or _is_quotation(block) or _NO_TITLE.search(block.text) or has_own_heading or starts_small:
+    is_cut = len(block.lines) > 1 and breaks_off(block.text)
+    if is_cut or _is_quotation(block) or _NO_TITLE.search(block.text) or has_own_heading or starts_small:
         return False
     is_sentence = block.text[-1] in ".。" and len(words) > _MOST_WORDS_WITH_STOP
     return bool(SECTION_NUMBER.match(block.text)) or not is_sentence and block.tag != "LI"

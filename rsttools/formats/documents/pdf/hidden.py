@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from rsttools.formats.documents.pdf.drawings import MOST_SHAPES, Drawn, address
-from rsttools.formats.documents.pdf.layout import Box, Character, around
+from rsttools.formats.documents.pdf.drawings import Drawn, address
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Box, Character, around
 
 _SMALLEST_LEGIBLE = 1.5
 """In points."""

@@ -15,7 +15,7 @@ JUSTIFIED_EDGE = 0.2
 _DEEPEST_INDENT, _WIDEST_SPACE, _UNEVEN = 4.1, 6, 0.25
 _SINGLE_SPACED, _DOUBLE_SPACED = 1.5, 2.6
 
-_MOST_NEIGHBOURS, _MOST_MEASURES = 4, 12
+_MOST_NEIGHBOURS, _MOST_MEASURES, _LINES_AROUND = 4, 12, 3
 _SHORTEST_JUSTIFIED = 12
 """In characters."""
 _FIGURE = re.compile(r"[\W\d]+")
@@ -132,3 +132,13 @@ def _heads_cells(own: _Line, box: Box, below: list[list[_Line]]) -> bool:
         if under := _under(row, box):
             return len(under) > 1 and row[under[0]][0].baseline - own[0].baseline < _DOUBLE_SPACED * own[0].size
     return False
+
+
+def trim_overfull(pieces: list[Piece]) -> None:
+    """A line that TeX could not break juts out, even into the next column. It counts as ending at the margin."""
+    for at, piece in enumerate(pieces):
+        near = pieces[max(0, at - _LINES_AROUND) : at] + pieces[at + 1 : at + 1 + _LINES_AROUND]
+        own = [other.box for other in near if abs(other.box.left - piece.box.left) < _DEEPEST_INDENT * piece.size]
+        ends = sorted(box.right for box in own if 2 * box.width > piece.box.width)[-_LINES_AROUND:]
+        if len(ends) == _LINES_AROUND and ends[-1] - ends[0] < 1 < piece.box.right - ends[-1]:
+            piece.box = piece.box._replace(right=ends[-1])

@@ -15,6 +15,8 @@ from rsttools.core.document import AsideKind
 Role = Literal["paragraph", "heading", AsideKind]
 _Item = TypeVar("_Item")
 
+MOST_SHAPES = 300
+"""That are compared with each other or with a text, so that a map takes no longer to read than to draw."""
 _SIZE_TOLERANCE = 0.04
 # In ems.
 _ASCENT, _DESCENT = 0.75, 0.2

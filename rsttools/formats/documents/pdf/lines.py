@@ -11,7 +11,7 @@ from itertools import pairwise, takewhile
 from rsttools.core.list_markers import MARKER
 from rsttools.formats.documents.pdf.glosses import with_glosses_in_lines
 from rsttools.formats.documents.pdf.initials import with_initials
-from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, mend_justified
+from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, mend_justified, trim_overfull
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
@@ -63,6 +63,7 @@ def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[O
             pieces = [piece for piece in pieces if piece not in found]
     for drawn, piece in enumerate(pieces):
         piece.drawn = drawn
+    trim_overfull(pieces)
     rows = _rows(pieces)
     widest = sorted(pieces, key=lambda piece: piece.box.width)[-_FULL_LINES:]
     full = [piece for piece in widest if len(piece.text) >= _SHORTEST_PROSE]

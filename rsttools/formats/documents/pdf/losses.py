@@ -16,6 +16,8 @@ _CHUNK, _MOST_UNPACKED = 4096, 100_000_000
 """In bytes."""
 _RESPELT = "ȷˆˇ"
 """Letters that are drawn as parts of accented ones."""
+_TYPED_FOR = {"•": re.compile(r"(?<!\S)o(?= )"), "°": re.compile(r"[o0](?= ?[CF]\b)")}
+"""Signs that we write where a letter or digit was printed."""
 _CONTEXT = 30
 """In characters."""
 
@@ -38,7 +40,8 @@ def warn_of_losses(source: Source, pages: list[Page], text: str, left_out: list[
     printed = " ".join(page.printed for page in pages)
     omitted = (omission.text for page in pages for omission in page.omissions)
     known = " ".join([text, *left_out, *omitted, *(stamp for page in pages for stamp in page.stamps)])
-    known += "o0" * text.count("°") + "o" * text.count("•")  # These may have been typed for them.
+    for sign, typed in _TYPED_FOR.items():
+        known += "".join(typed.findall(printed)[: max(0, text.count(sign) - printed.count(sign))])
     if lost := _letters(printed) - _letters(known):
         words = Counter(printed.split()) - Counter(known.split())
         missing = " ".join(word for word in words if _letters(word) <= lost and _letters(word)) or " ".join(lost)
@@ -53,7 +56,7 @@ def warn_of_losses(source: Source, pages: list[Page], text: str, left_out: list[
 
 
 def _letters(text: str) -> Counter[str]:
-    counts = Counter(unicodedata.normalize("NFKD", text).upper())
+    counts = Counter(unicodedata.normalize("NFKD", text).replace("ˀ", "ʔ").upper())
     return Counter({sign: count for sign, count in counts.items() if sign.isalnum() and sign not in _RESPELT})
 
 

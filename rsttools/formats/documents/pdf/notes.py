@@ -13,7 +13,8 @@ _TAGS = ("Note", "FENote", "Figure")
 _RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
 _TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w|Notes?\. |Sources?: ")
 """Neither a bullet nor an isotope."""
-_GLUED_NUMBER = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)")
+_NUMBERED = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)|\[\d{1,3}\] \w")
+"""With a number that is raised, or glued to the first word."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
 _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
@@ -89,7 +90,8 @@ def mark_small_print(blocks: list[Block], pages: list[Page], body: Body) -> None
     for page in pages:
         rules[page.number] += page.rules
     for block in blocks:
-        if block.role == "paragraph" and not is_smaller(block.size, body.size) and len(block.text) > _SHORTEST_PROSE:
+        is_prose = block.role == "paragraph" and len(block.text) > _SHORTEST_PROSE and not _NUMBERED.match(block.text)
+        if is_prose and not is_smaller(block.size, body.size):
             prose[block.page].append(block)
     latest_of_body: Block | None = None
     for previous, block in zip([None, *blocks], blocks, strict=False):
@@ -134,7 +136,7 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
     text = block.text
     if not is_smaller(block.size, body.size):
         is_under_table = place.is_close and place.previous_role in ("table", "note")
-        if _GLUED_NUMBER.match(text) and (place.is_under_rule or place.is_at_foot and is_under_table):
+        if _NUMBERED.match(text) and (place.is_under_rule or place.is_at_foot and is_under_table):
             return True
         return bool(place.is_under_rule and _RAISED_MARK.match(text) or is_under_table and _TABLE_MARK.match(text))
     if _RAISED_MARK.match(text) or place.is_under_rule and text[0].islower():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from operator import attrgetter
 
-from rsttools.formats.documents.pdf.layout import Block, around, is_smaller
+from rsttools.formats.documents.pdf.layout import Block, Box, around, is_smaller
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 
 _OVERLAP = 2
@@ -36,20 +36,31 @@ def with_cells_as_drawn(blocks: list[Block]) -> list[Block]:
     return [next(cells) if block.tag == "Table" else block for block in blocks]
 
 
+def with_frames_whole(blocks: list[Block], frames: list[Box]) -> list[Block]:
+    """What is in a box, and was drawn in one go, is read in one go."""
+    for frame in frames:
+        inside = [block for block in blocks if frame.holds(block.box)]
+        if 1 < len(inside) < len(blocks):
+            first, last = min(block.drawn for block in inside), max(block.drawn for block in inside)
+            others = [block for block in blocks if not frame.holds(block.box)]
+            if not any(first < block.drawn < last or block.box.is_near(frame, -_OVERLAP) for block in others):
+                place = blocks.index(inside[0])
+                if 0 < place < len(others) and _heads(others[place - 1], others[place]):
+                    place -= 1
+                blocks = others[:place] + inside + others[place:]
+    return blocks
+
+
+def _heads(block: Block, following: Block) -> bool:
+    return not block.is_running_text and block.leads(following)
+
+
 def _bands(blocks: list[Block]) -> list[list[Block]]:
     return _parted(blocks, lambda block: (block.box.top, block.box.bottom))
 
 
 def _columns(blocks: list[Block]) -> list[list[Block]]:
-    return _parted(blocks, lambda block: (block.box.left, _right_margin(block)))
-
-
-def _right_margin(block: Block) -> float:
-    """Of justified text, one line of which may be too long, and reach into the next column."""
-    if not block.is_running_text or len(block.lines) < 3:
-        return block.box.right
-    third, second, _ = sorted(line.box.right for line in block.lines)[-3:]
-    return second if second - third < 1 else block.box.right
+    return _parted(blocks, lambda block: (block.box.left, block.box.right))
 
 
 def _parted(blocks: list[Block], extent: Callable[[Block], tuple[float, float]]) -> list[list[Block]]:
@@ -92,6 +103,8 @@ def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
     in_turn = all(_is_drawn_before(*pair) for band in (upper, lower) for pair in pairwise(_columns(band)))
     if (in_turn or _are_cells(upper)) and _has_columns(upper):
         return False
+    if in_turn and _has_columns(lower) and not any(a.box.is_aligned(b.column) for a in upper for b in lower):
+        return False  # Such as authors' names, side by side.
     first, *beside = _bands(lower)[0]
     is_title = not beside and is_smaller(max(upper, key=lambda block: block.box.bottom).size, first.size)
     return _gap(upper, lower) < _TALL_GAP * lower[0].size and not is_title

@@ -8,12 +8,13 @@ from statistics import median_low
 from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
-from rsttools.formats.documents.pdf.layout import Block, Line, same_size
+from rsttools.formats.documents.pdf.layout import Block, Box, Line, same_size
 
 ITEM = re.compile(rf"(?:{MARKER}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
+_OPEN_WORDS = {"the", "a", "an", "of", "to", "with", "and", "or", "in", "for", "by", "than"}
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w-]+(?: [\w-]+){0,3}: ")
 
 # In ems.
@@ -28,6 +29,11 @@ _MOST_HEADING_LINES = 3
 
 def is_finished(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-40:])) and not _ABBREVIATION.search(text[-8:])
+
+
+def breaks_off(text: str) -> bool:
+    """Whether it ends in a word that needs another."""
+    return text.rpartition(" ")[2] in _OPEN_WORDS
 
 
 class _LineEnd:
@@ -54,15 +60,16 @@ class _LineEnd:
         return self.following.lead_font.is_bold and self.following.lead_font not in self.line.fonts
 
 
-def paragraphs_of(block: Block) -> Iterator[Block]:
+def paragraphs_of(block: Block, obstacles: list[Box]) -> Iterator[Block]:
+    """Its lines may run around any of the `obstacles`."""
     is_justified, indented = _is_justified(block), _at_first_indent(block)
     # A quotation is set in on both sides.
     inset = block.box.left - block.column.left
     is_quoted = block.size < inset < _DEEPEST_INDENT * block.size and not ITEM.match(block.text)
     margin = max(block.box.right, block.column.right - inset) if is_quoted else block.column.right
-    paragraphs = [block.lines[:1]]
+    paragraphs, margins = [block.lines[:1]], _margins_beside(block, obstacles) if block.is_running_text else {}
     for line, below in pairwise(block.lines):
-        end = _LineEnd(line, below, margin, is_justified)
+        end = _LineEnd(line, below, min(margin, margins.get(line, margin)), is_justified)
         if _ends_paragraph(end, paragraphs[-1], block, are_indented={line, below} <= indented):
             paragraphs.append([])
         paragraphs[-1].append(below)
@@ -70,9 +77,24 @@ def paragraphs_of(block: Block) -> Iterator[Block]:
         yield Block(lines, block.role, block.column, block.is_running_text and len(lines) > 1)
 
 
+def _margins_beside(block: Block, obstacles: list[Box]) -> dict[Line, float]:
+    """For each line that a picture or a box on the right has left less room for."""
+    margins: dict[Line, float] = {}
+    for obstacle in obstacles:
+        if block.box.left < obstacle.left < block.column.right and obstacle.shared_height(block.box) > 0:
+            level = [line for line in block.lines if obstacle.shared_height(line.box) > -line.size]
+            beside = [line for line in level if line.box.right < obstacle.left]
+            margin = max((line.box.right for line in beside), default=0)
+            if len(beside) > 1 and obstacle.left - margin < _DEEPEST_INDENT * block.size:
+                margins |= dict.fromkeys(beside, margin)
+    return margins
+
+
 def _is_justified(block: Block) -> bool:
-    flush = sum(block.column.right - line.box.right < _JUSTIFIED_EDGE * line.size for line in block.lines[:-1])
-    return flush >= 2 and 3 * flush >= 2 * (len(block.lines) - 1)
+    ends = [line.box.right for line in block.lines[:-1]]
+    flush = [end for end in ends if block.column.right - end < _JUSTIFIED_EDGE * block.size]
+    # Two ragged lines may end about alike by chance.
+    return (len(flush) > 2 or len(flush) == 2 and abs(flush[0] - flush[1]) < 1) and 3 * len(flush) >= 2 * len(ends)
 
 
 def _at_first_indent(block: Block) -> set[Line]:
@@ -188,7 +210,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     end = _LineEnd(line, first, block.column.right, _is_justified(block))
     drop = (first.baseline - line.baseline) / line.size
     is_in_column = line.box.shared_width(following.column) > 0 or not block.is_running_text
-    is_right_below = first.page == line.page and drop > 0 and is_in_column and not over_aside
+    is_below = first.page == line.page and drop > 0 and is_in_column
+    is_right_below = is_below and not over_aside
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
@@ -197,6 +220,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
         return not is_right_below or not end.is_short and drop < _FARTHEST_NEXT_LINE
     if is_right_below:
         return drop < _NEXT_LINE and end.keeps_font and not end.is_finished and not end.is_short
+    if is_below and len(block.lines) == 1 and not breaks_off(line.text):  # It leads in to the aside.
+        return False
     if block.is_running_text and line.text[-1] == "," and not _is_indented(following):
         return True
     if end.is_short or not end.keeps_font or not same_size(line.size, first.size):

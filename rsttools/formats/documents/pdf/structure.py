@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.interviews import are_turns
@@ -11,7 +12,7 @@ from rsttools.formats.documents.pdf.figures import with_captions, with_figures
 from rsttools.formats.documents.pdf.formulae import with_formulae
 from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import Block, Body, Line, Page
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Body, Line, Page
 from rsttools.formats.documents.pdf.notes import (
     mark_interruptions,
     mark_margin_notes,
@@ -19,11 +20,11 @@ from rsttools.formats.documents.pdf.notes import (
     mend_calls,
     pull_quotes,
 )
-from rsttools.formats.documents.pdf.order import in_order, with_cells_as_drawn
+from rsttools.formats.documents.pdf.order import in_order, with_cells_as_drawn, with_frames_whole
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
 from rsttools.formats.documents.pdf.rules import Rules
-from rsttools.formats.documents.pdf.tables import with_tables
+from rsttools.formats.documents.pdf.tables import frames_of, with_tables
 
 _LARGEST_CODE = 1.2
 """Of the body's size."""
@@ -83,8 +84,11 @@ def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
     mark_margin_notes(stacks, page, body)
     quotes = pull_quotes(stacks, body)
     blocks: list[Block] = []
-    for stack in with_cells_as_drawn(in_order([stack for stack in stacks if stack not in quotes])):
-        blocks += paragraphs_of(stack) if stack.role == "paragraph" else [stack]
+    ordered = with_cells_as_drawn(in_order([stack for stack in stacks if stack not in quotes]))
+    frames = [*page.panels, *chain(*frames_of(rules, body))][:MOST_SHAPES]
+    obstacles = [*page.pictures, *frames, *(stack.box for stack in stacks[:MOST_SHAPES])]
+    for stack in with_frames_whole(ordered, frames):
+        blocks += paragraphs_of(stack, obstacles) if stack.role == "paragraph" else [stack]
     for block in blocks:
         if block.role == "paragraph" and _is_code(block, body):
             block.role = "code"

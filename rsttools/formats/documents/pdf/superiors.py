@@ -54,7 +54,8 @@ def with_late_scripts_in_place(glyphs: list[Glyph]) -> list[Glyph]:
             if base not in placed and base not in moved and _fills_gap(run, base, following):
                 baseline = max(run[0].baseline, base.baseline - _RISE * base.size)
                 first, *rest = (glyph._replace(baseline=baseline) for glyph in run)
-                is_copy = (following.text, following.left) == (first.text, first.left)
+                # An exact copy is taken out with the run, since the two are equal.
+                is_copy = (following.text, following.left) == (first.text, first.left) and following != run[0]
                 placed[base] = [] if is_copy else [first._replace(after_space=False), *rest]
                 moved.update(run)
                 break

@@ -28,7 +28,7 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
     is_data = max(cell_lines.values(), default=0) <= _MOST_CELL_LINES or not any(
         block.tag == "Table" and _is_long_prose(block) for block in blocks
     )
-    frames = list(_frames(rules, body))
+    frames = list(frames_of(rules, body))
     grids = [grid for spaces in frames for grid in _grids(spaces, page, body)]
     contents = {block for block in blocks if any(LEADER.search(line.text) for line in block.lines)}
     text = [
@@ -125,7 +125,7 @@ def _is_column(block: Block) -> bool:
     return len(block.lines) > _MOST_CELL_LINES // 2 and starts_anew and not block.text.isupper()
 
 
-def _frames(rules: Rules, body: Body) -> Iterator[list[Box]]:
+def frames_of(rules: Rules, body: Body) -> Iterator[list[Box]]:
     """For each length of rule, the spaces between those rules."""
     by_ends: dict[tuple[int, int], list[Box]] = defaultdict(list)
     for rule in rules.level:
