@@ -96,7 +96,7 @@ POST = "It will not start.<br><br>What is wrong? Please help."
         (table(("(a)", "keep all of these: " + table(("—", "the names of buyers")))), "— the names of buyers"),
         (table(("Issue:", "The pump failed twice last week."), ("By:", "Jo")), "The pump failed twice last week."),
         (f"<table><tr><th>Author<th>Message<tr><td>Jo<td>{table([POST])}</table>", "It will not start."),
-        (table([f"{LINKS}<div class=comment>Why?</div>"]), "Why?"),
+        (table([f"{LINKS}<div class=comment>Why</div>"]), "Why"),
         ("<p>5<span hidden>+</span><span class=tion><i class=num>1</i><i class=den>3</i></span> cups", "5 1/3 cups"),
     ],
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from rsttools.formats.source import Source
 
@@ -48,7 +49,7 @@ def warn_of_missing(source: Source, passages: Iterable[str], text: str) -> None:
 
 
 def _letters(text: str) -> str:
-    return _NOT_A_WORD.sub("", text)
+    return _NOT_A_WORD.sub("", normalize("NFKD", text).replace("ˀ", "ʔ"))  # A letter may have been raised.
 
 
 def missing(passages: Iterable[str], text: str, key: Callable[[str], str] = _letters) -> Iterator[str]:

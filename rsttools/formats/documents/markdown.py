@@ -22,7 +22,7 @@ def read(source: Source) -> Iterator[Document]:
     if text.strip():
         fields, text = front_matter.split_off(source, text)
         leftovers: list[markdown_leftovers.Leftover] = []
-        html = markdown_html.as_html(source, text, leftovers)
+        html = markdown_html.as_html(source, text, leftovers, str(fields))
         markdown_leftovers.warn_of_leftovers(source, leftovers)
         yield from read_fragment(source, html, fields or {})
 

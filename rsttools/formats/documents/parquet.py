@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy
 
@@ -21,6 +23,7 @@ _MOST_ROWS_A_BATCH = 256
 _BYTES_A_BATCH = 200_000_000
 _BYTES_A_VALUE = 8
 _LONGEST_BINARY_ID = 32
+_PARTITION = re.compile("([^=]+)=(.*)")
 _PERIODS: dict[str, Callable[[int], str]] = {
     **dict.fromkeys(["Y-DEC", "A-DEC"], lambda years: str(1970 + years)),
     "Q-DEC": lambda quarters: f"{1970 + quarters // 4}Q{quarters % 4 + 1}",
@@ -42,6 +45,7 @@ def read(source: Source) -> Iterator[Document | DataError]:
     except damage as error:
         raise source.error(f"this is no Parquet table, or it is damaged: {_first_line(error)}") from error
     indexes, periods = _named_ranges(pandas, table.metadata.num_rows), _periods(source, pandas)
+    partitions = _partitions(source)
     for group in range(table.num_row_groups):
         last = records.count + table.metadata.row_group(group).num_rows
         try:
@@ -53,6 +57,7 @@ def read(source: Source) -> Iterator[Document | DataError]:
                     continue
                 record |= {name: numbers[records.count] for name, numbers in indexes.items() if name not in record}
                 record |= {name: show(record[name]) for name, show in periods.items() if type(record.get(name)) is int}
+                record |= {name: value for name, value in partitions.items() if name not in record}
                 yield from records.read(writable(record), records.count + 1)
         except damage as error:
             yield source.error(f"rows {records.count + 1} to {last} are damaged: {_first_line(error)}")
@@ -62,6 +67,13 @@ def read(source: Source) -> Iterator[Document | DataError]:
 
 def _first_line(error: Exception) -> str:
     return "".join(takewhile(str.isprintable, str(error))).rstrip(": ")
+
+
+def _partitions(source: Source) -> dict[str, str | None]:
+    """A table that is split by some columns has their values only in its folders' names, as in `lang=de/`."""
+    folders = takewhile(bool, map(_PARTITION.fullmatch, reversed(Path(source.path or "").parent.parts)))
+    values = {unquote(folder[1]): unquote(folder[2]) for folder in filter(None, folders)}
+    return {name: None if value == "__HIVE_DEFAULT_PARTITION__" else value for name, value in reversed(values.items())}
 
 
 def _named_ranges(pandas: dict[str, Any], rows: int) -> dict[str, range]:

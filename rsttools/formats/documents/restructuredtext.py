@@ -387,6 +387,8 @@ class _Page:
             return
         if name == "math":
             argument, more, content = "", "", f"{argument} {more}\n{content}"
+        elif name.endswith("card"):
+            content = sphinx.CARD_DIVIDER.sub("", content)
         elif name == "glossary":
             content = _TERM.sub(lambda term: term[1] + (", " if term[2] else "\n"), content)
         is_code = _CODE.search(name) or name == "math"

@@ -46,6 +46,8 @@ _TURN = re.compile(r"(?:>>+\s*|[-–—－](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
 _NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])|(?<=[\u3000-\u9fff？！]) (?=[-－])")
 """In a line that starts with a turn."""
+_LAST_DASH = re.compile(r"(?<=[^\s–-]) ?[-–](?=(?:</\w+>){0,3}$)")
+_FIRST_DASH = re.compile(r"^((?:<\w+>){0,3})[-–] ?(?=(\w))")
 _LABEL = re.compile(r"([^:]{1,60}): ")
 """Where most cues start with one, as a meeting's do, it is a name however it is spelt."""
 _MOSTLY = 0.7
@@ -72,6 +74,7 @@ def read(source: Source) -> Iterator[Document]:
     if not cues and text.strip() not in ("", "WEBVTT"):
         raise source.error("it has no subtitles: no line has times such as 00:00:01,000 --> 00:00:03,000")
     _drop_rolled_lines(cues, is_automatic=bool(_INNER_TIME.search(text)))
+    _drop_continuation_dashes(cues)
     if (document := _running_text(cues).document(source.id)).text:
         yield document
 
@@ -173,6 +176,24 @@ def _drop_rolled_lines(cues: list[_Cue], is_automatic: bool) -> None:
             if left > 0:
                 cue.lines[index] = cue.lines[index]._replace(text=html.escape(text[left:]))
                 left -= len(text) + 1
+
+
+def _drop_continuation_dashes(cues: list[_Cue]) -> None:
+    """Nordic subtitles end a cue with a dash, and start the next with one, where a sentence goes on.
+
+    Elsewhere that is one speaker who cuts off another, and so starts with a capital.
+    """
+    pairs = [
+        (before.lines, cue.lines, start[2])
+        for before, cue in pairwise(cue for cue in cues if cue.lines)
+        if _LAST_DASH.search(before.lines[-1].text[-40:]) and (start := _FIRST_DASH.match(cue.lines[0].text))
+    ]
+    has_capitals = not all(line.text.islower() for cue in cues for line in cue.lines)
+    if has_capitals and 2 * sum(letter.islower() for *_, letter in pairs) > len(pairs):
+        for before, lines, letter in pairs:
+            if letter.islower() or not any(_is_marked(_plain(line.text)) for line in lines[1:]):
+                before[-1] = before[-1]._replace(text=_LAST_DASH.sub("", before[-1].text))
+                lines[0] = lines[0]._replace(text=_FIRST_DASH.sub(r"\1", lines[0].text))
 
 
 def _turn(line: str, may_be_named: bool, is_labelled: bool) -> tuple[bool, str | None, str]:

@@ -8,6 +8,7 @@ from typing import Any
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens, settings_in, tokens_of
 
+_JUDGEMENT = re.compile(r"(?:\\[a-z]+ ?|\[[^]]*\]|[{$^])*+(?:[*?]|\\[#%])+[}$]*")
 _NEW_COMMAND = re.compile(r"\\(?:(?:re)?new|provide)(?:command|robustcmd)|\\DeclareRobustCommand")
 _NEW_WITH_SIGNATURE = re.compile(r"\\(?:New|Renew|Provide|Declare)(?:Expandable)?Document(Command|Environment)")
 _SPECIFIER = re.compile(r"([dDrR]\S\S|t\S|[A-Za-z>=])\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?")
@@ -49,8 +50,9 @@ class Definitions:
         self._is_global = command in ("\\gdef", "\\xdef") or self._previous == "\\global"
         self._previous = command
         if macro := self.macros.get(command):
-            # TeX drops the space after any command, but only one that stands for a letter is meant to join words.
-            if not macro.parameters and len(macro.body) < 9 and _is_letter("".join(macro.body)):
+            # TeX drops the space after any command, but only a letter or an example's star is meant to join a word.
+            body = "" if macro.parameters or len(macro.body) > 12 else "".join(macro.body)
+            if body and (_is_letter(body) or _JUDGEMENT.fullmatch(body)):
                 tokens.skip_own_space()
             tokens.expand(macro)
         elif command in ("\\begingroup", "\\bgroup"):

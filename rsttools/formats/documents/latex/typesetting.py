@@ -124,6 +124,7 @@ def convert(source: Source, text: str) -> Converted:
 class _Typesetter:
     def __init__(self, source: Source, text: str) -> None:
         self.source, self.tokens = source, Tokens(source, text)
+        self.tokens.guesses += re.findall(r"round-mode *= *(?:places|figures|uncertainty)", text)  # Of siunitx.
         self.definitions = Definitions(self.tokens)
         self.looks, self.tables, self.slides = Looks(self.definitions), Tables(self.definitions), Slides(self.tokens)
         self.body = _Moved("body")
@@ -351,7 +352,7 @@ class _Typesetter:
             self._write(", ".join(self.numbers.reference(label.strip(), name) for label in labels))
         elif vocabulary.CITATION.fullmatch(command):
             # These print words of the sentence, which only the bibliography has.
-            tokens.guesses += [command] if re.search("author|year|title|date", name) else []
+            tokens.guesses += [command] if re.search("author|year|title|date|alias", name) else []
             tokens.put_back(self._citation(is_multiple=name.lower().endswith("cites")))
         elif command in vocabulary.INCLUSIONS:
             self._inclusion(command)

@@ -3,7 +3,7 @@
 import re
 from itertools import cycle, filterfalse, pairwise
 from string import ascii_lowercase
-from unicodedata import combining
+from unicodedata import combining, normalize
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -48,7 +48,7 @@ _INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: " "}
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
-    r"(?:[\d)]|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
+    r"(?:[\d)]|_\w+|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
     r"(?<!\b(?:1[5-9]|20)\d\d)"  # A year is none.
 )
 _MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
@@ -76,9 +76,13 @@ _DISPLAYED_TEX = re.compile(
     re.DOTALL,
 )
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
-_PHONETIC = re.compile(r"[hwjɦɣʕ]+ [^\W\dA-Z]|[mnŋɲ] [bdgɡɟptkz][^\W\d]?[aeiouɛɔəɪʊ]")
+_PHONETIC = re.compile(r"[hwjɦɣʕ]+ [^\W\dA-Z]|[mnŋɲ] [bdgɡɟptkz][^\W\d]?[aeiouɛɔəɪʊ]|[ŋɐ-ʯ]+ ")
 """Raised letters, a space, and the rest of their word."""
-_RAISED_LETTERS = str.maketrans("hwjɦɣʕmnŋɲ", "ʰʷʲʱˠˤᵐⁿᵑᶮ")
+_AROUND_PHONETIC = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]|[^\W\d_] (?!d[rstx-z])[^\W\dA-Z_](?:[^\W\d_]|[\]/])")
+"""Parts of a word, with a space for any letter that is raised in it. Two letters alone may be variables."""
+_RAISED_LETTERS = {
+    ord(normalize("NFKC", raised)): raised for raised in "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻʱˠˤᵑᶮᵊᵋᵓᶦᶷᵄᵅᶴᶾᶢᶞᶿʶʴᶣᵚᶤᶶᶺ"
+} | {ord("ʔ"): "ˀ"}
 _LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _PRODUCT = re.compile(r"[-−+]?[\d.]+[^\W\d]\w*")
@@ -214,7 +218,7 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
     texts.append("")
     return {
         element: (
-            _with_currency(texts, starts[element] - 1),
+            "_" * (starts[element] - 1 in lowered) + _with_currency(texts, starts[element] - 1),
             texts[end],
             texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered,
         )
@@ -249,6 +253,8 @@ def arranges_blocks(table: Element) -> bool:
     """Whether its markup alone shows that it is a page's layout."""
     if table.get("role") in ("presentation", "none", "table"):
         return table.get("role") != "table"
+    if "hlist" in table.get("class", "").split():  # Sphinx's list in columns.
+        return True
     blocks = table.iterdescendants("table", "pre", "h1", "h2", "h3", "h4", "h5", "h6")
     return not table.xpath("thead | tr/th | tbody/tr/th") and next(blocks, None) is not None
 
@@ -322,10 +328,10 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CF]\b", after)
     if text in ("◦", "∘") or is_typed_degree:  # The former are TeX's.
         return "°"
+    if not is_link and _is_phonetic(text, before, after):
+        return text.translate(_RAISED_LETTERS)
     if _ON_THE_LINE.fullmatch(text):
         return text
-    if " " not in text and not is_link and _PHONETIC.match(f"{text} {after[:3]}"):
-        return text.translate(_RAISED_LETTERS)
     if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
         return f".{text}"
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
@@ -333,6 +339,13 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     has_base = has_base and (text in ("2", "3") or not _REMARK.search(before[-9:]))
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{operand(text)}"
+
+
+def _is_phonetic(raised: str, before: str, after: str) -> bool:
+    if not raised or not all(ord(letter) in _RAISED_LETTERS for letter in raised):
+        return False
+    is_in_word = len(raised) == 1 and after[:1].isalpha() and _AROUND_PHONETIC.search(f"{before[-2:]} {after[:2]}")
+    return bool(is_in_word and before[-1:].isalpha() or _PHONETIC.match(f"{raised} {after[:3]}"))
 
 
 def _leads_symbol(number: str, before: str, after: str) -> bool:

@@ -42,6 +42,11 @@ _FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
 _FOR_SCREEN_READERS = re.compile(
     r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text)(?!\S)"
 )
+_WIDTHS, _NO_DISPLAY = ("sm", "md", "lg", "xl"), ("none", "hidden")
+_DISPLAY_FROM_WIDTH = re.compile(
+    r"(?<!\S)(?:d-)?(sm|md|lg|xl)[-:](none|hidden|block|inline(?:-\w+)?|flex|grid|table(?:-\w+)?|contents)(?!\S)"
+)
+_ONLY_ON_PHONES = re.compile(r"(?<!\S)(?:visible-(?:xs|sm|md)\b|hidden-lg(?!\S))")
 _HIDDEN_CLASSES = {
     *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
     *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
@@ -164,7 +169,8 @@ class MainText:
         )
 
     def _is_surrounding(self, element: Element) -> bool:
-        role = element.get("role")
+        is_modal = "modal" in element.get("class", "").split() and element.get("tabindex") == "-1"  # Bootstrap's.
+        role = "dialog" if is_modal else element.get("role")
         if role == "dialog" and element.get("id") in self._folded and _is_in_text(element):
             return False
         if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")) or self._is_table_menu(element):
@@ -295,11 +301,15 @@ def is_unseen(element: Element) -> bool:
 
 
 def _has_hidden_class(element: Element) -> bool:
-    return is_for_screen_readers(element) or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+    return is_for_other_screens(element) or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
 
 
-def is_for_screen_readers(element: Element) -> bool:
-    return bool(_FOR_SCREEN_READERS.search(element.get("class", "")))
+def is_for_other_screens(element: Element) -> bool:
+    """For screen readers, or for phones by the classes of Bootstrap and Tailwind."""
+    classes = element.get("class", "")
+    displays = sorted((_WIDTHS.index(width), display) for width, display in _DISPLAY_FROM_WIDTH.findall(classes))
+    is_for_phones = _ONLY_ON_PHONES.search(classes) and "visible-lg" not in classes
+    return bool(_FOR_SCREEN_READERS.search(classes) or is_for_phones or displays and displays[-1][1] in _NO_DISPLAY)
 
 
 def is_named_as_notes(element: Element) -> bool:

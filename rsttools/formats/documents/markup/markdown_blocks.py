@@ -2,9 +2,12 @@
 
 import re
 from functools import cache
+from textwrap import dedent
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.html_blocks import block_names
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
@@ -18,7 +21,14 @@ from mdit_py_plugins.footnote.index import footnote_inline
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation
-from rsttools.formats.documents.markup.sphinx import CAPTION_OPTIONS, DECLARATION, OPTION, VERSION_NOTES, is_shown
+from rsttools.formats.documents.markup.sphinx import (
+    CAPTION_OPTIONS,
+    CARD_DIVIDER,
+    DECLARATION,
+    OPTION,
+    VERSION_NOTES,
+    is_shown,
+)
 from rsttools.formats.source import Source
 
 MAX_MARKDOWN_DEPTH = 40
@@ -58,6 +68,7 @@ _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
 _COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*")
 _COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}")
+_COMPONENT = re.compile(r"<(/?)([A-Z][a-z][\w.]*)(?:\s[^<>]*)?(?<!/)>")
 _MDX_IMPORT = re.compile(r"""import [\w{}*, ]+ from (["'])[^"'\s]+\1;?\s*""")
 _INCLUDE = re.compile(
     r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
@@ -87,6 +98,7 @@ def markdown_parser() -> MarkdownIt:
     parser.enable(["table", "strikethrough"])
     parser.use(admon_plugin).use(amsmath_plugin).use(deflist_plugin).use(myst_role_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.block.ruler.before("html_block", "component", _component_line, {"alt": ["paragraph"]})
     parser.inline.ruler.after("image", "inline_note", _inline_note)
     # The plugin's own rule for links and images knows neither `width=50%` nor Jekyll's `{: .wide}`.
     parser.use(attrs_plugin, after=(), spans=True).inline.ruler.push("attributes", _attributes)
@@ -98,6 +110,19 @@ def markdown_parser() -> MarkdownIt:
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser
+
+
+def _component_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """What follows the tag of an MDX component is Markdown, even with no blank line between them."""
+    text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+    if not (tag := _COMPONENT.fullmatch(text.rstrip())) or tag[2].lower() in block_names:
+        return False
+    if silent and not tag[1]:  # It may be a placeholder in a sentence.
+        return False
+    if not silent:
+        token, state.line = state.push("html_block", "", 0), line + 1
+        token.map, token.content = [line, line + 1], text + "\n"
+    return True
 
 
 def _inline_note(state: StateInline, silent: bool) -> bool:
@@ -156,6 +181,7 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
         tokens: list[Token] = []
         references.clear()
         parser.block.parse(text + "\n", parser, references, tokens)
+        _dedent_components(tokens, lines)
         for token in tokens:
             if token.map and is_myst and token.type == "paragraph_open":
                 _drop_labels_and_comments(lines, *token.map)
@@ -183,6 +209,17 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
             ):
                 source.warn(NOT_INCLUDED.format(token.info), line)
     return tokens
+
+
+def _dedent_components(tokens: list[Token], lines: list[str]) -> None:
+    """MDX has no indented code, and the content of its components is often indented."""
+    depth, closed = 0, {name for line in lines for closes, name in _COMPONENT.findall(line) if closes}
+    for token in tokens:
+        if token.type == "code_block" and token.map and depth > 0 and not token.level:
+            own = slice(token.map[0], min(token.map[1], len(lines)))
+            lines[own] = dedent("\n".join(lines[own])).split("\n")
+        if token.type in ("html_block", "inline") or token.type == "code_block" and depth > 0:
+            depth += sum(-1 if closes else 1 for closes, name in _COMPONENT.findall(token.content) if name in closed)
 
 
 def _warn_of_extra_cells(source: Source, lines: list[str], first: int) -> None:
@@ -248,6 +285,8 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
         argument = re.sub(r"[*_<\[\\]", r"\\\g<0>", argument)
     elif not is_prose:
         return False
+    if name.endswith("card"):
+        lines[first:last] = [CARD_DIVIDER.sub("", line) for line in lines[first:last]]
     if name == "toctree" and last:
         lines[first + 1 : last] = [""] * (last - first - 1)
     elif name in ("figure", "image") and last:

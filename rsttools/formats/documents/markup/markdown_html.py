@@ -44,6 +44,7 @@ _MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center)>
 # A block's. Those of a span, or with an image's description, are the parser's to read.
 _ATTRIBUTES = re.compile(r"\{(?:(?<!\]\{)|(?=:))(?::|\s?[#.][A-Za-z])(?:(?!alt=)[^{}\n]){0,200}\}\s*$")
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
+_RAW_TEMPLATE = re.compile(r"\{% ?raw ?%\}((?:(?!\{% ?raw).)*?)\{% ?endraw ?%\}", re.DOTALL)
 _PLAIN_TAG = re.compile(r"\W*(?:/|end|(?:raw|tabs?|include\w*|readfile)\b)")
 _TEMPLATE_TEXT = re.compile(
     r'(?:\b(?:content|text|caption|title|label|name|header|tabName)=|\btab\s+|(?="[A-Z][^"]* ))"([^"]*)"'
@@ -79,8 +80,8 @@ _RULES_OF_COLUMNS = re.compile(r"(?=.*----)-{2,}(?: +-{2,})+")
 _SHORTEST_DESCRIPTION = 4
 
 
-def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
-    """Adds to `leftovers` the markup whose meaning we don't know."""
+def as_html(source: Source, text: str, leftovers: list[Leftover], front_matter: str = "") -> str:
+    """Adds to `leftovers` the markup whose meaning we don't know. The front matter may call notes."""
     references: dict[str, Any] = {}
     parser, tokens = markdown_parser(), block_tokens(source, text, references)
     cited = {label.lower() for label in re.findall(r"\[([^\[\]]*)\](?!:)", text)}
@@ -118,7 +119,7 @@ def as_html(source: Source, text: str, leftovers: list[Leftover]) -> str:
         if words := note.get("tokens"):
             tokens.append(Token("footnote_reference_open", "", 1, meta={"label": id, "line": lines.get(id, "")}))
             tokens += [Token("inline", "", 0, children=words), Token("footnote_reference_close", "", -1)]
-    _number_notes(tokens)
+    _number_notes(tokens, re.findall(r"\[\^([^\]\s]+)\]", front_matter))
     closed = _pair_tags(tokens)
     parts, line = [], 0
     for token in tokens:
@@ -182,10 +183,10 @@ def _lines_of_marks(tokens: list[Token]) -> Iterator[tuple[int, int]]:
                 yield part.meta["id"], line
 
 
-def _number_notes(tokens: list[Token]) -> None:
+def _number_notes(tokens: list[Token], called_above: list[str]) -> None:
     """In the order of their marks."""
     marks = [part for token in tokens for part in token.children or () if part.type == "footnote_ref"]
-    numbers: dict[object, int] = {}
+    numbers: dict[object, int] = {label: at for at, label in enumerate(dict.fromkeys(called_above), 1)}
     for token in marks + [token for token in tokens if token.type == "footnote_reference_open"]:
         token.attrs["start"] = numbers.setdefault(token.meta.get("label", token.meta.get("id")), len(numbers) + 1)
 
@@ -269,6 +270,7 @@ def _without_template_tags(text: str) -> str:
         return f"<hr/>{words}<hr/>" if words and re.match(r"\W*tab", tag[0]) else words
 
     text = _WIKI_LINK.sub(r"\1", _EMBEDDED_IMAGE.sub(r"![\2](<\1>)", with_whole_addresses(text)))
+    text = _RAW_TEMPLATE.sub(lambda raw: raw[1].replace("{", "&#123;"), text)
     return _TEMPLATE_TAG.sub(shown, _TRACKED_CHANGE.sub(r"\1", text))
 
 

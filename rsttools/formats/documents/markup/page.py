@@ -23,7 +23,7 @@ from rsttools.formats.documents.markup.main_text import (
     UNSEEN,
     MainText,
     drop_page_and_line_numbers,
-    is_for_screen_readers,
+    is_for_other_screens,
     is_named_as_notes,
     notes_in,
     stands_alone,
@@ -127,7 +127,7 @@ def _inline_text(element: Element | None) -> str:
 
 def _report(source: Source, left_out: Element, styled_out: list[str]) -> None:
     """A sheet or a script may show it after all, and what is never closed may hold text that is no part of it."""
-    if STYLED_OUT in left_out.attrib or is_for_screen_readers(left_out) and UNCLOSED not in left_out.attrib:
+    if STYLED_OUT in left_out.attrib or is_for_other_screens(left_out) and UNCLOSED not in left_out.attrib:
         styled_out.append(text_of(left_out))
     elif (line := left_out.get(UNCLOSED, "")).isdecimal() and (text := " ".join(map(str, left_out.itertext())).strip()):
         source.warn(f"<{left_out.tag!s}> is never closed, so text is left out from here: {quotation(text)}", int(line))

@@ -11,6 +11,8 @@ DECLARATION = re.compile(
 )
 """The directives whose argument is a signature."""
 OPTION = re.compile(r":([\w-][^:`]*):(?:\s+(.*)|$)")
+CARD_DIVIDER = re.compile(r"(?m)^ *(?:\^{3,}|\+{3,}) *$")
+"""Between a card's header, body and footer."""
 CAPTION_OPTIONS = ("caption", "title", "header", "footer", "synopsis", "type", "value", "default")
 STRUCK_OUT = ("del", "s", "strike", "strikethrough")
 """The names that people give to a role for struck-out text."""
@@ -21,6 +23,7 @@ _SETTING = re.compile(
     r"|language|dedent|pyobject|module|canonical|platform|member-order|options|skipif|tags|sync.*|.*colou?r|icon"
     r"|animate|shadow|context|backlinks|numbered|toctree|template|signatures"
 )
+_ICON_ROLE = re.compile(r"octicon|fa[bsr]?|fa-\w+|material-\w+")
 _LITERAL_ROLE = re.compile("samp|command|kbd|file|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
 
 
@@ -33,7 +36,7 @@ def is_shown(option: str, value: str) -> bool:
 
 def role_text(role: str, content: str) -> str:
     """A cross-reference shows `connect` for `~pkg.connect`, and the words of `words <target>`."""
-    if role in STRUCK_OUT:
+    if role in STRUCK_OUT or _ICON_ROLE.fullmatch(role):
         return ""
     if role in ("guilabel", "menuselection"):
         return re.sub(r"&(\S)", r"\1", content)

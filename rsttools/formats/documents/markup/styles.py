@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import turbohtml
@@ -74,6 +75,7 @@ _DESKTOP = {
 _WIDTH = re.compile(r"(?:(min|max)-(?:device-)?width:|width([<>])=?)([\d.]+(?:px|r?em))")
 _STATE = r":(?:hover|focus(?:-\w+)?|active|target|checked|defined|(?:popover-)?open|(?:in)?valid)\b|\[open\]|::?-[\w-]+"
 _SOMETIMES = re.compile(rf":not\([^()]{{0,99}}(?:{_STATE})[^()]{{0,99}}\)|{_STATE}")
+_HOST, _SLOTTED = re.compile(r":host(?!-)(?:\(([^()]*)\))?"), re.compile(r"(?:slot)?::slotted\(([^()]*)\)")
 _PSEUDO_ELEMENT = re.compile(r"::\w[\w-]*|:(?:before|after|first-l\w+)")
 
 
@@ -85,6 +87,8 @@ class Rule(NamedTuple):
     """Whether it holds on any desktop's screen, and without a click."""
     rank: tuple[bool, bool, bool] = (False, True, False)
     """Whether it is important, is the element's own, and is for some screens, and so written to overrule the rest."""
+    shadow: turbohtml.Element | None = None
+    """The `<template>` that its sheet is in."""
 
 
 def rules_in(css: str) -> Iterator[Rule]:
@@ -179,8 +183,7 @@ def _has(feature: str) -> bool | None:
 
 def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | None = None) -> None:
     """Into `style` and `hidden` attributes. Only a book has at hand the sheets that it links to."""
-    sheets = (f"@media {style.attrs.get('media') or 'all'}{{{style.text}}}" for style in page.select("style"))
-    rules = [*(linked or []), *(rule for sheet in sheets for rule in rules_in(sheet))]
+    rules = [*(linked or []), *(rule for sheet in page.select("style") for rule in _rules_of(sheet))]
     has_scripts = linked is None and bool(page.select("script"))
     if linked is None and page.select_one("link[rel~=stylesheet]"):
         rules = [*rules_in(_WELL_KNOWN), *rules]
@@ -198,10 +201,11 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
         source.warn("its style sheets are too large to apply, so text that they hide is read")
         rules = []
     matched: dict[turbohtml.Element, list[Rule]] = {element: [] for element in page.select("[style]")}
-    for selector, block in groupby(sorted(rules, key=_specificity), lambda rule: rule.selector):
+    has_shadows = bool(page.select_one("template"))
+    for (selector, shadow), block in groupby(sorted(rules, key=_specificity), attrgetter("selector", "shadow")):
         with suppress(ValueError):
             alike = list(block)
-            for element in page.select(selector):
+            for element in _in_scope(selector, shadow, page) if has_shadows else page.select(selector):
                 matched.setdefault(element, []).extend(alike)
     added = [
         _added(rule.value, element) for element, found in matched.items() for rule in found if rule.name == "content"
@@ -223,6 +227,23 @@ def apply_styles(source: Source, page: turbohtml.Document, linked: list[Rule] | 
             element.attrs[STYLED_OUT] = ""
     warn_quoting(source, "its styles add words that are not read", added)
     warn_quoting(source, "its styles may hide some of this, which is read", (element.text for element in doubtful))
+
+
+def _rules_of(sheet: turbohtml.Element) -> Iterator[Rule]:
+    css, shadow = f"@media {sheet.attrs.get('media') or 'all'}{{{sheet.text}}}", sheet.closest("template")
+    if shadow is not None:
+        css = _HOST.sub(r"[data-host]:is(\1)", _SLOTTED.sub(r"[data-host] > :is(\1)", css)).replace(":is()", "")
+    return (rule._replace(shadow=shadow) for rule in rules_in(css))
+
+
+def _in_scope(selector: str, shadow: turbohtml.Element | None, page: turbohtml.Document) -> list[turbohtml.Element]:
+    """A shadow root's sheet reaches its own elements, its host and what is slotted. No other sheet reaches into it."""
+    if shadow is None or not isinstance(host := shadow.parent, turbohtml.Element):
+        return [element for element in page.select(selector) if element.closest("template") is None]
+    host.attrs["data-host"] = ""
+    found = [*host.select(selector), *([host] if host.matches(selector) else [])]
+    del host.attrs["data-host"]
+    return [element for element in found if "[data-host]" in selector or element.closest("template") == shadow]
 
 
 def _added(content: str, element: turbohtml.Element) -> str:

@@ -164,6 +164,8 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
                 archive.count_markup(content)
             for run in _RUN_WITH_A_LOOK.findall(content):
                 guesses.append(f"the raised, white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
+            if name.endswith("sharedstrings.xml"):  # The library would undo this escape once, and we again.
+                content = content.replace(b"_x005F_", b"_x005f_")
             content = _UNDERLINED_SIGN.sub(_as_one_sign, content)
             parts.writestr(member.filename, _UNWANTED.sub(_in_place_of_unwanted, content))
     if lacks_values:

@@ -1,0 +1,162 @@
+"""Text that stands beside, around or inside something else, and markup whose reach is limited."""
+
+import io
+import zipfile
+
+import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+
+import rsttools
+from tests.documents.samples import parquet, srt, xlsx, zipped
+from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
+from tests.documents.test_theses_and_archives import grid
+from tests.documents.typesetting import paragraph, pdf, rule, text
+from tests.support import read_one, run
+
+
+def typed(x, y, *lines):
+    """Lines of one length end flush."""
+    return [text(x, y - 12 * n, line, font="typed") for n, line in enumerate(lines)]
+
+
+def test_a_line_that_juts_into_the_next_column_stays_in_its_own():
+    left = ["The board met in the hall and", "spoke of the walls at length,"]
+    left += ["as told in the minutes-of-the-board", "which the clerk keeps for all"]
+    left += ["who wish to read them at ease", "in the library."]
+    right = ["Repairs will start in the new", "year if the weather allows it"]
+    right += ["and if the money can be found", "among the owners of the boats"]
+    right += ["that lie in the inner harbour", "all winter."]
+    document = read_one(pdf([*typed(72, 700, *left), *typed(262, 700, *right)]))
+    assert document.text.split() == " ".join(left + right).split()
+
+
+def test_a_paragraph_goes_on_beside_a_picture():
+    full = "and so they all went down to the quay to see what the sea had"
+    lines = ["The storm broke the wall at", "Northfield and flooded all of", "Harbour Street in the night,", full]
+    drawn = [*typed(72, 700, *lines, full, full, full, "left behind."), "270 672 170 40 re f"]
+    assert [kind for kind, _ in leaves(read_one(pdf(drawn)))] == ["paragraph"]
+
+
+def test_a_framed_sidebar_is_read_whole():
+    drawn = [*paragraph(72, 700, BOARD, 50), text(72, 615, "Repairs", 14, "bold"), *paragraph(72, 585, REPAIRS, 110)]
+    drawn += ["340 605 170 110 re S", *paragraph(350, 700, REPAIRS, 35), text(350, 615, "All are welcome.")]
+    found = [words for _, words in leaves(read_one(pdf(drawn)))]
+    assert found == [BOARD, REPAIRS, "All are welcome.", "Repairs", REPAIRS]
+
+
+def test_authors_side_by_side_come_before_both_columns():
+    drawn = [text(200, 730, "Ann Smith", 12), text(340, 730, "Bob Jones", 12)]
+    drawn += [*paragraph(72, 705, BOARD, 55), *paragraph(320, 705, REPAIRS, 55)]
+    assert read_one(pdf(drawn)).text.split() == f"Ann Smith Bob Jones {BOARD} {REPAIRS}".split()
+
+
+def test_a_bold_line_that_leads_only_a_table_is_a_heading():
+    drawn = [*paragraph(72, 720, BOARD), text(72, 610, "Costs", font="bold"), *grid(600, ("Wall", "9"), ("Quay", "4"))]
+    assert leaves(read_one(pdf(drawn)))[1] == ("heading", "Costs")
+
+
+def test_the_lines_that_lead_two_tables_stay_apart():
+    leads = [f"The costs that the board expects for the repair of the {name} harbour this year" for name in "AB"]
+    drawn = [text(72, 630, leads[0]), *grid(622, ("Wall", "9"), ("Quay", "4"))]
+    drawn += [text(72, 560, leads[1]), *grid(552, ("Wall", "2"), ("Quay", "1"))]
+    assert [words for kind, words in between_paragraphs(*drawn) if kind == "paragraph"] == leads
+
+
+def test_footnotes_in_the_bodys_size_are_known_by_their_rule():
+    note = "So the clerk says in the minutes of that meeting."
+    drawn = [*paragraph(72, 720, BOARD), rule(72, 112, 120)]
+    drawn += [part for n in (1, 2) for part in (text(72, 114 - 14 * n, str(n), 6), text(79, 110 - 14 * n, note))]
+    assert leaves(read_one(pdf(drawn)))[1:] == [("note", f"[1] {note}\n[2] {note}")]
+
+
+def test_a_gloss_that_tabs_align_is_read_line_by_line():
+    rows = [["(4)", "Taro-ga", "hon-o", "age-ta"], ["", "Taro-NOM", "book-ACC", "give-PST"]]
+    drawn = [
+        text(x, 600 - 12 * n, word)
+        for n, row in enumerate(rows)
+        for x, word in zip((72, 100, 170, 240), row, strict=True)
+    ]
+    assert between_paragraphs(*drawn) == [("paragraph", " ".join(row).strip()) for row in rows]
+
+
+def shadow(css, inside, slotted=""):
+    return f"<x-a><template shadowrootmode=open><style>{css}</style>{inside}</template>{slotted}</x-a>"
+
+
+TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
+
+
+@pytest.mark.parametrize(
+    "format, content, shown",
+    [
+        ("html", "<p>Out." + shadow("p {display: none}", "<p>In."), "Out."),
+        ("html", "<style>b {display: none}</style><p>A<b>B</b></p>" + shadow("", "<b>In.</b>"), "A¶In."),
+        ("html", "<p>Out.</p>" + shadow(":host {display: none}", "<p>In."), "Out."),
+        ("html", shadow("::slotted(.b) {display: none}", "<slot></slot>", "<p>A<p class=b>B</p>"), "A"),
+        ("html", "<p>Text.<div class='modal fade' tabindex=-1><p>Are you sure?</div>", "Text."),
+        ("html", "<p>It <span class=modal>can</span> fly.", "It can fly."),
+        ("html", "<table class=hlist><tr><td><ul><li>ash</ul><td><ul><li>elm</ul></table>", "ash¶elm"),
+        *(
+            ("html", f"<p>Now <i class='{wide}'>click</i><i class='{narrow}'>tap</i>.", "Now click.")
+            for wide, narrow in [
+                ("d-none d-md-inline", "d-md-none"),
+                ("hidden-xs", "visible-xs"),
+                ("lg:inline md:hidden", "md:hidden md:flex-col"),
+            ]
+        ),
+        (
+            "html",
+            "<p>b<sup>e</sup>rît, [t<sup>s</sup>a], a<sup>ʔ</sup>, XIX<sup>e</sup> s.",
+            "bᵉrît, [tˢa], aˀ, XIXe s.",
+        ),
+        ("html", "<p>R<sub>adj</sub><sup>2</sup> = .4", "R_adj^2 = .4"),
+        ("markdown", TAB.format("\n    It is **ripe**.\n\n    - so\n") + "\n    code", "Pear¶It is ripe.¶so¶code"),
+        ("markdown", TAB.format("    It is **ripe**."), "Pear¶It is ripe."),
+        ("markdown", "Type {% raw %}{% if x %}{% endraw %} here.", "Type {% if x %} here."),
+        ("markdown", "---\ntitle: A[^1]\n---\nB[^2]\n\n[^1]: C\n\n[^2]: D", "B[2]¶1. C¶2. D"),
+        ("markdown", "```{card}\nHead\n^^^\nBody\n+++\nFoot\n```", "Head¶Body¶Foot"),
+        ("rst", ".. card::\n\n   Head :fas:`gear`\n   ^^^\n   Body\n   +++\n   Foot", "Head¶Body¶Foot"),
+        ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
+        (
+            "srt",
+            srt("Jag trodde att-", "-han kom -", "- och mötte-", "-Anna."),
+            "Jag trodde att han kom och mötte Anna.",
+        ),
+        ("srt", srt("I was about to-", "-No, you weren't."), "I was about to-¶No, you weren't."),
+    ],
+)
+def test_the_text(format, content, shown):
+    assert read_one(content, format).text.replace("\n\n", "¶") == shown
+
+
+@pytest.mark.parametrize(
+    "tex, name", [(r"\sisetup{round-mode=places}\num{0.876}", "round-mode"), (r"\citetalias{a}", "alias")]
+)
+def test_what_only_latex_could_print_gets_a_warning(tex, name, caplog):
+    read_one(tex, "latex")
+    assert name in caplog.text
+
+
+def test_excels_escapes_are_undone_once():
+    with zipfile.ZipFile(io.BytesIO(xlsx([["text"], ["x"]]))) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    sheet, types = "xl/worksheets/sheet1.xml", "[Content_Types].xml"
+    parts[sheet] = parts[sheet].replace('"inlineStr"><is><t>x</t></is>', '"s"><v>0</v>')
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>a_x005F_x000D_b</t></si></sst>'
+    shared = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    parts[types] = parts[types].replace("</Types>", shared)
+    assert read_one(zipped(parts), "xlsx").text == "a_x000D_b"
+
+
+def test_a_partitions_folders_are_columns(tmp_path):
+    (folder := tmp_path / "lang=de" / "town=Bad%20Ems").mkdir(parents=True)
+    (folder / "part-0.parquet").write_bytes(parquet({"text": ["Gut."]}))
+    (document,) = rsttools.read(folder / "part-0.parquet")
+    assert document.meta == {"lang": "de", "town": "Bad Ems"}
+
+
+def test_a_closed_stderr_stops_nothing():
+    assert (
+        run("sh", "-c", "rst-convert --from html --to text 2>&-", stdin="<nav>Home</nav><p>Text.").stdout.strip()
+        == "Text."
+    )
