@@ -124,14 +124,17 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     for element in [found for path in (STRUCK_OUT, _COMMENTS, _ALTERNATIVES) for found in root.xpath(path)]:
         _replace(element, gap_left_by(typed_in(element)))
     _spell_out_formulae(root)
-    for fraction in root.xpath("//*[@class = 'tion'][*[@class = 'num']][*[@class = 'den']]"):  # Wikipedia's.
-        parts = (operand(text_of(part)) for part in fraction if part.get("class") in ("num", "den"))
-        _replace(fraction, ("" if fraction.getprevious() is None else " ") + "/".join(parts))
     for element in root.findall(".//*[@style]"):
         _style_as_tags(element)
     for element in root.xpath(_BACKWARDS):
         if (element.text or "").isascii():
             element.text = (element.text or "")[::-1]
+    _spell_out_pictures(root, guesses)
+    _spell_out_scripts_and_quotes(root)
+    _space_out(root)
+
+
+def _spell_out_pictures(root: Element, guesses: list[str]) -> None:
     for caption in root.xpath(_CAPTIONS):
         caption.tag = "figcaption"
     for image in root.findall(".//img[@alt]"):
@@ -148,6 +151,10 @@ def spell_out(root: Element, guesses: list[str]) -> None:
         if labels := " ".join(map(text_of, picture.xpath(_SVG_LABELS))).strip():
             _replace(picture, labels)
             picture.tag = "figcaption"
+
+
+def _spell_out_scripts_and_quotes(root: Element) -> None:
+    """From the inside out, since each may hold the other."""
     for link in root.findall(".//a[@role='doc-noteref']"):
         if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
             _replace(link, superscript(text_of(link), is_link=True))
@@ -164,7 +171,6 @@ def spell_out(root: Element, guesses: list[str]) -> None:
             before, after = (" " if edge.isspace() else "" for edge in (typed[:1], typed[-1:]))
             preceding, following, is_numerator = surroundings[element]
             _replace(element, before + _off_the_line(element, preceding, after + following, is_numerator) + after)
-    _space_out(root)
 
 
 def gap_left_by(struck: str) -> str:
@@ -400,6 +406,9 @@ def _spell_out_formulae(root: Element) -> None:
             element.attrib.clear()
         else:
             stack += element
+    for fraction in root.xpath("//*[@class = 'tion'][*[@class = 'num']][*[@class = 'den']]"):  # Wikipedia's.
+        parts = (operand(text_of(part)) for part in fraction if part.get("class") in ("num", "den"))
+        _replace(fraction, ("" if fraction.getprevious() is None else " ") + "/".join(parts))
 
 
 def _formula(element: Element) -> str:

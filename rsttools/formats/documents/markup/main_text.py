@@ -237,14 +237,19 @@ class MainText:
 
     def _is_for_layout(self, table: Element) -> bool:
         """Old pages and e-mails arrange their prose with tables. One of data has a header, or values side by side."""
-        passages = filter(_has_paragraphs, table.xpath("(. | tbody)/tr/td"))
-        in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 2)
-        if arranges_blocks(table) or 2 * in_passages > self._lengths[table][0]:
+        if arranges_blocks(table) or self._is_mostly_passages(table):
             return True
         if table.get("role") == "table" or table.xpath("thead | tr/th | tbody/tr/th"):
             return False
-        if table.xpath("(. | tbody)/tr/td/div/p[2]"):  # A forum's post of several paragraphs.
-            return True
+        has_posts = bool(table.xpath("(. | tbody)/tr/td/div/p[2]"))  # A forum's, of several paragraphs.
+        return has_posts or self._has_rows_of_prose(table)
+
+    def _is_mostly_passages(self, table: Element) -> bool:
+        passages = filter(_has_paragraphs, table.xpath("(. | tbody)/tr/td"))
+        in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 2)
+        return 2 * in_passages > self._lengths[table][0]
+
+    def _has_rows_of_prose(self, table: Element) -> bool:
         rows = [[cell for cell in row.iter("td") if self._lengths[cell][0]] for row in table.iter("tr")]
         lengths = {cell: self._lengths[cell][0] for cells in rows for cell in cells}
         alone = [cells[0] for cells in rows if len(cells) == 1]
