@@ -69,6 +69,17 @@ def test_footnotes_in_the_bodys_size_are_known_by_their_rule():
     assert leaves(read_one(pdf(drawn)))[1:] == [("note", f"[1] {note}\n[2] {note}")]
 
 
+def test_such_a_footnote_may_run_on_to_the_next_page():
+    first = [*paragraph(72, 720, BOARD), rule(72, 142, 120), text(72, 134, "1", 6), *paragraph(76, 130, BOARD[:-1])]
+    second = [*paragraph(72, 720, REPAIRS), rule(72, 112, 120), text(72, 100, "and was opened to readers.")]
+    assert [kind for kind, _ in leaves(read_one(pdf(first, second)))] == ["paragraph", "note", "paragraph", "note"]
+
+
+def test_a_power_after_an_index_may_end_a_line():
+    drawn = text(72, 600, "So R"), text(92, 598.5, "p", 6), text(95, 604.5, "2", 6), text(72, 588, "is small.")
+    assert "So R_p^2" in between_paragraphs(*drawn)[0][1]
+
+
 def test_a_gloss_that_tabs_align_is_read_line_by_line():
     rows = [["(4)", "Taro-ga", "hon-o", "age-ta"], ["", "Taro-NOM", "book-ACC", "give-PST"]]
     drawn = [
@@ -116,6 +127,16 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("markdown", "---\ntitle: A[^1]\n---\nB[^2]\n\n[^1]: C\n\n[^2]: D", "B[2]¶1. C¶2. D"),
         ("markdown", "```{card}\nHead\n^^^\nBody\n+++\nFoot\n```", "Head¶Body¶Foot"),
         ("rst", ".. card::\n\n   Head :fas:`gear`\n   ^^^\n   Body\n   +++\n   Foot", "Head¶Body¶Foot"),
+        (
+            "html",
+            "<style>p {white-space: pre-wrap}</style><p>Hours\n\nWe <b>open</b>\n\nWe shut",
+            "Hours¶We open¶We shut",
+        ),
+        ("markdown", "!!! info inline end\n    Body.", "Info¶Body."),
+        ("rst", "Type :samp:`cd {dir}`.\n\n:orphan: since 1944", "Type cd dir.¶orphan¶since 1944"),
+        ("eml", "Content-Type: text/plain; charset=unicode-1-1-utf-7\n\nEmpf+AOQ-nger", "Empfänger"),
+        ("latex", r"t\raisebox{.8ex}{\scriptsize h}op, John\raisebox{-.5ex}{\small i}", "tʰop, John_i"),
+        ("latex", r"un{\small real}ly \raisebox{1ex}{high}", "unreally high"),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",

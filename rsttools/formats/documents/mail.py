@@ -312,7 +312,16 @@ def _decoded(source: Source, payload: bytes, charset: str) -> str:
     from rsttools.formats.documents.markup.html_tree import decode_as_labelled
 
     # Many programs call UTF-8 ASCII, and the web's standard leaves out some charsets of mail.
-    if charset in ("us-ascii", "utf-7", "iso-2022-kr", "hz-gb-2312", "cp850", "ibm850", "cp932", "cp949"):
+    if charset.removeprefix("unicode-1-1-") in (
+        "us-ascii",
+        "utf-7",
+        "iso-2022-kr",
+        "hz-gb-2312",
+        "cp850",
+        "ibm850",
+        "cp932",
+        "cp949",
+    ):
         with suppress(UnicodeError):
             return payload.decode("utf-8" if charset == "us-ascii" else charset)
     try:

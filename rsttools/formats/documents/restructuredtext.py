@@ -287,7 +287,7 @@ class _Page:
             self._level -= 1
             return html
         if isinstance(node, nodes.field):
-            if (name := node[0].astext().lower()) in _SPHINX_SETTINGS:
+            if (name := node[0].astext().lower()) in _SPHINX_SETTINGS and len(node[1].astext().split()) < 2:
                 return ""
             if name in _METADATA:
                 self.meta.setdefault(name, node[1].astext())

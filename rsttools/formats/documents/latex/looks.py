@@ -38,6 +38,7 @@ class Looks:
             size = "".join(self.tokens.arguments("mm")[0]).strip()
             self.definitions.set_look("tiny", is_tiny(f"{size}pt" if size[-1:].isdigit() else size) and not in_preamble)
         elif name in vocabulary.SIZES:
+            self.tokens.skip_own_space()
             self.definitions.set_look("tiny", False)
         else:
             return False

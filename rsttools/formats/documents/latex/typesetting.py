@@ -69,6 +69,9 @@ _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _NUMBERING_CLASS = re.compile("(?:ext)?(?:article|report|book)|scr(?:artcl|reprt|book)|ams(?:art|book)|elsarticle")
 _TAG = re.compile("<[^<>]*>")
 _FIRST_LETTER = re.compile(r"((?:<[^<>]*>)*+)((?:&#?\w+;|[^.])[\u0300-\u036f]*)")
+_RAISED_BY_HAND = re.compile(
+    r"\{(-?)0*\.?0*[1-9][^{}]*\}\{+\\(?:tiny|scriptsize|footnotesize|small)\s?[^\s{}\\]{1,4}\}"
+)
 _TURNED_LETTER = re.compile(r"(?:\[[^\]]*\])?\{180\}\{.\}")
 _CHOOSES_LANGUAGE = ("foreignlanguage", "selectlanguage", "fontencoding", "begin")
 _TRANSLITERATED = re.compile(
@@ -261,6 +264,9 @@ class _Typesetter:
         if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
             values = settings_in("".join(tokens.arguments("om")[1])).values()
             tokens.put_back([command, "{", *tokens_of(", ".join(one for one in values if one.strip("{} "))), "}"])
+        elif name == "raisebox" and (script := _RAISED_BY_HAND.match(tokens.ahead(20))):
+            tokens.argument()
+            tokens.put_back(["\\textsubscript" if script[1] else "\\textsuperscript"])
         elif name == "name" and in_preamble:
             first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
             tokens.put_back(["\\author", "{", *first, " ", *last, "}"])

@@ -318,6 +318,7 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
         # `!!! That was close` is a sentence.
         if not has_content and not re.fullmatch(r'\s*[\w-]+(?: +".*")?\s*', title):
             lines[first] = f"{margin}\\{marker}{title}"
+        lines[first] = re.sub(r" inline(?: end)?\s*$", "", lines[first])  # These place the box, and are no title.
     elif token.type in ("fence", "container_box_open"):
         last = end - 1 if token.type == "fence" else min(end, len(lines) - 1)
         is_closed = last > first and set(lines[last].strip(" \t>")) == set(token.markup)

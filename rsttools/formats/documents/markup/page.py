@@ -28,7 +28,7 @@ from rsttools.formats.documents.markup.main_text import (
     notes_in,
     stands_alone,
 )
-from rsttools.formats.documents.markup.preformatted import make_paragraphs
+from rsttools.formats.documents.markup.preformatted import keep_typed_breaks, make_paragraphs
 from rsttools.formats.documents.markup.sidenotes import move_sidenotes
 from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.documents.markup.table_lists import make_lists
@@ -73,6 +73,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     guesses: list[str] = []
     move_sidenotes(root)
     make_lists(root)
+    keep_typed_breaks(root)
     make_paragraphs(root)
     write_counters(root, guesses)
     drop_page_and_line_numbers(root)
@@ -114,7 +115,7 @@ def _images_for_words(root: Element) -> Iterator[str]:
         previous, following = outer.getprevious(), outer.getnext()
         before = getattr(parent, "text", "") if previous is None else previous.tail or _inline_text(previous)
         last, first = (before or "").rstrip()[-1:], (outer.tail or _inline_text(following)).lstrip()[:1]
-        is_inside = (last.isalnum() or last == ",") and re.match(r"[\w.,;-]", first) and not first.isupper()
+        is_inside = (last.isalnum() or last in (",", ":")) and re.match(r"[\w.,;-]", first) and not first.isupper()
         starts_word = not last and (outer.tail or "")[:1].islower()
         is_capital = name.isupper() and re.fullmatch(r"\W?\w", name)
         if name and (is_inside or starts_word or is_capital):

@@ -1,4 +1,4 @@
-"""Prose in `<pre>`, as in a mailing list's archive or a typed letter."""
+"""Prose that keeps its typed lines: in `<pre>`, as in a mailing list's archive, or by a style."""
 
 import re
 from itertools import groupby
@@ -6,7 +6,7 @@ from itertools import groupby
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.looks import text_of, typed_in
+from rsttools.formats.documents.markup.looks import declarations, text_of, typed_in
 
 _OF_CODE = " or ".join(f"contains(., '{name}')" for name in ("code", "highlight", "lang", "literal", "output"))
 _UNMARKED = f"//pre[not(ancestor::pre or .//code or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
@@ -14,6 +14,7 @@ _WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!
 _SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
 _BLANK_LINE = re.compile(r"(?<=\n)(?=[ \t]*\n)")
 _QUOTE_MARKS = re.compile(r"^>(?: ?>)*(?: |$)", re.MULTILINE)
+_OWN_LINES = ("pre", "xmp", "listing", "script", "style", "title", "textarea")
 _FEWEST_WORDS, _LONGEST_SENTENCE = 12, 45
 _LEAST_SHARE_OF_WORDS = 0.85
 
@@ -39,6 +40,29 @@ def make_paragraphs(root: Element) -> None:
             for text in reversed(rest):
                 (end := etree.Element("hr")).tail = text
                 child.addnext(end)
+
+
+def keep_typed_breaks(root: Element) -> None:
+    """Where a style shows them, as in a comment or a form's answer."""
+    keeps: dict[Element | None, bool] = {None: False}
+    for element in list(root.iter()) if root.xpath("//@style[contains(., 'white-space')]") else ():
+        outer, style = keeps[element.getparent()], declarations(element.get("style", "")).get("white-space")
+        keeps[element] = style.startswith(("pre", "break-spaces")) if style else outer
+        keeps[element] &= element.tag not in _OWN_LINES and next(element.iterancestors(*_OWN_LINES), None) is None
+        if keeps[element] and element.text:
+            element.text, element[:0] = _cut_at_breaks(element.text)
+        if outer and element.tail:
+            element.tail, breaks = _cut_at_breaks(element.tail)
+            for line_break in reversed(breaks):
+                element.addnext(line_break)
+
+
+def _cut_at_breaks(text: str) -> tuple[str, list[Element]]:
+    first, *lines = text.split("\n")
+    breaks = [etree.Element("br") for _ in lines]
+    for line_break, line in zip(breaks, lines, strict=True):
+        line_break.tail = f"\n{line}"
+    return first, breaks
 
 
 def _make_quotes(typed: Element, text: str) -> None:

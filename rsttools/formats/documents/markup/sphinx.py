@@ -24,7 +24,7 @@ _SETTING = re.compile(
     r"|animate|shadow|context|backlinks|numbered|toctree|template|signatures"
 )
 _ICON_ROLE = re.compile(r"octicon|fa[bsr]?|fa-\w+|material-\w+")
-_LITERAL_ROLE = re.compile("samp|command|kbd|file|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
+_LITERAL_ROLE = re.compile("command|kbd|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
 
 
 def is_shown(option: str, value: str) -> bool:
@@ -43,6 +43,8 @@ def role_text(role: str, content: str) -> str:
     if role.partition(":")[0] in ("cite", "footcite"):
         works = re.findall(r"(?:\{([^{}]*)\})?([^{},\s]+)(?:\{([^{}]*)\})?", content)
         return "[" + "; ".join(f"{before} {key}, {after}".strip(" ,") for before, key, after in works) + "]"
+    if role in ("samp", "file"):  # Braces mark a variable.
+        return re.sub(r"\\([{}])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
     if _LITERAL_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")

@@ -51,7 +51,7 @@ _HIDING = {
 }
 _LAYOUT = re.compile(
     r"float|position|bottom|min-width|vertical-align|font-variant-position|direction|unicode-bidi|"
-    r"list-style|(?:margin|padding)-(?:left|right)"
+    r"white-space|list-style|(?:margin|padding)-(?:left|right)"
     r"|overflow(?:-[xy])?|animation(?:-name)?|transition|border-bottom|counter-(?:reset|increment|set)"
     r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
 )

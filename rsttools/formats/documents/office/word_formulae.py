@@ -1,5 +1,7 @@
 """Word's formulae as plain text."""
 
+import re
+
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.inline import operand, side_by_side
@@ -8,7 +10,7 @@ from rsttools.formats.documents.office.archive import attribute, tag_of
 # The names are those of a formula's parts.
 _TEMPLATES = {
     **{"sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "sSubSup": "{e}_{sub}^{sup}", "sPre": "_{sub}^{sup}{e}"},
-    **{"f": "{num}/{den}", "limLow": "{e}_{lim}", "limUpp": "{e}^{lim}", "bar": "bar({e})"},
+    **{"f": "{num}/{den}", "limLow": "{e}_{lim}", "limUpp": "{e}^{lim}"},
 }
 _OFF = ("0", "off", "false")
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
@@ -54,6 +56,8 @@ def formula(element: Element) -> str:
         return f"{setting('chr', '∫')}{''.join(limits)} {named['e']}"
     if tag == "func":
         return f" {named['fName']} {named['e']}"
+    if tag == "bar":
+        return re.sub(r"\w", "\\g<0>\u0304", named["e"]) if named["e"].isalnum() else f"({named['e']})\u0304"
     if tag == "acc":
         return named["e"] + setting("chr", "\u0302")
     texts = [text for _, text in parts]

@@ -88,6 +88,8 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
         is_spaced |= gap > _WORD_GAP and abs(gap - usual_space) < _SAME_GAP and left.baseline == right.baseline
         if left.text in ("„", "‚") and gap < _WORD_GAP:
             is_spaced = False  # Fonts keep a descender clear of a low quotation mark, and PDFium adds a space.
+        if left.text[-1] == "f" and right.text[0] in "fil" and abs(gap) < _GAP_AFTER_F and not left.font.is_italic:
+            is_spaced = False  # A ligature is broken, as in `shelfful`.
         if right.text in (",", ".") and gap > _WIDEST_TRACKING and left.text[-1].isalnum():
             is_spaced = False  # The spare room of a field.
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))

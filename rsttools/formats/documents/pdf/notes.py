@@ -94,11 +94,15 @@ def mark_small_print(blocks: list[Block], pages: list[Page], body: Body) -> None
         if is_prose and not is_smaller(block.size, body.size):
             prose[block.page].append(block)
     latest_of_body: Block | None = None
+    cut_notes: set[int] = set()
+    """The pages on which a footnote breaks off."""
     for previous, block in zip([None, *blocks], blocks, strict=False):
         if block.role == "paragraph":
             place = _Place(block, previous, prose[block.page], rules[block.page], body)
-            if _is_note(block, place, latest_of_body, body):
+            if _is_note(block, place, latest_of_body, body) or place.is_under_rule and block.page - 1 in cut_notes:
                 block.role = "note"
+                if place.is_at_foot and block.is_running_text and not is_finished(block.text):
+                    cut_notes.add(block.page)
         if block.role in ("paragraph", "heading"):
             latest_of_body = block
 

@@ -19,7 +19,7 @@ from rsttools.formats.documents.pdf.superiors import (
 # In ems.
 NARROWEST_GUTTER = 0.8
 FARTHEST_STEP_BACK = 2.5
-_FARTHEST_SCRIPT = 0.65
+_FARTHEST_SCRIPT, _LARGEST_SCRIPT = 0.65, 0.8
 _LOWEST_STRIKE = 0.18
 _HIGHEST_MARK, _LOWEST_MARK, _HALF_LETTER, _TOUCHING = 0.1, 0.9, 0.1, 0.11
 _HIGHEST_BLANK, _LOWEST_BLANK, _LOWEST_BETWEEN_WORDS, _CLEAR_OF_BLANK, _WIDEST_OPEN_BLANK = -0.05, 0.22, 0.36, 0.8, 15
@@ -190,7 +190,7 @@ def _from_left_to_right(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _cut_at_gaps(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
-    piece, right = glyphs[:1], glyphs[0].right
+    piece, right, base = glyphs[:1], glyphs[0].right, glyphs[0].size
     for previous, glyph in pairwise(glyphs):
         em = max(previous.size, glyph.size)
         gap = glyph.left - right
@@ -198,6 +198,9 @@ def _cut_at_gaps(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
         upper, lower = (previous, glyph) if previous.baseline < glyph.baseline else (glyph, previous)
         # Small type that hangs wholly below large type is the next line, and no index.
         is_level = lower.baseline - upper.baseline <= min(_FARTHEST_SCRIPT * em, lower.size)
+        # A power may follow an index.
+        is_level |= abs(gap) < _TOUCHING * em and em < _LARGEST_SCRIPT * base and lower.baseline - upper.baseline < base
+        base = base if glyph.size < _LARGEST_SCRIPT * base and is_near else glyph.size
         is_next_cell = glyph.tag != previous.tag and glyph.tag is not None and glyph.tag.kind == "Table"
         if (
             is_next_cell
