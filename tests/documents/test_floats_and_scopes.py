@@ -80,6 +80,27 @@ def test_a_power_after_an_index_may_end_a_line():
     assert "So R_p^2" in between_paragraphs(*drawn)[0][1]
 
 
+def test_a_sentence_right_below_a_table_with_no_rules_is_prose():
+    rows = ["Group RT", "Native 450", "Learner 520"]
+    drawn = [text(72 + 150 * x, 620 - 12 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row.split())]
+    assert between_paragraphs(*drawn, text(72, 584, "So it is with all."))[1:] == [("paragraph", "So it is with all.")]
+
+
+def test_two_turns_with_no_stops_are_read_in_turn():
+    drawn = text(72, 600, "A:"), text(130, 600, "well I mean"), text(72, 588, "B:"), text(130, 588, "yeah right")
+    assert between_paragraphs(*drawn) == [("paragraph", "A: well I mean"), ("paragraph", "B: yeah right")]
+
+
+def test_cues_that_go_back_in_time_get_a_warning(caplog):
+    assert read_one(srt("One.", "Two.", "Three.") + srt("Four."), "srt").text.split() == [
+        "One.",
+        "Two.",
+        "Three.",
+        "Four.",
+    ]
+    assert "its times go back" in caplog.text
+
+
 def test_a_gloss_that_tabs_align_is_read_line_by_line():
     rows = [["(4)", "Taro-ga", "hon-o", "age-ta"], ["", "Taro-NOM", "book-ACC", "give-PST"]]
     drawn = [
@@ -137,6 +158,17 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("eml", "Content-Type: text/plain; charset=unicode-1-1-utf-7\n\nEmpf+AOQ-nger", "Empfänger"),
         ("latex", r"t\raisebox{.8ex}{\scriptsize h}op, John\raisebox{-.5ex}{\small i}", "tʰop, John_i"),
         ("latex", r"un{\small real}ly \raisebox{1ex}{high}", "unreally high"),
+        ("html", "<p>[t<sup>h</sup>], /n<sup>j</sup>/, k<sup>w</sup>, x<sup>j</sup>/2", "[tʰ], /nʲ/, kʷ, x^j/2"),
+        ("html", "<p><math><mover><mi>RT</mi><mo>‾</mo></mover></math>", "R\u0304T\u0304"),
+        ("html", "<div title=header><p>Head</div><p>We pay.</p><div title=footer><p>Foot</div>", "We pay."),
+        ("html", "<p>We <span class=annotation_style_by_filter><br>[ANNOTATION]</span>pay.", "We pay."),
+        ("html", "<p><span style='mso-list:Ignore'>o </span>A<p><span style='mso-list: Ignore'>1. </span>B", "A¶1. B"),
+        ("html", "<p>the lea, <span class=ln style='float:right'>5</span>the man", "the lea, the man"),
+        ("html", "<p><span><img alt=T src=t.png></span>here was a king.", "There was a king."),
+        ("markdown", "Close it with </style> at the end.", "Close it with </style> at the end."),
+        ("srt", srt("Les pré-\net post-tests."), "Les pré- et post-tests."),
+        ("latex", r"\newcounter{ex}\def\ex{\stepcounter{ex}(\theex)}\ex{} A \ex{} B \alph{ex}", "(1) A (2) B b"),
+        ("latex", r"\textlangle th\textrangle", "⟨th⟩"),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",

@@ -54,7 +54,7 @@ _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _ENDS_NO_COMPOUND = re.compile(
     r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
-    r"|(?:en|och|og|eller|ja|tai) "
+    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through) "
 )
 _LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
@@ -73,6 +73,9 @@ def read(source: Source) -> Iterator[Document]:
     cues = _without_redrawn(_cues(source, lines))
     if not cues and text.strip() not in ("", "WEBVTT"):
         raise source.error("it has no subtitles: no line has times such as 00:00:01,000 --> 00:00:03,000")
+    if early := next((cue for before, cue in pairwise(cues) if cue.end < before.start and cue.lines), None):
+        # Two files may have been joined, which sorting would mix.
+        source.warn("its times go back here, but the cues are read in the order of the file", early.lines[0].number)
     _drop_rolled_lines(cues, is_automatic=bool(_INNER_TIME.search(text)))
     _drop_continuation_dashes(cues)
     if (document := _running_text(cues).document(source.id)).text:

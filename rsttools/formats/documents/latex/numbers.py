@@ -32,6 +32,8 @@ class Numbers:
         """Whether the file's class and styles are known to print those of headings."""
         self._definitions, self._restyled, self._theorems = definitions, definitions.restyled, definitions.theorems
         self.has_chapters = has_chapters
+        self.own_counters: set[str] = set()
+        """Those that the file declares, and that no heading resets."""
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
         self._is_in_appendix, self._is_in_main_matter = False, True
         self._counts = Counter(secnumdepth=2 if has_chapters else 3)
@@ -165,7 +167,9 @@ class Numbers:
     def value(self, counter: str, style: str) -> str | None:
         """None for a counter that we don't follow."""
         followed = (*_LEVELS, *(self._headings if self.are_known else ()), *dict(self._lists[-9:]))
-        return numeral(self._counts[counter], STYLES[style]) if counter in followed else None
+        is_shared = counter in self._restyled or any(counter == shared for shared, _ in self._theorems.values())
+        is_own = counter in self.own_counters and self.are_known and not is_shared
+        return numeral(self._counts[counter], STYLES[style]) if counter in followed or is_own else None
 
     def enter(self, environment: str) -> None:
         self._environments.append(environment)

@@ -386,6 +386,11 @@ class _Typesetter:
             self._write(self.looks.in_case(numeral(int(number[1]), "i")))
         elif name in LABELS:
             tokens.put_back(tokens_of(LABELS[name]))
+        elif name == "newcounter":
+            counter, within = map("".join, tokens.arguments("mo"))
+            numbers.own_counters.update([] if within else [counter])
+        elif name.startswith("the") and name[3:] in numbers.own_counters:
+            tokens.put_back(["\\arabic", "{", name[3:], "}"])
         elif name in STYLES:
             counter = tokens.name()
             if (value := numbers.value(counter, name)) is None:

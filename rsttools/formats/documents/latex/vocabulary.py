@@ -72,7 +72,7 @@ _COMMANDS = {
     "pdfstringdefDisableCommands pdfcomment pdfmargincomment fxnote fxwarning DIFdel newgeometry cancel "
     "setbeamerfont useinnertheme useoutertheme setbeameroption comment chcomment chdeleted fxerror fxfatal "
     "setbeamercovered usebeamerfont usebeamercolor fontencoding newsavebox message errmessage wlog special pdfinfo",
-    ("omo", ""): "documentstyle usepackage RequirePackage newcounter",
+    ("omo", ""): "documentstyle usepackage RequirePackage",
     ("omm", ""): "setlength addtolength nomenclature markboth "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
     "settowidth PackageInfo PackageWarning PackageWarningNoLine ClassInfo ClassWarning ClassWarningNoLine",
@@ -200,7 +200,10 @@ SYMBOLS = _pairs(
     "guillemotright=» og=« fg=» checkmark=✓ TeX=TeX LaTeX=LaTeX LaTeXe=LaTeX2e BibTeX=BibTeX eg=e.g. ie=i.e. "
     "textcelsius=°C textperthousand=‰ textonehalf=½ textonequarter=¼ textminus=− textsection=§ textyen=¥ "
     "textbraceleft={ textbraceright=} textperiodcentered=· textasteriskcentered=* guillemetleft=« guillemetright=» "
-    "textrightarrow=→ textleftarrow=← textdaggerdbl=‡ textcent=¢ textnumero=№ lq=‘ rq=’"
+    "textrightarrow=→ textleftarrow=← textdaggerdbl=‡ textcent=¢ textnumero=№ "
+    "textlangle=⟨ textrangle=⟩ textlbrackdbl=⟦ textrbrackdbl=⟧ guilsinglleft=‹ guilsinglright=› quotedblbase=„ "
+    "quotesinglbase=‚ textuparrow=↑ textdownarrow=↓ textparagraph=¶ textdiv=÷ textthreequarters=¾ textbardbl=‖ "
+    "textexclamdown=¡ textquestiondown=¿ textordfeminine=ª textordmasculine=º lq=‘ rq=’"
 )
 PREFIXES = _pairs("femto=f pico=p nano=n micro=µ milli=m centi=c deci=d hecto=h kilo=k mega=M giga=G tera=T")
 UNITS = _pairs(

@@ -8,8 +8,16 @@ from unicodedata import combining, normalize
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.core.list_markers import ROMAN_NUMERALS
-from rsttools.formats.documents.markup.looks import has_gap, icon_sign, is_styled_as_inline, shift, text_of, typed_in
+from rsttools.core.list_markers import BULLETS, ROMAN_NUMERALS
+from rsttools.formats.documents.markup.looks import (
+    has_gap,
+    icon_sign,
+    is_styled_as_inline,
+    shift,
+    telling_bullet,
+    text_of,
+    typed_in,
+)
 
 FORMULA = "display-formula"
 """The tag that a formula gets if it stands on a line of its own."""
@@ -25,11 +33,12 @@ IN_LINE = {
 
 _ALTERNATIVES = "/descendant::*[self::case[../default[normalize-space()]] or self::progress[not(contains(., '%'))]]"
 """EPUB's `switch` shows one branch, and a browser draws a bar in place of these words."""
-# As Word, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
+# As Word, LibreOffice, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
 _COMMENTS = (
     "/descendant::*[@class='msocomanchor' or @class='msocomtxt' or self::a[starts-with(@href, '#cmnt')]"
     " or self::div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
-    " or self::span[@data-author][@class='comment-start' or @class='deletion']]"
+    " or self::span[@data-author][@class='comment-start' or @class='deletion']"
+    " or @class='annotation_style_by_filter']"
 )
 _FORMULA_CLASSES = {"katex-display", "katex", "mwe-math-element", "math"}
 ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
@@ -123,6 +132,9 @@ NUMERALS = {
 def spell_out(root: Element, guesses: list[str]) -> None:
     for element in [found for path in (STRUCK_OUT, _COMMENTS, _ALTERNATIVES) for found in root.xpath(path)]:
         _replace(element, gap_left_by(typed_in(element)))
+    for bullet in root.xpath("//span[contains(translate(@style, 'I ', 'i'), 'mso-list:ignore')]"):  # Word's.
+        if text_of(bullet) in (*BULLETS, "o", "·"):
+            _replace(bullet, f"{telling_bullet(text_of(bullet))} ")
     _spell_out_formulae(root)
     for element in root.findall(".//*[@style]"):
         _style_as_tags(element)
@@ -140,7 +152,12 @@ def _spell_out_pictures(root: Element, guesses: list[str]) -> None:
     for image in root.findall(".//img[@alt]"):
         # An emoji, or a large first letter.
         alt = image.get("alt", "").strip()
-        is_glued = re.match(r"[^\W\d]", image.tail or "") and re.fullmatch(r"\W?\w", alt)
+        following = (
+            image.tail
+            or image.getnext() is None
+            and image.xpath("string((parent::a | parent::span)/following-sibling::node()[1])")
+        )
+        is_glued = re.match(r"[^\W\d]", str(following or "")) and re.fullmatch(r"\W?\w", alt)
         if is_glued or "emoji" in image.get("class", "") or re.fullmatch(r"[^\w\0-\u2130]{1,8}", alt):
             image.tag, image.text = "span", alt
     for table in filterfalse(arranges_blocks, root.findall(".//table")):
@@ -351,7 +368,11 @@ def _is_phonetic(raised: str, before: str, after: str) -> bool:
     if not raised or not all(ord(letter) in _RAISED_LETTERS for letter in raised):
         return False
     is_in_word = len(raised) == 1 and after[:1].isalpha() and _AROUND_PHONETIC.search(f"{before[-2:]} {after[:2]}")
-    return bool(is_in_word and before[-1:].isalpha() or _PHONETIC.match(f"{raised} {after[:3]}"))
+    # After a longer word, a letter marks a note.
+    is_last = (
+        raised in "hw" and not before[-3:].rjust(3).isalpha() or raised in "hwjs" and re.match(r"\]|/(?!\w)", after)
+    )
+    return bool((is_in_word or is_last) and before[-1:].isalpha() or _PHONETIC.match(f"{raised} {after[:3]}"))
 
 
 def _leads_symbol(number: str, before: str, after: str) -> bool:
@@ -450,8 +471,8 @@ def _linear(math: Element) -> str:
 
 def _construct(element: Element, parts: list[str]) -> str:
     tag = str(element.tag)
-    if tag == "mover" and len(parts) == 2 and (accent := _ACCENTS.get(parts[1], parts[1])) and combining(accent[0]):
-        return grouped(parts[0]) + accent
+    if tag == "mover" and len(parts) == 2 and parts[1] and (parts[1] in _ACCENTS or combining(parts[1][0])):
+        return accented(*parts)
     if tag == "mfrac" and re.fullmatch("0[a-z]*", element.get("linethickness", "")):
         return "; ".join(parts)
     if tag in _MATHML and _MATHML[tag].count("{}") == len(parts):
@@ -476,6 +497,16 @@ def _construct(element: Element, parts: list[str]) -> str:
         return " " if tag == "mspace" else ""
     between = {"mtr": ", ", "mlabeledtr": ", ", "mtable": "; "}.get(tag)
     return (element.text or "").strip() + (between.join(parts) if between else side_by_side(parts))
+
+
+def accented(base: str, sign: str) -> str:
+    """A bar reaches over each letter."""
+    accent = _ACCENTS.get(sign, sign)
+    return (
+        re.sub(r"\w", rf"\g<0>{accent}", base)
+        if accent in ("\u0304", "\u0305") and base.isalnum()
+        else grouped(base) + accent
+    )
 
 
 def _scripts(parts: list[str]) -> str:

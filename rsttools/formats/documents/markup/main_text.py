@@ -52,7 +52,7 @@ _HIDDEN_CLASSES = {
     *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
 }
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
-_LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)(?!\S)", re.IGNORECASE)
+_LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
 _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
@@ -182,6 +182,8 @@ class MainText:
                 return True
         if element.tag not in _BOXES:
             return False
+        if element.tag == "div" and element.get("title") in ("header", "footer"):  # LibreOffice's running heads.
+            return True
         # A name alone is not enough: `<div class="has-sidebar">` may hold the whole text.
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if _is_named_after_heading(element) and self._has_own_words(element):

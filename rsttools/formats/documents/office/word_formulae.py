@@ -1,10 +1,8 @@
 """Word's formulae as plain text."""
 
-import re
-
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import operand, side_by_side
+from rsttools.formats.documents.markup.inline import accented, operand, side_by_side
 from rsttools.formats.documents.office.archive import attribute, tag_of
 
 # The names are those of a formula's parts.
@@ -56,9 +54,7 @@ def formula(element: Element) -> str:
         return f"{setting('chr', '∫')}{''.join(limits)} {named['e']}"
     if tag == "func":
         return f" {named['fName']} {named['e']}"
-    if tag == "bar":
-        return re.sub(r"\w", "\\g<0>\u0304", named["e"]) if named["e"].isalnum() else f"({named['e']})\u0304"
-    if tag == "acc":
-        return named["e"] + setting("chr", "\u0302")
+    if tag in ("acc", "bar"):
+        return accented(named["e"], setting("chr", "^" if tag == "acc" else "¯"))
     texts = [text for _, text in parts]
     return _BETWEEN_PARTS[tag].join(texts) if tag in _BETWEEN_PARTS else side_by_side(texts)

@@ -103,7 +103,8 @@ def _runs_on(upper: list[Block], lower: list[Block]) -> bool:
     in_turn = all(_is_drawn_before(*pair) for band in (upper, lower) for pair in pairwise(_columns(band)))
     if (in_turn or _are_cells(upper)) and _has_columns(upper):
         return False
-    if in_turn and _has_columns(lower) and not any(a.box.is_aligned(b.column) for a in upper for b in lower):
+    head_columns = all(any(block.box.is_aligned(below.column) for below in lower) for block in upper)
+    if in_turn and len(_columns(lower)) > 1 and not head_columns:
         return False  # Such as authors' names, side by side.
     first, *beside = _bands(lower)[0]
     is_title = not beside and is_smaller(max(upper, key=lambda block: block.box.bottom).size, first.size)

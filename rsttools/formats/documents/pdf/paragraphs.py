@@ -15,6 +15,7 @@ _SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』�
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
 _OPEN_WORDS = {"the", "a", "an", "of", "to", "with", "and", "or", "in", "for", "by", "than"}
+_NOTE_START = re.compile(r"\[\d{1,3}\][A-Z]")
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w-]+(?: [\w-]+){0,3}: ")
 
 # In ems.
@@ -157,7 +158,8 @@ def _is_next_item(line: Line, following: Line) -> bool:
     # `Accepted: 2 June` may stand under a full line with no stop, such as `Received: 4 May 2020`.
     is_set_off = following.lead_font.is_bold and len(following.fonts) > 1 or line.text.rstrip(")")[-1:].isdigit()
     is_field = is_set_off and all(_FIELD.match(each.text) for each in (line, following))
-    return is_marked or is_field or is_tagged and line.tag not in (None, following.tag)
+    is_note = _NOTE_START.match(following.text) and is_finished(line.text)
+    return is_marked or is_field or bool(is_note) or is_tagged and line.tag not in (None, following.tag)
 
 
 def _tags_say(end: _LineEnd) -> bool | None:

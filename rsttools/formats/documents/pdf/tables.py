@@ -56,8 +56,24 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
                 taken = set(cells)
                 candidates = [block for block in candidates if block not in taken]
                 blocks = [block for block in blocks if block not in taken]
-                tables.append(_table(cells, rules, body, spelling))
+                cells, prose = _without_prose_below(cells, rules)
+                tables += [_table(cells, rules, body, spelling), *prose]
     return blocks + tables
+
+
+def _without_prose_below(cells: list[Block], rules: Rules) -> tuple[list[Block], list[Block]]:
+    """With no rule or space after the last row, sentences there look like more of the first column."""
+    first = min(cells, key=lambda cell: (cell.box.left, -cell.box.bottom))
+    others = [line for cell in cells if cell is not first for line in cell.lines]
+    end = max((line.baseline for line in others), default=first.box.bottom) + first.size / 2
+    lines = [line for line in first.lines if line.baseline > end]
+    is_ruled = any(rule.is_near(first.box, first.size) and rule.top > first.lines[-1].baseline for rule in rules.level)
+    if not 0 < len(lines) < len(first.lines) or first.tag or is_ruled:
+        return cells, []
+    prose = Block(lines, "paragraph", first.column)
+    if not (prose.text[0].isupper() and is_finished(prose.text) and prose.text.count(" ") > 2):
+        return cells, []
+    return [Block(first.lines[: -len(lines)]) if cell is first else cell for cell in cells], [prose]
 
 
 def _table(cells: list[Block], rules: Rules, body: Body, spelling: Spelling) -> Block:

@@ -66,7 +66,10 @@ def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
         return False
     are_sentences = 2 * sum(is_finished(turn[-1].text) and turn[-1].text[-1] != ":" for turn in turns) > len(turns)
     if all(turn[0].text.endswith(":") for turn in turns):
-        return are_sentences or 2 * len({turn[0].text for turn in turns}) <= len(turns)  # Speakers come back.
+        are_initials = all(turn[0].text.isupper() and len(turn[0].text) <= len("INT:") for turn in turns)
+        return (
+            are_sentences or are_initials or 2 * len({turn[0].text for turn in turns}) <= len(turns)
+        )  # Speakers come back.
     return are_sentences and len(turns) > 1 and any(len(turn) == 2 or turn[0].font == turn[1].font for turn in turns)
 
 
