@@ -7,7 +7,7 @@ import pytest
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
-from tests.documents.samples import parquet, srt, xlsx, zipped
+from tests.documents.samples import docx, parquet, srt, xlsx, zipped
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, text
@@ -115,6 +115,22 @@ def shadow(css, inside, slotted=""):
     return f"<x-a><template shadowrootmode=open><style>{css}</style>{inside}</template>{slotted}</x-a>"
 
 
+def field(*parts):
+    """All of it is instruction, as in a button's label."""
+    kinds = {"{": "begin", "|": "separate", "}": "end"}
+    marks = (
+        f'<w:fldChar w:fldCharType="{kinds[part]}"/>' if part in kinds else f"<w:instrText>{part}</w:instrText>"
+        for part in parts
+    )
+    return f"<w:r>{''.join(marks)}</w:r>"
+
+
+NUMBER = field("{", r"MACROBUTTON MTPlaceRef \* MERGEFORMAT (", "{", r"SEQ MTEqn \c", "|", "1", "}", ")", "}")
+SECTION = field("{", "MACROBUTTON MTEdit ") + field("Chapter 1", "}").replace(
+    "<w:r>", "<w:r><w:rPr><w:vanish/></w:rPr>"
+)
+MATHTYPE = f"<w:p><w:r><w:t>See </w:t></w:r>{NUMBER}{SECTION}</w:p>"
+DELETED_FRACTION = "<m:f><m:fPr><m:ctrlPr><w:del/></m:ctrlPr></m:fPr><m:num><w:del><m:t>1</m:t></w:del></m:num></m:f>"
 TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
 
 
@@ -169,6 +185,11 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("srt", srt("Les pré-\net post-tests."), "Les pré- et post-tests."),
         ("latex", r"\newcounter{ex}\def\ex{\stepcounter{ex}(\theex)}\ex{} A \ex{} B \alph{ex}", "(1) A (2) B b"),
         ("latex", r"\textlangle th\textrangle", "⟨th⟩"),
+        ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
+        ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
+        ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
+        ("docx", docx(MATHTYPE), "See (1)"),
+        ("docx", docx(f"<w:p><m:oMath>{DELETED_FRACTION}<m:r><m:t>p</m:t></m:r></m:oMath></w:p>"), "p"),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -213,3 +234,32 @@ def test_a_closed_stderr_stops_nothing():
         run("sh", "-c", "rst-convert --from html --to text 2>&-", stdin="<nav>Home</nav><p>Text.").stdout.strip()
         == "Text."
     )
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        r"\begin{table}\caption{A}\end{table}\begin{table}\ContinuedFloat\caption{A}\end{table}",
+        r"\begin{longtable}{l}x\end{longtable}",
+        r"\begin{longtable}{l}\caption{A}\\\endfirsthead\caption[]{A}\\\endhead x\end{longtable}",
+    ],
+)
+def test_one_table_counts_once(first):
+    assert "See 2." in read_one(first + r"\begin{table}\caption{B}\label{b}\end{table} See \ref{b}.", "latex").text
+
+
+@pytest.mark.parametrize(
+    "plain",
+    [
+        "Hi Ann,Our long-term plan is good 👍",
+        "Hi Ann, Our long-term plan is *good* 👍",
+        "Hi Ann, <br> Our long-term plan is good 👍",
+        "Hi Ann, Our long-\nterm plan is good 👍",
+        "Hi Ann, Our long-term plan is good ??",
+    ],
+)
+def test_a_plain_version_that_a_program_mangled_is_not_read(plain):
+    versions = {"plain": plain, "html": "Hi Ann,<br>Our long-term plan is <b>good</b> 👍"}
+    parts = "".join(f"--B\nContent-Type: text/{kind}; charset=utf-8\n\n{body}\n" for kind, body in versions.items())
+    message = f"Content-Type: multipart/alternative; boundary=B\n\n{parts}--B--\n"
+    assert read_one(message, "eml").text == "Hi Ann, Our long-term plan is good 👍"

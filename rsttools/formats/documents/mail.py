@@ -51,6 +51,9 @@ _HIDES = re.compile(
 )
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
+_MARKUP = re.compile(r"</?[a-z]+ ?/?>|&#?\w+;|^#+ ", re.MULTILINE)
+_TYPED_WORD = re.compile(r"[\u3040-\u9fff]|[^\s>\u3040-\u9fff]+")
+_AS_IN_ASCII = str.maketrans("‘’“”–—−", "''\"\"---")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<(?= \d)|[$€£¥%°±×≤≥≠≈\u3040-\u9fff]")
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?:[ -`]*\n)++end$\n*", re.MULTILINE)
@@ -225,7 +228,7 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     typed = unescape(re.sub("<[^<>]*>", " ", html))
     best = next((index for index, text in enumerate(texts) if _says_as_much(text, texts[-1])), -1)
     # White or tiny text, symbol fonts and styles: the HTML has these words, but does not show them.
-    unshown = set(_words(texts[best]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())
+    unshown = set(_words(texts[0]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())
     kept = texts[best]
     if _HIDES.search(html) or unshown:
         best, kept = -1, f"{texts[-1]}\n{typed}"
@@ -236,9 +239,12 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
 
 
 def _says_as_much(text: str, shown: str) -> bool:
-    spells_out_more = len(_FOR_LINKS_AND_PICTURES.findall(text)) > len(_FOR_LINKS_AND_PICTURES.findall(shown))
-    has_repeats = Counter(_words(shown).split()) <= Counter(_words(text).split())
-    return not spells_out_more and has_repeats and not any(_unsaid(shown, text))
+    """With each word as it is typed there, since `*very*` or `Ann,We` is what a program made of the HTML."""
+    spells_out_more = any(
+        len(kind.findall(text)) > len(kind.findall(shown)) for kind in (_FOR_LINKS_AND_PICTURES, _MARKUP)
+    )
+    own, wanted = (Counter(_TYPED_WORD.findall(one.translate(_AS_IN_ASCII))) for one in (text, shown))
+    return not spells_out_more and wanted <= own and not any(_unsaid(shown, text))
 
 
 def _unsaid(text: str, other: str) -> Iterator[str]:

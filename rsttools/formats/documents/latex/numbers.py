@@ -59,9 +59,13 @@ class Numbers:
         elif command in self._headings:
             depth = self._headings.index(command) + 1
             self._step(command.replace("sub", ""), *self._headings[:depth])
-        elif command == "caption":
+        elif command in ("caption", "ContinuedFloat"):
             kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.innermost_environments))
-            self.caption(next((kind[0] for kind in kinds if kind), ""))
+            kind = next((kind[0] for kind in kinds if kind), "")
+            # These have counted it already.
+            self._counts[kind] -= command != "caption" or "longtable" in self.innermost_environments
+            if command == "caption":
+                self.caption(kind)
 
     def _is_counted(self, heading: str) -> bool:
         is_outside = heading == "chapter" and not self._is_in_main_matter
@@ -173,6 +177,8 @@ class Numbers:
 
     def enter(self, environment: str) -> None:
         self._environments.append(environment)
+        if environment == "longtable" and not self._definitions.macros.get("\\LTcaptype"):
+            self.step("table")
         if environment == "minipage":
             self._counts["mpfootnote"] = 0
         self._latest = None

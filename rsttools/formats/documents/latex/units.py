@@ -6,16 +6,21 @@ from itertools import pairwise
 
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
-from rsttools.formats.documents.latex.tokens import OWN_SPACE, tokens_of
+from rsttools.formats.documents.latex.tokens import HTML, OWN_SPACE, tokens_of
 from rsttools.formats.documents.markup.inline import numeral
 
 _LONGEST_UNIT = 4
+_WITH_EXPONENT = re.compile(r"\{(-?[\d.,]*\d)? ?[eE]([-+]?[0-9]{1,3})\}")
 
 
 def take_quantity(name: str, definitions: Definitions, html: list[str]) -> bool:
     """Carry out the command, if it is one whose arguments alone would give a wrong figure. It follows `html`."""
     tokens = definitions.tokens
-    if name in ("nicefrac", "sfrac"):
+    if name in ("num", "SI", "qty") and (number := _WITH_EXPONENT.match(tokens.ahead(12))):
+        tokens.argument()
+        factor = f"{number[1]} × " if number[1] else ""
+        tokens.put_back([f"\\{name}", "{", f"{HTML}{factor}10^{int(number[2])}".replace("^-", "^−"), "}"])
+    elif name in ("nicefrac", "sfrac"):
         _, above, below = tokens.arguments("omm")
         follows_digit = "".join(html[-1:])[-1:].isdigit()
         tokens.put_back([*([" "] if follows_digit else []), *above, "/", *below])

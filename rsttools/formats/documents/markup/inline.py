@@ -58,7 +58,7 @@ _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€�
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
     r"(?:[\d)]|_\w+|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
-    r"(?<!\b(?:1[5-9]|20)\d\d)"  # A year is none.
+    r"(?<!\b(?:1[5-9]|20)\d\d)(?<!\bet al)"  # A year is none.
 )
 _MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
 """Such as `£5.2m` and `COVID-19`."""

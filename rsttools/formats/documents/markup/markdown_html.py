@@ -238,7 +238,8 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
     """`List<String>` or a mention of `<script>` is a tag that nothing closes, with no attribute values."""
 
     def kept(tag: re.Match[str]) -> str:
-        is_markup = tag[2].lower() in closed or "=" in tag[3] or tag[3].endswith("/")
+        is_phrase = tag[2] == "a" and tag[3].strip()  # Such as `<a colleague>`.
+        is_markup = tag[2].lower() in closed and not is_phrase or "=" in tag[3] or tag[3].endswith("/")
         needs_no_end = tag[2] in _NEEDS_NO_END.split() and not tag[3].strip() or tag[2] in ("BR", "HR")
         if not is_markup and not (needs_no_end and (tag[2] not in _ONLY_INSIDE or _ONLY_INSIDE[tag[2]] in closed)):
             return escape(tag[0])

@@ -28,7 +28,7 @@ _NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr",
 # A table of contents is a menu of the headings, with their page numbers.
 _FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
 _STOCK_PROMPT = re.compile(r"(?:Click (?:or tap )?(?:here )?to enter (?:text|a date)|Choose an item)\.?")
-_BUTTON = re.compile(r"\s*MACROBUTTON\s+\S+\s+(.*)")
+_BUTTON = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(?:\\\* *\w+\s*)?(.*)")
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+([0-9]{2,4})\b(?:.*\\f\s*"?(\w[\w ]*\w))?.*')
 _FRACTION_FIELD = re.compile(r"\s*EQ\s+\\[fF]\s*\((\w+)[,;](\w+)\)\s*")
 _FIELD_THAT_DRAWS = re.compile(
@@ -230,7 +230,8 @@ class _Word:
                 is_hidden, parts = True, [" "]
         for child in self._children(run):
             if tag_of(child) in ("fldChar", "instrText"):
-                parts.append(self._field(child))
+                is_unseen_label = is_hidden and child.text and self._fields and _BUTTON.match(self._fields[-1][0])
+                parts.append("" if is_unseen_label else self._field(child))
             elif is_hidden:
                 self._leave_out(child)
                 parts.append("" if is_on(own, "vanish") else gap_left_by(child.text or ""))
@@ -309,6 +310,9 @@ class _Word:
                 drawn = "" if shown else escape(button[1].strip())
             elif kind == "end" and not shown and not self._fields:
                 drawn = self._without_result(code)
+            elif shown and element.text and self._fields and _BUTTON.match(self._fields[-1][0]):
+                # A field's result is part of a button's label, as MathType's numbers are.
+                self._fields[-1:] = [((self._fields[-1][0] + element.text)[:300], self._fields[-1][1]), (code, shown)]
             elif kind != "end":
                 self._fields.append(((code + (element.text or ""))[:300], shown or kind == "separate"))
         while self._in_fields and not self._fields:

@@ -36,6 +36,8 @@ def formula(element: Element) -> str:
         found = element.find(f"{{*}}{tag}Pr/{{*}}{name}")
         return default if found is None else attribute(found, "val")
 
+    if element.find(f"{{*}}{tag}Pr/{{*}}ctrlPr/{{*}}del") is not None:
+        return side_by_side([text for _, text in parts])
     if tag == "f" and setting("type", "") == "noBar":
         rows = f"{named['num']}; {named['den']}"
         return rows if not element.xpath("../*[local-name() = 'r']") else f"({rows})"

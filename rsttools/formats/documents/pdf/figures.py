@@ -33,7 +33,10 @@ def starts_caption(line: Line, above: Line) -> bool:
 
 
 def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
-    """Whether its last line is short and the body goes on below, with no more space than it has between lines."""
+    """Whether a table's cell or the body follows, with no more space than the caption has between its lines."""
+    is_cell = 3 * below.box.width < lines[-1].box.width and not below.box.is_aligned(lines[-1].box)
+    if is_cell and len(lines) == 1 and is_finished(lines[0].text) and CAPTION_LABEL.match(lines[0].text):
+        return True
     is_short = lines[-1].box.width < _SHORT_LINE * below.box.width
     label = CAPTION_LABEL.match(lines[0].text) if is_short and same_size(below.size, body.size) else None
     return bool(label and label["stop"] and (label["rest"] or lines[1:]) and below.font == body.font)
