@@ -78,6 +78,7 @@ def read(source: Source) -> Iterator[Document]:
         source.warn("its times go back here, but the cues are read in the order of the file", early.lines[0].number)
     _drop_rolled_lines(cues, is_automatic=bool(_INNER_TIME.search(text)))
     _drop_continuation_dashes(cues)
+    _rejoin_cut_words(cues)
     if (document := _running_text(cues).document(source.id)).text:
         yield document
 
@@ -197,6 +198,21 @@ def _drop_continuation_dashes(cues: list[_Cue]) -> None:
             if letter.islower() or not any(_is_marked(_plain(line.text)) for line in lines[1:]):
                 before[-1] = before[-1]._replace(text=_LAST_DASH.sub("", before[-1].text))
                 lines[0] = lines[0]._replace(text=_FIRST_DASH.sub(r"\1", lines[0].text))
+
+
+def _rejoin_cut_words(cues: list[_Cue]) -> None:
+    """A hyphen at a line's end is no compound's if the file has the word without it, or it is inside a German noun."""
+    words = {word for cue in cues for line in cue.lines for word in re.findall(r"\w+", line.text.lower())}
+    is_german = {"und", "nicht"} <= words
+    for lines in (cue.lines for cue in cues):
+        for at in range(1, len(lines)):
+            above, own = lines[at - 1].text, lines[at].text
+            first, rest = re.search(r"(\w{3,})-$", above[-40:]), re.match(r"([a-zà-ÿß]+\S*) *", own)
+            if not (first and rest and _is_compound(above, own, starts_cue=False)):
+                continue
+            if is_german and first[1].istitle() or (first[1] + re.split(r"\W", own)[0]).lower() in words:
+                lines[at - 1] = lines[at - 1]._replace(text=above[:-1] + rest[1])
+                lines[at] = lines[at]._replace(text=own[rest.end() :])
 
 
 def _turn(line: str, may_be_named: bool, is_labelled: bool) -> tuple[bool, str | None, str]:

@@ -121,7 +121,15 @@ class Definitions:
         if name.startswith("\\the"):
             self.restyled.add(name.removeprefix("\\the"))
         uses_internals = any(token[0] == "\\" and "@" in token and len(token) > 2 for token in macro.body)
-        if name in vocabulary.STRUCTURE or name in macro.body or uses_internals or "\\csname" in macro.body:
+        # With no command in it, a note's new meaning hides it or prints it in place.
+        is_plain_note = name in ("\\footnote", "\\thanks") and not any(token[0] == "\\" for token in macro.body)
+        if (
+            name in vocabulary.STRUCTURE
+            and not is_plain_note
+            or name in macro.body
+            or uses_internals
+            or "\\csname" in macro.body
+        ):
             if name.startswith(("\\labelenum", "\\theenum")):
                 self.tokens.guesses.append(name)
             return False
@@ -174,7 +182,9 @@ class Definitions:
         name = self.tokens.name()
         self.tokens.skip(_EQUALS)
         original = self.tokens.take()
-        if original in self._switches:
+        if original == "\\@gobble":
+            self._define(name, Macro("m", ()))
+        elif original in self._switches:
             self._switches[name] = self._switches[original]
         elif original.startswith("\\") and (original not in ("\\relax", "\\undefined") or name == "\\thefootnote"):
             # With the space, it still means what it does now after the file redefines it.

@@ -146,7 +146,9 @@ class Numbers:
         if not settings[first] and not _LIST_SETTING.fullmatch(first):
             # A label by example, such as `(a)`.
             names = {example: f"\\{name}*" for name, example in STYLES.items()}
-            label = re.sub(r"\\\w+|\{\w\w+ ?\}|\b[1aAiI]\b", lambda found: names.get(found[0], found[0]), first)
+            label = re.sub(
+                r"\\\w+|\{\w[\w ]*\}(?=.)|\{\w\w+ ?\}|1|\b[aAiI]\b", lambda found: names.get(found[0], found[0]), first
+            )
         if series := settings.get("resume") or settings.get("resume*"):
             self._definitions.tokens.guesses.append(f"resume={series}")
         if "resume*" in settings:

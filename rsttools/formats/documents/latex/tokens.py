@@ -20,7 +20,7 @@ _EXPANSION_PER_CHARACTER, _EXPANSION_ALWAYS_ALLOWED = 8, 3_000_000
 _CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|s(?:p|emi)verbatim"
 _OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}(?=(.{0,200}))")
 _COMMAND_CHARACTERS = re.compile(r"commandchars\s*=\s*\\?(\S)\\?(\S)\\?(\S)")
-_OWN_COMMENT = re.compile(r"\\excludecomment\s*\{(\w+)\}")
+_OWN_COMMENT = re.compile(r"\\(?:excludecomment\s*\{(?=\w+\})|let\s*\\(?=\w+\s*=?\s*\\comment\b))(\w+)")
 _OWN_VERB = (
     r"\\(?:(?:re)?newcommand\*?|def|let|CustomVerbatimCommand)\s*\{?\\([A-Za-z]+)\}?[ =]*"
     r"(?:\{\\?(?:[Vv]erb|lstinline|url|mintinline\{\w+\})(?:\[[^\]\n]{0,200}\])?\}|\\(?:[Vv]erb|lstinline|url)(?=[\s%\\]))"
@@ -57,9 +57,10 @@ class Macro(NamedTuple):
 
 def tokenize(text: str) -> Iterator[tuple[str, int]]:
     """With their lines."""
-    settings = dict.fromkeys(["alltt", "semiverbatim"], r"commandchars=\\\{\}") | dict(_OWN_CODE.findall(text))
+    in_force = re.sub(r"(?<!\\)%.*", "", text)
+    settings = dict.fromkeys(["alltt", "semiverbatim"], r"commandchars=\\\{\}") | dict(_OWN_CODE.findall(in_force))
     code = "|".join([_CODE, *settings])
-    hiding, verbs = ("".join(f"|{name}" for name in re.findall(own, text)) for own in (_OWN_COMMENT, _OWN_VERB))
+    hiding, verbs = ("".join(f"|{name}" for name in re.findall(own, in_force)) for own in (_OWN_COMMENT, _OWN_VERB))
     typed = (
         _TOKEN.replace("OWN_VERB", _OWN_VERB).replace("CODE", code).replace("HIDING", hiding).replace("VERBS", verbs)
     )

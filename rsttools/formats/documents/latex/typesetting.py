@@ -267,6 +267,10 @@ class _Typesetter:
         elif name == "raisebox" and (script := _RAISED_BY_HAND.match(tokens.ahead(20))):
             tokens.argument()
             tokens.put_back(["\\textsubscript" if script[1] else "\\textsuperscript"])
+        elif name == "unskip":
+            self.open[-1].html[-1:] = [html.rstrip() for html in self.open[-1].html[-1:]]
+        elif name == "onedot":  # Of CVPR's template.
+            self._write("" if tokens.ahead().startswith(".") else ".")
         elif name == "name" and in_preamble:
             first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
             tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
@@ -582,6 +586,8 @@ class _Typesetter:
         elif kind := vocabulary.LISTS.fullmatch(name):
             self._list(name, is_start, is_numbered=bool(kind[1]))
         elif name in vocabulary.ENVIRONMENTS:
+            if (name, side) == ("abstract", "begin") and self.definitions.macros.get("\\abstractname"):
+                self.tokens.put_back(["\\abstractname", f"{HTML}<hr>"])
             self.tokens.expand(vocabulary.ENVIRONMENTS[name][not is_start])
         elif table := vocabulary.TABLES.fullmatch(name):
             if is_start:

@@ -473,6 +473,8 @@ def _construct(element: Element, parts: list[str]) -> str:
     tag = str(element.tag)
     if tag == "mover" and len(parts) == 2 and parts[1] and (parts[1] in _ACCENTS or combining(parts[1][0])):
         return accented(*parts)
+    if tag == "munder" and parts[1:] == ["_"]:
+        return accented(parts[0], "\u0332")
     if tag == "mfrac" and re.fullmatch("0[a-z]*", element.get("linethickness", "")):
         return "; ".join(parts)
     if tag in _MATHML and _MATHML[tag].count("{}") == len(parts):
@@ -504,7 +506,7 @@ def accented(base: str, sign: str) -> str:
     accent = _ACCENTS.get(sign, sign)
     return (
         re.sub(r"\w", rf"\g<0>{accent}", base)
-        if accent in ("\u0304", "\u0305") and base.isalnum()
+        if accent in ("\u0304", "\u0305", "\u0332") and base.isalnum()
         else grouped(base) + accent
     )
 

@@ -224,7 +224,8 @@ def _block(token: Token, closed: set[str]) -> str:
         if not titles or "=" not in label:
             titles.append(label.removeprefix("[").removesuffix("]"))
         kind = re.match(rf"\s*(?:\{{?\.?callout-)?({ADMONITIONS.pattern}|info)\b", token.info)
-        return f"<div><p>{escape(' '.join(titles).strip() or (kind[1].title() if kind else ''))}</p>"
+        (line,) = markdown_parser().parseInline(" ".join(titles).strip() or (kind[1].title() if kind else ""))
+        return f"<div><p>{''.join(_inline(line.children or [], closed))}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
     if token.type == "footnote_reference_open":

@@ -30,10 +30,13 @@ STYLED_OUT = "data-styled-out"
 """The attribute of an element that is hidden or struck out, but that a sheet or a script has a say in."""
 
 _WELL_KNOWN = """
-    .d-flex > * + *, dt > .classifier, time.updated {margin-left: 1em}
+    :is(.d-flex, .d-inline-flex, .flex, .inline-flex) > * + *, dt > .classifier, time.updated {margin-left: 1em}
+    .ms-1, .ms-2, .ms-3, .ms-auto, .ml-1, .ml-2, .ml-3, .ml-auto, .mx-1, .mx-2 {margin-left: 1em}
+    .me-1, .me-2, .me-3, .me-auto, .mr-1, .mr-2, .mr-3, .mr-auto, .mx-1, .mx-2 {margin-right: 1em}
+    :is(.d-block, .block):not([hidden], .d-none) {display: block}
     .d-none:not([class*=d-sm-], [class*=d-md-], [class*=d-lg-], [class*=d-xl-]) {display: none}
 """
-"""Of the sheets of Bootstrap, Sphinx and WordPress, which pages link to."""
+"""Of the sheets of Bootstrap, Tailwind, Sphinx and WordPress, which pages link to."""
 _LONGEST_PARENT = 1000
 _STATEMENT = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|\\.|[^{};])*+)([{};]|$)""")
 _COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|<!--|-->")

@@ -56,7 +56,9 @@ def formula(element: Element) -> str:
         return f"{setting('chr', '∫')}{''.join(limits)} {named['e']}"
     if tag == "func":
         return f" {named['fName']} {named['e']}"
-    if tag in ("acc", "bar"):
-        return accented(named["e"], setting("chr", "^" if tag == "acc" else "¯"))
+    if tag == "acc":
+        return accented(named["e"], setting("chr", "^"))
+    if tag == "bar" or tag == "limLow" and named["lim"] == "_":
+        return accented(named["e"], "¯" if setting("pos", "bot") == "top" else "\u0332")
     texts = [text for _, text in parts]
     return _BETWEEN_PARTS[tag].join(texts) if tag in _BETWEEN_PARTS else side_by_side(texts)

@@ -37,6 +37,8 @@ _MONOSPACED = re.compile(
 _DINGBATS = re.compile(r"dings|dingbat", re.I)
 _SYMBOLS = re.compile(r"(?:symbol|wingdings)(?!\W?\d)", re.I)
 _PRIVATE, _CODED = re.compile("[\uf020-\uf0ff]"), re.compile("[!-ÿ\uf020-\uf0ff]")
+_IN_OPEN_SYMBOL = re.compile("[³£¹´®»¥\uf020-\uf0ff]")
+"""LibreOffice draws the font Symbol's `≥`, `≤` and the like in it, but names them by their codes."""
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
 _FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
 _LONGEST_NAME = 256
@@ -142,7 +144,7 @@ def _signs(text: str, font: str) -> str:
         sign = in_font(code[0], family[0], []) if family else code[0]
         return "\ufffd" if sign == code[0] else sign
 
-    return (_CODED if _DINGBATS.search(font) else _PRIVATE).sub(shown, text)
+    return (_CODED if _DINGBATS.search(font) else _PRIVATE if family else _IN_OPEN_SYMBOL).sub(shown, text)
 
 
 def _is_misnamed(character: Character, ink: Box, size: float) -> bool:
