@@ -44,6 +44,39 @@ def test_a_framed_sidebar_is_read_whole():
     assert found == [BOARD, REPAIRS, "All are welcome.", "Repairs", REPAIRS]
 
 
+def test_a_box_cuts_no_sentence_that_runs_around_it():
+    full = "and so they all went down to the quay to see what the sea had"
+    lines = [
+        full,
+        "left when the storm broke the",
+        "wall and flooded the whole of",
+        "the street in the night there",
+        full,
+        "left.",
+    ]
+    box = ["The board met in the hall", "and spoke of the walls at", "length."]
+    assert [words for _, words in leaves(read_one(pdf([*typed(72, 700, *lines), *typed(280, 688, *box)])))] == [
+        " ".join(lines),
+        " ".join(box),
+    ]
+
+
+def test_a_tight_table_of_prose_is_read_by_rows():
+    cells = [f"{name} {BOARD}" for name in "ABCD"]
+    drawn = [
+        part for n, cell in enumerate(cells) for part in paragraph(75 + 150 * (n % 2), 700 - 120 * (n // 2), cell, 30)
+    ]
+    assert len(drawn) == 40
+    drawn += [rule(72, 709.5 - 120 * n, 300) for n in range(3)] + [f"{x} 469.5 0.5 240 re f" for x in (72, 222, 372)]
+    assert read_one(pdf(drawn)).text.split() == " ".join(cells).split()
+
+
+def test_numbered_equations_make_no_table_of_the_words_between_them():
+    drawn = [text(x, 630 - 40 * n, part) for n in range(3) for x, part in ((180, "a = b"), (340, f"({n + 1})"))]
+    found = between_paragraphs(*drawn, text(72, 610, "where a is the cost, and"), text(72, 570, "and therefore"))
+    assert {kind for kind, _ in found} == {"formula", "paragraph"}
+
+
 def test_authors_side_by_side_come_before_both_columns():
     drawn = [text(200, 730, "Ann Smith", 12), text(340, 730, "Bob Jones", 12)]
     drawn += [*paragraph(72, 705, BOARD, 55), *paragraph(320, 705, REPAIRS, 55)]

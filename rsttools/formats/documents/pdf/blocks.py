@@ -137,7 +137,7 @@ def _are_alike(line: Line, below: Line) -> bool:
         return line.font == below.font
     if line.tag and below.tag and line.tag.kind != below.tag.kind and not below.text[0].islower():
         return False
-    if bool(line.tag) != bool(below.tag) and "Table" in (getattr(one.tag, "kind", "") for one in (line, below)):
+    if line.tag != below.tag and "Table" in (getattr(one.tag, "kind", "") for one in (line, below)):
         return False
     # Prose may stand right above and below rows with leaders, but an entry's title may also wrap.
     leaders = [bool(LEADER.search(each.text)) for each in (line, below)]

@@ -2,7 +2,7 @@
 
 import re
 
-from rsttools.formats.documents.pdf.layout import Block, around
+from rsttools.formats.documents.pdf.layout import Block, Line, around
 from rsttools.formats.documents.pdf.paragraphs import ITEM
 
 _OPERATOR = re.compile("[=<>±×÷¼þ\u2200-\u22ff\u27e8\u27e9]")
@@ -40,6 +40,10 @@ def with_formulae(blocks: list[Block]) -> list[Block]:
         lines = sorted((line for part in own for line in part.lines), key=lambda line: line.drawn)
         formulae.append(Block(lines, "formula", seed.column))
     return [block for block in blocks if block not in taken] + formulae
+
+
+def is_numbered_formula(row: list[Line]) -> bool:
+    return bool(_NUMBER.fullmatch(row[-1].text)) and any("=" in line.text for line in row)
 
 
 def _is_number_of(part: Block, formula: Block) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from operator import attrgetter
 
-from rsttools.formats.documents.pdf.layout import Block, Box, around, is_smaller
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Box, around, is_smaller
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 
 _OVERLAP = 2
 """In points. Blocks that overlap by no more than this are apart."""
 _LEAST_COLUMN_SHARE = 0.45
 """Of the widest column. A narrower one holds headings or notes for the text beside it."""
-_TALL_GAP = 2.2
+_NEXT_LINE, _TALL_GAP = 2.1, 2.2
 """In ems."""
 _DEEPEST, _MOST_BANDS, _MOST_TANGLED = 20, 120, 60
 """Past these, a page is no page of prose, and is not worth the time."""
@@ -48,6 +48,19 @@ def with_frames_whole(blocks: list[Block], frames: list[Box]) -> list[Block]:
                 if 0 < place < len(others) and _heads(others[place - 1], others[place]):
                     place -= 1
                 blocks = others[:place] + inside + others[place:]
+    return blocks
+
+
+def with_wrapped_text_whole(blocks: list[Block]) -> list[Block]:
+    """Lines that run around a box make several blocks, each right below the one that was drawn before it."""
+    blocks = list(blocks)
+    for upper, lower in pairwise(sorted(blocks[:MOST_SHAPES], key=attrgetter("drawn"))):
+        last, first = upper.lines[-1], lower.lines[0]
+        is_next_line = 0 < first.baseline - last.baseline < _NEXT_LINE * last.size and first.size == last.size
+        is_prose = upper.role == lower.role == "paragraph" and (upper.is_running_text or lower.is_running_text)
+        if is_prose and is_next_line and last.box.shared_width(first.box) > 0 and not is_finished(last.text):
+            blocks.remove(lower)
+            blocks.insert(blocks.index(upper) + 1, lower)
     return blocks
 
 

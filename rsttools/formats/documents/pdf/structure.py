@@ -20,7 +20,12 @@ from rsttools.formats.documents.pdf.notes import (
     mend_calls,
     pull_quotes,
 )
-from rsttools.formats.documents.pdf.order import in_order, with_cells_as_drawn, with_frames_whole
+from rsttools.formats.documents.pdf.order import (
+    in_order,
+    with_cells_as_drawn,
+    with_frames_whole,
+    with_wrapped_text_whole,
+)
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
 from rsttools.formats.documents.pdf.rules import Rules
@@ -87,7 +92,7 @@ def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
     ordered = with_cells_as_drawn(in_order([stack for stack in stacks if stack not in quotes]))
     frames = [*page.panels, *chain(*frames_of(rules, body))][:MOST_SHAPES]
     obstacles = [*page.pictures, *frames, *(stack.box for stack in stacks[:MOST_SHAPES])]
-    for stack in with_frames_whole(ordered, frames):
+    for stack in with_wrapped_text_whole(with_frames_whole(ordered, frames)):
         blocks += paragraphs_of(stack, obstacles) if stack.role == "paragraph" else [stack]
     for block in blocks:
         if block.role == "paragraph" and _is_code(block, body):

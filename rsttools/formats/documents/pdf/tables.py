@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from rsttools.formats.documents.pdf.figures import LEADER
+from rsttools.formats.documents.pdf.formulae import is_numbered_formula
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
@@ -188,7 +189,7 @@ def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
     runs: list[list[list[Line]]] = []
     for row in in_rows(lines):
         box = around(line.box for line in row)
-        if len(row) < 2 or any(block.box.is_near(box, -1) for block in text):
+        if len(row) < 2 or is_numbered_formula(row) or any(block.box.is_near(box, -1) for block in text):
             continue
         if (
             not runs
