@@ -244,6 +244,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             srt("The London-\nbased govern-\nment.", "A government."),
             "The London-based government. A government.",
         ),
+        ("markdown", "Read.\n\n[license]: LICENSE\n[//]: (secret)\n[comment]: <not yet>", "Read."),
+        ("rst", ":og:description: Some words.\n\nRead :doc:`../start`.", "Read [../start]."),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -310,10 +312,11 @@ def test_one_table_counts_once(first):
         "Hi Ann, <br> Our long-term plan is good 👍",
         "Hi Ann, Our long-\nterm plan is good 👍",
         "Hi Ann, Our long-term plan is good ??",
+        "[Firm logo] Hi Ann, Our long-term plan is good 👍",
     ],
 )
 def test_a_plain_version_that_a_program_mangled_is_not_read(plain):
-    versions = {"plain": plain, "html": "Hi Ann,<br>Our long-term plan is <b>good</b> 👍"}
+    versions = {"plain": plain, "html": "<img alt='Firm logo'>Hi Ann,<br>Our long-term plan is <b>good</b> 👍"}
     parts = "".join(f"--B\nContent-Type: text/{kind}; charset=utf-8\n\n{body}\n" for kind, body in versions.items())
     message = f"Content-Type: multipart/alternative; boundary=B\n\n{parts}--B--\n"
     assert read_one(message, "eml").text == "Hi Ann, Our long-term plan is good 👍"

@@ -255,7 +255,7 @@ def test_the_table_has_every_reader():
             "[3] [2] [1] [*]¶[2] a¶[3] b¶[1] c¶[*] d",
             "",
         ),
-        ("xlsx", sheet(CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))), "106", "text “6”"),
+        ("xlsx", sheet(CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))), "10^6", ""),
     ],
     ids=count(),
 )

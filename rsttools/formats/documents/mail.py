@@ -52,7 +52,8 @@ _HIDES = re.compile(
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s(?![^\[\n]{0,200}\])|(?<=[。！？])|\n")
 _FOR_LINKS_AND_PICTURES = re.compile(r"(?:https?|mailto|cid|tel):\S+|\[image:[^\]\n]*|\[\d+\]")
 _MARKUP = re.compile(r"</?[a-z]+ ?/?>|&#?\w+;|^#+ ", re.MULTILINE)
-_TYPED_WORD = re.compile(r"[\u3040-\u9fff]|[^\s>\u3040-\u9fff]+")
+_ALT_TEXT = re.compile(r"""\salt=["']?((?<=")[^"]*|(?<=')[^']*|[^\s>]*)""")
+_TYPED_WORD = re.compile(r"[^\s>]+")
 _AS_IN_ASCII = str.maketrans("‘’“”–—−", "''\"\"---")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<(?= \d)|[$€£¥%°±×≤≥≠≈\u3040-\u9fff]")
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
@@ -225,9 +226,9 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     """
     texts = _texts_of(versions)
     html = "".join(passage.html for passage in versions[-1])
-    typed = unescape(re.sub("<[^<>]*>", " ", html))
+    typed = unescape(re.sub("<[^<>]*>", lambda tag: f" {' '.join(_ALT_TEXT.findall(tag[0]))} ", html))
     best = next((index for index, text in enumerate(texts) if _says_as_much(text, texts[-1])), -1)
-    # White or tiny text, symbol fonts and styles: the HTML has these words, but does not show them.
+    # White or tiny text, symbol fonts, pictures' names and styles: the HTML has these words, but does not show them.
     unshown = set(_words(texts[0]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())
     kept = texts[best]
     if _HIDES.search(html) or unshown:

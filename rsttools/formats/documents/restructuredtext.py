@@ -44,7 +44,7 @@ _INDEX_ENTRY = re.compile(r"(?m)^\s*(?:single|pair|triple|see|seealso|module|key
 _ROLE = re.compile(r"(?::([\w:.+-]+):)?`(.*)`(?::([\w:.+-]+):)?", re.DOTALL)
 _CODE = re.compile("code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table")
 _INCLUDING = re.compile(".*include|auto(?!summary).*")
-_WITHOUT_CONTENT = {"toctree", "testsetup", "testcleanup", "raw", "meta", "role"}
+_WITHOUT_CONTENT = {"toctree", "testsetup", "testcleanup", "raw", "meta", "role", "word-list"}
 _WITHOUT_TEXT = {
     *("index", "highlight", "module", "currentmodule", "default-domain", "tabularcolumns", "sectionauthor"),
     *("moduleauthor", "codeauthor", "image", "default-role", "contents", "program"),
@@ -76,7 +76,9 @@ _NO_WORDS = re.compile(r"\s*(?::.*|\S*[/.]\w\S*)?\s*")
 """A line that is blank, an option, or part of an address."""
 _TERM = re.compile(r"(?m)^(\S.*?)(?: : .*)?$\n?(?=(\S)?)")
 """In a glossary, with its key for the index, which is not shown; and the start of a second term, if one follows."""
-_SPHINX_SETTINGS = ("orphan", "tocdepth", "nocomments", "nosearch", "no-search")
+_SPHINX_SETTING = re.compile(
+    r"(?:orphan|tocdepth|nocomments|no-?search|hide-toc): \S*|(?:og:|html_theme\.|meta ).*", re.S
+)
 _METADATA = ("author", "authors", "date", "version", "copyright")
 
 
@@ -287,7 +289,8 @@ class _Page:
             self._level -= 1
             return html
         if isinstance(node, nodes.field):
-            if (name := node[0].astext().lower()) in _SPHINX_SETTINGS and len(node[1].astext().split()) < 2:
+            name = node[0].astext().lower()
+            if _SPHINX_SETTING.fullmatch(f"{name}: {node[1].astext()}"):
                 return ""
             if name in _METADATA:
                 self.meta.setdefault(name, node[1].astext())

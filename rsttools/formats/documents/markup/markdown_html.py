@@ -52,6 +52,7 @@ _TEMPLATE_TEXT = re.compile(
 # CriticMarkup's deletions, comments, insertions and substitutions.
 _TRACKED_CHANGE = re.compile(r"\{--[^{}]*--\}|\{>>[^{}]*<<\}|\{(?:\+\+|~~[^{}~]*~>)([^{}]*)(?:\+\+|~~)\}")
 _ADDRESS = re.compile(r"^$|[/#@:=_]|\.\w")
+_COMMENT_LABELS = ("//", "_", "comment", "todo")
 _HIDDEN_BOX = re.compile(r"\s*\{?\s*\.?(?:content-)?hidden\s*\}?\s*")
 _OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
 _LABEL = re.compile(r"""\s(?:label|title|heading|summary|caption|description)=\{?(?:"([^"]*)"|'([^']*)')""")
@@ -97,7 +98,8 @@ def as_html(source: Source, text: str, leftovers: list[Leftover], front_matter: 
         # `[Ann]: Hello!` has the form of a link's definition.
         if token.type == "definition" and not _ADDRESS.search(token.meta["url"]):
             label, words = token.meta["label"], " ".join(line.lstrip(" >") for line in typed[slice(*token.map or ())])
-            token.content = "" if label.lower() in cited else f"[{label}]:{words.partition(']:')[2]}"
+            is_unshown = label.lower() in (*_COMMENT_LABELS, token.meta["url"].lower()) or label.lower() in cited
+            token.content = "" if is_unshown else f"[{label}]:{words.partition(']:')[2]}"
         elif token.type == "inline":
             content = _OPENING_MARK.sub(_alerts_title, token.content)
             content = _REFERENCE.sub(lambda reference: titles.get(reference[1], reference[0]), content)

@@ -50,7 +50,7 @@ def role_text(role: str, content: str) -> str:
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
     if role in ("pep", "rfc", "cve", "cwe") and text == content:
         return f"{role.upper()} {text.partition('#')[0]}"
-    if role in ("ref", "numref", "eq"):
+    if role in ("ref", "numref", "eq", "doc"):
         # Where we don't know the title or number that a label stands for, it is given in brackets.
         label = f"[{content.rpartition('<')[2].removesuffix('>')}]"
         return label if text == content else re.sub(r"%s|\{number\}|\{name\}", lambda _: label, text)

@@ -41,10 +41,13 @@ _BELOW_THE_CELLS = re.compile(rb"(</(\w+:|)sheetData>).*", re.DOTALL)
 _ROW_NUMBER = re.compile(rb'(<(?:\w+:)?row\b[^<>]*?) r="\d+"')
 _NO_NUMBER = re.compile(rb'(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?(?=><(?:\w+:)?v>[\d.eE+-]*+[^<])')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+_UP_TO_TEXT = rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>"
 _RUN_WITH_A_LOOK = re.compile(
-    rb'(?:"superscript"|rFont val="(?:Symbol|W\w+dings[ \d]*)"|color rgb="FFFFFFFF")'
-    rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>(?!(?:st|nd|rd|th)<)([^<]+)"
+    rb'(?:rFont val="(?:Symbol|W\w+dings[ \d]*)"|color rgb="FFFFFFFF")%b([^<]+)' % _UP_TO_TEXT
 )
+_RAISED_RUN = re.compile(rb'("superscript"%b\s*)([^<]*[^<\s])' % _UP_TO_TEXT)
+_RAISED = re.compile("\ufdd0(.*?)\ufdd1", re.DOTALL)
+"""The library gives a cell's plain text, so we put what is raised between two code points that are no characters."""
 _UNDERLINED_SIGN = re.compile(rb'(<u(?: val="single")? ?/>(?:<[^/<>][^<>]*>){0,20}+</rPr><t\b[^<>]*>)(\+|&[lg]t;)(?=<)')
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 _SHADES = {"0": "white", "FFFFFF": "white", "1": "black", "000000": "black"}
@@ -163,9 +166,10 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
             elif not name.endswith(("sharedstrings.xml", "calcchain.xml", "styles.xml")):
                 archive.count_markup(content)
             for run in _RUN_WITH_A_LOOK.findall(content):
-                guesses.append(f"the raised, white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
+                guesses.append(f"the white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
             if name.endswith("sharedstrings.xml"):  # The library would undo this escape once, and we again.
                 content = content.replace(b"_x005F_", b"_x005f_")
+            content = _RAISED_RUN.sub(rb"\1&#xfdd0;\2&#xfdd1;", content)
             content = _UNDERLINED_SIGN.sub(_as_one_sign, content)
             parts.writestr(member.filename, _UNWANTED.sub(_in_place_of_unwanted, content))
     if lacks_values:
@@ -338,5 +342,12 @@ def _shown(cell: Any) -> str:
     if isinstance(value, int | float):
         return number_formats.number(value, "General" if is_date_format(cell.number_format) else cell.number_format)
     if isinstance(value, str):
-        return number_formats.words(escape.unescape(value), cell.number_format).strip()
+        return number_formats.words(_RAISED.sub(_spelt_out, escape.unescape(value)), cell.number_format).strip()
     return str(value)
+
+
+def _spelt_out(raised: re.Match[str]) -> str:
+    from rsttools.formats.documents.markup.inline import superscript
+
+    text, (start, end) = raised.string, raised.span()
+    return superscript(raised[1], text[max(0, start - 20) : start], text[end : end + 20])
