@@ -134,6 +134,16 @@ def test_cues_that_go_back_in_time_get_a_warning(caplog):
     assert "its times go back" in caplog.text
 
 
+def test_a_raised_letter_after_a_lone_number():
+    assert between_paragraphs(text(72, 600, "12.5"), text(89.5, 604, "a", 6))[0][1] == "12.5^a"
+
+
+def test_a_page_number_beside_a_line_is_not_in_its_sentence():
+    drawn = paragraph(72, 750, BOARD, 40)
+    drawn.insert(1, text(255, 750, "2", font="bold"))
+    assert BOARD in read_one(pdf(paragraph(72, 700, REPAIRS), drawn)).text
+
+
 def test_a_gloss_that_tabs_align_is_read_line_by_line():
     rows = [["(4)", "Taro-ga", "hon-o", "age-ta"], ["", "Taro-NOM", "book-ACC", "give-PST"]]
     drawn = [
@@ -246,6 +256,9 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ),
         ("markdown", "Read.\n\n[license]: LICENSE\n[//]: (secret)\n[comment]: <not yet>", "Read."),
         ("rst", ":og:description: Some words.\n\nRead :doc:`../start`.", "Read [../start]."),
+        ("markdown", "Pay $5 (CA$) or $7 (AU$).", "Pay $5 (CA$) or $7 (AU$)."),
+        ("html", "<main><ol class=breadcrumb><li><a href=/>Home</a><li>Fees will rise</ol><p>So.", "So."),
+        ("latex", r"trust \sep risk\hfill\break \figurename~1: \SI{5 +- 1}{m.s}", "trust, risk Figure 1: 5 ± 1 m s"),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",

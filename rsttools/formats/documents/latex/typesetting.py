@@ -359,6 +359,7 @@ class _Typesetter:
         elif vocabulary.REFERENCE.fullmatch(command):
             labels = "".join(tokens.arguments("sm")[1]).split(",")
             tokens.guesses += [command] if self.has_other_names and name in ("autoref", "cref", "Cref") else []
+            tokens.guesses += [command] if name == "nameref" else []
             self._write(", ".join(self.numbers.reference(label.strip(), name) for label in labels))
         elif vocabulary.CITATION.fullmatch(command):
             # These print words of the sentence, which only the bibliography has.

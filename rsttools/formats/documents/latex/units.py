@@ -20,6 +20,8 @@ def take_quantity(name: str, definitions: Definitions, html: list[str]) -> bool:
         tokens.argument()
         factor = f"{number[1]} × " if number[1] else ""
         tokens.put_back([f"\\{name}", "{", f"{HTML}{factor}10^{int(number[2])}".replace("^-", "^−"), "}"])
+    elif name in ("num", "SI", "qty") and re.match(r"\{[^{}]*\+-", tokens.ahead(12)):
+        tokens.put_back([f"\\{name}", "{", *tokens_of("".join(tokens.argument()).replace("+-", "±")), "}"])
     elif name in ("nicefrac", "sfrac"):
         _, above, below = tokens.arguments("omm")
         follows_digit = "".join(html[-1:])[-1:].isdigit()
@@ -50,7 +52,7 @@ def take_quantity(name: str, definitions: Definitions, html: list[str]) -> bool:
 def _unit(typed: Sequence[str], definitions: Definitions) -> Iterator[str]:
     """With spaces between its factors. A command that we don't know is an abbreviation, such as `\\mL`."""
     follows_unit = False
-    for token, following in pairwise([*typed, ""]):
+    for token, following in pairwise([*(re.sub(r"(?<![\d\\])\.", " ", token) for token in typed), ""]):
         name = token[1:] if token[0] == "\\" else ""
         is_known = name in vocabulary.SYMBOLS or token in vocabulary.COMMANDS or definitions.macros.get(token)
         is_short = name.isalpha() and len(name) <= _LONGEST_UNIT and not is_known and following != "{"

@@ -14,7 +14,7 @@ _COMMANDS = {
     ("soom", "<h1>#4</h1>"): "part chapter",
     ("soom", "<h2>#4</h2>"): "section addsec",
     ("soom", "<h3>#4</h3>"): "subsection frametitle",
-    ("soom", "<h4>#4</h4>"): "subsubsection",
+    ("soom", "<h4>#4</h4>"): "subsubsection bmhead",
     ("soom", "<h5>#4</h5>"): "paragraph",
     ("soom", "<h6>#4</h6>"): "subparagraph",
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
@@ -34,6 +34,8 @@ _COMMANDS = {
     ("sm", "[#2]"): "citetext textins",
     ("sm", "[…]"): "textelp",
     ("", "-"): "hyp",
+    ("", r"\unskip, "): "sep",
+    **{("", name.title()): f"{name}name" for name in ("figure", "table")},
     ("sm", "___"): "censor blackout xblackout censorbox",
     ("omom", r"#3#2 \@unit{#4}"): "SI qty",
     ("ommm", r"#2–#3 \@unit{#4}"): "SIrange qtyrange",
@@ -84,7 +86,10 @@ _COMMANDS = {
     ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
     "vfill vfil bigbreak medbreak smallbreak",
-    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock sep ; : , > \n hss enskip nobreakspace",
+    (
+        "",
+        " ",
+    ): "quad qquad hfill hfil space enspace thinspace newline newblock break ; : , > \n hss enskip nobreakspace",
     ("", ""): "emph textbf textit textsc textsf textsl textrm textup textmd textnormal mbox fbox "
     "text hl bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "
@@ -118,7 +123,7 @@ _ENVIRONMENTS = {
 
 def _tokens(template: str) -> list[str]:
     tokens = []
-    for part in re.findall(r"<[^<>]*>|#\d|\\@\w+|.", template):
+    for part in re.findall(r"<[^<>]*>|#\d|\\@?\w+|.", template):
         # What an argument sets, such as a colour, ends with it.
         tokens += ["\\begingroup", part, "\\endgroup"] if part[0] == "#" else [HTML + part if part[0] == "<" else part]
     return tokens

@@ -32,7 +32,9 @@ _MENU_SUMMARY = re.compile(
     r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
 )
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:page[-_]?)?footer(?:\s|$)")
-_SITE_NOTICE_NAME = re.compile(r"(?:^|\s)site[-_]?footer(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)")
+_SITE_NOTICE_NAME = re.compile(
+    r"(?:^|\s)(?:site[-_]?footer|breadcrumbs?)(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)"
+)
 _NOTE_NAMES = {"doc-endnotes", "doc-footnote", "footnotes"}
 _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z*†‡])\W*")
 _LONGEST_LABEL = 20

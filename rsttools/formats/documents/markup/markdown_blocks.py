@@ -65,6 +65,7 @@ _SPACED_FORMULA = re.compile(
 )
 """As Jupyter allows. It needs a sure sign of TeX."""
 _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
+_CURRENCY = re.compile(r"[ (](?:US|CAN?|AUD?|NZ|HK|SG|MX)$")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
 _COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*")
 _COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}")
@@ -155,6 +156,8 @@ def _inline_formula(state: StateInline, silent: bool) -> bool:
     """Prices and the shell's variables have dollar signs too. Where there is a doubt, they stay."""
     found = _INLINE_FORMULA.match(state.src, state.pos, state.posMax)
     if found and not _SIGN_OF_TEX.search(found["tex"]) and not _VARIABLES.fullmatch(found["tex"].strip()):
+        return False
+    if found and _CURRENCY.search(found["tex"]):
         return False
     if not (found := found or _SPACED_FORMULA.match(state.src, state.pos, state.posMax)):
         return False

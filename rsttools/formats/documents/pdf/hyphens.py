@@ -37,6 +37,7 @@ _LAST_PARTS = {
     "called",
 }
 _NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
+_NOT_COMPOUNDS |= {"ering", "ered", "evity", "itude", "lighting", "land", "lands", "coming", "comings", "ages", "fall"}
 _CLOSED_PREFIXES = {
     *("un", "dis", "be", "re", "de", "in", "pre", "over", "under", "with", "some", "there"),
     *("inter", "trans", "infra", "down", "counter"),

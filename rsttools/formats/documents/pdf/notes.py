@@ -120,7 +120,8 @@ class _Place:
             and abs(rule.left - block.column.left) < _RULE_OVERHANG * block.size
             for rule in rules
         )
-        self.previous_role = previous.role if previous else None
+        is_in_next_column = previous and previous.page == block.page and previous.box.left > block.box.right
+        self.previous_role = previous.role if previous and not is_in_next_column else None
         gap = block.box.top - previous.box.bottom if previous and previous.page == block.page else inf
         self.is_close = -block.size < gap < _CLOSE * block.size
         # A quotation is set in from the text that leads it. The page may end after its first line.
