@@ -7,11 +7,13 @@ import pytest
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
-from tests.documents.samples import docx, parquet, srt, xlsx, zipped
+from rsttools.formats.documents.pdf.layout import Font, Glyph
+from rsttools.formats.documents.pdf.listings import with_listings
+from tests.documents.samples import docx, mail, parquet, srt, xlsx, zipped
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, text
-from tests.support import read_one, run
+from tests.support import read_items, read_one, run
 
 
 def typed(x, y, *lines):
@@ -259,6 +261,14 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("markdown", "Pay $5 (CA$) or $7 (AU$).", "Pay $5 (CA$) or $7 (AU$)."),
         ("html", "<main><ol class=breadcrumb><li><a href=/>Home</a><li>Fees will rise</ol><p>So.", "So."),
         ("latex", r"trust \sep risk\hfill\break \figurename~1: \SI{5 +- 1}{m.s}", "trust, risk Figure 1: 5 ± 1 m s"),
+        ("html", "<nav><ul class=nav><li><a href=#a data-toggle=tab>Staff</a></ul></nav><p id=a>Pay.", "Staff¶Pay."),
+        ("markdown", "<sub>Made by Ann and friends.</sub>", "Made by Ann and friends."),
+        ("srt", srt("Die U-\nBahn &amp; a&copy=2."), "Die U-Bahn & a&copy=2."),
+        ("latex", r"\fbox{yes}\fbox{no}, un\fbox{do}", "yes no, undo"),
+        ("latex", r"\chapter{A}a\footnote{x}\chapter{B}b\footnote{y}", "A¶a[1]¶B¶b[1]¶1. x¶1. y"),
+        ("latex", r"\documentclass{article}\part{A}\part*{B}\end{document}", "Part I A¶B"),
+        ("latex", r"\newcounter{r}[section]" + r"\section{A}\stepcounter{r}\thesection.\ther" * 2, "A¶1.1¶A¶2.1"),
+        ("eml", mail(["\nSee", "Content-Disposition: attachment; filename=ATT00001.txt\n\nthis."]), "See¶this."),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -333,3 +343,21 @@ def test_a_plain_version_that_a_program_mangled_is_not_read(plain):
     parts = "".join(f"--B\nContent-Type: text/{kind}; charset=utf-8\n\n{body}\n" for kind, body in versions.items())
     message = f"Content-Type: multipart/alternative; boundary=B\n\n{parts}--B--\n"
     assert read_one(message, "eml").text == "Hi Ann, Our long-term plan is good 👍"
+
+
+def test_a_quoted_cell_may_start_with_a_quote_and_a_tab():
+    content = 'id\ttext\tm\na\t"""\t""""b\nc"\tz\nd\t"e\nf"\tz\n'
+    assert [document.text for document in read_items(content, "csv")] == ['"\t""b\nc', "e\nf"]
+
+
+def test_tabbed_lines_that_may_be_one_row_get_a_warning(caplog):
+    assert len(list(read_items('id\ttext\tm\na\t"b\tc\nd\te"\tz\n', "csv"))) == 2
+    assert "could make one row" in caplog.text
+
+
+def test_a_line_whose_letters_touch_is_no_listing():
+    font = Font("roman", False, False, False)
+    word = [Glyph(letter, 6 * n, 6 * n + 6, 0, 12, font, None, False) for n, letter in enumerate("sum")]
+    other = [Glyph(letter, 24.1 + 5.9 * n, 29.9 + 5.9 * n, 0, 12, font, None, not n) for n, letter in enumerate("was")]
+    rest = [Glyph(letter, 48 + 6 * n, 54 + 6 * n, 0, 12, font, None, not n) for n, letter in enumerate("nonetheless")]
+    assert with_listings(word + other + rest, [], []) == word + other + rest

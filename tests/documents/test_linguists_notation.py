@@ -196,7 +196,7 @@ CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
         (r"{\exg. Geh\\ go\\ \label{a}}", "[a]"),
         (r"\refstepcounter{hyp}\label{a}", "[a]"),
         (r"\newcommand\hyp{\refstepcounter{hyp}\textbf{H.}}\hyp\label{a}", "[a]"),
-        (r"\part{P}\label{a}", "[a]"),
+        (r"\part{P}\label{a}", "I"),
         (r"\begin{figure}\caption{F}\end{figure}\label{a}", "[a]"),
         (r"\ex. Go. \section{On \odd{B}}\label{a}", "2"),
         (r"\stepcounter{hyp}\label{a}", "1"),

@@ -59,7 +59,7 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
             yield error
             continue
         if '\\"' in row[text_column] and '"' not in row[text_column].replace('\\"', ""):
-            source.note_once("escapes", "backslashes before quotes stay in an unquoted text, here and later", line)
+            source.note_once("escapes", "backslashes before quotes stay in the text, here and later", line)
         if len(row) < width:
             source.warn(f"{counts}; the rest are taken to be empty", line)
         yield records.named_cells(header, row), line
@@ -186,7 +186,8 @@ def _quotes_cells(lines: _Lines, width: int) -> bool:
     """Between tabs, many programs write cells as they are. One quote that a quoting program can't write shows it."""
     lines.start_row()
     try:
-        cells = [cell for text in islice(lines, _LINES_SAMPLED) for cell in _whole_row(text, width)]
+        closed = (text for text in islice(lines, _LINES_SAMPLED) if text.count('"') % 2 == 0)
+        cells = [cell for text in closed for cell in _whole_row(text, width)]
     except csv.Error:
         cells = []
     lines.hand_back(0)
@@ -212,6 +213,8 @@ def _next_row(source: Source, lines: _Lines, delimiter: str, width: int, is_quot
                 cause = f"quotes make one row of these {len(lines.taken)} lines, though each looks like a row"
                 source.warn(f'{cause}; if they are, write each " in a quoted cell as ""', lines.taken[0].number)
             return cells
+        if cells and len(cells) == width:
+            source.warn("these lines are read as rows, though their quotes could make one row", lines.taken[0].number)
     except csv.Error:
         pass
     if cells := _with_escaped_quotes(lines, delimiter, width):

@@ -58,6 +58,7 @@ _AS_IN_ASCII = str.maketrans("‘’“”–—−", "''\"\"---")
 _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<(?= \d)|[$€£¥%°±×≤≥≠≈\u3040-\u9fff]")
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?:[ -`]*\n)++end$\n*", re.MULTILINE)
+_REST_OF_TEXT = re.compile(r"ATT\d{5}\.+(?:txt|html?)$")
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
 
@@ -177,7 +178,9 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     if subtype in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise source.error("it is encrypted or sealed; save it from a mail program that can open it")
     is_text = kind in ("text", "multipart", "message") and subtype not in _NOT_PROSE
-    if not is_text or depth and part.get_content_disposition() == "attachment":
+    # Exchange gives such a name to the text that follows an attachment.
+    is_attached = part.get_content_disposition() == "attachment" and not _REST_OF_TEXT.match(part.get_filename(""))
+    if not is_text or depth and is_attached:
         if kind != "image" and "signature" not in subtype:
             _note_attachment(source, part.get_filename() or part.get_content_type())
         return []

@@ -33,6 +33,7 @@ _TAG = re.compile(
     rf"|\{{\\(?:{_ASS_TAGS})[^{{}}]*\}}|\{{/?[biu]\}}|\{{(?:y:[bius,]+|c:\$\w+)\}}",
     re.IGNORECASE,
 )
+_ENTITY = re.compile(r"&#?\w+;|&(?:nbsp|amp|lt|gt|quot)\b")
 _AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
 _STRUCK_OUT = re.compile(r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}", re.IGNORECASE | re.DOTALL)
 _SCRIPT = re.compile(r"<(su[pb])>([^<\n]*)</\1>")
@@ -140,7 +141,7 @@ def _seconds(time: str) -> float:
 
 
 def _plain(line: str) -> str:
-    words = html.unescape(_TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", line)))
+    words = _ENTITY.sub(lambda found: html.unescape(found[0]), _TAG.sub("", re.sub(r"(?i)<br ?/?>", " ", line)))
     return " ".join(words.split()).strip(f"{_DIRECTION_MARKS} ")
 
 
@@ -249,7 +250,7 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
         return False
     if first[1].lower() in _PREFIXES:
         return True
-    return not starts_cue and (not following[0].isupper() or first[1].istitle() and len(first[1]) > 2)
+    return not starts_cue and (not following[0].isupper() or first[1].istitle() and len(first[1]) != 2)
 
 
 def _with_turns_before_numbers(lines: list[Line]) -> list[Line]:

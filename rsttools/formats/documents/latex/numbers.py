@@ -32,8 +32,10 @@ class Numbers:
         """Whether the file's class and styles are known to print those of headings."""
         self._definitions, self._restyled, self._theorems = definitions, definitions.restyled, definitions.theorems
         self.has_chapters = has_chapters
-        self.own_counters: set[str] = set()
-        """Those that the file declares, and that no heading resets."""
+        self.own_counters: dict[str, str] = {}
+        """Those that the file declares, each with any counter that resets it."""
+        self.counted_through: set[str] = set()
+        """Those that no chapter resets, though it would by default."""
         self._headings = _HEADINGS if has_chapters else _HEADINGS[1:]
         self._is_in_appendix, self._is_in_main_matter = False, True
         self._counts = Counter(secnumdepth=2 if has_chapters else 3)
@@ -54,6 +56,9 @@ class Numbers:
             self.are_shown = False
         elif command in ("appendix", "appendices"):
             self._is_in_appendix, self._counts[self._headings[0]] = True, 0
+        elif command == "part" and not is_starred and "part" not in self._restyled:
+            self.step("part")
+            self._latest = "Part", numeral(self._counts["part"], "I")
         elif _NUMBERED_OTHERWISE.fullmatch(command) or is_starred or not self._is_counted(command):
             self._latest = None
         elif command in self._headings:
@@ -74,6 +79,8 @@ class Numbers:
     def heading(self, command: str) -> str:
         """The number that the heading which was just counted is printed with, if that is certain."""
         is_certain = self.are_known and self.are_shown and "secnumdepth" not in self._restyled
+        if command == "part" and is_certain and self._latest:
+            return " ".join(self._latest)
         return self._latest[1] if self._latest and is_certain and command in self._headings else ""
 
     def theorem(self, name: str, title: str) -> str:
@@ -96,10 +103,18 @@ class Numbers:
 
     def step(self, counter: str) -> None:
         self._counts[counter] += 1
-        if counter in self._headings:
-            below = self._headings[self._headings.index(counter) + 1 :]
-            for inner in (*below, *(("figure", "table") if counter == "chapter" else ())):
-                self._counts[inner] = 0
+        below = self._headings[self._headings.index(counter) + 1 :] if counter in self._headings else ()
+        in_chapters = {"figure", "table", "footnote"} - self.counted_through if counter == "chapter" else ()
+        own = (name for name, within in self.own_counters.items() if within in (counter, *below))
+        for inner in (*below, *in_chapters, *own):
+            self._counts[inner] = 0
+
+    def of_heading(self, heading: str) -> str | None:
+        """The latest one's number, if that is certain."""
+        if heading not in self._headings or not self.are_known:
+            return None
+        counters = self._headings[: self._headings.index(heading) + 1]
+        return self._number(counters) if self._restyled.isdisjoint(counters) else None
 
     def _step(self, kind: str, *counters: str) -> None:
         self.step(counters[-1])
@@ -174,7 +189,8 @@ class Numbers:
         """None for a counter that we don't follow."""
         followed = (*_LEVELS, *(self._headings if self.are_known else ()), *dict(self._lists[-9:]))
         is_shared = counter in self._restyled or any(counter == shared for shared, _ in self._theorems.values())
-        is_own = counter in self.own_counters and self.are_known and not is_shared
+        is_followed = self.own_counters.get(counter) in ("", *self._headings, *self.own_counters)
+        is_own = is_followed and self.are_known and not is_shared
         return numeral(self._counts[counter], STYLES[style]) if counter in followed or is_own else None
 
     def enter(self, environment: str) -> None:

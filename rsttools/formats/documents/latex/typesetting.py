@@ -282,7 +282,9 @@ class _Typesetter:
         elif name == "setkomavar":
             star, variable, _, content = tokens.arguments("smom")
             tokens.put_back([] if star or "separator" in "".join(variable) else ["\\dedication", "{", *content, "}"])
-        elif label := self.numbers.heading(name):
+        elif name == "fbox":
+            tokens.put_back(["{", *tokens.argument(), "}", *([" "] if tokens.ahead() == command else [])])
+        elif (name != "part" or not self.has_other_names) and (label := self.numbers.heading(name)):
             title = tokens.arguments("oom")[2]
             tokens.put_back(["{", f"{HTML}{label} ", *title, "}"])
             tokens.expand(vocabulary.COMMANDS[command])
@@ -391,9 +393,14 @@ class _Typesetter:
             self._write(self.looks.in_case(numeral(int(number[1]), "i")))
         elif name in LABELS:
             tokens.put_back(tokens_of(LABELS[name]))
-        elif name == "newcounter":
-            counter, within = map("".join, tokens.arguments("mo"))
-            numbers.own_counters.update([] if within else [counter])
+        elif name in ("newcounter", "@addtoreset"):
+            counter, within = map("".join, tokens.arguments("mo" if name == "newcounter" else "mm"))
+            if name == "newcounter" or counter in numbers.own_counters:
+                numbers.own_counters[counter] = within
+            else:
+                self.definitions.restyled.add(counter)
+        elif name.startswith("the") and (printed := numbers.of_heading(name[3:])):
+            self._write(printed)
         elif name.startswith("the") and name[3:] in numbers.own_counters:
             tokens.put_back(["\\arabic", "{", name[3:], "}"])
         elif name in STYLES:
@@ -422,7 +429,8 @@ class _Typesetter:
             if name == "refstepcounter":
                 self.definitions.set_look("unknown label", True)
         elif name in ("numberwithin", "counterwithin", "counterwithout"):
-            self.definitions.restyled.add("".join(tokens.arguments("somm")[2]).strip())
+            self.definitions.restyled.add(counter := "".join(tokens.arguments("somm")[2]).strip())
+            numbers.counted_through.update([counter] if name == "counterwithout" else [])
         elif name == "setlist":
             _, lists, settings = map("".join, tokens.arguments("som"))
             own, moves_counter = settings_in(settings).get("label", ""), re.search(r"\b(?:start|resume)\b", settings)

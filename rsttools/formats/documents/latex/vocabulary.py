@@ -21,7 +21,7 @@ _COMMANDS = {
     ("somo", "<@author><hr>#3<hr></@>"): "author authorsnames",
     ("om", "<@date><hr>#2<hr></@>"): "date",
     ("som", "<@front><hr>#3<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
-    "dedication subject publishers titlehead signature extrainfo",
+    "dedication dedicatory subjclass subject publishers titlehead signature extrainfo",
     ("om", "<@front><hr>#2<hr></@>"): "tnotetext cortext fntext phone homepage",
     ("om", "<@note>#2</@>"): "marginpar marginnote note sidepar sidebar",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
@@ -90,7 +90,7 @@ _COMMANDS = {
         "",
         " ",
     ): "quad qquad hfill hfil space enspace thinspace newline newblock break ; : , > \n hss enskip nobreakspace",
-    ("", ""): "emph textbf textit textsc textsf textsl textrm textup textmd textnormal mbox fbox "
+    ("", ""): "emph textbf textit textsc textsf textsl textrm textup textmd textnormal mbox "
     "text hl bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "
     f"{' '.join(SIZES)} normalfont bfseries mdseries itshape "

@@ -330,6 +330,8 @@ def _replace(element: Element, text: str) -> None:
 
 def _off_the_line(element: Element, before: str, after: str, is_numerator: bool) -> str:
     text = text_of(element)
+    if not before.strip() and not after.strip() and len(re.findall(r"[^\W\d]{2,}", text)) > 2:
+        return text  # Small print.
     if element.tag == "sup" and is_numerator:
         return f" {text}" if before[-1].isdigit() or before == "+" else text  # Wikipedia hides a plus there.
     is_link = bool(element.xpath("parent::a | .//a | ancestor::a[normalize-space() = $text]", text=text))

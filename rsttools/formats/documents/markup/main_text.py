@@ -304,6 +304,18 @@ def drop_page_and_line_numbers(root: Element) -> None:
             element.text = None if typed == typed.strip() else " "
 
 
+def unlink_tabs(root: Element) -> None:
+    """Their labels are links in a list that is named `nav`, and so would look like a menu."""
+    for tab in root.xpath(
+        "//*[@role = 'tab' or @data-toggle = 'tab' or @data-bs-toggle = 'tab' or @data-toggle = 'pill']"
+    ):
+        if tab.get("href", "#").startswith("#"):
+            tab.attrib.pop("href", "")
+            tab.set("role", "tab")
+    for menu in root.xpath("//nav[.//*[@role = 'tab']][not(.//a[@href])]"):
+        menu.tag = "div"
+
+
 def is_unseen(element: Element) -> bool:
     """By its own markup, though it may be a fold."""
     return "hidden" in element.attrib or _has_hidden_class(element)

@@ -27,6 +27,7 @@ from rsttools.formats.documents.markup.main_text import (
     is_named_as_notes,
     notes_in,
     stands_alone,
+    unlink_tabs,
 )
 from rsttools.formats.documents.markup.preformatted import keep_typed_breaks, make_paragraphs
 from rsttools.formats.documents.markup.sidenotes import move_sidenotes
@@ -77,6 +78,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     make_paragraphs(root)
     write_counters(root, guesses)
     drop_page_and_line_numbers(root)
+    unlink_tabs(root)
     warn_quoting(source, WHITE_TEXT, apply_looks(root, guesses))
     notes = list(notes_in(root)) if is_whole_page else []  # Spelling out drops the links to them.
     mark_blanks(root)

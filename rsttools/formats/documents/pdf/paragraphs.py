@@ -218,12 +218,13 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
         return False
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False
+    leads_in = is_below and over_aside and len(block.lines) == 1 and not breaks_off(line.text)
+    if leads_in and not first.text.split()[0].islower():
+        return False
     if first.text[0].islower() and (not end.is_finished or over_aside and line.text[-1] == ":"):
         return not is_right_below or not end.is_short and drop < _FARTHEST_NEXT_LINE
     if is_right_below:
         return drop < _NEXT_LINE and end.keeps_font and not end.is_finished and not end.is_short
-    if is_below and len(block.lines) == 1 and not breaks_off(line.text):  # It leads in to the aside.
-        return False
     if block.is_running_text and line.text[-1] == "," and not _is_indented(following):
         return True
     if end.is_short or not end.keeps_font or not same_size(line.size, first.size):
