@@ -7,8 +7,6 @@ import pytest
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
-from rsttools.formats.documents.pdf.layout import Font, Glyph
-from rsttools.formats.documents.pdf.listings import with_listings
 from tests.documents.samples import docx, mail, parquet, srt, xlsx, zipped
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
 from tests.documents.test_theses_and_archives import grid
@@ -355,9 +353,18 @@ def test_tabbed_lines_that_may_be_one_row_get_a_warning(caplog):
     assert "could make one row" in caplog.text
 
 
-def test_a_line_whose_letters_touch_is_no_listing():
-    font = Font("roman", False, False, False)
-    word = [Glyph(letter, 6 * n, 6 * n + 6, 0, 12, font, None, False) for n, letter in enumerate("sum")]
-    other = [Glyph(letter, 24.1 + 5.9 * n, 29.9 + 5.9 * n, 0, 12, font, None, not n) for n, letter in enumerate("was")]
-    rest = [Glyph(letter, 48 + 6 * n, 54 + 6 * n, 0, 12, font, None, not n) for n, letter in enumerate("nonetheless")]
-    assert with_listings(word + other + rest, [], []) == word + other + rest
+def test_the_tails_of_letters_that_a_page_cut_off_are_no_words():
+    sliver = text(300, 601.5, "y g", state="0 0 612 600 re W n")
+    assert between_paragraphs(sliver) == []
+
+
+def test_a_caption_needs_no_space_above_it():
+    drawn = [*paragraph(72, 720, BOARD), text(72, 660, "Table 1. Costs"), *grid(650, ("Wall", "9"), ("Quay", "4"))]
+    assert leaves(read_one(pdf(drawn)))[:2] == [("paragraph", BOARD), ("caption", "Table 1. Costs")]
+
+
+@pytest.mark.parametrize("last", ["to.", "Thus far."])
+def test_a_captions_short_last_line_stays_in_it(last):
+    first = "Figure 1: The harbour, and the walls that the owners of the boats may add"
+    drawn = text(72, 600, first + "." * last[0].isupper()), text(120, 588, last)
+    assert [kind for kind, _ in between_paragraphs(*drawn)] == ["caption"]

@@ -148,6 +148,7 @@ class Numbers:
             self._counts[counter] = int(value) + (self._counts[counter] if is_added else 0)
         else:
             self._restyled.add(counter)
+            self.own_counters.pop(counter, None)
             # Others have a placeholder, or no number.
             if counter in ("footnote", "endnote") or self.value(counter, "arabic"):
                 self._definitions.tokens.guesses.append(f"\\{'addto' if is_added else 'set'}counter{{{counter}}}")
@@ -188,7 +189,7 @@ class Numbers:
     def value(self, counter: str, style: str) -> str | None:
         """None for a counter that we don't follow."""
         followed = (*_LEVELS, *(self._headings if self.are_known else ()), *dict(self._lists[-9:]))
-        is_shared = counter in self._restyled or any(counter == shared for shared, _ in self._theorems.values())
+        is_shared = any(counter == shared for shared, _ in self._theorems.values())
         is_followed = self.own_counters.get(counter) in ("", *self._headings, *self.own_counters)
         is_own = is_followed and self.are_known and not is_shared
         return numeral(self._counts[counter], STYLES[style]) if counter in followed or is_own else None

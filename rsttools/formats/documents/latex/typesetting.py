@@ -430,6 +430,7 @@ class _Typesetter:
                 self.definitions.set_look("unknown label", True)
         elif name in ("numberwithin", "counterwithin", "counterwithout"):
             self.definitions.restyled.add(counter := "".join(tokens.arguments("somm")[2]).strip())
+            numbers.own_counters.pop(counter, None)
             numbers.counted_through.update([counter] if name == "counterwithout" else [])
         elif name == "setlist":
             _, lists, settings = map("".join, tokens.arguments("som"))

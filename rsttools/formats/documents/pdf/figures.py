@@ -28,16 +28,18 @@ _LONGEST_LABEL = 30
 
 def starts_caption(line: Line, above: Line) -> bool:
     """Though no space sets it off."""
-    label = CAPTION_LABEL.match(line.text) if line.lead_font.is_bold and line.lead_font not in above.fonts else None
-    return bool(label and (label["stop"] or not label["rest"]))
+    label = CAPTION_LABEL.match(line.text)
+    is_set_off = line.lead_font.is_bold and line.lead_font not in above.fonts
+    return bool(label and (label["stop"] or is_set_off and not label["rest"]))
 
 
 def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
     """Whether a table's cell or the body follows, with no more space than the caption has between its lines."""
     is_cell = 3 * below.box.width < lines[-1].box.width and not below.box.is_aligned(lines[-1].box)
-    if is_cell and len(lines) == 1 and is_finished(lines[0].text) and CAPTION_LABEL.match(lines[0].text):
+    is_cell = is_cell and is_finished(lines[0].text) and not is_finished(below.text)
+    if is_cell and len(lines) == 1 and CAPTION_LABEL.match(lines[0].text):
         return True
-    is_short = lines[-1].box.width < _SHORT_LINE * below.box.width
+    is_short = lines[-1].box.width < _SHORT_LINE * below.box.width and below.box.width > body.width / 2
     label = CAPTION_LABEL.match(lines[0].text) if is_short and same_size(below.size, body.size) else None
     return bool(label and label["stop"] and (label["rest"] or lines[1:]) and below.font == body.font)
 

@@ -216,6 +216,7 @@ def _is_layer(mark: Any) -> bool:
 
 def _is_cropped(item: Drawn, text: Box) -> bool:
     """By a clipping path. A figure that was cut from another page may bring the rest of that page's text with it."""
+    text = _middle(text)._replace(left=text.left, right=text.right)  # A browser's next page may show letters' tails.
     clip = pdfium.FPDFPageObj_GetClipPath(item.handle)
     for path in range(pdfium.FPDFClipPath_CountPaths(clip) if clip else 0):
         corners = []

@@ -15,7 +15,9 @@ JUSTIFIED_EDGE = 0.2
 _DEEPEST_INDENT, _WIDEST_SPACE, _UNEVEN = 4.1, 6, 0.25
 _SINGLE_SPACED, _DOUBLE_SPACED = 1.5, 2.6
 
-_MOST_NEIGHBOURS, _MOST_MEASURES, _LINES_AROUND = 4, 12, 3
+_MOST_NEIGHBOURS, _MOST_MEASURES, _LINES_AROUND, _FEWEST_FLUSH = 4, 12, 4, 3
+_FLUSH = 0.5
+"""In points."""
 _SHORTEST_JUSTIFIED = 12
 """In characters."""
 _FIGURE = re.compile(r"[\W\d]+")
@@ -136,9 +138,18 @@ def _heads_cells(own: _Line, box: Box, below: list[list[_Line]]) -> bool:
 
 def trim_overfull(pieces: list[Piece]) -> None:
     """A line that TeX could not break juts out, even into the next column. It counts as ending at the margin."""
+    trimmed = {}
     for at, piece in enumerate(pieces):
+        if len(piece.text) < 2 * _SHORTEST_JUSTIFIED:
+            continue
         near = pieces[max(0, at - _LINES_AROUND) : at] + pieces[at + 1 : at + 1 + _LINES_AROUND]
+        if sum(other.text[0].islower() for other in near) < 2:  # No sentence runs on.
+            continue
         own = [other.box for other in near if abs(other.box.left - piece.box.left) < _DEEPEST_INDENT * piece.size]
-        ends = sorted(box.right for box in own if 2 * box.width > piece.box.width)[-_LINES_AROUND:]
-        if len(ends) == _LINES_AROUND and ends[-1] - ends[0] < 1 < piece.box.right - ends[-1]:
-            piece.box = piece.box._replace(right=ends[-1])
+        ends = sorted(box.right for box in own if 2 * box.width > piece.box.width)
+        margins = [end for first, end in zip(ends, ends[_FEWEST_FLUSH - 1 :], strict=False) if end - first < _FLUSH]
+        # Below a picture, the lines all become longer.
+        if margins and margins[-1] < piece.box.right and all(abs(end - piece.box.right) > _FLUSH for end in ends):
+            trimmed[piece] = margins[-1]
+    for piece, margin in trimmed.items():
+        piece.box = piece.box._replace(right=margin)

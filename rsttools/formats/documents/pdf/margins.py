@@ -138,6 +138,12 @@ class _Margins:
             return False
         if recurring > 1 and self._repeats_title(line, row):
             return True
+        if (
+            line.text[0].islower()
+            and (line.font, line.size) == (body.font, body.size)
+            and not self._is_repeated(line, row)
+        ):
+            return False  # A sentence goes on.
         if recurring == 1 and is_finished(line.text):
             return False  # The number beside it is more likely a footnote's.
         # The name of a short section is the head of one page alone.
