@@ -368,3 +368,9 @@ def test_a_captions_short_last_line_stays_in_it(last):
     first = "Figure 1: The harbour, and the walls that the owners of the boats may add"
     drawn = text(72, 600, first + "." * last[0].isupper()), text(120, 588, last)
     assert [kind for kind, _ in between_paragraphs(*drawn)] == ["caption"]
+
+
+def test_a_last_word_that_tops_a_column_ends_its_sentence():
+    words, _, last = REPAIRS.rpartition(" ")
+    drawn = [*paragraph(72, 720, BOARD, 55), *paragraph(72, 560, words, 55), text(330, 720, last)]
+    assert read_one(pdf(drawn)).text.split() == f"{BOARD} {REPAIRS}".split()

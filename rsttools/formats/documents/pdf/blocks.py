@@ -22,7 +22,7 @@ _DEEPEST_INDENT = 4
 _EVEN = 0.2
 """In points."""
 _LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
-_WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]|^[a-z]{2,3}\.$")
+_WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]|^(?:[a-z]{2,3} )*[a-z]{2,3}\.$")
 _FEWEST_WORDS, _FEWEST_TALL_LINES = 5, 5
 _SMALLEST_TYPED = 0.79
 _WRAPPED_TITLE = 0.7

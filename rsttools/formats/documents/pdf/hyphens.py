@@ -149,6 +149,8 @@ class Spelling:
         return hyphen if in_compound or self._is_compound(first, last) else ""
 
     def _is_compound(self, first: str, last: str) -> bool:
+        if last == "way" and first in ("one", "two", "three"):
+            return True
         if len(last) < 4 or last in _NOT_COMPOUNDS or first in _CLOSED_PREFIXES:
             return False
         if first in _FIRST_PARTS or last in _LAST_PARTS:

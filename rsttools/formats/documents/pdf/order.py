@@ -140,7 +140,12 @@ def _has_columns(blocks: list[Block]) -> bool:
     widest = max(box.width for box in boxes)
     wide = [box for box in boxes if box.width >= _LEAST_COLUMN_SHARE * widest]
     are_tiles = all(len(column) > 1 for column in columns) and all(_is_drawn_before(*two) for two in pairwise(columns))
-    return len(wide) > 1 and (are_tiles or any(block.is_running_text or len(block.lines) > 2 for block in blocks))
+    # A text's last words may be all of its last column.
+    is_rest = columns[1:] and columns[-1][0].text[0].islower() and _is_drawn_before(columns[-2], columns[-1])
+    is_rest = is_rest and all(block.size == columns[-2][0].size for block in columns[-1])
+    return (len(wide) > 1 or bool(is_rest)) and (
+        are_tiles or any(block.is_running_text or len(block.lines) > 2 for block in blocks)
+    )
 
 
 def _by_neighbours(blocks: list[Block]) -> list[Block]:
