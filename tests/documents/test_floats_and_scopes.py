@@ -105,7 +105,7 @@ def test_footnotes_in_the_bodys_size_are_known_by_their_rule():
 def test_such_a_footnote_may_run_on_to_the_next_page():
     first = [*paragraph(72, 720, BOARD), rule(72, 142, 120), text(72, 134, "1", 6), *paragraph(76, 130, BOARD[:-1])]
     second = [*paragraph(72, 720, REPAIRS), rule(72, 112, 120), text(72, 100, "and was opened to readers.")]
-    assert [kind for kind, _ in leaves(read_one(pdf(first, second)))] == ["paragraph", "note", "paragraph", "note"]
+    assert [kind for kind, _ in leaves(read_one(pdf(first, second)))] == ["paragraph", "note", "paragraph"]
 
 
 def test_a_power_after_an_index_may_end_a_line():
@@ -267,6 +267,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("latex", r"\documentclass{article}\part{A}\part*{B}\end{document}", "Part I A¶B"),
         ("latex", r"\newcounter{r}[section]" + r"\section{A}\stepcounter{r}\thesection.\ther" * 2, "A¶1.1¶A¶2.1"),
         ("eml", mail(["\nSee", "Content-Disposition: attachment; filename=ATT00001.txt\n\nthis."]), "See¶this."),
+        ("rst", r":class:`.Mail`, :any:`a\<b>`", "Mail, a<b>"),
+        ("html", "<link rel=stylesheet href=a.css><p>Ann<b class='d-none d-md-block'>Chair</b>", "Ann Chair"),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -374,3 +376,13 @@ def test_a_last_word_that_tops_a_column_ends_its_sentence():
     words, _, last = REPAIRS.rpartition(" ")
     drawn = [*paragraph(72, 720, BOARD, 55), *paragraph(72, 560, words, 55), text(330, 720, last)]
     assert read_one(pdf(drawn)).text.split() == f"{BOARD} {REPAIRS}".split()
+
+
+def test_a_row_that_the_end_of_a_page_cuts_is_whole():
+    first = [*paragraph(72, 720, BOARD), *grid(130, ("Advice", "Answer"), ("Raise the tax on", "We do not agree"))]
+    second = grid(720, ("sugar next year.", "with this advice."), ("End the ban.", "We agree."))
+    rows = leaves(read_one(pdf(first, second)))[1][1].split("\n")
+    assert rows[1:] == [
+        "Raise the tax on sugar next year. | We do not agree with this advice.",
+        "End the ban. | We agree.",
+    ]

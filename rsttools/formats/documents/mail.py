@@ -229,7 +229,9 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     """
     texts = _texts_of(versions)
     html = "".join(passage.html for passage in versions[-1])
-    typed = unescape(re.sub("<[^<>]*>", lambda tag: f" {' '.join(_ALT_TEXT.findall(tag[0]))} ", html))
+    typed = unescape(
+        re.sub("(?s)<!--(?:(?!<!--).)*?-->|<[^<>]*>", lambda tag: f" {' '.join(_ALT_TEXT.findall(tag[0]))} ", html)
+    )
     best = next((index for index, text in enumerate(texts) if _says_as_much(text, texts[-1])), -1)
     # White or tiny text, symbol fonts, pictures' names and styles: the HTML has these words, but does not show them.
     unshown = set(_words(texts[0]).split()).difference(_words(texts[-1]).split()).intersection(_words(typed).split())

@@ -350,7 +350,7 @@ def would_run_on(script: str, after: str) -> bool:
 def superscript(text: str, before: str = "", after: str = "", is_link: bool = False) -> str:
     """Raised text as a power, an isotope's mass or a note's mark, by the text on each side of it."""
     text = text.replace("\u2011", "-")
-    is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CF]\b", after)
+    is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CFNSEW]\b", after)
     if text in ("◦", "∘") or is_typed_degree:  # The former are TeX's.
         return "°"
     if not is_link and _is_phonetic(text, before, after):

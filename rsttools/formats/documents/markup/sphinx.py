@@ -23,6 +23,7 @@ _SETTING = re.compile(
     r"|language|dedent|pyobject|module|canonical|platform|member-order|options|skipif|tags|sync.*|.*colou?r|icon"
     r"|animate|shadow|context|backlinks|numbered|toctree|template|signatures"
 )
+_PYTHON_ROLE = re.compile("(?:py:)?(?:class|meth|func|attr|mod|data|exc|obj|const)")
 _ICON_ROLE = re.compile(r"octicon|fa[bsr]?|fa-\w+|material-\w+")
 _LITERAL_ROLE = re.compile("command|kbd|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
 
@@ -50,8 +51,11 @@ def role_text(role: str, content: str) -> str:
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
     if role in ("pep", "rfc", "cve", "cwe") and text == content:
         return f"{role.upper()} {text.partition('#')[0]}"
+    if _PYTHON_ROLE.fullmatch(role) and text == content:
+        text = text.removeprefix(".")  # It only says where to look.
     if role in ("ref", "numref", "eq", "doc"):
         # Where we don't know the title or number that a label stands for, it is given in brackets.
         label = f"[{content.rpartition('<')[2].removesuffix('>')}]"
         return label if text == content else re.sub(r"%s|\{number\}|\{name\}", lambda _: label, text)
+    text = re.sub(r"\\([<>*])", r"\1", text)
     return text[1:].rpartition(".")[2] if re.match(r"~[^\d/]", text) else text

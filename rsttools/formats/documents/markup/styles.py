@@ -34,7 +34,7 @@ _WELL_KNOWN = """
     .ms-1, .ms-2, .ms-3, .ms-auto, .ml-1, .ml-2, .ml-3, .ml-auto, .mx-1, .mx-2 {margin-left: 1em}
     .me-1, .me-2, .me-3, .me-auto, .mr-1, .mr-2, .mr-3, .mr-auto, .mx-1, .mx-2 {margin-right: 1em}
     .line-through, .text-decoration-line-through {text-decoration: line-through}
-    :is(.d-block, .block):not([hidden], .d-none) {display: block}
+    :is(.d-block, .block):not([hidden], .d-none), .d-sm-block, .d-md-block, .d-lg-block {display: block}
     .d-none:not([class*=d-sm-], [class*=d-md-], [class*=d-lg-], [class*=d-xl-]) {display: none}
 """
 """Of the sheets of Bootstrap, Tailwind, Sphinx and WordPress, which pages link to."""

@@ -87,14 +87,16 @@ def _is_beside(block: Block, following: Block) -> bool:
 
 
 def _is_cut(block: Block) -> bool:
-    return block.is_running_text and not is_finished(block.text)
+    return (block.is_running_text or block.tag == "Table") and not is_finished(block.text)
 
 
 def _cut_above(cut: list[list[Block]], block: Block) -> list[Block] | None:
     for parts in cut:
         last = parts[-1]
         if last.page == block.page - 1 and last.box.shared_width(block.box) > 0 and _is_cut(last):
-            return parts if same_size(last.size, block.size) and block.lines[0].tag and last.tag == block.tag else None
+            # A page with only one row has no grid to show its table.
+            is_alike = block.lines[0].tag and last.tag == block.tag or {last.tag, block.tag} == {"Table", ""}
+            return parts if same_size(last.size, block.size) and is_alike else None
     return None
 
 

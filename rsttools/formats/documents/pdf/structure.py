@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.interviews import are_turns
@@ -34,6 +34,7 @@ from rsttools.formats.documents.pdf.tables import frames_of, with_tables
 _LARGEST_CODE = 1.2
 """Of the body's size."""
 _NUMBERED_TURN = re.compile(r"\d+ \w+: ")
+_FOOTNOTE = re.compile(r"\[\d{1,3}\] ?\w+ ")
 _SENTENCE = re.compile(r"""["“‘(]?(?:[\w'’%-]+[,;:.!?"”]* ["“]?){2,}[\w'’%-]+[.!?]["”’)]?""")
 
 
@@ -50,21 +51,51 @@ def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
     mark_small_print(blocks, pages, body)
     mark_interruptions(blocks, body)
     mend_calls(blocks := list(with_run_in_headings(blocks, body)))
-    return blocks
+    return _with_whole_notes(blocks)
 
 
 def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
-    """A table that goes on under its header row on the next page is one. Also gives the copies of that row."""
+    """A table that goes on under its header on the next page, or in mid-row, is one. Also gives the header's copies."""
     whole, headers = blocks[:1], []
     for block in blocks[1:]:
-        table, header = whole[-1], block.lines[0]
+        table, rows = whole[-1], block.lines
         goes_on = table.role == block.role == "table" and block.page == table.lines[-1].page + 1
-        if goes_on and len(block.lines) > 1 and header.text == table.lines[0].text:
-            table.lines += block.lines[1:]
-            headers.append(header.text)
+        if goes_on and len(rows) > 1 and rows[0].text == table.lines[0].text:
+            headers.append(rows[0].text)
+            rows = rows[1:]
+        if goes_on and (row := _whole_row(table.lines[-1], rows[0])):
+            table.lines[-1:] = [row, *rows[1:]]
+        elif rows is not block.lines:
+            table.lines += rows
         else:
             whole.append(block)
     return whole, headers
+
+
+def _whole_row(row: Line, rest: Line) -> Line | None:
+    """If the end of the page cut it: some sentence goes on, and no other cell starts one."""
+    cells = list(zip_longest(*(map(str.strip, f" {line.text}".split(" | ")) for line in (row, rest)), fillvalue=""))
+    parted = [(upper, lower) for upper, lower in cells if lower]
+    are_wrapped = all(upper.count(" ") > 1 for upper, _ in parted)
+    goes_on = any(lower[0].islower() and upper[:1].isupper() and not is_finished(upper) for upper, lower in parted)
+    if not (are_wrapped and goes_on):
+        return None
+    return replace(row, text=" | ".join(" ".join(filter(None, cell)) for cell in cells).strip())
+
+
+def _with_whole_notes(blocks: list[Block]) -> list[Block]:
+    """A footnote may run on at the foot of the next column or page. A stamp has no place in the order of drawing."""
+    whole: list[Block] = []
+    note = None
+    for block in blocks:
+        is_rest = block.role == "note" and block.text[0].islower() and note and block.page <= note.lines[-1].page + 1
+        if note and is_rest and block.size == note.size and block.drawn and block.box.bottom > note.box.top:
+            note.lines += block.lines
+        else:
+            whole.append(block)
+            note = block if block.role == "note" and _FOOTNOTE.match(block.text) else note
+        note = None if note and is_finished(note.lines[-1].text) else note
+    return whole
 
 
 def with_interviews(blocks: list[Block]) -> Iterator[Block]:
