@@ -17,7 +17,7 @@ from tests.support import read_one
         ('!!! note "a"\n    b\n\n??? tip "c"\n    d\n\n=== "e"\n    f', "a b c d e f"),
         (':::tip[a]\nb\n:::\n\nimport T from "t";\n\n<TabItem label="c">\n\nd {/* no */}\n\n</TabItem>', "a b c d"),
         ("a\n: b^[c d]\n\n::: {.wide}\n[e]{.mark}\n:::", "a b[1] e 1. c d"),
-        ("(top)=\n# a\n\n% no\n\n```{note}\n{ref}`top` {term}`b`\n```", "a Note a b"),
+        ("(top)=\n# a\n\n```{note}\n{ref}`top` {term}`b`\n```", "a Note a b"),
         ("[[a|b]] {++c++}{--no--}{>>no<<} {~~no~>d~~}", "b c d"),
         ('{% tab title="a" %}\nb\n{% endtab %}', "a b"),
     ],

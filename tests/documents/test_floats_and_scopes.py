@@ -269,6 +269,16 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("eml", mail(["\nSee", "Content-Disposition: attachment; filename=ATT00001.txt\n\nthis."]), "See¶this."),
         ("rst", r":class:`.Mail`, :any:`a\<b>`", "Mail, a<b>"),
         ("html", "<link rel=stylesheet href=a.css><p>Ann<b class='d-none d-md-block'>Chair</b>", "Ann Chair"),
+        ("html", "<p><span style='float:left'>L’</span>homme<p><b style='float:left'>IJ</b>sland", "L’homme¶IJsland"),
+        ("html", "<p>See page <span class=pageno>12</span> now.", "See page 12 now."),
+        ("rst", "Run :bash:`clone <url>`, see :term:`it <word>`.", "Run clone <url>, see it."),
+        ("srt", srt("Weder Ein-\nnoch Ausgang, und nicht er."), "Weder Ein- noch Ausgang, und nicht er."),
+        ("srt", srt("<v Ann>We should</v>", "No, never."), "Ann: We should¶No, never."),
+        (
+            "html",
+            "<p>(Table 1)<sup>11</sup>, (p = 0.03)<sup>4</sup>, (x + 1)<sup>4</sup>",
+            "(Table 1)[11], (p = 0.03)[4], (x + 1)^4",
+        ),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -385,4 +395,17 @@ def test_a_row_that_the_end_of_a_page_cuts_is_whole():
     assert rows[1:] == [
         "Raise the tax on sugar next year. | We do not agree with this advice.",
         "End the ban. | We agree.",
+    ]
+
+
+def test_mysts_comments_are_quoted(caplog):
+    assert read_one("(top)=\n# A\n\n% of staff", "markdown").text == "A" and "“% of staff”" in caplog.text
+
+
+def test_a_note_in_the_left_margin_cuts_no_sentence():
+    words, rest = BOARD[:-1], f"and {REPAIRS}"
+    second = [text(72, 720, "Key point"), *paragraph(160, 720, rest)]
+    assert leaves(read_one(pdf(paragraph(160, 720, words), second))) == [
+        ("paragraph", f"{words} {rest}"),
+        ("note", "Key point"),
     ]

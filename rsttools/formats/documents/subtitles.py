@@ -55,9 +55,10 @@ _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _ENDS_NO_COMPOUND = re.compile(
     r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
-    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through) "
+    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through|into|nor|wie|als|noch|zu[mr]?|statt|sondern) "
 )
 _LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
+_NEW_SENTENCE = re.compile(r"(?:No|Yes|Yeah|Well|But|What|Why|How|Oh|OK)\b")
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
 
@@ -289,7 +290,7 @@ class _Turns:
             is_new = label != self.speaker or bool(typed_name) and said[:1].islower() and after_sentence
         else:
             # Where cues name their voices, a sentence with none is somebody else's.
-            is_new = is_marked or self.had_voice and after_sentence
+            is_new = is_marked or self.had_voice and (after_sentence or starts_cue and bool(_NEW_SENTENCE.match(said)))
         self.speaker, self.had_voice, self.said = label if is_new else self.speaker, bool(voice), said
         return is_new
 

@@ -62,8 +62,8 @@ _BASE = re.compile(
 )
 _MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
 """Such as `£5.2m` and `COVID-19`."""
-_REMARK = re.compile(r"(?:[A-Z]{2}s?|[a-z]{3}|al\.|[ (]\d{4})\)$")
-"""In brackets, as `(HF)` and `(Lee, 2020)` are."""
+_REMARK = re.compile(r"(?:[A-Z]{2}s?|[a-z]{3}|al\.|[ (]\d{4}|[a-z]{2}\.? \d\d?[A-Za-z]?|[=<] ?[\d.]+)\)$")
+"""In brackets, as `(HF)`, `(Lee, 2020)`, `(Table 1)` and `(p = 0.03)` are."""
 _WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
 """Any other number after a price is more likely a note's mark."""
 _SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")

@@ -56,6 +56,7 @@ _HIDDEN_CLASSES = {
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
+_NAMES_A_PAGE = re.compile(r"\b(?:[Pp]ages?|pp?\.)\s$")
 _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}
 _SENTENCE_GOES_ON = re.compile(r"\s?\d|\s[a-z]")
@@ -293,12 +294,15 @@ def _count_sentences(cell: Element) -> int:
 
 
 def drop_page_and_line_numbers(root: Element) -> None:
-    """A line's number must stand in the margin, since a sentence may name a line too."""
+    """A line's number must stand in the margin, since a sentence may name a line, or a page."""
     for element in root.xpath("//*[@class or @role]"):
         classes = element.get("class", "")
         is_page = element.get("role") == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split())
         is_marked = is_page or _LINE_NUMBER_CLASS.search(classes) and is_out_of_flow(element)
-        if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)):
+        before = (
+            element.xpath("string(preceding-sibling::node()[1])") if is_marked and not is_out_of_flow(element) else ""
+        )
+        if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)) and not _NAMES_A_PAGE.search(str(before)[-12:]):
             typed = typed_in(element)
             del element[:]
             element.text = None if typed == typed.strip() else " "

@@ -1,6 +1,7 @@
 """Markdown's blocks, with the extensions of GitHub, MkDocs, Docusaurus, MyST and Pandoc, and slips mended."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from textwrap import dedent
 from typing import Any
@@ -20,7 +21,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_inline
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation
+from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation, warn_quoting
 from rsttools.formats.documents.markup.sphinx import (
     CAPTION_OPTIONS,
     CARD_DIVIDER,
@@ -180,6 +181,7 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
     """Mending goes by the tokens, so that it never touches code, and keeps every line's number."""
     parser, lines = markdown_parser(), text.split("\n")
     is_myst = bool(_SIGN_OF_MYST.search(text))
+    comments: list[str] = []
     for _ in range(_MOST_MENDINGS):
         tokens: list[Token] = []
         references.clear()
@@ -187,11 +189,12 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
         _dedent_components(tokens, lines)
         for token in tokens:
             if token.map and is_myst and token.type == "paragraph_open":
-                _drop_labels_and_comments(lines, *token.map)
+                comments += _drop_labels_and_comments(lines, *token.map)
             if token.map:
                 _mend(source, token, lines, token.map[0], min(token.map[1], len(lines)))
         if text == (text := "\n".join(lines)):
             break
+    warn_quoting(source, "lines that start with `%` are taken for MyST's comments, and left out", comments)
     for token in tokens:
         line = token.map[0] + 1 if token.map else None
         if token.level > MAX_MARKDOWN_DEPTH and token.nesting > 0:
@@ -254,8 +257,10 @@ def _as_html_comment(lines: list[str], first: int) -> None:
             break
 
 
-def _drop_labels_and_comments(lines: list[str], first: int, end: int) -> None:
+def _drop_labels_and_comments(lines: list[str], first: int, end: int) -> Iterator[str]:
     for number in range(first, min(end, len(lines))):
+        if lines[number].startswith("%"):
+            yield lines[number]
         if not re.match(r"%|\+\+\+\s*$", lines[number]) and not _MYST_LABEL.match(lines[number]):
             break
         lines[number] = ""

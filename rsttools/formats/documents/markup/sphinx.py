@@ -24,6 +24,10 @@ _SETTING = re.compile(
     r"|animate|shadow|context|backlinks|numbered|toctree|template|signatures"
 )
 _PYTHON_ROLE = re.compile("(?:py:)?(?:class|meth|func|attr|mod|data|exc|obj|const)")
+_LINKING_ROLE = re.compile(
+    rf"{_PYTHON_ROLE.pattern}|.*(?:[:+].*|ref)|doc|term|any|eq|download|keyword|option|envvar|token"
+)
+"""In any other, `<name>` may be a placeholder."""
 _ICON_ROLE = re.compile(r"octicon|fa[bsr]?|fa-\w+|material-\w+")
 _LITERAL_ROLE = re.compile("command|kbd|program|code|literal|regexp|dfn|abbr|math|mailheader|makevar")
 
@@ -46,7 +50,7 @@ def role_text(role: str, content: str) -> str:
         return "[" + "; ".join(f"{before} {key}, {after}".strip(" ,") for before, key, after in works) + "]"
     if role in ("samp", "file"):  # Braces mark a variable.
         return re.sub(r"\\([{}])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
-    if _LITERAL_ROLE.fullmatch(role):
+    if _LITERAL_ROLE.fullmatch(role) or re.search(r" <[a-z]+>$", content) and not _LINKING_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
     if role in ("pep", "rfc", "cve", "cwe") and text == content:

@@ -117,7 +117,8 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
     """PDFium misses the narrowest spaces, and those next to raised text."""
     if UNSPACED_SCRIPT.match(left.text):
         return gap > _UNSPACED_WORD_GAP
-    is_alike = left.font == right.font and left.size == right.size and right.text.isalpha() and not left.font.is_italic
+    is_word = right.text.isalpha() or right.text in "–—"
+    is_alike = left.font == right.font and left.size == right.size and is_word and not left.font.is_italic
     if is_alike and left.text[-1] == "f":
         return gap > _GAP_AFTER_F  # Its hook reaches into the space.
     is_narrow = left.baseline == right.baseline and bool(_NARROW_FONT.search(right.font.name))

@@ -29,7 +29,7 @@ _CLOSE, _RULE_OVERHANG, _LEAST_INSET = 1.5, 2, 1
 # Of the body's size.
 _TINY, _SMALL, _LARGEST_IN_MARGIN = 0.78, 0.95, 1.15
 
-_WIDEST_SIDEBAR = 0.6
+_WIDEST_NOTE, _WIDEST_SIDEBAR = 0.3, 0.6
 """Of the text beside it."""
 _SHORTEST_FULL_LINE = 0.65
 """Of the text above it."""
@@ -57,6 +57,9 @@ def _is_in_margin(block: Block, prose: list[Block], page: Page, body: Body) -> b
     is_in_right_margin = block.box.left > edge > page.box.right - _WIDEST_SIDEBAR * max(width, body.width)
     if is_in_right_margin and block.size <= body.size and any(block.box.shared_height(b.box) > 0 for b in prose):
         return True
+    is_narrow = block.box.width < _WIDEST_NOTE * width
+    if is_narrow and block.fonts == {body.font} and block.text[0].isupper() and _is_left_of_a_sentence(block, prose):
+        return True
     if block.page == 1 and body.font not in block.fonts:
         # An article's first page may have a column of dates and addresses, at full size. A side heading is no such.
         prose = [other for other in prose if other.font == body.font and other.box.width > _WIDEST_SIDEBAR * body.width]
@@ -67,6 +70,19 @@ def _is_in_margin(block: Block, prose: list[Block], page: Page, body: Body) -> b
     if not is_set_off or not prose or any(other.box.shared_width(block.box) > 0 for other in prose):
         return False
     return block.box.width < _WIDEST_SIDEBAR * max(other.box.width for other in prose)
+
+
+def _is_left_of_a_sentence(block: Block, prose: list[Block]) -> bool:
+    """Of its middle, where no side heading or label stands."""
+    if any(other.box.left < block.box.right for other in prose):
+        return False
+    for other in prose:
+        for at, line in enumerate(other.lines):
+            if abs(line.baseline - block.lines[0].baseline) < line.size / 2 and line.text[0].islower():
+                if at:
+                    return other.box.right - other.lines[at - 1].box.right < _RULE_OVERHANG * line.size
+                return block.page > 1 and other.box.top == min(one.box.top for one in prose)
+    return False
 
 
 def pull_quotes(blocks: list[Block], body: Body) -> list[Block]:

@@ -23,8 +23,12 @@ def with_turns(lines: list[Line], rules: Rules) -> list[Line]:
     as_drawn = sorted(lines, key=lambda line: line.drawn)
     by_indent: dict[int, list[_Turn]] = defaultdict(list)
     turn: _Turn = []
-    for run in split(as_drawn, lambda last, line: abs(line.baseline - last.baseline) > line.size / 4):
-        if len(run) == 2 and _labels(run[0], run[1], rules):
+    runs = split(as_drawn, lambda last, line: abs(line.baseline - last.baseline) > line.size / 4)
+    for above, run in pairwise([[], *runs]):
+        # A margin note may stand beside the middle of a sentence.
+        is_flush = not turn and len(above) == 1 and abs(above[0].box.left - run[-1].box.left) < 1
+        goes_on = is_flush and run[-1].text[0].islower() and not is_finished(above[0].text)
+        if len(run) == 2 and not goes_on and _labels(run[0], run[1], rules):
             by_indent[round(run[1].box.left)].append(turn := run)
         elif turn and len(run) == 1 and abs(run[0].box.left - turn[1].box.left) < 1:
             turn += run
