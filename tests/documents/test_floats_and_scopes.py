@@ -1,6 +1,7 @@
 """Text that stands beside, around or inside something else, and markup whose reach is limited."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -279,6 +280,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "<p>(Table 1)<sup>11</sup>, (p = 0.03)<sup>4</sup>, (x + 1)<sup>4</sup>",
             "(Table 1)[11], (p = 0.03)[4], (x + 1)^4",
         ),
+        ("html", "<p>Press <input type=submit value=Send> now.</p><input type=reset value=Clear>", "Press Send now."),
+        ("rst", "See :ref:`the flags <FLAGS_<CONFIG>>` here.", "See the flags here."),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -409,3 +412,20 @@ def test_a_note_in_the_left_margin_cuts_no_sentence():
         ("paragraph", f"{words} {rest}"),
         ("note", "Key point"),
     ]
+
+
+def test_a_quote_that_only_the_html_marks():
+    parts = "--B\n\nShall we?\n\nYes.\n--B\nContent-Type: text/html\n\n<blockquote>Shall we?</blockquote>Yes.\n--B--\n"
+    document = read_one(f"Content-Type: multipart/alternative; boundary=B\n\n{parts}", "eml")
+    assert [document.text[block.start : block.end] for block in document.blocks if block.kind == "quote"] == [
+        "Shall we?"
+    ]
+
+
+def test_a_formula_that_was_never_worked_out_is_no_zero(caplog):
+    with zipfile.ZipFile(io.BytesIO(xlsx([["text"], ["=A3"], ["So."]]))) as book:
+        parts = {
+            name: re.sub("</f><v ?(?:/>|></v>)", "</f><v>0</v>", book.read(name).decode()) for name in book.namelist()
+        }
+    assert "<v>0</v>" in parts["xl/worksheets/sheet1.xml"]
+    assert read_one(zipped(parts), "xlsx").text == "So." and "no saved value" in caplog.text

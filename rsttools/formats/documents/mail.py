@@ -238,10 +238,15 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
     kept = texts[best]
     if _HIDES.search(html) or unshown:
         best, kept = -1, f"{texts[-1]}\n{typed}"
-    elif any(block.kind in ("table", "code") for passage in versions[-1] for block in passage.document.blocks):
-        best, kept = -1, texts[-1]  # In plain text, these would be prose.
+    elif (_kinds(versions[-1]) - _kinds(versions[best])) & {"table", "code", "quote"}:
+        best, kept = -1, texts[-1]  # In the plain text, these would be the sender's prose.
     warn_quoting(source, "another version of this message is not read, and also says", _unsaid("\n".join(texts), kept))
     return versions[best]
+
+
+def _kinds(version: list[_Passage]) -> set[str]:
+    kinds = {block.kind for passage in version for block in passage.document.blocks}
+    return {*kinds, *("quote" for passage in version if passage.quote_depth)}
 
 
 def _says_as_much(text: str, shown: str) -> bool:

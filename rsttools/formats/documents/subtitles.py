@@ -55,7 +55,7 @@ _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _ENDS_NO_COMPOUND = re.compile(
     r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
-    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through|into|nor|wie|als|noch|zu[mr]?|statt|sondern) "
+    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
 )
 _LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
 _NEW_SENTENCE = re.compile(r"(?:No|Yes|Yeah|Well|But|What|Why|How|Oh|OK)\b")

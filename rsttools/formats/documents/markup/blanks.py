@@ -20,7 +20,7 @@ _NARROWEST = 12
 """In pixels."""
 _LETTER_WIDTH = 7
 """In pixels, roughly."""
-_NO_FIELDS = ("hidden", "password", "search", "submit", "reset", "button", "image", "file", "color")
+_NO_FIELDS = ("hidden", "password", "search", "image", "file", "color")
 _IN_SENTENCE = "ancestor::p or ancestor::li or ../text()[normalize-space()]"
 _FIGURE = re.compile(r"\s*[$€£]?(?:\d[\d.,]*(?<=\d)|[ivx]+)\s*")
 _TAG = re.compile("<[^<>]*>")
@@ -89,6 +89,8 @@ def _field(field: Element) -> tuple[str, bool]:
     """What it shows, if that is content; and whether it is so even with no words beside it."""
     kind = field.get("type", "").lower()
     # Styles open tabs and margin notes by boxes that they hide.
+    if kind in ("submit", "reset", "button"):
+        return field.get("value", "") if field.xpath("ancestor::p or ancestor::li") else "", False
     if kind in _NO_FIELDS or "toggle" in field.get("class", ""):
         return "", False
     if kind == "range":

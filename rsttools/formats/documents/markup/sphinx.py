@@ -52,7 +52,7 @@ def role_text(role: str, content: str) -> str:
         return re.sub(r"\\([{}])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
     if _LITERAL_ROLE.fullmatch(role) or re.search(r" <[a-z]+>$", content) and not _LINKING_ROLE.fullmatch(role):
         return content
-    text = re.sub(r"(?<=\S)\s+<[^<>]+>$", "", content).removeprefix("!")
+    text = re.sub(r"(?<=\S)\s+<(?:[^<>]|<[^<>]*>)+>$", "", content).removeprefix("!")
     if role in ("pep", "rfc", "cve", "cwe") and text == content:
         return f"{role.upper()} {text.partition('#')[0]}"
     if _PYTHON_ROLE.fullmatch(role) and text == content:

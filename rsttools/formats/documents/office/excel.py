@@ -150,6 +150,7 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
     With it comes the layout of each sheet's part.
     """
     lacks_values, layouts = False, {}
+    is_uncalculated = "xl/workbook.xml" in archive and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
     has_filtered_table = any(_FILTER.search(archive.read(name)) for name in archive.members if "/tables/" in name)
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as parts:
         for name, member in archive.members.items():
@@ -159,6 +160,8 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
             for strict, usual in _STRICT_NAMESPACES.items():
                 content = content.replace(strict, usual)
             if name.startswith("xl/worksheets/"):
+                # XlsxWriter saves a 0 for each, and asks the next program to work them out.
+                content = re.sub(rb"(?<=</f>)<v>0</v>", b"", content) if is_uncalculated else content
                 lacks_values |= bool(_UNSAVED_FORMULA.search(content))
                 layouts[name] = _layout(content, has_filtered_table)
                 content = _BELOW_THE_CELLS.sub(rb"\1</\2worksheet>", content)
