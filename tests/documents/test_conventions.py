@@ -1,4 +1,4 @@
-"""Text that stands beside, around or inside something else, and markup whose reach is limited."""
+"""What the habits of common packages, themes and programs mean, in formats other than PDF."""
 
 import io
 import re
@@ -9,120 +9,7 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
 from tests.documents.samples import docx, mail, parquet, srt, xlsx, zipped
-from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
-from tests.documents.test_theses_and_archives import grid
-from tests.documents.typesetting import paragraph, pdf, rule, text
 from tests.support import read_items, read_one, run
-
-
-def typed(x, y, *lines):
-    """Lines of one length end flush."""
-    return [text(x, y - 12 * n, line, font="typed") for n, line in enumerate(lines)]
-
-
-def test_a_line_that_juts_into_the_next_column_stays_in_its_own():
-    left = ["The board met in the hall and", "spoke of the walls at length,"]
-    left += ["as told in the minutes-of-the-board", "which the clerk keeps for all"]
-    left += ["who wish to read them at ease", "in the library."]
-    right = ["Repairs will start in the new", "year if the weather allows it"]
-    right += ["and if the money can be found", "among the owners of the boats"]
-    right += ["that lie in the inner harbour", "all winter."]
-    document = read_one(pdf([*typed(72, 700, *left), *typed(262, 700, *right)]))
-    assert document.text.split() == " ".join(left + right).split()
-
-
-def test_a_paragraph_goes_on_beside_a_picture():
-    full = "and so they all went down to the quay to see what the sea had"
-    lines = ["The storm broke the wall at", "Northfield and flooded all of", "Harbour Street in the night,", full]
-    drawn = [*typed(72, 700, *lines, full, full, full, "left behind."), "270 672 170 40 re f"]
-    assert [kind for kind, _ in leaves(read_one(pdf(drawn)))] == ["paragraph"]
-
-
-def test_a_framed_sidebar_is_read_whole():
-    drawn = [*paragraph(72, 700, BOARD, 50), text(72, 615, "Repairs", 14, "bold"), *paragraph(72, 585, REPAIRS, 110)]
-    drawn += ["340 605 170 110 re S", *paragraph(350, 700, REPAIRS, 35), text(350, 615, "All are welcome.")]
-    found = [words for _, words in leaves(read_one(pdf(drawn)))]
-    assert found == [BOARD, REPAIRS, "All are welcome.", "Repairs", REPAIRS]
-
-
-def test_a_box_cuts_no_sentence_that_runs_around_it():
-    full = "and so they all went down to the quay to see what the sea had"
-    lines = [
-        full,
-        "left when the storm broke the",
-        "wall and flooded the whole of",
-        "the street in the night there",
-        full,
-        "left.",
-    ]
-    box = ["The board met in the hall", "and spoke of the walls at", "length."]
-    assert [words for _, words in leaves(read_one(pdf([*typed(72, 700, *lines), *typed(280, 688, *box)])))] == [
-        " ".join(lines),
-        " ".join(box),
-    ]
-
-
-def test_a_tight_table_of_prose_is_read_by_rows():
-    cells = [f"{name} {BOARD}" for name in "ABCD"]
-    drawn = [
-        part for n, cell in enumerate(cells) for part in paragraph(75 + 150 * (n % 2), 700 - 120 * (n // 2), cell, 30)
-    ]
-    assert len(drawn) == 40
-    drawn += [rule(72, 709.5 - 120 * n, 300) for n in range(3)] + [f"{x} 469.5 0.5 240 re f" for x in (72, 222, 372)]
-    assert read_one(pdf(drawn)).text.split() == " ".join(cells).split()
-
-
-def test_numbered_equations_make_no_table_of_the_words_between_them():
-    drawn = [text(x, 630 - 40 * n, part) for n in range(3) for x, part in ((180, "a = b"), (340, f"({n + 1})"))]
-    found = between_paragraphs(*drawn, text(72, 610, "where a is the cost, and"), text(72, 570, "and therefore"))
-    assert {kind for kind, _ in found} == {"formula", "paragraph"}
-
-
-def test_authors_side_by_side_come_before_both_columns():
-    drawn = [text(200, 730, "Ann Smith", 12), text(340, 730, "Bob Jones", 12)]
-    drawn += [*paragraph(72, 705, BOARD, 55), *paragraph(320, 705, REPAIRS, 55)]
-    assert read_one(pdf(drawn)).text.split() == f"Ann Smith Bob Jones {BOARD} {REPAIRS}".split()
-
-
-def test_a_bold_line_that_leads_only_a_table_is_a_heading():
-    drawn = [*paragraph(72, 720, BOARD), text(72, 610, "Costs", font="bold"), *grid(600, ("Wall", "9"), ("Quay", "4"))]
-    assert leaves(read_one(pdf(drawn)))[1] == ("heading", "Costs")
-
-
-def test_the_lines_that_lead_two_tables_stay_apart():
-    leads = [f"The costs that the board expects for the repair of the {name} harbour this year" for name in "AB"]
-    drawn = [text(72, 630, leads[0]), *grid(622, ("Wall", "9"), ("Quay", "4"))]
-    drawn += [text(72, 560, leads[1]), *grid(552, ("Wall", "2"), ("Quay", "1"))]
-    assert [words for kind, words in between_paragraphs(*drawn) if kind == "paragraph"] == leads
-
-
-def test_footnotes_in_the_bodys_size_are_known_by_their_rule():
-    note = "So the clerk says in the minutes of that meeting."
-    drawn = [*paragraph(72, 720, BOARD), rule(72, 112, 120)]
-    drawn += [part for n in (1, 2) for part in (text(72, 114 - 14 * n, str(n), 6), text(79, 110 - 14 * n, note))]
-    assert leaves(read_one(pdf(drawn)))[1:] == [("note", f"[1] {note}\n[2] {note}")]
-
-
-def test_such_a_footnote_may_run_on_to_the_next_page():
-    first = [*paragraph(72, 720, BOARD), rule(72, 142, 120), text(72, 134, "1", 6), *paragraph(76, 130, BOARD[:-1])]
-    second = [*paragraph(72, 720, REPAIRS), rule(72, 112, 120), text(72, 100, "and was opened to readers.")]
-    assert [kind for kind, _ in leaves(read_one(pdf(first, second)))] == ["paragraph", "note", "paragraph"]
-
-
-def test_a_power_after_an_index_may_end_a_line():
-    drawn = text(72, 600, "So R"), text(92, 598.5, "p", 6), text(95, 604.5, "2", 6), text(72, 588, "is small.")
-    assert "So R_p^2" in between_paragraphs(*drawn)[0][1]
-
-
-def test_a_sentence_right_below_a_table_with_no_rules_is_prose():
-    rows = ["Group RT", "Native 450", "Learner 520"]
-    drawn = [text(72 + 150 * x, 620 - 12 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row.split())]
-    assert between_paragraphs(*drawn, text(72, 584, "So it is with all."))[1:] == [("paragraph", "So it is with all.")]
-
-
-def test_two_turns_with_no_stops_are_read_in_turn():
-    drawn = text(72, 600, "A:"), text(130, 600, "well I mean"), text(72, 588, "B:"), text(130, 588, "yeah right")
-    assert between_paragraphs(*drawn) == [("paragraph", "A: well I mean"), ("paragraph", "B: yeah right")]
 
 
 def test_cues_that_go_back_in_time_get_a_warning(caplog):
@@ -133,26 +20,6 @@ def test_cues_that_go_back_in_time_get_a_warning(caplog):
         "Four.",
     ]
     assert "its times go back" in caplog.text
-
-
-def test_a_raised_letter_after_a_lone_number():
-    assert between_paragraphs(text(72, 600, "12.5"), text(89.5, 604, "a", 6))[0][1] == "12.5^a"
-
-
-def test_a_page_number_beside_a_line_is_not_in_its_sentence():
-    drawn = paragraph(72, 750, BOARD, 40)
-    drawn.insert(1, text(255, 750, "2", font="bold"))
-    assert BOARD in read_one(pdf(paragraph(72, 700, REPAIRS), drawn)).text
-
-
-def test_a_gloss_that_tabs_align_is_read_line_by_line():
-    rows = [["(4)", "Taro-ga", "hon-o", "age-ta"], ["", "Taro-NOM", "book-ACC", "give-PST"]]
-    drawn = [
-        text(x, 600 - 12 * n, word)
-        for n, row in enumerate(rows)
-        for x, word in zip((72, 100, 170, 240), row, strict=True)
-    ]
-    assert between_paragraphs(*drawn) == [("paragraph", " ".join(row).strip()) for row in rows]
 
 
 def shadow(css, inside, slotted=""):
@@ -368,50 +235,8 @@ def test_tabbed_lines_that_may_be_one_row_get_a_warning(caplog):
     assert "could make one row" in caplog.text
 
 
-def test_the_tails_of_letters_that_a_page_cut_off_are_no_words():
-    sliver = text(300, 601.5, "y g", state="0 0 612 600 re W n")
-    assert between_paragraphs(sliver) == []
-
-
-def test_a_caption_needs_no_space_above_it():
-    drawn = [*paragraph(72, 720, BOARD), text(72, 660, "Table 1. Costs"), *grid(650, ("Wall", "9"), ("Quay", "4"))]
-    assert leaves(read_one(pdf(drawn)))[:2] == [("paragraph", BOARD), ("caption", "Table 1. Costs")]
-
-
-@pytest.mark.parametrize("last", ["to.", "Thus far."])
-def test_a_captions_short_last_line_stays_in_it(last):
-    first = "Figure 1: The harbour, and the walls that the owners of the boats may add"
-    drawn = text(72, 600, first + "." * last[0].isupper()), text(120, 588, last)
-    assert [kind for kind, _ in between_paragraphs(*drawn)] == ["caption"]
-
-
-def test_a_last_word_that_tops_a_column_ends_its_sentence():
-    words, _, last = REPAIRS.rpartition(" ")
-    drawn = [*paragraph(72, 720, BOARD, 55), *paragraph(72, 560, words, 55), text(330, 720, last)]
-    assert read_one(pdf(drawn)).text.split() == f"{BOARD} {REPAIRS}".split()
-
-
-def test_a_row_that_the_end_of_a_page_cuts_is_whole():
-    first = [*paragraph(72, 720, BOARD), *grid(130, ("Advice", "Answer"), ("Raise the tax on", "We do not agree"))]
-    second = grid(720, ("sugar next year.", "with this advice."), ("End the ban.", "We agree."))
-    rows = leaves(read_one(pdf(first, second)))[1][1].split("\n")
-    assert rows[1:] == [
-        "Raise the tax on sugar next year. | We do not agree with this advice.",
-        "End the ban. | We agree.",
-    ]
-
-
 def test_mysts_comments_are_quoted(caplog):
     assert read_one("(top)=\n# A\n\n% of staff", "markdown").text == "A" and "“% of staff”" in caplog.text
-
-
-def test_a_note_in_the_left_margin_cuts_no_sentence():
-    words, rest = BOARD[:-1], f"and {REPAIRS}"
-    second = [text(72, 720, "Key point"), *paragraph(160, 720, rest)]
-    assert leaves(read_one(pdf(paragraph(160, 720, words), second))) == [
-        ("paragraph", f"{words} {rest}"),
-        ("note", "Key point"),
-    ]
 
 
 def test_a_quote_that_only_the_html_marks():
