@@ -149,6 +149,13 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ),
         ("html", "<p>Press <input type=submit value=Send> now.</p><input type=reset value=Clear>", "Press Send now."),
         ("rst", "See :ref:`the flags <FLAGS_<CONFIG>>` here.", "See the flags here."),
+        ("latex", r"\def\s#1{\ifmmode^{#1}\else\(^{#1}\)\fi}0.3\s{**}, $b\s2$, 40\tnote{1}", "0.3**, b^{2}, 40[1]"),
+        ("latex", r"\appendix\section{A}\label{a}\autoref{a}: $\log_2$8", "A¶Appendix A: \\log_2 8"),
+        (
+            "html",
+            "<p>Like us<sup>6–8</sup>: <math><msub><mi>b</mi><mn>1</mn></msub><mi>Age</mi></math>",
+            "Like us[6–8]: b_1 Age",
+        ),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",

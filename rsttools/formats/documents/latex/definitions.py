@@ -37,7 +37,7 @@ class Definitions:
         may have given `\\label` its number. They too end with their group."""
         self._terms: dict[str, dict[str, str]] = {}
         self._used_terms: set[str] = set()
-        self._switches = {"\\iftrue": True, "\\iffalse": False}
+        self._switches = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": False}
         self._conditions: list[bool | None] = []
         self._groups: list[list[tuple[dict[str, Any], str, Any, int]]] = []
         """For each open group, the meanings that come back at its end, unless a global one has been given since."""
@@ -90,6 +90,9 @@ class Definitions:
         else:
             return self._choose(command) or self._switch(command) or self._term(command)
         return True
+
+    def set_math_mode(self, is_on: bool) -> None:
+        self._switches["\\ifmmode"] = is_on
 
     def set_look(self, name: str, value: bool) -> None:
         self._assign(self.looks, name, value)

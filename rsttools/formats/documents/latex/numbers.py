@@ -63,7 +63,8 @@ class Numbers:
             self._latest = None
         elif command in self._headings:
             depth = self._headings.index(command) + 1
-            self._step(command.replace("sub", ""), *self._headings[:depth])
+            is_appendix = self._is_in_appendix and depth == 1
+            self._step("appendix" if is_appendix else command.replace("sub", ""), *self._headings[:depth])
         elif command in ("caption", "ContinuedFloat"):
             kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.innermost_environments))
             kind = next((kind[0] for kind in kinds if kind), "")

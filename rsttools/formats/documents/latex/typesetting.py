@@ -689,6 +689,7 @@ class _Typesetter:
         """In its TeX, with the file's own macros expanded."""
         tokens, line, depth = self.tokens, self.tokens.line, 0
         parts: list[str] = []
+        self.definitions.set_math_mode(True)
         while (token := tokens.take()) != end or depth > 0:
             if token == "$$" and end == "$":
                 tokens.put_back(["$", "$"])
@@ -719,6 +720,7 @@ class _Typesetter:
                 if token[0].isalpha() and parts and re.fullmatch(r"\\[A-Za-z]+", parts[-1]):
                     parts.append(" ")
                 parts.append(token.removeprefix(HTML))
+        self.definitions.set_math_mode(False)
         tex = "".join(parts).strip()
         if is_displayed:
             self._write(f"<{FORMULA}>{escape(tex)}</{FORMULA}>")
@@ -728,7 +730,8 @@ class _Typesetter:
             tag = "sup" if tex[0] == "^" else "sub"
             self._write(f"<{tag}>{escape(words)}</{tag}>")
         else:
-            self._write(escape(tex) + (_AFTER_COMMAND if ENDS_IN_COMMAND.search(tex) else ""))
+            gap = " " if re.search(r"[_^]\d$", tex) and tokens.ahead()[:1].isdigit() else ""
+            self._write(escape(tex) + gap + (_AFTER_COMMAND if ENDS_IN_COMMAND.search(tex) else ""))
 
     def _picture(self, name: str) -> None:
         """Only its labels are text."""

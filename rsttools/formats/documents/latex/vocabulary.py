@@ -28,6 +28,7 @@ _COMMANDS = {
     ("somoom", "<hr>#3<hr>#6"): "subcaptionbox",
     ("om", "<p>[#2] "): "bibitem",
     ("m", "<sup>#1</sup>"): "textsuperscript inst orcidID",
+    ("m", "[#1]"): "tnote",
     ("m", "<sub>#1</sub>"): "textsubscript",
     ("om", r"\@language{#2}"): "selectlanguage",
     ("omm", r"{\@language{#2}#3}"): "foreignlanguage",

@@ -362,6 +362,7 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
     has_base = has_base and not _MONEY_OR_NAME.search(before[-20:])
     has_base = has_base and (text in ("2", "3") or not _REMARK.search(before[-9:]))
+    has_base = has_base and not (re.search(r"\d[,–]\d", text) and re.search(r"\b[a-z]{2}$", before[-9:]))  # Citations.
     is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{operand(text)}"
 
@@ -451,15 +452,22 @@ def _formula(element: Element) -> str:
 
 def side_by_side(parts: list[str]) -> str:
     """A formula's parts, with a space where one would run into the next, as in `1 1/2`, `1/2 x` and `sin x`."""
-    spaced = (f" {part}" if _would_join(before, part) else part for before, part in pairwise(["", *parts]))
+    spaced = (
+        f" {part}" if _would_join(before, part, "".join(parts[at : at + 3])) else part
+        for at, (before, part) in enumerate(pairwise(["", *parts]))
+    )
     return "".join(spaced)
 
 
-def _would_join(before: str, part: str) -> bool:
+def _would_join(before: str, part: str, onward: str) -> bool:
+    """`onward` is the part with the next few, since each letter of a name may be one."""
     if before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part):
         return True
     if operand := _LAST_OPERAND.search(before[-80:]):
-        return bool(re.match(r"[\w(√]", part)) if operand[0][0] == "/" else would_run_on(operand[0], part)
+        starts_name = re.match("[A-Z][a-z]{2}", onward) and part or operand[0][-1].islower() and part[:1].isalpha()
+        return bool(
+            re.match(r"[\w(√]", part) if operand[0][0] == "/" else starts_name or would_run_on(operand[0], part)
+        )
     return before[-1:].isalnum() and part[:1].isalnum() and any(map(_FUNCTION.fullmatch, (before, part)))
 
 
