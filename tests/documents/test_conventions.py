@@ -5,6 +5,7 @@ import re
 import zipfile
 
 import pytest
+from openpyxl import Workbook
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
@@ -156,6 +157,12 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "<p>Like us<sup>6–8</sup>: <math><msub><mi>b</mi><mn>1</mn></msub><mi>Age</mi></math>",
             "Like us[6–8]: b_1 Age",
         ),
+        (
+            "html",
+            "<p>The firm’s<sup>3</sup> <i>house</i>s<sup>1</sup>, 5 <i>k</i>m<sup>2</sup>",
+            "The firm’s[3] houses[1], 5 km^2",
+        ),
+        ("rst", ".. confval:: wait\n   :default: 30", "wait¶Default: 30"),
         ("latex", r"\newcommand{\bad}{\llap{*}}\bad Who left?", "*Who left?"),
         (
             "srt",
@@ -261,3 +268,12 @@ def test_a_formula_that_was_never_worked_out_is_no_zero(caplog):
         }
     assert "<v>0</v>" in parts["xl/worksheets/sheet1.xml"]
     assert read_one(zipped(parts), "xlsx").text == "So." and "no saved value" in caplog.text
+
+
+def test_an_empty_number_format_hides_nothing():
+    book = Workbook()
+    book.active.append(["text"])
+    book.active.append([17])
+    book.active["A2"].number_format = ""
+    book.save(content := io.BytesIO())
+    assert read_one(content.getvalue(), "xlsx").text == "17"

@@ -178,3 +178,8 @@ def test_a_note_in_the_left_margin_cuts_no_sentence():
         ("paragraph", f"{words} {rest}"),
         ("note", "Key point"),
     ]
+
+
+def test_a_headings_number_may_stand_above_a_paragraphs():
+    drawn = [text(72, 720, "1", 14, "bold"), text(96, 720, "Findings", 14, "bold"), text(72, 698, "1.1")]
+    assert leaves(read_one(pdf([*drawn, *paragraph(96, 698, BOARD)])))[0] == ("heading", "1 Findings")

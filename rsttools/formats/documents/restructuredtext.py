@@ -414,7 +414,8 @@ class _Page:
         yield self.part(title) if "`" in title or name in sphinx.VERSION_NOTES else f"<div>{escape(title)}</div>"
         for key, value in options.items():
             if key in sphinx.CAPTION_OPTIONS:
-                yield f"<figcaption>{escape(value)}</figcaption>"
+                label = f"{key.title()}: " if name == "confval" else ""
+                yield f"<figcaption>{label}{escape(value)}</figcaption>"
             elif sphinx.is_shown(key, value):
                 # A field that lacks the blank line above it, or a setting that we don't know.
                 if key.islower() and " " not in key and not sphinx.DECLARATION.fullmatch(name):

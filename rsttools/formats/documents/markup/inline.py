@@ -57,7 +57,7 @@ _INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: " "}
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|[\[(].*[\])]|", re.DOTALL)
 # A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
 _BASE = re.compile(
-    r"(?:[\d)]|_\w+|(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
+    r"(?:[\d)]|_\w+|(?<![^\W\d])(?<!\w['’])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
     r"(?<!\b(?:1[5-9]|20)\d\d)(?<!\bet al)"  # A year is none.
 )
 _MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
@@ -241,7 +241,7 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
     texts.append("")
     return {
         element: (
-            "_" * (starts[element] - 1 in lowered) + _with_currency(texts, starts[element] - 1),
+            "_" * (starts[element] - 1 in lowered) + _with_its_start(texts, starts[element] - 1),
             texts[end],
             texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered,
         )
@@ -249,9 +249,10 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
     }
 
 
-def _with_currency(texts: list[str], at: int) -> str:
-    """A price's sign often has an element of its own."""
-    return texts[at - 1] + texts[at] if texts[at - 1] in ("$", "£", "€") else texts[at]
+def _with_its_start(texts: list[str], at: int) -> str:
+    """A price's sign often has an element of its own, and so may the first part of a word."""
+    is_in_word = texts[at - 1][-2:].isalpha() and len(texts[at - 1]) > 1 and texts[at].isalpha() and texts[at].islower()
+    return texts[at - 1] + texts[at] if is_in_word or texts[at - 1] in ("$", "£", "€") else texts[at]
 
 
 def _space_out(root: Element) -> None:

@@ -343,7 +343,8 @@ def _shown(cell: Any) -> str:
     if isinstance(value, timedelta):
         return number_formats.duration(value, cell.number_format)
     if isinstance(value, int | float):
-        return number_formats.number(value, "General" if is_date_format(cell.number_format) else cell.number_format)
+        is_plain = not cell.number_format or is_date_format(cell.number_format)
+        return number_formats.number(value, "General" if is_plain else cell.number_format)
     if isinstance(value, str):
         return number_formats.words(_RAISED.sub(_spelt_out, escape.unescape(value)), cell.number_format).strip()
     return str(value)

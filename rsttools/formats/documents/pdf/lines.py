@@ -164,9 +164,9 @@ def _is_one_line(
         return False
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     # A bare letter or number might be a cell, but not in larger type.
-    is_label = (
-        _LABEL.fullmatch(left.text) or is_drawn_next and left.size > right.size and _BARE_LABEL.fullmatch(left.text)
-    )
+    is_heading = left.size == right.size and all(piece.size < left.size for row in neighbours for piece in row)
+    is_larger = left.size > right.size or is_heading and bool(neighbours) and left.glyphs[0].font.is_bold
+    is_label = _LABEL.fullmatch(left.text) or is_drawn_next and is_larger and _BARE_LABEL.fullmatch(left.text)
     numbers_note = left.text.isdecimal() and gap < _WIDEST_SPACE and rules.is_below_separator(left.box)
     if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0

@@ -73,11 +73,13 @@ def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
 
 
 def _whole_row(row: Line, rest: Line) -> Line | None:
-    """If the end of the page cut it: some sentence goes on, and no other cell starts one."""
+    """If the end of the page cut it: each cell that goes on had several words, and one was in mid-sentence."""
     cells = list(zip_longest(*(map(str.strip, f" {line.text}".split(" | ")) for line in (row, rest)), fillvalue=""))
     parted = [(upper, lower) for upper, lower in cells if lower]
     are_wrapped = all(upper.count(" ") > 1 for upper, _ in parted)
-    goes_on = any(lower[0].islower() and upper[:1].isupper() and not is_finished(upper) for upper, lower in parted)
+    goes_on = any(
+        lower.split()[0].islower() and upper[:1].isupper() and not is_finished(upper) for upper, lower in parted
+    )
     if not (are_wrapped and goes_on):
         return None
     return replace(row, text=" | ".join(" ".join(filter(None, cell)) for cell in cells).strip())
