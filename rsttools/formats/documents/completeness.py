@@ -48,8 +48,13 @@ def warn_of_missing(source: Source, passages: Iterable[str], text: str) -> None:
     warn_quoting(source, "some of its text is missing from the document", missing(passages, text))
 
 
+def unraised(text: str) -> str:
+    """With plain letters for raised ones, and accents apart from their letters."""
+    return normalize("NFKD", text).replace("ˀ", "ʔ")
+
+
 def _letters(text: str) -> str:
-    return _NOT_A_WORD.sub("", normalize("NFKD", text).replace("ˀ", "ʔ"))  # A letter may have been raised.
+    return _NOT_A_WORD.sub("", unraised(text))
 
 
 def missing(passages: Iterable[str], text: str, key: Callable[[str], str] = _letters) -> Iterator[str]:

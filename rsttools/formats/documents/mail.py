@@ -59,6 +59,7 @@ _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?:[ -`]*\n)++end$\n*", re.MULTILINE)
 _REST_OF_TEXT = re.compile(r"ATT\d{5}\.+(?:txt|html?)$")
+_NOT_AS_ON_THE_WEB = ("us-ascii", "utf-7", "iso-2022-kr", "hz-gb-2312", "cp850", "ibm850", "cp932", "cp949")
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
 
@@ -329,16 +330,7 @@ def _decoded(source: Source, payload: bytes, charset: str) -> str:
     from rsttools.formats.documents.markup.html_tree import decode_as_labelled
 
     # Many programs call UTF-8 ASCII, and the web's standard leaves out some charsets of mail.
-    if charset.removeprefix("unicode-1-1-") in (
-        "us-ascii",
-        "utf-7",
-        "iso-2022-kr",
-        "hz-gb-2312",
-        "cp850",
-        "ibm850",
-        "cp932",
-        "cp949",
-    ):
+    if charset.removeprefix("unicode-1-1-") in _NOT_AS_ON_THE_WEB:
         with suppress(UnicodeError):
             return payload.decode("utf-8" if charset == "us-ascii" else charset)
     try:

@@ -87,10 +87,8 @@ _COMMANDS = {
     ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",
     ("", "<hr>"): "par ps and And AND newpage clearpage cleardoublepage bigskip medskip smallskip State STATE "
     "vfill vfil bigbreak medbreak smallbreak",
-    (
-        "",
-        " ",
-    ): "quad qquad hfill hfil space enspace thinspace newline newblock break ; : , > \n hss enskip nobreakspace",
+    ("", " "): "quad qquad hfill hfil space enspace thinspace newline newblock break ; : , > \n hss enskip "
+    "nobreakspace",
     ("", ""): "emph textbf textit textsc textsf textsl textrm textup textmd textnormal mbox "
     "text hl bf it em sc sf sl tt rm centering raggedright raggedleft noindent indent relax "
     "protect xspace maketitle listoffigures listoftables appendix frontmatter mainmatter backmatter "

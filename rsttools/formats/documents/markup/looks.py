@@ -263,11 +263,9 @@ def _style(element: Element) -> dict[str, str]:
 
 def _is_initial(element: Element) -> bool:
     """A large first letter, which floats or has the rest of its word after it."""
-    is_placed = _style(element).get("float") == "left" or (element.tail or "")[:1].islower()
-    starts_word = _style(element).get("float") == "left" and (element.tail or "")[:1].islower()
-    return is_placed and bool(
-        re.fullmatch(r"\W{0,2}[^\W\d](?:[’']|[^\W\d])?" if starts_word else r"\W?[^\W\d]", text_of(element))
-    )
+    floats, runs_on = _style(element).get("float") == "left", (element.tail or "")[:1].islower()
+    initial = r"\W{0,2}[^\W\d](?:[’']|[^\W\d])?" if floats and runs_on else r"\W?[^\W\d]"
+    return (floats or runs_on) and bool(re.fullmatch(initial, text_of(element)))
 
 
 def is_styled_as_block(element: Element) -> bool:

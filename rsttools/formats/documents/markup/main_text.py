@@ -299,13 +299,15 @@ def drop_page_and_line_numbers(root: Element) -> None:
         classes = element.get("class", "")
         is_page = element.get("role") == "doc-pagebreak" or not _PAGE_NUMBER_CLASSES.isdisjoint(classes.split())
         is_marked = is_page or _LINE_NUMBER_CLASS.search(classes) and is_out_of_flow(element)
-        before = (
-            element.xpath("string(preceding-sibling::node()[1])") if is_marked and not is_out_of_flow(element) else ""
-        )
-        if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)) and not _NAMES_A_PAGE.search(str(before)[-12:]):
+        if is_marked and _PAGE_NUMBER.fullmatch(text_of(element)) and not _is_page_reference(element):
             typed = typed_in(element)
             del element[:]
             element.text = None if typed == typed.strip() else " "
+
+
+def _is_page_reference(number: Element) -> bool:
+    before = str(number.xpath("string(preceding-sibling::node()[1])"))
+    return not is_out_of_flow(number) and bool(_NAMES_A_PAGE.search(before[-12:]))
 
 
 def unlink_tabs(root: Element) -> None:

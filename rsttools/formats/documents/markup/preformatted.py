@@ -47,8 +47,8 @@ def keep_typed_breaks(root: Element) -> None:
     keeps: dict[Element | None, bool] = {None: False}
     for element in list(root.iter()) if root.xpath("//@style[contains(., 'white-space')]") else ():
         outer, style = keeps[element.getparent()], declarations(element.get("style", "")).get("white-space")
-        keeps[element] = style.startswith(("pre", "break-spaces")) if style else outer
-        keeps[element] &= element.tag not in _OWN_LINES and next(element.iterancestors(*_OWN_LINES), None) is None
+        is_styled = style.startswith(("pre", "break-spaces")) if style else outer
+        keeps[element] = is_styled and not any(one.tag in _OWN_LINES for one in (element, *element.iterancestors()))
         if keeps[element] and element.text:
             element.text, element[:0] = _cut_at_breaks(element.text)
         if outer and element.tail:

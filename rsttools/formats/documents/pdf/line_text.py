@@ -44,10 +44,10 @@ _SHAPED = re.compile("[\ufb00-\ufb06\ufb1d-\ufdff\ufe70-\ufefc]")
 def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
     """Of the line's own type, whatever is raised or lowered in it."""
     letters = [glyph for glyph in glyphs if glyph.text.isalpha()] or glyphs
-    digits, ending = [glyph for glyph in glyphs if glyph.text.isdigit()], "".join(glyph.text for glyph in letters)
-    # A number's ending or a note's letter may be raised.
-    if digits and len(ending) < 4 and all(glyph.size < _LARGEST_SCRIPT * digits[0].size for glyph in letters):
-        letters = digits
+    if sum(len(glyph.text) for glyph in letters) < 4:  # A number's ending or a note's letter may be raised.
+        digits = [glyph for glyph in glyphs if glyph.text.isdigit()]
+        if digits and all(glyph.size < _LARGEST_SCRIPT * digits[0].size for glyph in letters):
+            letters = digits
     is_mostly_signs = sum(len(glyph.text) for glyph in letters) < len(glyphs) - len(letters)
     # A typewriter's font is often scaled down, to look as large as the words around it.
     letters = [glyph for glyph in letters if not glyph.font.is_monospaced] or letters

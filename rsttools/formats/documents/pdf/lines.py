@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 
 from rsttools.core.list_markers import MARKER
 from rsttools.formats.documents.pdf.glosses import with_glosses_in_lines
@@ -164,9 +164,8 @@ def _is_one_line(
         return False
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     # A bare letter or number might be a cell, but not in larger type.
-    is_heading = left.size == right.size and all(piece.size < left.size for row in neighbours for piece in row)
-    is_larger = left.size > right.size or is_heading and bool(neighbours) and left.glyphs[0].font.is_bold
-    is_label = _LABEL.fullmatch(left.text) or is_drawn_next and is_larger and _BARE_LABEL.fullmatch(left.text)
+    is_bare_label = is_drawn_next and _BARE_LABEL.fullmatch(left.text) and _is_in_larger_type(left, right, neighbours)
+    is_label = _LABEL.fullmatch(left.text) or is_bare_label
     numbers_note = left.text.isdecimal() and gap < _WIDEST_SPACE and rules.is_below_separator(left.box)
     if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
@@ -179,6 +178,12 @@ def _is_one_line(
         return True
     is_gutter = any(_has_gap(row, left.box.right, right.box.left, em) for row in neighbours)
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
+
+
+def _is_in_larger_type(label: Piece, words: Piece, neighbours: list[_Row]) -> bool:
+    """Than its words, or as a bold heading is than the rows around it."""
+    is_heading = label.size == words.size and label.glyphs[0].font.is_bold and bool(neighbours)
+    return label.size > words.size or is_heading and all(piece.size < label.size for piece in chain(*neighbours))
 
 
 def _is_display_beside_text(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:

@@ -1,11 +1,10 @@
 """Saying what a PDF holds that its document does not."""
 
 import re
-import unicodedata
 import zlib
 from collections import Counter, defaultdict
 
-from rsttools.formats.documents.completeness import quotation
+from rsttools.formats.documents.completeness import quotation, unraised
 from rsttools.formats.documents.pdf.layout import Page
 from rsttools.formats.source import Source
 
@@ -56,7 +55,7 @@ def warn_of_losses(source: Source, pages: list[Page], text: str, left_out: list[
 
 
 def _letters(text: str) -> Counter[str]:
-    counts = Counter(unicodedata.normalize("NFKD", text).replace("ˀ", "ʔ").upper())
+    counts = Counter(unraised(text).upper())
     return Counter({sign: count for sign, count in counts.items() if sign.isalnum() and sign not in _RESPELT})
 
 
