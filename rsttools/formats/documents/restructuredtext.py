@@ -17,7 +17,7 @@ from docutils.transforms.parts import SectNum
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.html import MAX_HTML
 from rsttools.formats.documents.markup import sphinx
-from rsttools.formats.documents.markup.inline import FORMULA
+from rsttools.formats.documents.markup.formulae import FORMULA
 from rsttools.formats.source import Source
 
 MAX_RST_DEPTH = 40

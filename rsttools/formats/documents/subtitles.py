@@ -119,7 +119,7 @@ def _settle_tags(cue: _Cue) -> None:
 
 
 def _spelt_out(script: re.Match[str]) -> str:
-    from rsttools.formats.documents.markup.inline import subscript, superscript
+    from rsttools.formats.documents.markup.scripts import subscript, superscript
 
     return (superscript if script[1] == "sup" else subscript)(
         script[2], script.string[max(0, script.start() - 20) : script.start()]

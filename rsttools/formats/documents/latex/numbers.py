@@ -6,7 +6,7 @@ from html import escape
 
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.tokens import HTML, settings_in
-from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.numerals import numeral
 
 _HEADINGS: tuple[str, ...] = ("chapter", "section", "subsection", "subsubsection")
 _NUMBERED_OTHERWISE = re.compile("(?:bib)?item|part|sub(?:fig|float|table|caption).*|.*note(?:text)?|(?:sub)?paragraph")

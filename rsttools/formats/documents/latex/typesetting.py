@@ -28,7 +28,8 @@ from rsttools.formats.documents.latex.tokens import (
 )
 from rsttools.formats.documents.latex.units import take_quantity
 from rsttools.formats.documents.markup.blanks import BLANK_HTML, UNDERLINED_SIGNS
-from rsttools.formats.documents.markup.inline import ENDS_IN_COMMAND, FORMULA, numeral
+from rsttools.formats.documents.markup.formulae import ENDS_IN_COMMAND, FORMULA
+from rsttools.formats.documents.markup.numerals import numeral
 from rsttools.formats.source import Source
 
 _FORMULA_ENDS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}

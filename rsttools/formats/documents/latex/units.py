@@ -7,7 +7,7 @@ from itertools import pairwise
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.tokens import HTML, OWN_SPACE, tokens_of
-from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.numerals import numeral
 
 _LONGEST_UNIT = 4
 _WITH_EXPONENT = re.compile(r"\{(-?[\d.,]*\d)? ?[eE]([-+]?[0-9]{1,3})\}")

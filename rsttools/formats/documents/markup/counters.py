@@ -7,8 +7,8 @@ from string import ascii_lowercase, ascii_uppercase
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import lettered, numeral
 from rsttools.formats.documents.markup.looks import declarations, text_of
+from rsttools.formats.documents.markup.numerals import lettered, numeral
 
 _CHANGE = re.compile(r"(?!none\b)([a-z_][\w-]*)(?:\s+(-?\d{1,9}))?")
 _STRING = r""""[^"]*"|'[^']*'"""

@@ -323,3 +323,8 @@ def text_of(element: Element) -> str:
 def typed_in(element: Element) -> str:
     """With any white space at its ends."""
     return "".join(map(str, element.itertext()))
+
+
+def replace_content(element: Element, text: str) -> None:
+    del element[:]
+    element.text = text

@@ -10,8 +10,8 @@ from typing import Any
 from markdown_it.token import Token
 
 from rsttools.formats.documents.completeness import NOT_SHOWN, warn_quoting
+from rsttools.formats.documents.markup.formulae import FORMULA
 from rsttools.formats.documents.markup.html_tree import WIDGETS, with_end_tags
-from rsttools.formats.documents.markup.inline import FORMULA
 from rsttools.formats.documents.markup.markdown_blocks import (
     ADMONITIONS,
     HIDDEN_CODE,

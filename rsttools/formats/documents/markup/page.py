@@ -13,8 +13,9 @@ from rsttools.formats.documents.completeness import WHITE_TEXT, quotation, warn_
 from rsttools.formats.documents.markup.blanks import mark_blanks
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.counters import list_marker, write_counters
+from rsttools.formats.documents.markup.formulae import FORMULA
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
-from rsttools.formats.documents.markup.inline import FORMULA, REFERENCES, STRUCK_OUT, spell_out
+from rsttools.formats.documents.markup.inline import REFERENCES, STRUCK_OUT, spell_out
 from rsttools.formats.documents.markup.looks import apply_looks, declarations, list_style, own_bullet, text_of
 from rsttools.formats.documents.markup.main_text import (
     HEADINGS,

@@ -12,7 +12,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.errors import DataError
-from rsttools.formats.documents.markup.inline import numeral
+from rsttools.formats.documents.markup.numerals import numeral
 from rsttools.formats.documents.markup.preformatted import is_prose
 from rsttools.formats.source import Source
 

@@ -351,7 +351,7 @@ def _shown(cell: Any) -> str:
 
 
 def _spelt_out(raised: re.Match[str]) -> str:
-    from rsttools.formats.documents.markup.inline import superscript
+    from rsttools.formats.documents.markup.scripts import superscript
 
     text, (start, end) = raised.string, raised.span()
     return superscript(raised[1], text[max(0, start - 20) : start], text[end : end + 20])

@@ -10,8 +10,10 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.blanks import with_leaders, with_only_blanks_underlined
-from rsttools.formats.documents.markup.inline import SCRIPT, box, gap_left_by, lettered, numeral, overlined
+from rsttools.formats.documents.markup.inline import box, gap_left_by, overlined
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white, pixels
+from rsttools.formats.documents.markup.numerals import lettered, numeral
+from rsttools.formats.documents.markup.scripts import SCRIPT
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,

@@ -9,8 +9,10 @@ from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.completeness import Converted, quotation
 from rsttools.formats.documents.markup.blanks import LEADER_HTML, with_leaders, with_only_blanks_underlined
-from rsttools.formats.documents.markup.inline import FORMULA, SCRIPT, box, gap_left_by
+from rsttools.formats.documents.markup.formulae import FORMULA
+from rsttools.formats.documents.markup.inline import box, gap_left_by
 from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white
+from rsttools.formats.documents.markup.scripts import SCRIPT
 from rsttools.formats.documents.office.archive import (
     Archive,
     Notes,

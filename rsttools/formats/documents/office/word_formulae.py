@@ -2,7 +2,8 @@
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import accented, operand, side_by_side
+from rsttools.formats.documents.markup.formulae import accented, side_by_side
+from rsttools.formats.documents.markup.scripts import operand
 from rsttools.formats.documents.office.archive import attribute, tag_of
 
 # The names are those of a formula's parts.

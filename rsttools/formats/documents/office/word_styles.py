@@ -4,8 +4,8 @@ import re
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.inline import numeral
 from rsttools.formats.documents.markup.looks import in_font, telling_bullet
+from rsttools.formats.documents.markup.numerals import numeral
 from rsttools.formats.documents.office.archive import attribute, tag_of, whole_number
 
 Properties = dict[str, Element]

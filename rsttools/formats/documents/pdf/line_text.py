@@ -8,7 +8,7 @@ from statistics import median_low
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.markup.blanks import BLANK
-from rsttools.formats.documents.markup.inline import grouped, subscript, superscript, would_run_on
+from rsttools.formats.documents.markup.scripts import grouped, subscript, superscript, would_run_on
 from rsttools.formats.documents.pdf.layout import Glyph
 from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read, with_first_brackets_turned
 

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from itertools import pairwise, takewhile
 
-from rsttools.formats.documents.markup.inline import grouped, subscript
+from rsttools.formats.documents.markup.scripts import grouped, subscript
 from rsttools.formats.documents.pdf.layout import Box, Glyph, is_smaller, split
 from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt
 

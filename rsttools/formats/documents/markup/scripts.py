@@ -1,0 +1,106 @@
+"""Raised and lowered text in any format: powers, indexes, isotopes and the marks of notes."""
+
+import re
+from unicodedata import normalize
+
+_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|[\[(].*[\])]|", re.DOTALL)
+# A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
+_BASE = re.compile(
+    r"(?:[\d)]|_\w+|(?<![^\W\d])(?<!\w['’])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
+    r"(?<!\b(?:1[5-9]|20)\d\d)(?<!\bet al)"  # A year is none.
+)
+_MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
+"""Such as `£5.2m` and `COVID-19`."""
+_REMARK = re.compile(r"(?:[A-Z]{2}s?|[a-z]{3}|al\.|[ (]\d{4}|[a-z]{2}\.? \d\d?[A-Za-z]?|[=<] ?[\d.]+)\)$")
+"""In brackets, as `(HF)`, `(Lee, 2020)`, `(Table 1)` and `(p = 0.03)` are."""
+_WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
+"""Any other number after a price is more likely a note's mark."""
+_SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
+"""No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
+_ELEMENTS = (
+    "H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb "
+    "Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au "
+    "Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf"
+)
+_MASSES = {symbol: range(max(2 * z - 4, z + (z > 1)), 8 * z // 3 + 2) for z, symbol in enumerate(_ELEMENTS.split(), 1)}
+"""Roughly, those that each element's isotopes have."""
+_SYMBOL = re.compile(r"[A-Z][a-z]?(?![a-z'’])")
+_LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
+_WORD_AND_SYMBOL = re.compile(r"(?:He|O|I|In|As|At|Be|Am),? [^\W\d]")
+_SENTENCE_START = re.compile(r"(?:^|\n|[.!?;][”’\"]?\s)\s*$")
+_PHONETIC = re.compile(r"[hwjɦɣʕ]+ [^\W\dA-Z]|[mnŋɲ] [bdgɡɟptkz][^\W\d]?[aeiouɛɔəɪʊ]|[ŋɐ-ʯ]+ ")
+"""Raised letters, a space, and the rest of their word."""
+_AROUND_PHONETIC = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]|[^\W\d_] (?!d[rstx-z])[^\W\dA-Z_](?:[^\W\d_]|[\]/])")
+"""Parts of a word, with a space for any letter that is raised in it. Two letters alone may be variables."""
+_RAISED_LETTERS = {
+    ord(normalize("NFKC", raised)): raised for raised in "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻʱˠˤᵑᶮᵊᵋᵓᶦᶷᵄᵅᶴᶾᶢᶞᶿʶʴᶣᵚᶤᶶᶺ"
+} | {ord("ʔ"): "ˀ"}
+_SIMPLE = re.compile(r"[-−+]?[\w.]*")
+_PRODUCT = re.compile(r"[-−+]?[\d.]+[^\W\d]\w*")
+SCRIPT = re.compile(r"\s*(?:[-−+‑][\d,–]*|[\d,–][-‑\d,–]*[m+−]?|\w)\s*")
+"""Text that is a power, an index or a note's mark if it is moved up or down by some length."""
+
+
+def would_run_on(script: str, after: str) -> bool:
+    """Whether a space must end a power or an index, as in `n^2 m`. A capital may be an isotope's symbol."""
+    is_label = script[1:].isupper() and len(script) > 2 and after[:1].isalpha()
+    is_open = script[:1] in "^_" and (after[:1].islower() or is_label)
+    return script[-1:].isalnum() and (is_open or after[:1].isdigit())
+
+
+def superscript(text: str, before: str = "", after: str = "", is_link: bool = False) -> str:
+    """Raised text as a power, an isotope's mass or a note's mark, by the text on each side of it."""
+    text = text.replace("\u2011", "-")
+    is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CFNSEW]\b", after)
+    if text in ("◦", "∘") or is_typed_degree:  # The former are TeX's.
+        return "°"
+    if not is_link and _is_phonetic(text, before, after):
+        return text.translate(_RAISED_LETTERS)
+    if _ON_THE_LINE.fullmatch(text):
+        return text
+    if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
+        return f".{text}"
+    has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
+    has_base = has_base and not _MONEY_OR_NAME.search(before[-20:])
+    has_base = has_base and (text in ("2", "3") or not _REMARK.search(before[-9:]))
+    has_base = has_base and not (re.search(r"\d[,–]\d", text) and re.search(r"\b[a-z]{2}$", before[-9:]))  # Citations.
+    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
+    return f"[{text}]" if is_note else f"^{operand(text)}"
+
+
+def _is_phonetic(raised: str, before: str, after: str) -> bool:
+    if not raised or not all(ord(letter) in _RAISED_LETTERS for letter in raised):
+        return False
+    is_in_word = len(raised) == 1 and after[:1].isalpha() and _AROUND_PHONETIC.search(f"{before[-2:]} {after[:2]}")
+    # After a longer word, a letter marks a note.
+    is_last = (
+        raised in "hw" and not before[-3:].rjust(3).isalpha() or raised in "hwjs" and re.match(r"\]|/(?!\w)", after)
+    )
+    return bool((is_in_word or is_last) and before[-1:].isalpha() or _PHONETIC.match(f"{raised} {after[:3]}"))
+
+
+def _leads_symbol(number: str, before: str, after: str) -> bool:
+    """As in an isotope or the coupling `^3J`. A note's or a verse's number may lead a short word or an initial."""
+    if not re.fullmatch("[0-9]{1,3}", number) or not (symbol := _SYMBOL.match(after)):
+        return False
+    if _WORD_AND_SYMBOL.match(after) and _SENTENCE_START.search(before[-9:]):
+        return False
+    is_initial = before[-1:] in "\n" and after[1:2] == "."
+    is_isotope = int(number) in _MASSES.get(symbol[0], ()) and not is_initial
+    return is_isotope or not before[-1:].strip() and bool(_LONE_CAPITAL.match(after))
+
+
+def subscript(text: str, before: str) -> str:
+    if _ON_THE_LINE.fullmatch(text) or text.isdecimal() and not before[-1:].isdigit():
+        return text
+    return f"_{grouped(text)}"
+
+
+def grouped(text: str) -> str:
+    return text if _SIMPLE.fullmatch(text) else f"({text})"
+
+
+def operand(text: str) -> str:
+    """A part of a formula, in brackets if its end would not show."""
+    is_bracketed = text.startswith("(") and text.find(")") == len(text) - 1
+    return f"({text})" if _PRODUCT.fullmatch(text) else text if is_bracketed else grouped(text)
