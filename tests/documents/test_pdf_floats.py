@@ -183,3 +183,10 @@ def test_a_note_in_the_left_margin_cuts_no_sentence():
 def test_a_headings_number_may_stand_above_a_paragraphs():
     drawn = [text(72, 720, "1", 14, "bold"), text(96, 720, "Findings", 14, "bold"), text(72, 698, "1.1")]
     assert leaves(read_one(pdf([*drawn, *paragraph(96, 698, BOARD)])))[0] == ("heading", "1 Findings")
+
+
+def test_a_raised_number_that_the_marks_would_skip_is_a_mark():
+    raised = ") Tj /roman 7 Tf 4 Ts ({}) Tj /roman 10 Tf 0 Ts ("
+    line = "BT /roman 10 Tf 72 720 Td (It is seen{} in type 2{} and in 2{} cells{} too.) Tj ET"
+    drawn = line.format(*map(raised.format, (6, 7, 12, 8)))
+    assert read_one(pdf([drawn])).text == "It is seen[6] in type 2[7] and in 2^12 cells[8] too."

@@ -20,7 +20,7 @@ from rsttools.formats.documents.markup.looks import (
     text_of,
     typed_in,
 )
-from rsttools.formats.documents.markup.scripts import SCRIPT, subscript, superscript, would_run_on
+from rsttools.formats.documents.markup.scripts import SCRIPT, skipped_marks, subscript, superscript, would_run_on
 
 REFERENCES = "works-cited"
 """The tag that our own converters give a list of references, which has a `<p>` for each."""
@@ -110,7 +110,7 @@ def _spell_out_scripts_and_quotes(root: Element) -> None:
         if link.find(".//sup") is None and next(link.iterancestors("sup"), None) is None:
             replace_content(link, superscript(text_of(link), is_link=True))
     _join_scripts(root)
-    surroundings = _surroundings(root)
+    surroundings, raised = _surroundings(root), list(root.iter("sup"))
     for element in reversed(list(root.iter("sup", "sub", "q"))):
         if element.tag == "q":
             is_inner = len(list(element.iterancestors("q"))) % 2
@@ -124,6 +124,8 @@ def _spell_out_scripts_and_quotes(root: Element) -> None:
             replace_content(
                 element, before + _off_the_line(element, preceding, after + following, is_numerator) + after
             )
+    for at in skipped_marks([(surroundings[element][0], text_of(element)) for element in raised]):
+        raised[at].text = re.sub(r"\^(\d+)", r"[\1]", raised[at].text or "")
 
 
 def gap_left_by(struck: str) -> str:

@@ -1,22 +1,28 @@
 """Raised and lowered text in any format: powers, indexes, isotopes and the marks of notes."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from unicodedata import normalize
 
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|[\[(].*[\])]|", re.DOTALL)
-# A number, a variable or a unit, which a raised digit is the power of. After any other word it marks a note.
-_BASE = re.compile(
-    r"(?:[\d)]|_\w+|(?<![^\W\d])(?<!\w['’])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?)$"
-    r"(?<!\b(?:1[5-9]|20)\d\d)(?<!\bet al)"  # A year is none.
+_WORD_START = r"(?<![^\W\d])(?<!\w['’])"
+_BASE = re.compile(rf"(?:[\d)]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
+"""A number, a variable or a function, which may have any power."""
+_UNIT = re.compile(
+    rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?|\))$(?<!et al)"
 )
-_MONEY_OR_NAME = re.compile(r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|[A-Z]\w+-\d+)$")
-"""Such as `£5.2m` and `COVID-19`."""
-_REMARK = re.compile(r"(?:[A-Z]{2}s?|[a-z]{3}|al\.|[ (]\d{4}|[a-z]{2}\.? \d\d?[A-Za-z]?|[=<] ?[\d.]+)\)$")
-"""In brackets, as `(HF)`, `(Lee, 2020)`, `(Table 1)` and `(p = 0.03)` are."""
+"""Or what else is only ever squared or cubed, as `SD` is."""
+_NO_BASE = re.compile(
+    r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|\b(?:1[5-9]|20)\d\d"  # Money and years,
+    r"|[A-Z]\w+-\d+|[A-Z]{2}\d+"  # names such as `COVID-19` and `BRCA1`,
+    r"|(?:[A-Z]{2}s?|[a-z]{3}|al\.|[ (]\d{4}|[a-z]{2}\.? \d\d?[A-Za-z]?|[=<] ?[\d.]+)\))$"  # `(HF)`, `(Table 1)`.
+)
+_SURE_POWER = re.compile(r"(?:\b10\^\d+|(?:\b[^\W\d]|m|\))\^[23])$")
+_MARKS = re.compile(r"\[\d[\d,–\s-]*\]")
+_MARKS_NEARBY = 4
 _WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
 """Any other number after a price is more likely a note's mark."""
-_SYLLABLE = re.compile(r"(?<!\w)[^\W\dA-Z][^\W\dA-Zx-z]$")
-"""No unit has a power of two digits, so after `ma` or `in` such a number is a tone or a note."""
 _ELEMENTS = (
     "H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb "
     "Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au "
@@ -60,12 +66,26 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return text
     if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
         return f".{text}"
-    has_base = _BASE.search(before[-9:]) and not (re.match(r"\d\d", text) and _SYLLABLE.search(before[-9:]))
-    has_base = has_base and not _MONEY_OR_NAME.search(before[-20:])
-    has_base = has_base and (text in ("2", "3") or not _REMARK.search(before[-9:]))
-    has_base = has_base and not (re.search(r"\d[,–]\d", text) and re.search(r"\b[a-z]{2}$", before[-9:]))  # Citations.
-    is_note = is_link or re.fullmatch(r"\d[\d,–\s-]*", text) and not has_base and not _leads_symbol(text, before, after)
+    end = before[-20:]
+    has_base = _BASE.search(end) and not _NO_BASE.search(end) or text in ("2", "3") and _UNIT.search(end)
+    is_note = is_link or _MARKS.fullmatch(f"[{text}]") and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{operand(text)}"
+
+
+def skipped_marks(scripts: list[tuple[str, str]]) -> Iterator[int]:
+    """The places of those powers without which the notes' marks would skip a number, as in `[6]`, `type 2^7`, `[8]`.
+
+    Each raised text of the document is given, after the text before it."""
+    places = [at for at, (_, script) in enumerate(scripts) if _MARKS.fullmatch(script)]
+    for at, (before, script) in enumerate(scripts):
+        if re.fullmatch(r"\^\d{1,3}", script) and not _SURE_POWER.search(before[-9:] + script):
+            number, here = int(script[1:]), bisect_left(places, at)
+            earlier, later = (
+                {int(mark) for place in nearby for mark in re.findall(r"\d{1,4}", scripts[place][1])}
+                for nearby in (places[max(0, here - _MARKS_NEARBY) : here], places[here : here + _MARKS_NEARBY])
+            )
+            if number - 1 in earlier and number + 1 in later and number not in earlier | later:
+                yield at
 
 
 def _is_phonetic(raised: str, before: str, after: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
 
+from rsttools.formats.documents.markup.scripts import skipped_marks
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
@@ -17,6 +18,7 @@ _NUMBERED = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)|\[\d{1,3}\] \w")
 """With a number that is raised, or glued to the first word."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
+_RAISED_NUMBER = re.compile(r"(?<=\S)(?:\[\d[\d,–-]*\]|\^\d+(?!\.?\w))")
 _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
 _BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
 _POSTSCRIPT = re.compile(r"(?:P\.? ?){1,3}S[.:] ")
@@ -252,3 +254,10 @@ def _gaps_in_body(flow: list[Block], body: Body) -> Iterator[tuple[Block, list[B
         if block.role == "paragraph" and same_size(block.size, body.size) and body.font in block.fonts
     ]
     return ((flow[start], flow[start + 1 : end], flow[end]) for start, end in pairwise(of_body) if end > start + 1)
+
+
+def mend_skipped_marks(lines: list[Line]) -> None:
+    raised = [(line, found) for line in lines for found in _RAISED_NUMBER.finditer(line.text)]
+    for at in reversed(list(skipped_marks([(line.text[: found.start()], found[0]) for line, found in raised]))):
+        line, found = raised[at]
+        line.text = f"{line.text[: found.start()]}[{found[0][1:]}]{line.text[found.end() :]}"

@@ -17,7 +17,7 @@ from rsttools.formats.documents.pdf.initials import part_initials_by_spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
-from rsttools.formats.documents.pdf.notes import without_balloons
+from rsttools.formats.documents.pdf.notes import mend_skipped_marks, without_balloons
 from rsttools.formats.documents.pdf.running_heads import page_number, warn_of_running
 from rsttools.formats.documents.pdf.structure import blocks_of, with_interviews, with_whole_tables
 from rsttools.formats.source import Source
@@ -49,7 +49,9 @@ def read(source: Source) -> Iterator[Document]:
         _leave_out(running, pages)
     unsure = part_initials_by_spelling([line for page in pages for line in page.lines])
     warn_quoting(source, "a drop capital may be a word of its own here", unsure)
-    spelling = _spelling(pages, programs)
+    lines = [line for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)]
+    mend_skipped_marks(lines)
+    spelling = _spelling(lines, programs)
     blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
     warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))
     blocks, comments = without_balloons(list(with_interviews(blocks)))
@@ -60,8 +62,7 @@ def read(source: Source) -> Iterator[Document]:
     yield document
 
 
-def _spelling(pages: list[Page], programs: list[str]) -> Spelling:
-    lines = [line for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)]
+def _spelling(lines: list[Line], programs: list[str]) -> Spelling:
     last_in_italics = [
         line.text
         for line, below in pairwise(lines)
