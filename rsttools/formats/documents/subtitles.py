@@ -35,7 +35,10 @@ _TAG = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w+;|&(?:nbsp|amp|lt|gt|quot)\b")
 _AS_A_WORD = re.compile(r"(?<=\S\s|.\()<(\w)>(?=[\s.,;:)?!])")
-_STRUCK_OUT = re.compile(r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}", re.IGNORECASE | re.DOTALL)
+_STRUCK_OR_CLEAR = re.compile(
+    r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}|\{\\alpha&HFF&?\}(?:(?!\{[^{}]{0,99}\\(?:alpha|r)).)*",
+    re.IGNORECASE | re.DOTALL,
+)
 _SCRIPT = re.compile(r"<(su[pb])>([^<\n]*)</\1>")
 _DRAWING = re.compile(r"(?<=\\p[1-9]\})m [-\d .mnlbspc]+")
 _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|((?<! )\\h|\\h(?![a-z]))")
@@ -110,8 +113,8 @@ def _cues(source: Source, lines: list[str]) -> list[_Cue]:
 
 
 def _settle_tags(cue: _Cue) -> None:
-    """Drop what is struck out. A tag that stands as a word, and is never closed, is text: `the letter <u>`."""
-    text = _STRUCK_OUT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line.text for line in cue.lines))
+    """Drop what is struck out or transparent. A tag that stands as a word, and is never closed, is text: `a <u>`."""
+    text = _STRUCK_OR_CLEAR.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line.text for line in cue.lines))
     text = _SCRIPT.sub(_spelt_out, _DRAWING.sub("", text))
     closed = set(re.findall(r"</(\w)>", text.lower()))
     text = _AS_A_WORD.sub(lambda tag: tag[0] if tag[1].lower() in closed else html.escape(tag[0]), text)
@@ -209,10 +212,13 @@ def _rejoin_cut_words(cues: list[_Cue]) -> None:
     for lines in (cue.lines for cue in cues):
         for at in range(1, len(lines)):
             above, own = lines[at - 1].text, lines[at].text
-            first, rest = re.search(r"(\w{3,})-$", above[-40:]), re.match(r"([a-zà-ÿß]+\S*) *", own)
-            if not (first and rest and _is_compound(above, own, starts_cue=False)):
+            first, rest = re.search(r"(\w{2,})-$", above[-40:]), re.match(r"(-?[a-zà-ÿß]+\S*) *", own)
+            if not (first and rest):
                 continue
-            if is_german and first[1].istitle() or (first[1] + re.split(r"\W", own)[0]).lower() in words:
+            is_one_word = is_german and first[1].istitle() or (first[1] + re.split(r"\W", own)[0]).lower() in words
+            is_cut = is_one_word and len(first[1]) > 2 and _is_compound(above, own, starts_cue=False)
+            # Portuguese and Polish repeat a compound's hyphen on the next line.
+            if is_cut or own[0] == "-" and not _is_marked(_plain(above)) and not above.islower():
                 lines[at - 1] = lines[at - 1]._replace(text=above[:-1] + rest[1])
                 lines[at] = lines[at]._replace(text=own[rest.end() :])
 

@@ -45,6 +45,8 @@ _BLACK = re.compile(r"black|#?(?:000|0{6})|rgba?\(0,0,0(?:,1)?\)")
 _CLEAR = re.compile(r"transparent|#\w{3}0|#\w{6}00|\w+\((?:(?:[^,()]+,){3}|[^/()]+/)\s*(?:0+\.?0*|\.0+)%?\s*\)")
 MAYBE_CLEAR = "maybe-transparent"
 """The colour of text about which a sheet's rules disagree."""
+SIZELESS = "data-sizeless"
+"""The attribute of an element whose own text has no size, though its children's may."""
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "ch": 8, "%": 0.16, "mm": 3.8, "cm": 38, "in": 96}
 _FONT_SIZE = re.compile(r"(?<![\w./])(\d+\.?\d*|\.\d+)(p[xt]|[cm]m|in|r?em|ex|ch|%)(?!\w)")
@@ -184,6 +186,10 @@ def apply_looks(root: Element, guesses: list[str]) -> list[str]:
             element.text = shown(element.text, look)
         if outer.font or outer.colour or outer.is_tiny or outer.is_on_black:
             element.tail = shown(element.tail, outer)
+    for element in root.xpath(f"//*[@{SIZELESS}][*][not(@hidden)]"):
+        element.text = shown(element.text, _Look(is_tiny=True))
+        for child in element:
+            child.tail = shown(child.tail, _Look(is_tiny=True))
     return white
 
 

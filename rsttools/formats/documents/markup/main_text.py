@@ -122,6 +122,8 @@ class MainText:
             return None
         if reason := _BY_TAG.get(str(element.tag)):
             return reason
+        if element.tag == "object" and element.get("data"):  # Its words show only if its file cannot.
+            return FRAMES
         if self._is_hidden(element):
             return HIDDEN if self._is_whole_page and self._lengths[element][0] > _LONGEST_LABEL else UNSEEN
         is_menu = self._is_whole_page and self._is_surrounding(element)
@@ -382,7 +384,8 @@ def _follows_a_switch(element: Element) -> bool:
 
 
 def _is_among_words(button: Element) -> bool:
-    return next(button.iterancestors(*_SENTENCE_HOLDERS), None) is not None
+    holder = next(button.iterancestors(*_SENTENCE_HOLDERS), None)
+    return holder is not None and (holder.tag != "p" or text_of(holder) != text_of(button))
 
 
 def _follows_a_word(link: Element) -> bool:

@@ -13,6 +13,7 @@ from rsttools.formats.documents.completeness import warn_quoting
 from rsttools.formats.documents.markup.looks import (
     MAYBE_CLEAR,
     PAINTING,
+    SIZELESS,
     SYMBOL_FONT,
     declarations,
     first_family,
@@ -313,6 +314,8 @@ def _apply(element: turbohtml.Element, rules: list[Rule], has_scripts: bool) -> 
     is_moving = has_scripts or any(style.get(name, "none") != "none" for name in _MOVING)
     causes = _causes(element, style, is_moving)
     is_doubtful = not causes and bool(_causes(element, style | strictest, is_moving))
+    if _hides("font-size", style.get("font-size", "")):
+        element.attrs[SIZELESS] = ""
     if any(name in strictest for name in causes):
         element.attrs[STYLED_OUT] = ""
     if causes == ["visibility"]:
