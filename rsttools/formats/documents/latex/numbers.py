@@ -64,7 +64,7 @@ class Numbers:
         elif command in self._headings:
             depth = self._headings.index(command) + 1
             is_appendix = self._is_in_appendix and depth == 1
-            self._step("appendix" if is_appendix else command.replace("sub", ""), *self._headings[:depth])
+            self._step("appendix" if is_appendix else command, *self._headings[:depth])
         elif command in ("caption", "ContinuedFloat"):
             kinds = (re.search("(?:sub)?(?:figure|table)", name) for name in reversed(self.innermost_environments))
             kind = next((kind[0] for kind in kinds if kind), "")
@@ -229,6 +229,7 @@ class Numbers:
             if label not in self._labels or command not in ("ref", "autoref", "cref", "Cref"):
                 return escape(f"[{label}]")
             kind, number = self._labels[label]
+            kind = kind if command == "autoref" else kind.replace("sub", "")
             return number if command == "ref" else f"{kind.title()} {number}"
 
         return re.sub(r"<!--(\d+)-->", shown, html)

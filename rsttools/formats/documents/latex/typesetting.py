@@ -1,18 +1,22 @@
 """A LaTeX file as HTML. Nothing in it is a syntax error: what is not understood keeps its words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
 from unicodedata import normalize
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
+from rsttools.formats.documents.latex.citations import citation, take_quotation
 from rsttools.formats.documents.latex.definitions import Definitions
+from rsttools.formats.documents.latex.front_matter import take_front_matter
+from rsttools.formats.documents.latex.lists import Lists
 from rsttools.formats.documents.latex.looks import Looks
 from rsttools.formats.documents.latex.numbers import LABELS, STYLES, Numbers
+from rsttools.formats.documents.latex.pictures import take_picture
 from rsttools.formats.documents.latex.shorthands import Shorthands
-from rsttools.formats.documents.latex.slides import OVERLAY, Slides
+from rsttools.formats.documents.latex.slides import Slides
 from rsttools.formats.documents.latex.tables import Tables
 from rsttools.formats.documents.latex.tokens import (
     HTML,
@@ -21,7 +25,6 @@ from rsttools.formats.documents.latex.tokens import (
     UNIT,
     Macro,
     Tokens,
-    pairs_in,
     settings_in,
     title_in,
     tokens_of,
@@ -57,11 +60,6 @@ _BREAK = re.compile(r"</?(?:hr|h\d|li|ul|ol|blockquote)>")
 _SHORTEST_PREAMBLE_PROSE = 3
 _PHRASE = re.compile(r"[^=]*?[^\W\d_]{2}[,.:;]?\s+[^\W\d_][^=]*")
 _NO_ARGUMENT = re.compile(r"\s*(\[[^\[\]{}]*\]\s*)?(?:[^\W\d_]{2}|\\(?:begin|end)\b)")
-_WORD_IN_LABEL = re.compile(r"(?<![\\\w])(?!o\b)[^\W\d]")
-_COMMAND = re.compile(r"\\[A-Za-z]+")
-_LONGEST_INLINE_QUOTATION = 250
-"""In characters, for the three lines past which `\\blockquote` sets its text off."""
-_PLACE_OF_LABEL = re.compile(r"^(\{?)\s*(?:\[[^\]]*\])?(?:[\w .-]*:)?")
 _THIN = re.compile(
     r"(?:0?\.0*[1-9]\d*|[12](?:\.\d*)?)\s*pt|0?\.(?:0*[1-7]\d*\s*mm|0+[1-9]\d*\s*(?:cm|in|e[mx])|1\s*e[mx])"
 )
@@ -79,14 +77,13 @@ _TRANSLITERATED = re.compile(
     r"(?:\{otherlanguage\*?\})?(?:\[\w*\])?\{(?:\w*greek|LGR|OT2)\}(?:\\selectfont|[\s{<>'`~\"])*+[A-Za-z][^\s{}]*\}?"
 )
 """Latin letters that the font prints as Greek or Cyrillic ones."""
-_MOVES_COUNTER = re.compile(r"\\(?:set|addto|step|refstep)counter(?:\s*\{(?:[^{}]|\{[^{}]*\})*\}){1,2}")
-_IN_SEVERAL_PARTS = (("abstract", "aa"), ("address", "moderncv"))
-"""Commands that take more arguments in one class."""
 _OTHER_NAMES = re.compile(
     r"autorefname|\\[cC]refname|polyglossia|usepackage\{n?german\}"
     r"|(?<![a-z])(?!(?:[A-Z]{2})?english|british|american)[a-z]+\s*\]\s*\{babel|\\usepackage\s*\{babel"
 )
 """Where a file has these, words such as Section and Proof may be printed otherwise."""
+_ROUNDING = re.compile(r"(?m)^[^%\n]*?(round-mode *= *(?:places|figures|uncertainty))")
+"""Of siunitx."""
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
 
@@ -96,15 +93,6 @@ class _Moved:
 
     kind: str
     html: list[str] = field(default_factory=list)
-
-
-def _printed_options(options: str) -> Iterator[str]:
-    """TikZ's labels and pins, also as `"text"`, and the words on the axes of a plot."""
-    for key, value in pairs_in(options):
-        if quoted := re.match('"([^"]*)"', f"{key}={value}"):
-            yield f"{quoted[1]} "
-        elif vocabulary.PICTURE_WORDS.fullmatch(key):
-            yield (_PLACE_OF_LABEL.sub(r"\1", value) if key in ("label", "pin") else value) + " "
 
 
 def _as_characters(tex: str) -> str | None:
@@ -128,7 +116,7 @@ def convert(source: Source, text: str) -> Converted:
 class _Typesetter:
     def __init__(self, source: Source, text: str) -> None:
         self.source, self.tokens = source, Tokens(source, text)
-        self.tokens.guesses += re.findall(r"round-mode *= *(?:places|figures|uncertainty)", text)  # Of siunitx.
+        self.tokens.guesses += _ROUNDING.findall(text)
         self.definitions = Definitions(self.tokens)
         self.looks, self.tables, self.slides = Looks(self.definitions), Tables(self.definitions), Slides(self.tokens)
         self.body = _Moved("body")
@@ -148,9 +136,9 @@ class _Typesetter:
         self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
         self.has_other_names = bool(_OTHER_NAMES.search(text))
-        self.has_inline_lists = bool(re.search(r"inline[\w, ]{0,40}\]\s*\{enumitem", text))
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions)
+        self.lists = Lists(self.definitions, self.numbers, self.slides, text)
 
     def run(self) -> Converted:
         while token := self.tokens.take():
@@ -251,7 +239,8 @@ class _Typesetter:
         if name in _CHOOSES_LANGUAGE and (typed := _TRANSLITERATED.match(tokens.ahead(20))):
             tokens.guesses.append(command + typed[0])
         if (
-            self._counting(name)
+            self.lists.take(name)
+            or self._counting(name)
             or self._gap(name)
             or take_quantity(name, self.definitions, self.open[-1].html)
             or self.looks.take_colour(name, in_preamble)
@@ -260,29 +249,16 @@ class _Typesetter:
             or self.shorthands.take(name, self.open[-1].html)
             or self.slides.take(name)
             or self.tables.take(name)
+            or take_front_matter(name, tokens, self.document_class, in_preamble)
         ):
             return
-        if name == "affiliation" and re.match(r"(?:\[[^\]]*\])?\{\s*\w+\s*=", tokens.ahead(20)):
-            values = settings_in("".join(tokens.arguments("om")[1])).values()
-            tokens.put_back([command, "{", *tokens_of(", ".join(one for one in values if one.strip("{} "))), "}"])
-        elif name == "raisebox" and (script := _RAISED_BY_HAND.match(tokens.ahead(20))):
+        if name == "raisebox" and (script := _RAISED_BY_HAND.match(tokens.ahead(20))):
             tokens.argument()
             tokens.put_back(["\\textsubscript" if script[1] else "\\textsuperscript"])
         elif name == "unskip":
             self.open[-1].html[-1:] = [html.rstrip() for html in self.open[-1].html[-1:]]
         elif name == "onedot":  # Of CVPR's template.
             self._write("" if tokens.ahead().startswith(".") else ".")
-        elif name == "name" and in_preamble:
-            first, last = tokens.argument(), tokens.argument() if tokens.ahead() == "{" else []
-            tokens.put_back(["\\author", "{", *first, " ", *last, "}"])
-        elif (name, self.document_class) in _IN_SEVERAL_PARTS:
-            parts = tokens.argument()
-            while tokens.ahead(3).lstrip().startswith("{"):
-                parts += [f"{HTML}<hr>", *tokens.argument()]
-            tokens.put_back(["\\dedication", "{", *parts, "}"])
-        elif name == "setkomavar":
-            star, variable, _, content = tokens.arguments("smom")
-            tokens.put_back([] if star or "separator" in "".join(variable) else ["\\dedication", "{", *content, "}"])
         elif name == "fbox":
             tokens.put_back(["{", *tokens.argument(), "}", *([" "] if tokens.ahead() == command else [])])
         elif (name != "part" or not self.has_other_names) and (label := self.numbers.heading(name)):
@@ -299,18 +275,52 @@ class _Typesetter:
             bare = _NO_ARGUMENT.match(tokens.ahead(12))
             tokens.expand(macro._replace(parameters="") if bare and (not bare[1] or "m" in macro.parameters) else macro)
         elif quotation := vocabulary.QUOTATION.fullmatch(name):
-            self._quotation(quotation)
+            take_quotation(self.tokens, quotation)
         elif command in ("\\begin", "\\end"):
             self._environment(tokens.name(), command[1:])
         elif name in ("\\", "tabularnewline", "cr"):
-            if tokens.ahead() in ("!", ">") and "verse" in self.numbers.innermost_environments:
-                self._write("<br>" if tokens.take() == "!" else "")  # A stanza's end, or an indent.
-            if tokens.ahead() in ("*", "["):
-                tokens.arguments("so")
-            else:
-                tokens.skip(_ROW_SKIP)
-            self._write("<tr><th>" if self.tables.end_row(self.depth) else "<br>")
-        elif name in vocabulary.ACCENTS:
+            self._line_break()
+        elif name == "catcode" and tokens.skip(_CATEGORY_OF_AT):
+            pass  # It is a letter to us in any case.
+        elif name == "lettrine":
+            options, initial, rest = tokens.arguments("omm")
+            tokens.put_back([*tokens_of(settings_in("".join(options)).get("ante", "")), *initial, *rest])
+        elif name in ("enquote", "say"):
+            star, words = tokens.arguments("sm")
+            opening, closing = "‘’" if star or self.definitions.looks["quoted"] else "“”"
+            tokens.put_back(["{", opening, "\\@quoted", "{", *words, "}", closing, "}"])
+        elif name == "@quoted":
+            self.definitions.set_look("quoted", not self.definitions.looks["quoted"])
+        elif name == "ensuremath":
+            tokens.put_back(["\\(", *tokens.argument(), "\\)"])
+        elif name == "includegraphics":
+            path = "".join(tokens.arguments("soom")[3])
+            self._write(f'<img src="{escape(path.replace(HTML, ""))}">')
+        elif name == "@span" and self.tables.open:
+            self.tables.next_cell(self.open[-1].html, is_spanned=True)
+        elif name == "@theorem":
+            kind, title = tokens.name(), tokens.argument()
+            label = self.numbers.theorem(kind, "".join(title) if "".join(title).isalpha() else kind)
+            self._theorem([*title, f"{HTML} {label}"] if label and self.document_class != "beamer" else title)
+        elif command in vocabulary.INCLUSIONS:
+            self._inclusion(command)
+        elif not self._character(command) and not self._reference(command):
+            self._unknown(command)
+
+    def _line_break(self) -> None:
+        tokens = self.tokens
+        if tokens.ahead() in ("!", ">") and "verse" in self.numbers.innermost_environments:
+            self._write("<br>" if tokens.take() == "!" else "")  # A stanza's end, or an indent.
+        if tokens.ahead() in ("*", "["):
+            tokens.arguments("so")
+        else:
+            tokens.skip(_ROW_SKIP)
+        self._write("<tr><th>" if self.tables.end_row(self.depth) else "<br>")
+
+    def _character(self, command: str) -> bool:
+        """Carry out the command, if it prints an accent or a sign."""
+        tokens, name = self.tokens, command[1:]
+        if name in vocabulary.ACCENTS:
             letter = tokens.argument()
             if tokens.last[1:] in vocabulary.ACCENTS and tokens.last[0] == "\\":
                 letter += [*tokens.arguments("s")[0], "{", *tokens.argument(), "}"]
@@ -335,30 +345,15 @@ class _Typesetter:
             is_up_to_the_font = number < 0x20 or 0x7F <= number <= 0xFF
             tokens.guesses += [command] if is_up_to_the_font else []
             self._write("\ufffd" if is_up_to_the_font else f"&#{number};")
-        elif name == "catcode" and tokens.skip(_CATEGORY_OF_AT):
-            pass  # It is a letter to us in any case.
-        elif name == "lettrine":
-            options, initial, rest = tokens.arguments("omm")
-            tokens.put_back([*tokens_of(settings_in("".join(options)).get("ante", "")), *initial, *rest])
-        elif name in ("enquote", "say"):
-            star, words = tokens.arguments("sm")
-            opening, closing = "‘’" if star or self.definitions.looks["quoted"] else "“”"
-            tokens.put_back(["{", opening, "\\@quoted", "{", *words, "}", closing, "}"])
-        elif name == "@quoted":
-            self.definitions.set_look("quoted", not self.definitions.looks["quoted"])
-        elif name == "ensuremath":
-            tokens.put_back(["\\(", *tokens.argument(), "\\)"])
-        elif name == "includegraphics":
-            path = "".join(tokens.arguments("soom")[3])
-            self._write(f'<img src="{escape(path.replace(HTML, ""))}">')
-        elif name == "label":
+        else:
+            return False
+        return True
+
+    def _reference(self, command: str) -> bool:
+        """Carry out the command, if it is a label, a cross-reference or a citation."""
+        tokens, name = self.tokens, command[1:]
+        if name == "label":
             self.numbers.label(tokens.name())
-        elif name == "@span" and self.tables.open:
-            self.tables.next_cell(self.open[-1].html, is_spanned=True)
-        elif name == "@theorem":
-            kind, title = tokens.name(), tokens.argument()
-            label = self.numbers.theorem(kind, "".join(title) if "".join(title).isalpha() else kind)
-            self._theorem([*title, f"{HTML} {label}"] if label and self.document_class != "beamer" else title)
         elif vocabulary.REFERENCE.fullmatch(command):
             labels = "".join(tokens.arguments("sm")[1]).split(",")
             tokens.guesses += [command] if self.has_other_names and name in ("autoref", "cref", "Cref") else []
@@ -367,29 +362,15 @@ class _Typesetter:
         elif vocabulary.CITATION.fullmatch(command):
             # These print words of the sentence, which only the bibliography has.
             tokens.guesses += [command] if re.search("author|year|title|date|alias", name) else []
-            tokens.put_back(self._citation(is_multiple=name.lower().endswith("cites")))
-        elif command in vocabulary.INCLUSIONS:
-            self._inclusion(command)
+            tokens.put_back(citation(tokens, is_multiple=name.lower().endswith("cites")))
         else:
-            self._unknown(command)
+            return False
+        return True
 
     def _counting(self, name: str) -> bool:
         """Carry out the command, if it prints or changes a number."""
         tokens, numbers = self.tokens, self.numbers
-        if name == "item" and self.slides.takes_overlay() == "0":
-            self.slides.skip_item()
-        elif name == "item":
-            label = tokens.optional()
-            if label is None:
-                own, is_numbered = numbers.next_item()
-                label = tokens_of(own) if is_numbered or not self._is_bullet(own) else []
-            around = list(filter(vocabulary.LISTS.fullmatch, numbers.innermost_environments))
-            tokens.put_back([" " if self._is_inline("".join(around[-1:])) else f"{HTML}<li>", "{", *label, "}", " "])
-        elif name in vocabulary.EXAM_ITEMS and f"{name}s" in numbers.innermost_environments:
-            points = "".join(tokens.optional() or [])
-            worth = f"({points} point{'' if points == '1' else 's'}) " if points else ""
-            tokens.put_back(["\\item", "{", "}", *tokens_of(worth)])
-        elif name == "romannumeral" and (number := re.match(r"\s*([0-9]{1,4})\b", tokens.ahead(2))):
+        if name == "romannumeral" and (number := re.match(r"\s*([0-9]{1,4})\b", tokens.ahead(2))):
             tokens.skip(number.re)
             self._write(self.looks.in_case(numeral(int(number[1]), "i")))
         elif name in LABELS:
@@ -410,19 +391,7 @@ class _Typesetter:
                 tokens.guesses.append(f"\\{name}")
             tokens.put_back(tokens_of(counter if value is None else value))
         elif name in vocabulary.NOTES:
-            self.slides.takes_overlay()
-            mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
-            if tokens.ahead() == "[" and name in ("footnote", "sidenote"):
-                tokens.optional()  # Tufte's classes move the note by this length.
-            if "\\" in mark:
-                tokens.guesses += [] if mark in ("\\value{footnote}", "\\thefootnote") else [f"\\{name}"]
-                mark = numbers.latest_footnote if "\\" in (latest := numbers.note("footnotetext")) else latest
-            if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
-                mark = "*†‡§¶"[int(mark) - 1]  # It repeats a mark of `\thanks`.
-            self._write(f"[{mark}]" if mark and name != "footnotetext" else "")
-            if name != "footnotemark":
-                marker = f"{mark}. " if mark.isalnum() else mark and f"{mark} "
-                tokens.put_back([f"{HTML}<@note {marker}>", "{", *tokens.argument(), "}", f"{HTML}</@>"])
+            self._note(name)
         elif name in ("setcounter", "addtocounter"):
             numbers.assign(tokens.name(), tokens.name(), name == "addtocounter")
         elif name in ("stepcounter", "refstepcounter"):
@@ -433,26 +402,41 @@ class _Typesetter:
             self.definitions.restyled.add(counter := "".join(tokens.arguments("somm")[2]).strip())
             numbers.own_counters.pop(counter, None)
             numbers.counted_through.update([counter] if name == "counterwithout" else [])
-        elif name == "setlist":
-            _, lists, settings = map("".join, tokens.arguments("som"))
-            own, moves_counter = settings_in(settings).get("label", ""), re.search(r"\b(?:start|resume)\b", settings)
-            if moves_counter or own and ("itemize" not in lists or not self._is_bullet(own)):
-                tokens.guesses.append("\\setlist")
         elif name == "captionof":
             numbers.caption("".join(tokens.arguments("sm")[1]))
             tokens.expand(vocabulary.COMMANDS["\\caption"])
         elif name == "documentclass":
-            options, self.document_class, _ = map("".join, tokens.arguments("omo"))
-            self.slides.set_class(self.document_class, options)
-            numbers.are_shown = bool(_NUMBERING_CLASS.fullmatch(self.document_class))
-            # The sections of a book with no chapter in this file may be numbered in any way.
-            numbers.are_shown &= "art" in self.document_class or numbers.has_chapters
-            if _ROMAN_CLASS.fullmatch(self.document_class):
-                self.definitions.restyled.update(("section", "table"))
+            self._choose_class()
         else:
             numbers.are_known &= name != "appendix" or bool(_STANDARD_CLASS.fullmatch(self.document_class))
             return False
         return True
+
+    def _note(self, name: str) -> None:
+        tokens, numbers = self.tokens, self.numbers
+        self.slides.takes_overlay()
+        mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
+        if tokens.ahead() == "[" and name in ("footnote", "sidenote"):
+            tokens.optional()  # Tufte's classes move the note by this length.
+        if "\\" in mark:
+            tokens.guesses += [] if mark in ("\\value{footnote}", "\\thefootnote") else [f"\\{name}"]
+            mark = numbers.latest_footnote if "\\" in (latest := numbers.note("footnotetext")) else latest
+        if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
+            mark = "*†‡§¶"[int(mark) - 1]  # It repeats a mark of `\thanks`.
+        self._write(f"[{mark}]" if mark and name != "footnotetext" else "")
+        if name != "footnotemark":
+            marker = f"{mark}. " if mark.isalnum() else mark and f"{mark} "
+            tokens.put_back([f"{HTML}<@note {marker}>", "{", *tokens.argument(), "}", f"{HTML}</@>"])
+
+    def _choose_class(self) -> None:
+        tokens, numbers = self.tokens, self.numbers
+        options, self.document_class, _ = map("".join, tokens.arguments("omo"))
+        self.slides.set_class(self.document_class, options)
+        numbers.are_shown = bool(_NUMBERING_CLASS.fullmatch(self.document_class))
+        # The sections of a book with no chapter in this file may be numbered in any way.
+        numbers.are_shown &= "art" in self.document_class or numbers.has_chapters
+        if _ROMAN_CLASS.fullmatch(self.document_class):
+            self.definitions.restyled.update(("section", "table"))
 
     def _gap(self, name: str) -> bool:
         """Carry out the command, if its length or strength says whether it parts words."""
@@ -481,38 +465,6 @@ class _Typesetter:
             return name.endswith(("penalty", "tolerance", "badness")) and tokens.skip(_WHOLE_NUMBER)
         self._write(" " if is_gap else "")
         return True
-
-    def _citation(self, is_multiple: bool = False) -> list[str]:
-        """Several works, as in biblatex's `\\cites`, may each have their notes, and share those in round brackets."""
-        tokens = self.tokens
-        tokens.arguments("s")
-        opening, closing = self._cited_with("()") if is_multiple else ([], [])
-        works: list[str] = []
-        while not works or is_multiple and tokens.ahead() in ("[", "{"):
-            prefix, suffix = self._cited_with("[]")
-            keys = HTML + escape("; ".join(key.strip() for key in tokens.name().split(",")))
-            works += [";", " ", *prefix, keys, *suffix]
-        return ["[", *opening, *works[2:], *closing, "]"]
-
-    def _cited_with(self, brackets: str) -> tuple[list[str], list[str]]:
-        """The words before and after a key. Apacite has the former in angle brackets."""
-        angled, first, second = (self.tokens.optional(pair) for pair in ("<>", brackets, brackets))
-        before, after = (angled, first) if second is None else (first, second)
-        return [*before, " "] if before else [], [",", " ", *after] if after else []
-
-    def _quotation(self, form: re.Match[str]) -> None:
-        tokens = self.tokens
-        has_language, kind, has_key = form.groups()
-        tokens.arguments("sm" if has_language else "s")
-        credit = self._citation() if has_key else tokens.optional()
-        if credit and not has_key:
-            credit = ["(", *credit, ")"]
-        stop, words = tokens.arguments(["o", f"b{form[0]}" if kind == "display" else "m"])
-        is_long = PARAGRAPH in words or sum(map(len, words)) > _LONGEST_INLINE_QUOTATION
-        is_set_off = kind == "display" or kind == "block" and is_long
-        shown = ["{", *words, "}"] if is_set_off else ["“", "{", *words, "}", "”"]
-        shown += [*([" ", *credit] if credit else []), *stop]
-        tokens.put_back([f"{HTML}<blockquote>", *shown, f"{HTML}</blockquote>"] if is_set_off else shown)
 
     def _inclusion(self, command: str) -> None:
         tokens = self.tokens
@@ -595,7 +547,9 @@ class _Typesetter:
             while is_start and len(self.open) > 1:
                 self._close()
         elif kind := vocabulary.LISTS.fullmatch(name):
-            self._list(name, is_start, is_numbered=bool(kind[1]))
+            self.lists.enter_or_leave(name, is_start, is_numbered=bool(kind[1]))
+            if not self.lists.is_inline(name):
+                self._markup("<ul>" if is_start else "</ul>")
         elif name in vocabulary.ENVIRONMENTS:
             if (name, side) == ("abstract", "begin") and self.definitions.macros.get("\\abstractname"):
                 self.tokens.put_back(["\\abstractname", f"{HTML}<hr>"])
@@ -611,13 +565,13 @@ class _Typesetter:
         elif not is_start:
             self._markup("<hr>")
         elif quotation := vocabulary.QUOTATION.fullmatch(name):
-            self._quotation(quotation)
+            take_quotation(self.tokens, quotation)
         elif name == "tabbing":
             self._tabbing()
         elif vocabulary.FORMULAE.fullmatch(name) or name == "math":
             self._formula(f"end {name}", is_displayed=name != "math")
         elif name in vocabulary.PICTURES:
-            self._picture(name)
+            take_picture(self.source, self.tokens, name)
         elif name.rstrip("*") in vocabulary.THEOREMS:
             self._theorem([name.rstrip("*").title()])
         else:
@@ -648,43 +602,6 @@ class _Typesetter:
                 lines.append([])
         shown = [token for line in lines if line[-1:] != ["\\kill"] for token in line]
         self.tokens.put_back([f"{HTML}<hr>", *shown])
-
-    def _list(self, name: str, is_start: bool, is_numbered: bool) -> None:
-        if is_start:
-            *given, options = map("".join, self.tokens.arguments("mmo" if name == "list" else "o"))
-            counter, macros = "", self.definitions.macros
-            self.tokens.guesses += ["itemjoin"] if "itemjoin" in options else []
-            if given:
-                label, setup = given
-                if used := re.search(r"\\usecounter\s*\{(\w+)\}", setup):
-                    counter = used[1]
-                    label = label if macros.get(f"\\the{counter}") else label.replace(f"\\the{counter}", "\\arabic*")
-                    self.tokens.put_back(tokens_of("".join(_MOVES_COUNTER.findall(setup, used.end()))))
-                for command in tokens_of(setup):
-                    if command.startswith("\\c@") or (own := macros.get(command)) and "counter" in "".join(own.body):
-                        self.tokens.guesses.append(command)
-                options, is_numbered = f"label={{{label}}}", bool(counter)
-            elif name.rstrip("*") in ("itemize", "compactitem"):
-                level = numeral(self.numbers.innermost_environments.count(name), "i")
-                options = f"label=\\labelitem{level},{options}"
-            self.numbers.open_list(is_numbered, OVERLAY.sub("", options), counter)
-        else:
-            self.numbers.close_list()
-        if not self._is_inline(name):
-            self._markup("<ul>" if is_start else "</ul>")
-
-    def _is_inline(self, name: str) -> bool:
-        """Of a list. Without enumitem's option, a star only makes one compact."""
-        return name == "inparaenum" or name.endswith("*") and self.has_inline_lists
-
-    def _is_bullet(self, label: str) -> bool:
-        """Whether it has no word, once the file's macros are expanded, and no unknown command that may print one."""
-        macros = self.definitions.macros
-        for _ in range(3):
-            label = _COMMAND.sub(lambda use: "".join(own.body) if (own := macros.get(use[0])) else use[0], label[:200])
-        commands = _COMMAND.findall(re.sub(r"\$[^$]*\$|\\ensuremath.*|\\(?:ding|labelitem|text|fa[A-Z])", "", label))
-        are_known = all(one in vocabulary.COMMANDS or one[1:] in vocabulary.SYMBOLS for one in commands)
-        return are_known and not _WORD_IN_LABEL.search(label)
 
     def _formula(self, end: str, is_displayed: bool) -> None:
         """In its TeX, with the file's own macros expanded."""
@@ -733,20 +650,3 @@ class _Typesetter:
         else:
             gap = " " if re.search(r"[_^]\d$", tex) and tokens.ahead()[:1].isdigit() else ""
             self._write(escape(tex) + gap + (_AFTER_COMMAND if ENDS_IN_COMMAND.search(tex) else ""))
-
-    def _picture(self, name: str) -> None:
-        """Only its labels are text."""
-        tokens, labels, is_in_node = self.tokens, [], False
-        while (token := tokens.take()) and not (token == "\\end" and tokens.name() in (name, "document")):
-            if token in ("node", "\\node", "\\put", "\\rput", "\\legend", "\\addlegendentry"):
-                is_in_node = True
-            elif token == "[" and (options := tokens.until("]", PARAGRAPH)):
-                labels += tokens_of("".join(_printed_options("".join(options).replace(HTML, ""))))
-                # A path's options may hold nodes.
-                tokens.put_back([] if is_in_node else options)
-            elif token == "{" and is_in_node:
-                labels += [*(tokens.until("}") or []), " "]
-                is_in_node = False
-        if not token:
-            self.source.warn(f"{name} is never closed, so only labels are read from the rest of the file")
-        tokens.put_back([f"{HTML}<@float>", "{", *tokens_of(r"\cellcolor{black}"), *labels, "}", f"{HTML}</@>"])
