@@ -106,6 +106,7 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("srt", "1\n0:01 --> 0:02\nQuero dizer-\n-lhe tudo.", "Quero dizer-lhe tudo."),
         ("srt", "1\n0:01 --> 0:02\nI {\\alpha&HFF&}do not {\\alpha&H00&}know.{\\alpha&HFF&} Who?", "I know."),
         ("latex", r"\section{A}\subsection{B}\label{b}\autoref{b}, \Cref{b}", "A¶B¶Subsection 1.1, Section 1.1"),
+        ("latex", r"\begin{longtable}{ll}\caption{Ages}\\ A & B\\ 1 & 2\end{longtable}", "Ages¶A | B\n1 | 2"),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),

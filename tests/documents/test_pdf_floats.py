@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves
+from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, text
 from tests.support import read_one
@@ -190,3 +190,43 @@ def test_a_raised_number_that_the_marks_would_skip_is_a_mark():
     line = "BT /roman 10 Tf 72 720 Td (It is seen{} in type 2{} and in 2{} cells{} too.) Tj ET"
     drawn = line.format(*map(raised.format, (6, 7, 12, 8)))
     assert read_one(pdf([drawn])).text == "It is seen[6] in type 2[7] and in 2^12 cells[8] too."
+
+
+def test_a_credit_at_the_right_margin_ends_its_line():
+    drawn = [text(72, 600, "Fees should be capped."), text(330, 600, "(Paragraph 12)")]
+    drawn += [text(72, 588, "Councils must consult."), text(330, 588, "(Paragraph 19)")]
+    found = [words for _, words in between_paragraphs(*drawn)]
+    assert found == ["Fees should be capped. (Paragraph 12)", "Councils must consult. (Paragraph 19)"]
+
+
+def test_a_row_of_figures_under_a_header_is_a_table():
+    drawn = [text(200, 600, "One"), text(300, 600, "Two"), text(72, 588, "Tax")]
+    drawn += [text(200, 588, "-0.12"), text(300, 588, "0.40")]
+    assert between_paragraphs(*drawn) == [("table", "| One | Two\nTax | -0.12 | 0.40")]
+
+
+def test_lines_that_typed_breaks_stretch_are_prose():
+    full = ["The board met in the old hall and spoke of", "the walls at length as it does in the year"]
+    drawn = [*typed(72, 700, *full, "of a storm."), *typed(72, 650, "Contact"), *typed(288, 650, "person")]
+    drawn += [text(x, 638, word, font="typed") for x, word in [(72, "Jo"), (152, "Wu"), (232, "or"), (312, "Al")]]
+    found = leaves(read_one(pdf([*drawn, *typed(72, 626, "at the hall")])))
+    assert found[1:] == [("paragraph", "Contact person Jo Wu or Al at the hall")]
+
+
+def test_a_box_and_the_prose_beside_it_both_go_on_over_the_page():
+    heading = ("H2", [text(340, 130, "Repairs", 12, "bold")])
+    first = [("P", paragraph(72, 130, BOARD[:-1], 50)), heading, ("P", paragraph(340, 112, REPAIRS[:-1], 45))]
+    second = [("P", [text(340, 720, "or soon after.")]), ("P", [text(72, 690, "and went home.")])]
+    found = [words for _, words in leaves(read_one(tagged(first, second)))]
+    assert found == [f"{BOARD[:-1]} and went home.", "Repairs", f"{REPAIRS[:-1]} or soon after."]
+
+
+def test_a_caption_stays_out_of_the_line_that_touches_it():
+    caption = [text(231, 685, "Figure 1. Two boats at rest in", 8), text(231, 676, "the inner harbour.", 8)]
+    drawn = [
+        *caption,
+        *typed(72, 694, "The board met in the hall,"),
+        *typed(72, 682, "and     spoke"),
+        *typed(198, 682, "(much"),
+    ]
+    assert "^" not in read_one(pdf([*drawn, *typed(72, 670, "too long) of walls.")])).text

@@ -83,6 +83,13 @@ class Tables:
         if "\\columncolor" in columns:
             self.definitions.set_look("painted", True)
 
+    def take_caption(self) -> list[str]:
+        """A long table has it in its first row."""
+        self.tokens.skip_spaces()
+        if self.tokens.ahead().strip() != "\\caption":
+            return []
+        return self.tokens.until("\\tabularnewline", "\\\\") or self.tokens.until("\\\\", "\\end") or []
+
     def next_cell(self, html: list[str], is_spanned: bool) -> None:
         table = self.open[-1]
         table.column += 1

@@ -559,7 +559,8 @@ class _Typesetter:
                 self.tables.start("".join(self.tokens.arguments("mom" if table[1] else "om")[-1]), self.depth)
             else:
                 del self.tables.open[-1:]
-            self._write("<table><tr><th>" if is_start else "</table>")
+            caption = self.tables.take_caption() if is_start else []
+            self.tokens.put_back([*caption, HTML + ("<table><tr><th>" if is_start else "</table>")])
         elif vocabulary.COMMANDS.get(f"\\{name}") == vocabulary.COMMANDS["\\relax"]:
             pass  # Any declaration, such as `\large`, is an environment too.
         elif not is_start:

@@ -69,6 +69,8 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
             paragraph.append(block)
         else:
             whole.append([block])
+            if block.role == "heading" and paragraph and _stands_right_of(block, paragraph[-1]):
+                cut.append(paragraph)
             if block.role in ("paragraph", "heading"):
                 paragraph = whole[-1] if block.role == "paragraph" else None
             elif block.role == "code" and paragraph and paragraph[-1].text.endswith(":"):
@@ -80,10 +82,13 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
 def _is_beside(block: Block, following: Block) -> bool:
     """Whether the tags say that they are two paragraphs, though the first breaks off, as at the end of a column."""
     tag, other = block.lines[-1].tag, following.lines[0].tag
-    is_level = block.page == following.page and block.box.shared_height(following.box) > 0
     are_two = tag and other and tag != other and "Artifact" not in (tag.kind, other.kind)
     is_left_open = _is_cut(block) and not following.text[0].islower()
-    return bool(are_two and is_level and is_left_open and block.box.right < following.box.left)
+    return bool(are_two and is_left_open and _stands_right_of(following, block))
+
+
+def _stands_right_of(block: Block, other: Block) -> bool:
+    return block.page == other.page and block.box.shared_height(other.box) > 0 and other.box.right < block.box.left
 
 
 def _is_cut(block: Block) -> bool:

@@ -40,6 +40,8 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
     """
     usual = _usual_measures([line for row in rows for line in (*row, *_even_runs(row))])
     measured = cache(lambda line: _measures([list(line)]))
+    broken: set[int] = set()
+    """The first piece of each line that a typed break ends."""
     for index in [*reversed(range(len(rows))), *range(len(rows))]:  # A mended line may show the next one's width.
         if len(row := rows[index]) < 2:
             continue
@@ -48,10 +50,11 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             if len(under := _under(row, box)) < 2:
                 continue
             own, em = [piece for line in row[under[0] : under[-1] + 1] for piece in line], other[0].size
-            if own[0].size != em:
+            if own[0].size < em or own[0].size > em and not own[0].glyphs[0].font.is_bold:
                 continue
             # A line that a typed break ends is stretched however few its words are.
-            is_broken = len(own) > 2 and bool(_STOP.search(own[-1].text)) and _is_evenly_spaced(own)
+            is_broken = len(own) > 2 and bool(_STOP.search(own[-1].text)) or own[-1].drawn + 1 in broken
+            is_broken = (is_broken or len(own) > 3 and not _heads_cells(own, box, below)) and _is_evenly_spaced(own)
             if not _is_stretched(own, box, pieces, rules, is_broken):
                 continue
             is_in_turn = all(abs(right.drawn - left.drawn) == 1 for left, right in pairwise(own))
@@ -65,6 +68,7 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             is_even = is_usual and (is_broken or _is_evenly_spaced(own) and not _heads_cells(own, box, below))
             if is_next and is_plain or is_even:
                 row[under[0] : under[-1] + 1] = [own]
+                broken.update([own[0].drawn] if is_broken and len(own) > 2 else [])
 
 
 def _measures(lines: list[_Line]) -> list[_Measure]:

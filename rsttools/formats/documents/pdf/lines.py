@@ -33,13 +33,15 @@ _LEAST_DISPLAY = 1.2
 _MOST_NEIGHBOURS = 4
 _FULL_LINES = 5
 """So many of a page's widest pieces show its margins."""
-_LONGEST_SCRAP, _SHORTEST_PROSE, _COMPARED = 3, 20, 100
+_LONGEST_SCRAP, _SHORTEST_CREDITED, _SHORTEST_PROSE, _COMPARED = 3, 10, 20, 100
 """In characters."""
 _LEAST_LIKENESS = 0.8
 _LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
 _EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}\)")
 """The letter of its first part may follow."""
+_CREDIT = re.compile(r"[(\[].{0,9}[^\W\d]{3}.{0,60}[)\]]")
+"""Such as `(Lee 2020)`, which may be pushed to the right margin."""
 _BARE_LABEL = re.compile(r"\d{1,2}|[A-Za-z]|[ivx]{2,4}")
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 
@@ -170,6 +172,8 @@ def _is_one_line(
     if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
         return gap < _WIDEST_AFTER_LABEL and (is_drawn_next or is_alike or len(left.text) == 1)
+    if is_drawn_next and _is_credit(left, right):
+        return True
     if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):
         return False
     if "|" in (left.text[-1], right.text[0]):  # As in `2.1 | Methods`.
@@ -180,6 +184,11 @@ def _is_one_line(
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
 
 
+def _is_credit(left: Piece, right: Piece) -> bool:
+    is_pushed = right.box.left - left.box.right > _WIDEST_SPACE * left.size and bool(_CREDIT.fullmatch(right.text))
+    return is_pushed and len(left.text) > _SHORTEST_CREDITED and is_finished(left.text)
+
+
 def _is_in_larger_type(label: Piece, words: Piece, neighbours: list[_Row]) -> bool:
     """Than its words, or as a bold heading is than the rows around it."""
     is_heading = label.size == words.size and label.glyphs[0].font.is_bold and bool(neighbours)
@@ -187,19 +196,15 @@ def _is_in_larger_type(label: Piece, words: Piece, neighbours: list[_Row]) -> bo
 
 
 def _is_display_beside_text(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:
-    """Whether one is a line of a pull quote, in larger type, which the other runs around however closely."""
+    """Whether one is a line of a pull quote or a caption, which the other runs around however closely."""
     small, large = sorted((left, right), key=lambda piece: piece.size)
     if large.size < _LEAST_DISPLAY * small.size or abs(left.drawn - right.drawn) == 1 or left.text[-1] == ":":
         return False
-    return (
-        large.text[:2].isalpha()
-        and any(map(str.isalpha, small.text))
-        and len(small.text) > 1
-        and any(
-            abs(piece.drawn - large.drawn) == 1 and piece.size == large.size and piece.box.shared_width(large.box) > 0
-            for row in neighbours
-            for piece in row
-        )
+    are_words = large.text.lstrip("([“‘")[:2].isalpha() and any(map(str.isalpha, small.text)) and len(small.text) > 1
+    return are_words and any(
+        abs(piece.drawn - own.drawn) == 1 and piece.size == own.size and piece.box.shared_width(own.box) > 0
+        for own in ([large, small] if len(small.text) > _SHORTEST_PROSE else [large])
+        for piece in chain(*neighbours)
     )
 
 
@@ -246,6 +251,7 @@ def _line(pieces: list[Piece], page: int, share_of_page: float) -> Line:
         tag=letters[len(letters) // 2].tag,
         drawn=min(piece.drawn for piece in pieces),
         ends_in_italics=all(glyph.font.is_italic for glyph in glyphs[-2:]),
+        has_credit=len(pieces) > 1 and _is_credit(*pieces[-2:]),
     )
 
 

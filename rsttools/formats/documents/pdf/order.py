@@ -154,9 +154,13 @@ def _by_neighbours(blocks: list[Block]) -> list[Block]:
     if len(blocks) > _MOST_TANGLED:
         return waiting
     while waiting:
-        free = (
-            a for a in waiting if not any(b.box.bottom <= a.box.top and a.box.shared_width(b.box) > 0 for b in waiting)
-        )
+        free = (block for block in waiting if not any(_is_above(other, block) for other in waiting))
         ordered.append(first := next(free, waiting[0]))
         waiting.remove(first)
     return ordered
+
+
+def _is_above(block: Block, other: Block) -> bool:
+    """Prose that runs around an aside need only start above it."""
+    edge = block.box.top if block.role == "paragraph" != other.role else block.box.bottom
+    return edge <= other.box.top and block.box.shared_width(other.box) > 0

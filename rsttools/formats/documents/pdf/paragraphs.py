@@ -154,7 +154,7 @@ def _is_like_heading(line: Line, block: Block) -> bool:
 
 def _is_next_item(line: Line, following: Line) -> bool:
     is_tagged = following.tag is not None and following.tag.kind == "LI" and following.page == line.page
-    is_marked = following.text[0] in BULLETS or following.has_initial or following.has_label
+    is_marked = following.text[0] in BULLETS or following.has_initial or following.has_label or line.has_credit
     # `Accepted: 2 June` may stand under a full line with no stop, such as `Received: 4 May 2020`.
     is_set_off = following.lead_font.is_bold and len(following.fonts) > 1 or line.text.rstrip(")")[-1:].isdigit()
     is_field = is_set_off and all(_FIELD.match(each.text) for each in (line, following))
@@ -224,6 +224,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     if first.text[0].islower() and (not end.is_finished or over_aside and line.text[-1] == ":"):
         return not is_right_below or not end.is_short and drop < _FARTHEST_NEXT_LINE
     if is_right_below:
+        # Lines beside a picture have a margin of their own.
+        end = _LineEnd(line, first, block.box.right, False) if block.is_running_text else end
         return drop < _NEXT_LINE and end.keeps_font and not end.is_finished and not end.is_short
     if block.is_running_text and line.text[-1] == "," and not _is_indented(following):
         return True

@@ -1,5 +1,6 @@
 """Finding a page's tables, by their tags, their rules or their rows of cells, and reading them row by row."""
 
+import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ _LOOSE_LEADING, _LOOSEST_LEADING = 1.7, 2.1
 _FARTHEST_NUMBER = 3
 _WIDEST_CELL = 0.75
 """Of a line of the body."""
+_FIGURE = re.compile(r"^\W?\d[\d.,]*\W*$")
 _FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
 
 
@@ -206,7 +208,8 @@ def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
         )
         box, size = around(cell.box for cell in cells), cells[0].size
         has_caption = any(block.role == "caption" and block.box.is_near(box, _FARTHEST_ROW * size) for block in text)
-        if len(run) > 1 and (len(cells) >= _FEWEST_CELLS or has_caption) and not is_wordy:
+        has_figures = any(sum(bool(_FIGURE.search(cell.text)) for cell in row[1:]) > 1 for row in run)
+        if len(run) > 1 and (len(cells) >= _FEWEST_CELLS or has_caption or has_figures) and not is_wordy:
             started = [block for block in candidates if same_size(block.size, size) and block.box.is_near(box, -1)]
             yield around([box, *(block.box for block in started)])
 
