@@ -192,8 +192,9 @@ CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
 @pytest.mark.parametrize(
     "body, number",
     [
-        (r"\ex.\label{a} Go.", "[a]"),
-        (r"{\exg. Geh\\ go\\ \label{a}}", "[a]"),
+        (r"\ex.\label{a} Go.", "(1)"),
+        (r"\pex\label{a} Go.", "[a]"),
+        (r"{\exg. Geh\\ go\\ \label{a}}", "(1)"),
         (r"\refstepcounter{hyp}\label{a}", "[a]"),
         (r"\newcommand\hyp{\refstepcounter{hyp}\textbf{H.}}\hyp\label{a}", "[a]"),
         (r"\part{P}\label{a}", "I"),
@@ -259,3 +260,25 @@ def test_a_number_or_sign_that_cannot_be_known_is_named(format, content, named, 
 
 def test_an_unknown_style_gives_bullets_no_numbers():
     assert read_one("<ul style='list-style:ticks'><li>Go</ul>", "html").text == "Go"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (
+            r"See \ref{b}.\begin{exe}\ex Go.\ex Or:\begin{xlist}\ex[*]{Him go.}\label{b}\end{xlist}\exr{b} Again."
+            r"\sn \gll ich gehe\\ I go\\ \glt `I go.'\end{exe}So.",
+            "See 2a.¶(1) Go.¶(2) Or:¶a. *Him go.¶(2a) Again.¶ich gehe I go ‘I go.’¶So.",
+        ),
+        (
+            "See \\Next, \\ref{b}.\n\n\\ex. Go.\n\n\\ex. Or: \\a. One.\n\\b. Two.\\label{b}\n\nSo \\Last[a].",
+            "See (1), (2-b).¶(1) Go.¶(2) Or:¶a. One.¶b. Two.¶So (2-a).",
+        ),
+        (
+            r"\ea Go.\footnote{As in \ea Stay. \z} \z \ea Or: \ea One. \ex\label{b} Two. \z\z See \ref{b}.",
+            "(1) Go.[1]¶(2) Or:¶a. One.¶b. Two.¶See 2b.¶1. As in¶(i) Stay.",
+        ),
+    ],
+)
+def test_numbered_examples_are_items(typed, expected):
+    assert read_one(typed, "latex").text.replace("\n\n", "¶") == expected

@@ -119,8 +119,12 @@ class Numbers:
 
     def _step(self, kind: str, *counters: str) -> None:
         self.step(counters[-1])
+        self.offer(kind, self._number(counters) if self._restyled.isdisjoint(counters) else None)
+
+    def offer(self, kind: str, number: str | None) -> None:
+        """To a `\\label` that follows."""
         self._definitions.set_look("unknown label", False)
-        self._latest = (kind, self._number(counters)) if self._restyled.isdisjoint(counters) else None
+        self._latest = None if number is None else (kind, number)
 
     def _number(self, counters: tuple[str, ...]) -> str:
         lettered = self._headings[0] if self._is_in_appendix else None

@@ -10,6 +10,7 @@ from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.citations import citation, take_quotation
 from rsttools.formats.documents.latex.definitions import Definitions
+from rsttools.formats.documents.latex.examples import EXAMPLES, Examples
 from rsttools.formats.documents.latex.front_matter import take_front_matter
 from rsttools.formats.documents.latex.lists import Lists
 from rsttools.formats.documents.latex.looks import Looks
@@ -102,7 +103,7 @@ def _as_characters(tex: str) -> str | None:
 
 
 def _accented(html: str, accent: str) -> str:
-    """On the first letter, after those that it has. With none it is as typed: `\\^{}`, or linguex's label `\\b.`."""
+    """On the first letter, after those that it has. With none it is as typed: `\\^{}`."""
     if not (first := _FIRST_LETTER.match(html)):
         return escape(accent) + html
     letter = {"ı": "i", "ȷ": "j"}.get(first[2], unescape(first[2]))
@@ -139,6 +140,7 @@ class _Typesetter:
         has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
         self.numbers = Numbers(has_chapters, self.definitions)
         self.lists = Lists(self.definitions, self.numbers, self.slides, text)
+        self.examples = Examples(self.tokens, self.numbers, text)
 
     def run(self) -> Converted:
         while token := self.tokens.take():
@@ -200,7 +202,9 @@ class _Typesetter:
         if html.startswith("<@"):
             kind, _, mark = html[2:-1].partition(" ")
             self.open.append(_Moved(kind, [f'<li data-marker="{mark}">'] if kind == "note" else []))
-            self.notes += self.open[-1:] if kind == "note" else []
+            if kind == "note":
+                self.notes.append(self.open[-1])
+                self.examples.note = len(self.notes)
         elif html == "</@>":
             if self.open[-1].kind not in ("body", "preamble"):
                 self._close()
@@ -212,6 +216,9 @@ class _Typesetter:
 
     def _close(self) -> None:
         moved = self.open.pop()
+        if moved.kind == "note":
+            moved.html += [tag[1:] for tag in self.examples.left()]
+            self.examples.note = 0
         html = "".join(moved.html) if moved.kind not in ("note", "preamble") else ""
         if moved.kind == "\\underline":
             html = UNDERLINED_SIGNS.get(unescape(html), html)
@@ -240,6 +247,7 @@ class _Typesetter:
             tokens.guesses.append(command + typed[0])
         if (
             self.lists.take(name)
+            or self.examples.take(name)
             or self._counting(name)
             or self._gap(name)
             or take_quantity(name, self.definitions, self.open[-1].html)
@@ -550,6 +558,9 @@ class _Typesetter:
             self.lists.enter_or_leave(name, is_start, is_numbered=bool(kind[1]))
             if not self.lists.is_inline(name):
                 self._markup("<ul>" if is_start else "</ul>")
+        elif examples := EXAMPLES.fullmatch(name):
+            self.tokens.arguments("o" if is_start else "")
+            self.tokens.put_back(self.examples.entered(examples["style"] or "") if is_start else self.examples.left(1))
         elif name in vocabulary.ENVIRONMENTS:
             if (name, side) == ("abstract", "begin") and self.definitions.macros.get("\\abstractname"):
                 self.tokens.put_back(["\\abstractname", f"{HTML}<hr>"])
