@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
@@ -107,6 +109,13 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("srt", "1\n0:01 --> 0:02\nI {\\alpha&HFF&}do not {\\alpha&H00&}know.{\\alpha&HFF&} Who?", "I know."),
         ("latex", r"\section{A}\subsection{B}\label{b}\autoref{b}, \Cref{b}", "A¶B¶Subsection 1.1, Section 1.1"),
         ("latex", r"\begin{longtable}{ll}\caption{Ages}\\ A & B\\ 1 & 2\end{longtable}", "Ages¶A | B\n1 | 2"),
+        ("latex", r"\begin{tabular}{l}A\\\addlinespace[2pt] [MASK]\end{tabular}", "A\n[MASK]"),
+        ("latex", r"\makeatletter\def\al{et al\@ifnextchar.{}{.}}Wu \al{} or Li \al.", "Wu et al. or Li et al."),
+        ("rst", ".. figure:: a.png\n   :alt: A bee on a\n   flower.\n   :name: f\n\n   A bee.\n", "A bee."),
+        ("rst", r"Open :file:`C:\\Users` now.", r"Open C:\Users now."),
+        ("markdown", 'A [hid]{style="display:none"} word.\n\n::: {style="display:none"}\nHid.\n:::', "A word."),
+        ("srt", "1\n0:01 --> 0:02\nA U.S.-\nChina deal.", "A U.S.-China deal."),
+        ("vtt", "WEBVTT\n\nSTYLE\n::cue(.h){color:transparent}\n\n0:01 --> 0:02\nGo <c.h>not</c> on.", "Go on."),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -287,3 +296,8 @@ def test_an_empty_number_format_hides_nothing():
     book.active["A2"].number_format = ""
     book.save(content := io.BytesIO())
     assert read_one(content.getvalue(), "xlsx").text == "17"
+
+
+def test_part_of_a_cell_may_be_in_the_font_symbol():
+    micro = TextBlock(InlineFont(rFont="Symbol"), "m")
+    assert read_one(xlsx([["text"], [CellRichText("Take 5 ", micro, "g.")]]), "xlsx").text == "Take 5 μg."

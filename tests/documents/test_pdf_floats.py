@@ -1,5 +1,7 @@
 """A PDF's text that stands beside or around something else, or that the end of a page cuts."""
 
+import textwrap
+
 import pytest
 
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
@@ -229,4 +231,21 @@ def test_a_caption_stays_out_of_the_line_that_touches_it():
         *typed(72, 682, "and     spoke"),
         *typed(198, 682, "(much"),
     ]
-    assert "^" not in read_one(pdf([*drawn, *typed(72, 670, "too long) of walls.")])).text
+    found = leaves(read_one(pdf([*drawn, *typed(72, 670, "too long) of walls.")])))
+    assert ("caption", "Figure 1. Two boats at rest in the inner harbour.") in found
+
+
+def test_notes_beside_the_second_lines_of_indented_paragraphs_are_no_labels():
+    drawn = []
+    for top, note, words in (720, "Key point", BOARD), (620, "Last word", REPAIRS):
+        first, second, *rest = textwrap.wrap(words, 70)
+        drawn += [text(177, top, first), text(72, top - 12, note), *paragraph(160, top - 12, " ".join([second, *rest]))]
+    assert [words for kind, words in leaves(read_one(pdf(drawn))) if kind == "paragraph"] == [BOARD, REPAIRS]
+
+
+def test_line_numbers_may_lie_on_the_column_before():
+    left, right = (textwrap.wrap(words, 30) for words in (BOARD, REPAIRS))
+    drawn = [*typed(72, 700, *(line.ljust(30, "o") for line in left))]
+    for n, line in enumerate(right):
+        drawn += [text(249, 700 - 12 * n, str(n + 41), 5), *typed(265, 700 - 12 * n, line)]
+    assert not any(map(str.isdigit, read_one(pdf(drawn)).text))

@@ -355,7 +355,7 @@ class _Page:
             text, indent = typed.strip(), len(typed) - len(typed.lstrip())
             if option := sphinx.OPTION.match(text):
                 key, text, margin = option[1], option[2] or "", indent
-            elif indent <= margin:
+            elif indent <= margin and not (key == "alt" and content.strip()):  # Pandoc 2 wraps that with no indent.
                 # An option's value would be indented, so this is content that lacks the blank line above it.
                 content = "\n".join([*lines[at:], "", content])
                 break

@@ -20,6 +20,7 @@ _PAUSE_SECONDS = 2.5
 _BLINK_SECONDS = 0.1
 _MOST_ROLLED_LINES, _MOST_SKIPPED_CUES = 4, 10
 _SHORTEST_TELLING_REPEAT = 8
+_MOST_STYLE_LINES = 1000
 _TIME = r"((?:\d{1,4}:){1,2}\d{1,2}(?:[,.:]\d{1,6})?)"
 _TIMES = re.compile(rf"(?:\d+\s+)?{_TIME}\s*-+>\s*{_TIME}")
 _NO_CUE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
@@ -39,6 +40,11 @@ _STRUCK_OR_CLEAR = re.compile(
     r"<s>(?:(?!<s>).)*?</s>|\{\\s1\}(?:(?!\{\\s1).)*?\{\\s0\}|\{\\alpha&HFF&?\}(?:(?!\{[^{}]{0,99}\\(?:alpha|r)).)*",
     re.IGNORECASE | re.DOTALL,
 )
+_UNSEEN_CLASS = re.compile(
+    r"::cue\(c?\.([\w-]+)\) *\{[^{}]*(?<![\w-])"
+    r"(?:color: *transparent|visibility: *hidden|opacity: *0 *[;}]|line-through)"
+)
+_IN_CLASS = re.compile(r"<c\.([\w-]+)>[^<]*</c>")
 _SCRIPT = re.compile(r"<(su[pb])>([^<\n]*)</\1>")
 _DRAWING = re.compile(r"(?<=\\p[1-9]\})m [-\d .mnlbspc]+")
 _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|((?<! )\\h|\\h(?![a-z]))")
@@ -107,14 +113,16 @@ def _cues(source: Source, lines: list[str]) -> list[_Cue]:
             cues[-1].lines += [Line(index + 1, part) for part in spaced.split("\n")]
     if len(cues) > 1:
         warn_of_missing(source, (line.text for line in cues[0].lines), "")
+    unseen = set(_UNSEEN_CLASS.findall(" ".join(lines[:_MOST_STYLE_LINES]))) if is_vtt else set()
     for cue in cues:
-        _settle_tags(cue)
+        _settle_tags(cue, unseen)
     return cues[1:]
 
 
-def _settle_tags(cue: _Cue) -> None:
+def _settle_tags(cue: _Cue, unseen_classes: set[str]) -> None:
     """Drop what is struck out or transparent. A tag that stands as a word, and is never closed, is text: `a <u>`."""
     text = _STRUCK_OR_CLEAR.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line.text for line in cue.lines))
+    text = _IN_CLASS.sub(lambda span: "\n" * span[0].count("\n") if span[1] in unseen_classes else span[0], text)
     text = _SCRIPT.sub(_spelt_out, _DRAWING.sub("", text))
     closed = set(re.findall(r"</(\w)>", text.lower()))
     text = _AS_A_WORD.sub(lambda tag: tag[0] if tag[1].lower() in closed else html.escape(tag[0]), text)
@@ -247,7 +255,7 @@ def _is_marked(line: str) -> bool:
 
 def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     """A speaker may also break off with a hyphen, above all at the end of a cue."""
-    first, last = re.search(r"(\w+)-$", said[-40:]), re.match(r"\w+", following)
+    first, last = re.search(r"(\w\.\w\.|\w+)-$", said[-40:]), re.match(r"\w+", following)
     if not first or not last or last[0].lower().startswith(first[1].lower()) or AFTER_SUSPENDED.match(following):
         return False
     starts_again = said[-80:].lower().endswith(f" {last[0]} {first[0]}".lower()) and following[last.end() :][:1] == " "

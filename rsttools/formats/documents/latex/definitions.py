@@ -123,9 +123,10 @@ class Definitions:
         """One that restyles a heading, calls itself or uses LaTeX's internals is better read as if undefined."""
         if name.startswith("\\the"):
             self.restyled.add(name.removeprefix("\\the"))
-        uses_internals = any(token[0] == "\\" and "@" in token and len(token) > 2 for token in macro.body)
+        commands = {token.strip() for token in macro.body if token[0] == "\\"}
+        uses_internals = any("@" in command for command in commands - {"\\@", "\\@ifnextchar"})
         # With no command in it, a note's new meaning hides it or prints it in place.
-        is_plain_note = name in ("\\footnote", "\\thanks") and not any(token[0] == "\\" for token in macro.body)
+        is_plain_note = name in ("\\footnote", "\\thanks") and not commands
         if (
             name in vocabulary.STRUCTURE
             and not is_plain_note

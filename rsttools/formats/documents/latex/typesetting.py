@@ -263,6 +263,9 @@ class _Typesetter:
         if name == "raisebox" and (script := _RAISED_BY_HAND.match(tokens.ahead(20))):
             tokens.argument()
             tokens.put_back(["\\textsubscript" if script[1] else "\\textsuperscript"])
+        elif name == "@ifnextchar":
+            wanted, *branches = tokens.arguments("mmm")
+            tokens.put_back(branches[not tokens.ahead(2).lstrip().startswith("".join(wanted))])
         elif name == "unskip":
             self.open[-1].html[-1:] = [html.rstrip() for html in self.open[-1].html[-1:]]
         elif name == "onedot":  # Of CVPR's template.
@@ -470,7 +473,7 @@ class _Typesetter:
         elif name == "linebreak":
             is_gap = tokens.optional() in (None, ["4"])
         else:
-            return name.endswith(("penalty", "tolerance", "badness")) and tokens.skip(_WHOLE_NUMBER)
+            return name.endswith(("penalty", "tolerance", "badness", "looseness")) and tokens.skip(_WHOLE_NUMBER)
         self._write(" " if is_gap else "")
         return True
 

@@ -66,7 +66,7 @@ _COMMANDS = {
     ("m", " "): "phantom hphantom",
     ("om", "<hr>"): "column",
     ("moom", "#4"): "raisebox adjustbox",
-    ("oo", ""): "tableofcontents makecell shortstack added chadded printbibliography "
+    ("o", ""): "tableofcontents makecell shortstack added chadded printbibliography "
     "pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "epsfig epsfbox psfig plotone tnoteref corref fnref "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "

@@ -54,6 +54,7 @@ _TRACKED_CHANGE = re.compile(r"\{--[^{}]*--\}|\{>>[^{}]*<<\}|\{(?:\+\+|~~[^{}~]*
 _ADDRESS = re.compile(r"^$|[/#@:=_]|\.\w")
 _COMMENT_LABELS = ("//", "_", "comment", "todo")
 _HIDDEN_BOX = re.compile(r"\s*\{?\s*\.?(?:content-)?hidden\s*\}?\s*")
+_STYLE = re.compile(r"""(?<=[{ ])style="[^"]*\"""")
 _OUTSIDE_CODE = re.compile(r"`+[^`]*`+|([^`]+)")
 _LABEL = re.compile(r"""\s(?:label|title|heading|summary|caption|description)=\{?(?:"([^"]*)"|'([^']*)')""")
 _SHOWN_ATTRIBUTE = re.compile(rf"""{_LABEL.pattern}|\s(?!alt=)\w+=\{{?"([A-Z][\w'’]*[,.]? [^"]*)\"""")
@@ -227,7 +228,8 @@ def _block(token: Token, closed: set[str]) -> str:
             titles.append(label.removeprefix("[").removesuffix("]"))
         kind = re.match(rf"\s*(?:\{{?\.?callout-)?({ADMONITIONS.pattern}|info)\b", token.info)
         (line,) = markdown_parser().parseInline(" ".join(titles).strip() or (kind[1].title() if kind else ""))
-        return f"<div><p>{''.join(_inline(line.children or [], closed))}</p>"
+        style = "".join(_STYLE.findall(token.info)[:1])
+        return f"<div {style}><p>{''.join(_inline(line.children or [], closed))}</p>"
     if token.type == "ordered_list_open":
         return f'<ol start="{token.attrs.get("start", 1)}">'
     if token.type == "footnote_reference_open":
@@ -323,7 +325,8 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
         elif token.type in ("span_open", "span_close"):
             is_hidden = _HIDDEN_BOX.fullmatch(str(token.attrs.get("class"))) and len(token.attrs) == 1
             is_hidden = is_hidden or "author" in token.attrs and token.attrs.get("class") in _REVIEW_MARKS
-            yield "</span>" if token.nesting < 0 else "<span hidden>" if is_hidden else "<span>"
+            attributes = " hidden" if is_hidden else f' style="{escape(str(token.attrs.get("style", "")))}"'
+            yield "</span>" if token.nesting < 0 else f"<span{attributes}>"
         elif token.type in ("s_open", "s_close"):
             yield "<del>" if token.nesting > 0 else "</del>"
         elif token.type == "image" and len(tokens) > 1 and len(token.content.split()) < _SHORTEST_DESCRIPTION:

@@ -49,7 +49,7 @@ def role_text(role: str, content: str) -> str:
         works = re.findall(r"(?:\{([^{}]*)\})?([^{},\s]+)(?:\{([^{}]*)\})?", content)
         return "[" + "; ".join(f"{before} {key}, {after}".strip(" ,") for before, key, after in works) + "]"
     if role in ("samp", "file"):  # Braces mark a variable.
-        return re.sub(r"\\([{}])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
+        return re.sub(r"\\([{}\\])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
     if _LITERAL_ROLE.fullmatch(role) or re.search(r" <[a-z]+>$", content) and not _LINKING_ROLE.fullmatch(role):
         return content
     text = re.sub(r"(?<=\S)\s+<(?:[^<>]|<[^<>]*>)+>$", "", content).removeprefix("!")

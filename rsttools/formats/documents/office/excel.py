@@ -1,5 +1,6 @@
 """Excel's sheets: a row is a record, and its cells are strings, as they are in CSV."""
 
+import html
 import io
 import re
 import warnings
@@ -8,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time, timedelta
-from html import unescape
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,9 +43,8 @@ _ROW_NUMBER = re.compile(rb'(<(?:\w+:)?row\b[^<>]*?) r="\d+"')
 _NO_NUMBER = re.compile(rb'(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?(?=><(?:\w+:)?v>[\d.eE+-]*+[^<])')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _UP_TO_TEXT = rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>"
-_RUN_WITH_A_LOOK = re.compile(
-    rb'(?:rFont val="(?:Symbol|W\w+dings[ \d]*)"|color rgb="FFFFFFFF")%b([^<]+)' % _UP_TO_TEXT
-)
+_FAINT_RUN = re.compile(rb'(?:color rgb="FFFFFFFF"|sz val="[01](?:\.[0-4]\d*)?")%b([^<]+)' % _UP_TO_TEXT)
+_SYMBOL_RUN = re.compile(rb'(rFont val="(Symbol|W\w+dings[ \d]*)"%b)([^<]+)' % _UP_TO_TEXT)
 _RAISED_RUN = re.compile(rb'("superscript"%b\s*)([^<]*[^<\s])' % _UP_TO_TEXT)
 _RAISED = re.compile("\ufdd0(.*?)\ufdd1", re.DOTALL)
 """The library gives a cell's plain text, so we put what is raised between two code points that are no characters."""
@@ -168,8 +168,9 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
                 content = _NO_NUMBER.sub(rb'\1 t="str"', _ROW_NUMBER.sub(rb"\1", content))
             elif not name.endswith(("sharedstrings.xml", "calcchain.xml", "styles.xml")):
                 archive.count_markup(content)
-            for run in _RUN_WITH_A_LOOK.findall(content):
-                guesses.append(f"the white or symbol text {quotation(unescape(run.decode(errors='replace')))}")
+            for run in _FAINT_RUN.findall(content):
+                guesses.append(f"the white or tiny text {quotation(html.unescape(run.decode(errors='replace')))}")
+            content = _SYMBOL_RUN.sub(partial(_as_symbols, guesses), content)
             if name.endswith("sharedstrings.xml"):  # The library would undo this escape once, and we again.
                 content = content.replace(b"_x005F_", b"_x005f_")
             content = _RAISED_RUN.sub(rb"\1&#xfdd0;\2&#xfdd1;", content)
@@ -180,10 +181,18 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
     return copy, layouts
 
 
+def _as_symbols(guesses: list[str], run: re.Match[bytes]) -> bytes:
+    from rsttools.formats.documents.markup.looks import in_font
+
+    return (
+        run[1] + html.escape(in_font(html.unescape(run[3].decode(errors="replace")), run[2].decode(), guesses)).encode()
+    )
+
+
 def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
     from rsttools.formats.documents.markup.blanks import UNDERLINED_SIGNS
 
-    return underlined[1] + UNDERLINED_SIGNS[unescape(underlined[2].decode())].encode()
+    return underlined[1] + UNDERLINED_SIGNS[html.unescape(underlined[2].decode())].encode()
 
 
 def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:

@@ -1,5 +1,7 @@
 """Word's formulae as plain text."""
 
+import re
+
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.formulae import accented, side_by_side
@@ -11,6 +13,8 @@ _TEMPLATES = {
     **{"sSup": "{e}^{sup}", "sSub": "{e}_{sub}", "sSubSup": "{e}_{sub}^{sup}", "sPre": "_{sub}^{sup}{e}"},
     **{"f": "{num}/{den}", "limLow": "{e}_{lim}", "limUpp": "{e}^{lim}"},
 }
+_PRODUCT = re.compile(r"(?!d.$)[^\W\d_][^\W\d_A-Z]+")
+"""Of variables, but not `dx` or `SD`."""
 _OFF = ("0", "off", "false")
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
 
@@ -46,6 +50,8 @@ def formula(element: Element) -> str:
         return ""
     if tag == "phant" and setting("show", "on") in _OFF:
         return ""
+    if tag == "f" and _PRODUCT.fullmatch(named["den"]):
+        return f"{operand(named['num'])}/({named['den']})"
     if tag in _TEMPLATES:
         return _TEMPLATES[tag].format_map({name: operand(text) for name, text in named.items()})
     if tag == "d":

@@ -62,7 +62,10 @@ def _series(margin: list[Piece]) -> tuple[set[Piece], int]:
 def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
     """As the numbers of a table's rows, of a list's items or of paragraphs do not."""
     count, margin = len(numbers), around(number.box for number in numbers)
-    level = [piece for piece in others if piece.box.shared_height(margin) > 0]
+    size = max(number.size for number in numbers)
+    level = [
+        piece for piece in others if piece.box.shared_height(margin) > 0 and not _is_overprinted(piece, margin, size)
+    ]
     distances = {piece: distance for piece in level if (distance := -piece.box.shared_width(margin)) >= 0}
     if not distances or len(level) - len(distances) > _MOST_CROSSING * count:
         return False
@@ -88,6 +91,12 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
     # Verse, or a script that has no lower case.
     is_small = all(max(number.size for number in numbers) < _SMALL * piece.size for piece in prose[:_FEWEST_SURE])
     return 2 * len(prose) > count >= _FEWEST_SURE and (is_small or step > 1)
+
+
+def _is_overprinted(line: Piece, margin: Box, size: float) -> bool:
+    """In a narrow gutter, the second column's numbers lie on the last letters of the first."""
+    ends_there = margin.left < line.box.right < margin.right + 1
+    return ends_there and size < _SMALL * line.size and len(line.text) > _SHORTEST_PROSE
 
 
 def _is_raised(number: Piece, piece: Piece) -> bool:

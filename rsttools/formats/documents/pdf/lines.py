@@ -214,7 +214,9 @@ def _is_beside_margin(left: Piece, right: Piece, neighbours: list[_Row], full: l
         return False
     text_area = around(others)
     if left.box.right < text_area.left:
-        before = [piece for row in neighbours for piece in row if piece.drawn == min(left.drawn, right.drawn) - 1]
+        first = min(left.drawn, right.drawn)
+        earlier = [piece for piece in chain(*neighbours) if piece.drawn < first and piece.box.right > text_area.left]
+        before = sorted(earlier, key=lambda piece: piece.drawn)[-1:]
         return any(not is_finished(piece.text) and piece.box.width > text_area.width / 2 for piece in before)
     is_page_number = right.text.isdecimal() and right.glyphs[0].font != left.glyphs[-1].font
     if is_page_number and neighbours and right.box.left > text_area.right:

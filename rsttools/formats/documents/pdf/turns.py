@@ -11,7 +11,7 @@ from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
-_DEEPEST_INDENT, _NEAR_RULE = 13, 1.5
+_FIRST_INDENT, _DEEPEST_INDENT, _NEAR_RULE = 4, 13, 1.5
 _MOST_WORDS = 4
 _SPEAKER = re.compile(rf"(?:[^\s:]+ ){{0,{_MOST_WORDS - 1}}}[^\s:]+: ")
 
@@ -26,7 +26,9 @@ def with_turns(lines: list[Line], rules: Rules) -> list[Line]:
     runs = split(as_drawn, lambda last, line: abs(line.baseline - last.baseline) > line.size / 4)
     for above, run in pairwise([[], *runs]):
         # A margin note may stand beside the middle of a sentence.
-        is_flush = not turn and len(above) == 1 and abs(above[0].box.left - run[-1].box.left) < 1
+        is_flush = (
+            not turn and len(above) == 1 and -1 < above[0].box.left - run[-1].box.left < _FIRST_INDENT * above[0].size
+        )
         goes_on = is_flush and run[-1].text[0].islower() and not is_finished(above[0].text)
         if len(run) == 2 and not goes_on and _labels(run[0], run[1], rules):
             by_indent[round(run[1].box.left)].append(turn := run)
