@@ -249,3 +249,13 @@ def test_line_numbers_may_lie_on_the_column_before():
     for n, line in enumerate(right):
         drawn += [text(249, 700 - 12 * n, str(n + 41), 5), *typed(265, 700 - 12 * n, line)]
     assert not any(map(str.isdigit, read_one(pdf(drawn)).text))
+
+
+def test_two_words_keep_their_glosses():
+    drawn = [text(72, 600, "kitab"), text(130, 600, "‘book’"), text(72, 588, "kutub"), text(130, 588, "‘books’")]
+    assert between_paragraphs(*drawn) == [("table", "kitab | ‘book’\nkutub | ‘books’")]
+
+
+def test_a_primed_number_starts_its_example():
+    drawn = [text(72, 600, "(1)"), text(105, 600, "Ann left."), text(72, 584, "(1’)"), text(105, 584, "Ann did leave.")]
+    assert [words for _, words in between_paragraphs(*drawn)] == ["(1) Ann left.", "(1’) Ann did leave."]

@@ -34,6 +34,7 @@ MAX_DEPTH = 40
 _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
 _USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender|received|references)[ \t]*:")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
+_ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
 _NO_QUOTE = re.compile(r">= ?\d|>:-?[(\[/]|>[_.]<|>>> (?:[\w.]+(?:\(| = )|import )")
 _NOT_PROSE = (
     *("calendar", "css", "csv", "javascript", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard"),
@@ -346,9 +347,13 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
     # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
     are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
+    # Nor is `> 50%`, if nothing else shows that the message quotes.
+    marked = [line for line in lines if line.startswith(">")]
+    quotes = not all(re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) for line in marked)
+    quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         rest = _QUOTE_MARKS.sub("", line, count=1)
-        is_sign = _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
+        is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
         # Wrapping may put the sign of `was > 20` at the start of a line.
         is_wrapped = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above) and below[:1] != ">"
         # In flowed text, a space before the mark says that it is no quote.

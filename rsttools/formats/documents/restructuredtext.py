@@ -292,7 +292,11 @@ class _Page:
             name = node[0].astext().lower()
             if _SPHINX_SETTING.fullmatch(f"{name}: {node[1].astext()}"):
                 return ""
-            if name in _METADATA:
+            if (
+                name in _METADATA
+                and self._depth == 1
+                and isinstance(node.parent.parent, nodes.document | nodes.section)
+            ):
                 self.meta.setdefault(name, node[1].astext())
         return self._wrapped(node, self._inside(node))
 

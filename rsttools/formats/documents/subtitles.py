@@ -63,10 +63,12 @@ _LABEL = re.compile(r"([^:]{1,60}): ")
 _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _ENDS_NO_COMPOUND = re.compile(
-    r"(?:well|no|yeah|sorry|I mean),|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
+    r"(?i:well|no|yeah|sorry|I mean|wait),"
+    r"|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
     r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
 )
 _LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
+_SUFFIX = re.compile(r"-[a-z]{1,4}\b(?!['’,.?!])")
 _NEW_SENTENCE = re.compile(r"(?:No|Yes|Yeah|Well|But|What|Why|How|Oh|OK)\b")
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")
 
@@ -295,8 +297,8 @@ class _Turns:
         is_marked, typed_name, said = _turn(words, may_be_named, self.are_labelled and starts_cue)
         is_wrapped = not starts_cue and not (words[1:2] == " " and said[:1].isupper())
         is_inner = (said[:1].islower() or is_wrapped) and not typed_name
-        runs_on = self.has_capitals and re.search(r"[\w,]$", self.said) and is_inner
-        is_suffix = self.has_capitals and re.match(r"-[a-z]{1,4}\b(?!['’,.?!])", words) and not typed_name
+        runs_on = self.has_capitals and re.search(r"(?:[\w,]|\.[A-Z]\.)$", self.said) and is_inner
+        is_suffix = self.has_capitals and _SUFFIX.match(words) and not typed_name
         if (runs_on or is_suffix) and not is_dialogue and words[0] != ">":  # The dash is the sentence's own.
             is_marked, said = False, words
         if label := voice or typed_name:
@@ -318,7 +320,8 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
             builder.end_paragraph()
             turns.speaker = None
         parts = [(number, *part) for number, line in _with_turns_before_numbers(cue.lines) for part in _parts(line)]
-        voice, is_dialogue = None, sum(_is_marked(words) for _, _, words in parts) > 1
+        marked = [words for _, _, words in parts if _is_marked(words)]
+        voice, is_dialogue = None, len(marked) > 1 and not all(map(_SUFFIX.match, marked))
         for number, name, words in parts:
             voice = html.unescape(name) if name else voice
             if not words:

@@ -20,6 +20,8 @@ class Examples:
         self.tokens, self.numbers = tokens, numbers
         self.is_linguex = "\\ex." in text or "\\exg." in text
         self.is_langsci = all(re.search(rf"\\{name}l?\b", text) for name in ("ea", "z"))
+        self.is_covington = "{covington}" in text
+        """We don't read that package, whose `example` is no theorem."""
         self.counter = "ExNo" if self.is_linguex else "@langsci" if self.is_langsci else "exx"
         numbers.own_counters[self.counter] = "chapter" if numbers.has_chapters and self.counter != "exx" else ""
         self.shares_numbers = self.is_langsci and bool(re.search(r"\{(?:equation|align|gather)\}", text))
@@ -78,7 +80,7 @@ class Examples:
 
     def entered(self, style: str = "") -> list[str]:
         levels = self._levels[self.note]
-        is_roman = not levels and self._is_counted_apart
+        is_roman = not levels and self.note and self.counter != "exx"
         levels.append((0, style.replace("n", "1") or ("i" if is_roman else _STYLES[min(len(levels), 3)])))
         return [f"{HTML}<ul>"]
 
@@ -90,10 +92,6 @@ class Examples:
         return closing
 
     @property
-    def _is_counted_apart(self) -> bool:
-        return bool(self.note) and self.counter != "exx"
-
-    @property
     def _count_is_known(self) -> bool:
         return self.numbers.value(self.counter, "arabic") is not None and not self.shares_numbers
 
@@ -102,14 +100,14 @@ class Examples:
         count, style = levels[-1]
         if len(levels) > 1:
             count += 1
-        elif self._is_counted_apart:
+        elif self.note:
             count = self._in_notes[self.note] = self._in_notes[self.note] + 1
         else:
             self.numbers.step(self.counter)
             count = int(self.numbers.value(self.counter, "arabic") or 0)
         levels[-1] = count, style
         numerals = [numeral(*level) for level in levels[:4]]
-        whole = self.dash.join(numerals)
+        whole = "-".join([self.dash.join(numerals[:2]), *numerals[2:]])
         self.numbers.offer("example", (f"({whole})" if self.is_linguex else whole) if self._count_is_known else None)
         if len(levels) == 1 and not self._count_is_known:
             self.tokens.guesses.append("the numbers of examples")

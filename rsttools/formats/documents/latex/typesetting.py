@@ -587,7 +587,7 @@ class _Typesetter:
             self._formula(f"end {name}", is_displayed=name != "math")
         elif name in vocabulary.PICTURES:
             take_picture(self.source, self.tokens, name)
-        elif name.rstrip("*") in vocabulary.THEOREMS:
+        elif name.rstrip("*") in vocabulary.THEOREMS and not (name == "example" and self.examples.is_covington):
             self._theorem([name.rstrip("*").title()])
         else:
             self._markup("<hr>")

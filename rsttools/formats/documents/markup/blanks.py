@@ -122,4 +122,5 @@ def _is_blank(element: Element) -> bool:
         return False
     text = typed_in(element)
     width = max(pixels(style.get(name, "")) for name in ("width", "min-width", "padding-left", "padding-right"))
-    return bool(_WIDE_SPACE.fullmatch(text)) or has_border and width >= _NARROWEST and not text.strip()
+    is_short_gap = len(text) == 2 and text.isspace() and "\n" not in text and (element.tail or "").strip()
+    return bool(_WIDE_SPACE.fullmatch(text) or is_short_gap) or has_border and width >= _NARROWEST and not text.strip()

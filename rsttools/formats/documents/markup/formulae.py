@@ -4,9 +4,11 @@ import re
 from itertools import cycle, pairwise
 from unicodedata import combining
 
+from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.formats.documents.markup.looks import (
+    declarations,
     replace_content,
     text_of,
 )
@@ -32,6 +34,11 @@ _DISPLAYED_TEX = re.compile(
     r"(?=..+?[\\=^_])(?:\$\$([^$]+)\$\$|\\\[((?:(?!\\\]).)+)\\\]|\\begin\{((?:equation|align)\*?)\}.*\\end\{\3\})",
     re.DOTALL,
 )
+_PAIRS = (
+    "//span[count(*) = 2 or count(*) = 3 and *[2][self::br]][not(text()[normalize-space()])]"
+    "[contains(@style, 'inline-') or @class = 'template-chem2-su']"
+)
+_LONGEST_FRACTION = 30
 _LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 
 
@@ -63,6 +70,26 @@ def spell_out_formulae(root: Element) -> None:
     for fraction in root.xpath("//*[@class = 'tion'][*[@class = 'num']][*[@class = 'den']]"):  # Wikipedia's.
         parts = (operand(text_of(part)) for part in fraction if part.get("class") in ("num", "den"))
         replace_content(fraction, ("" if fraction.getprevious() is None else " ") + "/".join(parts))
+    for pair in root.xpath(_PAIRS):
+        _unstack(pair)
+
+
+def _unstack(pair: Element) -> None:
+    """A fraction that styles draw, or a power above an index, as in Wikipedia's chemistry."""
+    upper, lower = pair[0], pair[-1]
+    above, below = text_of(upper), text_of(lower)
+    borders = (
+        declarations(part.get("style", "")).get(f"border-{side}", "")
+        for part, side in ((upper, "bottom"), (lower, "top"))
+    )
+    if upper.tag == "sup" and lower.tag == "sub" and len(pair) == 3 or pair.get("class") == "template-chem2-su":
+        replace_content(pair, "")
+        etree.SubElement(pair, "sub").text, etree.SubElement(pair, "sup").text = below, above
+    elif above and below and "solid" in "".join(borders) and len(above + below) < _LONGEST_FRACTION:
+        replace_content(pair, f"{operand(above)}/{operand(below)}")
+    else:
+        return
+    pair.attrib.pop("style", "")
 
 
 def _formula(element: Element) -> str:

@@ -101,7 +101,7 @@ def _spell_out_pictures(root: Element, guesses: list[str]) -> None:
             line.text = f" {line.text or ''}"
         if labels := " ".join(map(text_of, picture.xpath(_SVG_LABELS))).strip():
             replace_content(picture, labels)
-            picture.tag = "figcaption"
+            picture.tag = "span" if re.match(r" ?[a-z,.]", picture.tail or "") else "figcaption"
 
 
 def _spell_out_scripts_and_quotes(root: Element) -> None:
@@ -256,4 +256,4 @@ def _off_the_line(element: Element, before: str, after: str, is_numerator: bool)
     is_link = bool(element.xpath("parent::a | .//a | ancestor::a[normalize-space() = $text]", text=text))
     script = subscript(text, before) if element.tag == "sub" else superscript(text, before, after, is_link)
     has_partner = not element.tail and getattr(element.getnext(), "tag", None) in ("sub", "sup")
-    return f"{script} " if would_run_on(script, after) and not has_partner else script
+    return f"{script} " if would_run_on(script, after, before) and not has_partner else script

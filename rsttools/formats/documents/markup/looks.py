@@ -250,6 +250,8 @@ def has_gap(element: Element, side: str) -> bool:
     # Inside a paragraph, a block is a line, as of verse, and the sentence goes on.
     if is_styled_as_block(element) or display == "table-cell":
         return True
+    if display == "inline-block" and element.find("br") is not None:
+        return True
     # The padding of code or of a highlight may be inside a word.
     lengths = [f"margin-{side}", *([] if element.tag in ("code", "kbd", "mark", "tt") else [f"padding-{side}"])]
     if display.startswith("inline-") and not re.fullmatch(r"[^\W\d]", text_of(element)):

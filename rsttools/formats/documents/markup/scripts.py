@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from unicodedata import normalize
 
-_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|[\[(].*[\])]|", re.DOTALL)
+_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL)
 _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
 """A number, a variable or a function, which may have any power."""
@@ -13,6 +13,8 @@ _UNIT = re.compile(
     rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?|\))$(?<!et al)"
 )
 """Or what else is only ever squared or cubed, as `SD` is."""
+_SHORT_WORD = re.compile(r"\b(?:(?![mp]i)[a-z][aeiou]|i[st]|o[fnr]|u[ps]|a[ns]|by)$")
+"""Or a syllable, with its tone."""
 _NO_BASE = re.compile(
     r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|\b(?:1[5-9]|20)\d\d"  # Money and years,
     r"|[A-Z]\w+-\d+|[A-Z]{2}\d+"  # names such as `COVID-19` and `BRCA1`,
@@ -43,13 +45,13 @@ _RAISED_LETTERS = {
 } | {ord("ʔ"): "ˀ"}
 _SIMPLE = re.compile(r"[-−+]?[\w.]*")
 _PRODUCT = re.compile(r"[-−+]?[\d.]+[^\W\d]\w*")
-SCRIPT = re.compile(r"\s*(?:[-−+‑][\d,–]*|[\d,–][-‑\d,–]*[m+−]?|\w)\s*")
+SCRIPT = re.compile(r"\s*(?:[-−+‑][\d,–]*|[\d,–][-‑\d,–]*[m+−]?|\w|[A-Zv]P)\s*")
 """Text that is a power, an index or a note's mark if it is moved up or down by some length."""
 
 
-def would_run_on(script: str, after: str) -> bool:
+def would_run_on(script: str, after: str, before: str = "") -> bool:
     """Whether a space must end a power or an index, as in `n^2 m`. A capital may be an isotope's symbol."""
-    is_label = script[1:].isupper() and len(script) > 2 and after[:1].isalpha()
+    is_label = script[1:].isupper() and (len(script) > 2 or before.endswith("[")) and after[:1].isalpha()
     is_open = script[:1] in "^_" and (after[:1].islower() or is_label)
     return script[-1:].isalnum() and (is_open or after[:1].isdigit())
 
@@ -67,7 +69,8 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
         return f".{text}"
     end = before[-20:]
-    has_base = _BASE.search(end) and not _NO_BASE.search(end) or text in ("2", "3") and _UNIT.search(end)
+    is_unit = text in ("2", "3") and _UNIT.search(end) and not _SHORT_WORD.search(end)
+    has_base = is_unit or _BASE.search(end) and not _NO_BASE.search(end)
     is_note = is_link or _MARKS.fullmatch(f"[{text}]") and not has_base and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_note else f"^{operand(text)}"
 

@@ -57,7 +57,7 @@ _HIDING = {
 _LAYOUT = re.compile(
     r"float|position|bottom|min-width|vertical-align|font-variant-position|direction|unicode-bidi|"
     r"white-space|list-style|(?:margin|padding)-(?:left|right)"
-    r"|overflow(?:-[xy])?|animation(?:-name)?|transition|border-bottom|counter-(?:reset|increment|set)"
+    r"|overflow(?:-[xy])?|animation(?:-name)?|transition|border-(?:top|bottom)|counter-(?:reset|increment|set)"
     r"|(?:-webkit-)?background-clip|text-shadow|-webkit-text-(?:stroke.*|fill-color)"
 )
 _IN_LINE = ("span", "i", "em", "b", "small")

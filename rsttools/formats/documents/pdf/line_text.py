@@ -155,7 +155,7 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
         return "".join(f" {glyph.text}" if glyph.after_space else glyph.text for glyph in own)
 
     def ended(script: str, following: str, next_level: int) -> str:
-        return f"{script} " if not next_level and would_run_on(script, following) else script
+        return f"{script} " if not next_level and would_run_on(script, following, text) else script
 
     groups = [(own_level, list(group)) for own_level, group in groupby(glyphs, level)]
     parts = [(own_level, written(own_level, own), own[-1].font.name) for own_level, own in groups]

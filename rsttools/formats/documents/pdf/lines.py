@@ -16,7 +16,7 @@ from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omissi
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
 from rsttools.formats.documents.pdf.listings import with_listings
-from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.paragraphs import PRIMED, is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 from rsttools.formats.documents.pdf.rules import Rules
@@ -36,7 +36,7 @@ _FULL_LINES = 5
 _LONGEST_SCRAP, _SHORTEST_CREDITED, _SHORTEST_PROSE, _COMPARED = 3, 10, 20, 100
 """In characters."""
 _LEAST_LIKENESS = 0.8
-_LABEL = re.compile(rf"{MARKER}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
+_LABEL = re.compile(rf"{MARKER}|{PRIMED}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
 _EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}\)")
 """The letter of its first part may follow."""

@@ -23,7 +23,7 @@ _CALL = re.compile(r"\[[\d,–\- ]+\]|\^\(\d+\)\)|\^\([\w,–∗*†‡§ ]+\)|\
 _BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
 _POSTSCRIPT = re.compile(r"(?:P\.? ?){1,3}S[.:] ")
 _GOES_ON = re.compile(r"[a-zà-ÿ]+[ ,.]")
-_NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|[bhmw]e|[dgnst]o|i[st]|o[fnr]|u[ps]|by)|\d\.?\d(?<!\b10))$")
+_NO_BASE = re.compile(r"(?:\b(?:[A-Z]{2}|by)|\d\.?\d(?<!\b10))$")
 """What seldom has a power, as a unit, a variable or ten has."""
 
 # In ems.

@@ -10,7 +10,9 @@ from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
 from rsttools.formats.documents.pdf.layout import Block, Box, Line, same_size
 
-ITEM = re.compile(rf"(?:{MARKER}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
+PRIMED = r"\(\d{1,3}[a-z]?['′’″]+\)"
+"""The number of an example that varies an earlier one."""
+ITEM = re.compile(rf"(?:{MARKER}|{PRIMED}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")

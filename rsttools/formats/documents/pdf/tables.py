@@ -209,7 +209,8 @@ def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
         box, size = around(cell.box for cell in cells), cells[0].size
         has_caption = any(block.role == "caption" and block.box.is_near(box, _FARTHEST_ROW * size) for block in text)
         has_figures = any(sum(bool(_FIGURE.search(cell.text)) for cell in row[1:]) > 1 for row in run)
-        if len(run) > 1 and (len(cells) >= _FEWEST_CELLS or has_caption or has_figures) and not is_wordy:
+        has_glosses = all(row[-1].text[0] + row[-1].text[-1] == "‘’" for row in run)
+        if len(run) > 1 and (len(cells) >= _FEWEST_CELLS or has_caption or has_figures or has_glosses) and not is_wordy:
             started = [block for block in candidates if same_size(block.size, size) and block.box.is_near(box, -1)]
             yield around([box, *(block.box for block in started)])
 
