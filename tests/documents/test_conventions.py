@@ -136,6 +136,12 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             r"So.\footnote{\begin{exe}\ex No.\end{exe}}\begin{exe}\ex Go.\end{exe}",
             "So.[1]¶(1) Go.¶1. (1) No.",
         ),
+        ("html", "<p>Chi<sup>2</sup> or age<sup>2</sup> = 1 m<sup>2,10</sup>", "Chi^2 or age^2 = 1 m^2[10]"),
+        ("html", "<p>Low<sup>6</sup> D<sup>7</sup> or B<sup>8</sup> too<sup>9</sup>", "Low[6] D[7] or B[8] too[9]"),
+        ("html", "<p>Er <span role=doc-pagebreak>[S. 15]</span> ging.", "Er ging."),
+        ("latex", r"\def\labelitemi{$\times$}\begin{itemize}\item Smoke.\end{itemize}", "× Smoke."),
+        ("srt", "1\n0:01 --> 0:02\nVom Früh-\nbis Spätsommer.", "Vom Früh- bis Spätsommer."),
+        ("markdown", "import duties rise on tea from 'China'", "import duties rise on tea from 'China'"),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -321,3 +327,16 @@ def test_an_empty_number_format_hides_nothing():
 def test_part_of_a_cell_may_be_in_the_font_symbol():
     micro = TextBlock(InlineFont(rFont="Symbol"), "m")
     assert read_one(xlsx([["text"], [CellRichText("Take 5 ", micro, "g.")]]), "xlsx").text == "Take 5 μg."
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre>我们星期一决定关闭旧桥一年。司机必须走另一条路。</pre>",
+        "<pre>हमने सोमवार को पुराना पुल बंद किया। चालकों को दूसरे रास्ते से जाना होगा।</pre>",
+        "<pre class=wp-block-verse>The tide comes\nin at last</pre>",
+        "<table><tr><td epub:type=z3998:persona>Ann<td>Here.<tr><td epub:type=z3998:persona>Bob<td>Good.</table>",
+    ],
+)
+def test_prose_that_looks_like_an_aside(html):
+    assert {block.kind for block in read_one(html, "html").blocks} == {"paragraph"}

@@ -35,7 +35,7 @@ _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
 _USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender|received|references)[ \t]*:")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
 _ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
-_NO_QUOTE = re.compile(r">= ?\d|>:-?[(\[/]|>[_.]<|>>> (?:[\w.]+(?:\(| = )|import )")
+_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>>> (?:[\w.]+(?:\(| = )|import )")
 _NOT_PROSE = (
     *("calendar", "css", "csv", "javascript", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard"),
     *("watch-html", "xml"),

@@ -14,6 +14,7 @@ from rsttools.formats.documents.latex.tokens import (
 from rsttools.formats.documents.markup.numerals import numeral
 
 _WORD_IN_LABEL = re.compile(r"(?<![\\\w])(?!o\b)[^\W\d]")
+_CROSS_OR_BOX = re.compile(r"\\(?:text|box)?times|\\square|\\ding\{5[3-6]")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _MOVES_COUNTER = re.compile(r"\\(?:set|addto|step|refstep)counter(?:\s*\{(?:[^{}]|\{[^{}]*\})*\}){1,2}")
 
@@ -81,4 +82,4 @@ class Lists:
             label = _COMMAND.sub(lambda use: "".join(own.body) if (own := macros.get(use[0])) else use[0], label[:200])
         commands = _COMMAND.findall(re.sub(r"\$[^$]*\$|\\ensuremath.*|\\(?:ding|labelitem|text|fa[A-Z])", "", label))
         are_known = all(one in vocabulary.COMMANDS or one[1:] in vocabulary.SYMBOLS for one in commands)
-        return are_known and not _WORD_IN_LABEL.search(label)
+        return are_known and not _WORD_IN_LABEL.search(label) and not _CROSS_OR_BOX.search(label)

@@ -10,7 +10,7 @@ _RULE_TRIM = re.compile(r"\s*(?:\[[^\]]*\])?(?:\([^()]*\))?")
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _COLUMN = re.compile(rf"([@!<>]?)\s*({_GROUP})|\[[^\[\]]*\]|\\\w+|([A-Za-z])")
 _PRINTS_NOTHING = re.compile(
-    rf"\\(?!pm|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*=?{LENGTH})*"
+    rf"\\(?!pm|pounds|euro|times|to|cdot|sim|text|[a-z]*arrow)[A-Za-z]+\*?(?:{_GROUP}|\[.*?\]|\s*=?{LENGTH})*"
     r"|\\[ ,;:!\\]|[\s~${}]"
 )
 _INTO_A_BOX = re.compile(r"\\setbox|\\begin\s*\{lrbox|\\lrbox")

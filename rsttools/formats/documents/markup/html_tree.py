@@ -178,7 +178,7 @@ def _fill_slots(shadow: Element) -> None:
 def _copy(element: turbohtml.Element, parent: Element) -> Element:
     values = {key: " ".join(value) if isinstance(value, list) else value or "" for key, value in element.attrs.items()}
     # EPUB's older names for ARIA's roles.
-    for kind in {"noteref", "pagebreak"}.intersection(values.get("epub:type", "").split()):
+    for kind in {"noteref", "pagebreak", "z3998:persona"}.intersection(values.get("epub:type", "").split()):
         values["role"] = f"doc-{kind}"
     attributes = {key: _NOT_XML.sub(" ", value) for key, value in values.items() if _NAME.fullmatch(key)}
     name = element.tag.rpartition(":")[2].lower()

@@ -215,6 +215,8 @@ def arranges_blocks(table: Element) -> bool:
     """Whether its markup alone shows that it is a page's layout."""
     if table.get("role") in ("presentation", "none", "table"):
         return table.get("role") != "table"
+    if table.xpath("(. | tbody)/tr/td[@role = 'doc-z3998:persona']"):  # An e-book's play.
+        return True
     if "hlist" in table.get("class", "").split():  # Sphinx's list in columns.
         return True
     blocks = table.iterdescendants("table", "pre", "h1", "h2", "h3", "h4", "h5", "h6")

@@ -55,7 +55,9 @@ _HIDDEN_CLASSES = {
 }
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(r"\W*(?:(?:p|pg|page)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(
+    r"\W*(?:(?:[ps]|pg|p[aá]g(?:e|ina)?|seite|sid[ae]|blz|str|стр)\W*)?(?:\d+|[ivxlc]+)\W*", re.IGNORECASE
+)
 _NAMES_A_PAGE = re.compile(r"\b(?:[Pp]ages?|pp?\.)\s$")
 _FOLD_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|spoiler|faq", re.IGNORECASE)
 _PERMALINKS = {"#", "¶", "§", "🔗", "↩", "↩︎"}

@@ -71,7 +71,7 @@ _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^
 _COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*")
 _COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}")
 _COMPONENT = re.compile(r"<(/?)([A-Z][a-z][\w.]*)(?:\s[^<>]*)?(?<!/)>")
-_MDX_IMPORT = re.compile(r"""import [\w{}*, ]+ from (["'])[^"'\s]+\1;?\s*""")
+_MDX_IMPORT = re.compile(r"""import (?:\w+|(?:\w+, *)?(?:\{[\w, ]*\}|\* as \w+)) from (["'])[^"'\s]+\1;?\s*""")
 _INCLUDE = re.compile(
     r"\{\{\s*#(?:include|rustdoc_include|playground)\b[^{}\n]*\}\}|\{(?:%-?|\{[<%])\s*(?:include|readfile)[^{}\n]*\}\}?"
     r"|^\s*-+8<-+ .*|^\s*\{![^{}\n]+!\}|\[!INCLUDE\b.*\]|!\[\[[^\[\].\n]+\]\]",

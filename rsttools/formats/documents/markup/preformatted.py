@@ -2,16 +2,20 @@
 
 import re
 from itertools import groupby
+from unicodedata import category
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.markup.looks import declarations, text_of, typed_in
 
 _OF_CODE = " or ".join(f"contains(., '{name}')" for name in ("code", "highlight", "lang", "literal", "output"))
 _UNMARKED = f"//pre[not(ancestor::pre or .//code or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
 _WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!?]*""")
 _SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
+_STOPS = re.compile("[。！？।॥؟۔]")
+_UNSPACED_WORD = re.compile(rf"(?:(?!{_STOPS.pattern}){UNSPACED_SCRIPT.pattern}){{1,2}}")
 _BLANK_LINE = re.compile(r"(?<=\n)(?=[ \t]*\n)")
 _QUOTE_MARKS = re.compile(r"^>(?: ?>)*(?: |$)", re.MULTILINE)
 _OWN_LINES = ("pre", "xmp", "listing", "script", "style", "title", "textarea")
@@ -20,6 +24,7 @@ _LEAST_SHARE_OF_WORDS = 0.85
 
 
 def is_prose(typed: str) -> bool:
+    typed = _STOPS.sub(". ", _UNSPACED_WORD.sub(" word", "".join(one for one in typed if category(one)[0] != "M")))
     pieces = [piece for piece in typed.split() if piece.strip(">-*")]
     words = sum(bool(_WORD.fullmatch(piece)) for piece in pieces)
     has_sentences = _LONGEST_SENTENCE * len(_SENTENCE_END.findall(typed)) > words >= _FEWEST_WORDS
@@ -29,7 +34,7 @@ def is_prose(typed: str) -> bool:
 def make_paragraphs(root: Element) -> None:
     """A blank line ends one. The parser has put a comment before the first text."""
     for typed in root.xpath(_UNMARKED):
-        if not is_prose(text_of(typed)) and "moz-quote-pre" not in typed.get("class", ""):
+        if not is_prose(text_of(typed)) and not re.search("moz-quote-pre|verse|poem", typed.get("class", "")):
             continue
         typed.tag = "div"
         if _QUOTE_MARKS.search(text := typed_in(typed)):

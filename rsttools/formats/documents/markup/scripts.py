@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count, takewhile
 from unicodedata import normalize
 
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL)
@@ -10,7 +12,8 @@ _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
 """A number, a variable or a function, which may have any power."""
 _UNIT = re.compile(
-    rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?)|met(?:er|re)s?|\))$(?<!et al)"
+    rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?|[Cc]hi|[Tt]au|[Ee]ta)"
+    r"|met(?:er|re)s?|\))$(?<!et al)"
 )
 """Or what else is only ever squared or cubed, as `SD` is."""
 _SHORT_WORD = re.compile(r"\b(?:(?![mp]i)[a-z][aeiou]|i[st]|o[fnr]|u[ps]|a[ns]|by)$")
@@ -68,11 +71,17 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return text
     if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
         return f".{text}"
-    end = before[-20:]
-    is_unit = text in ("2", "3") and _UNIT.search(end) and not _SHORT_WORD.search(end)
-    has_base = is_unit or _BASE.search(end) and not _NO_BASE.search(end)
-    is_note = is_link or _MARKS.fullmatch(f"[{text}]") and not has_base and not _leads_symbol(text, before, after)
-    return f"[{text}]" if is_note else f"^{operand(text)}"
+    if (cited := re.fullmatch(r"([23]), ?(\d\d.*)", text)) and re.search(r"\b[ck]?m$", before[-3:]):
+        return f"^{cited[1]}[{cited[2]}]"
+    is_number = _MARKS.fullmatch(f"[{text}]")
+    is_note = is_number and not _is_power(text, before[-20:], after) and not _leads_symbol(text, before, after)
+    return f"[{text}]" if is_link or is_note else f"^{operand(text)}"
+
+
+def _is_power(number: str, before: str, after: str) -> bool:
+    if number in ("2", "3") and (_UNIT.search(before) and not _SHORT_WORD.search(before) or re.match(r"\s?=", after)):
+        return True
+    return bool(_BASE.search(before)) and not _NO_BASE.search(before)
 
 
 def skipped_marks(scripts: list[tuple[str, str]]) -> Iterator[int]:
@@ -80,15 +89,20 @@ def skipped_marks(scripts: list[tuple[str, str]]) -> Iterator[int]:
 
     Each raised text of the document is given, after the text before it."""
     places = [at for at, (_, script) in enumerate(scripts) if _MARKS.fullmatch(script)]
+    doubtful: dict[int, dict[int, int]] = defaultdict(dict)
+    """By how many marks come before them, the place of each number."""
     for at, (before, script) in enumerate(scripts):
         if re.fullmatch(r"\^\d{1,3}", script) and not _SURE_POWER.search(before[-9:] + script):
-            number, here = int(script[1:]), bisect_left(places, at)
-            earlier, later = (
-                {int(mark) for place in nearby for mark in re.findall(r"\d{1,4}", scripts[place][1])}
-                for nearby in (places[max(0, here - _MARKS_NEARBY) : here], places[here : here + _MARKS_NEARBY])
-            )
-            if number - 1 in earlier and number + 1 in later and number not in earlier | later:
-                yield at
+            doubtful[bisect_left(places, at)].setdefault(int(script[1:]), at)
+    for here, own in doubtful.items():
+        earlier, later = (
+            {int(mark) for place in nearby for mark in re.findall(r"\d{1,4}", scripts[place][1])}
+            for nearby in (places[max(0, here - _MARKS_NEARBY) : here], places[here : here + _MARKS_NEARBY])
+        )
+        free = own.keys() - earlier - later
+        for first in sorted(number for number in free if number - 1 in earlier):
+            run = list(takewhile(free.__contains__, count(first)))
+            yield from (own[number] for number in run if run[-1] + 1 in later)
 
 
 def _is_phonetic(raised: str, before: str, after: str) -> bool:

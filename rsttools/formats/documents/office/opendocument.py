@@ -11,7 +11,16 @@ from lxml.etree import _Element as Element
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.markup.blanks import with_leaders, with_only_blanks_underlined
 from rsttools.formats.documents.markup.inline import box, gap_left_by, overlined
-from rsttools.formats.documents.markup.looks import faint_guess, in_font, is_black, is_paint, is_tiny, is_white, pixels
+from rsttools.formats.documents.markup.looks import (
+    faint_guess,
+    in_font,
+    is_black,
+    is_paint,
+    is_tiny,
+    is_white,
+    pixels,
+    telling_bullet,
+)
 from rsttools.formats.documents.markup.numerals import lettered, numeral
 from rsttools.formats.documents.markup.scripts import SCRIPT
 from rsttools.formats.documents.office.archive import (
@@ -275,6 +284,9 @@ class _Text:
             counts.setdefault(above, whole_number(attribute(levels[above], "start-value"), 1))
         first = whole_number(attribute(level, "start-value"), 1)
         counts[depth] = whole_number(start, counts.get(depth, first - 1) + 1)
+        if bullet := attribute(level, "bullet-char"):
+            font = attribute(None if level is None else level.find("{*}text-properties"), "font-name")
+            return telling_bullet(in_font(bullet, font, []))
         if not attribute(level, "num-format"):
             return ""
         top = depth - min(whole_number(attribute(level, "display-levels"), 1), depth, len(levels)) + 1

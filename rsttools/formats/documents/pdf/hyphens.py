@@ -53,7 +53,7 @@ _LONG_WORD = 8
 """In letters. So long a word is seldom the end of another by chance."""
 AFTER_SUSPENDED = re.compile(
     r"(?:and|or|und|oder|sowie|als auch|rather than|but not|as well as)\b(?!-)"
-    r"|(?:vs|bzw)\.|(?:to|bis|versus) (?:\d|\w+-)"
+    r"|(?:vs|bzw)\.|(?:to|bis|versus) (?:\d|\w+-)|bis [A-ZÄÖÜ]"
 )
 """`to` may also end a word, so it needs the other half of the pair."""
 

@@ -258,6 +258,6 @@ def _gaps_in_body(flow: list[Block], body: Body) -> Iterator[tuple[Block, list[B
 
 def mend_skipped_marks(lines: list[Line]) -> None:
     raised = [(line, found) for line in lines for found in _RAISED_NUMBER.finditer(line.text)]
-    for at in reversed(list(skipped_marks([(line.text[: found.start()], found[0]) for line, found in raised]))):
+    for at in sorted(skipped_marks([(line.text[: found.start()], found[0]) for line, found in raised]), reverse=True):
         line, found = raised[at]
         line.text = f"{line.text[: found.start()]}[{found[0][1:]}]{line.text[found.end() :]}"
