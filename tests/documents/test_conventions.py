@@ -11,6 +11,8 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
+from rsttools.formats.documents.office import number_formats
+from rsttools.formats.documents.pdf.hyphens import Spelling
 from tests.documents.samples import docx, mail, parquet, srt, xlsx, zipped
 from tests.support import read_items, read_one, run
 
@@ -142,6 +144,11 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("latex", r"\def\labelitemi{$\times$}\begin{itemize}\item Smoke.\end{itemize}", "× Smoke."),
         ("srt", "1\n0:01 --> 0:02\nVom Früh-\nbis Spätsommer.", "Vom Früh- bis Spätsommer."),
         ("markdown", "import duties rise on tea from 'China'", "import duties rise on tea from 'China'"),
+        ("html", "<p lang=de>Das 3<sup>ème</sup>, 19<sup>99</sup> €, <q>nein</q>", "Das 3ème, 19.99 €, „nein“"),
+        ("html", "<p><span style='float:left'>कि</span>ताब", "किताब"),
+        ("markdown", "这是正文^[参见第三章。]。", "这是正文[1]。¶1. 参见第三章。"),
+        ("srt", "1\n0:01 --> 0:02\n-No sé. -¿Por qué?", "No sé.¶¿Por qué?"),
+        ("latex", r"\usepackage[french]{babel}\begin{document}\enquote{Le XIX\ieme{}}\end{document}", "«Le XIXe»"),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -334,9 +341,30 @@ def test_part_of_a_cell_may_be_in_the_font_symbol():
     [
         "<pre>我们星期一决定关闭旧桥一年。司机必须走另一条路。</pre>",
         "<pre>हमने सोमवार को पुराना पुल बंद किया। चालकों को दूसरे रास्ते से जाना होगा।</pre>",
+        "<table><tr><td>记者<td>您为什么要写这本书？<tr><td>作者<td>因为我想记录家乡的故事。</table>",
         "<pre class=wp-block-verse>The tide comes\nin at last</pre>",
         "<table><tr><td epub:type=z3998:persona>Ann<td>Here.<tr><td epub:type=z3998:persona>Bob<td>Good.</table>",
     ],
 )
 def test_prose_that_looks_like_an_aside(html):
     assert {block.kind for block in read_one(html, "html").blocks} == {"paragraph"}
+
+
+def test_a_headers_charset_is_read_as_on_the_web():
+    assert read_one("Subject: =?gb2312?B?1uzpRrv5?=\n\nHello.", "eml").meta["subject"] == "朱镕基"
+
+
+def test_a_format_may_type_its_decimal_point():
+    assert number_formats.number(123456, '0\\.0,"万"') == "12.3456万"
+
+
+@pytest.mark.parametrize(
+    ("lines", "cut", "expected"),
+    [
+        (["국내 확", "진자는 많은", "편이다"], ["국내 확"], "국내 확진자는 많은 편이다"),
+        (["학생은 많고 학", "생은 적은", "편이다"], [], "학생은 많고 학생은 적은 편이다"),
+        (["ระดับ", "ปริญญาตรี"], [], "ระดับปริญญาตรี"),
+    ],
+)
+def test_a_line_may_end_inside_a_word_with_no_hyphen(lines, cut, expected):
+    assert "".join(Spelling(lines, cut=cut).joined(lines)) == expected

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
 
+from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.source import Source
 
 NOT_INCLUDED = "a file that it includes is not read: {}"
@@ -71,3 +72,9 @@ def missing(passages: Iterable[str], text: str, key: Callable[[str], str] = _let
 def quotation(passage: str) -> str:
     words = " ".join(passage.split())
     return f"“{words[:200]}…”" if len(words) > 200 else f"“{words}”"
+
+
+def word_count(text: str) -> int:
+    """Roughly, where a script has no spaces."""
+    unspaced = len(UNSPACED_SCRIPT.findall(text))
+    return len(UNSPACED_SCRIPT.sub(" ", text).split()) + (unspaced + 1) // 2

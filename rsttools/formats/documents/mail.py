@@ -60,6 +60,7 @@ _WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+|(?:(?<!\S)[-+<>])?\d+(?:[.,:]\d+)*|<
 _APPLES_WRAPPING = re.compile(rb"\d+ *\r?\n(.*)<\?xml.{0,500}?<plist", re.DOTALL)
 _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?:[ -`]*\n)++end$\n*", re.MULTILINE)
 _REST_OF_TEXT = re.compile(r"ATT\d{5}\.+(?:txt|html?)$")
+_CHARSET_LABEL = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?[^?\s]*\?=)")
 _NOT_AS_ON_THE_WEB = ("us-ascii", "utf-7", "iso-2022-kr", "hz-gb-2312", "cp850", "ibm850", "cp932", "cp949")
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
@@ -169,8 +170,16 @@ def _metadata(message: "Message") -> dict[str, str]:
         meta[name] = typed[name][:MAX_HEADER].encode(errors="surrogateescape").decode(errors="replace")
         # The library's parsers of dates, addresses and ids fail on real mail. That of subjects only decodes.
         with suppress(ValueError, LookupError):
-            meta[name] = str(default.header_factory("subject", meta[name]))
+            meta[name] = str(default.header_factory("subject", _CHARSET_LABEL.sub(_as_on_the_web, meta[name])))
     return meta
+
+
+def _as_on_the_web(label: re.Match[str]) -> str:
+    from rsttools.formats.documents.markup.html_tree import codec_for
+
+    with suppress(LookupError, ValueError):
+        return label[0] if label[0].lower() in (*_NOT_AS_ON_THE_WEB, "utf-8") else codec_for(label[0])
+    return label[0]
 
 
 def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
@@ -328,14 +337,14 @@ def _payload(source: Source, part: "Message") -> bytes:
 
 
 def _decoded(source: Source, payload: bytes, charset: str) -> str:
-    from rsttools.formats.documents.markup.html_tree import decode_as_labelled
+    from rsttools.formats.documents.markup.html_tree import codec_for
 
     # Many programs call UTF-8 ASCII, and the web's standard leaves out some charsets of mail.
     if charset.removeprefix("unicode-1-1-") in _NOT_AS_ON_THE_WEB:
         with suppress(UnicodeError):
             return payload.decode("utf-8" if charset == "us-ascii" else charset)
     try:
-        text = decode_as_labelled(payload, charset)
+        text = payload.decode(codec_for(charset))
     except (LookupError, ValueError):
         return source.decoded(payload)
     if damaged := re.search(r".{0,40}\ufffd.{0,40}", text):

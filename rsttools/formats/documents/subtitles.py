@@ -54,7 +54,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
 _TURN = re.compile(r"(?:>>+\s*|[-–—－](?!\d|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
-_NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[^\W\d])|(?<=[\u3000-\u9fff？！]) (?=[-－])")
+_NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[¿¡«“„]?[^\W\d])|(?<=[\u3000-\u9fff？！]) (?=[-－])")
 """In a line that starts with a turn."""
 _LAST_DASH = re.compile(r"(?<=[^\s–-]) ?[-–](?=(?:</\w+>){0,3}$)")
 _FIRST_DASH = re.compile(r"^((?:<\w+>){0,3})[-–] ?(?=(\w))")
@@ -65,7 +65,8 @@ _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "sel
 _ENDS_NO_COMPOUND = re.compile(
     r"(?i:well|no|yeah|sorry|I mean|wait),"
     r"|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
-    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
+    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|i|és|vagy|и|или) "
+    r"|(?:through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
 )
 _LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
 _SUFFIX = re.compile(r"-[a-z]{1,4}\b(?!['’,.?!])")

@@ -28,6 +28,9 @@ class Shorthands:
         self.has_shorthands = "polyglossia" not in preamble or "babelshorthands" in preamble
         self.is_lent = bool(re.search(rf"\\languageshorthands\s*\{{{_GERMAN}", preamble))
         """Whether other languages are given German's shorthands."""
+        is_french = re.search(r"fr(?:ench|ancais)\w*\s*\]\s*\{babel|mainlanguage\{french", preamble)
+        self.language = "de" if _MAIN_IS_GERMAN.search(preamble) else "fr" if is_french else ""
+        """The main one, if we know its quotation marks."""
         definitions.looks["german"] = self.is_lent or bool(_MAIN_IS_GERMAN.search(preamble))
 
     def take(self, name: str, written: list[str]) -> bool:

@@ -33,6 +33,7 @@ from rsttools.formats.documents.latex.tokens import (
 from rsttools.formats.documents.latex.units import take_quantity
 from rsttools.formats.documents.markup.blanks import BLANK_HTML, UNDERLINED_SIGNS
 from rsttools.formats.documents.markup.formulae import ENDS_IN_COMMAND, FORMULA
+from rsttools.formats.documents.markup.inline import quotation_marks
 from rsttools.formats.documents.markup.numerals import numeral
 from rsttools.formats.source import Source
 
@@ -83,7 +84,9 @@ _OTHER_NAMES = re.compile(
     r"|(?<![a-z])(?!(?:[A-Z]{2})?english|british|american)[a-z]+\s*\]\s*\{babel|\\usepackage\s*\{babel"
 )
 """Where a file has these, words such as Section and Proof may be printed otherwise."""
-_ROUNDING = re.compile(r"(?m)^[^%\n]*?(round-mode *= *(?:places|figures|uncertainty))")
+_CHANGES_NUMBERS = re.compile(
+    r"(?m)^[^%\n]*?(round-mode *= *(?:places|figures|uncertainty)|locale *= *(?!U)\w+|output-decimal-marker)"
+)
 """Of siunitx."""
 _ROMAN_CLASS = re.compile("IEEE.*|revtex.*")
 
@@ -117,7 +120,7 @@ def convert(source: Source, text: str) -> Converted:
 class _Typesetter:
     def __init__(self, source: Source, text: str) -> None:
         self.source, self.tokens = source, Tokens(source, text)
-        self.tokens.guesses += _ROUNDING.findall(text)
+        self.tokens.guesses += _CHANGES_NUMBERS.findall(text)
         self.definitions = Definitions(self.tokens)
         self.looks, self.tables, self.slides = Looks(self.definitions), Tables(self.definitions), Slides(self.tokens)
         self.body = _Moved("body")
@@ -298,7 +301,7 @@ class _Typesetter:
             tokens.put_back([*tokens_of(settings_in("".join(options)).get("ante", "")), *initial, *rest])
         elif name in ("enquote", "say"):
             star, words = tokens.arguments("sm")
-            opening, closing = "‘’" if star or self.definitions.looks["quoted"] else "“”"
+            opening, closing = quotation_marks(self.shorthands.language, bool(star or self.definitions.looks["quoted"]))
             tokens.put_back(["{", opening, "\\@quoted", "{", *words, "}", closing, "}"])
         elif name == "@quoted":
             self.definitions.set_look("quoted", not self.definitions.looks["quoted"])

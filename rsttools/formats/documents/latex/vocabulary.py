@@ -27,7 +27,7 @@ _COMMANDS = {
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
     ("somoom", "<hr>#3<hr>#6"): "subcaptionbox",
     ("om", "<p>[#2] "): "bibitem",
-    ("m", "<sup>#1</sup>"): "textsuperscript inst orcidID",
+    ("m", "<sup>#1</sup>"): "textsuperscript up fup inst orcidID",
     ("m", "[#1]"): "tnote",
     ("m", "<sub>#1</sub>"): "textsubscript",
     ("om", r"\@language{#2}"): "selectlanguage",
@@ -35,6 +35,9 @@ _COMMANDS = {
     ("sm", "[#2]"): "citetext textins",
     ("sm", "[…]"): "textelp",
     ("", "-"): "hyp",
+    ("", "er"): "ier",
+    ("", "re"): "iere",
+    ("", "e"): "ieme",
     ("", r"\unskip, "): "sep",
     **{("", name.title()): f"{name}name" for name in ("figure", "table")},
     ("sm", "___"): "censor blackout xblackout censorbox",
@@ -211,6 +214,7 @@ SYMBOLS = _pairs(
     "textrightarrow=→ textleftarrow=← textdaggerdbl=‡ textcent=¢ textnumero=№ "
     "textlangle=⟨ textrangle=⟩ textlbrackdbl=⟦ textrbrackdbl=⟧ guilsinglleft=‹ guilsinglright=› quotedblbase=„ "
     "quotesinglbase=‚ textuparrow=↑ textdownarrow=↓ textparagraph=¶ textdiv=÷ textthreequarters=¾ textbardbl=‖ "
+    'glq=‚ grq=‘ flqq=« frqq=» flq=‹ frq=› dq=" degres=° '
     "textexclamdown=¡ textquestiondown=¿ textordfeminine=ª textordmasculine=º lq=‘ rq=’"
 )
 PREFIXES = _pairs("femto=f pico=p nano=n micro=µ milli=m centi=c deci=d hecto=h kilo=k mega=M giga=G tera=T")

@@ -54,9 +54,9 @@ class Page(NamedTuple):
     """By an element, and `text` or `tail`."""
 
 
-def decode_as_labelled(content: bytes, label: str) -> str:
-    """As a browser does, for which `iso-8859-1` means Windows-1252. Raises LookupError for an unknown label."""
-    return content.decode(f"whatwg-{turbohtml.parse(b'', encoding=label).encoding}")
+def codec_for(label: str) -> str:
+    """As a browser has it, for which `iso-8859-1` means Windows-1252. Raises LookupError for an unknown label."""
+    return f"whatwg-{turbohtml.parse(b'', encoding=label).encoding}"
 
 
 def decode_html(source: Source, content: bytes) -> str:
@@ -67,7 +67,7 @@ def decode_html(source: Source, content: bytes) -> str:
         if label == "utf-8" and (declared := _XML_ENCODING.match(content)):
             label = declared[1].decode()
         with suppress(LookupError):
-            if "\ufffd" not in (text := decode_as_labelled(content, str(label))):
+            if "\ufffd" not in (text := content.decode(codec_for(str(label)))):
                 return text.removeprefix("\ufeff")
     return source.decoded(content).removeprefix("\ufeff")
 

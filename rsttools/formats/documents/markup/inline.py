@@ -41,6 +41,7 @@ _COMMENTS = (
     " or self::span[@data-author][@class='comment-start' or @class='deletion']"
     " or @class='annotation_style_by_filter']"
 )
+_QUOTATION_MARKS = {"„“‚‘": "de cs sk", "«»“”": "fr it el ca", "«»„“": "ru uk", "„”«»": "pl", "「」『』": "ja"}
 _QUOTED = re.compile(r"[“‘„«»\"].*[”’“«»\"]", re.DOTALL)
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
 _LONGEST_OVERLINED = 3
@@ -113,9 +114,10 @@ def _spell_out_scripts_and_quotes(root: Element) -> None:
     surroundings, raised = _surroundings(root), list(root.iter("sup"))
     for element in reversed(list(root.iter("sup", "sub", "q"))):
         if element.tag == "q":
-            is_inner = len(list(element.iterancestors("q"))) % 2
+            language = "".join(element.xpath("ancestor-or-self::*[@lang][1]/@lang"))
+            opening, closing = quotation_marks(language[:2].lower(), len(list(element.iterancestors("q"))))
             text = text_of(element)
-            replace_content(element, text if _QUOTED.fullmatch(text) else f"‘{text}’" if is_inner else f"“{text}”")
+            replace_content(element, text if _QUOTED.fullmatch(text) else opening + text + closing)
         else:
             # Word processors often raise the space beside a mark too.
             typed = typed_in(element)
@@ -126,6 +128,12 @@ def _spell_out_scripts_and_quotes(root: Element) -> None:
             )
     for at in skipped_marks([(surroundings[element][0], text_of(element)) for element in raised]):
         raised[at].text = re.sub(r"\^(\d+)", r"[\1]", raised[at].text or "")
+
+
+def quotation_marks(language: str, depth: int) -> tuple[str, str]:
+    """Of a quotation inside so many others."""
+    marks = next((marks for marks, languages in _QUOTATION_MARKS.items() if language in languages.split()), "“”‘’")
+    return (marks[2], marks[3]) if depth % 2 else (marks[0], marks[1])
 
 
 def gap_left_by(struck: str) -> str:

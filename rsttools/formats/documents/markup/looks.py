@@ -4,6 +4,7 @@ import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import category
 
 from lxml.etree import _Element as Element
 from turbohtml.cssom import StyleDeclaration
@@ -272,8 +273,9 @@ def _style(element: Element) -> dict[str, str]:
 def _is_initial(element: Element) -> bool:
     """A large first letter, which floats or has the rest of its word after it."""
     floats, runs_on = _style(element).get("float") == "left", (element.tail or "")[:1].islower()
+    letters = "".join(one for one in text_of(element) if category(one)[0] != "M") if floats or runs_on else ""
     initial = r"\W{0,2}[^\W\d](?:[’']|[^\W\d])?" if floats and runs_on else r"\W?[^\W\d]"
-    return (floats or runs_on) and bool(re.fullmatch(initial, text_of(element)))
+    return (floats or runs_on) and bool(re.fullmatch(initial, letters))
 
 
 def is_styled_as_block(element: Element) -> bool:

@@ -65,8 +65,8 @@ _SENTENCE_GOES_ON = re.compile(r"\s?\d|\s[a-z]")
 _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
 _PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul", "ol", "dl", "table", "details")
 _TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
-_SENTENCE_END = re.compile(r"\w[.!?。！？][\"'”’)]?(?:\s|$)")
-_SENTENCES = re.compile(r"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){5,}[.!?][\"”’]?")
+_SENTENCE_END = re.compile(r"\w[.!?][\"'”’)]?(?:\s|$)|[。！？।؟۔]")
+_SENTENCES = re.compile(r"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){5,}[.!?।؟۔][\"”’]?|.{8,}[。！？][”」]?")
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 

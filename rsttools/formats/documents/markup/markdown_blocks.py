@@ -48,7 +48,10 @@ _MOST_MENDINGS = 6
 _LONGEST_COMMENT = 500
 """In lines."""
 # `^[a-z]` is a pattern, so a note has several words, or is one word that follows another.
-_INLINE_NOTE = re.compile(r"\^\[[^\]\s]{1,99}\s|(?<=[\w.,;:!?”)])\^\[(?:[^\W\d_]{2}[\w.,’']*|\d{4}|https?:[^\]\s]+)\]")
+_INLINE_NOTE = re.compile(
+    r"\^\[[^\]\s]{0,99}[\s，。、]|(?<=[\w。，”」])\^\[[\u3040-\u9fff]{2}|"
+    r"(?<=[\w.,;:!?”)])\^\[(?:[^\W\d_]{2}[\w.,’']*|\d{4}|https?:[^\]\s]+)\]"
+)
 ATTRIBUTES = re.compile(
     r"""\{(?:=(?P<raw>\w+)|:?(?: *+(?:[#.][^\W\d][\w:.-]*+|[\w-]++=(?:"[^"]*"|'[^']*'|[^\s{}"']++)))++ *)\}"""
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from rsttools.formats.documents.completeness import NOT_SHOWN, warn_quoting
+from rsttools.formats.documents.completeness import NOT_SHOWN, warn_quoting, word_count
 from rsttools.formats.documents.markup.formulae import FORMULA
 from rsttools.formats.documents.markup.html_tree import WIDGETS, with_end_tags
 from rsttools.formats.documents.markup.markdown_blocks import (
@@ -329,7 +329,7 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield "</span>" if token.nesting < 0 else f"<span{attributes}>"
         elif token.type in ("s_open", "s_close"):
             yield "<del>" if token.nesting > 0 else "</del>"
-        elif token.type == "image" and len(tokens) > 1 and len(token.content.split()) < _SHORTEST_DESCRIPTION:
+        elif token.type == "image" and len(tokens) > 1 and word_count(token.content) < _SHORTEST_DESCRIPTION:
             name = " ".join(token.content.split()) or str(token.attrs["src"]).rpartition("/")[2]
             yield f'<img alt="{escape(name)}">'
         elif token.type == "html_inline":
@@ -341,5 +341,5 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield text if is_text else _with_mentions_as_text(token.content.replace("\n", " "), closed)
     # An icon or a badge in a sentence has only a name.
     for image in tokens:
-        if image.type == "image" and (len(tokens) == 1 or len(image.content.split()) >= _SHORTEST_DESCRIPTION):
+        if image.type == "image" and (len(tokens) == 1 or word_count(image.content) >= _SHORTEST_DESCRIPTION):
             yield f"<figcaption>{''.join(_inline(image.children or [], closed))}</figcaption>"

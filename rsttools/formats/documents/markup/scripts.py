@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from unicodedata import normalize
 
-_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|re|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL)
+_ON_THE_LINE = re.compile(
+    r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
+)
 _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
 """A number, a variable or a function, which may have any power."""
@@ -28,6 +30,7 @@ _MARKS = re.compile(r"\[\d[\d,–\s-]*\]")
 _MARKS_NEARBY = 4
 _WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
 """Any other number after a price is more likely a note's mark."""
+_CURRENCY = re.compile(r"\s?(?:[$£€₽]|zł|Kč|kr\b|EUR|CHF)")
 _ELEMENTS = (
     "H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb "
     "Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au "
@@ -69,10 +72,13 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return text.translate(_RAISED_LETTERS)
     if _ON_THE_LINE.fullmatch(text):
         return text
-    if _CENTS.fullmatch(text) and not is_link and _WHOLE_PRICE.search(before[-20:]):
+    is_price = _WHOLE_PRICE.search(before[-20:]) or before[-1:].isdigit() and _CURRENCY.match(after)
+    if _CENTS.fullmatch(text) and not is_link and is_price:
         return f".{text}"
     if (cited := re.fullmatch(r"([23]), ?(\d\d.*)", text)) and re.search(r"\b[ck]?m$", before[-3:]):
         return f"^{cited[1]}[{cited[2]}]"
+    if re.fullmatch(r"\d{1,3}\)", text):
+        return f"[{text[:-1]}]"
     is_number = _MARKS.fullmatch(f"[{text}]")
     is_note = is_number and not _is_power(text, before[-20:], after) and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_link or is_note else f"^{operand(text)}"

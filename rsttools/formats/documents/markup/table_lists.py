@@ -6,12 +6,13 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import BULLETS, MARKER
+from rsttools.formats.documents.completeness import word_count
 from rsttools.formats.documents.markup.looks import telling_bullet, text_of
 
 _MARKER = re.compile(rf"""[‘“"]?(?:{MARKER}|—|\(?\w{{1,3}}(?: bis| ter)?\))""")
 """Laws number what is put in later as `(aa)` or `(1a)`, and quote what they amend."""
 _DEEPEST = 5
-_FEWEST_SPACES = 2
+_FEWEST_WORDS = 3
 
 
 def make_lists(root: Element) -> None:
@@ -46,4 +47,4 @@ def _make_innermost_lists(root: Element) -> set[Element]:
 def _is_item(cells: list[Element]) -> bool:
     if len(cells) != 2 or not _MARKER.fullmatch(text_of(cells[0]).strip()):
         return False
-    return text_of(cells[1]).strip().count(" ") >= _FEWEST_SPACES
+    return word_count(text_of(cells[1])) >= _FEWEST_WORDS

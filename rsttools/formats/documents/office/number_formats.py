@@ -8,6 +8,8 @@ from decimal import Decimal
 _SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
 _CONDITION = re.compile(r"\[([<>]=?|=|<>)(-?\d+(?:\.\d+)?)\]")
 _WORD = re.compile(r"\w+|[▲▼△▽↑↓]")
+_TYPED_POINT = re.compile(r'[^.]*[0#](?:\\\.|"\.")([0#]+),*["\\ ]*[^\W\d][^.]*')
+"""Chinese sheets count in ten thousands so: `0\\.0,"万"`."""
 _TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne}
 _PIECE = re.compile(
     r"""(?P<digits>(?i:General) | @ | [#0?.](?:[#0?.,/]|[Ee][-+]|\\?[- ](?=[#0?]))*) | (?P<percent>%)
@@ -57,6 +59,8 @@ def number(value: float, format: str) -> str:
         size *= 100
     if thousands := len(digits) - len(digits.rstrip(",")):
         size /= 1000**thousands
+    if point := _TYPED_POINT.fullmatch(section):
+        size /= 10 ** len(point[1])
     text = str(int(Decimal(repr(size)))) if size == int(size) else f"{size:.15g}"
     # An id or a telephone number, such as 007 or (555) 123-4567, is often a number with a pattern.
     is_pattern = not re.search(r"[.,/?@{}]|(?i:general|e[-+])", digits) and ("#" not in digits or "-" in digits)

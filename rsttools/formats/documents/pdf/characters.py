@@ -45,6 +45,7 @@ _LONGEST_NAME = 256
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
 _LOOSE_ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]")
+_KOREAN_END = re.compile(r"(.{3}[가-힣] ?)(?:\r\n|$)")
 _STROKED = {"l": "ł", "L": "Ł"}
 _ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3]")
 # Of a line's height.
@@ -125,6 +126,12 @@ def _with_scripts_apart(run: Run, rises: dict[Character, float]) -> Iterator[Run
     for rise, own in groupby(run.characters, lambda character: rises.get(character, 0)):
         characters = [character._replace(y=character.y + rise) for character in own]
         yield run._replace(characters=characters, size=round(run.size * SCRIPT_SIZE, 1) if rise else run.size)
+
+
+def korean_line_ends(page: Any) -> list[str]:
+    """The last syllables of its lines, each with the space that the file draws after it, if any."""
+    text_page = page.get_textpage()
+    return _KOREAN_END.findall(_text(text_page.raw))
 
 
 def has_space(page: Any, initial: str, rest: str) -> bool:

@@ -108,7 +108,7 @@ def _reads_as_title(block: Block) -> bool:
     words = block.text.split()
     has_own_heading = block.lines[0].run_in.endswith(".") and is_finished(block.text)
     starts_small = words[0].islower() and not block.font.is_bold
-    is_cut = len(block.lines) > 1 and breaks_off(block.text)
+    is_cut = len(block.lines) > 1 and (breaks_off(block.text) or block.lines[-1].ends_in_word and len(block.lines) > 2)
     if is_cut or _is_quotation(block) or _NO_TITLE.search(block.text) or has_own_heading or starts_small:
         return False
     is_sentence = block.text[-1] in ".。" and len(words) > _MOST_WORDS_WITH_STOP

@@ -19,6 +19,8 @@ _LONGEST_ADDRESS = 500
 _WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")
 _PLAIN_WORD = re.compile(r"(?:[^\W\d_]+|and/or|e\.g\.|i\.e\.),?\s")
 """It may be an address's last part too. But a space there loses no word, and joining may."""
+_UNSPACED = re.compile(f"{UNSPACED_SCRIPT.pattern}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+"""With Thai, Lao, Burmese and Khmer, which have spaces only between clauses."""
 _TIED = re.compile(r"\w(?:[–—/]|--+)$")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three", "non"}
@@ -60,9 +62,16 @@ AFTER_SUSPENDED = re.compile(
 
 class Spelling:
     def __init__(
-        self, lines: Sequence[str], programs: Sequence[str] = (), last_in_italics: Collection[str] = ()
+        self,
+        lines: Sequence[str],
+        programs: Sequence[str] = (),
+        last_in_italics: Collection[str] = (),
+        cut: Collection[str] = (),
     ) -> None:
-        """`programs` made the file, and the last of them wrote the PDF. Italics end with each of `last_in_italics`."""
+        """`programs` made the file, and the last of them wrote the PDF. Italics end with each of `last_in_italics`.
+
+        The `cut` lines are known to stop inside a word."""
+        self.cut = cut
         self.with_affixes = {line for line in last_in_italics if _LAST_AFFIX.search(line)}
         self.words: set[str] = set()
         for previous, line in pairwise(["", *lines]):
@@ -108,12 +117,17 @@ class Spelling:
                 parts.append(line)
             elif ends_in_hyphen(line):
                 parts.append(line[:-1] + self._line_end(line, following))
-            elif UNSPACED_SCRIPT.match(line[-1]) and UNSPACED_SCRIPT.match(following):
+            elif _UNSPACED.match(line[-1]) and _UNSPACED.match(following) or self._cuts_korean(line, following):
                 parts.append(line)
             else:
                 parts.append(line + line_break)
             word = word if parts[-1] == line else ""
         return [*parts, lines[-1].removesuffix("\u00ad")]
+
+    def _cuts_korean(self, line: str, following: str) -> bool:
+        if not ("가" <= line[-1] <= "힣" and (rest := re.match("[가-힣]+", following))):
+            return False
+        return line in self.cut or not self.cut and _WORD.findall(line[-30:])[-1] + rest[0] in self.words
 
     def _is_tied(self, line: str, following: str) -> bool:
         is_before_dash = self.closes_up_dashes and re.match(r"\w—\w", line[-1] + following[:2])

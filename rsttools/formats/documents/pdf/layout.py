@@ -154,6 +154,8 @@ class Line:
     has_label: bool = False
     """Whether a label at a hanging indent starts it, and so a paragraph."""
     ends_in_italics: bool = False
+    ends_in_word: bool = False
+    """Whether it stops in the middle of one, with no hyphen, as a Korean line may."""
     has_credit: bool = False
     """Whether words in brackets are pushed to its end, which is then that of a paragraph."""
 

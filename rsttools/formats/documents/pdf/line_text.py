@@ -92,6 +92,8 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
             is_spaced = False  # Fonts keep a descender clear of a low quotation mark, and PDFium adds a space.
         if left.text[-1] == "f" and right.text[0] in "fil" and abs(gap) < _GAP_AFTER_F and not left.font.is_italic:
             is_spaced = False  # A ligature is broken, as in `shelfful`.
+        if gap < _SURE_GAP and "\u0900" <= right.text[0] < "\u1100" and unicodedata.category(right.text[0])[0] == "M":
+            is_spaced = False  # An Indic vowel sign.
         if right.text in (",", ".") and gap > _WIDEST_TRACKING and left.text[-1].isalnum():
             is_spaced = False  # The spare room of a field.
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))

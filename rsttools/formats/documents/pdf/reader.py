@@ -68,7 +68,10 @@ def _spelling(lines: list[Line], programs: list[str]) -> Spelling:
         for line, below in pairwise(lines)
         if line.ends_in_italics and not below.lead_font.is_italic and below.page == line.page
     ]
-    return Spelling([line.text for line in lines], programs, last_in_italics)
+    cut = {
+        line.text for line, below in pairwise(lines) if line.ends_in_word and 4 * line.box.width > 3 * below.box.width
+    }
+    return Spelling([line.text for line in lines], programs, last_in_italics, cut)
 
 
 def _opened(source: Source) -> tuple[list[Page], dict[str, Any], list[str]]:
