@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook
@@ -12,6 +13,7 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
 from rsttools.formats.documents.office import number_formats
+from rsttools.formats.documents.pdf.gibberish import misspelt_arabic
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from tests.documents.samples import docx, mail, parquet, srt, xlsx, zipped
 from tests.support import read_items, read_one, run
@@ -149,6 +151,7 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("markdown", "这是正文^[参见第三章。]。", "这是正文[1]。¶1. 参见第三章。"),
         ("srt", "1\n0:01 --> 0:02\n-No sé. -¿Por qué?", "No sé.¶¿Por qué?"),
         ("latex", r"\usepackage[french]{babel}\begin{document}\enquote{Le XIX\ieme{}}\end{document}", "«Le XIXe»"),
+        ("html", "<p><span class=sidenote>The return.</span>In May he came.", "In May he came.¶The return."),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -368,3 +371,11 @@ def test_a_format_may_type_its_decimal_point():
 )
 def test_a_line_may_end_inside_a_word_with_no_hyphen(lines, cut, expected):
     assert "".join(Spelling(lines, cut=cut).joined(lines)) == expected
+
+
+def test_arabic_whose_stretched_words_repeat_a_letter_is_misspelt():
+    def lines(text):
+        return [SimpleNamespace(text=text)] * 5
+
+    assert misspelt_arabic(lines("ذهب الطووولب إلى المدرسة")) == ["الطووولب"] * 5
+    assert not misspelt_arabic(lines("ذهب الطـــالب إلى المدرسة"))

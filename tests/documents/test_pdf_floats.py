@@ -259,3 +259,14 @@ def test_two_words_keep_their_glosses():
 def test_a_primed_number_starts_its_example():
     drawn = [text(72, 600, "(1)"), text(105, 600, "Ann left."), text(72, 584, "(1’)"), text(105, 584, "Ann did leave.")]
     assert [words for _, words in between_paragraphs(*drawn)] == ["(1) Ann left.", "(1’) Ann did leave."]
+
+
+def test_turned_heads_stay_over_their_columns():
+    drawn = [rule(72, y, 120) for y in (610, 570, 555, 540)] + [f"{x} 540 0.5 70 re f" for x in (72, 132, 162, 192)]
+    drawn += [
+        text(76, 574, "Action"),
+        text(150, 574, "Staff", turn="0 1 -1 0"),
+        text(180, 574, "Guest", turn="0 1 -1 0"),
+    ]
+    drawn += [text(76, 559, "Read"), text(174, 559, "X"), text(76, 544, "Write"), text(144, 544, "X")]
+    assert between_paragraphs(*drawn) == [("table", "Action | Staff | Guest\nRead |  | X\nWrite | X")]

@@ -42,7 +42,8 @@ _LONGEST_FOOTER = 1000
 _LONGEST_VALUE = 100
 _FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
 _FOR_SCREEN_READERS = re.compile(
-    r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text|show-for-sr|element-invisible)(?!\S)"
+    r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text|show-for-sr|element-invisible"
+    r"|a-offscreen)(?!\S)"
 )
 _WIDTHS, _NO_DISPLAY = ("sm", "md", "lg", "xl"), ("none", "hidden")
 _DISPLAY_FROM_WIDTH = re.compile(

@@ -27,7 +27,10 @@ def move_sidenotes(root: Element) -> None:
         is_left_out = any(is_unseen(one) or one in struck for one in (note, *wrappers))
         if block is None or is_left_out or whole_text(block) == text_of(note):
             continue
-        mark = _take_mark(note) or ("" if _NUMBERED.isdisjoint(_names(note)) else str(next(numbers)))
+        # A summary in a book's margin comes before its words.
+        leads = note.getprevious() is None and not wrappers and not (block.text or "").strip()
+        is_numbered = not _NUMBERED.isdisjoint(_names(note)) and not leads
+        mark = _take_mark(note) or (str(next(numbers)) if is_numbered else "")
         if block not in lists:
             lists[block] = etree.SubElement(block, "ol", role="doc-footnote")
             if block.tag in HEADINGS and not is_unseen(block):

@@ -32,13 +32,14 @@ STYLED_OUT = "data-styled-out"
 
 _WELL_KNOWN = """
     :is(.d-flex, .d-inline-flex, .flex, .inline-flex) > * + *, dt > .classifier, time.updated {margin-left: 1em}
+    blockquote > div > cite:first-child, .a-icon-alt {margin-right: 1em}
     .ms-1, .ms-2, .ms-3, .ms-auto, .ml-1, .ml-2, .ml-3, .ml-auto, .mx-1, .mx-2 {margin-left: 1em}
     .me-1, .me-2, .me-3, .me-auto, .mr-1, .mr-2, .mr-3, .mr-auto, .mx-1, .mx-2 {margin-right: 1em}
     .line-through, .text-decoration-line-through {text-decoration: line-through}
     :is(.d-block, .block):not([hidden], .d-none), .d-sm-block, .d-md-block, .d-lg-block {display: block}
     .d-none:not([class*=d-sm-], [class*=d-md-], [class*=d-lg-], [class*=d-xl-]) {display: none}
 """
-"""Of the sheets of Bootstrap, Tailwind, Sphinx and WordPress, which pages link to."""
+"""Of the sheets of Bootstrap, Tailwind, Sphinx, WordPress, phpBB and Amazon, which pages link to."""
 _LONGEST_PARENT = 1000
 _STATEMENT = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|\\.|[^{};])*+)([{};]|$)""")
 _COMMENT = re.compile(r"/\*(?:[^*]|\*(?!/))*+(?:\*/)?|<!--|-->")

@@ -37,7 +37,8 @@ def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
     """Whether a table's cell or the body follows, with no more space than the caption has between its lines."""
     is_apart = is_finished(lines[0].text) and not below.box.is_aligned(lines[-1].box)
     is_later = below.drawn > lines[-1].drawn + 2 and not below.text[0].islower()
-    is_cell = 3 * below.box.width < lines[-1].box.width and not is_finished(below.text) and (is_apart or is_later)
+    share = below.box.width / (lines[-1].box.width or 1)
+    is_cell = not is_finished(below.text) and (is_apart and 3 * share < 1 or is_later and 2 * share < 1)
     if is_cell and len(lines) == 1 and CAPTION_LABEL.match(lines[0].text):
         return True
     is_short = lines[-1].box.width < _SHORT_LINE * below.box.width and below.box.width > body.width / 2

@@ -11,6 +11,9 @@ _ACCENTED = re.compile("[À-ɏ]")
 _LATIN = re.compile("[A-Za-zÀ-ɏ]")
 _VOWEL = re.compile("[aeiouyAEIOUYÀ-ɏ]")
 _SIGN_IN_WORD = re.compile(r"""(?<=\S)[!"#$%&*+;<=>?@\\^`{|}~](?=\S)""")
+_ARABIC = re.compile("[\u0621-\u063f\u0641-\u064a]")
+_TRIPLED = re.compile(rf"({_ARABIC.pattern})\1\1")
+_MOST_TRIPLED = 0.02
 # The shares past which a text is in no language.
 _MOST_NO_LETTERS, _MOST_ACCENTED, _MOST_SIGNS, _FEWEST_VOWELS = 0.2, 0.7, 0.25, 0.24
 
@@ -41,3 +44,10 @@ def _is_enciphered(text: str) -> bool:
     words = "".join(word for word in text.split() if len(word) > 3)
     letters = len(_LATIN.findall(words))
     return letters > max(_FEWEST_LETTERS, len(words) / 2) and len(_VOWEL.findall(words)) < _FEWEST_VOWELS * letters
+
+
+def misspelt_arabic(lines: list[Line]) -> list[str]:
+    """Word may name Arabic glyphs after other letters. That shows where it stretches a word, as one letter repeats."""
+    words = [word for line in lines if _ARABIC.search(line.text) for word in line.text.split()]
+    stretched = [word for word in words if _TRIPLED.search(word)]
+    return stretched if len(stretched) > 2 + _MOST_TRIPLED * len(words) else []

@@ -20,6 +20,7 @@ from rsttools.formats.documents.pdf.initials import part_initials
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Line, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
+from rsttools.formats.documents.pdf.turned_cells import with_turned_cells_upright
 
 _MOST_JITTER, _WIDEST_BEARING = 0.25, 0.15
 """In ems."""
@@ -54,6 +55,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations, producer: st
     hidden = HiddenText(page, objects, annotations.shapes)
     runs: dict[Direction, list[Run]] = defaultdict(list)
     as_drawn = _with_tilted_letters(runs_of(page, objects, hidden))
+    as_drawn = list(with_turned_cells_upright(as_drawn, drawings.rules))
     for run in _with_added_hyphens_marked(as_drawn) if DRAWS_HYPHENS_APART.search(producer) else as_drawn:
         runs[run.direction].append(run)
     bends = [roughly_spelt(a.characters + b.characters) for a, b in pairwise(as_drawn) if _is_bend(a, b)]

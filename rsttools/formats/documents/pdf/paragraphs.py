@@ -14,10 +14,14 @@ PRIMED = r"\(\d{1,3}[a-z]?['′’″]+\)"
 """The number of an example that varies an earlier one."""
 ITEM = re.compile(rf"(?:{MARKER}|{PRIMED}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
 _SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
-_ABBREVIATION = re.compile(r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$")
+_ABBREVIATION = re.compile(
+    r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Sect?|Ch(?:ap)?|Tab|Vol|Refs?|App|Art|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$"
+)
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
 _OPEN_WORDS = {"the", "a", "an", "of", "to", "with", "and", "or", "in", "for", "by", "than"}
 _NOTE_START = re.compile(r"\[\d{1,3}\][A-Z]")
+_DATE = re.compile(r"\b[12]\d{3}\.\n\d\d?\. ?\d\d?\. ")
+"""As Korean and Hungarian write one."""
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w-]+(?: [\w-]+){0,3}: ")
 
 # In ems.
@@ -179,6 +183,8 @@ def _tags_say(end: _LineEnd) -> bool | None:
 def _starts_item(end: _LineEnd, in_item: bool) -> bool:
     """A number or a dash may also start a line in the middle of a sentence."""
     if not ITEM.match(end.following.text):
+        return False
+    if _DATE.search(f"{end.line.text[-6:]}\n{end.following.text[:7]}") and not end.is_short:
         return False
     if in_item and end.indent < _LEAST_INDENT:
         return True

@@ -11,7 +11,7 @@ from rsttools.core.document import Document
 from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation, warn_quoting
 from rsttools.formats.documents.pdf.assembly import assembled
 from rsttools.formats.documents.pdf.blocks import body_of
-from rsttools.formats.documents.pdf.gibberish import unreadable_lines
+from rsttools.formats.documents.pdf.gibberish import misspelt_arabic, unreadable_lines
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.initials import part_initials_by_spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
@@ -134,6 +134,8 @@ def _leave_out_overlays(pages: list[Page]) -> None:
 
 def _leave_out_gibberish(source: Source, pages: list[Page]) -> list[Line]:
     lines = [line for page in pages for line in page.lines]
+    advice = "its fonts seem to map some letters to gibberish, which OCR such as ocrmypdf --force-ocr would mend"
+    warn_quoting(source, advice, misspelt_arabic(lines))
     if unreadable := unreadable_lines(lines):
         example = max(unreadable, key=lambda line: len(line.text))
         cause = (
