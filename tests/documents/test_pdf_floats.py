@@ -270,3 +270,9 @@ def test_turned_heads_stay_over_their_columns():
     ]
     drawn += [text(76, 559, "Read"), text(174, 559, "X"), text(76, 544, "Write"), text(144, 544, "X")]
     assert between_paragraphs(*drawn) == [("table", "Action | Staff | Guest\nRead |  | X\nWrite | X")]
+
+
+def test_an_excerpts_feet_go_though_their_numbers_jump():
+    feet = [f"{number} Harbour report" for number in (1, 2, 3, 4)] + ["Walls 40", "Quays 77"]
+    pages = [[*paragraph(72, 500, BOARD), text(72, 30, foot, 8)] for foot in feet]
+    assert {kind for kind, _ in leaves(read_one(pdf(*pages)))} == {"paragraph"}

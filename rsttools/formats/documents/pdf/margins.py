@@ -70,9 +70,22 @@ def margin_lines(pages: list[Page], body: Body) -> list[Line]:
             if first.page > 1 or row.height < 0 or beside or any(map(str.isdigit, first.text)):
                 running += found
     by_number = {page.number: page for page in reversed(pages)}
+    running += _out_of_step([row for edge in edges for row in edge if row.is_outer], set(running), len(pages), body)
     running = [line for line in running if not _is_footnote(line, by_number[line.page])]
+    running.sort(key=lambda line: line.page)
     running += [line for page in pages for line in page.lines if _CONTINUED.fullmatch(line.text)]
     return list(dict.fromkeys(running + _sidebar_lines(pages, body)))
+
+
+def _out_of_step(rows: list[_Row], running: set[Line], page_count: int, body: Body) -> Iterator[Line]:
+    """In an excerpt, the numbers jump. But small numbered lines still keep to the height of most pages' feet."""
+    heights = Counter(row.height for row in rows if not running.isdisjoint(row.lines))
+    for row in rows:
+        if row.height < 0 and heights[row.height] > max(_FEWEST_USUAL, page_count / 2) and not row.is_in_table:
+            for line in row.lines:
+                is_numbered = is_smaller(line.size, body.size) and any(map(str.isdigit, _outer_words(line)))
+                if is_numbered and not is_finished(line.text) or page_number(line.text) is not None:
+                    yield line
 
 
 def _is_footnote(line: Line, page: Page) -> bool:
