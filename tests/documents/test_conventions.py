@@ -43,6 +43,7 @@ def field(*parts):
     return f"<w:r>{''.join(marks)}</w:r>"
 
 
+HELP = "Print the name of each file and stop."
 NUMBER = field("{", r"MACROBUTTON MTPlaceRef \* MERGEFORMAT (", "{", r"SEQ MTEqn \c", "|", "1", "}", ")", "}")
 SECTION = field("{", "MACROBUTTON MTEdit ") + field("Chapter 1", "}").replace(
     "<w:r>", "<w:r><w:rPr><w:vanish/></w:rPr>"
@@ -152,6 +153,14 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("srt", "1\n0:01 --> 0:02\n-No sé. -¿Por qué?", "No sé.¶¿Por qué?"),
         ("latex", r"\usepackage[french]{babel}\begin{document}\enquote{Le XIX\ieme{}}\end{document}", "«Le XIXe»"),
         ("html", "<p><span class=sidenote>The return.</span>In May he came.", "In May he came.¶The return."),
+        ("markdown", f"```\n{HELP}\n{HELP}\n```", f"{HELP}\n{HELP}"),
+        ("latex", r"Up\footnotemark$^,$\footnotemark.", "Up[1],[2]."),
+        ("latex", r"\renewcommand\thefootnote{\fnsymbol{footnote}}So\footnote[2]{No.}", "So[†]¶† No."),
+        (
+            "latex",
+            r"\begin{deluxetable}{ll}[t]\tablecaption{Stars}\tablehead{A & B}\startdata 1 & 2\enddata\end{deluxetable}",
+            "Stars¶A | B\n1 | 2",
+        ),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),

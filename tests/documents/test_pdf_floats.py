@@ -276,3 +276,13 @@ def test_an_excerpts_feet_go_though_their_numbers_jump():
     feet = [f"{number} Harbour report" for number in (1, 2, 3, 4)] + ["Walls 40", "Quays 77"]
     pages = [[*paragraph(72, 500, BOARD), text(72, 30, foot, 8)] for foot in feet]
     assert {kind for kind, _ in leaves(read_one(pdf(*pages)))} == {"paragraph"}
+
+
+def test_the_rest_of_one_cell_may_be_all_that_tops_the_next_page():
+    first = [*paragraph(72, 720, BOARD), *grid(130, ("Advice", "Answer"), ("Raise the tax.", "We do not agree"))]
+    left = float(next(one for one in first if "(Answer)" in one).split(" Tm")[0].split()[-2])
+    found = leaves(read_one(pdf(first, [text(left, 720, "with it."), *paragraph(72, 690, REPAIRS)])))
+    assert found[1:] == [
+        ("table", "Advice | Answer\nRaise the tax. | We do not agree with it."),
+        ("paragraph", REPAIRS),
+    ]

@@ -31,7 +31,6 @@ _TAGS = {
     **dict.fromkeys(["definition_list", "field_list"], "dl"),
     **dict.fromkeys(["term", "field_name"], "dt"),
     **dict.fromkeys(["definition", "field_body"], "dd"),
-    **dict.fromkeys(["literal_block", "doctest_block"], "pre"),
     **{"block_quote": "blockquote", "caption": "figcaption", "math_block": FORMULA, "superscript": "sup"},
     **{"subscript": "sub", "thead": "thead", "tbody": "tbody", "row": "tr"},
 }
@@ -319,6 +318,8 @@ class _Page:
             return f" {html}"
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
             return f"<div>{node.tagname.title()}</div>{html}"
+        if isinstance(node, nodes.literal_block | nodes.doctest_block):
+            return f"<pre class=code>{html}</pre>"
         if isinstance(node, nodes.math):
             return f'<span class="math">{html}</span>'
         tag = _TAGS.get(node.tagname)
@@ -427,6 +428,6 @@ class _Page:
                 yield self.part(f":{key}: {value}")
         if is_code:
             tag = FORMULA if name == "math" else "pre"
-            yield f"<{tag}>{escape(content)}</{tag}>"
+            yield f"<{tag} class=code>{escape(content)}</{tag}>"
         else:
             yield self.part(content)

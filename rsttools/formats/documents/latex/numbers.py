@@ -130,14 +130,14 @@ class Numbers:
         lettered = self._headings[0] if self._is_in_appendix else None
         return ".".join(numeral(self._counts[counter], "A" if counter == lettered else "1") for counter in counters)
 
-    def note(self, command: str) -> str:
+    def note(self, command: str, number: int | None = None) -> str:
         """Its mark. Endnotes, and the notes of a title or a minipage, are counted apart."""
-        if command == "footnote" and "minipage" in self.innermost_environments:
+        if command == "footnote" and "minipage" in self.innermost_environments and number is None:
             self._counts["mpfootnote"] += 1
             return numeral(self._counts["mpfootnote"], "a")
         counter = command if command in ("endnote", "thanks") else "footnote"
-        self._counts[counter] += command != "footnotetext"
-        count = self._counts[counter]
+        self._counts[counter] += command != "footnotetext" and number is None
+        count = self._counts[counter] if number is None else number
         marks = {name: numeral(count, style) for name, style in STYLES.items()} | {"fnsymbol": "*†‡§¶"[(count - 1) % 5]}
         if own := self._definitions.macros.get(f"\\the{counter}"):
             typed = re.sub(rf"\\(\w+)\s*\{{{counter}\}}", lambda use: marks.get(use[1], use[0]), "".join(own.body))

@@ -35,6 +35,8 @@ class Tables:
         self.definitions, self.tokens = definitions, definitions.tokens
         self.open: list[_Table] = []
         self.column_types: dict[str, str] = {}
+        self.has_data = "\\startdata" in self.tokens
+        self._head: list[str] = []
 
     def take(self, name: str) -> bool:
         """Carry out the command, if it arranges a table."""
@@ -47,6 +49,15 @@ class Tables:
         elif name == "multicolumn":
             span, _, content = tokens.name(), tokens.argument(), tokens.argument()
             tokens.put_back([*content, *["\\@span"] * (int(span) - 1 if re.fullmatch("[0-9]{1,2}", span) else 0)])
+        elif (
+            name == "tablehead" and self.has_data
+        ):  # AASTeX's, like the next two. Its rows follow the head at any distance.
+            self._head = [*tokens.argument(), "\\\\"]
+        elif name == "startdata":
+            tokens.put_back([*tokens_of(r"\begin{tabular}{}"), *self._head])
+            self._head = []
+        elif name == "enddata":
+            tokens.put_back(tokens_of(r"\end{tabular}"))
         elif name == "cmidrule":
             tokens.skip(_RULE_TRIM)
             tokens.argument()

@@ -51,7 +51,7 @@ _NO_GAP = re.compile(r"\s*(?:-|$|0*(?:\.0*)?\s*[a-z]|0?\.(?:0\d*|1[0-4]?)\s*e[mx
 _WHOLE_NUMBER = re.compile(r"\s*=?\s*-?\d+\s?")
 _CHARACTER_CODE = re.compile(r"""\s*(?:`\\?(.)|(\d{1,5})|"([\dA-F]{1,4})|'([0-7]{1,5}))\s?""")
 _CATEGORY_OF_AT = re.compile(r"\s*`\\?@\s*=?\s*\d+")
-_LONE_SCRIPT = re.compile(r"[_^]\{?(?:\\(?:text(?:rm)?|mathrm)\{|\\rm )?(?P<words>(?<=[{ ])[-+*\w, ]+|\w)\}*")
+_LONE_SCRIPT = re.compile(r"[_^]\{?(?:\\(?:text(?:rm)?|mathrm)\{|\\rm )?(?P<words>(?<=[{ ])[-+*\w, ]+|[\w,])\}*")
 """A formula that only raises or lowers some of the text, as in `3$^{rd}$` and `CO$_2$`."""
 _DEGREE = re.compile(r"\^\s*(?:\\circ\b\s*|\{\s*\\circ\s*\})")
 _AFTER_COMMAND = "<!--command-->"
@@ -429,7 +429,10 @@ class _Typesetter:
     def _note(self, name: str) -> None:
         tokens, numbers = self.tokens, self.numbers
         self.slides.takes_overlay()
-        mark = escape("".join(tokens.optional() or []).replace(HTML, "").strip() or numbers.note(name))
+        mark = "".join(tokens.optional() or []).replace(HTML, "").strip()
+        if not mark or re.fullmatch("[0-9]{1,4}", mark) and name.startswith("foot") and self.open[-1].kind != "author":
+            mark = numbers.note(name, int(mark) if mark else None)
+        mark = escape(mark)
         if tokens.ahead() == "[" and name in ("footnote", "sidenote"):
             tokens.optional()  # Tufte's classes move the note by this length.
         if "\\" in mark:

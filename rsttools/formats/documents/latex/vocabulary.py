@@ -102,13 +102,14 @@ _COMMANDS = {
     "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
     "oldstylenums smash llap rlap beamerbutton negthinspace "
     "nobreakdash null goodbreak phantomsection frenchspacing raggedbottom flushbottom arraybackslash "
-    "center ContinuedFloat startdata enddata / - @ !",
+    "center ContinuedFloat / - @ !",
 }
 _ENVIRONMENTS = {
     ("", "<blockquote>", "</blockquote>"): "quote quotation verse",
     ("", "<@front><hr>", "<hr></@>"): "abstract",
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
     ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm*",
+    ("mo", "<@float>", "</@>"): "deluxetable deluxetable*",
     ("omom", "<@float>", "</@>"): "wrapfigure wraptable",
     ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable spacing adjustbox column",
     ("moo", "<hr>#2<hr>", "<hr>"): "multicols multicols*",
@@ -152,7 +153,7 @@ _CHANGES_READING = (
 CHANGES_READING = set(_CHANGES_READING.split())
 """We don't follow these, and they change what later text prints. So they get a warning even in the preamble."""
 
-TABLES = re.compile(r"(tabular[*xy])|tabular|longtable|supertabular|tblr|deluxetable\*?")
+TABLES = re.compile(r"(tabular[*xy])|tabular|longtable|supertabular|tblr")
 """Those in the group take a width."""
 NOTES = ("footnote", "footnotemark", "footnotetext", "tablefootnote", "sidenote", "endnote", "thanks")
 LISTS = re.compile(

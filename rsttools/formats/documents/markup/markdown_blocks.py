@@ -88,7 +88,7 @@ _TITLED = re.compile(
     "admonition|deprecated|version.*|dropdown|topic|tabs?|tab-item|tab-set|group-tab|toggle|card|grid-item-card"
     "|sidebar|margin|epigraph|rubric|table|list-table"
 )
-_MYST_LABEL = re.compile(r'^(?:\([\w:.-]+\)=|\+\+\+ \{"(?!.*remove).*\})[ \t]*$', re.MULTILINE)
+_MYST_LABEL = re.compile(r'^(?:\([\w:. -]+\)=|\+\+\+ \{"(?!.*remove).*\})[ \t]*$', re.MULTILINE)
 _SIGN_OF_MYST = re.compile(
     rf"{_MYST_LABEL.pattern}|\{{(?:ref|doc|term|cite)\}}`"
     rf"|^[`:]{{3,}}\{{(?:{ADMONITIONS.pattern}|{_TITLED.pattern}|figure|toctree|code-cell)\}}",

@@ -214,7 +214,7 @@ def _block(token: Token, closed: set[str]) -> str:
         tag = FORMULA if token.info.strip(" {}") == "math" else "pre"
         title = _CODE_TITLE.search(token.info)
         caption = f"<figcaption>{escape(''.join(title.groups('')))}</figcaption>" if title else ""
-        return f"{caption}<{tag}>{text}</{tag}><figcaption>{escape(_captions(token.info))}</figcaption>"
+        return f"{caption}<{tag} class=code>{text}</{tag}><figcaption>{escape(_captions(token.info))}</figcaption>"
     if token.type in ("math_block", "math_block_label", "amsmath"):
         return f"<{FORMULA}>{text}</{FORMULA}>"
     if token.type == "html_block":

@@ -8,7 +8,7 @@ from itertools import count, takewhile
 from unicodedata import normalize
 
 _ON_THE_LINE = re.compile(
-    r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*†‡+°′″$£€¥¢]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
+    r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
 )
 _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")

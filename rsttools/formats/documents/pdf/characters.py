@@ -32,7 +32,9 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"ital|obli|slant|[-.+,_](?:i|bi)\b|(?-i:It)\b|^(?:cm|sf|ec)\w*(?:ti|sl)\d", re.I)
 _MONOSPACED = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|(?<!uni)code|^(?:cm|sf|ec|tx|t1x)\w*tt", re.I
+    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|bookmastergothic|lettergothic|nimbusmon"
+    r"|(?<!uni)code|^(?:cm|sf|ec|tx|t1x)\w*tt",
+    re.I,
 )
 _DINGBATS = re.compile(r"dings|dingbat", re.I)
 _SYMBOLS = re.compile(r"(?:symbol|wingdings)(?!\W?\d)", re.I)

@@ -6,11 +6,12 @@ from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, 
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 
 CAPTION_LABEL = re.compile(
-    r"(?:(?:supplementa\w+|extended data|appendix|online) )?"
+    r"[\[<〈]?(?:(?:supplementa\w+|extended data|appendix|online) )?"
     r"(?:(?P<figure>fig(?:ure|ura|uur)?|f ?i ?g ?u ?r ?e|scheme|chart|plate|graph|map|photo|illustration|abb(?:ildung)?"
     r"|gráfico|irudia|рис(?:унок)?|[图圖図]|그림|شکل)"
     r"|t ?a ?b ?l ?e|tab(?:elle|la|ela|leau|el|ella)?|exhibit|listing|algorithm|cuadro|quadro|taula|таблица|表|표|جدول)"
-    r"\.? ?(?:[A-Z]?[.-]?\d+(?:[.\-–]\d+)*[a-z]?|(?-i:[IVX]+|(?<= )[A-Z]))(?!\w)(?P<stop> ?[.:|—–])?(?P<rest>.?.?)",
+    r"\.? ?(?:[A-Z]?[.-]?\d+(?:[.\-–]\d+)*[a-z]?|(?-i:[IVX]+|(?<= )[A-Z]))(?!\w)"
+    r"(?P<stop> ?[.:|—–\]>〉])?(?P<rest>.?.?)",
     re.IGNORECASE,
 )
 LEADER = re.compile(r"(?: ?[.·…]){5,200} ?(?=(?:\w{0,5}|[$£€(]{0,2}\d[\d,.]{0,14}[%)]?)$)")

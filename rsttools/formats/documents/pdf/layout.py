@@ -4,7 +4,7 @@ Places are in points. `left` and `top` are where reading starts, however the pag
 script runs. An em is the size of the type.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import mode
@@ -156,6 +156,8 @@ class Line:
     ends_in_italics: bool = False
     ends_in_word: bool = False
     """Whether it stops in the middle of one, with no hyphen, as a Korean line may."""
+    columns: Sequence[float] = ()
+    """For a table's row, where each column but the first starts."""
     has_credit: bool = False
     """Whether words in brackets are pushed to its end, which is then that of a paragraph."""
 

@@ -1,6 +1,7 @@
 """From the lines of a document's pages to its blocks, in reading order, each with its role."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -35,6 +36,7 @@ _LARGEST_CODE = 1.2
 """Of the body's size."""
 _NUMBERED_TURN = re.compile(r"\d+ \w+: ")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\] ?\w+ ")
+_CITED_ADDRESS = re.compile(r"\[\d{1,3}\] ?(?:https?:|www\.)")
 _SENTENCE = re.compile(r"""["“‘(]?(?:[\w'’%-]+[,;:.!?"”]* ["“]?){2,}[\w'’%-]+[.!?]["”’)]?""")
 
 
@@ -59,7 +61,13 @@ def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
     whole, headers = blocks[:1], []
     for block in blocks[1:]:
         table, rows = whole[-1], block.lines
-        goes_on = table.role == block.role == "table" and block.page == table.lines[-1].page + 1
+        tops_next_page = table.role == "table" and block.page == table.lines[-1].page + 1
+        goes_on = tops_next_page and block.role == "table"
+        if tops_next_page and block.role == "paragraph" and _is_in_one_column(block, table):
+            rest = replace(rows[0], text=block.text)
+            if row := _whole_row(table.lines[-1], rest):
+                table.lines[-1] = row
+                continue
         if goes_on and len(rows) > 1 and rows[0].text == table.lines[0].text:
             headers.append(rows[0].text)
             rows = rows[1:]
@@ -72,9 +80,16 @@ def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
     return whole, headers
 
 
+def _is_in_one_column(block: Block, table: Block) -> bool:
+    starts = table.lines[-1].columns
+    return bool(starts) and bisect(starts, block.box.left) == bisect(starts, block.box.right)
+
+
 def _whole_row(row: Line, rest: Line) -> Line | None:
     """If the end of the page cut it: each cell that goes on had several words, and one was in mid-sentence."""
-    cells = list(zip_longest(*(map(str.strip, f" {line.text}".split(" | ")) for line in (row, rest)), fillvalue=""))
+    skipped = 0 if rest.columns else bisect(row.columns, rest.box.left)
+    texts = f" {row.text}", f"{' | ' * skipped} {rest.text}"
+    cells = list(zip_longest(*(map(str.strip, text.split(" | ")) for text in texts), fillvalue=""))
     parted = [(upper, lower) for upper, lower in cells if lower]
     are_wrapped = all(upper.count(" ") > 1 for upper, _ in parted)
     goes_on = any(
@@ -134,7 +149,11 @@ def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
 
 
 def _is_code(block: Block, body: Body) -> bool:
-    if body.font.is_monospaced or not all(font.is_monospaced for font in block.fonts):
+    if (
+        _CITED_ADDRESS.match(block.text)
+        or body.font.is_monospaced
+        or not all(font.is_monospaced for font in block.fonts)
+    ):
         return False
     is_heading = block.size > _LARGEST_CODE * body.size or len(block.lines) == 1 and SECTION_NUMBER.match(block.text)
     is_heading = is_heading and not _NUMBERED_TURN.match(block.text)

@@ -235,7 +235,10 @@ def _rows(lines: list[Line], rules: Rules, spelling: Spelling) -> list[Line]:
         rows[-1].append(cell)
     rows = [sorted(row, key=lambda cell: cell.box.left) for row in rows]
     starts = [] if any(LEADER.search(cell.text) for cell in cells) else _column_starts(rows)
-    return [replace(row[0], text=_row_text(row, starts), box=around(cell.box for cell in row)) for row in rows]
+    return [
+        replace(row[0], text=_row_text(row, starts), box=around(cell.box for cell in row), columns=starts)
+        for row in rows
+    ]
 
 
 def _column_starts(rows: list[list[Line]]) -> list[float]:
