@@ -1,6 +1,7 @@
 """What the habits of common packages, themes and programs mean, in formats other than PDF."""
 
 import io
+import json
 import re
 import zipfile
 from types import SimpleNamespace
@@ -161,6 +162,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             r"\begin{deluxetable}{ll}[t]\tablecaption{Stars}\tablehead{A & B}\startdata 1 & 2\enddata\end{deluxetable}",
             "Stars¶A | B\n1 | 2",
         ),
+        ("latex", r"Words\hskip1emand Bib\kern-.1emX", "Words and BibX"),
+        ("html", "<h1>Entry <button>Copy path</button></h1>", "Entry"),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -388,3 +391,11 @@ def test_arabic_whose_stretched_words_repeat_a_letter_is_misspelt():
 
     assert misspelt_arabic(lines("ذهب الطووولب إلى المدرسة")) == ["الطووولب"] * 5
     assert not misspelt_arabic(lines("ذهب الطـــالب إلى المدرسة"))
+
+
+def test_what_a_notebook_prints_is_an_aside():
+    frame = "<div><table><tr><th>a<tr><td>1</table><p>9 rows × 1 columns</p></div>"
+    outputs = [{"data": {"text/html": frame}}, {"name": "stdout", "text": "1/2 \b\b\b\b2/2"}]
+    document = read_one(json.dumps({"cells": [{"cell_type": "code", "source": "", "outputs": outputs}]}), "ipynb")
+    assert [block.kind for block in document.blocks] == ["table", "caption", "code"]
+    assert document.text.endswith("columns\n\n2/2")

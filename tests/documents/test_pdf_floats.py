@@ -286,3 +286,9 @@ def test_the_rest_of_one_cell_may_be_all_that_tops_the_next_page():
         ("table", "Advice | Answer\nRaise the tax. | We do not agree with it."),
         ("paragraph", REPAIRS),
     ]
+
+
+def test_an_outdented_heading_may_lead_words_in_its_own_font():
+    drawn = [text(48, 600, "wall.sh", font="bold"), text(96, 587, "wall.sh", font="bold")]
+    drawn += [text(132, 587, "measures the height of the wall at each tide.")]
+    assert [words for _, words in between_paragraphs(*drawn)][0] == "wall.sh"

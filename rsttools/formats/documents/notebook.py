@@ -16,6 +16,7 @@ from rsttools.formats.source import Source
 
 # A plot is only a script or a frame, and its plain form says more.
 _HTML_WITH_TEXT = re.compile(r"\A(?s:(?!.*<(?:script|iframe)).+)|<(?:p|table|h\d|li)\b")
+_REDRAWN = re.compile(r"^.*(?:\r|\x08{4})\x08*")
 _IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
 
 
@@ -64,7 +65,7 @@ def _outputs(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for stream, outputs in groupby(cell.get("outputs", []), lambda output: "text" in output and output.get("name")):
         if stream:  # It is saved in pieces, and a progress bar writes over its line.
             printed = "".join("".join(output["text"]) for output in outputs)
-            yield "code", "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in printed.split("\n"))
+            yield "code", "\n".join(_REDRAWN.sub("", line.rstrip("\r\b")) for line in printed.split("\n"))
         else:
             yield from _results(outputs)
 
@@ -77,8 +78,14 @@ def _results(outputs: Iterator[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         elif "text/markdown" in data:
             yield "markdown", "".join(data["text/markdown"])
         elif _HTML_WITH_TEXT.search(html := "".join(data.get("text/html", ""))):
-            yield "html", html
+            yield "html", _as_asides(html)
         elif "application/json" in data:
             yield "code", json.dumps(data["application/json"], ensure_ascii=False)
         else:
             yield "code", "".join(output.get("text") or data.get("text/latex") or data.get("text/plain", ""))
+
+
+def _as_asides(html: str) -> str:
+    """What is around its tables becomes captions."""
+    html = re.sub(r"<(?:table|pre)\b", r"</figcaption>\g<0>", html)
+    return "<figcaption>" + re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html) + "</figcaption>"

@@ -13,7 +13,7 @@ OWN_SPACE = "\t"
 """The space that ends a command's name, which TeX does not print."""
 HTML = "\0"
 """Starts a token that is finished HTML. No source has this character."""
-UNIT = r"(?:true)?(?:pt|cm|mm|in|em|ex|bp|pc|sp|mu|fil+)\b"
+UNIT = r"(?:true)?(?:pt|cm|mm|in|em|ex|bp|pc|sp|mu|fil+)"
 LENGTH = rf"[-+]?(?:[\d.]+\s*{UNIT}|[\d.]*\s*\\[a-z]*(?:width|height|skip|size|indent|fill))"
 
 _EXPANSION_PER_CHARACTER, _EXPANSION_ALWAYS_ALLOWED = 8, 3_000_000

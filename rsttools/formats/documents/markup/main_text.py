@@ -33,7 +33,7 @@ _MENU_SUMMARY = re.compile(
 )
 _FOOTER_NAME = re.compile(r"(?:^|\s)(?:page[-_]?)?footer(?:\s|$)")
 _SITE_NOTICE_NAME = re.compile(
-    r"(?:^|\s)(?:site[-_]?footer|breadcrumbs?)(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)"
+    r"(?:^|\s)(?:site[-_]?footer|breadcrumbs?)(?:\s|$)|cookie[-_]?(?:banner|consent|notice|bar)|help-popup"
 )
 _NOTE_NAMES = {"doc-endnotes", "doc-footnote", "footnotes"}
 _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z*†‡])\W*")
@@ -388,7 +388,10 @@ def _follows_a_switch(element: Element) -> bool:
 
 def _is_among_words(button: Element) -> bool:
     holder = next(button.iterancestors(*_SENTENCE_HOLDERS), None)
-    return holder is not None and (holder.tag != "p" or text_of(holder) != text_of(button))
+    if holder is None:
+        return False
+    is_alone = text_of(holder) == text_of(button)
+    return not is_alone if holder.tag == "p" else is_alone or holder.tag not in HEADINGS or bool(button.tail)
 
 
 def _follows_a_word(link: Element) -> bool:

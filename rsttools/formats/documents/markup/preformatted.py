@@ -10,8 +10,12 @@ from lxml.etree import _Element as Element
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.markup.looks import declarations, text_of, typed_in
 
-_OF_CODE = " or ".join(f"contains(., '{name}')" for name in ("code", "highlight", "lang", "literal", "output"))
-_UNMARKED = f"//pre[not(ancestor::pre or .//code or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
+_NAMES_OF_CODE = ("code", "Code", "highlight", "lang", "literal", "output", "programlisting")
+_OF_CODE = " or ".join(f"contains(., '{name}')" for name in _NAMES_OF_CODE)
+_UNMARKED = (
+    "//pre[not(ancestor::pre or .//code or samp or @class = 'screen'"
+    f" or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
+)
 _WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!?]*""")
 _SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
 _STOPS = re.compile("[。！？।॥؟۔]")

@@ -203,7 +203,9 @@ def _is_italic_correction(text_page: Any, index: int, box: Box) -> bool:
     pdfium.FPDFText_GetLooseCharBox(text_page, index - 2, hook := pdfium.FS_RECTF())
     is_added = pdfium.FPDFText_IsGenerated(text_page, index - 1) == 1
     is_touching = abs(box.left - hook.right) < _MOST_GAP_AFTER_HOOK * box.height
-    return is_touching and is_added and font_at(text_page, index - 2) != font_at(text_page, index)
+    if not (is_touching and is_added and font_at(text_page, index - 2) != font_at(text_page, index)):
+        return False
+    return not _font(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index))).is_italic
 
 
 def _follows_stroke(text_page: Any, index: int, x: float) -> bool:

@@ -33,6 +33,8 @@ _ACCENTS = dict(
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
+_MISNAMED_LIGATURE = re.compile("(?<![\u3000-\u9fff])[\u5400\u6600\u7400](?=[a-z])|(?<=[a-z])[\u6600\u7400]")
+"""Some programs name one by its first letter and a zero byte, which together are a rare Chinese character."""
 _MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")
 _NARROW_FONT = re.compile("Cond|Narrow")
 _DOTS, _DOTS_BETWEEN_LABELS = re.compile(r"\.{15,}"), re.compile(r"\.{15} ?[^\W\d][^.]{2,40}\.{15}")
@@ -124,7 +126,8 @@ def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
     if is_alike and left.text[-1] == "f":
         return gap > _GAP_AFTER_F  # Its hook reaches into the space.
     is_narrow = left.baseline == right.baseline and bool(_NARROW_FONT.search(right.font.name))
-    return gap > (_WORD_GAP if is_alike or is_narrow else _SURE_GAP)
+    are_words = min(len(left.text), len(right.text)) > 1 and left.baseline == right.baseline and not left.font.is_italic
+    return gap > (_WORD_GAP if is_alike or is_narrow or are_words else _SURE_GAP)
 
 
 def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
@@ -181,6 +184,7 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
             text += f"^{part}"
         else:
             text += ended(superscript(part, text[-1:] if follows_variable else text, following), following, next_level)
+    text = _MISNAMED_LIGATURE.sub(lambda found: f"{chr(ord(found[0]) >> 8)}\ufffd", text)
     text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
     if _DOTS_BETWEEN_LABELS.search(text):
         text = " ".join(_DOTS.sub(f" {BLANK} ", text).split())

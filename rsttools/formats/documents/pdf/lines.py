@@ -180,6 +180,8 @@ def _is_one_line(
         return True
     if left.glyphs[-1].font.is_monospaced and gap < _TWO_TYPED_SPACES and is_finished(left.text):
         return True
+    if gap < 1 and left.glyphs[-1].font.is_monospaced and not right.glyphs[0].font.is_monospaced:
+        return True  # A typewriter's space, and then the usual one.
     is_gutter = any(_has_gap(row, left.box.right, right.box.left, em) for row in neighbours)
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
 

@@ -127,7 +127,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if are_indented and len(lines) == 1 and (end.is_finished or _BROKEN_OFF.search(line.text)):
         return True
     is_set_off = line.font.is_monospaced != below.font.is_monospaced or line.font.is_bold and not below.font.is_bold
-    if end.is_short and not end.keeps_font and is_set_off:
+    is_outdented = len(lines) == 1 and line.fonts == {line.font} and end.indent > _LEAST_INDENT and not in_item
+    if end.is_short and (not end.keeps_font or is_outdented and line.font.is_bold) and is_set_off:
         return True
     if ends_in_hyphen(line.text):
         return False

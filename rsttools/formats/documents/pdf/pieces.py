@@ -91,6 +91,7 @@ def _is_below(mark: Glyph, last: Glyph) -> bool:
     em = last.size
     return (
         last.text.isalpha()
+        and mark.size > _LARGEST_SCRIPT * em
         and _HIGHEST_MARK < (mark.baseline - last.baseline) / em < _LOWEST_MARK
         and max(last.left, last.right - em) < (mark.left + mark.right) / 2 < last.right - _HALF_LETTER * em
     )
