@@ -164,6 +164,12 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ),
         ("latex", r"Words\hskip1emand Bib\kern-.1emX", "Words and BibX"),
         ("html", "<h1>Entry <button>Copy path</button></h1>", "Entry"),
+        ("markdown", "It is\n$$a = b^2$$\nwhere $$b^2$$ is big.", "It is¶a = b^2¶where b^2 is big."),
+        (
+            "html",
+            "<div class=table-contents><table><tr><th>a<td><a href=x>Language codes</a></table></div>",
+            "a | Language codes",
+        ),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -357,6 +363,7 @@ def test_part_of_a_cell_may_be_in_the_font_symbol():
         "<pre>我们星期一决定关闭旧桥一年。司机必须走另一条路。</pre>",
         "<pre>हमने सोमवार को पुराना पुल बंद किया। चालकों को दूसरे रास्ते से जाना होगा।</pre>",
         "<table><tr><td>记者<td>您为什么要写这本书？<tr><td>作者<td>因为我想记录家乡的故事。</table>",
+        "<div class=tip><table summary=Tip><tr><td rowspan=2><img alt=[Tip]><th>Tip<tr><td><p>Copy it.</table></div>",
         "<pre class=wp-block-verse>The tide comes\nin at last</pre>",
         "<table><tr><td epub:type=z3998:persona>Ann<td>Here.<tr><td epub:type=z3998:persona>Bob<td>Good.</table>",
     ],
@@ -378,6 +385,7 @@ def test_a_format_may_type_its_decimal_point():
     [
         (["국내 확", "진자는 많은", "편이다"], ["국내 확"], "국내 확진자는 많은 편이다"),
         (["학생은 많고 학", "생은 적은", "편이다"], [], "학생은 많고 학생은 적은 편이다"),
+        (["See https://", "CRAN.", "R-project.org/doc now."], [], "See https://CRAN.R-project.org/doc now."),
         (["ระดับ", "ปริญญาตรี"], [], "ระดับปริญญาตรี"),
     ],
 )

@@ -75,7 +75,7 @@ def _results(outputs: Iterator[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         data = output.get("data", {})
         if "evalue" in output:
             yield "code", f"{output.get('ename')}: {output['evalue']}"
-        elif "text/markdown" in data:
+        elif "text/markdown" in data and "text/html" not in data:  # R gives every value in both.
             yield "markdown", "".join(data["text/markdown"])
         elif _HTML_WITH_TEXT.search(html := "".join(data.get("text/html", ""))):
             yield "html", _as_asides(html)
@@ -87,5 +87,7 @@ def _results(outputs: Iterator[dict[str, Any]]) -> Iterator[tuple[str, str]]:
 
 def _as_asides(html: str) -> str:
     """What is around its tables becomes captions."""
-    html = re.sub(r"<(?:table|pre)\b", r"</figcaption>\g<0>", html)
+    html = re.sub(
+        r"<table\b", "</figcaption><table role=table", re.sub(r"<pre\b", "</figcaption><pre class=code", html)
+    )
     return "<figcaption>" + re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html) + "</figcaption>"

@@ -54,9 +54,14 @@ _BACKWARDS = "//*[self::bdo or contains(@style, 'bidi-override')][@dir = 'rtl' o
 """As an address is typed to hide it from robots."""
 _CAPTIONS = (
     "/descendant::*[self::p or self::div][@class = 'code-block-caption' or @class = 'wp-caption-text'"
-    " or @class = 'caption' and parent::div[contains(@class, 'figure')]]"
+    " or @class = 'caption' and parent::div[contains(@class, 'figure')]"
+    " or @class = 'title' and parent::div[@class = 'table' or @class = 'figure']]"
 )
-"""As Docutils, Sphinx and WordPress mark them."""
+"""As Docutils, Sphinx, WordPress and DocBook mark them."""
+_ADMONITION = (
+    "self::*[@summary]/parent::div[contains(' note tip warning caution important ', concat(' ', @class, ' '))]"
+)
+"""As DocBook lays one out, beside an icon."""
 _ICONS = (
     "(. | * | */*)/*[self::img[not(@data-description)] or not(*) and (self::i[@class] or (self::i or self::span)"
     " and (@title or @aria-label or contains(@class, 'icon') or contains(@class, 'fa-') or contains(@class, 'bi-')))]"
@@ -70,6 +75,8 @@ def spell_out(root: Element, guesses: list[str]) -> None:
     for bullet in root.xpath("//span[contains(translate(@style, 'I ', 'i'), 'mso-list:ignore')]"):  # Word's.
         if text_of(bullet) in (*BULLETS, "o", "·"):
             replace_content(bullet, f"{telling_bullet(text_of(bullet))} ")
+    for mark in root.xpath("//a[@class = 'sdfootnotesym' or @class = 'sdendnotesym']"):  # LibreOffice's.
+        replace_content(mark, f"[{text_of(mark)}] ")
     spell_out_formulae(root)
     for element in root.findall(".//*[@style]"):
         _style_as_tags(element)
@@ -224,6 +231,8 @@ def arranges_blocks(table: Element) -> bool:
     if table.get("role") in ("presentation", "none", "table"):
         return table.get("role") != "table"
     if table.xpath("(. | tbody)/tr/td[@role = 'doc-z3998:persona']"):  # An e-book's play.
+        return True
+    if table.xpath(_ADMONITION):
         return True
     if "hlist" in table.get("class", "").split():  # Sphinx's list in columns.
         return True

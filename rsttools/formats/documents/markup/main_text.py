@@ -27,7 +27,9 @@ _BY_TAG = {
 }
 
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
-_MENU_NAME = re.compile(r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|contents|(?<![a-z])(toc|skip)")
+_MENU_NAME = re.compile(
+    r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|(?<!table-)contents" r"|(?<![a-z])(toc|skip)"
+)
 _MENU_SUMMARY = re.compile(
     r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
 )
@@ -53,6 +55,7 @@ _ONLY_ON_PHONES = re.compile(r"(?<!\S)(?:visible-(?:xs|sm|md)\b|hidden-lg(?!\S))
 _HIDDEN_CLASSES = {
     *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
     *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
+    *("toctree-wrapper", "list-of-tables", "list-of-figures", "list-of-examples"),
 }
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)

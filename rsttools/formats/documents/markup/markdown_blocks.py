@@ -166,7 +166,9 @@ def _inline_formula(state: StateInline, silent: bool) -> bool:
     if not (found := found or _SPACED_FORMULA.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        state.push("math_inline", "math", 0).content = found["tex"].strip()
+        before, after = state.src[state.pos - 1 : state.pos], state.src[found.end() : found.end() + 1]
+        is_displayed = found[0].startswith("$$") and before + after in ("\n", "\n\n")
+        state.push("math_block" if is_displayed else "math_inline", "math", 0).content = found["tex"].strip()
     state.pos = found.end()
     return True
 

@@ -316,6 +316,8 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
             yield f"<{token.meta['name'][:3]}>{text}</{token.meta['name'][:3]}>"
         elif token.type == "myst_role":
             yield escape(role_text(token.meta["name"], token.content), quote=False)
+        elif token.type == "math_block":
+            yield f"<{FORMULA}>{text}</{FORMULA}>"
         elif token.type == "footnote_ref":
             yield f"[{token.attrs.get('start', '')}]"
         elif token.type in ("softbreak", "hardbreak"):

@@ -152,7 +152,8 @@ def _figure_of(caption: Block, prose: list[Block], page: Page) -> tuple[Box, Box
 
 
 def _is_label(block: Block, picture: Box, body: Body) -> bool:
-    if block.tag == "Table" or block.is_running_text and len(block.lines) > 3:
+    is_code = len(block.lines) > 1 and all(font.is_monospaced for font in block.fonts)
+    if is_code or block.tag == "Table" or block.is_running_text and len(block.lines) > 3:
         return False
     if is_smaller(block.size, body.size) and len(block.text) < _LONGEST_LABEL and not block.lines[0].font.is_bold:
         return picture.is_near(block.box, body.size)

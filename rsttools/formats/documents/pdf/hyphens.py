@@ -13,7 +13,7 @@ _LAST_AFFIX = re.compile(r" [^\W\dA-Z]{1,4}-$")
 _ENDS_NO_WORD = re.compile(r"(?:throughout|across|within|before|because|which|when|that|the|from) ")
 _HALVES = re.compile(r"([^\W\d]{2,})[-\u2010]\n([^\W\d]{2,})")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
-_ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.|v\d+\.\d\w*(?!\S))[a-z0-9/]\S*?[./_]\w")
+_ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.|v\d+\.\d\w*(?!\S))[a-z0-9/]\S*?[./_]\w|[A-Z][\w.-]+\.[a-z]{2,3}/")
 _ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
 _LONGEST_ADDRESS = 500
 _WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")
@@ -109,7 +109,8 @@ class Spelling:
         for line, following in pairwise(lines):
             word = (word + line).rpartition(" ")[2][-_LONGEST_ADDRESS:]
             in_address = _CUT_ADDRESS.search(word)
-            if line[-1] in "-\u2010\u2011" and word[:-1] and _ADDRESS.search(word + following.partition(" ")[0]):
+            is_at_hyphen = line[-1] in "-\u2010\u2011" and word[:-1]
+            if is_at_hyphen and _ADDRESS.search(word + following.partition(" ")[0]) or line.endswith("://"):
                 parts.append(line)
             elif in_address and _ends_address(line, following) or line in self.with_affixes:
                 parts.append(line + line_break)

@@ -189,7 +189,7 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
     if _DOTS_BETWEEN_LABELS.search(text):
         text = " ".join(_DOTS.sub(f" {BLANK} ", text).split())
     text = text.replace("\u0338|=", "⊭").replace("\u0338→", "↛")
-    text = text.replace("L^ATEX", "LaTeX").replace("∼=", "≅").replace("=⇒", "⟹")
+    text = text.replace("L^ATEX", "LaTeX").replace("opyright c ", "opyright © ").replace("∼=", "≅").replace("=⇒", "⟹")
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 
 
@@ -199,7 +199,9 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     for index, accent in enumerate(glyphs):
         if accent.text in _ACCENTS and (under := _letter_under(glyphs, index)) is not None:
             letter = glyphs[under]
-            text = unicodedata.normalize("NFC", _DOTTED.get(letter.text, letter.text) + _ACCENTS[accent.text])
+            base, *marks = list(unicodedata.normalize("NFD", _DOTTED.get(letter.text, letter.text)))
+            marks.insert(0 if under > index else len(marks), _ACCENTS[accent.text])  # The outer one is printed first.
+            text = unicodedata.normalize("NFC", base + "".join(marks))
             # Other accents may have come between.
             end = next((glyphs[at].right for at in reversed(range(index)) if at not in used), letter.left)
             takes_space = under > index and letter.left - end > _WORD_GAP * letter.size

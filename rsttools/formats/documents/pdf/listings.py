@@ -12,7 +12,7 @@ from rsttools.formats.documents.pdf.layout import LISTING, Box, Glyph, Omission,
 
 # In ems.
 _NARROWEST_COLUMN, _WIDEST_COLUMN, _EVEN = 0.48, 0.7, 0.004
-_SAME_ROW, _NEXT_ROW, _FARTHEST_ROW = 0.3, 1.4, 4
+_TOUCHING, _SAME_ROW, _NEXT_ROW, _FARTHEST_ROW = 0.012, 0.3, 1.4, 4
 # In columns.
 _IN_STEP, _OFF_CENTRE, _FARTHEST_LETTER = 0.05, 0.35, 1.6
 _FEWEST_LETTERS, _COMPARED, _SHORTEST_PROSE = 3, 8, 12
@@ -88,7 +88,7 @@ def _typed(row: list[Glyph], grid: _Grid, rules: list[Box]) -> list[Glyph]:
     if row[0].size != grid.size or not all(glyph.text for glyph in row):
         return []
     length = sum(len(glyph.text) for glyph in row)
-    gaps = sum(abs(right.left - left.right) > _EVEN * grid.size for left, right in pairwise(row))
+    gaps = sum(abs(right.left - left.right) > _TOUCHING * grid.size for left, right in pairwise(row))
     if length > _SHORTEST_PROSE and 2 * gaps < length:  # The letters of prose touch.
         return []
     first, *rest = sorted([*row, *_underscores(row, grid, rules)], key=lambda glyph: glyph.left)
