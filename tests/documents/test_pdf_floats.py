@@ -292,3 +292,21 @@ def test_an_outdented_heading_may_lead_words_in_its_own_font():
     drawn = [text(48, 600, "wall.sh", font="bold"), text(96, 587, "wall.sh", font="bold")]
     drawn += [text(132, 587, "measures the height of the wall at each tide.")]
     assert [words for _, words in between_paragraphs(*drawn)][0] == "wall.sh"
+
+
+def test_a_bold_term_starts_its_definition():
+    drawn = [text(72, 600, "-v", font="bold"), text(122, 600, "Print each line as it is read.")]
+    drawn += [text(72, 588, "-x", font="bold"), text(122, 588, "Print each command as it is run.")]
+    found = [words for _, words in between_paragraphs(*drawn)]
+    assert found == ["-v Print each line as it is read.", "-x Print each command as it is run."]
+
+
+def test_one_row_of_dots_makes_no_table_of_prose():
+    lines = textwrap.wrap(f"{BOARD} {REPAIRS[:-1]}", 70)
+    drawn = [text(72, 700 - 12 * n, line) for n, line in enumerate([*lines, "and so on ... ..."])]
+    assert {kind for kind, _ in leaves(read_one(pdf(drawn)))} == {"paragraph"}
+
+
+def test_a_space_that_only_kerns_two_letters_is_none():
+    line = "BT /roman 10 Tf 72 720 Td (The shell was ) Tj -2.7 Tw (inv oked) Tj 0 Tw ( by the user.) Tj ET"
+    assert read_one(pdf([line])).text == "The shell was invoked by the user."

@@ -39,6 +39,7 @@ _PAIRS = (
     "[contains(@style, 'inline-') or @class = 'template-chem2-su']"
 )
 _LONGEST_FRACTION = 30
+_DISPLAYING = re.compile(r"\\begin\{(?:equation|align|eqnarray|gather|multline)\*?\}")
 _LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 
 
@@ -59,8 +60,10 @@ def spell_out_formulae(root: Element) -> None:
             replace_content(element, "")
         elif is_formula or is_marked and element.find(".//p") is None:
             modes = {*classes, *(part.get("display") for part in element.iter("math", "mjx-container"))}
-            is_display = modes & {"block", "true", "display", "katex-display"} or "display" in kind
             tex = " ".join(_formula(element).split())
+            is_display = (
+                modes & {"block", "true", "display", "katex-display"} or "display" in kind or _DISPLAYING.match(tex)
+            )
             runs_on = not is_display and ENDS_IN_COMMAND.search(tex) and (element.tail or "")[:1].isalpha()
             replace_content(element, tex + "{}" if runs_on else tex)
             element.tag = FORMULA if is_display or element.tag == "div" else "span"

@@ -26,9 +26,13 @@ _BY_TAG = {
     "rt": "ruby text",
 }
 
+_MAIN = (
+    "/descendant::*[self::main or @role = 'main' or @class = 'headertitle'"  # The last two are Doxygen's.
+    " or @class = 'contents' and preceding-sibling::div[1][@class = 'header']]"
+)
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(
-    r"nav|menu|sidebar|breadcrumb|pagination|related|header|footer|(?<!table-)contents" r"|(?<![a-z])(toc|skip)"
+    r"nav|menu|sidebar|breadcrumb|pagination|related|picker|header|footer|(?<!table-)contents" r"|(?<![a-z])(toc|skip)"
 )
 _MENU_SUMMARY = re.compile(
     r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
@@ -42,7 +46,7 @@ _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z*†‡])\W*")
 _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
 _LONGEST_VALUE = 100
-_FEWEST_MENU_LINKS, _LONGEST_MENU_LINK = 3, 30
+_FEWEST_MENU_LINKS, _FEWEST_IN_SIDEBAR, _LONGEST_MENU_LINK = 3, 10, 30
 _FOR_SCREEN_READERS = re.compile(
     r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text|show-for-sr|element-invisible"
     r"|a-offscreen)(?!\S)"
@@ -55,7 +59,7 @@ _ONLY_ON_PHONES = re.compile(r"(?<!\S)(?:visible-(?:xs|sm|md)\b|hidden-lg(?!\S))
 _HIDDEN_CLASSES = {
     *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
     *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
-    *("toctree-wrapper", "list-of-tables", "list-of-figures", "list-of-examples"),
+    *("toctree-wrapper", "list-of-tables", "list-of-figures", "list-of-examples", "ttc", "ingroups"),
 }
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)
@@ -87,7 +91,7 @@ class MainText:
         # React sends the later parts of a page hidden, and a script moves them into place.
         self._folded.update(part.get("id", "") for part in root.xpath("//div[@hidden][starts-with(@id, 'S:')]"))
         if is_whole_page:
-            mains = (found for found in root.iter("*") if found.tag == "main" or found.get("role") == "main")
+            mains = root.xpath(_MAIN)
             self._tops = {main for main in mains if self._lengths[main][0] and not self._is_hidden(main)}
         if self._tops:
             has_title = any(top.find(".//h1") is not None for top in self._tops)
@@ -195,6 +199,8 @@ class MainText:
             return False
         if element.tag == "div" and element.get("title") in ("header", "footer"):  # LibreOffice's running heads.
             return True
+        if element in self._above_headings and self._is_long_menu(element):
+            return True
         # A name alone is not enough: `<div class="has-sidebar">` may hold the whole text.
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if _is_named_after_heading(element) and self._has_own_words(element):
@@ -203,6 +209,18 @@ class MainText:
         if (is_footer or _SITE_NOTICE_NAME.search(names)) and element.tag != "section":
             return self._lengths[element][0] < _LONGEST_FOOTER and element.find(".//h1") is None
         return bool(_MENU_NAME.search(names)) and self._is_mostly_links(element) and element.find(".//h1") is None
+
+    def _is_long_menu(self, box: Element) -> bool:
+        length, linked = self._lengths[box]
+        return 10 * linked > 9 * length and max(_FEWEST_IN_SIDEBAR, linked / _LONGEST_MENU_LINK) <= len(
+            box.findall(".//li/a")
+        )
+
+    @cached_property
+    def _above_headings(self) -> set[Element]:
+        """What ends before the page's first heading."""
+        first = next(self._root.iter(*HEADINGS), None)
+        return set() if first is None else set(first.xpath("preceding::*"))
 
     def _frames_a_part(self, element: Element) -> bool:
         """Whether a header or footer belongs to some of the text, though no article or section says so."""

@@ -30,7 +30,7 @@ from rsttools.formats.documents.markup.main_text import (
     stands_alone,
     unlink_tabs,
 )
-from rsttools.formats.documents.markup.preformatted import keep_typed_breaks, make_paragraphs
+from rsttools.formats.documents.markup.preformatted import keep_typed_breaks, make_paragraphs, mark_listings
 from rsttools.formats.documents.markup.sidenotes import move_sidenotes
 from rsttools.formats.documents.markup.styles import STYLED_OUT
 from rsttools.formats.documents.markup.table_lists import make_lists
@@ -76,6 +76,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     move_sidenotes(root)
     make_lists(root)
     keep_typed_breaks(root)
+    mark_listings(root)
     make_paragraphs(root)
     write_counters(root, guesses)
     drop_page_and_line_numbers(root)

@@ -16,6 +16,10 @@ _UNMARKED = (
     "//pre[not(ancestor::pre or .//code or samp or @class = 'screen'"
     f" or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
 )
+_LISTINGS = (
+    "/descendant::*[self::div[@class = 'fragment'][div[@class = 'line']]"
+    " or self::p[code/br][count(*) = 1][not(text()[normalize-space()])]]"
+)
 _WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!?]*""")
 _SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
 _STOPS = re.compile("[。！？।॥؟۔]")
@@ -33,6 +37,17 @@ def is_prose(typed: str) -> bool:
     words = sum(bool(_WORD.fullmatch(piece)) for piece in pieces)
     has_sentences = _LONGEST_SENTENCE * len(_SENTENCE_END.findall(typed)) > words >= _FEWEST_WORDS
     return has_sentences and words > _LEAST_SHARE_OF_WORDS * len(pieces)
+
+
+def mark_listings(root: Element) -> None:
+    """Those that are no `<pre>`: Doxygen's, and a paragraph of several lines that is all code."""
+    for listing in root.xpath(_LISTINGS):
+        for number in listing.xpath("div/span[@class = 'lineno']"):
+            number.clear(keep_tail=True)
+        for line_break in listing.iter("br"):
+            line_break.tail = (line_break.tail or "").removeprefix("\n")
+        listing.tag = "pre"
+        listing.set("class", "code")
 
 
 def make_paragraphs(root: Element) -> None:

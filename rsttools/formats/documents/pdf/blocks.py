@@ -18,6 +18,7 @@ _USUAL_LEADING = 1.25
 _NARROWEST_COLUMN, _NARROWEST_TALL_COLUMN = 11, 7
 _RAGGED_EDGE = 1
 _DEEPEST_INDENT = 4
+_CODE_APART = 1.6
 
 _EVEN = 0.2
 """In points."""
@@ -25,6 +26,8 @@ _LEADING_TOLERANCE, _WIDEST_LEADING = 1.17, 1.5
 _WORDS = re.compile(r"[^\W\d_]{4}|[^\0-\u2fff]|^(?:[a-z]{2,3} )*[a-z]{2,3}\.$")
 _FEWEST_WORDS, _FEWEST_TALL_LINES = 5, 5
 _SMALLEST_TYPED = 0.79
+_SHORT_CODE = 0.7
+"""Of a line of the body."""
 _WRAPPED_TITLE = 0.7
 """Of the width of a line with a leader."""
 
@@ -114,6 +117,7 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         goes_on = below.text[0].islower() or line in wide and line.font == below.font and is_open
         runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
         is_apart = ends_caption(stack, below, body) or is_finished(line.text) and starts_caption(below, line)
+        is_apart = is_apart or drop > _CODE_APART * line.size and _is_code_beside_prose(line, below, body)
         if not is_apart and (drop <= _LEADING_TOLERANCE * usual or is_even or runs_on):
             stacks[below] = stacks.pop(line)
             stack.append(below)
@@ -130,6 +134,11 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         else:
             block.column = box if block.is_running_text else box._replace(right=max(box.right, box.left + body.width))
     return blocks
+
+
+def _is_code_beside_prose(line: Line, below: Line, body: Body) -> bool:
+    typed = [one for one in (line, below) if all(font.is_monospaced for font in one.fonts)]
+    return len(typed) == 1 and typed[0].box.width < _SHORT_CODE * body.width and not is_finished(typed[0].text)
 
 
 def _are_alike(line: Line, below: Line) -> bool:
@@ -150,7 +159,7 @@ def _are_alike(line: Line, below: Line) -> bool:
     is_displayed = narrow.box.left - wide.box.left > _DEEPEST_INDENT * line.size and not _WORDS.search(narrow.text)
     # A line of a sentence may be all in a typewriter's font, which is often scaled down.
     small, large = sorted((line, below), key=lambda line: line.size)
-    is_cut = line.text.endswith("-") and below.text[0].islower()
+    is_cut = line.text.endswith("-") and (below.text[0].islower() or (line.text[-3:] + below.text[:2]).isupper())
     may_be_scaled = small.font.is_monospaced or is_cut or small.font != large.font and large.font in small.fonts
     is_typed = may_be_scaled and small.size > _SMALLEST_TYPED * large.size and not is_finished(line.text)
     is_in_sentence = is_typed and abs(line.box.left - below.box.left) < 1 and not large.font.is_bold

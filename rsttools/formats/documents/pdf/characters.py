@@ -33,9 +33,11 @@ _BOLD = re.compile(
 _ITALIC = re.compile(r"ital|obli|slant|[-.+,_](?:i|bi)\b|(?-i:It)\b|^(?:cm|sf|ec)\w*(?:ti|sl)\d", re.I)
 _MONOSPACED = re.compile(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|bookmastergothic|lettergothic|nimbusmon"
-    r"|(?<!uni)code|^(?:cm|sf|ec|tx|t1x)\w*tt",
+    r"|(?<!uni)code|^(?:cm|sf|ec|tx|t1x)\w*tt|^(?:sf|ec)[is]t\d",
     re.I,
 )
+_MATH_ITALIC = re.compile("LMMathItalic|CMMI")
+"""It has no signs of Latin-1, but Ghostscript may give such names to its Greek letters."""
 _DINGBATS = re.compile(r"dings|dingbat", re.I)
 _SYMBOLS = re.compile(r"(?:symbol|wingdings)(?!\W?\d)", re.I)
 _PRIVATE, _CODED = re.compile("[\uf020-\uf0ff]"), re.compile("[!-ÿ\uf020-\uf0ff]")
@@ -105,6 +107,8 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
             font = font._replace(is_bold=True)
         if _SYMBOLS.match(font.name) or font.name == "OpenSymbol" or _DINGBATS.search(font.name):
             characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
+        elif _MATH_ITALIC.search(font.name):
+            characters = [each._replace(text=re.sub("[¡-ÿ]", "\ufffd", each.text)) for each in characters]
         elif font.name.startswith("TeX-tipa"):
             characters = [each._replace(text=each.text.translate(TIPA)) for each in characters]
         for index in hidden_text.among(text_object, characters, size):

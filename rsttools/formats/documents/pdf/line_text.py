@@ -96,10 +96,24 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
             is_spaced = False  # A ligature is broken, as in `shelfful`.
         if gap < _SURE_GAP and "\u0900" <= right.text[0] < "\u1100" and unicodedata.category(right.text[0])[0] == "M":
             is_spaced = False  # An Indic vowel sign.
+        if gap < _SAME_GAP and usual_space > _SURE_GAP and _are_kerned(left, right):
+            is_spaced = False
         if right.text in (",", ".") and gap > _WIDEST_TRACKING and left.text[-1].isalnum():
             is_spaced = False  # The spare room of a field.
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
     return spaced
+
+
+def _are_kerned(left: Glyph, right: Glyph) -> bool:
+    """For letters that touch. Ghostscript may kern them with a space whose width is less than none."""
+    is_upright = left.font == right.font and not left.font.is_italic and left.baseline == right.baseline
+    return (
+        is_upright
+        and (left.text + right.text).isascii()
+        and (left.text[-1] + right.text[0]).isalpha()
+        and left.text[-1] not in "fj"
+        and right.text[0] != "j"
+    )
 
 
 def _gap(left: Glyph, right: Glyph) -> float:

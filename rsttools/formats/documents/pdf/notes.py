@@ -66,6 +66,7 @@ def _is_in_margin(block: Block, prose: list[Block], page: Page, body: Body) -> b
         # An article's first page may have a column of dates and addresses, at full size. A side heading is no such.
         prose = [other for other in prose if other.font == body.font and other.box.width > _WIDEST_SIDEBAR * body.width]
         is_side_heading = len(block.lines) == 1 and any(abs(b.box.top - block.box.top) < block.size for b in prose)
+        is_side_heading |= len(block.lines) == 1 and block.font.is_bold and block.size > body.size
         is_set_off = not is_side_heading and block.size <= _LARGEST_IN_MARGIN * body.size
     else:
         is_set_off = is_smaller(block.size, _SMALL * body.size)

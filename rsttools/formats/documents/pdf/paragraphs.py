@@ -132,6 +132,9 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
         return True
     if ends_in_hyphen(line.text):
         return False
+    is_term = below.lead_font.is_bold and below.lead_font == lines[0].lead_font and not below.font.is_bold
+    if is_term and end.is_short and not line.font.is_bold:
+        return True
     if below.text[0].islower():
         return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT)
     is_heading = len(lines) <= _MOST_HEADING_LINES and (line.font.is_bold or end.indent > _LEAST_INDENT and not in_item)
@@ -227,6 +230,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
         return False
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False
+    if first.page == line.page and drop < 0 and not block.is_running_text and end.spare_room > _AMPLE_ROOM:
+        return False  # Cells side by side.
     leads_in = is_below and over_aside and len(block.lines) == 1 and not breaks_off(line.text)
     if leads_in and not first.text.split()[0].islower():
         return False

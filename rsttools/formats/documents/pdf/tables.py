@@ -21,6 +21,8 @@ _LOOSE_LEADING, _LOOSEST_LEADING = 1.7, 2.1
 _FARTHEST_NUMBER = 3
 _WIDEST_CELL = 0.75
 """Of a line of the body."""
+_LONGEST_ENTRY = 5
+"""In lines, of a table of contents."""
 _FIGURE = re.compile(r"^\W?\d[\d.,]*\W*$")
 _FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
 
@@ -33,7 +35,11 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
     )
     frames = list(frames_of(rules, body))
     grids = [grid for spaces in frames for grid in _grids(spaces, page, body)]
-    contents = {block for block in blocks if any(LEADER.search(line.text) for line in block.lines)}
+    contents = {
+        block
+        for block in blocks
+        if _LONGEST_ENTRY * sum(bool(LEADER.search(line.text)) for line in block.lines) >= len(block.lines)
+    }
     text = [
         block
         for block in blocks

@@ -57,7 +57,8 @@ def _mark_speakers(lines: list[Line]) -> None:
 
 
 def _labels(label: Line, line: Line, rules: Rules) -> bool:
-    is_name = label.text.count(" ") < _MOST_WORDS and (label.text[0].isupper() or label.text.endswith(":"))
+    is_term = label.font.is_bold and not line.font.is_bold and any(map(str.isalpha, label.text))
+    is_name = label.text.count(" ") < _MOST_WORDS and (label.text[0].isupper() or label.text.endswith(":") or is_term)
     is_cell = label.tag and label.tag.kind == "Table" or rules.part_columns(label.box, line.box)
     is_beside = label.box.right < line.box.left < label.box.left + _DEEPEST_INDENT * line.size
     return is_name and is_beside and same_size(label.size, line.size) and not is_cell
