@@ -310,3 +310,19 @@ def test_one_row_of_dots_makes_no_table_of_prose():
 def test_a_space_that_only_kerns_two_letters_is_none():
     line = "BT /roman 10 Tf 72 720 Td (The shell was ) Tj -2.7 Tw (inv oked) Tj 0 Tw ( by the user.) Tj ET"
     assert read_one(pdf([line])).text == "The shell was invoked by the user."
+
+
+def test_a_slides_small_numbers_start_its_steps():
+    steps = ["Change the package so that it builds", "Build the package with the usual tools", "Test the result"]
+    drawn = [
+        one
+        for n, step in enumerate(steps)
+        for one in (text(72, 600 - 17 * n, str(n + 1), 7), text(84, 600 - 17 * n, step))
+    ]
+    assert [words for _, words in between_paragraphs(*drawn)] == [f"{n} {step}" for n, step in enumerate(steps, 1)]
+
+
+def test_words_in_another_scripts_codes_are_gibberish_among_english_ones(caplog):
+    miscoded = [text(72, 500 - 12 * n, "Run the ðóêîâîäñòâå command now") for n in range(5)]
+    assert read_one(pdf([*paragraph(72, 720, BOARD), *paragraph(72, 620, REPAIRS), *miscoded])).text.isascii()
+    assert "gibberish" in caplog.text

@@ -41,7 +41,9 @@ _TEX_PHRASE = re.compile(r"(?<![\\\w])[^\W\d_]{2,}(?:[ ,]+[^\W\d_]+)+")
 _NOTE_SYMBOLS = "*†‡§¶#♠♥♦♣"
 _INDEX_ENTRY = re.compile(r"(?m)^\s*(?:single|pair|triple|see|seealso|module|keyword|object|statement|builtin):.*")
 _ROLE = re.compile(r"(?::([\w:.+-]+):)?`(.*)`(?::([\w:.+-]+):)?", re.DOTALL)
-_CODE = re.compile("code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table")
+_CODE = re.compile(
+    "code|doctest|testoutput|ipython|jupyter|prompt|console|productionlist|graph|mermaid|uml|plot|table|autosummary"
+)
 _INCLUDING = re.compile(".*include|auto(?!summary).*")
 _WITHOUT_CONTENT = {"toctree", "testsetup", "testcleanup", "raw", "meta", "role", "word-list"}
 _WITHOUT_TEXT = {

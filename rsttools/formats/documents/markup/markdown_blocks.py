@@ -82,6 +82,7 @@ _INCLUDE = re.compile(
 )
 # After a mark or on an empty line, it was pasted, or typed with Option or AltGr still held.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]|(?=\s+$)))[\u00a0\u202f]+")
+_WRAPPING, _LONGEST_WRAPPING = re.compile(r"(?:<[^<>]*>|[\s*])*"), 80
 DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
 ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
 _TITLED = re.compile(
@@ -166,8 +167,9 @@ def _inline_formula(state: StateInline, silent: bool) -> bool:
     if not (found := found or _SPACED_FORMULA.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        before, after = state.src[state.pos - 1 : state.pos], state.src[found.end() : found.end() + 1]
-        is_displayed = found[0].startswith("$$") and before + after in ("\n", "\n\n")
+        before = state.src[max(0, state.pos - _LONGEST_WRAPPING) : state.pos].rpartition("\n")[2]
+        after = state.src[found.end() : found.end() + _LONGEST_WRAPPING].partition("\n")[0]
+        is_displayed = found[0].startswith("$$") and _WRAPPING.fullmatch(before + after)
         state.push("math_block" if is_displayed else "math_inline", "math", 0).content = found["tex"].strip()
     state.pos = found.end()
     return True

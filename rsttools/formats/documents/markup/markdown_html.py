@@ -201,7 +201,9 @@ def _line_ends(count: int) -> str:
 def _block(token: Token, closed: set[str]) -> str:
     text = escape(token.content.removesuffix("\n"), quote=False)
     if token.type == "inline":
-        return "".join(_inline(token.children or [], closed))
+        html = "".join(_inline(token.children or [], closed))
+        # What is left of the signs around an environment, if a tag stands beside them.
+        return html.replace("$$", "") if _TAG.sub("", html).strip() == "$$" and "<" in html else html
     if token.type == "caption":
         return f"<figcaption>{text}</figcaption>"
     if token.type == "definition" or token.meta.get("is_text"):

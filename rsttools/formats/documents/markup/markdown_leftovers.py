@@ -25,7 +25,7 @@ _SHAPES = {
     "table": r"^(?:\+[-=:]{3,}\+|\|===|\{\|).*",
     "link": r"\[[^\[\]\n]*\]\((?=[^()\n]*(?:/|\.[a-z]))[^()\n]*\)|\[https?://[^\s\[\]]+ [^\[\]\n]+\]",
     "citation": r"\[(?!@[^\W\d]+\])(?:[A-Za-z., ]{1,40} )?-?@[^\W\d][\w:-]{0,40}(?:\]|[,;\d][^\[\]\n]{0,200}\])",
-    "cross-reference": r"(?<![\w/])@(?:fig|tbl|sec|eq|lst|thm)[-:]\w[\w-]*",
+    "cross-reference": rf"(?<![\w/])@(?:fig|tbl|sec|eq|lst|thm)[-:]\w[\w-]*|[@{_CODE}]ref\([\w:-]+\)",
     "paired signs": r"(?<![\w=+^|])(?P<pair>==|\+\+|\^\^|\|\|)\w(?:[\w ,'’+-]{0,200}\w)?(?P=pair)(?![\w=+^|])",
     "example": r"^\(@[\w-]*\)(?= )",
     "BBCode": r"\[/(?:[biu]|url|quote|caption)\]",

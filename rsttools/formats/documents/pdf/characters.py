@@ -46,6 +46,7 @@ _IN_OPEN_SYMBOL = re.compile("[³£¹´®»¥\uf020-\uf0ff]")
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
 _FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
 _LONGEST_NAME = 256
+_FEWEST_COMPARED, _MOST_UNEVEN = 4, 1.04
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
 _LOOSE_ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]")
@@ -84,9 +85,12 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     text_page = page.get_textpage()
     tags = tags_by_content(page)
     fonts: dict[int, Font] = {}
-    runs, misnaming = [], set()
+    runs: list[Run] = []
+    misnaming = set()
     rises: dict[Character, float] = {}
     unnamed: dict[Font, set[Character]] = defaultdict(set)
+    in_bitmaps: dict[int, list[int]] = defaultdict(list)
+    """For each font that has no name, the places of its runs."""
     whole = with_whole_clusters(_with_half_spaces(list(_characters(text_page.raw)), text_page.raw), objects)
     marks = {
         at: _direction_and_size(text_page.raw, index)
@@ -121,11 +125,22 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
                 misnaming |= {font} if _is_misnamed(character, ink, size) else set()
                 if character.text in MAY_BE_SCRIPT and (rise := rise_of_ink(character.text, ink, character.y, size)):
                     rises[character] = rise
+        if not font.name:
+            in_bitmaps[address(handle)].append(len(runs))
         runs.append(Run(characters, direction, round(size, 1) or 0.1, font, tag_of(text_object, tags)))
+    for places in in_bitmaps.values():
+        if _is_of_one_width([character for at in places for character in runs[at].characters]):
+            for at in places:
+                runs[at] = runs[at]._replace(font=runs[at].font._replace(is_monospaced=True))
     for font in misnaming | set(unnamed):
         own = [run for run in runs if run.font == font]
         _forget_names(own, {each for run in own for each in run.characters} if font in misnaming else unnamed[font])
     return [part for run in runs for part in _with_scripts_apart(run, rises)] if rises else runs
+
+
+def _is_of_one_width(characters: list[Character]) -> bool:
+    widths = {each.text: each.box.width / len(each.text) for each in characters if each.text.isalpha()}
+    return len(widths) >= _FEWEST_COMPARED and max(widths.values()) < _MOST_UNEVEN * min(widths.values())
 
 
 def _with_scripts_apart(run: Run, rises: dict[Character, float]) -> Iterator[Run]:

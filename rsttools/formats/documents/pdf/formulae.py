@@ -60,7 +60,7 @@ def _is_displayed(block: Block) -> bool:
 
 
 def _is_part(block: Block) -> bool:
-    if ITEM.match(block.text) and not _is_displayed(block):
+    if ITEM.match(block.text) and not _is_displayed(block) or all(font.is_monospaced for font in block.fonts):
         return False
     return _word_share(block.text) < (_MOST_WORDS_IF_DISPLAYED if _is_displayed(block) else _MOST_WORDS)
 

@@ -13,7 +13,9 @@ _VOWEL = re.compile("[aeiouyAEIOUYÀ-ɏ]")
 _SIGN_IN_WORD = re.compile(r"""(?<=\S)[!"#$%&*+;<=>?@\\^`{|}~](?=\S)""")
 _ARABIC = re.compile("[\u0621-\u063f\u0641-\u064a]")
 _TRIPLED = re.compile(rf"({_ARABIC.pattern})\1\1")
-_MOST_TRIPLED = 0.02
+_MISCODED = re.compile("[À-ÖØ-öø-ÿ]{5}")
+"""Such as a Russian word in the codes of Latin-1."""
+_MOST_TRIPLED, _MOST_MISCODED = 0.02, 0.1
 # The shares past which a text is in no language.
 _MOST_NO_LETTERS, _MOST_ACCENTED, _MOST_SIGNS, _FEWEST_VOWELS = 0.2, 0.7, 0.25, 0.24
 
@@ -29,6 +31,8 @@ def unreadable_lines(lines: list[Line]) -> list[Line]:
         text = "".join(line.text for line in own if is_main or len(line.text) >= _FEWEST_CHARACTERS)
         if _is_unmapped(text) or is_main and not font.is_monospaced and _is_enciphered(text):
             unreadable += own
+        elif len(miscoded := [line for line in own if _MISCODED.search(line.text)]) > 2 + _MOST_MISCODED * len(own):
+            unreadable += miscoded
     return unreadable
 
 

@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"[0-9]{1,5}")
 _TURN = re.compile(r"[QA](?:[.:]|$)")
 """Of a court's transcript, whose lines seldom run on."""
 _STEPS, _USUAL_STEP = (1, 2, 3, 4, 5, 10), 5
-_FEWEST_SURE = 3
+_FEWEST_SURE, _MOST_STEPS = 3, 10
 _LEAST_IN_STEP = 0.65
 _SHORTEST_PROSE = 20
 """In characters."""
@@ -90,6 +90,8 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
         return True
     # Verse, or a script that has no lower case.
     is_small = all(max(number.size for number in numbers) < _SMALL * piece.size for piece in prose[:_FEWEST_SURE])
+    if step == 1 and max(int(number.text) for number in numbers) < _MOST_STEPS:
+        return False  # A slide's list.
     return 2 * len(prose) > count >= _FEWEST_SURE and (is_small or step > 1)
 
 

@@ -96,7 +96,7 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
             is_spaced = False  # A ligature is broken, as in `shelfful`.
         if gap < _SURE_GAP and "\u0900" <= right.text[0] < "\u1100" and unicodedata.category(right.text[0])[0] == "M":
             is_spaced = False  # An Indic vowel sign.
-        if gap < _SAME_GAP and usual_space > _SURE_GAP and _are_kerned(left, right):
+        if gap < _SAME_GAP and (usual_space > _SURE_GAP or len(spaces) < 3) and _are_kerned(left, right):
             is_spaced = False
         if right.text in (",", ".") and gap > _WIDEST_TRACKING and left.text[-1].isalnum():
             is_spaced = False  # The spare room of a field.

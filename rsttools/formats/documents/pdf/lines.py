@@ -27,6 +27,7 @@ _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL = 0.6, 3, 5
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN, _TWO_TYPED_SPACES = 0.65, 2.4
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
+_LARGEST_STEP_NUMBER, _HIGHEST_STEP_NUMBER = 0.8, 0.18
 
 _LEAST_DISPLAY = 1.2
 """Of the size of the text beside it."""
@@ -167,7 +168,7 @@ def _is_one_line(
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     # A bare letter or number might be a cell, but not in larger type.
     is_bare_label = is_drawn_next and _BARE_LABEL.fullmatch(left.text) and _is_in_larger_type(left, right, neighbours)
-    is_label = _LABEL.fullmatch(left.text) or is_bare_label
+    is_label = _LABEL.fullmatch(left.text) or is_bare_label or _numbers_step(left, right)
     numbers_note = left.text.isdecimal() and gap < _WIDEST_SPACE and rules.is_below_separator(left.box)
     if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
@@ -184,6 +185,14 @@ def _is_one_line(
         return True  # A typewriter's space, and then the usual one.
     is_gutter = any(_has_gap(row, left.box.right, right.box.left, em) for row in neighbours)
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
+
+
+def _numbers_step(number: Piece, words: Piece) -> bool:
+    """A slide's list has small numbers, each in a ball or a square beside its words."""
+    is_small = number.text.isdecimal() and len(number.text) < 3 and number.size < _LARGEST_STEP_NUMBER * words.size
+    is_level = abs(words.baseline - number.baseline) < _HIGHEST_STEP_NUMBER * words.size
+    is_close = NARROWEST_GUTTER / 2 < (words.box.left - number.box.right) / words.size < _FARTHEST_BULLET
+    return is_small and is_level and is_close and words.text[0].isupper() and words.drawn == number.drawn + 1
 
 
 def _is_credit(left: Piece, right: Piece) -> bool:
@@ -255,6 +264,7 @@ def _line(pieces: list[Piece], page: int, share_of_page: float) -> Line:
         tag=letters[len(letters) // 2].tag,
         drawn=min(piece.drawn for piece in pieces),
         ends_in_italics=all(glyph.font.is_italic for glyph in glyphs[-2:]),
+        has_label=len(pieces) > 1 and _numbers_step(*pieces[:2]),
         has_credit=len(pieces) > 1 and _is_credit(*pieces[-2:]),
     )
 

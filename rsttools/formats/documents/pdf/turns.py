@@ -57,11 +57,16 @@ def _mark_speakers(lines: list[Line]) -> None:
 
 
 def _labels(label: Line, line: Line, rules: Rules) -> bool:
-    is_term = label.font.is_bold and not line.font.is_bold and any(map(str.isalpha, label.text))
+    is_term = _is_term(label, line)
     is_name = label.text.count(" ") < _MOST_WORDS and (label.text[0].isupper() or label.text.endswith(":") or is_term)
     is_cell = label.tag and label.tag.kind == "Table" or rules.part_columns(label.box, line.box)
     is_beside = label.box.right < line.box.left < label.box.left + _DEEPEST_INDENT * line.size
     return is_name and is_beside and same_size(label.size, line.size) and not is_cell
+
+
+def _is_term(label: Line, line: Line) -> bool:
+    is_set_off = label.font.is_bold > line.font.is_bold or label.font.is_monospaced > line.font.is_monospaced
+    return is_set_off and any(map(str.isalpha, label.text))
 
 
 def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
@@ -72,6 +77,8 @@ def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
     if sum(rule.is_near(box, reach) and rule.shared_width(box) > box.width - reach for rule in rules.level) > 1:
         return False
     are_sentences = 2 * sum(is_finished(turn[-1].text) and turn[-1].text[-1] != ":" for turn in turns) > len(turns)
+    is_wordy = sum(turn[1].text.count(" ") for turn in turns) >= _MOST_WORDS * len(turns)
+    are_sentences |= is_wordy and all(_is_term(*turn[:2]) for turn in turns)
     if all(turn[0].text.endswith(":") for turn in turns):
         are_initials = all(turn[0].text.isupper() and len(turn[0].text) <= len("INT:") for turn in turns)
         return (
