@@ -179,6 +179,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("html", "<div class=fragment><div class=line><span class=lineno>7</span>int n;</div></div>", "int n;"),
         ("html", "<p><code>cd old<br>\nls</code></p>", "cd old\nls"),
         ("markdown", "<span>$$\n\\begin{align}a\\end{align}\n$$</span>", "\\begin{align}a\\end{align}"),
+        ("eml", "Subject: s\n\n>From here it is\nnot good.", "From here it is\nnot good."),
+        ("srt", srt("I met my ex-", "What about him?"), "I met my ex- What about him?"),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),

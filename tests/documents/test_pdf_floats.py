@@ -326,3 +326,11 @@ def test_words_in_another_scripts_codes_are_gibberish_among_english_ones(caplog)
     miscoded = [text(72, 500 - 12 * n, "Run the ðóêîâîäñòâå command now") for n in range(5)]
     assert read_one(pdf([*paragraph(72, 720, BOARD), *paragraph(72, 620, REPAIRS), *miscoded])).text.isascii()
     assert "gibberish" in caplog.text
+
+
+def test_names_in_the_margin_beside_a_sentence_are_no_terms():
+    first, second, third, *rest = textwrap.wrap(BOARD.lower(), 45)
+    drawn = [text(72, 720, "wall", font="typed"), text(160, 720, first)]
+    drawn += [text(72, 708, second.split()[0], font="typed"), text(160, 708, second)]
+    drawn += paragraph(160, 696, " ".join([third, *rest]), 45)
+    assert BOARD.lower() in read_one(pdf(drawn)).text

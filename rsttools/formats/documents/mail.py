@@ -358,6 +358,8 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
     # Nor is `> 50%`, if nothing else shows that the message quotes.
     marked = [line for line in lines if line.startswith(">")]
+    if all(line.startswith(">From ") for line in marked):  # A mailbox's escapes, in a message that was cut from it.
+        lines, marked = [line.removeprefix(">") for line in lines], []
     quotes = not all(re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) for line in marked)
     quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):

@@ -262,7 +262,7 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     if not first or not last or last[0].lower().startswith(first[1].lower()) or AFTER_SUSPENDED.match(following):
         return False
     starts_again = said[-80:].lower().endswith(f" {last[0]} {first[0]}".lower()) and following[last.end() :][:1] == " "
-    if starts_again or _ENDS_NO_COMPOUND.match(following):
+    if starts_again or _ENDS_NO_COMPOUND.match(following) or starts_cue and _NEW_SENTENCE.match(following):
         return False
     if _LONE_SHORT_WORD.search(said[-9:]) and not re.match(r"\w+-\w|do\b", following):
         return False

@@ -90,7 +90,8 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
         return True
     # Verse, or a script that has no lower case.
     is_small = all(max(number.size for number in numbers) < _SMALL * piece.size for piece in prose[:_FEWEST_SURE])
-    if step == 1 and max(int(number.text) for number in numbers) < _MOST_STEPS:
+    are_titles = all(piece.text[0].isupper() for piece in prose)
+    if step == 1 and are_titles and max(int(number.text) for number in numbers) < _MOST_STEPS:
         return False  # A slide's list.
     return 2 * len(prose) > count >= _FEWEST_SURE and (is_small or step > 1)
 

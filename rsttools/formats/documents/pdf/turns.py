@@ -23,6 +23,7 @@ def with_turns(lines: list[Line], rules: Rules) -> list[Line]:
     as_drawn = sorted(lines, key=lambda line: line.drawn)
     by_indent: dict[int, list[_Turn]] = defaultdict(list)
     turn: _Turn = []
+    margin = max((line.box.right for line in lines), default=0)
     runs = split(as_drawn, lambda last, line: abs(line.baseline - last.baseline) > line.size / 4)
     for above, run in pairwise([[], *runs]):
         # A margin note may stand beside the middle of a sentence.
@@ -30,6 +31,8 @@ def with_turns(lines: list[Line], rules: Rules) -> list[Line]:
             not turn and len(above) == 1 and -1 < above[0].box.left - run[-1].box.left < _FIRST_INDENT * above[0].size
         )
         goes_on = is_flush and run[-1].text[0].islower() and not is_finished(above[0].text)
+        is_full = bool(above) and above[-1].box.right > margin - above[-1].size and not is_finished(above[-1].text)
+        goes_on = goes_on or is_full and _is_term(run[0], run[-1]) and not run[-1].text[0].isupper()
         if len(run) == 2 and not goes_on and _labels(run[0], run[1], rules):
             by_indent[round(run[1].box.left)].append(turn := run)
         elif turn and len(run) == 1 and abs(run[0].box.left - turn[1].box.left) < 1:
@@ -77,6 +80,11 @@ def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
     if sum(rule.is_near(box, reach) and rule.shared_width(box) > box.width - reach for rule in rules.level) > 1:
         return False
     are_sentences = 2 * sum(is_finished(turn[-1].text) and turn[-1].text[-1] != ":" for turn in turns) > len(turns)
+    if any(
+        turn[0].font.is_monospaced > turn[1].font.is_monospaced and turn[0].text in turn[1].text.split()
+        for turn in turns
+    ):
+        return False  # The margin repeats a name from the sentence.
     is_wordy = sum(turn[1].text.count(" ") for turn in turns) >= _MOST_WORDS * len(turns)
     are_sentences |= is_wordy and all(_is_term(*turn[:2]) for turn in turns)
     if all(turn[0].text.endswith(":") for turn in turns):
