@@ -334,3 +334,15 @@ def test_names_in_the_margin_beside_a_sentence_are_no_terms():
     drawn += [text(72, 708, second.split()[0], font="typed"), text(160, 708, second)]
     drawn += paragraph(160, 696, " ".join([third, *rest]), 45)
     assert BOARD.lower() in read_one(pdf(drawn)).text
+
+
+def test_two_lists_side_by_side_are_no_table():
+    lists = ["• Cheap", "• Small", "• Fast"], ["• Loud", "• Heavy", "• Hot"]
+    drawn = [text(x, 600 - 14 * n, item) for x, own in zip((72, 250), lists, strict=True) for n, item in enumerate(own)]
+    assert [words for _, words in between_paragraphs(*drawn)] == lists[0] + lists[1]
+
+
+def test_chapters_with_no_dots_belong_to_the_contents():
+    rows = [(600, "1 Walls", "2"), (586, "1.1 Aims " + ". " * 55, "2"), (556, "2 Quays", "3")]
+    drawn = [one for y, title, page in rows for one in (text(72, y, title), text(405, y, page))]
+    assert [kind for kind, _ in between_paragraphs(*drawn)] == ["table"]

@@ -27,7 +27,8 @@ def take_front_matter(name: str, tokens: Tokens, document_class: str, in_preambl
         tokens.put_back(["\\dedication", "{", *parts, "}"])
     elif name == "setkomavar":
         star, variable, _, content = tokens.arguments("smom")
-        tokens.put_back([] if star or "separator" in "".join(variable) else ["\\dedication", "{", *content, "}"])
+        command = "\\signature" if "".join(variable) == "signature" else "\\dedication"
+        tokens.put_back([] if star or "separator" in "".join(variable) else [command, "{", *content, "}"])
     else:
         return False
     return True

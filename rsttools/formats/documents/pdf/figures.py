@@ -2,6 +2,7 @@
 
 import re
 
+from rsttools.core.list_markers import BULLETS
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 
@@ -119,6 +120,8 @@ def _is_prose(block: Block, body: Body) -> bool:
         return block.is_running_text and len(block.lines) > 2 and block.box.width > 0.9 * body.width
     if block.font == body.font and block.text[0].islower() and is_finished(block.text):
         return True  # A paragraph's last words may top a column.
+    if block.font == body.font and (block.text[0] in BULLETS or is_finished(block.text) and block.text.count(" ") > 2):
+        return True  # As on a slide.
     is_plain = any(body.font in line.fonts for line in block.lines) and len(block.text) > _LONGEST_LABEL
     return block.is_running_text and block.box.width > body.width / 2 or is_plain and block.box.width > body.width / 2
 

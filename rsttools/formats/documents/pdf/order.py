@@ -139,7 +139,8 @@ def _has_columns(blocks: list[Block]) -> bool:
     boxes = [around(block.box for block in column) for column in columns]
     widest = max(box.width for box in boxes)
     wide = [box for box in boxes if box.width >= _LEAST_COLUMN_SHARE * widest]
-    are_tiles = all(len(column) > 1 for column in columns) and all(_is_drawn_before(*two) for two in pairwise(columns))
+    are_tall = sum(len(column) > 1 for column in columns) > 1
+    are_tiles = are_tall and all(_is_drawn_before(*two) for two in pairwise(columns))
     # A text's last words may be all of its last column.
     is_rest = columns[1:] and columns[-1][0].text[0].islower() and _is_drawn_before(columns[-2], columns[-1])
     is_rest = is_rest and all(block.size == columns[-2][0].size for block in columns[-1])

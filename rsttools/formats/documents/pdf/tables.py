@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from rsttools.core.list_markers import BULLETS
 from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.formulae import is_numbered_formula
 from rsttools.formats.documents.pdf.hyphens import Spelling
@@ -57,6 +58,7 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
         if tag == "Table" and is_data:
             seeds.append(around(block.box for block in group))
     seeds += [_with_numbers(block) for block in candidates if block in contents]
+    seeds += _whole_contents(contents, page, text)
     tables = []
     for box in _merged(seeds, body.size):
         inside = [block for block in candidates if block.box.is_mostly_in(box)]
@@ -131,6 +133,17 @@ def _with_numbers(contents: Block) -> Box:
     return contents.box._replace(left=contents.box.left - reach, right=contents.box.right + reach)
 
 
+def _whole_contents(contents: set[Block], page: Page, text: list[Block]) -> Iterator[Box]:
+    """Chapters have no dots, but their pages' numbers stand in one column with the others."""
+    if contents:
+        dotted = around(map(_with_numbers, contents))
+        numbers = [line.box for line in page.lines if line.text.isdecimal() and line.box.shared_width(dotted) > 0]
+        edge = max((number.right for number in numbers), default=0)
+        box = around([dotted, *(number for number in numbers if edge - number.right < 1)])
+        if not any(block.box.is_near(box, -1) for block in text if block not in contents):
+            yield box
+
+
 def _is_text(block: Block, blocks: list[Block], body: Body) -> bool:
     """Whether it is too like a paragraph, a heading or a caption to be a cell."""
     if block.role != "paragraph" or block.size > 1.15 * body.size:
@@ -197,7 +210,8 @@ def _aligned(candidates: list[Block], text: list[Block]) -> Iterator[Box]:
     runs: list[list[list[Line]]] = []
     for row in in_rows(lines):
         box = around(line.box for line in row)
-        if len(row) < 2 or is_numbered_formula(row) or any(block.box.is_near(box, -1) for block in text):
+        are_lists = all(line.text[0] in BULLETS and line.text[1:] for line in row)
+        if len(row) < 2 or are_lists or is_numbered_formula(row) or any(block.box.is_near(box, -1) for block in text):
             continue
         if (
             not runs
