@@ -411,7 +411,8 @@ def _is_among_words(button: Element) -> bool:
     holder = next(button.iterancestors(*_SENTENCE_HOLDERS), None)
     if holder is None:
         return False
-    is_alone = text_of(holder) == text_of(button)
+    is_only_child = button.getparent() is holder and button.getprevious() is None and button.getnext() is None
+    is_alone = is_only_child and not f"{holder.text or ''}{button.tail or ''}".strip()
     return not is_alone if holder.tag == "p" else is_alone or holder.tag not in HEADINGS or bool(button.tail)
 
 

@@ -37,7 +37,7 @@ _MONOSPACED = re.compile(
     re.I,
 )
 _MATH_ITALIC = re.compile("LMMathItalic|CMMI")
-"""It has no signs of Latin-1, but Ghostscript may give such names to its Greek letters."""
+"""It has no sign of Latin-1 but `µ`, yet Ghostscript may give such names to its Greek letters."""
 _DINGBATS = re.compile(r"dings|dingbat", re.I)
 _SYMBOLS = re.compile(r"(?:symbol|wingdings)(?!\W?\d)", re.I)
 _PRIVATE, _CODED = re.compile("[\uf020-\uf0ff]"), re.compile("[!-ÿ\uf020-\uf0ff]")
@@ -50,7 +50,6 @@ _FEWEST_COMPARED, _MOST_UNEVEN = 4, 1.04
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
 _LOOSE_ACCENT = re.compile("[`´ˆ˜¯˘˙¨˚˝ˇ¸˛]")
-_KOREAN_END = re.compile(r"(.{3}[가-힣] ?)(?:\r\n|$)")
 _STROKED = {"l": "ł", "L": "Ł"}
 _ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3]")
 # Of a line's height.
@@ -112,7 +111,7 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
         if _SYMBOLS.match(font.name) or font.name == "OpenSymbol" or _DINGBATS.search(font.name):
             characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
         elif _MATH_ITALIC.search(font.name):
-            characters = [each._replace(text=re.sub("[¡-ÿ]", "\ufffd", each.text)) for each in characters]
+            characters = [each._replace(text=re.sub("[¡-´¶-ÿ]", "\ufffd", each.text)) for each in characters]
         elif font.name.startswith("TeX-tipa"):
             characters = [each._replace(text=each.text.translate(TIPA)) for each in characters]
         for index in hidden_text.among(text_object, characters, size):
@@ -147,12 +146,6 @@ def _with_scripts_apart(run: Run, rises: dict[Character, float]) -> Iterator[Run
     for rise, own in groupby(run.characters, lambda character: rises.get(character, 0)):
         characters = [character._replace(y=character.y + rise) for character in own]
         yield run._replace(characters=characters, size=round(run.size * SCRIPT_SIZE, 1) if rise else run.size)
-
-
-def korean_line_ends(page: Any) -> list[str]:
-    """The last syllables of its lines, each with the space that the file draws after it, if any."""
-    text_page = page.get_textpage()
-    return _KOREAN_END.findall(_text(text_page.raw))
 
 
 def has_space(page: Any, initial: str, rest: str) -> bool:

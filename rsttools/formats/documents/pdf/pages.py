@@ -9,7 +9,7 @@ from typing import Any
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.annotations import Annotations, print_answers
-from rsttools.formats.documents.pdf.characters import Direction, Run, has_space, korean_line_ends, runs_of
+from rsttools.formats.documents.pdf.characters import Direction, Run, has_space, runs_of
 from rsttools.formats.documents.pdf.check_boxes import check_boxes, with_check_boxes
 from rsttools.formats.documents.pdf.drawings import drawings_of, objects_of
 from rsttools.formats.documents.pdf.form_rows import with_answers_after_labels
@@ -17,7 +17,8 @@ from rsttools.formats.documents.pdf.grids import with_cells_tagged
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.hyphens import DRAWS_HYPHENS_APART
 from rsttools.formats.documents.pdf.initials import part_initials
-from rsttools.formats.documents.pdf.layout import Box, Glyph, Line, Omission, Page, in_rows, roughly_spelt, same_size
+from rsttools.formats.documents.pdf.korean import mark_cut_words
+from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 from rsttools.formats.documents.pdf.turned_cells import with_turned_cells_upright
@@ -25,9 +26,6 @@ from rsttools.formats.documents.pdf.turned_cells import with_turned_cells_uprigh
 _MOST_JITTER, _WIDEST_BEARING = 0.25, 0.15
 """In ems."""
 _DOTTED_RULE = re.compile(r"[. ]{40,}")
-_COMPARED_END = 3
-_NARROWEST_WRAPPED = 14
-"""In ems. A shorter line may have been ended by hand."""
 _LONGEST_STAMP = 500
 """In characters."""
 _BELOW_MIDDLE = 4.5
@@ -82,7 +80,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations, producer: st
         rules = [rule for rule in rules if rule.width > rule.height]
         part_initials(lines, partial(has_space, page))
         add_drawn_bullets(lines, dots)
-        _mark_cut_words(lines, page)
+        mark_cut_words(lines, page)
         dotted = [row[0] for row in in_rows(lines) if len(row) == 1 and _DOTTED_RULE.fullmatch(row[0].text)]
         rules += [line.box._replace(top=line.baseline, bottom=line.baseline) for line in dotted]
         lines = [line for line in lines if line not in dotted]
@@ -142,20 +140,6 @@ def _stamps(runs: list[Run], direction: Direction, number: int, omissions: list[
         return [line.text for line in lines_of(_glyphs(runs, direction), [], number, omissions)]
     text = roughly_spelt([character for run in runs for character in run.characters if character.text])
     return [text] if text else []
-
-
-def _mark_cut_words(lines: list[Line], page: Any) -> None:
-    """If the file draws the spaces at the ends of its lines, a Korean line with none stops inside a word."""
-    korean = [
-        line for line in lines if "가" <= line.text[-1] <= "힣" and line.box.width > _NARROWEST_WRAPPED * line.size
-    ]
-    ends = korean_line_ends(page) if korean else []
-    if any(end[-1] == " " for end in ends):
-        unspaced = {end[-_COMPARED_END:] for end in ends} - {
-            end[:-1][-_COMPARED_END:] for end in ends if end[-1] == " "
-        }
-        for line in korean:
-            line.ends_in_word = line.text[-_COMPARED_END:] in unspaced
 
 
 def _glyphs(runs: list[Run], direction: Direction) -> list[Glyph]:

@@ -129,7 +129,7 @@ def _with_blanks(glyphs: list[Glyph], rules: list[Box]) -> list[Glyph]:
             continue
         first, end = (bisect_left(baselines, height + side * _LARGEST_STRUCK) for side in (-1, 1))
         near = (at for at in order[first:end] if abs(height - glyphs[at].baseline) < _CLEAR_OF_BLANK * glyphs[at].size)
-        if placed := _blank(rule, {at: glyphs[at] for at in near if glyphs[at].text.strip()}):
+        if placed := _blank(rule, {at: glyphs[at] for at in near if glyphs[at].text}):
             blanks[placed[0]] = placed[1]
     whole = []
     for at, glyph in enumerate(glyphs):

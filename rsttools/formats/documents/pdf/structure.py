@@ -155,12 +155,8 @@ def _is_code(block: Block, body: Body) -> bool:
         or not all(font.is_monospaced for font in block.fonts)
     ):
         return False
-    is_heading = (
-        block.size > _LARGEST_CODE * body.size
-        or len(block.lines) == 1
-        and SECTION_NUMBER.match(block.text)
-        and not re.match(r"\d+ [a-z]", block.text)
-    )
+    is_numbered = len(block.lines) == 1 and SECTION_NUMBER.match(block.text) and not re.match(r"\d+ [a-z]", block.text)
+    is_heading = block.size > _LARGEST_CODE * body.size or is_numbered
     is_heading = is_heading and not _NUMBERED_TURN.match(block.text)
     is_transcript = block.is_running_text and is_finished(block.text) and is_prose(block.text)
     is_sentence = block.text.lstrip('"“‘(')[:1].isupper() and _SENTENCE.fullmatch(block.text)
