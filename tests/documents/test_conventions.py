@@ -181,6 +181,12 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("markdown", "<span>$$\n\\begin{align}a\\end{align}\n$$</span>", "\\begin{align}a\\end{align}"),
         ("eml", "Subject: s\n\n>From here it is\nnot good.", "From here it is\nnot good."),
         ("srt", srt("I met my ex-", "What about him?"), "I met my ex- What about him?"),
+        ("html", "<p>So. <img class=latex alt=x^2 src=a.png> is big.", "So. x^2 is big."),
+        (
+            "html",
+            '<?xml version="1.0"?><!DOCTYPE html [<!ENTITY co "Acme">]><html><p>&co; grew.</p></html>',
+            "Acme grew.",
+        ),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -418,3 +424,20 @@ def test_what_a_notebook_prints_is_an_aside():
     document = read_one(json.dumps({"cells": [{"cell_type": "code", "source": "", "outputs": outputs}]}), "ipynb")
     assert [block.kind for block in document.blocks] == ["table", "caption", "code"]
     assert document.text.endswith("columns\n\n2/2")
+
+
+def test_words_legal_numbers_keep_their_zero_and_may_count_on():
+    levels = '<w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="upperRoman"/><w:lvlText w:val="%1"/></w:lvl>'
+    levels += '<w:lvl w:ilvl="1"><w:numFmt w:val="decimalZero"/><w:lvlRestart w:val="0"/><w:isLgl/>'
+    numbering = f'<w:abstractNum w:abstractNumId="0">{levels}<w:lvlText w:val="%1.%2"/></w:lvl></w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    item = (
+        '<w:p><w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="1"/></w:numPr></w:pPr><w:r><w:t>x</w:t></w:r></w:p>'
+    )
+    document = read_one(docx("".join(map(item.format, "0101")), numbering=numbering), "docx")
+    assert document.text.split()[::2] == ["I", "1.01", "II", "2.02"]
+
+
+def test_words_formulae_keep_their_alphabets():
+    letters = (f'<m:r><m:rPr><m:scr m:val="{name}"/></m:rPr><m:t>R</m:t></m:r>' for name in ("double-struck", "roman"))
+    assert read_one(docx(f"<w:p><m:oMath>{''.join(letters)}</m:oMath></w:p>"), "docx").text == "ℝR"

@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+from rsttools.formats.documents.pdf.layout import LISTING, Glyph
+from rsttools.formats.documents.pdf.line_text import in_reading_order
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, text
@@ -346,3 +348,9 @@ def test_chapters_with_no_dots_belong_to_the_contents():
     rows = [(600, "1 Walls", "2"), (586, "1.1 Aims " + ". " * 55, "2"), (556, "2 Quays", "3")]
     drawn = [one for y, title, page in rows for one in (text(72, y, title), text(405, y, page))]
     assert [kind for kind, _ in between_paragraphs(*drawn)] == ["table"]
+
+
+@pytest.mark.parametrize("signs", ["˜ê", "˜ˆe"])
+def test_the_higher_accent_is_the_outer_one(signs):
+    glyphs = [Glyph(sign, 10, 15, -2 * (sign == "˜"), 10, LISTING, None, False) for sign in signs]
+    assert [glyph.text for glyph in in_reading_order(glyphs, 0)] == ["ễ"]

@@ -68,7 +68,7 @@ _ENDS_NO_COMPOUND = re.compile(
     r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|i|és|vagy|и|или) "
     r"|(?:through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
 )
-_LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but)-$")
+_LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but|[Ww]ait|please)-$")
 _SUFFIX = re.compile(r"-[a-z]{1,4}\b(?!['’,.?!])")
 _NEW_SENTENCE = re.compile(r"(?:No|Yes|Yeah|Well|But|What|Why|How|Oh|OK)\b")
 _NAME = re.compile(r"([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}):(?:\s+|$)")

@@ -55,6 +55,7 @@ def spell_out_formulae(root: Element) -> None:
         classes, kind = set(element.get("class", "").split()), element.get("type", "")
         is_rendering = any(name.startswith("MathJax") for name in classes)
         is_marked = element.tag in ("span", "div", "img") and classes & _FORMULA_CLASSES
+        is_marked = is_marked or element.tag == "img" and classes & {"latex"}  # WordPress's.
         is_formula = is_rendering or element.tag in ("math", "mjx-container") or kind.startswith("math/tex")
         if is_rendering and has_scripts:
             replace_content(element, "")

@@ -35,6 +35,9 @@ _XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?![Uu][Tt][Ff])([\w-]+)
 _XHTML = re.compile(r"\s*<\?xml\b")
 # In HTML, XHTML's way to write an empty element would make the rest of the page its content.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:-]*+)([^<>]*)/>", re.IGNORECASE)
+_DECLARATIONS, _LONGEST_PROLOGUE = re.compile(r"<!DOCTYPE [^<>\[]*(\[[^\]]*\])\s*>"), 20_000
+_ENTITY = re.compile(r'<!ENTITY\s+([\w.-]+)\s+"([^"]{0,40})"')
+"""Only a short one, so that a page cannot grow much."""
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.DOTALL)
 # The parser drops a line break that comes right after this tag, and we count lines.
 _PRE = re.compile(r"<pre\b[^<>]*>", re.IGNORECASE)
@@ -91,6 +94,10 @@ def parse_html(source: Source, *parts: str) -> Page:
 
 
 def from_xhtml(xhtml: str) -> str:
+    if declared := _DECLARATIONS.search(xhtml, 0, _LONGEST_PROLOGUE):
+        words = dict(_ENTITY.findall(declared[1]))
+        rest = re.sub(r"&([\w.-]+);", lambda use: words.get(use[1], use[0]), xhtml[declared.end(1) :])
+        xhtml = xhtml[: declared.start(1)] + "\n" * declared[1].count("\n") + rest
     return with_end_tags(_CDATA.sub(lambda found: escape(found[1]), xhtml))
 
 

@@ -1,6 +1,8 @@
 """Word's formulae as plain text."""
 
 import re
+from contextlib import suppress
+from unicodedata import lookup
 
 from lxml.etree import _Element as Element
 
@@ -15,6 +17,8 @@ _TEMPLATES = {
 }
 _PRODUCT = re.compile(r"(?!d.$)[^\W\d_][^\W\d_A-Z]+")
 """Of variables, but not `dx` or `SD`."""
+_ALPHABETS = {"double-struck": "DOUBLE-STRUCK", "script": "SCRIPT", "fraktur": "BLACK-LETTER"}
+"""With their names among Unicode's older signs, such as `ℝ`."""
 _OFF = ("0", "off", "false")
 _BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
 
@@ -33,7 +37,9 @@ def formula(element: Element) -> str:
     """On one line, as MathML is read."""
     tag = tag_of(element)
     if tag == "t":
-        return (element.text or "").replace("\u200b", "")  # It holds the place of an empty base.
+        text = (element.text or "").replace("\u200b", "")  # It holds the place of an empty base.
+        alphabet = attribute(element.find("../{*}rPr/{*}scr"), "val")
+        return "".join(_in_alphabet(letter, alphabet) for letter in text) if alphabet in _ALPHABETS else text
     parts = [(tag_of(child), formula(child)) for child in element if not tag_of(child).endswith(("Pr", "del"))]
     named = dict.fromkeys(["e", "num", "den", "sub", "sup", "lim", "deg", "fName"], "") | dict(parts)
 
@@ -69,3 +75,11 @@ def formula(element: Element) -> str:
         return accented(named["e"], "¯" if setting("pos", "bot") == "top" else "\u0332")
     texts = [text for _, text in parts]
     return _BETWEEN_PARTS[tag].join(texts) if tag in _BETWEEN_PARTS else side_by_side(texts)
+
+
+def _in_alphabet(letter: str, alphabet: str) -> str:
+    if letter.isascii() and letter.isalpha():
+        for style in (f"MATHEMATICAL {alphabet}", _ALPHABETS[alphabet]):
+            with suppress(KeyError):
+                return lookup(f"{style} {'CAPITAL' if letter.isupper() else 'SMALL'} {letter}")
+    return letter

@@ -106,7 +106,8 @@ class Numbering:
             counts.setdefault(above, first(above))
         counts[depth] = counts.get(depth, first(depth) - 1) + 1
         for below in range(depth + 1, _DEEPEST_LEVEL + 1):
-            counts.pop(below, None)
+            if depth < whole_number(value(levels.get(below, {}), "lvlRestart"), below):
+                counts.pop(below, None)
         for restart in listed.iter("{*}startOverride"):
             if attribute(restart.getparent(), "ilvl") == str(depth) and restart not in self._restarted:
                 self._restarted.add(restart)
@@ -115,7 +116,8 @@ class Numbering:
 
         def number(place: re.Match[str]) -> str:
             at = int(place[1]) - 1
-            kind = "decimal" if is_on(level, "isLgl") else value(levels.get(at, {}), "numFmt")
+            kind = value(levels.get(at, {}), "numFmt")
+            kind = "decimal" if is_on(level, "isLgl") and kind != "decimalZero" else kind
             if kind in ("none", "bullet"):
                 return ""
             shown = numeral(counts.get(at, first(at)), self._numerals.get(kind, "1"))

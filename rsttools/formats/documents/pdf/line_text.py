@@ -210,12 +210,15 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
 def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """TeX prints an accent as a glyph of its own, over the letter that comes next or that came before."""
     glyphs, used = list(glyphs), set()
+    stacks: dict[int, list[Glyph]] = {}
+    """Each letter as it was, with its accents."""
     for index, accent in enumerate(glyphs):
         if accent.text in _ACCENTS and (under := _letter_under(glyphs, index)) is not None:
             letter = glyphs[under]
-            base, *marks = list(unicodedata.normalize("NFD", _DOTTED.get(letter.text, letter.text)))
-            marks.insert(0 if under > index else len(marks), _ACCENTS[accent.text])  # The outer one is printed first.
-            text = unicodedata.normalize("NFC", base + "".join(marks))
+            stacks.setdefault(under, [letter]).append(accent)
+            base, *accents = stacks[under]
+            marks = (_ACCENTS[one.text] for one in sorted(accents, key=lambda one: -one.baseline))
+            text = unicodedata.normalize("NFC", _DOTTED.get(base.text, base.text) + "".join(marks))
             # Other accents may have come between.
             end = next((glyphs[at].right for at in reversed(range(index)) if at not in used), letter.left)
             takes_space = under > index and letter.left - end > _WORD_GAP * letter.size
@@ -229,7 +232,8 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
 
 def _letter_under(glyphs: list[Glyph], index: int) -> int | None:
     middle = (glyphs[index].left + glyphs[index].right) / 2
-    for other in [*range(index + 1, min(index + 2, len(glyphs))), *reversed(range(index))]:
+    reach = 3 if any(glyph.text in _ACCENTS for glyph in glyphs[index + 1 : index + 2]) else 2
+    for other in [*range(index + 1, min(index + reach, len(glyphs))), *reversed(range(index))]:
         text, left, right = glyphs[other][:3]
         if len(text) == 1 and text.isalpha() and text not in _ACCENTS and left < middle < right:
             return other
