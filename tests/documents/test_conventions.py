@@ -173,7 +173,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("html", f"<ul>{'<li><a href=x>Part</a>' * 10}</ul><h1>Walls</h1>", "Walls"),
         (
             "html",
-            "<div class=header></div><!----><div class=contents><p>See:<p><a href=x>The solver</a></div>",
+            "<div class=header><div class=headertitle></div></div><!---->"
+            "<div class=contents><p>See:<p><a href=x>The solver</a></div>",
             "See:¶The solver",
         ),
         ("html", "<div class=fragment><div class=line><span class=lineno>7</span>int n;</div></div>", "int n;"),
@@ -186,6 +187,16 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "html",
             '<?xml version="1.0"?><!DOCTYPE html [<!ENTITY co "Acme">]><html><p>&co; grew.</p></html>',
             "Acme grew.",
+        ),
+        (
+            "html",
+            "<div class=toctree-wrapper><ul><li class=toctree-l1>Bees</ul><p>They sting.</div>",
+            "They sting.",
+        ),
+        (
+            "html",
+            "<p>It is <b class=ttc>12 €</b>, <math><mi>n</mi><mfrac><mi>a</mi><mi>b</mi></mfrac></math>",
+            "It is 12 €, n a/b",
         ),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
@@ -441,3 +452,8 @@ def test_words_legal_numbers_keep_their_zero_and_may_count_on():
 def test_words_formulae_keep_their_alphabets():
     letters = (f'<m:r><m:rPr><m:scr m:val="{name}"/></m:rPr><m:t>R</m:t></m:r>' for name in ("double-struck", "roman"))
     assert read_one(docx(f"<w:p><m:oMath>{''.join(letters)}</m:oMath></w:p>"), "docx").text == "ℝR"
+
+
+def test_a_cell_with_an_error_gets_a_warning(caplog):
+    read_one(xlsx([["text"], ["#NAME?"]]), "xlsx")
+    assert "the error #NAME?" in caplog.text

@@ -354,3 +354,10 @@ def test_chapters_with_no_dots_belong_to_the_contents():
 def test_the_higher_accent_is_the_outer_one(signs):
     glyphs = [Glyph(sign, 10, 15, -2 * (sign == "˜"), 10, LISTING, None, False) for sign in signs]
     assert [glyph.text for glyph in in_reading_order(glyphs, 0)] == ["ễ"]
+
+
+def test_a_full_size_footnote_may_follow_the_text_with_no_space():
+    lines = textwrap.wrap(BOARD, 70)[:2]
+    drawn = [text(72, 124, lines[0]), text(72, 112, lines[1]), rule(72, 108, 117)]
+    drawn += [text(72, 102, "1", 6), text(78, 98.5, "The minutes say so.")]
+    assert leaves(read_one(pdf(drawn))) == [("paragraph", " ".join(lines)), ("note", "[1] The minutes say so.")]

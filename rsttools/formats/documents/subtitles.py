@@ -63,7 +63,7 @@ _LABEL = re.compile(r"([^:]{1,60}): ")
 _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
 _ENDS_NO_COMPOUND = re.compile(
-    r"(?i:well|no|yeah|sorry|I mean|wait),"
+    r"(?i:well|no|yeah|sorry|I mean|wait|oh),|never mind"
     r"|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
     r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|i|és|vagy|и|или) "
     r"|(?:through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "

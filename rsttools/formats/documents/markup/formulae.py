@@ -124,10 +124,12 @@ def _would_join(before: str, part: str, onward: str) -> bool:
     """`onward` is the part with the next few, since each letter of a name may be one."""
     if before[-1:].isdigit() and part[:1].isdigit() and re.search("[/^_]", before + part):
         return True
+    if before[-1:].isalpha() and re.match(r"[^\W\d]+/", part):
+        return True
     if operand := _LAST_OPERAND.search(before[-80:]):
         starts_name = re.match("[A-Z][a-z]{2}", onward) and part or operand[0][-1].islower() and part[:1].isalpha()
         return bool(
-            re.match(r"[\w(√]", part) if operand[0][0] == "/" else starts_name or would_run_on(operand[0], part)
+            re.match(r"[\w(√∏-∑∫]", part) if operand[0][0] == "/" else starts_name or would_run_on(operand[0], part)
         )
     return before[-1:].isalnum() and part[:1].isalnum() and any(map(_FUNCTION.fullmatch, (before, part)))
 

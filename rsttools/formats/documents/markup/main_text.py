@@ -26,9 +26,11 @@ _BY_TAG = {
     "rt": "ruby text",
 }
 
+_DOXYGENS_TITLE = "div[@class = 'header']/div[@class = 'headertitle']"
 _MAIN = (
-    "/descendant::*[self::main or @role = 'main' or @class = 'headertitle'"  # The last two are Doxygen's.
-    " or @class = 'contents' and preceding-sibling::div[1][@class = 'header']]"
+    "/descendant::*[self::main or @role = 'main'"
+    f" or @class = 'contents' and preceding-sibling::div[1]/self::{_DOXYGENS_TITLE}"
+    " or @class = 'headertitle' and ../following-sibling::div[1][@class = 'contents']]"
 )
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(
@@ -59,7 +61,13 @@ _ONLY_ON_PHONES = re.compile(r"(?<!\S)(?:visible-(?:xs|sm|md)\b|hidden-lg(?!\S))
 _HIDDEN_CLASSES = {
     *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
     *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
-    *("toctree-wrapper", "list-of-tables", "list-of-figures", "list-of-examples", "ttc", "ingroups"),
+    *(
+        "toctree-l1",
+        "list-of-tables",
+        "list-of-figures",
+        "list-of-examples",
+    ),
+    *("ttname", "ttdeci", "ttdoc", "ttdef", "ingroups"),
 }
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)

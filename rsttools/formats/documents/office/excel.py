@@ -273,6 +273,8 @@ def _filled_rows(
     def shown(cell: Any) -> str:
         font, look = looks.get(cell._style_id, ("", ""))
         text = in_font(_shown(cell), font, guesses)
+        if cell.data_type == "e":
+            guesses.append(f"the error {text}")
         # A table's style or a conditional format may fill the cell.
         if text and look:
             guesses.append(faint_guess(text, look))

@@ -53,6 +53,8 @@ class Rules:
 
     def part_rows(self, upper: Line, lower: Line) -> bool:
         """Whether a rule runs all along the shorter line, too far below the upper one's baseline to underline it."""
+        if lower.text[0] == "[" and self.is_below_separator(lower.box) and not self.is_below_separator(upper.box):
+            return True  # The first footnote.
         rules = self._between(upper.baseline + _LOWEST_FIELD * upper.size, (lower.box.top + lower.box.bottom) / 2)
         narrow, wide = sorted((upper.box, lower.box), key=lambda box: box.width)
         # A fraction's bar is as long as its longer part.
