@@ -198,6 +198,10 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "<p>It is <b class=ttc>12 €</b>, <math><mi>n</mi><mfrac><mi>a</mi><mi>b</mi></mfrac></math>",
             "It is 12 €, n a/b",
         ),
+        ("html", "<p>$19.<sup>99</sup>, 9,<sup>99</sup> €, 8<sup>,95</sup> €", "$19.99, 9,99 €, 8,95 €"),
+        ("html", "<p>5€<sup>99</sup>. It cost $19.<sup>12</sup>", "5€99. It cost $19.[12]"),
+        ("html", "<p><kbd>Ctrl</kbd><kbd>C</kbd>, <b class=hl style='padding:4px'>find</b>s", "Ctrl C, finds"),
+        ("latex", r"Lee$^{\dagger}$, 5$^{\rm th}$, 37\textsuperscript{$\circ$}C", "Lee†, 5th, 37°C"),
         ("html", "<p>Lee et al<sup>8</sup> say so.", "Lee et al[8] say so."),
         ("markdown", 'See <a href="x">Ann</a> and ask <a colleague> now.', "See Ann and ask <a colleague> now."),
         ("latex", r"\SI{e5}{\pascal}, \num{1.2e-4}", "10^5 Pa, 1.2 × 10^−4"),
@@ -457,3 +461,8 @@ def test_words_formulae_keep_their_alphabets():
 def test_a_cell_with_an_error_gets_a_warning(caplog):
     read_one(xlsx([["text"], ["#NAME?"]]), "xlsx")
     assert "the error #NAME?" in caplog.text
+
+
+def test_the_words_of_a_redefined_title_get_a_warning(caplog):
+    read_one(r"\renewcommand\maketitle{\@title\par Made for the board}\begin{document}So.\end{document}", "latex")
+    assert "Made for the board" in caplog.text

@@ -358,6 +358,7 @@ def test_the_higher_accent_is_the_outer_one(signs):
 
 def test_a_full_size_footnote_may_follow_the_text_with_no_space():
     lines = textwrap.wrap(BOARD, 70)[:2]
-    drawn = [text(72, 124, lines[0]), text(72, 112, lines[1]), rule(72, 108, 117)]
-    drawn += [text(72, 102, "1", 6), text(78, 98.5, "The minutes say so.")]
-    assert leaves(read_one(pdf(drawn))) == [("paragraph", " ".join(lines)), ("note", "[1] The minutes say so.")]
+    drawn = [text(72, 130.5, lines[0]), text(72, 114.5, lines[1]), rule(72, 108, 117)]
+    note = textwrap.wrap(REPAIRS, 68)[:2]
+    drawn += [text(72, 102, "1", 6), text(78, 98.5, note[0]), text(72, 82.5, note[1])]
+    assert leaves(read_one(pdf(drawn))) == [("paragraph", " ".join(lines)), ("note", " ".join(["[1]", *note]))]

@@ -87,7 +87,6 @@ def _results(outputs: Iterator[dict[str, Any]]) -> Iterator[tuple[str, str]]:
 
 def _as_asides(html: str) -> str:
     """What is around its tables becomes captions."""
-    html = re.sub(
-        r"<table\b", "</figcaption><table role=table", re.sub(r"<pre\b", "</figcaption><pre class=code", html)
-    )
+    html = re.sub(r"<table\b", "</figcaption><table role=table", html)
+    html = re.sub(r"<pre\b", "</figcaption><pre class=code", html)
     return "<figcaption>" + re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html) + "</figcaption>"

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from rsttools.formats.documents.completeness import warn_quoting
 from rsttools.formats.documents.latex import vocabulary
 from rsttools.formats.documents.latex.tokens import HTML, Macro, Tokens, settings_in, tokens_of
 
@@ -16,6 +18,7 @@ _MOST_EXPANDED = 500
 _EQUALS = re.compile(r"\s*=?\s*")
 _COMPARISON = re.compile(r"\s*(?:\\\w+(?:\{\w+\})?|[-\d.]+[a-z]{0,2})\s*(?:[<=>]\s*(?:\\\w+|[-\d.]+[a-z]{0,2}))?")
 _NO_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifstrequal", "\\ifdef", "\\ifblank")
+_PHRASE = re.compile(r"(?<![\\\w])[A-Z][a-z]*(?::? [A-Za-z]+)+")
 _SETS_SWITCH = re.compile(r"\\(?!(?:toggle|bool|boolean)$)(new|provide|set|)(?:toggle|bool|boolean)(true|false|)")
 _ASKS_SWITCH = re.compile(r"\\(?:(if|not)(?:toggle|bool)|ifthenelse|If(No)?(?:Value|Boolean)(TF|T|F))")
 _TEST = re.compile(r"(\\not|\\NOT)?\s*\{?\\(?:boolean\{(\w+)\}|equal\{([^\\{}]*)\}\{([^\\{}]*)\})\}?")
@@ -114,7 +117,9 @@ class Definitions:
                 macro = macro._replace(parameters=parameters, body=body)
             is_standard = name in vocabulary.ENVIRONMENTS or vocabulary.LISTS.fullmatch(name)
             is_standard = is_standard or vocabulary.TABLES.fullmatch(name)
-            if (takes_body or not is_standard) and self._define(f"begin {name}", macro):
+            if is_standard and not takes_body:
+                self._warn_of_words(name, [*macro.body, *end])
+            elif self._define(f"begin {name}", macro):
                 self._assign(self.macros, f"end {name}", Macro("", end))
         elif "provide" not in command.lower() or not (self.macros.get(name) or _is_standard(name)):
             self._define(name, macro)
@@ -136,9 +141,15 @@ class Definitions:
         ):
             if name.startswith(("\\labelenum", "\\theenum")):
                 self.tokens.guesses.append(name)
+            if name in vocabulary.STRUCTURE:
+                self._warn_of_words(name, macro.body)
             return False
         self._assign(self.macros, name, macro)
         return True
+
+    def _warn_of_words(self, name: str, body: Sequence[str]) -> None:
+        phrases = _PHRASE.findall(" ".join("".join(body).split()))
+        warn_quoting(self.tokens.source, f"the words that the file's own {name} adds are not read", phrases)
 
     def _definition_with_signature(self, command: str) -> None:
         name, parameters, defaults = self.tokens.name(), [], []

@@ -665,7 +665,9 @@ class _Typesetter:
             self._write(f"<{FORMULA}>{escape(tex)}</{FORMULA}>")
         elif (text := _as_characters("".join(parts))) is not None:
             self._write(escape(text))
-        elif (script := _LONE_SCRIPT.fullmatch(tex)) and (words := script["words"].strip()):
+        elif tex[:1] == "^" and (sign := _as_characters(tex[1:])) in ("†", "‡"):
+            self._write(sign or "")
+        elif (script := _LONE_SCRIPT.fullmatch(" ".join(tex.split()))) and (words := script["words"].strip()):
             tag = "sup" if tex[0] == "^" else "sub"
             self._write(f"<{tag}>{escape(words)}</{tag}>")
         else:

@@ -58,6 +58,7 @@ PAINTING = re.compile(r"background(?:-color|-image)?|bgcolor|text-shadow|color-s
 """The properties and attributes that may put something behind an element's text."""
 _LEAST_SHIFT = 3
 """In pixels: what parts two words, or takes text off the line."""
+_HIGHLIGHT = re.compile(r"highlight|\b(?:hl|hit|match)\b")
 _BLOCK = re.compile(r"block|flex|grid|flow-root|list-item|table(?!-cell)")
 _SIDE_BY_SIDE = re.compile(r"(?:inline-)?(?:flex|grid|table(?:-row)?)")
 _LIST_TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
@@ -242,6 +243,8 @@ def has_gap(element: Element, side: str) -> bool:
     parent = element.getparent()
     if parent is not None and element.tag != "comment" and _SIDE_BY_SIDE.fullmatch(_style(parent).get("display", "")):
         return True
+    if (element.tag, side) == ("kbd", "right") and not element.tail and getattr(element.getnext(), "tag", "") == "kbd":
+        return True
     style = _style(element)
     if not style or element.tag in ("sup", "sub") or "hidden" in element.attrib or _is_initial(element):
         return False
@@ -254,7 +257,8 @@ def has_gap(element: Element, side: str) -> bool:
     if display == "inline-block" and element.find("br") is not None:
         return True
     # The padding of code or of a highlight may be inside a word.
-    lengths = [f"margin-{side}", *([] if element.tag in ("code", "kbd", "mark", "tt") else [f"padding-{side}"])]
+    is_highlight = element.tag in ("code", "kbd", "mark", "tt") or _HIGHLIGHT.search(element.get("class", ""))
+    lengths = [f"margin-{side}", *([] if is_highlight else [f"padding-{side}"])]
     if display.startswith("inline-") and not re.fullmatch(r"[^\W\d]", text_of(element)):
         lengths += ["width", "min-width"]
     values = [style.get(name, "") for name in lengths]

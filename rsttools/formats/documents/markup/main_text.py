@@ -34,7 +34,7 @@ _MAIN = (
 )
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(
-    r"nav|menu|sidebar|breadcrumb|pagination|related|picker|header|footer|(?<!table-)contents" r"|(?<![a-z])(toc|skip)"
+    r"nav|menu|sidebar|breadcrumb|pagination|related|picker|header|footer|(?<!table-)contents|(?<![a-z])(toc|skip)"
 )
 _MENU_SUMMARY = re.compile(
     r"(?i)(?:(?:site|page|header|footer) )?navigation(?: (?:header|footer|bar|links|menu|table))?"
@@ -61,12 +61,7 @@ _ONLY_ON_PHONES = re.compile(r"(?<!\S)(?:visible-(?:xs|sm|md)\b|hidden-lg(?!\S))
 _HIDDEN_CLASSES = {
     *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
     *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
-    *(
-        "toctree-l1",
-        "list-of-tables",
-        "list-of-figures",
-        "list-of-examples",
-    ),
+    *("toctree-l1", "list-of-tables", "list-of-figures", "list-of-examples"),
     *("ttname", "ttdeci", "ttdoc", "ttdef", "ingroups"),
 }
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
@@ -220,9 +215,8 @@ class MainText:
 
     def _is_long_menu(self, box: Element) -> bool:
         length, linked = self._lengths[box]
-        return 10 * linked > 9 * length and max(_FEWEST_IN_SIDEBAR, linked / _LONGEST_MENU_LINK) <= len(
-            box.findall(".//li/a")
-        )
+        fewest = max(_FEWEST_IN_SIDEBAR, linked / _LONGEST_MENU_LINK)
+        return 10 * linked > 9 * length and len(box.findall(".//li/a")) >= fewest
 
     @cached_property
     def _above_headings(self) -> set[Element]:

@@ -28,7 +28,7 @@ _NO_BASE = re.compile(
 _SURE_POWER = re.compile(r"(?:\b10\^\d+|(?:\b[^\W\d]|m|\))\^[23])$")
 _MARKS = re.compile(r"\[\d[\d,–\s-]*\]")
 _MARKS_NEARBY = 4
-_WHOLE_PRICE, _CENTS = re.compile(r"[$£€] ?\d[\d,]*$"), re.compile(r"00|50|9\d|[2-9]9")
+_WHOLE_PRICE, _CENTS = re.compile(r"(?:[$£€] ?\d[\d,]*\.?|\d ?€)$"), re.compile(r"00|50|9\d|[2-9]9")
 """Any other number after a price is more likely a note's mark."""
 _CURRENCY = re.compile(r"\s?(?:[$£€₽]|zł|Kč|kr\b|EUR|CHF)")
 _ELEMENTS = (
@@ -66,15 +66,14 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     """Raised text as a power, an isotope's mass or a note's mark, by the text on each side of it."""
     text = text.replace("\u2011", "-")
     is_typed_degree = text in ("o", "0") and before[-1:].isdigit() and re.match(r" ?[CFNSEW]\b", after)
-    if text in ("◦", "∘") or is_typed_degree:  # The former are TeX's.
+    if text in ("◦", "∘", "\\circ") or is_typed_degree:  # The former are TeX's.
         return "°"
     if not is_link and _is_phonetic(text, before, after):
         return text.translate(_RAISED_LETTERS)
     if _ON_THE_LINE.fullmatch(text):
         return text
-    is_price = _WHOLE_PRICE.search(before[-20:]) or before[-1:].isdigit() and _CURRENCY.match(after)
-    if _CENTS.fullmatch(text) and not is_link and is_price:
-        return f".{text}"
+    if not is_link and (cents := _as_cents(text, before[-20:], after)):
+        return cents
     if (cited := re.fullmatch(r"([23]), ?(\d\d.*)", text)) and re.search(r"\b[ck]?m$", before[-3:]):
         return f"^{cited[1]}[{cited[2]}]"
     if re.fullmatch(r"\d{1,3}\)", text):
@@ -82,6 +81,16 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
     is_number = _MARKS.fullmatch(f"[{text}]")
     is_note = is_number and not _is_power(text, before[-20:], after) and not _leads_symbol(text, before, after)
     return f"[{text}]" if is_link or is_note else f"^{operand(text)}"
+
+
+def _as_cents(text: str, before: str, after: str) -> str:
+    """With a decimal point, if the price has none."""
+    leads_currency = re.search(r"\d[.,]?$", before) and _CURRENCY.match(after)
+    if leads_currency and re.fullmatch(r",\d\d", text):
+        return text
+    if not (_CENTS.fullmatch(text) and (leads_currency or _WHOLE_PRICE.search(before))):
+        return ""
+    return f".{text}" if before[-1].isdigit() else text
 
 
 def _is_power(number: str, before: str, after: str) -> bool:
