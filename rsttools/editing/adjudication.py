@@ -152,13 +152,13 @@ class Adjudication:
         """Any edit, and then the annotators' signals and edges that it makes a place for. It names those left out."""
         result = edited(document, edit, annotator, **values)
         before, forest = Forest(document), Forest(result.document)
-        left_out = self._add_signals(forest, set(_settled_by_split(before)), values.get("side"))
-        self._add_marks(forest, set(_nodes_by_place(before)))
-        left_out += self._add_waiting_signals(before, forest, values.get("side"))
+        left_out = Counter(signal=self._add_signals(forest, set(_settled_by_split(before)), values.get("side")))
+        left_out += self._add_marks(forest, set(_nodes_by_place(before)))
+        left_out += Counter(signal=self._add_waiting_signals(before, forest, values.get("side")))
         self._return_comments(forest)
         remarks = [result.remark]
         if left_out:
-            remarks.append(f"This leaves out {counted(Counter(signal=left_out))} that only the other annotator has.")
+            remarks.append(f"This leaves out {counted(left_out)} that only the other annotator has.")
         if _is_built(forest) and not _is_built(before):
             remarks += self._without_place(forest)
         return result._replace(document=forest.to_document(), remark=" ".join(remarks).strip())
@@ -219,9 +219,13 @@ class Adjudication:
             forest.change(span, signals=tuple(signals.values()))
         return left_out
 
-    def _add_marks(self, forest: Forest, known: set[Offsets]) -> None:
-        """The secondary edges and other signals whose ends have just become nodes."""
+    def _add_marks(self, forest: Forest, known: set[Offsets]) -> Counter[str]:
+        """The secondary edges and other signals whose ends have just become nodes. Counts those that are left out."""
         nodes = _nodes_by_place(forest)
+        # A moved boundary may bring a signalled edge to another's ends, and a signal cannot tell two such edges apart.
+        signalled = {signal[:2] for signal in forest.other_signals if signal.target}
+        refused: set[tuple[Offsets, Offsets | None]] = set()
+        left_out: Counter[str] = Counter()
         present = {(*mark[:2], _content(mark)) for layer in (forest.edges, forest.other_signals) for mark in layer}
         marks = self.sides[0].marks | self.sides[1].marks
         for key, mark in sorted(marks.items(), key=lambda item: (isinstance(item[1], Signal), item[1].author.is_model)):
@@ -237,10 +241,16 @@ class Adjudication:
             mark = mark._replace(source=nodes[source], author=self._author(having) if having else MODEL)
             edges = forest.edges_between(nodes[source], nodes[target]) if target else []
             if isinstance(mark, Signal):
-                if len(edges) < 2:
+                if (source, target) in refused:
+                    left_out["signal"] += 1
+                elif len(edges) < 2:
                     forest.other_signals.append(mark._replace(target=target and nodes[target]))
+            elif target and edges and (nodes[source], nodes[target]) in signalled:
+                refused.add((source, target))
+                left_out["secondary edge"] += 1
             elif target and (having or not edges):
                 forest.edges.append(mark._replace(target=nodes[target]))
+        return left_out
 
     def _add_waiting_signals(self, before: Forest, forest: Forest, taken: int | None) -> int:
         """Those of two edges with the same ends wait until one edge is left. Returns how many are left out."""

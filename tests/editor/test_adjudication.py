@@ -4,12 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rsttools
 from rsttools.core.authors import Author
-from rsttools.core.document import Document
+from rsttools.core.document import Boundary, Document
+from rsttools.core.tree import Node
 from rsttools.core.work import as_models_work, is_finished
 from rsttools.editing.adjudication import Adjudication, disputed_marks
 from rsttools.editing.edits import EDITS, comments_in, edited
@@ -77,7 +78,14 @@ def test_all_that_is_agreed_is_in_place_and_always_taking_one_side_gives_that_tr
         assert (result.edus, result.tree) == (wanted.edus, wanted.tree) and is_finished(result)
 
 
+def cut_in_two(offset):
+    parts = [Node(edu, edu, nuclear=True, relation="x") for edu in (0, 1)]
+    document = Document("doc", " ".join(f"w{n}" for n in range(12)), boundaries=[Boundary(0), Boundary(offset)])
+    return document.with_relations(tree=Node(0, 1, parts, nuclear=True, relation="span"))
+
+
 @settings(max_examples=60)
+@example(cut_in_two(6), cut_in_two(3), 193)  # Moving the boundary brings two edges to the same ends.
 @given(annotations(), annotations(), st.integers())
 def test_the_laws_hold_in_an_adjudication_and_each_annotators_mark_is_shown_or_reported(first, second, seed):
     chance = random.Random(seed)
