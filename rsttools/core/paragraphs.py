@@ -11,7 +11,9 @@ UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\u
 LINE = re.compile(r"\S[^\r\n\x85\u2028\u2029]*")
 LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 _BLANK_LINE = re.compile(r"\u2029|(?:(?:\r\n|\r(?!\n)|[\n\x85\u2028])[^\S\r\n\x85\u2028]*){2}")
-SENTENCE_END = re.compile(r"[.!?…。！？؟।۔][\"'”’»)\]」』）]*$")
+SURE_STOPS = "。！？؟۔।॥"
+"""Those of Chinese, Japanese, Arabic and Indic script, which end no abbreviation."""
+SENTENCE_END = re.compile(rf"[.!?…{SURE_STOPS}][\"'”’»)\]」』）]*$")
 _WRAP_WIDTHS = range(20, 201)
 _WIDEST_USUAL_MARGIN = 120
 _ITEM = re.compile(r"[^\w\s]\s|\(?\w{1,3}[.)][\d.]*\s")

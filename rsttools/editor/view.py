@@ -8,6 +8,7 @@ import regex
 from rsttools.core.authors import Author
 from rsttools.core.document import Document, Offsets, SecondaryEdge, Signal, cut_at
 from rsttools.core.glossary import definition_of
+from rsttools.core.paragraphs import SURE_STOPS
 from rsttools.core.signals import SIGNAL_TYPES, described
 from rsttools.core.tree import UNLABELLED, Span, parts_of
 from rsttools.core.work import is_finished, is_joined
@@ -22,7 +23,7 @@ Values = dict[str, Any]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_LETTER = regex.compile(rf"(?=[{_UNSPACED}])\X")
 _WORD = regex.compile(rf"(?:(?![{_UNSPACED}])\w|(?<=\w)['’.,-](?=[^\W{_UNSPACED}]))+|(?=\S)\X")
-_SENTENCE_END = re.compile(r"[.!?…؟。！？][\"'”’»)\]」』\s]*")
+_SENTENCE_END = re.compile(rf"[.!?…{SURE_STOPS}][\"'”’»)\]」』\s]*")
 
 
 def _words(document: Document) -> list[Offsets]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from rsttools.core.document import Document
-from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.core.paragraphs import SURE_STOPS, UNSPACED_SCRIPT
 from rsttools.core.tree import Node
 
 LEVELS = ("intra-sentence", "inter-sentence", "inter-paragraph")
@@ -17,7 +17,7 @@ _UNSPACED = UNSPACED_SCRIPT.pattern.strip("[]") + "\u0e00-\u0eff\u1000-\u109f\u1
 _MARKS = "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u0eb1\u0eb4-\u0ebc\u0ec8-\u0ece\u102b-\u103e\u17b4-\u17d3"
 UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 WORD = re.compile(rf"[^\s{_UNSPACED}]+|\S[{_MARKS}]*")
-_FINAL_PUNCTUATION = re.compile(r"""[.!?…。！？؟][\s"'”’»“)\]」』）]*$""")
+_FINAL_PUNCTUATION = re.compile(rf"""[.!?…{SURE_STOPS}][\s"'”’»“)\]」』）]*$""")
 _LONGEST_ENDING = 12
 
 

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 import rsttools
@@ -24,7 +24,6 @@ MAY_REFUSE = {"dis": r"<P>|\0|(_!|!_)\s*\)", "rs3": NOT_XML, "rs4": NOT_XML, "js
 @pytest.mark.parametrize("format", ROUND_TRIP_FORMATS)
 @given(documents())
 def test_any_tree_survives_or_is_refused_for_a_true_reason(format, original):
-    assume(len(re.findall("[\x01-\x08\x0e-\x1f]", original.text)) < 6)  # With more, a file may count as binary.
     try:
         written = rsttools.write(original, format=format)
     except DataError as error:

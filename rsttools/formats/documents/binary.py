@@ -51,7 +51,9 @@ def refuse_binary(source: Source, is_named_as_text: bool = True) -> None:
         return
     # A stray NUL, or the run of them that a crash leaves, is left to the reader, where it may cost only one record.
     head = re.sub(rb"\0+", b"\0", head) if is_named_as_text else head
-    if 20 * head.count(b"\0") > len(head) or 20 * len(_CONTROLS.findall(head)) > len(head) > _SHORTEST_JUDGED:
+    # In UTF-16, most alphabets have a control character in each letter, and a NUL only in spaces and punctuation.
+    has_controls = b"\0" in head and 20 * len(_CONTROLS.findall(head)) > len(head) > _SHORTEST_JUDGED
+    if 20 * head.count(b"\0") > len(head) or has_controls:
         error = source.nul_error(head.count(b"\n", 0, max(0, head.find(b"\0"))) + 1)
         whole = source.error(f"none of it is read: it {error.cause}", error.line)
         raise whole if is_named_as_text else NoText(error.cause, source.name, error.line)

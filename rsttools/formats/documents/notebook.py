@@ -21,7 +21,7 @@ _IMAGE = re.compile(r'"[\w+/=]{500,}(?:\\n)?"')
 
 
 def read(source: Source) -> Iterator[Document]:
-    from rsttools.formats.documents.markup.html_tree import parse_html
+    from rsttools.formats.documents.markup.html_tree import as_asides, parse_html
     from rsttools.formats.documents.markup.markdown_html import as_html
     from rsttools.formats.documents.markup.markdown_leftovers import Leftover, warn_of_leftovers
     from rsttools.formats.documents.markup.page import read_page
@@ -45,7 +45,7 @@ def read(source: Source) -> Iterator[Document]:
         if kind == "markdown":
             parts.append(as_html(source, content, leftovers))
         else:
-            parts.append(content if kind == "html" else f"<pre class=code>{escape(content)}</pre>")
+            parts.append(as_asides(content) if kind == "html" else f"<pre class=code>{escape(content)}</pre>")
     warn_quoting(source, NOT_SHOWN, (content for _, content, is_removed in pieces if is_removed))
     # A line of a cell is no line of the file.
     warn_of_leftovers(source, [(None, markup) for _, markup in leftovers])
@@ -78,15 +78,8 @@ def _results(outputs: Iterator[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         elif "text/markdown" in data and "text/html" not in data:  # R gives every value in both.
             yield "markdown", "".join(data["text/markdown"])
         elif _HTML_WITH_TEXT.search(html := "".join(data.get("text/html", ""))):
-            yield "html", _as_asides(html)
+            yield "html", html
         elif "application/json" in data:
             yield "code", json.dumps(data["application/json"], ensure_ascii=False)
         else:
             yield "code", "".join(output.get("text") or data.get("text/latex") or data.get("text/plain", ""))
-
-
-def _as_asides(html: str) -> str:
-    """What is around its tables becomes captions."""
-    html = re.sub(r"<table\b", "</figcaption><table role=table", html)
-    html = re.sub(r"<pre\b", "</figcaption><pre class=code", html)
-    return "<figcaption>" + re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html) + "</figcaption>"

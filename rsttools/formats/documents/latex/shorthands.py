@@ -31,7 +31,7 @@ class Shorthands:
         is_french = re.search(r"fr(?:ench|ancais)\w*\s*\]\s*\{babel|mainlanguage\{french", preamble)
         self.language = "de" if _MAIN_IS_GERMAN.search(preamble) else "fr" if is_french else ""
         """The main one, if we know its quotation marks."""
-        definitions.looks["german"] = self.is_lent or bool(_MAIN_IS_GERMAN.search(preamble))
+        definitions.looks["german"] = self.is_lent or self.language == "de"
 
     def take(self, name: str, written: list[str]) -> bool:
         """Carry out the command, if it turns shorthands or ligatures on or off, or is one of tipa's, such as `\\:t`."""

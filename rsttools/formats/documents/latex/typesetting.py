@@ -33,6 +33,7 @@ from rsttools.formats.documents.latex.tokens import (
 from rsttools.formats.documents.latex.units import take_quantity
 from rsttools.formats.documents.markup.blanks import BLANK_HTML, UNDERLINED_SIGNS
 from rsttools.formats.documents.markup.formulae import ENDS_IN_COMMAND, FORMULA
+from rsttools.formats.documents.markup.html_tree import as_asides
 from rsttools.formats.documents.markup.inline import quotation_marks
 from rsttools.formats.documents.markup.numerals import numeral
 from rsttools.formats.source import Source
@@ -229,11 +230,7 @@ class _Typesetter:
         elif moved.kind[0] == "\\":
             self.open[-1].html.append(_accented(html.strip(), moved.kind[1:]))
         elif moved.kind == "float":
-            # All that a figure holds is an aside.
-            html = re.sub("</?figcaption>|<hr>", "</figcaption><figcaption>", html)
-            html = re.sub(r"<(?:table|pre)>", r"</figcaption>\g<0>", html)
-            html = re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html)
-            self.floats.append(f"<figcaption>{html}</figcaption>")
+            self.floats.append(as_asides(html))
         elif html:
             (self.body if self.open[-1].kind == "preamble" else self.open[-1]).html.append(html)
             if moved.kind != "front":

@@ -108,6 +108,14 @@ def with_end_tags(html: str, names: tuple[str, ...] | None = None) -> str:
     )
 
 
+def as_asides(html: str) -> str:
+    """With captions for all that is around its tables and code."""
+    html = re.sub("</?figcaption>|<hr>", "</figcaption><figcaption>", html)
+    html = re.sub(r"<table\b", "</figcaption><table role=table", html)
+    html = re.sub(r"<pre\b", "</figcaption><pre class=code", html)
+    return "<figcaption>" + re.sub(r"</(?:table|pre)>", r"\g<0><figcaption>", html) + "</figcaption>"
+
+
 def _without_unclosed_marks(source: Source, html: str) -> str:
     """A browser would show nothing after one."""
     for opening, closing in [("<!--", "-->"), *((rf"<{tag}(?:\s[^<>]*)?>", f"</{tag}") for tag in _RAW_TEXT)]:

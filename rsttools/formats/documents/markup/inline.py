@@ -7,9 +7,8 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from rsttools.core.list_markers import BULLETS
-from rsttools.formats.documents.markup.formulae import (
-    spell_out_formulae,
-)
+from rsttools.formats.documents.markup.formulae import spell_out_formulae
+from rsttools.formats.documents.markup.generators import COMMENTS
 from rsttools.formats.documents.markup.looks import (
     has_gap,
     icon_sign,
@@ -34,13 +33,6 @@ IN_LINE = {
 
 _ALTERNATIVES = "/descendant::*[self::case[../default[normalize-space()]] or self::progress[not(contains(., '%'))]]"
 """EPUB's `switch` shows one branch, and a browser draws a bar in place of these words."""
-# As Word, LibreOffice, Google Docs and Pandoc export them. Pandoc's deletions go the same way.
-_COMMENTS = (
-    "/descendant::*[@class='msocomanchor' or @class='msocomtxt' or self::a[starts-with(@href, '#cmnt')]"
-    " or self::div[p[1]/a[starts-with(@href, '#cmnt_ref')] or contains(@style, 'mso-element:comment-list')]"
-    " or self::span[@data-author][@class='comment-start' or @class='deletion']"
-    " or @class='annotation_style_by_filter']"
-)
 _QUOTATION_MARKS = {"„“‚‘": "de cs sk", "«»“”": "fr it el ca", "«»„“": "ru uk", "„”«»": "pl", "「」『』": "ja"}
 _QUOTED = re.compile(r"[“‘„«»\"].*[”’“«»\"]", re.DOTALL)
 _FRACTION = re.compile(r"\d\d?[/⁄]\d\d?")
@@ -52,16 +44,6 @@ _SVG_LABELS = (
 )
 _BACKWARDS = "//*[self::bdo or contains(@style, 'bidi-override')][@dir = 'rtl' or contains(@style, 'rtl')][not(*)]"
 """As an address is typed to hide it from robots."""
-_CAPTIONS = (
-    "/descendant::*[self::p or self::div][@class = 'code-block-caption' or @class = 'wp-caption-text'"
-    " or @class = 'caption' and parent::div[contains(@class, 'figure')]"
-    " or @class = 'title' and parent::div[@class = 'table' or @class = 'figure']]"
-)
-"""As Docutils, Sphinx, WordPress and DocBook mark them."""
-_ADMONITION = (
-    "self::*[@summary]/parent::div[contains(' note tip warning caution important ', concat(' ', @class, ' '))]"
-)
-"""As DocBook lays one out, beside an icon."""
 _ICONS = (
     "(. | * | */*)/*[self::img[not(@data-description)] or not(*) and (self::i[@class] or (self::i or self::span)"
     " and (@title or @aria-label or contains(@class, 'icon') or contains(@class, 'fa-') or contains(@class, 'bi-')))]"
@@ -70,13 +52,11 @@ _ICONS = (
 
 
 def spell_out(root: Element, guesses: list[str]) -> None:
-    for element in [found for path in (STRUCK_OUT, _COMMENTS, _ALTERNATIVES) for found in root.xpath(path)]:
+    for element in [found for path in (STRUCK_OUT, COMMENTS, _ALTERNATIVES) for found in root.xpath(path)]:
         replace_content(element, gap_left_by(typed_in(element)))
     for bullet in root.xpath("//span[contains(translate(@style, 'I ', 'i'), 'mso-list:ignore')]"):  # Word's.
         if text_of(bullet) in (*BULLETS, "o", "·"):
             replace_content(bullet, f"{telling_bullet(text_of(bullet))} ")
-    for mark in root.xpath("//a[@class = 'sdfootnotesym' or @class = 'sdendnotesym']"):  # LibreOffice's.
-        replace_content(mark, f"[{text_of(mark)}] ")
     spell_out_formulae(root)
     for element in root.findall(".//*[@style]"):
         _style_as_tags(element)
@@ -89,8 +69,6 @@ def spell_out(root: Element, guesses: list[str]) -> None:
 
 
 def _spell_out_pictures(root: Element, guesses: list[str]) -> None:
-    for caption in root.xpath(_CAPTIONS):
-        caption.tag = "figcaption"
     for image in root.findall(".//img[@alt]"):
         # An emoji, or a large first letter.
         alt = image.get("alt", "").strip()
@@ -230,12 +208,6 @@ def arranges_blocks(table: Element) -> bool:
     """Whether its markup alone shows that it is a page's layout."""
     if table.get("role") in ("presentation", "none", "table"):
         return table.get("role") != "table"
-    if table.xpath("(. | tbody)/tr/td[@role = 'doc-z3998:persona']"):  # An e-book's play.
-        return True
-    if table.xpath(_ADMONITION):
-        return True
-    if "hlist" in table.get("class", "").split():  # Sphinx's list in columns.
-        return True
     blocks = table.iterdescendants("table", "pre", "h1", "h2", "h3", "h4", "h5", "h6")
     return not table.xpath("thead | tr/th | tbody/tr/th") and next(blocks, None) is not None
 

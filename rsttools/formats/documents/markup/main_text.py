@@ -7,7 +7,9 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
+from rsttools.core.paragraphs import SURE_STOPS
 from rsttools.formats.documents.interviews import are_turns
+from rsttools.formats.documents.markup.generators import UNSEEN_CLASSES
 from rsttools.formats.documents.markup.inline import arranges_blocks
 from rsttools.formats.documents.markup.looks import is_out_of_flow, is_styled_as_block, text_of, typed_in
 
@@ -26,12 +28,7 @@ _BY_TAG = {
     "rt": "ruby text",
 }
 
-_DOXYGENS_TITLE = "div[@class = 'header']/div[@class = 'headertitle']"
-_MAIN = (
-    "/descendant::*[self::main or @role = 'main'"
-    f" or @class = 'contents' and preceding-sibling::div[1]/self::{_DOXYGENS_TITLE}"
-    " or @class = 'headertitle' and ../following-sibling::div[1][@class = 'contents']]"
-)
+_MAIN = "/descendant::*[self::main or @role = 'main']"
 _MENU_ROLES = {"navigation", "menu", "menubar", "search", "contentinfo", "doc-toc", "dialog", "alertdialog"}
 _MENU_NAME = re.compile(
     r"nav|menu|sidebar|breadcrumb|pagination|related|picker|header|footer|(?<!table-)contents|(?<![a-z])(toc|skip)"
@@ -58,12 +55,6 @@ _DISPLAY_FROM_WIDTH = re.compile(
     r"(?<!\S)(?:d-)?(sm|md|lg|xl)[-:](none|hidden|block|inline(?:-\w+)?|flex|grid|table(?:-\w+)?|contents)(?!\S)"
 )
 _ONLY_ON_PHONES = re.compile(r"(?<!\S)(?:visible-(?:xs|sm|md)\b|hidden-lg(?!\S))")
-_HIDDEN_CLASSES = {
-    *("headerlink", "mw-editsection", "linenos", "footnote-back", "slick-cloned", "swiper-slide-duplicate"),
-    *("dropdown-menu", "jp-InputPrompt", "jp-OutputPrompt", "input_prompt", "output_prompt"),
-    *("toctree-l1", "list-of-tables", "list-of-figures", "list-of-examples"),
-    *("ttname", "ttdeci", "ttdoc", "ttdef", "ingroups"),
-}
 _PAGE_NUMBER_CLASSES = {"pagenum", "pageno", "pagenumber", "page-number", "pagebreak"}
 _LINE_NUMBER_CLASS = re.compile(r"(?<!\S)l(?:ine)?[-_]?n(?:o|um|umber)?(?!\S)", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(
@@ -76,8 +67,8 @@ _SENTENCE_GOES_ON = re.compile(r"\s?\d|\s[a-z]")
 _BOXES = {"div", "ul", "ol", "dl", "table", "td", "section", "header", "details", "form", "menu"}
 _PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul", "ol", "dl", "table", "details")
 _TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
-_SENTENCE_END = re.compile(r"\w[.!?][\"'”’)]?(?:\s|$)|[。！？।؟۔]")
-_SENTENCES = re.compile(r"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){5,}[.!?।؟۔][\"”’]?|.{8,}[。！？][”」]?")
+_SENTENCE_END = re.compile(rf"\w[.!?][\"'”’)]?(?:\s|$)|[{SURE_STOPS}]")
+_SENTENCES = re.compile(rf"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){{5,}}[.!?][\"”’]?|.{{8,}}[{SURE_STOPS}][\"”’」]?")
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 
@@ -187,8 +178,7 @@ class MainText:
         )
 
     def _is_surrounding(self, element: Element) -> bool:
-        is_modal = "modal" in element.get("class", "").split() and element.get("tabindex") == "-1"  # Bootstrap's.
-        role = "dialog" if is_modal else element.get("role")
+        role = element.get("role")
         if role == "dialog" and element.get("id") in self._folded and _is_in_text(element):
             return False
         if role in _MENU_ROLES or _MENU_SUMMARY.fullmatch(element.get("summary", "")) or self._is_table_menu(element):
@@ -200,8 +190,6 @@ class MainText:
                 return True
         if element.tag not in _BOXES:
             return False
-        if element.tag == "div" and element.get("title") in ("header", "footer"):  # LibreOffice's running heads.
-            return True
         if element in self._above_headings and self._is_long_menu(element):
             return True
         # A name alone is not enough: `<div class="has-sidebar">` may hold the whole text.
@@ -356,7 +344,7 @@ def is_unseen(element: Element) -> bool:
 
 
 def _has_hidden_class(element: Element) -> bool:
-    return is_for_other_screens(element) or not _HIDDEN_CLASSES.isdisjoint(element.get("class", "").split())
+    return is_for_other_screens(element) or not UNSEEN_CLASSES.isdisjoint(element.get("class", "").split())
 
 
 def is_for_other_screens(element: Element) -> bool:

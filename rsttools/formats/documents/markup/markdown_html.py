@@ -203,7 +203,7 @@ def _block(token: Token, closed: set[str]) -> str:
     if token.type == "inline":
         html = "".join(_inline(token.children or [], closed))
         # What is left of the signs around an environment, if a tag stands beside them.
-        return html.replace("$$", "") if _TAG.sub("", html).strip() == "$$" and "<" in html else html
+        return html.replace("$$", "") if "$$" in html and "<" in html and _TAG.sub("", html).strip() == "$$" else html
     if token.type == "caption":
         return f"<figcaption>{text}</figcaption>"
     if token.type == "definition" or token.meta.get("is_text"):

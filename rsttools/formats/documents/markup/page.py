@@ -14,6 +14,7 @@ from rsttools.formats.documents.markup.blanks import mark_blanks
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.documents.markup.counters import list_marker, write_counters
 from rsttools.formats.documents.markup.formulae import FORMULA
+from rsttools.formats.documents.markup.generators import standardize
 from rsttools.formats.documents.markup.html_tree import UNCLOSED, Page
 from rsttools.formats.documents.markup.inline import REFERENCES, STRUCK_OUT, spell_out
 from rsttools.formats.documents.markup.looks import apply_looks, declarations, list_style, own_bullet, text_of
@@ -73,6 +74,7 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
     for struck in root.xpath(STRUCK_OUT):
         _report(source, struck, styled_out)
     guesses: list[str] = []
+    standardize(root)
     move_sidenotes(root)
     make_lists(root)
     keep_typed_breaks(root)

@@ -7,7 +7,7 @@ from unicodedata import category
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.core.paragraphs import SURE_STOPS, UNSPACED_SCRIPT
 from rsttools.formats.documents.markup.looks import declarations, text_of, typed_in
 
 _NAMES_OF_CODE = ("code", "Code", "highlight", "lang", "literal", "output", "programlisting")
@@ -16,13 +16,9 @@ _UNMARKED = (
     "//pre[not(ancestor::pre or .//code or samp or @class = 'screen'"
     f" or ancestor-or-self::*[position() < 4]/@class[{_OF_CODE}])]"
 )
-_LISTINGS = (
-    "/descendant::*[self::div[@class = 'fragment'][div[@class = 'line']]"
-    " or self::p[code/br][count(*) = 1][not(text()[normalize-space()])]]"
-)
 _WORD = re.compile(r"""[(“‘"']*[^\W\d_]+(?:['’-][^\W\d_]+)*[)”’"'.,;:!?]*""")
 _SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?][\"'”’)]?(?:\s|$)")
-_STOPS = re.compile("[。！？।॥؟۔]")
+_STOPS = re.compile(f"[{SURE_STOPS}]")
 _UNSPACED_WORD = re.compile(rf"(?:(?!{_STOPS.pattern}){UNSPACED_SCRIPT.pattern}){{1,2}}")
 _BLANK_LINE = re.compile(r"(?<=\n)(?=[ \t]*\n)")
 _QUOTE_MARKS = re.compile(r"^>(?: ?>)*(?: |$)", re.MULTILINE)
@@ -40,10 +36,8 @@ def is_prose(typed: str) -> bool:
 
 
 def mark_listings(root: Element) -> None:
-    """Those that are no `<pre>`: Doxygen's, and a paragraph of several lines that is all code."""
-    for listing in root.xpath(_LISTINGS):
-        for number in listing.xpath("div/span[@class = 'lineno']"):
-            number.clear(keep_tail=True)
+    """A paragraph of several lines that is all code."""
+    for listing in root.xpath("//p[code/br][count(*) = 1][not(text()[normalize-space()])]"):
         for line_break in listing.iter("br"):
             line_break.tail = (line_break.tail or "").removeprefix("\n")
         listing.tag = "pre"

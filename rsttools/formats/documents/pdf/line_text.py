@@ -33,6 +33,8 @@ _ACCENTS = dict(
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
+_BUILT_SIGNS = {"\u0338|=": "⊭", "\u0338→": "↛", "∼=": "≅", "=⇒": "⟹", "L^ATEX": "LaTeX", "opyright c ": "opyright © "}
+"""TeX makes each of several glyphs. The ring of `©` has no character, so only the word before shows that sign."""
 _MISNAMED_LIGATURE = re.compile("(?<![\u3000-\u9fff])[\u5400\u6600\u7400](?=[a-z])|(?<=[a-z])[\u6600\u7400]")
 """Some programs name one by its first letter and a zero byte, which together are a rare Chinese character."""
 _MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")
@@ -202,8 +204,8 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
     text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", f"{found[0][-1]}\u0338"), text)
     if _DOTS_BETWEEN_LABELS.search(text):
         text = " ".join(_DOTS.sub(f" {BLANK} ", text).split())
-    text = text.replace("\u0338|=", "⊭").replace("\u0338→", "↛")
-    text = text.replace("L^ATEX", "LaTeX").replace("opyright c ", "opyright © ").replace("∼=", "≅").replace("=⇒", "⟹")
+    for printed, sign in _BUILT_SIGNS.items():
+        text = text.replace(printed, sign)
     return _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 
 

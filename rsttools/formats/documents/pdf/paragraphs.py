@@ -6,14 +6,14 @@ from itertools import pairwise
 from statistics import median_low
 
 from rsttools.core.list_markers import BULLETS, MARKER
-from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.core.paragraphs import SURE_STOPS, UNSPACED_SCRIPT
 from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
 from rsttools.formats.documents.pdf.layout import Block, Box, Line, same_size
 
 PRIMED = r"\(\d{1,3}[a-z]?['′’″]+\)"
 """The number of an example that varies an earlier one."""
 ITEM = re.compile(rf"(?:{MARKER}|{PRIMED}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
-_SENTENCE_END = re.compile(r"[.!?…:。！？：؟।॥][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
+_SENTENCE_END = re.compile(rf"[.!?…:：{SURE_STOPS}][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
 _ABBREVIATION = re.compile(
     r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Sect?|Ch(?:ap)?|Tab|Vol|Refs?|App|Art|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$"
 )
