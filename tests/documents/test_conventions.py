@@ -57,6 +57,12 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
 @pytest.mark.parametrize(
     "format, content, shown",
     [
+        ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
+        ("html", "<p>|z|<sup>4</sup>, E[X]<sup>2</sup>, so [sic]<sup>2</sup>", "|z|^4, E[X]^2, so [sic][2]"),
+        ("latex", r"\def\a#1{(#1\ignorespaces}\a{un} done)", "(undone)"),
+        ("rst", "Read :ref:`the guide<setup>` on :term:`lists<list>`.", "Read the guide on lists."),
+        ("rst", r"A :cpp:class:`vector<int>`, :class:`~py:os.Path` or :file:`\*.py`.", "A vector<int>, Path or *.py."),
+        ("rst", ".. seealso::\n   * ash\n   * elm", "See also¶ash¶elm"),
         ("html", "<p>Out." + shadow("p {display: none}", "<p>In."), "Out."),
         ("html", "<style>b {display: none}</style><p>A<b>B</b></p>" + shadow("", "<b>In.</b>"), "A¶In."),
         ("html", "<p>Out.</p>" + shadow(":host {display: none}", "<p>In."), "Out."),
@@ -466,3 +472,14 @@ def test_a_cell_with_an_error_gets_a_warning(caplog):
 def test_the_words_of_a_redefined_title_get_a_warning(caplog):
     read_one(r"\renewcommand\maketitle{\@title\par Made for the board}\begin{document}So.\end{document}", "latex")
     assert "Made for the board" in caplog.text
+
+
+def test_an_icon_in_a_sentence_is_quoted_by_its_title(caplog):
+    read_one("<p>Press the <svg><title>gear</title><path d='M0 0'/></svg> key.", "html")
+    assert "the image “gear”" in caplog.text
+
+
+def test_text_with_many_control_characters_is_read_unless_it_looks_like_utf_16():
+    assert read_one("Ring \a\a\a twice. " * 20, "text").text.count("\a") == 60
+    [refusal] = read_items(("Достопримечательности " * 9).encode("utf-16-le"), "text")
+    assert "utf-16" in str(refusal)

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from rsttools.formats.documents.pdf.layout import LISTING, Glyph
-from rsttools.formats.documents.pdf.line_text import in_reading_order
+from rsttools.formats.documents.pdf.line_text import in_reading_order, with_bullet
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, text
@@ -362,3 +362,32 @@ def test_a_full_size_footnote_may_follow_the_text_with_no_space():
     note = textwrap.wrap(REPAIRS, 68)[:2]
     drawn += [text(72, 102, "1", 6), text(78, 98.5, note[0]), text(72, 82.5, note[1])]
     assert leaves(read_one(pdf(drawn))) == [("paragraph", " ".join(lines)), ("note", " ".join(["[1]", *note]))]
+
+
+def test_a_table_with_three_rules_and_a_caption_may_have_wordy_cells():
+    drawn = [rule(73.9, 715, 400), text(76, 703, "Part"), text(130, 703, "Use"), rule(74.1, 697, 400)]
+    drawn += [text(76, 685, "Hall"), *paragraph(130, 685, BOARD, 75), text(76, 625, "Quay")]
+    drawn += [*paragraph(130, 625, REPAIRS, 75), rule(73.9, 575, 400), text(200, 562, "Table 1: The parts.")]
+    found = leaves(read_one(pdf([*drawn, *paragraph(72, 520, f"{BOARD} {REPAIRS}", 90)])))
+    assert [kind for kind, _ in found] == ["table", "caption", "paragraph"]
+
+
+@pytest.mark.parametrize("is_one", [True, False])
+def test_the_tags_say_whether_a_paragraph_goes_on_after_a_sentence_that_ends_its_page(is_one):
+    first, second = "<</Type/MCR/Pg 6 0 R/MCID 0>>", "<</Type/MCR/Pg 8 0 R/MCID 0>>"
+    children = [first + second, ""] if is_one else [first, second]
+    root = f"<</Type/StructTreeRoot/K[4 0 R 5 0 R]/ParentTree<</Nums[0 [4 0 R] 1 [{4 if is_one else 5} 0 R]]>>>>"
+    content = pdf(
+        *([f"/P<</MCID 0>>BDC {' '.join(paragraph(72, 700, words))} EMC"] for words in (BOARD, REPAIRS)),
+        catalogue="/MarkInfo<</Marked true>>/StructTreeRoot 3 0 R",
+        page_keys="/StructParents #",
+        objects=[root, *(f"<</S/P/P 3 0 R/K[{own}]>>" for own in children)],
+    )
+    content = content.replace(b"Parents #", b"Parents 0", 1).replace(b"Parents #", b"Parents 1", 1)
+    assert len(leaves(read_one(content))) == (1 if is_one else 2)
+
+
+@pytest.mark.parametrize(("font", "shown"), [("LMMathItalic10", "\ufffd"), ("Wingdings", "•")])
+def test_a_variable_with_no_name_is_no_bullet(font, shown):
+    glyphs = [Glyph(sign, 0, 0, 0, 10, LISTING._replace(name=font), None, True) for sign in "\ufffda"]
+    assert with_bullet(glyphs)[0].text == shown

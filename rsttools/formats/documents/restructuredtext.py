@@ -368,6 +368,8 @@ class _Page:
                 break
             options[key] = f"{options.get(key, '')} {text}".strip()
         more = options.pop("", "")
+        if re.match("[-*+] ", more) and not options:  # A list is no part of the argument.
+            more, content = "", body
         if _INCLUDING.fullmatch(name) or "file" in options or "url" in options:
             named = options.get("file") or options.get("url") or argument
             self.source.warn(NOT_INCLUDED.format(f"{name} {named}"), line if self._depth == 1 else None)

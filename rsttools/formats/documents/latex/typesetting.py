@@ -268,6 +268,8 @@ class _Typesetter:
             tokens.put_back(branches[not tokens.ahead(2).lstrip().startswith("".join(wanted))])
         elif name == "unskip":
             self.open[-1].html[-1:] = [html.rstrip() for html in self.open[-1].html[-1:]]
+        elif name == "ignorespaces":
+            tokens.skip_spaces()
         elif name == "onedot":  # Of CVPR's template.
             self._write("" if tokens.ahead().startswith(".") else ".")
         elif name == "fbox":

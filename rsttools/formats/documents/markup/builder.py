@@ -8,8 +8,9 @@ from unicodedata import east_asian_width, name
 
 from rsttools.core.blocks import with_sections
 from rsttools.core.document import Block, BlockKind, Document, Origin
+from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
 
-_KEPT_SPACE = "\x1f"
+_KEPT_SPACE, _LINE_BREAK = "\x1f", "\x1e"
 _BETWEEN_BLOCKS = "\n\n"
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
 
@@ -59,22 +60,25 @@ class DocumentBuilder:
         """Two line breaks in a row look like the end of a paragraph, and so are one."""
         if self._after_line_break and not self.heading_level:
             self.end_paragraph()
-        self._pieces.append((" ", 0))
+        self._pieces.append((_LINE_BREAK, 0))
         self._after_line_break = True
 
     def end_paragraph(self) -> None:
         parts: list[str] = []
         starts: list[tuple[int, int]] = []
-        length, is_spaced, keeps_space = 0, False, False
+        length, is_spaced, keeps_space, is_broken = 0, False, False, False
         for piece, line in self._pieces:
             if words := " ".join(piece.split()):
                 gap = " " if parts and (is_spaced or piece[0].isspace()) else ""
                 if gap and not keeps_space and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
                     gap = ""
+                if gap and is_broken and _is_cut_at_hyphen(parts[-1], words):
+                    gap = ""
                 starts.append((length + len(gap), line))
                 parts.append(gap + words)
                 length += len(parts[-1])
             keeps_space = piece == _KEPT_SPACE or keeps_space and not words
+            is_broken = piece == _LINE_BREAK and not is_spaced or is_broken and not words
             is_spaced = piece[-1:].isspace() or is_spaced and not piece
         self._pieces = []
         if not _INVISIBLE.fullmatch(text := "".join(parts)):
@@ -134,3 +138,9 @@ class DocumentBuilder:
 def _are_unspaced(*characters: str) -> bool:
     """Chinese and Japanese have no space where a line wraps."""
     return all(east_asian_width(one) in ("F", "W", "H") and "HANGUL" not in name(one, "") for one in characters)
+
+
+def _is_cut_at_hyphen(line: str, following: str) -> bool:
+    """As in `well-known`, but not in `pre- and post-war`."""
+    is_cut = re.fullmatch(r"[^\W\d_]{2}[-\u2010\u2011]", line[-3:]) and following[0].islower()
+    return bool(is_cut) and not AFTER_SUSPENDED.match(following)

@@ -56,7 +56,10 @@ _BETWEEN_CELLS = " | "
 _MOST_COLUMNS_SPANNED = 100
 _HEADER_CELL = "self::th[not(@scope = 'row')] | self::*[@role = 'columnheader']"
 _TEXT_NOT_IN_CONTROLS = ".//text()[not(ancestor::script or ancestor::style or ancestor::nav or ancestor::button)]"
-_IMAGES = "/descendant::*[self::img or (self::svg or @role = 'img') and @aria-label and not(normalize-space())]"
+_IMAGES = (
+    "/descendant::*[self::img or (self::svg or @role = 'img') and @aria-label and not(normalize-space())"
+    " or self::svg[title]]"
+)
 _TEXT_NOT_IN_BOLD = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
 
 
@@ -114,7 +117,11 @@ def read_page(source: Source, page: Page, meta: dict[str, Any], is_whole_page: b
 def _images_for_words(root: Element) -> Iterator[str]:
     """The names of those that stand in a sentence, or for its first letter. An empty `alt` marks a mere ornament."""
     for image in root.xpath(_IMAGES):
-        name = image.get("aria-label") or image.get("alt", image.get("src", "").rpartition("/")[2])
+        name = (
+            image.get("aria-label")
+            or image.findtext("title")
+            or image.get("alt", image.get("src", "").rpartition("/")[2])
+        )
         outer, parent = image, image.getparent()
         while parent is not None and parent.tag not in _BLOCK_TAGS and len(parent) == 1 and not text_of(parent):
             outer, parent = parent, parent.getparent()

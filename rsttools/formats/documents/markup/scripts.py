@@ -11,11 +11,11 @@ _ON_THE_LINE = re.compile(
     r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
 )
 _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
-_BASE = re.compile(rf"(?:[\d)]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
+_BASE = re.compile(rf"(?:[\d)|∥‖⟩]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
 """A number, a variable or a function, which may have any power."""
 _UNIT = re.compile(
     rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?|[Cc]hi|[Tt]au|[Ee]ta)"
-    r"|met(?:er|re)s?|\))$(?<!et al)"
+    r"|met(?:er|re)s?|\)|[^\W\d](?<![a-z]{3})\])$(?<!et al)"
 )
 """Or what else is only ever squared or cubed, as `SD` is."""
 _SHORT_WORD = re.compile(r"\b(?:(?![mp]i)[a-z][aeiou]|i[st]|o[fnr]|u[ps]|a[ns]|by)$")

@@ -49,14 +49,16 @@ def role_text(role: str, content: str) -> str:
         works = re.findall(r"(?:\{([^{}]*)\})?([^{},\s]+)(?:\{([^{}]*)\})?", content)
         return "[" + "; ".join(f"{before} {key}, {after}".strip(" ,") for before, key, after in works) + "]"
     if role in ("samp", "file"):  # Braces mark a variable.
-        return re.sub(r"\\([{}\\])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
+        return re.sub(r"\\([{}*\\])|(?<!\$)\{([^{}]+)\}", r"\1\2", content)
     if _LITERAL_ROLE.fullmatch(role) or re.search(r" <[a-z]+>$", content) and not _LINKING_ROLE.fullmatch(role):
         return content
-    text = re.sub(r"(?<=\S)\s+<(?:[^<>]|<[^<>]*>)+>$", "", content).removeprefix("!")
+    # In C++, brackets that touch a name are a template's.
+    gap = "*" if _LINKING_ROLE.fullmatch(role) and not role.startswith("cpp:") else "+"
+    text = re.sub(rf"(?<=[^\s\\])\s{gap}<(?:[^<>]|<[^<>]*>)+>$", "", content).removeprefix("!")
     if role in ("pep", "rfc", "cve", "cwe") and text == content:
         return f"{role.upper()} {text.partition('#')[0]}"
-    if _PYTHON_ROLE.fullmatch(role) and text == content:
-        text = text.removeprefix(".")  # It only says where to look.
+    if (_PYTHON_ROLE.fullmatch(role) or role == "token") and text == content:
+        text = re.sub(r"^(?:\.|(~?)[\w-]+:(?=\w))", r"\1", text)  # It only says where to look.
     if role in ("ref", "numref", "eq", "doc"):
         # Where we don't know the title or number that a label stands for, it is given in brackets.
         label = f"[{content.rpartition('<')[2].removesuffix('>')}]"

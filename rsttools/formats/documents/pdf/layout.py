@@ -91,6 +91,9 @@ class Tag(NamedTuple):
     """The same for all the text of one paragraph or cell on a page."""
     table: int = 0
     row: int = 0
+    began_earlier: bool = False
+    """Whether the paragraph's start is on another page."""
+    ends_later: bool = False
 
 
 class Character(NamedTuple):

@@ -38,6 +38,8 @@ _BUILT_SIGNS = {"\u0338|=": "⊭", "\u0338→": "↛", "∼=": "≅", "=⇒": "�
 _MISNAMED_LIGATURE = re.compile("(?<![\u3000-\u9fff])[\u5400\u6600\u7400](?=[a-z])|(?<=[a-z])[\u6600\u7400]")
 """Some programs name one by its first letter and a zero byte, which together are a rare Chinese character."""
 _MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")
+_LETTER_FONT = re.compile("CMMI|MathItalic|MTMI|[pt]xmi")
+"""Of the variables in formulae. It has no bullet."""
 _NARROW_FONT = re.compile("Cond|Narrow")
 _DOTS, _DOTS_BETWEEN_LABELS = re.compile(r"\.{15,}"), re.compile(r"\.{15} ?[^\W\d][^.]{2,40}\.{15}")
 _DOTTED = {"ı": "i", "ȷ": "j"}
@@ -151,12 +153,8 @@ def with_bullet(glyphs: list[Glyph]) -> list[Glyph]:
     first = glyphs[0]
     # Word's second level has the letter o of Courier New.
     is_ring = first.text == "o" and first.font.is_monospaced and not any(one.font.is_monospaced for one in glyphs[1:2])
-    if (
-        (is_ring or _UNNAMED.match(first.text))
-        and len(glyphs) > 1
-        and glyphs[1].after_space
-        and glyphs[1].text.isalnum()
-    ):
+    is_unnamed = _UNNAMED.match(first.text) and not _LETTER_FONT.search(first.font.name)
+    if (is_ring or is_unnamed) and len(glyphs) > 1 and glyphs[1].after_space and glyphs[1].text.isalnum():
         return [first._replace(text="•", size=glyphs[1].size), *glyphs[1:]]
     return glyphs
 

@@ -228,6 +228,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     is_right_below = is_below and not over_aside
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
+    if first.page == line.page + 1 and line.tag and line.tag.ends_later and first.tag and first.tag.began_earlier:
+        return True
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False
     if first.page == line.page and drop < 0 and not block.is_running_text and end.spare_room > _AMPLE_ROOM:
@@ -235,7 +237,10 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     leads_in = is_below and over_aside and len(block.lines) == 1 and not breaks_off(line.text)
     if leads_in and not first.text.split()[0].islower():
         return False
-    if first.text[0].islower() and (not end.is_finished or over_aside and line.text[-1] == ":"):
+    starts_with_code = first.lead_font.is_monospaced and not line.font.is_monospaced
+    if first.text[0].islower() and (
+        not end.is_finished or over_aside and line.text[-1] == ":" and not starts_with_code
+    ):
         return not is_right_below or not end.is_short and drop < _FARTHEST_NEXT_LINE
     if is_right_below:
         # Lines beside a picture have a margin of their own.

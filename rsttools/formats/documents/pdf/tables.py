@@ -11,7 +11,18 @@ from rsttools.core.list_markers import BULLETS
 from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.formulae import is_numbered_formula
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, in_rows, is_smaller, same_size
+from rsttools.formats.documents.pdf.layout import (
+    Block,
+    Body,
+    Box,
+    Line,
+    Page,
+    around,
+    in_rows,
+    is_smaller,
+    same_size,
+    split,
+)
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules
 
@@ -35,7 +46,8 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
         block.tag == "Table" and _is_long_prose(block) for block in blocks
     )
     frames = list(frames_of(rules, body))
-    grids = [grid for spaces in frames for grid in _grids(spaces, page, body)]
+    captions = [block.box for block in blocks if block.role == "caption"]
+    grids = [grid for spaces in frames for grid in _grids(spaces, page, captions, body)]
     contents = {
         block
         for block in blocks
@@ -165,15 +177,15 @@ def _is_column(block: Block) -> bool:
 
 def frames_of(rules: Rules, body: Body) -> Iterator[list[Box]]:
     """For each length of rule, the spaces between those rules."""
-    by_ends: dict[tuple[int, int], list[Box]] = defaultdict(list)
-    for rule in rules.level:
-        if rule.width > _SHORTEST_RULE * body.size:
-            by_ends[round(rule.left / RULE_TOLERANCE), round(rule.right / RULE_TOLERANCE)].append(rule)
-    return ([around(pair) for pair in pairwise(own)] for own in by_ends.values())
+    long = [rule for rule in rules.level if rule.width > _SHORTEST_RULE * body.size]
+    for flush in split(sorted(long), lambda rule, other: other.left - rule.left > RULE_TOLERANCE / 2):
+        by_length = sorted(flush, key=lambda rule: rule.right)
+        for own in split(by_length, lambda rule, other: other.right - rule.right > RULE_TOLERANCE / 2):
+            yield [around(pair) for pair in pairwise(sorted(own, key=lambda rule: rule.top))]
 
 
-def _grids(spaces: list[Box], page: Page, body: Body) -> Iterator[Box]:
-    """Where each row has its own rule, a cell may be as wide and as wordy as a paragraph."""
+def _grids(spaces: list[Box], page: Page, captions: list[Box], body: Body) -> Iterator[Box]:
+    """A cell may be as wordy as a paragraph where each row has its rule, or the header has and there is a caption."""
 
     def is_row(space: Box) -> bool:
         lines = [line for line in page.lines if line.box.is_mostly_in(space)]
@@ -183,6 +195,12 @@ def _grids(spaces: list[Box], page: Page, body: Body) -> Iterator[Box]:
     for are_rows, group in groupby((space for space in spaces if space.height > body.size), is_row):
         if are_rows and len(rows := list(group)) >= _FEWEST_ROWS:
             yield around(rows)
+    for header, rest in pairwise(space for space in spaces if space.height > body.size):
+        box = around([header, rest])
+        near = [caption for caption in captions if caption.is_near(box, _FARTHEST_ROW * body.size)]
+        has_caption = near and not any(caption.is_mostly_in(box) for caption in near)
+        if has_caption and header.height < rest.height and is_row(header):
+            yield box
 
 
 def _ruled(candidates: list[Block], text: list[Block], frames: list[list[Box]]) -> Iterator[Box]:

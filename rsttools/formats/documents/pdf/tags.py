@@ -31,10 +31,21 @@ def tags_by_content(page: Any) -> dict[int, Tag]:
             tag = tag._replace(row=count)
         elif kind == "P" and tag.kind not in ("Table", "LI") or kind in ("TD", "TH", "TOCI"):
             tag = tag._replace(kind=tag.kind or "P", element=count)
-        for index in range(pdfium.FPDF_StructElement_CountChildren(element)):
-            if child := pdfium.FPDF_StructElement_GetChildAtIndex(element, index):
+        children = [
+            (
+                pdfium.FPDF_StructElement_GetChildAtIndex(element, index),
+                pdfium.FPDF_StructElement_GetChildMarkedContentID(element, index),
+            )
+            for index in range(pdfium.FPDF_StructElement_CountChildren(element))
+        ]
+        if kind == tag.kind == "P" and children:
+            # PDFium counts the children on other pages, but gives none of them.
+            first, last = (not child and content < 0 for child, content in (children[0], children[-1]))
+            tag = tag._replace(began_earlier=first, ends_later=last)
+        for child, content in children:
+            if child:
                 waiting.append((child, tag))
-            elif tag.kind and (content := pdfium.FPDF_StructElement_GetChildMarkedContentID(element, index)) >= 0:
+            elif tag.kind and content >= 0:
                 tags[content] = tag
     pdfium.FPDF_StructTree_Close(tree)
     return tags
