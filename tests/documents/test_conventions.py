@@ -483,3 +483,14 @@ def test_text_with_many_control_characters_is_read_unless_it_looks_like_utf_16()
     assert read_one("Ring \a\a\a twice. " * 20, "text").text.count("\a") == 60
     [refusal] = read_items(("Достопримечательности " * 9).encode("utf-16-le"), "text")
     assert "utf-16" in str(refusal)
+
+
+def test_words_drop_capital_is_lowered_but_is_no_index():
+    frame = '<w:pPr><w:framePr w:dropCap="drop"/></w:pPr>'
+    capital = f'<w:p>{frame}<w:r><w:rPr><w:position w:val="-12"/></w:rPr><w:t>O</w:t></w:r></w:p>'
+    assert read_one(docx(f"{capital}<w:p><w:r><w:t>nce more.</w:t></w:r></w:p>"), "docx").text == "Once more."
+
+
+def test_a_word_style_with_no_id_styles_nothing():
+    styles = '<w:style><w:rPr><w:sz w:val="2"/></w:rPr></w:style>'
+    assert read_one(docx("<w:p><w:r><w:t>Seen.</w:t></w:r></w:p>", styles=styles), "docx").text == "Seen."

@@ -361,7 +361,7 @@ class _Word:
 
 def _on_or_off_the_line(text: str, own: Properties) -> str:
     script = {"superscript": "sup", "subscript": "sub"}.get(value(own, "vertAlign"))
-    position = value(own, "position")
+    position = "" if _is_drop_capital(own) else value(own, "position")
     if not script and whole_number(position.lstrip("-"), 0) >= _LEAST_RAISE and SCRIPT.fullmatch(text):
         script = "sub" if position.startswith("-") else "sup"
     return f"<{script}>{text}</{script}>" if script else text
@@ -384,7 +384,11 @@ def _runs_on(paragraph: Element) -> bool:
     """Whether its end was deleted, or it is only the next one's large first letter."""
     is_deleted = any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{tag}") is not None for tag in ("del", "moveFrom"))
     is_deleted |= is_on(properties_in(paragraph.find("{*}pPr/{*}rPr")), "specVanish")  # Between two styles.
-    return is_deleted or attribute(paragraph.find("{*}pPr/{*}framePr"), "dropCap") in ("drop", "margin")
+    return is_deleted or _is_drop_capital(properties_in(paragraph.find("{*}pPr")))
+
+
+def _is_drop_capital(own: Properties) -> bool:
+    return attribute(own.get("framePr"), "dropCap") in ("drop", "margin")
 
 
 def _form_field(start: Element) -> str:

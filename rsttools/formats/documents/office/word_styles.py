@@ -36,6 +36,7 @@ def is_on(properties: Properties, name: str) -> bool:
 class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {attribute(style, "styleId"): style for style in root.iter("{*}style")}
+        self._styles.pop("", None)  # One with no id is not that of every paragraph that names none.
         self._resolved: dict[str, Properties] = {}
 
     def of_paragraph(self, paragraph: Element) -> tuple[str, Properties]:
