@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from datetime import date
 from types import SimpleNamespace
 
 import pytest
@@ -57,6 +58,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
 @pytest.mark.parametrize(
     "format, content, shown",
     [
+        ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
+        ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
         ("html", "<p>|z|<sup>4</sup>, E[X]<sup>2</sup>, so [sic]<sup>2</sup>", "|z|^4, E[X]^2, so [sic][2]"),
         ("latex", r"\def\a#1{(#1\ignorespaces}\a{un} done)", "(undone)"),
@@ -424,6 +427,7 @@ def test_a_format_may_type_its_decimal_point():
         (["국내 확", "진자는 많은", "편이다"], ["국내 확"], "국내 확진자는 많은 편이다"),
         (["학생은 많고 학", "생은 적은", "편이다"], [], "학생은 많고 학생은 적은 편이다"),
         (["See https://", "CRAN.", "R-project.org/doc now."], [], "See https://CRAN.R-project.org/doc now."),
+        (["Write to ann@", "example.org now."], [], "Write to ann@example.org now."),
         (["ระดับ", "ปริญญาตรี"], [], "ระดับปริญญาตรี"),
     ],
 )
@@ -494,3 +498,16 @@ def test_words_drop_capital_is_lowered_but_is_no_index():
 def test_a_word_style_with_no_id_styles_nothing():
     styles = '<w:style><w:rPr><w:sz w:val="2"/></w:rPr></w:style>'
     assert read_one(docx("<w:p><w:r><w:t>Seen.</w:t></w:r></w:p>", styles=styles), "docx").text == "Seen."
+
+
+def test_a_later_part_of_a_split_message_is_refused():
+    [refusal] = read_items("Content-Type: message/partial; id=a; number=2\n\nQUJD", "eml")
+    assert "split message" in str(refusal)
+
+
+def test_a_workbooks_styles_may_come_in_two_forms():
+    with zipfile.ZipFile(io.BytesIO(xlsx([["text", "day"], ["It rains.", date(2024, 5, 1)]]))) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    forms = r"<AlternateContent><Choice>\g<0></Choice><Fallback>\g<0></Fallback></AlternateContent>"
+    parts["xl/styles.xml"] = re.sub("<font>.*?</font>|<xf [^<>]*/>", forms, parts["xl/styles.xml"])
+    assert read_one(zipped(parts), "xlsx").meta == {"day": "2024-05-01"}

@@ -391,3 +391,29 @@ def test_the_tags_say_whether_a_paragraph_goes_on_after_a_sentence_that_ends_its
 def test_a_variable_with_no_name_is_no_bullet(font, shown):
     glyphs = [Glyph(sign, 0, 0, 0, 10, LISTING._replace(name=font), None, True) for sign in "\ufffda"]
     assert with_bullet(glyphs)[0].text == shown
+
+
+def test_a_scans_line_may_run_on_past_its_ink():
+    scan = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID ff> EI Q"
+    ink = [f"{x} 600 1 7 re f" for x in range(72, 110, 3)]
+    words = [(72, 600, "The counci"), (117, 600, "l"), (72, 300, "Secret")]
+    assert read_one(pdf([scan, *ink, *(text(*word, state="3 Tr") for word in words)])).text == "The council"
+
+
+def test_untagged_prose_at_the_top_of_a_page_is_no_running_head():
+    top = "Say in a few words why you ask the board to look at your case once more."
+    content = tagged([("P", paragraph(72, 700, BOARD))], [("Artifact", []), ("P", paragraph(72, 600, REPAIRS))])
+    placeholder = b"/Artifact<</MCID 0>>BDC  EMC"
+    assert top in read_one(content.replace(placeholder, text(72, 750, top).encode())).text
+
+
+def test_an_isotope_at_the_start_of_a_line_is_known_from_the_rest():
+    def iodine(x, y, rest):
+        return [text(x, y + 4, "131", 7), text(x + 10.5, y, rest)]
+
+    drawn = [
+        text(72, 700, "All had"),
+        *iodine(106, 700, "I at first, and later a dose of"),
+        *iodine(72, 688, "I again."),
+    ]
+    assert read_one(pdf(drawn)).text.count("^131I") == 2

@@ -188,6 +188,8 @@ def _shown(source: Source, part: "Message", depth: int) -> list[_Passage]:
     kind, subtype = part.get_content_maintype(), part.get_content_subtype()
     if subtype in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise source.error("it is encrypted or sealed; save it from a mail program that can open it")
+    if subtype == "partial" and part.get_param("number") != "1":
+        raise source.error("it is a later part of a split message; join the parts in a mail program")
     is_text = kind in ("text", "multipart", "message") and subtype not in _NOT_PROSE
     # Exchange gives such a name to the text that follows an attachment.
     is_attached = part.get_content_disposition() == "attachment" and not _REST_OF_TEXT.match(part.get_filename(""))

@@ -332,7 +332,7 @@ def _running_text(cues: list[_Cue]) -> DocumentBuilder:
                 builder.end_paragraph()
                 builder.add(f"{turns.speaker}: " if turns.speaker else "", number)
             if starts_cue and is_unspaced and before[-1:].isalpha():
-                builder.keep_space()
+                builder.break_line()
             is_joined = not (starts_cue and has_paused) and _is_compound(before, turns.said, starts_cue)
             builder.add(turns.said if is_joined else f" {turns.said}", number)
         end = cue.end

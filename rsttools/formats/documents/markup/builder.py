@@ -10,7 +10,7 @@ from rsttools.core.blocks import with_sections
 from rsttools.core.document import Block, BlockKind, Document, Origin
 from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
 
-_KEPT_SPACE, _LINE_BREAK = "\x1f", "\x1e"
+_LINE_BREAK = "\x1f"
 _BETWEEN_BLOCKS = "\n\n"
 _INVISIBLE = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]*")
 
@@ -52,10 +52,6 @@ class DocumentBuilder:
         self._pieces += ((piece, number) for number, piece in enumerate(lines, line))
         self._after_line_break &= not text.strip()
 
-    def keep_space(self) -> None:
-        """Even between Chinese or Japanese characters, where the end of a line is none."""
-        self._pieces.append((_KEPT_SPACE, 0))
-
     def break_line(self) -> None:
         """Two line breaks in a row look like the end of a paragraph, and so are one."""
         if self._after_line_break and not self.heading_level:
@@ -66,19 +62,18 @@ class DocumentBuilder:
     def end_paragraph(self) -> None:
         parts: list[str] = []
         starts: list[tuple[int, int]] = []
-        length, is_spaced, keeps_space, is_broken = 0, False, False, False
+        length, is_spaced, is_broken = 0, False, False
         for piece, line in self._pieces:
             if words := " ".join(piece.split()):
                 gap = " " if parts and (is_spaced or piece[0].isspace()) else ""
-                if gap and not keeps_space and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
-                    gap = ""
-                if gap and is_broken and _is_cut_at_hyphen(parts[-1], words):
+                if gap and is_broken:
+                    gap = "" if _is_cut_at_hyphen(parts[-1], words) else gap
+                elif gap and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
                     gap = ""
                 starts.append((length + len(gap), line))
                 parts.append(gap + words)
                 length += len(parts[-1])
-            keeps_space = piece == _KEPT_SPACE or keeps_space and not words
-            is_broken = piece == _LINE_BREAK and not is_spaced or is_broken and not words
+            is_broken = piece == _LINE_BREAK or is_broken and not words
             is_spaced = piece[-1:].isspace() or is_spaced and not piece
         self._pieces = []
         if not _INVISIBLE.fullmatch(text := "".join(parts)):

@@ -10,6 +10,8 @@ from unicodedata import normalize
 _ON_THE_LINE = re.compile(
     r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
 )
+_ABBREVIATION = re.compile(r"\b(?:(?:M\^rs?|D\^r|S\^t|W\^m)\^\.?\s[A-Z]|N\^os?\^\.?\s?\d|M\^c\^[A-Z][a-z])")
+"""As older books print them before a name or a number. Carets stand around the raised letters."""
 _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)|∥‖⟩]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
 """A number, a variable or a function, which may have any power."""
@@ -70,7 +72,7 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return "°"
     if not is_link and _is_phonetic(text, before, after):
         return text.translate(_RAISED_LETTERS)
-    if _ON_THE_LINE.fullmatch(text):
+    if _ON_THE_LINE.fullmatch(text) or _ABBREVIATION.search(f"{before[-2:]}^{text}^{after[:3]}"):
         return text
     if not is_link and (cents := _as_cents(text, before[-20:], after)):
         return cents

@@ -156,7 +156,7 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
         for name, member in archive.members.items():
             if not name.endswith((".xml", ".rels")) or name.startswith("docprops/"):
                 continue
-            content = _plain_styles(archive, name) if name == "xl/styles.xml" else archive.read(name)
+            content = _plain_styles(archive) if name == "xl/styles.xml" else archive.read(name)
             for strict, usual in _STRICT_NAMESPACES.items():
                 content = content.replace(strict, usual)
             if name.startswith("xl/worksheets/"):
@@ -230,10 +230,20 @@ def _visible_first(header: list[str], hidden: set[int]) -> list[str]:
     ]
 
 
-def _plain_styles(archive: "Archive", name: str) -> bytes:
+def _styles(archive: "Archive") -> Any:
+    """Hancom Office gives each in two forms, and the fallback is the standard one."""
     from lxml import etree
 
-    styles = archive.xml(name)
+    styles = archive.xml("xl/styles.xml", is_optional=True)
+    etree.strip_elements(styles, "{*}Choice")
+    etree.strip_tags(styles, "{*}AlternateContent", "{*}Fallback")
+    return styles
+
+
+def _plain_styles(archive: "Archive") -> bytes:
+    from lxml import etree
+
+    styles = _styles(archive)
     unused = {str(one.tag) for one in styles.iterdescendants() if etree.QName(one).localname not in _USED_STYLES}
     etree.strip_elements(styles, *unused)
     return etree.tostring(styles)
@@ -243,7 +253,7 @@ def _looks(archive: "Archive") -> dict[int, tuple[str, str]]:
     """By the number of a cell's style: its font, and what may keep that from being seen."""
     from rsttools.formats.documents.markup.looks import is_tiny
 
-    styles = archive.xml("xl/styles.xml", is_optional=True)
+    styles = _styles(archive)
     fonts = {str(number): font for number, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
     fills = {str(number): fill for number, fill in enumerate(styles.iterfind("{*}fills/{*}fill"))}
     looks = {}

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, groupby
+from math import inf
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -43,6 +44,7 @@ class HiddenText:
         self.found: list[Character] = []
         self._page = page
         self._page_box = Box(*page.get_bbox())
+        self._latest_ocr = Box(-inf, -inf, -inf, -inf)
         self._texts: dict[int, tuple[int, Drawn]] = {}
         self._covers: dict[int, list[_Cover]] = defaultdict(list)
         """For each band of the page."""
@@ -84,6 +86,11 @@ class HiddenText:
             not suspects and any(c.colour is not None for c in above) and not any(c.is_image for c in above)
         )
         is_white = _is_white(colour) and not any(cover.is_image for cover in covers)
+        is_ocr = pdfium.FPDFTextObj_GetTextRenderMode(text_object) in _UNPAINTED and any(c.is_image for c in covers)
+        # Some scanners set their text wider than its ink, so that a line runs on over bare paper.
+        if is_ocr and not above and self._latest_ocr.is_near(_middle(whole), 2 * size):
+            is_level = self._latest_ocr.shared_height(_middle(whole)) > 0
+            suspects = [] if is_level and _is_mostly_white(_pixels(self._rendering, whole)) else suspects
         white_words = _words(range(len(characters)), characters) if is_white else []
         suspects += white_words
         bars: dict[frozenset[int], Box] = {}
@@ -111,6 +118,7 @@ class HiddenText:
                     and self._is_white_on_white(box)
                 ):
                     hidden |= indexes
+        self._latest_ocr = whole if is_ocr and not hidden else self._latest_ocr
         self.found += [characters[at] for at in sorted(hidden)]
         return hidden
 

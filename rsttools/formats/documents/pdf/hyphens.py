@@ -110,7 +110,7 @@ class Spelling:
             word = (word + line).rpartition(" ")[2][-_LONGEST_ADDRESS:]
             in_address = _CUT_ADDRESS.search(word)
             is_at_hyphen = line[-1] in "-\u2010\u2011" and word[:-1]
-            if is_at_hyphen and _ADDRESS.search(word + following.partition(" ")[0]) or line.endswith("://"):
+            if is_at_hyphen and _ADDRESS.search(word + following.partition(" ")[0]) or re.search(r"(?:://|\w@)$", line):
                 parts.append(line)
             elif in_address and _ends_address(line, following) or line in self.with_affixes:
                 parts.append(line + line_break)

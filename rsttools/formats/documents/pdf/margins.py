@@ -28,6 +28,7 @@ _LARGEST_HEAD, _LARGEST_IN_SIDEBAR = 1.25, 0.75
 _NEARBY_PAGES = (-4, -3, -2, -1, 1, 2, 3, 4)
 _NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
 _FEWEST_USUAL = 3
+_FEWEST_WORDS_OF_PROSE = 12
 _LEAST_YEAR = 1000
 _CONTINUED = re.compile(r"(?i)\(?continue[ds] (?:on (?:the )?next|from (?:the )?previous) page[.…]*\)?")
 
@@ -136,7 +137,9 @@ class _Margins:
             return False
         if self._is_page_number(line) and (len(row.lines) == 1 or row.is_outer):
             return True
-        if row.is_outer and line.tag and line.tag.kind == "Artifact":
+        # A careless program leaves some of the body untagged.
+        is_like_prose = same_size(line.size, body.size) and line.text.count(" ") >= _FEWEST_WORDS_OF_PROSE
+        if row.is_outer and line.tag and line.tag.kind == "Artifact" and not is_like_prose:
             return True
         if row.is_outer and self._repeats_title(line, row):
             return True

@@ -262,3 +262,11 @@ def mend_skipped_marks(lines: list[Line]) -> None:
     for at in sorted(skipped_marks([(line.text[: found.start()], found[0]) for line, found in raised]), reverse=True):
         line, found = raised[at]
         line.text = f"{line.text[: found.start()]}[{found[0][1:]}]{line.text[found.end() :]}"
+
+
+def mend_isotopes(lines: list[Line]) -> None:
+    """At the start of a line, `^131I` looks like a note that starts with `I`. The rest of the text shows what it is."""
+    isotopes = {found for line in lines for found in re.findall(r"\^(\d{1,3})([A-Z][a-z]?)\b", line.text)}
+    for line in lines:
+        if (start := re.match(r"\[(\d{1,3})\]([A-Z][a-z]?)\b", line.text)) and start.groups() in isotopes:
+            line.text = f"^{start[1]}{line.text[start.start(2) :]}"

@@ -228,14 +228,19 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     is_right_below = is_below and not over_aside
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
-    if first.page == line.page + 1 and line.tag and line.tag.ends_later and first.tag and first.tag.began_earlier:
-        return True
+    if first.page == line.page + 1 and line.tag and first.tag and line.tag.kind == first.tag.kind == "P":
+        if line.tag.ends_later and first.tag.began_earlier:
+            return True
+        # Some programs tag each page's part of a paragraph anew.
+        may_go_on = block.is_running_text and not ITEM.match(first.text)
+        if not (may_go_on or first.text[0].islower() or breaks_off(line.text)):
+            return False
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False
     if first.page == line.page and drop < 0 and not block.is_running_text and end.spare_room > _AMPLE_ROOM:
         return False  # Cells side by side.
     leads_in = is_below and over_aside and len(block.lines) == 1 and not breaks_off(line.text)
-    if leads_in and not first.text.split()[0].islower():
+    if leads_in and (first.text[0].isdigit() or not first.text.split()[0].islower()):
         return False
     starts_with_code = first.lead_font.is_monospaced and not line.font.is_monospaced
     if first.text[0].islower() and (

@@ -17,7 +17,7 @@ from rsttools.formats.documents.pdf.initials import part_initials_by_spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
-from rsttools.formats.documents.pdf.notes import mend_skipped_marks, without_balloons
+from rsttools.formats.documents.pdf.notes import mend_isotopes, mend_skipped_marks, without_balloons
 from rsttools.formats.documents.pdf.running_heads import page_number, warn_of_running
 from rsttools.formats.documents.pdf.structure import blocks_of, with_interviews, with_whole_tables
 from rsttools.formats.source import Source
@@ -51,6 +51,7 @@ def read(source: Source) -> Iterator[Document]:
     warn_quoting(source, "a drop capital may be a word of its own here", unsure)
     lines = [line for page in pages for line in sorted(page.lines, key=lambda line: line.drawn)]
     mend_skipped_marks(lines)
+    mend_isotopes(lines)
     spelling = _spelling(lines, programs)
     blocks, headers = with_whole_tables(blocks_of(pages, body, spelling))
     warn_quoting(source, "left out the header rows that a table repeats on later pages", dict.fromkeys(headers))

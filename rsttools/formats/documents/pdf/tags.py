@@ -24,13 +24,6 @@ def tags_by_content(page: Any) -> dict[int, Tag]:
         if not element:
             continue
         count += 1
-        kind = _kind(element)
-        if kind in _ROLES and (tag.kind != "Table" or kind == "Caption"):
-            tag = Tag(kind, count, table=count if kind == "Table" else 0)
-        elif kind == "TR":
-            tag = tag._replace(row=count)
-        elif kind == "P" and tag.kind not in ("Table", "LI") or kind in ("TD", "TH", "TOCI"):
-            tag = tag._replace(kind=tag.kind or "P", element=count)
         children = [
             (
                 pdfium.FPDF_StructElement_GetChildAtIndex(element, index),
@@ -38,6 +31,15 @@ def tags_by_content(page: Any) -> dict[int, Tag]:
             )
             for index in range(pdfium.FPDF_StructElement_CountChildren(element))
         ]
+        # InDesign may give a table another name.
+        has_rows = not tag.table and any(child and _kind(child) == "TR" for child, _ in children[:1])
+        kind = "Table" if has_rows else _kind(element)
+        if kind in _ROLES and (tag.kind != "Table" or kind == "Caption"):
+            tag = Tag(kind, count, table=count if kind == "Table" else 0)
+        elif kind == "TR":
+            tag = tag._replace(row=count)
+        elif kind == "P" and tag.kind not in ("Table", "LI") or kind in ("TD", "TH", "TOCI"):
+            tag = tag._replace(kind=tag.kind or "P", element=count)
         if kind == tag.kind == "P" and children:
             # PDFium counts the children on other pages, but gives none of them.
             first, last = (not child and content < 0 for child, content in (children[0], children[-1]))
