@@ -58,6 +58,10 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
 @pytest.mark.parametrize(
     "format, content, shown",
     [
+        ("latex", r"\documentclass{aastex631}A \replaced{old}{new} \edit1{star}.\explain{No.}", "A new star."),
+        ("latex", r"\num{5\pm1} deg$^2$ at 3\fdg5, so$^{\ref{f}}$", "5±1 deg^2 at 3.°5, so[f]"),
+        ("latex", r"\def\gap{.3em}Type\hskip\gap\string\section.\pdfbookmark[1]{A}{a}", r"Type \section."),
+        ("latex", r"\title{Bees}\thanks{Paid.}\author{Ann\thanks{Ill.}}", "Bees¶Ann[†]¶* Paid.¶† Ill."),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),

@@ -363,7 +363,7 @@ def test_the_numbers_of_ruled_rows_are_no_line_numbers():
 
 def test_raised_marks_are_no_line_numbers():
     page = [
-        part for n in range(4) for part in (text(62, 704 - 12 * n, str(n + 1), 6), text(74, 700 - 12 * n, BOARD[:50]))
+        part for n in range(4) for part in (text(62, 404 - 12 * n, str(n + 1), 6), text(74, 400 - 12 * n, BOARD[:50]))
     ]
     assert re.findall(r"\d", read_one(pdf(page)).text) == list("1234")
 

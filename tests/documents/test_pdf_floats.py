@@ -417,3 +417,29 @@ def test_an_isotope_at_the_start_of_a_line_is_known_from_the_rest():
         *iodine(72, 688, "I again."),
     ]
     assert read_one(pdf(drawn)).text.count("^131I") == 2
+
+
+def test_underlined_line_numbers_go():
+    lines = textwrap.wrap(f"{BOARD} {REPAIRS}", 60)
+    drawn = [text(72, 700 - 12 * n, line) for n, line in enumerate(lines)]
+    for n in range(len(lines)):
+        drawn += [text(50, 700 - 12 * n, str(11 + n)), rule(50, 698.5 - 12 * n, 10)]
+    assert read_one(pdf(drawn)).text.split() == " ".join(lines).split()
+
+
+def test_an_abstract_beside_its_keywords_is_prose():
+    drawn = [rule(72, 720, 460), text(72, 705, "ARTICLE INFO"), text(230, 705, "ABSTRACT"), rule(72, 630, 460)]
+    drawn += [text(72, 688 - 10 * n, word, 8) for n, word in enumerate(["Keywords:", "Walls", "Boats", "Storms"])]
+    drawn += [*paragraph(230, 688, BOARD, 80, 8), *paragraph(72, 600, f"{REPAIRS} {REPAIRS}", 110)]
+    assert ("paragraph", BOARD) in leaves(read_one(pdf(drawn)))
+
+
+def test_a_head_in_large_type_runs_if_it_has_the_pages_number():
+    pages = [[text(72, 750, f"{n} A. Lee", 13, "italic"), *paragraph(72, 690, f"{n} {BOARD}")] for n in range(1, 7)]
+    assert "Lee" not in read_one(pdf(*pages)).text
+
+
+def test_the_line_beside_a_drop_capital_is_no_late_script():
+    drawn = [text(72, 688, "T", 25), text(87.3, 700, "he board met in the hall and spoke of the walls, and")]
+    drawn += [text(87.3, 688.01, "then of boats"), text(145, 690, "2", 7), text(72, 676, "in the harbour.")]
+    assert read_one(pdf(drawn)).text.startswith("The board met in the hall and spoke of the walls, and then")

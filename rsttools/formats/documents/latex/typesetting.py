@@ -54,6 +54,7 @@ _CHARACTER_CODE = re.compile(r"""\s*(?:`\\?(.)|(\d{1,5})|"([\dA-F]{1,4})|'([0-7]
 _CATEGORY_OF_AT = re.compile(r"\s*`\\?@\s*=?\s*\d+")
 _LONE_SCRIPT = re.compile(r"[_^]\{?(?:\\(?:text(?:rm)?|mathrm)\{|\\rm )?(?P<words>(?<=[{ ])[-+*\w, ]+|[\w,])\}*")
 """A formula that only raises or lowers some of the text, as in `3$^{rd}$` and `CO$_2$`."""
+_RAISED_REFERENCE = re.compile(r"\^\{\\(?:ref|cite)\{[^{}]*\}\}")
 _DEGREE = re.compile(r"\^\s*(?:\\circ\b\s*|\{\s*\\circ\s*\})")
 _AFTER_COMMAND = "<!--command-->"
 """Marks the end of a formula whose last command would run on into any letters that follow."""
@@ -270,6 +271,10 @@ class _Typesetter:
             self.open[-1].html[-1:] = [html.rstrip() for html in self.open[-1].html[-1:]]
         elif name == "ignorespaces":
             tokens.skip_spaces()
+        elif name == "string":
+            self._write(escape(tokens.take().removeprefix(HTML)))
+        elif command in vocabulary.OF_AASTEX and self.document_class.startswith("aastex"):
+            tokens.expand(vocabulary.OF_AASTEX[command])
         elif name == "onedot":  # Of CVPR's template.
             self._write("" if tokens.ahead().startswith(".") else ".")
         elif name == "fbox":
@@ -346,6 +351,8 @@ class _Typesetter:
             if name.isalpha() and len(symbol) == 1 and symbol != "…":
                 tokens.skip_own_space()
             self._write(escape(self.looks.in_case(symbol) if len(symbol) == 1 else symbol))
+        elif name in vocabulary.SIGNS:  # As in siunitx's numbers.
+            self._write(vocabulary.SIGNS[name])
         elif name == "ding" and (glyph := tokens.ahead(3).strip("{}")) in vocabulary.DINGBATS:
             tokens.argument()
             self._write(vocabulary.DINGBATS[glyph])
@@ -439,10 +446,15 @@ class _Typesetter:
             mark = numbers.latest_footnote if "\\" in (latest := numbers.note("footnotetext")) else latest
         if name == "footnotemark" and self.open[-1].kind == "author" and re.fullmatch("[1-5]", mark):
             mark = "*†‡§¶"[int(mark) - 1]  # It repeats a mark of `\thanks`.
-        self._write(f"[{mark}]" if mark and name != "footnotetext" else "")
+        # In some classes, `\thanks` follows the title or name that it is about.
+        stands_alone = name == "thanks" and self.open[-1] is self.body and self._is_between_paragraphs()
+        self._write(f"[{mark}]" if mark and name != "footnotetext" and not stands_alone else "")
         if name != "footnotemark":
             marker = f"{mark}. " if mark.isalnum() else mark and f"{mark} "
             tokens.put_back([f"{HTML}<@note {marker}>", "{", *tokens.argument(), "}", f"{HTML}</@>"])
+
+    def _is_between_paragraphs(self) -> bool:
+        return "".join(self.body.html[-3:]).rstrip().endswith(("<hr>", "</h1>"))
 
     def _choose_class(self) -> None:
         tokens, numbers = self.tokens, self.numbers
@@ -457,6 +469,8 @@ class _Typesetter:
     def _gap(self, name: str) -> bool:
         """Carry out the command, if its length or strength says whether it parts words."""
         tokens = self.tokens
+        if name in ("hskip", "vskip", "kern") and self.definitions.macros.get(tokens.ahead()):
+            self.definitions.take(tokens.take())
         if name == "@gap":
             is_gap = not _NO_GAP.match(re.sub(r"\\(?:begin|end)group", "", tokens.name()))
         elif name in ("hskip", "vskip", "kern") and (length := _LENGTHS.match(tokens.ahead(30))):
@@ -664,6 +678,8 @@ class _Typesetter:
             self._write(f"<{FORMULA}>{escape(tex)}</{FORMULA}>")
         elif (text := _as_characters("".join(parts))) is not None:
             self._write(escape(text))
+        elif _RAISED_REFERENCE.fullmatch(tex):
+            tokens.put_back(["\\textsuperscript", *tokens_of(tex[1:])])
         elif tex[:1] == "^" and (sign := _as_characters(tex[1:])) in ("†", "‡"):
             self._write(sign or "")
         elif (script := _LONE_SCRIPT.fullmatch(" ".join(tex.split()))) and (words := script["words"].strip()):

@@ -11,7 +11,7 @@ SIZES = ("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "
 # By their parameters and what they show. `<@x>` and `</@>` enclose what is moved: to the notes, say.
 # `\@gap` is a space if its length is wide enough to part words, `\@unit` spells a unit, and `\@language` switches.
 _COMMANDS = {
-    ("soom", "<h1>#4</h1>"): "part chapter",
+    ("soom", "<h1>#4</h1>"): "part chapter addchap",
     ("soom", "<h2>#4</h2>"): "section addsec",
     ("soom", "<h3>#4</h3>"): "subsection frametitle",
     ("soom", "<h4>#4</h4>"): "subsubsection bmhead",
@@ -22,7 +22,8 @@ _COMMANDS = {
     ("om", "<@date><hr>#2<hr></@>"): "date",
     ("som", "<@front><hr>#3<hr></@>"): "abstract subtitle affiliation affil address institute email ead keywords "
     "dedication dedicatory subjclass subject publishers titlehead signature extrainfo",
-    ("om", "<@front><hr>#2<hr></@>"): "tnotetext cortext fntext phone homepage",
+    ("om", "<@front><hr>#2<hr></@>"): "tnotetext cortext fntext phone homepage ccsdesc orcid",
+    ("om", "<@front><hr>#1 #2<hr></@>"): "altaffiliation",
     ("om", "<@note>#2</@>"): "marginpar marginnote note sidepar sidebar",
     ("som", "<figcaption>#3</figcaption>"): "caption subcaption tablecaption",
     ("somoom", "<hr>#3<hr>#6"): "subcaptionbox",
@@ -45,7 +46,7 @@ _COMMANDS = {
     ("ommm", r"#2–#3 \@unit{#4}"): "SIrange qtyrange",
     ("omm", "#2–#3"): "numrange",
     ("om", "#2"): "num highlight chhighlight",
-    ("m", "#1"): "alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd natexlab",
+    ("m", "#1"): "alert structure colhead tablehead fnm sur IEEEauthorblockN DIFadd natexlab NoCaseChange",
     ("m", "<hr>#1<hr>"): "opening closing framesubtitle IEEEauthorblockA tablecomments centerline leftline rightline",
     **{("m", f"<hr>{label}: #1<hr>"): label for label in ("encl", "cc")},
     ("m", "<hr>if #1 then<hr>"): "If IF",
@@ -70,7 +71,7 @@ _COMMANDS = {
     ("om", "<hr>"): "column",
     ("moom", "#4"): "raisebox adjustbox",
     ("o", ""): "tableofcontents makecell shortstack added chadded printbibliography "
-    "pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
+    "authornotemark printindex pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "epsfig epsfbox psfig plotone tnoteref corref fnref "
     "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
     "missingfigure vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
@@ -84,6 +85,7 @@ _COMMANDS = {
     "setbeamercovered usebeamerfont usebeamercolor fontencoding newsavebox message errmessage wlog special pdfinfo",
     ("omo", ""): "documentstyle usepackage RequirePackage",
     ("omm", ""): "setlength addtolength nomenclature markboth "
+    "pdfbookmark PassOptionsToClass "
     "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
     "settowidth PackageInfo PackageWarning PackageWarningNoLine ClassInfo ClassWarning ClassWarningNoLine",
     ("mmmm", ""): "usefont",
@@ -102,25 +104,26 @@ _COMMANDS = {
     "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
     "oldstylenums smash llap rlap beamerbutton negthinspace "
     "nobreakdash null goodbreak phantomsection frenchspacing raggedbottom flushbottom arraybackslash "
-    "center ContinuedFloat / - @ !",
+    "singlespacing onehalfspacing doublespacing IEEEpeerreviewmaketitle center ContinuedFloat / - @ !",
 }
 _ENVIRONMENTS = {
     ("", "<blockquote>", "</blockquote>"): "quote quotation verse",
     ("", "<@front><hr>", "<hr></@>"): "abstract",
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
-    ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm*",
+    ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm* "
+    "teaserfigure",
     ("mo", "<@float>", "</@>"): "deluxetable deluxetable*",
     ("omom", "<@float>", "</@>"): "wrapfigure wraptable",
     ("ooom", "<hr>", "<hr>"): "minipage subfigure subtable spacing adjustbox column",
     ("moo", "<hr>#2<hr>", "<hr>"): "multicols multicols*",
     ("", "<hr>", "<hr>"): "center flushleft flushright titlepage frontmatter keyword keywords IEEEkeywords appendix "
-    "appendices acknowledgments acknowledgements ack landscape framed shaded samepage",
+    "appendices acknowledgments acknowledgements ack acks landscape framed shaded samepage",
     ("o", "<hr>", "<hr>"): "columns acronym threeparttable tablenotes algorithmic overprint",
     ("m", "<hr>#1<hr>", "<hr>"): "block alertblock exampleblock letter",
     ("mm", "<hr>", "<hr>"): "adjustwidth",
     ("om", r"\@language{#2}", ""): "otherlanguage otherlanguage*",
     ("omm", "", ""): "CJK CJK*",
-    ("", "", ""): "subequations sloppypar onlyenv uncoverenv visibleenv actionenv",
+    ("", "", ""): "ruledtabular widetext subequations sloppypar onlyenv uncoverenv visibleenv actionenv",
 }
 
 
@@ -142,6 +145,8 @@ ENVIRONMENTS = {
     for (parameters, opening, closing), names in _ENVIRONMENTS.items()
     for name in names.split()
 }
+OF_AASTEX = {"\\replaced": Macro("mm", ["#2"]), "\\edit": Macro("mm", ["#2"]), "\\explain": Macro("m", [])}
+"""Its marks of revisions. The package `changes` has the new text first."""
 _ONLY_RESTYLED = r"\begin \end \par \item \captionof \maketitle \footnote \thanks \abstract \cite \ref \label \\"
 _OPENS_A_BLOCK = re.compile(f"{HTML}<(?:h\\d|li|p|figcaption|@title|@author)>")
 _BLOCKS = [name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".join(macro.body))]
@@ -216,6 +221,7 @@ SYMBOLS = _pairs(
     "textlangle=⟨ textrangle=⟩ textlbrackdbl=⟦ textrbrackdbl=⟧ guilsinglleft=‹ guilsinglright=› quotedblbase=„ "
     "quotesinglbase=‚ textuparrow=↑ textdownarrow=↓ textparagraph=¶ textdiv=÷ textthreequarters=¾ textbardbl=‖ "
     'glq=‚ grq=‘ flqq=« frqq=» flq=‹ frq=› dq=" degres=° '
+    "degr=° arcmin=′ arcsec=″ fdg=.° farcm=.′ farcs=.″ micron=µm sun=⊙ "
     "textexclamdown=¡ textquestiondown=¿ textordfeminine=ª textordmasculine=º lq=‘ rq=’"
 )
 PREFIXES = _pairs("femto=f pico=p nano=n micro=µ milli=m centi=c deci=d hecto=h kilo=k mega=M giga=G tera=T")

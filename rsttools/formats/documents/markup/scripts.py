@@ -16,7 +16,8 @@ _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)|∥‖⟩]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")
 """A number, a variable or a function, which may have any power."""
 _UNIT = re.compile(
-    rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?|[Cc]hi|[Tt]au|[Ee]ta)"
+    rf"(?:{_WORD_START}(?:[^\W\d]{{2}}|sec|miles?|yards?|feet|foot|inch(?:es)?|[Cc]hi|[Tt]au|[Ee]ta"
+    r"|[kMG]pc|[kmMGT]eV|deg|rad|arc(?:sec|min)|erg|mag|mol)"
     r"|met(?:er|re)s?|\)|[^\W\d](?<![a-z]{3})\])$(?<!et al)"
 )
 """Or what else is only ever squared or cubed, as `SD` is."""

@@ -16,7 +16,7 @@ import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
-from rsttools.formats.documents.pdf.codes import BRACKET_PIECES, TIPA, font_at, is_code, with_codes_named
+from rsttools.formats.documents.pdf.codes import BRACKET_PIECES, TIPA, font_at, is_code, name_of, with_codes_named
 from rsttools.formats.documents.pdf.drawings import Drawn, address, ink_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
@@ -45,7 +45,6 @@ _IN_OPEN_SYMBOL = re.compile("[³£¹´®»¥\uf020-\uf0ff]")
 """LibreOffice draws the font Symbol's `≥`, `≤` and the like in it, but names them by their codes."""
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
 _FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
-_LONGEST_NAME = 256
 _FEWEST_COMPARED, _MOST_UNEVEN = 4, 1.04
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
@@ -298,9 +297,7 @@ def _apparent_size(characters: list[Character], stated: float) -> float:
 
 
 def _font(handle: Any) -> Font:
-    buffer = ctypes.create_string_buffer(_LONGEST_NAME)
-    pdfium.FPDFFont_GetBaseFontName(handle, buffer, _LONGEST_NAME)
-    name = _SUBSET.sub("", buffer.value.decode("latin-1"))
+    name = _SUBSET.sub("", name_of(handle))
     flags = max(0, pdfium.FPDFFont_GetFlags(handle))
     is_bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG)
     return Font(

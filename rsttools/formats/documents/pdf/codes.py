@@ -29,6 +29,9 @@ _LIGATURE = re.compile(f"[{''.join(_BY_LIGATURE)}](?=[a-z])")
 _IN_TABLES = re.compile(f"[{re.escape(''.join(map(chr, _T1 | _OT1)))}]")
 _NO_SIGN = re.compile("[\t-\r\x1c-\x1f\x7f-\xa0]")
 """Would pass for white space, or stay as a control character."""
+_HAS_NO_PIECES = re.compile("^$|CMSY|CMMI|MS[AB]M")
+"""A font of bitmaps, which has no name, or one of TeX's fonts of signs."""
+_LONGEST_NAME = 256
 _MOST_DEPTH = 0.05
 """Of a ligature's height."""
 
@@ -49,10 +52,12 @@ def with_codes_named(text: str, text_page: Any) -> str:
         at = found.start()
         if not is_code(text_page, at) or not ink_of(text_page, at).area:
             return found[0]
+        if found[0] == "\r" and "CMSY" in _font_name(text_page, at):
+            return "◯"
         # In other fonts, one outside a word is mostly a piece of a tall bracket, which would scatter its formula.
         beside = (near for near in (at - 1, at + 1) if text[near : near + 1].islower())
         is_in_word = any(font_at(text_page, near) == font_at(text_page, at) for near in beside)
-        return "\ufffd" if is_in_word or _is_of_bitmaps(text_page, at) else found[0]
+        return "\ufffd" if is_in_word or _HAS_NO_PIECES.search(_font_name(text_page, at)) else found[0]
 
     return _NO_SIGN.sub(marked, _IN_TABLES.sub(named, text) if tables else text)
 
@@ -65,10 +70,14 @@ def font_at(text_page: Any, index: int) -> int:
     return address(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index)))
 
 
-def _is_of_bitmaps(text_page: Any, index: int) -> bool:
-    """Such a font has no name."""
-    font = pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index))
-    return bool(pdfium.FPDFFont_GetBaseFontName(font, None, 0) <= 1)
+def name_of(font: Any) -> str:
+    buffer = ctypes.create_string_buffer(_LONGEST_NAME)
+    pdfium.FPDFFont_GetBaseFontName(font, buffer, _LONGEST_NAME)
+    return buffer.value.decode("latin-1")
+
+
+def _font_name(text_page: Any, index: int) -> str:
+    return name_of(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index)))
 
 
 def _is_like_ligature(text_page: Any, index: int) -> bool:
@@ -77,4 +86,4 @@ def _is_like_ligature(text_page: Any, index: int) -> bool:
     pdfium.FPDFText_GetCharOrigin(text_page, index, ctypes.c_double(), baseline := ctypes.c_double())
     is_shaped = ink.height > ink.width and abs(baseline.value - ink.top) < _MOST_DEPTH * ink.height
     is_in_word = font_at(text_page, index + 1) == font_at(text_page, index)
-    return _is_of_bitmaps(text_page, index) and is_in_word and is_shaped
+    return not _font_name(text_page, index) and is_in_word and is_shaped

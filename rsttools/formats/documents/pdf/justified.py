@@ -16,6 +16,7 @@ _DEEPEST_INDENT, _WIDEST_SPACE, _UNEVEN = 4.1, 6, 0.25
 _SINGLE_SPACED, _DOUBLE_SPACED = 1.5, 2.6
 
 _MOST_NEIGHBOURS, _MOST_MEASURES, _LINES_AROUND, _FEWEST_FLUSH = 4, 12, 4, 3
+_FEWEST_LOOSE_WORDS = 8
 _FLUSH = 0.5
 """In points."""
 _SHORTEST_JUSTIFIED = 12
@@ -136,7 +137,10 @@ def _heads_cells(own: _Line, box: Box, below: list[list[_Line]]) -> bool:
     """A table's widest words are evenly spaced too, but those of its next row are not."""
     for row in below:
         if under := _under(row, box):
-            return len(under) > 1 and row[under[0]][0].baseline - own[0].baseline < _DOUBLE_SPACED * own[0].size
+            words = [piece for at in under for piece in row[at]]
+            is_prose = len(words) >= _FEWEST_LOOSE_WORDS and _is_evenly_spaced(words)
+            is_close = words[0].baseline - own[0].baseline < _DOUBLE_SPACED * own[0].size
+            return len(under) > 1 and is_close and not is_prose
     return False
 
 

@@ -44,9 +44,10 @@ def _may_number_a_line(piece: Piece) -> bool:
 
 
 def _are_ruled(numbers: set[Piece], rules: list[Box]) -> bool:
-    """As a table's rows are."""
+    """As a table's rows are. A line's number may be underlined."""
     margin = around(number.box for number in numbers)
-    return 2 * len({round(rule.top) for rule in rules if rule.is_near(margin, 0)}) > len(numbers)
+    longer = (rule for rule in rules if rule.is_near(margin, 0) and rule.width > margin.width + 1)
+    return 2 * len({round(rule.top) for rule in longer}) > len(numbers)
 
 
 def _series(margin: list[Piece]) -> tuple[set[Piece], int]:

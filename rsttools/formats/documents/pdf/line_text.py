@@ -33,8 +33,8 @@ _ACCENTS = dict(
 _UNNAMED = re.compile("[\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _NEGATED = re.compile("\u0338[=<>\u2200-\u22ff]|/∈")
 """TeX prints the stroke of `≠` first."""
-_BUILT_SIGNS = {"\u0338|=": "⊭", "\u0338→": "↛", "∼=": "≅", "=⇒": "⟹", "L^ATEX": "LaTeX", "opyright c ": "opyright © "}
-"""TeX makes each of several glyphs. The ring of `©` has no character, so only the word before shows that sign."""
+_BUILT_SIGNS = {"\u0338|=": "⊭", "\u0338→": "↛", "∼=": "≅", "=⇒": "⟹", "L^ATEX": "LaTeX", "◯c": "©", "◯R": "®"}
+"""TeX makes each of several glyphs."""
 _MISNAMED_LIGATURE = re.compile("(?<![\u3000-\u9fff])[\u5400\u6600\u7400](?=[a-z])|(?<=[a-z])[\u6600\u7400]")
 """Some programs name one by its first letter and a zero byte, which together are a rare Chinese character."""
 _MATH_FONT = re.compile("CMMI|Math|MTMI|[pt]xmi")

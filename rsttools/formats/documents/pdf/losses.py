@@ -15,7 +15,12 @@ _CHUNK, _MOST_UNPACKED = 4096, 100_000_000
 """In bytes."""
 _RESPELT = "ȷˆˇ"
 """Letters that are drawn as parts of accented ones."""
-_TYPED_FOR = {"•": re.compile(r"(?<!\S)o(?= )"), "°": re.compile(r"[o0](?= ?[CFNSEW]\b)")}
+_TYPED_FOR = {
+    "©": re.compile("(?<=◯)c"),
+    "®": re.compile("(?<=◯)R"),
+    "•": re.compile(r"(?<!\S)o(?= )"),
+    "°": re.compile(r"[o0](?= ?[CFNSEW]\b)"),
+}
 """Signs that we write where a letter or digit was printed."""
 _CONTEXT = 30
 """In characters."""

@@ -23,12 +23,12 @@ _FARTHEST_HEADING, _FARTHEST_ROW = 2.3, 3
 """From the text that it leads, and from the next row of a table, in lines."""
 _SIDEBAR = 0.15
 """Of the page's width."""
-_LARGEST_HEAD, _LARGEST_IN_SIDEBAR = 1.25, 0.75
+_LARGEST_HEAD, _LARGEST_NUMBERED_HEAD, _LARGEST_IN_SIDEBAR = 1.25, 1.4, 0.75
 """Of the body's size."""
 _NEARBY_PAGES = (-4, -3, -2, -1, 1, 2, 3, 4)
 _NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
 _FEWEST_USUAL = 3
-_FEWEST_WORDS_OF_PROSE = 12
+_FEWEST_WORDS_OF_PROSE = 8
 _LEAST_YEAR = 1000
 _CONTINUED = re.compile(r"(?i)\(?continue[ds] (?:on (?:the )?next|from (?:the )?previous) page[.…]*\)?")
 
@@ -143,7 +143,8 @@ class _Margins:
             return True
         if row.is_outer and self._repeats_title(line, row):
             return True
-        is_everywhere = len(self._places[line.text]) > max(_FEWEST_USUAL, self._page_count / 3)
+        keys = _keys(line) if line.size < _LARGEST_NUMBERED_HEAD * body.size else [line.text]
+        is_everywhere = max(len(self._places[key]) for key in keys) > max(_FEWEST_USUAL, self._page_count / 3)
         if row.is_outer and self._is_repeated(line, row) and (line.size < body.size or is_everywhere):
             return True
         # The body reaches no height that heads keep to, so a heading that happens to top two pages is none.
@@ -154,12 +155,9 @@ class _Margins:
             return False
         if recurring > 1 and self._repeats_title(line, row):
             return True
-        if (
-            line.text[0].islower()
-            and (line.font, line.size) == (body.font, body.size)
-            and not self._is_repeated(line, row)
-        ):
-            return False  # A sentence goes on.
+        is_in_sentence = line.text[0].islower() or not row.is_outer and line.text.count(" ") >= _FEWEST_WORDS_OF_PROSE
+        if is_in_sentence and (line.font, line.size) == (body.font, body.size) and not self._is_repeated(line, row):
+            return False
         if recurring == 1 and is_finished(line.text):
             return False  # The number beside it is more likely a footnote's.
         # The name of a short section is the head of one page alone.
@@ -175,7 +173,9 @@ class _Margins:
     def _repeats_title(self, line: Line, row: _Row) -> bool:
         title = self._titles[line.text.casefold()]
         is_later_copy = is_smaller(line.size, title.size) and title.page <= line.page and not line.text.isdigit()
-        return is_later_copy and row.height > 0
+        # A table of contents may be in larger type than its bold headings.
+        is_heading = line.font.is_bold and not title.font.is_bold and title.size < _LARGEST_HEAD * line.size
+        return is_later_copy and row.height > 0 and not is_heading
 
     def _is_repeated(self, line: Line, row: _Row) -> bool:
         nearby = [(line.page + away, row.height + off) for away in _NEARBY_PAGES for off in _NEARBY_HEIGHTS]

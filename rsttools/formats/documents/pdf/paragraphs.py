@@ -192,7 +192,10 @@ def _starts_item(end: _LineEnd, in_item: bool) -> bool:
         return False
     if in_item and end.indent < _LEAST_INDENT:
         return True
-    return end.is_short or end.line.text[-1] in ":;" or end.is_finished and abs(end.indent) > _LEAST_INDENT
+    if end.is_short or end.line.text[-1] in ":;":
+        return True
+    is_outdented = end.indent < -_LEAST_INDENT and not re.match("[–—] [a-z]", end.following.text)
+    return end.is_finished and (end.indent > _LEAST_INDENT or is_outdented)
 
 
 def _short_line_ends(end: _LineEnd, in_item: bool) -> bool:

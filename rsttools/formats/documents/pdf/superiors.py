@@ -10,7 +10,8 @@ from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT
 # In ems.
 _TALLEST_SCRIPT, _LOWEST_DIGIT, _LOWEST_SIGN, _LEAST_DEPTH = 0.5, 0.25, 0.42, 0.05
 _RISE, _DROP, _HIGHEST, _TOUCHING = 0.35, -0.15, 0.6, 0.1
-_LARGEST_SCRIPT, _HIGHEST_LATE, _DEEPEST_LATE, _WIDEST_SPACE = 0.9, 0.85, -0.35, 0.5
+_SMALLEST_SCRIPT, _LARGEST_SCRIPT = 0.45, 0.9
+_HIGHEST_LATE, _DEEPEST_LATE, _WIDEST_SPACE = 0.85, -0.35, 0.5
 _MOST_OVERLAP, _NARROWEST_SPACE, _WIDEST_JUSTIFIED = -0.3, 0.18, 3
 _LONGEST_LATE = 8
 """In glyphs."""
@@ -112,6 +113,7 @@ def _is_beside(last: Glyph, glyph: Glyph) -> bool:
 
 def _fills_gap(script: list[Glyph], base: Glyph, following: Glyph) -> bool:
     rise = (base.baseline - script[0].baseline) / base.size
-    is_script = script[0].size < _LARGEST_SCRIPT * base.size and rise != 0 and _DEEPEST_LATE < rise < _HIGHEST_LATE
+    is_small = _SMALLEST_SCRIPT < script[0].size / base.size < _LARGEST_SCRIPT  # Beside a drop capital, all is small.
+    is_script = is_small and rise != 0 and _DEEPEST_LATE < rise < _HIGHEST_LATE
     has_room = following.baseline != base.baseline or following.left > script[-1].right - _TOUCHING * base.size
     return is_script and has_room

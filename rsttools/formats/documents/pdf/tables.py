@@ -53,10 +53,11 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
         for block in blocks
         if _LONGEST_ENTRY * sum(bool(LEADER.search(line.text)) for line in block.lines) >= len(block.lines)
     }
+    abstract = _abstract(blocks)
     text = [
         block
         for block in blocks
-        if _is_text(block, blocks, body)
+        if (block in abstract or _is_text(block, blocks, body))
         and not (block.tag == "Table" and is_data)
         and not (block.role == "paragraph" and any(map(block.box.is_mostly_in, grids)))
     ]
@@ -82,6 +83,13 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
                 cells, prose = _without_prose_below(cells, rules)
                 tables += [_table(cells, rules, body, spelling), *prose]
     return blocks + tables
+
+
+def _abstract(blocks: list[Block]) -> list[Block]:
+    """With its heading. Some journals set it between rules, beside the keywords."""
+    heading = next((block for block in blocks if block.text.replace(" ", "") in ("ABSTRACT", "abstract")), None)
+    below = [block for block in blocks if heading and heading.leads(block) and block.box.is_aligned(heading.box)]
+    return [heading, *below] if heading and any(map(is_finished, (block.text for block in below))) else []
 
 
 def _without_prose_below(cells: list[Block], rules: Rules) -> tuple[list[Block], list[Block]]:
