@@ -62,6 +62,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("latex", r"\num{5\pm1} deg$^2$ at 3\fdg5, so$^{\ref{f}}$", "5±1 deg^2 at 3.°5, so[f]"),
         ("latex", r"\def\gap{.3em}Type\hskip\gap\string\section.\pdfbookmark[1]{A}{a}", r"Type \section."),
         ("latex", r"\title{Bees}\thanks{Paid.}\author{Ann\thanks{Ill.}}", "Bees¶Ann[†]¶* Paid.¶† Ill."),
+        ("markdown", "A well-  \nknown fact.", "A well-known fact."),
+        ("rst", "| A well-\n| known fact.\n|\n| Next.", "A well-known fact.¶Next."),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
@@ -515,3 +517,20 @@ def test_a_workbooks_styles_may_come_in_two_forms():
     forms = r"<AlternateContent><Choice>\g<0></Choice><Fallback>\g<0></Fallback></AlternateContent>"
     parts["xl/styles.xml"] = re.sub("<font>.*?</font>|<xf [^<>]*/>", forms, parts["xl/styles.xml"])
     assert read_one(zipped(parts), "xlsx").meta == {"day": "2024-05-01"}
+
+
+def test_words_page_break_ends_a_paragraph_and_its_check_box_is_ours():
+    tick = '<w:sdt><w:sdtPr><w:checkbox><w:checked w:val="1"/></w:checkbox></w:sdtPr><w:r><w:t>☒</w:t></w:r></w:sdt>'
+    body = f'<w:p><w:r><w:t>Menu</w:t><w:br w:type="page"/></w:r>{tick}<w:r><w:t>Tea</w:t></w:r></w:p>'
+    assert read_one(docx(body), "docx").text == "Menu\n\n[x] Tea"
+
+
+@pytest.mark.parametrize(("style", "kind"), [("FigureCaption", "caption"), ("Long Quote", "quote")])
+def test_a_templates_style_is_known_by_its_name(style, kind):
+    body = f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>Bees.</w:t></w:r></w:p>'
+    assert read_one(docx(body), "docx").blocks[0].kind == kind
+
+
+def test_cells_that_are_columns_of_labels_and_figures_are_a_table():
+    page = f"<table><tr><td>{'<p>Income from rent' * 9}<td>{'<p>12' * 9}</table>"
+    assert [block.kind for block in read_one(page, "html").blocks] == ["table"]

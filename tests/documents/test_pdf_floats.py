@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from rsttools.formats.documents.pdf.layout import LISTING, Glyph
-from rsttools.formats.documents.pdf.line_text import in_reading_order, with_bullet
+from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt, with_bullet
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, text
@@ -443,3 +443,29 @@ def test_the_line_beside_a_drop_capital_is_no_late_script():
     drawn = [text(72, 688, "T", 25), text(87.3, 700, "he board met in the hall and spoke of the walls, and")]
     drawn += [text(87.3, 688.01, "then of boats"), text(145, 690, "2", 7), text(72, 676, "in the harbour.")]
     assert read_one(pdf(drawn)).text.startswith("The board met in the hall and spoke of the walls, and then")
+
+
+def spelt_from(*parts):
+    """Each is some letters, their left and right edges, and whether the file has a space before them."""
+    font = LISTING._replace(is_monospaced=False)
+    glyphs = [Glyph(letters, left, right, 0, 10, font, None, is_spaced) for letters, left, right, is_spaced in parts]
+    return spelt(in_reading_order(glyphs, 0), 10, 0)
+
+
+def test_a_soft_hyphen_that_is_printed_inside_a_line_is_a_hyphen():
+    assert spelt_from(("well", 0, 20, False), ("\u00ad", 20, 23, False), ("known", 23, 50, False)) == "well-known"
+
+
+def test_kerning_after_an_f_is_no_space():
+    assert spelt_from(("a", 0, 5, False), ("lif", 8, 18, True), ("t", 18.4, 21, False)) == "a lift"
+
+
+def test_a_sentence_may_start_with_a_figures_panel():
+    words = f"Fig. 1(a) shows the wall. {BOARD}"
+    assert ("paragraph", words) in between_paragraphs(*paragraph(72, 610, words), rule(72, 545, 300))
+
+
+def test_a_run_in_heading_after_a_large_number_comes_once():
+    drawn = [text(72, 598, "3", 26, "bold"), text(90, 610, "Mend the wall.", font="bold")]
+    drawn += [text(160, 610, "The board met in the hall and spoke"), *paragraph(90, 598, f"of it. {REPAIRS}", 50)]
+    assert " ".join(words for _, words in between_paragraphs(*drawn)).count("Mend the wall") == 1

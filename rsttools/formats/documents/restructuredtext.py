@@ -317,7 +317,7 @@ class _Page:
         if isinstance(node, nodes.option_group):
             return f"<div>{escape(node.astext())}</div>"
         if isinstance(node, nodes.line | nodes.classifier):
-            return f" {html}"
+            return f"{html}<br>" if isinstance(node, nodes.line) else f" {html}"
         if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
             return f"<div>{node.tagname.title()}</div>{html}"
         if isinstance(node, nodes.literal_block | nodes.doctest_block):

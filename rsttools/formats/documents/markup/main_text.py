@@ -44,7 +44,7 @@ _NOTE_NAMES = {"doc-endnotes", "doc-footnote", "footnotes"}
 _NOTE_MARK = re.compile(r"\W*(?:\d+|[a-z*†‡])\W*")
 _LONGEST_LABEL = 20
 _LONGEST_FOOTER = 1000
-_LONGEST_VALUE = 100
+_LONGEST_VALUE, _MOST_PARAGRAPHS_OF_VALUE = 100, 3
 _FEWEST_MENU_LINKS, _FEWEST_IN_SIDEBAR, _LONGEST_MENU_LINK = 3, 10, 30
 _FOR_SCREEN_READERS = re.compile(
     r"(?<![\w:-])(?!not-)(?:[a-z]+-){0,2}(?:sr-only|visually-?hidden|screen-reader-text|show-for-sr|element-invisible"
@@ -281,7 +281,8 @@ class MainText:
         # A label with sentences beside it, as in a memo or a play.
         prose.update(cells[1] for cells in rows if len(cells) == 2 and _SENTENCES.fullmatch(text_of(cells[1])))
         longest = max(lengths, key=lengths.__getitem__)
-        if lengths[longest] > _LONGEST_VALUE or len(_SENTENCE_END.findall(text_of(longest))) > 1:
+        is_column = len(longest.findall("p")) > _MOST_PARAGRAPHS_OF_VALUE and not _SENTENCE_END.search(text_of(longest))
+        if lengths[longest] > _LONGEST_VALUE and not is_column or len(_SENTENCE_END.findall(text_of(longest))) > 1:
             prose.add(longest)
         return 2 * sum(lengths[cell] for cell in prose) > sum(lengths.values())
 

@@ -323,7 +323,7 @@ def _inline(tokens: list[Token], closed: set[str]) -> Iterator[str]:
         elif token.type == "footnote_ref":
             yield f"[{token.attrs.get('start', '')}]"
         elif token.type in ("softbreak", "hardbreak"):
-            yield " "
+            yield " " if token.type == "softbreak" else "<br>"
         elif token.type == "line_ends":
             yield _line_ends(len(token.content))
         elif token.type in ("span_open", "span_close"):

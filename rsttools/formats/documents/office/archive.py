@@ -21,6 +21,8 @@ MAX_ARCHIVE = 200_000_000
 MAX_MARKUP = 6_000_000
 """Tags and attributes, each of which takes about 200 bytes once it is parsed."""
 _METADATA = {"title": "title", "author": "creator", "subject": "subject", "language": "language"}
+_CAPTION_STYLE = re.compile(r"(?:\w+[ _])?(?:image|table|fig(?:ure)?)?[ _]?caption")
+_QUOTE_STYLE = re.compile(r"(?:intense|long|block|display(?:ed)?)? ?quot(?:e|ations?)|block text")
 
 
 class Archive:
@@ -118,9 +120,9 @@ def styled(html: str, style: str) -> str:
     is_typed = style in ("html preformatted", "preformatted text") and not is_prose(re.sub("<[^<>]*>", " ", html))
     if is_typed or style in ("code", "source code", "code block"):
         return f"<pre class=code>{html}</pre>"
-    if style in ("caption", "image caption", "table caption", "figurecaption", "tablecaption"):
+    if _CAPTION_STYLE.fullmatch(style):
         return f"<figcaption>{html}</figcaption>"
-    if style in ("quote", "intense quote", "block text", "quotations"):
+    if _QUOTE_STYLE.fullmatch(style):
         return f"<blockquote><p>{html}</p></blockquote>"
     return f"<h1>{html}</h1>" if style == "title" else f"<p>{html}</p>"
 

@@ -12,6 +12,7 @@ CAPTION_LABEL = re.compile(
     r"|gráfico|irudia|рис(?:унок)?|[图圖図]|그림|شکل)"
     r"|t ?a ?b ?l ?e|tab(?:elle|la|ela|leau|el|ella)?|exhibit|listing|algorithm|cuadro|quadro|taula|таблица|表|표|جدول)"
     r"\.? ?(?:[A-Z]?[.-]?\d+(?:[.\-–]\d+)*[a-z]?|(?-i:[IVX]+|(?<= )[A-Z]))(?!\w)"
+    r"(?:\([a-z](?:[,–-] ?[a-z])*\))?"
     r"(?P<stop> ?[.:|—–\]>〉])?(?P<rest>.?.?)",
     re.IGNORECASE,
 )

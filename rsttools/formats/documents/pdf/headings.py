@@ -204,7 +204,7 @@ def _run_in_lines(block: Block, body: Body) -> int:
     if ITEM.match(first.text) and not SECTION_NUMBER.match(first.text) or block.tag == "LI":
         return 0
     for count, line in enumerate(block.lines[:2], 1):
-        if line.run_in and line.lead_font == font:
+        if line.run_in and line.text.startswith(line.run_in) and line.lead_font == font:
             return count if block.font != font or line.fonts & {body.font} else 0
         if line.fonts != {font}:
             break

@@ -34,6 +34,7 @@ def with_initials(lines: list[Line]) -> list[Line]:
         elif any(len(line.text) > _SHORTEST_PROSE or is_figure for line in beside):
             space = "" if _starts_word(large, beside) else " "
             beside[0].text, beside[0].has_initial = large.text + space + beside[0].text, True
+            beside[0].run_in = beside[0].run_in and large.text + space + beside[0].run_in
             for line in beside:
                 line.box = line.box._replace(left=large.box.left)
         else:

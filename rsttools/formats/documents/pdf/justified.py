@@ -7,7 +7,7 @@ from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from rsttools.formats.documents.pdf.layout import Box, around, split
-from rsttools.formats.documents.pdf.pieces import Piece
+from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, Piece
 from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
@@ -51,7 +51,8 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             if len(under := _under(row, box)) < 2:
                 continue
             own, em = [piece for line in row[under[0] : under[-1] + 1] for piece in line], other[0].size
-            if own[0].size < em or own[0].size > em and not own[0].glyphs[0].font.is_bold:
+            is_run_in = own[0].glyphs[0].font.is_bold and em < own[0].size < DROP_CAP_SIZE * em
+            if own[0].size != em and not is_run_in:
                 continue
             # A line that a typed break ends is stretched however few its words are.
             is_broken = len(own) > 2 and bool(_STOP.search(own[-1].text)) or own[-1].drawn + 1 in broken

@@ -14,12 +14,12 @@ from rsttools.formats.documents.pdf.right_to_left import RIGHT_TO_LEFT, as_read,
 
 # In ems.
 _GAP_AFTER_F, _WORD_GAP, _SURE_GAP, _UNSPACED_WORD_GAP = 0.03, 0.11, 0.18, 0.5
-_SAME_GAP = 0.005
+_SAME_GAP, _LONGEST_HOOK, _NARROWEST_HYPHEN = 0.005, 0.15, 0.2
 _LEAST_TRACKING, _WIDEST_TRACKING = 0.06, 0.7
 _LEAST_RISE, _LEAST_DROP, _DEEPEST_SCRIPT = 0.18, 0.08, 0.31
 _LARGEST_SCRIPT = 0.9
 
-_FEWEST_SPACED_LETTERS = 5
+_FEWEST_SPACED_LETTERS, _LONGEST_LEFT_INDEX = 5, 4
 _DENOMINATOR = -2
 """The level below that of a subscript."""
 
@@ -72,6 +72,7 @@ def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
 
 def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
     """With each accent on its letter, and `after_space` true wherever a reader sees a space."""
+    glyphs = [*(one._replace(text="-") if _is_printed_hyphen(one) else one for one in glyphs[:-1]), *glyphs[-1:]]
     if any(glyph.text in _ACCENTS for glyph in glyphs):
         glyphs = _with_accents(glyphs)
     if RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)):
@@ -89,9 +90,8 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
     usual_space = median_low(spaces) if spaces and not is_letter_spaced else 0
     spaced = glyphs[:1]
     for gap, (left, right) in zip(gaps, pairwise(glyphs), strict=True):
-        is_spaced = (
-            right.after_space and not is_letter_spaced or gap > _GAP_AFTER_F and _is_space(left, right, gap - tracking)
-        )
+        is_spaced = right.after_space and not is_letter_spaced
+        is_spaced |= gap > _GAP_AFTER_F and _is_space(left, right, gap - tracking, usual_space)
         # A narrow font's spaces are too narrow to be sure of, unless the line has others of just that width.
         is_spaced |= gap > _WORD_GAP and abs(gap - usual_space) < _SAME_GAP and left.baseline == right.baseline
         if left.text in ("„", "‚") and gap < _WORD_GAP:
@@ -106,6 +106,11 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
             is_spaced = False  # The spare room of a field.
         spaced.append(right if is_spaced == right.after_space else right._replace(after_space=is_spaced))
     return spaced
+
+
+def _is_printed_hyphen(glyph: Glyph) -> bool:
+    """Some fonts call every hyphen a soft one."""
+    return glyph.text == "\u00ad" and glyph.right - glyph.left > _NARROWEST_HYPHEN * glyph.size
 
 
 def _are_kerned(left: Glyph, right: Glyph) -> bool:
@@ -135,14 +140,14 @@ def _is_spelt_out(glyphs: list[Glyph]) -> bool:
     return is_varied and len(letters) >= max(_FEWEST_SPACED_LETTERS, 2 * len(glyphs) / 3) and len(glyphs[0].text) == 1
 
 
-def _is_space(left: Glyph, right: Glyph, gap: float) -> bool:
+def _is_space(left: Glyph, right: Glyph, gap: float, usual_space: float) -> bool:
     """PDFium misses the narrowest spaces, and those next to raised text."""
     if UNSPACED_SCRIPT.match(left.text):
         return gap > _UNSPACED_WORD_GAP
     is_word = right.text.isalpha() or right.text in "–—"
     is_alike = left.font == right.font and left.size == right.size and is_word and not left.font.is_italic
     if is_alike and left.text[-1] == "f":
-        return gap > _GAP_AFTER_F  # Its hook reaches into the space.
+        return gap > min(_WORD_GAP, max(_GAP_AFTER_F, usual_space - _LONGEST_HOOK))  # Its hook reaches into the space.
     is_narrow = left.baseline == right.baseline and bool(_NARROW_FONT.search(right.font.name))
     are_words = min(len(left.text), len(right.text)) > 1 and left.baseline == right.baseline and not left.font.is_italic
     return gap > (_WORD_GAP if is_alike or is_narrow or are_words else _SURE_GAP)
@@ -188,6 +193,8 @@ def spelt(glyphs: list[Glyph], size: float, baseline: float) -> str:
         part, has_base = part.strip(), text[-1:] not in " ([="
         if is_fraction:
             text, is_fraction = text + grouped(part), False
+        elif own_level < 0 and text.endswith(" ") and len(part) > _LONGEST_LEFT_INDEX:
+            text += part  # OCR guesses each word's size and place.
         elif own_level < 0:
             text += part if text.endswith(("⁄", "/")) else ended(subscript(part, text), following, next_level)
         elif next_level == _DENOMINATOR and not has_base:
