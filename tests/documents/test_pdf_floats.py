@@ -469,3 +469,7 @@ def test_a_run_in_heading_after_a_large_number_comes_once():
     drawn = [text(72, 598, "3", 26, "bold"), text(90, 610, "Mend the wall.", font="bold")]
     drawn += [text(160, 610, "The board met in the hall and spoke"), *paragraph(90, 598, f"of it. {REPAIRS}", 50)]
     assert " ".join(words for _, words in between_paragraphs(*drawn)).count("Mend the wall") == 1
+
+
+def test_letters_that_are_slanted_by_hand_keep_their_spaces():
+    assert read_one(pdf([text(72, 400, "make the wall", turn="1 0 0.34 1")])).text == "make the wall"

@@ -27,6 +27,8 @@ from rsttools.formats.documents.pdf.tags import tag_of, tags_by_content
 _MOST_SKEW = 6
 """In degrees, as in a scan."""
 
+_LEAST_SLANT = 0.15
+
 _BOLD = re.compile(
     r"bold|black|heavy|demi|semib|medi(?!c)|[-.+,_](?:b|bi|bd|bdit|bdcn|sb|md)\b|^(?:cm|sf|ec)\w*bx|^cmb\d", re.I
 )
@@ -107,6 +109,8 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
             size = _apparent_size(characters, size)
         if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:
             font = font._replace(is_bold=True)
+        if _is_slanted(text_page.raw, indexes[0]):
+            font = font._replace(is_italic=True)
         if _SYMBOLS.match(font.name) or font.name == "OpenSymbol" or _DINGBATS.search(font.name):
             characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
         elif _MATH_ITALIC.search(font.name):
@@ -288,6 +292,13 @@ def _direction_and_size(text_page: Any, index: int) -> tuple[Direction, float]:
     turns = round(angle / 90)
     scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
     return Direction(turns % 4) if abs(angle - 90 * turns) <= _MOST_SKEW else Direction.ASKEW, abs(size) * scale
+
+
+def _is_slanted(text_page: Any, index: int) -> bool:
+    """As a word processor prints italics in a font that has none."""
+    pdfium.FPDFText_GetMatrix(text_page, index, matrix := pdfium.FS_MATRIX())
+    area = abs(matrix.a * matrix.d - matrix.b * matrix.c)
+    return bool(matrix.a * matrix.c + matrix.b * matrix.d > _LEAST_SLANT * area)
 
 
 def _apparent_size(characters: list[Character], stated: float) -> float:
