@@ -166,7 +166,7 @@ _ANALYSES = [
     Format("edus", ("edus",), _EDUS, read=edus.read, write=edus.write, stream="headers"),
 ]
 _ORIGINALS = [
-    Format("markdown", ("markdown", "md"), read=markdown.read),
+    Format("markdown", ("markdown", "md", "mdx", "qmd", "rmd"), read=markdown.read),
     Format(
         "html",
         ("html", "htm", "xhtml"),

@@ -64,6 +64,9 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("latex", r"\title{Bees}\thanks{Paid.}\author{Ann\thanks{Ill.}}", "Bees¶Ann[†]¶* Paid.¶† Ill."),
         ("markdown", "A well-  \nknown fact.", "A well-known fact."),
         ("rst", "| A well-\n| known fact.\n|\n| Next.", "A well-known fact.¶Next."),
+        ("markdown", "# Preface {-}\n\nIt is $0.5$ or {-}, not $5 or $6.", "Preface¶It is 0.5 or {-}, not $5 or $6."),
+        ("html", "<ul class='docnav top'><li><a href=a>Prev</a><li>A Book of Bees</ul><p>They fly.", "They fly."),
+        ("html", "<div id=menu-bar><h1>A Book of Bees and Wasps</h1></div><main><h1>Wings</h1></main>", "Wings"),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
@@ -434,6 +437,8 @@ def test_a_format_may_type_its_decimal_point():
         (["학생은 많고 학", "생은 적은", "편이다"], [], "학생은 많고 학생은 적은 편이다"),
         (["See https://", "CRAN.", "R-project.org/doc now."], [], "See https://CRAN.R-project.org/doc now."),
         (["Write to ann@", "example.org now."], [], "Write to ann@example.org now."),
+        (["Der Haus-", "bau und nicht Haus-Bau"], [], "Der Hausbau und nicht Haus-Bau"),
+        (["Die Komma-", "Liste als Kommaliste"], [], "Die Komma-Liste als Kommaliste"),
         (["ระดับ", "ปริญญาตรี"], [], "ระดับปริญญาตรี"),
     ],
 )

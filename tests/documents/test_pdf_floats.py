@@ -473,3 +473,20 @@ def test_a_run_in_heading_after_a_large_number_comes_once():
 
 def test_letters_that_are_slanted_by_hand_keep_their_spaces():
     assert read_one(pdf([text(72, 400, "make the wall", turn="1 0 0.34 1")])).text == "make the wall"
+
+
+@pytest.mark.parametrize(("end", "rest"), [("rules, i.", "e. the walls."), ("at www.", "example.org now.")])
+def test_an_items_first_line_may_end_in_a_stop_inside_its_sentence(end, rest):
+    drawn = [
+        text(72, 610, f"• The board met in the hall and spoke at great length of all the {end}"),
+        text(80, 598, rest),
+    ]
+    assert [kind for kind, _ in between_paragraphs(*drawn)] == ["paragraph"]
+
+
+def test_a_narrow_table_of_contents_has_few_dots():
+    titles = ["1 Walls", "1.1 The walls of the harbour . . .", "1.2 The walls of the old town . ."]
+    drawn = [
+        part for n, title in enumerate(titles) for part in (text(72, 610 - 12 * n, title), text(220, 610 - 12 * n, "4"))
+    ]
+    assert [kind for kind, _ in between_paragraphs(*drawn)] == ["table"]

@@ -33,6 +33,7 @@ def _has_class(name: str) -> str:
 
 
 _CAPTION, _LAYOUT, _MAIN = _Meaning(tag="figcaption"), _Meaning(role="presentation"), _Meaning(role="main")
+_MENU = _Meaning(role="navigation")
 _MEANINGS = {
     # Docutils and Sphinx. An `hlist` is a list in columns.
     "div[@class = 'code-block-caption']": _CAPTION,
@@ -44,6 +45,10 @@ _MEANINGS = {
     # Doxygen
     "div[@class = 'contents'][preceding-sibling::div[1][@class = 'header']/div[@class = 'headertitle']]": _MAIN,
     "div[@class = 'headertitle'][../following-sibling::div[1][@class = 'contents']]": _MAIN,
+    # Publican, GAPDoc and mdBook, whose menus have words that are no links
+    f"ul[{_has_class('docnav')}]": _MENU,
+    "div[@id = 'banner'][following-sibling::ul[starts-with(@class, 'docnav')]]": _MENU,
+    "div[starts-with(@class, 'chlink') or @id = 'menu-bar']": _MENU,
     # WordPress
     "p[@class = 'wp-caption-text']": _CAPTION,
     # Bootstrap

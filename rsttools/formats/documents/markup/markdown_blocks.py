@@ -160,7 +160,8 @@ def with_whole_addresses(text: str) -> str:
 def _inline_formula(state: StateInline, silent: bool) -> bool:
     """Prices and the shell's variables have dollar signs too. Where there is a doubt, they stay."""
     found = _INLINE_FORMULA.match(state.src, state.pos, state.posMax)
-    if found and not _SIGN_OF_TEX.search(found["tex"]) and not _VARIABLES.fullmatch(found["tex"].strip()):
+    is_plain = found and (_VARIABLES.fullmatch(found["tex"].strip()) or re.fullmatch(r"\d+(?:\.\d+)?", found["tex"]))
+    if found and not _SIGN_OF_TEX.search(found["tex"]) and not is_plain:
         return False
     if found and _CURRENCY.search(found["tex"]):
         return False

@@ -42,7 +42,9 @@ _EMBEDDED_IMAGE = re.compile(
 _OBSIDIAN_COMMENT = re.compile(r"`+[^`]*`+|(?<!\S)%%((?:[^%]|%(?!%))+)%%(?!\w)")
 _MENTION = re.compile(r"[\w,] </?(?:s|del|strike|div|hr|details|summary|center|style|script|title)>(?: [a-z]|[.,;])")
 # A block's. Those of a span, or with an image's description, are the parser's to read.
-_ATTRIBUTES = re.compile(r"\{(?:(?<!\]\{)|(?=:))(?::|\s?[#.][A-Za-z])(?:(?!alt=)[^{}\n]){0,200}\}\s*$")
+_ATTRIBUTES = re.compile(
+    r"\{(?:(?<!\]\{)|(?=:))(?::|\s?[#.][A-Za-z]|(?<= \{)-(?=\}| ?[#.]))(?:(?!alt=)[^{}\n]){0,200}\}\s*$"
+)
 _TEMPLATE_TAG = re.compile(r"\{%[^{}\n]{0,500}%\}|\{\{[<%][^{}\n]{0,500}[>%]\}\}")
 _RAW_TEMPLATE = re.compile(r"\{% ?raw ?%\}((?:(?!\{% ?raw).)*?)\{% ?endraw ?%\}", re.DOTALL)
 _PLAIN_TAG = re.compile(r"\W*(?:/|end|(?:raw|tabs?|include\w*|readfile)\b)")

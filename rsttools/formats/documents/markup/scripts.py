@@ -8,7 +8,7 @@ from itertools import count, takewhile
 from unicodedata import normalize
 
 _ON_THE_LINE = re.compile(
-    r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
+    r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*∗⋆†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
 )
 _ABBREVIATION = re.compile(r"\b(?:(?:M\^rs?|D\^r|S\^t|W\^m)\^\.?\s[A-Z]|N\^os?\^\.?\s?\d|M\^c\^[A-Z][a-z])")
 """As older books print them before a name or a number. Carets stand around the raised letters."""

@@ -73,11 +73,13 @@ class Spelling:
         The `cut` lines are known to stop inside a word."""
         self.cut = cut
         self.with_affixes = {line for line in last_in_italics if _LAST_AFFIX.search(line)}
-        self.words: set[str] = set()
+        self.as_spelt: set[str] = set()
         for previous, line in pairwise(["", *lines]):
-            words = _WORD.findall(line.lower())
+            words = _WORD.findall(line)
             # The halves of a cut word are no evidence.
-            self.words.update(words[ends_in_hyphen(previous) : len(words) - ends_in_hyphen(line)])
+            self.as_spelt.update(words[ends_in_hyphen(previous) : len(words) - ends_in_hyphen(line)])
+        self.words = set(map(str.lower, self.as_spelt))
+        self.is_german = {"und", "nicht", "der"} <= self.words
         self.pairs = {pair for word in self.words for pair in pairwise(re.split("[-\u2010\u2011]", word))}
         self.first_parts = {first for first, _ in self.pairs}
         cited = (found for line in lines for found in re.finditer(r"(?<![\w-])(\w+)- (?=[a-z])", line))
@@ -144,11 +146,13 @@ class Spelling:
             return hyphen
         before, after = cut[1].rpartition("-")[2], rest.group().partition("-")[0]
         first, last = before.lower(), after.lower()
-        if (first, last) in self.pairs:
+        # German writes a compound solid, or else with a capital after its hyphen.
+        is_solid = self.is_german and before.istitle() and after.islower()
+        if (first, last) in self.pairs and not (is_solid and f"{before}-{after}" not in self.as_spelt):
             return hyphen
-        if first + last in self.words:
+        if before + after in self.as_spelt or first + last in self.words and not after.istitle():
             return ""
-        is_affix = first in self.affixes and last in self.words
+        is_affix = first in self.affixes and after in self.words
         is_affix |= bool(_LAST_AFFIX.search(line) and _ENDS_NO_WORD.match(following))
         if AFTER_SUSPENDED.match(following) or is_affix:
             return f"{hyphen} "  # pre- and post-war
@@ -161,7 +165,7 @@ class Spelling:
         may_be_suffix = len(last) < 4 and "-" not in cut[1]
         has_word = first in self.words and not may_be_suffix or last in self.words or last == "old"
         in_compound = "-" in cut[1] + rest.group() and has_word
-        return hyphen if in_compound or self._is_compound(first, last) else ""
+        return hyphen if not is_solid and (in_compound or self._is_compound(first, last)) else ""
 
     def _is_compound(self, first: str, last: str) -> bool:
         if last == "way" and first in ("one", "two", "three"):

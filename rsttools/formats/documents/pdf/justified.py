@@ -16,7 +16,7 @@ _DEEPEST_INDENT, _WIDEST_SPACE, _UNEVEN = 4.1, 6, 0.25
 _SINGLE_SPACED, _DOUBLE_SPACED = 1.5, 2.6
 
 _MOST_NEIGHBOURS, _MOST_MEASURES, _LINES_AROUND, _FEWEST_FLUSH = 4, 12, 4, 3
-_FEWEST_LOOSE_WORDS = 8
+_FEWEST_LOOSE_WORDS, _MOST_LINES = 8, 60
 _FLUSH = 0.5
 """In points."""
 _SHORTEST_JUSTIFIED = 12
@@ -152,6 +152,9 @@ def trim_overfull(pieces: list[Piece]) -> None:
         if len(piece.text) < 2 * _SHORTEST_JUSTIFIED:
             continue
         near = pieces[max(0, at - _LINES_AROUND) : at] + pieces[at + 1 : at + 1 + _LINES_AROUND]
+        if any(glyph.font.is_monospaced for glyph in piece.glyphs[-3:]) and not piece.glyphs[0].font.is_monospaced:
+            # Code is not hyphenated, so this is likely one, even among short paragraphs.
+            near = [other for other in pieces[max(0, at - _MOST_LINES) : at + _MOST_LINES] if other is not piece]
         if sum(other.text[0].islower() for other in near) < 2:  # No sentence runs on.
             continue
         own = [other.box for other in near if abs(other.box.left - piece.box.left) < _DEEPEST_INDENT * piece.size]

@@ -203,7 +203,10 @@ def _is_credit(left: Piece, right: Piece) -> bool:
 def _is_in_larger_type(label: Piece, words: Piece, neighbours: list[_Row]) -> bool:
     """Than its words, or as a bold heading is than the rows around it."""
     is_heading = label.size == words.size and label.glyphs[0].font.is_bold and bool(neighbours)
-    return label.size > words.size or is_heading and all(piece.size < label.size for piece in chain(*neighbours))
+    others = (
+        piece for piece in chain(*neighbours) if abs(piece.box.left - words.box.left) > 1 or piece.text[0].isupper()
+    )
+    return label.size > words.size or is_heading and all(piece.size < label.size for piece in others)
 
 
 def _is_display_beside_text(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:

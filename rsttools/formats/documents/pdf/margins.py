@@ -151,7 +151,8 @@ class _Margins:
         recurring, everything = (
             sum(counts[row.height + off] for off in _NEARBY_HEIGHTS) for counts in (self._recurring, self._all)
         )
-        if 3 * recurring <= 2 * everything or line.size > _LARGEST_HEAD * body.size:
+        is_usual = row.is_outer and " " in line.text and recurring > max(_FEWEST_USUAL, self._page_count / 3)
+        if recurring <= everything * (1 / 2 if is_usual else 2 / 3) or line.size > _LARGEST_HEAD * body.size:
             return False
         if recurring > 1 and self._repeats_title(line, row):
             return True

@@ -11,7 +11,7 @@ from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, 
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
-_RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗†‡]")
+_RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗⋆†‡]")
 _TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w|Notes?\. |Sources?: ")
 """Neither a bullet nor an isotope."""
 _NUMBERED = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)|\[\d{1,3}\] \w")

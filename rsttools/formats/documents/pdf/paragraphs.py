@@ -20,8 +20,8 @@ _ABBREVIATION = re.compile(
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
 _OPEN_WORDS = {"the", "a", "an", "of", "to", "with", "and", "or", "in", "for", "by", "than"}
 _NOTE_START = re.compile(r"\[\d{1,3}\][A-Z]")
-_DATE = re.compile(r"\b[12]\d{3}\.\n\d\d?\. ?\d\d?\. ")
-"""As Korean and Hungarian write one."""
+_CUT_AT_STOP = re.compile(r"\b[12]\d{3}\.\n\d\d?\. ?\d\d?\. | (?:i\.\ne|e\.\ng|d\.\nh|z\.\nB|u\.\na)\. ")
+"""A date, as Korean and Hungarian write one, or an abbreviation with a space in it."""
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w-]+(?: [\w-]+){0,3}: ")
 
 # In ems.
@@ -136,7 +136,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if is_term and end.is_short and not line.font.is_bold:
         return True
     if below.text[0].islower():
-        return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT)
+        is_hanging = in_item and len(lines) == 1
+        return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT and not is_hanging)
     is_heading = len(lines) <= _MOST_HEADING_LINES and (line.font.is_bold or end.indent > _LEAST_INDENT and not in_item)
     if not end.keeps_font and (end.is_finished or end.is_short or is_heading or _is_like_heading(below, block)):
         return True
@@ -188,7 +189,7 @@ def _starts_item(end: _LineEnd, in_item: bool) -> bool:
     """A number or a dash may also start a line in the middle of a sentence."""
     if not ITEM.match(end.following.text):
         return False
-    if _DATE.search(f"{end.line.text[-6:]}\n{end.following.text[:7]}") and not end.is_short:
+    if _CUT_AT_STOP.search(f"{end.line.text[-6:]}\n{end.following.text[:7]}") and not end.is_short:
         return False
     if in_item and end.indent < _LEAST_INDENT:
         return True

@@ -48,11 +48,7 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
     frames = list(frames_of(rules, body))
     captions = [block.box for block in blocks if block.role == "caption"]
     grids = [grid for spaces in frames for grid in _grids(spaces, page, captions, body)]
-    contents = {
-        block
-        for block in blocks
-        if _LONGEST_ENTRY * sum(bool(LEADER.search(line.text)) for line in block.lines) >= len(block.lines)
-    }
+    contents = _contents(blocks, page, body)
     abstract = _abstract(blocks)
     text = [
         block
@@ -83,6 +79,26 @@ def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spell
                 cells, prose = _without_prose_below(cells, rules)
                 tables += [_table(cells, rules, body, spelling), *prose]
     return blocks + tables
+
+
+def _contents(blocks: list[Block], page: Page, body: Body) -> set[Block]:
+    """The entries of a table of contents. In a narrow column, many have few dots or none before their pages."""
+    entries = {
+        block
+        for block in blocks
+        if _LONGEST_ENTRY * sum(bool(LEADER.search(line.text)) for line in block.lines) >= len(block.lines)
+    }
+    if not (dotted := [line for line in page.lines if line.text.endswith(" . .")]):
+        return entries
+    numbers = [line for line in page.lines if line.text.isdecimal()]
+
+    def pages_of(line: Line, reach: float) -> list[int]:
+        level = (number.box for number in numbers if abs(number.baseline - line.baseline) < 1)
+        return [round(box.right) for box in level if 0 < box.left - line.box.right < reach]
+
+    edges = {edge for line in dotted for edge in pages_of(line, _FARTHEST_NUMBER * line.size)}
+    short = (block for block in blocks if edges and len(block.lines) <= _LONGEST_ENTRY)
+    return entries | {block for block in short if edges.intersection(pages_of(block.lines[-1], body.width))}
 
 
 def _abstract(blocks: list[Block]) -> list[Block]:
