@@ -67,6 +67,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("markdown", "# Preface {-}\n\nIt is $0.5$ or {-}, not $5 or $6.", "Preface¶It is 0.5 or {-}, not $5 or $6."),
         ("html", "<ul class='docnav top'><li><a href=a>Prev</a><li>A Book of Bees</ul><p>They fly.", "They fly."),
         ("html", "<div id=menu-bar><h1>A Book of Bees and Wasps</h1></div><main><h1>Wings</h1></main>", "Wings"),
+        ("html", "<style>div div {display: inline}</style><div>So <div><div>un</div></div>fair</div>", "So unfair"),
+        ("html", "<p>Of 20<span class=Footnote_20_anchor><a href=#ftn2>2</a></span> lives", "Of 20[2] lives"),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),

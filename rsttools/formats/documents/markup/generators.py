@@ -53,7 +53,8 @@ _MEANINGS = {
     "p[@class = 'wp-caption-text']": _CAPTION,
     # Bootstrap
     f"*[@tabindex = '-1'][{_has_class('modal')}]": _Meaning(role="dialog"),
-    # LibreOffice's running heads
+    # LibreOffice's marks of notes, and its running heads
+    "span[@class = 'Footnote_20_anchor' or @class = 'Endnote_20_anchor']": _Meaning(tag="sup"),
     "div[@title = 'header' or @title = 'footer']": _Meaning(role="contentinfo"),
     # An e-book's play
     "table[(. | tbody)/tr/td[@role = 'doc-z3998:persona']]": _LAYOUT,

@@ -213,7 +213,7 @@ def arranges_blocks(table: Element) -> bool:
 
 
 def _style_as_tags(element: Element) -> None:
-    if element.tag == "div" and is_styled_as_inline(element) and not len(element):
+    if element.tag == "div" and is_styled_as_inline(element) and all(map(_is_in_line, element.iterdescendants())):
         element.tag = "span"
     if "overline" in element.get("style", "") and len(text := text_of(element)) <= _LONGEST_OVERLINED:
         replace_content(element, overlined(text))
@@ -228,6 +228,10 @@ def _style_as_tags(element: Element) -> None:
                 element = etree.SubElement(element, "sup")
             replace_content(element, text)
             element.tag = tag
+
+
+def _is_in_line(element: Element) -> bool:
+    return element.tag in IN_LINE or element.tag == "img" or element.tag == "div" and is_styled_as_inline(element)
 
 
 def overlined(text: str) -> str:
