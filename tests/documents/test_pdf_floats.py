@@ -490,3 +490,19 @@ def test_a_narrow_table_of_contents_has_few_dots():
         part for n, title in enumerate(titles) for part in (text(72, 610 - 12 * n, title), text(220, 610 - 12 * n, "4"))
     ]
     assert [kind for kind, _ in between_paragraphs(*drawn)] == ["table"]
+
+
+def test_a_short_paragraph_right_below_a_centred_caption_is_prose():
+    drawn = ["200 625 200 20 re f", text(150, 610, "Figure 1. The wall at dawn."), text(90, 598, "No boat was lost.")]
+    assert between_paragraphs(*drawn) == [
+        ("caption", "Figure 1. The wall at dawn."),
+        ("paragraph", "No boat was lost."),
+    ]
+
+
+def test_a_name_and_number_head_a_double_spaced_essay():
+    def page(number):
+        lines = textwrap.wrap(f"{REPAIRS} {BOARD}", 50 + number)
+        return [text(500, 750, f"Lee {number}"), *(text(72, 726 - 24 * n, line) for n, line in enumerate(lines))]
+
+    assert "Lee" not in read_one(pdf(*map(page, (1, 2, 3)))).text

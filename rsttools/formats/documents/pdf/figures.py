@@ -45,7 +45,9 @@ def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
     if is_cell and len(lines) == 1 and CAPTION_LABEL.match(lines[0].text):
         return True
     is_short = lines[-1].box.width < _SHORT_LINE * below.box.width and below.box.width > body.width / 2
-    label = CAPTION_LABEL.match(lines[0].text) if is_short and same_size(below.size, body.size) else None
+    is_short |= lines[-1].box.width < _SHORT_LINE * body.width and not below.box.is_aligned(lines[-1].box)
+    is_body = same_size(below.size, body.size) and not below.text[0].islower()
+    label = CAPTION_LABEL.match(lines[0].text) if is_short and is_body else None
     return bool(label and label["stop"] and (label["rest"] or lines[1:]) and below.font == body.font)
 
 

@@ -24,7 +24,7 @@ _AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d")
 # In characters.
 _LONGEST, _LONGEST_WITH_COLON, _SHORTEST_IN_CAPITALS = 250, 40, 5
 _MOST_LINES = 4
-_MOST_WORDS_WITH_STOP = 8
+_MOST_WORDS_WITH_STOP, _MOST_PLAIN_WORDS = 8, 30
 _MOST_IN_A_ROW = 2
 # Of the size of the text.
 _LARGE, _SMALLEST = 1.15, 0.8
@@ -98,7 +98,12 @@ def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) 
         return False
     if _is_bold(block, body) and not (text.font.is_bold and same_size(text.size, block.size)):
         return (block.leads(after) or not is_small) and (words[-1] != ":" or len(words) < _LONGEST_WITH_COLON)
-    if is_finished(words) and words[-1] != "?" and not SECTION_NUMBER.match(words):
+    if (
+        words.count(" ") > _MOST_PLAIN_WORDS
+        or is_finished(words)
+        and words[-1] != "?"
+        and not SECTION_NUMBER.match(words)
+    ):
         return False
     leads_prose = block.leads(after) and (text.is_running_text or is_finished(text.text))
     return leads_prose and (_is_set_off(block, text, body) or _is_numbered_subsection(block, after))

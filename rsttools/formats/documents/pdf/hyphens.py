@@ -150,7 +150,12 @@ class Spelling:
         is_solid = self.is_german and before.istitle() and after.islower()
         if (first, last) in self.pairs and not (is_solid and f"{before}-{after}" not in self.as_spelt):
             return hyphen
-        if before + after in self.as_spelt or first + last in self.words and not after.istitle():
+        if (
+            before + after.rstrip("0123456789") in self.as_spelt
+            and after[0].isalpha()
+            or first + last in self.words
+            and not after.istitle()
+        ):
             return ""
         is_affix = first in self.affixes and after in self.words
         is_affix |= bool(_LAST_AFFIX.search(line) and _ENDS_NO_WORD.match(following))

@@ -30,6 +30,8 @@ _NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
 _FEWEST_USUAL = 3
 _FEWEST_WORDS_OF_PROSE = 8
 _LEAST_YEAR = 1000
+_NAME_AND_NUMBER = re.compile(r"(?:[^\W\d]\S* ){1,2}\d{1,3}")
+"""The head of an essay in the MLA's style."""
 _CONTINUED = re.compile(r"(?i)\(?continue[ds] (?:on (?:the )?next|from (?:the )?previous) page[.…]*\)?")
 
 
@@ -269,6 +271,7 @@ def _is_apart(line: Line, inner: Line, body: Body) -> bool:
     size = min(line.size, body.size)
     leading = body.leading(size)
     single = min(leading, _SINGLE_SPACING * size)
-    is_number = line.text.isdigit() or page_number(line.text) is not None and line.box.left > inner.box.left + size
+    is_numbered = page_number(line.text) is not None or _NAME_AND_NUMBER.fullmatch(line.text)
+    is_number = line.text.isdigit() or is_numbered and line.box.left > inner.box.left + size
     is_other_type = is_number or is_smaller(line.size, inner.size) and is_smaller(inner.size, body.size)
     return abs(inner.baseline - line.baseline) > (single if is_other_type else leading) + _LEAST_GAP * single
