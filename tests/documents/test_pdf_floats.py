@@ -506,3 +506,24 @@ def test_a_name_and_number_head_a_double_spaced_essay():
         return [text(500, 750, f"Lee {number}"), *(text(72, 726 - 24 * n, line) for n, line in enumerate(lines))]
 
     assert "Lee" not in read_one(pdf(*map(page, (1, 2, 3)))).text
+
+
+def minutes(top, *rows):
+    """A ruled table of numbers and what was said, eight lines high for each."""
+    drawn = [rule(70, top + 12 - 130 * n, 330) for n in range(len(rows) + 1)]
+    drawn += [f"{x} {top + 12 - 130 * len(rows)} 0.5 {130 * len(rows)} re f" for x in (70, 100, 400)]
+    for n, (number, words) in enumerate(rows):
+        drawn += [text(74, top - 130 * n, number), *paragraph(104, top - 130 * n, words, 55)]
+    return drawn
+
+
+def test_a_table_of_minutes_is_read_row_by_row_over_a_pages_end():
+    rows = [("1", f"{BOARD} {REPAIRS}"), ("2", BOARD), ("3", REPAIRS), ("4", BOARD)]
+    found = leaves(read_one(pdf(minutes(400, *rows[:2]), minutes(600, *rows[2:]))))
+    assert found == [("paragraph", cell) for row in rows for cell in row]
+
+
+def test_labels_and_numbers_of_minutes_stay_with_their_words():
+    drawn = [text(72, 615, "Present:"), text(144, 615, "Ann Lee"), text(72, 598, "Absent:"), text(144, 598, "Bo Ng")]
+    drawn += [text(72, 570, "24/41", font="bold"), text(144, 570, "Repairs", font="bold")]
+    assert [words for _, words in between_paragraphs(*drawn)] == ["Present: Ann Lee", "Absent: Bo Ng", "24/41 Repairs"]

@@ -41,6 +41,14 @@ def take_quotation(tokens: Tokens, form: re.Match[str]) -> None:
     stop, words = tokens.arguments(["o", f"b{form[0]}" if kind == "display" else "m"])
     is_long = PARAGRAPH in words or sum(map(len, words)) > _LONGEST_INLINE_QUOTATION
     is_set_off = kind == "display" or kind == "block" and is_long
-    shown = ["{", *words, "}"] if is_set_off else ["“", "{", *words, "}", "”"]
+    shown = ["{", *words, "}"] if is_set_off else ["\\enquote", "{", *words, "}"]
     shown += [*([" ", *credit] if credit else []), *stop]
     tokens.put_back([f"{HTML}<blockquote>", *shown, f"{HTML}</blockquote>"] if is_set_off else shown)
+
+
+def ellipsis(tokens: Tokens) -> list[str]:
+    """With any words that are put in: after it, or with a star before it."""
+    star, words = tokens.arguments("sm")
+    if not words:
+        return ["[…]"]
+    return ["[", *words, "]", " ", "[…]"] if star else ["[…]", " ", "[", *words, "]"]

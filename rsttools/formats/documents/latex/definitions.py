@@ -269,18 +269,18 @@ class Definitions:
         elif command in ("\\DeclareAcronym", "\\newglossaryentry"):
             key, settings = tokens.name(), settings_in(tokens.name())
             self._terms[key] = {"short": settings.get("text") or settings.get("name", key)} | settings
+        elif command == "\\glsreset":
+            self._used_terms.discard(tokens.name())
         elif (use := _TERM.fullmatch(command)) and tokens.ahead() in ("{", "[", "*"):
             key = "".join(tokens.arguments("som")[2])
             if not (term := self._terms.get(key)):
                 tokens.guesses.append(command)
                 term = {"short": key}
-            short, long, form = term["short"], term.get("long", ""), use[1].lower()
-            if use[2]:
-                short = term.get("plural") or term.get("shortplural") or f"{short}s"
-                long = long and (term.get("longplural") or term.get("long-plural-form") or f"{long}s")
-            is_full = form.startswith("f") or not form and key not in self._used_terms
-            text = f"{long} ({short})" if long and is_full else long if long and form.startswith("l") else short
-            if command[1].isupper():
+            form, is_first = use[1].lower(), key not in self._used_terms
+            text = _spelt(term, "full" if not form and is_first else form, is_plural=bool(use[2]))
+            if command[1:3].isupper():
+                text = f"\\MakeUppercase{{{text}}}"
+            elif command[1].isupper():
                 text = re.sub(r"^\{*\w", lambda first: first[0].upper(), text)
             if command.lower().startswith("\\gls") and tokens.ahead() == "[":
                 text += "".join(tokens.optional() or [])
@@ -333,3 +333,14 @@ def _is_letter(tex: str) -> bool:
     """With an accent, as in `\\v{s}`."""
     accented = re.fullmatch(r"\{?\\(\w+|\W)\s*\{?\\?[^\W\d]\}*", tex)
     return bool(accented and accented[1] in vocabulary.ACCENTS)
+
+
+def _spelt(term: dict[str, str], form: str, is_plural: bool) -> str:
+    short, long, first = term["short"], term.get("long", ""), term.get("first")
+    if is_plural:
+        short = term.get("plural") or term.get("shortplural") or short + term.get("short-plural", "s")
+        long = long and (term.get("longplural") or term.get("long-plural-form") or long + term.get("long-plural", "s"))
+        first = term.get("firstplural") or first and f"{first}s"
+    if form.startswith("f"):
+        return first or (f"{long} ({short})" if long else short)
+    return long if long and form.startswith("l") else short

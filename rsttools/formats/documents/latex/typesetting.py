@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from rsttools.formats.documents.completeness import NOT_INCLUDED, Converted
 from rsttools.formats.documents.latex import vocabulary
-from rsttools.formats.documents.latex.citations import citation, take_quotation
+from rsttools.formats.documents.latex.citations import citation, ellipsis, take_quotation
 from rsttools.formats.documents.latex.definitions import Definitions
 from rsttools.formats.documents.latex.examples import EXAMPLES, Examples
 from rsttools.formats.documents.latex.front_matter import take_front_matter
@@ -307,6 +307,8 @@ class _Typesetter:
             star, words = tokens.arguments("sm")
             opening, closing = quotation_marks(self.shorthands.language, bool(star or self.definitions.looks["quoted"]))
             tokens.put_back(["{", opening, "\\@quoted", "{", *words, "}", closing, "}"])
+        elif name == "textelp":
+            tokens.put_back(ellipsis(tokens))
         elif name == "@quoted":
             self.definitions.set_look("quoted", not self.definitions.looks["quoted"])
         elif name == "ensuremath":
@@ -641,6 +643,7 @@ class _Typesetter:
         """In its TeX, with the file's own macros expanded."""
         tokens, line, depth = self.tokens, self.tokens.line, 0
         parts: list[str] = []
+        notes: list[str] = []
         self.definitions.set_math_mode(True)
         while (token := tokens.take()) != end or depth > 0:
             if token == "$$" and end == "$":
@@ -664,6 +667,8 @@ class _Typesetter:
                 break
             elif token == "\\label":
                 tokens.argument()
+            elif token == "\\footnote":
+                notes += [token, "{", *tokens.arguments("om")[1], "}"]
             elif token[0] == "\\" and self.definitions.take(token):
                 tokens.command = token
             elif token not in ("\\nonumber", "\\notag", "\\ensuremath", "\\xspace"):
@@ -673,6 +678,7 @@ class _Typesetter:
                     parts.append(" ")
                 parts.append(token.removeprefix(HTML))
         self.definitions.set_math_mode(False)
+        tokens.put_back(notes)
         tex = "".join(parts).strip()
         if is_displayed:
             self._write(f"<{FORMULA}>{escape(tex)}</{FORMULA}>")

@@ -14,7 +14,7 @@ _COMMANDS = {
     ("soom", "<h1>#4</h1>"): "part chapter addchap",
     ("soom", "<h2>#4</h2>"): "section addsec",
     ("soom", "<h3>#4</h3>"): "subsection frametitle",
-    ("soom", "<h4>#4</h4>"): "subsubsection bmhead",
+    ("soom", "<h4>#4</h4>"): "subsubsection bmhead minisec",
     ("soom", "<h5>#4</h5>"): "paragraph",
     ("soom", "<h6>#4</h6>"): "subparagraph",
     ("om", "<@title><h1>#2</h1></@>"): "title icmltitle",
@@ -34,8 +34,10 @@ _COMMANDS = {
     ("om", r"\@language{#2}"): "selectlanguage",
     ("omm", r"{\@language{#2}#3}"): "foreignlanguage",
     ("sm", "[#2]"): "citetext textins",
-    ("sm", "[…]"): "textelp",
     ("", "-"): "hyp",
+    ("mmm", "#3"): "discretionary",
+    ("", "«"): "og",
+    ("", r"\unskip»"): "fg",
     ("", "er"): "ier",
     ("", "re"): "iere",
     ("", "e"): "ieme",
@@ -59,7 +61,7 @@ _COMMANDS = {
     ("om", "<a>#2</a>"): "hyperref",
     ("mm", "#1"): "texorpdfstring",
     ("omm", "#2"): "replaced chreplaced",
-    ("omm", "#3"): "PY PYG hyperlink hypertarget rotatebox scalebox",
+    ("omm", "#3"): "glslink glsdisp PY PYG hyperlink hypertarget rotatebox scalebox",
     ("smmm", "#4"): "resizebox",
     ("omomom", "#6"): "multirow",
     ("ooomm", " #5 "): "parbox",
@@ -73,7 +75,7 @@ _COMMANDS = {
     ("o", ""): "tableofcontents makecell shortstack added chadded printbibliography "
     "authornotemark printindex pagebreak nopagebreak nolinebreak toprule midrule bottomrule addlinespace",
     ("som", ""): "epsfig epsfbox psfig plotone tnoteref corref fnref "
-    "index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
+    "glsadd index nocite pagestyle thispagestyle pagenumbering bibliography bibliographystyle addbibresource "
     "missingfigure vphantom sout xout st deleted todo hypersetup graphicspath geometry captionsetup lstset tikzset "
     "pgfplotsset sisetup usetikzlibrary usetheme usecolortheme theoremstyle hyphenation "
     "cline noalign newlength linespread setstretch enlargethispage includeonly "
@@ -102,7 +104,7 @@ _COMMANDS = {
     "unskip ignorespaces leavevmode strut makeatletter makeatother global long expandafter "
     "onecolumn linenumbers qed qedhere pause titlepage endfoot endlastfoot FloatBarrier "
     "restoregeometry appendices endcomment makeglossaries balance DIFaddbegin DIFaddend DIFdelbegin DIFdelend "
-    "oldstylenums smash llap rlap beamerbutton negthinspace "
+    "oldstylenums smash llap rlap beamerbutton negthinspace textcompwordmark "
     "nobreakdash null goodbreak phantomsection frenchspacing raggedbottom flushbottom arraybackslash "
     "singlespacing onehalfspacing doublespacing IEEEpeerreviewmaketitle center ContinuedFloat / - @ !",
 }
@@ -153,6 +155,7 @@ _BLOCKS = [name for name, macro in COMMANDS.items() if _OPENS_A_BLOCK.match("".j
 STRUCTURE = {*_BLOCKS, *_ONLY_RESTYLED.split()}
 """A file that redefines one of these changes only its looks."""
 _CHANGES_READING = (
+    r"\setacronymstyle \setabbreviationstyle "
     r"\setlist \catcode \everypar \newunicodechar \DeclareUnicodeCharacter \MakeOuterQuote \MakeAutoQuote"
 )
 CHANGES_READING = set(_CHANGES_READING.split())
@@ -179,7 +182,7 @@ THEOREMS = ("proof", "theorem", "lemma", "corollary", "proposition", "definition
 CITATION = re.compile(
     r"\\(?:[Cc]ite[a-zA-Z]*|(?i:paren|text|auto|foot|smart|super|new|online)cites?|(?:mask)?(?:short|full|mask)cite\w*)"
 )
-REFERENCE = re.compile(r"\\(?:[cCvV]|auto|eq|page|name|sub)?ref")
+REFERENCE = re.compile(r"\\(?:[cCvV]|auto|eq|page|name|sub|foot)?ref")
 INCLUSIONS = {
     **{f"\\{name}": "om" for name in ("input", "include", "subfile", "verbatiminput", "lstinputlisting", "includepdf")},
     **dict.fromkeys(["\\import", "\\subimport", "\\inputminted"], "omm"),
@@ -214,7 +217,7 @@ SYMBOLS = _pairs(
     "textmu=µ textless=< textgreater=> textbar=| textbackslash=\\ slash=/ textasciitilde=~ textasciicircum=^ "
     "textasciigrave=` textunderscore=_ textbullet=• textendash=– textemdash=— textquotesingle=' textquotedbl=\" "
     "textquoteleft=‘ textquoteright=’ textquotedblleft=“ textquotedblright=” glqq=„ grqq=“ guillemotleft=« "
-    "guillemotright=» og=« fg=» checkmark=✓ TeX=TeX LaTeX=LaTeX LaTeXe=LaTeX2e BibTeX=BibTeX eg=e.g. ie=i.e. "
+    "guillemotright=» checkmark=✓ TeX=TeX LaTeX=LaTeX LaTeXe=LaTeX2e BibTeX=BibTeX eg=e.g. ie=i.e. "
     "textcelsius=°C textperthousand=‰ textonehalf=½ textonequarter=¼ textminus=− textsection=§ textyen=¥ "
     "textbraceleft={ textbraceright=} textperiodcentered=· textasteriskcentered=* guillemetleft=« guillemetright=» "
     "textrightarrow=→ textleftarrow=← textdaggerdbl=‡ textcent=¢ textnumero=№ "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from textwrap import dedent
 from typing import Any
 
@@ -83,6 +84,8 @@ _INCLUDE = re.compile(
 # After a mark or on an empty line, it was pasted, or typed with Option or AltGr still held.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]|(?=\s+$)))[\u00a0\u202f]+")
 _WRAPPING, _LONGEST_WRAPPING = re.compile(r"(?:<[^<>]*>|[\s*])*"), 80
+_LONGEST_FORMULA = 50
+"""In lines."""
 DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
 ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
 _TITLED = re.compile(
@@ -110,12 +113,26 @@ def markdown_parser() -> MarkdownIt:
     parser.use(attrs_plugin, after=(), spans=True).inline.ruler.push("attributes", _attributes)
     parser.use(container_plugin, "box", validate=lambda *_: True)
     parser.use(dollarmath_plugin, allow_blank_lines=False)
+    parser.block.ruler.before("fence", "formula_after_prose", _starts_formula, {"alt": ["paragraph"]})
     parser.inline.ruler.at("math_inline", _inline_formula)
     parser.inline.ruler.before("text", "line_ends", _mark_line_ends)
     # Targets are dropped, and a link that is refused for its target would stay in the text as markup.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser
+
+
+def _starts_formula(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A line of only `$$` ends the prose above it, or lines such as `+ c` would be taken for Markdown."""
+
+    def text(at: int) -> str:
+        return state.src[state.bMarks[at] : state.eMarks[at]].strip(" >")
+
+    if not silent or text(line) != "$$":
+        return False
+    above = takewhile(bool, map(text, range(line - 1, max(-1, line - _LONGEST_FORMULA), -1)))
+    below = takewhile(bool, map(text, range(line + 1, min(end, line + _LONGEST_FORMULA))))
+    return sum(own.count("$$") for own in above) % 2 == 0 and any(own.endswith("$$") for own in below)
 
 
 def _component_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:

@@ -10,7 +10,9 @@ from unicodedata import normalize
 _ON_THE_LINE = re.compile(
     r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*∗⋆†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
 )
-_ABBREVIATION = re.compile(r"\b(?:(?:M\^rs?|D\^r|S\^t|W\^m)\^\.?\s[A-Z]|N\^os?\^\.?\s?\d|M\^c\^[A-Z][a-z])")
+_ABBREVIATION = re.compile(
+    r"\b(?:(?:M\^rs?|D\^r|S\^t|W\^m)\^\.?\s[A-Z]|N\^os?\^\.?\s?\d|M\^c\^[A-Z][a-z]|n\^os?\^\.?\s\d|\d\.?\^o\^\s[^\W\d])"
+)
 """As older books print them before a name or a number. Carets stand around the raised letters."""
 _WORD_START = r"(?<![^\W\d])(?<!\w['’])"
 _BASE = re.compile(rf"(?:[\d)|∥‖⟩]|_\w+|{_WORD_START}(?:[^\W\d]|[^\W\d][x-z]|[α-ω]\w|[mck]m|sin|cos|tan|log))$")

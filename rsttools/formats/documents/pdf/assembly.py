@@ -57,7 +57,7 @@ def _whole_paragraphs(blocks: list[Block]) -> list[list[Block]]:
     """Paragraphs that stand side by side where a page ends. Each goes on in its own column of the next."""
     for block in blocks:
         is_prose = block.role == "paragraph"
-        cut = [parts for parts in cut if parts[-1].page >= block.page - 1]
+        cut = [parts for parts in cut if parts[-1].page >= block.page - 1 and not _is_prose_below(block, parts[-1])]
         if is_prose and (above := _cut_above(cut, block)):
             paragraph = above
             paragraph.append(block)
@@ -91,8 +91,13 @@ def _stands_right_of(block: Block, other: Block) -> bool:
     return block.page == other.page and block.box.shared_height(other.box) > 0 and other.box.right < block.box.left
 
 
+def _is_prose_below(block: Block, other: Block) -> bool:
+    is_below = block.page == other.page and block.box.top > other.box.bottom
+    return block.role == "paragraph" and is_below and (block.tag == "Table" or block.box.shared_width(other.box) > 0)
+
+
 def _is_cut(block: Block) -> bool:
-    return (block.is_running_text or block.tag == "Table") and not is_finished(block.text)
+    return (block.is_running_text or block.tag == "Table" and " " in block.text) and not is_finished(block.text)
 
 
 def _cut_above(cut: list[list[Block]], block: Block) -> list[Block] | None:

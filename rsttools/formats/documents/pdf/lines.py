@@ -23,7 +23,7 @@ from rsttools.formats.documents.pdf.rules import Rules
 from rsttools.formats.documents.pdf.turns import with_turns
 
 # In ems.
-_NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL = 0.6, 3, 5
+_NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_IN_HEADING = 0.6, 3, 5, 6.5
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN, _TWO_TYPED_SPACES = 0.65, 2.4
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
@@ -43,6 +43,7 @@ _EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}\)")
 """The letter of its first part may follow."""
 _CREDIT = re.compile(r"[(\[].{0,9}[^\W\d]{3}.{0,60}[)\]]")
 """Such as `(Lee 2020)`, which may be pushed to the right margin."""
+_MINUTE = re.compile(r"\d{1,4}/\d{1,3}\.?")
 _BARE_LABEL = re.compile(r"\d{1,2}|[A-Za-z]|[ivx]{2,4}")
 _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 
@@ -168,11 +169,14 @@ def _is_one_line(
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     # A bare letter or number might be a cell, but not in larger type.
     is_bare_label = is_drawn_next and _BARE_LABEL.fullmatch(left.text) and _is_in_larger_type(left, right, neighbours)
-    is_label = _LABEL.fullmatch(left.text) or is_bare_label or _numbers_step(left, right)
+    are_bold = left.glyphs[0].font.is_bold and right.glyphs[0].font.is_bold
+    numbers_minute = are_bold and _MINUTE.fullmatch(left.text)
+    is_label = _LABEL.fullmatch(left.text) or is_bare_label or numbers_minute or _numbers_step(left, right)
     numbers_note = left.text.isdecimal() and gap < _WIDEST_SPACE and rules.is_below_separator(left.box)
     if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0
-        return gap < _WIDEST_AFTER_LABEL and (is_drawn_next or is_alike or len(left.text) == 1)
+        widest = _WIDEST_IN_HEADING if are_bold else _WIDEST_AFTER_LABEL
+        return gap < widest and (is_drawn_next or is_alike or len(left.text) == 1)
     if is_drawn_next and _is_credit(left, right):
         return True
     if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):

@@ -17,6 +17,8 @@ _SENTENCE_END = re.compile(rf"[.!?…:：{SURE_STOPS}][\"'”’»)\]」』）]*
 _ABBREVIATION = re.compile(
     r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Sect?|Ch(?:ap)?|Tab|Vol|Refs?|App|Art|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$"
 )
+_INITIAL = re.compile(r"(?:,| and|:)(?: [A-Z][a-z]{1,4}\.?)? [A-Z]\.$")
+"""In a list of names."""
 _BROKEN_OFF = re.compile(r"[—–][\"'”’»]$")
 _OPEN_WORDS = {"the", "a", "an", "of", "to", "with", "and", "or", "in", "for", "by", "than"}
 _NOTE_START = re.compile(r"\[\d{1,3}\][A-Z]")
@@ -151,7 +153,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if end.is_short:
         return _short_line_ends(end, in_item)
     if end.indent > _LEAST_INDENT:
-        is_hanging = len(lines) == 1 and (in_item or not end.is_finished or _is_usual_indent(below, block))
+        is_open = not end.is_finished or bool(_INITIAL.search(line.text[-20:]))
+        is_hanging = len(lines) == 1 and (in_item or is_open or _is_usual_indent(below, block))
         return not is_hanging and (end.is_finished or below.text[0].isupper() and end.indent < _DEEPEST_INDENT)
     if end.indent < -_LEAST_INDENT:
         return len(lines) > 1 and (end.is_finished or in_item)
@@ -231,6 +234,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     is_below = first.page == line.page and drop > 0 and is_in_column
     is_right_below = is_below and not over_aside
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
+        return False
+    if block.tag == following.tag == "Table" and line.tag != first.tag and block.box.shared_width(following.box) < 0:
         return False
     if first.page == line.page + 1 and line.tag and first.tag and line.tag.kind == first.tag.kind == "P":
         if line.tag.ends_later and first.tag.began_earlier:

@@ -30,7 +30,7 @@ from rsttools.formats.documents.pdf.order import (
 from rsttools.formats.documents.pdf.paragraphs import is_finished, paragraphs_of
 from rsttools.formats.documents.pdf.references import is_prose, mark_references
 from rsttools.formats.documents.pdf.rules import Rules
-from rsttools.formats.documents.pdf.tables import frames_of, with_tables
+from rsttools.formats.documents.pdf.tables import frames_of, have_tables_of_data, with_tables
 
 _LARGEST_CODE = 1.2
 """Of the body's size."""
@@ -44,8 +44,9 @@ def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
     """Every block starts as a paragraph. Each step gives another role to some of those that still are."""
     blocks: list[Block] = []
     stamped: set[str] = set()
-    for page in pages:
-        blocks += _page_blocks(page, body, spelling)
+    stacks = [stacked(page, Rules(page.rules), body) for page in pages]
+    for page, own, has_data in zip(pages, stacks, have_tables_of_data(stacks), strict=True):
+        blocks += _page_blocks(page, own, body, spelling, has_data)
         blocks += [_stamp(text, page, body) for text in page.stamps if text not in stamped]
         stamped.update(page.stamps)
     mark_references(blocks)
@@ -127,12 +128,11 @@ def with_interviews(blocks: list[Block]) -> Iterator[Block]:
             yield Block([turn], "paragraph", block.column)
 
 
-def _page_blocks(page: Page, body: Body, spelling: Spelling) -> list[Block]:
+def _page_blocks(page: Page, stacks: list[Block], body: Body, spelling: Spelling, has_data: bool) -> list[Block]:
     rules = Rules(page.rules)
-    stacks = stacked(page, rules, body)
     stacks = with_captions(stacks, page, body)
     stacks = with_figures(stacks, page, body)
-    stacks = with_tables(stacks, page, rules, body, spelling)
+    stacks = with_tables(stacks, page, rules, body, spelling, has_data)
     stacks = with_formulae(stacks)
     mark_margin_notes(stacks, page, body)
     quotes = pull_quotes(stacks, body)

@@ -39,12 +39,33 @@ _FIGURE = re.compile(r"^\W?\d[\d.,]*\W*$")
 _FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
 
 
-def with_tables(blocks: list[Block], page: Page, rules: Rules, body: Body, spelling: Spelling) -> list[Block]:
+def have_tables_of_data(pages: list[list[Block]]) -> Iterator[bool]:
+    """For each page, unless its tagged table lays out prose. Such a table may have only short cells on some pages."""
+
+    def are_apart(page: list[Block], following: list[Block]) -> bool:
+        ends = (
+            max(page, key=lambda b: b.box.bottom, default=None),
+            min(following, key=lambda b: b.box.top, default=None),
+        )
+        return not all(block and block.tag == "Table" for block in ends)
+
+    for run in split(pages, are_apart):
+        cells = [block for page in run for block in page if block.tag == "Table"]
+        is_wordy = 2 * sum(len(cell.text) for cell in cells if cell.is_running_text) > sum(len(c.text) for c in cells)
+        are_long = list(map(_has_long_cell, run))
+        yield from (not (is_long or is_wordy and any(are_long)) for is_long in are_long)
+
+
+def _has_long_cell(blocks: list[Block]) -> bool:
+    cells = [block for block in blocks if block.tag == "Table"]
+    cell_lines = Counter(line.tag for cell in cells for line in cell.lines)
+    return max(cell_lines.values(), default=0) > _MOST_CELL_LINES and any(map(_is_long_prose, cells))
+
+
+def with_tables(
+    blocks: list[Block], page: Page, rules: Rules, body: Body, spelling: Spelling, is_data: bool
+) -> list[Block]:
     """The blocks, with those of each table made into one, which has a line for each row."""
-    cell_lines = Counter(line.tag for block in blocks if block.tag == "Table" for line in block.lines)
-    is_data = max(cell_lines.values(), default=0) <= _MOST_CELL_LINES or not any(
-        block.tag == "Table" and _is_long_prose(block) for block in blocks
-    )
     frames = list(frames_of(rules, body))
     captions = [block.box for block in blocks if block.role == "caption"]
     grids = [grid for spaces in frames for grid in _grids(spaces, page, captions, body)]

@@ -12,7 +12,7 @@ from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
 _FIRST_INDENT, _DEEPEST_INDENT, _NEAR_RULE = 4, 13, 1.5
-_MOST_WORDS = 4
+_MOST_WORDS, _FEWEST_ROWS = 4, 3
 _SPEAKER = re.compile(rf"(?:[^\s:]+ ){{0,{_MOST_WORDS - 1}}}[^\s:]+: ")
 
 _Turn = list[Line]
@@ -89,9 +89,8 @@ def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
     are_sentences |= is_wordy and all(_is_term(*turn[:2]) for turn in turns)
     if all(turn[0].text.endswith(":") for turn in turns):
         are_initials = all(turn[0].text.isupper() and len(turn[0].text) <= len("INT:") for turn in turns)
-        return (
-            are_sentences or are_initials or 2 * len({turn[0].text for turn in turns}) <= len(turns)
-        )  # Speakers come back.
+        come_back = 2 * len({turn[0].text for turn in turns}) <= len(turns)
+        return are_sentences or are_initials or come_back or len(turns) < _FEWEST_ROWS
     return are_sentences and len(turns) > 1 and any(len(turn) == 2 or turn[0].font == turn[1].font for turn in turns)
 
 
