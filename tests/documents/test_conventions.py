@@ -17,7 +17,7 @@ import rsttools
 from rsttools.formats.documents.office import number_formats
 from rsttools.formats.documents.pdf.gibberish import misspelt_arabic
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from tests.documents.samples import docx, mail, parquet, srt, xlsx, zipped
+from tests.documents.samples import docx, epub, mail, parquet, srt, xlsx, zipped
 from tests.support import read_items, read_one, run
 
 
@@ -75,6 +75,13 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("latex", r"\newglossaryentry{e}{name=EU,first=the Union}\gls{e}, \gls{e}\glsadd{e}", "the Union, EU"),
         ("latex", r"\DeclareAcronym{a}{short=AG,long=Gruppe,long-plural=n}\acp{a}", "Gruppen (AGs)"),
         ("latex", r"\og oui \fg{} $x\footnote{So.}$", "«oui» x[1]¶1. So."),
+        ("html", "<p>Of 40<a class=footnote-anchor href=#n>1</a> pots", "Of 40[1] pots"),
+        ("markdown", "{::comment}\nDraft.\n{:/comment}\n\nDone.", "Done."),
+        (
+            "eml",
+            "Subject: s\n\nA well-\nknown pre-\nand post-war ware.\n\nAnn",
+            "A well-known\npre-\nand post-war ware.¶Ann",
+        ),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
@@ -358,7 +365,7 @@ def test_one_table_counts_once(first):
         "Hi Ann,Our long-term plan is good 👍",
         "Hi Ann, Our long-term plan is *good* 👍",
         "Hi Ann, <br> Our long-term plan is good 👍",
-        "Hi Ann, Our long-\nterm plan is good 👍",
+        "Hi Ann, Our long- term plan is good 👍",
         "Hi Ann, Our long-term plan is good ??",
         "[Firm logo] Hi Ann, Our long-term plan is good 👍",
     ],
@@ -447,6 +454,7 @@ def test_a_format_may_type_its_decimal_point():
         (["Write to ann@", "example.org now."], [], "Write to ann@example.org now."),
         (["Der Haus-", "bau und nicht Haus-Bau"], [], "Der Hausbau und nicht Haus-Bau"),
         (["Die Komma-", "Liste als Kommaliste"], [], "Die Komma-Liste als Kommaliste"),
+        (["section 12(3)", "(a) of it"], [], "section 12(3)(a) of it"),
         (["ระดับ", "ปริญญาตรี"], [], "ระดับปริญญาตรี"),
     ],
 )
@@ -547,3 +555,10 @@ def test_a_templates_style_is_known_by_its_name(style, kind):
 def test_cells_that_are_columns_of_labels_and_figures_are_a_table():
     page = f"<table><tr><td>{'<p>Income from rent' * 9}<td>{'<p>12' * 9}</table>"
     assert [block.kind for block in read_one(page, "html").blocks] == ["table"]
+
+
+def test_an_older_books_table_of_contents_is_left_out():
+    items = "".join(f'<item id="{id}" href="{id}.html" media-type="text/html"/><itemref idref="{id}"/>' for id in "ta")
+    parts = {"book/p.opf": f'<package>{items}<reference type="toc" href="t.html"/></package>'}
+    parts |= {"book/t.html": "<h1>Contents</h1><p><a href=a.html>Bees</a>", "book/a.html": "<h1>Bees</h1>"}
+    assert read_one(epub("", **parts), "epub").text == "Bees"

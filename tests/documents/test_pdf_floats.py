@@ -527,3 +527,18 @@ def test_labels_and_numbers_of_minutes_stay_with_their_words():
     drawn = [text(72, 615, "Present:"), text(144, 615, "Ann Lee"), text(72, 598, "Absent:"), text(144, 598, "Bo Ng")]
     drawn += [text(72, 570, "24/41", font="bold"), text(144, 570, "Repairs", font="bold")]
     assert [words for _, words in between_paragraphs(*drawn)] == ["Present: Ann Lee", "Absent: Bo Ng", "24/41 Repairs"]
+
+
+def test_a_contracts_terms_keep_their_definitions():
+    rows = [("“Wall”", "means the old wall of the inner harbour;"), ("“Term”", "has the meaning given above;")]
+    drawn = [
+        text(x, 610 - 12 * n, words) for n, row in enumerate(rows) for x, words in zip((72, 225), row, strict=True)
+    ]
+    assert [words for _, words in between_paragraphs(*drawn)] == [" ".join(row) for row in rows]
+
+
+def test_a_number_at_the_start_of_a_clauses_later_line_is_no_item():
+    lines = ["the walls that the storm broke are to be mended as is set out in Table", "3. The board pays for them."]
+    drawn = [text(72, 615, "1. The board met in the hall and agreed, after a long talk, that each of")]
+    drawn += [text(84, 603 - 12 * n, line) for n, line in enumerate(lines)]
+    assert len(between_paragraphs(*drawn)) == 1

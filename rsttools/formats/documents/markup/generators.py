@@ -49,6 +49,8 @@ _MEANINGS = {
     f"ul[{_has_class('docnav')}]": _MENU,
     "div[@id = 'banner'][following-sibling::ul[starts-with(@class, 'docnav')]]": _MENU,
     "div[starts-with(@class, 'chlink') or @id = 'menu-bar']": _MENU,
+    # Substack, whose own style sheet raises the mark
+    "a[@class = 'footnote-anchor']": _Meaning(role="doc-noteref"),
     # WordPress
     "p[@class = 'wp-caption-text']": _CAPTION,
     # Bootstrap

@@ -72,8 +72,8 @@ _SPACED_FORMULA = re.compile(
 _SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
 _CURRENCY = re.compile(r"[ (](?:US|CAN?|AUD?|NZ|HK|SG|MX)$")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
-_COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*")
-_COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}")
+_COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*|\{::comment\}")
+_COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}|\{:/(?:comment)?\}")
 _COMPONENT = re.compile(r"<(/?)([A-Z][a-z][\w.]*)(?:\s[^<>]*)?(?<!/)>")
 _MDX_IMPORT = re.compile(r"""import (?:\w+|(?:\w+, *)?(?:\{[\w, ]*\}|\* as \w+)) from (["'])[^"'\s]+\1;?\s*""")
 _INCLUDE = re.compile(

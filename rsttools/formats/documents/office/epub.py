@@ -12,6 +12,7 @@ from rsttools.formats.documents.office.archive import Archive, attribute, linked
 
 _PAGES = ("application/xhtml+xml", "text/html", "image/svg+xml", "application/x-dtbook+xml", "text/x-oeb1-document")
 _IMPORT = re.compile(r"""@import\s+(?:url\()?["']?([^"')\s;]+)""")
+_LONGEST_HEADING = 100
 _NOTES = re.compile(r"note", re.IGNORECASE)
 
 
@@ -38,11 +39,19 @@ def convert(archive: Archive) -> Converted:
     chapters = []
     for id in spine:
         if names[id] in archive:
-            chapters.append(f"<section>{_body(archive, names[id], sheets).inner_html}</section>")
+            body = _body(archive, names[id], sheets)
+            tag = "nav" if names[id] in menus and _is_all_links(body) else "section"
+            chapters.append(f"<{tag}>{body.inner_html}</{tag}>")
         else:
             archive.source.warn(f"the book lacks its chapter {names[id]}")
     unread = [_body(archive, names[id], sheets).text for id in unlisted if names[id] in archive]
     return Converted("".join(chapters), archive.metadata(path), unread)
+
+
+def _is_all_links(body: turbohtml.Element) -> bool:
+    """But for a heading. A table of contents may share its page with the first chapter."""
+    rest = len("".join(body.text.split())) - sum(len("".join(link.text.split())) for link in body.select("a[href]"))
+    return rest < _LONGEST_HEADING
 
 
 def _rules(archive: Archive, name: str, sheets: dict[str, list[Rule]], may_import: bool = True) -> list[Rule]:

@@ -134,7 +134,8 @@ class Spelling:
 
     def _is_tied(self, line: str, following: str) -> bool:
         is_before_dash = self.closes_up_dashes and re.match(r"\w—\w", line[-1] + following[:2])
-        return bool(_TIED.search(line[-5:]) or is_before_dash)
+        is_in_citation = re.search(r"\d(?:\(\w{1,4}\))+\n\(\w{1,4}\)", f"{line[-20:]}\n{following[:6]}")
+        return bool(_TIED.search(line[-5:]) or is_before_dash or is_in_citation)
 
     def _line_end(self, line: str, following: str) -> str:
         """What takes the place of the hyphen and line break between two lines."""

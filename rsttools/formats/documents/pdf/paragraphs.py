@@ -124,7 +124,9 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
         return True
     if (tagged := _tags_say(end)) is not None:
         return tagged
-    if _starts_item(end, in_item):
+    # The next item's number stands left of the lines that hang below this one's.
+    both_hang = line.box.left - lines[0].box.left > _LEAST_INDENT * line.size and end.indent > -_LEAST_INDENT
+    if _starts_item(end, in_item and not both_hang):
         return True
     if are_indented and len(lines) == 1 and (end.is_finished or _BROKEN_OFF.search(line.text)):
         return True
@@ -138,8 +140,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if is_term and end.is_short and not line.font.is_bold:
         return True
     if below.text[0].islower():
-        is_hanging = in_item and len(lines) == 1
-        return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT and not is_hanging)
+        may_hang = in_item and len(lines) == 1
+        return end.is_finished and (end.is_short or end.indent > _LEAST_INDENT and not may_hang)
     is_heading = len(lines) <= _MOST_HEADING_LINES and (line.font.is_bold or end.indent > _LEAST_INDENT and not in_item)
     if not end.keeps_font and (end.is_finished or end.is_short or is_heading or _is_like_heading(below, block)):
         return True
@@ -259,7 +261,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     if is_right_below:
         # Lines beside a picture have a margin of their own.
         end = _LineEnd(line, first, block.box.right, False) if block.is_running_text else end
-        return drop < _NEXT_LINE and end.keeps_font and not end.is_finished and not end.is_short
+        farthest = _SPACED_APART if line.tag and line.tag.element and line.tag == first.tag else _NEXT_LINE
+        return drop < farthest and end.keeps_font and not end.is_finished and not end.is_short
     if block.is_running_text and line.text[-1] == "," and not _is_indented(following):
         return True
     if end.is_short or not end.keeps_font or not same_size(line.size, first.size):

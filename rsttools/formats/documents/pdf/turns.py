@@ -11,9 +11,12 @@ from rsttools.formats.documents.pdf.paragraphs import is_finished
 from rsttools.formats.documents.pdf.rules import Rules
 
 # In ems.
-_FIRST_INDENT, _DEEPEST_INDENT, _NEAR_RULE = 4, 13, 1.5
+_FIRST_INDENT, _DEEPEST_INDENT, _NEAR_RULE = 4, 16, 1.5
 _MOST_WORDS, _FEWEST_ROWS = 4, 3
 _SPEAKER = re.compile(rf"(?:[^\s:]+ ){{0,{_MOST_WORDS - 1}}}[^\s:]+: ")
+
+_DEFINED = re.compile(r"[“„«\"][^“”\"]{1,50}[”“»\"]")
+"""A term of a contract."""
 
 _Turn = list[Line]
 """A label, the line beside it, and the lines that hang below that."""
@@ -62,6 +65,7 @@ def _mark_speakers(lines: list[Line]) -> None:
 def _labels(label: Line, line: Line, rules: Rules) -> bool:
     is_term = _is_term(label, line)
     is_name = label.text.count(" ") < _MOST_WORDS and (label.text[0].isupper() or label.text.endswith(":") or is_term)
+    is_name = is_name or bool(_DEFINED.fullmatch(label.text))
     is_cell = label.tag and label.tag.kind == "Table" or rules.part_columns(label.box, line.box)
     is_beside = label.box.right < line.box.left < label.box.left + _DEEPEST_INDENT * line.size
     return is_name and is_beside and same_size(label.size, line.size) and not is_cell
@@ -80,6 +84,8 @@ def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
     if sum(rule.is_near(box, reach) and rule.shared_width(box) > box.width - reach for rule in rules.level) > 1:
         return False
     are_sentences = 2 * sum(is_finished(turn[-1].text) and turn[-1].text[-1] != ":" for turn in turns) > len(turns)
+    if all(_DEFINED.fullmatch(turn[0].text) and turn[1].text[0].islower() for turn in turns):
+        return True
     if any(
         turn[0].font.is_monospaced > turn[1].font.is_monospaced and turn[0].text in turn[1].text.split()
         for turn in turns
