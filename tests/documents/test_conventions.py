@@ -17,7 +17,7 @@ import rsttools
 from rsttools.formats.documents.office import number_formats
 from rsttools.formats.documents.pdf.gibberish import misspelt_arabic
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from tests.documents.samples import docx, epub, mail, parquet, srt, xlsx, zipped
+from tests.documents.samples import docx, epub, mail, odt, parquet, srt, xlsx, zipped
 from tests.support import read_items, read_one, run
 
 
@@ -562,3 +562,32 @@ def test_an_older_books_table_of_contents_is_left_out():
     parts = {"book/p.opf": f'<package>{items}<reference type="toc" href="t.html"/></package>'}
     parts |= {"book/t.html": "<h1>Contents</h1><p><a href=a.html>Bees</a>", "book/a.html": "<h1>Bees</h1>"}
     assert read_one(epub("", **parts), "epub").text == "Bees"
+
+
+def numbered(label, *paragraphs, format='<w:numFmt w:val="decimal"/>'):
+    """Each paragraph is its further properties and its words."""
+    level = f'<w:lvl w:ilvl="0"><w:start w:val="1"/>{format}<w:lvlText w:val="{label}"/></w:lvl>'
+    numbering = f'<w:abstractNum w:abstractNumId="0">{level}</w:abstractNum>'
+    numbering += '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    item = '<w:p><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr>{}</w:pPr><w:r><w:t>{}</w:t></w:r></w:p>'
+    body = "".join(item.format(*own) for own in paragraphs) + "<w:p><w:r><w:t>End</w:t></w:r></w:p>"
+    return read_one(docx(body, numbering=numbering), "docx").text.split("\n\n")
+
+
+def test_words_numbers_in_contracts():
+    separator = "<w:rPr><w:specVanish/></w:rPr>"
+    assert numbered("%1.", ("", "A"), ("<w:sectPr/>", ""), (separator, "Law: ")) == ["1. A", "2. Law: End"]
+    assert numbered("Schedule %1", ("", "")) == ["Schedule 1", "End"]
+    padded = '<w:AlternateContent><w:numFmt w:val="custom" w:format="001, 002, ..."/></w:AlternateContent>'
+    assert numbered("[%1]", ("", "A"), format=padded) == ["[001] A", "End"]
+
+
+@pytest.mark.parametrize(("code", "shown"), [("ADDIN ZOTERO_ITEM", "D[4]"), ("REF a", "D^4"), ("SET a 4", "D")])
+def test_a_fields_kind_says_what_its_result_is(code, shown):
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>4</w:t></w:r>'
+    body = f"<w:p><w:r><w:t>D</w:t></w:r>{field('{', code, '|')}{raised}{field('}')}</w:p>"
+    assert read_one(docx(body), "docx").text == shown
+
+
+def test_opendocument_may_repeat_an_id():
+    assert read_one(odt('<text:p xml:id="a">So.</text:p>' * 2), "odt").text == "So.\n\nSo."

@@ -542,3 +542,12 @@ def test_a_number_at_the_start_of_a_clauses_later_line_is_no_item():
     drawn = [text(72, 615, "1. The board met in the hall and agreed, after a long talk, that each of")]
     drawn += [text(84, 603 - 12 * n, line) for n, line in enumerate(lines)]
     assert len(between_paragraphs(*drawn)) == 1
+
+
+def test_a_line_of_code_that_is_displayed_in_a_sentence_is_an_aside():
+    drawn = [text(72, 615, "The clerk typed"), *typed(100, 603, "open(gate)")]
+    drawn += [
+        text(72, 591, "and then they all went down to the quay to see the"),
+        text(255 + 20, 591, "sea", font="typed"),
+    ]
+    assert ("code", "open(gate)") in between_paragraphs(*drawn)

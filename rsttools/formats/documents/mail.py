@@ -16,9 +16,9 @@ from rsttools.core.document import Block, Document
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.completeness import missing, quotation, warn_quoting
+from rsttools.formats.documents.compounds import CUT_COMPOUND
 from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
-from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
 
@@ -63,8 +63,6 @@ _UUENCODED = re.compile(r"^begin [0-7]{3,4} (.+)\n(?:[ -`]*\n)++end$\n*", re.MUL
 _REST_OF_TEXT = re.compile(r"ATT\d{5}\.+(?:txt|html?)$")
 _CHARSET_LABEL = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?[^?\s]*\?=)")
 _NOT_AS_ON_THE_WEB = ("us-ascii", "utf-7", "iso-2022-kr", "hz-gb-2312", "cp850", "ibm850", "cp932", "cp949")
-_CUT_COMPOUND = re.compile(rf"(?<=[^\W\d_]{{2}}-)\n(?!{AFTER_SUSPENDED.pattern})([a-z]\S*)( ?)")
-"""Its second half moves up to the first."""
 _CUT_OFF = "this message seems to be cut off, since {}"
 _BOM = b"\xef\xbb\xbf"
 
@@ -309,7 +307,7 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
         lines = _unwrapped(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
     runs = groupby(lines, lambda line: line[0])
     texts = [(depth, "\n".join(line.rstrip() for _, line in run).strip()) for depth, run in runs]
-    texts = [(depth, _CUT_COMPOUND.sub(lambda cut: cut[1] + "\n" * len(cut[2]), text)) for depth, text in texts]
+    texts = [(depth, CUT_COMPOUND.sub(lambda cut: cut[1] + "\n" * len(cut[2]), text)) for depth, text in texts]
     if source.paragraphs == "auto" and len(texts) > 1:
         source = replace(source, paragraphs="blank")
     return [_Passage(_with_blocks(text_document(source, source.id, text)), depth) for depth, text in texts if text]

@@ -9,8 +9,8 @@ from itertools import pairwise
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT
 from rsttools.formats.documents.completeness import warn_of_missing
+from rsttools.formats.documents.compounds import AFTER_SUSPENDED
 from rsttools.formats.documents.markup.builder import DocumentBuilder
-from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
 from rsttools.formats.source import Line, Source
 
 MAX_SUBTITLES = 10_000_000

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width, name
 
 from rsttools.core.blocks import with_sections
 from rsttools.core.document import Block, BlockKind, Document, Origin
-from rsttools.formats.documents.pdf.hyphens import AFTER_SUSPENDED
+from rsttools.formats.documents.compounds import CUT_COMPOUND
 
 _LINE_BREAK = "\x1f"
 _BETWEEN_BLOCKS = "\n\n"
@@ -67,7 +67,7 @@ class DocumentBuilder:
             if words := " ".join(piece.split()):
                 gap = " " if parts and (is_spaced or piece[0].isspace()) else ""
                 if gap and is_broken:
-                    gap = "" if _is_cut_at_hyphen(parts[-1], words) else gap
+                    gap = "" if CUT_COMPOUND.search(f"{parts[-1][-3:]}\n{words}") else gap
                 elif gap and line != starts[-1][1] and _are_unspaced(parts[-1][-1], words[0]):
                     gap = ""
                 starts.append((length + len(gap), line))
@@ -133,9 +133,3 @@ class DocumentBuilder:
 def _are_unspaced(*characters: str) -> bool:
     """Chinese and Japanese have no space where a line wraps."""
     return all(east_asian_width(one) in ("F", "W", "H") and "HANGUL" not in name(one, "") for one in characters)
-
-
-def _is_cut_at_hyphen(line: str, following: str) -> bool:
-    """As in `well-known`, but not in `pre- and post-war`."""
-    is_cut = re.fullmatch(r"[^\W\d_]{2}[-\u2010\u2011]", line[-3:]) and following[0].islower()
-    return bool(is_cut) and not AFTER_SUSPENDED.match(following)

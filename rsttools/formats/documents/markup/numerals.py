@@ -8,7 +8,6 @@ _CHINESE = ["", *"一二三四五六七八九"]
 NUMERALS = {
     "a": ["", *(letter * times for times in (1, 2, 3) for letter in ascii_lowercase)],
     "i": ROMAN_NUMERALS,
-    "01": [f"{number:02}" for number in range(10)],
     "а": ["", *"абвгдежзиклмнопрстуфхцчшщ"],
     "一": [tens + units for tens in ("", "十", *(f"{digit}十" for digit in _CHINESE[2:])) for units in _CHINESE],
     "①": ["", *map(chr, range(ord("①"), ord("⑳") + 1))],
@@ -20,6 +19,8 @@ NUMERALS = {
 
 def numeral(number: int, style: str) -> str:
     """An item's number, in one of `NUMERALS` or its capitals. In any other style it is in digits."""
+    if style in ("01", "001", "0001", "00001"):
+        return f"{number:0{len(style)}}"
     names = NUMERALS.get(style.lower(), [])
     name = names[number] if 0 < number < len(names) else str(number)
     return name.upper() if style.isupper() else name

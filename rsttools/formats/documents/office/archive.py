@@ -65,7 +65,7 @@ class Archive:
             return etree.Element("missing")
         content = self.read(name)
         self.count_markup(content)
-        parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
+        parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True, collect_ids=False)
         try:
             return etree.fromstring(content.lstrip(), parser)
         except etree.XMLSyntaxError as error:
@@ -112,6 +112,11 @@ def whole_number(text: str, default: int) -> int:
 def has_words(html: str) -> bool:
     """Whether a paragraph holds more than images."""
     return bool(re.sub("<img [^<>]*>", "", html).strip())
+
+
+def is_title(label: str) -> bool:
+    """Whether an item's label says something by itself, as `Schedule 2` does."""
+    return bool(re.search(r"[^\W\d]{4}", label)) and " " in label
 
 
 def styled(html: str, style: str) -> str:

@@ -28,6 +28,7 @@ from rsttools.formats.documents.office.archive import (
     Notes,
     attribute,
     has_words,
+    is_title,
     linked,
     styled,
     tag_of,
@@ -248,8 +249,8 @@ class _Text:
         html = with_only_blanks_underlined(self._inside(paragraph, format))
         html = with_leaders(html, self._stops.get(attribute(paragraph, "style-name"), ()))
         boxes, self._boxes = "".join(self._boxes), outer_boxes
-        # With no words, it may number a table's row.
-        if label and (has_words(html) or next(paragraph.iterancestors("{*}table-cell"), None) is not None):
+        is_in_cell = next(paragraph.iterancestors("{*}table-cell"), None) is not None  # Then it may number the row.
+        if label and (has_words(html) or is_title(label) or is_in_cell):
             html = f"{escape(label)} {html}"
         if is_heading:
             return f"<h{min(max(level, 1), 6)}>{html}</h{min(max(level, 1), 6)}>{boxes}"
@@ -287,11 +288,12 @@ class _Text:
         if bullet := attribute(level, "bullet-char"):
             font = attribute(None if level is None else level.find("{*}text-properties"), "font-name")
             return telling_bullet(in_font(bullet, font, []))
+        prefix, suffix = (attribute(level, f"num-{side}")[:100] for side in ("prefix", "suffix"))
         if not attribute(level, "num-format"):
-            return ""
+            return prefix + suffix if any(map(str.isalpha, prefix + suffix)) else ""
         top = depth - min(whole_number(attribute(level, "display-levels"), 1), depth, len(levels)) + 1
         numbers = [self._number(counts.get(at, 1), levels.get(at)) for at in range(top, depth + 1)]
-        return attribute(level, "num-prefix")[:100] + ".".join(numbers) + attribute(level, "num-suffix")[:100]
+        return prefix + ".".join(numbers) + suffix
 
     def _number(self, count: int, level: Element | None) -> str:
         # A style is named by its first number, or by its first few: `а, б, ...`.

@@ -18,6 +18,7 @@ from rsttools.formats.documents.office.archive import (
     Notes,
     attribute,
     has_words,
+    is_title,
     linked,
     styled,
     tag_of,
@@ -27,8 +28,9 @@ from rsttools.formats.documents.office.word_formulae import formula_in_line
 from rsttools.formats.documents.office.word_styles import Numbering, Properties, Styles, is_on, properties_in, value
 
 _NOT_SHOWN = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "sectPr"}
-# A table of contents is a menu of the headings, with their page numbers.
-_FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE)\b", re.IGNORECASE)
+# A table of contents is a menu of the headings, with their page numbers. The last two only store a value.
+_FIELD_WITHOUT_CONTENT = re.compile(r"\s*(?:TOC|PAGE|SET|ASK)\b", re.IGNORECASE)
+_CITATION_FIELD = re.compile(r"\s*(?:ADDIN +(?:ZOTERO_ITEM|CSL_CITATION|EN\.CITE)|NOTEREF)")
 _STOCK_PROMPT = re.compile(r"(?:Click (?:or tap )?(?:here )?to enter (?:text|a date)|Choose an item)\.?")
 _BUTTON = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(?:\\\* *\w+\s*)?(.*)")
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+([0-9]{2,4})\b(?:.*\\f\s*"?(\w[\w ]*\w))?.*')
@@ -171,6 +173,8 @@ class _Word:
             elif tag_of(block) == "p":
                 style, own = self.styles.of_paragraph(block)
                 carried += "".join(self._inline(child, own) for child in self._children(block))
+                if _has_style_separator(block) and (label := self.numbering.next_label(own)[0]):
+                    carried = f"{escape(label)} {carried}"
                 if _runs_on(block):
                     continue
                 html = with_leaders(with_only_blanks_underlined(carried), _stops(own))
@@ -187,10 +191,10 @@ class _Word:
 
     def _paragraph(self, html: str, style: str, own: Properties, in_cell: bool) -> tuple[str, int | None]:
         """With its level, if it is an item of a list."""
-        if not has_words(html) and is_on(own, "vanish"):
+        if not has_words(html) and (is_on(own, "vanish") or "sectPr" in own):
             return "", None
         label, level = self.numbering.next_label(own)
-        if not has_words(html):
+        if not has_words(html) and not is_title(label):
             return f"<p>{escape(label)}</p>" if label and in_cell else "", None  # It numbers a table's row.
         if style in ("title", "subtitle", "author", "date"):
             self.meta.setdefault(style, unescape(re.sub("<[^<>]*>", " ", html)))
@@ -320,6 +324,8 @@ class _Word:
                 self._fields[-1:] = [((self._fields[-1][0] + element.text)[:300], self._fields[-1][1]), (code, shown)]
             elif kind != "end":
                 self._fields.append(((code + (element.text or ""))[:300], shown or kind == "separate"))
+            if _CITATION_FIELD.match(code):  # What is raised in a link is no power.
+                drawn += {"separate": "<a>", "end": "</a>" * shown}.get(kind, "")
         while self._in_fields and not self._fields:
             self._leave_out(self._in_fields.pop())
         return drawn
@@ -386,8 +392,11 @@ def _stops(paragraph: Properties) -> list[tuple[float, bool]]:
 def _runs_on(paragraph: Element) -> bool:
     """Whether its end was deleted, or it is only the next one's large first letter."""
     is_deleted = any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{tag}") is not None for tag in ("del", "moveFrom"))
-    is_deleted |= is_on(properties_in(paragraph.find("{*}pPr/{*}rPr")), "specVanish")  # Between two styles.
-    return is_deleted or _is_drop_capital(properties_in(paragraph.find("{*}pPr")))
+    return is_deleted or _has_style_separator(paragraph) or _is_drop_capital(properties_in(paragraph.find("{*}pPr")))
+
+
+def _has_style_separator(paragraph: Element) -> bool:
+    return is_on(properties_in(paragraph.find("{*}pPr/{*}rPr")), "specVanish")
 
 
 def _is_drop_capital(own: Properties) -> bool:

@@ -77,7 +77,7 @@ class Styles:
 
 class Numbering:
     def __init__(self, root: Element, language: str, guesses: list[str]) -> None:
-        self._numerals = _NUMERALS | (_ENGLISH_NUMERALS if language[:2] in ("", "en") else {})
+        self._language = language
         self._guesses = guesses
         self._definitions = {attribute(one, "abstractNumId"): one for one in root.iterchildren("{*}abstractNum")}
         self._lists = {attribute(one, "numId"): one for one in root.iterchildren("{*}num")}
@@ -121,7 +121,7 @@ class Numbering:
             kind = "decimal" if is_on(level, "isLgl") and kind != "decimalZero" else kind
             if kind in ("none", "bullet"):
                 return ""
-            shown = numeral(counts.get(at, first(at)), self._numerals.get(kind, "1"))
+            shown = numeral(counts.get(at, first(at)), self._style(kind, levels.get(at, {})))
             if shown.isdecimal() and kind not in ("", "decimal", "decimalZero"):
                 self._guesses.append(f"numbers in the style {kind}")
             return shown
@@ -130,3 +130,9 @@ class Numbering:
             font = attribute(properties_in(level.get("rPr")).get("rFonts"), "ascii")
             return telling_bullet(in_font(value(level, "lvlText"), font, [])), depth
         return re.sub("%([1-9])", number, value(level, "lvlText")[:100]).strip(), depth
+
+    def _style(self, kind: str, level: Properties) -> str:
+        if (choices := level.get("AlternateContent")) is not None:  # Such as `0001, 0002, ...`.
+            return attribute(choices.find(".//{*}numFmt"), "format").partition(",")[0]
+        language = value(properties_in(level.get("rPr")), "lang") or self._language
+        return (_NUMERALS | (_ENGLISH_NUMERALS if language[:2] in ("", "en") else {})).get(kind, "1")

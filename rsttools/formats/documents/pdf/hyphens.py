@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
+from rsttools.formats.documents.compounds import AFTER_SUSPENDED
 
 _HYPHENS = "-\u2010\u2011\u00ad"
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-\u2010\u2011][\w\u0300-\u036f]+)*")
@@ -53,11 +54,6 @@ _COMPOUNDS_A_CUT = 4
 """At the least, so many stand whole for each that a line's end happens to part."""
 _LONG_WORD = 8
 """In letters. So long a word is seldom the end of another by chance."""
-AFTER_SUSPENDED = re.compile(
-    r"(?:and|or|und|oder|sowie|als auch|rather than|but not|as well as)\b(?!-)"
-    r"|(?:vs|bzw)\.|(?:to|bis|versus) (?:\d|\w+-)|bis [A-ZÄÖÜ]"
-)
-"""`to` may also end a word, so it needs the other half of the pair."""
 
 
 class Spelling:

@@ -27,7 +27,7 @@ _CUT_AT_STOP = re.compile(r"\b[12]\d{3}\.\n\d\d?\. ?\d\d?\. | (?:i\.\ne|e\.\ng|d
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w-]+(?: [\w-]+){0,3}: ")
 
 # In ems.
-_LEAST_INDENT, _DEEPEST_INDENT = 0.5, 4
+_LEAST_INDENT, _CODE_INDENT, _DEEPEST_INDENT = 0.5, 1, 4
 _SPARE_ROOM, _AMPLE_ROOM = 1.2, 3.6
 _JUSTIFIED_EDGE = 0.3
 _NEXT_LINE, _SPACED_APART, _FARTHEST_NEXT_LINE = 1.6, 2, 3
@@ -134,6 +134,8 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     is_outdented = len(lines) == 1 and line.fonts == {line.font} and end.indent > _LEAST_INDENT and not in_item
     if end.is_short and (not end.keeps_font or is_outdented and line.font.is_bold) and is_set_off:
         return True
+    if end.is_short and (_is_displayed_code(line, below) or _is_displayed_code(below, line)):
+        return True
     if ends_in_hyphen(line.text):
         return False
     is_term = below.lead_font.is_bold and below.lead_font == lines[0].lead_font and not below.font.is_bold
@@ -161,6 +163,11 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     if end.indent < -_LEAST_INDENT:
         return len(lines) > 1 and (end.is_finished or in_item)
     return end.is_finished and end.leads_to_bold and not in_item
+
+
+def _is_displayed_code(line: Line, prose: Line) -> bool:
+    is_indented = line.box.left - prose.box.left > _CODE_INDENT * line.size
+    return is_indented and all(font.is_monospaced for font in line.fonts) and not prose.font.is_monospaced
 
 
 def _is_like_heading(line: Line, block: Block) -> bool:

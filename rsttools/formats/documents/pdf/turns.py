@@ -72,8 +72,8 @@ def _labels(label: Line, line: Line, rules: Rules) -> bool:
 
 
 def _is_term(label: Line, line: Line) -> bool:
-    is_set_off = label.font.is_bold > line.font.is_bold or label.font.is_monospaced > line.font.is_monospaced
-    return is_set_off and any(map(str.isalpha, label.text))
+    is_bold_word = label.font.is_bold > line.font.is_bold and any(map(str.isalpha, label.text))
+    return is_bold_word or label.font.is_monospaced > line.font.is_monospaced and not label.text.isdigit()
 
 
 def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
@@ -87,8 +87,10 @@ def _are_prose(turns: list[_Turn], rules: Rules) -> bool:
     if all(_DEFINED.fullmatch(turn[0].text) and turn[1].text[0].islower() for turn in turns):
         return True
     if any(
-        turn[0].font.is_monospaced > turn[1].font.is_monospaced and turn[0].text in turn[1].text.split()
-        for turn in turns
+        label.font.is_monospaced > line.font.is_monospaced
+        and label.font in line.fonts
+        and label.text in line.text.split()
+        for label, line, *_ in turns
     ):
         return False  # The margin repeats a name from the sentence.
     is_wordy = sum(turn[1].text.count(" ") for turn in turns) >= _MOST_WORDS * len(turns)
