@@ -82,6 +82,12 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "Subject: s\n\nA well-\nknown pre-\nand post-war ware.\n\nAnn",
             "A well-known\npre-\nand post-war ware.¶Ann",
         ),
+        (
+            "html",
+            "<p>She wa-<br>she was in-<br>en uit, Vor-<br>sondern so",
+            "She wa- she was in- en uit, Vor- sondern so",
+        ),
+        ("html", "<p>The xiii<sup>e</sup> and 12 months<sup>e</sup>", "The xiiie and 12 months^e"),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
@@ -540,10 +546,9 @@ def test_a_workbooks_styles_may_come_in_two_forms():
     assert read_one(zipped(parts), "xlsx").meta == {"day": "2024-05-01"}
 
 
-def test_words_page_break_ends_a_paragraph_and_its_check_box_is_ours():
-    tick = '<w:sdt><w:sdtPr><w:checkbox><w:checked w:val="1"/></w:checkbox></w:sdtPr><w:r><w:t>☒</w:t></w:r></w:sdt>'
-    body = f'<w:p><w:r><w:t>Menu</w:t><w:br w:type="page"/></w:r>{tick}<w:r><w:t>Tea</w:t></w:r></w:p>'
-    assert read_one(docx(body), "docx").text == "Menu\n\n[x] Tea"
+def test_words_page_break_ends_a_paragraph():
+    body = '<w:p><w:r><w:t>Menu</w:t><w:br w:type="page"/><w:t>Tea</w:t></w:r></w:p>'
+    assert read_one(docx(body), "docx").text == "Menu\n\nTea"
 
 
 @pytest.mark.parametrize(("style", "kind"), [("FigureCaption", "caption"), ("Long Quote", "quote")])
@@ -591,3 +596,9 @@ def test_a_fields_kind_says_what_its_result_is(code, shown):
 
 def test_opendocument_may_repeat_an_id():
     assert read_one(odt('<text:p xml:id="a">So.</text:p>' * 2), "odt").text == "So.\n\nSo."
+
+
+@pytest.mark.parametrize("header", ["", "<thead><tr><th>Speaker<th>Text</thead>"])
+def test_an_interviews_table_may_lack_stops_and_have_a_header(header):
+    turns = "<tr><td>INT<td>so where did you grow up<tr><td>Ann<td>well we lived by the sea" * 2
+    assert "table" not in [block.kind for block in read_one(f"<table>{header}{turns}</table>", "html").blocks]

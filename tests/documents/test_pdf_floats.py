@@ -551,3 +551,14 @@ def test_a_line_of_code_that_is_displayed_in_a_sentence_is_an_aside():
         text(255 + 20, 591, "sea", font="typed"),
     ]
     assert ("code", "open(gate)") in between_paragraphs(*drawn)
+
+
+def test_a_paragraph_that_names_a_table_and_its_part_is_prose():
+    words = f"Table 3 (Model 1) shows the costs. {BOARD}"
+    assert between_paragraphs(*paragraph(72, 615, words)) == [("paragraph", words)]
+
+
+def test_the_note_below_a_figure_is_an_aside():
+    drawn = [text(72, 630, "Figure 1. The wall.", font="bold"), "72 580 200 40 re f"]
+    drawn += [text(72, 565, "Note.", font="italic"), text(96, 565, "Bars show the costs of the wall.")]
+    assert [kind for kind, _ in between_paragraphs(*drawn)] == ["caption", "note"]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from rsttools.core.document import Document
 from rsttools.core.paragraphs import LINE_BREAK, SENTENCE_END, UNSPACED_SCRIPT
 from rsttools.formats.documents.completeness import warn_of_missing
-from rsttools.formats.documents.compounds import AFTER_SUSPENDED
+from rsttools.formats.documents.compounds import AFTER_SUSPENDED, ENDS_NO_COMPOUND
 from rsttools.formats.documents.markup.builder import DocumentBuilder
 from rsttools.formats.source import Line, Source
 
@@ -62,12 +62,6 @@ _LABEL = re.compile(r"([^:]{1,60}): ")
 """Where most cues start with one, as a meeting's do, it is a name however it is spelt."""
 _MOSTLY = 0.7
 _PREFIXES = {"anti", "pro", "non", "pre", "post", "mid", "neo", "un", "ex", "self", "co", "semi", "multi"}
-_ENDS_NO_COMPOUND = re.compile(
-    r"(?i:well|no|yeah|sorry|I mean|wait|oh),|never mind"
-    r"|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
-    r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|i|és|vagy|и|или) "
-    r"|(?:through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
-)
 _LONE_SHORT_WORD = re.compile(r"(?<!\S)(?:to|the|and|of|that|was|is|I|we|you|it|just|but|[Ww]ait|please)-$")
 _SUFFIX = re.compile(r"-[a-z]{1,4}\b(?!['’,.?!])")
 _NEW_SENTENCE = re.compile(r"(?:No|Yes|Yeah|Well|But|What|Why|How|Oh|OK)\b")
@@ -262,7 +256,7 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
     if not first or not last or last[0].lower().startswith(first[1].lower()) or AFTER_SUSPENDED.match(following):
         return False
     starts_again = said[-80:].lower().endswith(f" {last[0]} {first[0]}".lower()) and following[last.end() :][:1] == " "
-    if starts_again or _ENDS_NO_COMPOUND.match(following) or starts_cue and _NEW_SENTENCE.match(following):
+    if starts_again or ENDS_NO_COMPOUND.match(following) or starts_cue and _NEW_SENTENCE.match(following):
         return False
     if _LONE_SHORT_WORD.search(said[-9:]) and not re.match(r"\w+-\w|do\b", following):
         return False

@@ -69,6 +69,7 @@ _PROSE_HOLDERS = ("article", "section", "aside", "div", "p", "blockquote", "ul",
 _TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
 _SENTENCE_END = re.compile(rf"\w[.!?][\"'”’)]?(?:\s|$)|[{SURE_STOPS}]")
 _SENTENCES = re.compile(rf"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){{5,}}[.!?][\"”’]?|.{{8,}}[{SURE_STOPS}][\"”’」]?")
+_SPEAKERS = re.compile("speakers?|sprecher(?:in)?|locuteur|hablante", re.IGNORECASE)
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 
@@ -260,7 +261,9 @@ class MainText:
         """Old pages and e-mails arrange their prose with tables. One of data has a header, or values side by side."""
         if arranges_blocks(table) or self._is_mostly_passages(table):
             return True
-        if table.get("role") == "table" or table.xpath("thead | tr/th | tbody/tr/th"):
+        headers = table.xpath("thead//td | (. | thead | tbody)/tr/th")
+        has_header = headers and not any(_SPEAKERS.fullmatch(text_of(cell)) for cell in headers[:2])
+        if table.get("role") == "table" or has_header:
             return False
         has_posts = bool(table.xpath("(. | tbody)/tr/td/div/p[2]"))  # A forum's, of several paragraphs.
         return has_posts or self._has_rows_of_prose(table)

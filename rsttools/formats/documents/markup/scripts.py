@@ -75,7 +75,8 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return "°"
     if not is_link and _is_phonetic(text, before, after):
         return text.translate(_RAISED_LETTERS)
-    if _ON_THE_LINE.fullmatch(text) or _ABBREVIATION.search(f"{before[-2:]}^{text}^{after[:3]}"):
+    marks_word = text == "e" and re.search("[a-hj-u]{2}[a-z]$", before[-3:])  # It ends no French ordinal there.
+    if _ON_THE_LINE.fullmatch(text) and not marks_word or _ABBREVIATION.search(f"{before[-2:]}^{text}^{after[:3]}"):
         return text
     if not is_link and (cents := _as_cents(text, before[-20:], after)):
         return cents

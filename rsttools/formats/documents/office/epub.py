@@ -50,8 +50,8 @@ def convert(archive: Archive) -> Converted:
 
 def _is_all_links(body: turbohtml.Element) -> bool:
     """But for a heading. A table of contents may share its page with the first chapter."""
-    rest = len("".join(body.text.split())) - sum(len("".join(link.text.split())) for link in body.select("a[href]"))
-    return rest < _LONGEST_HEADING
+    linked_length = sum(len("".join(link.text.split())) for link in body.select("a[href]"))
+    return linked_length > 0 and len("".join(body.text.split())) - linked_length < _LONGEST_HEADING
 
 
 def _rules(archive: Archive, name: str, sheets: dict[str, list[Rule]], may_import: bool = True) -> list[Rule]:

@@ -282,9 +282,6 @@ class _Word:
             return f'<img data-description alt="{escape(next(filter(None, names), ""))}">'
         if tag in ("br", "cr"):
             return "<br><br>" if attribute(element, "type") == "page" else "<br>"
-        if tag == "sdt" and (check_box := element.find("{*}sdtPr/{*}checkbox")) is not None:
-            self._leave_out(element)
-            return box(is_on(properties_in(check_box), "checked"))
         if tag in ("footnoteReference", "endnoteReference"):
             return self._note_mark(element)
         if tag in ("oMath", "oMathPara"):

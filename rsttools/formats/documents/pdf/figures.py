@@ -23,6 +23,7 @@ LEADER = re.compile(r"(?: ?[.·…]){5,200} ?(?=(?:\w{0,5}|[$£€(]{0,2}\d[\d,.
 _FARTHEST_CAPTION = 4
 _FARTHEST_LABEL = 2.5
 _LOWEST_FIGURE = 4
+_DEEPEST_INDENT = 4
 _SHORT_LINE = 0.75
 """Of the line below."""
 _LONGEST_LABEL = 30
@@ -46,6 +47,8 @@ def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
         return True
     is_short = lines[-1].box.width < _SHORT_LINE * below.box.width and below.box.width > body.width / 2
     is_short |= lines[-1].box.width < _SHORT_LINE * body.width and not below.box.is_aligned(lines[-1].box)
+    is_indented = 1 < (below.box.left - lines[-1].box.left) / below.size < _DEEPEST_INDENT
+    is_short |= is_indented and is_finished(lines[-1].text) and below.box.width > _SHORT_LINE * body.width
     is_body = same_size(below.size, body.size) and not below.text[0].islower()
     label = CAPTION_LABEL.match(lines[0].text) if is_short and is_body else None
     return bool(label and label["stop"] and (label["rest"] or lines[1:]) and below.font == body.font)
@@ -86,7 +89,8 @@ def _is_caption(block: Block, drawn: list[Box], body: Body) -> bool:
     if not label["stop"] and (rest[:1].islower() or rest[:1] in (",", ")", ";")):
         return is_set_off and body.font not in first.fonts
     is_by_float = any(box.is_near(block.box, _FARTHEST_CAPTION * block.size) for box in drawn)
-    return is_set_off or is_by_float or label["stop"] != "." and bool(rest)
+    is_sentences = not label["stop"] and len(block.lines) > 1 and is_finished(block.text)
+    return is_set_off or is_by_float or label["stop"] != "." and bool(rest) and not is_sentences
 
 
 def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:

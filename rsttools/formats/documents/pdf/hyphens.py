@@ -129,7 +129,7 @@ class Spelling:
         return line in self.cut or not self.cut and _WORD.findall(line[-30:])[-1] + rest[0] in self.words
 
     def _is_tied(self, line: str, following: str) -> bool:
-        is_before_dash = self.closes_up_dashes and re.match(r"\w—\w", line[-1] + following[:2])
+        is_before_dash = self.closes_up_dashes and re.match(r"[\w”’]—[\w“‘]", line[-1] + following[:2])
         is_in_citation = re.search(r"\d(?:\(\w{1,4}\))+\n\(\w{1,4}\)", f"{line[-20:]}\n{following[:6]}")
         return bool(_TIED.search(line[-5:]) or is_before_dash or is_in_citation)
 

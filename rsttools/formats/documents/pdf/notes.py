@@ -12,7 +12,7 @@ from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
 _RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗⋆†‡]")
-_TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w|Notes?\. |Sources?: ")
+_TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w|Notes?\. |(?:Sources?|Abbreviations): ")
 """Neither a bullet nor an isotope."""
 _NUMBERED = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)|\[\d{1,3}\] \w")
 """With a number that is raised, or glued to the first word."""
@@ -158,6 +158,13 @@ def _is_set_in(block: Block, text: Box) -> bool:
 
 def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
     text = block.text
+    # In APA's style, a picture may stand between it and its caption.
+    if (
+        text.startswith("Note. ")
+        and block.lines[0].lead_font.is_italic
+        and place.previous_role in ("caption", "table", "note")
+    ):
+        return True
     if not is_smaller(block.size, body.size):
         is_under_table = place.is_close and place.previous_role in ("table", "note")
         if _NUMBERED.match(text) and (place.is_under_rule or place.is_at_foot and is_under_table):
