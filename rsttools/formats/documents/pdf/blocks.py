@@ -112,9 +112,9 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         # Some text may be set more loosely than the rest, and a tall formula pushes two lines apart.
         wide = [other for other in (*stack[-2:], below) if other.box.width > _NARROWEST_COLUMN * line.size]
         is_wrapped = line in wide and not all(is_finished(o.text) or o.font.is_bold > line.font.is_bold for o in wide)
-        is_even = is_wrapped and any(
-            abs(other - drop) < _EVEN for other in nearby[: 1 if is_finished(line.text) else 2]
-        )
+        # After a sentence, the gap below the next line may be another paragraph's.
+        compared = nearby[:1] if is_finished(line.text) else nearby
+        is_even = is_wrapped and any(abs(other - drop) < _EVEN for other in compared)
         is_open = breaks_off(line.text) or all(map(UNSPACED_SCRIPT.match, (line.text[-1], below.text)))
         goes_on = below.text[0].islower() or line in wide and line.font == below.font and is_open
         runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual

@@ -52,7 +52,7 @@ def with_codes_named(text: str, text_page: Any) -> str:
         at = found.start()
         if not is_code(text_page, at) or not ink_of(text_page, at).area:
             return found[0]
-        if found[0] == "\r" and "CMSY" in _font_name(text_page, at):
+        if found[0] == "\r" and re.search("CMSY|MathSymbols|[pt]xsy", _font_name(text_page, at)):
             return "◯"
         # In other fonts, one outside a word is mostly a piece of a tall bracket, which would scatter its formula.
         beside = (near for near in (at - 1, at + 1) if text[near : near + 1].islower())

@@ -98,12 +98,8 @@ def _is_heading(block: Block, followers: _Followers, body: Body, margin: float) 
         return False
     if _is_bold(block, body) and not (text.font.is_bold and same_size(text.size, block.size)):
         return (block.leads(after) or not is_small) and (words[-1] != ":" or len(words) < _LONGEST_WITH_COLON)
-    if (
-        words.count(" ") > _MOST_PLAIN_WORDS
-        or is_finished(words)
-        and words[-1] != "?"
-        and not SECTION_NUMBER.match(words)
-    ):
+    is_sentence = is_finished(words) and words[-1] != "?" and not SECTION_NUMBER.match(words)
+    if is_sentence or words.count(" ") > _MOST_PLAIN_WORDS:
         return False
     leads_prose = block.leads(after) and (text.is_running_text or is_finished(text.text))
     return leads_prose and (_is_set_off(block, text, body) or _is_numbered_subsection(block, after))

@@ -147,12 +147,8 @@ class Spelling:
         is_solid = self.is_german and before.istitle() and after.islower()
         if (first, last) in self.pairs and not (is_solid and f"{before}-{after}" not in self.as_spelt):
             return hyphen
-        if (
-            before + after.rstrip("0123456789") in self.as_spelt
-            and after[0].isalpha()
-            or first + last in self.words
-            and not after.istitle()
-        ):
+        is_spelt_so = after[0].isalpha() and before + after.rstrip("0123456789") in self.as_spelt
+        if is_spelt_so or first + last in self.words and not after.istitle():
             return ""
         is_affix = first in self.affixes and after in self.words
         is_affix |= bool(_LAST_AFFIX.search(line) and _ENDS_NO_WORD.match(following))

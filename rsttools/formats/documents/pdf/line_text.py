@@ -72,7 +72,8 @@ def size_and_baseline(glyphs: list[Glyph]) -> tuple[float, float]:
 
 def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
     """With each accent on its letter, and `after_space` true wherever a reader sees a space."""
-    glyphs = [*(one._replace(text="-") if _is_printed_hyphen(one) else one for one in glyphs[:-1]), *glyphs[-1:]]
+    if any(glyph.text == "\u00ad" for glyph in glyphs):
+        glyphs = [_with_printed_hyphen(*pair) for pair in pairwise(glyphs)] + glyphs[-1:]
     if any(glyph.text in _ACCENTS for glyph in glyphs):
         glyphs = _with_accents(glyphs)
     if RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs)):
@@ -108,9 +109,10 @@ def in_reading_order(glyphs: list[Glyph], share_of_page: float) -> list[Glyph]:
     return spaced
 
 
-def _is_printed_hyphen(glyph: Glyph) -> bool:
-    """Some fonts call every hyphen a soft one."""
-    return glyph.text == "\u00ad" and glyph.right - glyph.left > _NARROWEST_HYPHEN * glyph.size
+def _with_printed_hyphen(glyph: Glyph, following: Glyph) -> Glyph:
+    """Some fonts call every hyphen a soft one. A true one takes no room inside a line."""
+    room = min(glyph.right, following.left) - glyph.left
+    return glyph._replace(text="-") if glyph.text == "\u00ad" and room > _NARROWEST_HYPHEN * glyph.size else glyph
 
 
 def _are_kerned(left: Glyph, right: Glyph) -> bool:

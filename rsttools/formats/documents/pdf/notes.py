@@ -159,11 +159,8 @@ def _is_set_in(block: Block, text: Box) -> bool:
 def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Body) -> bool:
     text = block.text
     # In APA's style, a picture may stand between it and its caption.
-    if (
-        text.startswith("Note. ")
-        and block.lines[0].lead_font.is_italic
-        and place.previous_role in ("caption", "table", "note")
-    ):
+    is_after_float = place.previous_role in ("caption", "table", "note")
+    if is_after_float and text.startswith("Note. ") and block.lines[0].lead_font.is_italic:
         return True
     if not is_smaller(block.size, body.size):
         is_under_table = place.is_close and place.previous_role in ("table", "note")

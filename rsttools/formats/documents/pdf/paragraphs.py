@@ -33,7 +33,7 @@ _JUSTIFIED_EDGE = 0.3
 _NEXT_LINE, _SPACED_APART, _FARTHEST_NEXT_LINE = 1.6, 2, 3
 
 _MOST_SIZE_CHANGE = 0.12
-_MOST_HEADING_LINES = 3
+_MOST_HEADING_LINES, _FEWEST_WORDS_OF_PROSE = 3, 7
 
 
 def is_finished(text: str) -> bool:
@@ -246,13 +246,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
         return False
     if block.tag == following.tag == "Table" and line.tag != first.tag and block.box.shared_width(following.box) < 0:
         return False
-    if first.page == line.page + 1 and line.tag and first.tag and line.tag.kind == first.tag.kind == "P":
-        if line.tag.ends_later and first.tag.began_earlier:
-            return True
-        # Some programs tag each page's part of a paragraph anew.
-        may_go_on = block.is_running_text and not ITEM.match(first.text)
-        if not (may_go_on or first.text[0].islower() or breaks_off(line.text)):
-            return False
+    if (tagged := _tags_say_over_page(block, first)) is not None:
+        return tagged
     if ITEM.match(first.text) and (end.is_finished or end.is_short or ITEM.match(block.lines[0].text)):
         return False
     if first.page == line.page and drop < 0 and not block.is_running_text and end.spare_room > _AMPLE_ROOM:
@@ -261,9 +256,8 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     if leads_in and (first.text[0].isdigit() or not first.text.split()[0].islower()):
         return False
     starts_with_code = first.lead_font.is_monospaced and not line.font.is_monospaced
-    if first.text[0].islower() and (
-        not end.is_finished or over_aside and line.text[-1] == ":" and not starts_with_code
-    ):
+    announces_aside = over_aside and line.text[-1] == ":" and not starts_with_code
+    if first.text[0].islower() and (not end.is_finished or announces_aside):
         return not is_right_below or not end.is_short and drop < _FARTHEST_NEXT_LINE
     if is_right_below:
         # Lines beside a picture have a margin of their own.
@@ -280,3 +274,15 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     if _is_indented(following) or end.leads_to_bold:
         return False
     return indents or _is_justified(block) or first.text[0].islower()
+
+
+def _tags_say_over_page(block: Block, first: Line) -> bool | None:
+    line = block.lines[-1]
+    if not (first.page == line.page + 1 and line.tag and first.tag and line.tag.kind == first.tag.kind == "P"):
+        return None
+    if line.tag.ends_later and first.tag.began_earlier:
+        return True
+    # Some programs tag each page's part of a paragraph anew.
+    is_prose = block.is_running_text or line.text.count(" ") >= _FEWEST_WORDS_OF_PROSE
+    may_go_on = is_prose and not ITEM.match(first.text) or first.text[0].islower() or breaks_off(line.text)
+    return None if may_go_on else False

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from rsttools.core.list_markers import BULLETS
+from rsttools.formats.documents.pdf.contents import entries_of_contents, whole_contents, with_numbers
 from rsttools.formats.documents.pdf.figures import LEADER
 from rsttools.formats.documents.pdf.formulae import is_numbered_formula
 from rsttools.formats.documents.pdf.hyphens import Spelling
@@ -30,11 +31,8 @@ from rsttools.formats.documents.pdf.rules import RULE_TOLERANCE, Rules
 _FARTHEST_ROW = 2
 _SHORTEST_RULE = 3
 _LOOSE_LEADING, _LOOSEST_LEADING = 1.7, 2.1
-_FARTHEST_NUMBER = 3
 _WIDEST_CELL = 0.75
 """Of a line of the body."""
-_LONGEST_ENTRY = 5
-"""In lines, of a table of contents."""
 _FIGURE = re.compile(r"^\W?\d[\d.,]*\W*$")
 _FEWEST_CELLS, _FEWEST_ROWS, _MOST_CELL_LINES = 6, 3, 8
 
@@ -69,7 +67,7 @@ def with_tables(
     frames = list(frames_of(rules, body))
     captions = [block.box for block in blocks if block.role == "caption"]
     grids = [grid for spaces in frames for grid in _grids(spaces, page, captions, body)]
-    contents = _contents(blocks, page, body)
+    contents = entries_of_contents(blocks, page, body)
     abstract = _abstract(blocks)
     text = [
         block
@@ -87,8 +85,8 @@ def with_tables(
     for tag, group in groupby(sorted(blocks, key=lambda block: block.drawn), lambda block: block.tag):
         if tag == "Table" and is_data:
             seeds.append(around(block.box for block in group))
-    seeds += [_with_numbers(block) for block in candidates if block in contents]
-    seeds += _whole_contents(contents, page, text)
+    seeds += [with_numbers(block) for block in candidates if block in contents]
+    seeds += whole_contents(contents, page, text)
     tables = []
     for box in _merged(seeds, body.size):
         inside = [block for block in candidates if block.box.is_mostly_in(box)]
@@ -100,26 +98,6 @@ def with_tables(
                 cells, prose = _without_prose_below(cells, rules)
                 tables += [_table(cells, rules, body, spelling), *prose]
     return blocks + tables
-
-
-def _contents(blocks: list[Block], page: Page, body: Body) -> set[Block]:
-    """The entries of a table of contents. In a narrow column, many have few dots or none before their pages."""
-    entries = {
-        block
-        for block in blocks
-        if _LONGEST_ENTRY * sum(bool(LEADER.search(line.text)) for line in block.lines) >= len(block.lines)
-    }
-    if not (dotted := [line for line in page.lines if line.text.endswith(" . .")]):
-        return entries
-    numbers = [line for line in page.lines if line.text.isdecimal()]
-
-    def pages_of(line: Line, reach: float) -> list[int]:
-        level = (number.box for number in numbers if abs(number.baseline - line.baseline) < 1)
-        return [round(box.right) for box in level if 0 < box.left - line.box.right < reach]
-
-    edges = {edge for line in dotted for edge in pages_of(line, _FARTHEST_NUMBER * line.size)}
-    short = (block for block in blocks if edges and len(block.lines) <= _LONGEST_ENTRY)
-    return entries | {block for block in short if edges.intersection(pages_of(block.lines[-1], body.width))}
 
 
 def _abstract(blocks: list[Block]) -> list[Block]:
@@ -182,23 +160,6 @@ def _as_tagged(blocks: list[Block], text: list[Block], em: float) -> list[list[B
             rest.append(block)
     untagged = _merged(list(_aligned(rest, text)), em)
     return [*parts.values(), *([block for block in rest if block.box.is_mostly_in(box)] for box in untagged)]
-
-
-def _with_numbers(contents: Block) -> Box:
-    """The numbers of sections and of pages stand a little apart from their titles."""
-    reach = _FARTHEST_NUMBER * contents.size
-    return contents.box._replace(left=contents.box.left - reach, right=contents.box.right + reach)
-
-
-def _whole_contents(contents: set[Block], page: Page, text: list[Block]) -> Iterator[Box]:
-    """Chapters have no dots, but their pages' numbers stand in one column with the others."""
-    if contents:
-        dotted = around(map(_with_numbers, contents))
-        numbers = [line.box for line in page.lines if line.text.isdecimal() and line.box.shared_width(dotted) > 0]
-        edge = max((number.right for number in numbers), default=0)
-        box = around([dotted, *(number for number in numbers if edge - number.right < 1)])
-        if not any(block.box.is_near(box, -1) for block in text if block not in contents):
-            yield box
 
 
 def _is_text(block: Block, blocks: list[Block], body: Body) -> bool:
