@@ -88,6 +88,7 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "She wa- she was in- en uit, Vor- sondern so",
         ),
         ("html", "<p>The xiii<sup>e</sup> and 12 months<sup>e</sup>", "The xiiie and 12 months^e"),
+        ("latex", r"\begin{verse}[20em]The river runs.\end{verse}", "The river runs."),
         ("html", "<p>山田<br>\n東京\n大学", "山田 東京大学"),
         ("html", "<p>M<sup>r</sup>. M<sup>c</sup>Coy has S<sup>t</sup> = 1", "Mr. McCoy has S^t = 1"),
         ("html", "<p>A well-<br>known pre-<br>and post-war ware -<br>so", "A well-known pre- and post-war ware - so"),
@@ -602,3 +603,16 @@ def test_opendocument_may_repeat_an_id():
 def test_an_interviews_table_may_lack_stops_and_have_a_header(header):
     turns = "<tr><td>INT<td>so where did you grow up<tr><td>Ann<td>well we lived by the sea" * 2
     assert "table" not in [block.kind for block in read_one(f"<table>{header}{turns}</table>", "html").blocks]
+
+
+def test_an_office_file_opens_no_dtd(tmp_path):
+    (dtd := tmp_path / "own.dtd").write_text('<!ENTITY word "SECRET">')
+
+    def read(words):
+        with zipfile.ZipFile(io.BytesIO(odt(f"<text:p>{words}</text:p>"))) as archive:
+            parts = {name: archive.read(name).decode() for name in archive.namelist()}
+        parts["content.xml"] = f'<!DOCTYPE a SYSTEM "{dtd}">{parts["content.xml"]}'
+        return read_items(zipped(parts), "odt")[0]
+
+    assert read("So.").text == "So."
+    assert "'word' not defined" in str(read("So &word;."))

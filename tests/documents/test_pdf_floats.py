@@ -8,7 +8,7 @@ from rsttools.formats.documents.pdf.layout import LISTING, Glyph
 from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt, with_bullet
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
-from tests.documents.typesetting import paragraph, pdf, rule, text
+from tests.documents.typesetting import paragraph, pdf, rule, stream, text
 from tests.support import read_one
 
 
@@ -562,3 +562,10 @@ def test_the_note_below_a_figure_is_an_aside():
     drawn = [text(72, 630, "Figure 1. The wall.", font="bold"), "72 580 200 40 re f"]
     drawn += [text(72, 565, "Note.", font="italic"), text(96, 565, "Bars show the costs of the wall.")]
     assert [kind for kind, _ in between_paragraphs(*drawn)] == ["caption", "note"]
+
+
+def test_the_font_symbol_has_only_greek_letters():
+    drawn = [text(72, 400, "It is the"), text(108, 400, "b", font="italic"), text(117, 400, "form.")]
+    content = pdf(drawn, objects=[stream("1 beginbfchar <62> <0062> endbfchar")])
+    italic = b"/Times-Italic/Encoding/WinAnsiEncoding"
+    assert read_one(content.replace(italic, b"/Symbol/ToUnicode 3 0 R".ljust(len(italic)))).text == "It is the β form."

@@ -109,7 +109,8 @@ _COMMANDS = {
     "singlespacing onehalfspacing doublespacing IEEEpeerreviewmaketitle center ContinuedFloat / - @ !",
 }
 _ENVIRONMENTS = {
-    ("", "<blockquote>", "</blockquote>"): "quote quotation verse",
+    ("", "<blockquote>", "</blockquote>"): "quote quotation",
+    ("o", "<blockquote>", "</blockquote>"): "verse",
     ("", "<@front><hr>", "<hr></@>"): "abstract",
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
     ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm* "

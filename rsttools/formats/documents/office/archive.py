@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections import Counter
+from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
@@ -23,6 +24,13 @@ MAX_MARKUP = 6_000_000
 _METADATA = {"title": "title", "author": "creator", "subject": "subject", "language": "language"}
 _CAPTION_STYLE = re.compile(r"(?:\w+[ _])?(?:image|table|fig(?:ure)?)?[ _]?caption")
 _QUOTE_STYLE = re.compile(r"(?:intense|long|block|display(?:ed)?)? ?quot(?:e|ations?)|block text")
+
+
+class _NoDtd(etree.Resolver):
+    """LibreOffice may repeat an `xml:id`. But told to allow that, libxml2 would open the DTD that a part names."""
+
+    def resolve(self, _url: str | None, _id: str | None, context: Any) -> Any:
+        return self.resolve_string("", context)
 
 
 class Archive:
@@ -66,6 +74,7 @@ class Archive:
         content = self.read(name)
         self.count_markup(content)
         parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True, collect_ids=False)
+        parser.resolvers.add(_NoDtd())
         try:
             return etree.fromstring(content.lstrip(), parser)
         except etree.XMLSyntaxError as error:

@@ -43,6 +43,8 @@ _MATH_ITALIC = re.compile("LMMathItalic|CMMI")
 _DINGBATS = re.compile(r"dings|dingbat", re.I)
 _SYMBOLS = re.compile(r"(?:symbol|wingdings)(?!\W?\d)", re.I)
 _PRIVATE, _CODED = re.compile("[\uf020-\uf0ff]"), re.compile("[!-ÿ\uf020-\uf0ff]")
+_ADOBES_SYMBOL, _IN_SYMBOL = re.compile(r"Symbol(?:MT)?(?:[,-]\w+)?"), re.compile("[A-Za-z\uf020-\uf0ff]")
+"""It has no Latin letters, but some programs give their names to its Greek ones."""
 _IN_OPEN_SYMBOL = re.compile("[³£¹´®»¥\uf020-\uf0ff]")
 """LibreOffice draws the font Symbol's `≥`, `≤` and the like in it, but names them by their codes."""
 _SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
@@ -112,7 +114,10 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
         if _is_slanted(text_page.raw, indexes[0]):
             font = font._replace(is_italic=True)
         if _SYMBOLS.match(font.name) or font.name == "OpenSymbol" or _DINGBATS.search(font.name):
-            characters = [each._replace(text=_signs(each.text, font.name)) for each in characters]
+            characters = [
+                each._replace(text=_signs(each.text, font.name, is_named=not is_code(text_page.raw, index)))
+                for index, each in zip(indexes, characters, strict=True)
+            ]
         elif _MATH_ITALIC.search(font.name):
             characters = [each._replace(text=re.sub("[¡-´¶-ÿ]", "\ufffd", each.text)) for each in characters]
         elif font.name.startswith("TeX-tipa"):
@@ -160,7 +165,7 @@ def has_space(page: Any, initial: str, rest: str) -> bool:
     return not pdfium.FPDFText_IsGenerated(text_page.raw, found.start(1)) and space.right < letter.left + 1
 
 
-def _signs(text: str, font: str) -> str:
+def _signs(text: str, font: str, is_named: bool) -> str:
     """A font of signs names them by their codes. Those of dingbats are never the letters that they seem to be."""
     family = _SYMBOLS.match(font)
 
@@ -168,7 +173,8 @@ def _signs(text: str, font: str) -> str:
         sign = in_font(code[0], family[0], []) if family else code[0]
         return "\ufffd" if sign == code[0] else sign
 
-    return (_CODED if _DINGBATS.search(font) else _PRIVATE if family else _IN_OPEN_SYMBOL).sub(shown, text)
+    coded = _IN_SYMBOL if is_named and _ADOBES_SYMBOL.fullmatch(font) else _PRIVATE if family else _IN_OPEN_SYMBOL
+    return (_CODED if _DINGBATS.search(font) else coded).sub(shown, text)
 
 
 def _is_misnamed(character: Character, ink: Box, size: float) -> bool:

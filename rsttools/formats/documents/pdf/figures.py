@@ -108,9 +108,7 @@ def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:
                 block for block in blocks if block.box.is_near(figure, reach) and block.box.shared_height(space) > 0
             ]
             # A line of the next column may be within reach too.
-            own = [
-                block for block in inside if block.box.shared_width(figure) >= 0 or is_smaller(block.size, body.size)
-            ]
+            own = [block for block in inside if block.box.shared_width(figure) >= 0 or _is_small_print(block, body)]
             blocks = _gathered(blocks, [block for block in own if block not in prose])
     for picture in page.pictures:
         if picture.height > _LOWEST_FIGURE * body.size and not any(block.box.is_mostly_in(picture) for block in prose):
@@ -118,6 +116,11 @@ def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:
                 blocks, [block for block in blocks if block not in prose and _is_label(block, picture, body)]
             )
     return blocks
+
+
+def _is_small_print(block: Block, body: Body) -> bool:
+    """As code is not, though its type is small."""
+    return is_smaller(block.size, body.size) and not block.font.is_monospaced
 
 
 def _is_prose(block: Block, body: Body) -> bool:
