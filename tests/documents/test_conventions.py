@@ -615,4 +615,5 @@ def test_an_office_file_opens_no_dtd(tmp_path):
         return read_items(zipped(parts), "odt")[0]
 
     assert read("So.").text == "So."
-    assert "'word' not defined" in str(read("So &word;."))
+    for words in ("So &word;.", "So &word;.<a xmlns='relative'/>"):
+        assert "'word' not defined" in str(read(words))

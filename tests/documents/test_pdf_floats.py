@@ -9,7 +9,7 @@ from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt, wi
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, stream, text
-from tests.support import read_one
+from tests.support import CORPORA, needs_corpora, read_one
 
 
 def typed(x, y, *lines):
@@ -569,3 +569,9 @@ def test_the_font_symbol_has_only_greek_letters():
     content = pdf(drawn, objects=[stream("1 beginbfchar <62> <0062> endbfchar")])
     italic = b"/Times-Italic/Encoding/WinAnsiEncoding"
     assert read_one(content.replace(italic, b"/Symbol/ToUnicode 3 0 R".ljust(len(italic)))).text == "It is the β form."
+
+
+@needs_corpora
+def test_the_title_below_a_masthead_is_no_interruption():
+    found = leaves(read_one((CORPORA / "documents/papers/04-00932.pdf").read_bytes()))
+    assert [kind for kind, words in found if "Metabolite Profiling of" in words][:1] == ["heading"]

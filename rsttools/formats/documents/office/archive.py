@@ -76,9 +76,13 @@ class Archive:
         parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True, collect_ids=False)
         parser.resolvers.add(_NoDtd())
         try:
-            return etree.fromstring(content.lstrip(), parser)
+            root = etree.fromstring(content.lstrip(), parser)
         except etree.XMLSyntaxError as error:
             raise self.damaged(f"{name}: {error.msg}") from error
+        # lxml looks only at the last message, so a warning would hide that an entity was dropped.
+        if dropped := next((entry for entry in parser.error_log if "UNDECLARED_ENTITY" in entry.type_name), None):
+            raise self.damaged(f"{name}: {dropped.message}")
+        return root
 
     def metadata(self, name: str) -> dict[str, str]:
         """All of these formats keep it in Dublin Core."""

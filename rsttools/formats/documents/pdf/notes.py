@@ -233,7 +233,8 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
         last = before.lines[-1]
         is_long = last.box.width > body.width / 3  # A short line may only be set to the right.
         is_full = is_long and before.column.right - last.box.right < before.column.width / 4
-        is_cut = is_full and not is_finished(last.text)
+        ends_masthead = before.page == 1 and len(before.lines) <= 2 and "www." in last.text.rpartition(" ")[2]
+        is_cut = is_full and not is_finished(last.text) and not ends_masthead
         starts_section = between[-1].role == "heading" and between[-1].leads(after)
         goes_on = _GOES_ON.match(after.text) and last.text[-1].isalpha() and (is_long or after.is_running_text)
         if goes_on and all(b.role == "heading" for b in between):
