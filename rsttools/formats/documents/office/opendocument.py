@@ -249,8 +249,8 @@ class _Text:
         html = with_only_blanks_underlined(self._inside(paragraph, format))
         html = with_leaders(html, self._stops.get(attribute(paragraph, "style-name"), ()))
         boxes, self._boxes = "".join(self._boxes), outer_boxes
-        is_in_cell = next(paragraph.iterancestors("{*}table-cell"), None) is not None  # Then it may number the row.
-        if label and (has_words(html) or is_title(label) or is_in_cell):
+        # With no words, it may number a table's row.
+        if label and (has_words(html) or is_title(label) or _is_in_cell(paragraph)):
             html = f"{escape(label)} {html}"
         if is_heading:
             return f"<h{min(max(level, 1), 6)}>{html}</h{min(max(level, 1), 6)}>{boxes}"
@@ -369,6 +369,10 @@ def _mathml(element: Element) -> str:
 def _is_picture(frame: Element) -> bool:
     """A formula has a picture of itself too."""
     return {tag_of(child) for child in frame} - {"title", "desc"} == {"image"} and frame.find(".//{*}p") is None
+
+
+def _is_in_cell(paragraph: Element) -> bool:
+    return next(paragraph.iterancestors("{*}table-cell"), None) is not None
 
 
 def _has_text(element: Element) -> bool:

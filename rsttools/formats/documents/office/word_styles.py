@@ -134,5 +134,7 @@ class Numbering:
     def _style(self, kind: str, level: Properties) -> str:
         if (choices := level.get("AlternateContent")) is not None:  # Such as `0001, 0002, ...`.
             return attribute(choices.find(".//{*}numFmt"), "format").partition(",")[0]
+        if kind not in _ENGLISH_NUMERALS:
+            return _NUMERALS.get(kind, "1")
         language = value(properties_in(level.get("rPr")), "lang") or self._language
-        return (_NUMERALS | (_ENGLISH_NUMERALS if language[:2] in ("", "en") else {})).get(kind, "1")
+        return _ENGLISH_NUMERALS[kind] if language[:2] in ("", "en") else "1"

@@ -44,9 +44,10 @@ def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
     """Every block starts as a paragraph. Each step gives another role to some of those that still are."""
     blocks: list[Block] = []
     stamped: set[str] = set()
-    stacks = [stacked(page, Rules(page.rules), body) for page in pages]
-    for page, own, has_data in zip(pages, stacks, have_tables_of_data(stacks), strict=True):
-        blocks += _page_blocks(page, own, body, spelling, has_data)
+    rules = [Rules(page.rules) for page in pages]
+    stacks = [stacked(page, own, body) for page, own in zip(pages, rules, strict=True)]
+    for page, own_rules, own_stacks, has_data in zip(pages, rules, stacks, have_tables_of_data(stacks), strict=True):
+        blocks += _page_blocks(page, own_rules, own_stacks, body, spelling, has_data)
         blocks += [_stamp(text, page, body) for text in page.stamps if text not in stamped]
         stamped.update(page.stamps)
     mark_references(blocks)
@@ -128,8 +129,9 @@ def with_interviews(blocks: list[Block]) -> Iterator[Block]:
             yield Block([turn], "paragraph", block.column)
 
 
-def _page_blocks(page: Page, stacks: list[Block], body: Body, spelling: Spelling, has_data: bool) -> list[Block]:
-    rules = Rules(page.rules)
+def _page_blocks(
+    page: Page, rules: Rules, stacks: list[Block], body: Body, spelling: Spelling, has_data: bool
+) -> list[Block]:
     stacks = with_captions(stacks, page, body)
     stacks = with_figures(stacks, page, body)
     stacks = with_tables(stacks, page, rules, body, spelling, has_data)

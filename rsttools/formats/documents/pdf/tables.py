@@ -198,10 +198,11 @@ def _grids(spaces: list[Box], page: Page, captions: list[Box], body: Body) -> It
         has_cells = bool(lines) and min(line.box.right for line in lines) < max(line.box.left for line in lines)
         return has_cells and space.height < _MOST_CELL_LINES * body.leading(body.size)
 
-    for are_rows, group in groupby((space for space in spaces if space.height > body.size), is_row):
+    tall = [space for space in spaces if space.height > body.size]
+    for are_rows, group in groupby(tall, is_row):
         if are_rows and len(rows := list(group)) >= _FEWEST_ROWS:
             yield around(rows)
-    for header, rest in pairwise(space for space in spaces if space.height > body.size):
+    for header, rest in pairwise(tall):
         box = around([header, rest])
         near = [caption for caption in captions if caption.is_near(box, _FARTHEST_ROW * body.size)]
         has_caption = near and not any(caption.is_mostly_in(box) for caption in near)
