@@ -4,8 +4,10 @@ import textwrap
 
 import pytest
 
-from rsttools.formats.documents.pdf.layout import LISTING, Glyph
+from rsttools.formats.documents.pdf.formulae import with_formulae
+from rsttools.formats.documents.pdf.layout import LISTING, Block, Box, Glyph, Line
 from rsttools.formats.documents.pdf.line_text import in_reading_order, spelt, with_bullet
+from rsttools.formats.documents.pdf.paragraphs import is_finished
 from tests.documents.test_pdf import BOARD, REPAIRS, between_paragraphs, leaves, tagged
 from tests.documents.test_theses_and_archives import grid
 from tests.documents.typesetting import paragraph, pdf, rule, stream, text
@@ -575,3 +577,15 @@ def test_the_font_symbol_has_only_greek_letters():
 def test_the_title_below_a_masthead_is_no_interruption():
     found = leaves(read_one((CORPORA / "documents/papers/04-00932.pdf").read_bytes()))
     assert [kind for kind, words in found if "Metabolite Profiling of" in words][:1] == ["heading"]
+
+
+@pytest.mark.parametrize("star", "*∗⋆")
+def test_a_notes_star_may_follow_a_sentences_end(star):
+    assert is_finished(f"It ends.{star}")
+
+
+@pytest.mark.parametrize(("words", "role"), [("Y. Li∗", "paragraph"), ("f ∗ g", "formula")])
+def test_a_star_on_a_name_makes_no_formula(words, role):
+    font = LISTING._replace(is_monospaced=False)
+    line = Line(words, Box(200, 0, 240, 10), 8, 10, font, 1, frozenset([font]), font)
+    assert [block.role for block in with_formulae([Block([line])])] == [role]

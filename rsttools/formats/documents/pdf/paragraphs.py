@@ -13,7 +13,7 @@ from rsttools.formats.documents.pdf.layout import Block, Box, Line, same_size
 PRIMED = r"\(\d{1,3}[a-z]?['′’″]+\)"
 """The number of an example that varies an earlier one."""
 ITEM = re.compile(rf"(?:{MARKER}|{PRIMED}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
-_SENTENCE_END = re.compile(rf"[.!?…:：{SURE_STOPS}][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*†‡])?$")
+_SENTENCE_END = re.compile(rf"[.!?…:：{SURE_STOPS}][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*∗⋆†‡])?$")
 _ABBREVIATION = re.compile(
     r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Sect?|Ch(?:ap)?|Tab|Vol|Refs?|App|Art|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$"
 )
