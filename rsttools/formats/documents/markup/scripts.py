@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from unicodedata import normalize
 
+NOTE_SIGNS = "*∗⋆†‡"
+"""The marks of notes that stay as they are when raised, with no caret or brackets."""
 _ON_THE_LINE = re.compile(
-    r"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[®™℠*∗⋆†‡+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|", re.DOTALL
+    rf"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[{NOTE_SIGNS}®™℠+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|",
+    re.DOTALL,
 )
 _ABBREVIATION = re.compile(
     r"\b(?:(?:M\^rs?|D\^r|S\^t|W\^m)\^\.?\s[A-Z]|N\^os?\^\.?\s?\d|M\^c\^[A-Z][a-z]|n\^os?\^\.?\s\d|\d\.?\^o\^\s[^\W\d])"

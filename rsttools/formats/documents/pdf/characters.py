@@ -16,8 +16,9 @@ import pypdfium2.raw as pdfium
 
 from rsttools.formats.documents.markup.looks import in_font
 from rsttools.formats.documents.pdf.clusters import Found, with_whole_clusters
-from rsttools.formats.documents.pdf.codes import BRACKET_PIECES, TIPA, font_at, is_code, name_of, with_codes_named
+from rsttools.formats.documents.pdf.codes import BRACKET_PIECES, TIPA, is_code, with_codes_named
 from rsttools.formats.documents.pdf.drawings import Drawn, address, ink_of
+from rsttools.formats.documents.pdf.fonts import font_at, font_id_at, font_of
 from rsttools.formats.documents.pdf.hidden import HiddenText
 from rsttools.formats.documents.pdf.layout import Box, Character, Font, Tag
 from rsttools.formats.documents.pdf.marks import MARK, with_marks_on_letters
@@ -29,15 +30,6 @@ _MOST_SKEW = 6
 
 _LEAST_SLANT = 0.15
 
-_BOLD = re.compile(
-    r"bold|black|heavy|demi|semib|medi(?!c)|[-.+,_](?:b|bi|bd|bdit|bdcn|sb|md)\b|^(?:cm|sf|ec)\w*bx|^cmb\d", re.I
-)
-_ITALIC = re.compile(r"ital|obli|slant|[-.+,_](?:i|bi)\b|(?-i:It)\b|^(?:cm|sf|ec)\w*(?:ti|sl)\d", re.I)
-_MONOSPACED = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|bookmastergothic|lettergothic|nimbusmon"
-    r"|(?<!uni)code|^(?:cm|sf|ec|tx|t1x)\w*tt|^(?:sf|ec)[is]t\d",
-    re.I,
-)
 _MATH_ITALIC = re.compile("LMMathItalic|CMMI")
 """It has no sign of Latin-1 but `µ`, yet Ghostscript may give such names to its Greek letters."""
 _DINGBATS = re.compile(r"dings|dingbat", re.I)
@@ -47,8 +39,6 @@ _ADOBES_SYMBOL, _IN_SYMBOL = re.compile(r"Symbol(?:MT)?(?:[,-]\w+)?"), re.compil
 """It has no Latin letters, but some programs give their names to its Greek ones."""
 _IN_OPEN_SYMBOL = re.compile("[³£¹´®»¥\uf020-\uf0ff]")
 """LibreOffice draws the font Symbol's `≥`, `≤` and the like in it, but names them by their codes."""
-_SUBSET = re.compile(r"^[A-Z]{6}\+|\+[0-9a-f]{2}$")
-_FIXED_PITCH_FLAG, _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1, 1 << 6, 1 << 18
 _FEWEST_COMPARED, _MOST_UNEVEN = 4, 1.04
 _CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[\ud800-\udbff][\udc00-\udfff]|\S)")
 _WORD_OR_CHARACTER = re.compile(r"(?P<space>\s*+)(?P<shown>[A-Za-zÀ-ÖØ-öø-ɏА-я]+|[\ud800-\udbff][\udc00-\udfff]|\S)")
@@ -73,6 +63,13 @@ class Direction(IntEnum):
     RIGHT, UP, LEFT, DOWN, ASKEW = range(5)
 
 
+class _Setting(NamedTuple):
+    direction: Direction
+    size: float
+    is_slanted: bool
+    """As a word processor prints italics in a font that has none."""
+
+
 class Run(NamedTuple):
     """The characters of one text object, which share their style."""
 
@@ -95,23 +92,23 @@ def runs_of(page: Any, objects: list[Drawn], hidden_text: HiddenText) -> list[Ru
     """For each font that has no name, the places of its runs."""
     whole = with_whole_clusters(_with_half_spaces(list(_characters(text_page.raw)), text_page.raw), objects)
     marks = {
-        at: _direction_and_size(text_page.raw, index)
+        at: _setting(text_page.raw, index)
         for at, (_, index, character) in enumerate(whole)
         if MARK.fullmatch(character.text)
     }
-    ems = {at: size for at, (direction, size) in marks.items() if direction == Direction.RIGHT}
+    ems = {at: mark.size for at, mark in marks.items() if mark.direction == Direction.RIGHT}
     for _, group in groupby(with_marks_on_letters(whole, ems, text_page.raw), key=itemgetter(0)):
         _, indexes, found = zip(*group, strict=True)
         characters = list(found)
         text_object = pdfium.FPDFText_GetTextObject(text_page.raw, indexes[0])
-        direction, size = _direction_and_size(text_page.raw, indexes[0])
+        direction, size, is_slanted = _setting(text_page.raw, indexes[0])
         handle = pdfium.FPDFTextObj_GetFont(text_object)
-        font = fonts.get(address(handle)) or fonts.setdefault(address(handle), _font(handle))
+        font = fonts.get(address(handle)) or fonts.setdefault(address(handle), font_of(handle))
         if not font.name:
             size = _apparent_size(characters, size)
         if pdfium.FPDFTextObj_GetTextRenderMode(text_object) == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE:
             font = font._replace(is_bold=True)
-        if _is_slanted(text_page.raw, indexes[0]):
+        if is_slanted:
             font = font._replace(is_italic=True)
         if _SYMBOLS.match(font.name) or font.name == "OpenSymbol" or _DINGBATS.search(font.name):
             characters = [
@@ -224,9 +221,8 @@ def _is_italic_correction(text_page: Any, index: int, box: Box) -> bool:
     pdfium.FPDFText_GetLooseCharBox(text_page, index - 2, hook := pdfium.FS_RECTF())
     is_added = pdfium.FPDFText_IsGenerated(text_page, index - 1) == 1
     is_touching = abs(box.left - hook.right) < _MOST_GAP_AFTER_HOOK * box.height
-    if not (is_touching and is_added and font_at(text_page, index - 2) != font_at(text_page, index)):
-        return False
-    return not _font(pdfium.FPDFTextObj_GetFont(pdfium.FPDFText_GetTextObject(text_page, index))).is_italic
+    changes_font = font_id_at(text_page, index - 2) != font_id_at(text_page, index)
+    return is_touching and is_added and changes_font and not font_at(text_page, index).is_italic
 
 
 def _follows_stroke(text_page: Any, index: int, x: float) -> bool:
@@ -291,35 +287,17 @@ def _named(text: str, text_page: Any, index: int) -> str:
     return "\ufffd" if whole < " " or whole == "\ufffe" else whole.translate(BRACKET_PIECES)
 
 
-def _direction_and_size(text_page: Any, index: int) -> tuple[Direction, float]:
+def _setting(text_page: Any, index: int) -> _Setting:
     pdfium.FPDFText_GetMatrix(text_page, index, matrix := pdfium.FS_MATRIX())
+    a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
     size = pdfium.FPDFText_GetFontSize(text_page, index)
-    angle = math.degrees(math.atan2(matrix.b * size, matrix.a * size))
-    turns = round(angle / 90)
-    scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-    return Direction(turns % 4) if abs(angle - 90 * turns) <= _MOST_SKEW else Direction.ASKEW, abs(size) * scale
-
-
-def _is_slanted(text_page: Any, index: int) -> bool:
-    """As a word processor prints italics in a font that has none."""
-    pdfium.FPDFText_GetMatrix(text_page, index, matrix := pdfium.FS_MATRIX())
-    area = abs(matrix.a * matrix.d - matrix.b * matrix.c)
-    return bool(matrix.a * matrix.c + matrix.b * matrix.d > _LEAST_SLANT * area)
+    angle = math.degrees(math.atan2(b * size, a * size))
+    turns, area = round(angle / 90), abs(a * d - b * c)
+    direction = Direction(turns % 4) if abs(angle - 90 * turns) <= _MOST_SKEW else Direction.ASKEW
+    return _Setting(direction, abs(size) * (area / (math.hypot(a, b) or 1)), a * c + b * d > _LEAST_SLANT * area)
 
 
 def _apparent_size(characters: list[Character], stated: float) -> float:
     """A font of bitmaps, which has no name, may state its size in any unit."""
     apparent = 2 * median(character.box.width / len(character.text) for character in characters)
     return stated if stated > apparent / 4 else apparent
-
-
-def _font(handle: Any) -> Font:
-    name = _SUBSET.sub("", name_of(handle))
-    flags = max(0, pdfium.FPDFFont_GetFlags(handle))
-    is_bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG)
-    return Font(
-        name,
-        is_bold,
-        bool(_ITALIC.search(name) or flags & _ITALIC_FLAG),
-        bool(_MONOSPACED.search(name) or flags & _FIXED_PITCH_FLAG),
-    )

@@ -2,12 +2,13 @@
 
 import re
 
+from rsttools.formats.documents.markup.scripts import NOTE_SIGNS
 from rsttools.formats.documents.pdf.layout import Block, Line, around
 from rsttools.formats.documents.pdf.paragraphs import ITEM
 
 _OPERATOR = re.compile("[=<>±×÷¼þ\u2200-\u22ff\u27e8\u27e9]")
 """With two letters that some publishers' fonts give for `=` and `+`."""
-_NOTE_MARK = re.compile(r"\^\([\w,∗⋆†‡§¶]+\)|(?<=\S)[∗⋆]+|[∗⋆]+(?=\S)")
+_NOTE_MARK = re.compile(rf"\^\([\w,{NOTE_SIGNS}§¶]+\)|(?<=\S)[∗⋆]+|[∗⋆]+(?=\S)")
 """TeX marks a note on a title or a name with the star of its formulae. An operator has spaces around it."""
 _WORD = re.compile(r"(?<![\w^])[^\W\d_]{3,}|[\u3040-\u9fff\uac00-\ud7af]+")
 _NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d[\d.]*[a-z]?\)")

@@ -8,6 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from rsttools.core.list_markers import BULLETS
+from rsttools.formats.documents.markup.scripts import NOTE_SIGNS
 from rsttools.formats.documents.pdf.layout import Block, Body, Font, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, breaks_off, is_finished
 from rsttools.formats.documents.pdf.running_heads import DIVISION
@@ -18,7 +19,7 @@ _NO_TITLE = re.compile(rf"^[{BULLETS}]|[,;]$|^\(.*\)$|^\w[\w ]{{,20}}: .{{,15}}\
 """An item, part of a sentence, a remark, or a line such as `Received: 4 May 2020`."""
 _ATTRIBUTED = re.compile(r"[a-z]{2}[.!?…][\"”’]? [(\[][^()]{1,60}[)\]]$")
 _EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}[a-z]?\) ")
-_NAMES = re.compile(r",.*,|\[\d|[*∗†@·]|\^\w")
+_NAMES = re.compile(rf",.*,|\[\d|[{NOTE_SIGNS}@·]|\^\w")
 _AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d")
 
 # In characters.

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from rsttools.formats.documents.pdf.layout import Body, Box, Line, Page, around, in_rows, is_smaller, same_size
-from rsttools.formats.documents.pdf.paragraphs import is_finished
+from rsttools.formats.documents.pdf.paragraphs import is_finished, is_wordy
 from rsttools.formats.documents.pdf.rules import Rules
 from rsttools.formats.documents.pdf.running_heads import DIVISION, page_number, patterns
 
@@ -28,7 +28,6 @@ _LARGEST_HEAD, _LARGEST_NUMBERED_HEAD, _LARGEST_IN_SIDEBAR = 1.25, 1.4, 0.75
 _NEARBY_PAGES = (-4, -3, -2, -1, 1, 2, 3, 4)
 _NEARBY_HEIGHTS = (-2, -1, 0, 1, 2)
 _FEWEST_USUAL = 3
-_FEWEST_WORDS_OF_PROSE = 8
 _LEAST_YEAR = 1000
 _NAME_AND_NUMBER = re.compile(r"(?:[^\W\d]\S* ){1,2}\d{1,3}")
 """The head of an essay in the MLA's style."""
@@ -140,7 +139,7 @@ class _Margins:
         if self._is_page_number(line) and (len(row.lines) == 1 or row.is_outer):
             return True
         # A careless program leaves some of the body untagged.
-        is_like_prose = same_size(line.size, body.size) and line.text.count(" ") >= _FEWEST_WORDS_OF_PROSE
+        is_like_prose = same_size(line.size, body.size) and is_wordy(line)
         if row.is_outer and line.tag and line.tag.kind == "Artifact" and not is_like_prose:
             return True
         if row.is_outer and self._repeats_title(line, row):
@@ -158,7 +157,7 @@ class _Margins:
             return False
         if recurring > 1 and self._repeats_title(line, row):
             return True
-        is_in_sentence = line.text[0].islower() or not row.is_outer and line.text.count(" ") >= _FEWEST_WORDS_OF_PROSE
+        is_in_sentence = line.text[0].islower() or not row.is_outer and is_wordy(line)
         if is_in_sentence and (line.font, line.size) == (body.font, body.size) and not self._is_repeated(line, row):
             return False
         if recurring == 1 and is_finished(line.text):

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
 
-from rsttools.formats.documents.markup.scripts import skipped_marks
+from rsttools.formats.documents.markup.scripts import NOTE_SIGNS, skipped_marks
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Line, Page, around, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
-_RAISED_MARK = re.compile(r"\[\d{1,3}\]\S|\^\w|[*∗⋆†‡]")
-_TABLE_MARK = re.compile(r"\[\d{1,3}\]\w|\^[a-z]|[*∗†‡]+\w|Notes?\. |(?:Sources?|Abbreviations): ")
+_RAISED_MARK = re.compile(rf"\[\d{{1,3}}\]\S|\^\w|[{NOTE_SIGNS}]")
+_TABLE_MARK = re.compile(rf"\[\d{{1,3}}\]\w|\^[a-z]|[{NOTE_SIGNS}]+\w|Notes?\. |(?:Sources?|Abbreviations): ")
 """Neither a bullet nor an isotope."""
 _NUMBERED = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)|\[\d{1,3}\] \w")
 """With a number that is raised, or glued to the first word."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
 _NOTE_NUMBER = re.compile(r"\[(?P<raised>\d{1,3})\]|\^?(?P<plain>\d{1,3})[.)]? ?[^\W\d]")
 _RAISED_NUMBER = re.compile(r"(?<=\S)(?:\[\d[\d,–-]*\]|\^\d+(?!\.?\w))")
-_CALL = re.compile(r"\[[\d,–\- ]+\]|\^\([\w,–∗*†‡§ ]+\)|\^\d{1,3}(?!\.?\d|\w)")
+_CALL = re.compile(rf"\[[\d,–\- ]+\]|\^\([\w,–{NOTE_SIGNS}§¶ ]+\)|\^\d{{1,3}}(?!\.?\d|\w)")
 _BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
 _POSTSCRIPT = re.compile(r"(?:P\.? ?){1,3}S[.:] ")
 _GOES_ON = re.compile(r"[a-zà-ÿ]+[ ,.]")

@@ -7,13 +7,14 @@ from statistics import median_low
 
 from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.core.paragraphs import SURE_STOPS, UNSPACED_SCRIPT
+from rsttools.formats.documents.markup.scripts import NOTE_SIGNS
 from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
 from rsttools.formats.documents.pdf.layout import Block, Box, Line, same_size
 
 PRIMED = r"\(\d{1,3}[a-z]?['′’″]+\)"
 """The number of an example that varies an earlier one."""
 ITEM = re.compile(rf"(?:{MARKER}|{PRIMED}|\[\d{{1,3}}\]|[−—])\s|[{BULLETS}]")
-_SENTENCE_END = re.compile(rf"[.!?…:：{SURE_STOPS}][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[*∗⋆†‡])?$")
+_SENTENCE_END = re.compile(rf"[.!?…:：{SURE_STOPS}][\"'”’»)\]」』）]*(?: ?\[[\d,–\- ]+\]|\^\S+|[{NOTE_SIGNS}])?$")
 _ABBREVIATION = re.compile(
     r"\b(?:et al|e\.g|i\.e|vs|cf|Figs?|Eqs?|Sect?|Ch(?:ap)?|Tab|Vol|Refs?|App|Art|Dr|Mrs?|Ms|Prof|St|No|pp?)\.$"
 )
@@ -33,11 +34,16 @@ _JUSTIFIED_EDGE = 0.3
 _NEXT_LINE, _SPACED_APART, _FARTHEST_NEXT_LINE = 1.6, 2, 3
 
 _MOST_SIZE_CHANGE = 0.12
-_MOST_HEADING_LINES, _FEWEST_WORDS_OF_PROSE = 3, 7
+_MOST_HEADING_LINES, _FEWEST_WORDS_OF_PROSE = 3, 8
 
 
 def is_finished(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-40:])) and not _ABBREVIATION.search(text[-8:])
+
+
+def is_wordy(line: Line) -> bool:
+    """Whether it has more words than a label or a running head usually has."""
+    return len(line.text.split()) >= _FEWEST_WORDS_OF_PROSE
 
 
 def breaks_off(text: str) -> bool:
@@ -283,6 +289,6 @@ def _tags_say_over_page(block: Block, first: Line) -> bool | None:
     if line.tag.ends_later and first.tag.began_earlier:
         return True
     # Some programs tag each page's part of a paragraph anew.
-    is_prose = block.is_running_text or line.text.count(" ") >= _FEWEST_WORDS_OF_PROSE
+    is_prose = block.is_running_text or is_wordy(line)
     may_go_on = is_prose and not ITEM.match(first.text) or first.text[0].islower() or breaks_off(line.text)
     return None if may_go_on else False
