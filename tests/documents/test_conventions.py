@@ -11,6 +11,7 @@ import pytest
 from openpyxl import Workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 import rsttools
@@ -79,9 +80,16 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("markdown", "{::comment}\nDraft.\n{:/comment}\n\nDone.", "Done."),
         (
             "eml",
-            "Subject: s\n\nA well-\nknown pre-\nand post-war ware.\n\nAnn",
-            "A well-known\npre-\nand post-war ware.¶Ann",
+            f"Subject: s\n\n{HELP} A well-\nknown pre-\nand post-war.",
+            f"{HELP} A well-known\npre-\nand post-war.",
         ),
+        ("eml", f"Subject: s\n\n{HELP}\n\nCheers-\nmike", f"{HELP}¶Cheers-\nmike"),
+        ("eml", f"Subject: s\n\nOdd- very odd.\n\n{HELP} Twice-\nthree.", f"Odd- very odd.¶{HELP} Twice-\nthree."),
+        ("eml", "Subject: s\n\nTry:\n\n> x <- 1:9\n> mean(x)\n[1] 5", "Try:¶> x <- 1:9\n> mean(x)\n[1] 5"),
+        ("eml", "Subject: s\n\nHi,\n\nopen File > Save\n> Copy now.", "Hi,¶open File > Save\n> Copy now."),
+        ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
+        ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
+        ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),
         (
             "html",
             "<p>She wa-<br>she was in-<br>en uit, Vor-<br>sondern so",
@@ -436,6 +444,7 @@ def test_part_of_a_cell_may_be_in_the_font_symbol():
         "<pre>हमने सोमवार को पुराना पुल बंद किया। चालकों को दूसरे रास्ते से जाना होगा।</pre>",
         "<table><tr><td>记者<td>您为什么要写这本书？<tr><td>作者<td>因为我想记录家乡的故事。</table>",
         "<div class=tip><table summary=Tip><tr><td rowspan=2><img alt=[Tip]><th>Tip<tr><td><p>Copy it.</table></div>",
+        "<pre class=moz-signature>-- \nBob Lee\nSupport</pre>",
         "<pre class=wp-block-verse>The tide comes\nin at last</pre>",
         "<table><tr><td epub:type=z3998:persona>Ann<td>Here.<tr><td epub:type=z3998:persona>Bob<td>Good.</table>",
     ],
@@ -617,3 +626,26 @@ def test_an_office_file_opens_no_dtd(tmp_path):
     assert read("So.").text == "So."
     for words in ("So &word;.", "So &word;.<a xmlns='relative'/>"):
         assert "'word' not defined" in str(read(words))
+
+
+def test_a_struck_cell_keeps_the_runs_that_have_a_font_of_their_own():
+    book = Workbook()
+    for text in ("text", CellRichText("Denied. ", TextBlock(InlineFont(b=True), "Approved.")), "Old.", 5):
+        book.active.append([text])
+    for row in (2, 3, 4):
+        book.active.cell(row, 1).font = Font(strike=True)
+    book.save(saved := io.BytesIO())
+    assert read_one(saved.getvalue(), "xlsx").text == "Approved."
+
+
+def test_a_workbook_with_a_password_is_called_so(tmp_path):
+    (path := tmp_path / "pay.xlsx").write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500))
+    with pytest.raises(rsttools.RstError, match="has a password"):
+        list(rsttools.read(path))
+
+
+def test_a_short_reply_that_only_the_plain_version_has_is_quoted(caplog):
+    asked = "Is it approved or not?"
+    parts = [f"\nApproved.\n\n{asked}", f"Content-Type: text/html\n\n<p>Rejected.<p>{asked}"]
+    read_one(mail(parts).replace("mixed", "alternative"), "eml")
+    assert "also says: “Approved.”" in caplog.text

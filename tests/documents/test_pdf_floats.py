@@ -589,3 +589,18 @@ def test_a_star_on_a_name_makes_no_formula(words, role):
     font = LISTING._replace(is_monospaced=False)
     line = Line(words, Box(200, 0, 240, 10), 8, 10, font, 1, frozenset([font]), font)
     assert [block.role for block in with_formulae([Block([line])])] == [role]
+
+
+def test_code_that_touches_the_next_column_takes_none_of_its_words():
+    cells = [text(x, 676, "260.05", font="typed") for x in (72, 150, 235)]
+    prose = " ".join([REPAIRS] * 5)
+    drawn = [*cells, *paragraph(72, 650, " ".join([BOARD] * 6), 40), *paragraph(272, 700, prose, 40)]
+    assert ("paragraph", prose) in leaves(read_one(pdf(drawn)))
+
+
+def test_an_aside_over_the_gutter_cuts_no_column():
+    left = [*paragraph(72, 700, BOARD, 40), text(72, 560, "fit = model(rows, weights, seeds, more, 1)", font="typed")]
+    left += paragraph(72, 520, f"Then: {BOARD}", 40)
+    right = [*paragraph(300, 700, REPAIRS, 40), *paragraph(300, 520, f"Last: {REPAIRS}", 40)]
+    found = [words for kind, words in leaves(read_one(pdf([*left, *right]))) if kind == "paragraph"]
+    assert found == [BOARD, f"Then: {BOARD}", REPAIRS, f"Last: {REPAIRS}"]

@@ -40,6 +40,8 @@ class NoText(DataError):
 
 def refuse_binary(source: Source, is_named_as_text: bool = True) -> None:
     head = source.head()
+    if head.startswith(b"\xd0\xcf\x11\xe0") and source.name.lower().endswith((".xlsx", ".docx")):
+        raise source.error("it has a password, or is in Office's older format; save it again with no password")
     for signature, extensions, what, kind, (command, piped) in _KINDS:
         is_named = not extensions or source.name.lower().endswith(tuple(f".{name}" for name in extensions.split()))
         if is_named and re.match(signature, head, re.DOTALL):

@@ -3,13 +3,13 @@
 import re
 
 AFTER_SUSPENDED = re.compile(
-    r"(?:and|or|und|oder|sowie|als auch|rather than|but not|as well as)\b(?!-)"
+    r"(?:and|or|und|oder|beziehungsweise|sowie|als auch|rather than|but not|as well as)\b(?!-)"
     r"|(?:vs|bzw)\.|(?:to|bis|versus) (?:\d|\w+-)|bis [A-ZÄÖÜ]"
 )
 """`to` may also end a word, so it needs the other half of the pair."""
 ENDS_NO_COMPOUND = re.compile(
     r"(?i:well|no|yeah|sorry|I mean|wait|oh),|never mind"
-    r"|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she)\b(?!-)"
+    r"|(?:uh|um|er|erm|which|so|but|is|are|was|because|you know|we|they|he|she|(?:no|some|any|every)body)\b(?!-)"
     r"|(?:en|och|og|eller|ja|tai|et|ou|y|e|i|és|vagy|и|или) "
     r"|(?:through|into|nor|wie|als|noch|zu[mr]?|statt|sondern|nicht|keine?|ich) "
 )

@@ -16,7 +16,7 @@ from rsttools.core.document import Block, Document
 from rsttools.core.errors import DataError
 from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.completeness import missing, quotation, warn_quoting
-from rsttools.formats.documents.compounds import CUT_COMPOUND
+from rsttools.formats.documents.compounds import AFTER_SUSPENDED, CUT_COMPOUND
 from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
 from rsttools.formats.documents.text import text_document
@@ -37,6 +37,10 @@ _USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
 _ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
 _NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>>> (?:[\w.]+(?:\(| = )|import )")
+_R_CALL = re.compile(r"> [\w.$]+(?:\(.*\)| <- .*)$")
+_HYPHEN_AS_DASH = re.compile(rf"[^\W\d]{{3}}- (?!{AFTER_SUSPENDED.pattern})[a-z]")
+_SHORTEST_WRAPPED = 40
+"""In characters."""
 _NOT_PROSE = (
     *("calendar", "css", "csv", "javascript", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard"),
     *("watch-html", "xml"),
@@ -254,7 +258,8 @@ def _best_version(source: Source, versions: list[list[_Passage]]) -> list[_Passa
         best, kept = -1, f"{texts[-1]}\n{typed}"
     elif (_kinds(versions[-1]) - _kinds(versions[best])) & {"table", "code", "quote"}:
         best, kept = -1, texts[-1]  # In the plain text, these would be the sender's prose.
-    warn_quoting(source, "another version of this message is not read, and also says", _unsaid("\n".join(texts), kept))
+    unsaid = (passage for text in texts for passage in _unsaid(text, kept))
+    warn_quoting(source, "another version of this message is not read, and also says", unsaid)
     return versions[best]
 
 
@@ -273,8 +278,13 @@ def _says_as_much(text: str, shown: str) -> bool:
 
 
 def _unsaid(text: str, other: str) -> Iterator[str]:
-    """The sentences and lines of `text` that `other` does not have word for word."""
-    return missing(_SENTENCE_BREAK.split(text), other, _words)
+    """The sentences and lines of `text` that `other` does not have word for word, or whose words it has too seldom."""
+    passages = _SENTENCE_BREAK.split(text)
+    absent = set(missing(passages, other, _words))
+    surplus = Counter(_words(text).split()) - Counter(_words(other).split())
+    for passage in passages:
+        if passage in absent or (words := Counter(_words(passage).split())) and words <= surplus:
+            yield passage
 
 
 def _words(text: str) -> str:
@@ -307,10 +317,20 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
         lines = _unwrapped(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
     runs = groupby(lines, lambda line: line[0])
     texts = [(depth, "\n".join(line.rstrip() for _, line in run).strip()) for depth, run in runs]
-    texts = [(depth, CUT_COMPOUND.sub(lambda cut: cut[1] + "\n" * len(cut[2]), text)) for depth, text in texts]
+    texts = [(depth, _with_whole_compounds(text)) for depth, text in texts]
     if source.paragraphs == "auto" and len(texts) > 1:
         source = replace(source, paragraphs="blank")
     return [_Passage(_with_blocks(text_document(source, source.id, text)), depth) for depth, text in texts if text]
+
+
+def _with_whole_compounds(text: str) -> str:
+    """A hyphen is a dash at the end of a short line, or if the writer types dashes so."""
+
+    def rejoined(cut: re.Match[str]) -> str:
+        line = text[max(0, cut.start() - _SHORTEST_WRAPPED) : cut.start()]
+        return cut[0] if len(line) < _SHORTEST_WRAPPED or "\n" in line else cut[1] + "\n" * len(cut[2])
+
+    return text if _HYPHEN_AS_DASH.search(text) else CUT_COMPOUND.sub(rejoined, text)
 
 
 def _payload(source: Source, part: "Message") -> bytes:
@@ -360,17 +380,21 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
     # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
     are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
-    # Nor is `> 50%`, if nothing else shows that the message quotes.
+    # Nor is `> 50%` or R's prompt, if nothing else shows that the message quotes.
     marked = [line for line in lines if line.startswith(">")]
     if all(line.startswith(">From ") for line in marked):  # A mailbox's escapes, in a message that was cut from it.
         lines, marked = [line.removeprefix(">") for line in lines], []
-    quotes = not all(re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) for line in marked)
+    quotes = not all(
+        re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
+    )
     quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         rest = _QUOTE_MARKS.sub("", line, count=1)
         is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
-        # Wrapping may put the sign of `was > 20` at the start of a line.
-        is_wrapped = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above) and below[:1] != ">"
+        # Wrapping may put the sign of `was > 20`, or of `File > Open > Recent`, at the start of a line.
+        is_amount = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)
+        is_step = re.match("> [A-Z]", line) and above[:1] != ">" and re.search(r"\w > [A-Z][\w ]*$", above[-40:])
+        is_wrapped = (is_amount or is_step) and below[:1] != ">"
         # In flowed text, a space before the mark says that it is no quote.
         depth = line.removesuffix(rest).count(">") if line.startswith(">") and not (is_sign or is_wrapped) else 0
         yield min(depth, MAX_DEPTH), rest.removeprefix(" ") if depth else line

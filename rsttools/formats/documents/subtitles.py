@@ -51,8 +51,9 @@ _ASS_SPACING = re.compile(r"\b[A-Za-z]:\\\S*|(\\N|(?<=[\w.,;:?!])\\n(?=[\w-]))|(
 """A line break or a hard space, as in the format ASS. But `C:\\\\Notes`, `\\\\hat` and a `\\\\n` alone are text."""
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2069"
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
+_AMOUNT = r"[$€£¥.]?\d"
 # Captions mark a new speaker with `>>`, a dash, or a name and a colon.
-_TURN = re.compile(r"(?:>>+\s*|[-–—－](?!\d|-\w)\s*)?")
+_TURN = re.compile(rf"(?:>>+\s*|[-–—－](?!{_AMOUNT}|-\w)\s*)?")
 _INNER_TURN = re.compile(r"(?<=[.?!…]) (?=>>)")
 _NEXT_TURN = re.compile(r" (?=>>)|(?<=[.?!…]) (?=[-–—] ?[¿¡«“„]?[^\W\d])|(?<=[\u3000-\u9fff？！]) (?=[-－])")
 """In a line that starts with a turn."""
@@ -267,9 +268,9 @@ def _is_compound(said: str, following: str, starts_cue: bool) -> bool:
 
 def _with_turns_before_numbers(lines: list[Line]) -> list[Line]:
     """The dash of `-20` is a minus, unless another line of its cue has a turn's."""
-    if not any(re.match(r"[-–—](?![\d-])", _plain(line.text)) for line in lines):
+    if not any(re.match(rf"[-–—](?!{_AMOUNT}|-)", _plain(line.text)) for line in lines):
         return lines
-    return [line._replace(text=re.sub(r"^((?:<[^<>]*>)*[-–—])(?=\d)", r"\1 ", line.text)) for line in lines]
+    return [line._replace(text=re.sub(rf"^((?:<[^<>]*>)*[-–—])(?={_AMOUNT})", r"\1 ", line.text)) for line in lines]
 
 
 class _Turns:

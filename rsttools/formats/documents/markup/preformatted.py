@@ -47,7 +47,9 @@ def mark_listings(root: Element) -> None:
 def make_paragraphs(root: Element) -> None:
     """A blank line ends one. The parser has put a comment before the first text."""
     for typed in root.xpath(_UNMARKED):
-        if not is_prose(text_of(typed)) and not re.search("moz-quote-pre|verse|poem", typed.get("class", "")):
+        if not is_prose(text_of(typed)) and not re.search(
+            "moz-quote-pre|moz-signature|verse|poem", typed.get("class", "")
+        ):
             continue
         typed.tag = "div"
         if _QUOTE_MARKS.search(text := typed_in(typed)):

@@ -48,6 +48,8 @@ _SYMBOL_RUN = re.compile(rb'(rFont val="(Symbol|W\w+dings[ \d]*)"%b)([^<]+)' % _
 _RAISED_RUN = re.compile(rb'("superscript"%b\s*)([^<]*[^<\s])' % _UP_TO_TEXT)
 _RAISED = re.compile("\ufdd0(.*?)\ufdd1", re.DOTALL)
 """The library gives a cell's plain text, so we put what is raised between two code points that are no characters."""
+_OWN_FONT = "\ufdd2"
+"""Another such code point, which we put before each run that does not take its cell's font."""
 _UNDERLINED_SIGN = re.compile(rb'(<u(?: val="single")? ?/>(?:<[^/<>][^<>]*>){0,20}+</rPr><t\b[^<>]*>)(\+|&[lg]t;)(?=<)')
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 _SHADES = {"0": "white", "FFFFFF": "white", "1": "black", "000000": "black"}
@@ -197,6 +199,9 @@ def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
 
 def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:
     """Words that are struck out with the spaces on both sides would leave their neighbours joined."""
+    if found[1] == b"rPr":
+        prefix = found[0][1 : found[0].index(b"rPr")]
+        return b"<%bt>%b</%bt></%br><%br>" % (prefix, _OWN_FONT.encode(), prefix, prefix, prefix)
     has_spaces = not found[1] and re.search(rb'"preserve"> [^<]*[^ <][^<]* </t></r>$', found[0][-200:])
     return b'<r><t xml:space="preserve"> </t></r>' if has_spaces else b""
 
@@ -283,7 +288,7 @@ def _filled_rows(
     def shown(cell: Any) -> str:
         font, look = looks.get(cell._style_id, ("", ""))
         text = in_font(_shown(cell), font, guesses)
-        if cell.data_type == "e":
+        if text and cell.data_type == "e":
             guesses.append(f"the error {text}")
         # A table's style or a conditional format may fill the cell.
         if text and look:
@@ -295,8 +300,8 @@ def _filled_rows(
     for row in sheet.iter_rows():
         if filled := [cell for cell in row if cell.value is not None]:
             if any(cell.font.strike for cell in filled):
-                source.note_once("struck cells", "struck-out cells count as blank, here and in later inputs")
-            if any(cells := ["" if cell.value is None or cell.font.strike else shown(cell) for cell in row]):
+                source.note_once("struck cells", "struck-out text is left out, here and in later inputs")
+            if any(cells := ["" if cell.value is None else shown(cell) for cell in row]):
                 yield filled[0].row, cells
 
 
@@ -357,6 +362,8 @@ def _shown(cell: Any) -> str:
     from openpyxl.utils import escape
 
     value = _as_date(cell) if type(cell.value) in (int, float) else cell.value
+    if cell.font.strike and not (value := str(value).partition(_OWN_FONT)[2]):
+        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():
@@ -367,7 +374,8 @@ def _shown(cell: Any) -> str:
         is_plain = not cell.number_format or is_date_format(cell.number_format)
         return number_formats.number(value, "General" if is_plain else cell.number_format)
     if isinstance(value, str):
-        return number_formats.words(_RAISED.sub(_spelt_out, escape.unescape(value)), cell.number_format).strip()
+        text = _RAISED.sub(_spelt_out, escape.unescape(value).replace(_OWN_FONT, ""))
+        return number_formats.words(text, cell.number_format).strip()
     return str(value)
 
 

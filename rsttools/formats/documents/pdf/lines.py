@@ -31,7 +31,7 @@ _LARGEST_STEP_NUMBER, _HIGHEST_STEP_NUMBER = 0.8, 0.18
 
 _LEAST_DISPLAY = 1.2
 """Of the size of the text beside it."""
-_MOST_NEIGHBOURS = 4
+_MOST_NEIGHBOURS, _FEWEST_BETWEEN_COLUMNS = 4, 20
 _FULL_LINES = 5
 """So many of a page's widest pieces show its margins."""
 _LONGEST_SCRAP, _SHORTEST_CREDITED, _SHORTEST_PROSE, _COMPARED = 3, 10, 20, 100
@@ -141,7 +141,8 @@ def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> It
         # A dash or a number may end a line of the column before, and then labels nothing.
         ends_line = left.drawn - 1 in drawn and left.drawn + 1 not in drawn and abs(right.drawn - left.drawn) > 1
         is_first = len(line) == 1 or len(line) == 2 and bool(_EXAMPLE_NUMBER.fullmatch(line[0].text))
-        if not _is_one_line(left, right, is_first and not ends_line, neighbours, full, rules):
+        is_overfull = (ends_line or len(left.text) >= _SHORTEST_PROSE) and _juts_into(left, right, neighbours)
+        if is_overfull or not _is_one_line(left, right, is_first and not ends_line, neighbours, full, rules):
             yield line
             line, left = [], right
         line.append(right)
@@ -189,6 +190,13 @@ def _is_one_line(
         return True  # A typewriter's space, and then the usual one.
     is_gutter = any(_has_gap(row, left.box.right, right.box.left, em) for row in neighbours)
     return not is_gutter and any(map(str.isalpha, left.text + right.text))
+
+
+def _juts_into(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:
+    """Whether the left one overruns its column and touches a line of the next, which was drawn with its own column."""
+    return abs(left.drawn - right.drawn) > _FEWEST_BETWEEN_COLUMNS and any(
+        abs(piece.drawn - right.drawn) == 1 and abs(piece.box.left - right.box.left) < 1 for piece in chain(*neighbours)
+    )
 
 
 def _numbers_step(number: Piece, words: Piece) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from operator import attrgetter
 
-from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Box, around, is_smaller
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Box, around, is_smaller, split
 from rsttools.formats.documents.pdf.paragraphs import is_finished
 
 _OVERLAP = 2
@@ -16,10 +16,12 @@ _NEXT_LINE, _TALL_GAP = 2.1, 2.2
 _DEEPEST, _MOST_BANDS, _MOST_TANGLED = 20, 120, 60
 """Past these, a page is no page of prose, and is not worth the time."""
 
+_drawn = attrgetter("drawn")
+
 
 def in_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     if len(blocks) < 2 or depth > _DEEPEST:
-        return sorted(blocks, key=attrgetter("drawn"))
+        return sorted(blocks, key=_drawn)
     parts = _stretches(_bands(blocks))
     if len(parts) == 1:
         parts = _columns(blocks) if _has_columns(blocks) else _bands(blocks)
@@ -30,9 +32,24 @@ def in_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     return [block for part in parts for block in in_order(part, depth + 1)]
 
 
+def with_columns_whole(blocks: list[Block]) -> list[Block]:
+    """An aside that juts over the gutter cuts no column in two, if the prose was drawn column by column."""
+    prose = sorted((block for block in blocks if block.role == "paragraph" and block.is_running_text), key=_drawn)
+    columns = split(prose, lambda block, following: block.box.shared_width(following.box) <= 0)
+    for left, right in pairwise(columns):
+        left_box, right_box = (around(block.box for block in column) for column in (left, right))
+        places = [blocks.index(block) for block in (*left, *right)]
+        is_interleaved = max(places[: len(left)]) > min(places[len(left) :])
+        if is_interleaved and left_box.right < right_box.left and left_box.shared_height(right_box) > 0:
+            first, end, gutter = min(places), max(places) + 1, left_box.right + right_box.left
+            in_turn = sorted(blocks[first:end], key=lambda block: block.box.left + block.box.right > gutter)
+            blocks = blocks[:first] + in_turn + blocks[end:]
+    return blocks
+
+
 def with_cells_as_drawn(blocks: list[Block]) -> list[Block]:
     """A tagged table whose cells are prose looks like columns, but is drawn as it is read: row by row."""
-    cells = iter(sorted((block for block in blocks if block.tag == "Table"), key=attrgetter("drawn")))
+    cells = iter(sorted((block for block in blocks if block.tag == "Table"), key=_drawn))
     return [next(cells) if block.tag == "Table" else block for block in blocks]
 
 
@@ -54,7 +71,7 @@ def with_frames_whole(blocks: list[Block], frames: list[Box]) -> list[Block]:
 def with_wrapped_text_whole(blocks: list[Block]) -> list[Block]:
     """Lines that run around a box make several blocks, each right below the one that was drawn before it."""
     blocks = list(blocks)
-    for upper, lower in pairwise(sorted(blocks[:MOST_SHAPES], key=attrgetter("drawn"))):
+    for upper, lower in pairwise(sorted(blocks[:MOST_SHAPES], key=_drawn)):
         last, first = upper.lines[-1], lower.lines[0]
         is_next_line = 0 < first.baseline - last.baseline < _NEXT_LINE * last.size and first.size == last.size
         is_prose = upper.role == lower.role == "paragraph" and (upper.is_running_text or lower.is_running_text)
@@ -151,7 +168,7 @@ def _has_columns(blocks: list[Block]) -> bool:
 
 def _by_neighbours(blocks: list[Block]) -> list[Block]:
     """Where no straight cut parts them: as they were drawn, but none before a block that is right above it."""
-    waiting, ordered = sorted(blocks, key=attrgetter("drawn")), []
+    waiting, ordered = sorted(blocks, key=_drawn), []
     if len(blocks) > _MOST_TANGLED:
         return waiting
     while waiting:

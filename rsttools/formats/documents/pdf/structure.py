@@ -24,6 +24,7 @@ from rsttools.formats.documents.pdf.notes import (
 from rsttools.formats.documents.pdf.order import (
     in_order,
     with_cells_as_drawn,
+    with_columns_whole,
     with_frames_whole,
     with_wrapped_text_whole,
 )
@@ -139,7 +140,7 @@ def _page_blocks(
     mark_margin_notes(stacks, page, body)
     quotes = pull_quotes(stacks, body)
     blocks: list[Block] = []
-    ordered = with_cells_as_drawn(in_order([stack for stack in stacks if stack not in quotes]))
+    ordered = with_cells_as_drawn(with_columns_whole(in_order([stack for stack in stacks if stack not in quotes])))
     frames = [*page.panels, *chain(*frames_of(rules, body))][:MOST_SHAPES]
     obstacles = [*page.pictures, *frames, *(stack.box for stack in stacks[:MOST_SHAPES])]
     for stack in with_wrapped_text_whole(with_frames_whole(ordered, frames)):
