@@ -604,3 +604,34 @@ def test_an_aside_over_the_gutter_cuts_no_column():
     right = [*paragraph(300, 700, REPAIRS, 40), *paragraph(300, 520, f"Last: {REPAIRS}", 40)]
     found = [words for kind, words in leaves(read_one(pdf([*left, *right]))) if kind == "paragraph"]
     assert found == [BOARD, f"Then: {BOARD}", REPAIRS, f"Last: {REPAIRS}"]
+
+
+def test_a_scans_wide_spaces_make_no_columns():
+    lines = ["Sails and ropes were sold on the quay and", "after the storm came nothing more."]
+    drawn = [text(72, 700 - 12 * n, line, font="typed", state="4.5 Tw") for n, line in enumerate(lines)]
+    assert read_one(pdf(drawn)).text == " ".join(lines)
+
+
+def test_line_numbers_may_lie_on_the_next_columns_first_letters():
+    left, right = " ".join([BOARD] * 3), " ".join([REPAIRS] * 3)
+    numbers = [text(262, 700 - 12 * n, str(n + 1), 5) for n in range(len(textwrap.wrap(left, 40)))]
+    drawn = [*paragraph(72, 700, left, 40), *numbers, *paragraph(258, 694, right, 40)]
+    assert read_one(pdf(drawn)).text.split() == f"{left} {right}".split()
+
+
+def test_a_sentences_last_number_starts_no_item():
+    lines = [
+        "293. The board then met in the hall and read sample",
+        "295. The clerk took down all that was said of them,",
+    ]
+    lines += ["and the meeting closed."]
+    assert read_one(pdf(typed(72, 700, *lines))).text == " ".join(lines)
+
+
+def test_a_table_of_operators_keeps_its_rows():
+    rows = [("<", "Less than"), ("==", "Equal to"), ("&", "And, by element"), ("&&", "And, at once")]
+    drawn = []
+    for n, (sign, name) in enumerate(rows):
+        drawn += [text(72, 600 - 13 * n, sign, font="typed"), text(115, 600 - 13 * n, name)]
+    found = leaves(read_one(pdf([*paragraph(72, 700, BOARD), *drawn])))
+    assert found[1:] == [("table", "\n".join(map(" | ".join, rows)))]

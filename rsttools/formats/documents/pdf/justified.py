@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
+from rsttools.core.list_markers import MARKER
 from rsttools.formats.documents.pdf.layout import Box, around, split
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, Piece
 from rsttools.formats.documents.pdf.rules import Rules
@@ -14,9 +15,10 @@ from rsttools.formats.documents.pdf.rules import Rules
 JUSTIFIED_EDGE = 0.2
 _DEEPEST_INDENT, _WIDEST_SPACE, _UNEVEN = 4.1, 6, 0.25
 _SINGLE_SPACED, _DOUBLE_SPACED = 1.5, 2.6
+_WIDEST_TYPED_SPACE = 1.25
 
 _MOST_NEIGHBOURS, _MOST_MEASURES, _LINES_AROUND, _FEWEST_FLUSH = 4, 12, 4, 3
-_FEWEST_LOOSE_WORDS, _MOST_LINES = 8, 60
+_FEWEST_LOOSE_WORDS, _FEWEST_TYPED_PIECES, _MOST_LINES = 8, 5, 60
 _FLUSH = 0.5
 """In points."""
 _SHORTEST_JUSTIFIED = 12
@@ -39,7 +41,8 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
 
     That is enough right above or below such a line. Elsewhere it may be a table's row, so its spaces must be even.
     """
-    usual = _usual_measures([line for row in rows for line in (*row, *_even_runs(row))])
+    items = [line[1:] for row in rows for line in row if len(line) == 2 and re.fullmatch(MARKER, line[0].text)]
+    usual = _usual_measures([line for row in rows for line in (*row, *_even_runs(row))] + items)
     measured = cache(lambda line: _measures([list(line)]))
     broken: set[int] = set()
     """The first piece of each line that a typed break ends."""
@@ -51,6 +54,7 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             if len(under := _under(row, box)) < 2:
                 continue
             own, em = [piece for line in row[under[0] : under[-1] + 1] for piece in line], other[0].size
+            label = [own.pop(0)] if _is_hanging_label(own, box) else []
             is_run_in = own[0].glyphs[0].font.is_bold and em < own[0].size < DROP_CAP_SIZE * em
             if own[0].size != em and not is_run_in:
                 continue
@@ -69,8 +73,24 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
             is_usual = is_in_turn and (other, box) in usual
             is_even = is_usual and (is_broken or _is_evenly_spaced(own) and not _heads_cells(own, box, below))
             if is_next and is_plain or is_even:
-                row[under[0] : under[-1] + 1] = [own]
+                row[under[0] : under[-1] + 1] = [label + own]
                 broken.update([own[0].drawn] if is_broken and len(own) > 2 else [])
+
+
+def is_typed_loosely(row: list[Piece]) -> bool:
+    """OCR may give a typewriter's line a small size, so that each of its spaces seems wide."""
+    are_close = all(
+        right.drawn == left.drawn + 1 and right.box.left - left.box.right < _WIDEST_TYPED_SPACE * left.size
+        for left, right in pairwise(row)
+    )
+    return (
+        len(row) >= _FEWEST_TYPED_PIECES and are_close and 4 * sum(piece.text[0].islower() for piece in row) > len(row)
+    )
+
+
+def _is_hanging_label(own: _Line, box: Box) -> bool:
+    """Whether the first piece is an item's number, and its words start at the margin."""
+    return len(own) > 2 and own[0].box.right < box.left and abs(own[1].box.left - box.left) < _FLUSH
 
 
 def _measures(lines: list[_Line]) -> list[_Measure]:

@@ -98,9 +98,10 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
 
 
 def _is_overprinted(line: Piece, margin: Box, size: float) -> bool:
-    """In a narrow gutter, the second column's numbers lie on the last letters of the first."""
+    """In a narrow gutter, one column's numbers lie on the first or last letters of the other."""
+    starts_there = margin.left - line.size < line.box.left < margin.right and not line.text[0].isdigit()
     ends_there = margin.left < line.box.right < margin.right + 1
-    return ends_there and size < _SMALL * line.size and len(line.text) > _SHORTEST_PROSE
+    return (starts_there or ends_there) and size < _SMALL * line.size and len(line.text) > _SHORTEST_PROSE
 
 
 def _is_raised(number: Piece, piece: Piece) -> bool:

@@ -11,7 +11,7 @@ from itertools import chain, pairwise, takewhile
 from rsttools.core.list_markers import MARKER
 from rsttools.formats.documents.pdf.glosses import with_glosses_in_lines
 from rsttools.formats.documents.pdf.initials import with_initials
-from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, mend_justified, trim_overfull
+from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, is_typed_loosely, mend_justified, trim_overfull
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
@@ -39,6 +39,7 @@ _LONGEST_SCRAP, _SHORTEST_CREDITED, _SHORTEST_PROSE, _COMPARED = 3, 10, 20, 100
 _LEAST_LIKENESS = 0.8
 _LABEL = re.compile(rf"{MARKER}|{PRIMED}|\[\w{{1,8}}\]|[^\w\s]|o|[A-Z](?:\.\d+)+\.?")
 """What an item or a heading may start with, well apart from its words."""
+_OPERATORS = frozenset("!$%&/:<=>?@\\^|~")
 _EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}\)")
 """The letter of its first part may follow."""
 _CREDIT = re.compile(r"[(\[].{0,9}[^\W\d]{3}.{0,60}[)\]]")
@@ -135,13 +136,15 @@ def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> It
     reach = _NEIGHBOURING_ROWS * left.size
     nearby = rows[max(0, index - _MOST_NEIGHBOURS) : index] + rows[index + 1 : index + _MOST_NEIGHBOURS + 1]
     neighbours = [other for other in nearby if abs(other[0].baseline - left.baseline) < reach]
+    neighbours = [] if is_typed_loosely(rows[index]) else neighbours
     line = [left]
     drawn = {piece.drawn for piece in rows[index]}
+    in_turn = {piece for before, piece in pairwise(rows[index]) if piece.drawn == before.drawn + 1}
     for right in rest:
         # A dash or a number may end a line of the column before, and then labels nothing.
         ends_line = left.drawn - 1 in drawn and left.drawn + 1 not in drawn and abs(right.drawn - left.drawn) > 1
         is_first = len(line) == 1 or len(line) == 2 and bool(_EXAMPLE_NUMBER.fullmatch(line[0].text))
-        is_overfull = (ends_line or len(left.text) >= _SHORTEST_PROSE) and _juts_into(left, right, neighbours)
+        is_overfull = (left in in_turn or len(left.text) >= _SHORTEST_PROSE) and _juts_into(left, right, neighbours)
         if is_overfull or not _is_one_line(left, right, is_first and not ends_line, neighbours, full, rules):
             yield line
             line, left = [], right
@@ -173,6 +176,8 @@ def _is_one_line(
     are_bold = left.glyphs[0].font.is_bold and right.glyphs[0].font.is_bold
     numbers_minute = are_bold and _MINUTE.fullmatch(left.text)
     is_label = _LABEL.fullmatch(left.text) or is_bare_label or numbers_minute or _numbers_step(left, right)
+    if left.text in _OPERATORS and left.glyphs[0].font.is_monospaced > right.glyphs[0].font.is_monospaced:
+        is_label = False  # It is a cell, like the longer ones below it.
     numbers_note = left.text.isdecimal() and gap < _WIDEST_SPACE and rules.is_below_separator(left.box)
     if left_is_first and (is_label or numbers_note) and any(map(str.isalpha, right.text)):
         is_alike = same_size(left.size, right.size) and round(left.baseline - right.baseline, 1) == 0

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
+from rsttools.formats.documents.pdf.hyphens import ends_in_hyphen
 from rsttools.formats.documents.pdf.layout import Body, Box, Line, Page, around, in_rows, is_smaller, same_size
 from rsttools.formats.documents.pdf.paragraphs import is_finished, is_wordy
 from rsttools.formats.documents.pdf.rules import Rules
@@ -157,7 +158,7 @@ class _Margins:
             return False
         if recurring > 1 and self._repeats_title(line, row):
             return True
-        is_in_sentence = line.text[0].islower() or not row.is_outer and is_wordy(line)
+        is_in_sentence = line.text[0].islower() or ends_in_hyphen(line.text) or not row.is_outer and is_wordy(line)
         if is_in_sentence and (line.font, line.size) == (body.font, body.size) and not self._is_repeated(line, row):
             return False
         if recurring == 1 and is_finished(line.text):

@@ -132,7 +132,7 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
         return tagged
     # The next item's number stands left of the lines that hang below this one's.
     both_hang = line.box.left - lines[0].box.left > _LEAST_INDENT * line.size and end.indent > -_LEAST_INDENT
-    if _starts_item(end, in_item and not both_hang):
+    if _starts_item(end, in_item and not both_hang and not _skips_numbers(lines[0], end)):
         return True
     if are_indented and len(lines) == 1 and (end.is_finished or _BROKEN_OFF.search(line.text)):
         return True
@@ -215,6 +215,13 @@ def _starts_item(end: _LineEnd, in_item: bool) -> bool:
         return True
     is_outdented = end.indent < -_LEAST_INDENT and not re.match("[–—] [a-z]", end.following.text)
     return end.is_finished and (end.indent > _LEAST_INDENT or is_outdented)
+
+
+def _skips_numbers(first: Line, end: _LineEnd) -> bool:
+    """Two lines of prose may each start with a sentence's last word, a number. An item has the next one, or 1."""
+    number, following = (re.match(r"(\d+)\. ", line.text) for line in (first, end.following))
+    is_in_sentence = not end.is_short and end.line.text[-1].islower() and abs(end.indent) < _LEAST_INDENT
+    return bool(number and following and is_in_sentence and int(following[1]) not in (1, int(number[1]) + 1))
 
 
 def _short_line_ends(end: _LineEnd, in_item: bool) -> bool:
