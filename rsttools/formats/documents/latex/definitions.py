@@ -14,6 +14,12 @@ _JUDGEMENT = re.compile(r"(?:\\[a-z]+ ?|\[[^]]*\]|[{$^])*+(?:[*?]|\\[#%])+[}$]*"
 _NEW_COMMAND = re.compile(r"\\(?:(?:re)?new|provide)(?:command|robustcmd)|\\DeclareRobustCommand")
 _NEW_WITH_SIGNATURE = re.compile(r"\\(?:New|Renew|Provide|Declare)(?:Expandable)?Document(Command|Environment)")
 _SPECIFIER = re.compile(r"([dDrR]\S\S|t\S|[A-Za-z>=])\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?")
+_AMENDMENTS = {
+    **dict.fromkeys(["\\appto", "\\gappto", "\\g@addto@macro", "\\preto", "\\gpreto"], "mm"),
+    **dict.fromkeys(["\\apptocmd", "\\pretocmd"], "mmmm"),
+    "\\patchcmd": "mmmmm",
+}
+"""With their parameters."""
 _MOST_EXPANDED = 500
 _EQUALS = re.compile(r"\s*=?\s*")
 _COMPARISON = re.compile(r"\s*(?:\\\w+(?:\{\w+\})?|[-\d.]+[a-z]{0,2})\s*(?:[<=>]\s*(?:\\\w+|[-\d.]+[a-z]{0,2}))?")
@@ -75,6 +81,8 @@ class Definitions:
             self._definition_with_signature(command)
         elif command in ("\\def", "\\gdef", "\\edef", "\\xdef"):
             self._plain_definition(is_expanded=command in ("\\edef", "\\xdef"))
+        elif command in _AMENDMENTS:
+            self._amend(command)
         elif command == "\\let":
             self._alias()
         elif command == "\\DeclareSIUnit":
@@ -192,6 +200,17 @@ class Definitions:
             else:
                 done.append(token)
         return body
+
+    def _amend(self, command: str) -> None:
+        """Add to one of the file's own macros, or replace a part of it."""
+        typed, new, *rest = self.tokens.arguments(_AMENDMENTS[command])
+        if not (macro := self.macros.get(name := "".join(typed).strip())):
+            self._warn_of_words(name, rest[0] if command == "\\patchcmd" else new)
+        elif command == "\\patchcmd":
+            body = "".join(macro.body).replace("".join(new), "".join(rest[0]), 1)
+            self._define(name, macro._replace(body=tokens_of(body)))
+        else:
+            self._define(name, macro._replace(body=[*new, *macro.body] if "pre" in command else [*macro.body, *new]))
 
     def _alias(self) -> None:
         name = self.tokens.name()

@@ -18,7 +18,11 @@ LENGTH = rf"[-+]?(?:[\d.]+\s*{UNIT}|[\d.]*\s*\\[a-z]*(?:width|height|skip|size|i
 
 _EXPANSION_PER_CHARACTER, _EXPANSION_ALWAYS_ALLOWED = 8, 3_000_000
 _CODE = r"[BL]?[Vv]erbatim\*?|lstlisting|minted|alltt|s(?:p|emi)verbatim"
-_OWN_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)\}(?=(.{0,200}))")
+_OWN_CODE = re.compile(
+    r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting"
+    r"|newenvironment(?=\s*\{\w+\}\s*\{[^{}]{0,200}\\[Vv]erbatim\b))\s*\{(\w+)\}(?=(.{0,200}))"
+)
+_HAS_BAR_VERB = re.compile(r"\\documentclass\s*(?:\[[^\]]{0,999}\])?\s*\{(?:ltxdoc|l3doc|ltxguide)\}")
 _COMMAND_CHARACTERS = re.compile(r"commandchars\s*=\s*\\?(\S)\\?(\S)\\?(\S)")
 _OWN_COMMENT = re.compile(r"\\(?:excludecomment\s*\{(?=\w+\})|let\s*\\(?=\w+\s*=?\s*\\comment\b))(\w+)")
 _OWN_VERB = (
@@ -36,7 +40,8 @@ _TOKEN = r"""
     \s*(?P<brace>\{)?\\?(?P<short>[^\w\s])(?(brace)\})
   | \\(?:verb\*?|(?:Verb\*?|lstinline VERBS)(?:\[[^\]\n]{0,99}\])?|mintinline\{\w+\})
     (?P<mark>[^\w\s{}])(?P<verbatim>[^\n]{0,999}?)(?P=mark)
-  | \\(?:url|nolinkurl|path|lstinline VERBS|mintinline\{\w+\})\{(?!\#\d)(?P<address>[^{}\n]*)\}
+  | (?:(?P<taker>\\(?:url|nolinkurl|path|lstinline VERBS|mintinline\{\w+\})\{)(?!\#\d)|(?<=\\homepage\{)(?=http))
+    (?P<address>[^{}\n]*)(?(taker)\})
   | (?P<link>\\href\s*\{[^{}\n]*\})
   | (?P<blank>[ \t]*+\n[ \t]*+\n\s*) | (?P<space>[ \t]++\n?[ \t]*|\n[ \t]*)
   | \\(?:only|uncover|visible|invisible|onslide|alt|item|frame)(?=<)
@@ -66,7 +71,7 @@ def tokenize(text: str) -> Iterator[tuple[str, int]]:
     )
     pattern = re.compile(typed, re.VERBOSE | re.DOTALL)
     line, kind, at = 1, None, 0
-    short_verbs: set[str] = set()
+    short_verbs = {"|"} if _HAS_BAR_VERB.search(in_force) else set()
     while found := text[at : at + 1] in short_verbs and _SHORT_VERB.match(text, at) or pattern.match(text, at):
         before, kind, at = kind, found.lastgroup, found.end()
         if kind == "short":

@@ -70,6 +70,10 @@ _THIN = re.compile(
 _WHOLE_LINE = re.compile(r"(?:1\.?0*)?\s*\\\w*(?:width|size)")
 _STANDARD_CLASS = re.compile("article|report|book|scr.*")
 _NUMBERING_CLASS = re.compile("(?:ext)?(?:article|report|book)|scr(?:artcl|reprt|book)|ams(?:art|book)|elsarticle")
+_IS_ARTICLE = re.compile(
+    r"(?:\s|%.*)*+\\documentclass\s*(?:\[[^\]]*\])?\s*\{(?:(?:ext|els)?article|scrartcl|amsart|ltxdoc)\}"
+)
+_VERSE_WIDTH = re.compile(rf"\s*\[\s*(?:{LENGTH}|\\\w+)\s*\]")
 _TAG = re.compile("<[^<>]*>")
 _FIRST_LETTER = re.compile(r"((?:<[^<>]*>)*+)((?:&#?\w+;|[^.])[\u0300-\u036f]*)")
 _RAISED_BY_HAND = re.compile(
@@ -142,7 +146,7 @@ class _Typesetter:
         self.shorthands = Shorthands(self.definitions, text)
         self.document_class = "article"
         self.has_other_names = bool(_OTHER_NAMES.search(text))
-        has_chapters = "\\chapter{" in self.tokens or "\\chapter[" in self.tokens
+        has_chapters = not _IS_ARTICLE.match(text) and ("\\chapter{" in self.tokens or "\\chapter[" in self.tokens)
         self.numbers = Numbers(has_chapters, self.definitions)
         self.lists = Lists(self.definitions, self.numbers, self.slides, text)
         self.examples = Examples(self.tokens, self.numbers, text)
@@ -588,6 +592,8 @@ class _Typesetter:
         elif name in vocabulary.ENVIRONMENTS:
             if (name, side) == ("abstract", "begin") and self.definitions.macros.get("\\abstractname"):
                 self.tokens.put_back(["\\abstractname", f"{HTML}<hr>"])
+            elif (name, side) == ("verse", "begin"):
+                self.tokens.skip(_VERSE_WIDTH)
             self.tokens.expand(vocabulary.ENVIRONMENTS[name][not is_start])
         elif table := vocabulary.TABLES.fullmatch(name):
             if is_start:

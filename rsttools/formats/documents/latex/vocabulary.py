@@ -109,8 +109,7 @@ _COMMANDS = {
     "singlespacing onehalfspacing doublespacing IEEEpeerreviewmaketitle center ContinuedFloat / - @ !",
 }
 _ENVIRONMENTS = {
-    ("", "<blockquote>", "</blockquote>"): "quote quotation",
-    ("o", "<blockquote>", "</blockquote>"): "verse",
+    ("", "<blockquote>", "</blockquote>"): "quote quotation verse",
     ("", "<@front><hr>", "<hr></@>"): "abstract",
     ("m", f"<{REFERENCES}><p>", f"</p></{REFERENCES}>"): "thebibliography",
     ("o", "<@float>", "</@>"): "figure figure* table table* sidewaystable sidewaysfigure algorithm algorithm* "

@@ -40,6 +40,8 @@ _PAIRS = (
 )
 _LONGEST_FRACTION = 30
 _DISPLAYING = re.compile(r"\\begin\{(?:equation|align|eqnarray|gather|multline)\*?\}")
+_FRACTION = re.compile(r"(?:[\w.]+|\([^()]*\))/(?:[\w.]+|\([^()]*\))")
+_RELATIONS = tuple("=<>≤≥≈≠≡")
 _LAST_OPERAND = re.compile(r"(?<=.)[/^_](?:[-−+]?[\w.]+|\(.*\))$")
 
 
@@ -113,11 +115,20 @@ def _formula(element: Element) -> str:
 
 def side_by_side(parts: list[str]) -> str:
     """A formula's parts, with a space where one would run into the next, as in `1 1/2`, `1/2 x` and `sin x`."""
-    spaced = (
-        f" {part}" if _would_join(before, part, "".join(parts[at : at + 3])) else part
-        for at, (before, part) in enumerate(pairwise(["", *parts]))
-    )
+    spaced = []
+    for at, (before, part) in enumerate(pairwise(["", *parts])):
+        if before.rstrip().endswith(("÷", "/")) and _FRACTION.fullmatch(part):
+            spaced.append(f"({part})")
+        else:
+            spaced.append(f" {part}" if _would_join(before, part, "".join(parts[at : at + 3])) else part)
     return "".join(spaced)
+
+
+def as_row(cells: list[str]) -> str:
+    """Of a matrix, or of equations that are aligned at their signs."""
+    return "".join(
+        f", {cell}" if at and not cell.lstrip().startswith(_RELATIONS) else cell for at, cell in enumerate(cells)
+    )
 
 
 def _would_join(before: str, part: str, onward: str) -> bool:
@@ -170,8 +181,9 @@ def _construct(element: Element, parts: list[str]) -> str:
         return f"√({side_by_side(parts)})"
     if "annotation" in tag or tag in ("mphantom", "mspace"):
         return " " if tag == "mspace" else ""
-    between = {"mtr": ", ", "mlabeledtr": ", ", "mtable": "; "}.get(tag)
-    return (element.text or "").strip() + (between.join(parts) if between else side_by_side(parts))
+    if tag in ("mtr", "mlabeledtr"):
+        return as_row(parts)
+    return (element.text or "").strip() + ("; ".join(parts) if tag == "mtable" else side_by_side(parts))
 
 
 def accented(base: str, sign: str) -> str:

@@ -173,7 +173,7 @@ def _surroundings(root: Element) -> dict[Element, tuple[str, str, bool]]:
     return {
         element: (
             "_" * (starts[element] - 1 in lowered) + _with_its_start(texts, starts[element] - 1),
-            texts[end],
+            "".join(texts[end : end + 1 + (end in lowered and texts[end].isdigit())]),  # With an isotope's symbol.
             texts[end][:1] == "⁄" or texts[end].strip() == "/" and end + 1 in lowered,
         )
         for element, end in ends.items()

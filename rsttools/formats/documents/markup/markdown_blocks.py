@@ -69,7 +69,14 @@ _SPACED_FORMULA = re.compile(
     r"(?<![\w$])(?<!\d )\$ (?P<tex>(?=[^$`]*(?:\\[A-Za-z]|\^|\w\*\w|_\{))[^$`]++)(?<= )\$(?! ?\w*\d|\w)"
 )
 """As Jupyter allows. It needs a sure sign of TeX."""
-_SIGN_OF_TEX = re.compile(r"\\[A-Za-z]|[\^=]|_[{\w]\b")
+_BRACKETED_FORMULA = re.compile(r"\\(?:\(|(?P<display>\[))(?P<tex>(?:[^\\`]|\\[^()\[\]])++)\\(?(display)\]|\))")
+"""As MathJax and chatbots write one. Without a sign of TeX, these are Markdown's escaped brackets."""
+_OPEN_FORMULA = re.compile(r"(?<![\w$\\])\$(?:\\|[A-Za-z](?![A-Za-z]))[^$`]*$")
+_FORMULA_END = re.compile(r"[ >]*[-+*] [^$`]*[^\s$`]\$(?![\w$])")
+_DEEPER_THAN_ITEMS = 8
+"""Spaces, behind which a sign starts no list."""
+_GITHUBS_FORMULA = re.compile(r"\$`(?P<tex>[^`]+)`\$")
+_SIGN_OF_TEX = re.compile(r"\\[A-Za-z{]|[\^=]|_[{\w]\b")
 _CURRENCY = re.compile(r"[ (](?:US|CAN?|AUD?|NZ|HK|SG|MX)$")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
 _COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*|\{::comment\}")
@@ -115,6 +122,7 @@ def markdown_parser() -> MarkdownIt:
     parser.use(dollarmath_plugin, allow_blank_lines=False)
     parser.block.ruler.before("fence", "formula_after_prose", _starts_formula, {"alt": ["paragraph"]})
     parser.inline.ruler.at("math_inline", _inline_formula)
+    parser.inline.ruler.before("escape", "bracketed_formula", _bracketed_formula)
     parser.inline.ruler.before("text", "line_ends", _mark_line_ends)
     # Targets are dropped, and a link that is refused for its target would stay in the text as markup.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
@@ -176,21 +184,39 @@ def with_whole_addresses(text: str) -> str:
 
 def _inline_formula(state: StateInline, silent: bool) -> bool:
     """Prices and the shell's variables have dollar signs too. Where there is a doubt, they stay."""
-    found = _INLINE_FORMULA.match(state.src, state.pos, state.posMax)
+    place = state.src, state.pos, state.posMax
+    found = _INLINE_FORMULA.match(*place)
     is_plain = found and (_VARIABLES.fullmatch(found["tex"].strip()) or re.fullmatch(r"\d+(?:\.\d+)?", found["tex"]))
     if found and not _SIGN_OF_TEX.search(found["tex"]) and not is_plain:
         return False
     if found and _CURRENCY.search(found["tex"]):
         return False
-    if not (found := found or _SPACED_FORMULA.match(state.src, state.pos, state.posMax)):
+    if not (found := found or _SPACED_FORMULA.match(*place) or _GITHUBS_FORMULA.match(*place)):
         return False
+    return _take_formula(state, found, silent, may_be_displayed=found[0].startswith("$$"))
+
+
+def _bracketed_formula(state: StateInline, silent: bool) -> bool:
+    if not (found := _BRACKETED_FORMULA.match(state.src, state.pos, state.posMax)):
+        return False
+    is_spaced = found["tex"][0] == found["tex"][-1] == " " and not found["display"]
+    is_tex = _SIGN_OF_TEX.search(found["tex"]) or is_spaced and _VARIABLES.fullmatch(found["tex"].strip())
+    is_in_sentence = found["display"] and not (_stands_alone(state, found) or re.search(r"\\[a-z]{2}", found["tex"]))
+    return bool(is_tex) and not is_in_sentence and _take_formula(state, found, silent, bool(found["display"]))
+
+
+def _take_formula(state: StateInline, found: re.Match[str], silent: bool, may_be_displayed: bool) -> bool:
     if not silent:
-        before = state.src[max(0, state.pos - _LONGEST_WRAPPING) : state.pos].rpartition("\n")[2]
-        after = state.src[found.end() : found.end() + _LONGEST_WRAPPING].partition("\n")[0]
-        is_displayed = found[0].startswith("$$") and _WRAPPING.fullmatch(before + after)
+        is_displayed = may_be_displayed and _stands_alone(state, found)
         state.push("math_block" if is_displayed else "math_inline", "math", 0).content = found["tex"].strip()
     state.pos = found.end()
     return True
+
+
+def _stands_alone(state: StateInline, found: re.Match[str]) -> bool:
+    before = state.src[max(0, state.pos - _LONGEST_WRAPPING) : state.pos].rpartition("\n")[2]
+    after = state.src[found.end() : found.end() + _LONGEST_WRAPPING].partition("\n")[0]
+    return bool(_WRAPPING.fullmatch(before + after))
 
 
 def _mark_line_ends(state: StateInline, silent: bool) -> bool:
@@ -335,6 +361,15 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
     return True
 
 
+def _is_in_formula(lines: list[str], at: int) -> bool:
+    """Whether a line such as `+ c` goes on with a formula that is open above it."""
+    above = list(takewhile(str.strip, lines[max(0, at - _LONGEST_FORMULA) : at][::-1]))[::-1]
+    below = [line.strip(" >") for line in takewhile(str.strip, lines[at : at + _LONGEST_FORMULA])]
+    brackets = [line.strip(" >") for line in above if line.strip(" >") in ("\\[", "\\]")]
+    is_inline = bool(above and _OPEN_FORMULA.search(above[-1][-200:]) and _FORMULA_END.match(lines[at]))
+    return is_inline or brackets[-1:] == ["\\["] and "\\]" in below
+
+
 def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) -> None:
     if token.type == "paragraph_open":
         for number in range(first, end):
@@ -345,6 +380,8 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
                 lines[number] = ""
             elif re.match(r"\[[^\[\]^]+\]: ", lines[number]):
                 lines[number] = with_whole_addresses(lines[number])
+    elif token.type == "list_item_open" and _is_in_formula(lines, first):
+        lines[first] = lines[first].replace(token.markup, " " * _DEEPER_THAN_ITEMS + token.markup, 1)
     elif token.type == "admonition_open":
         margin, marker, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])

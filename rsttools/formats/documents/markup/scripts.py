@@ -13,6 +13,7 @@ _ON_THE_LINE = re.compile(
     rf"st|nd|rd|th|e|er|re|[iè]*mes?|ères?|ers|lles?|ste|[{NOTE_SIGNS}®™℠+°′″$£€¥¢,]+|\.\d\d|:\s?\d.*|[\[(].*[\])]|",
     re.DOTALL,
 )
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|ST|ND|RD|TH)[-.,;:)]?")
 _ABBREVIATION = re.compile(
     r"\b(?:(?:M\^rs?|D\^r|S\^t|W\^m)\^\.?\s[A-Z]|N\^os?\^\.?\s?\d|M\^c\^[A-Z][a-z]|n\^os?\^\.?\s\d|\d\.?\^o\^\s[^\W\d])"
 )
@@ -47,6 +48,8 @@ _ELEMENTS = (
 _MASSES = {symbol: range(max(2 * z - 4, z + (z > 1)), 8 * z // 3 + 2) for z, symbol in enumerate(_ELEMENTS.split(), 1)}
 """Roughly, those that each element's isotopes have."""
 _SYMBOL = re.compile(r"[A-Z][a-z]?(?![a-z'’])")
+_NUMBERED_SYMBOL = re.compile("|".join(f"{z}(?={symbol}(?![a-z]))" for z, symbol in enumerate(_ELEMENTS.split(), 1)))
+"""The atomic number that may stand below a mass."""
 _LONE_CAPITAL = re.compile(r"[B-HJ-Z](?![\w.'’])")
 _WORD_AND_SYMBOL = re.compile(r"(?:He|O|I|In|As|At|Be|Am),? [^\W\d]")
 _SENTENCE_START = re.compile(r"(?:^|\n|[.!?;][”’\"]?\s)\s*$")
@@ -78,6 +81,8 @@ def superscript(text: str, before: str = "", after: str = "", is_link: bool = Fa
         return "°"
     if not is_link and _is_phonetic(text, before, after):
         return text.translate(_RAISED_LETTERS)
+    if before[-1:].isdigit() and _ORDINAL.fullmatch(text):
+        return text
     marks_word = text == "e" and re.search("[a-hj-u]{2}[a-z]$", before[-3:])  # It ends no French ordinal there.
     if _ON_THE_LINE.fullmatch(text) and not marks_word or _ABBREVIATION.search(f"{before[-2:]}^{text}^{after[:3]}"):
         return text
@@ -142,6 +147,8 @@ def _is_phonetic(raised: str, before: str, after: str) -> bool:
 
 def _leads_symbol(number: str, before: str, after: str) -> bool:
     """As in an isotope or the coupling `^3J`. A note's or a verse's number may lead a short word or an initial."""
+    if below := _NUMBERED_SYMBOL.match(after):
+        after = after[below.end() :]
     if not re.fullmatch("[0-9]{1,3}", number) or not (symbol := _SYMBOL.match(after)):
         return False
     if _WORD_AND_SYMBOL.match(after) and _SENTENCE_START.search(before[-9:]):

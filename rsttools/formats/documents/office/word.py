@@ -69,6 +69,10 @@ def _is_transparent(run: Element) -> bool:
     return fill.find("{*}noFill") is not None or attribute(fill.find("{*}solidFill//{*}alpha"), "val") == "100000"
 
 
+def _is_hidden(own: Properties) -> bool:
+    return any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
+
+
 def _is_blacked_out(run: Properties) -> bool:
     """Word turns the automatic colour white on dark shading, but not under a highlight."""
     colour = value(run, "color")
@@ -224,7 +228,7 @@ class _Word:
 
     def _run(self, run: Element, own: Properties) -> str:
         parts = []
-        is_hidden = any(is_on(own, name) for name in ("vanish", "strike", "dstrike"))
+        is_hidden = _is_hidden(own)
         is_faint = is_tiny(f"{whole_number(value(own, 'sz'), 20) / 2}pt") or _is_transparent(run)
         is_faint = is_faint or _is_blacked_out(own)
         if not is_hidden and (is_faint or is_white(value(own, "color")) and not self._is_painted(run, own)):
@@ -287,6 +291,10 @@ class _Word:
         if tag in ("oMath", "oMathPara"):
             for deleted in element.iter("{*}del"):
                 self._leave_out(deleted)
+            for run in element.iter("{*}r"):
+                if _is_hidden(properties_in(next(reversed(run.findall("{*}rPr")), None))):
+                    self._leave_out(run)
+                    run.clear()
             text = escape(formula_in_line(element))
             is_alone = element.find("../{*}r") is None
             return f"<{FORMULA}>{text}</{FORMULA}>" if tag == "oMathPara" or is_alone else text

@@ -6,7 +6,7 @@ from unicodedata import lookup
 
 from lxml.etree import _Element as Element
 
-from rsttools.formats.documents.markup.formulae import accented, side_by_side
+from rsttools.formats.documents.markup.formulae import accented, as_row, side_by_side
 from rsttools.formats.documents.markup.scripts import operand
 from rsttools.formats.documents.office.archive import attribute, tag_of
 
@@ -20,7 +20,6 @@ _PRODUCT = re.compile(r"(?!d.$)[^\W\d_][^\W\d_A-Z]+")
 _ALPHABETS = {"double-struck": "DOUBLE-STRUCK", "script": "SCRIPT", "fraktur": "BLACK-LETTER"}
 """With their names among Unicode's older signs, such as `ℝ`."""
 _OFF = ("0", "off", "false")
-_BETWEEN_PARTS = {"oMathPara": "; ", "eqArr": "; ", "m": "; ", "mr": ", "}
 
 
 def formula_in_line(element: Element) -> str:
@@ -74,7 +73,9 @@ def formula(element: Element) -> str:
     if tag == "bar" or tag == "limLow" and named["lim"] == "_":
         return accented(named["e"], "¯" if setting("pos", "bot") == "top" else "\u0332")
     texts = [text for _, text in parts]
-    return _BETWEEN_PARTS[tag].join(texts) if tag in _BETWEEN_PARTS else side_by_side(texts)
+    if tag == "mr":
+        return as_row(texts)
+    return "; ".join(texts) if tag in ("oMathPara", "eqArr", "m") else side_by_side(texts)
 
 
 def _in_alphabet(letter: str, alphabet: str) -> str:

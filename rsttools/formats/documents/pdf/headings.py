@@ -20,7 +20,7 @@ _NO_TITLE = re.compile(rf"^[{BULLETS}]|[,;]$|^\(.*\)$|^\w[\w ]{{,20}}: .{{,15}}\
 _ATTRIBUTED = re.compile(r"[a-z]{2}[.!?…][\"”’]? [(\[][^()]{1,60}[)\]]$")
 _EXAMPLE_NUMBER = re.compile(r"\(\d{1,3}[a-z]?\) ")
 _NAMES = re.compile(rf",.*,|\[\d|[{NOTE_SIGNS}@·]|\^\w")
-_AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d")
+_AFFILIATIONS = re.compile(r"\[\d[\d,]*\].+\[\d|\^[a-h],.+\^[a-h]\b")
 
 # In characters.
 _LONGEST, _LONGEST_WITH_COLON, _SHORTEST_IN_CAPITALS = 250, 40, 5

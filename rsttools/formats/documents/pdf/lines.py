@@ -25,7 +25,7 @@ from rsttools.formats.documents.pdf.turns import with_turns
 # In ems.
 _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_IN_HEADING = 0.6, 3, 5, 6.5
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
-_GAP_AFTER_RUN_IN, _TWO_TYPED_SPACES = 0.65, 2.4
+_GAP_AFTER_RUN_IN, _WIDEST_IN_PARAGRAPH, _TWO_TYPED_SPACES = 0.65, 1.25, 2.4
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 _LARGEST_STEP_NUMBER, _HIGHEST_STEP_NUMBER = 0.8, 0.18
 
@@ -187,6 +187,8 @@ def _is_one_line(
         return True
     if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):
         return False
+    if left_tag and left_tag.element and left_tag == right_tag and gap < _WIDEST_IN_PARAGRAPH:
+        return True
     if "|" in (left.text[-1], right.text[0]):  # As in `2.1 | Methods`.
         return True
     if left.glyphs[-1].font.is_monospaced and gap < _TWO_TYPED_SPACES and is_finished(left.text):
