@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import chain, pairwise, takewhile
 
-from rsttools.core.list_markers import MARKER
+from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.formats.documents.pdf.glosses import with_glosses_in_lines
 from rsttools.formats.documents.pdf.initials import with_initials
 from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, is_typed_loosely, mend_justified, trim_overfull
@@ -187,7 +187,8 @@ def _is_one_line(
         return True
     if gap > _WIDEST_SPACE or not is_drawn_next or _is_beside_margin(left, right, neighbours, full):
         return False
-    if left_tag and left_tag.element and left_tag == right_tag and gap < _WIDEST_IN_PARAGRAPH:
+    is_level = abs(left.baseline - right.baseline) < 1 and right.text[0] not in BULLETS
+    if left_tag and left_tag.element and left_tag == right_tag and is_level and gap < _WIDEST_IN_PARAGRAPH:
         return True
     if "|" in (left.text[-1], right.text[0]):  # As in `2.1 | Methods`.
         return True
