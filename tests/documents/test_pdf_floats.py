@@ -635,3 +635,10 @@ def test_a_table_of_operators_keeps_its_rows():
         drawn += [text(72, 600 - 13 * n, sign, font="typed"), text(115, 600 - 13 * n, name)]
     found = leaves(read_one(pdf([*paragraph(72, 700, BOARD), *drawn])))
     assert found[1:] == [("table", "\n".join(map(" | ".join, rows)))]
+
+
+def test_a_number_that_ends_every_page_takes_no_line_with_it():
+    lasts = ["By this we have", "Now it follows", "Then one sees", "So it is shown", "Thus we get"]
+    pages = [[*paragraph(92, 700, BOARD), text(40, 120, "42"), text(112, 120, last)] for last in lasts]
+    shown = read_one(pdf(*pages)).text
+    assert all(last in shown for last in lasts)

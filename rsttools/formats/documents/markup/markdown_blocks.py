@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
 from textwrap import dedent
 from typing import Any
 
@@ -17,12 +16,12 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.attrs import attrs_plugin
 from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.deflist import deflist_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_inline
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from rsttools.formats.documents.completeness import NEVER_CLOSED, NOT_INCLUDED, quotation, warn_quoting
+from rsttools.formats.documents.markup.markdown_formulae import HAS_MATHJAX, formulae_plugin, has_mathjax, keep_whole
 from rsttools.formats.documents.markup.sphinx import (
     CAPTION_OPTIONS,
     CARD_DIVIDER,
@@ -61,24 +60,6 @@ _TEMPLATE_ADDRESS = re.compile(
     r"(?:(?<=\]\()|(?<=\]: )(?=.{0,300}(?:url ?\}\}|/\S*)$))(?:[^\s(){}]*+\{\{(?![<%])[^{}\n]*\}\})+"
 )
 _TAB = re.compile(r'===[+!]* (?=".*"$)')
-_INLINE_FORMULA = re.compile(
-    r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
-    re.DOTALL,
-)
-_SPACED_FORMULA = re.compile(
-    r"(?<![\w$])(?<!\d )\$ (?P<tex>(?=[^$`]*(?:\\[A-Za-z]|\^|\w\*\w|_\{))[^$`]++)(?<= )\$(?! ?\w*\d|\w)"
-)
-"""As Jupyter allows. It needs a sure sign of TeX."""
-_BRACKETED_FORMULA = re.compile(r"\\(?:\(|(?P<display>\[))(?P<tex>(?:[^\\`]|\\[^()\[\]])++)\\(?(display)\]|\))")
-"""As MathJax and chatbots write one. Without a sign of TeX, these are Markdown's escaped brackets."""
-_OPEN_FORMULA = re.compile(r"(?<![\w$\\])\$(?:\\|[A-Za-z](?![A-Za-z]))[^$`]*$")
-_FORMULA_END = re.compile(r"[ >]*[-+*] [^$`]*[^\s$`]\$(?![\w$])")
-_DEEPER_THAN_ITEMS = 8
-"""Spaces, behind which a sign starts no list."""
-_GITHUBS_FORMULA = re.compile(r"\$`(?P<tex>[^`]+)`\$")
-_SIGN_OF_TEX = re.compile(r"\\[A-Za-z{]|[\^=]|_[{\w]\b")
-_CURRENCY = re.compile(r"[ (](?:US|CAN?|AUD?|NZ|HK|SG|MX)$")
-_VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
 _COMMENT_START = re.compile(r"\{%-?\s*comment\s*-?%\}|\{/\*|\{::comment\}")
 _COMMENT_END = re.compile(r"\{%-?\s*endcomment\s*-?%\}|\*/\}|\{:/(?:comment)?\}")
 _COMPONENT = re.compile(r"<(/?)([A-Z][a-z][\w.]*)(?:\s[^<>]*)?(?<!/)>")
@@ -90,9 +71,6 @@ _INCLUDE = re.compile(
 )
 # After a mark or on an empty line, it was pasted, or typed with Option or AltGr still held.
 _NO_BREAK_SPACE_AFTER_MARK = re.compile(r"^([ \t>]*(?:#{1,6}|[-*+]|[0-9]{1,9}[.)]|(?=\s+$)))[\u00a0\u202f]+")
-_WRAPPING, _LONGEST_WRAPPING = re.compile(r"(?:<[^<>]*>|[\s*])*"), 80
-_LONGEST_FORMULA = 50
-"""In lines."""
 DIRECTIVE = re.compile(r"\s*\{([a-z][\w:-]*)\}(.*)")
 ADMONITIONS = re.compile("attention|caution|danger|error|hint|important|note|seealso|tip|warning")
 _TITLED = re.compile(
@@ -119,28 +97,12 @@ def markdown_parser() -> MarkdownIt:
     # The plugin's own rule for links and images knows neither `width=50%` nor Jekyll's `{: .wide}`.
     parser.use(attrs_plugin, after=(), spans=True).inline.ruler.push("attributes", _attributes)
     parser.use(container_plugin, "box", validate=lambda *_: True)
-    parser.use(dollarmath_plugin, allow_blank_lines=False)
-    parser.block.ruler.before("fence", "formula_after_prose", _starts_formula, {"alt": ["paragraph"]})
-    parser.inline.ruler.at("math_inline", _inline_formula)
-    parser.inline.ruler.before("escape", "bracketed_formula", _bracketed_formula)
+    parser.use(formulae_plugin)
     parser.inline.ruler.before("text", "line_ends", _mark_line_ends)
     # Targets are dropped, and a link that is refused for its target would stay in the text as markup.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser
-
-
-def _starts_formula(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A line of only `$$` ends the prose above it, or lines such as `+ c` would be taken for Markdown."""
-
-    def text(at: int) -> str:
-        return state.src[state.bMarks[at] : state.eMarks[at]].strip(" >")
-
-    if not silent or text(line) != "$$":
-        return False
-    above = takewhile(bool, map(text, range(line - 1, max(-1, line - _LONGEST_FORMULA), -1)))
-    below = takewhile(bool, map(text, range(line + 1, min(end, line + _LONGEST_FORMULA))))
-    return sum(own.count("$$") for own in above) % 2 == 0 and any(own.endswith("$$") for own in below)
 
 
 def _component_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -182,43 +144,6 @@ def with_whole_addresses(text: str) -> str:
     return _TEMPLATE_ADDRESS.sub(lambda address: address[0].replace(" ", ""), text)
 
 
-def _inline_formula(state: StateInline, silent: bool) -> bool:
-    """Prices and the shell's variables have dollar signs too. Where there is a doubt, they stay."""
-    place = state.src, state.pos, state.posMax
-    found = _INLINE_FORMULA.match(*place)
-    is_plain = found and (_VARIABLES.fullmatch(found["tex"].strip()) or re.fullmatch(r"\d+(?:\.\d+)?", found["tex"]))
-    if found and not _SIGN_OF_TEX.search(found["tex"]) and not is_plain:
-        return False
-    if found and _CURRENCY.search(found["tex"]):
-        return False
-    if not (found := found or _SPACED_FORMULA.match(*place) or _GITHUBS_FORMULA.match(*place)):
-        return False
-    return _take_formula(state, found, silent, may_be_displayed=found[0].startswith("$$"))
-
-
-def _bracketed_formula(state: StateInline, silent: bool) -> bool:
-    if not (found := _BRACKETED_FORMULA.match(state.src, state.pos, state.posMax)):
-        return False
-    is_spaced = found["tex"][0] == found["tex"][-1] == " " and not found["display"]
-    is_tex = _SIGN_OF_TEX.search(found["tex"]) or is_spaced and _VARIABLES.fullmatch(found["tex"].strip())
-    is_in_sentence = found["display"] and not (_stands_alone(state, found) or re.search(r"\\[a-z]{2}", found["tex"]))
-    return bool(is_tex) and not is_in_sentence and _take_formula(state, found, silent, bool(found["display"]))
-
-
-def _take_formula(state: StateInline, found: re.Match[str], silent: bool, may_be_displayed: bool) -> bool:
-    if not silent:
-        is_displayed = may_be_displayed and _stands_alone(state, found)
-        state.push("math_block" if is_displayed else "math_inline", "math", 0).content = found["tex"].strip()
-    state.pos = found.end()
-    return True
-
-
-def _stands_alone(state: StateInline, found: re.Match[str]) -> bool:
-    before = state.src[max(0, state.pos - _LONGEST_WRAPPING) : state.pos].rpartition("\n")[2]
-    after = state.src[found.end() : found.end() + _LONGEST_WRAPPING].partition("\n")[0]
-    return bool(_WRAPPING.fullmatch(before + after))
-
-
 def _mark_line_ends(state: StateInline, silent: bool) -> bool:
     """Adds a token for the line breaks just passed, which may have been inside a link or code."""
     if not silent:
@@ -231,16 +156,19 @@ def _mark_line_ends(state: StateInline, silent: bool) -> bool:
 def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[Token]:
     """Mending goes by the tokens, so that it never touches code, and keeps every line's number."""
     parser, lines = markdown_parser(), text.split("\n")
-    is_myst = bool(_SIGN_OF_MYST.search(text))
+    is_myst, uses_mathjax = bool(_SIGN_OF_MYST.search(text)), has_mathjax(text)
     comments: list[str] = []
     for _ in range(_MOST_MENDINGS):
         tokens: list[Token] = []
         references.clear()
+        references[HAS_MATHJAX] = uses_mathjax
         parser.block.parse(text + "\n", parser, references, tokens)
         _dedent_components(tokens, lines)
         for token in tokens:
             if token.map and is_myst and token.type == "paragraph_open":
                 comments += _drop_labels_and_comments(lines, *token.map)
+            if token.map and token.type in ("paragraph_open", "heading_open") and "#" not in token.markup:
+                keep_whole(lines, token.map[0], token.map[1] - (token.type == "heading_open"), uses_mathjax)
             if token.map:
                 _mend(source, token, lines, token.map[0], min(token.map[1], len(lines)))
         if text == (text := "\n".join(lines)):
@@ -361,15 +289,6 @@ def _mend_directive(name: str, argument: str, fence: str, lines: list[str], firs
     return True
 
 
-def _is_in_formula(lines: list[str], at: int) -> bool:
-    """Whether a line such as `+ c` goes on with a formula that is open above it."""
-    above = list(takewhile(str.strip, lines[max(0, at - _LONGEST_FORMULA) : at][::-1]))[::-1]
-    below = [line.strip(" >") for line in takewhile(str.strip, lines[at : at + _LONGEST_FORMULA])]
-    brackets = [line.strip(" >") for line in above if line.strip(" >") in ("\\[", "\\]")]
-    is_inline = bool(above and _OPEN_FORMULA.search(above[-1][-200:]) and _FORMULA_END.match(lines[at]))
-    return is_inline or brackets[-1:] == ["\\["] and "\\]" in below
-
-
 def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) -> None:
     if token.type == "paragraph_open":
         for number in range(first, end):
@@ -380,8 +299,6 @@ def _mend(source: Source, token: Token, lines: list[str], first: int, end: int) 
                 lines[number] = ""
             elif re.match(r"\[[^\[\]^]+\]: ", lines[number]):
                 lines[number] = with_whole_addresses(lines[number])
-    elif token.type == "list_item_open" and _is_in_formula(lines, first):
-        lines[first] = lines[first].replace(token.markup, " " * _DEEPER_THAN_ITEMS + token.markup, 1)
     elif token.type == "admonition_open":
         margin, marker, title = lines[first].partition(token.markup)
         has_content = any(line.strip(" \t>") for line in lines[first + 1 : end])

@@ -26,19 +26,8 @@ _TIED = re.compile(r"\w(?:[–—/]|--+)$")
 # English words that mostly make hyphenated compounds: `well-known`, `evidence-based`.
 _FIRST_PARTS = {"self", "well", "half", "ill", "long", "short", "high", "low", "full", "cross", "two", "three", "non"}
 _FIRST_PARTS |= {"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
-_LAST_PARTS = {
-    "based",
-    "known",
-    "related",
-    "specific",
-    "oriented",
-    "driven",
-    "free",
-    "term",
-    "scale",
-    "level",
-    "called",
-}
+_LAST_PARTS = {"based", "known", "related", "specific", "oriented", "driven", "free", "term", "scale", "level"}
+_LAST_PARTS |= {"called", "dependent", "induced", "mediated", "associated", "derived"}
 _NOT_COMPOUNDS = {"ness", "light", "lights", "lighted", "way", "ways", "hand", "ened", "ening"}
 _NOT_COMPOUNDS |= {"ering", "ered", "evity", "itude", "lighting", "land", "lands", "coming", "comings", "ages", "fall"}
 _CLOSED_PREFIXES = {

@@ -168,7 +168,9 @@ class _Margins:
         return self._recurs(row) or recurring >= _FEWEST_USUAL and line.page > 1 and (row.height > 0 or is_numbered)
 
     def _recurs(self, row: _Row) -> bool:
-        return any(self._is_repeated(line, row) or self._is_page_number(line) for line in row.lines)
+        """A number that stays the same from page to page may be a line's, beside the body."""
+        worded = (line for line in row.lines if row.is_outer or not line.text.isdigit())
+        return any(map(self._is_page_number, row.lines)) or any(self._is_repeated(line, row) for line in worded)
 
     def _echoes(self, row: _Row) -> bool:
         return any(self._repeats_title(line, row) for line in row.lines)
