@@ -642,3 +642,11 @@ def test_a_number_that_ends_every_page_takes_no_line_with_it():
     pages = [[*paragraph(92, 700, BOARD), text(40, 120, "42"), text(112, 120, last)] for last in lasts]
     shown = read_one(pdf(*pages)).text
     assert all(last in shown for last in lasts)
+
+
+def test_a_sentence_between_two_ruled_tables_is_no_row():
+    lead = "The following files, or links to files, must be in this folder if the system is installed:"
+    drawn = [*paragraph(72, 740, BOARD, 90), text(72, 590, lead)]
+    for y in (660, 644, 628, 612, 566, 550, 534, 518):
+        drawn += [text(72, y, f"file{y}"), text(250, y, "Settings"), rule(72, y - 5, 380)]
+    assert ("paragraph", lead) in leaves(read_one(pdf(drawn)))

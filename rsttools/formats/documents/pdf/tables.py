@@ -196,7 +196,8 @@ def _grids(spaces: list[Box], page: Page, captions: list[Box], body: Body) -> It
     def is_row(space: Box) -> bool:
         lines = [line for line in page.lines if line.box.is_mostly_in(space)]
         has_cells = bool(lines) and min(line.box.right for line in lines) < max(line.box.left for line in lines)
-        return has_cells and space.height < _MOST_CELL_LINES * body.leading(body.size)
+        leads_in = any(line.box.width > _WIDEST_CELL * space.width and line.text.endswith(":") for line in lines)
+        return has_cells and not leads_in and space.height < _MOST_CELL_LINES * body.leading(body.size)
 
     tall = [space for space in spaces if space.height > body.size]
     for are_rows, group in groupby(tall, is_row):
