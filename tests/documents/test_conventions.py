@@ -108,6 +108,11 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("eml", f"Subject: s\n\nOdd- very odd.\n\n{HELP} Twice-\nthree.", f"Odd- very odd.¶{HELP} Twice-\nthree."),
         ("eml", "Subject: s\n\nTry:\n\n> x <- 1:9\n> mean(x)\n[1] 5", "Try:¶> x <- 1:9\n> mean(x)\n[1] 5"),
         ("eml", "Subject: s\n\nHi,\n\nopen File > Save\n> Copy now.", "Hi,¶open File > Save\n> Copy now."),
+        (
+            "eml",
+            f"Subject: s\n\n> {HELP} {HELP} It is\nso\n> long.\nyes\n> Ok",
+            f"{HELP} {HELP} It is\nso\nlong.¶yes¶Ok",
+        ),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),

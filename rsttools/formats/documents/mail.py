@@ -14,11 +14,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from rsttools.core.blocks import nested, with_typed_lists
 from rsttools.core.document import Block, Document
 from rsttools.core.errors import DataError
-from rsttools.core.paragraphs import LINE_BREAK
 from rsttools.formats.documents.completeness import missing, quotation, warn_quoting
-from rsttools.formats.documents.compounds import AFTER_SUSPENDED, CUT_COMPOUND
 from rsttools.formats.documents.html import read_fragment
 from rsttools.formats.documents.line_matching import with_lines_in
+from rsttools.formats.documents.mail_text import quoted_runs
 from rsttools.formats.documents.text import text_document
 from rsttools.formats.source import Source
 
@@ -30,17 +29,10 @@ MAX_MESSAGE = 100_000_000
 MAX_HEADER = 20_000
 """In characters. The time and memory to decode a header grow with the square of its length."""
 MAX_DEPTH = 40
-"""Of parts within parts. Quotes that nest deeper stay at this depth."""
+"""Of parts within parts."""
 
 _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
 _USUAL_HEADER = re.compile(rb"(?i)(?:\w+-[\w-]+|from|to|b?cc|subject|date|sender|received|references)[ \t]*:")
-_QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
-_ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
-_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>>> (?:[\w.]+(?:\(| = )|import )")
-_R_CALL = re.compile(r"> [\w.$]+(?:\(.*\)| <- .*)$")
-_HYPHEN_AS_DASH = re.compile(rf"[^\W\d]{{3}}- (?!{AFTER_SUSPENDED.pattern})[a-z]")
-_SHORTEST_WRAPPED = 40
-"""In characters."""
 _NOT_PROSE = (
     *("calendar", "css", "csv", "javascript", "rfc822-headers", "rtf", "vcard", "x-amp-html", "x-vcard"),
     *("watch-html", "xml"),
@@ -312,25 +304,11 @@ def _text_part(source: Source, part: "Message") -> list[_Passage]:
     if attached := _UUENCODED.search(text):
         _note_attachment(source, attached[1])
         text = _UUENCODED.sub("", text)
-    lines = _unquoted(LINE_BREAK.split(text.removeprefix("\ufeff").replace("\0", "")))
-    if str(part.get_param("format")).lower() == "flowed":
-        lines = _unwrapped(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
-    runs = groupby(lines, lambda line: line[0])
-    texts = [(depth, "\n".join(line.rstrip() for _, line in run).strip()) for depth, run in runs]
-    texts = [(depth, _with_whole_compounds(text)) for depth, text in texts]
+    is_flowed = str(part.get_param("format")).lower() == "flowed"
+    texts = quoted_runs(text, is_flowed, deletes_space=str(part.get_param("delsp")).lower() == "yes")
     if source.paragraphs == "auto" and len(texts) > 1:
         source = replace(source, paragraphs="blank")
     return [_Passage(_with_blocks(text_document(source, source.id, text)), depth) for depth, text in texts if text]
-
-
-def _with_whole_compounds(text: str) -> str:
-    """A hyphen is a dash at the end of a short line, or if the writer types dashes so."""
-
-    def rejoined(cut: re.Match[str]) -> str:
-        line = text[max(0, cut.start() - _SHORTEST_WRAPPED) : cut.start()]
-        return cut[0] if len(line) < _SHORTEST_WRAPPED or "\n" in line else cut[1] + "\n" * len(cut[2])
-
-    return text if _HYPHEN_AS_DASH.search(text) else CUT_COMPOUND.sub(rejoined, text)
 
 
 def _payload(source: Source, part: "Message") -> bytes:
@@ -374,47 +352,6 @@ def _decoded(source: Source, payload: bytes, charset: str) -> str:
     if damaged := re.search(r".{0,40}\ufffd.{0,40}", text):
         source.warn(f"some bytes are not {charset}, which --encoding overrules: {quotation(damaged[0])}")
     return text
-
-
-def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """How deeply each line is quoted, and the rest of it."""
-    # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
-    are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
-    # Nor is `> 50%` or R's prompt, if nothing else shows that the message quotes.
-    marked = [line for line in lines if line.startswith(">")]
-    if all(line.startswith(">From ") for line in marked):  # A mailbox's escapes, in a message that was cut from it.
-        lines, marked = [line.removeprefix(">") for line in lines], []
-    quotes = not all(
-        re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
-    )
-    quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
-    for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        rest = _QUOTE_MARKS.sub("", line, count=1)
-        is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
-        # Wrapping may put the sign of `was > 20`, or of `File > Open > Recent`, at the start of a line.
-        is_amount = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)
-        is_step = re.match("> [A-Z]", line) and above[:1] != ">" and re.search(r"\w > [A-Z][\w ]*$", above[-40:])
-        is_wrapped = (is_amount or is_step) and below[:1] != ">"
-        # In flowed text, a space before the mark says that it is no quote.
-        depth = line.removesuffix(rest).count(">") if line.startswith(">") and not (is_sign or is_wrapped) else 0
-        yield min(depth, MAX_DEPTH), rest.removeprefix(" ") if depth else line
-
-
-def _unwrapped(lines: Iterator[tuple[int, str]], deletes_space: bool) -> Iterator[tuple[int, str]]:
-    """In `format=flowed` (RFC 3676), a line that ends in a space goes on in the next."""
-    for depth, run in groupby(lines, lambda line: line[0]):
-        pieces: list[str] = []
-        for _, line in run:
-            if not line.strip() and pieces:
-                yield depth, "".join(pieces)
-                pieces = []
-            is_flowed = line.endswith(" ") and line.strip() not in ("", "--")
-            line = line if depth else line.removeprefix(" ")
-            pieces.append(line[:-1] if is_flowed and deletes_space else line)
-            if not is_flowed:
-                yield depth, "".join(pieces)
-                pieces = []
-        yield depth, "".join(pieces)
 
 
 def _with_blocks(document: Document) -> Document:

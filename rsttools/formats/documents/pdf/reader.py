@@ -11,13 +11,14 @@ from rsttools.core.document import Document
 from rsttools.formats.documents.completeness import NOT_INCLUDED, quotation, warn_quoting
 from rsttools.formats.documents.pdf.assembly import assembled
 from rsttools.formats.documents.pdf.blocks import body_of
+from rsttools.formats.documents.pdf.calls import mend_isotopes, mend_skipped_marks
 from rsttools.formats.documents.pdf.gibberish import misspelt_arabic, unreadable_lines
 from rsttools.formats.documents.pdf.hyphens import Spelling
 from rsttools.formats.documents.pdf.initials import part_initials_by_spelling
 from rsttools.formats.documents.pdf.layout import Line, Omission, Page
 from rsttools.formats.documents.pdf.losses import has_broken_stream, lacks_a_page, warn_of_losses, warn_of_omissions
 from rsttools.formats.documents.pdf.margins import is_in_margin, margin_lines
-from rsttools.formats.documents.pdf.notes import mend_isotopes, mend_skipped_marks, without_balloons
+from rsttools.formats.documents.pdf.notes import without_balloons
 from rsttools.formats.documents.pdf.running_heads import page_number, warn_of_running
 from rsttools.formats.documents.pdf.structure import blocks_of, with_interviews, with_whole_tables
 from rsttools.formats.source import Source

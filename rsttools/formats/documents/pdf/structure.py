@@ -9,6 +9,7 @@ from itertools import chain, zip_longest
 from rsttools.core.paragraphs import UNSPACED_SCRIPT
 from rsttools.formats.documents.interviews import are_turns
 from rsttools.formats.documents.pdf.blocks import stacked
+from rsttools.formats.documents.pdf.calls import mend_calls
 from rsttools.formats.documents.pdf.figures import with_captions, with_figures
 from rsttools.formats.documents.pdf.formulae import with_formulae
 from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
@@ -18,7 +19,6 @@ from rsttools.formats.documents.pdf.notes import (
     mark_interruptions,
     mark_margin_notes,
     mark_small_print,
-    mend_calls,
     pull_quotes,
 )
 from rsttools.formats.documents.pdf.order import (

@@ -1,0 +1,86 @@
+"""The plain text of a mail: its quote marks, and the line breaks that only wrapping made."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from rsttools.core.paragraphs import LINE_BREAK
+from rsttools.formats.documents.compounds import AFTER_SUSPENDED, CUT_COMPOUND
+
+_QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
+_ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
+_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>>> (?:[\w.]+(?:\(| = )|import )")
+_R_CALL = re.compile(r"> [\w.$]+(?:\(.*\)| <- .*)$")
+_HYPHEN_AS_DASH = re.compile(rf"[^\W\d]{{3}}- (?!{AFTER_SUSPENDED.pattern})[a-z]")
+_SHORTEST_WRAPPED, _SHORTEST_REWRAPPED, _LONGEST_STRAY = 40, 55, 25
+"""In characters."""
+_DEEPEST_QUOTE = 40
+"""Those that nest deeper stay at this depth."""
+
+
+def quoted_runs(text: str, is_flowed: bool, deletes_space: bool) -> list[tuple[int, str]]:
+    """Each run of lines that are quoted equally deeply, after that depth."""
+    lines = _unquoted(LINE_BREAK.split(text.removeprefix("\ufeff").replace("\0", "")))
+    lines = _unwrapped(lines, deletes_space) if is_flowed else _with_stray_ends(list(lines))
+    runs = groupby(lines, lambda line: line[0])
+    return [(depth, _with_whole_compounds("\n".join(line.rstrip() for _, line in run).strip())) for depth, run in runs]
+
+
+def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """How deeply each line is quoted, and the rest of it."""
+    # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
+    are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
+    # Nor is `> 50%` or R's prompt, if nothing else shows that the message quotes.
+    marked = [line for line in lines if line.startswith(">")]
+    if all(line.startswith(">From ") for line in marked):  # A mailbox's escapes, in a message that was cut from it.
+        lines, marked = [line.removeprefix(">") for line in lines], []
+    quotes = not all(
+        re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
+    )
+    quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
+    for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        rest = _QUOTE_MARKS.sub("", line, count=1)
+        is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
+        # Wrapping may put the sign of `was > 20`, or of `File > Open > Recent`, at the start of a line.
+        is_amount = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)
+        is_step = re.match("> [A-Z]", line) and above[:1] != ">" and re.search(r"\w > [A-Z][\w ]*$", above[-40:])
+        is_wrapped = (is_amount or is_step) and below[:1] != ">"
+        # In flowed text, a space before the mark says that it is no quote.
+        depth = line.removesuffix(rest).count(">") if line.startswith(">") and not (is_sign or is_wrapped) else 0
+        yield min(depth, _DEEPEST_QUOTE), rest.removeprefix(" ") if depth else line
+
+
+def _unwrapped(lines: Iterator[tuple[int, str]], deletes_space: bool) -> Iterator[tuple[int, str]]:
+    """In `format=flowed` (RFC 3676), a line that ends in a space goes on in the next."""
+    for depth, run in groupby(lines, lambda line: line[0]):
+        pieces: list[str] = []
+        for _, line in run:
+            if not line.strip() and pieces:
+                yield depth, "".join(pieces)
+                pieces = []
+            is_flowed = line.endswith(" ") and line.strip() not in ("", "--")
+            line = line if depth else line.removeprefix(" ")
+            pieces.append(line[:-1] if is_flowed and deletes_space else line)
+            if not is_flowed:
+                yield depth, "".join(pieces)
+                pieces = []
+        yield depth, "".join(pieces)
+
+
+def _with_stray_ends(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A program that wraps a quoted line again leaves its last words with no mark."""
+    padded = [(0, ""), *lines, (0, "")]
+    for (outer, above), (depth, line), (later, _) in zip(padded, lines, padded[2:], strict=False):
+        is_cut = len(above) > _SHORTEST_REWRAPPED and re.search(r"[\w,] ?$", above[-2:])
+        is_rest = line[:1].islower() and len(line) < _LONGEST_STRAY and depth < outer == later
+        yield outer if is_cut and is_rest else depth, line
+
+
+def _with_whole_compounds(text: str) -> str:
+    """A hyphen is a dash at the end of a short line, or if the writer types dashes so."""
+
+    def rejoined(cut: re.Match[str]) -> str:
+        line = text[max(0, cut.start() - _SHORTEST_WRAPPED) : cut.start()]
+        return cut[0] if len(line) < _SHORTEST_WRAPPED or "\n" in line else cut[1] + "\n" * len(cut[2])
+
+    return text if _HYPHEN_AS_DASH.search(text) else CUT_COMPOUND.sub(rejoined, text)
