@@ -113,6 +113,11 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             f"Subject: s\n\n> {HELP} {HELP} It is\nso\n> long.\nyes\n> Ok",
             f"{HELP} {HELP} It is\nso\nlong.¶yes¶Ok",
         ),
+        (
+            "markdown",
+            "<center>If 0<p<1 or x<y it's so.</center>\n\nThe $2*3*4$th",
+            "If 0<p<1 or x<y it's so.¶The 2*3*4th",
+        ),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),
@@ -675,3 +680,11 @@ def test_a_short_reply_that_only_the_plain_version_has_is_quoted(caplog):
     parts = [f"\nApproved.\n\n{asked}", f"Content-Type: text/html\n\n<p>Rejected.<p>{asked}"]
     read_one(mail(parts).replace("mixed", "alternative"), "eml")
     assert "also says: “Approved.”" in caplog.text
+
+
+def test_excels_scripts_and_blanks_are_read_as_in_html():
+    up, down = (InlineFont(vertAlign=way) for way in ("superscript", "subscript"))
+    bold_up = InlineFont(vertAlign="superscript", b=True)
+    runs = ["x", TextBlock(down, "i"), TextBlock(up, "2"), " n", TextBlock(up, "2"), "m 10", TextBlock(up, "1")]
+    runs += [TextBlock(bold_up, "2"), " is ", TextBlock(InlineFont(u="single"), "   "), " now"]
+    assert read_one(xlsx([["text"], [CellRichText(*runs)]]), "xlsx").text == "x_i^2 n^2 m 10^12 is ___ now"

@@ -11,7 +11,7 @@ HAS_MATHJAX = "has MathJax"
 """A key in the parser's environment."""
 
 _INLINE_FORMULA = re.compile(
-    r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?![A-Za-z0-9${(])",
+    r"(?<![A-Za-z0-9$])(\$\$|\$(?!\s))(?![A-Z]+_[A-Z]{2}|\{[A-Za-z_]{2})(?P<tex>(?:[^$`\\]|\\.)++)(?:(?<!\s)|(?=\$\$))\1(?:(?![A-Za-z0-9${(])|(?=(?:th|s)\b))",
     re.DOTALL,
 )
 _SPACED_FORMULA = re.compile(
@@ -29,7 +29,7 @@ _ANY_FORMULA = re.compile(
     rf"|{_BRACKETED_FORMULA.pattern}"
 )
 _GITHUBS_FORMULA = re.compile(r"\$`(?P<tex>[^`]+)`\$")
-_SIGN_OF_TEX = re.compile(r"\\[A-Za-z{]|[\^=]|_[{\w]\b")
+_SIGN_OF_TEX = re.compile(r"\\[A-Za-z{]|[\^=]|\w\*\w|_[{\w]\b")
 _CURRENCY = re.compile(r"[ (](?:US|CAN?|AUD?|NZ|HK|SG|MX)$")
 _VARIABLES = re.compile(r"(?=.*[A-Za-z])(?!.*[A-Za-z]{3})(?!\d.*\s[A-Za-z]{2})[^\"$]*[\w)\]|'!]")
 _WRAPPING, _LONGEST_WRAPPING = re.compile(r"(?:<[^<>]*>|[\s*])*"), 80

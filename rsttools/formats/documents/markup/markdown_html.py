@@ -70,6 +70,8 @@ _BOX_KIND = re.compile(
 )
 _CODE_TITLE = re.compile(r"""\b(?:title|tab|label)=["']([^"']*)|\s\[([^\]]*)\]|^\{[\w:-]+\}\s+(.*\s.*)""")
 _TAG = re.compile(r"""<(/?)([A-Za-z][\w.:-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>""")
+_LESS_THAN = re.compile(r"""<(?=[A-Za-z](?:(?!=\s*["'{])[^<>])*+<)""")
+"""As in `x<y`. No `>` ends it before the next tag starts."""
 _NEEDS_NO_END = "br hr wbr p li dt dd tr td th thead tbody div center details"
 _ONLY_INSIDE = dict.fromkeys(["tr", "td", "th", "thead", "tbody"], "table") | dict.fromkeys(["dt", "dd"], "dl")
 _AS_A_WORD = re.compile(r"(?:\S |\()<[a-z]+>(?: [^\s<]|[.,;:)?!])")
@@ -262,7 +264,7 @@ def _with_mentions_as_text(html: str, closed: set[str]) -> str:
                 return _line_ends(tag[0].count("\n"))
         return with_end_tags(tag[0])
 
-    return _TAG.sub(kept, html)
+    return _TAG.sub(kept, _LESS_THAN.sub("&lt;", html))
 
 
 def _is_component(tag: re.Match[str]) -> bool:

@@ -45,12 +45,15 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d
 _UP_TO_TEXT = rb"(?:[^<>]*>\s*<(?!/)){0,20}+[^<>]*>\s*</(?:\w+:)?rPr>\s*<[^<>]*>"
 _FAINT_RUN = re.compile(rb'(?:color rgb="FFFFFFFF"|sz val="[01](?:\.[0-4]\d*)?")%b([^<]+)' % _UP_TO_TEXT)
 _SYMBOL_RUN = re.compile(rb'(rFont val="(Symbol|W\w+dings[ \d]*)"%b)([^<]+)' % _UP_TO_TEXT)
-_RAISED_RUN = re.compile(rb'("superscript"%b\s*)([^<]*[^<\s])' % _UP_TO_TEXT)
-_RAISED = re.compile("\ufdd0(.*?)\ufdd1", re.DOTALL)
-"""The library gives a cell's plain text, so we put what is raised between two code points that are no characters."""
+_SCRIPT_RUN = re.compile(rb'("su(?:per|(b))script"%b\s*)([^<]*[^<\s])' % _UP_TO_TEXT)
+_RAISED, _LOWERED, _END_OF_SCRIPT = "\ufdd0", "\ufdd3", "\ufdd1"
+"""The library gives a cell's plain text, so we put a script between code points that are no characters."""
+_SCRIPT = re.compile(f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}]*?){_END_OF_SCRIPT}")
 _OWN_FONT = "\ufdd2"
 """Another such code point, which we put before each run that does not take its cell's font."""
-_UNDERLINED_SIGN = re.compile(rb'(<u(?: val="single")? ?/>(?:<[^/<>][^<>]*>){0,20}+</rPr><t\b[^<>]*>)(\+|&[lg]t;)(?=<)')
+_UNDERLINED_SIGN = re.compile(
+    rb'(<u(?: val="single")? ?/>(?:<[^/<>][^<>]*>){0,20}+</rPr><t\b[^<>]*>)(\+|&[lg]t;|  +)(?=<)'
+)
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
 _SHADES = {"0": "white", "FFFFFF": "white", "1": "black", "000000": "black"}
 """By the theme's number or the RGB value."""
@@ -175,7 +178,7 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
             content = _SYMBOL_RUN.sub(partial(_as_symbols, guesses), content)
             if name.endswith("sharedstrings.xml"):  # The library would undo this escape once, and we again.
                 content = content.replace(b"_x005F_", b"_x005f_")
-            content = _RAISED_RUN.sub(rb"\1&#xfdd0;\2&#xfdd1;", content)
+            content = _SCRIPT_RUN.sub(_marked_as_script, content)
             content = _UNDERLINED_SIGN.sub(_as_one_sign, content)
             parts.writestr(member.filename, _UNWANTED.sub(_in_place_of_unwanted, content))
     if lacks_values:
@@ -191,10 +194,14 @@ def _as_symbols(guesses: list[str], run: re.Match[bytes]) -> bytes:
     )
 
 
-def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
-    from rsttools.formats.documents.markup.blanks import UNDERLINED_SIGNS
+def _marked_as_script(run: re.Match[bytes]) -> bytes:
+    return run[1] + (_LOWERED if run[2] else _RAISED).encode() + run[3] + _END_OF_SCRIPT.encode()
 
-    return underlined[1] + UNDERLINED_SIGNS[html.unescape(underlined[2].decode())].encode()
+
+def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
+    from rsttools.formats.documents.markup.blanks import BLANK, UNDERLINED_SIGNS
+
+    return underlined[1] + UNDERLINED_SIGNS.get(html.unescape(underlined[2].decode()), BLANK).encode()
 
 
 def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:
@@ -374,13 +381,24 @@ def _shown(cell: Any) -> str:
         is_plain = not cell.number_format or is_date_format(cell.number_format)
         return number_formats.number(value, "General" if is_plain else cell.number_format)
     if isinstance(value, str):
-        text = _RAISED.sub(_spelt_out, escape.unescape(value).replace(_OWN_FONT, ""))
+        text = _with_scripts_spelt(escape.unescape(value).replace(_OWN_FONT, ""))
         return number_formats.words(text, cell.number_format).strip()
     return str(value)
 
 
-def _spelt_out(raised: re.Match[str]) -> str:
-    from rsttools.formats.documents.markup.scripts import superscript
+def _with_scripts_spelt(marked: str) -> str:
+    if _END_OF_SCRIPT not in marked:
+        return marked
+    from rsttools.formats.documents.markup.scripts import subscript, superscript, would_run_on
 
-    text, (start, end) = raised.string, raised.span()
-    return superscript(raised[1], text[max(0, start - 20) : start], text[end : end + 20])
+    first, *rest = _SCRIPT.split(marked)
+    scripts = zip(rest[::3], rest[1::3], rest[2::3], [*rest[3::3], ""], strict=False)
+    parts, words = [first], ""
+    for kind, own, after, next_kind in scripts:
+        words += own
+        if after or next_kind != kind:  # A script may be in several runs.
+            before = "".join(parts[-3:])[-20:]
+            script = superscript(words, before, after[:20]) if kind == _RAISED else subscript(words, before)
+            parts += [script + " " * would_run_on(script, after, before), after]
+            words = ""
+    return "".join(parts)
