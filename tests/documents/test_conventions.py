@@ -118,6 +118,13 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "<center>If 0<p<1 or x<y it's so.</center>\n\nThe $2*3*4$th",
             "If 0<p<1 or x<y it's so.¶The 2*3*4th",
         ),
+        (
+            "eml",
+            f"Subject: s\n\n{HELP} In 2010-\n2015.\n\n{HELP} Anglo-\nSaxon",
+            f"{HELP} In 2010-2015.¶{HELP} Anglo-Saxon",
+        ),
+        ("eml", "Subject: s\n\nShe said:\n\n>and then I left< you know", "She said:¶>and then I left< you know"),
+        ("html", "<p>In the L2<sup>2,3</sup> and W<sup>1,2</sup>", "In the L2[2,3] and W^(1,2)"),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),

@@ -650,3 +650,27 @@ def test_a_sentence_between_two_ruled_tables_is_no_row():
     for y in (660, 644, 628, 612, 566, 550, 534, 518):
         drawn += [text(72, y, f"file{y}"), text(250, y, "Settings"), rule(72, y - 5, 380)]
     assert ("paragraph", lead) in leaves(read_one(pdf(drawn)))
+
+
+def test_fine_line_numbers_go_beside_short_lines_and_a_margin_note():
+    lines = [f"Question {letter} is the harder one." for letter in "ABCDEFGH"]
+    drawn = [*paragraph(72, 740, BOARD, 90), text(478, 625, "Check this"), text(478, 613, "again later")]
+    for n, line in enumerate(lines):
+        drawn += [text(72, 640 - 14 * n, line), text(490, 640 - 14 * n, str(20 + n), 5)]
+    assert not any(map(str.isdigit, read_one(pdf(drawn)).text))
+
+
+def test_sentences_that_each_have_a_line_are_paragraphs():
+    lines = [
+        "The first question is the harder one.",
+        "The nucleus is then the main span.",
+        "The satellite is the other span now.",
+    ]
+    drawn = [*(text(84, 700 - 12 * n, line) for n, line in enumerate(lines)), *paragraph(72, 640, BOARD, 60)]
+    assert [words for _, words in leaves(read_one(pdf(drawn)))] == [*lines, BOARD]
+
+
+def test_a_sentence_that_is_mostly_statistics_is_prose():
+    line = "The effect was large, F(1, 40) = 5.2, p = .012, R = .41, d = 0.3, M = 21.5, SD = 2.25, N = 1200."
+    drawn = [*paragraph(72, 700, BOARD, 95), text(72, 640, line), *paragraph(72, 610, REPAIRS, 95)]
+    assert ("paragraph", line) in leaves(read_one(pdf(drawn)))

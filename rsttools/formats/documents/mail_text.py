@@ -9,9 +9,11 @@ from rsttools.formats.documents.compounds import AFTER_SUSPENDED, CUT_COMPOUND
 
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
 _ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
-_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>>> (?:[\w.]+(?:\(| = )|import )")
+_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>[a-z][A-Za-z' ]*[a-z]<(?!\S)|>>> (?:[\w.]+(?:\(| = )|import )")
 _R_CALL = re.compile(r"> [\w.$]+(?:\(.*\)| <- .*)$")
 _HYPHEN_AS_DASH = re.compile(rf"[^\W\d]{{3}}- (?!{AFTER_SUSPENDED.pattern})[a-z]")
+_CUT_PAIR = re.compile(r"(?:(?<=\d-)(?=\n\d)|(?<=[a-z]{2}-)(?=\n[A-Z][a-z]))\n(\S+)( ?)")
+"""Of numbers or of names, with the groups of `CUT_COMPOUND`."""
 _SHORTEST_WRAPPED, _SHORTEST_REWRAPPED, _LONGEST_STRAY = 40, 55, 25
 """In characters."""
 _DEEPEST_QUOTE = 40
@@ -80,7 +82,10 @@ def _with_whole_compounds(text: str) -> str:
     """A hyphen is a dash at the end of a short line, or if the writer types dashes so."""
 
     def rejoined(cut: re.Match[str]) -> str:
-        line = text[max(0, cut.start() - _SHORTEST_WRAPPED) : cut.start()]
-        return cut[0] if len(line) < _SHORTEST_WRAPPED or "\n" in line else cut[1] + "\n" * len(cut[2])
+        line = cut.string[max(0, cut.start() - _SHORTEST_WRAPPED) : cut.start()]
+        starts_sentence = cut[1][0].isupper() and not line.rpartition(" ")[2].istitle()
+        return (
+            cut[0] if len(line) < _SHORTEST_WRAPPED or "\n" in line or starts_sentence else cut[1] + "\n" * len(cut[2])
+        )
 
-    return text if _HYPHEN_AS_DASH.search(text) else CUT_COMPOUND.sub(rejoined, text)
+    return text if _HYPHEN_AS_DASH.search(text) else _CUT_PAIR.sub(rejoined, CUT_COMPOUND.sub(rejoined, text))

@@ -110,6 +110,8 @@ def _as_cents(text: str, before: str, after: str) -> str:
 def _is_power(number: str, before: str, after: str) -> bool:
     if number in ("2", "3") and (_UNIT.search(before) and not _SHORT_WORD.search(before) or re.match(r"\s?=", after)):
         return True
+    if re.search("[,–]", number) and re.search(r"[A-Z]\d$", before):  # Citations, after a name such as `L2`.
+        return False
     return bool(_BASE.search(before)) and not _NO_BASE.search(before)
 
 

@@ -174,6 +174,8 @@ def _is_running_text(block: Block) -> bool:
     is_tall = count >= _FEWEST_TALL_LINES and 2 * running_on > count
     if count < 2 or block.box.width < (_NARROWEST_TALL_COLUMN if is_tall else _NARROWEST_COLUMN) * block.size:
         return False
+    if count > 2 and all(is_finished(line.text) for line in block.lines):
+        return False
     filled = sum(
         line.box.right > block.box.right - _RAGGED_EDGE * line.size
         or below.text[0].islower()

@@ -11,6 +11,7 @@ _OPERATOR = re.compile("[=<>±×÷¼þ\u2200-\u22ff\u27e8\u27e9]")
 _NOTE_MARK = re.compile(rf"\^\([\w,{NOTE_SIGNS}§¶]+\)|(?<=\S)[∗⋆]+|[∗⋆]+(?=\S)")
 """TeX marks a note on a title or a name with the star of its formulae. An operator has spaces around it."""
 _WORD = re.compile(r"(?<![\w^])[^\W\d_]{3,}|[\u3040-\u9fff\uac00-\ud7af]+")
+_SENTENCE_START = re.compile(r"[A-Z][a-z]+(?: [a-z]{2,}){2}[ ,]")
 _NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d[\d.]*[a-z]?\)")
 # The share of a formula's characters that may be in words.
 _MOST_WORDS, _MOST_WORDS_IF_DISPLAYED = 0.25, 0.6
@@ -61,7 +62,8 @@ def _is_displayed(block: Block) -> bool:
 
 
 def _is_part(block: Block) -> bool:
-    if ITEM.match(block.text) and not _is_displayed(block) or all(font.is_monospaced for font in block.fonts):
+    starts_as_prose = ITEM.match(block.text) or _SENTENCE_START.match(block.text)
+    if starts_as_prose and not _is_displayed(block) or all(font.is_monospaced for font in block.fonts):
         return False
     return _word_share(block.text) < (_MOST_WORDS_IF_DISPLAYED if _is_displayed(block) else _MOST_WORDS)
 

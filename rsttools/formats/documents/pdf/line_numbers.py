@@ -17,7 +17,7 @@ _SHORTEST_PROSE = 20
 """In characters."""
 _MOST_RAGGED = 50
 """In points."""
-_SMALL, _LARGE = 0.85, 1.5
+_FINE, _SMALL, _LARGE = 0.65, 0.85, 1.5
 """Of the size of the prose."""
 # In ems.
 _LEAST_RISE, _MOST_RISE, _FARTHEST_MARK = 0.2, 0.6, 2
@@ -34,7 +34,8 @@ def line_numbers(pieces: list[Piece], rules: list[Box]) -> set[Piece]:
         numbers, step = _series(sorted(margin, key=lambda piece: piece.baseline))
         if step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
             others = [piece for piece in pieces if piece not in numbers]
-            found |= numbers if _counts_lines(numbers, step, others) else set()
+            if step == 1 and _are_fine_print(numbers, others) or _counts_lines(numbers, step, others):
+                found |= numbers
     return found
 
 
@@ -58,6 +59,18 @@ def _series(margin: list[Piece]) -> tuple[set[Piece], int]:
     if count < _LEAST_IN_STEP * (len(margin) - 1):
         return set(), step
     return {piece for a, b in pairwise(margin) if int(b.text) - int(a.text) == step for piece in (a, b)}, step
+
+
+def _are_fine_print(numbers: set[Piece], others: list[Piece]) -> bool:
+    """Far smaller than the lines whose baselines they share, one after the other. No list or table has such numbers."""
+    if len(numbers) < _USUAL_STEP or max(int(number.text) for number in numbers) <= _MOST_STEPS:
+        return False
+    size = max(number.size for number in numbers)
+    larger = (piece for piece in others if size < _FINE * piece.size and len(piece.text) > _SHORTEST_PROSE)
+    baselines = {round(piece.baseline) for piece in larger}
+    heights = sorted(round(number.baseline) for number in numbers)
+    beside = sum(heights[0] <= baseline <= heights[-1] for baseline in baselines)
+    return 2 * len(baselines.intersection(heights)) > len(numbers) and beside < 3 * len(numbers)
 
 
 def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
