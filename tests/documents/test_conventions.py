@@ -125,6 +125,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ),
         ("eml", "Subject: s\n\nShe said:\n\n>and then I left< you know", "She said:¶>and then I left< you know"),
         ("html", "<p>In the L2<sup>2,3</sup> and W<sup>1,2</sup>", "In the L2[2,3] and W^(1,2)"),
+        ("eml", "Subject: s\n\n> >>> import os\n\n>>> os.sep\n'/'", ">>> import os¶>>> os.sep\n'/'"),
+        ("rst", "Use :menuselection:`File --> Open`.", "Use File ‣ Open."),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),
@@ -695,3 +697,9 @@ def test_excels_scripts_and_blanks_are_read_as_in_html():
     runs = ["x", TextBlock(down, "i"), TextBlock(up, "2"), " n", TextBlock(up, "2"), "m 10", TextBlock(up, "1")]
     runs += [TextBlock(bold_up, "2"), " is ", TextBlock(InlineFont(u="single"), "   "), " now"]
     assert read_one(xlsx([["text"], [CellRichText(*runs)]]), "xlsx").text == "x_i^2 n^2 m 10^12 is ___ now"
+
+
+def test_a_book_may_be_zipped_with_its_folder():
+    with zipfile.ZipFile(io.BytesIO(epub("<p>So.</p>"))) as book:
+        parts = {f"book/{name}": book.read(name) for name in book.namelist()}
+    assert read_one(zipped({"book/mimetype": "application/epub+zip"} | parts), "epub").text == "So."

@@ -674,3 +674,30 @@ def test_a_sentence_that_is_mostly_statistics_is_prose():
     line = "The effect was large, F(1, 40) = 5.2, p = .012, R = .41, d = 0.3, M = 21.5, SD = 2.25, N = 1200."
     drawn = [*paragraph(72, 700, BOARD, 95), text(72, 640, line), *paragraph(72, 610, REPAIRS, 95)]
     assert ("paragraph", line) in leaves(read_one(pdf(drawn)))
+
+
+def numbered_lines(lines, first, gap):
+    numbers = (text(72 - gap - 5, 700 - 12 * n, str(first + n), 5) for n in range(len(lines)))
+    return [drawn for pair in zip(numbers, typed(72, 700, *lines), strict=True) for drawn in pair]
+
+
+@pytest.mark.parametrize("gap", [3, 10])
+def test_line_numbers_go_however_close_and_on_a_page_of_one_line(gap):
+    *lines, last = textwrap.wrap(f"{BOARD} {REPAIRS}", 40)
+    pages = numbered_lines(lines, 11, gap), numbered_lines([last], 11 + len(lines), gap)
+    assert read_one(pdf(*pages)).text.split() == f"{BOARD} {REPAIRS}".split()
+
+
+def test_a_paragraphs_bare_number_may_hang_far_out():
+    drawn = [text(72, 700, "1"), *paragraph(120, 700, BOARD), text(72, 640, "2"), *paragraph(120, 640, REPAIRS)]
+    assert [words for _, words in leaves(read_one(pdf(drawn)))] == [f"1 {BOARD}", f"2 {REPAIRS}"]
+
+
+def test_a_legend_needs_no_figure_and_a_watermark_no_slant():
+    legend = "Figure 1. Depth of water by street."
+    drawn = [
+        text(150, 670, "DRAFT", 40, state="0.8 g"),
+        *paragraph(72, 700, f"{BOARD} {REPAIRS}"),
+        text(72, 610, legend),
+    ]
+    assert [kind for kind, _ in leaves(read_one(pdf(drawn)))] == ["paragraph", "caption", "note"]

@@ -9,7 +9,9 @@ from rsttools.formats.documents.compounds import AFTER_SUSPENDED, CUT_COMPOUND
 
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)*")
 _ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escribió|@.*|\d:\d\d.*):\s*$")
-_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>[a-z][A-Za-z' ]*[a-z]<(?!\S)|>>> (?:[\w.]+(?:\(| = )|import )")
+_NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>[a-z][A-Za-z' ]*[a-z]<(?!\S)|>/\w+/")
+_PYTHON_CALL = re.compile(r"(?:> )*>>> (?:[\w.]+(?:\(| = )|import |from [\w.]+ import )")
+_MARKS_BEFORE_PROMPT = re.compile(r"(?:(?! ?>>> ) {0,3}>)*")
 _R_CALL = re.compile(r"> [\w.$]+(?:\(.*\)| <- .*)$")
 _HYPHEN_AS_DASH = re.compile(rf"[^\W\d]{{3}}- (?!{AFTER_SUSPENDED.pattern})[a-z]")
 _CUT_PAIR = re.compile(r"(?:(?<=\d-)(?=\n\d)|(?<=[a-z]{2}-)(?=\n[A-Z][a-z]))\n(\S+)( ?)")
@@ -30,7 +32,7 @@ def quoted_runs(text: str, is_flowed: bool, deletes_space: bool) -> list[tuple[i
 
 def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     """How deeply each line is quoted, and the rest of it."""
-    # `>50% agreed` is no quote, unless others lack the space too. Nor is Python's prompt.
+    # `>50% agreed` is no quote, unless others lack the space too.
     are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
     # Nor is `> 50%` or R's prompt, if nothing else shows that the message quotes.
     marked = [line for line in lines if line.startswith(">")]
@@ -40,8 +42,12 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
         re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
     )
     quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
+    # Python's prompt looks like a third level of quotes, but that seldom comes without a second.
+    has_prompts = any(map(_PYTHON_CALL.match, marked)) and not any(line.startswith(">> ") for line in marked)
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        rest = _QUOTE_MARKS.sub("", line, count=1)
+        rest = (_MARKS_BEFORE_PROMPT if has_prompts or _PYTHON_CALL.match(line) else _QUOTE_MARKS).sub(
+            "", line, count=1
+        )
         is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
         # Wrapping may put the sign of `was > 20`, or of `File > Open > Recent`, at the start of a line.
         is_amount = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)

@@ -44,7 +44,7 @@ def role_text(role: str, content: str) -> str:
     if role in STRUCK_OUT or _ICON_ROLE.fullmatch(role):
         return ""
     if role in ("guilabel", "menuselection"):
-        return re.sub(r"&(\S)", r"\1", content)
+        return re.sub(r"&(\S)", r"\1", content.replace("-->", "‣") if role == "menuselection" else content)
     if role.partition(":")[0] in ("cite", "footcite"):
         works = re.findall(r"(?:\{([^{}]*)\})?([^{},\s]+)(?:\{([^{}]*)\})?", content)
         return "[" + "; ".join(f"{before} {key}, {after}".strip(" ,") for before, key, after in works) + "]"

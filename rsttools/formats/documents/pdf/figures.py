@@ -57,7 +57,7 @@ def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
 def with_captions(blocks: list[Block], page: Page, body: Body) -> list[Block]:
     """Marks them, and joins the halves of one that is set in two columns."""
     drawn = [*page.pictures, *page.rules, *page.panels]
-    for caption in [block for block in blocks if _is_caption(block, drawn, body)]:
+    for caption in [block for block in blocks if _is_caption(block, blocks, drawn, body)]:
         caption.role = "caption"
         for other in blocks:
             is_level = abs(other.box.top - caption.box.top) < 1 and same_size(other.size, caption.size)
@@ -77,7 +77,7 @@ def _is_bare(caption: Block) -> bool:
     return bool((label := CAPTION_LABEL.match(caption.text)) and not label["rest"])
 
 
-def _is_caption(block: Block, drawn: list[Box], body: Body) -> bool:
+def _is_caption(block: Block, blocks: list[Block], drawn: list[Box], body: Body) -> bool:
     """As a sentence that only starts with a figure's name is not."""
     first = block.lines[0]
     if block.tag == "Caption":
@@ -90,7 +90,9 @@ def _is_caption(block: Block, drawn: list[Box], body: Body) -> bool:
         return is_set_off and body.font not in first.fonts
     is_by_float = any(box.is_near(block.box, _FARTHEST_CAPTION * block.size) for box in drawn)
     is_sentences = not label["stop"] and len(block.lines) > 1 and is_finished(block.text)
-    return is_set_off or is_by_float or label["stop"] != "." and bool(rest) and not is_sentences
+    # At the top of a column, `Figure 1.` may end a sentence.
+    follows_sentence = label["stop"] == "." and any(other.leads(block) and is_finished(other.text) for other in blocks)
+    return is_set_off or is_by_float or bool(rest) and (follows_sentence or label["stop"] != "." and not is_sentences)
 
 
 def with_figures(blocks: list[Block], page: Page, body: Body) -> list[Block]:

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from rsttools.formats.documents.pdf.layout import Box, around, split
-from rsttools.formats.documents.pdf.pieces import Piece
+from rsttools.formats.documents.pdf.pieces import FINE_PRINT, Piece
 
 _NUMBER = re.compile(r"[0-9]{1,5}")
 _TURN = re.compile(r"[QA](?:[.:]|$)")
@@ -17,7 +17,7 @@ _SHORTEST_PROSE = 20
 """In characters."""
 _MOST_RAGGED = 50
 """In points."""
-_FINE, _SMALL, _LARGE = 0.65, 0.85, 1.5
+_SMALL, _LARGE = 0.85, 1.5
 """Of the size of the prose."""
 # In ems.
 _LEAST_RISE, _MOST_RISE, _FARTHEST_MARK = 0.2, 0.6, 2
@@ -27,16 +27,29 @@ _LEAST_COUNTED = 0.6
 """Of the lines beside them."""
 
 
-def line_numbers(pieces: list[Piece], rules: list[Box]) -> set[Piece]:
+def line_numbers(pieces: list[Piece], rules: list[Box], latest: list[Piece]) -> set[Piece]:
+    """`latest` has those of the last page that had any, in order, and is given those of this page."""
     from_left = sorted(filter(_may_number_a_line, pieces), key=lambda piece: piece.box.left)
     found: set[Piece] = set()
     for margin in split(from_left, lambda last, piece: last.box.shared_width(piece.box) <= 0):
-        numbers, step = _series(sorted(margin, key=lambda piece: piece.baseline))
-        if step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
+        margin.sort(key=lambda piece: piece.baseline)
+        numbers, step = _series(margin)
+        if latest and (len(latest) > 1 or len(margin) == 1) and _count_on(latest[-1], margin):
+            found.update(margin)
+        elif step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
             others = [piece for piece in pieces if piece not in numbers]
             if step == 1 and _are_fine_print(numbers, others) or _counts_lines(numbers, step, others):
                 found |= numbers
+    latest[:] = sorted(found, key=lambda piece: int(piece.text)) or latest
     return found
+
+
+def _count_on(last: Piece, margin: list[Piece]) -> bool:
+    """From an earlier page, in the same place and type. A page may have too few lines to show more."""
+    return all(
+        int(piece.text) == int(last.text) + count and piece.size == last.size and piece.box.is_aligned(last.box)
+        for count, piece in enumerate(margin, 1)
+    )
 
 
 def _may_number_a_line(piece: Piece) -> bool:
@@ -66,7 +79,7 @@ def _are_fine_print(numbers: set[Piece], others: list[Piece]) -> bool:
     if len(numbers) < _USUAL_STEP or max(int(number.text) for number in numbers) <= _MOST_STEPS:
         return False
     size = max(number.size for number in numbers)
-    larger = (piece for piece in others if size < _FINE * piece.size and len(piece.text) > _SHORTEST_PROSE)
+    larger = (piece for piece in others if size < FINE_PRINT * piece.size and len(piece.text) > _SHORTEST_PROSE)
     baselines = {round(piece.baseline) for piece in larger}
     heights = sorted(round(number.baseline) for number in numbers)
     beside = sum(heights[0] <= baseline <= heights[-1] for baseline in baselines)

@@ -26,6 +26,7 @@ from rsttools.formats.documents.pdf.turns import with_turns
 _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_IN_HEADING = 0.6, 3, 5, 6.5
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN, _WIDEST_IN_PARAGRAPH, _TWO_TYPED_SPACES = 0.65, 1.25, 2.4
+_NARROWEST_NUMBERED = 24
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 _LARGEST_STEP_NUMBER, _HIGHEST_STEP_NUMBER = 0.8, 0.18
 
@@ -51,15 +52,17 @@ _RUN_IN = re.compile(r"[^a-z].{2,150}(?<!\bet al)(?<!\b[A-Z])(?<!\bFig)\.")
 _Row = list[Piece]
 
 
-def lines_of(glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission]) -> list[Line]:
-    """What is left out is added to `omissions`."""
+def lines_of(
+    glyphs: list[Glyph], rules: list[Box], page: int, omissions: list[Omission], latest_numbers: list[Piece]
+) -> list[Line]:
+    """What is left out is added to `omissions`. `latest_numbers` carries the count of lines from page to page."""
     level, borders = [rule for rule in rules if rule.width > rule.height], Rules(rules)
     pieces = with_glosses_in_lines(pieces_of(with_listings(glyphs, rules, omissions), level, omissions))
     share = right_to_left_share("".join(piece.text for piece in pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,
         "scraps of text that is printed twice": _scraps,
-        "line numbers": partial(line_numbers, rules=level),
+        "line numbers": partial(line_numbers, rules=level, latest=latest_numbers),
     }
     for kind, find in finders.items():
         if found := find(pieces):
@@ -173,6 +176,7 @@ def _is_one_line(
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     # A bare letter or number might be a cell, but not in larger type.
     is_bare_label = is_drawn_next and _BARE_LABEL.fullmatch(left.text) and _is_in_larger_type(left, right, neighbours)
+    is_bare_label = is_bare_label or _numbers_paragraph(left, right, neighbours)
     are_bold = left.glyphs[0].font.is_bold and right.glyphs[0].font.is_bold
     numbers_minute = are_bold and _MINUTE.fullmatch(left.text)
     is_label = _LABEL.fullmatch(left.text) or is_bare_label or numbers_minute or _numbers_step(left, right)
@@ -205,6 +209,16 @@ def _juts_into(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:
     return abs(left.drawn - right.drawn) > _FEWEST_BETWEEN_COLUMNS and any(
         abs(piece.drawn - right.drawn) == 1 and abs(piece.box.left - right.box.left) < 1 for piece in chain(*neighbours)
     )
+
+
+def _numbers_paragraph(number: Piece, words: Piece, neighbours: list[_Row]) -> bool:
+    """Whether a bare number hangs before a long line that runs on below, with no other cells beside it."""
+    below = next((row for row in neighbours if row[0].baseline > words.baseline), [])
+    runs_on = len(below) == 1 and abs(below[0].box.left - words.box.left) < 1
+    if runs_on and 2 * below[0].box.width < words.box.width and any(len(row) > 1 for row in neighbours):
+        return False  # One of a table's cells is wrapped.
+    is_long = words.box.width > _NARROWEST_NUMBERED * words.size and words.text[0].isupper()
+    return number.text.isdecimal() and len(number.text) < 4 and number.size == words.size and is_long and runs_on
 
 
 def _numbers_step(number: Piece, words: Piece) -> bool:

@@ -24,7 +24,7 @@ _GOES_ON = re.compile(r"[a-zà-ÿ]+[ ,.]")
 # In ems.
 _CLOSE, _RULE_OVERHANG, _LEAST_INSET = 1.5, 2, 1
 # Of the body's size.
-_TINY, _SMALL, _LARGEST_IN_MARGIN = 0.78, 0.95, 1.15
+_TINY, _SMALL, _LARGEST_IN_MARGIN, _LEAST_WATERMARK = 0.78, 0.95, 1.15, 3
 
 _WIDEST_NOTE, _WIDEST_SIDEBAR = 0.3, 0.6
 """Of the text beside it."""
@@ -84,16 +84,19 @@ def _is_left_of_a_sentence(block: Block, prose: list[Block]) -> bool:
 
 
 def pull_quotes(blocks: list[Block], body: Body) -> list[Block]:
-    """Lines in large type that the prose runs around. They would part the columns that they reach into."""
-    prose = [block for block in blocks if block.is_running_text and same_size(block.size, body.size)]
+    """And watermarks: large type that the prose runs around or over. It would part the columns that it reaches."""
+    prose = [block.box for block in blocks if block.is_running_text and same_size(block.size, body.size)]
+
+    def is_amid_prose(block: Block) -> bool:
+        heights = [max(0, box.shared_height(block.box)) for box in prose if box.shared_width(block.box) > block.size]
+        return 2 * (max(heights, default=0) if block.lines[1:] else sum(heights)) > block.box.height
+
     return [
         block
         for block in blocks
-        if block.role == "paragraph" and len(block.lines) > 1 and block.size > _LARGEST_IN_MARGIN * body.size
-        if any(
-            other.box.shared_width(block.box) > block.size and 2 * other.box.shared_height(block.box) > block.box.height
-            for other in prose
-        )
+        if block.role == "paragraph"
+        and block.size > (_LARGEST_IN_MARGIN if block.lines[1:] else _LEAST_WATERMARK) * body.size
+        and is_amid_prose(block)
     ]
 
 

@@ -20,6 +20,7 @@ from rsttools.formats.documents.pdf.initials import part_initials
 from rsttools.formats.documents.pdf.korean import mark_cut_words
 from rsttools.formats.documents.pdf.layout import Box, Glyph, Omission, Page, in_rows, roughly_spelt, same_size
 from rsttools.formats.documents.pdf.lines import add_drawn_bullets, lines_of
+from rsttools.formats.documents.pdf.pieces import Piece
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
 from rsttools.formats.documents.pdf.turned_cells import with_turned_cells_upright
 
@@ -36,16 +37,21 @@ _THICKEST_WAVE = 4
 
 
 def read_pages(pdf: Any, producer: str) -> Iterator[Page]:
+    latest_numbers: list[Piece] = []
     for index in range(len(pdf)):
         page = pdf[index]
         if (annotations := print_answers(page)).has_answers:
             page.close()
             page = pdf[index]
-        yield from map(_mirrored_if_right_to_left, _by_direction(page, index + 1, annotations, producer))
+        yield from map(
+            _mirrored_if_right_to_left, _by_direction(page, index + 1, annotations, producer, latest_numbers)
+        )
         page.close()
 
 
-def _by_direction(page: Any, number: int, annotations: Annotations, producer: str) -> Iterator[Page]:
+def _by_direction(
+    page: Any, number: int, annotations: Annotations, producer: str, latest_numbers: list[Piece]
+) -> Iterator[Page]:
     """A page for each direction in which much of the text runs, and the upright one first."""
     objects = list(objects_of(page))
     page_box = Box(*page.get_bbox())
@@ -75,7 +81,7 @@ def _by_direction(page: Any, number: int, annotations: Annotations, producer: st
         choices = [each._replace(box=_turned(each.box, direction)) for each in boxes_to_tick]
         thick = [box for box in panels + pictures if min(box.width, box.height) < _THICKEST_BORDER]
         glyphs = with_cells_tagged(with_check_boxes(_glyphs(runs[direction], direction), choices), rules + thick)
-        lines = lines_of(glyphs, rules + wavy + [*map(_writing_line, fields)], number, omissions)
+        lines = lines_of(glyphs, rules + wavy + [*map(_writing_line, fields)], number, omissions, latest_numbers)
         lines = with_answers_after_labels(lines, fields)
         rules = [rule for rule in rules if rule.width > rule.height]
         part_initials(lines, partial(has_space, page))
@@ -137,7 +143,7 @@ def _is_vertical_writing(runs: list[Run]) -> bool:
 
 def _stamps(runs: list[Run], direction: Direction, number: int, omissions: list[Omission]) -> list[str]:
     if direction != Direction.ASKEW:
-        return [line.text for line in lines_of(_glyphs(runs, direction), [], number, omissions)]
+        return [line.text for line in lines_of(_glyphs(runs, direction), [], number, omissions, [])]
     text = roughly_spelt([character for run in runs for character in run.characters if character.text])
     return [text] if text else []
 

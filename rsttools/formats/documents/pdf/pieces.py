@@ -17,14 +17,14 @@ from rsttools.formats.documents.pdf.superiors import (
 )
 
 # In ems.
-NARROWEST_GUTTER = 0.8
+NARROWEST_GUTTER, _NARROWEST_MARGIN = 0.8, 0.3
 FARTHEST_STEP_BACK = 2.5
 _FARTHEST_SCRIPT, _LARGEST_SCRIPT = 0.65, 0.8
 _LOWEST_STRIKE = 0.18
 _HIGHEST_MARK, _LOWEST_MARK, _HALF_LETTER, _TOUCHING = 0.1, 0.9, 0.1, 0.11
 _HIGHEST_BLANK, _LOWEST_BLANK, _LOWEST_BETWEEN_WORDS, _CLEAR_OF_BLANK, _WIDEST_OPEN_BLANK = -0.05, 0.22, 0.36, 0.8, 15
 
-DROP_CAP_SIZE = 1.9
+FINE_PRINT, DROP_CAP_SIZE = 0.65, 1.9
 """Of the text's size."""
 _LARGEST_STRUCK, _LONGEST_UNDERSCORE = 24, 10
 _LONGEST_LINE_NUMBER = 4
@@ -220,7 +220,9 @@ def _cut_at_gaps(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
 def _stands_alone(piece: list[Glyph], following: Glyph, gap: float) -> bool:
     """Whether it is a drop capital, or a small line number before large type."""
     last = piece[-1]
-    if last.text.isdigit() and len(piece) <= _LONGEST_LINE_NUMBER and gap > NARROWEST_GUTTER * last.size:
+    is_fine = last.baseline == following.baseline and last.size < FINE_PRINT * following.size
+    least_gap = _NARROWEST_MARGIN if is_fine else NARROWEST_GUTTER
+    if last.text.isdigit() and len(piece) <= _LONGEST_LINE_NUMBER and gap > least_gap * last.size:
         return True
     is_large = last.size > DROP_CAP_SIZE * following.size
     return is_large and len(piece) <= 2 and len(last.text) == 1 and abs(last.baseline - following.baseline) > 1
