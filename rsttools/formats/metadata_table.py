@@ -87,7 +87,8 @@ class MetadataTable:
             self.lacking.append(document.id)
             document.meta = without_row
             return
-        document.meta = document.meta | self.rows[id]
+        row = {column: cell for column, cell in self.rows[id].items() if cell or document.meta.get(column) is None}
+        document.meta = document.meta | row
         if not is_whole:
             self.lent[id].append((document.meta, without_row))
 

@@ -127,6 +127,8 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("html", "<p>In the L2<sup>2,3</sup> and W<sup>1,2</sup>", "In the L2[2,3] and W^(1,2)"),
         ("eml", "Subject: s\n\n> >>> import os\n\n>>> os.sep\n'/'", ">>> import os¶>>> os.sep\n'/'"),
         ("rst", "Use :menuselection:`File --> Open`.", "Use File ‣ Open."),
+        ("html", "<p>Read on.<div><header>Bo</header><div>It boils.</div></div>", "Read on.¶Bo¶It boils."),
+        ("markdown", r"The $\beta$s", r"The \beta{}s"),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),
@@ -703,3 +705,9 @@ def test_a_book_may_be_zipped_with_its_folder():
     with zipfile.ZipFile(io.BytesIO(epub("<p>So.</p>"))) as book:
         parts = {f"book/{name}": book.read(name) for name in book.namelist()}
     assert read_one(zipped({"book/mimetype": "application/epub+zip"} | parts), "epub").text == "So."
+
+
+def test_a_text_that_its_comma_cut_is_an_error_though_the_last_cell_is_empty():
+    cut, whole = read_items("id,text,stars\na,Good, but slow,\nb,Fine.,3,\n", "csv")
+    assert "put quotes around" in str(cut)
+    assert whole.text == "Fine."

@@ -41,3 +41,10 @@ def test_the_table_has_its_own_id_column_and_encoding(tmp_path):
     assert "Grüße" in table and "Köln" in table
     with pytest.raises(DataError, match="--meta-id one of: file, town"):
         list(rsttools.read(tmp_path / "a.dis", meta=tmp_path / "t.csv", meta_encoding="cp1252"))
+
+
+def test_a_blank_cell_erases_no_field(tmp_path):
+    (tmp_path / "more.csv").write_text("id,stars,town\na,,\nb,4,Oslo\n")
+    (tmp_path / "reviews.csv").write_text("id,text,stars\na,Good.,5\nb,Bad.,1\n")
+    found = [each.meta for each in rsttools.read(tmp_path / "reviews.csv", meta=tmp_path / "more.csv")]
+    assert found == [{"stars": "5", "town": ""}, {"stars": "4", "town": "Oslo"}]

@@ -701,3 +701,34 @@ def test_a_legend_needs_no_figure_and_a_watermark_no_slant():
         text(72, 610, legend),
     ]
     assert [kind for kind, _ in leaves(read_one(pdf(drawn)))] == ["paragraph", "caption", "note"]
+
+
+def test_one_line_paragraphs_keep_their_bare_numbers():
+    texts = [BOARD, "I do not accept that submission.", "Nor does the other one help them.", "It must fail as well."]
+    drawn = []
+    for count, (y, words) in enumerate(zip((700, 630, 610, 590), texts, strict=True), 1):
+        drawn += [text(72, y, str(count)), *paragraph(110, y, words)]
+    assert [words for _, words in leaves(read_one(pdf(drawn)))] == [f"{n} {own}" for n, own in enumerate(texts, 1)]
+
+
+def test_a_courts_line_numbers_go_on_a_page_that_is_nearly_empty():
+    numbers = [text(50, 700 - 12 * n, str(n + 1)) for n in range(20)]
+    prose = " ".join([BOARD, REPAIRS] * 3)
+    pages = [*numbers, *paragraph(72, 700, prose, 50)], [*numbers, *paragraph(72, 700, REPAIRS)]
+    assert read_one(pdf(*pages)).text.split() == f"{prose} {REPAIRS}".split()
+
+
+def test_legends_are_whole_between_headings_and_over_a_pages_end():
+    first = [*paragraph(72, 700, BOARD), text(72, 120, "Figure legends", font="bold")]
+    first += [
+        text(72, 108, "Figure 1:", font="bold"),
+        text(116, 108, "The depth of the water in each of the streets that"),
+    ]
+    second = [text(72, 700, "the river reached."), *paragraph(72, 600, REPAIRS)]
+    second += [
+        text(72, 500, "Figure 2: A map of the town."),
+        text(72, 488, "Thanks", font="bold"),
+        *paragraph(72, 470, BOARD),
+    ]
+    kinds = [kind for kind, _ in leaves(read_one(pdf(first, second)))]
+    assert kinds == ["paragraph", "heading", "caption", "paragraph", "caption", "heading", "paragraph"]

@@ -51,7 +51,10 @@ def rows(source: Source, column: str, option: str) -> Iterator[Row | DataError]:
                 continue
             source.check_record("".join(row), line)
             counts = f"the header has {len(header)} cells and the row has {len(row)}"
-            if any(map(str.strip, row[len(header) :])):
+            # An empty cell too many is often a habit. But the space after a text's comma shows that it was cut.
+            typed, spaced = lines.taken[0].text, f"{delimiter} "
+            is_cut = 0 < typed.count(spaced) <= len(row) - len(header) and row[text_column] + spaced in typed
+            if any(map(str.strip, row[len(header) :])) or is_cut and row[text_column + 1].strip():
                 raise source.error(f"{counts}; put quotes around a cell that holds {delimiter!r}", line)
             if len(row) <= text_column:
                 raise source.error(f"{counts}, so it has no {column}", line)

@@ -221,7 +221,7 @@ class MainText:
         if element.tag == "header" and next(element.iter(*HEADINGS), None) is not None:
             return not self._tops
         beside = (next(element.itersiblings("*", preceding=back), None) for back in (True, False))
-        if not any(other is not None and other.tag in _TEXT_BLOCKS for other in beside):
+        if not any(other is not None and _is_text_block(other) for other in beside):
             return False
         is_whole_page = self._lengths[parent][0] == self._lengths[next(self._root.iter("body"), self._root)][0]
         return not is_whole_page
@@ -302,6 +302,10 @@ class MainText:
             is_link = element.tag == "a" and "href" in element.attrib
             lengths[element] = length, length if is_link else sum(lengths[child][1] for child in element)
         return lengths
+
+
+def _is_text_block(element: Element) -> bool:
+    return element.tag in _TEXT_BLOCKS or element.tag == "div" and bool(_SENTENCE_END.search(element.text or ""))
 
 
 def _has_paragraphs(cell: Element) -> bool:

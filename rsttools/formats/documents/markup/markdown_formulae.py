@@ -7,6 +7,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from rsttools.formats.documents.markup.formulae import ENDS_IN_COMMAND
+
 HAS_MATHJAX = "has MathJax"
 """A key in the parser's environment."""
 
@@ -89,7 +91,9 @@ def _bracketed_formula(state: StateInline, silent: bool) -> bool:
 def _take_formula(state: StateInline, found: re.Match[str], silent: bool, may_be_displayed: bool) -> bool:
     if not silent:
         is_displayed = may_be_displayed and _stands_alone(state, found)
-        state.push("math_block" if is_displayed else "math_inline", "math", 0).content = found["tex"].strip()
+        tex = found["tex"].strip()
+        tex += "{}" if ENDS_IN_COMMAND.search(tex[-30:]) and state.src[found.end() : found.end() + 1].isalpha() else ""
+        state.push("math_block" if is_displayed else "math_inline", "math", 0).content = tex
     state.pos = found.end()
     return True
 

@@ -118,7 +118,8 @@ def stacked(page: Page, rules: Rules, body: Body) -> list[Block]:
         is_open = breaks_off(line.text) or all(map(UNSPACED_SCRIPT.match, (line.text[-1], below.text)))
         goes_on = below.text[0].islower() or line in wide and line.font == below.font and is_open
         runs_on = goes_on and not is_finished(line.text) and drop < _WIDEST_LEADING * usual
-        is_apart = ends_caption(stack, below, body) or is_finished(line.text) and starts_caption(below, line)
+        may_end = is_finished(line.text) or line.font.is_bold and 2 * line.box.width < below.box.width
+        is_apart = ends_caption(stack, below, body) or may_end and starts_caption(below, line)
         is_apart = is_apart or drop > _CODE_APART * line.size and _is_code_beside_prose(line, below, body)
         if not is_apart and (drop <= _LEADING_TOLERANCE * usual or is_even or runs_on):
             stacks[below] = stacks.pop(line)

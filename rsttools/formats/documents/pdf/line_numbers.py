@@ -27,14 +27,18 @@ _LEAST_COUNTED = 0.6
 """Of the lines beside them."""
 
 
-def line_numbers(pieces: list[Piece], rules: list[Box], latest: list[Piece]) -> set[Piece]:
-    """`latest` has those of the last page that had any, in order, and is given those of this page."""
+def line_numbers(pieces: list[Piece], rules: list[Box], latest: list[Piece], labels: set[Piece]) -> set[Piece]:
+    """`latest` has those of the last page that had any, in order, and is given those of this page.
+
+    Several of the `labels`, which seem to number paragraphs, are no line numbers."""
     from_left = sorted(filter(_may_number_a_line, pieces), key=lambda piece: piece.box.left)
     found: set[Piece] = set()
     for margin in split(from_left, lambda last, piece: last.box.shared_width(piece.box) <= 0):
         margin.sort(key=lambda piece: piece.baseline)
         numbers, step = _series(margin)
-        if latest and (len(latest) > 1 or len(margin) == 1) and _count_on(latest[-1], margin):
+        if len(margin) > 1 and labels.issuperset(margin):
+            continue
+        if _count_on(latest, margin) or _are_repeated(latest, margin):
             found.update(margin)
         elif step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
             others = [piece for piece in pieces if piece not in numbers]
@@ -44,12 +48,21 @@ def line_numbers(pieces: list[Piece], rules: list[Box], latest: list[Piece]) -> 
     return found
 
 
-def _count_on(last: Piece, margin: list[Piece]) -> bool:
+def _count_on(earlier: list[Piece], margin: list[Piece]) -> bool:
     """From an earlier page, in the same place and type. A page may have too few lines to show more."""
+    if not earlier or len(earlier) == 1 < len(margin):
+        return False
+    last = earlier[-1]
     return all(
         int(piece.text) == int(last.text) + count and piece.size == last.size and piece.box.is_aligned(last.box)
         for count, piece in enumerate(margin, 1)
     )
+
+
+def _are_repeated(earlier: list[Piece], margin: list[Piece]) -> bool:
+    """A court's paper has the same on every page, however few of its lines are filled."""
+    places = {(piece.text, piece.box.left, piece.size) for piece in earlier}
+    return len(margin) > _MOST_STEPS and all((own.text, own.box.left, own.size) in places for own in margin)
 
 
 def _may_number_a_line(piece: Piece) -> bool:

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from functools import partial
 from itertools import chain, pairwise, takewhile
 
 from rsttools.core.list_markers import BULLETS, MARKER
@@ -16,6 +15,7 @@ from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omissi
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
 from rsttools.formats.documents.pdf.line_text import in_reading_order, size_and_baseline, spelt, with_bullet
 from rsttools.formats.documents.pdf.listings import with_listings
+from rsttools.formats.documents.pdf.paragraph_numbers import paragraph_numbers
 from rsttools.formats.documents.pdf.paragraphs import PRIMED, is_finished
 from rsttools.formats.documents.pdf.pieces import DROP_CAP_SIZE, FARTHEST_STEP_BACK, NARROWEST_GUTTER, Piece, pieces_of
 from rsttools.formats.documents.pdf.right_to_left import right_to_left_share
@@ -26,7 +26,6 @@ from rsttools.formats.documents.pdf.turns import with_turns
 _NARROWEST_SHARED_GAP, _WIDEST_SPACE, _WIDEST_AFTER_LABEL, _WIDEST_IN_HEADING = 0.6, 3, 5, 6.5
 _SAME_ROW, _NEXT_ROW, _NEIGHBOURING_ROWS = 0.45, 1.5, 2.6
 _GAP_AFTER_RUN_IN, _WIDEST_IN_PARAGRAPH, _TWO_TYPED_SPACES = 0.65, 1.25, 2.4
-_NARROWEST_NUMBERED = 24
 _LARGEST_BULLET, _FARTHEST_BULLET = 0.6, 1.5
 _LARGEST_STEP_NUMBER, _HIGHEST_STEP_NUMBER = 0.8, 0.18
 
@@ -59,10 +58,11 @@ def lines_of(
     level, borders = [rule for rule in rules if rule.width > rule.height], Rules(rules)
     pieces = with_glosses_in_lines(pieces_of(with_listings(glyphs, rules, omissions), level, omissions))
     share = right_to_left_share("".join(piece.text for piece in pieces))
+    labels = paragraph_numbers(_rows(pieces))
     finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,
         "scraps of text that is printed twice": _scraps,
-        "line numbers": partial(line_numbers, rules=level, latest=latest_numbers),
+        "line numbers": lambda own: line_numbers(own, level, latest_numbers, labels),
     }
     for kind, find in finders.items():
         if found := find(pieces):
@@ -75,7 +75,10 @@ def lines_of(
     rows = _rows(pieces)
     widest = sorted(pieces, key=lambda piece: piece.box.width)[-_FULL_LINES:]
     full = [piece for piece in widest if len(piece.text) >= _SHORTEST_PROSE]
-    lines = [list(_joined(rows, index, full, borders)) for index in range(len(rows))]
+    lines = [
+        [row] if _is_numbered(row, labels, borders) else list(_joined(rows, index, full, borders))
+        for index, row in enumerate(rows)
+    ]
     mend_justified(lines, pieces, borders)
     return with_turns(with_initials([_line(line, page, share) for row in lines for line in row]), borders)
 
@@ -133,6 +136,14 @@ def _is_line_below(first: Piece, piece: Piece) -> bool:
     )
 
 
+def _is_numbered(row: _Row, labels: set[Piece], rules: Rules) -> bool:
+    """Whether it is a paragraph's number and first line, and no row of a table."""
+    if row[0] not in labels or len(row) != 2 or rules.part_columns(row[0].box, row[1].box):
+        return False
+    is_cell = (tag := row[0].glyphs[0].tag) and tag.kind == "Table"
+    return not is_cell and row[1].box.left - row[0].box.right < _WIDEST_AFTER_LABEL * row[0].size
+
+
 def _joined(rows: list[_Row], index: int, full: list[Piece], rules: Rules) -> Iterator[list[Piece]]:
     """The pieces of each line in one row."""
     left, *rest = rows[index]
@@ -176,7 +187,6 @@ def _is_one_line(
     is_drawn_next = abs(right.drawn - left.drawn) <= 1
     # A bare letter or number might be a cell, but not in larger type.
     is_bare_label = is_drawn_next and _BARE_LABEL.fullmatch(left.text) and _is_in_larger_type(left, right, neighbours)
-    is_bare_label = is_bare_label or _numbers_paragraph(left, right, neighbours)
     are_bold = left.glyphs[0].font.is_bold and right.glyphs[0].font.is_bold
     numbers_minute = are_bold and _MINUTE.fullmatch(left.text)
     is_label = _LABEL.fullmatch(left.text) or is_bare_label or numbers_minute or _numbers_step(left, right)
@@ -209,16 +219,6 @@ def _juts_into(left: Piece, right: Piece, neighbours: list[_Row]) -> bool:
     return abs(left.drawn - right.drawn) > _FEWEST_BETWEEN_COLUMNS and any(
         abs(piece.drawn - right.drawn) == 1 and abs(piece.box.left - right.box.left) < 1 for piece in chain(*neighbours)
     )
-
-
-def _numbers_paragraph(number: Piece, words: Piece, neighbours: list[_Row]) -> bool:
-    """Whether a bare number hangs before a long line that runs on below, with no other cells beside it."""
-    below = next((row for row in neighbours if row[0].baseline > words.baseline), [])
-    runs_on = len(below) == 1 and abs(below[0].box.left - words.box.left) < 1
-    if runs_on and 2 * below[0].box.width < words.box.width and any(len(row) > 1 for row in neighbours):
-        return False  # One of a table's cells is wrapped.
-    is_long = words.box.width > _NARROWEST_NUMBERED * words.size and words.text[0].isupper()
-    return number.text.isdecimal() and len(number.text) < 4 and number.size == words.size and is_long and runs_on
 
 
 def _numbers_step(number: Piece, words: Piece) -> bool:

@@ -14,7 +14,7 @@ from rsttools.formats.documents.pdf.figures import with_captions, with_figures
 from rsttools.formats.documents.pdf.formulae import with_formulae
 from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Body, Line, Page
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Body, Line, Page, same_size
 from rsttools.formats.documents.pdf.notes import (
     mark_interruptions,
     mark_margin_notes,
@@ -56,7 +56,7 @@ def blocks_of(pages: list[Page], body: Body, spelling: Spelling) -> list[Block]:
     mark_small_print(blocks, pages, body)
     mark_interruptions(blocks, body)
     mend_calls(blocks := list(with_run_in_headings(blocks, body)))
-    return _with_whole_notes(blocks)
+    return _with_whole_legends(_with_whole_notes(blocks))
 
 
 def with_whole_tables(blocks: list[Block]) -> tuple[list[Block], list[str]]:
@@ -116,6 +116,26 @@ def _with_whole_notes(blocks: list[Block]) -> list[Block]:
             note = block if block.role == "note" and _FOOTNOTE.match(block.text) else note
         note = None if note and is_finished(note.lines[-1].text) else note
     return whole
+
+
+def _with_whole_legends(blocks: list[Block]) -> list[Block]:
+    """A caption that ends its page goes on in the next, if no sentence of the body is waiting to."""
+    whole: list[Block] = []
+    is_body_cut = False
+    for block in blocks:
+        if whole and not is_body_cut and _is_rest_of_caption(block, whole[-1]):
+            whole[-1].lines += block.lines
+            continue
+        whole.append(block)
+        if block.role in ("paragraph", "heading"):
+            is_body_cut = block.role == "paragraph" and not re.search(r"[.!?]\W*$", block.text[-9:])
+    return whole
+
+
+def _is_rest_of_caption(block: Block, before: Block) -> bool:
+    last = before.lines[-1]
+    is_cut = before.role == "caption" and block.page == last.page + 1 and not is_finished(last.text)
+    return is_cut and block.role == "paragraph" and block.text[0].islower() and same_size(block.size, last.size)
 
 
 def with_interviews(blocks: list[Block]) -> Iterator[Block]:
