@@ -732,3 +732,23 @@ def test_legends_are_whole_between_headings_and_over_a_pages_end():
     ]
     kinds = [kind for kind, _ in leaves(read_one(pdf(first, second)))]
     assert kinds == ["paragraph", "heading", "caption", "paragraph", "caption", "heading", "paragraph"]
+
+
+@pytest.mark.parametrize(
+    "floated",
+    [
+        [text(72, 700, "Figure 1: The depth of the water."), text(72, 685, "Source: Our own soundings.")],
+        ["66 630 330 85 re S", *paragraph(72, 700, REPAIRS)],
+    ],
+)
+def test_a_source_or_a_box_in_the_bodys_type_cuts_no_sentence(floated):
+    *first, rest = textwrap.wrap(BOARD, 60)
+    first, rest = " ".join(first[:2]), " ".join([*first[2:], rest])
+    document = read_one(pdf(paragraph(72, 100, first, 60), [*floated, *paragraph(72, 600, rest, 60)]))
+    assert leaves(document)[0] == ("paragraph", BOARD)
+
+
+def test_an_indented_line_that_is_centred_by_chance_starts_a_paragraph():
+    lines = ["We drove on and on through the rain and", "came to the house when it had got dark."]
+    drawn = [*typed(72, 700, *lines), *typed(84, 676, "I must take her to the doctor, now.", "Yes, I said.")]
+    assert leaves(read_one(pdf(drawn)))[0] == ("paragraph", " ".join(lines))

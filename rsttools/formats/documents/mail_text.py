@@ -39,7 +39,7 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     if all(line.startswith(">From ") for line in marked):  # A mailbox's escapes, in a message that was cut from it.
         lines, marked = [line.removeprefix(">") for line in lines], []
     quotes = not all(
-        re.match(r"> ?[$€£]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
+        re.match(r"> ?[$€£.]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
     )
     quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
     # Python's prompt looks like a third level of quotes, but that seldom comes without a second.
@@ -48,9 +48,9 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
         rest = (_MARKS_BEFORE_PROMPT if has_prompts or _PYTHON_CALL.match(line) else _QUOTE_MARKS).sub(
             "", line, count=1
         )
-        is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">[\d$€£]", line)
+        is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">\.?[\d$€£]", line)
         # Wrapping may put the sign of `was > 20`, or of `File > Open > Recent`, at the start of a line.
-        is_amount = re.match(r"> [\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)
+        is_amount = re.match(r"> \.?[\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)
         is_step = re.match("> [A-Z]", line) and above[:1] != ">" and re.search(r"\w > [A-Z][\w ]*$", above[-40:])
         is_wrapped = (is_amount or is_step) and below[:1] != ">"
         # In flowed text, a space before the mark says that it is no quote.

@@ -312,9 +312,18 @@ class Definitions:
 
     def _condition(self, command: str) -> bool | None:
         if command in ("\\ifnum", "\\ifdim", "\\ifodd", "\\ifcase"):
+            typed = _COMPARISON.match(self.tokens.ahead(30))
             self.tokens.skip(_COMPARISON)
+            test = "".join(self._expanded(tokens_of(typed[0]))) if typed and command == "\\ifnum" else ""
+            if numbers := re.fullmatch(r"\s*([0-9]{1,9})\s*([<=>])\s*([0-9]{1,9})\s*", test):
+                difference = int(numbers[1]) - int(numbers[3])
+                return numbers[2] == ("<" if difference < 0 else ">" if difference else "=")
         elif command in ("\\if", "\\ifx"):
             first = self.tokens.argument()
+            digits = "".join(self._expanded([*first, self.tokens.ahead()]))
+            if command == "\\if" and self.macros.get(self.tokens.ahead()) and re.fullmatch("[0-9]{2}", digits):
+                self.tokens.take()
+                return digits[0] == digits[1]  # As in `\if0\blind`.
             if first == ["0"] and self.tokens.ahead() != "0":
                 return False
             # `\ifx&#1&` asks whether the argument is empty.

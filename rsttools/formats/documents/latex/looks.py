@@ -62,6 +62,9 @@ class Looks:
         elif name in ("setbeamercolor", "rowcolors"):
             tokens.arguments("somm" if name == "setbeamercolor" else "sommm")
             set_look("painted", True)
+        elif name == "colorlet":
+            colour = "".join(tokens.arguments("om")[1])
+            (self.white_names.add if self._takes_white() else self.white_names.discard)(colour)
         elif name == "definecolor":
             _, colour, _, value = map("".join, tokens.arguments("ommm"))
             if value == "1" or is_white(value):

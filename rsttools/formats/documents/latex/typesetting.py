@@ -49,6 +49,7 @@ _SETTING = re.compile(rf"\s*(?:{LENGTH}|[htbpHlcr!|]+|[a-z][\w ]*=.*|)\s*", re.D
 _ROW_SKIP = re.compile(rf"\s*\[\s*[-+]?(?:[\d.,]+\s*{UNIT}|[\d.]*\s*\\[a-z]+\s*(?=\]))[^\[\]]*\]")
 _NO_GAP = re.compile(r"\s*(?:-|$|0*(?:\.0*)?\s*[a-z]|0?\.(?:0\d*|1[0-4]?)\s*e[mx]|(?:0?\.\d+|1)\s*pt)")
 """A length that is negative, or too small to part words."""
+_EQUALS = re.compile(r"\s*=")
 _WHOLE_NUMBER = re.compile(r"\s*=?\s*-?\d+\s?")
 _CHARACTER_CODE = re.compile(r"""\s*(?:`\\?(.)|(\d{1,5})|"([\dA-F]{1,4})|'([0-7]{1,5}))\s?""")
 _CATEGORY_OF_AT = re.compile(r"\s*`\\?@\s*=?\s*\d+")
@@ -107,6 +108,7 @@ class _Moved:
 
 def _as_characters(tex: str) -> str | None:
     """Of a formula with only numbers, signs and Greek letters, such as that in `5 $\\mu$m`."""
+    tex = re.sub(r"(?<=\d)(\\[a-z]+)\s(?=[\d.])", r"\1", tex)  # That space only ends the command.
     text = re.sub(r"\\([A-Za-z]+|.)", lambda sign: vocabulary.SIGNS.get(sign[1], "\\"), _DEGREE.sub("°", tex))
     return None if re.search(r"[A-Za-z\\^_]", text) else re.sub("[{}]", "", text).replace("~", " ")
 
@@ -516,6 +518,9 @@ class _Typesetter:
     def _unknown(self, command: str) -> None:
         tokens = self.tokens
         if (_TAKES_LENGTH.fullmatch(command) or tokens.ahead() == "=") and tokens.skip(_LENGTHS):
+            if command == "\\setbox":  # Its text is printed later, if at all.
+                tokens.skip(_EQUALS)
+                tokens.guesses.append(command)
             return
         self.definitions.set_look("unknown label", True)
         before = "".join(self.open[-1].html[-2:])[-9:]

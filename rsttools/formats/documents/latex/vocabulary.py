@@ -88,7 +88,7 @@ _COMMANDS = {
     ("omo", ""): "documentstyle usepackage RequirePackage",
     ("omm", ""): "setlength addtolength nomenclature markboth "
     "pdfbookmark PassOptionsToClass "
-    "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents colorlet fancypagestyle addto "
+    "PassOptionsToPackage lstdefinestyle lstdefinelanguage addtocontents fancypagestyle addto "
     "settowidth PackageInfo PackageWarning PackageWarningNoLine ClassInfo ClassWarning ClassWarningNoLine",
     ("mmmm", ""): "usefont",
     ("ommm", ""): "addcontentsline crefname Crefname specialrule DefineVerbatimEnvironment",

@@ -173,6 +173,8 @@ class Block:
     """Its sides are the margins that the lines were set between."""
     is_running_text: bool = False
     """Whether it has several lines that were filled with words, as a label, a list or a heading has not."""
+    is_boxed: bool = False
+    """Whether it stands in a frame or on a ground, as the rest of its page's prose does not."""
     box: Box = field(init=False)
 
     def __post_init__(self) -> None:

@@ -62,7 +62,8 @@ def _count_on(earlier: list[Piece], margin: list[Piece]) -> bool:
 def _are_repeated(earlier: list[Piece], margin: list[Piece]) -> bool:
     """A court's paper has the same on every page, however few of its lines are filled."""
     places = {(piece.text, piece.box.left, piece.size) for piece in earlier}
-    return len(margin) > _MOST_STEPS and all((own.text, own.box.left, own.size) in places for own in margin)
+    are_many = len(margin) > _FEWEST_SURE and int(margin[-1].text) > _MOST_STEPS
+    return are_many and all((own.text, own.box.left, own.size) in places for own in margin)
 
 
 def _may_number_a_line(piece: Piece) -> bool:

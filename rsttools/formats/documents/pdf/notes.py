@@ -17,6 +17,7 @@ _TABLE_MARK = re.compile(rf"\[\d{{1,3}}\]\w|\^[a-z]|[{NOTE_SIGNS}]+\w|Notes?\. |
 _NUMBERED = re.compile(r"\d{1,3}[A-Z](?:[a-z]| \w)|\[\d{1,3}\] \w")
 """With a number that is raised, or glued to the first word."""
 _MARK = re.compile(rf"{_RAISED_MARK.pattern}|\[\d{{1,3}}\]|[§¶]|\d{{1,3}}[.)]? ?[^\W\d]")
+_SOURCE = re.compile(r"(?:Sources?|Quelle|Fuente|Fonte) ?: ")
 _BALLOON = re.compile(r"[CK]omm?ent\w* \[\w+\d\] ?:|(?:Deleted|Formatted): ")
 _POSTSCRIPT = re.compile(r"(?:P\.? ?){1,3}S[.:] ")
 _GOES_ON = re.compile(r"[a-zà-ÿ]+[ ,.]")
@@ -31,7 +32,7 @@ _WIDEST_NOTE, _WIDEST_SIDEBAR = 0.3, 0.6
 _SHORTEST_FULL_LINE = 0.65
 """Of the text above it."""
 _SHORTEST_PROSE = 40
-_MOST_PAGES_BETWEEN = 4
+_MOST_PAGES_BETWEEN, _MOST_SOURCE_LINES = 4, 4
 
 
 def mark_margin_notes(blocks: list[Block], page: Page, body: Body) -> None:
@@ -160,6 +161,8 @@ def _is_note(block: Block, place: _Place, latest_of_body: Block | None, body: Bo
     is_after_float = place.previous_role in ("caption", "table", "note")
     if is_after_float and text.startswith("Note. ") and block.lines[0].lead_font.is_italic:
         return True
+    if is_after_float and _SOURCE.match(text) and len(block.lines) <= _MOST_SOURCE_LINES:
+        return True
     if not is_smaller(block.size, body.size):
         is_under_table = place.is_close and place.previous_role in ("table", "note")
         if _NUMBERED.match(text) and (place.is_under_rule or place.is_at_foot and is_under_table):
@@ -193,7 +196,7 @@ def without_balloons(blocks: list[Block]) -> tuple[list[Block], list[str]]:
 
 
 def mark_interruptions(blocks: list[Block], body: Body) -> None:
-    """Whatever is printed in other type in the middle of a sentence, such as a box, is a note."""
+    """Whatever is printed in other type or in a box, in the middle of a sentence, is a note."""
     flow = [block for block in blocks if block.role in ("paragraph", "heading")]
     for before, between, after in _gaps_in_body(flow, body):
         last = before.lines[-1]
@@ -207,6 +210,10 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
             is_cut, starts_section = True, False
         if not is_cut or starts_section or after.page - before.page > _MOST_PAGES_BETWEEN:
             continue
+        turns_page = after.page > before.page or after.box.left > before.box.right
+        is_boxed_body = any(block.is_boxed and _is_of_body(block, body) for block in between)
+        if is_boxed_body and not (turns_page and before.is_running_text and after.text[0].islower()):
+            continue
         if all(_is_quoted_below(before, block) for block in between):
             continue
         if after.text[0].islower() or before.is_running_text and runs_on(before, after, over_aside=True, indents=False):
@@ -219,10 +226,10 @@ def _is_quoted_below(lead: Block, block: Block) -> bool:
     return block.role == "paragraph" and is_below and _is_set_in(block, lead.box) and is_smaller(block.size, lead.size)
 
 
+def _is_of_body(block: Block, body: Body) -> bool:
+    return block.role == "paragraph" and same_size(block.size, body.size) and body.font in block.fonts
+
+
 def _gaps_in_body(flow: list[Block], body: Body) -> Iterator[tuple[Block, list[Block], Block]]:
-    of_body = [
-        index
-        for index, block in enumerate(flow)
-        if block.role == "paragraph" and same_size(block.size, body.size) and body.font in block.fonts
-    ]
+    of_body = [index for index, block in enumerate(flow) if _is_of_body(block, body) and not block.is_boxed]
     return ((flow[start], flow[start + 1 : end], flow[end]) for start, end in pairwise(of_body) if end > start + 1)

@@ -153,7 +153,7 @@ def _ends_paragraph(end: _LineEnd, lines: list[Line], block: Block, are_indented
     is_heading = len(lines) <= _MOST_HEADING_LINES and (line.font.is_bold or end.indent > _LEAST_INDENT and not in_item)
     if not end.keeps_font and (end.is_finished or end.is_short or is_heading or _is_like_heading(below, block)):
         return True
-    if end.is_centred:
+    if end.is_centred and not (len(lines) > 1 and block.is_running_text and lines[-2].box.left == line.box.left):
         # Under a heading, an indented line with a ragged end may be centred by chance.
         fills_column = block.column.right - below.box.right < _JUSTIFIED_EDGE * below.size and len(lines) == 1
         is_prose = (
@@ -255,6 +255,10 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     is_in_column = line.box.shared_width(following.column) > 0 or not block.is_running_text
     is_below = first.page == line.page and drop > 0 and is_in_column
     is_right_below = is_below and not over_aside
+    is_one_element = line.tag and line.tag.element and line.tag == first.tag and first.page == line.page
+    is_next_line = is_right_below and first.baseline - line.baseline < _SPACED_APART * first.size
+    if is_one_element and is_next_line and first.text[0].islower() and not end.is_finished:
+        return True  # Even from a first line in small capitals.
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
     if block.tag == following.tag == "Table" and line.tag != first.tag and block.box.shared_width(following.box) < 0:

@@ -14,7 +14,7 @@ from rsttools.formats.documents.pdf.figures import with_captions, with_figures
 from rsttools.formats.documents.pdf.formulae import with_formulae
 from rsttools.formats.documents.pdf.headings import SECTION_NUMBER, mark_headings, with_run_in_headings
 from rsttools.formats.documents.pdf.hyphens import Spelling
-from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Body, Line, Page, same_size
+from rsttools.formats.documents.pdf.layout import MOST_SHAPES, Block, Body, Box, Line, Page, same_size
 from rsttools.formats.documents.pdf.notes import (
     mark_interruptions,
     mark_margin_notes,
@@ -168,7 +168,18 @@ def _page_blocks(
     for block in blocks:
         if block.role == "paragraph" and _is_code(block, body):
             block.role = "code"
+    _mark_boxes(blocks, frames)
     return blocks + [Block(quote.lines, "note", quote.column) for quote in quotes]
+
+
+def _mark_boxes(blocks: list[Block], frames: list[Box]) -> None:
+    prose = [block for block in blocks[:MOST_SHAPES] if block.role == "paragraph"]
+    for frame in frames:
+        inside = [block for block in prose if frame.holds(block.box)]
+        is_whole = inside and not inside[0].text[0].islower() and is_finished(inside[-1].text)
+        if is_whole and any(block.is_running_text and not frame.is_near(block.box, 0) for block in prose):
+            for block in inside:
+                block.is_boxed = True
 
 
 def _is_code(block: Block, body: Body) -> bool:
