@@ -8,7 +8,7 @@ from math import inf
 
 from rsttools.formats.documents.markup.scripts import NOTE_SIGNS
 from rsttools.formats.documents.pdf.layout import Block, Body, Box, Page, around, is_smaller, same_size
-from rsttools.formats.documents.pdf.paragraphs import ITEM, is_finished, runs_on
+from rsttools.formats.documents.pdf.paragraphs import ITEM, breaks_off, is_finished, runs_on
 
 _TAGS = ("Note", "FENote", "Figure")
 _RAISED_MARK = re.compile(rf"\[\d{{1,3}}\]\S|\^\w|[{NOTE_SIGNS}]")
@@ -212,7 +212,8 @@ def mark_interruptions(blocks: list[Block], body: Body) -> None:
             continue
         turns_page = after.page > before.page or after.box.left > before.box.right
         is_boxed_body = any(block.is_boxed and _is_of_body(block, body) for block in between)
-        if is_boxed_body and not (turns_page and before.is_running_text and after.text[0].islower()):
+        is_surely_cut = turns_page and before.is_running_text and (after.text[0].islower() or breaks_off(last.text))
+        if is_boxed_body and not is_surely_cut:
             continue
         if all(_is_quoted_below(before, block) for block in between):
             continue
