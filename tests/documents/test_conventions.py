@@ -132,6 +132,18 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
         ("latex", r"\def\blind{0}\if0\blind Ann\fi\if1\blind Anon\fi\ifnum\blind>0 No\else, so\fi", "Ann, so"),
         ("latex", r"\colorlet{hide}{white}A $3\times 4$ \textcolor{hide}{secret} grid", "A 3×4 grid"),
         ("eml", "Subject: s\n\nSo p was\n>.05 there.\n\nAnn", "So p was\n>.05 there.¶Ann"),
+        ("html", "<p>By Bo Li<sup>2</sup> and Wei Xu<sup>3</sup>", "By Bo Li[2] and Wei Xu[3]"),
+        (
+            "html",
+            "<table><tr><th>No<th>Talk<tr><td>1<td><p>Roof<p>It leaks. We pay for it.</table>",
+            "No¶Talk¶1¶Roof¶It leaks. We pay for it.",
+        ),
+        ("eml", f"Subject: s\n\n{HELP} In mid-\n2025 too.\n\nAnn", f"{HELP} In mid-2025\ntoo.¶Ann"),
+        (
+            "odt",
+            odt('<draw:frame text:anchor-page-number="2"><text:p>B</text:p></draw:frame><text:p>A</text:p>'),
+            "A¶B",
+        ),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),

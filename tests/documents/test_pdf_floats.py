@@ -752,3 +752,9 @@ def test_an_indented_line_that_is_centred_by_chance_starts_a_paragraph():
     lines = ["We drove on and on through the rain and", "came to the house when it had got dark."]
     drawn = [*typed(72, 700, *lines), *typed(84, 676, "I must take her to the doctor, now.", "Yes, I said.")]
     assert leaves(read_one(pdf(drawn)))[0] == ("paragraph", " ".join(lines))
+
+
+def test_a_first_line_in_small_capitals_starts_its_paragraph():
+    first, rest = "FLOOD DEFENCE IS PAID FOR BY THE STATE, AND SO THE", f"board had to wait. {REPAIRS}"
+    drawn = [*paragraph(72, 700, BOARD), text(72, 620, first, 8), *paragraph(72, 608, rest)]
+    assert leaves(read_one(pdf(drawn)))[1] == ("paragraph", f"{first} {rest}")

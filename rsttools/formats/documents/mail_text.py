@@ -12,9 +12,10 @@ _ATTRIBUTION = re.compile(r"(?:wrote|writes|said|asked|schrieb.*|écrit ?|escrib
 _NO_QUOTE = re.compile(r">=(?!=)|>:-?[(\[/]|>[_.][<>]|>[a-z][A-Za-z' ]*[a-z]<(?!\S)|>/\w+/")
 _PYTHON_CALL = re.compile(r"(?:> )*>>> (?:[\w.]+(?:\(| = )|import |from [\w.]+ import )")
 _MARKS_BEFORE_PROMPT = re.compile(r"(?:(?! ?>>> ) {0,3}>)*")
+_SIGN = re.compile(r">From |> ?[$€£.]?\d[\d.,]*(?<![.,])(?![):/\d.-])")
 _R_CALL = re.compile(r"> [\w.$]+(?:\(.*\)| <- .*)$")
 _HYPHEN_AS_DASH = re.compile(rf"[^\W\d]{{3}}- (?!{AFTER_SUSPENDED.pattern})[a-z]")
-_CUT_PAIR = re.compile(r"(?:(?<=\d-)(?=\n\d)|(?<=[a-z]{2}-)(?=\n[A-Z][a-z]))\n(\S+)( ?)")
+_CUT_PAIR = re.compile(r"(?:(?<=\w-)(?=\n\d++(?![.)] ))|(?<=[a-z]{2}-)(?=\n[A-Z][a-z]))\n(\S+)( ?)")
 """Of numbers or of names, with the groups of `CUT_COMPOUND`."""
 _SHORTEST_WRAPPED, _SHORTEST_REWRAPPED, _LONGEST_STRAY = 40, 55, 25
 """In characters."""
@@ -36,12 +37,10 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     are_tight = any(re.match(r">+(?!From )[^\W\d]", line) for line in lines)
     # Nor is `> 50%` or R's prompt, if nothing else shows that the message quotes.
     marked = [line for line in lines if line.startswith(">")]
-    if all(line.startswith(">From ") for line in marked):  # A mailbox's escapes, in a message that was cut from it.
-        lines, marked = [line.removeprefix(">") for line in lines], []
-    quotes = not all(
-        re.match(r"> ?[$€£.]?\d[\d.,]*(?<![.,])(?![):/\d.-])", line) or _R_CALL.match(line) for line in marked
-    )
-    quotes = quotes or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
+    are_signs = all(_SIGN.match(line) or _R_CALL.match(line) for line in marked)
+    if are_signs:  # A message that was cut from a mailbox may have its escapes.
+        lines = [line[1:] if line.startswith(">From ") else line for line in lines]
+    quotes = not are_signs or any(map(_ATTRIBUTION.search, (line[-80:] for line in lines)))
     # Python's prompt looks like a third level of quotes, but that seldom comes without a second.
     has_prompts = any(map(_PYTHON_CALL.match, marked)) and not any(line.startswith(">> ") for line in marked)
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):

@@ -270,7 +270,7 @@ class MainText:
 
     def _is_mostly_passages(self, table: Element) -> bool:
         passages = filter(_has_paragraphs, table.xpath("(. | tbody)/tr/td"))
-        in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 2)
+        in_passages = sum(self._lengths[cell][0] for cell in passages if _count_sentences(cell) > 1)
         return 2 * in_passages > self._lengths[table][0]
 
     def _has_rows_of_prose(self, table: Element) -> bool:

@@ -27,8 +27,8 @@ _UNIT = re.compile(
     r"|met(?:er|re)s?|\)|[^\W\d](?<![a-z]{3})\])$(?<!et al)"
 )
 """Or what else is only ever squared or cubed, as `SD` is."""
-_SHORT_WORD = re.compile(r"\b(?:(?![mp]i)[a-z][aeiou]|i[st]|o[fnr]|u[ps]|a[ns]|by)$")
-"""Or a syllable, with its tone."""
+_SHORT_WORD = re.compile(r"\b(?:(?![mp]i)[a-z][aeiou]|i[st]|o[fnr]|u[ps]|a[ns]|by|[A-Z][a-z]+ [A-Z][aeiougn])$")
+"""Or a syllable with its tone, or a surname."""
 _NO_BASE = re.compile(
     r"(?:[$£€¥] ?(?!10$)\d[\d,.]*(?:[kKmM]| ?[bmt]n)?|\b(?:1[5-9]|20)\d\d"  # Money and years,
     r"|[A-Z]\w+-\d+|[A-Z]{2}\d+"  # names such as `COVID-19` and `BRCA1`,

@@ -22,6 +22,8 @@ MAX_ARCHIVE = 200_000_000
 MAX_MARKUP = 6_000_000
 """Tags and attributes, each of which takes about 200 bytes once it is parsed."""
 _METADATA = {"title": "title", "author": "creator", "subject": "subject", "language": "language"}
+_AROUND_NUMBER = re.compile(r"^((?:<[^<>]*>)*+)(?:[.)]|\[\]|\(\))\s(?!\.)")
+"""The signs that were typed around a note's own number."""
 _CAPTION_STYLE = re.compile(r"(?:\w+[ _])?(?:image|table|fig(?:ure)?)?[ _]?caption")
 _QUOTE_STYLE = re.compile(r"(?:intense|long|block|display(?:ed)?)? ?quot(?:e|ations?)|block text")
 
@@ -166,6 +168,7 @@ class Notes:
     def after(self, html: str, notes: list[str]) -> str:
         """Also joins what a word processor stores run by run, or line by line."""
         markers = (label and f"{label}. " for label in self.labels)
+        notes = [_AROUND_NUMBER.sub(r"\1", note) for note in notes]
         items = (f'<li data-marker="{marker}">{note}</li>' for marker, note in zip(markers, notes, strict=True))
         html += f'<ol role="doc-endnotes">{"".join(items)}</ol>'
         return re.sub(

@@ -59,6 +59,8 @@ def convert(archive: Archive) -> Converted:
     content = archive.xml("content.xml")
     if (body := content.find("{*}body/{*}text")) is None:
         raise archive.damaged("it holds no OpenDocument text")
+    # The file starts with whatever is anchored to a page, and does not say where later pages start.
+    body.extend([frame for frame in body if whole_number(attribute(frame, "anchor-page-number"), 1) > 1])
     text = _Text(archive, archive.xml("styles.xml", is_optional=True), content)
     html = text.marks.after(text.html(body, {}), text.notes)
     return Converted(html, archive.metadata("meta.xml"), list(text.passages(body)), text.guesses, text.white)

@@ -91,7 +91,7 @@ def _is_caption(block: Block, blocks: list[Block], drawn: list[Box], body: Body)
     is_set_off = not same_size(block.size, body.size) or first.lead_font != body.font
     rest = label["rest"].strip()
     if not label["stop"] and (rest[:1].islower() or rest[:1] in (",", ")", ";")):
-        return is_set_off and body.font not in first.fonts
+        return is_set_off and body.font not in block.fonts
     is_by_float = any(box.is_near(block.box, _FARTHEST_CAPTION * block.size) for box in drawn)
     is_sentences = not label["stop"] and len(block.lines) > 1 and is_finished(block.text)
     # At the top of a column, `Figure 1.` may end a sentence.

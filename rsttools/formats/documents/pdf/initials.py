@@ -17,6 +17,9 @@ _LEAST_FIGURE_SIZE = 1.5
 _FARTHEST_BESIDE, _FARTHEST_BELOW, _NARROWEST_SPACE = 2, 1.5, 0.18
 # In characters.
 _SHORTEST_PROSE, _LONGEST_LABEL = 20, 40
+_SMALLEST_CAPITALS, _LARGEST_CAPITALS = 0.6, 0.85
+"""Of the size of the text."""
+_LEAD_IN = re.compile(r"\W?[A-Z]+(?:\W+[A-Z]+){2}")
 
 
 def with_initials(lines: list[Line]) -> list[Line]:
@@ -88,3 +91,16 @@ def part_initials_by_spelling(lines: list[Line]) -> list[str]:
     part_initials(lines, lambda initial, rest: rest.lower() in words and (initial + rest).lower() not in words)
     starts = (_MAY_BE_WORD.match(line.text) for line in lines if line.has_initial)
     return [found[0] for found in starts if found and (found[1] + found[2]).lower() not in words]
+
+
+def with_lead_ins(lines: list[Line]) -> list[Line]:
+    """A paragraph's first line may be in small capitals, which are drawn smaller. It gets the size of the rest."""
+    as_drawn = sorted(lines, key=lambda line: line.drawn)
+    for before, line, below in zip([None, *as_drawn], as_drawn, as_drawn[1:], strict=False):
+        is_above = 2 * line.box.shared_width(below.box) > below.box.width
+        is_above = is_above and 0 < below.baseline - line.baseline < 2 * below.size
+        if is_above and _SMALLEST_CAPITALS < line.size / below.size < _LARGEST_CAPITALS:
+            tag = line.tag if line.tag == below.tag and not (before and before.tag == line.tag) else None
+            if tag and tag.element and tag.kind == "P" or _LEAD_IN.match(line.text) and below.text[0].islower():
+                line.size = below.size
+    return lines

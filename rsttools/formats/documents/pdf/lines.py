@@ -9,7 +9,7 @@ from itertools import chain, pairwise, takewhile
 
 from rsttools.core.list_markers import BULLETS, MARKER
 from rsttools.formats.documents.pdf.glosses import with_glosses_in_lines
-from rsttools.formats.documents.pdf.initials import with_initials
+from rsttools.formats.documents.pdf.initials import with_initials, with_lead_ins
 from rsttools.formats.documents.pdf.justified import JUSTIFIED_EDGE, is_typed_loosely, mend_justified, trim_overfull
 from rsttools.formats.documents.pdf.layout import Box, Font, Glyph, Line, Omission, around, same_size, text_box
 from rsttools.formats.documents.pdf.line_numbers import line_numbers
@@ -80,7 +80,9 @@ def lines_of(
         for index, row in enumerate(rows)
     ]
     mend_justified(lines, pieces, borders)
-    return with_turns(with_initials([_line(line, page, share) for row in lines for line in row]), borders)
+    return with_turns(
+        with_initials(with_lead_ins([_line(line, page, share) for row in lines for line in row])), borders
+    )
 
 
 def _copies(pieces: list[Piece]) -> set[Piece]:

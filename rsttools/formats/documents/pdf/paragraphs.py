@@ -255,10 +255,6 @@ def runs_on(block: Block, following: Block, *, over_aside: bool, indents: bool) 
     is_in_column = line.box.shared_width(following.column) > 0 or not block.is_running_text
     is_below = first.page == line.page and drop > 0 and is_in_column
     is_right_below = is_below and not over_aside
-    is_one_element = line.tag and line.tag.element and line.tag == first.tag and first.page == line.page
-    is_next_line = is_right_below and first.baseline - line.baseline < _SPACED_APART * first.size
-    if is_one_element and is_next_line and first.text[0].islower() and not end.is_finished:
-        return True  # Even from a first line in small capitals.
     if _is_next_item(line, first) or abs(line.size - first.size) > _MOST_SIZE_CHANGE * line.size:
         return False
     if block.tag == following.tag == "Table" and line.tag != first.tag and block.box.shared_width(following.box) < 0:
