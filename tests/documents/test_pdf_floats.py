@@ -758,3 +758,9 @@ def test_a_first_line_in_small_capitals_starts_its_paragraph():
     first, rest = "FLOOD DEFENCE IS PAID FOR BY THE STATE, AND SO THE", f"board had to wait. {REPAIRS}"
     drawn = [*paragraph(72, 700, BOARD), text(72, 620, first, 8), *paragraph(72, 608, rest)]
     assert leaves(read_one(pdf(drawn)))[1] == ("paragraph", f"{first} {rest}")
+
+
+def test_a_mail_address_in_angle_brackets_makes_no_formula():
+    line = "On Mon, 1 Apr 2024 at 17:02, Jo Ng <m@a.org> wrote:"
+    drawn = [*paragraph(72, 700, BOARD, 95), text(110, 640, line), *paragraph(72, 610, REPAIRS, 95)]
+    assert ("paragraph", line) in leaves(read_one(pdf(drawn)))

@@ -206,6 +206,8 @@ class Definitions:
         typed, new, *rest = self.tokens.arguments(_AMENDMENTS[command])
         if not (macro := self.macros.get(name := "".join(typed).strip())):
             self._warn_of_words(name, rest[0] if command == "\\patchcmd" else new)
+        elif len(macro.body) > _MOST_EXPANDED:  # Each change copies it.
+            self.tokens.source.note_once("amendments", f"{name} is too long for {command} to be followed")
         elif command == "\\patchcmd":
             body = "".join(macro.body).replace("".join(new), "".join(rest[0]), 1)
             self._define(name, macro._replace(body=tokens_of(body)))

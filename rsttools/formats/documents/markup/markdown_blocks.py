@@ -164,11 +164,13 @@ def block_tokens(source: Source, text: str, references: dict[str, Any]) -> list[
         references[HAS_MATHJAX] = uses_mathjax
         parser.block.parse(text + "\n", parser, references, tokens)
         _dedent_components(tokens, lines)
+        reach = 0
         for token in tokens:
             if token.map and is_myst and token.type == "paragraph_open":
                 comments += _drop_labels_and_comments(lines, *token.map)
-            if token.map and token.type in ("paragraph_open", "heading_open") and "#" not in token.markup:
-                keep_whole(lines, token.map[0], token.map[1] - (token.type == "heading_open"), uses_mathjax)
+            is_underlined = token.type == "heading_open" and "#" not in token.markup
+            if token.map and token.map[0] >= reach and (token.type == "paragraph_open" or is_underlined):
+                reach = keep_whole(lines, token.map[0], token.map[1] - is_underlined, uses_mathjax)
             if token.map:
                 _mend(source, token, lines, token.map[0], min(token.map[1], len(lines)))
         if text == (text := "\n".join(lines)):

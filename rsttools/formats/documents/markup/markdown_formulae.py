@@ -54,17 +54,22 @@ def has_mathjax(text: str) -> bool:
     return any(_SIGN_OF_MATHJAX.search(tex[:_LONGEST_JUDGED]) for tex in pairs)
 
 
-def keep_whole(lines: list[str], first: int, end: int, uses_mathjax: bool) -> None:
-    """Indent the rest of a formula that is open where a paragraph ends, as a line such as `+ c` seemed to end it."""
+def keep_whole(lines: list[str], first: int, end: int, uses_mathjax: bool) -> int:
+    """Indent the rest of a formula that is open where a paragraph ends, as a line such as `+ c` seemed to end it.
+
+    Gives the line before which the paragraph is now known to go on."""
     if not (below := list(takewhile(lambda line: line.strip(" \t>"), lines[end : end + _LONGEST_FORMULA]))):
-        return
+        return end
     paragraph = "\n".join(lines[first:end])
     for found in _ANY_FORMULA.finditer("\n".join([paragraph, *below])):
         if found.start() < len(paragraph) < found.end() and (found["dollars"] or found["tex"] and uses_mathjax):
             margin = re.sub(r"[^\t>]", " ", lines[first].removesuffix(_MARGIN.sub("", lines[first], count=1)))
-            for at in range(end, end + found.string.count("\n", len(paragraph), found.end())):
+            new_end = end + found.string.count("\n", len(paragraph), found.end())
+            for at in range(end, new_end):
                 words = re.sub(rf"^(?:\s*>){{0,{margin.count('>')}}}\s*", "", lines[at])
                 lines[at] = margin + _DEEPER_THAN_BLOCKS + words
+            return new_end
+    return end
 
 
 def _inline_formula(state: StateInline, silent: bool) -> bool:

@@ -8,8 +8,8 @@ from rsttools.formats.documents.pdf.paragraphs import ITEM
 
 _OPERATOR = re.compile("[=<>±×÷¼þ\u2200-\u22ff\u27e8\u27e9]")
 """With two letters that some publishers' fonts give for `=` and `+`."""
-_NOTE_MARK = re.compile(rf"\^\([\w,{NOTE_SIGNS}§¶]+\)|(?<=\S)[∗⋆]+|[∗⋆]+(?=\S)")
-"""TeX marks a note on a title or a name with the star of its formulae. An operator has spaces around it."""
+_NO_OPERATOR = re.compile(rf"<[\w.+-]+@[\w.-]+>|\^\([\w,{NOTE_SIGNS}§¶]+\)|(?<=\S)[∗⋆]+|[∗⋆]+(?=\S)")
+"""A mail address, or the star with which TeX marks a note on a title or a name. An operator has spaces around it."""
 _WORD = re.compile(r"(?<![\w^])[^\W\d_]{3,}|[\u3040-\u9fff\uac00-\ud7af]+")
 _SENTENCE_START = re.compile(r"[A-Z][a-z]+(?: [a-z]{2,}){2}[ ,]")
 _NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d[\d.]*[a-z]?\)")
@@ -70,5 +70,5 @@ def _is_part(block: Block) -> bool:
 
 def _is_formula(block: Block) -> bool:
     return bool(
-        _OPERATOR.search(_NOTE_MARK.sub("", block.text)) or _NUMBER.fullmatch(block.text) and _is_displayed(block)
+        _OPERATOR.search(_NO_OPERATOR.sub("", block.text)) or _NUMBER.fullmatch(block.text) and _is_displayed(block)
     )
