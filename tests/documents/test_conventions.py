@@ -726,3 +726,9 @@ def test_a_text_that_its_comma_cut_is_an_error_though_the_last_cell_is_empty():
     cut, whole = read_items("id,text,stars\na,Good, but slow,\nb,Fine.,3,\n", "csv")
     assert "put quotes around" in str(cut)
     assert whole.text == "Fine."
+
+
+@pytest.mark.parametrize("typed", [". So.", "[] So.", ") So."])
+def test_the_signs_around_a_notes_own_number_go(typed):
+    note = f"<text:note><text:note-body><text:p>{typed}</text:p></text:note-body></text:note>"
+    assert read_one(odt(f"<text:p>Yes.{note}</text:p>"), "odt").text == "Yes.[1]\n\n1. So."

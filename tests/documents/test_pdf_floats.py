@@ -764,3 +764,9 @@ def test_a_mail_address_in_angle_brackets_makes_no_formula():
     line = "On Mon, 1 Apr 2024 at 17:02, Jo Ng <m@a.org> wrote:"
     drawn = [*paragraph(72, 700, BOARD, 95), text(110, 640, line), *paragraph(72, 610, REPAIRS, 95)]
     assert ("paragraph", line) in leaves(read_one(pdf(drawn)))
+
+
+def test_a_bold_topic_sentence_that_names_a_table_is_no_caption():
+    lead = "Table 2 shows how the money was divided among all of the"
+    drawn = [*paragraph(72, 700, BOARD), text(72, 620, lead, font="bold"), *paragraph(72, 608, f"towns. {REPAIRS}", 60)]
+    assert "caption" not in [kind for kind, _ in leaves(read_one(pdf(drawn)))]

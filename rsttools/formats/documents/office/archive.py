@@ -44,9 +44,9 @@ class Archive:
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise self.damaged("it is no zip archive") from error
         self.members = {member.filename.replace("\\", "/").lower(): member for member in self._zip.infolist()}
-        if folders := [name.removesuffix("mimetype") for name in self.members if re.fullmatch("[^/]+/mimetype", name)]:
-            # The folder was zipped, and not its files.
-            self.members = {name.removeprefix(folders[0]): one for name, one in self.members.items()} | self.members
+        folders = [name.removesuffix("mimetype") for name in self.members if re.fullmatch("[^/]+/mimetype", name)]
+        if folders and "mimetype" not in self.members:  # The folder was zipped, and not its files.
+            self.members = {name.removeprefix(folders[0]): member for name, member in self.members.items()}
         self._bytes_left, self._markup_left = MAX_ARCHIVE, MAX_MARKUP
         if sum(member.file_size for member in self._zip.infolist()) > MAX_ARCHIVE:
             raise self._too_large()

@@ -206,8 +206,7 @@ def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
 
 def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:
     """Words that are struck out with the spaces on both sides would leave their neighbours joined."""
-    if found[1] == b"rPr":
-        prefix = found[0][1 : found[0].index(b"rPr")]
+    if found[1] == b"rPr" and (prefix := found[0][1 : found[0].index(b"rPr")]) != b"a:":  # That is a drawing's.
         return b"<%bt>%b</%bt></%br><%br>" % (prefix, _OWN_FONT.encode(), prefix, prefix, prefix)
     has_spaces = not found[1] and re.search(rb'"preserve"> [^<]*[^ <][^<]* </t></r>$', found[0][-200:])
     return b'<r><t xml:space="preserve"> </t></r>' if has_spaces else b""
