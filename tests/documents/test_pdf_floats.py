@@ -770,3 +770,17 @@ def test_a_bold_topic_sentence_that_names_a_table_is_no_caption():
     lead = "Table 2 shows how the money was divided among all of the"
     drawn = [*paragraph(72, 700, BOARD), text(72, 620, lead, font="bold"), *paragraph(72, 608, f"towns. {REPAIRS}", 60)]
     assert "caption" not in [kind for kind, _ in leaves(read_one(pdf(drawn)))]
+
+
+def test_an_interviews_line_numbers_go():
+    rows = [("INT:", "When did you come?"), ("P07:", "In the year of the flood, when I was"), ("", "twenty.")]
+    rows += [("INT:", "Cold?"), ("P07:", "Yes."), ("INT:", "Why?"), ("P07:", "The wind.")]
+    drawn = []
+    for n, (name, said) in enumerate(rows):
+        drawn += [text(x, 700 - 14 * n, words) for x, words in ((70, str(n + 1)), (90, name), (147, said))]
+    assert read_one(pdf(drawn)).text.split() == " ".join(map(" ".join, rows)).split()
+
+
+def test_an_address_goes_on_after_its_question_mark():
+    lines = ["The files are at https://example.org/share/2024?", "view=full&lang=en for all to read."]
+    assert read_one(pdf(typed(72, 700, *lines))).text == "".join(lines)

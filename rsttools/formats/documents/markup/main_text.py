@@ -70,6 +70,7 @@ _TEXT_BLOCKS = ("p", "blockquote", "ul", "ol", "dl", "table")
 _SENTENCE_END = re.compile(rf"\w[.!?][\"'”’)]?(?:\s|$)|[{SURE_STOPS}]")
 _SENTENCES = re.compile(rf"[“‘\"]?[^\W\da-z_]\S*(?:\s+\S+){{5,}}[.!?][\"”’]?|.{{8,}}[{SURE_STOPS}][\"”’」]?")
 _SPEAKERS = re.compile("speakers?|sprecher(?:in)?|locuteur|hablante", re.IGNORECASE)
+_LAST_CELLS = "(. | tbody)/tr[position() > 1 or ../../thead]/*[last()]"
 _SENTENCE_HOLDERS = {"p", "li", "dt", "dd", "summary", *HEADINGS}
 
 
@@ -262,7 +263,8 @@ class MainText:
         if arranges_blocks(table) or self._is_mostly_passages(table):
             return True
         headers = table.xpath("thead//td | (. | thead | tbody)/tr/th")
-        has_header = headers and not any(_SPEAKERS.fullmatch(text_of(cell)) for cell in headers[:2])
+        names_speakers = any(_SPEAKERS.fullmatch(text_of(cell)) for cell in headers[:2])
+        has_header = headers and not (names_speakers and any(" " in text_of(cell) for cell in table.xpath(_LAST_CELLS)))
         if table.get("role") == "table" or has_header:
             return False
         has_posts = bool(table.xpath("(. | tbody)/tr/td/div/p[2]"))  # A forum's, of several paragraphs.

@@ -14,7 +14,10 @@ _LAST_AFFIX = re.compile(r" [^\W\dA-Z]{1,4}-$")
 _ENDS_NO_WORD = re.compile(r"(?:throughout|across|within|before|because|which|when|that|the|from) ")
 _HALVES = re.compile(r"([^\W\d]{2,})[-\u2010]\n([^\W\d]{2,})")
 _CUT_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
-_ADDRESS_REST = re.compile(r"/\w|(?!https?:|www\.|v\d+\.\d\w*(?!\S))[a-z0-9/]\S*?[./_]\w|[A-Z][\w.-]+\.[a-z]{2,3}/")
+_ADDRESS_REST = re.compile(
+    r"/\w|[?&]?[a-z]\w+=[^\s=]"
+    r"|(?!https?:|www\.|v\d+\.\d\w*(?!\S))[a-z0-9/]\S*?[./_]\w|[A-Z][\w.-]+\.[a-z]{2,3}/"
+)
 _ADDRESS = re.compile(r"\w@\w|://|www\.|\w\.(?:[a-z]{2,6}/|(?:com|org|net|edu|gov)\b)")
 _LONGEST_ADDRESS = 500
 _WHOLE_ADDRESS = re.compile(r"\.(?:html?|php|aspx?|pdf|txt|csv|zip|com|org|edu|gov)$")

@@ -10,6 +10,7 @@ from rsttools.formats.documents.pdf.pieces import FINE_PRINT, Piece
 _NUMBER = re.compile(r"[0-9]{1,5}")
 _TURN = re.compile(r"[QA](?:[.:]|$)")
 """Of a court's transcript, whose lines seldom run on."""
+_SPEAKER = re.compile(r"[^\W\d_a-z]\w{0,15}:")
 _STEPS, _USUAL_STEP = (1, 2, 3, 4, 5, 10), 5
 _FEWEST_SURE, _MOST_STEPS = 3, 10
 _LEAST_IN_STEP = 0.65
@@ -127,6 +128,9 @@ def _counts_lines(numbers: set[Piece], step: int, others: list[Piece]) -> bool:
         return False  # They go up faster than the lines do, as years or scores may.
     turns = [turn[0][0] for piece in distances if (turn := _TURN.match(piece.text))]
     is_transcript = len(set(turns)) > 1 and len(turns) >= _FEWEST_RUNNING_ON * count
+    names = [name[0] for piece in distances if (name := _SPEAKER.match(piece.text))]
+    # Numbers that only turns have are the turns' own.
+    is_transcript |= 2 * len(set(names)) <= len(names) and _FEWEST_SURE < len(names) < step * count
     if is_transcript or sum(piece.text[0].islower() for piece in prose) >= _FEWEST_RUNNING_ON * count:
         return True
     # Verse, or a script that has no lower case.
