@@ -145,6 +145,7 @@ TAB = '<Tabs>\n  <TabItem label="Pear">\n{}\n  </TabItem>\n</Tabs>\n'
             "A¶B",
         ),
         ("latex", r"\begin{tabular}{ll}Group & Speakers\\Young & 20\end{tabular}", "Group | Speakers\nYoung | 20"),
+        ("markdown", r"So \[see $\alpha$\] \(a\)", r"So [see \alpha] (a)"),
         ("srt", srt("Why?", "-$20 is left.", "-.5 is it."), "Why? -$20 is left. -.5 is it."),
         ("srt", srt("-How much?\n-$20."), "How much?¶$20."),
         ("srt", srt("I asked Peter-\nnobody knew."), "I asked Peter- nobody knew."),

@@ -44,9 +44,8 @@ def _unquoted(lines: list[str]) -> Iterator[tuple[int, str]]:
     # Python's prompt looks like a third level of quotes, but that seldom comes without a second.
     has_prompts = any(map(_PYTHON_CALL.match, marked)) and not any(line.startswith(">> ") for line in marked)
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        rest = (_MARKS_BEFORE_PROMPT if has_prompts or _PYTHON_CALL.match(line) else _QUOTE_MARKS).sub(
-            "", line, count=1
-        )
+        marks = _MARKS_BEFORE_PROMPT if has_prompts or _PYTHON_CALL.match(line) else _QUOTE_MARKS
+        rest = marks.sub("", line, count=1)
         is_sign = not quotes or _NO_QUOTE.match(line) or not are_tight and re.match(r">\.?[\d$€£]", line)
         # Wrapping may put the sign of `was > 20`, or of `File > Open > Recent`, at the start of a line.
         is_amount = re.match(r"> \.?[\d$€£]", line) and re.fullmatch(r"[^>]*[a-z=,] ?", above)
@@ -89,8 +88,7 @@ def _with_whole_compounds(text: str) -> str:
     def rejoined(cut: re.Match[str]) -> str:
         line = cut.string[max(0, cut.start() - _SHORTEST_WRAPPED) : cut.start()]
         starts_sentence = cut[1][0].isupper() and not line.rpartition(" ")[2].istitle()
-        return (
-            cut[0] if len(line) < _SHORTEST_WRAPPED or "\n" in line or starts_sentence else cut[1] + "\n" * len(cut[2])
-        )
+        is_wrapped = len(line) == _SHORTEST_WRAPPED and "\n" not in line
+        return cut[1] + "\n" * len(cut[2]) if is_wrapped and not starts_sentence else cut[0]
 
     return text if _HYPHEN_AS_DASH.search(text) else _CUT_PAIR.sub(rejoined, CUT_COMPOUND.sub(rejoined, text))

@@ -20,7 +20,7 @@ _SPACED_FORMULA = re.compile(
     r"(?<![\w$])(?<!\d )\$ (?P<tex>(?=[^$`]*(?:\\[A-Za-z]|\^|\w\*\w|_\{))[^$`]++)(?<= )\$(?! ?\w*\d|\w)"
 )
 """As Jupyter allows. It needs a sure sign of TeX."""
-_BRACKETED_FORMULA = re.compile(r"\\(?:\(|(?P<display>\[))(?P<tex>(?:[^\\`]|\\[^()\[\]])++)\\(?(display)\]|\))")
+_BRACKETED_FORMULA = re.compile(r"\\(?:\(|(?P<display>\[))(?P<tex>(?:[^\\`$]|\\[^()\[\]])++)\\(?(display)\]|\))")
 _SIGN_OF_MATHJAX = re.compile(
     r"(?<!\\)\\[A-Za-z]{2}"  # A command, or else with no words:
     r"|\A(?!.*[A-Za-z]{4})(?:.*?(?:[\w)]\^[\w{(]|\b[A-Za-z]_(?:\{|\w\b)|\b[a-z]\([a-z\d])| [A-Za-z] \Z|\n.*=.*\n *\Z)",

@@ -50,10 +50,9 @@ def ends_caption(lines: list[Line], below: Line, body: Body) -> bool:
     is_indented = 1 < (below.box.left - lines[-1].box.left) / below.size < _DEEPEST_INDENT
     is_short |= is_indented and is_finished(lines[-1].text) and below.box.width > _SHORT_LINE * body.width
     is_body = same_size(below.size, body.size) and not below.text[0].islower()
-    is_heading = (
-        all(font.is_bold for font in below.fonts) and not lines[-1].font.is_bold and is_finished(lines[-1].text)
-    )
-    is_next = is_short and below.font == body.font or is_heading and not is_finished(below.text)
+    is_bold = all(font.is_bold for font in below.fonts) and not lines[-1].font.is_bold
+    is_heading = is_bold and is_finished(lines[-1].text) and not is_finished(below.text)
+    is_next = is_short and below.font == body.font or is_heading
     label = CAPTION_LABEL.match(lines[0].text) if is_next and is_body else None
     return bool(label and label["stop"] and (label["rest"] or lines[1:]))
 

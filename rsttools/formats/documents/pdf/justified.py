@@ -83,9 +83,8 @@ def is_typed_loosely(row: list[Piece]) -> bool:
         right.drawn == left.drawn + 1 and right.box.left - left.box.right < _WIDEST_TYPED_SPACE * left.size
         for left, right in pairwise(row)
     )
-    return (
-        len(row) >= _FEWEST_TYPED_PIECES and are_close and 4 * sum(piece.text[0].islower() for piece in row) > len(row)
-    )
+    are_words = 4 * sum(piece.text[0].islower() for piece in row) > len(row)
+    return len(row) >= _FEWEST_TYPED_PIECES and are_close and are_words
 
 
 def _is_hanging_label(own: _Line, box: Box) -> bool:

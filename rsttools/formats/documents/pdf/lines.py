@@ -80,9 +80,8 @@ def lines_of(
         for index, row in enumerate(rows)
     ]
     mend_justified(lines, pieces, borders)
-    return with_turns(
-        with_initials(with_lead_ins([_line(line, page, share) for row in lines for line in row])), borders
-    )
+    spelt_lines = [_line(line, page, share) for row in lines for line in row]
+    return with_turns(with_initials(with_lead_ins(spelt_lines)), borders)
 
 
 def _copies(pieces: list[Piece]) -> set[Piece]:
