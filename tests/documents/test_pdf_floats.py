@@ -781,6 +781,7 @@ def test_an_interviews_line_numbers_go():
     assert read_one(pdf(drawn)).text.split() == " ".join(map(" ".join, rows)).split()
 
 
-def test_an_address_goes_on_after_its_question_mark():
-    lines = ["The files are at https://example.org/share/2024?", "view=full&lang=en for all to read."]
+@pytest.mark.parametrize(("first", "rest"), [("?", "view=full&lang=en"), ("?", "x=1"), ("?id=", "12345")])
+def test_an_address_goes_on_in_its_query(first, rest):
+    lines = [f"The files are at https://example.org/share/2024{first}", f"{rest} for all to read."]
     assert read_one(pdf(typed(72, 700, *lines))).text == "".join(lines)

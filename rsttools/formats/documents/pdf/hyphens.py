@@ -104,7 +104,7 @@ class Spelling:
                 parts.append(line)
             elif in_address and _ends_address(line, following) or line in self.with_affixes:
                 parts.append(line + line_break)
-            elif in_address and _ADDRESS_REST.match(following) or self._is_tied(line, following):
+            elif in_address and _goes_on_with_address(line, following) or self._is_tied(line, following):
                 parts.append(line)
             elif ends_in_hyphen(line):
                 parts.append(line[:-1] + self._line_end(line, following))
@@ -174,6 +174,11 @@ class Spelling:
 def _ends_address(line: str, following: str) -> bool:
     is_whole = _WHOLE_ADDRESS.search(line) and not following.startswith("/")
     return bool(is_whole or _PLAIN_WORD.match(following) and not ends_in_hyphen(line))
+
+
+def _goes_on_with_address(line: str, following: str) -> bool:
+    is_in_query = line[-1] in "=&" and "?" in line or line[-1] == "?" and re.match(r"\w+=", following)
+    return bool(is_in_query or _ADDRESS_REST.match(following))
 
 
 def ends_in_hyphen(line: str) -> bool:
