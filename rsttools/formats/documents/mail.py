@@ -275,7 +275,7 @@ def _unsaid(text: str, other: str) -> Iterator[str]:
     absent = set(missing(passages, other, _words))
     surplus = Counter(_words(text).split()) - Counter(_words(other).split())
     for passage in passages:
-        if passage in absent or (words := Counter(_words(passage).split())) and words <= surplus:
+        if passage in absent or surplus and (words := Counter(_words(passage).split())) and words <= surplus:
             yield passage
 
 

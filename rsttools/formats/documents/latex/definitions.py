@@ -322,8 +322,9 @@ class Definitions:
                 return numbers[2] == ("<" if difference < 0 else ">" if difference else "=")
         elif command in ("\\if", "\\ifx"):
             first = self.tokens.argument()
-            digits = "".join(self._expanded([*first, self.tokens.ahead()]))
-            if command == "\\if" and self.macros.get(self.tokens.ahead()) and re.fullmatch("[0-9]{2}", digits):
+            is_before_macro = command == "\\if" and self.macros.get(self.tokens.ahead())
+            digits = "".join(self._expanded([*first, self.tokens.ahead()])) if is_before_macro else ""
+            if re.fullmatch("[0-9]{2}", digits):
                 self.tokens.take()
                 return digits[0] == digits[1]  # As in `\if0\blind`.
             if first == ["0"] and self.tokens.ahead() != "0":

@@ -51,7 +51,7 @@ _RAISED, _LOWERED, _END_OF_SCRIPT = "\ufdd0", "\ufdd3", "\ufdd1"
 _SCRIPT = re.compile(f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}]*?){_END_OF_SCRIPT}")
 _OWN_FONT = "\ufdd2"
 """Another such code point, which we put before each run that does not take its cell's font."""
-_UNDERLINED_SIGN = re.compile(
+_UNDERLINED_RUN = re.compile(
     rb'(<u(?: val="single")? ?/>(?:<[^/<>][^<>]*>){0,20}+</rPr><t\b[^<>]*>)(\+|&[lg]t;|  +)(?=<)'
 )
 _USED_STYLES = ("numFmts", "numFmt", "fonts", "font", "strike", "cellXfs", "xf")
@@ -179,7 +179,7 @@ def _plain_copy(archive: "Archive", guesses: list[str]) -> tuple[io.BytesIO, dic
             if name.endswith("sharedstrings.xml"):  # The library would undo this escape once, and we again.
                 content = content.replace(b"_x005F_", b"_x005f_")
             content = _SCRIPT_RUN.sub(_marked_as_script, content)
-            content = _UNDERLINED_SIGN.sub(_as_one_sign, content)
+            content = _UNDERLINED_RUN.sub(_as_sign_or_blank, content)
             parts.writestr(member.filename, _UNWANTED.sub(_in_place_of_unwanted, content))
     if lacks_values:
         archive.source.warn("some formulae have no saved value, so their cells are empty; save it in a spreadsheet")
@@ -198,14 +198,14 @@ def _marked_as_script(run: re.Match[bytes]) -> bytes:
     return run[1] + (_LOWERED if run[2] else _RAISED).encode() + run[3] + _END_OF_SCRIPT.encode()
 
 
-def _as_one_sign(underlined: re.Match[bytes]) -> bytes:
+def _as_sign_or_blank(underlined: re.Match[bytes]) -> bytes:
     from rsttools.formats.documents.markup.blanks import BLANK, UNDERLINED_SIGNS
 
     return underlined[1] + UNDERLINED_SIGNS.get(html.unescape(underlined[2].decode()), BLANK).encode()
 
 
 def _in_place_of_unwanted(found: re.Match[bytes]) -> bytes:
-    """Words that are struck out with the spaces on both sides would leave their neighbours joined."""
+    """A run's own font leaves a mark. Words that are struck out leave a space, if they had one on each side."""
     if found[1] == b"rPr" and (prefix := found[0][1 : found[0].index(b"rPr")]) != b"a:":  # That is a drawing's.
         return b"<%bt>%b</%bt></%br><%br>" % (prefix, _OWN_FONT.encode(), prefix, prefix, prefix)
     has_spaces = not found[1] and re.search(rb'"preserve"> [^<]*[^ <][^<]* </t></r>$', found[0][-200:])

@@ -79,12 +79,13 @@ def mend_justified(rows: list[list[_Line]], pieces: list[Piece], rules: Rules) -
 
 def is_typed_loosely(row: list[Piece]) -> bool:
     """OCR may give a typewriter's line a small size, so that each of its spaces seems wide."""
+    if len(row) < _FEWEST_TYPED_PIECES:
+        return False
     are_close = all(
         right.drawn == left.drawn + 1 and right.box.left - left.box.right < _WIDEST_TYPED_SPACE * left.size
         for left, right in pairwise(row)
     )
-    are_words = 4 * sum(piece.text[0].islower() for piece in row) > len(row)
-    return len(row) >= _FEWEST_TYPED_PIECES and are_close and are_words
+    return are_close and 4 * sum(piece.text[0].islower() for piece in row) > len(row)
 
 
 def _is_hanging_label(own: _Line, box: Box) -> bool:

@@ -36,12 +36,13 @@ def line_numbers(pieces: list[Piece], rules: list[Box], latest: list[Piece], lab
     found: set[Piece] = set()
     for margin in split(from_left, lambda last, piece: last.box.shared_width(piece.box) <= 0):
         margin.sort(key=lambda piece: piece.baseline)
-        numbers, step = _series(margin)
         if len(margin) > 1 and labels.issuperset(margin):
             continue
         if _count_on(latest, margin) or _are_repeated(latest, margin):
             found.update(margin)
-        elif step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
+            continue
+        numbers, step = _series(margin)
+        if step in _STEPS and 3 * len(numbers) > 2 * len(margin) and not _are_ruled(numbers, rules):
             others = [piece for piece in pieces if piece not in numbers]
             if step == 1 and _are_fine_print(numbers, others) or _counts_lines(numbers, step, others):
                 found |= numbers

@@ -58,17 +58,19 @@ def lines_of(
     level, borders = [rule for rule in rules if rule.width > rule.height], Rules(rules)
     pieces = with_glosses_in_lines(pieces_of(with_listings(glyphs, rules, omissions), level, omissions))
     share = right_to_left_share("".join(piece.text for piece in pieces))
-    labels = paragraph_numbers(_rows(pieces))
-    finders: dict[str, Callable[[list[Piece]], set[Piece]]] = {
+    rows = _rows(pieces)
+    labels = paragraph_numbers(rows)
+    finders: dict[str, Callable[[list[Piece], list[_Row]], set[Piece]]] = {
         "a second copy of text that is printed twice": _copies,
-        "scraps of text that is printed twice": _scraps,
-        "line numbers": lambda own: line_numbers(own, level, latest_numbers, labels),
+        "scraps of text that is printed twice": lambda _, own_rows: _scraps(own_rows),
+        "line numbers": lambda own, _: line_numbers(own, level, latest_numbers, labels),
     }
     for kind, find in finders.items():
-        if found := find(pieces):
+        if found := find(pieces, rows):
             words = " ".join(_line([piece], page, share).text for piece in pieces if piece in found)
             omissions.append(Omission(kind, words))
             pieces = [piece for piece in pieces if piece not in found]
+            rows = _rows(pieces)
     for drawn, piece in enumerate(pieces):
         piece.drawn = drawn
     trim_overfull(pieces)
@@ -84,12 +86,12 @@ def lines_of(
     return with_turns(with_initials(with_lead_ins(spelt_lines)), borders)
 
 
-def _copies(pieces: list[Piece]) -> set[Piece]:
+def _copies(pieces: list[Piece], rows: list[_Row]) -> set[Piece]:
     """Such as a shadow, or what a second run of OCR added."""
     order = {piece: index for index, piece in enumerate(pieces)}
     return {
         max(left, right, key=order.__getitem__)
-        for row in _rows(pieces)
+        for row in rows
         for left, right in pairwise(row)
         if left.box.is_mostly_in(right.box)
         and len(left.text) > 1
@@ -97,10 +99,10 @@ def _copies(pieces: list[Piece]) -> set[Piece]:
     }
 
 
-def _scraps(pieces: list[Piece]) -> set[Piece]:
+def _scraps(rows: list[_Row]) -> set[Piece]:
     """Those whose every glyph lies on the same glyph of a longer piece. PDFium drops only part of some copies."""
     scraps = set()
-    for row in _rows(pieces):
+    for row in rows:
         whole, *rest = sorted(row, key=lambda piece: (round(piece.box.left), -piece.box.right))
         for piece in rest:
             is_inside = piece.box.is_mostly_in(whole.box) and abs(piece.baseline - whole.baseline) < 1
